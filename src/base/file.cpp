@@ -1,0 +1,194 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+
+#include "base/error.h"
+
+namespace windrow {
+namespace fs = std::filesystem;
+namespace {
+
+void check(const std::error_code& error, std::string_view action, std::string_view path) {
+    if (!error) return;
+    errno = error.value();
+    throw SystemError(action, path);
+}
+
+}  // namespace
+
+File& File::operator=(File&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    std::swap(path_, other.path_);
+    return *this;
+}
+
+File::~File() {
+    if (is_open()) ::close(descriptor_);
+}
+
+File File::open(const std::string& path, int flags) {
+    const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
+    if (descriptor < 0) throw SystemError((flags & O_CREAT) != 0 ? "create" : "open", path);
+    return {descriptor, path};
+}
+
+File File::open_to_read(const std::string& path) {
+    return open(path, O_RDONLY);
+}
+
+File File::create(const std::string& path) {
+    return open(path, O_RDWR | O_CREAT | O_TRUNC);
+}
+
+File File::create_unnamed(const std::string& folder) {
+    // Network file systems lack O_TMPFILE.
+    std::string path = join_path(folder, "spool-XXXXXX");
+    const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
+    if (descriptor < 0) throw SystemError("create a file in", folder);
+    ::unlink(path.c_str());
+    return {descriptor, path};
+}
+
+size_t File::read_at(uint64_t offset, std::span<char> buffer) const {
+    size_t done = 0;
+    while (done < buffer.size()) {
+        const ssize_t got = ::pread(descriptor_, buffer.data() + done, buffer.size() - done,
+                                    static_cast<off_t>(offset + done));
+        if (got == 0) break;
+        if (got < 0 && errno != EINTR) throw SystemError("read", path_);
+        if (got > 0) done += got;
+    }
+    return done;
+}
+
+void File::write_at(uint64_t offset, std::string_view bytes) const {
+    while (!bytes.empty()) {
+        const ssize_t put = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        if (put < 0 && errno == EINTR) continue;
+        if (put < 0) throw SystemError("write", path_);
+        bytes.remove_prefix(put);
+        offset += put;
+    }
+}
+
+void File::write_behind(uint64_t offset, std::string_view bytes) const {
+    write_at(offset, bytes);
+    // Only a hint: sync() reports any failure.
+    ::sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes.size()),
+                      SYNC_FILE_RANGE_WRITE);
+}
+
+void File::sync() const {
+    if (::fsync(descriptor_) != 0) throw SystemError("write", path_);
+}
+
+uint64_t File::size() const {
+    struct stat status {};
+    if (::fstat(descriptor_, &status) != 0) throw SystemError("examine", path_);
+    return status.st_size;
+}
+
+MappedFile::MappedFile(const std::string& path) {
+    const File file = File::open_to_read(path);
+    const uint64_t size = file.size();
+    if (size == 0) return;
+    const void* start = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file.descriptor(), 0);
+    if (start == MAP_FAILED) throw SystemError("map", path);
+    bytes_ = {static_cast<const char*>(start), size};
+}
+
+MappedFile::~MappedFile() {
+    if (!bytes_.empty()) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+std::string read_file(const std::string& path) {
+    const File file = File::open_to_read(path);
+    std::string bytes(file.size(), '\0');
+    bytes.resize(file.read_at(0, bytes));
+    return bytes;
+}
+
+void replace_file(const std::string& path, std::string_view bytes) {
+    const File file = File::create(path + ".new");
+    file.write_at(0, bytes);
+    file.sync();
+    publish_file(file.path(), path);
+}
+
+void publish_file(const std::string& from, const std::string& to) {
+    if (::rename(from.c_str(), to.c_str()) != 0) throw SystemError("write", to);
+    sync_folder(fs::absolute(to).parent_path());
+}
+
+void sync_folder(const std::string& path) {
+    const File folder = File::open(path, O_RDONLY | O_DIRECTORY);
+    // EINVAL: this file system has nothing to sync for a folder.
+    if (::fsync(folder.descriptor()) != 0 && errno != EINVAL) throw SystemError("write", path);
+}
+
+bool path_exists(const std::string& path) {
+    struct stat status {};
+    if (::lstat(path.c_str(), &status) == 0) return true;
+    if (errno == ENOENT || errno == ENOTDIR) return false;
+    throw SystemError("examine", path);
+}
+
+void make_folders(const std::string& path) {
+    std::error_code error;
+    fs::create_directories(path, error);
+    check(error, "create", path);
+}
+
+void remove_tree(const std::string& path) {
+    std::error_code error;
+    fs::remove_all(path, error);
+    check(error, "remove", path);
+}
+
+std::vector<std::string> list_folder(const std::string& path) {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+        names.push_back(entry->path().filename());
+    }
+    if (error != std::errc::no_such_file_or_directory) check(error, "list", path);
+    std::sort(names.begin(), names.end());
+    return names;
+}
+
+std::string canonical_path(const std::string& path) {
+    std::error_code error;
+    std::string canonical = fs::weakly_canonical(fs::current_path() / path, error);
+    check(error, "find", path);
+    if (canonical.size() > 1 && canonical.back() == '/') canonical.pop_back();
+    return canonical;
+}
+
+std::string join_path(std::string_view folder, std::string_view name) {
+    std::string path(folder);
+    if (!path.ends_with('/')) path += '/';
+    return path += name;
+}
+
+std::string_view base_name(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
+bool is_within(std::string_view path, std::string_view folder) {
+    return path.starts_with(folder) &&
+           (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
+}
+
+std::string sibling_program(std::string_view name) {
+    return fs::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
+}  // namespace windrow

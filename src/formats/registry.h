@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/sink.h"
+
+namespace windrow {
+
+/// Prepares the format libraries. Call it once, before the rest.
+void start_formats();
+
+/// The final media type, where identify() could only say "some ZIP" or "unknown bytes".
+/// A final type comes back unchanged, at no cost.
+std::string refine_type(const Content& content, std::string_view type);
+
+/// Null if no format reads this type.
+Parse find_format(std::string_view type);
+
+}  // namespace windrow

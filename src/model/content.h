@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/file.h"
+
+namespace windrow {
+
+/// A view of an item's bytes: in memory when they are few, else in a file of any size.
+class Content {
+  public:
+    explicit Content(std::string_view bytes) : bytes_(bytes), size_(bytes.size()) {}
+    /// The first `size` bytes of `file`.
+    Content(const File& file, uint64_t size) : file_(&file), size_(size) {}
+
+    uint64_t size() const { return size_; }
+    /// Null when the bytes are in memory.
+    const File* file() const { return file_; }
+    /// All the bytes. Requires that file() is null.
+    std::string_view bytes() const { return bytes_; }
+
+    /// Up to `size` bytes from `offset`, fewer only at the end. The result may point into `buffer`.
+    /// Throws Trouble (unreadable) if the file fails or has shrunk.
+    std::string_view read(uint64_t offset, size_t size, std::string& buffer) const;
+
+    /// Calls `take` with all the bytes, in order and in pieces.
+    template <class Take>
+    void for_each_chunk(Take take) const {
+        std::string buffer;
+        for (uint64_t offset = 0; offset < size_; offset += chunk_size)
+            take(read(offset, chunk_size, buffer));
+    }
+
+    static constexpr size_t chunk_size = size_t{256} << 10;
+
+  private:
+    std::string_view bytes_;
+    const File* file_ = nullptr;
+    uint64_t size_;
+};
+
+/// A range of a container's bytes. A child belongs to the slice in which its locator lies.
+struct Slice {
+    uint64_t begin = 0;
+    uint64_t end = UINT64_MAX;
+};
+
+}  // namespace windrow

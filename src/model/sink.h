@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "model/content.h"
+#include "model/field.h"
+#include "model/status.h"
+
+// The contract between a format and the rest of Windrow: bytes in; spans and children out.
+// Limits, deadlines, hashing and recursion are the caller's business.
+namespace windrow {
+
+/// One item to parse.
+struct Input {
+    Content content;
+    /// Its media type.
+    std::string_view type;
+    /// Its name, in UTF-8. For naming children, never for deciding what the bytes are.
+    std::string_view name = {};
+    /// The charset that its parent declared for it, if any.
+    std::string_view charset = {};
+    /// All of it, unless its type is sliceable and ranks are sharing it.
+    Slice slice = {};
+};
+
+/// An item inside another.
+struct Child {
+    /// Where it lies in its parent: a byte offset or an ordinal. It makes the child's id, so it depends on
+    /// the parent's bytes alone, and rises from each child to the next.
+    uint64_t locator = 0;
+    /// UTF-8, with any folders. Never used as a path on disk.
+    std::string name;
+    /// The parent gave it no name, so the format made one up. Such a name is shown but not searched.
+    bool name_is_made_up = false;
+    /// The charset that the parent declares for it, if any.
+    std::string charset = {};
+    /// The media type that the parent declares for it, if any. It decides only where the bytes leave doubt.
+    std::string declared_type = {};
+};
+
+/// Takes what a format finds. The same input must always lead to the same calls.
+class Sink {
+  public:
+    virtual ~Sink() = default;
+
+    /// Starts a value. Phrases never match across two values.
+    virtual void begin_value(Field field) = 0;
+    /// Adds UTF-8 to the value last begun. It may be cut anywhere, also inside a word.
+    virtual void text(std::string_view utf8) = 0;
+
+    void value(Field field, std::string_view utf8) {
+        if (utf8.empty()) return;
+        begin_value(field);
+        text(utf8);
+    }
+
+    /// Between this and end_child, call only child_bytes.
+    virtual void begin_child(const Child& child) = 0;
+    virtual void child_bytes(std::string_view bytes) = 0;
+    /// The outcome says whether the child's bytes could be had, whole. A child that could not be read at
+    /// all is still announced, with no bytes, so that it is never lost in silence.
+    virtual void end_child(const Outcome& outcome) = 0;
+};
+
+/// A format. It throws Trouble when the item is not wholly read; what it gave the sink before is kept.
+using Parse = void (*)(const Input& input, Sink& sink);
+
+}  // namespace windrow
