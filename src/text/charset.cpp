@@ -1,0 +1,384 @@
+#include "text/charset.h"
+
+#include <simdjson.h>
+#include <uchardet.h>
+#include <unicode/ucnv.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/ascii.h"
+#include "base/error.h"
+#include "base/utf8.h"
+
+namespace windrow {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr size_t npos = std::string_view::npos;
+constexpr size_t block_size = size_t{64} << 10;
+constexpr size_t sample_size = 4096;
+constexpr size_t head_size = 1024;
+constexpr std::string_view default_charset = "windows-1252";
+
+/// Labels that ICU lacks, and those that writers put on text in a larger charset.
+constexpr auto label_meanings = std::to_array<std::pair<const char*, const char*>>({
+    {"US-ASCII", "windows-1252"},
+    {"ISO-8859-1", "windows-1252"},
+    {"ISO-8859-9", "windows-1254"},
+    {"ISO-8859-11", "windows-874"},
+    {"TIS-620", "windows-874"},
+    {"GB2312", "GB18030"},
+    {"GB_2312-80", "GB18030"},
+    {"GBK", "GB18030"},
+    {"x-gbk", "GB18030"},
+    {"EUC-KR", "windows-949"},
+    {"UHC", "windows-949"},
+    {"CP949", "windows-949"},
+    {"ISO-2022-JP", "ISO-2022-JP-2"},
+    {"CP50220", "ISO-2022-JP-2"},
+    {"CP50221", "ISO-2022-JP-2"},
+    {"MAC-CYRILLIC", "x-mac-cyrillic"},
+    {"MAC-CENTRALEUROPE", "x-mac-centraleurroman"},
+});
+
+enum class Family : uint8_t {
+    unknown,  ///< Also UTF-8, which is believed only when the bytes bear it out.
+    legacy,   ///< ASCII, and more in the bytes above it.
+    shifted,  ///< Seven bits with escapes.
+    wide,     ///< ASCII is not itself.
+};
+
+struct Charset {
+    Family family = Family::unknown;
+    std::string name;
+};
+
+std::string_view icu_name(const char* label) {
+    UErrorCode error = U_ZERO_ERROR;
+    const char* name = ucnv_getAlias(label, 0, &error);
+    return name != nullptr ? name : "";
+}
+
+Charset look_up(const std::string& label) {
+    std::string_view name = icu_name(label.c_str());
+    for (const auto& [written, meant] : label_meanings) {
+        if (ucnv_compareNames(label.c_str(), written) == 0 || (!name.empty() && name == icu_name(written))) {
+            name = icu_name(meant);
+            break;
+        }
+    }
+    if (name.empty()) return {};
+    UErrorCode error = U_ZERO_ERROR;
+    const icu::LocalUConverterPointer converter(ucnv_open(std::string(name).c_str(), &error));
+    if (U_FAILURE(error)) return {};
+    switch (ucnv_getType(converter.getAlias())) {
+        case UCNV_UTF8: return {};
+        case UCNV_ISO_2022:
+        case UCNV_HZ:
+        case UCNV_UTF7: return {Family::shifted, std::string(name)};
+        default: break;
+    }
+    std::array<UChar, 8> probe{};
+    ucnv_toUChars(converter.getAlias(), probe.data(), probe.size(), "Text", 4, &error);
+    return {probe.data() == u"Text"sv ? Family::legacy : Family::wide, std::string(name)};
+}
+
+Charset find_charset(std::string_view label) {
+    if (label.empty() || label.size() > UCNV_MAX_CONVERTER_NAME_LENGTH) return {};
+    thread_local std::map<std::string, Charset, std::less<>> known;
+    if (const auto found = known.find(label); found != known.end()) return found->second;
+    if (known.size() > 1000) known.clear();
+    return known[std::string(label)] = look_up(std::string(trim(label)));
+}
+
+bool is_all_ascii(std::string_view bytes) {
+    return std::all_of(bytes.begin(), bytes.end(), is_ascii);
+}
+
+bool has_shift_escape(std::string_view bytes) {
+    return bytes.find("\x1B$") != npos;
+}
+
+bool is_control(uint32_t character) {
+    return character < ' ' && !is_space(static_cast<char>(character)) && character != 0x1A &&
+           character != 0x1B;
+}
+
+/// Whether `head` reads as text in units of `width` bytes.
+bool reads_as_wide(std::string_view head, size_t width, bool big_endian) {
+    const size_t units = head.size() / width;
+    size_t ascii = 0;
+    size_t spaces = 0;
+    size_t ascii_pairs = 0;
+    size_t swapped_ascii = 0;
+    size_t faults = 0;
+    bool in_pair = false;
+    for (size_t number = 0; number < units; ++number) {
+        uint32_t unit = 0;
+        for (size_t byte = 0; byte < width; ++byte) {
+            const size_t at = number * width + (big_endian ? byte : width - 1 - byte);
+            unit = unit << 8 | static_cast<unsigned char>(head[at]);
+        }
+        if (unit > 0x10FFFF) return false;
+        const uint32_t low = unit & 0xFF;
+        const uint32_t high = unit >> 8;
+        faults += is_control(unit) || unit == 0xFFFF || in_pair != U16_IS_TRAIL(unit);
+        in_pair = U16_IS_LEAD(unit);
+        ascii += unit < 0x7F;
+        spaces += unit == ' ' || unit == '\n';
+        ascii_pairs += low >= ' ' && low < 0x7F && high >= ' ' && high < 0x7F;
+        swapped_ascii += low == 0 && high < 0x7F && high != 0x30 && high != 0x4E;  // Common in CJK.
+    }
+    if (units < 2 || faults > units / 128) return false;
+    return width == 4 ||
+           (ascii > 2 * swapped_ascii && (2 * ascii > units || (spaces > 0 && 4 * ascii_pairs < 3 * units)));
+}
+
+struct Census {
+    size_t multibyte = 0;
+    size_t stray = 0;
+};
+
+Census take_census(std::string_view bytes) {
+    Census census;
+    for (size_t at = 0; at < bytes.size();) {
+        if (is_ascii(bytes[at])) {
+            ++at;
+        } else {
+            ++(next_character(bytes, at) < 0 ? census.stray : census.multibyte);
+        }
+    }
+    return census;
+}
+
+/// Adds the stretches around non-ASCII bytes, as only they tell charsets apart.
+void extend_sample(std::string& sample, std::string_view bytes) {
+    constexpr size_t context = 48;
+    while (sample.size() < sample_size) {
+        const size_t first = std::find_if_not(bytes.begin(), bytes.end(), is_ascii) - bytes.begin();
+        if (first == bytes.size()) return;
+        size_t end = first;
+        for (size_t last = first; end < bytes.size() && end - last < context && end - first < sample_size;
+             ++end) {
+            if (!is_ascii(bytes[end])) last = end;
+        }
+        const size_t begin = first - std::min(first, context);
+        sample += bytes.substr(begin, end - begin);
+        bytes.remove_prefix(end);
+    }
+}
+
+/// Where to end a full block so that no character of any ASCII-based charset is cut, if that can be.
+size_t block_end(std::string_view block) {
+    const size_t half = block.size() / 2;
+    if (const size_t line = block.substr(half).rfind('\n'); line != npos) return half + line + 1;
+    for (size_t end = block.size(); end > half; --end) {
+        if (static_cast<unsigned char>(block[end - 1]) < '0') return end;
+    }
+    return character_start(block, block.size() - 1);
+}
+
+}  // namespace
+
+class Decoder::Converter {
+  public:
+    explicit Converter(std::string_view label) : source_(open(std::string(label))), target_(open("UTF-8")) {}
+
+    bool is_single_byte() const { return ucnv_getMaxCharSize(source_.getAlias()) == 1; }
+
+    /// Unless `last`, a cut character waits for the next call.
+    void append(std::string_view bytes, bool last, std::string& out) {
+        const char* in = bytes.empty() ? "" : bytes.data();
+        const char* const in_end = in + bytes.size();
+        UErrorCode error = U_ZERO_ERROR;
+        do {
+            const size_t used = out.size();
+            out.resize(used + 2 * (in_end - in) + 16);
+            char* to = out.data() + used;
+            error = U_ZERO_ERROR;
+            ucnv_convertEx(target_.getAlias(), source_.getAlias(), &to, out.data() + out.size(), &in, in_end,
+                           pivot_.data(), &pivot_read_, &pivot_write_, pivot_.data() + pivot_.size(), 0,
+                           static_cast<UBool>(last), &error);
+            out.resize(to - out.data());
+        } while (error == U_BUFFER_OVERFLOW_ERROR);
+    }
+
+  private:
+    static UConverter* open(const std::string& name) {
+        UErrorCode error = U_ZERO_ERROR;
+        UConverter* converter = ucnv_open(name.c_str(), &error);
+        if (converter == nullptr) throw Error("ICU cannot read the charset " + name);
+        return converter;
+    }
+
+    icu::LocalUConverterPointer source_;
+    icu::LocalUConverterPointer target_;
+    std::array<UChar, 1024> pivot_{};
+    UChar* pivot_read_ = pivot_.data();
+    UChar* pivot_write_ = pivot_.data();
+};
+
+bool is_utf8(std::string_view bytes) {
+    return simdjson::validate_utf8(bytes.data(), bytes.size());
+}
+
+std::string_view non_ascii_charset(std::string_view head, std::string_view declared_charset) {
+    head = head.substr(0, head_size);
+    if (head.starts_with(utf8_mark)) return {};
+    if (head.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
+    if (head.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
+    if (head.starts_with("\xFF\xFE")) return "UTF-16LE";
+    if (head.starts_with("\xFE\xFF")) return "UTF-16BE";
+    if (head.find('\0') != npos) {
+        if (reads_as_wide(head, 4, false)) return "UTF-32LE";
+        if (reads_as_wide(head, 4, true)) return "UTF-32BE";
+        if (reads_as_wide(head, 2, false)) return "UTF-16LE";
+        if (reads_as_wide(head, 2, true)) return "UTF-16BE";
+    }
+    if (find_charset(declared_charset).family != Family::wide) return {};
+    // Labels outlive conversion to UTF-8.
+    const bool mislabelled = head.find_first_of(" \n") != npos &&
+                             is_utf8(head.substr(0, character_start(head, head.size() - 1))) &&
+                             std::none_of(head.begin(), head.end(), is_control);
+    return mislabelled ? std::string_view() : declared_charset;
+}
+
+std::string guess_charset(std::string_view sample) {
+    thread_local const std::unique_ptr<uchardet, void (*)(uchardet_t)> detector(uchardet_new(),
+                                                                                uchardet_delete);
+    uchardet_reset(detector.get());
+    uchardet_handle_data(detector.get(), sample.data(), std::min(sample.size(), 2 * sample_size));
+    uchardet_data_end(detector.get());
+    const std::string_view guess = uchardet_get_charset(detector.get());
+    const Family family = find_charset(guess).family;
+    return std::string(family == Family::legacy || family == Family::shifted ? guess : default_charset);
+}
+
+bool needs_no_decoding(std::string_view bytes, std::string_view declared_charset) {
+    return is_utf8(bytes) && !bytes.starts_with(utf8_mark) && !has_shift_escape(bytes) &&
+           find_charset(declared_charset).family != Family::shifted &&
+           non_ascii_charset(bytes, declared_charset).empty();
+}
+
+std::string to_utf8(std::string_view bytes, std::string_view declared_charset) {
+    if (needs_no_decoding(bytes, declared_charset)) return std::string(bytes);
+    std::string text;
+    Decoder decoder(declared_charset, [&](std::string_view utf8) { text += utf8; });
+    decoder.feed(bytes);
+    decoder.finish();
+    return text;
+}
+
+Decoder::Decoder(std::string_view declared_charset, Output output)
+    : declared_(declared_charset), output_(std::move(output)) {}
+
+Decoder::~Decoder() = default;
+
+void Decoder::feed(std::string_view bytes) {
+    while (pending_.size() + bytes.size() >= block_size) {
+        const size_t held = pending_.size();
+        if (held > 0) pending_ += bytes.substr(0, block_size - held);
+        const std::string_view block = held > 0 ? pending_ : bytes.substr(0, block_size);
+        const size_t end = block_end(block);
+        decode(block.substr(0, end), false);
+        pending_.resize(held);
+        pending_.erase(0, end);
+        bytes.remove_prefix(end - std::min(end, held));
+    }
+    pending_ += bytes;
+}
+
+void Decoder::finish() {
+    decode(pending_, true);
+    pending_.clear();
+}
+
+void Decoder::start(std::string_view& block) {
+    started_ = true;
+    if (const std::string_view wide = non_ascii_charset(block, declared_); !wide.empty()) {
+        wide_ = std::make_unique<Converter>(find_charset(wide).name);
+        wide_->append(block, false, decoded_);
+        if (decoded_.starts_with(utf8_mark)) decoded_.erase(0, utf8_mark.size());
+        block = {};
+    } else if (block.starts_with(utf8_mark)) {
+        block.remove_prefix(utf8_mark.size());
+        declared_.clear();
+    } else if (const Charset charset = find_charset(declared_); charset.family == Family::shifted) {
+        shifted_ = std::make_unique<Converter>(charset.name);
+    }
+}
+
+void Decoder::decode(std::string_view block, bool last) {
+    decoded_.clear();
+    if (!started_) start(block);
+    if (wide_) {
+        wide_->append(block, last, decoded_);
+    } else if (is_shifted(block)) {
+        shifted_->append(block, last, decoded_);
+    } else if (is_utf8(block)) {
+        if (!block.empty()) output_(block);
+    } else if (const Census census = take_census(block); census.multibyte >= census.stray) {
+        mend_utf8(block);
+    } else {
+        convert_lines(block, last);
+    }
+    if (!decoded_.empty()) output_(decoded_);
+}
+
+bool Decoder::is_shifted(std::string_view block) {
+    if (shifted_) return is_all_ascii(block) || (has_shift_escape(block) && !is_utf8(block));
+    if (!has_shift_escape(block) || !is_all_ascii(block)) return false;
+    const Charset guess = find_charset(guess_charset(block.substr(block.find("\x1B$"))));
+    if (guess.family == Family::shifted) shifted_ = std::make_unique<Converter>(guess.name);
+    return shifted_ != nullptr;
+}
+
+Decoder::Converter& Decoder::legacy_converter(std::string_view block) {
+    if (legacy_ && (sample_.empty() || sample_.size() >= sample_size)) return *legacy_;
+    Charset charset = find_charset(declared_);
+    if (charset.family != Family::legacy) {
+        extend_sample(sample_, block);
+        charset = find_charset(guess_charset(sample_));
+    }
+    legacy_ = std::make_unique<Converter>(charset.name);
+    return *legacy_;
+}
+
+/// Strays among UTF-8 are too few to guess from, and nearly always come from Western text pasted in.
+void Decoder::mend_utf8(std::string_view block) {
+    const Charset declared = find_charset(declared_);
+    Converter strays(declared.family == Family::legacy ? declared.name : default_charset);
+    // A short text in a declared multibyte charset can be half UTF-8 by chance.
+    if (!strays.is_single_byte() && take_census(block).multibyte < 8) return convert_lines(block, true);
+    size_t copied = 0;
+    for (size_t at = 0; at < block.size();) {
+        const size_t begin = at;
+        if (next_character(block, at) >= 0) continue;
+        decoded_ += block.substr(copied, begin - copied);
+        strays.append(block.substr(begin, at - begin), true, decoded_);
+        copied = at;
+    }
+    decoded_ += block.substr(copied);
+}
+
+/// Logs and dumps mix charsets by the line, so a line that can hardly be UTF-8 by chance stays as it is.
+void Decoder::convert_lines(std::string_view block, bool last) {
+    Converter& converter = legacy_converter(block);
+    const size_t convincing = converter.is_single_byte() ? 1 : 8;
+    size_t converted = 0;
+    for (size_t at = 0; at < block.size();) {
+        const std::string_view line = block.substr(at, std::min(block.find('\n', at), block.size()) + 1 - at);
+        if (is_utf8(line) && take_census(line).multibyte >= convincing) {
+            converter.append(block.substr(converted, at - converted), true, decoded_);
+            decoded_ += line;
+            converted = at + line.size();
+        }
+        at += line.size();
+    }
+    converter.append(block.substr(converted), last, decoded_);
+}
+
+}  // namespace windrow

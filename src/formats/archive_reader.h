@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "model/sink.h"
+
+struct archive;
+struct archive_entry;
+
+namespace windrow {
+
+/// Gives the next bytes of a stream, and none at its end. Throws Trouble if it is damaged.
+using ByteSource = std::function<std::string_view()>;
+
+/// One pass of libarchive over an input.
+class ArchiveReader {
+  public:
+    /// Enables one format or filter. With more, libarchive claims files that are not archives.
+    using Setup = int (*)(archive*);
+
+    ArchiveReader(const Content& content, Setup setup);
+    ArchiveReader(ByteSource source, Setup setup);
+    ArchiveReader(const ArchiveReader&) = delete;
+    ArchiveReader& operator=(const ArchiveReader&) = delete;
+
+    /// Steps to the next entry. False at the end, or where damage bars the way.
+    bool next();
+
+    /// The entry's name as stored, which may not be UTF-8.
+    std::string_view raw_name() const;
+    bool is_link() const;
+    /// The next bytes of the entry, holes included; none at its end. Throws Trouble.
+    std::string_view read();
+    /// Gives the entry to the sink, unless it is a folder. `charset` is that of names that are not UTF-8.
+    void give_entry(Sink& sink, uint64_t locator, std::string_view charset = {});
+
+    /// What went wrong with the archive itself, so far.
+    const Outcome& outcome() const { return outcome_; }
+    /// How many of the input's bytes libarchive has used.
+    uint64_t position() const;
+    bool is_filtered() const;
+    /// Whether the input ended where an entry might have begun.
+    bool ended_abruptly() const;
+
+  private:
+    void open(Setup setup);
+    Outcome failure() const;
+
+    const Content* content_ = nullptr;
+    uint64_t offset_ = 0;
+    std::string buffer_;
+    ByteSource source_;
+    /// Exceptions must not pass through libarchive, so the source's trouble waits here.
+    Outcome source_outcome_;
+
+    std::unique_ptr<archive, int (*)(archive*)> archive_;
+    archive_entry* entry_ = nullptr;
+    bool ended_ = false;
+    Outcome outcome_;
+
+    /// The entry's block that is next to give, and its offset there.
+    std::string_view block_;
+    uint64_t block_offset_ = 0;
+    uint64_t given_ = 0;
+    bool entry_ended_ = false;
+    Outcome entry_outcome_;
+};
+
+/// Gives the sink all of `source` as the bytes of its open child, and says how that ended.
+Outcome give_child_bytes(const ByteSource& source, Sink& sink);
+
+/// Throws the trouble of a container, if it has any: partial once it has yielded something, else corrupt.
+void throw_if_damaged(const Outcome& outcome, bool yielded);
+
+/// Gives the sink the members of a tar stream.
+void read_tar(ByteSource source, Sink& sink);
+
+}  // namespace windrow

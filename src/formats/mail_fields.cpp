@@ -1,0 +1,192 @@
+#include "formats/mail_fields.h"
+
+#include <gmime/gmime.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "base/ascii.h"
+#include "base/time.h"
+#include "text/charset.h"
+
+namespace windrow {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+constexpr auto heading = std::to_array<std::pair<std::string_view, Field>>({
+    {"from", Field::from},
+    {"to", Field::to},
+    {"cc", Field::cc},
+    {"bcc", Field::bcc},
+    {"date", Field::date},
+    {"subject", Field::subject},
+    {"message-id", Field::message_id},
+    {"in-reply-to", Field::in_reply_to},
+    {"references", Field::references},
+});
+
+void start_gmime() {
+    [[maybe_unused]] static const bool started = (g_mime_init(), true);
+}
+
+/// Whether the header holds message ids, which would pass for addresses.
+bool holds_ids(std::string_view name) {
+    constexpr auto endings =
+        std::to_array<std::string_view>({"message-id", "messageid", "msgid", "msg-id", "content-id",
+                                         "references", "in-reply-to", "supersedes"});
+    return std::any_of(endings.begin(), endings.end(), [&](std::string_view ending) {
+        return name.size() >= ending.size() &&
+               equal_ignoring_case(name.substr(name.size() - ending.size()), ending);
+    });
+}
+
+/// GMime gets encoded words in UTF-8 only, so that it never chooses a charset.
+std::string as_utf8_word(std::string_view text) {
+    const std::unique_ptr<char, decltype(&g_free)> base64(
+        g_base64_encode(reinterpret_cast<const guchar*>(text.data()), text.size()), g_free);
+    return std::string("=?utf-8?b?") + base64.get() + "?=";
+}
+
+void collect_mailboxes(InternetAddressList* list, std::string_view written, std::vector<std::string>& out) {
+    for (int number = 0; number < internet_address_list_length(list); ++number) {
+        InternetAddress* entry = internet_address_list_get_address(list, number);
+        if (INTERNET_ADDRESS_IS_GROUP(entry)) {
+            collect_mailboxes(internet_address_group_get_members(INTERNET_ADDRESS_GROUP(entry)), written,
+                              out);
+            continue;
+        }
+        InternetAddressMailbox* mailbox = INTERNET_ADDRESS_MAILBOX(entry);
+        std::string address = internet_address_mailbox_get_addr(mailbox);
+        // GMime turns punycode into Unicode, but people search for what was written.
+        if (!std::all_of(address.begin(), address.end(), is_ascii) && written.find("xn--") != npos)
+            address = internet_address_mailbox_get_idn_addr(mailbox);
+        const char* given_name = internet_address_get_name(entry);
+        const std::string name(trim(given_name != nullptr ? given_name : ""));
+        if (address.empty() && name.empty()) continue;
+        if (address.empty() || name.empty()) {
+            out.push_back(to_utf8(name + address));
+        } else {
+            out.push_back(to_utf8(std::string(name).append(" <").append(address).append(">")));
+        }
+    }
+}
+
+std::vector<std::string> parse_mailboxes(const std::string& text) {
+    std::vector<std::string> mailboxes;
+    // GMime recurses for each group, which a colon opens.
+    if (std::count(text.begin(), text.end(), ':') > 1000) return mailboxes;
+    start_gmime();
+    const std::unique_ptr<InternetAddressList, decltype(&g_object_unref)> list(
+        internet_address_list_parse(nullptr, text.c_str()), g_object_unref);
+    if (list) collect_mailboxes(list.get(), text, mailboxes);
+    return mailboxes;
+}
+
+struct Tally {
+    size_t letters = 0;
+    size_t at_signs = 0;
+
+    void add(std::string_view text) {
+        for (const char c : text) {
+            letters += is_alphanumeric(c) || !is_ascii(c);
+            at_signs += c == '@';
+        }
+    }
+};
+
+}  // namespace
+
+MailFields::MailFields(const MimeHeaders& headers, std::string_view charset, Sink& sink)
+    : headers_(headers), charset_(charset), sink_(sink), written_(headers.all().size()) {}
+
+void MailFields::write_heading() {
+    for (const auto& [name, field] : heading) {
+        for (size_t number = 0; number < written_.size(); ++number) {
+            const MimeHeaders::Header& header = headers_.all()[number];
+            if (!equal_ignoring_case(header.name, name)) continue;
+            written_[number] = write_field(field, header.value);
+            if (written_[number] && !info(field).has(FieldInfo::repeats)) break;
+        }
+    }
+}
+
+void MailFields::write_other_headers() {
+    std::string line;
+    for (size_t number = 0; number < written_.size(); ++number) {
+        const MimeHeaders::Header& header = headers_.all()[number];
+        if (written_[number] || holds_ids(header.name)) continue;
+        line.assign(header.name).append(": ").append(decode_header(header.value, charset_));
+        sink_.value(Field::header, trim(line));
+    }
+}
+
+bool MailFields::write_field(Field field, std::string_view value) {
+    switch (field) {
+        case Field::date: return write_date(value);
+        case Field::subject: sink_.value(field, trim(decode_header(value, charset_))); return true;
+        case Field::message_id:
+        case Field::in_reply_to:
+        case Field::references: return write_ids(field, value);
+        default: return write_addresses(field, value);
+    }
+}
+
+/// GMime skips what it cannot parse without saying so. Counting what went in and came out shows it.
+bool MailFields::write_addresses(Field field, std::string_view value) {
+    const std::string text = decode_header(value, charset_);
+    const std::vector<std::string> mailboxes =
+        parse_mailboxes(value.find("=?") == npos ? text : decode_header(value, charset_, as_utf8_word));
+    Tally given;
+    given.add(text);
+    Tally parsed;
+    for (const std::string& mailbox : mailboxes) {
+        parsed.add(mailbox);
+        sink_.value(field, mailbox);
+    }
+    if (!mailboxes.empty() && parsed.at_signs >= given.at_signs) return parsed.letters >= given.letters;
+    sink_.value(field, trim(text));
+    return true;
+}
+
+bool MailFields::write_date(std::string_view value) {
+    const std::string text = unfold(trim(value));
+    if (text.size() >= 10 && text[4] == '-') {
+        const std::unique_ptr<GTimeZone, decltype(&g_time_zone_unref)> utc(g_time_zone_new_utc(),
+                                                                           g_time_zone_unref);
+        if (GDateTime* iso = g_date_time_new_from_iso8601(text.c_str(), utc.get())) {
+            sink_.value(Field::date, format_utc(g_date_time_to_unix(iso)));
+            g_date_time_unref(iso);
+            return true;
+        }
+    }
+    start_gmime();
+    GDateTime* date = g_mime_utils_header_decode_date(text.c_str());
+    if (date == nullptr) return false;
+    const int64_t seconds = g_date_time_to_unix(date);
+    g_date_time_unref(date);
+    sink_.value(Field::date, format_utc(seconds));
+    return true;
+}
+
+bool MailFields::write_ids(Field field, std::string_view value) {
+    std::string text = decode_header(value, charset_);
+    if (text.find('<') == npos) {
+        if (text.empty() || (field != Field::message_id && text.find(' ') != npos)) return false;
+        text = '<' + text + '>';
+    }
+    bool found = false;
+    for (size_t end = 0, begin = 0; (begin = text.find('<', end)) != npos;) {
+        end = std::min(text.find_first_of("<>", begin + 1), text.size());
+        std::string id = text.substr(begin, end - begin) + '>';
+        std::erase_if(id, is_space);
+        if (id == "<>") continue;
+        sink_.value(field, id);
+        found = true;
+        if (field == Field::message_id) break;
+    }
+    return found;
+}
+
+}  // namespace windrow

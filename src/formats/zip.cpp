@@ -1,0 +1,87 @@
+#include <archive.h>
+
+#include <algorithm>
+
+#include "base/ascii.h"
+#include "base/bytes.h"
+#include "formats/archive_reader.h"
+#include "formats/formats.h"
+#include "text/charset.h"
+
+namespace windrow {
+namespace {
+
+/// One name is too short to guess from, so all are judged together.
+std::string charset_of_names(const Content& content, ArchiveReader::Setup setup) {
+    constexpr size_t enough = 4096;
+    std::string names;
+    for (ArchiveReader reader(content, setup); names.size() < enough && reader.next();) {
+        if (!is_utf8(reader.raw_name())) names.append(reader.raw_name()).append("\n");
+    }
+    // The format's own default is the DOS code page, which the guesser does not know.
+    const bool dos_letters = std::all_of(names.begin(), names.end(),
+                                         [](unsigned char byte) { return byte <= 0xA5 || byte == 0xE1; });
+    std::string guess = guess_charset(names);
+    return dos_letters && guess != "SHIFT_JIS" && guess != "IBM866" ? "IBM437" : std::move(guess);
+}
+
+/// Where the bytes of a member at the very start of the file begin; 0 if none is there.
+uint64_t first_data_offset(const Content& content) {
+    constexpr size_t header_size = 30;
+    std::string buffer;
+    const std::string_view header = content.read(0, header_size, buffer);
+    if (header.size() < header_size || !header.starts_with("PK\3\4")) return 0;
+    return header_size + load<uint16_t>(&header[26]) + load<uint16_t>(&header[28]);
+}
+
+class ZipReader {
+  public:
+    ZipReader(const Content& content, Sink& sink) : content_(content), sink_(sink) {}
+
+    void read() {
+        const Outcome listed = read_members(archive_read_support_format_zip_seekable, 0);
+        if (listed.ok() && !omits_start_) return;
+        // Walking the members themselves finds what a missing or damaged directory hides.
+        const uint64_t listed_entries = entries_;
+        const Outcome walked =
+            read_members(archive_read_support_format_zip_streamable, omits_start_ ? 0 : entries_);
+        if (listed_entries > 0) throw_if_damaged(listed, true);
+        throw_if_damaged(walked, entries_ > 0);
+        if (omits_start_ && listed_entries > 0)
+            throw Trouble(Status::partial, "its directory does not list all its members");
+    }
+
+  private:
+    Outcome read_members(ArchiveReader::Setup setup, uint64_t skipped) {
+        ArchiveReader reader(content_, setup);
+        const uint64_t first_data = first_data_offset(content_);
+        while (reader.next()) {
+            if (skipped > 0) {
+                --skipped;
+                continue;
+            }
+            // As when two archives are joined. A link's target is read with its header.
+            if (entries_ == 0 && first_data > 0 && !reader.is_link())
+                omits_start_ |= reader.position() > first_data;
+            if (charset_.empty() && !is_utf8(reader.raw_name())) charset_ = charset_of_names(content_, setup);
+            reader.give_entry(sink_, ++entries_, charset_);
+        }
+        if (entries_ == 0 && first_data > 0) omits_start_ = true;
+        return reader.outcome();
+    }
+
+    const Content& content_;
+    Sink& sink_;
+    std::string charset_;
+    uint64_t entries_ = 0;
+    /// The directory does not list the member that the file starts with.
+    bool omits_start_ = false;
+};
+
+}  // namespace
+
+void parse_zip(const Input& input, Sink& sink) {
+    ZipReader(input.content, sink).read();
+}
+
+}  // namespace windrow

@@ -1,0 +1,130 @@
+#include "identify/file_types.h"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "base/ascii.h"
+#include "base/bytes.h"
+#include "base/error.h"
+#include "text/charset.h"
+
+namespace windrow {
+namespace {
+
+constexpr std::string_view table_text =
+#include "config/types.toml.inc"
+    ;
+
+struct FileType {
+    std::string name;
+    Kind kind;
+    bool sliceable;
+};
+
+struct Magic {
+    struct Byte {
+        size_t offset;
+        char value;
+    };
+
+    std::string type;
+    bool textual;
+    std::vector<Byte> bytes;
+
+    bool matches(std::string_view head) const {
+        for (const Byte& byte : bytes) {
+            if (byte.offset >= head.size() || head[byte.offset] != byte.value) return false;
+        }
+        return true;
+    }
+};
+
+struct Table {
+    std::vector<FileType> types;
+    std::vector<Magic> magics;
+};
+
+[[noreturn]] void reject(std::string_view what) {
+    throw Error("config/types.toml is wrong at " + std::string(what));
+}
+
+std::vector<Magic::Byte> parse_magic(std::string_view pattern) {
+    std::vector<Magic::Byte> bytes;
+    size_t offset = 0;
+    for (std::string_view rest = pattern; !rest.empty();) {
+        const bool quoted = rest.starts_with('\'');
+        const size_t end = std::min(rest.find(quoted ? '\'' : ' ', 1), rest.size());
+        const std::string word(rest.substr(0, end));
+        rest = trim(rest.substr(std::min(end + 1, rest.size())));
+        if (word == "??") {
+            ++offset;
+        } else if (word.starts_with('@')) {
+            offset = std::stoul(word.substr(1));
+        } else {
+            const std::optional<std::string> values = quoted ? word.substr(1) : from_hex(word);
+            if (!values) reject(pattern);
+            for (const char value : *values) bytes.push_back({offset++, value});
+        }
+    }
+    if (bytes.empty()) reject(pattern);
+    return bytes;
+}
+
+Table parse_table() {
+    Table table;
+    const toml::table rows = toml::parse(table_text);
+    for (const auto& [key, node] : rows) {
+        const std::string name(key.str());
+        const toml::node_view row(node);
+        const std::optional<Kind> kind = find_named<Kind>(kind_names, row["kind"].value_or(""));
+        if (!kind) reject(name);
+        table.types.push_back({name, *kind, row["sliceable"].value_or(false)});
+        const toml::array* patterns = row["magic"].as_array();
+        if (patterns == nullptr) continue;
+        for (const toml::node& pattern : *patterns)
+            table.magics.push_back({name, row["textual"].value_or(false), parse_magic(pattern.value_or(""))});
+    }
+    // The first match is then the most exact.
+    std::stable_sort(table.types.begin(), table.types.end(),
+                     [](const FileType& a, const FileType& b) { return a.name.size() > b.name.size(); });
+    return table;
+}
+
+const Table& table() {
+    static const Table parsed = parse_table();
+    return parsed;
+}
+
+const FileType* find_type(std::string_view type) {
+    for (const FileType& row : table().types) {
+        const std::string_view name = row.name;
+        if (name.ends_with('*') ? type.starts_with(name.substr(0, name.size() - 1)) : type == name)
+            return &row;
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+Kind kind_of_type(std::string_view type) {
+    const FileType* row = find_type(type);
+    return row != nullptr ? row->kind : Kind::other;
+}
+
+bool is_sliceable(std::string_view type) {
+    const FileType* row = find_type(type);
+    return row != nullptr && row->sliceable;
+}
+
+std::string_view type_by_magic(std::string_view head, bool is_clean_text) {
+    const std::string_view text = trim(head.substr(head.starts_with(utf8_mark) ? utf8_mark.size() : 0));
+    for (const Magic& magic : table().magics) {
+        if (magic.textual ? magic.matches(text) : !is_clean_text && magic.matches(head)) return magic.type;
+    }
+    return {};
+}
+
+}  // namespace windrow
