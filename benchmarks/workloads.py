@@ -1,0 +1,65 @@
+"""What is indexed, by whom, to what target, and the queries that check the result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from copies import Variation, vary_message, vary_text
+from datasets import mail_messages, text_files
+from engines import Engine, Notmuch, Recoll, build_cpp_peer, build_lucene_peer
+
+WINDROW = "windrow"
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    set_up: Callable[[Path], Engine]  # Takes the work folder.
+    target_ratio: float | None  # The peer's CPU time over Windrow's.
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    fetch: Callable[[Path], Path]
+    vary: Variation
+    item_kind: str  # What Windrow should take each file for.
+    peers: tuple[Peer, ...]
+    phrases: tuple[str, ...]
+    hit_tolerance: float  # How far a query's lowest count may fall short of its highest.
+
+
+TEXT = Workload(
+    name="text",
+    fetch=text_files,
+    vary=vary_text,
+    item_kind="document",
+    peers=(
+        Peer("xapian", lambda work: build_cpp_peer("xapian-peer", work), target_ratio=7),
+        Peer("lucene", build_lucene_peer, target_ratio=3),
+        Peer("fts5", lambda work: build_cpp_peer("fts5-peer", work), target_ratio=None),
+    ),
+    phrases=("which", "between", "ancient", "volcano", "for example", "in order to", "the united states"),
+    # Xapian and Lucene keep a_b and a's as one word, and Lucene a.b too; FTS5 and Windrow split them.
+    # The queries are of prose words, which are seldom joined so.
+    hit_tolerance=0.02,
+)
+
+MAIL = Workload(
+    name="mail",
+    fetch=mail_messages,
+    vary=vary_message,
+    item_kind="message",
+    peers=(
+        Peer("recoll", lambda _: Recoll(), target_ratio=10),
+        Peer("notmuch", lambda _: Notmuch(), target_ratio=10),
+    ),
+    phrases=("because", "people", "government", "remember",
+             "for example", "in order to", "the united states"),
+    # The engines differ in which of a message's alternative bodies they read, how they strip HTML and mend
+    # broken MIME, and whether an attachment is a hit of its own. A word that often takes 's makes a poor
+    # check, because notmuch keeps the two together.
+    hit_tolerance=0.05,
+)
+
+WORKLOADS = (TEXT, MAIL)
