@@ -91,7 +91,8 @@ class MessageReader {
         std::string_view text = window_.first({start}, from_line_reach);
         line_end_ = line_end_of(text);
         const std::string_view line = take_line(text, line_end_);
-        return is_from_line(line.substr(line.starts_with('>') ? 1 : 0)) ? start + line.size() : start;
+        const size_t quote_marks = std::min(line.find_first_not_of('>'), line.size());
+        return is_from_line(line.substr(quote_marks)) ? start + line.size() : start;
     }
 
     void read_entity(const MimeHeaders& headers, Slice entity, std::string_view default_type, int depth) {
@@ -194,7 +195,7 @@ class MessageReader {
         std::string head;
         decode_transfer(window_, {part.body.begin, std::min(part.body.end, part.body.begin + 1024)},
                         part.encoding, line_end_, [&](std::string_view bytes) { head += bytes; });
-        return identify(Content(head), types::html, part.charset) != types::html && !head.empty();
+        return identify(Content(head), types::html, part.charset) != types::html;
     }
 
     template <class Reader>

@@ -138,7 +138,8 @@ std::string_view MimeHeaders::find(std::string_view name) const {
 std::string unfold(std::string_view value) {
     std::string line;
     line.reserve(value.size());
-    for (size_t end = 0; (end = value.find('\n')) != npos;) {
+    const char line_end = value.find('\n') != npos ? '\n' : '\r';
+    for (size_t end = 0; (end = value.find(line_end)) != npos;) {
         const std::string_view piece = value.substr(0, end);
         line += piece.substr(0, piece.find_last_not_of(" \t\r") + 1);
         line += ' ';

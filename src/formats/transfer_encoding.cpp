@@ -47,11 +47,12 @@ class Base64 {
     bool marked_end = false;
 
     bool decode(std::string_view line, std::string& out) {
+        const bool is_whole = is_space(line.back());
         line = trim(line);
         if (may_end_ && is_prose(line)) return false;
         append(line, out);
-        if (!line.empty()) marked_end = line.ends_with('=');
-        may_end_ = line.empty() || marked_end || line.size() < usual_size_;
+        may_end_ = line.empty() || line.ends_with('=') || line.size() < usual_size_;
+        marked_end = may_end_ && is_whole;
         usual_size_ = std::max(usual_size_, line.size());
         return true;
     }

@@ -21,6 +21,8 @@ std::string charset_of_names(const Content& content, ArchiveReader::Setup setup)
     // The format's own default is the DOS code page, which the guesser does not know.
     const bool dos_letters = std::all_of(names.begin(), names.end(),
                                          [](unsigned char byte) { return byte <= 0xA5 || byte == 0xE1; });
+    // The guesser ventures no multibyte charset on a few characters, however telling they are.
+    while (!names.empty() && names.size() < enough / 4) names += names;
     std::string guess = guess_charset(names);
     return dos_letters && guess != "SHIFT_JIS" && guess != "IBM866" ? "IBM437" : std::move(guess);
 }
@@ -60,9 +62,15 @@ class ZipReader {
                 --skipped;
                 continue;
             }
-            // As when two archives are joined. A link's target is read with its header.
-            if (entries_ == 0 && first_data > 0 && !reader.is_link())
-                omits_start_ |= reader.position() > first_data;
+            if (entries_ == 0 && !omits_start_ && first_data > 0 && reader.position() > first_data &&
+                !reader.is_link()) {
+                // As when two archives are joined. Only a link's target is read with its header.
+                omits_start_ = true;
+                first_listed_ = reader.position();
+            } else if (setup == archive_read_support_format_zip_streamable &&
+                       reader.position() >= first_listed_) {
+                break;
+            }
             if (charset_.empty() && !is_utf8(reader.raw_name())) charset_ = charset_of_names(content_, setup);
             reader.give_entry(sink_, ++entries_, charset_);
         }
@@ -76,6 +84,8 @@ class ZipReader {
     uint64_t entries_ = 0;
     /// The directory does not list the member that the file starts with.
     bool omits_start_ = false;
+    /// Then, where the bytes of the first listed member begin.
+    uint64_t first_listed_ = UINT64_MAX;
 };
 
 }  // namespace

@@ -35,13 +35,16 @@ bool has_binary_byte(std::string_view bytes) {
 
 /// Random bytes are one in 15 binary. A run of zeros, as a crash leaves in a log, counts once.
 bool is_mostly_text(std::string_view bytes) {
+    // Databases are mostly text too, but behind a binary header.
+    constexpr size_t header_size = 128;
+    constexpr size_t most_in_header = 5;
     size_t binary = 0;
     size_t text = 0;
     for (size_t at = 0; at < bytes.size(); ++at) {
         if (!is_binary_byte(bytes[at])) {
             ++text;
         } else if (at == 0 || bytes[at] != 0 || bytes[at - 1] != 0) {
-            ++binary;
+            if (++binary > most_in_header && at < header_size) return false;
         }
     }
     const auto ascii = static_cast<size_t>(std::count_if(bytes.begin(), bytes.end(), [](char byte) {
@@ -63,10 +66,10 @@ std::string tag_name(std::string_view text) {
 }
 
 std::string_view markup_type(std::string_view text) {
-    // XML vocabularies share some of these, but XML is asked for an html root.
+    // XML vocabularies share some of these, so XML needs an html root. Source code can start with <script>.
     constexpr auto first_tags = std::to_array<std::string_view>(
-        {"head",   "body", "title", "meta", "link", "base", "script", "style", "div", "p",      "table",
-         "center", "font", "span",  "h1",   "h2",   "h3",   "br",     "a",     "b",   "iframe", "frameset"});
+        {"head", "body", "title", "meta", "link", "base", "div", "p", "table",  "center",
+         "font", "span", "h1",    "h2",   "h3",   "br",   "a",   "b", "iframe", "frameset"});
     bool is_xml = false;
     while (true) {
         text = trim(text);
@@ -97,9 +100,8 @@ std::string_view mailbox_type(const Content& content, std::string_view text, siz
 }
 
 std::string_view text_type(std::string_view text, std::string_view declared_type) {
-    if ((declared_type == types::html || declared_type == types::xhtml) && !text.empty())
-        return declared_type == types::html ? types::html : types::xhtml;
-    return markup_type(text);
+    if (declared_type == types::html) return types::html;
+    return declared_type == types::xhtml ? types::xhtml : markup_type(text);
 }
 
 }  // namespace

@@ -102,6 +102,10 @@ bool is_one_of(std::string_view word, std::string_view three_letter_names) {
     return false;
 }
 
+bool is_weekday(std::string_view word) {
+    return is_one_of(word, "mon tue wed thu fri sat sun");
+}
+
 bool is_time(std::string_view word) {
     const size_t colon = word.find(':');
     return colon != npos && colon > 0 && colon + 2 < word.size() && is_digit(word[colon - 1]) &&
@@ -137,6 +141,17 @@ struct Words {
 
     std::span<const std::string_view> all() const { return {held.data(), count}; }
 };
+
+/// Joining files with cat leaves a From line at the end of a last line that had no line end.
+bool starts_joined_message(std::string_view before, std::string_view text) {
+    before.remove_prefix(before.find_last_of("\r\n") + 1);
+    const bool is_quoted = std::none_of(before.begin(), before.end(), is_alphanumeric) ||
+                           before.ends_with("=3E") || before.ends_with("&gt;");
+    if (is_quoted || is_space(before.back())) return false;
+    text = text.substr(0, from_line_reach);
+    const std::string_view line = take_line(text, line_end_of(text));
+    return is_from_line(line) && !header_name(text).empty() && weigh_headers(text).is_sure();
+}
 
 }  // namespace
 
@@ -187,8 +202,7 @@ bool is_from_line(std::string_view line) {
     if (!line.starts_with(from_word)) return false;
     const Words words(line.substr(from_word.size()));
     for (size_t number = 0; number < words.count; ++number) {
-        if (is_one_of(words.held[number], "mon tue wed thu fri sat sun") &&
-            is_date(words.all().subspan(number + 1))) {
+        if (is_weekday(words.held[number]) && is_date(words.all().subspan(number + 1))) {
             return true;
         }
     }
@@ -199,10 +213,13 @@ bool starts_mbox_message(std::string_view text) {
     if (!text.starts_with(from_word)) return false;
     text = text.substr(0, from_line_reach);
     const std::string_view line = take_line(text, line_end_of(text));
-    if (header_name(text).empty() && !text.starts_with(">From ")) return false;
+    const bool has_headers = !header_name(text).empty() || text.starts_with(">From ");
+    if (!has_headers && !text.starts_with('\n') && !text.starts_with('\r')) return false;
+    const Words words(line.substr(from_word.size()));
+    // The less that follows the line, the more exact it must be.
+    if (!has_headers) return words.count >= 6 && is_weekday(words.held[1]) && is_from_line(line);
     if (is_from_line(line)) return true;
     // With no date, or one in a local form, the headers must speak for themselves.
-    const Words words(line.substr(from_word.size()));
     return (words.count <= 1 || std::ranges::any_of(words.all(), is_time)) && starts_as_mail(text);
 }
 
@@ -211,8 +228,12 @@ uint64_t find_mbox_message(Window& window, Slice range) {
     for (uint64_t at = std::max<uint64_t>(range.begin, 1);; ++at) {
         at = window.find({at, end + from_word.size() - 1}, from_word);
         if (at >= end) return range.end;
-        const std::string_view near = window.at_least({at - 1}, 1 + from_line_reach);
-        if ((near[0] == '\n' || near[0] == '\r') && starts_mbox_message(near.substr(1))) return at;
+        const size_t behind = std::min<uint64_t>(at, 16);
+        const std::string_view near = window.at_least({at - behind}, behind + from_line_reach);
+        const std::string_view before = near.substr(0, behind);
+        const std::string_view text = near.substr(behind);
+        const bool starts_line = before.back() == '\n' || before.back() == '\r';
+        if (starts_line ? starts_mbox_message(text) : starts_joined_message(before, text)) return at;
     }
 }
 

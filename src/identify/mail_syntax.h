@@ -30,7 +30,7 @@ bool is_from_line(std::string_view line);
 /// How far starts_mbox_message looks.
 constexpr size_t from_line_reach = 4096;
 
-/// Whether `text` starts with a From line and headers.
+/// Whether `text` starts with a From line and a message.
 bool starts_mbox_message(std::string_view text);
 
 /// The offset of the first line that starts a message and begins in `range`; else the range's end.

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "base/ascii.h"
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/utf8.h"
 
@@ -113,7 +114,7 @@ bool reads_as_wide(std::string_view head, size_t width, bool big_endian) {
     size_t ascii = 0;
     size_t spaces = 0;
     size_t ascii_pairs = 0;
-    size_t swapped_ascii = 0;
+    size_t swapped_spaces = 0;
     size_t faults = 0;
     bool in_pair = false;
     for (size_t number = 0; number < units; ++number) {
@@ -130,11 +131,12 @@ bool reads_as_wide(std::string_view head, size_t width, bool big_endian) {
         ascii += unit < 0x7F;
         spaces += unit == ' ' || unit == '\n';
         ascii_pairs += low >= ' ' && low < 0x7F && high >= ' ' && high < 0x7F;
-        swapped_ascii += low == 0 && high < 0x7F && high != 0x30 && high != 0x4E;  // Common in CJK.
+        swapped_spaces += low == 0 && (high == ' ' || high == '\n');
     }
     if (units < 2 || faults > units / 128) return false;
-    return width == 4 ||
-           (ascii > 2 * swapped_ascii && (2 * ascii > units || (spaces > 0 && 4 * ascii_pairs < 3 * units)));
+    if (width == 4 || 2 * ascii > units) return true;
+    // Other scripts show by their spaces and line ends. ASCII with a stray zero reads as nothing but pairs.
+    return spaces > 2 * swapped_spaces && 4 * ascii_pairs < 3 * units;
 }
 
 struct Census {
@@ -145,7 +147,9 @@ struct Census {
 Census take_census(std::string_view bytes) {
     Census census;
     for (size_t at = 0; at < bytes.size();) {
-        if (is_ascii(bytes[at])) {
+        if (at + 8 <= bytes.size() && (load<uint64_t>(&bytes[at]) & 0x8080808080808080) == 0) {
+            at += 8;
+        } else if (is_ascii(bytes[at])) {
             ++at;
         } else {
             ++(next_character(bytes, at) < 0 ? census.stray : census.multibyte);
