@@ -170,7 +170,9 @@ std::string_view ArchiveReader::read() {
 }
 
 void ArchiveReader::give_entry(Sink& sink, uint64_t locator, std::string_view charset) {
-    if (archive_entry_filetype(entry_) == AE_IFDIR && archive_entry_size(entry_) == 0) return;
+    // The bytes of a folder in an incremental tar are its listing. In a ZIP they may be a misnamed file.
+    const bool is_tar = (archive_format(archive_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
+    if (archive_entry_filetype(entry_) == AE_IFDIR && (is_tar || archive_entry_size(entry_) == 0)) return;
     std::string_view name = raw_name();
     while (name.starts_with("./")) name.remove_prefix(2);
     Child child{locator, to_utf8(name, charset), name.empty()};

@@ -73,14 +73,37 @@ void collect_mailboxes(InternetAddressList* list, std::string_view written, std:
     }
 }
 
-std::vector<std::string> parse_mailboxes(const std::string& text) {
-    std::vector<std::string> mailboxes;
-    // GMime recurses for each group, which a colon opens.
-    if (std::count(text.begin(), text.end(), ':') > 1000) return mailboxes;
+/// Removes the first few hundred bytes' worth of addresses from a list, and returns them.
+std::string_view take_batch(std::string_view& list) {
+    constexpr size_t usual_size = 512;
+    bool quoted = false;
+    bool after_address = false;
+    size_t end = 0;
+    for (; end < list.size(); ++end) {
+        const char c = list[end];
+        if (c == '\\') ++end;
+        if (c == '"') quoted = !quoted;
+        if (quoted) continue;
+        if (c == ',' && after_address && end >= usual_size) break;
+        after_address = c == '@' || (after_address && c != ',');
+    }
+    const std::string_view batch = list.substr(0, end);
+    list.remove_prefix(std::min(end + 1, list.size()));
+    return batch;
+}
+
+/// On some lists GMime takes quadratic time, or recurses for each byte, so it gets them in small batches.
+std::vector<std::string> parse_mailboxes(std::string_view text) {
+    constexpr size_t largest_batch = 2048;
     start_gmime();
-    const std::unique_ptr<InternetAddressList, decltype(&g_object_unref)> list(
-        internet_address_list_parse(nullptr, text.c_str()), g_object_unref);
-    if (list) collect_mailboxes(list.get(), text, mailboxes);
+    std::vector<std::string> mailboxes;
+    while (!text.empty()) {
+        const std::string batch(take_batch(text));
+        if (batch.size() > largest_batch) continue;
+        const std::unique_ptr<InternetAddressList, decltype(&g_object_unref)> list(
+            internet_address_list_parse(nullptr, batch.c_str()), g_object_unref);
+        if (list) collect_mailboxes(list.get(), batch, mailboxes);
+    }
     return mailboxes;
 }
 

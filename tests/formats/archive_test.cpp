@@ -141,6 +141,14 @@ TEST(Tar, ReportsLinksAndDevices) {
     EXPECT_EQ(result.children[2].outcome.reason, "a symbolic link to /etc/motd");
 }
 
+TEST(Tar, TheListingOfAnIncrementalDumpIsNoMember) {
+    std::string packed = pack(archive_write_set_format_gnutar, {{"dx", "Ya"}, {"a", "x"}});
+    // Type '0' becomes 'D', and the name keeps the checksum right.
+    packed[156] = 'D';
+    packed[1] = 'x' - ('D' - '0');
+    expect_result(parse(packed), {"a=x"}, Status::ok);
+}
+
 TEST(Tar, FillsTheHolesOfSparseMembers) {
     const std::string hole(100'000, '\0');
     const std::string bytes = hole + "island" + hole;
@@ -204,6 +212,32 @@ TEST(Gzip, UsesTheStoredNameIfItsOwnHasNoSuffix) {
     packed[3] = 8;
     packed.insert(10, "notes.txt", 10);
     EXPECT_EQ(parse(packed, {}, "part-1").listing(), Strings{"notes.txt=text"});
+}
+
+/// Recorder checks the sink's contract, and that memory and file agree.
+TEST(AllFormats, KeepTheirContractOnDamagedInput) {
+    const std::string mail =
+        "From a Tue Mar 5 10:00:00 2019\nFrom: =?l1?q?=E9?= <a@x>, g: b@x;\nMessage-ID: <a@x>\n"
+        "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html; charset=sjis\n\n"
+        "<title>é</title><a href='mailto:%41'>&amp;&#233;<!-- -->\n--b\nContent-Type: a/b; name*0*=l1''%E9\n"
+        "Content-Transfer-Encoding: base64\n\naGk=\n--b--\n";
+    std::mt19937 random(5);
+    for (const std::string& whole : {mail, mail + mail, zip(three), tar(three), compress(tar(three)),
+                                     compress(mail, archive_write_add_filter_zstd)}) {
+        const std::string type = parse(whole).type;
+        for (int round = 0; round < 300 && !HasFailure(); ++round) {
+            std::string bytes = whole;
+            for (size_t changes = 1 + random() % 6; changes > 0; --changes) {
+                const size_t at = random() % bytes.size();
+                const size_t removed = random() % 3;
+                bytes.replace(at, removed, 1,
+                              round % 2 == 0 ? whole[random() % whole.size()] : static_cast<char>(random()));
+            }
+            if (round % 4 == 0) bytes.resize(random() % bytes.size());
+            const Outcome outcome = parse(bytes, type).outcome;
+            EXPECT_EQ(outcome.ok(), outcome.reason.empty());
+        }
+    }
 }
 
 }  // namespace

@@ -92,6 +92,14 @@ TEST(Mail, KeepsHeadersThatCannotBeParsed) {
     EXPECT_EQ(header_values("Subject: one\nSubject: two", Field::header), Strings{"Subject: two"});
 }
 
+TEST(Mail, ReadsLongAddressLists) {
+    EXPECT_EQ(header_values("To: " + repeated("\"Lee, a@y, Ann\" <a@x>,\n ", 2000), Field::to),
+              Strings(2000, "Lee, a@y, Ann <a@x>"));
+    EXPECT_EQ(header_values("To: All: " + repeated("a@x, ", 2000) + "a@x;", Field::to), Strings(2001, "a@x"));
+    const std::string names = repeated("ann,", 100'000);
+    EXPECT_TRUE(header_values("To: " + names, Field::to) == Strings{names});
+}
+
 TEST(Mail, DatesIgnoreTheLocalTimeZone) {
     ::setenv("TZ", "JST-9", 1);
     for (const char* date :
