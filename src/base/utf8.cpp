@@ -30,7 +30,7 @@ std::string escape(std::string_view text, MustEscape must_escape) {
         if (character >= 0 && !must_escape(character, text.substr(at))) continue;
         result += text.substr(copied, start - copied);
         copied = at;
-        if (character >= 0x80) {
+        if (character >= 0x7F) {
             result += fmt::format("\\u{:04x}", character);
             continue;
         }

@@ -80,7 +80,7 @@ constexpr auto field_table = [] {
         {"in_reply_to", exact, "XI", meta | repeats},
         {"references", exact, "XR", meta | repeats},
         {"header", words, "XH", addresses},
-        {"name", words, "F", bare | addresses},
+        {"name", words, "F", bare},
         {"type", exact, "T", 0},
         {"kind", exact, "XK", 0},
         {"status", exact, "XU", 0},

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "model/content.h"
 #include "model/field.h"
@@ -38,6 +39,8 @@ struct Child {
     std::string charset = {};
     /// The media type that the parent declares for it, if any. It decides only where the bytes leave doubt.
     std::string declared_type = {};
+
+    auto members() { return std::tie(locator, name, name_is_made_up, charset, declared_type); }
 };
 
 /// Takes what a format finds. The same input must always lead to the same calls.

@@ -1,0 +1,61 @@
+#include "base/checksum.h"
+
+#include <xxhash.h>
+
+#include "base/bytes.h"
+
+namespace windrow {
+namespace {
+
+constexpr size_t transfer_size = 128 * checksum_page_size;
+
+}  // namespace
+
+uint64_t hash64(std::string_view bytes, uint64_t seed) {
+    return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+std::string hash128(std::string_view bytes) {
+    XXH128_canonical_t canonical;
+    XXH128_canonicalFromHash(&canonical, XXH3_128bits(bytes.data(), bytes.size()));
+    return std::string(bytes_of(canonical));
+}
+
+uint64_t checksum_pages(std::string_view bytes, uint64_t offset) {
+    uint64_t sum = 0;
+    for (size_t at = 0; at < bytes.size(); at += checksum_page_size) {
+        sum += hash64(bytes.substr(at, checksum_page_size), (offset + at) / checksum_page_size);
+    }
+    return sum;
+}
+
+uint64_t checksum_file(const File& file) {
+    std::string buffer(transfer_size, '\0');
+    uint64_t sum = 0;
+    for (uint64_t offset = 0;; offset += transfer_size) {
+        const size_t size = file.read_at(offset, buffer);
+        sum += checksum_pages({buffer.data(), size}, offset);
+        if (size < transfer_size) return sum;
+    }
+}
+
+void FileWriter::append(std::string_view bytes) {
+    buffer_ += bytes;
+    if (buffer_.size() >= transfer_size) write(buffer_.size() / transfer_size * transfer_size);
+}
+
+uint64_t FileWriter::finish() {
+    write(buffer_.size());
+    file_.sync();
+    return checksum_;
+}
+
+void FileWriter::write(size_t size) {
+    const std::string_view bytes(buffer_.data(), size);
+    file_.write_behind(written_, bytes);
+    checksum_ += checksum_pages(bytes, written_);
+    written_ += size;
+    buffer_.erase(0, size);
+}
+
+}  // namespace windrow

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/file.h"
+
+namespace windrow {
+
+uint64_t hash64(std::string_view bytes, uint64_t seed = 0);
+/// Sixteen bytes.
+std::string hash128(std::string_view bytes);
+
+/// A file's checksum is the sum of a hash of each page of this size, so that the ranks that share a file
+/// can each sum what they wrote.
+constexpr size_t checksum_page_size = 8192;
+
+/// What `bytes` add to their file's checksum. They start a page, and end one or the file.
+uint64_t checksum_pages(std::string_view bytes, uint64_t offset);
+uint64_t checksum_file(const File& file);
+
+/// Writes a new file from start to end, in large pieces, and keeps its checksum.
+class FileWriter {
+  public:
+    explicit FileWriter(const std::string& path) : file_(File::create(path)) {}
+
+    void append(std::string_view bytes);
+    uint64_t size() const { return written_ + buffer_.size(); }
+    /// Syncs the file and returns its checksum.
+    uint64_t finish();
+
+  private:
+    void write(size_t size);
+
+    File file_;
+    std::string buffer_;
+    uint64_t written_ = 0;
+    uint64_t checksum_ = 0;
+};
+
+}  // namespace windrow

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace windrow {
+
+/// Zeroed memory straight from the kernel, in huge pages where it has them.
+class Pages {
+  public:
+    Pages() = default;
+    Pages(Pages&& other) noexcept { *this = std::move(other); }
+    Pages& operator=(Pages&& other) noexcept {
+        std::swap(start_, other.start_);
+        std::swap(size_, other.size_);
+        return *this;
+    }
+    ~Pages();
+
+    /// Keeps the contents, which may move, without copying them.
+    void grow(size_t at_least);
+    void* start() const { return start_; }
+    size_t size() const { return size_; }
+
+  private:
+    void* start_ = nullptr;
+    size_t size_ = 0;
+};
+
+/// An array that takes memory only for what is used, also while it grows, and gives it all back when it
+/// goes. That is what lets a rank keep to its budget. Elements never written are zero.
+template <class T>
+class HugeArray {
+    static_assert(std::is_trivially_copyable_v<T>);
+
+  public:
+    T* data() const { return static_cast<T*>(pages_.start()); }
+    T* begin() const { return data(); }
+    T* end() const { return data() + size_; }
+    T& operator[](size_t index) const { return data()[index]; }
+    size_t size() const { return size_; }
+    size_t size_bytes() const { return size_ * sizeof(T); }
+
+    /// Makes room for `count` more elements and returns the first. Follow it with resize.
+    T* room_for(size_t count) {
+        if ((size_ + count) * sizeof(T) > pages_.size()) [[unlikely]] {
+            pages_.grow((size_ + count) * sizeof(T));
+        }
+        return end();
+    }
+
+    void resize(size_t size) {
+        if (size > size_) room_for(size - size_);
+        size_ = size;
+    }
+
+    void push_back(const T& value) {
+        *room_for(1) = value;
+        ++size_;
+    }
+
+  private:
+    Pages pages_;
+    size_t size_ = 0;
+};
+
+}  // namespace windrow

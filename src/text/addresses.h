@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace windrow {
+
+/// Finds the email addresses in UTF-8 text, in order.
+class AddressScanner {
+  public:
+    explicit AddressScanner(std::string_view text);
+
+    bool next();
+    /// Case-folded, with a plain '@'.
+    const std::string& address() const { return address_; }
+    /// Where it starts in the text.
+    size_t begin() const { return begin_; }
+
+  private:
+    std::string_view text_;
+    size_t next_sign_;
+    size_t next_encoded_sign_;
+    /// The end of the last address, before which the next cannot start.
+    size_t floor_ = 0;
+    size_t begin_ = 0;
+    std::string address_;
+};
+
+/// Whether cutting a text just after this byte leaves every word and address as it was.
+bool is_safe_cut_after(char byte);
+
+}  // namespace windrow

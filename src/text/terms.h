@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "model/document.h"
+#include "text/words.h"
+
+// From a document's spans to the terms of the full-text index.
+namespace windrow {
+
+/// The unused positions between two values, and so the widest proximity window.
+constexpr uint32_t value_gap = 1000;
+
+constexpr size_t longest_plain_term = 128;
+
+/// A longer term is indexed as its start, '#' and a hash of the whole. Shorter ones come back unchanged.
+std::string shorten_term(std::string_view term);
+/// The start that shorten_term leaves as it is in every term.
+std::string_view unshortened_start(std::string_view term);
+
+/// The filter term for a value of an exact field.
+std::string exact_term(Field field, std::string_view value);
+
+/// Calls `take(scanner, span, position)` for each word of a document, with the field's prefix before it.
+/// Positions start at 1. Returns the last, from which the positions of an item's next part count on.
+template <class Take>
+uint32_t for_each_word(std::string_view document, Take take) {
+    DocumentReader reader(document);
+    uint32_t position = 0;
+    for (Span span; reader.next(span);) {
+        const FieldInfo& field = info(span.field);
+        if (field.indexing != Indexing::words) continue;
+        if (!span.continues && (position > 0 || reader.header().part > 0)) position += value_gap;
+        for (WordScanner scanner(span.text, field.prefix); scanner.next();) take(scanner, span, ++position);
+    }
+    return position;
+}
+
+}  // namespace windrow
