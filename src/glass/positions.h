@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace windrow::glass {
+
+constexpr size_t encoded_positions_bound(size_t count) {
+    return 4 * count + 24;
+}
+
+/// Writes a position list as glass stores it, and returns its end. The positions rise and start at 1 or
+/// above, there is at least one, and `out` has room for encoded_positions_bound.
+char* encode_positions(std::span<const uint32_t> positions, char* out);
+
+}  // namespace windrow::glass

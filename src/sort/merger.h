@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sort/stream_reader.h"
+
+namespace windrow {
+
+/// Merges keyed streams. Their rows do not overlap, so a key's postings are those of each stream in turn.
+class Merger {
+  public:
+    /// The readers are in row order.
+    explicit Merger(std::vector<StreamReader> readers);
+
+    bool next_key();
+    const std::string& key() const { return holders_.front()->key(); }
+    uint64_t postings() const { return postings_; }
+    uint64_t weight() const { return weight_; }
+    /// The bytes of all records up to and including this key's.
+    uint64_t bytes_merged() const { return bytes_merged_; }
+
+    /// Calls `take` with each posting of the key, in row order. Once a key.
+    template <class Take>
+    void for_each_posting(Take take) {
+        Posting posting;
+        for (StreamReader* reader : holders_) {
+            for (uint64_t left = reader->postings(); left > 0; --left) {
+                reader->next_posting(posting);
+                take(posting);
+            }
+        }
+    }
+
+  private:
+    std::vector<StreamReader> readers_;
+    /// A heap of the readers that are past the current key.
+    std::vector<StreamReader*> waiting_;
+    std::vector<StreamReader*> holders_;
+    uint64_t postings_ = 0;
+    uint64_t weight_ = 0;
+    uint64_t bytes_merged_ = 0;
+};
+
+}  // namespace windrow

@@ -1,0 +1,42 @@
+#include "sort/stream.h"
+
+#include <algorithm>
+
+namespace windrow {
+
+KeyRange KeyRange::starting_with(std::string_view prefix) {
+    std::string end(prefix.substr(0, prefix.find_last_not_of('\xFF') + 1));
+    if (end.empty()) return {std::string(prefix)};
+    ++end.back();
+    return {std::string(prefix), end};
+}
+
+std::vector<KeyRange> share_keys(const std::vector<const StreamGuide*>& streams, size_t count) {
+    std::vector<std::pair<std::string_view, uint64_t>> stretches;
+    uint64_t total = 0;
+    for (const StreamGuide* stream : streams) {
+        const std::vector<Sample>& samples = stream->samples;
+        for (size_t at = 0; at < samples.size(); ++at) {
+            const uint64_t end = at + 1 < samples.size() ? samples[at + 1].offset : stream->size;
+            stretches.emplace_back(samples[at].key, end - samples[at].offset);
+        }
+        total += stream->size;
+    }
+    std::sort(stretches.begin(), stretches.end());
+
+    std::vector<KeyRange> ranges(count);
+    auto next = stretches.begin();
+    uint64_t shared = 0;
+    for (size_t range = 1; range < count; ++range) {
+        // An equal share of what is left, so that one heavy key does not starve the ranges after it.
+        const uint64_t goal = shared + (total - shared) / (count - range + 1);
+        while (next != stretches.end() && shared + next->second / 2 < goal) {
+            const std::string_view key = next->first;
+            for (; next != stretches.end() && next->first == key; ++next) shared += next->second;
+        }
+        ranges[range - 1].end = ranges[range].first = next == stretches.end() ? KeyRange::top : next->first;
+    }
+    return ranges;
+}
+
+}  // namespace windrow

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+// A keyed stream is what Windrow sorts and merges: terms, addresses and look-ups alike.
+// It is a series of records in key order, all numbers varints:
+//
+//     key size, key, postings, total weight, size of the postings
+//     for each posting: row (less the row before), weight, payload size, payload
+namespace windrow {
+
+struct Posting {
+    uint32_t row = 0;
+    /// A number that the stream also totals for each key, such as a term's count in the row.
+    uint64_t weight = 0;
+    std::string_view payload;
+};
+
+/// Where a record starts. Samples serve to seek and to share out the keys.
+struct Sample {
+    std::string key;
+    uint64_t offset = 0;
+
+    auto members() { return std::tie(key, offset); }
+};
+
+/// A stream is checked in pages of this size as it is read.
+constexpr size_t stream_page_size = size_t{32} << 10;
+
+/// All that is kept about a stream besides its bytes.
+struct StreamGuide {
+    uint64_t size = 0;
+    std::vector<Sample> samples;
+    std::vector<uint64_t> page_checksums;
+
+    auto members() { return std::tie(size, samples, page_checksums); }
+};
+
+/// Keys from `first` up to but not including `end`.
+struct KeyRange {
+    /// Above every key: none starts with 0xFF.
+    static constexpr std::string_view top = "\xFF";
+
+    std::string first;
+    std::string end = std::string(top);
+
+    static KeyRange exactly(std::string_view key) { return {std::string(key), std::string(key) + '\0'}; }
+    static KeyRange starting_with(std::string_view prefix);
+};
+
+/// Cuts all keys into `count` ranges that hold about equal bytes of the streams. Some may be empty.
+std::vector<KeyRange> share_keys(const std::vector<const StreamGuide*>& streams, size_t count);
+
+}  // namespace windrow
