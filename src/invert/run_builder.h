@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "invert/inverter.h"
+#include "invert/run.h"
+#include "model/item.h"
+#include "sort/sorter.h"
+#include "store/catalog.h"
+#include "store/ledger.h"
+#include "store/manifest.h"
+#include "store/text_store.h"
+
+namespace windrow {
+
+/// Takes rows until its rank's memory is full, and commits them as one run.
+class RunBuilder {
+  public:
+    RunBuilder(std::string index, std::string name);
+
+    void add(const Row& row);
+    /// Accounts for the last rows added.
+    void add(const std::string& source, const LedgerEntry& entry);
+
+    uint64_t rows() const { return record_.rows; }
+    uint64_t words() const { return record_.words; }
+    size_t peak_memory() const { return sorter_.peak_memory() + catalog_.memory(); }
+
+    RunSummary commit(const std::string& scratch) &&;
+
+  private:
+    void add_lookups(const Row& row, uint32_t number, const PartSize& size);
+
+    std::string index_;
+    RunRecord record_;
+    TextWriter text_;
+    CatalogWriter catalog_;
+    Inverter inverter_;
+    Sorter sorter_;
+};
+
+}  // namespace windrow

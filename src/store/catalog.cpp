@@ -1,0 +1,184 @@
+#include "store/catalog.h"
+
+#include <array>
+
+#include "base/error.h"
+
+namespace windrow {
+namespace {
+
+namespace column {
+// A string takes two columns: the offsets, one more than there are rows, and then the bytes.
+enum : size_t {
+    id,
+    parent,
+    family,
+    md5,
+    sha1,
+    sha256,
+    locator,
+    size,
+    children,
+    words,
+    kind,
+    status,
+    leading_part,
+    text_offsets,
+    source,
+    path = source + 2,
+    type = path + 2,
+    reason = type + 2,
+    custodian = reason + 2,
+    meta = custodian + 2,
+    count = meta + 2,
+};
+}  // namespace column
+
+bool holds_offsets(size_t number) {
+    return number == column::text_offsets || (number >= column::source && (number - column::source) % 2 == 0);
+}
+
+const std::vector<Column>& schema() {
+    static const std::vector<Column> columns = [] {
+        std::vector<Column> all = {
+            {"id", {}, 1, 16},
+            {"parent", {}, 1, 16},
+            {"family", {}, 1, 16},
+            {"md5", {}, 1, 16},
+            {"sha1", {}, 1, 20},
+            {"sha256", {}, 1, 32},
+            {"locator", {}, 8},
+            {"size", {}, 8},
+            {"children", {}, 8},
+            {"words", {}, 4},
+            {"kind", {}, 1, 0, kind_names},
+            {"status", {}, 1, 0, status_names},
+            {"leading_part", {}, 1},
+            {"text_offsets", {}, 8},
+        };
+        for (const std::string name : {"source", "path", "type", "reason", "custodian", "meta"}) {
+            all.push_back({name + "_offsets", {}, 8});
+            all.push_back({name + "_bytes", {}, 1});
+        }
+        return all;
+    }();
+    return columns;
+}
+
+}  // namespace
+
+CatalogWriter::CatalogWriter() : columns_(column::count) {
+    for (size_t number = 0; number < column::count; ++number) {
+        if (holds_offsets(number)) columns_[number] = bytes_of(uint64_t{0});
+    }
+}
+
+void CatalogWriter::add(const Row& row, uint32_t words) {
+    const auto put = [&](size_t number, const auto& value) { columns_[number] += bytes_of(value); };
+    const auto put_string = [&](size_t number, std::string_view text) {
+        put(number, uint64_t{(columns_[number + 1] += text).size()});
+    };
+    const Item& item = row.item;
+    put(column::id, item.id);
+    put(column::parent, item.parent);
+    put(column::family, item.family);
+    put(column::md5, item.digests.md5);
+    put(column::sha1, item.digests.sha1);
+    put(column::sha256, item.digests.sha256);
+    put(column::locator, item.locator);
+    put(column::size, item.size);
+    put(column::children, item.children);
+    put(column::words, words);
+    put(column::kind, item.kind);
+    put(column::status, item.outcome.status);
+    put(column::leading_part, static_cast<uint8_t>(row.is_leading_part));
+    put(column::text_offsets, text_size_ += row.document.size());
+    put_string(column::source, item.source);
+    put_string(column::path, item.path);
+    put_string(column::type, item.type);
+    put_string(column::reason, item.outcome.reason);
+    put_string(column::custodian, item.custodian);
+    put_string(column::meta, item.meta);
+}
+
+size_t CatalogWriter::memory() const {
+    size_t total = 0;
+    for (const std::string& bytes : columns_) total += bytes.capacity();
+    return total;
+}
+
+std::vector<Column> CatalogWriter::columns() const {
+    std::vector<Column> columns = schema();
+    for (size_t number = 0; number < column::count; ++number) columns[number].bytes = columns_[number];
+    return columns;
+}
+
+CatalogReader::CatalogReader(const std::string& path, uint64_t rows) : path_(path), file_(path) {
+    const ColumnDirectory directory(file_.bytes(), file_.bytes().size(), path);
+    for (const Column& wanted : schema()) {
+        const ColumnPlace& place = directory.find(wanted.name);
+        columns_.push_back(file_.bytes().substr(place.offset, place.size));
+    }
+    if (columns_[column::status].size() != rows) fail();
+}
+
+void CatalogReader::fail() const {
+    throw DamageError(path_ + " is damaged: a column holds an impossible value");
+}
+
+template <class T>
+T CatalogReader::cell(size_t column, uint32_t row) const {
+    if (row >= columns_[column].size() / sizeof(T)) fail();
+    return load<T>(&columns_[column][row * sizeof(T)]);
+}
+
+std::string_view CatalogReader::string(size_t offsets_column, uint32_t row) const {
+    const auto begin = cell<uint64_t>(offsets_column, row);
+    const auto end = cell<uint64_t>(offsets_column, row + 1);
+    if (begin > end || end > columns_[offsets_column + 1].size()) fail();
+    return columns_[offsets_column + 1].substr(begin, end - begin);
+}
+
+Item CatalogReader::item(uint32_t row) const {
+    if (cell<uint8_t>(column::kind, row) >= kind_names.size()) fail();
+    return {
+        .id = id(row),
+        .parent = cell<ItemId>(column::parent, row),
+        .family = cell<ItemId>(column::family, row),
+        .locator = cell<uint64_t>(column::locator, row),
+        .source = std::string(string(column::source, row)),
+        .path = std::string(string(column::path, row)),
+        .kind = cell<Kind>(column::kind, row),
+        .type = std::string(string(column::type, row)),
+        .size = cell<uint64_t>(column::size, row),
+        .digests = {cell<Hash<16>>(column::md5, row), cell<Hash<20>>(column::sha1, row),
+                    cell<Hash<32>>(column::sha256, row)},
+        .outcome = {status(row), std::string(string(column::reason, row))},
+        .custodian = std::string(string(column::custodian, row)),
+        .children = cell<uint64_t>(column::children, row),
+        .meta = std::string(string(column::meta, row)),
+    };
+}
+
+ItemId CatalogReader::id(uint32_t row) const {
+    return cell<ItemId>(column::id, row);
+}
+
+Status CatalogReader::status(uint32_t row) const {
+    if (cell<uint8_t>(column::status, row) >= status_names.size()) fail();
+    return cell<Status>(column::status, row);
+}
+
+bool CatalogReader::is_leading_part(uint32_t row) const {
+    return cell<uint8_t>(column::leading_part, row) != 0;
+}
+
+uint32_t CatalogReader::words(uint32_t row) const {
+    return cell<uint32_t>(column::words, row);
+}
+
+std::pair<uint64_t, uint64_t> CatalogReader::text_range(uint32_t row) const {
+    return {cell<uint64_t>(column::text_offsets, row), cell<uint64_t>(column::text_offsets, row + 1)};
+}
+
+}  // namespace windrow

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "base/file.h"
+
+// Runs and catalogs are HDF5 files of contiguous datasets. The file's user block says where each lies,
+// so that reading needs no HDF5 library.
+namespace windrow {
+
+constexpr size_t user_block_size = 4096;
+
+/// A dataset to write.
+struct Column {
+    std::string name;
+    std::string_view bytes;
+    /// Of an unsigned integer: 1, 4 or 8.
+    size_t element_size = 1;
+    /// Above 0 for a table with this many elements a row.
+    size_t width = 0;
+    /// For one-byte elements that are an enumeration.
+    std::span<const std::string_view> labels = {};
+};
+
+struct ColumnPlace {
+    std::string name;
+    uint64_t offset = 0;
+    uint64_t size = 0;
+
+    auto members() { return std::tie(name, offset, size); }
+};
+
+class ColumnDirectory {
+  public:
+    /// Reads the user block from the start of a file of `file_size` bytes. Throws DamageError.
+    ColumnDirectory(std::string_view start, uint64_t file_size, std::string path);
+
+    static std::string encode(const std::vector<ColumnPlace>& places);
+
+    const ColumnPlace& find(std::string_view name) const;
+
+  private:
+    std::vector<ColumnPlace> places_;
+    std::string path_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,40 @@
+#include "store/compression.h"
+
+#include <fmt/core.h>
+#include <zstd.h>
+
+#include <memory>
+
+#include "base/error.h"
+
+namespace windrow {
+
+std::string_view compress_frame(std::string_view bytes) {
+    thread_local const auto context = [] {
+        std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> made(ZSTD_createCCtx(), ZSTD_freeCCtx);
+        ZSTD_CCtx_setParameter(made.get(), ZSTD_c_compressionLevel, 1);
+        ZSTD_CCtx_setParameter(made.get(), ZSTD_c_checksumFlag, 1);
+        return made;
+    }();
+    thread_local std::string frame;
+    if (frame.size() < ZSTD_compressBound(bytes.size())) frame.resize(ZSTD_compressBound(bytes.size()));
+    const size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());
+    if (ZSTD_isError(size) != 0) throw Error(fmt::format("cannot compress: {}", ZSTD_getErrorName(size)));
+    return {frame.data(), size};
+}
+
+void decompress_frame(std::string_view frame, std::string& bytes, std::string_view path) {
+    // Far above any frame written, and below zstd's two error values.
+    constexpr size_t largest_frame = size_t{1} << 30;
+    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
+                                                                                    ZSTD_freeDCtx);
+    const size_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+    if (size <= largest_frame) {
+        bytes.resize(size);
+        if (ZSTD_decompressDCtx(context.get(), bytes.data(), size, frame.data(), frame.size()) == size)
+            return;
+    }
+    throw DamageError(fmt::format("{} is damaged: a block does not decompress", path));
+}
+
+}  // namespace windrow

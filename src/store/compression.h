@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace windrow {
+
+/// One zstd frame, with its size and checksum. The result is valid until the next call on this thread.
+std::string_view compress_frame(std::string_view bytes);
+
+/// Throws DamageError, which names `path`, unless `frame` is one sound frame.
+void decompress_frame(std::string_view frame, std::string& bytes, std::string_view path);
+
+}  // namespace windrow

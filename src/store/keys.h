@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "model/field.h"
+
+namespace windrow {
+
+/// The first byte of every key that is not a term. No term starts with one of these, so all keys sort
+/// together, and in the order in which Xapian's tables want them.
+enum class Space : unsigned char {
+    value_bounds = 0x01,  ///< + slot. Payload: the value.
+    values = 0x02,        ///< + slot. Payload: the value.
+    lengths = 0x03,       ///< Weight: the row's length.
+    // Terms sort here. Weight: occurrences in the row. Payload: their positions.
+    document_data = 0xF5,  ///< Payload: the data.
+    address = 0xF6,        ///< + address. Weight: the line's number. Payload: an AddressPlace.
+    domain = 0xF7,         ///< + reversed domain, '@', local part. Postings as for address.
+    id = 0xF8,             ///< + an item's id.
+    parent = 0xF9,         ///< + the parent's id. Weight: the locator.
+    family = 0xFA,         ///< + the id of the family's head, for its other members.
+    parts = 0xFB,          ///< + the id of an item in parts. Weight: the part's number. Payload: a PartSize.
+    long_term = 0xFC,      ///< + a shortened term. Payload: the whole term.
+    source = 0xFD,         ///< + a source's path. Payload: a LedgerEntry.
+};
+
+inline std::string make_key(Space space, std::string_view rest = {}) {
+    std::string key(1, static_cast<char>(space));
+    return key += rest;
+}
+
+inline Space space_of(std::string_view key) {
+    return static_cast<Space>(key[0]);
+}
+
+inline bool is_term(std::string_view key) {
+    return space_of(key) > Space::lengths && space_of(key) < Space::document_data;
+}
+
+/// A segment's sorted tables. Between them they hold the terms and all spaces from `address` on.
+enum class TableKind : uint8_t { vocabulary, addresses, lookup };
+
+inline TableKind table_for(std::string_view key) {
+    if (space_of(key) < Space::address) return TableKind::vocabulary;
+    return space_of(key) < Space::id ? TableKind::addresses : TableKind::lookup;
+}
+
+struct AddressPlace {
+    Field field = Field::body;
+    /// In the row's document.
+    uint64_t offset = 0;
+
+    auto members() { return std::tie(field, offset); }
+};
+
+struct PartSize {
+    uint32_t last_position = 0;
+    uint32_t words = 0;
+
+    auto members() { return std::tie(last_position, words); }
+};
+
+/// "mail.example.org" and "org.example.mail" give each other.
+std::string reverse_domain(std::string_view domain);
+std::string domain_key(std::string_view address);
+/// The address that a key of either address space stands for.
+std::string address_in_key(std::string_view key);
+
+/// Xapian's value slots. Both hold sortable_serialise of a number: seconds since 1970, or bytes.
+constexpr uint8_t value_slot(Field field) {
+    return field == Field::date ? 0 : 1;
+}
+
+}  // namespace windrow

@@ -1,0 +1,218 @@
+#include "store/manifest.h"
+
+#include <fmt/core.h>
+#include <rapidjson/document.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+
+#include "base/bytes.h"
+#include "base/checksum.h"
+#include "base/error.h"
+#include "base/json.h"
+
+namespace windrow {
+namespace {
+
+/// A JSON object whose missing or mistyped members are damage.
+class Fields {
+  public:
+    Fields(const rapidjson::Value& object, const std::string& path) : object_(object), path_(path) {}
+
+    bool has(const char* name) const { return object_.IsObject() && object_.HasMember(name); }
+    uint64_t number(const char* name) const { return member(name, rapidjson::kNumberType).GetUint64(); }
+    std::string text(const char* name) const { return member(name, rapidjson::kStringType).GetString(); }
+    Fields object(const char* name) const { return {member(name, rapidjson::kObjectType), path_}; }
+
+    std::string bytes(const char* name) const {
+        const std::optional<std::string> bytes = from_hex(text(name));
+        if (!bytes || bytes->empty()) fail(name);
+        return *bytes;
+    }
+
+    template <class T>
+    std::vector<T> array(const char* name, T (*read)(const Fields&)) const {
+        std::vector<T> elements;
+        for (const auto& element : member(name, rapidjson::kArrayType).GetArray()) {
+            elements.push_back(read({element, path_}));
+        }
+        return elements;
+    }
+
+    [[noreturn]] void fail(const char* name) const {
+        throw DamageError(fmt::format("{} is damaged: \"{}\" is missing or wrong", path_, name));
+    }
+
+  private:
+    const rapidjson::Value& member(const char* name, rapidjson::Type type) const {
+        if (!has(name) || object_[name].GetType() != type) fail(name);
+        if (type == rapidjson::kNumberType && !object_[name].IsUint64()) fail(name);
+        return object_[name];
+    }
+
+    const rapidjson::Value& object_;
+    const std::string& path_;
+};
+
+template <class T>
+T read_json(const std::string& path, T (*read)(const Fields&)) {
+    rapidjson::Document document;
+    document.Parse<rapidjson::kParseIterativeFlag>(read_file(path).c_str());
+    if (document.HasParseError()) throw DamageError(path + " is damaged: it is not JSON");
+    const Fields fields(document, path);
+    check_format_version(fields.number("version"), path);
+    return read(fields);
+}
+
+template <class T>
+void write_json(const std::string& path, const T& value, void (*write)(JsonWriter&, const T&)) {
+    JsonWriter json;
+    json.begin_object().key("version").number(format_version);
+    write(json, value);
+    replace_file(path, json.end_object().take() + '\n');
+}
+
+template <class T>
+void write_array(JsonWriter& json, const char* name, const std::vector<T>& values,
+                 void (*write)(JsonWriter&, const T&)) {
+    json.key(name).begin_array();
+    for (const T& value : values) {
+        write(json.begin_object(), value);
+        json.end_object();
+    }
+    json.end_array();
+}
+
+void write_file_fields(JsonWriter& json, const StoredFile& file) {
+    json.key("path").string(file.path).key("size").number(file.size);
+    json.key("checksum").string(to_hex(bytes_of(file.checksum)));
+}
+
+void write_file_object(JsonWriter& json, const char* name, const StoredFile& file) {
+    write_file_fields(json.key(name).begin_object(), file);
+    json.end_object();
+}
+
+StoredFile read_file_fields(const Fields& fields) {
+    const std::string checksum = fields.bytes("checksum");
+    if (checksum.size() != sizeof(uint64_t)) fields.fail("checksum");
+    return {fields.text("path"), fields.number("size"), load<uint64_t>(checksum.data())};
+}
+
+void write_run(JsonWriter& json, const RunRecord& run) {
+    json.key("name").string(run.name).key("rows").number(run.rows).key("words").number(run.words);
+    write_file_object(json, "catalog", run.catalog);
+    write_file_object(json, "text", run.text);
+}
+
+RunRecord read_run(const Fields& fields) {
+    return {fields.text("name"), fields.number("rows"), fields.number("words"),
+            read_file_fields(fields.object("catalog")), read_file_fields(fields.object("text"))};
+}
+
+void write_shard(JsonWriter& json, const ShardRecord& shard) {
+    write_file_fields(json.key("first_key").string(to_hex(shard.first_key)), shard.file);
+}
+
+ShardRecord read_shard(const Fields& fields) {
+    return {fields.bytes("first_key"), read_file_fields(fields)};
+}
+
+void write_segment(JsonWriter& json, const SegmentRecord& segment) {
+    json.key("name").string(segment.name).key("generation").number(segment.generation);
+    write_array(json, "runs", segment.runs, write_run);
+    write_array(json, "fulltext", segment.fulltext, write_file_fields);
+    write_array(json, "tables", segment.shards, write_shard);
+    if (segment.removed_rows == 0) return;
+    write_file_object(json, "removed", segment.removed);
+    json.key("removed_rows").number(segment.removed_rows).key("removed_words").number(segment.removed_words);
+}
+
+SegmentRecord read_segment(const Fields& fields) {
+    SegmentRecord segment{fields.text("name"), fields.number("generation"), fields.array("runs", read_run),
+                          fields.array("fulltext", read_file_fields), fields.array("tables", read_shard)};
+    if (fields.has("removed") || fields.has("removed_rows")) {
+        segment.removed = read_file_fields(fields.object("removed"));
+        segment.removed_rows = fields.number("removed_rows");
+        segment.removed_words = fields.number("removed_words");
+    }
+    return segment;
+}
+
+void write_manifest_fields(JsonWriter& json, const Manifest& manifest) {
+    json.key("generation").number(manifest.generation);
+    write_array(json, "segments", manifest.segments, write_segment);
+}
+
+Manifest read_manifest_fields(const Fields& fields) {
+    return {fields.number("generation"), fields.array("segments", read_segment)};
+}
+
+}  // namespace
+
+void check_format_version(uint64_t version, std::string_view path) {
+    if (version <= format_version) return;
+    throw Error(fmt::format("{} has format version {}, and this Windrow reads up to {}: use a newer release",
+                            path, version, format_version));
+}
+
+std::string SegmentRecord::folder() const {
+    return join_path(layout::segments, name);
+}
+
+std::vector<StoredFile> SegmentRecord::files() const {
+    std::vector<StoredFile> all = fulltext;
+    for (const RunRecord& run : runs) all.insert(all.end(), {run.catalog, run.text});
+    for (const ShardRecord& shard : shards) all.push_back(shard.file);
+    if (removed_rows > 0) all.push_back(removed);
+    return all;
+}
+
+Manifest read_manifest(const std::string& index) {
+    const std::string path = join_path(index, layout::manifest);
+    if (!path_exists(index)) throw Error(index + " does not exist");
+    if (!path_exists(join_path(index, layout::marker))) throw Error(index + " is not a Windrow index");
+    if (!path_exists(path)) {
+        throw Error(index + " is not complete yet: wait for its `windrow index` job, or run that again");
+    }
+    return read_json(path, read_manifest_fields);
+}
+
+void write_manifest(const std::string& index, const Manifest& manifest) {
+    std::string stub;
+    for (const SegmentRecord& segment : manifest.segments) stub += fmt::format("auto {}\n", segment.folder());
+    replace_file(join_path(index, layout::fulltext), stub);
+    write_json(join_path(index, layout::manifest), manifest, write_manifest_fields);
+}
+
+SegmentRecord read_segment_record(const std::string& path) {
+    return read_json(path, read_segment);
+}
+
+void write_segment_record(const std::string& index, const SegmentRecord& segment) {
+    write_json(join_path(join_path(index, segment.folder()), layout::segment_record), segment, write_segment);
+    sync_folder(join_path(index, layout::segments));
+}
+
+std::string locate(const std::string& index, const StoredFile& file) {
+    std::string path = join_path(index, file.path);
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0) {
+        if (errno == ENOENT) throw DamageError(path + " is missing");
+        throw SystemError("examine", path);
+    }
+    if (static_cast<uint64_t>(status.st_size) != file.size) {
+        throw DamageError(
+            fmt::format("{} is damaged: it has {} bytes, not {}", path, status.st_size, file.size));
+    }
+    return path;
+}
+
+void check_stored_file(const std::string& index, const StoredFile& file) {
+    const File opened = File::open_to_read(locate(index, file));
+    if (checksum_file(opened) != file.checksum) {
+        throw DamageError(opened.path() + " is damaged: its checksum does not match");
+    }
+}
+
+}  // namespace windrow

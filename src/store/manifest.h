@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "store/keys.h"
+
+namespace windrow {
+
+/// The version of every stored format. A release reads all versions up to its own.
+constexpr uint32_t format_version = 1;
+
+/// Throws unless this release can read a file of that version.
+void check_format_version(uint64_t version, std::string_view path);
+
+/// Names within an index folder.
+namespace layout {
+/// Marks the folder as Windrow's, holds its random name and bears the writer's lock.
+constexpr std::string_view marker = "windrow-index";
+constexpr std::string_view manifest = "manifest.json";
+constexpr std::string_view fulltext = "fulltext";
+constexpr std::string_view catalog = "catalog";
+constexpr std::string_view text = "text";
+constexpr std::string_view segments = "segments";
+constexpr std::string_view removed = "removed";
+constexpr std::string_view scratch = "scratch";
+/// In a segment's folder, once it is whole.
+constexpr std::string_view segment_record = "segment.json";
+}  // namespace layout
+
+struct StoredFile {
+    /// From the index folder.
+    std::string path;
+    uint64_t size = 0;
+    uint64_t checksum = 0;
+
+    auto members() { return std::tie(path, size, checksum); }
+};
+
+/// What outlasts a run: the catalog and text of its rows.
+struct RunRecord {
+    std::string name;
+    uint64_t rows = 0;
+    uint64_t words = 0;
+    StoredFile catalog;
+    StoredFile text;
+
+    auto members() { return std::tie(name, rows, words, catalog, text); }
+};
+
+/// One rank's range of a sorted table.
+struct ShardRecord {
+    std::string first_key;
+    StoredFile file;
+
+    auto members() { return std::tie(first_key, file); }
+};
+
+struct SegmentRecord {
+    std::string name;
+    /// The job that made it.
+    uint64_t generation = 0;
+    /// In row order.
+    std::vector<RunRecord> runs;
+    std::vector<StoredFile> fulltext;
+    /// In key order.
+    std::vector<ShardRecord> shards;
+
+    /// Only this part changes after the segment is written. The path is empty if no row is removed.
+    StoredFile removed;
+    uint64_t removed_rows = 0;
+    uint64_t removed_words = 0;
+
+    auto members() {
+        return std::tie(name, generation, runs, fulltext, shards, removed, removed_rows, removed_words);
+    }
+
+    /// From the index folder. It is also the Xapian database.
+    std::string folder() const;
+    std::vector<StoredFile> files() const;
+};
+
+struct Manifest {
+    /// The job that wrote it. Each job's number is above all before.
+    uint64_t generation = 0;
+    /// Oldest first.
+    std::vector<SegmentRecord> segments;
+
+    auto members() { return std::tie(generation, segments); }
+};
+
+/// Throws a message for the user if the folder is not a whole index.
+Manifest read_manifest(const std::string& index);
+/// The commit: readers see the old manifest or this one.
+void write_manifest(const std::string& index, const Manifest& manifest);
+
+SegmentRecord read_segment_record(const std::string& path);
+void write_segment_record(const std::string& index, const SegmentRecord& segment);
+
+/// The full path of a stored file, after a check that it is there and of the right size.
+std::string locate(const std::string& index, const StoredFile& file);
+/// Throws DamageError unless the file's size and checksum are right.
+void check_stored_file(const std::string& index, const StoredFile& file);
+
+}  // namespace windrow
