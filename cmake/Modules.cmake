@@ -15,3 +15,9 @@ function(windrow_embed module name)
          CONTENT "R\"toml(@text@)toml\"\n" @ONLY)
     target_include_directories(${module} SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/embedded")
 endfunction()
+
+# windrow_program(NAME MODULE LIBRARY...): the program whose main.cpp lies in src/MODULE.
+function(windrow_program name module)
+    add_executable(${name} "${PROJECT_SOURCE_DIR}/src/${module}/main.cpp")
+    target_link_libraries(${name} PRIVATE ${module} ${ARGN})
+endfunction()

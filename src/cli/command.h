@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace windrow {
+
+struct Option {
+    /// Such as "output,o" for one with a short form.
+    std::string_view name;
+    /// Empty for a switch.
+    std::string_view value_name;
+    std::string_view help;
+    bool repeats = false;
+};
+
+constexpr Option json_option{"json", "", "print one JSON object a line"};
+
+/// A command line, checked against its command.
+struct Arguments {
+    std::vector<std::string> operands;
+    std::map<std::string, std::vector<std::string>, std::less<>> options;
+
+    bool has(std::string_view option) const { return options.contains(option); }
+    std::optional<std::string> value(std::string_view option) const;
+    uint64_t number(std::string_view option, uint64_t otherwise) const;
+};
+
+struct Command {
+    std::string_view name;
+    /// One operand for each word in capitals. "..." after the last lets it repeat.
+    std::string_view operands;
+    std::string_view summary;
+    std::vector<Option> options;
+    ExitStatus (*run)(const Arguments&);
+};
+
+/// Runs the command, or prints its help. Throws UsageError.
+ExitStatus run_command(const Command& command, std::span<const std::string> words);
+
+Command index_command();
+Command search_command();
+Command email_command();
+Command items_command();
+Command show_command();
+Command verify_command();
+
+}  // namespace windrow

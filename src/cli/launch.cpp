@@ -1,0 +1,93 @@
+#include "cli/launch.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <initializer_list>
+#include <vector>
+
+#include "base/error.h"
+#include "base/serial.h"
+
+namespace windrow {
+namespace {
+
+/// Null unless a launcher has made this process a rank.
+const char* given_rank() {
+    for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"}) {
+        if (const char* rank = std::getenv(variable)) return rank;
+    }
+    return nullptr;
+}
+
+uint64_t usable_cores() {
+    cpu_set_t cores;
+    return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                             : ::sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+/// Keeps Open MPI on this machine, which also spares a third of a second of probing for networks.
+void prepare_local_mpi(uint64_t ranks) {
+    const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+    if (tasks != nullptr && std::string_view(tasks) != "1") {
+        throw UsageError("srun has started the ranks without MPI: give it --mpi=pmix");
+    }
+    // With these, Open MPI would look to Slurm for its ranks.
+    for (const char* variable : {"SLURM_JOBID", "SLURM_NODELIST", "SLURM_STEP_ID"}) ::unsetenv(variable);
+
+    const std::initializer_list<std::pair<const char*, const char*>> defaults = {
+        {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+        {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+        {"OMPI_MCA_pml", "ob1"},
+        {"OMPI_MCA_btl", ranks == 1 ? "self" : "self,vader"},
+        {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
+        {"OMPI_MCA_ess_singleton_isolated", "1"},
+        {"OMPI_MCA_plm", "isolated"},
+        {"OMPI_MCA_oob_tcp_if_include", "lo"},
+    };
+    for (const auto& [variable, value] : defaults) ::setenv(variable, value, 0);
+}
+
+std::vector<std::string> worker_command(const char* verb, const Settings& settings,
+                                        const std::string& index) {
+    return {sibling_program("windrow-worker"), verb, to_hex(pack(settings)), index};
+}
+
+[[noreturn]] void become(std::vector<std::string> command) {
+    std::vector<char*> arguments;
+    arguments.reserve(command.size() + 1);
+    for (std::string& argument : command) arguments.push_back(argument.data());
+    arguments.push_back(nullptr);
+    ::execv(arguments[0], arguments.data());
+    throw SystemError("start", command[0]);
+}
+
+}  // namespace
+
+void launch_job(const JobRequest& request) {
+    std::vector<std::string> command = worker_command("index", request.settings, request.index);
+    command.insert(command.end(), request.inputs.begin(), request.inputs.end());
+    if (given_rank() != nullptr) become(command);
+
+    const uint64_t ranks = request.settings.ranks == 0 ? usable_cores() : request.settings.ranks;
+    prepare_local_mpi(ranks);
+    if (ranks > 1) {
+        command.insert(command.begin(), {WINDROW_MPIEXEC, "-n", std::to_string(ranks), "--oversubscribe",
+                                         "--bind-to", "none", "--stdin", "none", "--quiet"});
+    }
+    become(command);
+}
+
+void launch_native(const std::string& index, const std::string& id, const Settings& settings) {
+    std::vector<std::string> command = worker_command("native", settings, index);
+    command.push_back(id);
+    become(command);
+}
+
+void let_first_rank_speak() {
+    constexpr unsigned seconds = 3;
+    if (given_rank() != nullptr && std::string_view(given_rank()) != "0") ::sleep(seconds);
+}
+
+}  // namespace windrow

@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "base/output.h"
+#include "base/quantity.h"
+#include "base/utf8.h"
+#include "cli/command.h"
+#include "cli/item_output.h"
+#include "model/meta.h"
+#include "query/matcher.h"
+#include "query/snippet.h"
+
+namespace windrow {
+namespace {
+
+std::string emphasised(std::string_view text) {
+    return output_is_terminal() ? fmt::format("\033[1m{}\033[0m", printable_line(text))
+                                : printable_line(text);
+}
+
+void print_hit(const Item& item, size_t number, const Snippet& snippet) {
+    print(fmt::format("{}. {}\n", number, emphasised(location_of(item))));
+    std::vector<std::string> facts = {item.id.hex()};
+    if (!item.outcome.ok()) facts.emplace_back(name_of(item.outcome.status));
+    for (const MetaField& field : parse_meta(item.meta)) {
+        if (field.name == "date") facts.push_back(field.values[0].substr(0, field.values[0].find('T')));
+        if (field.name == "title" || field.name == "subject" || field.name == "from")
+            facts.push_back(field.values.at(0));
+    }
+    print(fmt::format("   {}\n", printable_line(fmt::to_string(fmt::join(facts, " | ")))));
+
+    std::string line = "   ";
+    size_t shown = 0;
+    for (const auto& [begin, end] : snippet.marks) {
+        line += printable_line(snippet.text.substr(shown, begin - shown)) +
+                emphasised(snippet.text.substr(begin, end - begin));
+        shown = end;
+    }
+    if (!snippet.text.empty()) print_line(line + printable_line(snippet.text.substr(shown)));
+    print("\n");
+}
+
+ExitStatus run(const Arguments& arguments) {
+    constexpr size_t hits_at_a_time = 1024;
+    const Query query =
+        parse_query(fmt::to_string(fmt::join(arguments.operands.begin() + 1, arguments.operands.end(), " ")));
+    const uint64_t limit = arguments.number("limit", 10);
+    ItemPrinter printer(arguments.value("fields"), true);
+    const Index index(arguments.operands[0]);
+    Matcher matcher(index);
+    Hits hits = matcher.match(query);
+    const size_t total = hits.size();
+    if (arguments.has("count")) {
+        print_line(std::to_string(total));
+        return exit_done;
+    }
+
+    hits = rank(index, std::move(hits), limit);
+    std::map<RowRef, Snippet> snippets;
+    for (size_t number = 0; number < hits.size(); ++number) {
+        if (number % hits_at_a_time == 0 && printer.wants("snippet")) {
+            const auto next = std::span(hits).subspan(number, std::min(hits_at_a_time, hits.size() - number));
+            snippets = make_snippets(index, matcher.postings(), query, gather({next.begin(), next.end()}));
+        }
+        const Hit& hit = hits[number];
+        const Snippet& snippet = snippets[hit.item];
+        const Ranking ranking{static_cast<double>(hit.score) / score_scale, snippet.text};
+        if (arguments.has("json")) {
+            printer.print_json(index, hit.item, ranking);
+        } else if (arguments.has("fields")) {
+            printer.print_row(index, hit.item, ranking);
+        } else {
+            print_hit(index.item(hit.item), number + 1, snippet);
+        }
+    }
+
+    const std::string count =
+        (hits.size() < total ? format_count(hits.size()) + " of " : "") + format_count(total, "hit");
+    if (!arguments.has("json") && !arguments.has("fields")) {
+        print_line(count);
+    } else if (hits.size() < total) {
+        finish_output();
+        fmt::print(stderr, "{}; --limit 0 shows all\n", count);
+    }
+    return exit_done;
+}
+
+}  // namespace
+
+Command search_command() {
+    return {"search",
+            "INDEX QUERY...",
+            "Show the items that match a query, best first.",
+            {{"count", "", "print only the number of hits"},
+             {"limit", "N", "show N hits, or all for 0 (10)"},
+             {"fields", "LIST", "print only these, such as id,path,meta.subject"},
+             json_option},
+            run};
+}
+
+}  // namespace windrow

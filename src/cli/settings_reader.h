@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "job/settings.h"
+
+// Settings come from the defaults, then a job file, then options. What is wrong throws UsageError.
+namespace windrow {
+
+Settings default_settings();
+void apply_job_file(Settings& settings, const std::string& path);
+/// `key` is as in a job file, such as "limits.depth".
+void apply_setting(Settings& settings, std::string_view key, std::string_view value);
+
+}  // namespace windrow

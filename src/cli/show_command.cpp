@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include "base/ascii.h"
+#include "base/output.h"
+#include "base/utf8.h"
+#include "cli/command.h"
+#include "cli/item_output.h"
+#include "cli/launch.h"
+#include "cli/settings_reader.h"
+
+namespace windrow {
+namespace {
+
+void print_text(const Index& index, RowRef item) {
+    bool is_in_line = false;
+    for_each_text_piece(index, item, [&](std::string_view piece) {
+        print(printable_text(piece));
+        is_in_line = !piece.ends_with('\n');
+    });
+    if (is_in_line && output_is_terminal()) print("\n");
+}
+
+ExitStatus run(const Arguments& arguments) {
+    const std::optional<ItemId> id = ItemId::parse(trim(arguments.operands[1]));
+    if (!id)
+        throw UsageError(fmt::format("`{}` is not an id, which has 32 hex digits", arguments.operands[1]));
+    if (arguments.has("native") && (arguments.has("text") || arguments.has("json"))) {
+        throw UsageError("--native gives the item's own bytes, so it goes with neither --text nor --json");
+    }
+    const Index index(arguments.operands[0]);
+    const RowRef item = index.require(*id);
+
+    if (arguments.has("native")) {
+        if (output_is_terminal())
+            throw UsageError("--native does not write to a terminal; redirect it with > FILE");
+        launch_native(index.folder(), id->hex(), default_settings());
+    }
+    if (arguments.has("json")) {
+        ItemPrinter(arguments.has("text") ? std::optional<std::string>("id,text") : std::nullopt, false)
+            .print_json(index, item);
+    } else if (arguments.has("text")) {
+        print_text(index, item);
+    } else {
+        ItemPrinter(std::nullopt, false).print_list(index, item);
+    }
+    return exit_done;
+}
+
+}  // namespace
+
+Command show_command() {
+    return {"show",
+            "INDEX ID",
+            "Show one item's facts, text or bytes.",
+            {{"text", "", "its extracted text, from the index alone"},
+             {"native", "", "its bytes, from the source, checked against their hash"},
+             json_option},
+            run};
+}
+
+}  // namespace windrow

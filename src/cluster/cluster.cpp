@@ -1,0 +1,105 @@
+#include "cluster/cluster.h"
+
+#include <mpi.h>
+#include <unistd.h>
+
+#include <climits>
+#include <cstdio>
+#include <thread>
+
+#include "base/error.h"
+
+// MPI's default error handler ends the job, so no call here returns a failure.
+namespace windrow {
+namespace {
+
+int size_of(std::string_view bytes) {
+    if (bytes.size() > INT_MAX) throw Error("a message between ranks is too large");
+    return static_cast<int>(bytes.size());
+}
+
+}  // namespace
+
+void Backoff::wait() {
+    if (stopwatch_.seconds() < 50e-6) return;
+    std::this_thread::sleep_for(sleep_);
+    sleep_ = std::min(2 * sleep_, std::chrono::microseconds(1000));
+}
+
+Cluster::Cluster() {
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+    if (provided < MPI_THREAD_SERIALIZED) throw Error("this MPI library does not allow threads");
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    MPI_Comm_size(MPI_COMM_WORLD, &size_);
+}
+
+Cluster::~Cluster() {
+    MPI_Finalize();
+}
+
+/// No call blocks while it holds the mutex, so the other thread is never shut out.
+template <class Start>
+void Cluster::complete(Start start) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    std::unique_lock lock(mutex_);
+    start(&request);
+    Backoff backoff;
+    for (int is_done = 0; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE), is_done == 0; lock.lock()) {
+        lock.unlock();
+        backoff.wait();
+    }
+}
+
+void Cluster::send(int to, Tag tag, std::string_view bytes) {
+    complete([&](MPI_Request* request) {
+        MPI_Isend(bytes.data(), size_of(bytes), MPI_BYTE, to, static_cast<int>(tag), MPI_COMM_WORLD, request);
+    });
+}
+
+std::optional<Cluster::Message> Cluster::try_receive(int from, Tag tag) {
+    int has_arrived = 0;
+    int size = 0;
+    MPI_Message handle = MPI_MESSAGE_NULL;
+    MPI_Status status;
+    {
+        const std::lock_guard lock(mutex_);
+        // Open MPI looks first and makes progress after, so what has just come shows only to a second probe.
+        for (int probe = 0; probe < 2 && has_arrived == 0; ++probe) {
+            MPI_Improbe(from == anyone ? MPI_ANY_SOURCE : from, static_cast<int>(tag), MPI_COMM_WORLD,
+                        &has_arrived, &handle, &status);
+        }
+        if (has_arrived == 0) return std::nullopt;
+        MPI_Get_count(&status, MPI_BYTE, &size);
+    }
+    Message message{status.MPI_SOURCE, std::string(size, '\0')};
+    complete(
+        [&](MPI_Request* request) { MPI_Imrecv(message.bytes.data(), size, MPI_BYTE, &handle, request); });
+    return message;
+}
+
+std::string Cluster::receive(int from, Tag tag) {
+    for (Backoff backoff;; backoff.wait()) {
+        if (std::optional<Message> message = try_receive(from, tag)) return std::move(message->bytes);
+    }
+}
+
+std::string Cluster::broadcast_bytes(std::string bytes) {
+    int size = size_of(bytes);
+    complete([&](MPI_Request* request) { MPI_Ibcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD, request); });
+    bytes.resize(size);
+    complete(
+        [&](MPI_Request* request) { MPI_Ibcast(bytes.data(), size, MPI_BYTE, 0, MPI_COMM_WORLD, request); });
+    return bytes;
+}
+
+void Cluster::abort(int status) {
+    std::fflush(nullptr);
+    if (size_ > 1) {
+        const std::lock_guard lock(mutex_);
+        MPI_Abort(MPI_COMM_WORLD, status);
+    }
+    ::_exit(status);
+}
+
+}  // namespace windrow

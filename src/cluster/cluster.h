@@ -1,0 +1,91 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/serial.h"
+#include "base/time.h"
+
+namespace windrow {
+
+/// Paces a polling loop: it spins for a moment, then sleeps ever longer, up to a millisecond.
+/// MPI's own waits would burn a whole core.
+class Backoff {
+  public:
+    void wait();
+
+  private:
+    Stopwatch stopwatch_;
+    std::chrono::microseconds sleep_{50};
+};
+
+/// Messages with one tag from one rank arrive in order.
+enum class Tag : int { request, reply, collect };
+
+/// The ranks of a job, and the only user of MPI. Any thread may call it.
+class Cluster {
+  public:
+    Cluster();
+    Cluster(const Cluster&) = delete;
+    Cluster& operator=(const Cluster&) = delete;
+    ~Cluster();
+
+    int rank() const { return rank_; }
+    int size() const { return size_; }
+    bool is_first() const { return rank_ == 0; }
+
+    struct Message {
+        int from;
+        std::string bytes;
+    };
+
+    static constexpr int anyone = -1;
+
+    void send(int to, Tag tag, std::string_view bytes);
+    std::optional<Message> try_receive(int from, Tag tag);
+    std::string receive(int from, Tag tag);
+
+    /// Collective: rank 0's value, for all.
+    template <class T>
+    T broadcast(const T& value) {
+        return unpack<T>(broadcast_bytes(is_first() ? pack(value) : std::string()));
+    }
+
+    /// Collective over `count` ranks from `first`: that one gets all their values, and the others none.
+    template <class T>
+    std::vector<T> concatenate(std::vector<T> values, int first, int count) {
+        if (rank_ != first) {
+            send(first, Tag::collect, pack(values));
+            return {};
+        }
+        for (int from = first + 1; from < first + count; ++from) {
+            for (T& value : unpack<std::vector<T>>(receive(from, Tag::collect)))
+                values.push_back(std::move(value));
+        }
+        return values;
+    }
+
+    template <class T>
+    std::vector<T> concatenate(std::vector<T> values) {
+        return concatenate(std::move(values), 0, size_);
+    }
+
+    /// Ends every rank.
+    [[noreturn]] void abort(int status);
+
+  private:
+    std::string broadcast_bytes(std::string bytes);
+
+    template <class Start>
+    void complete(Start start);
+
+    std::mutex mutex_;
+    int rank_ = 0;
+    int size_ = 1;
+};
+
+}  // namespace windrow

@@ -1,0 +1,134 @@
+#include "extract/source_reader.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/stop.h"
+#include "base/utf8.h"
+#include "identify/file_types.h"
+#include "identify/identify.h"
+#include "text/charset.h"
+
+namespace windrow {
+namespace {
+
+Stamp stamp_of(const File& file) {
+    struct stat status {};
+    if (::fstat(file.descriptor(), &status) != 0) throw SystemError("examine", file.path());
+    return Stamp::of(status);
+}
+
+/// For what is not a regular file. None of these is ever opened.
+void describe_special(Item& item, uint32_t file_type) {
+    std::error_code error;
+    const auto set = [&](const char* type, Status status, std::string reason) {
+        item.type = type;
+        item.outcome = {status, std::move(reason)};
+    };
+    switch (file_type) {
+        case S_IFLNK: {
+            const std::string target =
+                escape_stray_bytes(std::filesystem::read_symlink(item.source, error).native());
+            return set("inode/symlink", Status::unsupported,
+                       "a symbolic link to " + target + "; links are not followed");
+        }
+        case S_IFDIR: {
+            const std::filesystem::directory_iterator attempt(item.source, error);
+            return set("inode/directory", Status::unreadable,
+                       "the folder could not be listed" + (error ? ": " + error.message() : ""));
+        }
+        case S_IFIFO: return set("inode/fifo", Status::unsupported, "a named pipe, not a file");
+        case S_IFSOCK: return set("inode/socket", Status::unsupported, "a socket, not a file");
+        case S_IFBLK: return set("inode/blockdevice", Status::unsupported, "a device, not a file");
+        default: return set("inode/chardevice", Status::unsupported, "a device, not a file");
+    }
+}
+
+}  // namespace
+
+File open_source(const std::string& path) {
+    constexpr int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    int descriptor = ::open(path.c_str(), flags | O_NOATIME);
+    // Only its owner may keep a file's access time.
+    if (descriptor < 0 && errno == EPERM) descriptor = ::open(path.c_str(), flags);
+    if (descriptor < 0) throw SystemError("open", path);
+    return {descriptor, path};
+}
+
+bool SourceReader::read(Piece& piece) {
+    walker_.start(piece.from);
+    Found found{{.id = source_id(piece.source),
+                 .source = piece.source,
+                 .path = to_utf8(base_name(piece.source)),
+                 .type = std::string(unknown_type),
+                 .custodian = piece.version.custodian}};
+    Item& item = found.item;
+    if (piece.version.stamp.file_type != S_IFREG) {
+        describe_special(item, piece.version.stamp.file_type);
+    } else {
+        try {
+            load(piece, found);
+        } catch (const Trouble& trouble) {
+            item.outcome = trouble.outcome();
+        }
+    }
+
+    const bool is_readable = item.outcome.status != Status::unreadable;
+    if (piece.number > 0) {
+        walker_.walk_slice(std::move(found), piece.version.slice(piece.number));
+    } else if (piece.version.slice_size > 0) {
+        walker_.walk_head(std::move(found));
+    } else {
+        walker_.walk(std::move(found));
+    }
+    file_ = {};
+    return is_readable;
+}
+
+void SourceReader::load(Piece& piece, Found& found) {
+    Item& item = found.item;
+    Stamp& stamp = piece.version.stamp;
+    item.size = stamp.size;
+    const auto examine = [&] {
+        try {
+            if (!file_.is_open()) file_ = open_source(piece.source);
+            return stamp_of(file_);
+        } catch (const SystemError& error) {
+            // These are the job's trouble, not the file's.
+            if (error.code() == EMFILE || error.code() == ENFILE || error.code() == ENOMEM) throw;
+            throw Trouble(Status::unreadable, error.cause());
+        }
+    };
+    const Stamp opened = examine();
+    if (opened.file_type != S_IFREG) throw Trouble(Status::unreadable, "it is no longer a regular file");
+    if (piece.is_new) stamp = opened;
+    item.size = stamp.size;
+
+    Content content(file_, stamp.size);
+    if (stamp.size <= largest_item_in_memory) content = Content(content.read(0, stamp.size, buffer_));
+    item.type = identify(content);
+    if (piece.is_new && stamp.size > slice_size_ && is_sliceable(item.type)) {
+        piece.version.slice_size = slice_size_;
+        share_(piece);
+    }
+    if (piece.number == 0) {
+        digester_.reset();
+        content.for_each_chunk([&](std::string_view chunk) {
+            throw_if_stopped();
+            digester_.update(chunk);
+        });
+        item.digests = digester_.finish();
+    }
+
+    const Stamp now = examine();
+    if (now.size != stamp.size || now.modified != stamp.modified) {
+        item.outcome = {Status::partial, "the file changed while it was being indexed"};
+    }
+    if (piece.version.slice_size == 0 || is_sliceable(item.type)) found.content = content;
+}
+
+}  // namespace windrow

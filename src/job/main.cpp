@@ -1,0 +1,65 @@
+// windrow-worker: what `windrow` starts for the work that needs MPI or parsers.
+//
+//     windrow-worker index SETTINGS INDEX INPUT...
+//     windrow-worker native SETTINGS INDEX ID
+//
+// SETTINGS is packed and in hex, so that every rank has just what `windrow` read and checked.
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <span>
+
+#include "base/output.h"
+#include "base/serial.h"
+#include "base/stop.h"
+#include "extract/native.h"
+#include "job/job.h"
+#include "store/index.h"
+
+namespace windrow {
+namespace {
+
+int run_rank(const JobRequest& request) {
+    catch_stop_signals();
+    Cluster cluster;
+    try {
+        return run_job(cluster, request);
+    } catch (const Stopped&) {
+        // Only a merge is left so, and its runs are still there.
+        if (cluster.is_first()) print_diagnostic(stopped_message);
+        cluster.abort(exit_stopped);
+    } catch (const std::exception& error) {
+        print_diagnostic(error.what());
+        cluster.abort(exit_failed);
+    }
+}
+
+int print_native(const Index& index, ItemId id, const Settings& settings) {
+    std::vector<Item> lineage;
+    for (; id; id = lineage.back().parent) lineage.push_back(index.item(index.require(id)));
+    std::ranges::reverse(lineage);
+    fetch_native(lineage, settings.extract.parser, std::filesystem::temp_directory_path(), print);
+    finish_output();
+    return exit_done;
+}
+
+int run(std::span<const std::string> arguments) {
+    if (arguments.size() < 4) throw UsageError("this program is for `windrow` to start");
+    const auto settings = unpack<Settings>(from_hex(arguments[1]).value());
+    if (arguments[0] == "native")
+        return print_native(Index(arguments[2]), ItemId::parse(arguments[3]).value(), settings);
+    return run_rank({arguments[2], {arguments.begin() + 3, arguments.end()}, settings});
+}
+
+}  // namespace
+}  // namespace windrow
+
+int main(int argument_count, char** arguments) {
+    try {
+        return windrow::run(std::vector<std::string>(arguments + 1, arguments + argument_count));
+    } catch (const std::exception& error) {
+        windrow::print_diagnostic(error.what());
+        return windrow::exit_status_for(error);
+    }
+}

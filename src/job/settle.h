@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "job/settings.h"
+#include "job/workspace.h"
+#include "store/index.h"
+
+namespace windrow {
+
+struct Settlement {
+    Manifest manifest;
+    /// The sources under the job's paths that no longer exist, and the first few of them.
+    uint64_t gone = 0;
+    std::vector<std::string> gone_examples;
+};
+
+/// Decides which rows count, and writes the sets of those that do not. Each source keeps its newest whole
+/// version, unless it has gone and the job prunes. `unchanged` are the rows of sources known to be there.
+Settlement settle(const JobRequest& request, const JobState& state, const std::vector<RowRef>& unchanged);
+
+}  // namespace windrow

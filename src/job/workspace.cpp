@@ -1,0 +1,173 @@
+#include "job/workspace.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <random>
+#include <set>
+#include <thread>
+
+#include "base/error.h"
+#include "base/serial.h"
+#include "invert/run.h"
+
+namespace windrow {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::array data_folders = {layout::catalog, layout::text, layout::segments, layout::removed};
+constexpr size_t index_name_size = 16;
+
+void lock(const File& marker, const std::string& index) {
+    // The ranks of a job that was just killed can take a second or two to go.
+    constexpr int attempts = 30;
+    for (int attempt = 1; ::flock(marker.descriptor(), LOCK_EX | LOCK_NB) != 0; ++attempt) {
+        if (errno != EWOULDBLOCK) {
+            return print_diagnostic(
+                fmt::format("{}; see that no other job writes to it", SystemError("lock", index).what()));
+        }
+        if (attempt == attempts) throw Error("another job is writing to " + index);
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+}
+
+fs::perms folder_permissions(const std::string& readers) {
+    return static_cast<fs::perms>(readers == "all" ? 0755 : readers == "group" ? 0750 : 0700);
+}
+
+void set_permissions(const std::string& index, fs::perms permissions) {
+    const auto set = [&](const fs::path& path) {
+        // A folder keeps its set-group-id bit, by which a project's files get the project's group.
+        const fs::file_status status = fs::symlink_status(path);
+        if (fs::is_directory(status))
+            fs::permissions(path, permissions | (status.permissions() & fs::perms::set_gid));
+        if (fs::is_regular_file(status)) fs::permissions(path, permissions & static_cast<fs::perms>(0666));
+    };
+    set(index);
+    for (const fs::path& path : fs::recursive_directory_iterator(index)) set(path);
+}
+
+/// The job that a file or folder is named after.
+uint64_t generation_in(const std::string& name) {
+    return std::strtoull(name.c_str(), nullptr, 10);
+}
+
+void add_paths(std::set<std::string>& paths, const Manifest& manifest) {
+    for (const SegmentRecord& segment : manifest.segments) {
+        paths.insert(segment.folder());
+        for (const StoredFile& file : segment.files()) paths.insert(file.path);
+    }
+}
+
+}  // namespace
+
+std::string JobState::scratch() const {
+    return join_path(scratch_root, fmt::format("{:04}", generation));
+}
+
+std::string JobState::name(uint64_t number) const {
+    return fmt::format("{:04}-{:04}", generation, number);
+}
+
+Workspace::Workspace(const JobRequest& request) : index_(request.index) {
+    const Settings& settings = request.settings;
+    claim_folder(settings);
+    state_.scratch_root =
+        settings.scratch.empty()
+            ? join_path(index_, layout::scratch)
+            : join_path(settings.scratch, "windrow-" + read_file(marker_.path()).substr(0, index_name_size));
+    find_earlier_work();
+
+    for (const std::string_view folder : data_folders) make_folders(join_path(index_, folder));
+    sync_folder(index_);
+    make_folders(state_.scratch());
+    // Whoever may read the index, nobody else has business with its scratch.
+    fs::permissions(state_.scratch_root, fs::perms::group_all | fs::perms::others_all,
+                    fs::perm_options::remove);
+}
+
+void Workspace::claim_folder(const Settings& settings) {
+    const std::string marker = join_path(index_, layout::marker);
+    const bool is_new = !path_exists(marker);
+    if (is_new && path_exists(index_) && !(fs::is_directory(index_) && list_folder(index_).empty())) {
+        throw Error(index_ + " exists and is not a Windrow index; give -o a new or empty folder");
+    }
+    make_folders(fs::path(index_).parent_path());
+    ::umask(0077);
+    make_folders(index_);
+    if (is_new) set_permissions(index_, folder_permissions(settings.readers));
+    marker_ = File::open(marker, O_RDWR | O_CREAT);
+    lock(marker_, index_);
+    if (marker_.size() < index_name_size) {
+        std::random_device random;
+        marker_.write_at(0, fmt::format("{:08x}{:08x}\n", random(), random()));
+        marker_.sync();
+    }
+
+    if (!settings.readers.empty()) set_permissions(index_, folder_permissions(settings.readers));
+    state_.umask = ~static_cast<uint32_t>(fs::status(index_).permissions()) & 0077;
+    ::umask(state_.umask);
+}
+
+void Workspace::find_earlier_work() {
+    if (path_exists(join_path(index_, layout::manifest))) committed_ = read_manifest(index_);
+    state_.segments = committed_.segments;
+    uint64_t latest = committed_.generation;
+    for (const std::string_view folder : data_folders) {
+        for (const std::string& name : list_folder(join_path(index_, folder))) {
+            latest = std::max(latest, generation_in(name));
+            const std::string record =
+                join_path(join_path(join_path(index_, folder), name), layout::segment_record);
+            if (folder == layout::segments && generation_in(name) > committed_.generation &&
+                path_exists(record)) {
+                state_.segments.push_back(read_segment_record(record));
+            }
+        }
+    }
+
+    std::set<std::string> merged;
+    for (const SegmentRecord& segment : state_.segments) {
+        for (const StoredFile& file : segment.files()) locate(index_, file);
+        for (const RunRecord& run : segment.runs) merged.insert(run.name + std::string(run_suffix));
+    }
+    for (const std::string& job : list_folder(state_.scratch_root)) {
+        latest = std::max(latest, generation_in(job));
+        if (generation_in(job) <= committed_.generation) continue;
+        const std::string folder = join_path(state_.scratch_root, job);
+        for (const std::string& name : list_folder(folder)) {
+            if (name.ends_with(run_suffix) && !merged.contains(name))
+                state_.leftover_runs.push_back(join_path(folder, name));
+        }
+    }
+    state_.generation = latest + 1;
+}
+
+void Workspace::remove_old_scratch() const {
+    for (const std::string& job : list_folder(state_.scratch_root)) {
+        if (generation_in(job) != state_.generation) remove_tree(join_path(state_.scratch_root, job));
+    }
+}
+
+void Workspace::commit(const Manifest& manifest) const {
+    if (pack(manifest.segments) != pack(committed_.segments)) write_manifest(index_, manifest);
+
+    // A search that has just read the old manifest still needs its files.
+    std::set<std::string> needed;
+    add_paths(needed, committed_);
+    add_paths(needed, manifest);
+    for (const std::string_view folder : data_folders) {
+        for (const std::string& name : list_folder(join_path(index_, folder))) {
+            const std::string path = join_path(folder, name);
+            if (!needed.contains(path)) remove_tree(join_path(index_, path));
+        }
+    }
+    remove_tree(state_.scratch_root);
+    remove_tree(join_path(index_, layout::scratch));
+}
+
+}  // namespace windrow

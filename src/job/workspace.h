@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/file.h"
+#include "job/settings.h"
+#include "store/manifest.h"
+
+namespace windrow {
+
+/// What every rank needs to know to begin.
+struct JobState {
+    uint64_t generation = 0;
+    uint32_t umask = 0;
+    /// The index's scratch folder. Each job works in a folder of its own inside it.
+    std::string scratch_root;
+    /// The committed segments, then those that a job finished before it was killed.
+    std::vector<SegmentRecord> segments;
+    /// Runs that a killed job left unmerged.
+    std::vector<std::string> leftover_runs;
+
+    auto members() { return std::tie(generation, umask, scratch_root, segments, leftover_runs); }
+
+    std::string scratch() const;
+    /// A name for this job's files and segments, which sort by job and then by number.
+    std::string name(uint64_t number) const;
+};
+
+/// Rank 0's hold on an index folder and its scratch. The lock ends with the process, however that ends.
+class Workspace {
+  public:
+    /// Throws if the folder is not Windrow's, or another job is writing to it.
+    explicit Workspace(const JobRequest& request);
+
+    const JobState& state() const { return state_; }
+
+    /// Call once all leftover runs are merged or found damaged.
+    void remove_old_scratch() const;
+    /// Commits, and removes scratch and all that the index no longer needs.
+    void commit(const Manifest& manifest) const;
+
+  private:
+    void claim_folder(const Settings& settings);
+    void find_earlier_work();
+
+    std::string index_;
+    File marker_;
+    Manifest committed_;
+    JobState state_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include "base/file.h"
+
+// How a rank and its parser process talk. They take turns, so together they use one core. Data lies in shared
+// memory, where it outlives a parser that crashes; a socket only passes the turn, and open files.
+namespace windrow {
+
+/// An item up to this size is held in memory, and a larger one in a file.
+constexpr size_t largest_item_in_memory = size_t{4} << 20;
+
+struct SharedMemory {
+    static constexpr size_t message_capacity = size_t{256} << 10;
+
+    /// The bytes of `messages` that hold whole events. Before the first, it holds the request.
+    std::atomic<uint64_t> used;
+    char messages[message_capacity];
+    char content[largest_item_in_memory];
+};
+
+/// The descriptors with which a parser process starts.
+constexpr int parser_socket = 3;
+constexpr int parser_memory = 4;
+
+struct ParseRequest {
+    std::string type;
+    std::string name;
+    std::string charset;
+    uint64_t size = 0;
+    uint64_t slice_begin = 0;
+    uint64_t slice_end = 0;
+    /// The children are only to be counted.
+    bool without_child_bytes = false;
+
+    auto members() {
+        return std::tie(type, name, charset, size, slice_begin, slice_end, without_child_bytes);
+    }
+};
+
+/// An event is this byte and a counted payload. They mirror Sink's calls.
+enum class Event : uint8_t { type, value, text, child, child_bytes, child_end, done };
+
+/// One end of the socket and the shared memory.
+class Channel {
+  public:
+    Channel(File socket, const File& memory);
+    Channel(const Channel&) = delete;
+    Channel& operator=(const Channel&) = delete;
+    ~Channel();
+
+    SharedMemory& shared() const { return *shared_; }
+
+    /// False if the other end has gone.
+    bool pass_turn(const File* file = nullptr) const;
+    /// Whether take_turn would return at once, after waiting at most this long.
+    bool await_turn(int milliseconds) const;
+    /// The file passed, which is not open if none was. Nothing if the other end has gone.
+    std::optional<File> take_turn() const;
+
+  private:
+    File socket_;
+    SharedMemory* shared_;
+};
+
+}  // namespace windrow

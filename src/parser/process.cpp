@@ -1,0 +1,198 @@
+#include "parser/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <vector>
+
+#include "base/error.h"
+#include "base/serial.h"
+#include "base/stop.h"
+#include "base/time.h"
+
+namespace windrow {
+namespace {
+
+/// Nothing of MPI's, and nothing that could change a result.
+std::vector<char*> parser_environment() {
+    std::vector<char*> kept;
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        if (std::string_view(*variable).starts_with("LD_LIBRARY_PATH=")) kept.push_back(*variable);
+    }
+    kept.push_back(nullptr);
+    return kept;
+}
+
+/// A copy above the descriptors that the child is given, so that placing one cannot overwrite the other.
+File raised(const File& file) {
+    File copy(::fcntl(file.descriptor(), F_DUPFD_CLOEXEC, parser_memory + 1), file.path());
+    if (!copy.is_open()) throw SystemError("create", file.path());
+    return copy;
+}
+
+pid_t spawn(std::string program, std::string argument, const File& socket, const File& memory) {
+    posix_spawn_file_actions_t actions;
+    ::posix_spawn_file_actions_init(&actions);
+    ::posix_spawn_file_actions_adddup2(&actions, socket.descriptor(), parser_socket);
+    ::posix_spawn_file_actions_adddup2(&actions, memory.descriptor(), parser_memory);
+    // A library's warnings may quote a document, which must not reach a terminal or a log.
+    for (const int standard : {0, 1, 2})
+        ::posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR, 0);
+    ::posix_spawn_file_actions_addclosefrom_np(&actions, parser_memory + 1);
+
+    pid_t process = 0;
+    const std::array<char*, 3> arguments = {program.data(), argument.data(), nullptr};
+    const int error = ::posix_spawn(&process, program.c_str(), &actions, nullptr, arguments.data(),
+                                    parser_environment().data());
+    ::posix_spawn_file_actions_destroy(&actions);
+    if (error == 0) return process;
+    errno = error;
+    throw SystemError("start", program);
+}
+
+ParseResult explain_death(int status) {
+    if (!WIFSIGNALED(status)) {
+        return {{Status::crashed, fmt::format("the parser exited with status {}", WEXITSTATUS(status))}};
+    }
+    const int signal = WTERMSIG(status);
+    return {{Status::crashed, fmt::format("the parser died of signal {} ({})", signal, ::strsignal(signal))},
+            signal == SIGKILL};
+}
+
+Outcome read_outcome(ByteReader& in) {
+    const uint64_t status = in.varint();
+    if (status >= status_names.size()) throw DamageError("unknown status");
+    return {static_cast<Status>(status), std::string(in.counted())};
+}
+
+}  // namespace
+
+void ParserProcess::start() {
+    const std::string program = sibling_program("windrow-parser");
+    std::array<int, 2> ends{};
+    if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        throw SystemError("start", program);
+    File ours(ends[0], "a parser's socket");
+    {
+        const File theirs(ends[1], ours.path());
+        const File memory(::memfd_create("windrow-parser", MFD_CLOEXEC), "a parser's shared memory");
+        if (!memory.is_open() || ::ftruncate(memory.descriptor(), sizeof(SharedMemory)) != 0) {
+            throw SystemError("create", memory.path());
+        }
+        channel_.emplace(std::move(ours), memory);
+        process_ = spawn(program, std::to_string(limits_.memory), raised(theirs), raised(memory));
+    }
+    // A parser that cannot start would otherwise look like a collection full of bad files.
+    if (channel_->take_turn()) return;
+    const ParseResult death = explain_death(stop());
+    throw_if_stopped();
+    throw Error(fmt::format("cannot start {}: {}", program, death.outcome.reason));
+}
+
+int ParserProcess::stop() {
+    int status = 0;
+    if (process_ != 0) {
+        // A process that is already dying keeps its own status.
+        ::kill(process_, SIGKILL);
+        ::waitpid(process_, &status, 0);
+    }
+    process_ = 0;
+    channel_.reset();
+    return status;
+}
+
+ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, bool without_child_bytes) {
+    if (!channel_) start();
+    SharedMemory& shared = channel_->shared();
+    const std::string request =
+        pack(ParseRequest{std::string(input.type), std::string(input.name), std::string(input.charset),
+                          input.content.size(), input.slice.begin, input.slice.end, without_child_bytes});
+    const std::string_view content = input.content.bytes();
+    if (request.size() > sizeof shared.messages || content.size() > sizeof shared.content) {
+        throw Error("a request is too large for the parser's shared memory");
+    }
+    std::copy(request.begin(), request.end(), shared.messages);
+    std::copy(content.begin(), content.end(), shared.content);
+    shared.used = 0;
+
+    try {
+        return converse(input, sink);
+    } catch (...) {
+        stop();
+        throw;
+    }
+}
+
+ParseResult ParserProcess::converse(const Input& input, ParserSink& sink) {
+    constexpr int patience_in_milliseconds = 500;
+    uint64_t bytes_handled = std::min(input.content.size(), input.slice.end - input.slice.begin);
+    double waited = 0;
+    for (const File* file = input.content.file();; file = nullptr) {
+        const auto deadline =
+            static_cast<double>(limits_.seconds + limits_.seconds_per_mib * (bytes_handled >> 20));
+        bool has_answered = !channel_->pass_turn(file);
+        while (!has_answered && waited < deadline) {
+            throw_if_stopped();
+            const Stopwatch stopwatch;
+            has_answered = channel_->await_turn(patience_in_milliseconds);
+            // Any more than that, and it was the whole job that stood still.
+            waited += std::min(stopwatch.seconds(), patience_in_milliseconds / 1000.0);
+        }
+        const bool is_alive = has_answered && channel_->take_turn();
+        if (!is_alive) {
+            // It must not add events while they are read.
+            ::kill(process_, SIGKILL);
+            siginfo_t ignored{};
+            ::waitid(P_PID, process_, &ignored, WEXITED | WNOWAIT);
+        }
+
+        std::optional<Outcome> outcome = deliver_events(sink, bytes_handled);
+        if (outcome && is_alive && outcome->status != Status::crashed) return {*outcome};
+        if (!outcome && is_alive) continue;
+        const int status = stop();
+        if (outcome) return {*outcome};
+        if (has_answered) return explain_death(status);
+        return {{Status::limit, fmt::format("the parser did not finish in {} s", deadline)}};
+    }
+}
+
+std::optional<Outcome> ParserProcess::deliver_events(ParserSink& sink, uint64_t& bytes_handled) {
+    SharedMemory& shared = channel_->shared();
+    const Outcome garbled{Status::crashed, "the parser's answer made no sense"};
+    ByteReader events({shared.messages, std::min<uint64_t>(shared.used.exchange(0), sizeof shared.messages)});
+    bytes_handled += events.rest().size();
+    try {
+        while (!events.done()) {
+            const auto event = events.fixed<Event>();
+            ByteReader payload(events.counted());
+            switch (event) {
+                case Event::type: sink.set_type(payload.rest()); break;
+                case Event::value: {
+                    const auto field = payload.fixed<Field>();
+                    if (field >= Field::name) return garbled;
+                    sink.begin_value(field);
+                    break;
+                }
+                case Event::text: sink.text(payload.rest()); break;
+                case Event::child: sink.begin_child(unpack<Child>(payload.rest())); break;
+                case Event::child_bytes: sink.child_bytes(payload.rest()); break;
+                case Event::child_end: sink.end_child(read_outcome(payload)); break;
+                case Event::done: return read_outcome(payload);
+                default: return garbled;
+            }
+        }
+    } catch (const DamageError&) {
+        return garbled;
+    }
+    return std::nullopt;
+}
+
+}  // namespace windrow

@@ -1,0 +1,131 @@
+#include "parser/server.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "base/error.h"
+#include "base/quantity.h"
+#include "base/serial.h"
+#include "base/utf8.h"
+#include "parser/channel.h"
+
+namespace windrow {
+namespace {
+
+/// Names, labels and reasons are cut here, far above any real one, so that an event always fits.
+std::string_view clipped(std::string_view text) {
+    constexpr size_t longest = size_t{16} << 10;
+    return text.substr(0, character_start(text, longest));
+}
+
+class EventWriter : public Sink {
+  public:
+    EventWriter(const Channel& channel, bool without_child_bytes)
+        : channel_(channel), without_child_bytes_(without_child_bytes) {}
+
+    void type(std::string_view name) { write(Event::type, clipped(name)); }
+    void begin_value(Field field) override { write(Event::value, bytes_of(field)); }
+    void text(std::string_view utf8) override { write_in_pieces(Event::text, utf8); }
+
+    void begin_child(const Child& child) override {
+        write(Event::child,
+              pack(Child{child.locator, std::string(clipped(child.name)), child.name_is_made_up,
+                         std::string(clipped(child.charset)), std::string(clipped(child.declared_type))}));
+    }
+
+    void child_bytes(std::string_view bytes) override {
+        if (!without_child_bytes_) write_in_pieces(Event::child_bytes, bytes);
+    }
+
+    void end_child(const Outcome& outcome) override { write_outcome(Event::child_end, outcome); }
+
+    void write_outcome(Event event, const Outcome& outcome) {
+        write(event, pack(outcome.status) + pack(clipped(outcome.reason)));
+    }
+
+  private:
+    void write_in_pieces(Event event, std::string_view bytes) {
+        constexpr size_t piece_size = SharedMemory::message_capacity / 4 - 16;
+        for (size_t at = 0; at < bytes.size(); at += piece_size) write(event, bytes.substr(at, piece_size));
+    }
+
+    void write(Event event, std::string_view payload) {
+        SharedMemory& shared = channel_.shared();
+        if (used_ + 1 + max_varint_size + payload.size() > sizeof shared.messages) {
+            if (!channel_.pass_turn() || !channel_.take_turn()) ::_exit(0);
+            used_ = 0;
+        }
+        char* out = &shared.messages[used_];
+        *out++ = static_cast<char>(event);
+        used_ =
+            std::copy(payload.begin(), payload.end(), write_varint(out, payload.size())) - shared.messages;
+        shared.used.store(used_, std::memory_order_release);
+    }
+
+    const Channel& channel_;
+    bool without_child_bytes_;
+    size_t used_ = 0;
+};
+
+void confine_process(rlim_t memory) {
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // A signal to the whole job is for the rank, which stops in good order.
+    for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGHUP}) std::signal(signal, SIG_IGN);
+    const rlimit data{memory, memory};
+    ::setrlimit(RLIMIT_DATA, &data);
+    // A core file would hold private text.
+    const rlimit no_core{0, 0};
+    ::setrlimit(RLIMIT_CORE, &no_core);
+    // If the node runs short, losing a parser costs one item and losing a rank costs the job.
+    const File score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC), {});
+    [[maybe_unused]] const ssize_t hint = ::write(score.descriptor(), "1000", 4);
+}
+
+Outcome run_format(const ParseRequest& request, const Content& content, const Formats& formats,
+                   EventWriter& events, uint64_t memory) {
+    try {
+        const std::string type = formats.refine_type(content, request.type);
+        events.type(type);
+        const Parse parse = formats.find(type);
+        if (parse == nullptr) return {Status::unsupported, "Windrow has no reader for " + type};
+        parse({content, type, request.name, request.charset, {request.slice_begin, request.slice_end}},
+              events);
+        return {};
+    } catch (const Trouble& trouble) {
+        return trouble.outcome();
+    } catch (const std::bad_alloc&) {
+        return {Status::limit, "the parser needed more than " + format_size(memory) + " of memory"};
+    } catch (const std::exception& error) {
+        return {Status::crashed, fmt::format("the parser failed: {}", error.what())};
+    }
+}
+
+}  // namespace
+
+int serve_rank(int argument_count, char** arguments, const Formats& formats) {
+    const std::optional<uint64_t> memory = argument_count == 2 ? parse_size(arguments[1]) : std::nullopt;
+    if (!memory) {
+        print_diagnostic("this program is for `windrow` to start");
+        return exit_usage;
+    }
+    confine_process(*memory);
+    const Channel channel(File(parser_socket, "the rank's socket"), File(parser_memory, "shared memory"));
+    const SharedMemory& shared = channel.shared();
+    while (channel.pass_turn()) {
+        const std::optional<File> file = channel.take_turn();
+        if (!file) break;
+        const auto request = unpack<ParseRequest>({shared.messages, sizeof shared.messages});
+        const Content content =
+            file->is_open() ? Content(*file, request.size) : Content({shared.content, request.size});
+        EventWriter events(channel, request.without_child_bytes);
+        events.write_outcome(Event::done, run_format(request, content, formats, events, *memory));
+    }
+    return exit_done;
+}
+
+}  // namespace windrow

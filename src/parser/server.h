@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/sink.h"
+
+namespace windrow {
+
+/// The formats that a parser process offers, as formats/registry.h describes them.
+struct Formats {
+    std::string (*refine_type)(const Content& content, std::string_view type);
+    Parse (*find)(std::string_view type);
+};
+
+/// The whole life of a parser process: it answers its rank until that goes. Returns the exit status.
+int serve_rank(int argument_count, char** arguments, const Formats& formats);
+
+}  // namespace windrow

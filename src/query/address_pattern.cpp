@@ -1,0 +1,53 @@
+#include "query/address_pattern.h"
+
+#include <algorithm>
+
+#include "base/ascii.h"
+#include "base/utf8.h"
+#include "store/keys.h"
+#include "text/addresses.h"
+#include "text/folding.h"
+
+namespace windrow {
+namespace {
+
+/// Only what the scanner would find whole can be in the index.
+bool is_address(const std::string& text) {
+    AddressScanner scanner(text);
+    return scanner.next() && scanner.address() == text;
+}
+
+std::optional<AddressPattern> parse_domain(std::string_view domain) {
+    const bool with_subdomains = domain.starts_with("*.");
+    if (with_subdomains) domain.remove_prefix(2);
+    if (!is_address((with_subdomains ? "x@x." : "x@") + std::string(domain))) return std::nullopt;
+    const std::string key = make_key(Space::domain, reverse_domain(domain));
+    AddressPattern pattern = {KeyRange::starting_with(key + '@')};
+    if (with_subdomains) pattern.push_back(KeyRange::starting_with(key + '.'));
+    return pattern;
+}
+
+}  // namespace
+
+std::optional<AddressPattern> parse_address_pattern(std::string_view text) {
+    text = trim(text);
+    // As mail programs copy an address: "Ann Lee <ann@example.org>" or "mailto:ann@example.org".
+    if (const size_t open = text.rfind('<'); open != std::string_view::npos && text.ends_with('>')) {
+        text = text.substr(open + 1, text.size() - open - 2);
+    }
+    std::string folded = fold_case(escape_stray_bytes(text));
+    if (folded.starts_with("mailto:")) folded.erase(0, folded.find(':') + 1);
+
+    if (folded.starts_with('@') || folded.starts_with("*@"))
+        return parse_domain(folded.substr(folded.find('@') + 1));
+    if (folded.ends_with('*')) {
+        folded.pop_back();
+        if (std::ranges::any_of(folded, is_safe_cut_after)) return std::nullopt;
+        return AddressPattern{KeyRange::starting_with(make_key(Space::address, folded))};
+    }
+    if (!is_address(folded)) return std::nullopt;
+    const std::string key = domain_key(folded);
+    return AddressPattern{KeyRange::exactly(key), KeyRange::starting_with(key + '+')};
+}
+
+}  // namespace windrow

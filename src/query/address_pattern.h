@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sort/stream.h"
+
+namespace windrow {
+
+/// The keys of the address index that a pattern covers. They do not overlap.
+using AddressPattern = std::vector<KeyRange>;
+
+constexpr std::string_view address_pattern_forms = "ann@example.org, ann*, @example.org or @*.example.org";
+
+/// Nothing if the text has none of those forms. An address also covers itself with any "+tag".
+std::optional<AddressPattern> parse_address_pattern(std::string_view text);
+
+}  // namespace windrow

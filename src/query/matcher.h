@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+#include "query/hits.h"
+#include "query/postings.h"
+#include "query/query.h"
+
+namespace windrow {
+
+/// Finds all items that match a query, exactly. Xapian's own matcher cannot serve: it knows neither removed
+/// rows nor texts in parts, and its proximity takes only single words.
+class Matcher {
+  public:
+    explicit Matcher(const Index& index) : index_(index), postings_(index) {}
+
+    Hits match(const Query& query) { return match(query, nullptr); }
+    Postings& postings() { return postings_; }
+
+  private:
+    /// `within` is null for all items. Its scores are not passed on.
+    Hits match(const Query& query, const Hits* within);
+    /// As match, but where words lie is not checked.
+    Hits candidates(const Query& query, const Hits* within);
+    Hits all_of(std::vector<const Query*> operands, const Hits* within, bool check_positions);
+    Hits phrase_candidates(const Phrase& phrase, const Hits* within);
+    Hits everything(const Hits* within) const;
+    Hits addresses(const Addresses& wanted) const;
+    Hits families(const Family& family);
+
+    uint64_t frequency(const Word& word, const std::vector<Field>& fields);
+    /// About how many items match, to put the most selective operand first.
+    uint64_t estimate(const Query& query);
+
+    const Index& index_;
+    Postings postings_;
+};
+
+/// The best `limit` hits, or all for 0: by falling score, and then by id.
+Hits rank(const Index& index, Hits hits, size_t limit);
+
+}  // namespace windrow

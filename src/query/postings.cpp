@@ -1,0 +1,173 @@
+#include "query/postings.h"
+
+#include <xapian.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "query/vocabulary.h"
+
+namespace windrow {
+namespace {
+
+/// Xapian's BM25Weight with its default parameters.
+class Bm25 {
+  public:
+    Bm25(const Index& index, uint64_t frequency) {
+        const auto rows = static_cast<double>(index.live_rows());
+        const auto holders = static_cast<double>(frequency);
+        const double odds = (rows - holders + 0.5) / (holders + 0.5);
+        ceiling_ = 2 * std::log(odds < 2 ? odds / 2 + 1 : odds) * score_scale;
+        mean_length_ = static_cast<double>(index.live_words()) / rows;
+    }
+
+    int64_t score(uint64_t occurrences, uint64_t length) const {
+        if (occurrences == 0) return 0;
+        const auto count = static_cast<double>(occurrences);
+        const double relative_length = std::max(static_cast<double>(length) / mean_length_, 0.5);
+        return static_cast<int64_t>(ceiling_ * count / (count + (1 + relative_length) / 2));
+    }
+
+  private:
+    double ceiling_;
+    double mean_length_;
+};
+
+/// Calls `take(row, posting)` for each of the sorted `rows` that has the term, or if null for all live ones.
+template <class Take>
+void for_each_posting(const Index& index, const std::string& term, const std::vector<RowRef>* rows,
+                      Take take) {
+    const Xapian::PostingIterator end;
+    if (rows == nullptr) {
+        for (uint32_t segment = 0; segment < index.segments().size(); ++segment) {
+            for (auto posting = index.segments()[segment].fulltext().postlist_begin(term); posting != end;
+                 ++posting) {
+                const RowRef row{segment, *posting - 1};
+                if (!index.is_removed(row)) take(row, posting);
+            }
+        }
+        return;
+    }
+    for (auto wanted = rows->begin(); wanted != rows->end();) {
+        const uint32_t segment = wanted->segment;
+        const auto segment_end = std::lower_bound(wanted, rows->end(), RowRef{segment + 1, 0});
+        auto posting = index.segments()[segment].fulltext().postlist_begin(term);
+        while (wanted != segment_end && posting != end &&
+               (posting.skip_to(wanted->row + 1), posting != end)) {
+            const RowRef row{segment, *posting - 1};
+            if (row == *wanted) {
+                take(*wanted++, posting);
+            } else {
+                wanted = std::lower_bound(wanted, segment_end, row);
+            }
+        }
+        wanted = segment_end;
+    }
+}
+
+}  // namespace
+
+const std::vector<Postings::Term>& Postings::terms(const Word& word, const std::vector<Field>& fields) {
+    const auto [entry, is_new] = terms_.try_emplace({word, fields});
+    if (!is_new) return entry->second;
+    for (const Field field : fields) {
+        for (std::string& term : expand_word(index_, word, field)) {
+            if (const uint64_t frequency = live_frequency(term))
+                entry->second.push_back({std::move(term), frequency});
+        }
+    }
+    return entry->second;
+}
+
+uint64_t Postings::live_frequency(const std::string& term) const {
+    uint64_t frequency = 0;
+    for (const Segment& segment : index_.segments()) {
+        frequency += segment.fulltext().get_termfreq(term);
+        uint32_t removed = segment.removed().next(0);
+        if (removed == RowSet::none) continue;
+        const Xapian::PostingIterator end;
+        auto posting = segment.fulltext().postlist_begin(term);
+        while (removed != RowSet::none && posting != end && (posting.skip_to(removed + 1), posting != end)) {
+            if (segment.removed().contains(*posting - 1)) --frequency;
+            removed = segment.removed().next(*posting);
+        }
+    }
+    return frequency;
+}
+
+std::vector<RowRef> Postings::rows_of(std::span<const Hit> items) const {
+    std::vector<RowRef> rows;
+    rows.reserve(items.size());
+    for (const Hit& hit : items) {
+        if (index_.part_at(hit.item) == nullptr) {
+            rows.push_back(hit.item);
+        } else {
+            std::ranges::copy(index_.rows_of(hit.item), std::back_inserter(rows));
+        }
+    }
+    if (rows.size() > items.size()) std::ranges::sort(rows);
+    return rows;
+}
+
+Hits Postings::hits(const std::vector<Term>& terms, const Hits* within) const {
+    const std::vector<RowRef> rows = within == nullptr ? std::vector<RowRef>() : rows_of(*within);
+    Hits hits;
+    size_t gathered = 1024;
+    for (const Term& term : terms) {
+        const Bm25 bm25(index_, term.frequency);
+        std::map<RowRef, uint64_t> counts_in_parts;
+        for_each_posting(
+            index_, term.text, within == nullptr ? nullptr : &rows,
+            [&](RowRef row, const Xapian::PostingIterator& posting) {
+                const uint64_t count = posting.get_wdf();
+                if (const TextPart* part = index_.part_at(row)) {
+                    counts_in_parts[part->item] += count;
+                } else {
+                    hits.push_back({row, count == 0 ? 0 : bm25.score(count, posting.get_doclength())});
+                }
+            });
+        for (const auto& [item, count] : counts_in_parts) {
+            hits.push_back({item, bm25.score(count, index_.part_at(item)->item_words)});
+        }
+        // So that a wide wildcard takes memory for its items, not for its postings.
+        if (hits.size() > 4 * gathered)
+            gathered = std::max(gathered, (hits = gather(std::move(hits))).size());
+    }
+    return gather(std::move(hits));
+}
+
+Extents Postings::extents(const std::vector<Term>& terms, std::span<const Hit> items) const {
+    const std::vector<RowRef> rows = rows_of(items);
+    Extents extents;
+    for (const Term& term : terms) {
+        for_each_posting(index_, term.text, &rows, [&](RowRef row, const Xapian::PostingIterator& posting) {
+            const TextPart* part = index_.part_at(row);
+            const uint64_t base = part == nullptr ? 0 : part->position_base;
+            for (auto position = posting.positionlist_begin(); position != posting.positionlist_end();
+                 ++position) {
+                extents.push_back({part == nullptr ? row : part->item, base + *position, base + *position});
+            }
+        });
+    }
+    if (!std::ranges::is_sorted(extents)) std::ranges::stable_sort(extents);
+    return extents;
+}
+
+Hits Postings::hits(const Range& range) const {
+    const std::string low = Xapian::sortable_serialise(range.low);
+    const std::string high = Xapian::sortable_serialise(range.high);
+    const Xapian::valueno slot = value_slot(range.field);
+    Hits hits;
+    for (uint32_t segment = 0; segment < index_.segments().size(); ++segment) {
+        const Xapian::Database& database = index_.segments()[segment].fulltext();
+        for (auto value = database.valuestream_begin(slot); value != database.valuestream_end(slot);
+             ++value) {
+            const RowRef row{segment, value.get_docid() - 1};
+            if (*value >= low && *value <= high && !index_.is_removed(row))
+                hits.push_back({index_.item_at(row)});
+        }
+    }
+    return gather(std::move(hits));
+}
+
+}  // namespace windrow

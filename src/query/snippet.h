@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "query/hits.h"
+#include "query/postings.h"
+#include "query/query.h"
+
+namespace windrow {
+
+/// A short passage on one line.
+struct Snippet {
+    std::string text;
+    /// The byte ranges of the words that matched, in order.
+    std::vector<std::pair<size_t, size_t>> marks;
+};
+
+/// For each of the items, the passage that shows most of the query, or else the start of its text.
+std::map<RowRef, Snippet> make_snippets(const Index& index, Postings& postings, const Query& query,
+                                        const Hits& items);
+
+}  // namespace windrow

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "store/index.h"
+
+namespace windrow {
+
+using ReportProblem = std::function<void(const std::string&)>;
+
+/// Checks every stored file against its size and checksum. Returns how many there are.
+uint64_t check_files(const std::string& index, const Manifest& manifest, const ReportProblem& report);
+
+/// Checks that the ledger accounts for every row, and that every item can be reached from its source.
+/// Returns how many items there are.
+uint64_t check_items(const Index& index, const ReportProblem& report);
+
+/// Derives every term, position, length, value and address from the stored text again, and compares.
+void check_postings(const Index& index, const ReportProblem& report);
+
+}  // namespace windrow
