@@ -52,7 +52,7 @@ uint64_t FileWriter::finish() {
 
 void FileWriter::write(size_t size) {
     const std::string_view bytes(buffer_.data(), size);
-    file_.write_behind(written_, bytes);
+    file_.write_through(written_, bytes);
     checksum_ += checksum_pages(bytes, written_);
     written_ += size;
     buffer_.erase(0, size);

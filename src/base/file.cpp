@@ -85,6 +85,11 @@ void File::write_behind(uint64_t offset, std::string_view bytes) const {
                       SYNC_FILE_RANGE_WRITE);
 }
 
+void File::write_through(uint64_t offset, std::string_view bytes) const {
+    write_behind(offset, bytes);
+    if (offset > 0) ::posix_fadvise(descriptor_, 0, static_cast<off_t>(offset), POSIX_FADV_DONTNEED);
+}
+
 void File::sync() const {
     if (::fsync(descriptor_) != 0) throw SystemError("write", path_);
 }

@@ -32,6 +32,9 @@ class File {
     void write_at(uint64_t offset, std::string_view bytes) const;
     /// Writes, and sets the disk to work at once so that a later sync finds little to wait for.
     void write_behind(uint64_t offset, std::string_view bytes) const;
+    /// As write_behind, for a file that this job will not read. What has reached the disk leaves the cache,
+    /// so that a few pages are used again and again, and sources and runs stay cached.
+    void write_through(uint64_t offset, std::string_view bytes) const;
     void sync() const;
     uint64_t size() const;
 

@@ -20,6 +20,8 @@ class Pages {
 
     /// Keeps the contents, which may move, without copying them.
     void grow(size_t at_least);
+    /// Takes the first `size` bytes' pages in one call rather than a fault each.
+    void populate(size_t size) const;
     void* start() const { return start_; }
     size_t size() const { return size_; }
 
@@ -54,6 +56,8 @@ class HugeArray {
         if (size > size_) room_for(size - size_);
         size_ = size;
     }
+
+    void populate() const { pages_.populate(size_bytes()); }
 
     void push_back(const T& value) {
         *room_for(1) = value;

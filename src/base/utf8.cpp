@@ -42,7 +42,7 @@ std::string escape(std::string_view text, MustEscape must_escape) {
 
 }  // namespace
 
-int next_character(std::string_view text, size_t& at) {
+int next_multibyte_character(std::string_view text, size_t& at) {
     UChar32 character = 0;
     const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
     U8_NEXT(bytes, at, text.size(), character);

@@ -16,8 +16,12 @@ inline size_t character_start(std::string_view text, size_t at) {
     return at;
 }
 
+int next_multibyte_character(std::string_view text, size_t& at);
+
 /// Decodes the character at `at` and steps past it. Negative for bytes that are not UTF-8.
-int next_character(std::string_view text, size_t& at);
+inline int next_character(std::string_view text, size_t& at) {
+    return static_cast<unsigned char>(text[at]) < 0x80 ? text[at++] : next_multibyte_character(text, at);
+}
 
 void append_character(std::string& text, int character);
 

@@ -45,6 +45,12 @@ void prepare_local_mpi(uint64_t ranks) {
         {"OMPI_MCA_ess_singleton_isolated", "1"},
         {"OMPI_MCA_plm", "isolated"},
         {"OMPI_MCA_oob_tcp_if_include", "lo"},
+        {"OMPI_MCA_coll", "basic,libnbc,self"},
+        {"OMPI_MCA_osc", "sm"},
+        {"PMIX_MCA_gds", "hash"},
+        // Nothing here needs to know the machine's devices.
+        {"HWLOC_COMPONENTS", "-pci,-linuxio"},
+        {"HWLOC_PLUGINS_PATH", "/dev/null"},
     };
     for (const auto& [variable, value] : defaults) ::setenv(variable, value, 0);
 }

@@ -82,7 +82,7 @@ void LevelWriter::flush() {
     if (block + in_extent_.size() >= UINT32_MAX) throw Error(file_.path() + " is too large for Xapian");
 
     const std::string_view bytes(extent_.data(), in_extent_.size() * block_size);
-    file_.write_behind(block * block_size, bytes);
+    file_.write_through(block * block_size, bytes);
     share_.checksum += checksum_pages(bytes, block * block_size);
     share_.blocks += in_extent_.size();
     for (BlockLink& link : in_extent_) {

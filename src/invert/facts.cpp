@@ -28,6 +28,7 @@ void for_each_fact(std::string_view document,
     DocumentReader reader(document);
     LineCounter lines(reader.header().first_line);
     std::vector<std::string> filter_terms;
+    std::string key;
     unsigned filled_slots = 0;
     for (Span span; reader.next(span);) {
         const FieldInfo& field = info(span.field);
@@ -38,14 +39,14 @@ void for_each_fact(std::string_view document,
                 const uint64_t line = lines.line_at(scanner.begin());
                 const uint64_t offset = span.text.data() - document.data() + scanner.begin();
                 const std::string place = pack(AddressPlace{span.field, offset});
-                take(make_key(Space::address, scanner.address()), line, place);
-                take(domain_key(scanner.address()), line, place);
+                take(key.assign(1, static_cast<char>(Space::address)) += scanner.address(), line, place);
+                take(make_domain_key(scanner.address(), key), line, place);
             }
         }
 
         if (field.indexing == Indexing::exact) {
             filter_terms.push_back(exact_term(span.field, span.text));
-        } else if (field.indexing != Indexing::words) {
+        } else if (field.indexing == Indexing::date || field.indexing == Indexing::number) {
             const uint8_t slot = value_slot(span.field);
             const std::optional<double> number = number_in(span);
             if (!number || (filled_slots >> slot & 1) != 0) continue;

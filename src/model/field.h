@@ -41,6 +41,7 @@ enum class Indexing : uint8_t {
     exact,   ///< The whole value, case-folded, as one filter term.
     date,    ///< A value slot.
     number,  ///< A value slot.
+    none,    ///< Stored, and not searchable by its words.
 };
 
 struct FieldInfo {
@@ -79,7 +80,7 @@ constexpr auto field_table = [] {
         {"message_id", exact, "XM", meta},
         {"in_reply_to", exact, "XI", meta | repeats},
         {"references", exact, "XR", meta | repeats},
-        {"header", words, "XH", addresses},
+        {"header", none, "", addresses},
         {"name", words, "F", bare},
         {"type", exact, "T", 0},
         {"kind", exact, "XK", 0},

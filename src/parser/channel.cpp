@@ -1,6 +1,5 @@
 #include "parser/channel.h"
 
-#include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 
@@ -14,7 +13,7 @@ namespace windrow {
 namespace {
 
 /// One byte, with room for one descriptor.
-struct Turn {
+struct Packet {
     char byte = 0;
     iovec data{&byte, 1};
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
@@ -36,37 +35,37 @@ Channel::~Channel() {
 }
 
 bool Channel::pass_turn(const File* file) const {
-    Turn turn;
+    Packet packet;
     if (file == nullptr) {
-        turn.header.msg_controllen = 0;
+        packet.header.msg_controllen = 0;
     } else {
         const int descriptor = file->descriptor();
-        cmsghdr* rights = CMSG_FIRSTHDR(&turn.header);
+        cmsghdr* rights = CMSG_FIRSTHDR(&packet.header);
         *rights = {CMSG_LEN(sizeof descriptor), SOL_SOCKET, SCM_RIGHTS};
         std::memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
     }
-    while (::sendmsg(socket_.descriptor(), &turn.header, MSG_NOSIGNAL) < 0) {
+    while (::sendmsg(socket_.descriptor(), &packet.header, MSG_NOSIGNAL) < 0) {
         if (errno == EPIPE || errno == ECONNRESET) return false;
         if (errno != EINTR) throw SystemError("write to", socket_.path());
     }
     return true;
 }
 
-bool Channel::await_turn(int milliseconds) const {
-    pollfd wanted{socket_.descriptor(), POLLIN};
-    return ::poll(&wanted, 1, milliseconds) > 0;
+void Channel::set_patience(int milliseconds) const {
+    const timeval patience{milliseconds / 1000, milliseconds % 1000 * 1000L};
+    if (::setsockopt(socket_.descriptor(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0) {
+        throw SystemError("set up", socket_.path());
+    }
 }
 
-std::optional<File> Channel::take_turn() const {
-    Turn turn;
-    ssize_t received = 0;
-    while ((received = ::recvmsg(socket_.descriptor(), &turn.header, MSG_CMSG_CLOEXEC)) < 0 &&
-           errno == EINTR) {
-    }
-    if (received <= 0) return std::nullopt;
-    const cmsghdr* rights = CMSG_FIRSTHDR(&turn.header);
-    if (rights == nullptr) return File();
-    return File(load<int>(reinterpret_cast<const char*>(CMSG_DATA(rights))), "the item");
+Channel::Turn Channel::take_turn() const {
+    Packet packet;
+    const ssize_t received = ::recvmsg(socket_.descriptor(), &packet.header, MSG_CMSG_CLOEXEC);
+    if (received < 0 && (errno == EAGAIN || errno == EINTR)) return {Turn::Result::not_yet};
+    if (received <= 0) return {Turn::Result::other_end_gone};
+    const cmsghdr* rights = CMSG_FIRSTHDR(&packet.header);
+    if (rights == nullptr) return {Turn::Result::taken};
+    return {Turn::Result::taken, File(load<int>(reinterpret_cast<const char*>(CMSG_DATA(rights))), "the item")};
 }
 
 }  // namespace windrow

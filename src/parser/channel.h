@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <tuple>
 
@@ -58,10 +57,18 @@ class Channel {
 
     /// False if the other end has gone.
     bool pass_turn(const File* file = nullptr) const;
-    /// Whether take_turn would return at once, after waiting at most this long.
-    bool await_turn(int milliseconds) const;
-    /// The file passed, which is not open if none was. Nothing if the other end has gone.
-    std::optional<File> take_turn() const;
+    /// From now on take_turn waits at most this long.
+    void set_patience(int milliseconds) const;
+
+    struct Turn {
+        enum class Result : uint8_t { taken, not_yet, other_end_gone } result;
+        /// Not open unless one was passed.
+        File file = {};
+
+        explicit operator bool() const { return result == Result::taken; }
+    };
+
+    Turn take_turn() const;
 
   private:
     File socket_;

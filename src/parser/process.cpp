@@ -21,6 +21,10 @@
 namespace windrow {
 namespace {
 
+using Answer = Channel::Turn::Result;
+
+constexpr int patience_in_milliseconds = 500;
+
 /// Nothing of MPI's, and nothing that could change a result.
 std::vector<char*> parser_environment() {
     std::vector<char*> kept;
@@ -91,7 +95,7 @@ void ParserProcess::start() {
         process_ = spawn(program, std::to_string(limits_.memory), raised(theirs), raised(memory));
     }
     // A parser that cannot start would otherwise look like a collection full of bad files.
-    if (channel_->take_turn()) return;
+    if (channel_->take_turn()) return channel_->set_patience(patience_in_milliseconds);
     const ParseResult death = explain_death(stop());
     throw_if_stopped();
     throw Error(fmt::format("cannot start {}: {}", program, death.outcome.reason));
@@ -132,21 +136,20 @@ ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, bool with
 }
 
 ParseResult ParserProcess::converse(const Input& input, ParserSink& sink) {
-    constexpr int patience_in_milliseconds = 500;
     uint64_t bytes_handled = std::min(input.content.size(), input.slice.end - input.slice.begin);
     double waited = 0;
     for (const File* file = input.content.file();; file = nullptr) {
         const auto deadline =
             static_cast<double>(limits_.seconds + limits_.seconds_per_mib * (bytes_handled >> 20));
-        bool has_answered = !channel_->pass_turn(file);
-        while (!has_answered && waited < deadline) {
+        Answer answer = channel_->pass_turn(file) ? Answer::not_yet : Answer::other_end_gone;
+        while (answer == Answer::not_yet && waited < deadline) {
             throw_if_stopped();
             const Stopwatch stopwatch;
-            has_answered = channel_->await_turn(patience_in_milliseconds);
+            answer = channel_->take_turn().result;
             // Any more than that, and it was the whole job that stood still.
             waited += std::min(stopwatch.seconds(), patience_in_milliseconds / 1000.0);
         }
-        const bool is_alive = has_answered && channel_->take_turn();
+        const bool is_alive = answer == Answer::taken;
         if (!is_alive) {
             // It must not add events while they are read.
             ::kill(process_, SIGKILL);
@@ -159,7 +162,7 @@ ParseResult ParserProcess::converse(const Input& input, ParserSink& sink) {
         if (!outcome && is_alive) continue;
         const int status = stop();
         if (outcome) return {*outcome};
-        if (has_answered) return explain_death(status);
+        if (answer == Answer::other_end_gone) return explain_death(status);
         return {{Status::limit, fmt::format("the parser did not finish in {} s", deadline)}};
     }
 }

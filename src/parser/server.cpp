@@ -117,11 +117,11 @@ int serve_rank(int argument_count, char** arguments, const Formats& formats) {
     const Channel channel(File(parser_socket, "the rank's socket"), File(parser_memory, "shared memory"));
     const SharedMemory& shared = channel.shared();
     while (channel.pass_turn()) {
-        const std::optional<File> file = channel.take_turn();
-        if (!file) break;
+        const Channel::Turn turn = channel.take_turn();
+        if (!turn) break;
         const auto request = unpack<ParseRequest>({shared.messages, sizeof shared.messages});
         const Content content =
-            file->is_open() ? Content(*file, request.size) : Content({shared.content, request.size});
+            turn.file.is_open() ? Content(turn.file, request.size) : Content({shared.content, request.size});
         EventWriter events(channel, request.without_child_bytes);
         events.write_outcome(Event::done, run_format(request, content, formats, events, *memory));
     }

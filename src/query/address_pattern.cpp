@@ -21,7 +21,7 @@ std::optional<AddressPattern> parse_domain(std::string_view domain) {
     const bool with_subdomains = domain.starts_with("*.");
     if (with_subdomains) domain.remove_prefix(2);
     if (!is_address((with_subdomains ? "x@x." : "x@") + std::string(domain))) return std::nullopt;
-    const std::string key = make_key(Space::domain, reverse_domain(domain));
+    const std::string key = make_domain_prefix(domain);
     AddressPattern pattern = {KeyRange::starting_with(key + '@')};
     if (with_subdomains) pattern.push_back(KeyRange::starting_with(key + '.'));
     return pattern;
@@ -46,7 +46,8 @@ std::optional<AddressPattern> parse_address_pattern(std::string_view text) {
         return AddressPattern{KeyRange::starting_with(make_key(Space::address, folded))};
     }
     if (!is_address(folded)) return std::nullopt;
-    const std::string key = domain_key(folded);
+    std::string key;
+    make_domain_key(folded, key);
     return AddressPattern{KeyRange::exactly(key), KeyRange::starting_with(key + '+')};
 }
 

@@ -137,7 +137,8 @@ Query read_exact(Field field, std::string_view value) {
 
 bool is_query_field(std::string_view name) {
     const std::string lower = to_lower(name);
-    return find_field(lower) || lower == "participant" || lower == "address" || lower == "familydate";
+    const std::optional<Field> field = find_field(lower);
+    return (field && info(*field).indexing != Indexing::none) || lower == "participant" || lower == "address" || lower == "familydate";
 }
 
 Query read_clause(std::string_view field, std::string_view value, bool is_quoted) {

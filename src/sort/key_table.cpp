@@ -26,6 +26,7 @@ void KeyTable::grow() {
     HugeArray<Slot> old;
     std::swap(old, slots_);
     set_capacity(2 * old.size());
+    slots_.populate();
     for (const Slot& slot : old) {
         if (slot.check == 0) continue;
         uint32_t at = slot.check >> shift_;

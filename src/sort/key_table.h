@@ -49,11 +49,11 @@ class KeyTable {
     void reset(size_t expected_keys);
 
     /// The key's number, which is size() if it is new.
-    uint32_t intern(const HashedKey& key) {
+    [[gnu::always_inline]] uint32_t intern(const HashedKey& key) {
         for (uint32_t at = key.check_ >> shift_;; at = (at + 1) & mask_) {
             Slot& slot = slots_[at];
             if (slot.check == key.check_ && slot.head == key.head_ &&
-                (key.bytes_.size() <= 8 || this->key(slot.number) == key.bytes_)) {
+                (key.bytes_.size() <= 8 || is_same(this->key(slot.number), key.bytes_))) {
                 return slot.number;
             }
             if (slot.check == 0) return insert(slot, key);
@@ -69,7 +69,10 @@ class KeyTable {
 
     uint32_t size() const { return static_cast<uint32_t>(starts_.size() - 1); }
     size_t key_bytes() const { return bytes_.size(); }
-    size_t memory() const { return slots_.size_bytes() + starts_.size_bytes() + bytes_.size(); }
+    size_t slot_memory() const { return slots_.size_bytes(); }
+
+    /// Frees the slots. Only key and size work afterwards.
+    void freeze() { slots_ = {}; }
 
   private:
     struct Slot {
@@ -77,6 +80,12 @@ class KeyTable {
         uint32_t check;
         uint32_t number;
     };
+
+    /// For keys of over eight bytes that agree in the first eight.
+    static bool is_same(std::string_view a, std::string_view b) {
+        if (a.size() != b.size() || a.size() > 16) return a == b;
+        return load<uint64_t>(a.end() - 8) == load<uint64_t>(b.end() - 8);
+    }
 
     uint32_t insert(Slot& slot, const HashedKey& key) {
         const uint32_t number = size();

@@ -48,9 +48,10 @@ size_t Sorter::largest_stream_size() const {
 }
 
 size_t Sorter::peak_memory() const {
-    const size_t sorting = log_.size() + keys_.key_bytes() + (sizeof(SortKey) + 4) * keys_.size();
-    // Growing the key table takes twice its size again.
-    return keys_.memory() + totals_.size_bytes() + log_.size() + std::max(sorting, 2 * keys_.memory());
+    const size_t kept = keys_.key_bytes() + 4 * keys_.size() + totals_.size_bytes() + log_.size();
+    const size_t sorting = log_.size() + keys_.key_bytes() + (sizeof(SortKey) + 12) * keys_.size();
+    // The table of keys is gone before the sorting starts, but it triples for a moment when it grows.
+    return kept + std::max(sorting, 3 * keys_.slot_memory());
 }
 
 /// Writes every record's header. Returns, for each key, where its postings go.
@@ -64,6 +65,8 @@ HugeArray<uint32_t> Sorter::lay_out_records(SortedStream& stream) const {
     HugeArray<uint32_t> places;
     places.resize(keys_.size());
     char* const start = stream.bytes.room_for(largest_stream_size() + 1);
+    stream.bytes.resize(log_.size() / 2);
+    stream.bytes.populate();
     char* out = start;
     const size_t sample_step = log_.size() / samples_wanted + 1;
     size_t next_sample = 0;
@@ -88,6 +91,7 @@ HugeArray<uint32_t> Sorter::lay_out_records(SortedStream& stream) const {
 }
 
 SortedStream Sorter::sort() && {
+    keys_.freeze();
     SortedStream stream;
     const HugeArray<uint32_t> places = lay_out_records(stream);
 

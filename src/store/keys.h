@@ -63,11 +63,10 @@ struct PartSize {
     auto members() { return std::tie(last_position, words); }
 };
 
-/// "mail.example.org" and "org.example.mail" give each other.
-std::string reverse_domain(std::string_view domain);
-std::string domain_key(std::string_view address);
-/// The address that a key of either address space stands for.
-std::string address_in_key(std::string_view key);
+/// "mail.example.org" sorts as "org.example.mail".
+std::string make_domain_prefix(std::string_view domain);
+/// Reuses the memory of `key`.
+std::string& make_domain_key(std::string_view address, std::string& key);
 
 /// Xapian's value slots. Both hold sortable_serialise of a number: seconds since 1970, or bytes.
 constexpr uint8_t value_slot(Field field) {

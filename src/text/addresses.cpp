@@ -125,7 +125,7 @@ bool AddressScanner::next() {
         std::erase(address_, '\\');
         address_ += '@';
         address_ += text_.substr(domain, domain_size);
-        address_ = fold_case(address_);
+        fold_case_in_place(address_);
         floor_ = domain + domain_size;
         return true;
     }

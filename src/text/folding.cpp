@@ -145,8 +145,15 @@ const Character& look_up_character(int character) {
 }
 
 std::string fold_case(std::string_view text) {
-    if (std::all_of(text.begin(), text.end(), is_ascii)) return to_lower(text);
-    return normalize(text, icu::Normalizer2::getNFKCCasefoldInstance);
+    std::string folded(text);
+    fold_case_in_place(folded);
+    return folded;
+}
+
+void fold_case_in_place(std::string& text) {
+    char all_bits = 0;
+    for (char& c : text) all_bits |= c = to_lower(c);
+    if (!is_ascii(all_bits)) text = normalize(text, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 
 }  // namespace windrow

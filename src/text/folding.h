@@ -36,5 +36,6 @@ std::vector<Folded> fold_cluster(std::string_view cluster);
 
 /// Folds case and compatibility forms only, for values that are matched whole.
 std::string fold_case(std::string_view text);
+void fold_case_in_place(std::string& text);
 
 }  // namespace windrow
