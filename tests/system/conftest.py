@@ -1,0 +1,88 @@
+import os
+import pwd
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("program")
+
+from program import BUILD, WINDROW, Index, copy_programs  # noqa: E402
+from samples import QUERIES, mixed_collection, write_files  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also run the tests that are marked long")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not WINDROW.exists():
+        raise pytest.UsageError(f"{WINDROW} is missing: build it, or set WINDROW_BUILD")
+    if not config.getoption("--long"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("long")])
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
+
+
+@pytest.fixture
+def index(tmp_path):
+    """An index that is not built yet."""
+    return Index(tmp_path / "index")
+
+
+@pytest.fixture
+def sources(tmp_path):
+    return write_files(tmp_path / "sources", {})
+
+
+@pytest.fixture(scope="session")
+def index_of(tmp_path_factory):
+    """Writes files, given by name, and indexes them."""
+    def build(files, *arguments, **options):
+        folder = tmp_path_factory.mktemp("case")
+        return Index(folder / "index").build(write_files(folder / "sources", files), *arguments, **options)
+    return build
+
+
+@pytest.fixture(scope="session")
+def collection(tmp_path_factory):
+    return mixed_collection(tmp_path_factory.mktemp("collection"), seed=1)
+
+
+@pytest.fixture(scope="session")
+def reference(tmp_path_factory, collection):
+    """The collection as one rank indexes it at default settings. Tests leave it unchanged."""
+    return Index(tmp_path_factory.mktemp("reference") / "index").build(collection)
+
+
+@pytest.fixture(scope="session")
+def reference_answers(reference):
+    answers = reference.answers(QUERIES)
+    assert all(answers.values())
+    return answers
+
+
+@pytest.fixture(scope="session")
+def faulty_windrow(tmp_path_factory):
+    return copy_programs(tmp_path_factory.mktemp("faulty"), BUILD / "tests" / "faulty-parser")
+
+
+@pytest.fixture
+def unprivileged():
+    """A folder, and the options that run Windrow there as a user whom permissions bind."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        if os.geteuid() != 0:
+            yield folder, {}
+            return
+        nobody = pwd.getpwnam("nobody")
+        os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+        yield folder, {"program": copy_programs(folder), "user": nobody.pw_uid, "group": nobody.pw_gid,
+                       "extra_groups": [], "cwd": folder, "env": {"HOME": name}}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def usual_umask():
+    """Privacy must be Windrow's own doing, and the unprivileged user must be able to read the samples."""
+    previous = os.umask(0o022)
+    yield
+    os.umask(previous)

@@ -1,0 +1,209 @@
+"""Runs Windrow's programs as a user would, and reads what they print."""
+
+import contextlib
+import json
+import os
+import pty
+import select
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("WINDROW_BUILD", CHECKOUT / "build")).resolve()
+WINDROW = BUILD / "bin" / "windrow"
+TIMEOUT_SECONDS = 300
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.002)
+
+
+def copy_programs(folder, parser=BUILD / "bin" / "windrow-parser"):
+    """Returns the copy of `windrow`, which starts the worker and the parser that lie beside it."""
+    shutil.copy(BUILD / "bin" / "windrow-worker", folder)
+    shutil.copy(parser, folder / "windrow-parser")
+    return Path(shutil.copy(WINDROW, folder))
+
+
+class Process:
+    """A command in a Unix session of its own, by which all that it starts can be found and ended."""
+
+    def __init__(self, *arguments, program=WINDROW, launcher=(), env=None, **popen_options):
+        # A killed Open MPI leaves files behind, and two that start at once race for one folder.
+        self._litter = tempfile.TemporaryDirectory()
+        os.chmod(self._litter.name, 0o1777)
+        litter = dict.fromkeys(["TMPDIR", "OMPI_MCA_btl_vader_backing_directory"], self._litter.name)
+        self._stdout, self._stderr = tempfile.TemporaryFile(), tempfile.TemporaryFile()
+        streams = {"stdin": subprocess.DEVNULL, "stdout": self._stdout, "stderr": self._stderr}
+        self.popen = subprocess.Popen([str(word) for word in [*launcher, program, *arguments]],
+                                      env=os.environ | litter | (env or {}), start_new_session=True,
+                                      **streams | popen_options)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self._stdout.close()
+        self._stderr.close()
+        self._litter.cleanup()
+
+    def members(self):
+        """The name of each living process, by its id."""
+        names = {}
+        for pid in filter(str.isdigit, os.listdir("/proc")):
+            with contextlib.suppress(ProcessLookupError, FileNotFoundError, PermissionError):
+                if os.getsid(int(pid)) == self.popen.pid:
+                    head, _, tail = Path("/proc", pid, "stat").read_text().rpartition(") ")
+                    if tail[0] not in "ZX":
+                        names[int(pid)] = head.partition("(")[2]
+        return names
+
+    def named(self, name):
+        return sorted(pid for pid, found in self.members().items() if found == name)
+
+    def has_ended(self):
+        return self.popen.poll() is not None
+
+    def wait_for(self, condition, what):
+        wait_until(lambda: condition() or self.has_ended(), what)
+        assert not self.has_ended(), f"the job ended before {what}: {self.finish().stderr}"
+
+    def kill(self):
+        while members := self.members():
+            # Parsers go last, so that no rank lives to record their death as an item's fault.
+            for pid in sorted(members, key=lambda pid: members[pid] == "windrow-parser"):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+        self.popen.wait()
+
+    def finish(self):
+        self.popen.wait(TIMEOUT_SECONDS)
+        wait_until(lambda: not self.members(), "the command's own processes to end")
+        self._stdout.seek(0)
+        self._stderr.seek(0)
+        return subprocess.CompletedProcess(self.popen.args, self.popen.returncode, self._stdout.read(),
+                                           self._stderr.read().decode())
+
+
+def run(*arguments, status=0, **options):
+    """Standard output comes as bytes and standard error as text. A status of None accepts any."""
+    with Process(*arguments, **options) as process:
+        result = process.finish()
+    assert status in (None, result.returncode), f"{result.args} gave {result.returncode}: {result.stderr}"
+    return result
+
+
+def output_of(*arguments, **options):
+    return run(*arguments, **options).stdout.decode()
+
+
+def json_of(*arguments, **options):
+    lines = output_of(*arguments, "--json", **options).split("\n")
+    assert lines.pop() == ""
+    return [json.loads(line) for line in lines]
+
+
+def refusal(*arguments, status, **options):
+    """The one line with which a command fails."""
+    result = run(*arguments, status=status, **options)
+    assert result.stdout == b""
+    assert result.stderr.startswith("windrow: ") and result.stderr.count("\n") == 1, result.stderr
+    return result.stderr
+
+
+def on_terminal(*arguments, status=0):
+    """All that a command writes to a terminal."""
+    screen, terminal = pty.openpty()
+    shown = b""
+    with open(screen, "rb", 0) as reader, Process(*arguments, stdout=terminal, stderr=terminal) as process:
+        os.close(terminal)
+        # Linux reports the closing of a terminal as an error.
+        with contextlib.suppress(OSError):
+            while select.select([reader], [], [], TIMEOUT_SECONDS)[0] and (piece := reader.read(65536)):
+                shown += piece
+        assert process.finish().returncode == status, shown
+    return shown.decode()
+
+
+def settings(section, **values):
+    return [f"--set={section}.{key}={value}" for key, value in values.items()]
+
+
+class Index:
+    def __init__(self, folder):
+        self.folder = folder
+        self.summary = None
+
+    def job(self, *arguments, ranks=1):
+        return ["index", *arguments, "-o", self.folder, *(["--ranks", ranks] if ranks else [])]
+
+    def build(self, *arguments, ranks=1, **options):
+        [self.summary] = json_of(*self.job(*arguments, ranks=ranks), **options)
+        return self
+
+    def items(self, *options):
+        return json_of("items", self.folder, *options)
+
+    def by_path(self):
+        items = self.items()
+        found = {item["path"]: item for item in items}
+        assert len(found) == len(items)
+        return found
+
+    def statuses(self):
+        return {path: item["status"] for path, item in self.by_path().items()}
+
+    def search(self, query, *options):
+        return json_of("search", self.folder, query, "--limit", 0, *options)
+
+    def paths(self, query):
+        return sorted(hit["path"] for hit in self.search(query, "--fields", "path"))
+
+    def count(self, query):
+        return int(output_of("search", self.folder, query, "--count"))
+
+    def email(self, pattern, *options):
+        return json_of("email", self.folder, pattern, *options)
+
+    def text(self, item):
+        return output_of("show", self.folder, item["id"], "--text")
+
+    def native(self, item):
+        return run("show", self.folder, item["id"], "--native").stdout
+
+    def segments(self):
+        return json.loads((self.folder / "manifest.json").read_text())["segments"]
+
+    def runs(self):
+        """The committed runs that wait in the default scratch folder."""
+        try:
+            return sorted(self.folder.glob("scratch/*/*.h5"))
+        except FileNotFoundError:
+            return []
+
+    def assert_whole(self):
+        assert json_of("verify", self.folder, "--postings")[-1]["ok"]
+
+    def answers(self, queries):
+        """All that a user can learn from the index, for comparing it with another."""
+        return {"items": self.items(), "texts": self.items("--fields", "id,text"),
+                "lines": self.email("@*.org"),
+                **{query: self.search(query, "--fields", "id,score,snippet") for query in queries}}
+
+    def assert_answers(self, expected):
+        found = self.answers(list(expected)[3:])
+        for question, answer in expected.items():
+            # One entry at a time, as pytest takes minutes to show how two long lists differ.
+            for found_entry, entry in zip(found[question], answer):
+                assert found_entry == entry, question
+            assert len(found[question]) == len(answer), question
+        self.assert_whole()

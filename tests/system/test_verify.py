@@ -1,0 +1,83 @@
+"""A damaged index is reported, and never passes for whole."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from program import Index, json_of, output_of, refusal, run
+from samples import flip_byte, mixed_collection
+
+STORED_FILES = ["catalog/*", "text/*", "removed/*", "segments/*/postlist.glass", "segments/*/position.glass",
+                "segments/*/docdata.glass", "segments/*/iamglass", "segments/*/vocabulary-*",
+                "segments/*/addresses-*", "segments/*/lookup-*"]
+HARMS = {"missing": os.remove, "cut": lambda path: os.truncate(path, path.stat().st_size // 2),
+         "changed": flip_byte}
+
+
+@pytest.fixture(scope="module")
+def sound(tmp_path_factory):
+    sources = mixed_collection(tmp_path_factory.mktemp("sources"), seed=5)
+    index = Index(tmp_path_factory.mktemp("sound")).build(sources)
+    (sources / "long.txt").unlink()
+    return index.build(sources, "--prune")
+
+
+@pytest.fixture
+def copy(sound, index):
+    shutil.copytree(sound.folder, index.folder)
+    return index
+
+
+def test_the_stored_text_alone_rebuilds_the_postings(index, sources):
+    index.build(mixed_collection(sources, seed=6), ranks=2)
+    shutil.rmtree(sources)
+    [verdict] = json_of("verify", index.folder, "--postings")
+    assert (verdict["ok"], verdict["items"]) == (True, index.summary["items"])
+    assert "is whole" in output_of("verify", index.folder)
+
+
+@pytest.mark.parametrize("harm", HARMS)
+@pytest.mark.parametrize("pattern", STORED_FILES)
+def test_verify_names_the_damaged_file_and_no_command_crashes(copy, pattern, harm):
+    path = min(copy.folder.glob(pattern))
+    HARMS[harm](path)
+    problem, verdict = json_of("verify", copy.folder, status=1)
+    assert str(path) in problem["problem"]
+    assert not verdict["ok"]
+    for command, *rest in [("search", '"bababa babake" OR ke*'), ("email", "@*.org"), ("items",)]:
+        result = run(command, copy.folder, *rest, status=None)
+        assert (result.returncode, result.stderr.count("\n")) in [(0, 0), (1, 1)], result.stderr
+
+
+@pytest.mark.parametrize("harm", HARMS)
+@pytest.mark.parametrize("name", ["manifest.json", "fulltext"])
+def test_verify_checks_the_files_that_list_the_segments(copy, name, harm):
+    HARMS[harm](copy.folder / name)
+    assert run("verify", copy.folder, status=1).stderr.count("\n") == 1
+
+
+def test_verify_reports_every_damaged_file(copy):
+    for pattern in STORED_FILES:
+        flip_byte(min(copy.folder.glob(pattern)))
+    assert json_of("verify", copy.folder, status=1)[-1]["problems"] == len(STORED_FILES)
+
+
+def test_postings_that_differ_from_the_text_are_found(index_of):
+    index, other = index_of({"a": "one two three"}), index_of({"a": "two one three"})
+    # With its checksum in the manifest, the foreign table is wrong only in its meaning.
+    manifest = json.loads((index.folder / "manifest.json").read_text())
+    for ours, theirs in zip(manifest["segments"][0]["fulltext"], other.segments()[0]["fulltext"]):
+        shutil.copy(other.folder / theirs["path"], index.folder / ours["path"])
+        ours.update(theirs)
+    (index.folder / "manifest.json").write_text(json.dumps(manifest))
+    assert json_of("verify", index.folder)[-1]["ok"]
+    assert not json_of("verify", index.folder, "--postings", status=1)[-1]["ok"]
+
+
+def test_an_index_from_a_later_release_is_refused(copy, sources):
+    manifest = copy.folder / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 999}))
+    assert "newer release" in refusal("search", copy.folder, "word", status=1)
+    assert "newer release" in refusal(*copy.job(sources), status=1)
