@@ -3,6 +3,7 @@
 import pytest
 
 from program import MPIRUN, Index, settings
+from samples import write_files
 
 SMALL_TASKS = settings("work", batch_files=3, slice_size="4K")
 
@@ -39,3 +40,8 @@ def test_overlapping_and_relative_paths_give_each_file_once(index, collection, r
 def test_more_ranks_than_files(tmp_path, index, collection):
     alone = Index(tmp_path / "alone").build(collection / "long.txt")
     index.build(collection / "long.txt", ranks=8).assert_answers(alone.answers(["bababa"]))
+
+
+def test_thousands_of_paths_may_be_given(index, sources):
+    write_files(sources, {f"{number:0100}": "word" for number in range(2000)})
+    assert index.build(*sources.iterdir(), ranks=2).count("word") == 2000

@@ -3,6 +3,7 @@
 The faulty parser hangs on one page late in the input, so a job cannot finish before the test strikes.
 """
 
+import contextlib
 import os
 import random
 import resource
@@ -136,6 +137,17 @@ def test_a_signal_stops_the_job_with_status_75(case, index, stop, ranks):
     assert result.returncode == 75
     assert result.stderr.count("again") == 1
     case.assert_resumes(index, ranks=2)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGUSR1, signal.SIGTERM, signal.SIGINT])
+def test_a_signal_that_also_reaches_the_parsers_costs_no_item(cases, index, stop):
+    with cases["nested"].start(index) as job:
+        wait_for_runs(job, index, 10)
+        for pid in job.named("windrow-parser") + [job.popen.pid]:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, stop)
+        assert job.finish().returncode == 75
+    cases["nested"].assert_resumes(index)
 
 
 def test_a_source_that_changes_before_the_resume_is_read_afresh(tmp_path, faulty_windrow, index):

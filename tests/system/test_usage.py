@@ -85,6 +85,11 @@ def test_output_that_cannot_be_written_is_a_failure(reference):
             assert "No space left" in refusal(*words, stdout=full, status=1)
 
 
+def test_a_summary_that_cannot_be_written_is_a_failure(index, sources):
+    with open("/dev/full", "wb") as full:
+        assert "No space left" in run(*index.job(sources), stdout=full, status=1).stderr
+
+
 def test_a_closed_pipe_ends_a_listing_quietly(reference):
     reader, writer = os.pipe()
     os.close(reader)
