@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -71,11 +72,11 @@ class Library(Engine):
         return int(output_of([*self._driver, "hits", index, phrase]))
 
 
-def build_cpp_peer(target: str, work: Path) -> Library:
+def build_cpp_peer(target: str, work: Path, *variables: str) -> Library:
     build = work / "peers"
     output_of(["cmake", "-S", PEER_SOURCES, "-B", build, "-DCMAKE_BUILD_TYPE=Release"])
     output_of(["cmake", "--build", build, "--target", target])
-    return Library([build / target])
+    return Library(["env", *variables, build / target])
 
 
 def build_lucene_peer(work: Path) -> Library:
@@ -88,18 +89,15 @@ def build_lucene_peer(work: Path) -> Library:
     return Library(["java", "-XX:+UseSerialGC", "-cp", f"{jar}:{classes}", "LucenePeer"])
 
 
+@dataclass(frozen=True)
 class Recoll(Engine):
+    settings: str = ""
+
     def version(self) -> str:
         return output_of(["recollindex", "-h"]).rpartition("Recoll version:")[2].strip()
 
     def prepare_job(self, data: Path, index: Path) -> Command:
-        # Spares Recoll the work that the others do not do: stem and spelling tables, and helpers for images.
-        (index / "recoll.conf").write_text(
-            f'topdirs = "{data}"\n'
-            "indexstemminglanguages =\n"
-            "noaspell = 1\n"
-            "indexedmimetypes = message/rfc822 text/plain text/html\n"
-            "loglevel = 1\n")
+        (index / "recoll.conf").write_text(f'topdirs = "{data}"\nloglevel = 1\n{self.settings}')
         # By their names, the messages would pass for plain text.
         (index / "mimemap").write_text(".txt = message/rfc822\n")
         return ["recollindex", "-c", index]
@@ -116,17 +114,17 @@ class Recoll(Engine):
         return output_of(["recollq", "-c", index, "-b", "-n", "0-1000000", query]).splitlines()
 
 
+@dataclass(frozen=True)
 class Notmuch(Engine):
     """Reads the files as they are: it accepts a leading From line in a file of just one message."""
+
+    settings: str = ""
 
     def version(self) -> str:
         return output_of(["notmuch", "--version"]).strip()
 
     def prepare_job(self, data: Path, index: Path) -> Command:
-        (index / "config").write_text(
-            f"[database]\npath={index}\nmail_root={data}\n"
-            "[new]\ntags=\n"
-            "[maildir]\nsynchronize_flags=false\n")
+        (index / "config").write_text(f"[database]\npath={index}\nmail_root={data}\n{self.settings}")
         return self._command(index, "new", "--quiet", "--no-hooks")
 
     def count_files(self, index: Path) -> int:

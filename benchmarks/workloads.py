@@ -10,6 +10,12 @@ from engines import Engine, Notmuch, Recoll, build_cpp_peer, build_lucene_peer
 
 WINDROW = "windrow"
 
+# The targets are for peers at their default settings. These are the fastest settings that we found.
+TUNED_XAPIAN = "XAPIAN_FLUSH_THRESHOLD=500"
+TUNED_RECOLL = "indexstemminglanguages =\nnoaspell = 1\n" \
+               "indexedmimetypes = message/rfc822 text/plain text/html\n"
+TUNED_NOTMUCH = "[new]\ntags=\n[maildir]\nsynchronize_flags=false\n"
+
 
 @dataclass(frozen=True)
 class Peer:
@@ -36,6 +42,7 @@ TEXT = Workload(
     item_kind="document",
     peers=(
         Peer("xapian", lambda work: build_cpp_peer("xapian-peer", work), target_ratio=7),
+        Peer("xapian-tuned", lambda work: build_cpp_peer("xapian-peer", work, TUNED_XAPIAN), None),
         Peer("lucene", build_lucene_peer, target_ratio=3),
         Peer("fts5", lambda work: build_cpp_peer("fts5-peer", work), target_ratio=None),
     ),
@@ -52,7 +59,9 @@ MAIL = Workload(
     item_kind="message",
     peers=(
         Peer("recoll", lambda _: Recoll(), target_ratio=10),
+        Peer("recoll-tuned", lambda _: Recoll(TUNED_RECOLL), target_ratio=None),
         Peer("notmuch", lambda _: Notmuch(), target_ratio=10),
+        Peer("notmuch-tuned", lambda _: Notmuch(TUNED_NOTMUCH), target_ratio=None),
     ),
     phrases=("because", "people", "government", "remember",
              "for example", "in order to", "the united states"),

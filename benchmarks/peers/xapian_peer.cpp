@@ -10,9 +10,6 @@
 namespace peer {
 namespace {
 
-// On the text benchmark this takes much less CPU time than the default of 10,000, but leaves a larger index.
-constexpr Xapian::docid documents_per_commit = 500;
-
 // Xapian's errors do not derive from std::exception, which is what the driver reports.
 template <typename Action>
 auto with_standard_errors(const Action& action) {
@@ -34,7 +31,7 @@ void build_index(const std::vector<std::filesystem::path>& files, const std::fil
             const Xapian::Document document;
             generator.set_document(document);
             generator.index_text(read_file(file));
-            if (database.add_document(document) % documents_per_commit == 0) database.commit();
+            database.add_document(document);
         }
         database.commit();
     });
