@@ -22,11 +22,8 @@ std::string escape(std::string_view text, MustEscape must_escape) {
     size_t copied = 0;
     for (size_t at = 0; at < text.size();) {
         const size_t start = at;
-        if (text[at] >= ' ' && text[at] <= '~') {
-            ++at;
-            continue;
-        }
         const int character = next_character(text, at);
+        if (character >= ' ' && character <= '~') continue;
         if (character >= 0 && !must_escape(character, text.substr(at))) continue;
         result += text.substr(copied, start - copied);
         copied = at;

@@ -48,14 +48,6 @@ Value whole_text(const Subject& of) {
     return text;
 }
 
-Value other_headers(const Subject& of) {
-    std::string text;
-    for_each_span(of.index, of.row, [&](const Span& span) {
-        if (span.field == Field::header) (text += span.continues || text.empty() ? "" : "\n") += span.text;
-    });
-    return text;
-}
-
 enum class When : uint8_t { always, ranked, asked };
 
 struct Key {
@@ -64,7 +56,7 @@ struct Key {
     When when = When::always;
 };
 
-const std::array<Key, 21> all_keys = {{
+const std::array<Key, 20> all_keys = {{
     {"id", [](const Subject& of) -> Value { return of.item.id.hex(); }},
     {"source", [](const Subject& of) -> Value { return of.item.source; }},
     {"path", [](const Subject& of) -> Value { return of.item.path; }},
@@ -85,7 +77,6 @@ const std::array<Key, 21> all_keys = {{
     {"score", [](const Subject& of) -> Value { return of.ranking.score; }, When::ranked},
     {"snippet", [](const Subject& of) -> Value { return std::string(of.ranking.snippet); }, When::ranked},
     {"text", whole_text, When::asked},
-    {"headers", other_headers, When::asked},
 }};
 
 Value value_of(const std::string& key, const Subject& of) {
@@ -137,10 +128,7 @@ void for_each_text_piece(const Index& index, RowRef item, const std::function<vo
     for_each_span(index, item, [&](const Span& span) {
         if (!info(span.field).has(FieldInfo::shown)) return;
         if (!span.continues && is_in_line) take("\n");
-        if (!span.continues && span.field != Field::body) {
-            const std::string_view name = info(span.field).name;
-            take(fmt::format("{}{}: ", static_cast<char>(name[0] & ~0x20), name.substr(1)));
-        }
+        take(label_of(span));
         take(span.text);
         is_in_line = !span.text.ends_with('\n');
     });

@@ -59,7 +59,7 @@ File open_source(const std::string& path) {
     return {descriptor, path};
 }
 
-bool SourceReader::read(Piece& piece) {
+void SourceReader::read(Piece& piece) {
     walker_.start(piece.from);
     Found found{{.id = source_id(piece.source),
                  .source = piece.source,
@@ -77,7 +77,6 @@ bool SourceReader::read(Piece& piece) {
         }
     }
 
-    const bool is_readable = item.outcome.status != Status::unreadable;
     if (piece.number > 0) {
         walker_.walk_slice(std::move(found), piece.version.slice(piece.number));
     } else if (piece.version.slice_size > 0) {
@@ -86,7 +85,6 @@ bool SourceReader::read(Piece& piece) {
         walker_.walk(std::move(found));
     }
     file_ = {};
-    return is_readable;
 }
 
 void SourceReader::load(Piece& piece, Found& found) {

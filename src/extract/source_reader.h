@@ -19,8 +19,8 @@ class SourceReader {
     SourceReader(Walker& walker, uint64_t slice_size, std::function<void(const Piece&)> share)
         : walker_(walker), slice_size_(slice_size), share_(std::move(share)) {}
 
-    /// Settles a new piece's version before it gives any row. Returns false if the file was unreadable.
-    bool read(Piece& piece);
+    /// Settles a new piece's version before it gives any row.
+    void read(Piece& piece);
 
   private:
     void load(Piece& piece, Found& found);

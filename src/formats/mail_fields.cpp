@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <utility>
 
 #include "base/ascii.h"
 #include "base/time.h"
@@ -40,6 +41,25 @@ bool holds_ids(std::string_view name) {
         return name.size() >= ending.size() &&
                equal_ignoring_case(name.substr(name.size() - ending.size()), ending);
     });
+}
+
+/// Routing, signature and spam-filter headers would be half of all words in a mailbox, and nobody wrote them.
+bool is_worth_keeping(std::string_view name, std::string_view value) {
+    constexpr auto telling = std::to_array<std::string_view>(
+        {"from",   "to",       "cc",       "bcc",     "date",         "subject",        "reply-to",
+         "sender", "comments", "keywords", "summary", "organization", "newsgroups",     "thread-topic",
+         "x-from", "x-to",     "x-cc",     "x-bcc",   "x-folder",     "x-gmail-labels", "x-originating-ip"});
+    if (value.find('@') != npos) return !holds_ids(name) && !equal_ignoring_case(name, "dkim-signature");
+    return std::ranges::any_of(telling,
+                               [&](std::string_view each) { return equal_ignoring_case(each, name); });
+}
+
+/// The "for <ann@example.org>" of a Received header. Whatever else looks like an address there is an id.
+std::string_view delivery_clause(std::string_view received) {
+    const size_t start = received.rfind("for", received.rfind('@'));
+    if (start == npos || start == 0 || !is_space(received[start - 1])) return {};
+    const std::string_view clause = received.substr(start, received.find(';', start) - start);
+    return clause.size() > 3 && is_space(clause[3]) ? clause : std::string_view();
 }
 
 /// GMime gets encoded words in UTF-8 only, so that it never chooses a charset.
@@ -137,10 +157,15 @@ void MailFields::write_heading() {
 
 void MailFields::write_other_headers() {
     std::string line;
+    std::string_view last_recipient;
     for (size_t number = 0; number < written_.size(); ++number) {
-        const MimeHeaders::Header& header = headers_.all()[number];
-        if (written_[number] || holds_ids(header.name)) continue;
-        line.assign(header.name).append(": ").append(decode_header(header.value, charset_));
+        auto [name, value] = headers_.all()[number];
+        if (equal_ignoring_case(name, "received")) {
+            value = delivery_clause(value);
+            if (value.empty() || value == std::exchange(last_recipient, value)) continue;
+        }
+        if (written_[number] || !is_worth_keeping(name, value)) continue;
+        line.assign(name).append(": ").append(decode_header(value, charset_));
         sink_.value(Field::header, trim(line));
     }
 }
@@ -201,7 +226,7 @@ bool MailFields::write_ids(Field field, std::string_view value) {
     }
     bool found = false;
     for (size_t end = 0, begin = 0; (begin = text.find('<', end)) != npos;) {
-        end = std::min(text.find_first_of("<>", begin + 1), text.size());
+        for (end = begin + 1; end < text.size() && text[end] != '<' && text[end] != '>';) ++end;
         std::string id = text.substr(begin, end - begin) + '>';
         std::erase_if(id, is_space);
         if (id == "<>") continue;

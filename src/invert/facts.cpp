@@ -46,7 +46,7 @@ void for_each_fact(std::string_view document,
 
         if (field.indexing == Indexing::exact) {
             filter_terms.push_back(exact_term(span.field, span.text));
-        } else if (field.indexing == Indexing::date || field.indexing == Indexing::number) {
+        } else if (field.indexing != Indexing::words) {
             const uint8_t slot = value_slot(span.field);
             const std::optional<double> number = number_in(span);
             if (!number || (filled_slots >> slot & 1) != 0) continue;

@@ -27,6 +27,12 @@ Stamp examine(int folder, const std::string& path) {
     return Stamp::of(status);
 }
 
+uint64_t hash_settings(ExtractSettings settings) {
+    // A version keeps the slices that it began with.
+    settings.slice_size = 0;
+    return hash64(pack(settings));
+}
+
 /// Reads the next names of a folder, sorted, so that neighbours share a block of the ledger.
 /// Returns false if the folder failed.
 bool read_names(DIR* folder, std::vector<std::pair<std::string, bool>>& names) {
@@ -57,8 +63,7 @@ Crawler::Crawler(const JobRequest& request, const JobState& state, const Index& 
       state_(state),
       index_(index),
       dispatcher_(dispatcher),
-      settings_hash_(
-          hash64(pack(request.settings.extract.part_size) + pack(request.settings.extract.depth))) {}
+      settings_hash_(hash_settings(request.settings.extract)) {}
 
 void Crawler::share_paths(const std::vector<std::string>& paths) {
     const size_t step = std::clamp<size_t>(paths.size() / 16, 1, 256);
@@ -127,7 +132,12 @@ void Crawler::consider(const std::string& path, const Stamp& stamp) {
                state->version.custodian == version.custodian;
     };
 
-    if (is_same(current) && !(current->was_unreadable() && ::access(path.c_str(), R_OK) == 0)) {
+    const auto deserves_retry = [&] {
+        return (current->any(&LedgerEntry::unreadable) && ::access(path.c_str(), R_OK) == 0) ||
+               (current->any(&LedgerEntry::cut_short) && current->version.settings != settings_hash_);
+    };
+
+    if (is_same(current) && !deserves_retry()) {
         unchanged_.push_back(current->item());
         ++dispatcher_.tally().files_unchanged;
     } else if (is_same(newest) && newest->can_go_on() && newest->version.settings == settings_hash_) {

@@ -6,7 +6,7 @@
 // SETTINGS is packed and in hex, so that every rank has just what `windrow` read and checked.
 
 #include <algorithm>
-#include <cstdio>
+#include <csignal>
 #include <filesystem>
 #include <span>
 
@@ -22,6 +22,8 @@ namespace {
 
 int run_rank(const JobRequest& request) {
     catch_stop_signals();
+    // So that a limit on file size is an error that names the file, as a full disk is.
+    std::signal(SIGXFSZ, SIG_IGN);
     Cluster cluster;
     try {
         return run_job(cluster, request);

@@ -52,6 +52,9 @@ class Reader : public RowSink {
         run().add(row);
         if (row.is_leading_part) return;
         ++dispatcher_.tally().items;
+        const Status status = row.item.outcome.status;
+        entry_.unreadable |= status == Status::unreadable;
+        entry_.cut_short |= status == Status::limit || status == Status::crashed;
         // A rough measure of the way through a container, so that progress does not stand still.
         if (row.item.parent) note_bytes_done(std::min(row.item.size / 4, bytes_left_ / 2));
     }
@@ -65,9 +68,10 @@ class Reader : public RowSink {
   private:
     void read(Piece piece) {
         bytes_left_ = weight_of(piece);
-        rows_recorded_ = piece.from.rows;
-        const bool was_readable = sources_.read(piece_.emplace(std::move(piece)));
-        record_piece(true, !was_readable);
+        entry_ = {.rows_before = piece.from.rows};
+        sources_.read(piece_.emplace(std::move(piece)));
+        entry_.finished = true;
+        record_piece();
         note_bytes_done(bytes_left_);
         dispatcher_.tally().files_done += piece_->number == 0 ? 1 : 0;
         piece_.reset();
@@ -87,11 +91,12 @@ class Reader : public RowSink {
         return *run_;
     }
 
-    void record_piece(bool finished, bool unreadable) {
-        const Bookmark& reached = walker_.bookmark();
-        run().add(piece_->source,
-                  {piece_->version, piece_->number, rows_recorded_, reached, finished, unreadable});
-        rows_recorded_ = reached.rows;
+    void record_piece() {
+        entry_.version = piece_->version;
+        entry_.piece = piece_->number;
+        entry_.reached = walker_.bookmark();
+        run().add(piece_->source, entry_);
+        entry_.rows_before = entry_.reached.rows;
     }
 
     void commit_if_due() {
@@ -106,7 +111,7 @@ class Reader : public RowSink {
     }
 
     void commit() {
-        if (piece_ && walker_.bookmark().rows > rows_recorded_) record_piece(false, false);
+        if (piece_ && walker_.bookmark().rows > entry_.rows_before) record_piece();
         if (!run_) return;
         runs_.push_back(std::move(*run_).commit(state_.scratch()));
         run_.reset();
@@ -122,7 +127,7 @@ class Reader : public RowSink {
     SourceReader sources_;
 
     std::optional<Piece> piece_;
-    uint64_t rows_recorded_ = 0;
+    LedgerEntry entry_;
     uint64_t bytes_left_ = 0;
 
     std::optional<RunBuilder> run_;

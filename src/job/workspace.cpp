@@ -154,7 +154,8 @@ void Workspace::remove_old_scratch() const {
 }
 
 void Workspace::commit(const Manifest& manifest) const {
-    if (pack(manifest.segments) != pack(committed_.segments)) write_manifest(index_, manifest);
+    if (pack(manifest.segments) != pack(committed_.segments) || !has_right_stub(index_, manifest))
+        write_manifest(index_, manifest);
 
     // A search that has just read the old manifest still needs its files.
     std::set<std::string> needed;

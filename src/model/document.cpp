@@ -46,6 +46,14 @@ bool DocumentReader::next(Span& span) {
     return true;
 }
 
+std::string label_of(const Span& span) {
+    const FieldInfo& field = info(span.field);
+    if (span.continues || span.field == Field::body || !field.has(FieldInfo::shown)) return {};
+    std::string label = std::string(field.name) + ": ";
+    label[0] = static_cast<char>(label[0] - 'a' + 'A');
+    return label;
+}
+
 void LineCounter::enter(const Span& span) {
     if (!takes_lines(span.field)) return;
     line_at(text_.size());

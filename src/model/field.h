@@ -22,7 +22,7 @@ enum class Field : uint8_t {
     message_id,   ///< With its angle brackets.
     in_reply_to,  ///< This and the next: one message id a value.
     references,
-    header,  ///< Any other mail header, as "Name: value" on one line.
+    header,  ///< Another mail header that holds an address or someone's words, as "Name: value" on one line.
     // The rank that finishes an item adds the rest; formats do not.
     name,
     type,
@@ -41,7 +41,6 @@ enum class Indexing : uint8_t {
     exact,   ///< The whole value, case-folded, as one filter term.
     date,    ///< A value slot.
     number,  ///< A value slot.
-    none,    ///< Stored, and not searchable by its words.
 };
 
 struct FieldInfo {
@@ -80,7 +79,7 @@ constexpr auto field_table = [] {
         {"message_id", exact, "XM", meta},
         {"in_reply_to", exact, "XI", meta | repeats},
         {"references", exact, "XR", meta | repeats},
-        {"header", none, "", addresses},
+        {"header", words, "XH", addresses},
         {"name", words, "F", bare},
         {"type", exact, "T", 0},
         {"kind", exact, "XK", 0},

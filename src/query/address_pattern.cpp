@@ -12,15 +12,16 @@ namespace windrow {
 namespace {
 
 /// Only what the scanner would find whole can be in the index.
-bool is_address(const std::string& text) {
+std::optional<std::string> as_address(const std::string& text) {
     AddressScanner scanner(text);
-    return scanner.next() && scanner.address() == text;
+    if (!scanner.next() || scanner.begin() > 0 || scanner.end() < text.size()) return std::nullopt;
+    return scanner.address();
 }
 
 std::optional<AddressPattern> parse_domain(std::string_view domain) {
     const bool with_subdomains = domain.starts_with("*.");
     if (with_subdomains) domain.remove_prefix(2);
-    if (!is_address((with_subdomains ? "x@x." : "x@") + std::string(domain))) return std::nullopt;
+    if (!as_address((with_subdomains ? "x@x." : "x@") + std::string(domain))) return std::nullopt;
     const std::string key = make_domain_prefix(domain);
     AddressPattern pattern = {KeyRange::starting_with(key + '@')};
     if (with_subdomains) pattern.push_back(KeyRange::starting_with(key + '.'));
@@ -45,9 +46,10 @@ std::optional<AddressPattern> parse_address_pattern(std::string_view text) {
         if (std::ranges::any_of(folded, is_safe_cut_after)) return std::nullopt;
         return AddressPattern{KeyRange::starting_with(make_key(Space::address, folded))};
     }
-    if (!is_address(folded)) return std::nullopt;
+    const std::optional<std::string> address = as_address(folded);
+    if (!address) return std::nullopt;
     std::string key;
-    make_domain_key(folded, key);
+    make_domain_key(*address, key);
     return AddressPattern{KeyRange::exactly(key), KeyRange::starting_with(key + '+')};
 }
 

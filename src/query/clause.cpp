@@ -64,7 +64,8 @@ void reject_foreign_syntax(std::string_view value) {
         throw UsageError("~ takes no number; write `a w/5 b` for words near each other");
     }
     const bool counts_words = value.find('/') != npos && is_digit(value.back());
-    if (counts_words && (value[0] == '/' || equal_ignoring_case(value.substr(0, 5), "near/"))) {
+    if (value == "NEAR" || value == "ADJ" ||
+        (counts_words && (value[0] == '/' || equal_ignoring_case(value.substr(0, 5), "near/")))) {
         throw UsageError("write `a w/5 b` for words near each other");
     }
 }
@@ -137,8 +138,7 @@ Query read_exact(Field field, std::string_view value) {
 
 bool is_query_field(std::string_view name) {
     const std::string lower = to_lower(name);
-    const std::optional<Field> field = find_field(lower);
-    return (field && info(*field).indexing != Indexing::none) || lower == "participant" || lower == "address" || lower == "familydate";
+    return find_field(lower) || lower == "participant" || lower == "address" || lower == "familydate";
 }
 
 Query read_clause(std::string_view field, std::string_view value, bool is_quoted) {

@@ -39,8 +39,7 @@ Token::Type classify(std::string_view word, std::string_view after) {
     if (equal_ignoring_case(word, "family") && after.starts_with('(')) return Token::Type::family;
     const size_t slash = word.find('/');
     const std::string head = to_lower(word.substr(0, slash));
-    const bool is_near = slash != std::string_view::npos && (head == "w" || head == "pre") &&
-                         (slash + 1 == word.size() || !is_letter(word[slash + 1]));
+    const bool is_near = slash != std::string_view::npos && (head == "w" || head == "pre");
     return is_near ? Token::Type::near : Token::Type::text;
 }
 

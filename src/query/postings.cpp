@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "query/vocabulary.h"
 
@@ -14,11 +15,11 @@ namespace {
 class Bm25 {
   public:
     Bm25(const Index& index, uint64_t frequency) {
-        const auto rows = static_cast<double>(index.live_rows());
+        const auto items = static_cast<double>(index.live_items());
         const auto holders = static_cast<double>(frequency);
-        const double odds = (rows - holders + 0.5) / (holders + 0.5);
+        const double odds = (items - holders + 0.5) / (holders + 0.5);
         ceiling_ = 2 * std::log(odds < 2 ? odds / 2 + 1 : odds) * score_scale;
-        mean_length_ = static_cast<double>(index.live_words()) / rows;
+        mean_length_ = static_cast<double>(index.live_words()) / items;
     }
 
     int64_t score(uint64_t occurrences, uint64_t length) const {
@@ -67,6 +68,10 @@ void for_each_posting(const Index& index, const std::string& term, const std::ve
 
 }  // namespace
 
+Postings::Postings(const Index& index) : index_(index) {
+    for (const TextPart& part : index.parts()) part_rows_.push_back(part.row);
+}
+
 const std::vector<Postings::Term>& Postings::terms(const Word& word, const std::vector<Field>& fields) {
     const auto [entry, is_new] = terms_.try_emplace({word, fields});
     if (!is_new) return entry->second;
@@ -92,6 +97,11 @@ uint64_t Postings::live_frequency(const std::string& term) const {
             removed = segment.removed().next(*posting);
         }
     }
+    if (frequency == 0) return 0;
+    std::set<RowRef> items_in_parts;
+    for_each_posting(index_, term, &part_rows_, [&](RowRef row, const Xapian::PostingIterator&) {
+        if (!items_in_parts.insert(index_.item_at(row)).second) --frequency;
+    });
     return frequency;
 }
 

@@ -14,11 +14,11 @@ namespace windrow {
 /// Reads Xapian's postings, positions and values as if each item were one document of one database.
 class Postings {
   public:
-    explicit Postings(const Index& index) : index_(index) {}
+    explicit Postings(const Index& index);
 
     struct Term {
         std::string text;
-        /// The rows that have it, and are not removed.
+        /// The items that have it.
         uint64_t frequency;
     };
 
@@ -35,6 +35,7 @@ class Postings {
     std::vector<RowRef> rows_of(std::span<const Hit> items) const;
 
     const Index& index_;
+    std::vector<RowRef> part_rows_;
     std::map<std::pair<Word, std::vector<Field>>, std::vector<Term>> terms_;
 };
 

@@ -115,7 +115,8 @@ class Parser {
         uint32_t distance = 0;
         if (std::from_chars(digits.begin(), digits.end(), distance).ptr != digits.end() || distance == 0 ||
             distance > value_gap) {
-            reject(token, fmt::format("the distance is a number from 1 to {}", value_gap));
+            reject(token, fmt::format("the distance is a number from 1 to {}; quote this to search for it",
+                                      value_gap));
         }
         return distance;
     }

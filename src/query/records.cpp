@@ -9,6 +9,49 @@
 #include "text/addresses.h"
 
 namespace windrow {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+/// A line is followed into other parts until it is this long.
+constexpr size_t longest_record = size_t{64} << 20;
+
+std::vector<Span> spans_of(std::string_view document) {
+    std::vector<Span> spans;
+    DocumentReader reader(document);
+    for (Span span; reader.next(span);) spans.push_back(span);
+    return spans;
+}
+
+std::string_view line_from(std::string_view text, size_t at) {
+    return text.substr(at, text.find('\n', at) - at);
+}
+
+std::string line_before(const Span& span, size_t at) {
+    const std::string_view text = span.text.substr(0, at);
+    const size_t begin = text.rfind('\n') + 1;
+    return (begin == 0 ? label_of(span) : std::string()) += text.substr(begin);
+}
+
+void prepend_earlier_parts(const Index& index, std::span<const RowRef> rows, std::string& line) {
+    for (auto row = rows.rbegin(); row != rows.rend() && line.size() < longest_record; ++row) {
+        const std::string document = index.document(*row);
+        const Span last = spans_of(document).back();
+        line.insert(0, line_before(last, last.text.size()));
+        if (!last.continues || last.text.find('\n') != npos) break;
+    }
+}
+
+void append_later_parts(const Index& index, std::span<const RowRef> rows, std::string& line) {
+    for (auto row = rows.begin(); row != rows.end() && line.size() < longest_record; ++row) {
+        const std::string document = index.document(*row);
+        const std::vector<Span> spans = spans_of(document);
+        if (!spans.front().continues) break;
+        line += line_from(spans.front().text, 0);
+        if (spans.size() > 1 || spans.front().text.find('\n') != npos) break;
+    }
+}
+
+}  // namespace
 
 std::vector<Record> find_records(const Index& index, const AddressPattern& pattern) {
     std::vector<Record> records;
@@ -44,15 +87,22 @@ void sort_records(const Index& index, std::vector<Record>& records) {
 RecordReader::Text RecordReader::read(const Record& record) {
     if (row_ != record.row) document_ = index_.document(record.row);
     row_ = record.row;
-    DocumentReader reader(document_);
-    for (Span span; reader.next(span);) {
+    const std::vector<Span> spans = spans_of(document_);
+    for (const Span& span : spans) {
         const size_t at = record.offset - (span.text.data() - document_.data());
         if (at >= span.text.size()) continue;
-        const size_t begin = span.text.rfind('\n', at) + 1;
-        std::string_view line = span.text.substr(begin, span.text.find('\n', at) - begin);
-        if (line.ends_with('\r')) line.remove_suffix(1);
-        AddressScanner scanner(line.substr(at - begin));
-        if (scanner.next()) return {scanner.address(), line};
+        AddressScanner scanner(line_from(span.text, at));
+        if (!scanner.next()) break;
+
+        std::string line = line_before(span, at) += line_from(span.text, at);
+        const std::vector<RowRef> rows = index_.rows_of(record.item);
+        const auto here = std::ranges::find(rows, record.row);
+        if (span.continues && span.text.rfind('\n', at) == npos)
+            prepend_earlier_parts(index_, {rows.begin(), here}, line);
+        if (&span == &spans.back() && span.text.find('\n', at) == npos)
+            append_later_parts(index_, {here + 1, rows.end()}, line);
+        if (line.ends_with('\r')) line.pop_back();
+        return {scanner.address(), line};
     }
     throw DamageError(index_.folder() + " is damaged: an address is not in the text where its index says");
 }

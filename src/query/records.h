@@ -31,8 +31,7 @@ class RecordReader {
 
     struct Text {
         std::string address;
-        /// Valid until the next call.
-        std::string_view line;
+        std::string line;
     };
 
     Text read(const Record& record);

@@ -118,6 +118,11 @@ const std::vector<TextPart>& Index::parts() const {
     return *parts_;
 }
 
+uint64_t Index::live_items() const {
+    const uint64_t whole_in_one_row = live_rows_ - parts().size();
+    return whole_in_one_row + rows_of_items_.size();
+}
+
 const TextPart* Index::part_at(RowRef row) const {
     const auto part = std::ranges::lower_bound(parts(), row, {}, &TextPart::row);
     return part != parts().end() && part->row == row ? &*part : nullptr;

@@ -45,6 +45,7 @@ class Index {
     const std::vector<Segment>& segments() const { return segments_; }
     bool is_removed(RowRef row) const { return segments_[row.segment].removed().contains(row.row); }
     uint64_t live_rows() const { return live_rows_; }
+    uint64_t live_items() const;
     uint64_t live_words() const { return live_words_; }
 
     Item item(RowRef row) const;

@@ -59,8 +59,8 @@ RowRef VersionState::item() const {
     return {last->first.segment, last->first.row + last->count() - 1};
 }
 
-bool VersionState::was_unreadable() const {
-    return std::ranges::any_of(rows, [](const LedgerRows& each) { return each.entry.unreadable; });
+bool VersionState::any(bool LedgerEntry::*flag) const {
+    return std::ranges::any_of(rows, [&](const LedgerRows& each) { return each.entry.*flag; });
 }
 
 const VersionState* SourceHistory::current() const {

@@ -22,8 +22,10 @@ struct LedgerEntry {
     bool finished = false;
     /// The file could not be read, so a later job should try again.
     bool unreadable = false;
+    /// An item met a limit or crashed its parser, so a job with other limits should try again.
+    bool cut_short = false;
 
-    auto members() { return std::tie(version, piece, rows_before, reached, finished, unreadable); }
+    auto members() { return std::tie(version, piece, rows_before, reached, finished, unreadable, cut_short); }
 };
 
 struct LedgerRows {
@@ -50,7 +52,7 @@ struct VersionState {
     bool can_go_on() const { return !to_do.empty() && !has_gap && !removed; }
     /// The row of the file's own item, the last of piece 0. Requires is_whole().
     RowRef item() const;
-    bool was_unreadable() const;
+    bool any(bool LedgerEntry::*flag) const;
 };
 
 struct SourceHistory {

@@ -148,6 +148,12 @@ Manifest read_manifest_fields(const Fields& fields) {
     return {fields.number("generation"), fields.array("segments", read_segment)};
 }
 
+std::string make_stub(const Manifest& manifest) {
+    std::string stub;
+    for (const SegmentRecord& segment : manifest.segments) stub += fmt::format("auto {}\n", segment.folder());
+    return stub;
+}
+
 }  // namespace
 
 void check_format_version(uint64_t version, std::string_view path) {
@@ -178,10 +184,13 @@ Manifest read_manifest(const std::string& index) {
     return read_json(path, read_manifest_fields);
 }
 
+bool has_right_stub(const std::string& index, const Manifest& manifest) {
+    const std::string path = join_path(index, layout::fulltext);
+    return path_exists(path) && read_file(path) == make_stub(manifest);
+}
+
 void write_manifest(const std::string& index, const Manifest& manifest) {
-    std::string stub;
-    for (const SegmentRecord& segment : manifest.segments) stub += fmt::format("auto {}\n", segment.folder());
-    replace_file(join_path(index, layout::fulltext), stub);
+    replace_file(join_path(index, layout::fulltext), make_stub(manifest));
     write_json(join_path(index, layout::manifest), manifest, write_manifest_fields);
 }
 

@@ -94,6 +94,8 @@ struct Manifest {
 
 /// Throws a message for the user if the folder is not a whole index.
 Manifest read_manifest(const std::string& index);
+/// Whether the file by which Xapian's tools open the index lists just these segments.
+bool has_right_stub(const std::string& index, const Manifest& manifest);
 /// The commit: readers see the old manifest or this one.
 void write_manifest(const std::string& index, const Manifest& manifest);
 

@@ -12,6 +12,8 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 constexpr std::string_view encoded_sign = "%40";
+/// What word processors make of the apostrophe in d'arcy@example.org.
+constexpr std::string_view curly_apostrophe = "’";
 /// RFC 5321 allows 64 bytes and 255; bounce addresses pass the first.
 constexpr size_t longest_half = 255;
 
@@ -54,6 +56,10 @@ size_t find_local_start(std::string_view text) {
             continue;
         }
         const size_t previous = character_start(text, start - 1);
+        if (text.substr(previous, start - previous) == curly_apostrophe) {
+            start = previous;
+            continue;
+        }
         size_t end = previous;
         if (!letters.accepts(next_character(text, end)) || end != start) break;
         start = previous;
@@ -64,7 +70,13 @@ size_t find_local_start(std::string_view text) {
         (is_digit(local[1]) || (to_lower(local[1]) >= 'a' && to_lower(local[1]) <= 'f'))) {
         start += 2;
     }
-    return std::min(text.find_first_not_of(".-+'\\", start), text.size());
+    while (start < text.size()) {
+        const bool is_curly = text.substr(start).starts_with(curly_apostrophe);
+        if (!is_curly && text[start] != '\\' && (text[start] == '_' || !is_local_punctuation(text[start])))
+            break;
+        start += is_curly ? curly_apostrophe.size() : 1;
+    }
+    return start;
 }
 
 /// The size of the top-level domain that starts `label`, or 0.
@@ -118,15 +130,18 @@ bool AddressScanner::next() {
 
         const size_t domain_size = find_domain_size(text_.substr(domain));
         if (domain_size == 0) continue;
-        begin_ = floor_ + find_local_start(text_.substr(floor_, sign - floor_));
+        begin_ = end_ + find_local_start(text_.substr(end_, sign - end_));
         if (begin_ == sign) continue;
 
         address_ = text_.substr(begin_, sign - begin_);
         std::erase(address_, '\\');
+        for (size_t at = 0; (at = address_.find(curly_apostrophe, at)) != npos;) {
+            address_.replace(at, curly_apostrophe.size(), "'");
+        }
         address_ += '@';
         address_ += text_.substr(domain, domain_size);
         fold_case_in_place(address_);
-        floor_ = domain + domain_size;
+        end_ = domain + domain_size;
         return true;
     }
     return false;

@@ -13,16 +13,16 @@ class AddressScanner {
     bool next();
     /// Case-folded, with a plain '@'.
     const std::string& address() const { return address_; }
-    /// Where it starts in the text.
+    /// Where it lies in the text.
     size_t begin() const { return begin_; }
+    size_t end() const { return end_; }
 
   private:
     std::string_view text_;
     size_t next_sign_;
     size_t next_encoded_sign_;
-    /// The end of the last address, before which the next cannot start.
-    size_t floor_ = 0;
     size_t begin_ = 0;
+    size_t end_ = 0;
     std::string address_;
 };
 

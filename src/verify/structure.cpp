@@ -46,7 +46,10 @@ void check_ids(const Index& index, uint64_t items, const ReportProblem& report) 
 }  // namespace
 
 uint64_t check_files(const std::string& index, const Manifest& manifest, const ReportProblem& report) {
-    uint64_t files = 0;
+    if (!has_right_stub(index, manifest)) {
+        report(join_path(index, layout::fulltext) + " is missing or wrong; `windrow index` writes it again");
+    }
+    uint64_t files = 1;
     for (const SegmentRecord& segment : manifest.segments) {
         for (const StoredFile& file : segment.files()) {
             ++files;

@@ -39,7 +39,8 @@ std::string encode_with_gmime(std::string_view bytes, GMimeContentEncoding encod
 
 TEST(Mail, GivesFieldsInOrderWithAnyLineEnd) {
     const std::string message =
-        "X-Note: one\n two\nReferences: <a@x>\n <b@x>\nSubject: Plan\nMessage-ID: <m@x>\nResent-Message-ID: "
+        "Keywords: one\n two\nX-Mailer: m\nReceived: by x id <1@x>\n for <f@x>; today\nReceived: by x id "
+        "<2@x>\nReferences: <a@x>\n <b@x>\nSubject: Plan\nMessage-ID: <m@x>\nResent-Message-ID: "
         "<r@x>\n"
         "Date: Tue, 05 Mar 2019 10:00:00 +0100\nBcc: d@x\nCc: Team: \"Lee, Cy\" <c@x>;\nTo: b@x (Bob), e@x\n"
         "From: Ann <a@x>\nIn-Reply-To: <b@x>\nContent-Transfer-Encoding: quoted-printable\n\nso=\nft "
@@ -57,9 +58,9 @@ TEST(Mail, GivesFieldsInOrderWithAnyLineEnd) {
         {Field::references, "<a@x>"},
         {Field::references, "<b@x>"},
         {Field::body, "soft café"},
-        {Field::header, "X-Note: one two"},
-        {Field::header, "Cc: Team: \"Lee, Cy\" <c@x>;"},
-        {Field::header, "Content-Transfer-Encoding: quoted-printable"}};
+        {Field::header, "Keywords: one two"},
+        {Field::header, "Received: for <f@x>"},
+        {Field::header, "Cc: Team: \"Lee, Cy\" <c@x>;"}};
     for (const char* line_end : {"\n", "\r\n", "\r"})
         EXPECT_EQ(parse(with_line_ends(message, line_end)).values, expected);
     EXPECT_EQ(parse("\uFEFF\n" + from_line + message).values, expected);
