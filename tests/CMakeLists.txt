@@ -13,3 +13,8 @@ endfunction()
 
 pkg_check_modules(gumbo REQUIRED IMPORTED_TARGET gumbo)
 windrow_tests(formats formats PkgConfig::gumbo)
+windrow_tests(unit extract merge query Threads::Threads)
+
+add_executable(faulty-parser system/faulty_parser.cpp)
+target_link_libraries(faulty-parser PRIVATE formats parser)
+set_target_properties(faulty-parser PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,0 +1,44 @@
+// Stands in for windrow-parser in tests. It reads as the real one does, and then misbehaves if the item is
+// HTML that holds <!--FAULT:crash-->, or hang, exit, memory, throw or kill.
+
+#include <unistd.h>
+
+#include <csignal>
+#include <stdexcept>
+#include <vector>
+
+#include "formats/registry.h"
+#include "parser/server.h"
+
+namespace {
+
+void eat_memory() {
+    std::vector<std::string> hoard;
+    while (true) hoard.emplace_back(size_t{16} << 20, 'x');
+}
+
+void parse_then_fail(const windrow::Input& input, windrow::Sink& sink) {
+    windrow::find_format(input.type)(input, sink);
+    std::string buffer;
+    const std::string_view head = input.content.read(0, 4096, buffer);
+    const auto wants = [&](const std::string& fault) {
+        return head.find("<!--FAULT:" + fault + "-->") != std::string_view::npos;
+    };
+    if (wants("crash")) std::raise(SIGSEGV);
+    if (wants("kill")) std::raise(SIGKILL);
+    if (wants("exit")) ::_exit(7);
+    if (wants("memory")) eat_memory();
+    if (wants("throw")) throw std::logic_error("on purpose");
+    while (wants("hang")) ::pause();
+}
+
+windrow::Parse find_format(std::string_view type) {
+    return type == "text/html" ? parse_then_fail : windrow::find_format(type);
+}
+
+}  // namespace
+
+int main(int argument_count, char** arguments) {
+    windrow::start_formats();
+    return windrow::serve_rank(argument_count, arguments, {windrow::refine_type, find_format});
+}

@@ -1,0 +1,333 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <xapian.h>
+
+#include <map>
+#include <regex>
+#include <set>
+
+#include "base/error.h"
+#include "query/matcher.h"
+#include "query/snippet.h"
+#include "test_index.h"
+#include "text/words.h"
+
+namespace windrow {
+namespace {
+
+using Numbers = std::set<size_t>;
+using testing::HasSubstr;
+
+class Collection {
+  public:
+    explicit Collection(const std::vector<Values>& items, const IndexShape& shape = {}, uint64_t seed = 0)
+        : random_(seed), index_(folder_.path(), build_index(folder_.path(), items, shape, random_)) {}
+
+    const Index& index() const { return index_; }
+    size_t number_of(const Hit& hit) const { return std::stoul(index_.item(hit.item).path); }
+
+    Numbers find(const std::string& query) const {
+        Numbers numbers;
+        for (const Hit& hit : Matcher(index_).match(parse_query(query))) numbers.insert(number_of(hit));
+        return numbers;
+    }
+
+    /// The first hit's, with its marks in brackets.
+    std::string snippet(const std::string& text) const {
+        Matcher matcher(index_);
+        const Query query = parse_query(text);
+        Snippet first =
+            make_snippets(index_, matcher.postings(), query, matcher.match(query)).begin()->second;
+        for (auto mark = first.marks.rbegin(); mark != first.marks.rend(); ++mark) {
+            first.text.insert(mark->second, "]").insert(mark->first, "[");
+        }
+        return first.text;
+    }
+
+  private:
+    TemporaryFolder folder_;
+    Random random_;
+    Index index_;
+};
+
+/// The first and last word of each match in one value.
+using Places = std::set<std::pair<size_t, size_t>>;
+
+/// A random query, as text and as a naive scan of an item.
+struct Positional {
+    std::string text;
+    std::function<Places(Field, const std::vector<std::string>&)> places;
+};
+
+struct Boolean {
+    std::string text;
+    std::function<bool(const Values&)> matches;
+};
+
+const std::vector<std::string> vocabulary = {"a", "ab", "abc", "b", "ba",   "cab",
+                                             "c", "d",  "e",   "f", "rare", "zz"};
+
+Positional random_phrase(Random& random) {
+    const bool subject_only = random.one_in(5);
+    std::string text;
+    std::vector<std::set<std::string>> choices;
+    for (uint64_t count = 1 + random.skewed_below(5); count > 0; --count) {
+        const std::string word = random.one_in(5) ? random.pick<std::string>({"ab*", "*ab", "*b*", "r*e"})
+                                                  : random.pick(vocabulary);
+        const std::regex pattern(std::regex_replace(word, std::regex(R"(\*)"), ".*"));
+        choices.emplace_back();
+        for (const std::string& each : vocabulary) {
+            if (std::regex_match(each, pattern)) choices.back().insert(each);
+        }
+        (text += word) += '-';
+    }
+    return {(subject_only ? "subject:" : "") + text, [=](Field field, const std::vector<std::string>& words) {
+                Places places;
+                for (size_t at = 0;
+                     at + choices.size() <= words.size() && (field == Field::subject || !subject_only);
+                     ++at) {
+                    const auto fits = [](const auto& choice, const std::string& word) {
+                        return choice.contains(word);
+                    };
+                    if (std::equal(choices.begin(), choices.end(), &words[at], fits))
+                        places.emplace(at, at + choices.size() - 1);
+                }
+                return places;
+            }};
+}
+
+Positional random_positional(Random& random, int depth) {
+    if (depth == 0 || random.one_in(2)) return random_phrase(random);
+    const Positional left = random_positional(random, depth - 1);
+    const Positional right = random_positional(random, depth - 1);
+    const std::string verb = random.pick<std::string>({"OR", "w/", "w/", "pre/", "NOT w/"});
+    const size_t distance = random.pick<size_t>({1, 2, 3, 7, 30});
+    return {"(" + left.text + ' ' + verb + (verb == "OR" ? "" : std::to_string(distance)) + ' ' + right.text +
+                ')',
+            [=](Field field, const std::vector<std::string>& words) {
+                const Places others = right.places(field, words);
+                Places places = verb == "OR" ? others : Places();
+                for (const auto& a : left.places(field, words)) {
+                    Places joined;
+                    for (const auto& b : others) {
+                        if (b.first > a.second && b.first - a.second <= distance)
+                            joined.emplace(a.first, b.second);
+                        if (verb != "pre/" && a.first > b.second && a.first - b.second <= distance)
+                            joined.emplace(b.first, a.second);
+                    }
+                    if (verb == "OR" || (verb == "NOT w/" && joined.empty())) places.insert(a);
+                    if (verb == "w/" || verb == "pre/") places.merge(joined);
+                }
+                return places;
+            }};
+}
+
+Boolean random_boolean(Random& random, int depth) {
+    if (depth == 0 || random.one_in(2)) {
+        const Positional query = random_positional(random, 2);
+        return {query.text, [=](const Values& values) {
+                    return std::ranges::any_of(values, [&](const auto& value) {
+                        return !query.places(value.first, split_words(value.second)).empty();
+                    });
+                }};
+    }
+    const Boolean left = random_boolean(random, depth - 1);
+    const Boolean right = random_boolean(random, depth - 1);
+    const std::string verb = random.pick<std::string>({" ", " AND ", " OR ", " NOT ", " OR NOT "});
+    return {"(" + left.text + verb + right.text + ')', [=](const Values& values) {
+                const bool second = right.matches(values) != verb.ends_with("NOT ");
+                return verb.starts_with(" OR") ? left.matches(values) || second
+                                               : left.matches(values) && second;
+            }};
+}
+
+std::vector<Values> random_items(Random& random, size_t count) {
+    std::vector<Values> items(count);
+    for (Values& values : items) {
+        for (uint64_t value = random.below(4); value > 0; --value) {
+            std::string text;
+            // Wide gaps, so that a few words fill a part.
+            for (uint64_t words = random.skewed_below(120); words > 0; --words) {
+                text += vocabulary[random.skewed_below(vocabulary.size() + 8) % vocabulary.size()];
+                text += random.pick<std::string>({" ", ", ", "\n", std::string(200, ' ')});
+            }
+            values.emplace_back(random.one_in(3) ? Field::subject : Field::body, text);
+        }
+    }
+    return items;
+}
+
+TEST(Matcher, AgreesWithANaiveScanWhateverThePartsAndSegments) {
+    for (uint64_t seed = 0; seed < rounds(4); ++seed) {
+        Random random(seed);
+        const std::vector<Values> items = random_items(random, 40);
+        const Collection collection(items,
+                                    {.part_size = seed % 4 == 0 ? 1U << 20 : 1024U,
+                                     .rows_in_run = 10,
+                                     .runs_in_segment = 2,
+                                     .team_size = 2},
+                                    seed);
+        size_t telling_queries = 0;
+        for (int round = 0; round < 150; ++round) {
+            const Boolean query = random_boolean(random, 2);
+            Numbers expected;
+            for (size_t number = 0; number < items.size(); ++number) {
+                if (query.matches(items[number])) expected.insert(number);
+            }
+            ASSERT_EQ(collection.find(query.text), expected) << "seed " << seed << ": " << query.text;
+            telling_queries += !expected.empty() && expected.size() < items.size() ? 1 : 0;
+        }
+        EXPECT_GT(telling_queries, 50U);
+    }
+}
+
+TEST(Matcher, ScoresAsXapianDoes) {
+    Random random(1);
+    std::vector<Values> items = random_items(random, 60);
+    for (Values& values : items)
+        std::erase_if(values, [](const auto& value) { return value.first != Field::body; });
+    const Collection collection(items);
+    Xapian::Enquire enquire(collection.index().segments()[0].fulltext());
+    for (const char* text : {"a", "d", "ab AND c", "ba OR e OR f", "\"a ab\"", "b NOT d"}) {
+        enquire.set_query(Xapian::QueryParser().parse_query(text));
+        const Xapian::MSet expected = enquire.get_mset(0, 100);
+        std::map<Xapian::docid, double> scores;
+        for (const Hit& hit : Matcher(collection.index()).match(parse_query(text))) {
+            scores[hit.item.row + 1] = static_cast<double>(hit.score) / score_scale;
+        }
+        ASSERT_EQ(scores.size(), expected.size()) << text;
+        ASSERT_FALSE(scores.empty()) << text;
+        for (auto hit = expected.begin(); hit != expected.end(); ++hit)
+            EXPECT_NEAR(scores[*hit], hit.get_weight(), 1e-5) << text;
+    }
+}
+
+TEST(Matcher, RanksByScoreAndThenById) {
+    std::vector<Values> items(20, {{Field::body, "tie word"}});
+    items[7] = {{Field::body, "tie tie"}};
+    const Collection collection(items);
+    std::vector<ItemId> expected;
+    for (size_t number = 0; number < items.size(); ++number) {
+        if (number != 7) expected.push_back(id_for(number));
+    }
+    std::ranges::sort(expected);
+    const Hits best = rank(collection.index(), Matcher(collection.index()).match(parse_query("tie")), 3);
+    ASSERT_EQ(best.size(), 3U);
+    EXPECT_EQ(collection.number_of(best[0]), 7U);
+    EXPECT_EQ(collection.index().id(best[1].item), expected[0]);
+    EXPECT_EQ(collection.index().id(best[2].item), expected[1]);
+}
+
+TEST(Query, ReadsEachFormOfTheGrammar) {
+    const std::string long_word = std::string(200, 'q') + "end";
+    const Collection collection({
+        {{Field::from, "Ann Lee <ann+news@mail.example.org>"},
+         {Field::date, "2001-06-30T23:59:59Z"},
+         {Field::subject, "Price fixing"},
+         {Field::message_id, "<M1@x>"},
+         {Field::body, "The women agreed. Why? See x.php?id=3"}},
+        {{Field::to, "bob@example.org"},
+         {Field::date, "2001-07-01T00:00:00Z"},
+         {Field::body, "A woman agrees; ann@mail.example.org"}},
+        {{Field::body, "megacorp agreement and 東京都 " + long_word}},
+    });
+    const std::vector<std::pair<std::string, Numbers>> cases = {
+        {"*", {0, 1, 2}},
+        {"AGREE*", {0, 1, 2}},
+        {"agree~", {0, 1}},
+        {"wom?n", {0, 1}},
+        {"*corp", {2}},
+        {"\"wom?n agre*\"", {0, 1}},
+        {"“why? see”", {0}},
+        {"\"x.php?id=3\"", {0}},
+        {"and", {2}},
+        {"京都", {2}},
+        {"東都", {}},
+        {long_word, {2}},
+        {"qq*end", {2}},
+        {std::string(200, 'q') + "e*", {2}},
+        {"women OR woman agrees", {0, 1}},
+        {"NOT women NOT woman", {2}},
+        {"NOT NOT woman", {1}},
+        {"fixing", {0}},
+        {"Subject: fixing", {0}},
+        {"subject:(women OR price)", {0}},
+        {"body:price", {}},
+        {"fixing w/1000 the", {}},
+        {"lee", {0}},
+        {"from:\"ann lee\"", {0}},
+        {"to:ann", {}},
+        {"from:ann@mail.example.org", {0}},
+        {"from:@example.org", {}},
+        {"participant:@*.example.org", {0, 1}},
+        {"address:ann@mail.example.org", {0, 1}},
+        {"address:bo*", {1}},
+        {"message_id:m1@x", {0}},
+        {"date:2001-01..2001-06", {0}},
+        {"date:2001/7/1", {1}},
+        {"date:2001-07..", {1}},
+        {"date:..2001", {0, 1}},
+        {"date:none", {2}},
+        {"familydate:2001-06", {0}},
+        {"size:1000..1.9K", {1}},
+        {"size:1K..", {2}},
+        {"kind:Other status:OK", {0, 1, 2}},
+        {"status:trouble", {}},
+        {"family(woman)", {1}},
+    };
+    for (const auto& [query, expected] : cases) EXPECT_EQ(collection.find(query), expected) << query;
+}
+
+TEST(Query, ErrorsSayWhereAndWhat) {
+    const std::vector<std::pair<std::string, std::string>> cases = {
+        {"é \"open", "character 3 of the query, `\"open`: this quote is never closed"},
+        {"(a OR b", "never closed"},
+        {"a) b", "closes nothing"},
+        {"a AND", "at the end of the query"},
+        {"OR a", "missing"},
+        {"form:ann", "no such field"},
+        {"a w/0 b", "from 1 to 1000"},
+        {"a w/1001 b", "from 1 to 1000"},
+        {"a w/s b", "from 1 to 1000"},
+        {"(a b) w/2 c", "both sides"},
+        {"a -b", "write NOT"},
+        {"a NEAR/3 b", "w/5"},
+        {"a NEAR b", "w/5"},
+        {"\"a b\"~5", "w/5"},
+        {"a && b", "no letter or digit"},
+        {"date:01/02/2001", "year first"},
+        {"date:2001-02-30", "year first"},
+        {"date:2002..2001", "ends before"},
+        {"size:big", "10K"},
+        {"status:fine", "one of ok"},
+        {"address:example.org", "@example.org"},
+        {" ", "empty"},
+        {std::string(100'000, '(') + "a", "200 levels"},
+    };
+    for (const auto& [query, message] : cases) {
+        const std::string& text = query;
+        EXPECT_THAT([&] { parse_query(text); }, testing::ThrowsMessage<UsageError>(HasSubstr(message)))
+            << query.substr(0, 40);
+    }
+}
+
+TEST(Snippet, ShowsTheMatchItselfAndMostOfTheQuery) {
+    std::string filler;
+    for (int count = 0; count < 400; ++count) filler += "lorem ipsum\n";
+    const Values values = {
+        {Field::subject, "Price list"},
+        {Field::body, "The price is right.\n" + filler + "No Price\n fixing, café " + filler}};
+    for (const size_t part_size : {size_t{1} << 20, size_t{2048}}) {
+        const Collection collection({values}, {.part_size = part_size});
+        EXPECT_THAT(collection.snippet("\"price fixing\""),
+                    testing::MatchesRegex("….* No \\[Price\\] \\[fixing\\], café .*…"));
+        EXPECT_THAT(collection.snippet("no w/5 cafe"), HasSubstr("[No] Price fixing, [café]"));
+        EXPECT_THAT(collection.snippet("price"), testing::StartsWith("The [price] is right. lorem"));
+        EXPECT_THAT(collection.snippet("NOT absent"), testing::StartsWith("The price is right."));
+        EXPECT_EQ(collection.snippet("list"), "Price [list]");
+    }
+    EXPECT_THAT(Collection({values}).snippet("price cafe"), HasSubstr("[Price] fixing, [café]"));
+}
+
+}  // namespace
+}  // namespace windrow

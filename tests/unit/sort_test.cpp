@@ -1,0 +1,127 @@
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "base/error.h"
+#include "sort/merger.h"
+#include "sort/sorter.h"
+#include "store/table.h"
+#include "support.h"
+
+namespace windrow {
+namespace {
+
+using Entry = std::tuple<std::string, uint32_t, uint64_t, std::string>;
+
+std::string random_key(Random& random) {
+    using namespace std::string_literals;
+    return random.concatenate({"a", "b", "\0"s, "\xFE", "a shared stretch of many bytes"},
+                              random.between(1, 6));
+}
+
+StoredStream store(const std::string& path, Sorter& sorter) {
+    const SortedStream sorted = std::move(sorter).sort();
+    StoredStream stored{File::create(path), 100, sorted.guide};
+    stored.file.write_at(stored.offset, sorted.view());
+    return stored;
+}
+
+std::vector<Entry> merge(const std::vector<StoredStream>& streams, const KeyRange& range,
+                         uint32_t rows_in_each) {
+    std::vector<StreamReader> readers;
+    readers.reserve(streams.size());
+    for (const StoredStream& stream : streams)
+        readers.emplace_back(stream, range, readers.size() * rows_in_each);
+    std::vector<Entry> entries;
+    for (Merger merger(std::move(readers)); merger.next_key();) {
+        merger.for_each_posting([&](const Posting& each) {
+            entries.emplace_back(merger.key(), each.row, each.weight, each.payload);
+        });
+    }
+    return entries;
+}
+
+std::vector<KeyRange> share(const std::vector<StoredStream>& streams, size_t count) {
+    std::vector<const StreamGuide*> guides(streams.size());
+    std::ranges::transform(streams, guides.begin(), [](const StoredStream& stream) { return &stream.guide; });
+    return share_keys(guides, count);
+}
+
+TEST(SortAndMerge, GiveEveryPostingOnceInOrderAndTablesKeepThem) {
+    constexpr uint32_t rows = 2000;
+    for (uint64_t seed = 0; seed < rounds(8); ++seed) {
+        Random random(seed);
+        const TemporaryFolder folder;
+        std::vector<Entry> expected;
+        std::vector<StoredStream> streams;
+        for (uint32_t run = 0, runs = random.between(1, 5); run < runs; ++run) {
+            Sorter sorter;
+            for (uint32_t row = 0; row < rows; row += random.below(3)) {
+                const std::string payload(random.one_in(1000) ? 300'000 : random.below(20),
+                                          static_cast<char>(row));
+                const auto& [key, _, weight, bytes] = expected.emplace_back(
+                    random_key(random), run * rows + row, random.below(1ULL << 40), payload);
+                sorter.add(key, {row, weight, bytes});
+            }
+            streams.push_back(store(folder / std::to_string(run), sorter));
+        }
+        std::ranges::stable_sort(expected, {},
+                                 [](const Entry& entry) -> const std::string& { return std::get<0>(entry); });
+
+        std::vector<Entry> merged;
+        for (const KeyRange& range : share(streams, random.between(1, 9))) {
+            std::ranges::move(merge(streams, range, rows), std::back_inserter(merged));
+        }
+        ASSERT_TRUE(merged == expected) << "seed " << seed;
+
+        ShardWriter writer(folder / "table");
+        for (const auto& [key, row, weight, payload] : merged) writer.add(key, {row, weight, payload});
+        writer.finish();
+        const Shard shard(folder / "table");
+        for (int lookup = 0; lookup < 20; ++lookup) {
+            const std::string start = random_key(random);
+            std::vector<Entry> wanted;
+            std::ranges::copy_if(expected, std::back_inserter(wanted),
+                                 [&](const Entry& entry) { return std::get<0>(entry).starts_with(start); });
+            std::vector<Entry> found;
+            for (ShardCursor cursor(shard, KeyRange::starting_with(start)); cursor.next();) {
+                found.emplace_back(cursor.key(), cursor.posting().row, cursor.posting().weight,
+                                   cursor.posting().payload);
+            }
+            ASSERT_TRUE(found == wanted) << "seed " << seed;
+        }
+    }
+}
+
+TEST(SortAndMerge, ShareSkewedKeysEvenly) {
+    constexpr size_t ranks = 16;
+    constexpr uint32_t rows = 20'000;
+    Random random(1);
+    const TemporaryFolder folder;
+    std::vector<StoredStream> streams;
+    for (int run = 0; run < 4; ++run) {
+        Sorter sorter;
+        for (uint32_t row = 0; row < rows; ++row) {
+            sorter.add((random.one_in(10) ? "" : "mar") + std::to_string(random.skewed_below(5000)),
+                       {row, 1, "a payload"});
+        }
+        streams.push_back(store(folder / std::to_string(run), sorter));
+    }
+    for (const KeyRange& range : share(streams, ranks))
+        EXPECT_LT(merge(streams, range, rows).size(), 1.25 * 4 * rows / ranks);
+}
+
+TEST(SortAndMerge, NoticeOneWrongByte) {
+    const TemporaryFolder folder;
+    Sorter sorter;
+    for (uint32_t row = 0; row < 30'000; ++row) sorter.add(std::to_string(row), {row});
+    std::vector<StoredStream> streams;
+    const StoredStream& stream = streams.emplace_back(store(folder / "run", sorter));
+    EXPECT_NO_THROW(check_stream(stream));
+    stream.file.write_at(stream.offset + stream.guide.size - 1, "!");
+    EXPECT_THROW(check_stream(stream), DamageError);
+    EXPECT_THROW(merge(streams, {}, 0), DamageError);
+}
+
+}  // namespace
+}  // namespace windrow
