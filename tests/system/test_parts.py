@@ -54,12 +54,12 @@ def test_lines_and_their_numbers_are_unchanged(whole, parted, pattern):
     assert parted.email(pattern) == whole.email(pattern) != []
 
 
-def test_hits_and_counts_are_unchanged(whole, parted):
+def test_hits_scores_and_counts_are_unchanged(whole, parted):
     for query in ["*", "NOT w5", "w0 AND w1199", "bababa NOT sososo", "tally w1199", "w3 name:counted",
                   "w11*", '"bababa babake"', "babali w/4 babamo", "date:2001 w1199", "date:none", "size:5K..",
                   "to:guest0 to:guest199 hello", "family(w600)", "kind:message NOT w0"]:
-        expected = whole.paths(query)
-        assert parted.paths(query) == expected != [], query
+        expected = whole.search(query, "--fields", "path,score")
+        assert parted.search(query, "--fields", "path,score") == expected != [], query
         assert parted.count(query) == len(expected), query
 
 

@@ -174,13 +174,18 @@ def test_a_second_writer_is_turned_away(case, index):
     case.assert_resumes(index)
 
 
-@pytest.mark.parametrize("largest_file", [4 << 10, 40 << 10], ids=["while reading", "while merging"])
-def test_a_file_size_limit_fails_the_job_and_loses_nothing(case, index, largest_file):
+@pytest.mark.parametrize("largest_file, reads_all", [(4 << 10, False), (64 << 10, True)])
+def test_a_file_size_limit_fails_the_job_and_loses_nothing(index_of, index, largest_file, reads_all):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
-    result = run(*index.job(case.sources, *SETTINGS), status=1, preexec_fn=limit_files)
-    assert "too large" in result.stderr.splitlines()[-1]
-    case.assert_resumes(index)
+    # Small plain texts need no parser, whose shared memory would meet the limit first.
+    undisturbed = index_of({str(seed): prose(random.Random(seed), 200) for seed in range(40)})
+    job = index.job(undisturbed.folder.parent / "sources", *settings("work", commit_seconds=0))
+    log = run(*job, status=1, preexec_fn=limit_files).stderr
+    assert "too large" in log.splitlines()[-1]
+    assert ("40 of 40 files" in log) == reads_all
+    run(*job)
+    index.assert_answers(undisturbed.answers(QUERIES))
 
 
 @pytest.mark.parametrize("size, ranks", [("200k", 1), ("200k", 2), ("2m", 2)])
