@@ -47,6 +47,12 @@ target_compile_definitions(cli PUBLIC WINDROW_VERSION="${PROJECT_VERSION}" WINDR
 windrow_program(windrow cli)
 windrow_program(windrow-parser formats parser)
 windrow_program(windrow-worker job)
+windrow_host_formats(windrow-parser)
+
+file(GLOB families CONFIGURE_DEPENDS src/formats/*/family.cmake)
+foreach(family IN LISTS families)
+    include("${family}")
+endforeach()
 
 if(WINDROW_TESTS)
     enable_testing()

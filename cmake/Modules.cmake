@@ -7,13 +7,48 @@ function(windrow_module name)
 endfunction()
 
 # windrow_embed(MODULE NAME): config/NAME.toml as a string literal, for #include "config/NAME.toml.inc".
+# If config/NAME is a folder, each file in it becomes a table with the file's name.
 function(windrow_embed module name)
-    set(source "${PROJECT_SOURCE_DIR}/config/${name}.toml")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
-    file(READ "${source}" text)
+    file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/config/${name}.toml"
+         "${PROJECT_SOURCE_DIR}/config/${name}/*.toml")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+    foreach(source IN LISTS sources)
+        cmake_path(GET source STEM stem)
+        if(NOT stem STREQUAL name)
+            string(APPEND text "[${stem}]\n")
+        endif()
+        file(READ "${source}" content)
+        string(APPEND text "${content}\n")
+    endforeach()
     file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/embedded/config/${name}.toml.inc"
          CONTENT "R\"toml(@text@)toml\"\n" @ONLY)
     target_include_directories(${module} SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/embedded")
+endfunction()
+
+# windrow_host_formats(PROGRAM): lets the program load families of formats, which call back into its modules.
+function(windrow_host_formats program)
+    set_target_properties(${program} PROPERTIES ENABLE_EXPORTS ON BUILD_RPATH "$ORIGIN/../lib/windrow"
+                          LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,formats,identify,text,model,base")
+endfunction()
+
+# windrow_family(NAME PKG_CONFIG_NAME...): the folder src/formats/NAME as a loadable family of formats.
+# It is left out, and its types are unsupported, if a library is missing or WINDROW_WITH_<NAME> is off.
+function(windrow_family name)
+    string(TOUPPER "WINDROW_WITH_${name}" wanted)
+    option(${wanted} "Build the ${name} formats" ON)
+    if(${wanted} AND ARGN)
+        pkg_check_modules(${name}_libraries QUIET IMPORTED_TARGET GLOBAL ${ARGN})
+    endif()
+    if(NOT ${wanted} OR (ARGN AND NOT ${name}_libraries_FOUND))
+        message(WARNING "Building without the ${name} formats, which need: ${wanted}=ON ${ARGN}")
+        return()
+    endif()
+    file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/formats/${name}/*.cpp")
+    add_library(windrow-${name} MODULE ${sources})
+    target_include_directories(windrow-${name} SYSTEM PRIVATE $<TARGET_PROPERTY:formats,INTERFACE_INCLUDE_DIRECTORIES>)
+    target_link_libraries(windrow-${name} PRIVATE fmt::fmt $<$<BOOL:${ARGN}>:PkgConfig::${name}_libraries>)
+    set_target_properties(windrow-${name} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden
+                          LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/windrow")
 endfunction()
 
 # windrow_program(NAME MODULE LIBRARY...): the program whose main.cpp lies in src/MODULE.

@@ -2,19 +2,34 @@ find_package(GTest REQUIRED)
 
 # windrow_tests(FOLDER LIBRARY...): one GoogleTest program from the sources in tests/FOLDER.
 function(windrow_tests folder)
+    cmake_path(GET folder FILENAME name)
     file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-    add_executable(${folder}-tests ${sources})
-    target_link_libraries(${folder}-tests PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
+    add_executable(${name}-tests ${sources})
+    target_link_libraries(${name}-tests PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
     # Tests build much faster without the optimiser.
-    target_compile_options(${folder}-tests PRIVATE -O0)
-    set_target_properties(${folder}-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-    add_test(NAME ${folder} COMMAND ${folder}-tests --gtest_brief=1)
+    target_compile_options(${name}-tests PRIVATE -O0)
+    set_target_properties(${name}-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    add_test(NAME ${name} COMMAND ${name}-tests --gtest_brief=1)
 endfunction()
 
 pkg_check_modules(gumbo REQUIRED IMPORTED_TARGET gumbo)
 windrow_tests(formats formats PkgConfig::gumbo)
+windrow_host_formats(formats-tests)
+
+# A family's tests are in the folder of tests/formats with its name.
+file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/formats" formats/*)
+foreach(family IN LISTS folders)
+    if(TARGET windrow-${family})
+        windrow_tests(formats/${family} formats $<TARGET_PROPERTY:windrow-${family},LINK_LIBRARIES>)
+        windrow_host_formats(${family}-tests)
+        target_include_directories(${family}-tests PRIVATE formats)
+        add_dependencies(${family}-tests windrow-${family})
+    endif()
+endforeach()
+
 windrow_tests(unit extract merge query Threads::Threads)
 
 add_executable(faulty-parser system/faulty_parser.cpp)
 target_link_libraries(faulty-parser PRIVATE formats parser)
+windrow_host_formats(faulty-parser)
 set_target_properties(faulty-parser PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

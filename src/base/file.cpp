@@ -113,6 +113,20 @@ MappedFile::~MappedFile() {
     if (!bytes_.empty()) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }
 
+TemporaryFolder::TemporaryFolder(const std::string& parent)
+    : path_(join_path(parent.empty() ? fs::temp_directory_path().native() : parent, "windrow-XXXXXX")) {
+    if (::mkdtemp(path_.data()) == nullptr) throw SystemError("create", path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+std::string TemporaryFolder::operator/(std::string_view name) const {
+    return join_path(path_, name);
+}
+
 std::string read_file(const std::string& path) {
     const File file = File::open_to_read(path);
     std::string bytes(file.size(), '\0');

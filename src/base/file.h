@@ -61,6 +61,22 @@ class MappedFile {
     std::string_view bytes_;
 };
 
+/// A private folder that goes, with all in it, when this does.
+class TemporaryFolder {
+  public:
+    /// By default in the system's folder for such things.
+    explicit TemporaryFolder(const std::string& parent = {});
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    const std::string& path() const { return path_; }
+    std::string operator/(std::string_view name) const;
+
+  private:
+    std::string path_;
+};
+
 std::string read_file(const std::string& path);
 /// After a crash the file is as it was, or whole.
 void replace_file(const std::string& path, std::string_view bytes);

@@ -22,6 +22,7 @@ struct Option {
 };
 
 constexpr Option json_option{"json", "", "print one JSON object a line"};
+constexpr Option passwords_option{"passwords", "FILE", "passwords to try on locked files, one a line"};
 
 /// A command line, checked against its command.
 struct Arguments {

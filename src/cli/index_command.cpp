@@ -23,7 +23,7 @@ Settings read_settings(const Arguments& arguments) {
             throw UsageError(fmt::format("--set takes KEY=VALUE, not `{}`", assignment));
         apply_setting(settings, assignment.substr(0, equals), assignment.substr(equals + 1));
     }
-    for (const char* key : {"ranks", "memory", "scratch", "custodian", "readers"}) {
+    for (const char* key : {"ranks", "memory", "scratch", "custodian", "readers", "passwords"}) {
         if (const std::optional<std::string> value = arguments.value(key))
             apply_setting(settings, key, *value);
     }
@@ -33,6 +33,7 @@ Settings read_settings(const Arguments& arguments) {
     settings.terminal = ::isatty(STDERR_FILENO) != 0;
     settings.custodian = escape_stray_bytes(settings.custodian);
     if (!settings.scratch.empty()) settings.scratch = canonical_path(settings.scratch);
+    locate_passwords(settings);
     return settings;
 }
 
@@ -77,6 +78,7 @@ Command index_command() {
              {"memory", "SIZE", "the budget of one rank, such as 512M"},
              {"scratch", "DIR", "a shared folder for sorted runs (inside the index)"},
              {"custodian", "NAME", "whose files these are"},
+             passwords_option,
              {"readers", "WHO", "who may read the index: owner, group or all (owner)"},
              {"prune", "", "remove the files that have gone from these paths"},
              {"strict", "", "exit with status 3 if any item is in trouble"},

@@ -56,7 +56,7 @@ struct Key {
     When when = When::always;
 };
 
-const std::array<Key, 20> all_keys = {{
+const std::array<Key, 21> all_keys = {{
     {"id", [](const Subject& of) -> Value { return of.item.id.hex(); }},
     {"source", [](const Subject& of) -> Value { return of.item.source; }},
     {"path", [](const Subject& of) -> Value { return of.item.path; }},
@@ -73,6 +73,10 @@ const std::array<Key, 20> all_keys = {{
     {"reason", [](const Subject& of) -> Value { return Optional{of.item.outcome.reason}; }},
     {"custodian", [](const Subject& of) -> Value { return Optional{of.item.custodian}; }},
     {"children", [](const Subject& of) -> Value { return of.item.children; }},
+    {"declared_children",
+     [](const Subject& of) -> Value {
+         return of.item.declared_children ? Value(*of.item.declared_children) : Value(Optional());
+     }},
     {"meta", [](const Subject& of) -> Value { return parse_meta(of.item.meta); }},
     {"score", [](const Subject& of) -> Value { return of.ranking.score; }, When::ranked},
     {"snippet", [](const Subject& of) -> Value { return std::string(of.ranking.snippet); }, When::ranked},

@@ -1,6 +1,7 @@
 #include "cli/settings_reader.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -89,8 +90,12 @@ std::vector<Setting> list_settings(Settings& settings) {
         {"scratch", Text{settings.scratch, 4096}},
         {"custodian", Text{settings.custodian, 1000}},
         {"readers", Readers{settings.readers}},
+        {"passwords", Text{settings.passwords, 4096}},
         {"strict", Switch{settings.strict}},
         {"prune", Switch{settings.prune}},
+        {"ocr.enabled", Switch{extract.formats.ocr.enabled}},
+        {"ocr.languages", Text{extract.formats.ocr.languages, 1000}},
+        {"ocr.least_pixels_in_mail", Count{extract.formats.ocr.least_pixels_in_mail, 0, 1'000'000'000}},
         {"work.batch_files", Count{settings.batch_files, 1, 100'000}},
         {"work.slice_size", Size{extract.slice_size, kib, tib}},
         {"work.part_size", Size{extract.part_size, kib, 16 * mib}},
@@ -112,6 +117,16 @@ std::string text_of(const toml::node& node) {
     throw UsageError("a setting is one whole number, true, false or text in quotes");
 }
 
+std::vector<std::string> command_in(const toml::node& node) {
+    const toml::array* words = node.as_array();
+    if (words == nullptr || !words->is_homogeneous<std::string>()) {
+        throw UsageError(R"(a converter is written "type/name" = ["program", "argument", "{}"])");
+    }
+    std::vector<std::string> command;
+    for (const toml::node& word : *words) command.push_back(text_of(word));
+    return command;
+}
+
 void apply_table(Settings& settings, const toml::table& table, const std::string& prefix,
                  std::string_view origin) {
     for (const auto& [name, node] : table) {
@@ -121,7 +136,11 @@ void apply_table(Settings& settings, const toml::table& table, const std::string
             continue;
         }
         try {
-            apply_setting(settings, key, text_of(node));
+            if (prefix == "converters.") {
+                settings.extract.formats.converters.push_back({to_lower(name.str()), command_in(node)});
+            } else {
+                apply_setting(settings, key, text_of(node));
+            }
         } catch (const UsageError& error) {
             throw UsageError(fmt::format("{}:{}: {}", origin, name.source().begin.line, error.what()));
         }
@@ -157,6 +176,15 @@ void apply_job_file(Settings& settings, const std::string& path) {
         throw UsageError(fmt::format("{} is over {}, so it is no job file", path, format_size(largest)));
     if (!file.eof()) throw SystemError("read", path);
     apply_toml(settings, text, path);
+}
+
+void locate_passwords(Settings& settings) {
+    if (settings.passwords.empty()) return;
+    struct stat status {};
+    if (::stat(settings.passwords.c_str(), &status) != 0) throw SystemError("read", settings.passwords);
+    if (!S_ISREG(status.st_mode))
+        throw UsageError("the passwords must be in a regular file, which every rank reads");
+    settings.passwords = canonical_path(settings.passwords);
 }
 
 void apply_setting(Settings& settings, std::string_view key, std::string_view value) {

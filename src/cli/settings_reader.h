@@ -12,5 +12,7 @@ Settings default_settings();
 void apply_job_file(Settings& settings, const std::string& path);
 /// `key` is as in a job file, such as "limits.depth".
 void apply_setting(Settings& settings, std::string_view key, std::string_view value);
+/// Checks the file of passwords, if there is one, and makes its path absolute.
+void locate_passwords(Settings& settings);
 
 }  // namespace windrow

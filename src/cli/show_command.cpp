@@ -33,7 +33,10 @@ ExitStatus run(const Arguments& arguments) {
     if (arguments.has("native")) {
         if (output_is_terminal())
             throw UsageError("--native does not write to a terminal; redirect it with > FILE");
-        launch_native(index.folder(), id->hex(), default_settings());
+        Settings settings = default_settings();
+        settings.passwords = arguments.value("passwords").value_or("");
+        locate_passwords(settings);
+        launch_native(index.folder(), id->hex(), settings);
     }
     if (arguments.has("json")) {
         ItemPrinter(arguments.has("text") ? std::optional<std::string>("id,text") : std::nullopt, false)
@@ -54,6 +57,7 @@ Command show_command() {
             "Show one item's facts, text or bytes.",
             {{"text", "", "its extracted text, from the index alone"},
              {"native", "", "its bytes, from the source, checked against their hash"},
+             passwords_option,
              json_option},
             run};
 }

@@ -30,7 +30,9 @@ class ChildPicker : public ParserSink {
         if ((size_ += bytes.size()) > wanted_.size) throw Picked();
     }
 
-    void end_child(const Outcome&) override {
+    void end_child(const Outcome& outcome) override {
+        if (is_wanted_ && outcome.status == Status::encrypted)
+            throw Error(wanted_.path + " is encrypted: give --passwords");
         if (is_wanted_) throw Picked();
     }
 
@@ -46,7 +48,13 @@ void pick_child(const Item& parent, const Content& content, const Item& child, P
     const Slice slice = is_sliceable(parent.type) ? Slice{child.locator, child.locator + 1} : Slice{};
     ChildPicker picker(child, spool);
     try {
-        parser.parse({content, parent.type, parent.name(), {}, slice}, picker);
+        const Input input{.content = content,
+                          .type = parent.type,
+                          .name = parent.name(),
+                          .slice = slice,
+                          .source = parent.parent ? std::string_view() : parent.source};
+        const Outcome outcome = parser.parse(input, picker).outcome;
+        if (outcome.status == Status::encrypted) throw Error(parent.path + " is encrypted: give --passwords");
     } catch (const ChildPicker::Picked&) {
         // The digest decides whether it is whole, however the parse ended.
     }
@@ -54,16 +62,16 @@ void pick_child(const Item& parent, const Content& content, const Item& child, P
 
 }  // namespace
 
-void fetch_native(const std::vector<Item>& lineage, const ParserLimits& limits,
-                  const std::string& spool_folder, const std::function<void(std::string_view)>& take) {
+void fetch_native(const std::vector<Item>& lineage, const ExtractSettings& settings,
+                  const std::function<void(std::string_view)>& take) {
     const Item& wanted = lineage.back();
     if (!wanted.digests.sha256) {
         throw Error(fmt::format("{} has no bytes to give: {}", wanted.path, wanted.outcome.reason));
     }
     const File source = open_source(wanted.source);
     Content content(source, source.size());
-    ParserProcess parser(limits);
-    std::array<Spool, 2> spools = {Spool(spool_folder), Spool(spool_folder)};
+    ParserProcess parser(settings.parser, settings.formats);
+    std::array<Spool, 2> spools = {Spool(settings.formats.scratch), Spool(settings.formats.scratch)};
     for (size_t depth = 1; depth < lineage.size(); ++depth) {
         pick_child(lineage[depth - 1], content, lineage[depth], parser, spools[depth % 2]);
         content = spools[depth % 2].content();

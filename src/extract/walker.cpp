@@ -18,10 +18,11 @@ class Walker::Visit : public ParserSink {
           found_(std::move(found)),
           item_(found_.item),
           depth_(parent == nullptr ? 0 : parent->depth_ + 1),
-          level_(depth_ < walker.levels_.size()
-                     ? walker.levels_[depth_]
-                     : walker.levels_.emplace_back(walker.settings_, walker.scratch_)),
-          enclosing_family_(parent == nullptr ? ItemId() : parent->family_of_children()) {
+          level_(depth_ < walker.levels_.size() ? walker.levels_[depth_]
+                                                : walker.levels_.emplace_back(walker.settings_)),
+          enclosing_family_(parent == nullptr ? ItemId() : parent->family_of_children()),
+          is_in_message_(parent != nullptr &&
+                         (parent->is_in_message_ || parent->item_.kind == Kind::message)) {
         const ExtractSettings& settings = walker.settings_;
         const __uint128_t own =
             walker.unpacked_ + settings.expansion + __uint128_t{settings.expansion_ratio} * item_.size;
@@ -38,12 +39,19 @@ class Walker::Visit : public ParserSink {
         if (!found_.content) return;
         only_count_children_ = only_count_children;
         const Content& content = *found_.content;
-        if (content.file() == nullptr && is_own_text(item_.type, content.bytes(), found_.charset)) {
+        if (content.file() == nullptr && walker_.settings_.formats.converters.empty() &&
+            is_own_text(item_.type, content.bytes(), found_.charset)) {
             value(Field::body, content.bytes());
             return;
         }
         const std::string type = item_.type;
-        const Input input{content, type, item_.name(), found_.charset, slice};
+        const Input input{.content = content,
+                          .type = type,
+                          .name = item_.name(),
+                          .charset = found_.charset,
+                          .slice = slice,
+                          .source = depth_ == 0 ? item_.source : std::string_view(),
+                          .is_in_message = is_in_message_};
         ParseResult result = run_parser(input);
         if (result.was_killed) {
             restart();
@@ -59,6 +67,7 @@ class Walker::Visit : public ParserSink {
     /// Gives the item's own row.
     void finish() {
         item_.children = std::max(item_.children, progress().children);
+        if (found_.is_recovered) value(Field::flag, flags::recovered);
         item_.meta = level_.text.meta();
         const std::string_view document = level_.text.finish(
             item_, found_.name_is_made_up ? std::string_view() : item_.name(), progress().parts);
@@ -84,6 +93,8 @@ class Walker::Visit : public ParserSink {
 
     void begin_value(Field field) override { level_.text.begin_value(field); }
     void text(std::string_view utf8) override { level_.text.append(utf8); }
+
+    void declare_children(uint64_t count) override { item_.declared_children = count; }
 
     void begin_child(const Child& child) override {
         // Each child costs a row, however empty it is.
@@ -170,7 +181,8 @@ class Walker::Visit : public ParserSink {
                       .type = std::string(unknown_type),
                       .custodian = item_.custodian},
                 .name_is_made_up = child.name_is_made_up,
-                .charset = child.charset};
+                .charset = child.charset,
+                .is_recovered = child.is_recovered};
     }
 
     Walker& walker_;
@@ -179,14 +191,12 @@ class Walker::Visit : public ParserSink {
     size_t depth_;
     Level& level_;
     ItemId enclosing_family_;
+    bool is_in_message_;
     uint64_t unpack_ceiling_;
     bool only_count_children_ = false;
     /// The child whose bytes are arriving, unless it is to be skipped.
     std::optional<Child> child_;
 };
-
-Walker::Walker(const ExtractSettings& settings, std::string scratch, RowSink& rows)
-    : settings_(settings), scratch_(std::move(scratch)), rows_(rows) {}
 
 void Walker::start(Bookmark from) {
     // Real collections seldom nest deeper, and each level holds a process and its buffers.

@@ -21,8 +21,12 @@ struct ExtractSettings {
     uint64_t expansion = 0;
     uint64_t expansion_ratio = 0;
     ParserLimits parser;
+    /// Without passwords or scratch until a rank adds them.
+    ParseSettings formats;
 
-    auto members() { return std::tie(part_size, slice_size, depth, expansion, expansion_ratio, parser); }
+    auto members() {
+        return std::tie(part_size, slice_size, depth, expansion, expansion_ratio, parser, formats);
+    }
 };
 
 class RowSink {
@@ -42,13 +46,14 @@ struct Found {
     std::optional<Content> content;
     bool name_is_made_up = false;
     std::string charset = {};
+    bool is_recovered = false;
 };
 
 /// Parses an item and all inside it, and gives their rows, children first. Each level of nesting has its own
 /// parser process, so a crash costs one item and not the container that is streaming it.
 class Walker {
   public:
-    Walker(const ExtractSettings& settings, std::string scratch, RowSink& rows);
+    Walker(ExtractSettings settings, RowSink& rows) : settings_(std::move(settings)), rows_(rows) {}
 
     /// Starts a piece. Rows that the bookmark covers will not be given again.
     void start(Bookmark from);
@@ -64,8 +69,10 @@ class Walker {
     class Visit;
 
     struct Level {
-        Level(const ExtractSettings& settings, const std::string& scratch)
-            : parser(settings.parser), text(settings.part_size), child(scratch) {}
+        explicit Level(const ExtractSettings& settings)
+            : parser(settings.parser, settings.formats),
+              text(settings.part_size),
+              child(settings.formats.scratch) {}
 
         ParserProcess parser;
         ItemText text;
@@ -75,7 +82,6 @@ class Walker {
     void add_row(const Row& row);
 
     ExtractSettings settings_;
-    std::string scratch_;
     RowSink& rows_;
     std::deque<Level> levels_;
     Bookmark bookmark_;

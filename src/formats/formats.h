@@ -13,4 +13,8 @@ void parse_zip(const Input& input, Sink& sink);
 void parse_tar(const Input& input, Sink& sink);
 void parse_compressed(const Input& input, Sink& sink);
 
+/// By its members' names.
+std::string refine_zip(const Content& content);
+std::string refine_unknown(const Content& content);
+
 }  // namespace windrow

@@ -11,10 +11,12 @@ namespace windrow {
 void start_formats();
 
 /// The final media type, where identify() could only say "some ZIP" or "unknown bytes".
-/// A final type comes back unchanged, at no cost.
 std::string refine_type(const Content& content, std::string_view type);
 
 /// Null if no format reads this type.
 Parse find_format(std::string_view type);
+
+/// Runs the format for the input's type. Throws Trouble (unsupported), with the reason, if there is none.
+void parse_as_typed(const Input& input, Sink& sink);
 
 }  // namespace windrow

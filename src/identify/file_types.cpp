@@ -20,6 +20,7 @@ constexpr std::string_view table_text =
 
 struct FileType {
     std::string name;
+    std::string family;
     Kind kind;
     bool sliceable;
 };
@@ -48,7 +49,7 @@ struct Table {
 };
 
 [[noreturn]] void reject(std::string_view what) {
-    throw Error("config/types.toml is wrong at " + std::string(what));
+    throw Error("a table in config/types is wrong at " + std::string(what));
 }
 
 std::vector<Magic::Byte> parse_magic(std::string_view pattern) {
@@ -73,20 +74,25 @@ std::vector<Magic::Byte> parse_magic(std::string_view pattern) {
     return bytes;
 }
 
+void add_type(Table& table, const std::string& family, const std::string& name, const toml::node& node) {
+    const toml::node_view row(node);
+    const std::optional<Kind> kind = find_named<Kind>(kind_names, row["kind"].value_or(""));
+    if (!kind) reject(name);
+    table.types.push_back({name, family, *kind, row["sliceable"].value_or(false)});
+    const toml::array* patterns = row["magic"].as_array();
+    if (patterns == nullptr) return;
+    for (const toml::node& pattern : *patterns)
+        table.magics.push_back({name, row["textual"].value_or(false), parse_magic(pattern.value_or(""))});
+}
+
 Table parse_table() {
     Table table;
-    const toml::table rows = toml::parse(table_text);
-    for (const auto& [key, node] : rows) {
-        const std::string name(key.str());
-        const toml::node_view row(node);
-        const std::optional<Kind> kind = find_named<Kind>(kind_names, row["kind"].value_or(""));
-        if (!kind) reject(name);
-        table.types.push_back({name, *kind, row["sliceable"].value_or(false)});
-        const toml::array* patterns = row["magic"].as_array();
-        if (patterns == nullptr) continue;
-        for (const toml::node& pattern : *patterns)
-            table.magics.push_back({name, row["textual"].value_or(false), parse_magic(pattern.value_or(""))});
+    for (const auto& [family, rows] : toml::parse(table_text)) {
+        for (const auto& [name, row] : *rows.as_table())
+            add_type(table, std::string(family.str()), std::string(name.str()), row);
     }
+    std::ranges::stable_sort(table.magics, std::greater(),
+                             [](const Magic& magic) { return magic.bytes.size(); });
     // The first match is then the most exact.
     std::stable_sort(table.types.begin(), table.types.end(),
                      [](const FileType& a, const FileType& b) { return a.name.size() > b.name.size(); });
@@ -100,14 +106,21 @@ const Table& table() {
 
 const FileType* find_type(std::string_view type) {
     for (const FileType& row : table().types) {
-        const std::string_view name = row.name;
-        if (name.ends_with('*') ? type.starts_with(name.substr(0, name.size() - 1)) : type == name)
-            return &row;
+        if (type_fits(type, row.name)) return &row;
     }
     return nullptr;
 }
 
 }  // namespace
+
+bool type_fits(std::string_view type, std::string_view pattern) {
+    return pattern.ends_with('*') ? type.starts_with(pattern.substr(0, pattern.size() - 1)) : type == pattern;
+}
+
+std::string_view family_of_type(std::string_view type) {
+    const FileType* row = find_type(type);
+    return row != nullptr ? std::string_view(row->family) : "core";
+}
 
 Kind kind_of_type(std::string_view type) {
     const FileType* row = find_type(type);

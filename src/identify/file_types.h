@@ -4,7 +4,7 @@
 
 #include "model/status.h"
 
-// The table in config/types.toml.
+// The tables in config/types.
 namespace windrow {
 
 /// The types that code names.
@@ -23,6 +23,12 @@ constexpr std::string_view xz = "application/x-xz";
 constexpr std::string_view zstd = "application/zstd";
 constexpr std::string_view ole = "application/x-ole-storage";
 }  // namespace types
+
+/// A final * in the pattern stands for any ending.
+bool type_fits(std::string_view type, std::string_view pattern);
+
+/// The name of the table that lists the type; "core" if none does.
+std::string_view family_of_type(std::string_view type);
 
 Kind kind_of_type(std::string_view type);
 

@@ -122,6 +122,8 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
 }
 
 void Crawler::consider(const std::string& path, const Stamp& stamp) {
+    // It may lie among the sources, and no password is to reach the index.
+    if (path == request_.settings.passwords) return;
     const SourceHistory history = read_history(index_, path);
     const VersionState* newest = history.versions.empty() ? nullptr : &history.versions.front();
     const VersionState* current = history.current();
@@ -134,6 +136,7 @@ void Crawler::consider(const std::string& path, const Stamp& stamp) {
 
     const auto deserves_retry = [&] {
         return (current->any(&LedgerEntry::unreadable) && ::access(path.c_str(), R_OK) == 0) ||
+               (current->any(&LedgerEntry::encrypted) && !request_.settings.passwords.empty()) ||
                (current->any(&LedgerEntry::cut_short) && current->version.settings != settings_hash_);
     };
 

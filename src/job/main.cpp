@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <filesystem>
 #include <span>
 
 #include "base/output.h"
@@ -41,7 +40,12 @@ int print_native(const Index& index, ItemId id, const Settings& settings) {
     std::vector<Item> lineage;
     for (; id; id = lineage.back().parent) lineage.push_back(index.item(index.require(id)));
     std::ranges::reverse(lineage);
-    fetch_native(lineage, settings.extract.parser, std::filesystem::temp_directory_path(), print);
+    // A reader that stops early must not leave private bytes behind.
+    std::signal(SIGPIPE, SIG_IGN);
+    const TemporaryFolder scratch;
+    ExtractSettings extract = prepare_extraction(settings, scratch.path());
+    extract.formats.ocr.enabled = false;
+    fetch_native(lineage, extract, print);
     finish_output();
     return exit_done;
 }

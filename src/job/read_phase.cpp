@@ -29,7 +29,7 @@ class Reader : public RowSink {
           dispatcher_(dispatcher),
           index_(request.index, {state.generation, state.segments}),
           crawler_(request, state, index_, dispatcher),
-          walker_(request.settings.extract, state.scratch(), *this),
+          walker_(prepare_extraction(request.settings, state.scratch()), *this),
           sources_(walker_, request.settings.extract.slice_size,
                    [this](const Piece& head) { crawler_.share_slices(head); }) {}
 
@@ -54,7 +54,8 @@ class Reader : public RowSink {
         ++dispatcher_.tally().items;
         const Status status = row.item.outcome.status;
         entry_.unreadable |= status == Status::unreadable;
-        entry_.cut_short |= status == Status::limit || status == Status::crashed;
+        entry_.cut_short |= status == Status::limit || status == Status::crashed || status == Status::pending;
+        entry_.encrypted |= status == Status::encrypted;
         // A rough measure of the way through a container, so that progress does not stand still.
         if (row.item.parent) note_bytes_done(std::min(row.item.size / 4, bytes_left_ / 2));
     }

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "extract/passwords.h"
 #include "extract/walker.h"
 
 namespace windrow {
@@ -16,6 +17,8 @@ struct Settings {
     std::string scratch;
     std::string custodian;
     std::string readers;
+    /// The file's path. Each rank reads it, so that no password is on a command line.
+    std::string passwords;
     bool strict = false;
     bool prune = false;
 
@@ -29,10 +32,18 @@ struct Settings {
     bool terminal = false;
 
     auto members() {
-        return std::tie(ranks, memory, scratch, custodian, readers, strict, prune, batch_files,
+        return std::tie(ranks, memory, scratch, custodian, readers, passwords, strict, prune, batch_files,
                         commit_seconds, segment_words, extract, json, terminal);
     }
 };
+
+/// The settings for a process that parses, with the passwords read.
+inline ExtractSettings prepare_extraction(const Settings& settings, const std::string& scratch) {
+    ExtractSettings extract = settings.extract;
+    extract.formats.passwords = read_passwords(settings.passwords);
+    extract.formats.scratch = scratch;
+    return extract;
+}
 
 /// What `windrow index` asks of its ranks. The paths are canonical. The inputs are sorted, and none lies
 /// within another.

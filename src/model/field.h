@@ -23,6 +23,7 @@ enum class Field : uint8_t {
     in_reply_to,  ///< This and the next: one message id a value.
     references,
     header,  ///< Another mail header that holds an address or someone's words, as "Name: value" on one line.
+    flag,    ///< One of `flags`, at most once each.
     // The rank that finishes an item adds the rest; formats do not.
     name,
     type,
@@ -80,6 +81,7 @@ constexpr auto field_table = [] {
         {"in_reply_to", exact, "XI", meta | repeats},
         {"references", exact, "XR", meta | repeats},
         {"header", words, "XH", addresses},
+        {"flag", exact, "XG", meta | repeats},
         {"name", words, "F", bare},
         {"type", exact, "T", 0},
         {"kind", exact, "XK", 0},

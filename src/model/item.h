@@ -62,6 +62,8 @@ struct Item {
     Outcome outcome;
     std::string custodian;
     uint64_t children = 0;
+    /// What its own directory lists, if it has one.
+    std::optional<uint64_t> declared_children;
     /// A JSON object.
     std::string meta;
 

@@ -7,11 +7,24 @@
 
 #include "model/content.h"
 #include "model/field.h"
+#include "model/parse_settings.h"
 #include "model/status.h"
 
 // The contract between a format and the rest of Windrow: bytes in; spans and children out.
 // Limits, deadlines, hashing and recursion are the caller's business.
 namespace windrow {
+
+inline const ParseSettings no_settings;
+
+/// Values of Field::flag.
+namespace flags {
+/// It has content that its own program would not show at once, such as a hidden sheet.
+constexpr std::string_view hidden = "hidden";
+constexpr std::string_view revisions = "revisions";
+/// It had been deleted from its container.
+constexpr std::string_view recovered = "recovered";
+constexpr std::string_view ocr = "ocr";
+}  // namespace flags
 
 /// One item to parse.
 struct Input {
@@ -24,6 +37,12 @@ struct Input {
     std::string_view charset = {};
     /// All of it, unless its type is sliceable and ranks are sharing it.
     Slice slice = {};
+    /// Never null.
+    const ParseSettings* settings = &no_settings;
+    /// The file's path if it is a top-level one, only so that the other volumes of a split set can be found.
+    std::string_view source = {};
+    /// Whether a message holds it, at any depth.
+    bool is_in_message = false;
 };
 
 /// An item inside another.
@@ -39,8 +58,10 @@ struct Child {
     std::string charset = {};
     /// The media type that the parent declares for it, if any. It decides only where the bytes leave doubt.
     std::string declared_type = {};
+    /// It had been deleted from its parent.
+    bool is_recovered = false;
 
-    auto members() { return std::tie(locator, name, name_is_made_up, charset, declared_type); }
+    auto members() { return std::tie(locator, name, name_is_made_up, charset, declared_type, is_recovered); }
 };
 
 /// Takes what a format finds. The same input must always lead to the same calls.
@@ -65,6 +86,11 @@ class Sink {
     /// The outcome says whether the child's bytes could be had, whole. A child that could not be read at
     /// all is still announced, with no bytes, so that it is never lost in silence.
     virtual void end_child(const Outcome& outcome) = 0;
+
+    /// How many children the item's own directory lists, if it has one. The last call counts.
+    virtual void declare_children(uint64_t /*count*/) {}
+    /// Adds to the deadline, before work whose time does not follow its bytes, such as OCR of one page.
+    virtual void allow_seconds(uint64_t /*seconds*/) {}
 };
 
 /// A format. It throws Trouble when the item is not wholly read; what it gave the sink before is kept.

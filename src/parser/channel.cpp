@@ -65,7 +65,8 @@ Channel::Turn Channel::take_turn() const {
     if (received <= 0) return {Turn::Result::other_end_gone};
     const cmsghdr* rights = CMSG_FIRSTHDR(&packet.header);
     if (rights == nullptr) return {Turn::Result::taken};
-    return {Turn::Result::taken, File(load<int>(reinterpret_cast<const char*>(CMSG_DATA(rights))), "the item")};
+    return {Turn::Result::taken,
+            File(load<int>(reinterpret_cast<const char*>(CMSG_DATA(rights))), "the item")};
 }
 
 }  // namespace windrow

@@ -20,6 +20,7 @@ struct SharedMemory {
     /// The bytes of `messages` that hold whole events. Before the first, it holds the request.
     std::atomic<uint64_t> used;
     char messages[message_capacity];
+    /// The item, unless it is in a file. When the parser starts, its packed ParseSettings.
     char content[largest_item_in_memory];
 };
 
@@ -37,13 +38,27 @@ struct ParseRequest {
     /// The children are only to be counted.
     bool without_child_bytes = false;
 
+    std::string source;
+    bool is_in_message = false;
+
     auto members() {
-        return std::tie(type, name, charset, size, slice_begin, slice_end, without_child_bytes);
+        return std::tie(type, name, charset, size, slice_begin, slice_end, without_child_bytes, source,
+                        is_in_message);
     }
 };
 
 /// An event is this byte and a counted payload. They mirror Sink's calls.
-enum class Event : uint8_t { type, value, text, child, child_bytes, child_end, done };
+enum class Event : uint8_t {
+    type,
+    value,
+    text,
+    child,
+    child_bytes,
+    child_end,
+    declared_children,
+    more_time,
+    done
+};
 
 /// One end of the socket and the shared memory.
 class Channel {

@@ -27,9 +27,13 @@ constexpr int patience_in_milliseconds = 500;
 
 /// Nothing of MPI's, and nothing that could change a result.
 std::vector<char*> parser_environment() {
-    std::vector<char*> kept;
+    // Tesseract would start a thread for each core, and reads this before main.
+    static std::string one_thread = "OMP_THREAD_LIMIT=1";
+    std::vector<char*> kept = {one_thread.data()};
     for (char** variable = environ; *variable != nullptr; ++variable) {
-        if (std::string_view(*variable).starts_with("LD_LIBRARY_PATH=")) kept.push_back(*variable);
+        for (const char* name : {"PATH=", "LD_LIBRARY_PATH=", "TESSDATA_PREFIX="}) {
+            if (std::string_view(*variable).starts_with(name)) kept.push_back(*variable);
+        }
     }
     kept.push_back(nullptr);
     return kept;
@@ -92,6 +96,10 @@ void ParserProcess::start() {
             throw SystemError("create", memory.path());
         }
         channel_.emplace(std::move(ours), memory);
+        const std::string settings = pack(settings_);
+        if (settings.size() > sizeof(SharedMemory::content))
+            throw Error("the settings are too large for a parser");
+        std::ranges::copy(settings, channel_->shared().content);
         process_ = spawn(program, std::to_string(limits_.memory), raised(theirs), raised(memory));
     }
     // A parser that cannot start would otherwise look like a collection full of bad files.
@@ -118,7 +126,8 @@ ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, bool with
     SharedMemory& shared = channel_->shared();
     const std::string request =
         pack(ParseRequest{std::string(input.type), std::string(input.name), std::string(input.charset),
-                          input.content.size(), input.slice.begin, input.slice.end, without_child_bytes});
+                          input.content.size(), input.slice.begin, input.slice.end, without_child_bytes,
+                          std::string(input.source), input.is_in_message});
     const std::string_view content = input.content.bytes();
     if (request.size() > sizeof shared.messages || content.size() > sizeof shared.content) {
         throw Error("a request is too large for the parser's shared memory");
@@ -135,12 +144,15 @@ ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, bool with
     }
 }
 
+double ParserProcess::seconds_for(uint64_t bytes) const {
+    return static_cast<double>(limits_.seconds_per_mib) * static_cast<double>(bytes) / (1 << 20);
+}
+
 ParseResult ParserProcess::converse(const Input& input, ParserSink& sink) {
-    uint64_t bytes_handled = std::min(input.content.size(), input.slice.end - input.slice.begin);
+    double deadline = static_cast<double>(limits_.seconds) +
+                      seconds_for(std::min(input.content.size(), input.slice.end - input.slice.begin));
     double waited = 0;
     for (const File* file = input.content.file();; file = nullptr) {
-        const auto deadline =
-            static_cast<double>(limits_.seconds + limits_.seconds_per_mib * (bytes_handled >> 20));
         Answer answer = channel_->pass_turn(file) ? Answer::not_yet : Answer::other_end_gone;
         while (answer == Answer::not_yet && waited < deadline) {
             throw_if_stopped();
@@ -157,21 +169,21 @@ ParseResult ParserProcess::converse(const Input& input, ParserSink& sink) {
             ::waitid(P_PID, process_, &ignored, WEXITED | WNOWAIT);
         }
 
-        std::optional<Outcome> outcome = deliver_events(sink, bytes_handled);
+        std::optional<Outcome> outcome = deliver_events(sink, deadline);
         if (outcome && is_alive && outcome->status != Status::crashed) return {*outcome};
         if (!outcome && is_alive) continue;
         const int status = stop();
         if (outcome) return {*outcome};
         if (answer == Answer::other_end_gone) return explain_death(status);
-        return {{Status::limit, fmt::format("the parser did not finish in {} s", deadline)}};
+        return {{Status::limit, fmt::format("the parser did not finish in {:.0f} s", waited)}};
     }
 }
 
-std::optional<Outcome> ParserProcess::deliver_events(ParserSink& sink, uint64_t& bytes_handled) {
+std::optional<Outcome> ParserProcess::deliver_events(ParserSink& sink, double& seconds_allowed) {
     SharedMemory& shared = channel_->shared();
     const Outcome garbled{Status::crashed, "the parser's answer made no sense"};
     ByteReader events({shared.messages, std::min<uint64_t>(shared.used.exchange(0), sizeof shared.messages)});
-    bytes_handled += events.rest().size();
+    seconds_allowed += seconds_for(events.rest().size());
     try {
         while (!events.done()) {
             const auto event = events.fixed<Event>();
@@ -188,6 +200,8 @@ std::optional<Outcome> ParserProcess::deliver_events(ParserSink& sink, uint64_t&
                 case Event::child: sink.begin_child(unpack<Child>(payload.rest())); break;
                 case Event::child_bytes: sink.child_bytes(payload.rest()); break;
                 case Event::child_end: sink.end_child(read_outcome(payload)); break;
+                case Event::declared_children: sink.declare_children(payload.varint()); break;
+                case Event::more_time: seconds_allowed += static_cast<double>(payload.varint()); break;
                 case Event::done: return read_outcome(payload);
                 default: return garbled;
             }

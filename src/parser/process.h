@@ -37,7 +37,9 @@ struct ParseResult {
 /// A child process that runs formats, started when needed and again after it dies.
 class ParserProcess {
   public:
-    explicit ParserProcess(const ParserLimits& limits) : limits_(limits) {}
+    /// `settings` must outlive it.
+    ParserProcess(const ParserLimits& limits, const ParseSettings& settings)
+        : limits_(limits), settings_(settings) {}
     ParserProcess(const ParserProcess&) = delete;
     ParserProcess& operator=(const ParserProcess&) = delete;
     ~ParserProcess() { stop(); }
@@ -50,11 +52,13 @@ class ParserProcess {
     void start();
     /// Returns the status from waitpid.
     int stop();
+    double seconds_for(uint64_t bytes) const;
     ParseResult converse(const Input& input, ParserSink& sink);
     /// The outcome, if the events end with one.
-    std::optional<Outcome> deliver_events(ParserSink& sink, uint64_t& bytes_handled);
+    std::optional<Outcome> deliver_events(ParserSink& sink, double& seconds_allowed);
 
     ParserLimits limits_;
+    const ParseSettings& settings_;
     pid_t process_ = 0;
     std::optional<Channel> channel_;
 };

@@ -33,9 +33,10 @@ class EventWriter : public Sink {
     void text(std::string_view utf8) override { write_in_pieces(Event::text, utf8); }
 
     void begin_child(const Child& child) override {
-        write(Event::child,
-              pack(Child{child.locator, std::string(clipped(child.name)), child.name_is_made_up,
-                         std::string(clipped(child.charset)), std::string(clipped(child.declared_type))}));
+        Child safe = child;
+        for (std::string* text : {&safe.name, &safe.charset, &safe.declared_type})
+            text->resize(clipped(*text).size());
+        write(Event::child, pack(safe));
     }
 
     void child_bytes(std::string_view bytes) override {
@@ -44,11 +45,23 @@ class EventWriter : public Sink {
 
     void end_child(const Outcome& outcome) override { write_outcome(Event::child_end, outcome); }
 
+    void declare_children(uint64_t count) override { write(Event::declared_children, pack(count)); }
+
+    void allow_seconds(uint64_t seconds) override {
+        write(Event::more_time, pack(seconds));
+        hand_over();
+    }
+
     void write_outcome(Event event, const Outcome& outcome) {
         write(event, pack(outcome.status) + pack(clipped(outcome.reason)));
     }
 
   private:
+    void hand_over() {
+        if (!channel_.pass_turn() || !channel_.take_turn()) ::_exit(0);
+        used_ = 0;
+    }
+
     void write_in_pieces(Event event, std::string_view bytes) {
         constexpr size_t piece_size = SharedMemory::message_capacity / 4 - 16;
         for (size_t at = 0; at < bytes.size(); at += piece_size) write(event, bytes.substr(at, piece_size));
@@ -56,10 +69,7 @@ class EventWriter : public Sink {
 
     void write(Event event, std::string_view payload) {
         SharedMemory& shared = channel_.shared();
-        if (used_ + 1 + max_varint_size + payload.size() > sizeof shared.messages) {
-            if (!channel_.pass_turn() || !channel_.take_turn()) ::_exit(0);
-            used_ = 0;
-        }
+        if (used_ + 1 + max_varint_size + payload.size() > sizeof shared.messages) hand_over();
         char* out = &shared.messages[used_];
         *out++ = static_cast<char>(event);
         used_ =
@@ -86,15 +96,15 @@ void confine_process(rlim_t memory) {
     [[maybe_unused]] const ssize_t hint = ::write(score.descriptor(), "1000", 4);
 }
 
-Outcome run_format(const ParseRequest& request, const Content& content, const Formats& formats,
-                   EventWriter& events, uint64_t memory) {
+Outcome run_format(const ParseRequest& request, const Content& content, const ParseSettings& settings,
+                   const Formats& formats, EventWriter& events, uint64_t memory) {
     try {
         const std::string type = formats.refine_type(content, request.type);
         events.type(type);
-        const Parse parse = formats.find(type);
-        if (parse == nullptr) return {Status::unsupported, "Windrow has no reader for " + type};
-        parse({content, type, request.name, request.charset, {request.slice_begin, request.slice_end}},
-              events);
+        const Slice slice{request.slice_begin, request.slice_end};
+        formats.read({content, type, request.name, request.charset, slice, &settings, request.source,
+                      request.is_in_message},
+                     events);
         return {};
     } catch (const Trouble& trouble) {
         return trouble.outcome();
@@ -116,6 +126,7 @@ int serve_rank(int argument_count, char** arguments, const Formats& formats) {
     confine_process(*memory);
     const Channel channel(File(parser_socket, "the rank's socket"), File(parser_memory, "shared memory"));
     const SharedMemory& shared = channel.shared();
+    const auto settings = unpack<ParseSettings>({shared.content, sizeof shared.content});
     while (channel.pass_turn()) {
         const Channel::Turn turn = channel.take_turn();
         if (!turn) break;
@@ -123,7 +134,7 @@ int serve_rank(int argument_count, char** arguments, const Formats& formats) {
         const Content content =
             turn.file.is_open() ? Content(turn.file, request.size) : Content({shared.content, request.size});
         EventWriter events(channel, request.without_child_bytes);
-        events.write_outcome(Event::done, run_format(request, content, formats, events, *memory));
+        events.write_outcome(Event::done, run_format(request, content, settings, formats, events, *memory));
     }
     return exit_done;
 }

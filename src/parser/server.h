@@ -10,7 +10,7 @@ namespace windrow {
 /// The formats that a parser process offers, as formats/registry.h describes them.
 struct Formats {
     std::string (*refine_type)(const Content& content, std::string_view type);
-    Parse (*find)(std::string_view type);
+    Parse read;
 };
 
 /// The whole life of a parser process: it answers its rank until that goes. Returns the exit status.

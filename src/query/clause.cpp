@@ -97,7 +97,7 @@ Query read_correspondent(const std::vector<Field>& fields, std::string_view valu
 
 Query read_range(Field field, std::string_view value) {
     const auto read_end = [&](std::string_view text, bool is_upper) -> double {
-        if (text.empty()) return is_upper ? INFINITY : -INFINITY;
+        if (text.empty()) return is_upper ? HUGE_VAL : -HUGE_VAL;
         if (field == Field::size) {
             if (const std::optional<uint64_t> size = parse_size(text)) return static_cast<double>(*size);
             throw UsageError("a size is written 1500, 10K or 2M, and a range 1M..5M");

@@ -66,7 +66,8 @@ std::vector<Record> find_records(const Index& index, const AddressPattern& patte
         const TextPart* part = index.part_at(record.row);
         return std::tuple(line(record), part == nullptr ? 0 : part->position_base, record.offset);
     });
-    records.erase(std::ranges::unique(records, {}, line).begin(), records.end());
+    const auto share_line = [&](const Record& a, const Record& b) { return line(a) == line(b); };
+    records.erase(std::unique(records.begin(), records.end(), share_line), records.end());
     return records;
 }
 

@@ -19,6 +19,7 @@ enum : size_t {
     locator,
     size,
     children,
+    declared_children,
     words,
     kind,
     status,
@@ -33,6 +34,8 @@ enum : size_t {
     count = meta + 2,
 };
 }  // namespace column
+
+constexpr uint64_t undeclared = UINT64_MAX;
 
 bool holds_offsets(size_t number) {
     return number == column::text_offsets || (number >= column::source && (number - column::source) % 2 == 0);
@@ -50,6 +53,7 @@ const std::vector<Column>& schema() {
             {"locator", {}, 8},
             {"size", {}, 8},
             {"children", {}, 8},
+            {"declared_children", {}, 8},
             {"words", {}, 4},
             {"kind", {}, 1, 0, kind_names},
             {"status", {}, 1, 0, status_names},
@@ -88,6 +92,7 @@ void CatalogWriter::add(const Row& row, uint32_t words) {
     put(column::locator, item.locator);
     put(column::size, item.size);
     put(column::children, item.children);
+    put(column::declared_children, item.declared_children.value_or(undeclared));
     put(column::words, words);
     put(column::kind, item.kind);
     put(column::status, item.outcome.status);
@@ -141,6 +146,7 @@ std::string_view CatalogReader::string(size_t offsets_column, uint32_t row) cons
 
 Item CatalogReader::item(uint32_t row) const {
     if (cell<uint8_t>(column::kind, row) >= kind_names.size()) fail();
+    const auto declared = cell<uint64_t>(column::declared_children, row);
     return {
         .id = id(row),
         .parent = cell<ItemId>(column::parent, row),
@@ -156,6 +162,7 @@ Item CatalogReader::item(uint32_t row) const {
         .outcome = {status(row), std::string(string(column::reason, row))},
         .custodian = std::string(string(column::custodian, row)),
         .children = cell<uint64_t>(column::children, row),
+        .declared_children = declared == undeclared ? std::nullopt : std::optional(declared),
         .meta = std::string(string(column::meta, row)),
     };
 }

@@ -5,7 +5,8 @@ namespace windrow {
 namespace {
 
 void append_reversed(std::string& out, std::string_view domain) {
-    for (size_t dot = 0; (dot = domain.rfind('.')) != std::string_view::npos; domain = domain.substr(0, dot)) {
+    for (size_t dot = 0; (dot = domain.rfind('.')) != std::string_view::npos;
+         domain = domain.substr(0, dot)) {
         (out += domain.substr(dot + 1)) += '.';
     }
     out += domain;

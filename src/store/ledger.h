@@ -22,10 +22,14 @@ struct LedgerEntry {
     bool finished = false;
     /// The file could not be read, so a later job should try again.
     bool unreadable = false;
-    /// An item met a limit or crashed its parser, so a job with other limits should try again.
+    /// An item met a limit, crashed its parser or awaits OCR, so a job with other settings should try again.
     bool cut_short = false;
+    /// An item is encrypted, so a job with passwords should try again.
+    bool encrypted = false;
 
-    auto members() { return std::tie(version, piece, rows_before, reached, finished, unreadable, cut_short); }
+    auto members() {
+        return std::tie(version, piece, rows_before, reached, finished, unreadable, cut_short, encrypted);
+    }
 };
 
 struct LedgerRows {

@@ -151,9 +151,9 @@ std::string fold_case(std::string_view text) {
 }
 
 void fold_case_in_place(std::string& text) {
-    char all_bits = 0;
-    for (char& c : text) all_bits |= c = to_lower(c);
-    if (!is_ascii(all_bits)) text = normalize(text, icu::Normalizer2::getNFKCCasefoldInstance);
+    for (char& c : text) c = to_lower(c);
+    if (!std::ranges::all_of(text, is_ascii))
+        text = normalize(text, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 
 }  // namespace windrow

@@ -27,6 +27,7 @@ struct Recorder : Sink {
     std::vector<std::pair<Field, std::string>> values;
     std::vector<Member> children;
     Outcome outcome;
+    std::optional<uint64_t> declared_children;
     bool in_child = false;
 
     void begin_value(Field field) override {
@@ -48,6 +49,7 @@ struct Recorder : Sink {
         in_child = false;
         children.back().outcome = child_outcome;
     }
+    void declare_children(uint64_t count) override { declared_children = count; }
 
     Strings of(Field field) const {
         Strings found;
@@ -70,13 +72,13 @@ struct Recorder : Sink {
 };
 
 inline Recorder parse_content(const Content& content, std::string_view type, std::string_view name = {},
-                              Slice slice = {}) {
+                              Slice slice = {}, const ParseSettings& settings = no_settings) {
     start_formats();
     Recorder recorder;
     recorder.type = type.empty() ? refine_type(content, identify(content)) : type;
     try {
         if (const Parse format = find_format(recorder.type))
-            format({content, recorder.type, name, {}, slice}, recorder);
+            format({content, recorder.type, name, {}, slice, &settings}, recorder);
     } catch (const Trouble& trouble) {
         recorder.outcome = trouble.outcome();
     }
@@ -91,10 +93,11 @@ inline File file_with(std::string_view bytes) {
 }
 
 /// Parses the bytes both from memory and from a file, which must give the same. No type: identify them.
-inline Recorder parse(std::string_view bytes, std::string_view type = {}, std::string_view name = {}) {
-    Recorder from_memory = parse_content(Content(bytes), type, name);
+inline Recorder parse(std::string_view bytes, std::string_view type = {}, std::string_view name = {},
+                      const ParseSettings& settings = no_settings) {
+    Recorder from_memory = parse_content(Content(bytes), type, name, {}, settings);
     const File file = file_with(bytes);
-    const Recorder from_file = parse_content(Content(file, bytes.size()), type, name);
+    const Recorder from_file = parse_content(Content(file, bytes.size()), type, name, {}, settings);
     EXPECT_TRUE(from_file.values == from_memory.values && from_file.listing() == from_memory.listing());
     EXPECT_EQ(from_file.outcome.status, from_memory.outcome.status);
     return from_memory;

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "formats/read_item.h"
 #include "formats/registry.h"
 #include "parser/server.h"
 
@@ -18,7 +19,8 @@ void eat_memory() {
 }
 
 void parse_then_fail(const windrow::Input& input, windrow::Sink& sink) {
-    windrow::find_format(input.type)(input, sink);
+    windrow::read_item(input, sink);
+    if (input.type != "text/html") return;
     std::string buffer;
     const std::string_view head = input.content.read(0, 4096, buffer);
     const auto wants = [&](const std::string& fault) {
@@ -32,13 +34,9 @@ void parse_then_fail(const windrow::Input& input, windrow::Sink& sink) {
     while (wants("hang")) ::pause();
 }
 
-windrow::Parse find_format(std::string_view type) {
-    return type == "text/html" ? parse_then_fail : windrow::find_format(type);
-}
-
 }  // namespace
 
 int main(int argument_count, char** arguments) {
     windrow::start_formats();
-    return windrow::serve_rank(argument_count, arguments, {windrow::refine_type, find_format});
+    return windrow::serve_rank(argument_count, arguments, {windrow::refine_type, parse_then_fail});
 }

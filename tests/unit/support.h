@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdlib>
-#include <filesystem>
 #include <random>
 #include <string>
 #include <vector>
@@ -9,25 +8,6 @@
 #include "base/file.h"
 
 namespace windrow {
-
-class TemporaryFolder {
-  public:
-    TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "windrow-test-XXXXXX") {
-        if (::mkdtemp(path_.data()) == nullptr) std::abort();
-    }
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder() {
-        std::error_code ignored;
-        std::filesystem::remove_all(path_, ignored);
-    }
-
-    const std::string& path() const { return path_; }
-    std::string operator/(std::string_view name) const { return join_path(path_, name); }
-
-  private:
-    std::string path_;
-};
 
 /// The same numbers for the same seed, with any standard library.
 class Random {

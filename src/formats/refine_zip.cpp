@@ -1,14 +1,11 @@
 #include <archive.h>
-#include <magic.h>
 
 #include <array>
-#include <memory>
 #include <set>
 
 #include "base/ascii.h"
-#include "base/error.h"
 #include "formats/archive_reader.h"
-#include "formats/registry.h"
+#include "formats/formats.h"
 #include "identify/file_types.h"
 
 namespace windrow {
@@ -57,7 +54,9 @@ std::string stated_type(ArchiveReader& reader) {
                                                                                                    : "";
 }
 
-std::string zip_type(const Content& content) {
+}  // namespace
+
+std::string refine_zip(const Content& content) {
     std::set<std::string_view> found;
     for (ArchiveReader reader(content, archive_read_support_format_zip); reader.next();) {
         const std::string name = to_lower(reader.raw_name());
@@ -74,39 +73,6 @@ std::string zip_type(const Content& content) {
             return std::string(package.type);
     }
     return std::string(types::zip);
-}
-
-magic_t magic_database() {
-    thread_local const auto database = [] {
-        std::unique_ptr<magic_set, void (*)(magic_t)> opened(
-            magic_open(MAGIC_MIME_TYPE | MAGIC_NO_CHECK_COMPRESS | MAGIC_NO_CHECK_TEXT |
-                       MAGIC_NO_CHECK_ENCODING | MAGIC_NO_CHECK_CSV | MAGIC_NO_CHECK_JSON),
-            magic_close);
-        if (!opened || magic_load(opened.get(), nullptr) != 0)
-            throw Error("libmagic cannot load its database");
-        return opened;
-    }();
-    return database.get();
-}
-
-std::string magic_type(const Content& content, std::string_view fallback) {
-    constexpr size_t head_size = size_t{1} << 20;
-    std::string buffer;
-    const std::string_view head = content.read(0, head_size, buffer);
-    const char* answer = magic_buffer(magic_database(), head.data(), head.size());
-    const std::string type = to_lower(answer != nullptr ? answer : types::unknown);
-    // identify() has ruled out text and mail.
-    const bool useful = type != types::unknown && type != "application/cdfv2" && !type.starts_with("text/") &&
-                        !type.starts_with("message/");
-    return useful ? type : std::string(fallback);
-}
-
-}  // namespace
-
-std::string refine_type(const Content& content, std::string_view type) {
-    if (type == types::zip) return zip_type(content);
-    if (type == types::unknown || type == types::ole) return magic_type(content, type);
-    return std::string(type);
 }
 
 }  // namespace windrow

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "model/sink.h"
+
+// A family is a group of formats with their libraries, built as a module that a parser loads when it first
+// meets one of the types in config/types/FAMILY.toml. So a text costs no PDF library, and a build may lack
+// one.
+namespace windrow {
+
+struct Format {
+    /// As in the table of types, where a final * stands for any ending.
+    std::string_view type;
+    /// Null for a type that only needs refining.
+    Parse parse;
+    /// For a type that stands for several: a more exact one, or the same. It does not throw Trouble.
+    std::string (*refine)(const Content& content) = nullptr;
+};
+
+}  // namespace windrow
+
+/// Each family defines this.
+extern "C" [[gnu::visibility("default")]] void windrow_list_formats(
+    std::span<const windrow::Format>* formats);

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace windrow {
+
+/// A program that prints the text of a file of one media type.
+struct Converter {
+    std::string type;
+    /// Run without a shell. An argument "{}" stands for the file.
+    std::vector<std::string> command;
+
+    auto members() { return std::tie(type, command); }
+};
+
+struct OcrSettings {
+    bool enabled = false;
+    /// Tesseract's names, joined by '+'.
+    std::string languages;
+    /// Within a message, an image with fewer pixels is left pending.
+    uint64_t least_pixels_in_mail = 0;
+
+    auto members() { return std::tie(enabled, languages, least_pixels_in_mail); }
+};
+
+/// What a job tells its formats.
+struct ParseSettings {
+    OcrSettings ocr;
+    std::vector<Converter> converters;
+    /// UTF-8. They must reach no reason, text, file or command line.
+    std::vector<std::string> passwords;
+    /// A private folder that all ranks share, and that is removed when the job ends.
+    std::string scratch;
+
+    auto members() { return std::tie(ocr, converters, passwords, scratch); }
+};
+
+}  // namespace windrow
