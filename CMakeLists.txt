@@ -49,6 +49,7 @@ windrow_program(windrow-parser formats parser)
 windrow_program(windrow-worker job)
 windrow_host_formats(windrow-parser)
 
+add_custom_target(families)
 file(GLOB families CONFIGURE_DEPENDS src/formats/*/family.cmake)
 foreach(family IN LISTS families)
     include("${family}")

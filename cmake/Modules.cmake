@@ -45,6 +45,7 @@ function(windrow_family name)
     endif()
     file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/formats/${name}/*.cpp")
     add_library(windrow-${name} MODULE ${sources})
+    add_dependencies(families windrow-${name})
     target_include_directories(windrow-${name} SYSTEM PRIVATE $<TARGET_PROPERTY:formats,INTERFACE_INCLUDE_DIRECTORIES>)
     target_link_libraries(windrow-${name} PRIVATE fmt::fmt $<$<BOOL:${ARGN}>:PkgConfig::${name}_libraries>)
     set_target_properties(windrow-${name} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden

@@ -51,6 +51,7 @@ Command search_command();
 Command email_command();
 Command items_command();
 Command show_command();
+Command report_command();
 Command verify_command();
 
 }  // namespace windrow

@@ -43,6 +43,8 @@ std::vector<std::string> read_inputs(const std::vector<std::string>& paths, cons
     for (const std::string& path : paths) {
         struct stat status {};
         if (::stat(path.c_str(), &status) != 0) throw SystemError("read", path);
+        if (S_ISFIFO(status.st_mode))
+            throw Error(path + " is a pipe; sources are files and folders, which can be read again");
         if (is_within(*all.insert(canonical_path(path)).first, index)) {
             throw UsageError(fmt::format("{} lies within the index; give -o a folder of its own", path));
         }

@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 
 #include "base/ascii.h"
+#include "base/output.h"
 #include "cli/command.h"
 #include "cli/item_output.h"
-#include "store/ledger.h"
+#include "store/item_tree.h"
 
 namespace windrow {
 namespace {
@@ -26,20 +27,15 @@ ExitStatus run(const Arguments& arguments) {
     const uint64_t limit = arguments.number("limit", 0);
     const Index index(arguments.operands[0]);
 
-    uint64_t left = limit == 0 ? UINT64_MAX : limit;
-    const std::function<void(RowRef)> visit = [&](RowRef row) {
-        if (left == 0) return;
-        const Item item = index.item(row);
-        if (is_wanted(item.outcome.status)) {
-            --left;
-            as_json ? printer.print_json(index, row) : printer.print_row(index, row);
-        }
-        for (const RowRef child : index.children(item)) visit(child);
-    };
-    for_each_source(index, [&](const SourceHistory& history) {
-        if (const VersionState* current = history.current()) visit(current->item());
-        return left > 0;
+    const bool only_count = arguments.has("count");
+    uint64_t count = 0;
+    for_each_item_in_order(index, [&](RowRef row, const Item& item) {
+        if (!is_wanted(item.outcome.status)) return true;
+        ++count;
+        if (!only_count) as_json ? printer.print_json(index, row) : printer.print_row(index, row);
+        return only_count || count != limit;
     });
+    if (only_count) print_line(std::to_string(count));
     return exit_done;
 }
 
@@ -51,6 +47,7 @@ Command items_command() {
             "List every item, by source, each before those inside it.",
             {{"status", "STATUS", "only items with this status, or any `trouble`"},
              {"fields", "LIST", "print only these, such as id,meta.subject,text"},
+             {"count", "", "print only the number of items"},
              {"limit", "N", "list only N items"},
              json_option},
             run};

@@ -1,9 +1,12 @@
 #include "cli/launch.h"
 
+#include <fmt/core.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <initializer_list>
 #include <vector>
 
@@ -36,9 +39,13 @@ void prepare_local_mpi(uint64_t ranks) {
     // With these, Open MPI would look to Slurm for its ranks.
     for (const char* variable : {"SLURM_JOBID", "SLURM_NODELIST", "SLURM_STEP_ID"}) ::unsetenv(variable);
 
+    // Two jobs that start at once would race to make and remove Open MPI's usual folder.
+    const std::string session =
+        std::filesystem::temp_directory_path() / fmt::format("ompi.windrow.{}", ::getpid());
     const std::initializer_list<std::pair<const char*, const char*>> defaults = {
         {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
         {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+        {"OMPI_MCA_orte_top_session_dir", session.c_str()},
         {"OMPI_MCA_pml", "ob1"},
         {"OMPI_MCA_btl", ranks == 1 ? "self" : "self,vader"},
         {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
@@ -55,9 +62,13 @@ void prepare_local_mpi(uint64_t ranks) {
     for (const auto& [variable, value] : defaults) ::setenv(variable, value, 0);
 }
 
-std::vector<std::string> worker_command(const char* verb, const Settings& settings,
-                                        const std::string& index) {
-    return {sibling_program("windrow-worker"), verb, to_hex(pack(settings)), index};
+/// The request goes in an unnamed file, because mpirun cannot pass on the thousands of paths of a glob.
+/// This process keeps its number and the file when it becomes the worker or mpirun.
+std::vector<std::string> worker_command(const char* verb, const std::string& request) {
+    static const File file(::memfd_create("windrow-request", 0), "the request for a worker");
+    file.write_at(0, request);
+    return {sibling_program("windrow-worker"), verb,
+            fmt::format("/proc/{}/fd/{}", ::getpid(), file.descriptor())};
 }
 
 [[noreturn]] void become(std::vector<std::string> command) {
@@ -72,8 +83,7 @@ std::vector<std::string> worker_command(const char* verb, const Settings& settin
 }  // namespace
 
 void launch_job(const JobRequest& request) {
-    std::vector<std::string> command = worker_command("index", request.settings, request.index);
-    command.insert(command.end(), request.inputs.begin(), request.inputs.end());
+    std::vector<std::string> command = worker_command("index", pack(request));
     if (given_rank() != nullptr) become(command);
 
     const uint64_t ranks = request.settings.ranks == 0 ? usable_cores() : request.settings.ranks;
@@ -85,10 +95,8 @@ void launch_job(const JobRequest& request) {
     become(command);
 }
 
-void launch_native(const std::string& index, const std::string& id, const Settings& settings) {
-    std::vector<std::string> command = worker_command("native", settings, index);
-    command.push_back(id);
-    become(command);
+void launch_native(const NativeRequest& request) {
+    become(worker_command("native", pack(request)));
 }
 
 void let_first_rank_speak() {

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <string>
-
 #include "job/settings.h"
 
 // Each of these becomes a windrow-worker, or the mpirun that starts several.
 namespace windrow {
 
 [[noreturn]] void launch_job(const JobRequest& request);
-[[noreturn]] void launch_native(const std::string& index, const std::string& id, const Settings& settings);
+[[noreturn]] void launch_native(const NativeRequest& request);
 
 /// Under srun or mpirun, every rank meets the same wrong argument. All but the first wait here, and as a rule
 /// the launcher ends them before they repeat its message.

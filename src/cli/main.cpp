@@ -15,12 +15,14 @@ namespace {
 
 ExitStatus run(std::span<const std::string> words) {
     const std::vector<Command> commands = {index_command(), search_command(), email_command(),
-                                           items_command(), show_command(),   verify_command()};
+                                           items_command(), show_command(),   report_command(),
+                                           verify_command()};
     if (words.empty()) throw UsageError("a command is missing; see `windrow --help`");
     if (words[0] == "--version") {
         print_line("windrow " WINDROW_VERSION);
         return exit_done;
     }
+    if (words[0] == "help" && words.size() > 1) return run(std::vector<std::string>{words[1], "--help"});
     if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
         print("Windrow indexes collections of mixed files under MPI, and searches them.\n\n");
         for (const Command& command : commands) {

@@ -43,8 +43,13 @@ void print_hit(const Item& item, size_t number, const Snippet& snippet) {
 
 ExitStatus run(const Arguments& arguments) {
     constexpr size_t hits_at_a_time = 1024;
-    const Query query =
-        parse_query(fmt::to_string(fmt::join(arguments.operands.begin() + 1, arguments.operands.end(), " ")));
+    const std::string text =
+        fmt::to_string(fmt::join(arguments.operands.begin() + 1, arguments.operands.end(), " "));
+    const Query query = parse_query(text);
+    if (const std::optional<std::string_view> word = find_doubtful_operator(text)) {
+        print_diagnostic(fmt::format(
+            "`{}` is searched for as a word; the operators are AND, OR and NOT, in capitals", *word));
+    }
     const uint64_t limit = arguments.number("limit", 10);
     ItemPrinter printer(arguments.value("fields"), true);
     const Index index(arguments.operands[0]);

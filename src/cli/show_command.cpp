@@ -36,7 +36,7 @@ ExitStatus run(const Arguments& arguments) {
         Settings settings = default_settings();
         settings.passwords = arguments.value("passwords").value_or("");
         locate_passwords(settings);
-        launch_native(index.folder(), id->hex(), settings);
+        launch_native({index.folder(), id->hex(), settings});
     }
     if (arguments.has("json")) {
         ItemPrinter(arguments.has("text") ? std::optional<std::string>("id,text") : std::nullopt, false)

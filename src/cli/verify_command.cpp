@@ -47,7 +47,8 @@ ExitStatus run(const Arguments& arguments) {
     }
     finish_output();
     if (problems > 0)
-        throw Error(fmt::format("{} is damaged: {}", folder, format_count(problems, "problem")));
+        throw Error(fmt::format("{} is damaged: {}; restore it from a copy, or index into a new folder",
+                                folder, format_count(problems, "problem")));
     return exit_done;
 }
 

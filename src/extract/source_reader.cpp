@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
@@ -123,6 +124,10 @@ void SourceReader::load(Piece& piece, Found& found) {
     }
 
     const Stamp now = examine();
+    // Some file systems give every file a size of 0.
+    if (char byte = 0; stamp.size == 0 && ::pread(file_.descriptor(), &byte, 1, 0) > 0) {
+        item.outcome = {Status::partial, "the file system says that it is empty, but it is not"};
+    }
     if (now.size != stamp.size || now.modified != stamp.modified) {
         item.outcome = {Status::partial, "the file changed while it was being indexed"};
     }

@@ -41,7 +41,7 @@ class Walker::Visit : public ParserSink {
         const Content& content = *found_.content;
         if (content.file() == nullptr && walker_.settings_.formats.converters.empty() &&
             is_own_text(item_.type, content.bytes(), found_.charset)) {
-            value(Field::body, content.bytes());
+            level_.text.append(content.bytes());
             return;
         }
         const std::string type = item_.type;
@@ -67,7 +67,10 @@ class Walker::Visit : public ParserSink {
     /// Gives the item's own row.
     void finish() {
         item_.children = std::max(item_.children, progress().children);
-        if (found_.is_recovered) value(Field::flag, flags::recovered);
+        if (found_.is_recovered) {
+            level_.text.begin_value(Field::flag);
+            level_.text.append(flags::recovered);
+        }
         item_.meta = level_.text.meta();
         const std::string_view document = level_.text.finish(
             item_, found_.name_is_made_up ? std::string_view() : item_.name(), progress().parts);
@@ -92,7 +95,13 @@ class Walker::Visit : public ParserSink {
     }
 
     void begin_value(Field field) override { level_.text.begin_value(field); }
-    void text(std::string_view utf8) override { level_.text.append(utf8); }
+
+    void text(std::string_view utf8) override {
+        // A change of charset cannot do this much, so the rest was unpacked.
+        constexpr uint64_t most_from_decoding = 4;
+        if ((text_size_ += utf8.size()) / most_from_decoding > item_.size) charge(utf8.size());
+        level_.text.append(utf8);
+    }
 
     void declare_children(uint64_t count) override { item_.declared_children = count; }
 
@@ -102,6 +111,10 @@ class Walker::Visit : public ParserSink {
         if (depth_ == walker_.settings_.depth) {
             throw Trouble(Status::limit, fmt::format("it holds items more than {} levels deep", depth_));
         }
+        if (child_ || child.locator < next_locator_ || child.locator >= lost_slice_bit) {
+            throw Trouble(Status::crashed, "the parser gave its children out of order");
+        }
+        next_locator_ = child.locator + 1;
         if (only_count_children_ || item_.children < progress().children) {
             ++item_.children;
             return;
@@ -146,7 +159,7 @@ class Walker::Visit : public ParserSink {
 
     void restart() {
         child_.reset();
-        item_.children = 0;
+        item_.children = next_locator_ = text_size_ = 0;
         level_.text.reset([this](uint64_t number, std::string_view document) {
             if (number < progress().parts) return;
             ++progress().parts;
@@ -193,6 +206,8 @@ class Walker::Visit : public ParserSink {
     ItemId enclosing_family_;
     bool is_in_message_;
     uint64_t unpack_ceiling_;
+    uint64_t next_locator_ = 0;
+    uint64_t text_size_ = 0;
     bool only_count_children_ = false;
     /// The child whose bytes are arriving, unless it is to be skipped.
     std::optional<Child> child_;

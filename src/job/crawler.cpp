@@ -51,9 +51,9 @@ bool read_names(DIR* folder, std::vector<std::pair<std::string, bool>>& names) {
 
 }  // namespace
 
-uint64_t weight_of(const Piece& piece) {
+uint64_t bytes_of_progress(const Piece& piece) {
     const uint64_t size = piece.version.stamp.size;
-    if (piece.number == 0) return size;
+    if (piece.number == 0) return piece.version.slice_size == 0 ? size : 0;
     const Slice slice = piece.version.slice(piece.number);
     return std::min(slice.end, size) - slice.begin;
 }
@@ -76,6 +76,7 @@ void Crawler::share_paths(const std::vector<std::string>& paths) {
 }
 
 void Crawler::share_slices(const Piece& head) {
+    dispatcher_.tally().bytes_found -= head.version.stamp.size;
     for (uint64_t number = 1; number < head.version.pieces(); ++number)
         add({head.source, head.version, number});
     send_tasks();
@@ -151,9 +152,9 @@ void Crawler::consider(const std::string& path, const Stamp& stamp) {
 }
 
 void Crawler::add(Piece piece) {
-    const uint64_t weight = weight_of(piece);
+    const uint64_t weight = piece.number == 0 ? piece.version.stamp.size : bytes_of_progress(piece);
     dispatcher_.tally().files_found += piece.number == 0 ? 1 : 0;
-    dispatcher_.tally().bytes_found += weight;
+    dispatcher_.tally().bytes_found += bytes_of_progress(piece);
     if (batch_weight_ + weight > batch_bytes || batch_.pieces.size() == request_.settings.batch_files)
         close_batch();
     batch_weight_ += weight;

@@ -22,8 +22,8 @@ struct Work {
     auto members() { return std::tie(paths, pieces); }
 };
 
-/// The bytes of progress that a piece stands for.
-uint64_t weight_of(const Piece& piece);
+/// A sliced file's bytes count with its slices.
+uint64_t bytes_of_progress(const Piece& piece);
 
 /// Lists folders, compares what it finds with the index, and turns what is new or unfinished into tasks.
 class Crawler {

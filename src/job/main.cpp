@@ -1,9 +1,8 @@
 // windrow-worker: what `windrow` starts for the work that needs MPI or parsers.
 //
-//     windrow-worker index SETTINGS INDEX INPUT...
-//     windrow-worker native SETTINGS INDEX ID
+//     windrow-worker index|native REQUEST
 //
-// SETTINGS is packed and in hex, so that every rank has just what `windrow` read and checked.
+// REQUEST is a file with a packed JobRequest or NativeRequest: just what `windrow` read and checked.
 
 #include <algorithm>
 #include <csignal>
@@ -36,14 +35,16 @@ int run_rank(const JobRequest& request) {
     }
 }
 
-int print_native(const Index& index, ItemId id, const Settings& settings) {
+int print_native(const NativeRequest& request) {
+    const Index index(request.index);
     std::vector<Item> lineage;
-    for (; id; id = lineage.back().parent) lineage.push_back(index.item(index.require(id)));
+    for (ItemId id = ItemId::parse(request.id).value(); id; id = lineage.back().parent)
+        lineage.push_back(index.item(index.require(id)));
     std::ranges::reverse(lineage);
     // A reader that stops early must not leave private bytes behind.
     std::signal(SIGPIPE, SIG_IGN);
     const TemporaryFolder scratch;
-    ExtractSettings extract = prepare_extraction(settings, scratch.path());
+    ExtractSettings extract = prepare_extraction(request.settings, scratch.path());
     extract.formats.ocr.enabled = false;
     fetch_native(lineage, extract, print);
     finish_output();
@@ -51,11 +52,10 @@ int print_native(const Index& index, ItemId id, const Settings& settings) {
 }
 
 int run(std::span<const std::string> arguments) {
-    if (arguments.size() < 4) throw UsageError("this program is for `windrow` to start");
-    const auto settings = unpack<Settings>(from_hex(arguments[1]).value());
-    if (arguments[0] == "native")
-        return print_native(Index(arguments[2]), ItemId::parse(arguments[3]).value(), settings);
-    return run_rank({arguments[2], {arguments.begin() + 3, arguments.end()}, settings});
+    if (arguments.size() != 2) throw UsageError("this program is for `windrow` to start");
+    const std::string request = read_file(arguments[1]);
+    return arguments[0] == "native" ? print_native(unpack<NativeRequest>(request))
+                                    : run_rank(unpack<JobRequest>(request));
 }
 
 }  // namespace

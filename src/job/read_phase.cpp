@@ -30,8 +30,10 @@ class Reader : public RowSink {
           index_(request.index, {state.generation, state.segments}),
           crawler_(request, state, index_, dispatcher),
           walker_(prepare_extraction(request.settings, state.scratch()), *this),
-          sources_(walker_, request.settings.extract.slice_size,
-                   [this](const Piece& head) { crawler_.share_slices(head); }) {}
+          sources_(walker_, request.settings.extract.slice_size, [this](const Piece& head) {
+              bytes_left_ = 0;
+              crawler_.share_slices(head);
+          }) {}
 
     ReadResult read() {
         if (rank_ == 0) crawler_.share_paths(request_.inputs);
@@ -54,7 +56,8 @@ class Reader : public RowSink {
         ++dispatcher_.tally().items;
         const Status status = row.item.outcome.status;
         entry_.unreadable |= status == Status::unreadable;
-        entry_.cut_short |= status == Status::limit || status == Status::crashed || status == Status::pending;
+        entry_.cut_short |= status == Status::limit || status == Status::crashed ||
+                            status == Status::pending || status == Status::unsupported;
         entry_.encrypted |= status == Status::encrypted;
         // A rough measure of the way through a container, so that progress does not stand still.
         if (row.item.parent) note_bytes_done(std::min(row.item.size / 4, bytes_left_ / 2));
@@ -68,7 +71,7 @@ class Reader : public RowSink {
 
   private:
     void read(Piece piece) {
-        bytes_left_ = weight_of(piece);
+        bytes_left_ = bytes_of_progress(piece);
         entry_ = {.rows_before = piece.from.rows};
         sources_.read(piece_.emplace(std::move(piece)));
         entry_.finished = true;

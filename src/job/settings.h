@@ -51,6 +51,17 @@ struct JobRequest {
     std::string index;
     std::vector<std::string> inputs;
     Settings settings;
+
+    auto members() { return std::tie(index, inputs, settings); }
+};
+
+/// What `windrow show --native` asks of a worker.
+struct NativeRequest {
+    std::string index;
+    std::string id;
+    Settings settings;
+
+    auto members() { return std::tie(index, id, settings); }
 };
 
 }  // namespace windrow

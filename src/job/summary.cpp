@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/json.h"
+#include "base/output.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
 
@@ -28,28 +29,28 @@ void print_json(const JobRequest& request, const Tally& read, const Settlement& 
     for (size_t status = 0; status < status_names.size(); ++status) {
         if (counts.by_status[status] > 0) json.key(status_names[status]).number(counts.by_status[status]);
     }
-    fmt::print("{}\n", json.end_object().end_object().take());
+    print(fmt::format("{}\n", json.end_object().end_object().take()));
 }
 
 void print_text(const JobRequest& request, const Tally& read, const Settlement& settlement,
                 const Counts& counts, double seconds) {
-    fmt::print("Read {} in {:.1f} s", format_count(read.files_done, "file"), seconds);
-    if (read.files_unchanged > 0) fmt::print("; {} unchanged", format_count(read.files_unchanged));
-    fmt::print(".\n");
+    print(fmt::format("Read {} in {:.1f} s", format_count(read.files_done, "file"), seconds));
+    if (read.files_unchanged > 0) print(fmt::format("; {} unchanged", format_count(read.files_unchanged)));
+    print(".\n");
     if (settlement.gone > 0) {
-        fmt::print("{} gone, and {}:\n", format_count(settlement.gone, "file"),
-                   request.settings.prune ? "removed from the index" : "kept in the index until --prune");
+        print(fmt::format(
+            "{} gone, and {}:\n", format_count(settlement.gone, "file"),
+            request.settings.prune ? "removed from the index" : "kept in the index until --prune"));
         for (const std::string& source : settlement.gone_examples)
-            fmt::print("  {}\n", printable_line(source));
-        if (settlement.gone > settlement.gone_examples.size()) fmt::print("  ...\n");
+            print(fmt::format("  {}\n", printable_line(source)));
+        if (settlement.gone > settlement.gone_examples.size()) print("  ...\n");
     }
-    fmt::print("{} holds {}.\n", printable_line(request.index), format_count(counts.items, "item"));
+    print(fmt::format("{} holds {}.\n", printable_line(request.index), format_count(counts.items, "item")));
     for (size_t status = 0; status < status_names.size(); ++status) {
         if (counts.by_status[status] == 0) continue;
-        fmt::print("  {:<12}{:>12}\n", status_names[status], format_count(counts.by_status[status]));
+        print(fmt::format("  {:<12}{:>12}\n", status_names[status], format_count(counts.by_status[status])));
     }
-    if (counts.in_trouble > 0)
-        fmt::print("`windrow items INDEX --status trouble` says what is wrong with each.\n");
+    if (counts.in_trouble > 0) print("`windrow report INDEX` says what is wrong with each.\n");
 }
 
 }  // namespace
@@ -65,7 +66,7 @@ ExitStatus print_summary(const JobRequest& request, const Tally& read, const Set
         counts.in_trouble += is_trouble(status) ? 1 : 0;
     });
     (request.settings.json ? print_json : print_text)(request, read, settlement, counts, seconds);
-    std::fflush(stdout);
+    finish_output();
     return request.settings.strict && counts.in_trouble > 0 ? exit_trouble : exit_done;
 }
 

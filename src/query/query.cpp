@@ -160,6 +160,16 @@ bool has_positions(const Query& query) {
     return std::holds_alternative<Near>(query.node);
 }
 
+std::optional<std::string_view> find_doubtful_operator(std::string_view text) {
+    const std::vector<Token> tokens = split_query(text);
+    for (size_t at = 1; at + 2 < tokens.size(); ++at) {
+        const std::string word = to_lower(tokens[at].text);
+        if (tokens[at].type == Type::text && (word == "and" || word == "or" || word == "not"))
+            return tokens[at].text;
+    }
+    return std::nullopt;
+}
+
 Query parse_query(std::string_view text) {
     return Parser(text).parse();
 }

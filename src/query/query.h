@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -80,6 +81,9 @@ struct Query {
 
 /// Whether its matches have places in the text, as the operands of Near must.
 bool has_positions(const Query& query);
+
+/// The first "and", "or" or "not" between two other things, which is a word though it may not be meant so.
+std::optional<std::string_view> find_doubtful_operator(std::string_view text);
 
 /// Throws UsageError, which says where and what is wrong.
 Query parse_query(std::string_view text);

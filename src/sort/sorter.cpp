@@ -68,19 +68,19 @@ HugeArray<uint32_t> Sorter::lay_out_records(SortedStream& stream) const {
     stream.bytes.resize(log_.size() / 2);
     stream.bytes.populate();
     char* out = start;
-    const size_t sample_step = log_.size() / samples_wanted + 1;
-    size_t next_sample = 0;
+    std::vector<Sample>& samples = stream.guide.samples;
+    const uint64_t sample_cost = merge_cost(keys_.size(), postings_, log_.size()) / samples_wanted;
     for (size_t at = 0; at < order.size(); ++at) {
         if (at + lookahead < order.size()) prefetch(order[at + lookahead].number);
         const uint32_t number = order[at].number;
         const std::string_view key = keys_.key(number);
         const Totals& totals = totals_[number];
-        const size_t offset = out - start;
-        // A heavy key gets a sample of its own, so that its weight is laid at the right door.
-        if (offset >= next_sample || totals.bytes >= sample_step) {
-            stream.guide.samples.push_back({std::string(key), offset});
-            next_sample = offset + sample_step;
+        const uint64_t cost = merge_cost(1, totals.postings, totals.bytes);
+        // A heavy key gets a sample of its own, so that its cost is laid at the right door.
+        if (samples.empty() || samples.back().cost >= sample_cost || cost >= sample_cost) {
+            samples.push_back({std::string(key), static_cast<uint64_t>(out - start)});
         }
+        samples.back().cost += cost;
         out = std::copy(key.begin(), key.end(), write_varint(out, key.size()));
         out = write_varint(write_varint(write_varint(out, totals.postings), totals.weight), totals.bytes);
         places[number] = static_cast<uint32_t>(out - start);

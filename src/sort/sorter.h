@@ -49,6 +49,7 @@ class Sorter {
         totals.weight += posting.weight;
         totals.last_row = posting.row;
         totals.postings += 1;
+        postings_ += 1;
         totals.bytes += static_cast<uint32_t>(out - entry - sizeof key);
     }
 
@@ -71,6 +72,7 @@ class Sorter {
     KeyTable keys_;
     HugeArray<Totals> totals_;
     HugeArray<char> log_;
+    uint64_t postings_ = 0;
     std::string padded_key_;
 };
 

@@ -15,12 +15,10 @@ std::vector<KeyRange> share_keys(const std::vector<const StreamGuide*>& streams,
     std::vector<std::pair<std::string_view, uint64_t>> stretches;
     uint64_t total = 0;
     for (const StreamGuide* stream : streams) {
-        const std::vector<Sample>& samples = stream->samples;
-        for (size_t at = 0; at < samples.size(); ++at) {
-            const uint64_t end = at + 1 < samples.size() ? samples[at + 1].offset : stream->size;
-            stretches.emplace_back(samples[at].key, end - samples[at].offset);
+        for (const Sample& sample : stream->samples) {
+            stretches.emplace_back(sample.key, sample.cost);
+            total += sample.cost;
         }
-        total += stream->size;
     }
     std::sort(stretches.begin(), stretches.end());
 

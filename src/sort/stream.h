@@ -24,9 +24,16 @@ struct Posting {
 struct Sample {
     std::string key;
     uint64_t offset = 0;
+    /// Of merging the records from here to the next sample.
+    uint64_t cost = 0;
 
-    auto members() { return std::tie(key, offset); }
+    auto members() { return std::tie(key, offset, cost); }
 };
+
+/// The work of merging records, in bytes copied. A posting and a key each take far more than their bytes do.
+constexpr uint64_t merge_cost(uint64_t keys, uint64_t postings, uint64_t bytes) {
+    return 160 * keys + 32 * postings + bytes;
+}
 
 /// A stream is checked in pages of this size as it is read.
 constexpr size_t stream_page_size = size_t{32} << 10;
@@ -52,7 +59,7 @@ struct KeyRange {
     static KeyRange starting_with(std::string_view prefix);
 };
 
-/// Cuts all keys into `count` ranges that hold about equal bytes of the streams. Some may be empty.
+/// Cuts all keys into `count` ranges of about equal cost. Some may be empty.
 std::vector<KeyRange> share_keys(const std::vector<const StreamGuide*>& streams, size_t count);
 
 }  // namespace windrow

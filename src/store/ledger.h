@@ -22,7 +22,8 @@ struct LedgerEntry {
     bool finished = false;
     /// The file could not be read, so a later job should try again.
     bool unreadable = false;
-    /// An item met a limit, crashed its parser or awaits OCR, so a job with other settings should try again.
+    /// An item met a limit, crashed, awaits OCR or has no reader, so a job with other settings should try
+    /// again.
     bool cut_short = false;
     /// An item is encrypted, so a job with passwords should try again.
     bool encrypted = false;
