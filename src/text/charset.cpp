@@ -2,16 +2,13 @@
 
 #include <simdjson.h>
 #include <uchardet.h>
-#include <unicode/ucnv.h>
 
 #include <algorithm>
-#include <array>
-#include <map>
 
 #include "base/ascii.h"
 #include "base/bytes.h"
-#include "base/error.h"
 #include "base/utf8.h"
+#include "text/converter.h"
 
 namespace windrow {
 namespace {
@@ -23,77 +20,6 @@ constexpr size_t block_size = size_t{64} << 10;
 constexpr size_t sample_size = 4096;
 constexpr size_t head_size = 1024;
 constexpr std::string_view default_charset = "windows-1252";
-
-/// Labels that ICU lacks, and those that writers put on text in a larger charset.
-constexpr auto label_meanings = std::to_array<std::pair<const char*, const char*>>({
-    {"US-ASCII", "windows-1252"},
-    {"ISO-8859-1", "windows-1252"},
-    {"ISO-8859-9", "windows-1254"},
-    {"ISO-8859-11", "windows-874"},
-    {"TIS-620", "windows-874"},
-    {"GB2312", "GB18030"},
-    {"GB_2312-80", "GB18030"},
-    {"GBK", "GB18030"},
-    {"x-gbk", "GB18030"},
-    {"EUC-KR", "windows-949"},
-    {"UHC", "windows-949"},
-    {"CP949", "windows-949"},
-    {"ISO-2022-JP", "ISO-2022-JP-2"},
-    {"CP50220", "ISO-2022-JP-2"},
-    {"CP50221", "ISO-2022-JP-2"},
-    {"MAC-CYRILLIC", "x-mac-cyrillic"},
-    {"MAC-CENTRALEUROPE", "x-mac-centraleurroman"},
-});
-
-enum class Family : uint8_t {
-    unknown,  ///< Also UTF-8, which is believed only when the bytes bear it out.
-    legacy,   ///< ASCII, and more in the bytes above it.
-    shifted,  ///< Seven bits with escapes.
-    wide,     ///< ASCII is not itself.
-};
-
-struct Charset {
-    Family family = Family::unknown;
-    std::string name;
-};
-
-std::string_view icu_name(const char* label) {
-    UErrorCode error = U_ZERO_ERROR;
-    const char* name = ucnv_getAlias(label, 0, &error);
-    return name != nullptr ? name : "";
-}
-
-Charset look_up(const std::string& label) {
-    std::string_view name = icu_name(label.c_str());
-    for (const auto& [written, meant] : label_meanings) {
-        if (ucnv_compareNames(label.c_str(), written) == 0 || (!name.empty() && name == icu_name(written))) {
-            name = icu_name(meant);
-            break;
-        }
-    }
-    if (name.empty()) return {};
-    UErrorCode error = U_ZERO_ERROR;
-    const icu::LocalUConverterPointer converter(ucnv_open(std::string(name).c_str(), &error));
-    if (U_FAILURE(error)) return {};
-    switch (ucnv_getType(converter.getAlias())) {
-        case UCNV_UTF8: return {};
-        case UCNV_ISO_2022:
-        case UCNV_HZ:
-        case UCNV_UTF7: return {Family::shifted, std::string(name)};
-        default: break;
-    }
-    std::array<UChar, 8> probe{};
-    ucnv_toUChars(converter.getAlias(), probe.data(), probe.size(), "Text", 4, &error);
-    return {probe.data() == u"Text"sv ? Family::legacy : Family::wide, std::string(name)};
-}
-
-Charset find_charset(std::string_view label) {
-    if (label.empty() || label.size() > UCNV_MAX_CONVERTER_NAME_LENGTH) return {};
-    thread_local std::map<std::string, Charset, std::less<>> known;
-    if (const auto found = known.find(label); found != known.end()) return found->second;
-    if (known.size() > 1000) known.clear();
-    return known[std::string(label)] = look_up(std::string(trim(label)));
-}
 
 bool is_all_ascii(std::string_view bytes) {
     return std::all_of(bytes.begin(), bytes.end(), is_ascii);
@@ -187,44 +113,6 @@ size_t block_end(std::string_view block) {
 
 }  // namespace
 
-class Decoder::Converter {
-  public:
-    explicit Converter(std::string_view label) : source_(open(std::string(label))), target_(open("UTF-8")) {}
-
-    bool is_single_byte() const { return ucnv_getMaxCharSize(source_.getAlias()) == 1; }
-
-    /// Unless `last`, a cut character waits for the next call.
-    void append(std::string_view bytes, bool last, std::string& out) {
-        const char* in = bytes.empty() ? "" : bytes.data();
-        const char* const in_end = in + bytes.size();
-        UErrorCode error = U_ZERO_ERROR;
-        do {
-            const size_t used = out.size();
-            out.resize(used + 2 * (in_end - in) + 16);
-            char* to = out.data() + used;
-            error = U_ZERO_ERROR;
-            ucnv_convertEx(target_.getAlias(), source_.getAlias(), &to, out.data() + out.size(), &in, in_end,
-                           pivot_.data(), &pivot_read_, &pivot_write_, pivot_.data() + pivot_.size(), 0,
-                           static_cast<UBool>(last), &error);
-            out.resize(to - out.data());
-        } while (error == U_BUFFER_OVERFLOW_ERROR);
-    }
-
-  private:
-    static UConverter* open(const std::string& name) {
-        UErrorCode error = U_ZERO_ERROR;
-        UConverter* converter = ucnv_open(name.c_str(), &error);
-        if (converter == nullptr) throw Error("ICU cannot read the charset " + name);
-        return converter;
-    }
-
-    icu::LocalUConverterPointer source_;
-    icu::LocalUConverterPointer target_;
-    std::array<UChar, 1024> pivot_{};
-    UChar* pivot_read_ = pivot_.data();
-    UChar* pivot_write_ = pivot_.data();
-};
-
 bool is_utf8(std::string_view bytes) {
     return simdjson::validate_utf8(bytes.data(), bytes.size());
 }
@@ -242,7 +130,7 @@ std::string_view non_ascii_charset(std::string_view head, std::string_view decla
         if (reads_as_wide(head, 2, false)) return "UTF-16LE";
         if (reads_as_wide(head, 2, true)) return "UTF-16BE";
     }
-    if (find_charset(declared_charset).family != Family::wide) return {};
+    if (find_charset(declared_charset).family != CharsetFamily::wide) return {};
     // Labels outlive conversion to UTF-8.
     const bool mislabelled = head.find_first_of(" \n") != npos &&
                              is_utf8(head.substr(0, character_start(head, head.size() - 1))) &&
@@ -257,13 +145,14 @@ std::string guess_charset(std::string_view sample) {
     uchardet_handle_data(detector.get(), sample.data(), std::min(sample.size(), 2 * sample_size));
     uchardet_data_end(detector.get());
     const std::string_view guess = uchardet_get_charset(detector.get());
-    const Family family = find_charset(guess).family;
-    return std::string(family == Family::legacy || family == Family::shifted ? guess : default_charset);
+    const CharsetFamily family = find_charset(guess).family;
+    return std::string(family == CharsetFamily::legacy || family == CharsetFamily::shifted ? guess
+                                                                                           : default_charset);
 }
 
 bool needs_no_decoding(std::string_view bytes, std::string_view declared_charset) {
     return is_utf8(bytes) && !bytes.starts_with(utf8_mark) && !has_shift_escape(bytes) &&
-           find_charset(declared_charset).family != Family::shifted &&
+           find_charset(declared_charset).family != CharsetFamily::shifted &&
            non_ascii_charset(bytes, declared_charset).empty();
 }
 
@@ -274,6 +163,18 @@ std::string to_utf8(std::string_view bytes, std::string_view declared_charset) {
     decoder.feed(bytes);
     decoder.finish();
     return text;
+}
+
+std::string from_code_page(std::string_view bytes, unsigned code_page) {
+    for (const char* prefix : {"windows-", "cp"}) {
+        const Charset charset = find_charset(prefix + std::to_string(code_page));
+        if (charset.family == CharsetFamily::unknown) continue;
+        if (charset.family == CharsetFamily::legacy && is_all_ascii(bytes)) return std::string(bytes);
+        std::string text;
+        Converter(charset.name).append(bytes, true, text);
+        return text;
+    }
+    return to_utf8(bytes);
 }
 
 Decoder::Decoder(std::string_view declared_charset, Output output)
@@ -310,7 +211,7 @@ void Decoder::start(std::string_view& block) {
     } else if (block.starts_with(utf8_mark)) {
         block.remove_prefix(utf8_mark.size());
         declared_.clear();
-    } else if (const Charset charset = find_charset(declared_); charset.family == Family::shifted) {
+    } else if (const Charset charset = find_charset(declared_); charset.family == CharsetFamily::shifted) {
         shifted_ = std::make_unique<Converter>(charset.name);
     }
 }
@@ -336,14 +237,14 @@ bool Decoder::is_shifted(std::string_view block) {
     if (shifted_) return is_all_ascii(block) || (has_shift_escape(block) && !is_utf8(block));
     if (!has_shift_escape(block) || !is_all_ascii(block)) return false;
     const Charset guess = find_charset(guess_charset(block.substr(block.find("\x1B$"))));
-    if (guess.family == Family::shifted) shifted_ = std::make_unique<Converter>(guess.name);
+    if (guess.family == CharsetFamily::shifted) shifted_ = std::make_unique<Converter>(guess.name);
     return shifted_ != nullptr;
 }
 
-Decoder::Converter& Decoder::legacy_converter(std::string_view block) {
+Converter& Decoder::legacy_converter(std::string_view block) {
     if (legacy_ && (sample_.empty() || sample_.size() >= sample_size)) return *legacy_;
     Charset charset = find_charset(declared_);
-    if (charset.family != Family::legacy) {
+    if (charset.family != CharsetFamily::legacy) {
         extend_sample(sample_, block);
         charset = find_charset(guess_charset(sample_));
     }
@@ -354,7 +255,7 @@ Decoder::Converter& Decoder::legacy_converter(std::string_view block) {
 /// Strays among UTF-8 are too few to guess from, and nearly always come from Western text pasted in.
 void Decoder::mend_utf8(std::string_view block) {
     const Charset declared = find_charset(declared_);
-    Converter strays(declared.family == Family::legacy ? declared.name : default_charset);
+    Converter strays(declared.family == CharsetFamily::legacy ? declared.name : default_charset);
     // A short text in a declared multibyte charset can be half UTF-8 by chance.
     if (!strays.is_single_byte() && take_census(block).multibyte < 8) return convert_lines(block, true);
     size_t copied = 0;

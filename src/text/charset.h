@@ -15,6 +15,10 @@ bool is_utf8(std::string_view bytes);
 /// For a short string, such as a file name or a header, whose charset may be unknown.
 std::string to_utf8(std::string_view bytes, std::string_view declared_charset = {});
 
+/// For bytes whose Windows code page the format itself states, so that nothing is guessed unless it is
+/// unknown.
+std::string from_code_page(std::string_view bytes, unsigned code_page);
+
 /// Whether decoding would give these bytes back as they are.
 bool needs_no_decoding(std::string_view bytes, std::string_view declared_charset);
 
@@ -24,6 +28,8 @@ std::string_view non_ascii_charset(std::string_view head, std::string_view decla
 
 /// The likeliest charset of bytes that are not UTF-8. Several short strings are best guessed together.
 std::string guess_charset(std::string_view sample);
+
+class Converter;
 
 /// Turns a stream of any length into valid UTF-8. How the input is cut does not change the result.
 ///
@@ -41,8 +47,6 @@ class Decoder {
     void finish();
 
   private:
-    class Converter;
-
     void start(std::string_view& block);
     void decode(std::string_view block, bool last);
     bool is_shifted(std::string_view block);

@@ -6,6 +6,7 @@
 #include "extract/item_text.h"
 #include "support.h"
 #include "text/addresses.h"
+#include "text/charset.h"
 #include "text/terms.h"
 
 namespace windrow {
@@ -76,6 +77,15 @@ TEST(Words, MatchACharacterByCharacterScan) {
         }
         ASSERT_TRUE(found == expected) << "seed " << seed;
     }
+}
+
+TEST(CodePages, AreBelievedEvenIfTheBytesWouldPassForUtf8) {
+    EXPECT_EQ(from_code_page("\xD0\xB8", 1251), "Рё");
+    EXPECT_EQ(from_code_page("\xD2\xBB", 936), "一");
+    EXPECT_EQ(from_code_page("\x84", 860), "ã");
+    EXPECT_EQ(from_code_page("\x8E", 10000), "é");
+    EXPECT_EQ(from_code_page("é", 65001), "é");
+    EXPECT_EQ(from_code_page("é", 0), "é");
 }
 
 TEST(Terms, ThatAreLongStayDistinct) {
