@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/bytes.h"
+
+// Numbers and strings as Office stores them. Reading past the end throws DamageError.
+namespace windrow::ole {
+
+inline std::string_view from(std::string_view bytes, uint64_t offset) {
+    ByteReader reader(bytes);
+    reader.take(offset);
+    return reader.rest();
+}
+
+inline std::string_view part(std::string_view bytes, uint64_t offset, uint64_t size) {
+    return ByteReader(from(bytes, offset)).take(size);
+}
+
+template <class T>
+T at(std::string_view bytes, uint64_t offset) {
+    return ByteReader(from(bytes, offset)).fixed<T>();
+}
+
+inline std::string_view before_zero(std::string_view text) {
+    return text.substr(0, text.find('\0'));
+}
+
+std::string from_utf16(std::string_view bytes);
+/// UTF-16 whose high bytes, all zero, have been left out.
+std::string from_narrow_utf16(std::string_view bytes);
+
+}  // namespace windrow::ole

@@ -1,0 +1,77 @@
+#include "formats/ole/drawing.h"
+
+#include "formats/ole/binary.h"
+
+namespace windrow::ole {
+namespace {
+
+using namespace std::string_view_literals;
+
+void read_shape_properties(std::string_view record, size_t count, Findings& findings) {
+    constexpr size_t entry_size = 6;
+    constexpr uint16_t has_data = 0x8000;
+    constexpr uint16_t word_art = 0x00C0;
+    constexpr uint16_t alt_text = 0x0381;
+    uint64_t offset = count * entry_size;
+    for (size_t number = 0; number < count && offset < record.size(); ++number) {
+        const auto code = at<uint16_t>(record, number * entry_size);
+        if ((code & has_data) == 0) continue;
+        const unsigned id = code & 0x3FFFU;
+        uint64_t size = at<uint32_t>(record, number * entry_size + 2);
+        const std::string_view data = record.substr(offset);
+        if (id == word_art || id == alt_text) {
+            findings.line(before_zero(from_utf16(data.substr(0, size))));
+        } else if (size > 0 && data.size() >= entry_size) {
+            // Some writers leave an array's own header out of its size.
+            const auto element_size = at<uint16_t>(data, 4);
+            if (uint64_t{at<uint16_t>(data, 0)} * (element_size == 0xFFF0 ? 4 : element_size) == size)
+                size += entry_size;
+        }
+        offset += size;
+    }
+}
+
+bool starts_picture(uint16_t type, std::string_view bytes) {
+    switch (type) {
+        case 0xF01D:
+        case 0xF02A: return bytes.starts_with("\xFF\xD8\xFF");
+        case 0xF01E: return bytes.starts_with("\x89PNG");
+        case 0xF029: return bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv);
+        default: return false;
+    }
+}
+
+}  // namespace
+
+void read_shape_text(std::string_view records, Findings& findings) {
+    constexpr uint16_t shape_properties = 0xF00B;
+    for (ByteReader reader(records); reader.rest().size() >= sizeof(RecordHeader);) {
+        const auto header = reader.fixed<RecordHeader>();
+        if (header.is_container()) continue;
+        if (header.size > reader.rest().size()) return;
+        const std::string_view record = reader.take(header.size);
+        if (header.type == shape_properties) read_shape_properties(record, header.instance(), findings);
+    }
+}
+
+// A search needs none of each program's tables of pictures, and a header with the right magic behind it
+// does not come about by chance.
+void give_pictures(std::string_view bytes, Findings& findings) {
+    constexpr size_t type_end = 3;
+    for (size_t found = bytes.find('\xF0', type_end); found != std::string_view::npos;
+         found = bytes.find('\xF0', found + 1)) {
+        const std::string_view record = bytes.substr(found - type_end);
+        if (record.size() < sizeof(RecordHeader)) return;
+        const auto header = at<RecordHeader>(record, 0);
+        const std::string_view data = record.substr(sizeof header, header.size);
+        const size_t skipped = header.digests_size() + 1;
+        if (data.size() <= skipped || !starts_picture(header.type, data.substr(skipped))) continue;
+        findings.child({}, "picture", [&](const Storage::Take& take) {
+            take(data.substr(skipped));
+            if (data.size() < header.size) throw Trouble(Status::corrupt, "it is cut short");
+        });
+        found += data.size();
+    }
+}
+
+}  // namespace windrow::ole

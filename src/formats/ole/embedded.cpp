@@ -1,0 +1,143 @@
+// Embedded objects, as in [MS-OLEDS].
+#include <array>
+
+#include "formats/ole/binary.h"
+#include "formats/ole/formats.h"
+#include "text/charset.h"
+
+namespace windrow::ole {
+namespace {
+
+constexpr std::string_view stem = "object";
+constexpr std::string_view native_stream = "\1Ole10Native";
+/// Streams that hold a whole file: Office Open XML, OpenDocument, a mail attachment, and PDF among others.
+constexpr auto file_streams =
+    std::to_array<std::string_view>({"Package", "package_stream", "AttachContents", "CONTENTS"});
+
+std::string_view take_terminated(ByteReader& reader) {
+    const std::string_view text = reader.take(before_zero(reader.rest()).size());
+    reader.take(1);
+    return text;
+}
+
+std::string last_part(const std::string& path) {
+    return path.substr(path.find_last_of("\\/") + 1);
+}
+
+/// What Windows' Packager wraps: a file, or only a link to one.
+struct Packaged {
+    std::string name;
+    std::string_view bytes;
+    bool is_cut_short = false;
+};
+
+std::optional<Packaged> unpack(std::string_view native) try {
+    constexpr uint16_t link = 1;
+    constexpr uint16_t embedded = 3;
+    ByteReader reader(native);
+    if (reader.fixed<uint16_t>() != 2) return std::nullopt;
+    const std::string_view label = take_terminated(reader);
+    const std::string_view path = take_terminated(reader);
+    reader.take(2);
+    const auto kind = reader.fixed<uint16_t>();
+    Packaged packaged{last_part(to_utf8(label.empty() ? path : label)), reader.rest()};
+    if (kind == link) return packaged;
+    if (kind != embedded) return std::nullopt;
+    reader.take(reader.fixed<uint32_t>());
+    const auto size = reader.fixed<uint32_t>();
+    packaged.is_cut_short = size > reader.rest().size();
+    packaged.bytes = reader.take(std::min<uint64_t>(size, reader.rest().size()));
+    try {
+        reader.take(uint64_t{2} * reader.fixed<uint32_t>());
+        const std::string wide_label = from_utf16(reader.take(uint64_t{2} * reader.fixed<uint32_t>()));
+        if (!before_zero(wide_label).empty()) packaged.name = last_part(std::string(before_zero(wide_label)));
+    } catch (const DamageError&) {
+        // Only newer writers repeat the names in Unicode.
+    }
+    return packaged;
+} catch (const DamageError&) {
+    return std::nullopt;
+}
+
+void give_native(std::string_view stream, Findings& findings) {
+    const std::string_view native = from(stream, 4);
+    const auto packaged = unpack(native);
+    if (!packaged) return findings.child({}, stem, native.substr(0, at<uint32_t>(stream, 0)));
+    findings.child(packaged->name, stem, [&](const Storage::Take& take) {
+        take(packaged->bytes);
+        if (packaged->is_cut_short) throw Trouble(Status::corrupt, "it is cut short");
+    });
+}
+
+/// OLE's own streams, such as a link or a preview, have names that start with a control character.
+auto count_own_streams(const Storage& object) {
+    const auto names = object.names();
+    return std::count_if(names.begin(), names.end(),
+                         [](const std::string& name) { return static_cast<unsigned char>(name[0]) >= ' '; });
+}
+
+/// False if the storage is no mere wrapper of one file.
+bool give_wrapped(const Storage& object, Findings& findings) {
+    if (type_of_storage(object) != generic_type) return false;
+    if (const auto native = object.read(native_stream)) {
+        give_native(*native, findings);
+        return true;
+    }
+    for (const std::string_view name : file_streams) {
+        if (object.head(name, 1).empty()) continue;
+        // An object that keeps more than CONTENTS has a format of its own.
+        if (name == "CONTENTS" && object.head(name, 4) != "%PDF" && count_own_streams(object) > 1)
+            return false;
+        findings.child({}, stem, [&](const Storage::Take& take) { object.read(name, take); });
+        return true;
+    }
+    return false;
+}
+
+/// Whether the object was given as the file that it wraps. Damage is left for the caller's next try.
+template <class Open>
+bool try_unwrapping(Open open, Findings& findings) {
+    try {
+        return give_wrapped(open(), findings);
+    } catch (const Trouble&) {
+        return false;
+    } catch (const DamageError&) {
+        return false;
+    }
+}
+
+void give_object(const Storage& folder, const std::string& name, Findings& findings) {
+    const auto open = [&] {
+        auto object = folder.storage(name);
+        if (!object) throw Trouble(Status::corrupt, "the object is not a storage");
+        return std::move(*object);
+    };
+    if (!try_unwrapping(open, findings))
+        findings.child({}, stem, [&](const Storage::Take& take) { take(open().as_file()); });
+}
+
+}  // namespace
+
+void give_objects(const Storage& folder, std::string_view prefix, Findings& findings) {
+    std::vector<std::string> names = folder.names();
+    std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix); });
+    if (!names.empty()) findings.expect_children(names.size());
+    for (const std::string& name : names) give_object(folder, name, findings);
+}
+
+void give_object_file(std::string_view bytes, Findings& findings) {
+    if (!try_unwrapping([&] { return Storage(Content(bytes)); }, findings)) findings.child({}, stem, bytes);
+}
+
+void read_wrapper(const Storage& root, const Input& /*input*/, Findings& findings) {
+    if (give_wrapped(root, findings) || count_own_streams(root) == 0) return;
+    for (const std::string& name : root.names()) {
+        const auto inner = root.storage(name);
+        if (inner && (type_of_storage(*inner) != generic_type || inner->has(native_stream)))
+            give_object(root, name, findings);
+    }
+    root.throw_if_incomplete();
+    throw Trouble(Status::unsupported, "Windrow has no reader for this kind of OLE file");
+}
+
+}  // namespace windrow::ole

@@ -1,0 +1,45 @@
+#include <array>
+
+#include "formats/ole/formats.h"
+
+namespace windrow::ole {
+namespace {
+
+struct Marker {
+    std::string_view name;
+    std::string_view type;
+};
+
+constexpr std::string_view outlook_type = "application/vnd.ms-outlook";
+constexpr std::string_view works_type = "application/vnd.ms-works";
+
+/// The first match counts.
+constexpr auto markers = std::to_array<Marker>({
+    {"EncryptedPackage", encrypted_type},
+    {"\tDRMContent", encrypted_type},
+    {"WordDocument", word_type},
+    {"Workbook", excel_type},
+    {"Book", excel_type},
+    {"PowerPoint Document", powerpoint_type},
+    {"__properties_version1.0", outlook_type},
+    {"__nameid_version1.0", outlook_type},
+    {"VisioDocument", "application/vnd.visio"},
+    {"Quill", "application/vnd.ms-publisher"},
+    {"MatOST", works_type},
+    {"MN0", works_type},
+    {"NativeContent_MAIN", "application/x-quattro-pro"},
+    {"PerfectOffice_MAIN", "application/vnd.wordperfect"},
+});
+
+}  // namespace
+
+std::string_view type_of_storage(const Storage& storage) {
+    for (const Marker& marker : markers) {
+        if (storage.has(marker.name)) return marker.type;
+    }
+    // Many programs call their one stream CONTENTS.
+    if (storage.head("CONTENTS", 4) == "CHNK") return works_type;
+    return generic_type;
+}
+
+}  // namespace windrow::ole

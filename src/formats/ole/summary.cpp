@@ -1,0 +1,109 @@
+// Summary properties, as in [MS-OLEPS].
+#include <map>
+
+#include "base/ascii.h"
+#include "base/time.h"
+#include "formats/ole/binary.h"
+#include "formats/ole/formats.h"
+#include "text/charset.h"
+
+namespace windrow::ole {
+namespace {
+
+enum SummaryId : uint8_t {
+    code_page = 1,
+    title,
+    subject,
+    author,
+    keywords,
+    comments,
+    last_author = 8,
+    created = 12,
+    saved,
+};
+enum DocumentSummaryId : uint8_t { category = 2, manager = 14, company };
+enum ValueType : uint8_t { narrow_string = 30, wide_string, file_time = 64 };
+
+/// One section of a property stream. A property that points outside it counts as absent.
+class Properties {
+  public:
+    Properties(std::string_view stream, uint32_t section) {
+        if (stream.size() < 48 || at<uint16_t>(stream, 0) != 0xFFFE || section >= at<uint32_t>(stream, 24))
+            return;
+        constexpr uint32_t most_properties = 4096;
+        const std::string_view bytes = from(stream, at<uint32_t>(stream, 44 + 20 * section));
+        const uint32_t count = std::min(at<uint32_t>(bytes, 4), most_properties);
+        for (uint32_t number = 0; number < count; ++number) {
+            const uint64_t offset = at<uint32_t>(bytes, 12 + 8 * number);
+            if (offset + 8 <= bytes.size())
+                values_[at<uint32_t>(bytes, 8 + 8 * number)] = from(bytes, offset);
+        }
+        values_.erase(0);  // The names of the others.
+        if (values_.contains(code_page)) code_page_ = at<uint16_t>(values_[code_page], 4);
+    }
+
+    std::string text(uint32_t id) const {
+        constexpr uint64_t longest = size_t{64} << 10;
+        const std::string_view value = find(id);
+        if (value.empty()) return {};
+        const auto type = at<uint16_t>(value, 0);
+        if (type != narrow_string && type != wide_string) return {};
+        const uint64_t size = uint64_t{at<uint32_t>(value, 4)} * (type == wide_string ? 2 : 1);
+        const std::string_view bytes = value.substr(8, std::min(size, longest));
+        const std::string utf8 = type == wide_string || code_page_ == 1200
+                                     ? from_utf16(bytes)
+                                     : from_code_page(before_zero(bytes), code_page_);
+        return std::string(trim(before_zero(utf8)));
+    }
+
+    std::string date(uint32_t id) const {
+        constexpr int64_t seconds_before_1970 = 11'644'473'600;
+        constexpr int64_t year_10000 = 253'402'300'800;
+        const std::string_view value = find(id);
+        if (value.size() < 12 || at<uint16_t>(value, 0) != file_time) return {};
+        const int64_t seconds =
+            static_cast<int64_t>(at<uint64_t>(value, 4) / 10'000'000) - seconds_before_1970;
+        return seconds > 0 && seconds < year_10000 ? format_utc(seconds) : "";
+    }
+
+    const std::map<uint32_t, std::string_view>& values() const { return values_; }
+
+  private:
+    std::string_view find(uint32_t id) const {
+        const auto found = values_.find(id);
+        return found == values_.end() ? std::string_view() : found->second;
+    }
+
+    std::map<uint32_t, std::string_view> values_;
+    unsigned code_page_ = 0;
+};
+
+}  // namespace
+
+std::string read_summary(const Storage& root, Findings& findings) {
+    std::string others;
+    const auto add = [&](const std::string& text) {
+        if (!text.empty()) others.append(text).append("\n");
+    };
+
+    const std::string summary_stream = root.read("\5SummaryInformation").value_or("");
+    const Properties summary(summary_stream, 0);
+    findings.value(Field::title, summary.text(title));
+    findings.value(Field::subject, summary.text(subject));
+    findings.value(Field::author, summary.text(author));
+    if (summary.text(last_author) != summary.text(author))
+        findings.value(Field::author, summary.text(last_author));
+    findings.value(Field::date, summary.date(summary.date(saved).empty() ? created : saved));
+    for (const SummaryId id : {keywords, comments}) add(summary.text(id));
+
+    findings.attempt([&] {
+        const std::string stream = root.read("\5DocumentSummaryInformation").value_or("");
+        const Properties document(stream, 0);
+        for (const DocumentSummaryId id : {category, manager, company}) add(document.text(id));
+        const Properties custom(stream, 1);
+        for (const auto& [id, value] : custom.values()) add(custom.text(id));
+    });
+    return others;
+}
+
+}  // namespace windrow::ole

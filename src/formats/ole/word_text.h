@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/ole/findings.h"
+
+namespace windrow::ole {
+
+/// The formatting that decides where a run of Word's characters belongs.
+struct Marks {
+    bool deleted = false;
+    bool inserted = false;
+    bool hidden = false;
+    /// It stands for an embedded object.
+    bool object = false;
+
+    bool operator==(const Marks&) const = default;
+};
+
+/// Turns Word's characters into paragraphs, as they read with all changes accepted. What would break their
+/// phrases comes at the end: field instructions, and each paragraph with deletions as it read before.
+class WordText {
+  public:
+    explicit WordText(Findings& findings) : findings_(findings) {}
+
+    void add(std::string_view utf8, Marks marks);
+    void finish();
+
+  private:
+    struct OpenField {
+        std::string instruction;
+        bool in_result = false;
+    };
+
+    void add_control(char control, Marks marks);
+    void add_plain(std::string_view utf8, Marks marks);
+    void end_instruction();
+    void end_paragraph();
+
+    Findings& findings_;
+    std::string current_;
+    std::string former_;
+    bool has_deletion_ = false;
+    Marks previous_;
+    std::vector<OpenField> fields_;
+    std::string asides_;
+};
+
+}  // namespace windrow::ole
