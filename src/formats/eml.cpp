@@ -1,12 +1,17 @@
+#include "formats/eml.h"
+
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/ascii.h"
+#include "formats/body_sink.h"
 #include "formats/formats.h"
 #include "formats/html.h"
 #include "formats/mail_fields.h"
 #include "formats/mime_headers.h"
 #include "formats/plain_text.h"
+#include "formats/registry.h"
 #include "formats/transfer_encoding.h"
 #include "identify/file_types.h"
 #include "identify/identify.h"
@@ -20,6 +25,8 @@ namespace {
 constexpr size_t npos = std::string_view::npos;
 /// Each level scans its range again. A deeper multipart becomes a child, where the caller's limits apply.
 constexpr int deepest_multipart = 24;
+/// A body that must be decoded before it can be taken apart is held in memory up to this size.
+constexpr uint64_t largest_held_body = uint64_t{64} << 20;
 
 bool is_body_type(std::string_view type) {
     constexpr auto files = std::to_array<std::string_view>(
@@ -55,12 +62,20 @@ std::string charset_of(const MimeHeaders& headers) {
     return main_value(find_parameter(headers.find("content-type"), "charset"));
 }
 
+/// The last part of a URL's path.
+std::string name_in_url(std::string_view url) {
+    url = trim(url.substr(0, url.find_first_of("?#")));
+    return to_utf8(decode_hex_escapes(url.substr(url.find_last_of("/\\") + 1), '%'));
+}
+
 struct Part {
     std::string type;
     std::string charset;
     std::string name;
     TransferEncoding encoding;
     Slice body;
+    /// Apple Mail has moved the body to a file of its own.
+    bool is_detached = false;
 };
 
 struct Delimiter {
@@ -71,23 +86,28 @@ struct Delimiter {
 
 class MessageReader {
   public:
-    MessageReader(const Input& input, Sink& sink) : window_(input.content), sink_(sink) {}
+    MessageReader(const Input& input, Sink& sink, MimeRole role)
+        : input_(input), window_(input.content), sink_(sink), body_sink_(sink, attachments_), role_(role) {}
 
-    void read(std::string_view declared_charset) {
-        const Slice message{skip_envelope(), window_.size()};
+    void read(uint64_t start) {
+        const Slice message{skip_envelope(start), window_.size()};
         const MimeHeaders headers(window_, message, line_end_);
         charset_ = charset_of(headers);
-        if (charset_.empty()) charset_ = declared_charset;
+        if (charset_.empty()) charset_ = input_.charset;
         MailFields fields(headers, charset_, sink_);
-        fields.write_heading();
+        if (role_ == MimeRole::page) {
+            wants_title_ = !fields.write_page_heading();
+        } else {
+            fields.write_heading();
+        }
         read_entity(headers, message, types::text, 0);
-        fields.write_other_headers();
+        if (role_ != MimeRole::page) fields.write_other_headers();
         if (!outcome_.ok()) throw Trouble(outcome_.status, outcome_.reason);
     }
 
   private:
-    uint64_t skip_envelope() {
-        const size_t start = blank_start_size(window_.first({}, from_line_reach));
+    uint64_t skip_envelope(uint64_t start) {
+        start += blank_start_size(window_.first({start}, from_line_reach));
         std::string_view text = window_.first({start}, from_line_reach);
         line_end_ = line_end_of(text);
         const std::string_view line = take_line(text, line_end_);
@@ -116,14 +136,34 @@ class MessageReader {
             part.type = types::text;
         }
         if (depth > 0) sink_.value(Field::body, decode_header(headers.find("content-description"), charset_));
+        if (role_ == MimeRole::page) return read_resource(part, headers.find("content-location"));
+        // Signed content inside signed content becomes a child, where the caller's limits apply.
+        if (part.type.ends_with("pkcs7-mime") && role_ == MimeRole::message && outcome_.ok() &&
+            read_body_as(types::smime, part))
+            return;
         const bool is_file = !part.name.empty() || main_value(disposition) == "attachment";
+        if (!is_file && part.type.ends_with("/rtf") && read_body_as(types::rtf, part)) return;
         if (is_file || !is_body_type(part.type) || hides_file(part)) {
+            part.is_detached =
+                part.body.end - part.body.begin <= 2 && !headers.find("x-apple-content-length").empty();
             read_attachment(part);
         } else if (part.type == types::html) {
             read_body(part, HtmlReader(sink_, part.charset, HtmlReader::Role::part));
         } else {
-            read_body(part, PlainTextReader(sink_, part.charset));
+            read_plain_body(part);
         }
+    }
+
+    /// A saved page's text is that of its frames. Its styles, scripts and pictures are children.
+    void read_resource(Part& part, std::string_view location) {
+        if (part.type == types::html || part.type == types::xhtml) {
+            const auto role =
+                std::exchange(wants_title_, false) ? HtmlReader::Role::document : HtmlReader::Role::part;
+            return read_body(part, HtmlReader(sink_, part.charset, role));
+        }
+        if (part.name.empty()) part.name = name_in_url(unfold(location));
+        if (part.name.empty() && part.type == types::text) return read_plain_body(part);
+        read_attachment(part);
     }
 
     /// False if it has no delimiter at all.
@@ -208,6 +248,66 @@ class MessageReader {
         if (!never_encoded) read_loose_text({end.offset, part.body.end});
     }
 
+    /// Has another format read the part as a body. False if the part must still be kept as a child.
+    bool read_body_as(std::string_view type, const Part& part) {
+        if (part.body.end - part.body.begin > largest_held_body) return false;
+        std::string bytes;
+        const DecodingEnd end = decode_transfer(window_, part.body, part.encoding, line_end_,
+                                                [&](std::string_view more) { bytes += more; });
+        const Input body{
+            .content = Content(bytes), .type = type, .settings = input_.settings, .is_in_message = true};
+        if (identify(body.content) != type || find_format(type) == nullptr) return false;
+        try {
+            parse_as_typed(body, body_sink_);
+        } catch (const Trouble& trouble) {
+            outcome_ = trouble.outcome();
+            if (outcome_.status != Status::encrypted) outcome_.status = Status::partial;
+            return false;
+        }
+        read_loose_text({end.offset, part.body.end});
+        return true;
+    }
+
+    void read_plain_body(const Part& part) {
+        if (part.encoding == TransferEncoding::none)
+            return read_text_and_files(window_, part.body, part.charset);
+        if (part.body.end - part.body.begin > largest_held_body)
+            return read_body(part, PlainTextReader(sink_, part.charset));
+        struct Holder {
+            MessageReader& message;
+            std::string_view charset;
+            std::string bytes = {};
+
+            void feed(std::string_view more) { bytes += more; }
+            void finish() {
+                const Content content(bytes);
+                Window window(content);
+                message.read_text_and_files(window, {0, bytes.size()}, charset);
+            }
+        };
+        read_body(part, Holder{*this, part.charset});
+    }
+
+    /// Before MIME, files were uuencoded amid the text.
+    void read_text_and_files(Window& window, Slice range, std::string_view charset) {
+        while (const std::optional<UuencodedFile> file = find_uuencoded_file(window, range, line_end_)) {
+            read_text(window, {range.begin, file->range.begin}, charset);
+            sink_.begin_child({++attachments_, decode_header(file->name, charset)});
+            decode_transfer(window, file->range, TransferEncoding::uuencode, line_end_,
+                            [&](std::string_view bytes) { sink_.child_bytes(bytes); });
+            sink_.end_child(file->is_whole ? Outcome{}
+                                           : Outcome{Status::partial, "the uuencoded file has no end"});
+            range.begin = file->range.end;
+        }
+        read_text(window, range, charset);
+    }
+
+    void read_text(Window& window, Slice range, std::string_view charset) {
+        PlainTextReader reader(sink_, charset);
+        window.for_each_chunk(range, [&](std::string_view bytes) { reader.feed(bytes); });
+        reader.finish();
+    }
+
     void read_attachment(const Part& part) {
         const bool is_message = is_message_type(part.type);
         Child child{++attachments_, std::string(trim(decode_header(part.name, charset_))), false,
@@ -217,6 +317,9 @@ class MessageReader {
             child.name_is_made_up = true;
         }
         sink_.begin_child(child);
+        if (part.is_detached)
+            return sink_.end_child(
+                {Status::unreadable, "Apple Mail keeps this attachment in a separate file"});
         const auto give = [&](std::string_view bytes) { sink_.child_bytes(bytes); };
         DecodingEnd end = decode_transfer(window_, part.body, part.encoding, line_end_, give);
         if (end.offset == part.body.begin)
@@ -233,24 +336,30 @@ class MessageReader {
         constexpr size_t longest_notice = 256;
         if (range.end - range.begin <= longest_notice && says_nothing(window_.first(range, longest_notice)))
             return;
-        PlainTextReader reader(sink_, {});
-        window_.for_each_chunk(range, [&](std::string_view bytes) { reader.feed(bytes); });
-        reader.finish();
+        read_text(window_, range, {});
     }
 
+    const Input& input_;
     Window window_;
     Sink& sink_;
+    uint64_t attachments_ = 0;
+    BodySink body_sink_;
+    MimeRole role_;
+    bool wants_title_ = false;
     char line_end_ = '\n';
     std::string charset_;
-    uint64_t attachments_ = 0;
     bool never_closed_ = false;
     Outcome outcome_;
 };
 
 }  // namespace
 
+void read_mime(const Input& input, Sink& sink, MimeRole role, uint64_t start) {
+    MessageReader(input, sink, role).read(start);
+}
+
 void parse_eml(const Input& input, Sink& sink) {
-    MessageReader(input, sink).read(input.charset);
+    read_mime(input, sink, MimeRole::message);
 }
 
 }  // namespace windrow

@@ -9,6 +9,7 @@
 
 #include "base/ascii.h"
 #include "base/time.h"
+#include "formats/transfer_encoding.h"
 #include "text/charset.h"
 
 namespace windrow {
@@ -69,6 +70,24 @@ std::string as_utf8_word(std::string_view text) {
     return std::string("=?utf-8?b?") + base64.get() + "?=";
 }
 
+/// Exchange wraps a foreign address as IMCEA, its type, a hyphen, the address with +XX escapes, and a domain
+/// of its own. Returns the SMTP address inside, if there is one.
+std::string unwrap_imcea(std::string address) {
+    if (!equal_ignoring_case(std::string_view(address).substr(0, 5), "imcea")) return address;
+    const std::string_view local = std::string_view(address).substr(0, address.rfind('@'));
+    if (local.find('-') == npos) return address;
+    std::string inner = decode_hex_escapes(local.substr(local.find('-') + 1), '+');
+    // Notes wraps a whole mailbox, and adds its own domains: "Ann <ann@example.org>@SALES".
+    inner.erase(0, inner.rfind('<') + 1);
+    const size_t at_sign = inner.find('@');
+    if (at_sign == 0 || at_sign == npos) return address;
+    inner.resize(std::min(inner.find_first_of(">@", at_sign + 1), inner.size()));
+    const bool is_smtp =
+        inner.find('.', at_sign) != npos && !inner.starts_with('_') &&
+        std::none_of(inner.begin(), inner.end(), [](char c) { return c <= ' ' || c == '/'; });
+    return is_smtp ? inner : address;
+}
+
 void collect_mailboxes(InternetAddressList* list, std::string_view written, std::vector<std::string>& out) {
     for (int number = 0; number < internet_address_list_length(list); ++number) {
         InternetAddress* entry = internet_address_list_get_address(list, number);
@@ -82,6 +101,7 @@ void collect_mailboxes(InternetAddressList* list, std::string_view written, std:
         // GMime turns punycode into Unicode, but people search for what was written.
         if (!std::all_of(address.begin(), address.end(), is_ascii) && written.find("xn--") != npos)
             address = internet_address_mailbox_get_idn_addr(mailbox);
+        address = unwrap_imcea(std::move(address));
         const char* given_name = internet_address_get_name(entry);
         const std::string name(trim(given_name != nullptr ? given_name : ""));
         if (address.empty() && name.empty()) continue;
@@ -153,6 +173,15 @@ void MailFields::write_heading() {
             if (written_[number] && !info(field).has(FieldInfo::repeats)) break;
         }
     }
+}
+
+bool MailFields::write_page_heading() {
+    const std::string title = decode_header(headers_.find("subject"), charset_);
+    sink_.value(Field::title, title);
+    write_date(headers_.find("date"));
+    const std::string_view url = headers_.find("snapshot-content-location");
+    sink_.value(Field::url, decode_header(url.empty() ? headers_.find("content-location") : url, charset_));
+    return !title.empty();
 }
 
 void MailFields::write_other_headers() {

@@ -17,6 +17,8 @@ class MailFields {
 
     /// Correspondents, date, subject and ids.
     void write_heading();
+    /// Instead, for a saved web page: title, date and URL. Returns whether there is a title.
+    bool write_page_heading();
     /// The rest, and those that write_heading could not wholly parse.
     void write_other_headers();
 

@@ -1,13 +1,14 @@
 #include "identify/identify.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 #include "base/ascii.h"
+#include "base/bytes.h"
 #include "base/utf8.h"
 #include "identify/file_types.h"
 #include "identify/mail_syntax.h"
+#include "identify/text_types.h"
 #include "text/charset.h"
 
 namespace windrow {
@@ -53,39 +54,21 @@ bool is_mostly_text(std::string_view bytes) {
     return binary * 40 <= text || (binary * 8 <= ascii && ascii * 10 >= text * 9);
 }
 
-bool starts_with_any_case(std::string_view text, std::string_view start) {
-    return equal_ignoring_case(text.substr(0, start.size()), start);
-}
-
-/// The name of the tag that `text` starts with; else empty.
-std::string tag_name(std::string_view text) {
-    if (!text.starts_with('<')) return {};
-    const auto* end = std::find_if_not(text.begin() + 1, text.end(), is_alphanumeric);
-    if (end == text.end() || !(is_space(*end) || *end == '>' || *end == '/')) return {};
-    return to_lower(std::string_view(text.begin() + 1, end));
-}
-
-std::string_view markup_type(std::string_view text) {
-    // XML vocabularies share some of these, so XML needs an html root. Source code can start with <script>.
-    constexpr auto first_tags = std::to_array<std::string_view>(
-        {"head", "body", "title", "meta", "link", "base", "div", "p", "table",  "center",
-         "font", "span", "h1",    "h2",   "h3",   "br",   "a",   "b", "iframe", "frameset"});
-    bool is_xml = false;
-    while (true) {
-        text = trim(text);
-        if (starts_with_any_case(text, "<!doctype html")) return is_xml ? types::xhtml : types::html;
-        const std::string_view closer = text.starts_with("<!--") ? "-->" : ">";
-        if (!text.starts_with("<!") && !text.starts_with("<?xml")) break;
-        is_xml |= text[1] == '?';
-        const size_t end = text.find(closer);
-        if (end == npos) return types::text;
-        text.remove_prefix(end + closer.size());
+/// A dBASE header has no signature, but its sizes must agree with its list of columns.
+bool starts_as_dbf(std::string_view head) {
+    constexpr std::string_view versions = "\x03\x04\x05\x30\x31\x32\x43\x63\x83\x8B\x8E\xCB\xE5\xF5\xFB";
+    constexpr size_t entry_size = 32;
+    if (head.size() <= 2 * entry_size || versions.find(head[0]) == npos) return false;
+    const std::string_view header = head.substr(0, load<uint16_t>(&head[8]));
+    size_t row_size = 1;
+    size_t at = entry_size;
+    for (; at + entry_size <= header.size() && header[at] != '\r'; at += entry_size) {
+        const char type = header[at + 11];
+        if (!is_alphanumeric(type) && type != '@' && type != '+') return false;
+        row_size += type == 'C' ? load<uint16_t>(&header[at + 16]) : load<uint8_t>(&header[at + 16]);
     }
-    const std::string name = tag_name(text);
-    if (name == "html") return is_xml ? types::xhtml : types::html;
-    if (is_xml || std::find(first_tags.begin(), first_tags.end(), name) == first_tags.end())
-        return types::text;
-    return types::html;
+    return at > entry_size && header.substr(std::min(at, header.size())).starts_with('\r') &&
+           row_size == load<uint16_t>(&head[10]);
 }
 
 /// For text that starts with "From " at `start`. Empty if it is not mail.
@@ -101,7 +84,7 @@ std::string_view mailbox_type(const Content& content, std::string_view text, siz
 
 std::string_view text_type(std::string_view text, std::string_view declared_type) {
     if (declared_type == types::html) return types::html;
-    return declared_type == types::xhtml ? types::xhtml : markup_type(text);
+    return declared_type == types::xhtml ? types::xhtml : type_of_text(text);
 }
 
 }  // namespace
@@ -135,6 +118,7 @@ std::string_view identify(const Content& content, std::string_view declared_type
     if (const std::string_view type = type_by_magic(head, !has_binary && is_utf8(sample)); !type.empty())
         return type;
     if (declared_type == types::mail) return types::mail;
+    if (has_binary && starts_as_dbf(head)) return types::dbf;
 
     if (!non_ascii_charset(sample, declared_charset).empty()) {
         const std::string text = to_utf8(sample, declared_charset);
@@ -144,14 +128,18 @@ std::string_view identify(const Content& content, std::string_view declared_type
     const std::string_view text = head.substr(start);
     if (text.starts_with("From ")) {
         if (const std::string_view type = mailbox_type(content, text, start); !type.empty()) return type;
+    } else if (const std::optional<Slice> message = emlx_message(head)) {
+        if (starts_as_mail(head.substr(message->begin))) return types::emlx;
     } else if ((!has_binary || !header_name(text).empty()) && starts_as_mail(text)) {
-        return types::mail;
+        return is_saved_page(text) ? types::mht : types::mail;
     }
     return has_binary && !is_mostly_text(sample) ? types::unknown : text_type(text, declared_type);
 }
 
 bool is_own_text(std::string_view type, std::string_view bytes, std::string_view declared_charset) {
-    if (type != types::text) return false;
+    const bool is_json = type == types::json || type == types::json_lines;
+    if (is_json ? bytes.find('\\') != npos : type != types::text && type != types::csv && type != types::tsv)
+        return false;
     for (size_t at = bytes.find('\r'); at != npos; at = bytes.find('\r', at + 1)) {
         if (!bytes.substr(at).starts_with("\r\n")) return false;
     }

@@ -12,7 +12,7 @@ namespace windrow {
 std::string_view identify(const Content& content, std::string_view declared_type = {},
                           std::string_view declared_charset = {});
 
-/// Whether the plain-text format would give these bytes back as they are, so that no parser need run.
+/// Whether the type's format would give these bytes back as they are, so that no parser need run.
 bool is_own_text(std::string_view type, std::string_view bytes, std::string_view declared_charset);
 
 /// Whether a stream that starts with `head` is a tar archive, of any age. It takes 512 bytes to tell.

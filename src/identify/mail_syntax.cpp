@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bitset>
+#include <charconv>
 #include <span>
 #include <utility>
 
@@ -196,6 +197,34 @@ std::string_view header_name(std::string_view line) {
 bool starts_as_mail(std::string_view text) {
     const Evidence evidence = weigh_headers(text);
     return evidence.is_sure() || (evidence.is_likely() && !header_name(text).empty());
+}
+
+bool is_saved_page(std::string_view text) {
+    constexpr auto signs_of_mail = std::to_array<std::string_view>(
+        {"received", "return-path", "delivered-to", "message-id", "to", "cc", "bcc", "newsgroups"});
+    const char line_end = line_end_of(text);
+    bool is_page = false;
+    while (!text.empty()) {
+        const std::string_view line = take_line(text, line_end);
+        if (line[0] == '\r' || line[0] == '\n') break;
+        const std::string name = to_lower(header_name(line));
+        if (std::ranges::find(signs_of_mail, name) != signs_of_mail.end()) return false;
+        if (name == "from" && line.find('@') != npos) return false;
+        is_page |= name.ends_with("content-location") ||
+                   (name == "content-type" && to_lower(line).find("multipart/related") != npos);
+    }
+    return is_page;
+}
+
+std::optional<Slice> emlx_message(std::string_view text) {
+    constexpr size_t longest_line = 24;
+    text = text.substr(0, longest_line);
+    uint32_t size = 0;
+    const auto [digits_end, error] = std::from_chars(text.begin(), text.end(), size);
+    if (error != std::errc()) return std::nullopt;
+    const size_t end = text.find_first_not_of(" \r", digits_end - text.begin());
+    if (end == npos || text[end] != '\n') return std::nullopt;
+    return Slice{end + 1, end + 1 + size};
 }
 
 bool is_from_line(std::string_view line) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "identify/window.h"
@@ -23,6 +24,12 @@ std::string_view header_name(std::string_view line);
 /// Whether `text` starts with the headers of a message, rather than with prose or settings that resemble
 /// them.
 bool starts_as_mail(std::string_view text);
+
+/// For text that starts as mail: whether it is a web page saved as MHT, which nobody sent or received.
+bool is_saved_page(std::string_view text);
+
+/// Where the message lies, if `text` starts with a line that gives its size, as Apple Mail's files do.
+std::optional<Slice> emlx_message(std::string_view text);
 
 /// Whether this is "From SENDER DATE", as it stands before each message of an mbox.
 bool is_from_line(std::string_view line);

@@ -179,6 +179,29 @@ TEST(Mail, ReadsSloppyEncodings) {
     EXPECT_TRUE(parse(quoted + repeated("=41", 50'000)).of(Field::body) == Strings{repeated("A", 50'000)});
 }
 
+TEST(Mail, TakesUuencodedFilesOutOfTheText) {
+    const std::string text = "see\nbegin 644 a b.txt\n#:&DA\n`\nend\nbye\n";
+    for (const std::string& start : {head + "\n", head + "Content-Transfer-Encoding: quoted-printable\n\n"}) {
+        EXPECT_EQ(parse(start + text).listing(), Strings{"a b.txt=hi!"});
+        EXPECT_EQ(parse(start + text).of(Field::body), (Strings{"see\n", "bye\n"}));
+    }
+    const Recorder cut = parse(head + "\nbegin 644 f\n#:&DA\nTHANKS\n");
+    EXPECT_EQ(cut.listing(), Strings{"f:partial"});
+    EXPECT_EQ(cut.of(Field::body), Strings{"THANKS\n"});
+    const std::string prose = "begin 100 days early\nand then\nend\n";
+    EXPECT_EQ(parse(head + "\n" + prose).of(Field::body), Strings{prose});
+}
+
+TEST(Mail, UnwrapsImceaAddresses) {
+    const std::string smtp = "To: Ann <IMCEASMTP-ann+2Elee+40example+2Eorg@relay.example>";
+    EXPECT_EQ(header_values(smtp, Field::to), Strings{"Ann <ann.lee@example.org>"});
+    EXPECT_EQ(header_values(smtp, Field::header), Strings{smtp});
+    EXPECT_EQ(header_values("To: IMCEANOTES-Bo+20+3Cbo+40x+2Eorg+3E+40SALES@y.org", Field::to),
+              Strings{"bo@x.org"});
+    const std::string exchange = "IMCEAEX-_O=ACME_CN=BO@y.org";
+    EXPECT_EQ(header_values("To: " + exchange, Field::to), Strings{exchange});
+}
+
 TEST(Mail, IsPartialOnlyWithEvidenceOfACut) {
     const std::string attachment =
         mixed + "--b\nContent-Type: a/b; name=f\nContent-Transfer-Encoding: base64\n\n";

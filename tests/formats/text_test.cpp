@@ -127,7 +127,7 @@ TEST(Identify, TextThatResemblesSomethingElseIsText) {
          "from: ann@example.org\nto: bob@example.org\nsubject: alert\n",
          "commit 1a2b\nAuthor: Ann <ann@example.org>\nDate: Tue Mar 5 10:00:00 2019\n\ndiff --git a b\n",
          "Package: x\nStatus: ok\nFrom: a@example.org\nVersion: 1\nDepends: y\n",
-         "<?xml version='1.0'?><table><p>x</p></table>", "<script>let source = 1</script>", "{\"a\": 1}",
+         "<script>let source = 1</script>", "<ann@example.org> wrote", "12\nmonkeys\n",
          "a log with a stray \0 and \1 in it\n"s, "before a crash\n" + std::string(900, '\0') + "after\n"});
 }
 
@@ -146,6 +146,8 @@ TEST(Identify, NamesMarkupAndWhatHasNoFormat) {
     expect_type(types::html, {"<!DOCTYPE html>x", "\n<!-- a > b --><HTML>x", "<div>x",
                               encode("\uFEFF<html>x", "UTF-16LE")});
     expect_type(types::xhtml, {"<?xml version='1.0'?>\n<html xmlns='x'>"});
+    expect_type(types::xml, {"<?xml version='1.0'?><table><p>x</p></table>", "<feed xmlns='x'>",
+                             "<?xml version='1.0'?><!DOCTYPE a [<!ENTITY b 'c'>]><a/>"});
     expect_type("application/pdf", {"%PDF-1.7\n", "\r\n%PDF-1.4\n"});
     expect_type("application/rtf", {"{\\rtf1 text}"});
     expect_type("audio/x-wav",

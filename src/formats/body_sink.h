@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "model/sink.h"
+
+namespace windrow {
+
+/// Lets another format write a body of a message. The body's children are numbered along with the message's,
+/// and it cannot change the message's own fields.
+class BodySink : public Sink {
+  public:
+    BodySink(Sink& message, uint64_t& last_locator) : message_(message), last_locator_(last_locator) {}
+
+    void begin_value(Field field) override {
+        field_ = field;
+        if (is_passed_on()) message_.begin_value(field == Field::header ? field : Field::body);
+    }
+
+    void text(std::string_view utf8) override {
+        if (is_passed_on()) return message_.text(utf8);
+        if (field_ == Field::flag && std::find(flags_.begin(), flags_.end(), utf8) == flags_.end())
+            message_.value(Field::flag, flags_.emplace_back(utf8));
+    }
+
+    void begin_child(const Child& child) override {
+        Child numbered = child;
+        numbered.locator = ++last_locator_;
+        message_.begin_child(numbered);
+    }
+
+    void child_bytes(std::string_view bytes) override { message_.child_bytes(bytes); }
+    void end_child(const Outcome& outcome) override { message_.end_child(outcome); }
+    void allow_seconds(uint64_t seconds) override { message_.allow_seconds(seconds); }
+
+  private:
+    bool is_passed_on() const { return info(field_).indexing == Indexing::words; }
+
+    Sink& message_;
+    uint64_t& last_locator_;
+    Field field_ = Field::body;
+    std::vector<std::string> flags_;
+};
+
+}  // namespace windrow

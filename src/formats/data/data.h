@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/sink.h"
+
+namespace windrow {
+
+constexpr std::string_view vcard_list_type = "text/x-vcard-list";
+constexpr std::string_view calendar_list_type = "text/x-calendar-list";
+
+void parse_json(const Input& input, Sink& sink);
+/// One contact or one event.
+void parse_card(const Input& input, Sink& sink);
+void parse_card_list(const Input& input, Sink& sink);
+
+/// A list, if it holds several contacts or events.
+std::string refine_cards(const Content& content);
+
+}  // namespace windrow

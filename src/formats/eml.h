@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/sink.h"
+
+namespace windrow {
+
+enum class MimeRole : uint8_t {
+    message,
+    signed_content,  ///< What a signature wrapped.
+    page,            ///< A saved web page.
+};
+
+/// Reads the MIME entity that runs from `start` to the end of the input, as a Parse does.
+void read_mime(const Input& input, Sink& sink, MimeRole role, uint64_t start = 0);
+
+}  // namespace windrow

@@ -1,0 +1,111 @@
+#include <openssl/cms.h>
+#include <openssl/x509v3.h>
+
+#include <memory>
+
+#include "base/ascii.h"
+#include "formats/eml.h"
+#include "formats/mime/mime.h"
+#include "identify/file_types.h"
+#include "identify/mail_syntax.h"
+#include "text/charset.h"
+
+// Signatures are not verified: the content is evidence whoever signed it.
+namespace windrow {
+namespace {
+
+constexpr uint64_t largest_file = uint64_t{256} << 20;
+
+using Envelope = std::unique_ptr<CMS_ContentInfo, decltype(&CMS_ContentInfo_free)>;
+
+Envelope open_envelope(const Content& content) {
+    std::string buffer;
+    const std::string_view bytes = content.read(0, largest_file, buffer);
+    const auto* start = reinterpret_cast<const unsigned char*>(bytes.data());
+    return {d2i_CMS_ContentInfo(nullptr, &start, static_cast<long>(bytes.size())), CMS_ContentInfo_free};
+}
+
+int type_of(const Envelope& envelope) {
+    return OBJ_obj2nid(CMS_get0_type(envelope.get()));
+}
+
+std::string_view bytes_in(const ASN1_STRING* string) {
+    return {reinterpret_cast<const char*>(ASN1_STRING_get0_data(string)),
+            static_cast<size_t>(ASN1_STRING_length(string))};
+}
+
+void append_names(std::string& out, X509* certificate) {
+    const X509_NAME* subject = X509_get_subject_name(certificate);
+    for (int number = 0; number < X509_NAME_entry_count(subject); ++number) {
+        unsigned char* text = nullptr;
+        const int size =
+            ASN1_STRING_to_UTF8(&text, X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, number)));
+        if (size > 0) out.append(reinterpret_cast<const char*>(text), size).append("\t");
+        OPENSSL_free(text);
+    }
+    STACK_OF(OPENSSL_STRING)* addresses = X509_get1_email(certificate);
+    for (int number = 0; number < sk_OPENSSL_STRING_num(addresses); ++number)
+        out.append(sk_OPENSSL_STRING_value(addresses, number)).append("\t");
+    X509_email_free(addresses);
+    out += '\n';
+}
+
+/// Whom its certificates name, a line for each.
+std::string holders_of(const Envelope& envelope) {
+    std::string names;
+    STACK_OF(X509)* certificates = CMS_get1_certs(envelope.get());
+    for (int number = 0; number < sk_X509_num(certificates); ++number)
+        append_names(names, sk_X509_value(certificates, number));
+    sk_X509_pop_free(certificates, X509_free);
+    return to_utf8(names);
+}
+
+bool starts_as_mime(std::string_view bytes) {
+    return to_lower(header_name(bytes)).starts_with("content-") || starts_as_mail(bytes) ||
+           equal_ignoring_case(header_name(bytes), "mime-version");
+}
+
+/// "deed.pdf.p7m" holds "deed.pdf".
+Child signed_file(std::string_view name) {
+    constexpr std::string_view ending = ".p7m";
+    if (name.size() <= ending.size() || !to_lower(name).ends_with(ending)) return {1, "content", true};
+    return {1, std::string(name.substr(0, name.size() - ending.size()))};
+}
+
+}  // namespace
+
+std::string refine_smime(const Content& content) {
+    constexpr uint64_t largest_signature = uint64_t{1} << 20;
+    if (content.size() > largest_signature) return std::string(types::smime);
+    const Envelope envelope = open_envelope(content);
+    const bool is_signature =
+        envelope && type_of(envelope) == NID_pkcs7_signed && CMS_is_detached(envelope.get()) == 1;
+    return std::string(is_signature ? signature_type : types::smime);
+}
+
+void parse_smime(const Input& input, Sink& sink) {
+    if (input.content.size() > largest_file)
+        throw Trouble(Status::limit, "the signed data is larger than 256 MiB");
+    const Envelope envelope = open_envelope(input.content);
+    if (!envelope) throw Trouble(Status::corrupt, "the PKCS #7 data is damaged");
+    const int type = type_of(envelope);
+    if (type == NID_pkcs7_enveloped || type == NID_pkcs7_encrypted ||
+        type == NID_id_smime_ct_authEnvelopedData)
+        throw Trouble(Status::encrypted, "the message is encrypted");
+    if (type != NID_pkcs7_signed)
+        throw Trouble(Status::unsupported, "the PKCS #7 data is neither signed nor encrypted");
+
+    ASN1_OCTET_STRING** content = CMS_get0_content(envelope.get());
+    if (content == nullptr || *content == nullptr) return sink.value(Field::body, holders_of(envelope));
+    const std::string_view bytes = bytes_in(*content);
+    if (starts_as_mime(bytes)) {
+        Input inner = input;
+        inner.content = Content(bytes);
+        return read_mime(inner, sink, MimeRole::signed_content);
+    }
+    sink.begin_child(signed_file(input.name));
+    sink.child_bytes(bytes);
+    sink.end_child({});
+}
+
+}  // namespace windrow

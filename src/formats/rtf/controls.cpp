@@ -1,0 +1,86 @@
+#include "formats/rtf/controls.h"
+
+#include <initializer_list>
+#include <map>
+#include <unordered_map>
+
+namespace windrow::rtf {
+namespace {
+
+using Controls = std::unordered_map<std::string_view, Control>;
+
+Controls list_controls() {
+    using enum Action;
+    // clang-format off
+    Controls controls = {
+        {"*", {optional_group}}, {"u", {unicode}}, {"uc", {fallback_size}}, {"upr", {two_versions}},
+        {"ansicpg", {document_code_page}},
+        {"mac", {character_set, 10000}}, {"pc", {character_set, 437}}, {"pca", {character_set, 850}},
+        {"deff", {default_font}}, {"f", {font}}, {"fcharset", {font_charset}}, {"cpg", {font_code_page}},
+        {"plain", {plain}}, {"v", {hidden}}, {"deleted", {deleted}}, {"revised", {inserted}},
+        {"fromhtml", {from_html}}, {"htmlrtf", {rtf_only}},
+        {"result", {object_result}}, {"sv", {shape_property_value}},
+        {"yr", {time_part, 0}}, {"mo", {time_part, 1}}, {"dy", {time_part, 2}},
+        {"hr", {time_part, 3}}, {"min", {time_part, 4}}, {"sec", {time_part, 5}},
+        {"pngblip", {picture_format, 0, ".png"}}, {"jpegblip", {picture_format, 0, ".jpg"}},
+        {"emfblip", {picture_format, 0, ".emf"}}, {"wmetafile", {picture_format, 0, ".wmf"}},
+        {"macpict", {picture_format, 0, ".pict"}}, {"dibitmap", {picture_format, 0, ".dib"}},
+        {"_", {character, '-'}}, {"endash", {character, 0x2013}}, {"emdash", {character, 0x2014}},
+        {"lquote", {character, 0x2018}}, {"rquote", {character, 0x2019}}, {"bullet", {character, 0x2022}},
+        {"ldblquote", {character, 0x201C}}, {"rdblquote", {character, 0x201D}},
+        {"zwnj", {character, 0x200C}}, {"zwj", {character, 0x200D}},
+    };
+    // clang-format on
+    const auto add = [&](Action action, auto value, std::initializer_list<std::string_view> names) {
+        for (const std::string_view name : names)
+            controls.emplace(name, Control{action, static_cast<int>(value)});
+    };
+    add(character, '\n', {"par", "line", "row", "nestrow", "sect", "page", "column"});
+    add(character, '\t',
+        {"tab", "cell", "nestcell", "pmartabql", "pmartabqc", "pmartabqr", "pindtabql", "pindtabqc",
+         "pindtabqr"});
+    add(character, ' ', {"~", "emspace", "enspace", "qmspace", "objattph"});
+    add(property, Field::title, {"title"});
+    add(property, Field::author, {"author", "operator"});
+    // The last three repeat, for older readers, what stands beside them.
+    add(destination, Destination::skipped,
+        {"colortbl", "stylesheet", "listtable", "listoverridetable", "revtim", "printim", "buptim", "pn",
+         "objclass", "objname", "objalias", "objsect", "objtime", "rxe", "nonshppict", "shprslt",
+         "nonesttables"});
+    add(destination, Destination::muted,
+        {"info", "userprops", "shpinst", "shppict", "picprop", "do", "formfield", "background"});
+    add(destination, Destination::aside,
+        {"header",    "headerl",   "headerr",    "headerf",   "footer",  "footerl",    "footerr",
+         "footerf",   "footnote",  "annotation", "atnauthor", "shptxt",  "dptxbxtext", "subject",
+         "keywords",  "doccomm",   "comment",    "company",   "manager", "category",   "propname",
+         "staticval", "ffdeftext", "ffl",        "xe",        "tc"});
+    add(destination, Destination::html_tag, {"htmltag"});
+    add(destination, Destination::font_table, {"fonttbl"});
+    add(destination, Destination::creation_time, {"creatim"});
+    add(destination, Destination::field_instruction, {"fldinst"});
+    add(destination, Destination::shape_property_name, {"sn"});
+    add(destination, Destination::picture, {"pict"});
+    add(destination, Destination::object, {"objdata"});
+    add(same_destination, 0, {"ud", "nesttableprops", "moMath", "moMathPara", "listtext"});
+    return controls;
+}
+
+}  // namespace
+
+const Control* find_control(std::string_view name) {
+    static const Controls controls = list_controls();
+    const auto found = controls.find(name);
+    return found == controls.end() ? nullptr : &found->second;
+}
+
+unsigned code_page_of_charset(int charset) {
+    static const std::map<int, unsigned> pages = {
+        {0, 1252},   {2, 1252},   {77, 10000}, {78, 932},   {79, 949},   {80, 936},   {81, 950},
+        {85, 10006}, {86, 10081}, {88, 10029}, {89, 10007}, {128, 932},  {129, 949},  {130, 1361},
+        {134, 936},  {136, 950},  {161, 1253}, {162, 1254}, {163, 1258}, {177, 1255}, {178, 1256},
+        {186, 1257}, {204, 1251}, {222, 874},  {238, 1250}, {254, 437},  {255, 850}};
+    const auto found = pages.find(charset);
+    return found == pages.end() ? 0 : found->second;
+}
+
+}  // namespace windrow::rtf

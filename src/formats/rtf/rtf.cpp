@@ -1,0 +1,320 @@
+#include "formats/rtf/rtf.h"
+
+#include <fmt/core.h>
+#include <unicode/utf16.h>
+
+#include <array>
+#include <map>
+#include <utility>
+
+#include "base/ascii.h"
+#include "base/error.h"
+#include "base/time.h"
+#include "base/utf8.h"
+#include "formats/rtf/controls.h"
+#include "formats/rtf/object.h"
+#include "formats/rtf/output.h"
+#include "formats/rtf/tokenizer.h"
+#include "text/charset.h"
+
+namespace windrow::rtf {
+namespace {
+
+constexpr size_t deepest_group = 100'000;
+constexpr size_t largest_collected = size_t{256} << 20;
+constexpr size_t longest_run = size_t{1} << 20;
+constexpr int replacement_character = 0xFFFD;
+
+/// What a group inherits from the one around it.
+struct State {
+    Destination destination = Destination::body;
+    uint64_t story = 0;
+    std::optional<int> font;
+    int fallback_size = 1;
+    bool is_hidden = false;
+    bool is_deleted = false;
+    bool is_rtf_only = false;
+    /// Its pictures only show what an embedded object holds.
+    bool is_preview = false;
+    bool skips_next_group = false;
+};
+
+/// The contents of a group that mean something only as a whole.
+struct Collected {
+    Destination destination;
+    size_t depth;
+    Field field = Field::body;
+    std::string bytes = {};
+    std::string_view name_ending = {};
+    int high_digit = -1;
+    std::array<int, 6> time = {};
+};
+
+class Reader {
+  public:
+    explicit Reader(Sink& sink) : sink_(sink), output_(sink) {}
+
+    void read(const Content& content) {
+        Tokenizer tokenizer(content);
+        for (Token token;
+             groups_.size() < deepest_group && (token = tokenizer.next()).type != Token::Type::end;)
+            take(token);
+        const size_t unclosed = groups_.size();
+        decode_run();
+        while (!collected_.empty()) end_collecting({Status::partial, "the document ends inside it"});
+        output_.finish();
+        if (has_hidden_text_) sink_.value(Field::flag, flags::hidden);
+        if (has_revisions_) sink_.value(Field::flag, flags::revisions);
+        if (unclosed == deepest_group) throw Trouble(Status::limit, "its groups are nested too deeply");
+        if (unclosed > 0) throw Trouble(Status::partial, "the document is cut short");
+    }
+
+  private:
+    void take(const Token& token) {
+        if (token.type == Token::Type::open) return open_group();
+        if (token.type == Token::Type::close) return close_group();
+        if (state_.destination == Destination::skipped) return;
+        if (token.type == Token::Type::text) return take_text(token.bytes);
+        if (token.type == Token::Type::binary) return holds_data() ? collect(token.bytes) : void();
+        const Control* control = find_control(token.bytes);
+        const bool is_optional = std::exchange(is_optional_, false);
+        if (fallback_left_ > 0 && (control == nullptr || control->action == Action::character)) {
+            --fallback_left_;
+        } else if (control != nullptr) {
+            decode_run();
+            obey(*control, token.number);
+        } else if (is_optional) {
+            decode_run();
+            state_.destination = Destination::skipped;
+        }
+    }
+
+    void open_group() {
+        decode_run();
+        fallback_left_ = 0;
+        const bool is_skipped = std::exchange(state_.skips_next_group, false);
+        groups_.push_back(state_);
+        if (is_skipped) state_.destination = Destination::skipped;
+    }
+
+    /// Text after a brace too many is still read.
+    void close_group() {
+        decode_run();
+        fallback_left_ = 0;
+        is_optional_ = false;
+        if (groups_.empty()) return;
+        while (!collected_.empty() && collected_.back().depth == groups_.size()) end_collecting({});
+        state_ = groups_.back();
+        groups_.pop_back();
+    }
+
+    void obey(const Control& control, std::optional<int32_t> given) {
+        const int number = given.value_or(1);
+        const bool in_font_table = state_.destination == Destination::font_table;
+        switch (control.action) {
+            case Action::character: return write_character(control.value);
+            case Action::destination: return enter(static_cast<Destination>(control.value));
+            case Action::property: return enter(Destination::property, static_cast<Field>(control.value));
+            case Action::same_destination: return;
+            case Action::optional_group: is_optional_ = true; return;
+            case Action::unicode:
+                fallback_left_ = state_.fallback_size;
+                return write_character(number > 0xFFFF && number <= 0x10FFFF ? number : number & 0xFFFF);
+            case Action::fallback_size: state_.fallback_size = std::max(number, 0); return;
+            case Action::two_versions: state_.skips_next_group = true; return;
+            case Action::character_set: code_page_ = control.value; return;
+            case Action::document_code_page: code_page_ = number; return;
+            case Action::default_font: default_font_ = number; return;
+            case Action::font: state_.font = number; return;
+            case Action::font_charset:
+            case Action::font_code_page:
+                if (in_font_table && state_.font)
+                    font_pages_[*state_.font] =
+                        control.action == Action::font_charset ? code_page_of_charset(number) : number;
+                return;
+            case Action::plain:
+                state_.font.reset();
+                state_.is_hidden = state_.is_deleted = false;
+                return;
+            case Action::hidden: state_.is_hidden = number != 0; return;
+            case Action::deleted: state_.is_deleted = number != 0; [[fallthrough]];
+            case Action::inserted: has_revisions_ |= number != 0; return;
+            case Action::from_html: return number != 0 ? output_.start_html() : void();
+            case Action::rtf_only: state_.is_rtf_only = number != 0 && output_.is_html(); return;
+            case Action::time_part:
+                if (!collected_.empty()) collected_.back().time[control.value] = number;
+                return;
+            case Action::picture_format:
+                if (!collected_.empty()) collected_.back().name_ending = control.text;
+                return;
+            case Action::object_result: state_.is_preview = std::exchange(had_object_, false); return;
+            case Action::shape_property_value:
+                return enter(shape_property_ == "gtextUNICODE" || shape_property_ == "wzDescription"
+                                 ? Destination::aside
+                                 : Destination::muted);
+        }
+    }
+
+    void enter(Destination destination, Field field = Field::body) {
+        if (destination == Destination::picture && state_.is_preview) destination = Destination::skipped;
+        if (!collected_.empty() && collected_.back().depth == groups_.size()) end_collecting({});
+        state_.destination = destination;
+        if (destination == Destination::aside) state_.story = ++stories_;
+        if (destination >= Destination::property) collected_.push_back({destination, groups_.size(), field});
+    }
+
+    bool holds_data() const { return state_.destination >= Destination::picture; }
+
+    void take_text(std::string_view bytes) {
+        is_optional_ = false;
+        const size_t skipped = std::min(fallback_left_, bytes.size());
+        fallback_left_ -= skipped;
+        bytes.remove_prefix(skipped);
+        if (holds_data()) return collect_hex(bytes);
+        for (const char byte : bytes) {
+            run_ += byte;
+            // No code page has a byte this low inside a character.
+            if (run_.size() >= longest_run &&
+                (static_cast<unsigned char>(byte) < '0' || run_.size() >= 2 * longest_run))
+                decode_run();
+        }
+    }
+
+    /// Bytes wait in a run until their font or destination may change, as a character can take several.
+    void decode_run() {
+        if (run_.empty()) return;
+        const auto font = font_pages_.find(state_.font.value_or(default_font_));
+        const bool has_font = state_.destination != Destination::html_tag &&
+                              (state_.font || state_.destination == Destination::body);
+        const bool font_decides = has_font && font != font_pages_.end() && font->second != 0;
+        write(std::all_of(run_.begin(), run_.end(), is_ascii)
+                  ? run_
+                  : from_code_page(run_, font_decides ? font->second : code_page_));
+        run_.clear();
+    }
+
+    void write_character(int character) {
+        const int lead = std::exchange(lead_surrogate_, U16_IS_LEAD(character) ? character : 0);
+        if (lead_surrogate_ != 0 || character == 0 || holds_data()) return;
+        if (U16_IS_TRAIL(character))
+            character = lead != 0 ? U16_GET_SUPPLEMENTARY(lead, character) : replacement_character;
+        std::string text;
+        append_character(text, character);
+        write(text);
+    }
+
+    void write(std::string_view text) {
+        const Destination destination = state_.destination;
+        if (destination >= Destination::property) return collect(text);
+        if (destination == Destination::html_tag) return output_.is_html() ? output_.body(text) : void();
+        if (destination != Destination::body && destination != Destination::aside) return;
+        if (state_.is_rtf_only) return;
+        has_hidden_text_ |= state_.is_hidden && destination == Destination::body && !trim(text).empty();
+        if (destination == Destination::aside || state_.is_hidden || state_.is_deleted)
+            return output_.aside(2 * state_.story + (state_.is_deleted ? 1 : 0), text);
+        // Some writers leave a less-than sign outside tags as it is.
+        for (size_t at = 0; output_.is_html() && (at = text.find('<')) != std::string_view::npos;) {
+            output_.body(std::string(text.substr(0, at)) + "&lt;");
+            text.remove_prefix(at + 1);
+        }
+        output_.body(text);
+    }
+
+    void collect(std::string_view bytes) {
+        if (collected_.back().bytes.size() <= largest_collected) collected_.back().bytes += bytes;
+    }
+
+    void collect_hex(std::string_view digits) {
+        Collected& data = collected_.back();
+        if (data.bytes.size() > largest_collected) return;
+        for (const char c : digits) {
+            const int digit = hex_digit(c);
+            if (digit < 0) continue;
+            const int high = std::exchange(data.high_digit, data.high_digit < 0 ? digit : -1);
+            if (high >= 0) data.bytes += static_cast<char>(high * 16 + digit);
+        }
+    }
+
+    void end_collecting(Outcome outcome) {
+        const Collected group = std::move(collected_.back());
+        collected_.pop_back();
+        if (group.bytes.size() > largest_collected) outcome = {Status::limit, "it is larger than 256 MiB"};
+        switch (group.destination) {
+            case Destination::property: return output_.property(group.field, group.bytes);
+            case Destination::creation_time: return write_date(group.time);
+            case Destination::field_instruction: return write_link(group.bytes);
+            case Destination::shape_property_name: shape_property_ = trim(group.bytes); return;
+            case Destination::picture:
+                return give({.bytes = group.bytes}, "picture", group.name_ending, outcome);
+            default: return give_object(group.bytes, outcome);
+        }
+    }
+
+    void write_date(const std::array<int, 6>& time) {
+        const std::string text =
+            fmt::format("{}-{}-{}T{}:{}:{}", time[0], time[1], time[2], time[3], time[4], time[5]);
+        if (const std::optional<Period> period = parse_period(text))
+            output_.property(Field::date, format_utc(period->first));
+    }
+
+    void write_link(std::string_view instruction) {
+        constexpr std::string_view keyword = "HYPERLINK";
+        instruction = trim(instruction);
+        if (!equal_ignoring_case(instruction.substr(0, keyword.size()), keyword) || output_.is_html()) return;
+        instruction = trim(instruction.substr(keyword.size()));
+        if (instruction.starts_with("\\l")) return;  // A place in this document.
+        if (instruction.starts_with('"')) instruction = instruction.substr(1, instruction.find('"', 1) - 1);
+        output_.aside(2 * ++stories_, instruction);
+    }
+
+    void give_object(std::string_view bytes, Outcome outcome) {
+        Object object{.bytes = bytes};
+        try {
+            object = unwrap_object(bytes, code_page_);
+        } catch (const DamageError&) {
+            if (outcome.ok()) outcome = {Status::corrupt, "the object's header is damaged"};
+        }
+        output_.aside(2 * ++stories_, object.link);
+        had_object_ = !object.bytes.empty() && outcome.ok();
+        give(object, "object", {}, outcome);
+    }
+
+    void give(const Object& file, std::string_view noun, std::string_view name_ending,
+              const Outcome& outcome) {
+        if (file.bytes.empty() && file.name.empty()) return;
+        Child child{++children_, file.name, file.name.empty()};
+        if (child.name_is_made_up) child.name = fmt::format("{}-{}{}", noun, children_, name_ending);
+        sink_.begin_child(child);
+        sink_.child_bytes(file.bytes);
+        sink_.end_child(outcome);
+    }
+
+    Sink& sink_;
+    Output output_;
+    State state_;
+    std::vector<State> groups_;
+    std::vector<Collected> collected_;
+    std::string run_;
+
+    unsigned code_page_ = 1252;
+    int default_font_ = 0;
+    std::map<int, unsigned> font_pages_;
+    /// How many bytes still stand in for the last \u.
+    size_t fallback_left_ = 0;
+    int lead_surrogate_ = 0;
+    bool is_optional_ = false;
+    std::string shape_property_;
+    bool had_object_ = false;
+
+    uint64_t stories_ = 0;
+    uint64_t children_ = 0;
+    bool has_hidden_text_ = false;
+    bool has_revisions_ = false;
+};
+
+}  // namespace
+}  // namespace windrow::rtf
+
+void windrow::parse_rtf(const Input& input, Sink& sink) {
+    rtf::Reader(sink).read(input.content);
+}

@@ -1,0 +1,98 @@
+#include "identify/file_types.h"
+#include "recorder.h"
+
+namespace windrow {
+namespace {
+
+TEST(Json, IsToldFromTextInBrackets) {
+    for (const char* json : {"{}", " [1, -2.5e3, true, {\"a\": [null]}]", "{\n\"a\": \"cut sho"})
+        EXPECT_EQ(parse(json).type, types::json) << json;
+    EXPECT_EQ(parse("{\"a\":1}\n{\"a\":2}\n").type, types::json_lines);
+    for (const char* text : {"[1] A note", "[2019-03-05 10:00] up", "[section]\na=1", "{ int a; }",
+                             "[\"a\" b]", "[  1.50] boot"})
+        EXPECT_EQ(parse(text).type, types::text) << text;
+}
+
+TEST(Json, DecodesEscapesAndKeepsLines) {
+    EXPECT_EQ(parse("{\"a\": \"esc\\u0040x.org\",\n \"b\": \"line\\nnext \\\"\\\\n\\ud83d\\ude00\\ud83d\"}")
+                  .of(Field::body),
+              Strings{"{\"a\": \"esc@x.org\",\n \"b\": \"line next \"\\n😀\uFFFD\"}"});
+    EXPECT_TRUE(parse("[\"" + repeated("\\u00e9", 100'000) + "\"]").of(Field::body) ==
+                Strings{"[\"" + repeated("é", 100'000) + "\"]"});
+}
+
+TEST(Json, LosesNothingWhenBroken) {
+    const std::string broken = "{\"a\": \"\\q\\u12 open\nC:\\new \"\\";
+    EXPECT_EQ(parse(broken, types::json).of(Field::body), Strings{broken});
+}
+
+TEST(Json, NeedsAParserOnlyForEscapes) {
+    EXPECT_TRUE(is_own_text(types::json, "[\"a\"]", {}));
+    EXPECT_FALSE(is_own_text(types::json, "[\"\\n\"]", {}));
+}
+
+TEST(Csv, GetsItsTypeOnlyFromEvenRows) {
+    const std::string csv = "name,note\nAnn,\"one, two\nthree\"\nBob,\nCy,x\n";
+    EXPECT_EQ(parse(csv).type, types::csv);
+    EXPECT_EQ(parse(csv).of(Field::body), Strings{csv});
+    EXPECT_TRUE(is_own_text(types::csv, csv, {}));
+    EXPECT_EQ(parse(repeated("a\tb\tc\r\n", 3)).type, types::tsv);
+    for (const char* line : {"Yes, it is\n", "a = 1;\n", "a,b\nc\n", "\tcode\n"})
+        EXPECT_EQ(parse(repeated(line, 9)).type, types::text) << line;
+}
+
+TEST(Vcard, UnfoldsAndDecodes) {
+    const Recorder card = parse(
+        "begin:vcard\r\nVERSION:3.0\r\nFN:Ann Lee\r\nN:Lee;Ann;;;\r\nitem1.EMAIL;TYPE=\"a:b\":ann@exa\r\n "
+        "mple.org\r\n"
+        "NOTE:one\\ntwo\\, three\r\nUID:1@x\r\nPHOTO:data:image/png;base64,aGk=\r\nstray "
+        "words\r\nEND:VCARD\r\n");
+    EXPECT_EQ(kind_of_type(card.type), Kind::contact);
+    EXPECT_EQ(card.of(Field::title), Strings{"Ann Lee"});
+    EXPECT_EQ(card.of(Field::body), Strings{"Lee Ann\nann@example.org\none\ntwo, three\nstray words\n"});
+    EXPECT_EQ(card.listing(), Strings{"photo-1=hi"});
+    EXPECT_TRUE(card.outcome.ok());
+}
+
+TEST(Vcard, ReadsVersionTwo) {
+    const Recorder card = parse(
+        "BEGIN:VCARD\nVERSION:2.1\nNOTE;QUOTED-PRINTABLE;CHARSET=koi8-r:=F0=\n=C9=D2\nTITLE:head\n cook\n"
+        "LOGO;BASE64:\naGkh\naGk=\n\nAGENT:\nBEGIN:VCARD\nN:Bob\nEND:VCARD\nEND:VCARD\n");
+    EXPECT_EQ(card.of(Field::body), Strings{"Пир\nhead cook\nBob\n"});
+    EXPECT_EQ(card.listing(), Strings{"logo-1=hi!hi"});
+}
+
+TEST(Vcard, ManyAreAContainer) {
+    const std::string card = "BEGIN:VCARD\nFN:Ann\nEND:VCARD\n";
+    const Recorder list = parse(card + card + "BEGIN:VCARD\nFN:Bo");
+    EXPECT_EQ(kind_of_type(list.type), Kind::container);
+    EXPECT_EQ(list.listing(),
+              (Strings{"contact-1.vcf=" + card, "contact-2.vcf=" + card, "contact-3.vcf:partial"}));
+    EXPECT_EQ(parse(list.children[2].bytes).outcome.status, Status::partial);
+}
+
+TEST(Calendar, GivesEachEventWithItsTimeInUtc) {
+    const Recorder calendar = parse(
+        "BEGIN:VCALENDAR\nVERSION:2.0\nX-WR-CALNAME:Work\nBEGIN:VTIMEZONE\nTZID:East\n"
+        "BEGIN:STANDARD\nDTSTART:16010101T020000\nTZOFFSETTO:-0500\nRRULE:FREQ=YEARLY;BYDAY=1SU;BYMONTH="
+        "11\nEND:STANDARD\n"
+        "BEGIN:DAYLIGHT\nDTSTART:16010101T020000\nTZOFFSETTO:-0400\nRRULE:FREQ=YEARLY;BYDAY=2SU;BYMONTH="
+        "3\nEND:DAYLIGHT\n"
+        "END:VTIMEZONE\nBEGIN:VEVENT\nDTSTART;TZID=East:20190309T100000\nSUMMARY:Plan\n"
+        "ORGANIZER;CN=\"Lee, Ann\":MAILTO:a@x.org\nATTENDEE:mailto:b@x.org\n"
+        "ATTACH;ENCODING=BASE64;X-FILENAME=a.txt:aGk=\nEND:VEVENT\n"
+        "BEGIN:VEVENT\nDTSTART;TZID=East:20190310T100000\nEND:VEVENT\nEND:VCALENDAR\n");
+    EXPECT_EQ(calendar.of(Field::body), Strings{"Work\n"});
+    ASSERT_EQ(calendar.children.size(), 2);
+    const Recorder event = parse(calendar.children[0].bytes);
+    EXPECT_EQ(kind_of_type(event.type), Kind::event);
+    EXPECT_EQ(event.of(Field::title), Strings{"Plan"});
+    EXPECT_EQ(event.of(Field::from), Strings{"Lee, Ann <a@x.org>"});
+    EXPECT_EQ(event.of(Field::to), Strings{"b@x.org"});
+    EXPECT_EQ(event.listing(), Strings{"a.txt=hi"});
+    EXPECT_EQ(event.of(Field::date), Strings{"2019-03-09T15:00:00Z"});
+    EXPECT_EQ(parse(calendar.children[1].bytes).of(Field::date), Strings{"2019-03-10T14:00:00Z"});
+}
+
+}  // namespace
+}  // namespace windrow
