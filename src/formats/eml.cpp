@@ -62,12 +62,6 @@ std::string charset_of(const MimeHeaders& headers) {
     return main_value(find_parameter(headers.find("content-type"), "charset"));
 }
 
-/// The last part of a URL's path.
-std::string name_in_url(std::string_view url) {
-    url = trim(url.substr(0, url.find_first_of("?#")));
-    return to_utf8(decode_hex_escapes(url.substr(url.find_last_of("/\\") + 1), '%'));
-}
-
 struct Part {
     std::string type;
     std::string charset;
@@ -353,6 +347,11 @@ class MessageReader {
 };
 
 }  // namespace
+
+std::string name_in_url(std::string_view url) {
+    url = trim(url.substr(0, url.find_first_of("?#")));
+    return to_utf8(decode_hex_escapes(url.substr(url.find_last_of("/\\") + 1), '%'));
+}
 
 void read_mime(const Input& input, Sink& sink, MimeRole role, uint64_t start) {
     MessageReader(input, sink, role).read(start);

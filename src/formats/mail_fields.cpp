@@ -92,8 +92,12 @@ void collect_mailboxes(InternetAddressList* list, std::string_view written, std:
     for (int number = 0; number < internet_address_list_length(list); ++number) {
         InternetAddress* entry = internet_address_list_get_address(list, number);
         if (INTERNET_ADDRESS_IS_GROUP(entry)) {
-            collect_mailboxes(internet_address_group_get_members(INTERNET_ADDRESS_GROUP(entry)), written,
-                              out);
+            InternetAddressList* members = internet_address_group_get_members(INTERNET_ADDRESS_GROUP(entry));
+            // An empty group is how a recipient without an address is written.
+            const char* name = internet_address_get_name(entry);
+            if (internet_address_list_length(members) == 0 && name != nullptr && *name != '\0')
+                out.push_back(to_utf8(name));
+            collect_mailboxes(members, written, out);
             continue;
         }
         InternetAddressMailbox* mailbox = INTERNET_ADDRESS_MAILBOX(entry);

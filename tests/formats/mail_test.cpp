@@ -85,7 +85,7 @@ TEST(Mail, DecodesHeaders) {
 }
 
 TEST(Mail, KeepsHeadersThatCannotBeParsed) {
-    EXPECT_EQ(header_values("To: undisclosed-recipients:;", Field::to), Strings{"undisclosed-recipients:;"});
+    EXPECT_EQ(header_values("To: \"Ann Lee\" :;, b@x", Field::to), (Strings{"Ann Lee", "b@x"}));
     EXPECT_THAT(header_values("To: a@x, <<@>> b@@y c@z", Field::to), Contains(HasSubstr("c@z")));
     EXPECT_THAT(header_values("To: " + repeated("g:", 100'000) + "a@x", Field::to),
                 Contains(HasSubstr("a@x")));

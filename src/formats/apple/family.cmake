@@ -1,0 +1,1 @@
+windrow_family(apple libplist-2.0)

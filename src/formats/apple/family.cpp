@@ -1,0 +1,17 @@
+#include "formats/family.h"
+
+#include <array>
+
+#include "formats/apple/apple.h"
+#include "identify/file_types.h"
+
+void windrow_list_formats(std::span<const windrow::Format>* formats) {
+    using namespace windrow;
+    static constexpr auto list = std::to_array<Format>({
+        {types::plist, parse_plist, refine_plist},
+        {binary_plist_type, parse_plist, refine_plist},
+        {webarchive_type, parse_webarchive},
+        {"application/applefile", parse_apple_file},
+    });
+    *formats = list;
+}

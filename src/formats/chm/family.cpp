@@ -1,0 +1,13 @@
+#include "formats/family.h"
+
+#include <array>
+
+#include "formats/chm/chm.h"
+
+void windrow_list_formats(std::span<const windrow::Format>* formats) {
+    using namespace windrow;
+    static constexpr auto list = std::to_array<Format>({
+        {"application/vnd.ms-htmlhelp", parse_chm},
+    });
+    *formats = list;
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/sink.h"
+
+namespace windrow {
+
+void parse_sqlite(const Input& input, Sink& sink);
+void parse_dbf(const Input& input, Sink& sink);
+void parse_access(const Input& input, Sink& sink);
+
+}  // namespace windrow
