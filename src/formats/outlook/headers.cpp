@@ -1,0 +1,187 @@
+#include "formats/outlook/headers.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/ascii.h"
+#include "base/bytes.h"
+#include "formats/outlook/mime_writer.h"
+#include "identify/mail_syntax.h"
+
+namespace windrow::mapi {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+constexpr Tag importance = 0x0017;
+constexpr Tag reply_recipients = 0x004F;
+constexpr Tag topic = 0x0070;
+constexpr Tag transport_headers = 0x007D;
+constexpr Tag shown_bcc = 0x0E02;
+constexpr Tag shown_cc = 0x0E03;
+constexpr Tag shown_to = 0x0E04;
+constexpr Tag message_id = 0x1035;
+constexpr Tag references = 0x1039;
+constexpr Tag in_reply_to = 0x1042;
+
+struct Header {
+    std::string name;
+    std::string value;
+};
+
+/// Exchange puts a line of its own first, and may add the headers of the parts after a blank line.
+std::vector<Header> split_headers(std::string_view text) {
+    std::vector<Header> headers;
+    while (!text.empty()) {
+        const std::string_view line = take_line(text, '\n');
+        if (const std::string_view name = header_name(line); !name.empty()) {
+            headers.push_back({std::string(name), std::string(line.substr(line.find(':') + 1))});
+        } else if (!headers.empty()) {
+            if (line == "\r\n" || line == "\n") break;
+            headers.back().value += line;
+        }
+    }
+    return headers;
+}
+
+bool names_others(std::string_view list, const std::vector<Mailbox>& mailboxes) {
+    std::set<std::string> known;
+    for (const Mailbox& mailbox : mailboxes) known.insert(to_lower(mailbox.smtp));
+    for (size_t at = 0; at < list.size();) {
+        const std::string_view word = list.substr(at, list.find_first_of(" \t\r\n<>,;()\"'", at) - at);
+        if (word.find('@') != npos && !known.contains(to_lower(word))) return true;
+        at += word.size() + 1;
+    }
+    return false;
+}
+
+class HeaderWriter {
+  public:
+    HeaderWriter(const Message& message, const AddressBook& addresses)
+        : message_(message),
+          properties_(message.properties),
+          addresses_(addresses),
+          received_(split_headers(properties_.text(transport_headers))) {}
+
+    std::string write() {
+        add_people();
+        add_date();
+        const std::string subject = message_.subject();
+        add("Subject", text_header("Subject", subject));
+        if (const std::string text = properties_.text(topic); !subject.ends_with(text))
+            add("Thread-Topic", text_header("Thread-Topic", text));
+        add("Message-ID", raw_header("Message-ID", properties_.text(message_id)));
+        add("In-Reply-To", raw_header("In-Reply-To", properties_.text(in_reply_to)));
+        add("References", raw_header("References", properties_.text(references)));
+        std::string categories;
+        for (const std::string& category : properties_.texts(tags::categories))
+            categories.append(categories.empty() ? "" : ", ").append(category);
+        add("Keywords", text_header("Keywords", categories));
+        if (const int64_t level = properties_.number(importance).value_or(1); level != 1)
+            add("Importance", raw_header("Importance", level == 0 ? "low" : "high"));
+        add("X-Message-Class", text_header("X-Message-Class", properties_.text(tags::message_class)));
+        add("MIME-Version", "MIME-Version: 1.0\r\n");
+        for (const Header& header : received_) {
+            if (!to_lower(header.name).starts_with("content-"))
+                lines_ += raw_header(header.name, header.value);
+        }
+        return std::move(lines_);
+    }
+
+  private:
+    /// It takes the place of the header that the message arrived with.
+    void add(std::string_view name, const std::string& lines) {
+        if (lines.empty()) return;
+        lines_ += lines;
+        std::erase_if(received_,
+                      [&](const Header& header) { return equal_ignoring_case(header.name, name); });
+    }
+
+    std::string received(std::string_view name) const {
+        std::string values;
+        for (const Header& header : received_) {
+            if (equal_ignoring_case(header.name, name))
+                values.append(values.empty() ? "" : ", ").append(trim(header.value));
+        }
+        return values;
+    }
+
+    void add_date() {
+        std::optional<int64_t> time = properties_.time(tags::submit_time);
+        if (!time && !received("Date").empty()) return;
+        if (!time) time = properties_.time(tags::delivery_time);
+        if (!time) time = properties_.time(tags::creation_time);
+        if (time) add("Date", date_header(*time));
+    }
+
+    void add_people() {
+        const Mailbox author = addresses_.author_of(message_);
+        add_addresses("From", {author});
+        const Mailbox sender = addresses_.find(properties_, roles::sender);
+        const bool is_author =
+            sender.smtp.empty() ? sender.name == author.name : equal_ignoring_case(sender.smtp, author.smtp);
+        if (!is_author) add_addresses("Sender", {sender});
+        add_addresses("To", recipients(RecipientType::to, shown_to));
+        add_addresses("Cc", recipients(RecipientType::cc, shown_cc));
+        add_addresses("Bcc", recipients(RecipientType::bcc, shown_bcc));
+        add_addresses("Reply-To", reply_list());
+    }
+
+    /// The header that it arrived with may have addresses that the properties lack.
+    void add_addresses(std::string_view name, const std::vector<Mailbox>& mailboxes) {
+        const std::string original = received(name);
+        std::string lines = address_header(name, mailboxes);
+        if (names_others(original, mailboxes)) {
+            const auto has_smtp = [](const Mailbox& mailbox) { return !mailbox.smtp.empty(); };
+            if (lines.empty() || !std::all_of(mailboxes.begin(), mailboxes.end(), has_smtp)) {
+                lines = raw_header(name, original) + address_header("X-" + std::string(name), mailboxes);
+            } else {
+                lines += raw_header("X-Original-" + std::string(name), original);
+            }
+        }
+        add(name, lines);
+    }
+
+    std::vector<Mailbox> recipients(RecipientType type, Tag shown) const {
+        std::vector<Mailbox> mailboxes;
+        for (const Properties& recipient : message_.recipients) {
+            if (type_of(recipient) == type) mailboxes.push_back(addresses_.find(recipient, roles::recipient));
+        }
+        if (!message_.recipients.empty()) return mailboxes;
+        const std::string names = properties_.text(shown);
+        for (size_t at = 0; at < names.size();) {
+            const std::string name = names.substr(at, names.find(';', at) - at);
+            at += name.size() + 1;
+            Properties row;
+            row.set(roles::recipient.name, types::narrow_string, name);
+            mailboxes.push_back(addresses_.find(row, roles::recipient));
+        }
+        return mailboxes;
+    }
+
+    /// A count, a size, and entry ids that each have a size and are padded to four bytes.
+    std::vector<Mailbox> reply_list() const {
+        const std::string_view list = properties_.bytes(reply_recipients);
+        std::vector<Mailbox> mailboxes;
+        for (size_t at = 8; at + 4 <= list.size();) {
+            const size_t size = load<uint32_t>(&list[at]);
+            mailboxes.push_back(addresses_.find(list.substr(at + 4, size), properties_.charset));
+            at += 4 + (size + 3) / 4 * 4;
+        }
+        return mailboxes;
+    }
+
+    const Message& message_;
+    const Properties& properties_;
+    const AddressBook& addresses_;
+    std::vector<Header> received_;
+    std::string lines_;
+};
+
+}  // namespace
+
+std::string mail_headers(const Message& message, const AddressBook& addresses) {
+    return HeaderWriter(message, addresses).write();
+}
+
+}  // namespace windrow::mapi

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "formats/outlook/addresses.h"
+
+namespace windrow::mapi {
+
+/// All of a message's mail headers but the Content ones: made from its properties and recipients, and then
+/// those that it arrived with.
+std::string mail_headers(const Message& message, const AddressBook& addresses);
+
+}  // namespace windrow::mapi

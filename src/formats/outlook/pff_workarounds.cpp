@@ -1,0 +1,178 @@
+#include "formats/outlook/pff_workarounds.h"
+
+#if LIBPFF_VERSION == 20180714
+
+#include <dlfcn.h>
+#include <malloc.h>
+
+#include <array>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "model/status.h"
+
+// This version calls its private functions through the dynamic linker, which looks in this module first. So
+// the functions below replace the library's own. Their signatures and layouts hold for this version only.
+namespace windrow::mapi {
+namespace {
+
+struct Node;
+
+/// What the library would search lists for.
+struct Tables {
+    std::unordered_map<uint32_t, Node*> nodes;
+    std::unordered_map<Node*, std::vector<Node*>> children;
+    std::unordered_map<uint32_t, void*> named_properties;
+    bool has_hidden_errors = false;
+    bool seeks_embedded_message = false;
+};
+
+std::optional<Tables> open_file;
+
+Tables& tables() {
+    return open_file ? *open_file : open_file.emplace();
+}
+
+template <class Function>
+Function* original(Function* /*replacement*/, const char* name) {
+    return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+int libcdata_tree_node_get_value(void* node, uint32_t** descriptor, void* error);
+int libcdata_tree_node_append_node(void* parent, void* node, void* error);
+
+/// A node's value is a descriptor, which starts with the item's id.
+static uint32_t id_of(void* node) {
+    uint32_t* descriptor = nullptr;
+    libcdata_tree_node_get_value(node, &descriptor, nullptr);
+    return *descriptor;
+}
+
+/// The original walks all the siblings, to keep an order that nothing needs. Only the tree of items uses it.
+int libcdata_tree_node_insert_node(void* parent, void* node, void* /*compare*/, uint8_t /*flags*/,
+                                   void* error) {
+    if (!tables().nodes.try_emplace(id_of(node), static_cast<Node*>(node)).second) return 0;
+    tables().children[static_cast<Node*>(parent)].push_back(static_cast<Node*>(node));
+    return libcdata_tree_node_append_node(parent, node, error);
+}
+
+/// The original walks the whole tree, for the parent of each item. It also takes any item of the store for an
+/// embedded message with the same id, though such ids count only within their attachment.
+int libpff_item_tree_get_tree_node_by_identifier(void* root, uint32_t id, void** node, void* /*error*/) {
+    const auto found = tables().nodes.find(id);
+    if (tables().seeks_embedded_message || (id != 0 && found == tables().nodes.end())) return 0;
+    *node = id == 0 ? root : found->second;
+    return 1;
+}
+
+/// The original walks a list, so listing a folder is quadratic.
+int libcdata_tree_node_get_sub_node_by_index(void* parent, int index, void** node, void* error) {
+    static const auto own = original(libcdata_tree_node_get_sub_node_by_index, __func__);
+    const auto found = tables().children.find(static_cast<Node*>(parent));
+    if (found == tables().children.end() || static_cast<size_t>(index) >= found->second.size())
+        return own(parent, index, node, error);
+    *node = found->second[index];
+    return 1;
+}
+
+/// The original walks a list, for each named property of each item.
+int libpff_name_to_id_map_entry_get_entry_by_identifier(void* list, uint32_t id, void** entry, void* error) {
+    static const auto own = original(libpff_name_to_id_map_entry_get_entry_by_identifier, __func__);
+    void*& known = tables().named_properties[id];
+    const int result = known != nullptr ? 1 : own(list, id, &known, error);
+    *entry = known;
+    return result;
+}
+
+/// For a compressed block of an OST, the caller passes the size that it had before it was expanded. The size
+/// is only a bound, and the block is the whole of an allocation.
+int libpff_data_array_read(void* array, void* io, void* file, void* offsets, void* list, uint8_t recovered,
+                           uint8_t* block, size_t /*size*/, void* error) {
+    static const auto own = original(libpff_data_array_read, __func__);
+    return own(array, io, file, offsets, list, recovered, block, ::malloc_usable_size(block), error);
+}
+
+/// The original seeks a deleted item's blocks only among deleted ones, but it may share some with live items.
+int libpff_offsets_index_get_index_value_by_identifier(void* index, void* file, uint64_t id,
+                                                       uint8_t recovered, int choice, void** value,
+                                                       void* error) {
+    static const auto own = original(libpff_offsets_index_get_index_value_by_identifier, __func__);
+    if (recovered != 0 && own(index, file, id, 0, 0, value, error) == 1) return 1;
+    return own(index, file, id, recovered, choice, value, error);
+}
+
+/// Windrow asks for no error objects, so this is called only where the library drops an error and goes on.
+void libcerror_error_free(void** error) {
+    static const auto own = original(libcerror_error_free, __func__);
+    tables().has_hidden_errors = true;
+    if (error != nullptr) own(error);
+}
+}
+#pragma GCC visibility pop
+
+PffWorkarounds::PffWorkarounds() {
+    if (std::string_view(libpff_get_version()) != LIBPFF_VERSION_STRING)
+        throw Trouble(Status::unsupported, "this build needs libpff " LIBPFF_VERSION_STRING);
+    open_file.reset();
+}
+
+PffWorkarounds::~PffWorkarounds() {
+    open_file.reset();
+}
+
+bool pff_has_hidden_errors() {
+    return tables().has_hidden_errors;
+}
+
+bool pff_has_lost_value(const libpff_record_entry_t* entry) {
+    struct Layout {
+        std::array<uint64_t, 3> identifier;
+        void* data;
+        size_t size;
+        int64_t offset;
+        void* name;
+        int code_page;
+        uint8_t flags;
+    };
+    constexpr uint8_t missing_data = 1;
+    return (reinterpret_cast<const Layout*>(entry)->flags & missing_data) != 0;
+}
+
+int pff_get_embedded_message(libpff_item_t* attachment, libpff_item_t** message) {
+    tables().seeks_embedded_message = true;
+    const int result = libpff_attachment_get_item(attachment, message, nullptr);
+    tables().seeks_embedded_message = false;
+    return result;
+}
+
+}  // namespace windrow::mapi
+
+#else
+
+namespace windrow::mapi {
+
+PffWorkarounds::PffWorkarounds() = default;
+PffWorkarounds::~PffWorkarounds() = default;
+
+bool pff_has_hidden_errors() {
+    return false;
+}
+
+bool pff_has_lost_value(const libpff_record_entry_t* /*entry*/) {
+    return false;
+}
+
+int pff_get_embedded_message(libpff_item_t* attachment, libpff_item_t** message) {
+    return libpff_attachment_get_item(attachment, message, nullptr);
+}
+
+}  // namespace windrow::mapi
+
+#endif

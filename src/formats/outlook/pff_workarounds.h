@@ -1,0 +1,24 @@
+#pragma once
+
+#include <libpff.h>
+
+// Mends faults of libpff 20180714. With any other version these are the library's plain calls.
+namespace windrow::mapi {
+
+/// Must exist from before a file is opened until after it is closed, for one file at a time.
+class PffWorkarounds {
+  public:
+    PffWorkarounds();
+    PffWorkarounds(const PffWorkarounds&) = delete;
+    PffWorkarounds& operator=(const PffWorkarounds&) = delete;
+    ~PffWorkarounds();
+};
+
+/// Whether libpff has so far passed over anything that it could not read, without reporting it.
+bool pff_has_hidden_errors();
+/// Whether a property is empty only because libpff could not read it.
+bool pff_has_lost_value(const libpff_record_entry_t* entry);
+/// As libpff_attachment_get_item.
+int pff_get_embedded_message(libpff_item_t* attachment, libpff_item_t** message);
+
+}  // namespace windrow::mapi
