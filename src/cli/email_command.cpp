@@ -10,14 +10,24 @@
 namespace windrow {
 namespace {
 
+AddressPattern read_pattern(std::string_view text) {
+    if (const std::optional<AddressPattern> pattern = parse_address_pattern(text)) return *pattern;
+    const size_t sign = text.find('@');
+    const bool is_one_address =
+        sign != 0 && sign < text.size() - 1 && text.find_first_of("* ,;") == std::string_view::npos;
+    if (!is_one_address)
+        throw UsageError(fmt::format("`{}` is not a pattern such as {}", text, address_pattern_forms));
+    print_diagnostic(
+        fmt::format("`{}` does not count as an address; `windrow search` finds it as a phrase", text));
+    return {};
+}
+
 ExitStatus run(const Arguments& arguments) {
     const std::string& wanted = arguments.operands[1];
-    const std::optional<AddressPattern> pattern = parse_address_pattern(wanted);
-    if (!pattern)
-        throw UsageError(fmt::format("`{}` is not a pattern such as {}", wanted, address_pattern_forms));
+    const AddressPattern pattern = read_pattern(wanted);
     const uint64_t limit = arguments.number("limit", 0);
     const Index index(arguments.operands[0]);
-    std::vector<Record> records = find_records(index, *pattern);
+    std::vector<Record> records = find_records(index, pattern);
     if (arguments.has("count")) {
         print_line(std::to_string(records.size()));
         return exit_done;

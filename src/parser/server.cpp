@@ -108,6 +108,11 @@ Outcome run_format(const ParseRequest& request, const Content& content, const Pa
         return {};
     } catch (const Trouble& trouble) {
         return trouble.outcome();
+    } catch (const DamageError&) {
+        return {Status::corrupt, "it ends inside one of its own records"};
+    } catch (const SystemError& error) {
+        // Such as a full disk. With this status, the next job tries again.
+        return {Status::unreadable, error.cause()};
     } catch (const std::bad_alloc&) {
         return {Status::limit, "the parser needed more than " + format_size(memory) + " of memory"};
     } catch (const std::exception& error) {
