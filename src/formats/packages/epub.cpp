@@ -1,0 +1,99 @@
+#include <filesystem>
+
+#include "formats/html.h"
+#include "formats/packages/formats.h"
+#include "formats/transfer_encoding.h"
+
+namespace windrow {
+namespace {
+
+/// The part that a relative URL in a part of `folder` names.
+Part* resolve(Package& package, std::string_view folder, const std::string& url) {
+    const std::filesystem::path name = std::string(folder) + decode_hex_escapes(url.substr(0, url.find('#')), '%');
+    return package.find(name.lexically_normal().string());
+}
+
+struct Contents {
+    /// In reading order, and then those that the spine leaves out.
+    std::vector<Part*> spine;
+    std::vector<Part*> pages;
+};
+
+/// Reads the package document: the book's properties, its files and their order.
+class PublicationReader : public XmlReader {
+  public:
+    PublicationReader(Package& package, std::string_view folder, Contents& contents)
+        : package_(package), folder_(folder), contents_(contents) {}
+
+  private:
+    void start(const Element& element) override {
+        in_property_ = element.is_in("purl.org/dc/");
+        if (element.name == "itemref") {
+            const auto page = pages_by_id_.find(element.text("idref"));
+            if (page != pages_by_id_.end()) contents_.spine.push_back(page->second);
+        }
+        Part* part = element.name == "item" ? resolve(package_, folder_, element.text("href")) : nullptr;
+        if (part == nullptr) return;
+        const std::string_view type = element["media-type"];
+        if (type == "application/xhtml+xml" || type == "text/html" || type == "text/x-oeb1-document") {
+            pages_by_id_[element.text("id")] = part;
+            contents_.pages.push_back(part);
+        }
+    }
+
+    void text(std::string_view text) override {
+        if (in_property_) property_ += text;
+    }
+
+    void end(std::string_view name) override {
+        if (std::exchange(in_property_, false)) package_.prose.property(name, std::exchange(property_, {}));
+    }
+
+    Package& package_;
+    std::string_view folder_;
+    Contents& contents_;
+    std::map<std::string, Part*> pages_by_id_;
+    bool in_property_ = false;
+    std::string property_;
+};
+
+/// Fonts are often scrambled in books that are otherwise open.
+void set_aside_encrypted_parts(Package& package) {
+    Part* list = package.find("META-INF/encryption.xml");
+    if (list == nullptr) return;
+    package.read_elements(*list, [&](const Element& element) {
+        Part* part = element.name == "CipherReference" ? resolve(package, {}, element.text("URI")) : nullptr;
+        if (part == nullptr) return;
+        part->is_used = true;
+        if (!is_font(*part)) package.note({Status::encrypted, "it is under digital rights management"});
+    });
+}
+
+}  // namespace
+
+void parse_epub(const Input& input, Sink& sink) {
+    Package package(input, sink);
+    set_aside_encrypted_parts(package);
+    Contents contents;
+    for (Part& part : package.parts()) {
+        if (part.extension() != "opf") continue;
+        const std::string_view folder = std::string_view(part.name).substr(0, part.name.rfind('/') + 1);
+        package.read_xml(part, PublicationReader(package, folder, contents));
+    }
+    contents.spine.insert(contents.spine.end(), contents.pages.begin(), contents.pages.end());
+    package.prose.interrupt();
+    for (Part* page : contents.spine) {
+        if (page->is_used) continue;
+        HtmlReader reader(sink, {}, HtmlReader::Role::part);
+        package.read(*page, [&](std::string_view bytes) { reader.feed(bytes); });
+        reader.finish();
+    }
+    for (Part& part : package.parts()) {
+        if (part.key == "mimetype" || part.key.starts_with("meta-inf/") || part.extension() == "css" ||
+            part.extension() == "ncx" || is_font(part))
+            part.is_used = true;
+    }
+    package.finish(!contents.pages.empty());
+}
+
+}  // namespace windrow

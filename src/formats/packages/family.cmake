@@ -1,0 +1,1 @@
+windrow_family(packages libxml-2.0)

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/packages/prose.h"
+#include "formats/packages/xml_reader.h"
+
+namespace windrow {
+
+/// Reads the XML of Word, PowerPoint, Visio and drawings, transitional or strict, and all of Excel's but
+/// cells. Text counts unless its element is known to hold none, so that of an unfamiliar part is not lost.
+class OfficeMarkup : public XmlReader {
+  public:
+    enum class Role : uint8_t;
+
+    explicit OfficeMarkup(Prose& prose) : prose_(prose) {}
+
+  protected:
+    void start(const Element& element) override;
+    void end(std::string_view name) override;
+    void text(std::string_view text) override;
+    void unparsed(std::string_view text) override { prose_.add_markup(text); }
+
+    Prose& prose_;
+
+  private:
+    struct Open {
+        Role role;
+        bool has_paragraph = false;
+        /// The change that was in force outside it.
+        Prose::Change outer_change = Prose::Change::none;
+        bool has_text = false;
+    };
+
+    Role begin(Role role, const Element& element);
+    Role begin_change(Prose::Change change);
+    void add(std::string_view text);
+    void end_field_code();
+
+    std::vector<Open> open_;
+    Prose::Change change_ = Prose::Change::none;
+    /// The text of the open property, value or page header.
+    std::string gathered_;
+    std::string field_code_;
+    std::string child_name_;
+    /// How much text there was when the last of several alternatives began.
+    uint64_t size_before_choice_ = 0;
+    bool run_is_hidden_ = false;
+    /// In a master or layout, whose placeholders hold only prompts.
+    bool in_template_ = false;
+    bool in_prompt_ = false;
+};
+
+/// The text of a sheet's header or footer, without its & codes.
+std::string without_header_codes(std::string_view header);
+
+}  // namespace windrow

@@ -1,0 +1,120 @@
+#include "formats/packages/package.h"
+
+#include <cstring>
+
+#include "base/ascii.h"
+#include "formats/archive_reader.h"
+
+namespace windrow {
+namespace {
+
+bool comes_before(const std::string& a, const std::string& b) {
+    return ::strverscmp(a.c_str(), b.c_str()) < 0;
+}
+
+class ElementReader : public XmlReader {
+  public:
+    explicit ElementReader(const std::function<void(const Element&)>& take) : take_(take) {}
+
+  private:
+    void start(const Element& element) override { take_(element); }
+
+    const std::function<void(const Element&)>& take_;
+};
+
+}  // namespace
+
+std::string_view Part::extension() const {
+    const size_t dot = key.find_last_of("./");
+    return dot != std::string::npos && key[dot] == '.' ? std::string_view(key).substr(dot + 1) : "";
+}
+
+Package::Package(const Input& input, Sink& sink) : prose(sink), sink_(sink), zip_(input.content) {
+    if (!zip_.is_whole()) note({Status::partial, "it is cut short, or its directory is damaged"});
+    std::vector<Part> members;
+    for (const ZipMember& member : zip_.members()) {
+        std::string name = to_utf8(member.name.substr(0, member.name.find('\0')));
+        std::replace(name.begin(), name.end(), '\\', '/');
+        name.erase(0, name.find_first_not_of('/'));
+        members.push_back({name, to_lower(name), {&member}});
+    }
+    const auto by_key = [](const Part& a, const Part& b) { return comes_before(a.key, b.key); };
+    std::stable_sort(members.begin(), members.end(), by_key);
+    for (Part& member : members) {
+        // Pieces are named PART/[0].piece, PART/[1].piece and so on.
+        const size_t end = member.extension() == "piece" ? member.key.rfind("/[") : std::string::npos;
+        if (end != std::string::npos) {
+            member.key.resize(end);
+            member.name.resize(end);
+        }
+        if (end != std::string::npos && !parts_.empty() && parts_.back().key == member.key) {
+            parts_.back().pieces.push_back(member.pieces.front());
+        } else {
+            parts_.push_back(std::move(member));
+        }
+    }
+    std::stable_sort(parts_.begin(), parts_.end(), by_key);
+}
+
+Part* Package::find(std::string_view name) {
+    const std::string key = to_lower(name);
+    const auto part = std::partition_point(parts_.begin(), parts_.end(),
+                                           [&](const Part& other) { return comes_before(other.key, key); });
+    return part != parts_.end() && part->key == key ? &*part : nullptr;
+}
+
+Outcome Package::unpack(const Part& part, const ZipDirectory::Take& take) const {
+    Outcome outcome;
+    for (size_t piece = 0; piece < part.pieces.size() && outcome.ok(); ++piece)
+        outcome = zip_.read(*part.pieces[piece], take);
+    return outcome;
+}
+
+void Package::read(Part& part, const ZipDirectory::Take& take) {
+    part.is_used = true;
+    const Outcome outcome = unpack(part, take);
+    if (!outcome.ok()) note({outcome.status, part.name + ": " + outcome.reason});
+}
+
+void Package::read_xml(Part& part, XmlReader&& reader) {
+    read(part, [&](std::string_view bytes) { reader.feed(bytes); });
+    if (!reader.finish()) note({Status::corrupt, part.name + ": it is not well-formed XML"});
+    prose.close_paragraphs();
+}
+
+void Package::read_elements(Part& part, const std::function<void(const Element&)>& take) {
+    read_xml(part, ElementReader(take));
+}
+
+void Package::note(const Outcome& outcome) {
+    if (outcome_.ok()) outcome_ = outcome;
+}
+
+void Package::finish(bool gave_other_text) {
+    prose.finish();
+    const auto count = std::count_if(parts_.begin(), parts_.end(), [](const Part& part) { return !part.is_used; });
+    if (count > 0) sink_.declare_children(prose.children() + count);
+    // Locators go on from those of any children that the XML itself held.
+    uint64_t locator = prose.children();
+    for (const Part& part : parts_) {
+        if (part.is_used) continue;
+        sink_.begin_child({++locator, part.name.empty() ? "part" : part.name, part.name.empty()});
+        sink_.end_child(unpack(part, [&](std::string_view bytes) { sink_.child_bytes(bytes); }));
+    }
+    throw_if_damaged(outcome_, gave_other_text || prose.size() > 0 || count > 0);
+}
+
+void read_flat_document(const Input& input, XmlReader&& reader, Prose& prose) {
+    input.content.for_each_chunk([&](std::string_view bytes) { reader.feed(bytes); });
+    const bool is_well_formed = reader.finish();
+    prose.finish();
+    if (!is_well_formed) throw_if_damaged({Status::corrupt, "it is not well-formed XML"}, prose.size() > 0);
+}
+
+bool is_font(const Part& part) {
+    const std::string_view extension = part.extension();
+    return extension == "odttf" || extension == "fntdata" || extension == "ttf" || extension == "otf" ||
+           extension == "woff" || extension == "woff2";
+}
+
+}  // namespace windrow

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/packages/numbers.h"
+#include "formats/packages/package.h"
+
+namespace windrow {
+
+/// What the sheets of an Excel workbook share, be its parts XML or binary.
+class Workbook {
+  public:
+    explicit Workbook(Prose& prose) : prose_(prose) {}
+
+    void add_string(std::string_view text);
+    void add_format(uint32_t id, std::string_view code) { formats_[id] = NumberStyle::from_code(code); }
+    void add_style(uint32_t format_id);
+
+    void write_text(std::string_view text);
+    void write_shared_string(size_t index);
+    void write_number(double value, size_t style);
+    bool is_plain(size_t style) const;
+    /// Those that no cell showed, as when a sheet is damaged or a value was overwritten.
+    void write_unused_strings();
+
+    bool counts_from_1904 = false;
+
+  private:
+    Prose& prose_;
+    /// All the shared strings, end to end.
+    std::string strings_;
+    std::vector<uint32_t> string_ends_;
+    std::vector<bool> string_is_used_;
+    std::map<uint32_t, NumberStyle> formats_;
+    std::vector<NumberStyle> styles_;
+};
+
+/// These read a workbook's main part, styles and shared strings, and then its sheets.
+void read_xml_workbook_part(Package& package, Part& part, Workbook& workbook);
+void read_binary_workbook_part(Package& package, Part& part, Workbook& workbook);
+
+}  // namespace windrow

@@ -1,0 +1,178 @@
+#include "formats/zip_directory.h"
+
+#include <zlib.h>
+
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+namespace windrow {
+namespace {
+
+constexpr std::string_view header_mark = "PK\3\4";
+constexpr size_t header_size = 30;
+constexpr size_t piece_size = size_t{64} << 10;
+constexpr uint16_t encrypted_bit = 1;
+constexpr uint16_t described_later_bit = 8;
+
+uint64_t header_length(std::string_view header) {
+    return header_size + load<uint16_t>(&header[26]) + load<uint16_t>(&header[28]);
+}
+
+/// ZIP64 keeps, in a fixed order, just those numbers that overflow their usual fields.
+void widen(ZipMember& member, uint32_t size, ByteReader extras) {
+    while (extras.rest().size() >= 4) {
+        const auto id = extras.fixed<uint16_t>();
+        ByteReader field(extras.take(extras.fixed<uint16_t>()));
+        if (id != 1) continue;
+        if (size == UINT32_MAX) field.take(8);
+        if (member.stored_size == UINT32_MAX) member.stored_size = field.fixed<uint64_t>();
+        if (member.offset == UINT32_MAX) member.offset = field.fixed<uint64_t>();
+    }
+}
+
+ZipMember read_entry(ByteReader& directory) {
+    const char* entry = directory.take(46).data();
+    ZipMember member{.name = std::string(directory.take(load<uint16_t>(entry + 28))),
+                     .offset = load<uint32_t>(entry + 42),
+                     .stored_size = load<uint32_t>(entry + 20),
+                     .checksum = load<uint32_t>(entry + 16),
+                     .method = load<uint16_t>(entry + 10),
+                     .is_encrypted = (entry[8] & encrypted_bit) != 0};
+    const ByteReader extras(directory.take(load<uint16_t>(entry + 30)));
+    if (member.offset == UINT32_MAX || member.stored_size == UINT32_MAX)
+        widen(member, load<uint32_t>(entry + 24), extras);
+    directory.take(load<uint16_t>(entry + 32));
+    return member;
+}
+
+Outcome cut_short() {
+    return {Status::partial, "it is cut short"};
+}
+
+Outcome copy_range(const Content& content, Slice range, const ZipDirectory::Take& take) {
+    std::string buffer;
+    for (uint64_t at = range.begin; at < range.end; at += piece_size)
+        take(content.read(at, std::min<uint64_t>(piece_size, range.end - at), buffer));
+    return {};
+}
+
+Outcome inflate_range(const Content& content, Slice range, const ZipDirectory::Take& take) {
+    z_stream stream{};
+    if (inflateInit2(&stream, -MAX_WBITS) != Z_OK) throw std::bad_alloc();
+    const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+    std::string buffer;
+    std::array<char, piece_size> unpacked;
+    for (uint64_t at = range.begin;;) {
+        if (stream.avail_in == 0 && at < range.end) {
+            const std::string_view bytes = content.read(at, std::min<uint64_t>(piece_size, range.end - at), buffer);
+            stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
+            stream.avail_in = bytes.size();
+            at += bytes.size();
+        }
+        stream.next_out = reinterpret_cast<Bytef*>(unpacked.data());
+        stream.avail_out = piece_size;
+        const int result = inflate(&stream, Z_NO_FLUSH);
+        if (stream.avail_out < piece_size) take({unpacked.data(), piece_size - stream.avail_out});
+        if (result == Z_STREAM_END) return {};
+        if (result == Z_BUF_ERROR) return cut_short();
+        if (result != Z_OK) return {Status::corrupt, "its data is damaged"};
+    }
+}
+
+}  // namespace
+
+ZipDirectory::ZipDirectory(const Content& content) : content_(content), is_whole_(read_directory()) {
+    if (!is_whole_) search_for_members();
+    std::stable_sort(members_.begin(), members_.end(),
+                     [](const ZipMember& a, const ZipMember& b) { return a.offset < b.offset; });
+    uint64_t limit = content.size();
+    for (auto member = members_.rbegin(); member != members_.rend(); ++member)
+        member->limit = std::exchange(limit, std::min(limit, member->offset));
+    std::erase_if(members_, [](const ZipMember& member) { return member.name.ends_with('/'); });
+}
+
+bool ZipDirectory::read_directory() try {
+    constexpr size_t end_size = 22;
+    constexpr size_t locator_size = 20;
+    constexpr size_t largest_directory = size_t{64} << 20;
+    std::string buffer;
+    const uint64_t tail_size = std::min<uint64_t>(content_.size(), locator_size + end_size + UINT16_MAX);
+    const std::string_view tail = content_.read(content_.size() - tail_size, tail_size, buffer);
+    const size_t end = tail.size() < end_size ? std::string_view::npos : tail.rfind("PK\5\6", tail.size() - end_size);
+    if (end == std::string_view::npos) return false;
+
+    uint64_t size = load<uint32_t>(&tail[end + 12]);
+    uint64_t offset = load<uint32_t>(&tail[end + 16]);
+    if (end >= locator_size && tail.substr(end - locator_size).starts_with("PK\6\7")) {
+        const uint64_t wide_end = std::min(load<uint64_t>(&tail[end - 12]), content_.size());
+        ByteReader record(content_.read(wide_end, 56, buffer));
+        record.take(40);
+        size = record.fixed<uint64_t>();
+        offset = record.fixed<uint64_t>();
+    }
+    if (size > largest_directory || offset > content_.size()) return false;
+    ByteReader directory(content_.read(offset, size, buffer));
+    while (directory.rest().starts_with("PK\1\2")) members_.push_back(read_entry(directory));
+    return directory.done();
+} catch (const DamageError&) {
+    return false;
+}
+
+/// The end of the content if there is none.
+uint64_t ZipDirectory::find_header(uint64_t from) const {
+    constexpr size_t step = 4096;
+    std::string buffer;
+    for (; from < content_.size(); from += step) {
+        const size_t at = content_.read(from, step + header_mark.size() - 1, buffer).find(header_mark);
+        if (at != std::string_view::npos) return from + at;
+    }
+    return content_.size();
+}
+
+void ZipDirectory::search_for_members() {
+    constexpr size_t most_members = 100'000;
+    constexpr size_t longest_name = 1024;
+    members_.clear();
+    std::string buffer;
+    for (uint64_t at = find_header(0); at + header_size < content_.size() && members_.size() < most_members;) {
+        const std::string_view header = content_.read(at, header_size + longest_name, buffer);
+        const auto stored_size = load<uint32_t>(&header[18]);
+        const bool is_described = (header[6] & described_later_bit) == 0 && stored_size != UINT32_MAX;
+        members_.push_back({.name = std::string(header.substr(header_size, load<uint16_t>(&header[26]))),
+                            .offset = at,
+                            .stored_size = is_described ? stored_size : 0,
+                            .checksum = load<uint32_t>(&header[14]),
+                            .method = load<uint16_t>(&header[8]),
+                            .is_encrypted = (header[6] & encrypted_bit) != 0,
+                            .is_described = is_described});
+        at = find_header(at + header_length(header) + members_.back().stored_size);
+    }
+}
+
+Outcome ZipDirectory::read(const ZipMember& member, const Take& take) const {
+    if (member.is_encrypted) return {Status::encrypted, "it needs a password"};
+    if (member.method != 0 && member.method != Z_DEFLATED)
+        return {Status::unsupported, "its compression method is not supported"};
+    std::string buffer;
+    const std::string_view header = content_.read(std::min(member.offset, content_.size()), header_size, buffer);
+    if (header.size() < header_size || !header.starts_with(header_mark))
+        return {Status::corrupt, "its data is damaged"};
+
+    const uint64_t begin = std::min(member.offset + header_length(header), member.limit);
+    const uint64_t room = member.limit - begin;
+    const Slice range{begin, begin + (member.is_described ? std::min(member.stored_size, room) : room)};
+    uLong checksum = 0;
+    const auto unpack = member.method == 0 || (member.is_described && member.stored_size == 0) ? copy_range : inflate_range;
+    Outcome outcome = unpack(content_, range, [&](std::string_view bytes) {
+        checksum = crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+        take(bytes);
+    });
+    if (!outcome.ok() || !member.is_described || checksum == member.checksum) return outcome;
+    return member.stored_size > room ? cut_short() : Outcome{Status::corrupt, "its checksum is wrong"};
+}
+
+}  // namespace windrow
