@@ -65,8 +65,9 @@ std::string head_of(const ZipDirectory& zip, const ZipMember& member) {
 /// The name if it is that of a document's type; else empty.
 std::string checked(std::string_view type) {
     constexpr size_t longest_type = 100;
-    const bool well_formed = type.size() <= longest_type && type.starts_with("application/") &&
-                             std::all_of(type.begin(), type.end(), [](char c) { return c > ' ' && c <= '~'; });
+    const bool well_formed =
+        type.size() <= longest_type && type.starts_with("application/") &&
+        std::all_of(type.begin(), type.end(), [](char c) { return c > ' ' && c <= '~'; });
     return well_formed && kind_of_type(type) == Kind::document ? std::string(type) : "";
 }
 
@@ -83,7 +84,8 @@ std::string type_by_main_part(std::string_view list) {
     if (!value_with(list, "xps-fixeddocumentsequence+xml").empty()) return "application/vnd.ms-xpsdocument";
     const std::string_view main = value_with(list, ".main+xml");
     const size_t macros = main.find(".macroenabled");
-    if (macros != std::string_view::npos) return checked(std::string(main.substr(0, macros)) + ".macroenabled.12");
+    if (macros != std::string_view::npos)
+        return checked(std::string(main.substr(0, macros)) + ".macroenabled.12");
     return checked(main.substr(0, main.rfind(".main")));
 }
 
@@ -96,7 +98,8 @@ std::string stated_type(const ZipDirectory& zip, const ZipMember& member, std::s
 
 std::string_view type_by_names(const std::vector<std::string>& names, std::span<const Package> candidates) {
     const auto has = [&](std::string_view start) {
-        return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return name.starts_with(start); });
+        return std::any_of(names.begin(), names.end(),
+                           [&](const std::string& name) { return name.starts_with(start); });
     };
     for (const Package& package : candidates) {
         if (has(package.marker) && has(package.main_part)) return package.type;

@@ -68,7 +68,8 @@ Outcome inflate_range(const Content& content, Slice range, const ZipDirectory::T
     std::array<char, piece_size> unpacked;
     for (uint64_t at = range.begin;;) {
         if (stream.avail_in == 0 && at < range.end) {
-            const std::string_view bytes = content.read(at, std::min<uint64_t>(piece_size, range.end - at), buffer);
+            const std::string_view bytes =
+                content.read(at, std::min<uint64_t>(piece_size, range.end - at), buffer);
             stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
             stream.avail_in = bytes.size();
             at += bytes.size();
@@ -102,7 +103,8 @@ bool ZipDirectory::read_directory() try {
     std::string buffer;
     const uint64_t tail_size = std::min<uint64_t>(content_.size(), locator_size + end_size + UINT16_MAX);
     const std::string_view tail = content_.read(content_.size() - tail_size, tail_size, buffer);
-    const size_t end = tail.size() < end_size ? std::string_view::npos : tail.rfind("PK\5\6", tail.size() - end_size);
+    const size_t end =
+        tail.size() < end_size ? std::string_view::npos : tail.rfind("PK\5\6", tail.size() - end_size);
     if (end == std::string_view::npos) return false;
 
     uint64_t size = load<uint32_t>(&tail[end + 12]);
@@ -138,7 +140,8 @@ void ZipDirectory::search_for_members() {
     constexpr size_t longest_name = 1024;
     members_.clear();
     std::string buffer;
-    for (uint64_t at = find_header(0); at + header_size < content_.size() && members_.size() < most_members;) {
+    for (uint64_t at = find_header(0);
+         at + header_size < content_.size() && members_.size() < most_members;) {
         const std::string_view header = content_.read(at, header_size + longest_name, buffer);
         const auto stored_size = load<uint32_t>(&header[18]);
         const bool is_described = (header[6] & described_later_bit) == 0 && stored_size != UINT32_MAX;
@@ -158,7 +161,8 @@ Outcome ZipDirectory::read(const ZipMember& member, const Take& take) const {
     if (member.method != 0 && member.method != Z_DEFLATED)
         return {Status::unsupported, "its compression method is not supported"};
     std::string buffer;
-    const std::string_view header = content_.read(std::min(member.offset, content_.size()), header_size, buffer);
+    const std::string_view header =
+        content_.read(std::min(member.offset, content_.size()), header_size, buffer);
     if (header.size() < header_size || !header.starts_with(header_mark))
         return {Status::corrupt, "its data is damaged"};
 
@@ -166,7 +170,8 @@ Outcome ZipDirectory::read(const ZipMember& member, const Take& take) const {
     const uint64_t room = member.limit - begin;
     const Slice range{begin, begin + (member.is_described ? std::min(member.stored_size, room) : room)};
     uLong checksum = 0;
-    const auto unpack = member.method == 0 || (member.is_described && member.stored_size == 0) ? copy_range : inflate_range;
+    const auto unpack =
+        member.method == 0 || (member.is_described && member.stored_size == 0) ? copy_range : inflate_range;
     Outcome outcome = unpack(content_, range, [&](std::string_view bytes) {
         checksum = crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
         take(bytes);

@@ -9,7 +9,8 @@ namespace {
 
 /// The part that a relative URL in a part of `folder` names.
 Part* resolve(Package& package, std::string_view folder, const std::string& url) {
-    const std::filesystem::path name = std::string(folder) + decode_hex_escapes(url.substr(0, url.find('#')), '%');
+    const std::filesystem::path name =
+        std::string(folder) + decode_hex_escapes(url.substr(0, url.find('#')), '%');
     return package.find(name.lexically_normal().string());
 }
 

@@ -83,16 +83,39 @@ const Rule& rule_for(std::string_view name) {
         add({"sp"}, {shape});
         add({"ph"}, {placeholder});
         add({"v"}, {value});
-        add({"oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter"}, {page_header});
+        add({"oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter"},
+            {page_header});
         add({"coreProperties", "Properties", "DocumentProperties"}, {properties});
         add({"part"}, {flat_part});
         add({"binData", "binaryData"}, {base64});
         add({"Cell"}, {shape_cell});
         add({"Relationship"}, {relationship});
         // Geometry, formulas, phonetic guides and schemas.
-        add({"posOffset", "align", "pctWidth", "pctHeight", "pctPosHOffset", "pctPosVOffset", "from", "to", "tabs",
-             "tabLst", "f", "formula", "sqref", "formatCode", "ClientData", "tableStyleId", "timing", "fldData", "rPh",
-             "contentTypeSchema", "FormTemplates", "StyleSheets", "DocumentSettings", "styles", "OLEObject"},
+        add({"posOffset",
+             "align",
+             "pctWidth",
+             "pctHeight",
+             "pctPosHOffset",
+             "pctPosVOffset",
+             "from",
+             "to",
+             "tabs",
+             "tabLst",
+             "f",
+             "formula",
+             "sqref",
+             "formatCode",
+             "ClientData",
+             "tableStyleId",
+             "timing",
+             "fldData",
+             "rPh",
+             "contentTypeSchema",
+             "FormTemplates",
+             "StyleSheets",
+             "DocumentSettings",
+             "styles",
+             "OLEObject"},
             {skipped});
         add({"docPr", "cNvPr"}, {other, {"title", "descr"}});
         add({"shape"}, {other, {"alt"}});

@@ -9,7 +9,19 @@ namespace windrow {
 namespace {
 
 /// What a part is for, in the order of reading.
-enum class Use : uint8_t { properties, main, styles, strings, sheet, page, fixed_page, extra, links, none, child };
+enum class Use : uint8_t {
+    properties,
+    main,
+    styles,
+    strings,
+    sheet,
+    page,
+    fixed_page,
+    extra,
+    links,
+    none,
+    child
+};
 
 /// By the last word of a content type or, for a package that has lost its list, the stem of the usual name.
 std::optional<Use> use_by_word(std::string_view word) {
@@ -28,11 +40,37 @@ std::optional<Use> use_by_word(std::string_view word) {
         add(Use::extra, {"comments", "vml"});
         add(Use::links, {"rels"});
         // These hold no text of their own, and are often most of a package's XML.
-        add(Use::none, {"theme", "themeoverride", "styleswitheffects", "fonttable", "websettings", "numbering",
-                        "tablestyles", "viewprops", "presprops", "calcchain", "chartstyle", "chartcolorstyle",
-                        "diagramlayout", "diagramstyle", "diagramcolors", "diagramdrawing", "customxmlproperties",
-                        "printersettings", "binindexws", "windows", "table", "printing", "fdseq", "fdoc", "frag",
-                        "struct", "dict", "icc", "icm", "sigs", "psdsor"});
+        add(Use::none, {"theme",
+                        "themeoverride",
+                        "styleswitheffects",
+                        "fonttable",
+                        "websettings",
+                        "numbering",
+                        "tablestyles",
+                        "viewprops",
+                        "presprops",
+                        "calcchain",
+                        "chartstyle",
+                        "chartcolorstyle",
+                        "diagramlayout",
+                        "diagramstyle",
+                        "diagramcolors",
+                        "diagramdrawing",
+                        "customxmlproperties",
+                        "printersettings",
+                        "binindexws",
+                        "windows",
+                        "table",
+                        "printing",
+                        "fdseq",
+                        "fdoc",
+                        "frag",
+                        "struct",
+                        "dict",
+                        "icc",
+                        "icm",
+                        "sigs",
+                        "psdsor"});
         return table;
     }();
     const auto found = uses.find(word);
@@ -47,7 +85,8 @@ std::string_view stem_of(std::string_view key) {
 /// `type` is in lower case, and empty unless the package states one for this very part.
 Use use_of(const Part& part, std::string_view type) {
     const std::string_view extension = part.extension();
-    const bool is_xml = extension == "xml" || (type.starts_with("application/") && type.ends_with("+xml") && type != "application/xhtml+xml");
+    const bool is_xml = extension == "xml" || (type.starts_with("application/") && type.ends_with("+xml") &&
+                                               type != "application/xhtml+xml");
     const bool is_records = extension == "bin" && type.starts_with("application/vnd.ms-excel.");
     if (is_font(part) || part.key.starts_with("docprops/thumbnail.") || part.key.starts_with("[trash]/") ||
         part.key.starts_with("_xmlsignatures/") || part.key.ends_with("_pt.xml"))
@@ -75,7 +114,8 @@ std::vector<std::pair<Use, Part*>> plan_reading(Package& package) {
     for (Part& part : package.parts()) {
         if (!part.is_used) plan.emplace_back(use_of(part, types[&part]), &part);
     }
-    std::stable_sort(plan.begin(), plan.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+    std::stable_sort(plan.begin(), plan.end(),
+                     [](const auto& a, const auto& b) { return a.first < b.first; });
     return plan;
 }
 

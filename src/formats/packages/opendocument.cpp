@@ -38,7 +38,8 @@ Role role_of(std::string_view name) {
         const auto add = [&](Role role, std::initializer_list<std::string_view> names) {
             for (const std::string_view key : names) table_of_roles[key] = role;
         };
-        add(paragraph, {"p", "h", "note", "footnote", "endnote", "annotation", "ruby-text", "source-code", "math"});
+        add(paragraph,
+            {"p", "h", "note", "footnote", "endnote", "annotation", "ruby-text", "source-code", "math"});
         add(label, {"title", "desc", "creator"});
         add(space, {"s"});
         add(tab, {"tab", "tab-stop"});
@@ -50,9 +51,11 @@ Role role_of(std::string_view name) {
         add(change, {"change-info"});
         add(frame, {"frame"});
         add(master_page, {"master-page"});
-        add(hideable, {"table-column", "section", "table-properties", "text-properties", "drawing-page-properties", "properties"});
+        add(hideable, {"table-column", "section", "table-properties", "text-properties",
+                       "drawing-page-properties", "properties"});
         add(hidden_text, {"hidden-text", "hidden-paragraph"});
-        add(control, {"text", "textarea", "formatted-text", "combobox", "button", "checkbox", "radio", "fixed-text", "option", "item"});
+        add(control, {"text", "textarea", "formatted-text", "combobox", "button", "checkbox", "radio",
+                      "fixed-text", "option", "item"});
         add(properties, {"meta"});
         add(base64, {"binary-data"});
         add(skipped, {"note-citation", "settings", "styles"});
@@ -69,7 +72,8 @@ class OpenDocumentReader : public XmlReader {
 
   private:
     void start(const Element& element) override {
-        const bool is_property = !open_.empty() && (open_.back() == Role::properties || open_.back() == Role::property);
+        const bool is_property =
+            !open_.empty() && (open_.back() == Role::properties || open_.back() == Role::property);
         const Role role = is_property ? Role::property : begin(role_of(element.name), element);
         if (role == Role::skipped) return skip_element();
         if (role == Role::paragraph) {
@@ -94,7 +98,8 @@ class OpenDocumentReader : public XmlReader {
             case Role::cell: begin_cell(element); break;
             case Role::link: prose_.link(element.text("href")); break;
             case Role::change: prose_.flag(flags::revisions); break;
-            case Role::frame: return in_master_page_ && is_prompt(element["class"]) ? Role::skipped : Role::paragraph;
+            case Role::frame:
+                return in_master_page_ && is_prompt(element["class"]) ? Role::skipped : Role::paragraph;
             case Role::master_page: in_master_page_ = true; break;
             case Role::hidden_text:
                 prose_.flag(flags::hidden);
@@ -196,8 +201,9 @@ bool is_furniture(const Part& part) {
     const std::string_view file = base_name(key);
     return key == "mimetype" || key.starts_with("meta-inf/") || key.starts_with("thumbnails/") ||
            key.find("objectreplacements/") != std::string_view::npos ||
-           key.find("configurations2/") != std::string_view::npos || file == "settings.xml" || file == "meta.xml" ||
-           file == "manifest.rdf" || file == "layout-cache" || file == "script-lc.xml" || file == "script-lb.xml" || is_font(part);
+           key.find("configurations2/") != std::string_view::npos || file == "settings.xml" ||
+           file == "meta.xml" || file == "manifest.rdf" || file == "layout-cache" ||
+           file == "script-lc.xml" || file == "script-lb.xml" || is_font(part);
 }
 
 }  // namespace
@@ -207,7 +213,8 @@ void parse_opendocument(const Input& input, Sink& sink) {
     if (Part* manifest = package.find("META-INF/manifest.xml")) {
         package.read_elements(*manifest, [](const Element& element) {
             if (element.name == "encryption-data")
-                throw Trouble(Status::encrypted, "it has a password, and Windrow cannot decrypt OpenDocument");
+                throw Trouble(Status::encrypted,
+                              "it has a password, and Windrow cannot decrypt OpenDocument");
         });
     }
     for (const std::string_view name : {"meta.xml", "content.xml", "styles.xml"}) {

@@ -92,7 +92,8 @@ void Package::note(const Outcome& outcome) {
 
 void Package::finish(bool gave_other_text) {
     prose.finish();
-    const auto count = std::count_if(parts_.begin(), parts_.end(), [](const Part& part) { return !part.is_used; });
+    const auto count =
+        std::count_if(parts_.begin(), parts_.end(), [](const Part& part) { return !part.is_used; });
     if (count > 0) sink_.declare_children(prose.children() + count);
     // Locators go on from those of any children that the XML itself held.
     uint64_t locator = prose.children();

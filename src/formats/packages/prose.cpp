@@ -15,12 +15,14 @@ constexpr size_t flush_size = size_t{64} << 10;
 constexpr size_t longest_paragraph = size_t{4} << 20;
 constexpr size_t largest_base64 = size_t{256} << 20;
 
-constexpr auto author_names = std::to_array<std::string_view>(
-    {"creator", "initial-creator", "author", "lastmodifiedby", "lastauthor"});
-constexpr auto date_names = std::to_array<std::string_view>({"created", "creation-date", "modified", "lastsaved", "date"});
+constexpr auto author_names =
+    std::to_array<std::string_view>({"creator", "initial-creator", "author", "lastmodifiedby", "lastauthor"});
+constexpr auto date_names =
+    std::to_array<std::string_view>({"created", "creation-date", "modified", "lastsaved", "date"});
 constexpr auto prose_names = std::to_array<std::string_view>(
-    {"title", "subject", "description", "keyword", "keywords", "category", "contentstatus", "company", "manager",
-     "user-defined", "printed-by", "publisher", "contributor", "rights", "identifier", "source", "coverage"});
+    {"title", "subject", "description", "keyword", "keywords", "category", "contentstatus", "company",
+     "manager", "user-defined", "printed-by", "publisher", "contributor", "rights", "identifier", "source",
+     "coverage"});
 
 bool is_among(std::string_view name, std::span<const std::string_view> names) {
     return std::find(names.begin(), names.end(), name) != names.end();
@@ -37,7 +39,8 @@ std::optional<int64_t> parse_date(std::string_view text) {
     if (!period) return std::nullopt;
     const std::string_view offset = text.substr(zone);
     if (offset.size() != 6) return period->first;
-    const int64_t minutes = number_in<uint8_t>(offset.substr(1, 2)) * 60 + number_in<uint8_t>(offset.substr(4));
+    const int64_t minutes =
+        number_in<uint8_t>(offset.substr(1, 2)) * 60 + number_in<uint8_t>(offset.substr(4));
     return period->first + (offset[0] == '-' ? 60 : -60) * minutes;
 }
 
@@ -61,7 +64,8 @@ void Prose::add(std::string_view text, Change change) {
     if (paragraph.earlier && change != Change::inserted) *paragraph.earlier += text;
     const size_t size = paragraph.text.size() + (paragraph.earlier ? paragraph.earlier->size() : 0);
     // Best cut between words.
-    if (size >= longest_paragraph * (!text.empty() && is_space(text.back()) ? 1 : 2)) write_paragraph(paragraph);
+    if (size >= longest_paragraph * (!text.empty() && is_space(text.back()) ? 1 : 2))
+        write_paragraph(paragraph);
 }
 
 void Prose::close_paragraph() {
@@ -158,9 +162,11 @@ void Prose::give_base64(std::string_view name) {
     const std::string encoded = std::exchange(base64_, {});
     ++children_;
     body_is_open_ = false;
-    sink_.begin_child({children_, name.empty() ? "object-" + std::to_string(children_) : std::string(name), name.empty()});
+    sink_.begin_child(
+        {children_, name.empty() ? "object-" + std::to_string(children_) : std::string(name), name.empty()});
     sink_.child_bytes(decode_base64(encoded));
-    sink_.end_child(encoded.size() <= largest_base64 ? Outcome() : Outcome{Status::limit, "it is over 256 MB of base64"});
+    sink_.end_child(encoded.size() <= largest_base64 ? Outcome()
+                                                     : Outcome{Status::limit, "it is over 256 MB of base64"});
 }
 
 void Prose::finish() {

@@ -29,11 +29,13 @@ void Workbook::write_shared_string(size_t index) {
 }
 
 void Workbook::write_number(double value, size_t style) {
-    write_text(is_plain(style) ? format_number(value) : format_number(value, styles_[style], counts_from_1904));
+    write_text(is_plain(style) ? format_number(value)
+                               : format_number(value, styles_[style], counts_from_1904));
 }
 
 bool Workbook::is_plain(size_t style) const {
-    return style >= styles_.size() || (styles_[style].form == NumberStyle::Form::plain && styles_[style].digits < 2);
+    return style >= styles_.size() ||
+           (styles_[style].form == NumberStyle::Form::plain && styles_[style].digits < 2);
 }
 
 void Workbook::write_unused_strings() {

@@ -53,7 +53,8 @@ std::string read_rich_string(ByteReader& record) {
 
 /// Thirty bits of an integer or of a double, perhaps in hundredths.
 double rk_value(int32_t rk) {
-    const double value = (rk & 2) != 0 ? rk >> 2 : std::bit_cast<double>(static_cast<uint64_t>(rk & ~3) << 32);
+    const double value =
+        (rk & 2) != 0 ? rk >> 2 : std::bit_cast<double>(static_cast<uint64_t>(rk & ~3) << 32);
     return (rk & 1) != 0 ? value / 100 : value;
 }
 
@@ -95,11 +96,10 @@ class RecordReader {
 
   private:
     void read_record(uint32_t type, ByteReader record) {
-        if ((type >= cell_rk && type <= formula_truth) || type == cell_rich_text) return read_cell(type, record);
+        if ((type >= cell_rk && type <= formula_truth) || type == cell_rich_text)
+            return read_cell(type, record);
         switch (type) {
-            case row_header:
-                prose_.end_row();
-                return hide_if((record.take(12).back() & 0x10) != 0);
+            case row_header: prose_.end_row(); return hide_if((record.take(12).back() & 0x10) != 0);
             case column: return hide_if((record.take(17).back() & 1) != 0);
             case sheet:
                 hide_if(record.fixed<uint32_t>() != 0);
@@ -116,7 +116,9 @@ class RecordReader {
             case cell_style:
                 if (in_cell_styles_) workbook_.add_style(record.fixed<uint32_t>() >> 16);
                 return;
-            case workbook_properties: workbook_.counts_from_1904 = (record.fixed<uint32_t>() & 1) != 0; return;
+            case workbook_properties:
+                workbook_.counts_from_1904 = (record.fixed<uint32_t>() & 1) != 0;
+                return;
             case header_and_footer:
                 prose_.end_row();
                 record.take(2);

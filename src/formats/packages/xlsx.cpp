@@ -40,10 +40,12 @@ class WorkbookMarkup : public OfficeMarkup {
             table_depth_ = depth();
             return;
         }
-        if (name == "numFmt") workbook_.add_format(number_in<uint32_t>(element["numFmtId"]), element.text("formatCode"));
+        if (name == "numFmt")
+            workbook_.add_format(number_in<uint32_t>(element["numFmtId"]), element.text("formatCode"));
         if (name == "dxfs" || name == "colors") return skip_element();
         if (name == "workbookPr" && element.is_set("date1904")) workbook_.counts_from_1904 = true;
-        if ((name == "col" && element.is_set("hidden")) || (name == "sheet" && element["state"].ends_with("idden")))
+        if ((name == "col" && element.is_set("hidden")) ||
+            (name == "sheet" && element["state"].ends_with("idden")))
             prose_.flag(flags::hidden);
         OfficeMarkup::start(element);
     }
@@ -105,7 +107,8 @@ class WorkbookMarkup : public OfficeMarkup {
 
     void write_value() {
         if (type_ == CellType::shared) return workbook_.write_shared_string(number_in<size_t>(trim(value_)));
-        if (type_ == CellType::truth) return workbook_.write_text(value_ == "0" || value_ == "false" ? "FALSE" : "TRUE");
+        if (type_ == CellType::truth)
+            return workbook_.write_text(value_ == "0" || value_ == "false" ? "FALSE" : "TRUE");
         if (type_ == CellType::text) {
             decode_escapes(value_);
         } else if (!is_as_typed()) {

@@ -8,10 +8,12 @@ namespace {
 
 /// Whether an attribute may hold words, a name, a reference number or an address, rather than a setting.
 bool is_worth_keeping(std::string_view prefix, std::string_view name, std::string_view value) {
-    constexpr auto drawing = std::to_array<std::string_view>(
-        {"style", "class", "d", "points", "transform", "viewBox", "fill", "stroke", "x", "y", "width", "height"});
+    constexpr auto drawing =
+        std::to_array<std::string_view>({"style", "class", "d", "points", "transform", "viewBox", "fill",
+                                         "stroke", "x", "y", "width", "height"});
     return value.size() > 2 && value != "true" && value != "false" && !value.starts_with("data:") &&
-           prefix != "xsi" && prefix != "xml" && std::find(drawing.begin(), drawing.end(), name) == drawing.end();
+           prefix != "xsi" && prefix != "xml" &&
+           std::find(drawing.begin(), drawing.end(), name) == drawing.end();
 }
 
 /// Writes the text of any XML, each piece on the line that it has in the file.
@@ -29,9 +31,10 @@ class XmlTextReader : public XmlReader {
     static constexpr size_t flush_size = size_t{64} << 10;
 
     void start(const Element& element) override {
-        element.for_each_attribute([&](std::string_view prefix, std::string_view name, const std::string& value) {
-            if (is_worth_keeping(prefix, name, value)) attributes_.append(value).append(" ");
-        });
+        element.for_each_attribute(
+            [&](std::string_view prefix, std::string_view name, const std::string& value) {
+                if (is_worth_keeping(prefix, name, value)) attributes_.append(value).append(" ");
+            });
         // Those of an element within a sentence wait for the end of the element that holds the sentence.
         if (prose_depth_ == 0 || attributes_.size() > flush_size) write_attributes();
         pass_tag();
@@ -112,7 +115,8 @@ class RootReader : public XmlReader {
         skip_element();
         if (root.name == "wordDocument" && root.is_in("/wordml")) type = "application/vnd.ms-wordml";
         if (root.name == "package" && root.is_in("/xmlPackage")) type = "application/vnd.ms-xmlpackage";
-        if (root.name == "Workbook" && root.is_in("office:spreadsheet")) type = "application/vnd.ms-spreadsheetml";
+        if (root.name == "Workbook" && root.is_in("office:spreadsheet"))
+            type = "application/vnd.ms-spreadsheetml";
         if (root.name == "document" && root.is_in("opendocument:xmlns:office"))
             type = "application/vnd.oasis.opendocument.flat";
     }

@@ -39,7 +39,8 @@ bool Element::is_in(std::string_view part_of_namespace) const {
 }
 
 std::string_view Element::operator[](std::string_view attribute) const {
-    for (const char* const* at = attributes_; at != attributes_ + count_ * attribute_size; at += attribute_size) {
+    for (const char* const* at = attributes_; at != attributes_ + count_ * attribute_size;
+         at += attribute_size) {
         if (at[0][0] == attribute[0] && attribute == at[0]) return {at[3], at[4]};
     }
     return {};
@@ -52,7 +53,8 @@ bool Element::is_set(std::string_view attribute) const {
 
 void Element::for_each_attribute(
     const std::function<void(std::string_view, std::string_view, const std::string&)>& take) const {
-    for (const char* const* at = attributes_; at != attributes_ + count_ * attribute_size; at += attribute_size)
+    for (const char* const* at = attributes_; at != attributes_ + count_ * attribute_size;
+         at += attribute_size)
         take(at[1] != nullptr ? at[1] : "", at[0], unescape({at[3], at[4]}));
 }
 
@@ -108,7 +110,8 @@ struct XmlReader::Callbacks {
             const bool is_copy = std::less<>()(bytes, input.base) || std::less<>()(input.end, bytes);
             reader.settle(is_copy ? input.cur : bytes + size);
             const std::string_view text(chars(bytes), size);
-            const bool is_escaped_line_end = is_copy && text == "\n" && input.cur > input.base && input.cur[-1] == ';';
+            const bool is_escaped_line_end =
+                is_copy && text == "\n" && input.cur > input.base && input.cur[-1] == ';';
             if (reader.depth_ < reader.skipped_depth_) reader.text(is_escaped_line_end ? " " : text);
         });
     }
@@ -139,7 +142,8 @@ struct XmlReader::Callbacks {
             if (reader.parser_->inSubset != 0) return;
             if (reader.parser_->instate == XML_PARSER_ATTRIBUTE_VALUE) {
                 reader.replacement_ = " ";  // There the parser takes only one byte.
-            } else if (const auto declared = reader.entities_.find(chars(name)); declared != reader.entities_.end()) {
+            } else if (const auto declared = reader.entities_.find(chars(name));
+                       declared != reader.entities_.end()) {
                 reader.replacement_ = declared->second;
             } else {
                 // Feeds and DTDs that are not loaded mostly use HTML's names.
@@ -185,7 +189,8 @@ XmlReader::~XmlReader() {
 
 void XmlReader::feed(std::string_view bytes) {
     if (!decoder_) {
-        decoder_ = std::make_unique<Decoder>(declared_charset(bytes), [this](std::string_view utf8) { parse(utf8, false); });
+        decoder_ = std::make_unique<Decoder>(declared_charset(bytes),
+                                             [this](std::string_view utf8) { parse(utf8, false); });
     }
     decoder_->feed(bytes);
 }
@@ -213,7 +218,8 @@ void XmlReader::parse(std::string_view utf8, bool last) {
     if (error == XML_ERR_NO_MEMORY) throw std::bad_alloc();
     failed_ = failed_ || parser_->wellFormed == 0 || parser_->disableSAX != 0;
     if (!failed_) settle(parser_->input->cur);
-    const size_t reported = std::clamp<uint64_t>(settled_, held_from_, held_from_ + held_.size()) - held_from_;
+    const size_t reported =
+        std::clamp<uint64_t>(settled_, held_from_, held_from_ + held_.size()) - held_from_;
     held_.erase(0, reported);
     held_from_ += reported;
     if (failed_) unparsed(to_utf8(held_));

@@ -24,7 +24,8 @@ Width measure(std::string_view text, std::string_view indices) {
         const std::string_view glyph = indices.substr(0, indices.find(';'));
         indices.remove_prefix(std::min(glyph.size() + 1, indices.size()));
         const size_t comma = glyph.find(',');
-        const double advance = comma == std::string_view::npos ? 0 : number_in<double>(glyph.substr(comma + 1));
+        const double advance =
+            comma == std::string_view::npos ? 0 : number_in<double>(glyph.substr(comma + 1));
         guesses += advance > 0 ? 0 : 1;
         width.ems += advance > 0 ? advance / 100 : is_wide ? 1 : usual_width;
     }

@@ -21,11 +21,12 @@ int number_of(const Properties& properties, const char* key) {
 /// A spreadsheet's cell holds a number or a date in its properties, not as text.
 std::string value_of(const Properties& cell) {
     if (cell["librevenge:year"] != nullptr) {
-        return fmt::format("{:04}-{:02}-{:02}", number_of(cell, "librevenge:year"), number_of(cell, "librevenge:month"),
-                           number_of(cell, "librevenge:day"));
+        return fmt::format("{:04}-{:02}-{:02}", number_of(cell, "librevenge:year"),
+                           number_of(cell, "librevenge:month"), number_of(cell, "librevenge:day"));
     }
     if (cell["librevenge:hours"] != nullptr)
-        return fmt::format("{:02}:{:02}", number_of(cell, "librevenge:hours"), number_of(cell, "librevenge:minutes"));
+        return fmt::format("{:02}:{:02}", number_of(cell, "librevenge:hours"),
+                           number_of(cell, "librevenge:minutes"));
     const librevenge::RVNGProperty* value = cell["librevenge:value"];
     if (value == nullptr) return {};
     const bool is_text = value->getUnit() == librevenge::RVNG_UNIT_ERROR;
@@ -41,7 +42,8 @@ std::unique_ptr<librevenge::RVNGInputStream> stream_of(const Content& content) {
     if (content.size() > largest) throw Trouble(Status::limit, "it is over 512 MB");
     std::string buffer;
     const std::string_view bytes = content.read(0, content.size(), buffer);
-    return std::make_unique<librevenge::RVNGStringStream>(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    return std::make_unique<librevenge::RVNGStringStream>(
+        reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
 template <class Work>
@@ -93,7 +95,8 @@ void Collector::metadata(const Properties& properties) {
 
 void Collector::page(const Properties& properties) {
     prose.end_row();
-    for (const char* key : {"librevenge:sheet-name", "draw:name"}) guarded([&] { prose.line(text_of(properties, key)); });
+    for (const char* key : {"librevenge:sheet-name", "draw:name"})
+        guarded([&] { prose.line(text_of(properties, key)); });
 }
 
 void Collector::link(const Properties& properties) {
@@ -133,7 +136,9 @@ bool Collector::found_text() {
 void Collector::finish(bool succeeded) {
     const bool has_content = found_text() || prose.children() > 0;
     prose.finish();
-    if (!succeeded) throw Trouble(has_content ? Status::partial : Status::corrupt, "it is damaged, or of a version that cannot be read");
+    if (!succeeded)
+        throw Trouble(has_content ? Status::partial : Status::corrupt,
+                      "it is damaged, or of a version that cannot be read");
     if (!has_content) throw Trouble(Status::partial, "no text was found in it");
 }
 

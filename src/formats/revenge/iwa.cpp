@@ -5,7 +5,8 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
-// The file is Snappy blocks that hold protocol buffers: a header that lists messages, the messages, and so on.
+// The file is Snappy blocks that hold protocol buffers: a header that lists messages, the messages, and so
+// on.
 namespace windrow {
 namespace {
 
@@ -28,13 +29,15 @@ std::string unpack(ByteReader file) {
         if (!snappy::GetUncompressedLength(block.data(), block.size(), &size) || start + size > largest)
             throw DamageError("a block has a wrong size");
         bytes.resize(start + size);
-        if (!snappy::RawUncompress(block.data(), block.size(), &bytes[start])) throw DamageError("a block is damaged");
+        if (!snappy::RawUncompress(block.data(), block.size(), &bytes[start]))
+            throw DamageError("a block is damaged");
     }
     return bytes;
 }
 
 /// Calls `take` with the bytes of each field with this number.
-void for_each_field(std::string_view message, uint64_t number, const std::function<void(std::string_view)>& take) {
+void for_each_field(std::string_view message, uint64_t number,
+                    const std::function<void(std::string_view)>& take) {
     for (ByteReader fields(message); !fields.done();) {
         const uint64_t tag = fields.varint();
         std::string_view value = fields.rest();
@@ -72,7 +75,8 @@ void for_each_iwa_text(std::string_view file, const std::function<void(std::stri
                 case table_data:
                 case table_data_segment:
                 case other_table_data:
-                    return for_each_field(message, 3, [&](std::string_view entry) { for_each_field(entry, 3, take); });
+                    return for_each_field(message, 3,
+                                          [&](std::string_view entry) { for_each_field(entry, 3, take); });
                 default: return;
             }
         });

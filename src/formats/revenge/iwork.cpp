@@ -25,8 +25,9 @@ bool shows_encryption(const ZipMember& member) {
 
 /// Whether a member repeats the document or holds only settings.
 bool is_furniture(std::string_view name) {
-    for (const std::string_view start : {"index", "metadata/", "quicklook/", "preview", "thumbs/", "contents/pkginfo",
-                                         "buildversionhistory", "data/mt-", "data/st-", "data/presetimagefill"}) {
+    for (const std::string_view start :
+         {"index", "metadata/", "quicklook/", "preview", "thumbs/", "contents/pkginfo", "buildversionhistory",
+          "data/mt-", "data/st-", "data/presetimagefill"}) {
         if (name.starts_with(start)) return true;
     }
     return name.ends_with(".chrtshr");
@@ -66,7 +67,8 @@ bool add_missed_text(const ZipDirectory& zip, Collector& collector, bool is_oute
         if (!is_inner_zip && !member.name.ends_with(".iwa")) continue;
         std::string bytes;
         const Outcome outcome = zip.read(member, [&](std::string_view piece) {
-            if ((bytes += piece).size() > largest) throw Trouble(Status::limit, "a part of it is over 512 MB");
+            if ((bytes += piece).size() > largest)
+                throw Trouble(Status::limit, "a part of it is over 512 MB");
         });
         is_whole &= outcome.ok();
         try {
@@ -116,8 +118,9 @@ void parse_iwork(const Input& input, Sink& sink) {
     give_members(zip, was_read, sink);
     if (!is_whole) throw Trouble(has_text ? Status::partial : Status::corrupt, "it is damaged");
     if (was_read) return;
-    throw Trouble(Status::partial, has_text ? "its layout could not be read, so numbers in tables may be missing"
-                                            : "no text was found in it; any XML and preview that it has are its children");
+    throw Trouble(Status::partial,
+                  has_text ? "its layout could not be read, so numbers in tables may be missing"
+                           : "no text was found in it; any XML and preview that it has are its children");
 }
 
 }  // namespace windrow

@@ -42,7 +42,9 @@ void parse_wordperfect(const Input& input, Sink& sink) {
     const WPDConfidence confidence = WPDocument::isFileFormatSupported(stream.get());
     if (confidence == WPD_CONFIDENCE_NONE) refuse_version();
     if (confidence == WPD_CONFIDENCE_UNSUPPORTED_ENCRYPTION) refuse_locked();
-    const char* password = confidence == WPD_CONFIDENCE_SUPPORTED_ENCRYPTION ? wordperfect_password(*stream, *input.settings) : nullptr;
+    const char* password = confidence == WPD_CONFIDENCE_SUPPORTED_ENCRYPTION
+                               ? wordperfect_password(*stream, *input.settings)
+                               : nullptr;
     Collector collector(sink);
     TextListener listener(collector);
     collector.finish(WPDocument::parse(stream.get(), &listener, password) == WPD_OK);
@@ -54,14 +56,16 @@ void parse_works(const Input& input, Sink& sink) {
     WPSKind kind = WPS_TEXT;
     WPSCreator creator = WPS_MSWORKS;
     bool lacks_charset = false;
-    const WPSConfidence confidence = WPSDocument::isFileFormatSupported(stream.get(), kind, creator, lacks_charset);
+    const WPSConfidence confidence =
+        WPSDocument::isFileFormatSupported(stream.get(), kind, creator, lacks_charset);
     if (confidence == WPS_CONFIDENCE_NONE) refuse_version();
 
     Collector collector(sink);
     TextListener text(collector);
     SheetListener sheets(collector);
     const auto parse = [&](const char* password) {
-        return kind == WPS_TEXT ? WPSDocument::parse(stream.get(), &text, password) : WPSDocument::parse(stream.get(), &sheets, password);
+        return kind == WPS_TEXT ? WPSDocument::parse(stream.get(), &text, password)
+                                : WPSDocument::parse(stream.get(), &sheets, password);
     };
     if (confidence != WPS_CONFIDENCE_SUPPORTED_ENCRYPTION) {
         const WPSResult result = parse("");

@@ -64,8 +64,8 @@ class Listener : public Interface {
     // NOLINTEND(readability-identifier-naming,modernize-use-override)
 
   private:
-    // clang-format on
-    Collector& collector_;
+        // clang-format on
+        Collector& collector_;
 };
 
 using TextListener = Listener<librevenge::RVNGTextInterface>;

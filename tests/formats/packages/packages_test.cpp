@@ -37,27 +37,31 @@ Recorder xml(const std::string& text) {
 }
 
 TEST(Word, ARevisedParagraphReadsAsItWasAndAsItIs) {
-    const Recorder result = parse(docx("<p>" + run("a wind") + run("fall ") + "<del><r><delText>bribe</delText></r></del><ins>" +
-                                       run("fee") + "</ins>" + run(" paid") + "</p>"));
+    const Recorder result =
+        parse(docx("<p>" + run("a wind") + run("fall ") + "<del><r><delText>bribe</delText></r></del><ins>" +
+                   run("fee") + "</ins>" + run(" paid") + "</p>"));
     EXPECT_EQ(body(result), "a windfall bribe paid\na windfall fee paid");
     EXPECT_EQ(result.of(Field::flag), Strings{"revisions"});
 }
 
 TEST(Word, ATextBoxComesOnceAndOutsideItsSentence) {
     const std::string box = "<posOffset>99</posOffset><p>" + run("box") + "</p>";
-    EXPECT_EQ(body(parse(docx("<p>" + run("one ") + "<Choice>" + box + "</Choice><Fallback>" + box + "</Fallback>" + run("two") + "</p>"))),
+    EXPECT_EQ(body(parse(docx("<p>" + run("one ") + "<Choice>" + box + "</Choice><Fallback>" + box +
+                              "</Fallback>" + run("two") + "</p>"))),
               "box\none two");
 }
 
 TEST(Word, GivesTablesPropertiesLinksAndChildren) {
-    const Recorder result = parse(docx(
-        "<tr><tc><p>" + run("a") + "</p></tc><tc><p><r><rPr><vanish/></rPr><t>b</t></r></p></tc></tr>",
-        {{"docProps/core.xml", "<coreProperties" + word + "><title>T</title><creator>Ann</creator><revision>7</revision>"
-                               "<modified>2020-01-02T03:04:05.6+01:00</modified></coreProperties>"},
-         {"word/_rels/document.xml.rels", "<R><Relationship Target='mailto:a%40b.org?x&amp;y' TargetMode='External'/></R>"},
-         {"word/header1.xml", "<hdr><p>" + run("head") + "</p></hdr>"},
-         {"word/media/image1.png", "picture"},
-         {"stowaway.txt", "secret"}}));
+    const Recorder result = parse(
+        docx("<tr><tc><p>" + run("a") + "</p></tc><tc><p><r><rPr><vanish/></rPr><t>b</t></r></p></tc></tr>",
+             {{"docProps/core.xml", "<coreProperties" + word +
+                                        "><title>T</title><creator>Ann</creator><revision>7</revision>"
+                                        "<modified>2020-01-02T03:04:05.6+01:00</modified></coreProperties>"},
+              {"word/_rels/document.xml.rels",
+               "<R><Relationship Target='mailto:a%40b.org?x&amp;y' TargetMode='External'/></R>"},
+              {"word/header1.xml", "<hdr><p>" + run("head") + "</p></hdr>"},
+              {"word/media/image1.png", "picture"},
+              {"stowaway.txt", "secret"}}));
     EXPECT_EQ(body(result), "a\tb\nhead\nmailto:a@b.org?x&y");
     EXPECT_EQ(result.of(Field::title), Strings{"T"});
     EXPECT_EQ(result.of(Field::author), Strings{"Ann"});
@@ -68,15 +72,18 @@ TEST(Word, GivesTablesPropertiesLinksAndChildren) {
 }
 
 TEST(Package, TheMainPartGivesTheTypeWhateverItsName) {
-    const Recorder result = parse(package({{"theme.xml", "<d><p>" + run("text") + "</p></d>"}},
-        "<Override PartName='/theme.xml' ContentType='application/vnd.ms-word.template.macroEnabledTemplate.main+xml'/>"));
+    const Recorder result =
+        parse(package({{"theme.xml", "<d><p>" + run("text") + "</p></d>"}},
+                      "<Override PartName='/theme.xml' "
+                      "ContentType='application/vnd.ms-word.template.macroEnabledTemplate.main+xml'/>"));
     EXPECT_EQ(result.type, "application/vnd.ms-word.template.macroenabled.12");
     EXPECT_EQ(body(result), "text");
     EXPECT_TRUE(result.outcome.ok());
 }
 
 TEST(Package, DamageIsReportedAndCostsNoOtherText) {
-    const Recorder malformed = parse(docx("<p>" + run("one") + "</p><p>" + run("R & D") + run("two") + "</p>"));
+    const Recorder malformed =
+        parse(docx("<p>" + run("one") + "</p><p>" + run("R & D") + run("two") + "</p>"));
     EXPECT_EQ(malformed.outcome.status, Status::partial);
     for (const char* text : {"one", "R", "D", "two"}) EXPECT_THAT(body(malformed), HasSubstr(text));
 
@@ -84,7 +91,8 @@ TEST(Package, DamageIsReportedAndCostsNoOtherText) {
     const Recorder cut = parse(whole.substr(0, whole.find("[Content") - 30));
     EXPECT_EQ(cut.outcome.status, Status::partial);
     EXPECT_EQ(body(cut), "kept");
-    for (size_t size = 0; size < whole.size(); size += 7) EXPECT_FALSE(parse(whole.substr(0, size), cut.type).outcome.ok());
+    for (size_t size = 0; size < whole.size(); size += 7)
+        EXPECT_FALSE(parse(whole.substr(0, size), cut.type).outcome.ok());
 
     std::string altered = zip_of({{"word/document.xml", "<t>right</t>"}}, "zip:compression=store");
     altered.replace(altered.find("right"), 5, "wrong");
@@ -92,7 +100,8 @@ TEST(Package, DamageIsReportedAndCostsNoOtherText) {
 }
 
 TEST(Package, ReadsZip64) {
-    const Recorder result = parse(zip_of({{"[Content_Types].xml", "<T/>"}, {"word/document.xml", "<t>wide</t>"}}, "zip:zip64"));
+    const Recorder result =
+        parse(zip_of({{"[Content_Types].xml", "<T/>"}, {"word/document.xml", "<t>wide</t>"}}, "zip:zip64"));
     EXPECT_EQ(body(result), "wide");
     EXPECT_TRUE(result.outcome.ok());
 }
@@ -100,20 +109,26 @@ TEST(Package, ReadsZip64) {
 TEST(Excel, CellsReadAsTyped) {
     const Recorder result = parse(package(
         {{"xl/workbook.xml", "<workbook><sheet name='Secret' state='veryHidden'/></workbook>"},
-         {"xl/styles.xml", "<s><numFmt numFmtId='164' formatCode='00000'/><cellXfs><xf/><xf numFmtId='14'/>"
-                           "<xf numFmtId='9'/><xf numFmtId='164'/></cellXfs></s>"},
-         {"xl/sharedStrings.xml", "<sst><si>" + run("jo") + run("in_x000D_ed") + "<rPh><t>no</t></rPh></si><si><t>orphan</t></si></sst>"},
+         {"xl/styles.xml",
+          "<s><numFmt numFmtId='164' formatCode='00000'/><cellXfs><xf/><xf numFmtId='14'/>"
+          "<xf numFmtId='9'/><xf numFmtId='164'/></cellXfs></s>"},
+         {"xl/sharedStrings.xml", "<sst><si>" + run("jo") + run("in_x000D_ed") +
+                                      "<rPh><t>no</t></rPh></si><si><t>orphan</t></si></sst>"},
          {"xl/worksheets/sheet1.xml",
-          "<worksheet" + excel + "><sheetData><row><c t='s'><v>0</v></c><c><f>A1</f><v>1.23456789012E11</v></c>"
-          "<c><v>4.4000000000000004</v></c></row><row><c s='1'><v>43831</v></c><c s='2'><v>0.07</v></c>"
-          "<c s='3'><v>2139</v></c><c t='inlineStr'><is><t>own</t></is></c></row></sheetData>"
-          "<oddHeader>&amp;L&amp;\"Arial\"&amp;12left&amp;Rright</oddHeader></worksheet>"}}));
-    EXPECT_EQ(body(result), "Secret\njoin ed\t123456789012\t4.4\n2020-01-01\t7%\t02139\town\nleft right\norphan");
+          "<worksheet" + excel +
+              "><sheetData><row><c t='s'><v>0</v></c><c><f>A1</f><v>1.23456789012E11</v></c>"
+              "<c><v>4.4000000000000004</v></c></row><row><c s='1'><v>43831</v></c><c s='2'><v>0.07</v></c>"
+              "<c s='3'><v>2139</v></c><c t='inlineStr'><is><t>own</t></is></c></row></sheetData>"
+              "<oddHeader>&amp;L&amp;\"Arial\"&amp;12left&amp;Rright</oddHeader></worksheet>"}}));
+    EXPECT_EQ(body(result),
+              "Secret\njoin ed\t123456789012\t4.4\n2020-01-01\t7%\t02139\town\nleft right\norphan");
     EXPECT_EQ(result.of(Field::flag), Strings{"hidden"});
 }
 
 TEST(Excel, ReadsBinaryRecords) {
-    const auto record = [](char type, const std::string& data) { return std::string{type, static_cast<char>(data.size())} + data; };
+    const auto record = [](char type, const std::string& data) {
+        return std::string{type, static_cast<char>(data.size())} + data;
+    };
     const auto number = [](uint32_t value) { return std::string(bytes_of(value)); };
     const std::string cell(8, '\0');
     const std::string cells = record(7, cell + number(0)) + record(2, cell + number(1234 << 2 | 3));
@@ -128,12 +143,15 @@ TEST(Excel, ReadsBinaryRecords) {
 }
 
 TEST(PowerPoint, SlidesComeInOrderWithoutTheLayoutsPrompts) {
-    const auto shape = [](const std::string& inside, const std::string& text) { return "<sp>" + inside + "<p>" + run(text) + "</p></sp>"; };
-    const Recorder result = parse(package(
-        {{"ppt/presentation.xml", "<presentation/>"},
-         {"ppt/slides/slide10.xml", "<sld show='0'>" + shape("<ph/>", "ten") + "</sld>"},
-         {"ppt/slides/slide2.xml", "<sld>" + shape("", "two") + "</sld>"},
-         {"ppt/slideLayouts/slideLayout1.xml", "<sldLayout>" + shape("<ph/>", "Click") + shape("", "motto") + "</sldLayout>"}}));
+    const auto shape = [](const std::string& inside, const std::string& text) {
+        return "<sp>" + inside + "<p>" + run(text) + "</p></sp>";
+    };
+    const Recorder result =
+        parse(package({{"ppt/presentation.xml", "<presentation/>"},
+                       {"ppt/slides/slide10.xml", "<sld show='0'>" + shape("<ph/>", "ten") + "</sld>"},
+                       {"ppt/slides/slide2.xml", "<sld>" + shape("", "two") + "</sld>"},
+                       {"ppt/slideLayouts/slideLayout1.xml",
+                        "<sldLayout>" + shape("<ph/>", "Click") + shape("", "motto") + "</sldLayout>"}}));
     EXPECT_EQ(body(result), "two\nten\nmotto");
     EXPECT_EQ(result.of(Field::flag), Strings{"hidden"});
 }
@@ -143,19 +161,25 @@ TEST(Xps, JoinsPiecesAndAdjacentRuns) {
         return "<Glyphs FontRenderingEmSize='10' Indices=',50;,50' UnicodeString='" + text + "' OriginX='" +
                std::to_string(x) + "' OriginY='" + std::to_string(y) + "'/>";
     };
-    const Recorder result = parse(zip_of({{"_rels/.rels", "<R/>"},
-         {"Documents/1/Pages/1.fpage/[1].last.piece", glyphs("to", 24, 9) + glyphs("me", 0, 30) + "</FixedPage>"},
+    const Recorder result = parse(zip_of(
+        {{"_rels/.rels", "<R/>"},
+         {"Documents/1/Pages/1.fpage/[1].last.piece",
+          glyphs("to", 24, 9) + glyphs("me", 0, 30) + "</FixedPage>"},
          {"Documents/1/Pages/1.fpage/[0].piece", "<FixedPage>" + glyphs("ta", 0, 9) + glyphs("lk", 10, 9)}}));
     EXPECT_EQ(body(result), "talk to\nme");
     EXPECT_TRUE(result.outcome.ok());
 }
 
 TEST(OpenDocument, ReadsNotesChangesAndNumbers) {
-    const std::string content = "<document xmlns='urn:oasis:names:tc:opendocument:xmlns:office:1.0'><meta><title>T</title></meta>"
-        "<change-info/><p>a<s/>wo<span>rd</span><note><note-citation>1</note-citation><p>note</p></note> on</p>"
+    const std::string content =
+        "<document xmlns='urn:oasis:names:tc:opendocument:xmlns:office:1.0'><meta><title>T</title></meta>"
+        "<change-info/><p>a<s/>wo<span>rd</span><note><note-citation>1</note-citation><p>note</p></note> "
+        "on</p>"
         "<table-row visibility='collapse'><table-cell value='1234.5'><p>1,234.50</p></table-cell>"
         "<table-cell value='7'><p>7</p></table-cell></table-row><binary-data>aGk=</binary-data></document>";
-    for (const Recorder& result : {xml(content), parse(zip_of({{"mimetype", "application/vnd.oasis.opendocument.text"}, {"content.xml", content}}))}) {
+    for (const Recorder& result :
+         {xml(content), parse(zip_of({{"mimetype", "application/vnd.oasis.opendocument.text"},
+                                      {"content.xml", content}}))}) {
         EXPECT_EQ(body(result), "note\na word on\n1,234.50\t1234.5\t7");
         EXPECT_EQ(result.of(Field::title), Strings{"T"});
         EXPECT_EQ(result.of(Field::flag), (Strings{"hidden", "revisions"}));
@@ -164,16 +188,21 @@ TEST(OpenDocument, ReadsNotesChangesAndNumbers) {
 }
 
 TEST(OpenDocument, AnEncryptedOneSaysSo) {
-    EXPECT_EQ(parse(zip_of({{"content.xml", "noise"}, {"META-INF/manifest.xml", "<m><encryption-data/></m>"}})).outcome.status, Status::encrypted);
+    EXPECT_EQ(
+        parse(zip_of({{"content.xml", "noise"}, {"META-INF/manifest.xml", "<m><encryption-data/></m>"}}))
+            .outcome.status,
+        Status::encrypted);
 }
 
 TEST(Epub, FollowsTheSpineAndReportsLockedChapters) {
     Members book = {{"mimetype", "application/epub+zip"},
-        {"b/book.opf", "<package><title xmlns='http://purl.org/dc/elements/1.1/'>T</title>"
-                       "<item id='a' href='a.html' media-type='application/xhtml+xml'/>"
-                       "<item id='z' href='../z%201.html' media-type='application/xhtml+xml'/><itemref idref='z'/></package>"},
-        {"b/a.html", "<p>last</p>"},
-        {"z 1.html", "<html><head><title/><script src='a.js'/></head><p>first</p></html>"}};
+                    {"b/book.opf",
+                     "<package><title xmlns='http://purl.org/dc/elements/1.1/'>T</title>"
+                     "<item id='a' href='a.html' media-type='application/xhtml+xml'/>"
+                     "<item id='z' href='../z%201.html' media-type='application/xhtml+xml'/><itemref "
+                     "idref='z'/></package>"},
+                    {"b/a.html", "<p>last</p>"},
+                    {"z 1.html", "<html><head><title/><script src='a.js'/></head><p>first</p></html>"}};
     EXPECT_THAT(body(parse(zip_of(book))), testing::MatchesRegex("first\\s*\\|last\\s*"));
     EXPECT_EQ(parse(zip_of(book)).of(Field::title), Strings{"T"});
     book.emplace_back("META-INF/encryption.xml", "<e><CipherReference URI='b/a.html'/></e>");
@@ -181,7 +210,8 @@ TEST(Epub, FollowsTheSpineAndReportsLockedChapters) {
 }
 
 TEST(Xml, KeepsLinesAndSentences) {
-    EXPECT_EQ(body(xml("<?xml version='1.0' encoding='ISO-8859-2'?>\n<a\n n='1'><b who='Ann &amp; Bo'>see <i href='a@b.org'>this</i>"
+    EXPECT_EQ(body(xml("<?xml version='1.0' encoding='ISO-8859-2'?>\n<a\n n='1'><b who='Ann &amp; Bo'>see <i "
+                       "href='a@b.org'>this</i>"
                        " \xB3&#10;x</b>\n<!--note-->\n<![CDATA[<raw>]]>&eacute;</a>")),
               "\n\nAnn & Bo see this ł x a@b.org \nnote\n<raw>é");
 }
@@ -190,23 +220,30 @@ TEST(Xml, GoesOnAsPlainTextAfterAFault) {
     EXPECT_EQ(body(xml("<a><b>one</b>\n<b>R & D</c> two</a>")), "one\nR & D</c> two</a>");
     EXPECT_EQ(body(xml("<a>one</a><a>two</a>")), "one <a>two</a>");
     EXPECT_THAT(body(xml("<a>one <b c='cut")), HasSubstr("cut"));
-    EXPECT_EQ(body(xml("<a>" + repeated("<b>é</b>\n", 30'000) + "<\1 end")), repeated("é\n", 30'000) + "<\1 end");
+    EXPECT_EQ(body(xml("<a>" + repeated("<b>é</b>\n", 30'000) + "<\1 end")),
+              repeated("é\n", 30'000) + "<\1 end");
     EXPECT_THAT(body(xml(repeated("<a>", 10'000) + "deep")), EndsWith("deep"));
 }
 
 TEST(Xml, EntitiesNeitherLoadFilesNorMultiply) {
     const TemporaryFolder folder;
     replace_file(folder / "private", "leaked");
-    const std::string text = body(xml("<!DOCTYPE a [<!ENTITY f SYSTEM '" + folder / "private" + "'><!ENTITY % p SYSTEM '" + folder / "private" +
-                                      "'><!ENTITY x 'ha'><!ENTITY y '&x;&x;'>]><a>&f; say &x; &y; end</a>"));
+    const std::string text =
+        body(xml("<!DOCTYPE a [<!ENTITY f SYSTEM '" + folder / "private" + "'><!ENTITY % p SYSTEM '" +
+                 folder / "private" + "'><!ENTITY x 'ha'><!ENTITY y '&x;&x;'>]><a>&f; say &x; &y; end</a>"));
     EXPECT_THAT(text, EndsWith("say ha &x;&x; end"));
     EXPECT_THAT(text, Not(HasSubstr("leaked")));
 }
 
 TEST(Xml, Office2003ReadsAsADocument) {
-    EXPECT_EQ(body(xml("<wordDocument xmlns='http://schemas.microsoft.com/office/word/2003/wordml'><p>" + run("jo") + run("in") + "</p></wordDocument>")), "join");
-    EXPECT_EQ(body(xml("<Workbook xmlns='urn:schemas-microsoft-com:office:spreadsheet'><Worksheet Name='S'><Row><Cell><Data>a<B>b</B></Data></Cell>"
-                       "<Cell><Data Type='DateTime'>2020-01-02T00:00:00.000</Data></Cell></Row></Worksheet></Workbook>")), "S\nab\t2020-01-02");
+    EXPECT_EQ(body(xml("<wordDocument xmlns='http://schemas.microsoft.com/office/word/2003/wordml'><p>" +
+                       run("jo") + run("in") + "</p></wordDocument>")),
+              "join");
+    EXPECT_EQ(body(xml("<Workbook xmlns='urn:schemas-microsoft-com:office:spreadsheet'><Worksheet "
+                       "Name='S'><Row><Cell><Data>a<B>b</B></Data></Cell>"
+                       "<Cell><Data "
+                       "Type='DateTime'>2020-01-02T00:00:00.000</Data></Cell></Row></Worksheet></Workbook>")),
+              "S\nab\t2020-01-02");
 }
 
 }  // namespace

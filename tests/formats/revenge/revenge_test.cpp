@@ -23,7 +23,7 @@ TEST(WordPerfect, GivesParagraphs) {
 }
 
 TEST(WordPerfect, NoTextAndNoPasswordAreTrouble) {
-    EXPECT_EQ(parse(wordperfect("\n\n")).outcome.status, Status::partial);
+    EXPECT_EQ(parse(wordperfect(repeated(" ", 20))).outcome.status, Status::partial);
     EXPECT_EQ(parse(wordperfect("scrambled", "ab")).outcome.status, Status::encrypted);
 }
 
@@ -31,8 +31,10 @@ TEST(Lotus, GivesLabelsAndNumbers) {
     const auto record = [](uint16_t type, const std::string& data) {
         return std::string(bytes_of(type)) + std::string(bytes_of(static_cast<uint16_t>(data.size()))) + data;
     };
-    const Recorder result = parse(record(0, "\6\4") + record(6, "\0\0\0\0\1\0\0\0"s) + record(15, "\xFF\0\0\0\0'Barley\0"s) +
-                                  record(14, "\xFF\1\0\0\0"s + std::string(bytes_of(std::bit_cast<uint64_t>(1234.56789)))) + record(1, ""));
+    const Recorder result =
+        parse(record(0, "\6\4") + record(6, "\0\0\0\0\1\0\0\0"s) + record(15, "\xFF\0\0\0\0'Barley\0"s) +
+              record(14, "\xFF\1\0\0\0"s + std::string(bytes_of(std::bit_cast<uint64_t>(1234.56789)))) +
+              record(1, ""));
     EXPECT_THAT(result.of(Field::body), ElementsAre(EndsWith("Barley\t1234.56789")));
     EXPECT_TRUE(result.outcome.ok());
 }
@@ -57,10 +59,11 @@ std::string iwa(uint64_t type, const std::string& message) {
 }
 
 TEST(IWork, TextSurvivesAnUnknownLayout) {
-    const Recorder result = parse(zip_of({{"Index/Document.iwa", iwa(2001, field(3, "one\ntwo\none")) + iwa(3056, field(1, "remark"))},
-                                          {"Index/Tables/DataList.iwa", iwa(6005, field(3, field(3, "cell")))},
-                                          {"Data/photo.png", "picture"},
-                                          {"preview.jpg", "copy"}}));
+    const Recorder result = parse(
+        zip_of({{"Index/Document.iwa", iwa(2001, field(3, "one\ntwo\none")) + iwa(3056, field(1, "remark"))},
+                {"Index/Tables/DataList.iwa", iwa(6005, field(3, field(3, "cell")))},
+                {"Data/photo.png", "picture"},
+                {"preview.jpg", "copy"}}));
     EXPECT_EQ(result.of(Field::body), Strings{"one\ntwo\nremark\ncell"});
     EXPECT_EQ(result.listing(), Strings{"Data/photo.png=picture"});
     EXPECT_EQ(result.outcome.status, Status::partial);
@@ -68,11 +71,13 @@ TEST(IWork, TextSurvivesAnUnknownLayout) {
 
 TEST(IWork, UnreadXmlBecomesAChildAndAPasswordIsReported) {
     EXPECT_EQ(parse(zip_of({{"index.apxl", "<a>text</a>"}})).listing(), Strings{"index.apxl=<a>text</a>"});
-    EXPECT_EQ(parse(zip_of({{"Index/Document.iwa", "noise"}, {".iwpv2", "salt"}})).outcome.status, Status::encrypted);
+    EXPECT_EQ(parse(zip_of({{"Index/Document.iwa", "noise"}, {".iwpv2", "salt"}})).outcome.status,
+              Status::encrypted);
 }
 
 TEST(Revenge, OtherBytesAreNeverAnEmptyDocument) {
-    for (const char* type : {"application/vnd.visio", "application/vnd.ms-publisher", "application/vnd.ms-works"})
+    for (const char* type :
+         {"application/vnd.visio", "application/vnd.ms-publisher", "application/vnd.ms-works"})
         EXPECT_FALSE(parse(random_bytes(2000), type).outcome.ok()) << type;
 }
 
