@@ -123,8 +123,9 @@ bool is_table(std::string_view text, char separator) {
         quoted ^= text[at] == '"';
         if (quoted) continue;
         if (text[at] == separator) {
-            const bool ends_row = text.substr(at + 1, 1).find_first_of("\r\n") == 0;
-            if (rows == 0 && (at == 0 || ends_row || text.substr(at + 1).starts_with(' '))) return false;
+            const bool ends_phrase =
+                (separators == 0 || separator == ';') && text.substr(at + 1, 1).find_first_of("\r\n") == 0;
+            if (rows == 0 && (at == 0 || ends_phrase || text.substr(at + 1).starts_with(' '))) return false;
             ++separators;
         } else if (text[at] == '\n') {
             if (rows++ == 0) width = separators;

@@ -11,8 +11,8 @@
 #include "base/error.h"
 #include "base/time.h"
 #include "base/utf8.h"
+#include "formats/ole1_object.h"
 #include "formats/rtf/controls.h"
-#include "formats/rtf/object.h"
 #include "formats/rtf/output.h"
 #include "formats/rtf/tokenizer.h"
 #include "text/charset.h"
@@ -268,9 +268,9 @@ class Reader {
     }
 
     void give_object(std::string_view bytes, Outcome outcome) {
-        Object object{.bytes = bytes};
+        Ole1Object object{.bytes = bytes};
         try {
-            object = unwrap_object(bytes, code_page_);
+            object = unwrap_ole1_object(bytes, code_page_);
         } catch (const DamageError&) {
             if (outcome.ok()) outcome = {Status::corrupt, "the object's header is damaged"};
         }
@@ -279,7 +279,7 @@ class Reader {
         give(object, "object", {}, outcome);
     }
 
-    void give(const Object& file, std::string_view noun, std::string_view name_ending,
+    void give(const Ole1Object& file, std::string_view noun, std::string_view name_ending,
               const Outcome& outcome) {
         if (file.bytes.empty() && file.name.empty()) return;
         Child child{++children_, file.name, file.name.empty()};

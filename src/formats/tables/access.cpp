@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "formats/blob.h"
 #include "formats/program.h"
+#include "formats/tables/access_files.h"
 #include "formats/tables/rows.h"
 #include "formats/tables/tables.h"
 #include "text/charset.h"
@@ -15,12 +16,14 @@ namespace {
 /// Stands between cells in the output of mdb-export, which leaves line ends in a cell as they are.
 constexpr char cell_end = '\x1F';
 constexpr char row_end = '\x1E';
+/// Access keeps attachments and lists of values in system tables with such names.
+constexpr std::string_view hidden_prefix = "f_";
 
 std::vector<std::string> list_tables(const File& file) {
-    Program program({{"mdb-tables", "-1", Program::file_path}, &file});
+    Program program({{"mdb-tables", "-1", "--system", Program::file_path}, &file});
     std::vector<std::string> tables;
     while (std::optional<std::string> name = program.read_line()) {
-        if (!name->empty()) tables.push_back(std::move(*name));
+        if (!name->empty() && !name->starts_with("MSys")) tables.push_back(std::move(*name));
     }
     program.finish();
     return tables;
@@ -29,46 +32,69 @@ std::vector<std::string> list_tables(const File& file) {
 class TableReader {
   public:
     TableReader(std::string_view name, Sink& sink, uint64_t& children)
-        : name_(to_utf8(name)), sink_(sink), rows_(sink), children_(children) {
-        rows_.cell(name_);
-        rows_.end_row();
-    }
+        : name_(to_utf8(name)), sink_(sink), rows_(sink), children_(children) {}
 
     void feed(std::string_view bytes) {
         for (const char c : bytes) {
-            if (c != cell_end && c != row_end) {
-                cell_ += c;
-                continue;
+            if (c == row_end) end_row();
+            if (c == row_end || c == cell_end) {
+                cells_.emplace_back();
+            } else {
+                cells_.back() += c;
             }
-            end_cell();
-            if (c == row_end) rows_.end_row();
         }
     }
 
   private:
-    void end_cell() {
-        const std::optional<std::string> bytes = binary_value();
-        const std::optional<std::string> text = bytes ? text_of_blob(*bytes) : to_utf8(cell_);
-        rows_.cell(text.value_or(""));
-        cell_.clear();
-        if (text || !bytes) return;
-        ++children_;
-        sink_.begin_child({children_, fmt::format("{}/object-{}", name_, children_), true});
-        sink_.child_bytes(*bytes);
-        sink_.end_child({});
+    void end_row() {
+        if (columns_.empty()) {
+            columns_ = cells_;
+            rows_.cell(name_);
+            rows_.end_row();
+            for (const std::string& column : columns_) rows_.cell(to_utf8(column));
+        } else if (!column_of("MSysResources_Data")) {  // Such a table holds the program's own themes.
+            for (size_t column = 0; column < cells_.size(); ++column) rows_.cell(read_cell(column));
+        }
+        rows_.end_row();
+        cells_.clear();
     }
 
-    /// Binary cells come as hex digits. A text of only such digits is never this long.
-    std::optional<std::string> binary_value() const {
+    std::optional<size_t> column_of(std::string_view name) const {
+        const size_t column = std::find(columns_.begin(), columns_.end(), name) - columns_.begin();
+        return column < std::min(columns_.size(), cells_.size()) ? std::optional(column) : std::nullopt;
+    }
+
+    /// Returns its text, unless it is a file, which becomes a child.
+    std::string read_cell(size_t column) {
+        // Binary cells come as hex digits, and only their length tells them from a text of such digits.
         constexpr size_t longest_text = 256;
-        return cell_.size() > longest_text ? from_hex(cell_) : std::nullopt;
+        const std::string& cell = cells_[column];
+        const bool is_attachment = name_.starts_with(hidden_prefix) && column == column_of("FileData");
+        std::optional<std::string> bytes =
+            cell.size() > (is_attachment ? 0 : longest_text) ? from_hex(cell) : std::nullopt;
+        if (!bytes) return to_utf8(cell);
+        std::optional<StoredFile> file =
+            is_attachment ? unwrap_attachment_cell(*bytes) : unwrap_ole_cell(*bytes);
+        if (!file) {
+            if (const std::optional<std::string> text = text_of_blob(*bytes)) return *text;
+            file = StoredFile{{}, std::move(*bytes)};
+        }
+        if (const std::optional<size_t> name = column_of("FileName"); name && is_attachment)
+            file->name = to_utf8(cells_[*name]);
+        Child child{++children_, file->name, file->name.empty()};
+        if (child.name_is_made_up) child.name = fmt::format("{}/object-{}", name_, children_);
+        sink_.begin_child(child);
+        sink_.child_bytes(file->bytes);
+        sink_.end_child({});
+        return {};
     }
 
     std::string name_;
     Sink& sink_;
     RowWriter rows_;
     uint64_t& children_;
-    std::string cell_;
+    std::vector<std::string> columns_;
+    std::vector<std::string> cells_ = {""};
 };
 
 }  // namespace

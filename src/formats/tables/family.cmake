@@ -1,1 +1,1 @@
-windrow_family(tables sqlite3)
+windrow_family(tables sqlite3 zlib)

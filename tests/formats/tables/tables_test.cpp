@@ -1,4 +1,8 @@
 #include <sqlite3.h>
+#include <zlib.h>
+
+#include <cstdlib>
+#include <filesystem>
 
 #include "base/bytes.h"
 #include "recorder.h"
@@ -68,6 +72,44 @@ TEST(Dbf, ReadsRowsInTheTablesCodePage) {
     EXPECT_EQ(whole.of(Field::flag), Strings{"hidden"});
     table.pop_back();
     EXPECT_EQ(parse(table).outcome.status, Status::partial);
+}
+
+std::string sized(const std::string& bytes) {
+    return std::string(bytes_of(static_cast<uint32_t>(bytes.size()))) + bytes;
+}
+
+std::string compressed_attachment(const std::string& file) {
+    const std::string data = "\x0C\0\0\0\1\0\0\0\0\0\0\0"s + file;
+    std::string packed(compressBound(data.size()), '\0');
+    uLongf size = packed.size();
+    compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(data.data()),
+             data.size());
+    return "\1\0\0\0"s + sized(data).substr(0, 4) + packed.substr(0, size);
+}
+
+/// mdbtools cannot make a database, so scripts stand in for its programs.
+TEST(Access, GivesRowsAndUnwrapsFiles) {
+    const std::string object = repeated("object ", 30);
+    const std::string ole_cell =
+        "\x15\x1C\4\0\1\5\0\0\2\0\0\0"s + sized("Paint\0"s) + sized("") + sized("") + sized(object);
+    const TemporaryFolder folder;
+    replace_file(folder / "mdb-tables", "#!/bin/sh\nprintf 'MSysACEs\\nf_1\\n'\n");
+    replace_file(folder / "mdb-export",
+                 "#!/bin/sh\nprintf 'FileData\x1F"
+                 "FileName\x1FOle\x1E" +
+                     to_hex(compressed_attachment("words")) +
+                     "\x1F"
+                     "a\nb\x1F" +
+                     to_hex(ole_cell) + "\x1E'\nexit 1\n");
+    for (const char* name : {"mdb-tables", "mdb-export"})
+        std::filesystem::permissions(folder / name, std::filesystem::perms::owner_all);
+    const std::string path = std::getenv("PATH");
+    ::setenv("PATH", folder.path().c_str(), 1);
+    const Recorder database = parse("\0\1\0\0Standard ACE DB\0"s);
+    ::setenv("PATH", path.c_str(), 1);
+    EXPECT_EQ(database.of(Field::body), Strings{"f_1\nFileData\tFileName\tOle\n\ta b\n"});
+    EXPECT_EQ(database.listing(), (Strings{"a\nb=words", "f_1/object-2=" + object}));
+    EXPECT_EQ(database.outcome.status, Status::partial);
 }
 
 TEST(Access, ADamagedFileIsNotTakenForAnEmptyOne) {

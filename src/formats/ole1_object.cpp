@@ -1,10 +1,10 @@
-#include "formats/rtf/object.h"
+#include "formats/ole1_object.h"
 
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "text/charset.h"
 
-namespace windrow::rtf {
+namespace windrow {
 namespace {
 
 std::string_view take_sized(ByteReader& in, uint64_t unit = 1) {
@@ -20,11 +20,11 @@ std::string_view take_terminated(ByteReader& in) {
 }
 
 /// Object Packager wraps any file. Newer versions repeat its names in UTF-16 after it.
-Object unwrap_package(std::string_view bytes, unsigned code_page) {
+Ole1Object unwrap_package(std::string_view bytes, unsigned code_page) {
     constexpr uint16_t embedded_file = 3;
     ByteReader in(bytes);
     in.take(2);
-    Object file{from_code_page(take_terminated(in), code_page)};
+    Ole1Object file{from_code_page(take_terminated(in), code_page)};
     take_terminated(in);  // The icon's path and number.
     in.take(2);
     if (in.fixed<uint16_t>() != embedded_file) return {file.name, bytes};
@@ -42,7 +42,7 @@ Object unwrap_package(std::string_view bytes, unsigned code_page) {
 
 }  // namespace
 
-Object unwrap_object(std::string_view bytes, unsigned code_page) {
+Ole1Object unwrap_ole1_object(std::string_view bytes, unsigned code_page) {
     constexpr uint32_t linked = 1;
     ByteReader in(bytes);
     in.take(4);
@@ -53,7 +53,7 @@ Object unwrap_object(std::string_view bytes, unsigned code_page) {
     take_sized(in);  // The part of it that is shown.
     const std::string_view data = take_sized(in);
     const bool is_package = equal_ignoring_case(program, "package") && !data.starts_with("\xD0\xCF");
-    return is_package ? unwrap_package(data, code_page) : Object{.bytes = data};
+    return is_package ? unwrap_package(data, code_page) : Ole1Object{.bytes = data};
 }
 
-}  // namespace windrow::rtf
+}  // namespace windrow

@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace windrow::rtf {
+namespace windrow {
 
-struct Object {
+struct Ole1Object {
     /// Empty if it has none.
     std::string name = {};
     std::string_view bytes = {};
@@ -14,6 +14,6 @@ struct Object {
 };
 
 /// Takes the file out of an OLE 1.0 object. Throws DamageError.
-Object unwrap_object(std::string_view bytes, unsigned code_page);
+Ole1Object unwrap_ole1_object(std::string_view bytes, unsigned code_page);
 
-}  // namespace windrow::rtf
+}  // namespace windrow
