@@ -1,0 +1,1 @@
+windrow_family(images libxml-2.0 zlib)

@@ -1,0 +1,106 @@
+#include "formats/family.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/error.h"
+#include "base/quantity.h"
+#include "formats/images/image.h"
+#include "formats/images/printed_text.h"
+#include "formats/images/recognition.h"
+#include "formats/images/xmp.h"
+
+namespace windrow {
+namespace {
+
+constexpr size_t largest_file = size_t{256} << 20;
+constexpr uint64_t most_decoded_bytes = uint64_t{256} << 20;
+
+/// Why the page is not to be recognised, if it is not.
+Outcome refusal(const Input& input, const Image::Page& page) {
+    const double pixels = static_cast<double>(page.width) * static_cast<double>(page.height);
+    const OcrSettings& ocr = input.settings->ocr;
+    if (ocr.enabled && input.is_in_message && pixels < static_cast<double>(ocr.least_pixels_in_mail)) {
+        return {Status::pending, "a small image in a message gets no OCR; set ocr.least_pixels_in_mail=0"};
+    }
+    if (ocr.enabled && pixels * static_cast<double>(page.decoded_bits) > 8.0 * most_decoded_bytes) {
+        return {Status::limit, fmt::format("decoding {} by {} pixels for OCR would take more than {}",
+                                           page.width, page.height, format_size(most_decoded_bytes))};
+    }
+    return {};
+}
+
+void read_image(void (*read_structure)(std::string_view, Image&), const Input& input, Sink& sink) {
+    std::string buffer;
+    const std::string_view bytes = input.content.read(0, largest_file, buffer);
+    Image image;
+    Outcome damage;
+    try {
+        read_structure(bytes, image);
+    } catch (const DamageError&) {
+        damage = {Status::partial, "the image is cut short or damaged"};
+    } catch (const Trouble& trouble) {
+        damage = trouble.outcome();
+    }
+    if (image.pages.empty() || image.pages[0].width == 0 || image.pages[0].height == 0) {
+        damage = {Status::corrupt, "the image's header is missing or damaged"};
+    } else {
+        image.description.add(Field::body, fmt::format("{}x{}", image.pages[0].width, image.pages[0].height));
+    }
+    if (input.content.size() > largest_file)
+        damage = {Status::limit,
+                  fmt::format("only the first {} of an image are read", format_size(largest_file))};
+    image.description.write(sink);
+
+    Recognition recognition(input, sink);
+    recognition.note(damage);
+    PrintedText text(sink);
+    for (const Image::Page& page : image.pages) {
+        if (!could_hold_a_word(page.width, page.height)) continue;
+        if (const Outcome refused = refusal(input, page); !refused.ok()) {
+            recognition.note(refused);
+        } else if (recognition.is_possible()) {
+            text.add_page(recognition.read(bytes, page.tiff_directory));
+        }
+    }
+    text.finish();
+    recognition.finish();
+}
+
+template <auto ReadStructure>
+void parse_image(const Input& input, Sink& sink) {
+    read_image(ReadStructure, input, sink);
+}
+
+/// Both kinds of block are made to be found in a file whose format is unknown.
+void parse_other_image(const Input& input, Sink& sink) {
+    std::string buffer;
+    const std::string_view bytes = input.content.read(0, largest_file, buffer);
+    Description description;
+    if (const size_t start = bytes.find("<x:xmpmeta"); start != std::string_view::npos)
+        read_xmp(bytes.substr(0, bytes.find("<?xpacket end", start)).substr(start), description);
+    for (const char* order : {"II*", "MM"}) {
+        if (const size_t start = bytes.find(std::string(exif_mark) + order); start != std::string_view::npos)
+            read_exif(bytes.substr(start), description);
+    }
+    description.write(sink);
+    throw Trouble(Status::unsupported, fmt::format("Windrow cannot decode the pixels of {}", input.type));
+}
+
+constexpr auto image_formats = std::to_array<Format>({
+    {"image/jpeg", parse_image<read_jpeg>},
+    {"image/png", parse_image<read_png>},
+    {"image/gif", parse_image<read_gif>},
+    {"image/tiff", parse_image<read_tiff>},
+    {"image/webp", parse_image<read_webp>},
+    {"image/bmp", parse_image<read_bmp>},
+    {"image/*", parse_other_image},
+});
+
+}  // namespace
+}  // namespace windrow
+
+void windrow_list_formats(std::span<const windrow::Format>* formats) {
+    *formats = windrow::image_formats;
+}

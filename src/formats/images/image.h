@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.h"
+#include "formats/images/description.h"
+
+namespace windrow {
+
+/// What is known of an image file without decoding its pixels.
+struct Image {
+    struct Page {
+        uint64_t width = 0;
+        uint64_t height = 0;
+        /// The memory that decoding takes for each pixel.
+        uint64_t decoded_bits = 32;
+        uint64_t tiff_directory = 0;
+    };
+
+    std::vector<Page> pages;
+    Description description;
+};
+
+// Each of these throws DamageError where the bytes end early or make no sense, and keeps what it found.
+void read_jpeg(std::string_view bytes, Image& image);
+void read_png(std::string_view bytes, Image& image);
+void read_gif(std::string_view bytes, Image& image);
+void read_webp(std::string_view bytes, Image& image);
+void read_bmp(std::string_view bytes, Image& image);
+void read_tiff(std::string_view bytes, Image& image);
+
+// Editors often leave these blocks broken, which says nothing of the image. They take what can be read.
+void read_exif(std::string_view bytes, Description& description);
+void read_iptc(std::string_view bytes, Description& description);
+void read_photoshop_resources(std::string_view bytes, Description& description);
+
+constexpr std::string_view exif_mark{"Exif\0\0", 6};
+
+inline uint64_t take_number(ByteReader& in, size_t size, bool is_big_endian = true) {
+    const std::string_view bytes = in.take(size);
+    uint64_t number = 0;
+    for (size_t at = 0; at < size; ++at)
+        number = number << 8 | static_cast<unsigned char>(bytes[is_big_endian ? at : size - 1 - at]);
+    return number;
+}
+
+}  // namespace windrow

@@ -1,0 +1,116 @@
+#include "formats/pdf/document.h"
+
+#include <ErrorCodes.h>
+#include <GlobalParams.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/ascii.h"
+#include "base/error.h"
+#include "base/utf8.h"
+
+namespace windrow {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+bool has_loss = false;
+
+/// Poppler complains of much that does no harm, and tells of real loss only in these words.
+void note_complaint(ErrorCategory /*category*/, Goffset /*position*/, const char* message) {
+    for (const char* sign :
+         {"in flate stream", "Bad LZW stream", "in ASCII85", "in ASCIIHex", "Unknown filter",
+          "Weird page contents", "XObject '", "No font in show", "Missing language pack"}) {
+        has_loss |= std::string_view(message).find(sign) != npos;
+    }
+}
+
+/// Before AES-256, a password is in PDFDocEncoding, whose letters are those of Latin-1.
+std::string in_latin1(std::string_view password) {
+    std::string narrow;
+    for (size_t at = 0; at < password.size();) narrow += static_cast<char>(next_character(password, at));
+    return narrow;
+}
+
+/// "NUMBER GENERATION" of the last object that is a catalog; else empty.
+std::string_view find_catalog(std::string_view bytes) {
+    const size_t type = bytes.rfind("/Catalog");
+    const size_t keyword = type == npos ? npos : bytes.rfind("obj", type);
+    if (keyword == npos) return {};
+    size_t start = keyword;
+    for (const auto belongs : {is_space, is_digit, is_space, is_digit}) {
+        while (start > 0 && belongs(bytes[start - 1])) --start;
+    }
+    return trim(bytes.substr(start, keyword - start));
+}
+
+}  // namespace
+
+bool take_loss() {
+    return std::exchange(has_loss, false);
+}
+
+PdfDocument::PdfDocument(const Input& input) : content_(input.content) {
+    static const GlobalParamsIniter poppler(note_complaint);
+    if (const File* file = content_.file()) {
+        const int descriptor = ::fcntl(file->descriptor(), F_DUPFD_CLOEXEC, 0);
+        if (descriptor < 0) throw Trouble(Status::unreadable, SystemError("open", {}).cause());
+        file_ = GooFile::open(descriptor);
+    }
+    open();
+    if (document_->getErrorCode() == errEncrypted) try_passwords(input.settings->passwords);
+    if (!document_->isOk()) add_missing_trailer();
+    if (!document_->isOk()) {
+        throw Trouble(Status::corrupt,
+                      is_cut_short() ? "the PDF is cut short" : "the PDF's catalog is missing or damaged");
+    }
+}
+
+void PdfDocument::open(const std::optional<GooString>& password) {
+    const std::string_view bytes = mended_.empty() ? content_.bytes() : mended_;
+    BaseStream* stream = nullptr;
+    if (file_ && mended_.empty()) {
+        stream =
+            new FileStream(file_.get(), 0, false, static_cast<Goffset>(content_.size()), Object(objNull));
+    } else {
+        stream = new MemStream(bytes.data(), 0, static_cast<Goffset>(bytes.size()), Object(objNull));
+    }
+    document_ = std::make_unique<PDFDoc>(stream, password, password);
+}
+
+void PdfDocument::try_passwords(const std::vector<std::string>& passwords) {
+    const auto opens = [this](const std::string& password) {
+        open(std::optional<GooString>(std::in_place, password));
+        return document_->getErrorCode() != errEncrypted;
+    };
+    for (const std::string& password : passwords) {
+        const std::string narrow = in_latin1(password);
+        if (opens(password) || (narrow != password && opens(narrow))) return;
+    }
+    throw Trouble(Status::encrypted,
+                  passwords.empty() ? "it needs a password" : "none of the passwords opens it");
+}
+
+/// Poppler finds the objects of a damaged file by itself, but gives up unless a trailer names the catalog.
+void PdfDocument::add_missing_trailer() {
+    constexpr size_t largest_mended = size_t{256} << 20;
+    std::string buffer;
+    const std::string_view bytes = content_.read(0, largest_mended, buffer);
+    const std::string_view catalog = find_catalog(bytes);
+    if (catalog.empty()) return;
+    mended_ = fmt::format("{}\nendstream\nendobj\ntrailer\n<< /Root {} R >>\n", bytes, catalog);
+    open();
+}
+
+bool PdfDocument::is_cut_short() const {
+    constexpr uint64_t tail_size = uint64_t{256} << 10;
+    std::string buffer;
+    const std::string_view tail =
+        content_.read(content_.size() - std::min(content_.size(), tail_size), tail_size, buffer);
+    const size_t end = tail.rfind("startxref");
+    return end == npos || tail.find(" obj", end) != npos;
+}
+
+}  // namespace windrow

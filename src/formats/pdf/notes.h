@@ -1,0 +1,16 @@
+#pragma once
+
+#include <PDFDoc.h>
+
+#include "formats/images/description.h"
+#include "formats/pdf/attachments.h"
+
+// The text of a PDF that is not drawn on its pages.
+namespace windrow {
+
+void read_metadata(PDFDoc& document, Description& description);
+/// Bookmarks, forms, and the files attached to the whole document.
+void read_catalog(PDFDoc& document, Description& notes, Attachments& attachments);
+void read_annotations(const Object& page, XRef& xref, Description& notes, Attachments& attachments);
+
+}  // namespace windrow

@@ -1,0 +1,215 @@
+#include <GlobalParams.h>
+#include <PDFDoc.h>
+#include <SplashOutputDev.h>
+#include <fmt/core.h>
+#include <glib.h>
+#include <splash/SplashBitmap.h>
+
+#include <numeric>
+
+#include "base/bytes.h"
+#include "recorder.h"
+
+namespace windrow {
+namespace {
+
+using namespace std::string_literals;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+const ParseSettings with_ocr{.ocr = {true, "eng"}};
+
+std::string stream(const std::string& bytes, const std::string& entries = "") {
+    return fmt::format("<< /Length {} {} >>\nstream\n{}\nendstream", bytes.size(), entries, bytes);
+}
+
+std::string line(int y, const std::string& text) {
+    return fmt::format("BT /F 12 Tf 10 {} Td ({}) Tj ET\n", y, text);
+}
+
+/// A PDF of one page. The other objects are numbered from 5.
+struct Pdf {
+    std::string contents;
+    std::string catalog;
+    std::string page;
+    std::string resources;
+    std::string trailer;
+    Strings objects;
+
+    std::string bytes() const {
+        Strings all = {
+            "<< /Type /Catalog /Pages 2 0 R " + catalog + " >>", "<< /Type /Pages /Count 1 /Kids [3 0 R] >>",
+            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 200 100] /Contents 4 0 R " + page +
+                " /Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> " +
+                resources + " >> >>",
+            stream(contents)};
+        all.insert(all.end(), objects.begin(), objects.end());
+        std::string file = "%PDF-1.7\n";
+        std::string table = fmt::format("xref\n0 {}\n0000000000 65535 f \n", all.size() + 1);
+        for (size_t at = 0; at < all.size(); ++at) {
+            table += fmt::format("{:010} 00000 n \n", file.size());
+            file += fmt::format("{} 0 obj\n{}\nendobj\n", at + 1, all[at]);
+        }
+        return fmt::format("{}{}trailer\n<< /Size {} /Root 1 0 R {} >>\nstartxref\n{}\n%%EOF\n", file, table,
+                           all.size() + 1, trailer, file.size());
+    }
+};
+
+std::string body_of(const Recorder& read) {
+    const Strings values = read.of(Field::body);
+    return std::accumulate(values.begin(), values.end(), std::string());
+}
+
+/// A page that is a picture of `text`, under a typed stamp.
+Pdf scan_of(const std::string& text) {
+    const GlobalParamsIniter poppler(nullptr);
+    const std::string typed = Pdf{line(60, text)}.bytes();
+    PDFDoc document(new MemStream(typed.data(), 0, std::ssize(typed), Object(objNull)));
+    SplashColor white = {0xFF};
+    SplashOutputDev device(splashModeMono8, 1, false, white);
+    device.startDoc(&document);
+    document.displayPage(&device, 1, 216, 216, 0, true, false, false);
+    const std::string pixels(reinterpret_cast<const char*>(device.getBitmap()->getDataPtr()), 600 * 300);
+    return {.contents = "q 200 0 0 100 0 0 cm /I Do Q " + line(58, "EXHIBIT 12"),
+            .resources = "/XObject << /I 5 0 R >>",
+            .objects = {stream(pixels,
+                               "/Subtype /Image /Width 600 /Height 300 /BitsPerComponent 8 "
+                               "/ColorSpace /DeviceGray")}};
+}
+
+std::string md5(const std::string& bytes) {
+    const std::unique_ptr<char, decltype(&g_free)> hex(
+        g_compute_checksum_for_string(G_CHECKSUM_MD5, bytes.data(), std::ssize(bytes)), g_free);
+    return from_hex(hex.get()).value_or("");
+}
+
+std::string rc4(const std::string& key, std::string bytes) {
+    std::array<uint8_t, 256> state{};
+    std::iota(state.begin(), state.end(), 0);
+    for (size_t i = 0, j = 0; i < 256; ++i) {
+        j = (j + state[i] + static_cast<uint8_t>(key[i % key.size()])) % 256;
+        std::swap(state[i], state[j]);
+    }
+    uint8_t i = 0;
+    uint8_t j = 0;
+    for (char& byte : bytes) {
+        j += state[++i];
+        std::swap(state[i], state[j]);
+        byte = static_cast<char>(byte ^ state[(state[i] + state[j]) % 256]);
+    }
+    return bytes;
+}
+
+/// With revision 2 of the standard security handler, and no permissions.
+std::string locked(const std::string& text, const std::string& password) {
+    const std::string padding =
+        from_hex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a").value_or("");
+    const std::string owner(32, 'o');
+    const std::string key =
+        md5((password + padding).substr(0, 32) + owner + "\xC0\xFF\xFF\xFFid").substr(0, 5);
+    return Pdf{
+        .contents = rc4(md5(key + "\4\0\0\0\0"s).substr(0, 10), line(50, text)),
+        .trailer = fmt::format("/ID [(id) (id)] /Encrypt << /Filter /Standard /V 1 /R 2 /P -64 /O ({}) "
+                               "/U <{}> >>",
+                               owner, to_hex(rc4(key, padding)))}
+        .bytes();
+}
+
+TEST(Pdf, GivesBothReadingsOfAHyphenAtTheEndOfALine) {
+    const Recorder read =
+        parse(Pdf{line(80, "a con\256dential settle-") + line(68, "ment with a third-") + line(56, "party")}
+                  .bytes());
+    EXPECT_TRUE(read.outcome.ok());
+    EXPECT_THAT(read.of(Field::body),
+                ElementsAre(HasSubstr("a confidential settlement with"), HasSubstr("a third-party")));
+}
+
+TEST(Pdf, FindsTextOffThePageAndInHiddenLayers) {
+    const Recorder read =
+        parse(Pdf{.contents = line(400, "aloft") + "/OC /L BDC " + line(50, "veiled") + "EMC",
+                  .catalog = "/OCProperties << /OCGs [5 0 R] /D << /OFF [5 0 R] >> >>",
+                  .resources = "/Properties << /L 5 0 R >>",
+                  .objects = {"<< /Type /OCG /Name (layer) >>"}}
+                  .bytes());
+    EXPECT_THAT(body_of(read), AllOf(HasSubstr("aloft"), HasSubstr("veiled")));
+    EXPECT_THAT(read.of(Field::flag), ElementsAre("hidden"));
+}
+
+TEST(Pdf, ReadsMetadata) {
+    const Recorder read =
+        parse(Pdf{.trailer = "/Info 5 0 R",
+                  .objects = {"<< /Title <FEFF041C04380440> /Author (Ren\351 \223) /Case (Oak v Ash) "
+                              "/ModDate (D:2020) /CreationDate (D:20010630120000-05'30') >>"}}
+                  .bytes());
+    EXPECT_THAT(read.of(Field::title), ElementsAre("Мир"));
+    EXPECT_THAT(read.of(Field::author), ElementsAre("René ﬁ"));
+    EXPECT_THAT(read.of(Field::date), ElementsAre("2001-06-30T17:30:00Z"));
+    EXPECT_EQ(body_of(read), "Oak v Ash\n");
+}
+
+TEST(Pdf, ReadsCommentsFormsAndBookmarksDespiteCycles) {
+    const Recorder read = parse(Pdf{
+        .catalog = "/Outlines << /First 6 0 R >> /AcroForm << /Fields [5 0 R] /XFA [(datasets) 7 0 R] >>",
+        .page = "/Annots [<< /Subtype /Text /Rect [0 0 9 9] /RC (<p>sti<b>cky</b></p>) >>]",
+        .objects = {"<< /T (a) /FT /Tx /V (filled) /Kids [5 0 R] >>", "<< /Title (chapter) /Next 6 0 R >>",
+                    stream("<data><town>Ely</town><script>code</script></data>")}}
+                                    .bytes());
+    EXPECT_EQ(body_of(read), "chapter\nfilled\nEly\nsticky\n");
+}
+
+TEST(Pdf, GivesEachAttachmentOnce) {
+    const Recorder read = parse(Pdf{
+        .catalog = "/AF [5 0 R] /Names << /EmbeddedFiles << /Kids [<< /Names [(a) 5 0 R "
+                   "(b) << /F (lost) /EF << /F 99 0 R >> >> (c) << /F (elsewhere) >>] >>] >> >>",
+        .page = "/Annots [<< /Subtype /FileAttachment /Rect [0 0 9 9] /FS << /EF << /F 7 0 R >> >> >>]",
+        .objects = {"<< /F (A~1.TXT) /UF (a.txt) /EF << /F 6 0 R >> >>", stream("one"),
+                    stream("two")}}.bytes());
+    EXPECT_THAT(read.listing(), ElementsAre("a.txt=one", "lost:corrupt", "attachment-3=two"));
+    EXPECT_EQ(read.declared_children, 3);
+}
+
+TEST(Pdf, TriesPasswords) {
+    EXPECT_THAT(body_of(parse(locked("open", ""))), HasSubstr("open"));
+    const std::string file = locked("secret", "cl\351");
+    EXPECT_EQ(parse(file, {}, {}, {.passwords = {"key"}}).outcome.status, Status::encrypted);
+    EXPECT_THAT(body_of(parse(file, {}, {}, {.passwords = {"key", "clé"}})), HasSubstr("secret"));
+}
+
+TEST(Pdf, ReportsDamageAndKeepsWhatIsLeft) {
+    const std::string whole = Pdf{line(50, "survivor")}.bytes();
+    const Recorder cut = parse(whole.substr(0, whole.find("xref")));
+    EXPECT_EQ(cut.outcome.status, Status::partial);
+    EXPECT_THAT(body_of(cut), HasSubstr("survivor"));
+    EXPECT_EQ(parse(whole.substr(0, 20)).outcome.status, Status::corrupt);
+    const Pdf garbled{.contents = "/X Do",
+                      .resources = "/XObject << /X 5 0 R >>",
+                      .objects = {stream("garbage", "/Subtype /Form /BBox [0 0 9 9] /Filter /FlateDecode")}};
+    EXPECT_EQ(parse(garbled.bytes()).outcome.status, Status::partial);
+}
+
+TEST(Pdf, LeavesAScanPendingWithoutOcrUnlessItHasATextLayer) {
+    Pdf scan = scan_of("purple elephant");
+    const Recorder read = parse(scan.bytes());
+    EXPECT_EQ(read.outcome.status, Status::pending);
+    EXPECT_THAT(read.outcome.reason, HasSubstr("ocr.enabled"));
+    EXPECT_THAT(body_of(read), AllOf(HasSubstr("EXHIBIT 12"), Not(HasSubstr("purple"))));
+    scan.contents += "3 Tr " + line(20, repeated("known ", 10));
+    EXPECT_TRUE(parse(scan.bytes()).outcome.ok());
+}
+
+TEST(Pdf, RecognisesAScanUnderAStampOnATurnedPage) {
+    start_formats();
+    if (find_format("application/x-windrow-pixels") == nullptr) GTEST_SKIP() << "this build has no OCR";
+    Pdf scan = scan_of("purple elephant dances");
+    scan.page = "/Rotate 90";
+    const Recorder read = parse(scan.bytes(), {}, {}, with_ocr);
+    EXPECT_THAT(body_of(read), AllOf(HasSubstr("EXHIBIT 12"), HasSubstr("purple elephant")));
+    EXPECT_THAT(read.of(Field::flag), ElementsAre("ocr"));
+    EXPECT_THAT(parse(Pdf{line(50, "typed")}.bytes(), {}, {}, with_ocr).of(Field::flag), IsEmpty());
+}
+
+}  // namespace
+}  // namespace windrow
