@@ -35,8 +35,7 @@ constexpr auto packages = std::to_array<Package>({
     {"index.xml", "buildversionhistory.plist", "application/vnd.apple.iwork"},
     {"index.xml", "quicklook/", "application/vnd.apple.iwork"},
     {"meta-inf/container.xml", "mimetype", "application/epub+zip"},
-    // OpenOffice 1 states its type only in the manifest.
-    {"meta-inf/manifest.xml", "content.xml", "application/vnd.oasis.opendocument.text"},
+
 });
 
 /// Many writers put the list of content types last, where a file that is cut short loses it.
@@ -92,8 +91,11 @@ std::string type_by_main_part(std::string_view list) {
 std::string stated_type(const ZipDirectory& zip, const ZipMember& member, std::string_view name) {
     if (name == "mimetype") return checked(trim(head_of(zip, member)));
     if (name == content_types) return type_by_main_part(head_of(zip, member));
-    if (name == "meta-inf/manifest.xml") return checked(value_with(head_of(zip, member), "/vnd.sun.xml."));
-    return {};
+    if (name != "meta-inf/manifest.xml") return {};
+    // OpenOffice 1 states its type only here.
+    const std::string manifest = head_of(zip, member);
+    const std::string_view type = value_with(manifest, "/vnd.oasis.opendocument.");
+    return checked(type.empty() ? value_with(manifest, "/vnd.sun.xml.") : type);
 }
 
 std::string_view type_by_names(const std::vector<std::string>& names, std::span<const Package> candidates) {

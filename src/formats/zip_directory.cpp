@@ -49,6 +49,16 @@ ZipMember read_entry(ByteReader& directory) {
     return member;
 }
 
+/// Whether the bytes before `header` give the size of a member whose data begins at `data`.
+bool follows_description(const Content& content, uint64_t data, uint64_t header) {
+    std::string buffer;
+    const char* sizes = content.read(header - 16, 16, buffer).data();
+    // A description has an optional mark, a checksum and two sizes of 4 or 8 bytes.
+    const uint64_t narrow = header - data - load<uint32_t>(sizes + 8);
+    const uint64_t wide = header - data - load<uint64_t>(sizes);
+    return narrow == 12 || narrow == 16 || wide == 20 || wide == 24;
+}
+
 Outcome cut_short() {
     return {Status::partial, "it is cut short"};
 }
@@ -152,7 +162,11 @@ void ZipDirectory::search_for_members() {
                             .method = load<uint16_t>(&header[8]),
                             .is_encrypted = (header[6] & encrypted_bit) != 0,
                             .is_described = is_described});
-        at = find_header(at + header_length(header) + members_.back().stored_size);
+        const uint64_t data = at + header_length(header);
+        at = find_header(data + members_.back().stored_size);
+        if ((header[6] & described_later_bit) == 0) continue;
+        // The member may itself be a ZIP, whose headers show through.
+        while (at < content_.size() && !follows_description(content_, data, at)) at = find_header(at + 1);
     }
 }
 

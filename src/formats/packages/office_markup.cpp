@@ -115,7 +115,9 @@ const Rule& rule_for(std::string_view name) {
              "StyleSheets",
              "DocumentSettings",
              "styles",
-             "OLEObject"},
+             "OLEObject",
+             "Icon",
+             "PreviewPicture"},
             {skipped});
         add({"docPr", "cNvPr"}, {other, {"title", "descr"}});
         add({"shape"}, {other, {"alt"}});
@@ -151,6 +153,8 @@ bool is_off(std::string_view value) {
 }  // namespace
 
 void OfficeMarkup::start(const Element& element) {
+    // What lies within a property is statistics, such as the list of fonts.
+    if (!open_.empty() && open_.back().role == Role::property) return skip_element();
     const Rule& rule = rule_for(element.name);
     for (const std::string_view attribute : rule.attributes) {
         if (attribute.empty()) break;

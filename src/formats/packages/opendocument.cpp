@@ -22,6 +22,7 @@ enum class Role : uint8_t {
     change,
     frame,
     master_page,
+    page_field,
     hideable,
     hidden_text,
     control,
@@ -41,7 +42,8 @@ Role role_of(std::string_view name) {
         add(paragraph,
             {"p", "h", "note", "footnote", "endnote", "annotation", "ruby-text", "source-code", "math"});
         add(label, {"title", "desc", "creator"});
-        add(space, {"s"});
+        add(space, {"s", "mi", "mn", "mo", "mtext"});
+        add(page_field, {"page-number", "page-count", "sheet-name"});
         add(tab, {"tab", "tab-stop"});
         add(line_break, {"line-break"});
         add(table, {"table"});
@@ -101,6 +103,7 @@ class OpenDocumentReader : public XmlReader {
             case Role::frame:
                 return in_master_page_ && is_prompt(element["class"]) ? Role::skipped : Role::paragraph;
             case Role::master_page: in_master_page_ = true; break;
+            case Role::page_field: return in_master_page_ ? Role::skipped : role;
             case Role::hidden_text:
                 prose_.flag(flags::hidden);
                 prose_.line(element.text("string-value"));

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/ascii.h"
 #include "formats/packages/numbers.h"
 #include "text/charset.h"
@@ -31,6 +33,7 @@ std::string value_of(const Properties& cell) {
     if (value == nullptr) return {};
     const bool is_text = value->getUnit() == librevenge::RVNG_UNIT_ERROR;
     if (is_text) return tidy_number(text_of(cell, "librevenge:value"));
+    if (std::isnan(value->getDouble())) return {};
     const bool is_percentage = text_of(cell, "librevenge:value-type").starts_with("percent");
     return is_percentage ? format_number(value->getDouble() * 100) + '%' : format_number(value->getDouble());
 }

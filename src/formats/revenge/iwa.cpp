@@ -14,6 +14,7 @@ enum MessageType : uint16_t {
     text_storage = 2001,
     other_text_storage = 2005,
     comment = 3056,
+    table = 6001,
     table_data = 6005,
     table_data_segment = 6011,
     other_table_data = 6201,
@@ -72,6 +73,7 @@ void for_each_iwa_text(std::string_view file, const std::function<void(std::stri
                 case text_storage:
                 case other_text_storage: return for_each_field(message, 3, take);
                 case comment: return for_each_field(message, 1, take);
+                case table: return for_each_field(message, 8, take);
                 case table_data:
                 case table_data_segment:
                 case other_table_data:

@@ -30,7 +30,8 @@ bool is_furniture(std::string_view name) {
           "data/mt-", "data/st-", "data/presetimagefill"}) {
         if (name.starts_with(start)) return true;
     }
-    return name.ends_with(".chrtshr");
+    const bool is_slide_thumbnail = name.starts_with("data/st") && name.size() > 7 && is_digit(name[7]);
+    return is_slide_thumbnail || name.ends_with(".chrtshr");
 }
 
 bool run_library(const Content& content, Collector& collector) {

@@ -99,6 +99,11 @@ TEST(Package, DamageIsReportedAndCostsNoOtherText) {
     EXPECT_THAT(parse(altered, cut.type).outcome.reason, HasSubstr("checksum"));
 }
 
+TEST(Package, ACutArchiveOfDocumentsIsStillAnArchive) {
+    const std::string archive = zip_of({{"a.docx", docx("")}, {"b.txt", "text"}}, "zip:compression=store");
+    EXPECT_EQ(parse(archive.substr(0, archive.find("b.txt"))).type, "application/zip");
+}
+
 TEST(Package, ReadsZip64) {
     const Recorder result =
         parse(zip_of({{"[Content_Types].xml", "<T/>"}, {"word/document.xml", "<t>wide</t>"}}, "zip:zip64"));
@@ -188,10 +193,11 @@ TEST(OpenDocument, ReadsNotesChangesAndNumbers) {
 }
 
 TEST(OpenDocument, AnEncryptedOneSaysSo) {
-    EXPECT_EQ(
-        parse(zip_of({{"content.xml", "noise"}, {"META-INF/manifest.xml", "<m><encryption-data/></m>"}}))
-            .outcome.status,
-        Status::encrypted);
+    EXPECT_EQ(parse(zip_of({{"content.xml", "noise"},
+                            {"META-INF/manifest.xml",
+                             "<m type='application/vnd.sun.xml.writer'><encryption-data/></m>"}}))
+                  .outcome.status,
+              Status::encrypted);
 }
 
 TEST(Epub, FollowsTheSpineAndReportsLockedChapters) {
