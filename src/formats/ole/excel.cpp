@@ -21,9 +21,10 @@ enum Record : uint16_t {
     file_password = 0x2F, code_page = 0x42, object = 0x5D, column_info = 0x7D, sheet = 0x85,
     packed_numbers = 0xBD, rich_label = 0xD6, cell_format = 0xE0, drawing_group = 0xEB, drawing = 0xEC,
     shared_strings = 0xFC, shared_label = 0xFD, cell_change = 0x13B, text_object = 0x1B6, hyperlink = 0x1B8,
-    validation = 0x1BE, number = 0x203, label = 0x204, formula_3 = 0x206, result = 0x207, row = 0x208,
-    begin_3 = 0x209, cell_format_3 = 0x243, packed_number = 0x27E, formula_4 = 0x406, begin_4 = 0x409,
-    format = 0x41E, cell_format_4 = 0x443, begin = 0x809, more_headers = 0x89C, chart_text = 0x100D,
+    validation = 0x1BE, number = 0x203, label = 0x204, truth = 0x205, formula_3 = 0x206, result = 0x207,
+    row = 0x208, begin_3 = 0x209, cell_format_3 = 0x243, packed_number = 0x27E, formula_4 = 0x406,
+    begin_4 = 0x409, format = 0x41E, cell_format_4 = 0x443, begin = 0x809, more_headers = 0x89C,
+    chart_text = 0x100D,
 };
 // clang-format on
 
@@ -164,6 +165,11 @@ class ExcelReader {
             case number_2:
             case number:
             case packed_number: return read_number(begin_cell());
+            case truth:  // Greater values are errors.
+                begin_cell();
+                if (const uint64_t value = in_.number(2); value <= 1)
+                    findings_.text(value == 1 ? "TRUE" : "FALSE");
+                return;
             case packed_numbers:
                 for (size_t offset = 4; offset + 6 <= in_.data().size(); offset += 6) {
                     move_to_cell();
@@ -312,12 +318,8 @@ void read_workbook(std::string stream, std::string revisions, const Input& input
 }  // namespace
 
 void read_excel(const Storage& root, const Input& input, Findings& findings) {
-    std::string stream;
-    std::string revisions;
-    findings.attempt([&] {
-        stream = root.read(root.has("Workbook") ? "Workbook" : "Book").value_or("");
-        revisions = root.read("Revision Log").value_or("");
-    });
+    std::string stream = findings.salvage(root, root.has("Workbook") ? "Workbook" : "Book");
+    std::string revisions = findings.salvage(root, "Revision Log");
     findings.attempt([&] { read_workbook(std::move(stream), std::move(revisions), input, findings); });
     give_objects(root, "MBD", findings);
 }

@@ -62,6 +62,12 @@ void Findings::child(std::string_view name, std::string_view stem, std::string_v
     child(name, stem, [&](const Storage::Take& take) { take(bytes); });
 }
 
+std::string Findings::salvage(const Storage& storage, std::string_view name) {
+    std::string bytes;
+    attempt([&] { storage.read_into(name, bytes); });
+    return bytes;
+}
+
 void Findings::note(const Outcome& outcome) {
     if (outcome_.ok() || outcome.status == Status::encrypted) outcome_ = outcome;
 }

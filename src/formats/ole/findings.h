@@ -36,6 +36,8 @@ class Findings {
     void attempt(Work work) {
         note(outcome_of(work));
     }
+    /// As much of a stream as can be had; none if it is missing.
+    std::string salvage(const Storage& storage, std::string_view name);
     void note(const Outcome& outcome);
     /// Throws the first trouble. Damage is `partial` if there was any text or child, else `corrupt`.
     void finish();

@@ -29,7 +29,6 @@ enum Record : uint16_t {
 };
 
 constexpr size_t header_size = sizeof(RecordHeader);
-constexpr std::string_view stream_name = "PowerPoint Document";
 
 std::string_view record_at(std::string_view stream, uint64_t offset, Record type) {
     const auto header = at<RecordHeader>(stream, offset);
@@ -167,7 +166,7 @@ void decrypt_pictures(std::string& stream, const Rc4Key& key) {
 
 void read_presentation(const Storage& root, const Input& input, Findings& findings) {
     constexpr uint32_t encrypted_token = 0xF3D1C4DF;
-    std::string stream = root.read(stream_name).value_or("");
+    std::string stream = findings.salvage(root, "PowerPoint Document");
     const std::string user = root.head("Current User", 20);
     Directory directory;
     findings.attempt([&] {
@@ -201,7 +200,7 @@ void read_presentation(const Storage& root, const Input& input, Findings& findin
     }
     reader.give_objects();
 
-    std::string pictures = root.read("Pictures").value_or("");
+    std::string pictures = findings.salvage(root, "Pictures");
     if (key) findings.attempt([&] { decrypt_pictures(pictures, *key); });
     give_pictures(pictures, findings);
 }

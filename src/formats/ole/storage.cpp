@@ -4,15 +4,26 @@
 #include <gsf/gsf.h>
 
 #include <cstring>
+#include <utility>
 
 #include "base/ascii.h"
 #include "base/utf8.h"
 #include "model/status.h"
 
 namespace windrow {
+
+/// What libgsf reads from.
+struct StorageBytes {
+    Content content;
+    std::string buffer = {};
+    /// Exceptions must not pass through libgsf, so a failed read waits here.
+    Outcome failure = {};
+};
+
 namespace {
 
 constexpr size_t class_id_size = 16;
+constexpr size_t sector_size = 512;
 constexpr uint64_t largest_in_memory = uint64_t{1} << 30;
 
 /// While it lives, libgsf's complaints come here. They are its only sign of having dropped an entry.
@@ -36,26 +47,19 @@ class Complaints {
     bool loss_ = false;
 };
 
-struct Bytes {
-    Content content;
-    std::string buffer = {};
-    /// Exceptions must not pass through libgsf, so a failed read waits here.
-    Outcome failure = {};
-};
-
 struct BytesInput {
     GsfInput base;
-    Bytes* bytes;
+    StorageBytes* bytes;
 };
 
-GsfInput* new_input(Bytes& bytes);
+GsfInput* new_input(StorageBytes& bytes);
 
-Bytes& bytes_behind(GsfInput* input) {
+StorageBytes& bytes_behind(GsfInput* input) {
     return *reinterpret_cast<BytesInput*>(input)->bytes;
 }
 
 const guint8* read_input(GsfInput* input, size_t size, guint8* target) {
-    Bytes& bytes = bytes_behind(input);
+    StorageBytes& bytes = bytes_behind(input);
     try {
         const std::string_view got = bytes.content.read(input->cur_offset, size, bytes.buffer);
         if (got.size() < size) return nullptr;
@@ -75,7 +79,7 @@ void define_input(void* type, void* /*data*/) {
     input->Seek = [](GsfInput*, gsf_off_t, GSeekType) -> gboolean { return FALSE; };
 }
 
-GsfInput* new_input(Bytes& bytes) {
+GsfInput* new_input(StorageBytes& bytes) {
     // Several families hold this code, and GObject wants a new name from each.
     static const GType type = g_type_register_static_simple(
         GSF_INPUT_TYPE, fmt::format("WindrowInput{}", static_cast<const void*>(&type)).c_str(),
@@ -106,6 +110,15 @@ bool is_folder(GsfInput* input) {
     return gsf_infile_num_children(GSF_INFILE(input)) >= 0;
 }
 
+/// On failure the stream stays where it was.
+bool fill(GsfInput* stream, std::string& piece) {
+    const Complaints complaints;
+    const gsf_off_t start = gsf_input_tell(stream);
+    if (gsf_input_read(stream, piece.size(), reinterpret_cast<guint8*>(piece.data())) != nullptr) return true;
+    gsf_input_seek(stream, start, G_SEEK_SET);
+    return false;
+}
+
 void write(GsfOutput* stream, std::string_view bytes) {
     if (static_cast<uint64_t>(gsf_output_size(stream)) + bytes.size() > largest_in_memory ||
         (!bytes.empty() &&
@@ -116,7 +129,7 @@ void write(GsfOutput* stream, std::string_view bytes) {
 }  // namespace
 
 struct Storage::Source {
-    Bytes bytes;
+    StorageBytes bytes;
     bool lost_entries = false;
 };
 
@@ -178,24 +191,30 @@ bool Storage::read(std::string_view name, const Take& take) const {
     if (!stream || is_folder(stream.get())) return false;
     // A buffer of its own, since `take` may read other streams.
     std::string piece;
+    size_t step = Content::chunk_size;
     while (const auto left = static_cast<size_t>(gsf_input_remaining(stream.get()))) {
-        piece.resize(std::min(left, Content::chunk_size));
-        if (const Complaints complaints;
-            gsf_input_read(stream.get(), piece.size(), reinterpret_cast<guint8*>(piece.data())) == nullptr)
+        piece.resize(std::min(left, step));
+        if (fill(stream.get(), piece)) {
+            take(piece);
+        } else if (std::exchange(step, sector_size) == sector_size) {
+            // Only now, sector by sector, has all before the damage been given.
             fail(fmt::format("its stream {} is cut short", printable_line(name)));
-        take(piece);
+        }
     }
     return true;
 }
 
-std::optional<std::string> Storage::read(std::string_view name) const {
-    std::string all;
-    const bool found = read(name, [&](std::string_view bytes) {
+bool Storage::read_into(std::string_view name, std::string& all) const {
+    return read(name, [&](std::string_view bytes) {
         if (all.size() >= largest_in_memory)
             throw Trouble(Status::limit, fmt::format("its stream {} is over 1 GiB", printable_line(name)));
         all += bytes;
     });
-    if (!found) return std::nullopt;
+}
+
+std::optional<std::string> Storage::read(std::string_view name) const {
+    std::string all;
+    if (!read_into(name, all)) return std::nullopt;
     return all;
 }
 

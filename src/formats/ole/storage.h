@@ -34,6 +34,8 @@ class Storage {
     std::optional<std::string> read(std::string_view name) const;
     /// A stream of any size, in pieces, up to any damage. False if that name is missing or a storage.
     bool read(std::string_view name, const Take& take) const;
+    /// Appends a stream to `all`, which keeps what came before any damage.
+    bool read_into(std::string_view name, std::string& all) const;
     /// Up to `size` bytes from the start of a stream; none if it is missing or damaged.
     std::string head(std::string_view name, size_t size) const;
     /// Sixteen bytes that name the program that wrote it.

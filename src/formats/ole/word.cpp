@@ -174,15 +174,10 @@ class WordReader {
 }  // namespace
 
 void read_word(const Storage& root, const Input& input, Findings& findings) {
-    std::string document = root.read("WordDocument").value_or("");
+    std::string document = findings.salvage(root, "WordDocument");
     const bool is_old = is_before_97(document);
-    std::string tables;
-    std::string data;
-    findings.attempt([&] {
-        if (!is_old)
-            tables = root.read(has_option(document, second_table) ? "1Table" : "0Table").value_or("");
-        data = root.read("Data").value_or("");
-    });
+    std::string tables = findings.salvage(root, has_option(document, second_table) ? "1Table" : "0Table");
+    std::string data = findings.salvage(root, "Data");
     const bool is_encrypted = has_option(document, encrypted);
     if (is_encrypted) {
         if (is_old || has_option(document, obfuscated)) throw_unknown_cipher();
