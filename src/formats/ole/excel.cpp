@@ -5,9 +5,9 @@
 #include "formats/ole/binary.h"
 #include "formats/ole/crypto.h"
 #include "formats/ole/drawing.h"
-#include "formats/ole/excel_number.h"
 #include "formats/ole/excel_text.h"
 #include "formats/ole/formats.h"
+#include "formats/packages/numbers.h"
 #include "text/charset.h"
 
 namespace windrow::ole {
@@ -33,6 +33,13 @@ unsigned windows_code_page(unsigned stated) {
     if (stated == 0x8000) return 10000;
     if (stated == 0x8001 || stated == 367) return 1252;
     return stated == 1200 ? 0 : stated;
+}
+
+/// Excel's packing of a number into 30 bits.
+double unpack_number(uint32_t packed) {
+    const double value = (packed & 2) != 0 ? static_cast<int32_t>(packed) >> 2
+                                           : std::bit_cast<double>(uint64_t{packed & ~3U} << 32);
+    return (packed & 1) != 0 ? value / 100 : value;
 }
 
 class ExcelReader {
@@ -116,7 +123,7 @@ class ExcelReader {
             case format_3: {
                 const uint64_t id = in_.type() == format ? in_.number(2) : 0;
                 const uint64_t index = version_ >= 5 ? id : formats_.size();
-                formats_[index] = style_of_format(widened_string());
+                formats_[index] = NumberStyle::from_code(widened_string());
                 break;
             }
             case cell_format: cell_formats_.push_back(at<uint16_t>(data, 2)); break;
@@ -239,8 +246,8 @@ class ExcelReader {
         if (formats != 0 && formats != 0x11 && formats != 0x13) return;
         in_.skip(28 + (formats == 0x11 ? 16 : formats == 0x13 ? 8 : 0));
         switch ((kinds >> 3) & 7) {
-            case packed: return line(format_number(unpack_number(in_.number(4)), {}, false));
-            case real: return line(format_number(std::bit_cast<double>(in_.number(8)), {}, false));
+            case packed: return line(format_number(unpack_number(in_.number(4))));
+            case real: return line(format_number(std::bit_cast<double>(in_.number(8))));
             case text: return line(long_string());
             default: return;
         }
@@ -269,11 +276,11 @@ class ExcelReader {
     }
 
     void cell_number(double value, uint64_t format_index) {
-        NumberStyle style = NumberStyle::plain;
+        NumberStyle style;
         if (format_index < cell_formats_.size()) {
             const uint16_t id = cell_formats_[format_index];
             const auto found = formats_.find(id);
-            style = found != formats_.end() ? found->second : style_of_built_in_format(id);
+            style = found != formats_.end() ? found->second : NumberStyle::built_in(id);
         }
         findings_.text(format_number(value, style, counts_from_1904_));
     }
