@@ -1,4 +1,6 @@
 // Embedded objects, as in [MS-OLEDS].
+#include <zlib.h>
+
 #include <array>
 
 #include "formats/ole/binary.h"
@@ -116,6 +118,28 @@ void give_object(const Storage& folder, const std::string& name, Findings& findi
         findings.child({}, stem, [&](const Storage::Take& take) { take(open().as_file()); });
 }
 
+std::string inflate_object(std::string_view record) {
+    constexpr uint64_t best_ratio = 1032;
+    constexpr uint64_t largest = uint64_t{1} << 30;
+    const std::string_view packed = from(record, 4);
+    const uint64_t size = std::min<uint64_t>(at<uint32_t>(record, 0), packed.size() * best_ratio);
+    if (size > largest) throw Trouble(Status::limit, "it is over 1 GiB");
+    std::string bytes(size, '\0');
+    uLongf written = size;
+    // PowerPoint often leaves the stream unfinished, so only the size tells.
+    uncompress(reinterpret_cast<Bytef*>(bytes.data()), &written,
+               reinterpret_cast<const Bytef*>(packed.data()), packed.size());
+    if (written < at<uint32_t>(record, 0)) throw Trouble(Status::corrupt, "its compressed bytes are damaged");
+    return bytes;
+}
+
+/// Word's XML and HTML files keep their objects in one compound file, each compressed in a stream.
+bool is_compressed_object(const Storage& root, const std::string& name) {
+    constexpr char zlib_start = 0x78;
+    const std::string head = name.starts_with('_') ? root.head(name, 5) : "";
+    return head.size() == 5 && head.back() == zlib_start;
+}
+
 }  // namespace
 
 void give_objects(const Storage& folder, std::string_view prefix, Findings& findings) {
@@ -129,15 +153,31 @@ void give_object_file(std::string_view bytes, Findings& findings) {
     if (!try_unwrapping([&] { return Storage(Content(bytes)); }, findings)) findings.child({}, stem, bytes);
 }
 
+void give_compressed_object(std::string_view record, Findings& findings) {
+    std::string bytes;
+    try {
+        bytes = inflate_object(record);
+    } catch (const std::runtime_error&) {
+        return findings.child({}, stem, [](const Storage::Take&) { throw; });
+    }
+    give_object_file(bytes, findings);
+}
+
 void read_wrapper(const Storage& root, const Input& /*input*/, Findings& findings) {
-    if (give_wrapped(root, findings) || count_own_streams(root) == 0) return;
+    if (give_wrapped(root, findings)) return;
+    auto unread = count_own_streams(root);
     for (const std::string& name : root.names()) {
+        if (is_compressed_object(root, name)) {
+            give_compressed_object(findings.salvage(root, name), findings);
+            --unread;
+            continue;
+        }
         const auto inner = root.storage(name);
         if (inner && (type_of_storage(*inner) != generic_type || inner->has(native_stream)))
             give_object(root, name, findings);
     }
     root.throw_if_incomplete();
-    throw Trouble(Status::unsupported, "Windrow has no reader for this kind of OLE file");
+    if (unread > 0) throw Trouble(Status::unsupported, "Windrow has no reader for this kind of OLE file");
 }
 
 }  // namespace windrow::ole

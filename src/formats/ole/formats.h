@@ -34,6 +34,8 @@ void read_bare_excel(std::string_view bytes, const Input& input, Findings& findi
 void give_objects(const Storage& folder, std::string_view prefix, Findings& findings);
 /// Makes a child of an embedded compound file, or of the file that it wraps.
 void give_object_file(std::string_view bytes, Findings& findings);
+/// The same for one that is stored as its size and a zlib stream.
+void give_compressed_object(std::string_view record, Findings& findings);
 
 void parse_encrypted_package(const Input& input, Sink& sink);
 void parse_onenote(const Input& input, Sink& sink);

@@ -1,6 +1,4 @@
 // PowerPoint 97 and later, as in [MS-PPT].
-#include <zlib.h>
-
 #include <map>
 #include <set>
 
@@ -62,21 +60,6 @@ Directory read_directory(std::string_view stream, std::string_view current_user)
     throw Trouble(Status::corrupt, "its list of edits runs in a circle");
 }
 
-std::string inflate_object(std::string_view record) {
-    constexpr uint64_t best_ratio = 1032;
-    constexpr uint64_t largest = uint64_t{1} << 30;
-    const std::string_view packed = from(record, 4);
-    const uint64_t size = std::min<uint64_t>(at<uint32_t>(record, 0), packed.size() * best_ratio);
-    if (size > largest) throw Trouble(Status::limit, "it is over 1 GiB");
-    std::string bytes(size, '\0');
-    uLongf written = size;
-    // PowerPoint often leaves the stream unfinished, so only the size tells.
-    uncompress(reinterpret_cast<Bytef*>(bytes.data()), &written,
-               reinterpret_cast<const Bytef*>(packed.data()), packed.size());
-    if (written < at<uint32_t>(record, 0)) throw Trouble(Status::corrupt, "its compressed bytes are damaged");
-    return bytes;
-}
-
 class SlideReader {
   public:
     explicit SlideReader(Findings& findings) : findings_(findings) {}
@@ -105,14 +88,7 @@ class SlideReader {
     void give_objects() {
         if (!objects_.empty()) findings_.expect_children(objects_.size());
         for (const Object& object : objects_) {
-            std::string bytes;
-            try {
-                bytes = object.is_compressed ? inflate_object(object.bytes) : object.bytes;
-            } catch (const std::runtime_error&) {
-                findings_.child({}, "object", [](const Storage::Take&) { throw; });
-                continue;
-            }
-            give_object_file(bytes, findings_);
+            (object.is_compressed ? give_compressed_object : give_object_file)(object.bytes, findings_);
         }
     }
 

@@ -58,6 +58,14 @@ std::string packaged(const std::string& name, const std::string& bytes) {
     return u32(native.size()) + native;
 }
 
+std::string compressed(const std::string& object) {
+    std::string packed = zeros(object.size());
+    uLongf size = packed.size();
+    compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(object.data()),
+             object.size());
+    return u32(object.size()) + packed.substr(0, size);
+}
+
 std::string digest(const EVP_MD* method, const std::string& bytes) {
     std::string result = zeros(EVP_MD_get_size(method));
     EVP_Digest(bytes.data(), bytes.size(), reinterpret_cast<unsigned char*>(result.data()), nullptr, method,
@@ -215,6 +223,8 @@ TEST(Ole, AWrapperYieldsItsFile) {
     EXPECT_THAT(parse(compound({{"\1Ole10Native", packaged("D:\\a\\note.txt", "hello")}})).listing(),
                 ElementsAre("note.txt=hello"));
     EXPECT_THAT(parse(compound({{"CONTENTS", "%PDF-1.4"}})).listing(), ElementsAre("object-1=%PDF-1.4"));
+    EXPECT_THAT(parse(compound({{"_1", compressed(compound({{"Package", "inner"}}))}})).listing(),
+                ElementsAre("object-1=inner"));
     const std::string whole = packaged("a", "hello");
     EXPECT_THAT(parse(compound({{"\1Ole10Native", whole.substr(0, whole.size() - 1)}})).listing(),
                 ElementsAre("a:partial"));
@@ -290,15 +300,10 @@ TEST(Excel, TheDefaultPasswordIsAlwaysTried) {
 
 TEST(PowerPoint, ReadsLiveSlidesAndTheirObjects) {
     const std::string object = compound({{"\1Ole10Native", packaged("a.txt", "inner")}});
-    std::string packed = zeros(object.size());
-    uLongf size = packed.size();
-    compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(object.data()),
-             object.size());
     const Recorder found = parse(presentation(
         {slide(record(0x0FA0, wide(u"één\rtwee")) + record(0x03F9, zeros(10) + u16(4) + zeros(4)) +
                record(0x138B, record(0x2EE0, record(0x0FBA, wide(u"remark"), 0x10), 0xF))),
-         record(0x1011, u32(object.size()) + packed.substr(0, size), 0x10),
-         record(0x1011, u32(99) + "not deflated", 0x10)},
+         record(0x1011, compressed(object), 0x10), record(0x1011, u32(99) + "not deflated", 0x10)},
         slide(record(0x0FA8, "stale"))));
     EXPECT_EQ(body(found), "één\ntwee\nremark\n");
     EXPECT_THAT(found.of(Field::flag), ElementsAre("hidden"));
