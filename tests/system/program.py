@@ -26,11 +26,15 @@ def wait_until(condition, what):
         time.sleep(0.002)
 
 
-def copy_programs(folder, parser=BUILD / "bin" / "windrow-parser"):
+def copy_programs(folder, parser=BUILD / "bin" / "windrow-parser", with_families=True):
     """Returns the copy of `windrow`, which starts the worker and the parser that lie beside it."""
-    shutil.copy(BUILD / "bin" / "windrow-worker", folder)
-    shutil.copy(parser, folder / "windrow-parser")
-    return Path(shutil.copy(WINDROW, folder))
+    programs = folder / "bin"
+    programs.mkdir()
+    shutil.copy(BUILD / "bin" / "windrow-worker", programs)
+    shutil.copy(parser, programs / "windrow-parser")
+    if with_families:
+        shutil.copytree(BUILD / "lib", folder / "lib")
+    return Path(shutil.copy(WINDROW, programs))
 
 
 class Process:

@@ -16,8 +16,9 @@ WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1
 # Each has hits in any few pages of `prose`.
 QUERIES = ["*", "bababa", "babake OR sososo", "bakeba NOT kekeke", '"bababa babake"', "babali w/3 babamo",
            "keba*", "address:@example.org"]
-PDF = b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\ntrailer\n<< /Root 1 0 R >>\n%%EOF\n"
-PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\0\0\0\0:~\x9bU\0\0\0\0IEND\xaeB`\x82"
+# Windrow knows this type and has no reader for it.
+POSTSCRIPT = b"%!PS-Adobe-3.0\n0 0 moveto (inked) show showpage\n"
+SOUND = b"RIFF\x24\0\0\0WAVEfmt \x10\0\0\0\1\0\1\0\x40\x1f\0\0\x40\x1f\0\0\1\0\x08\0data\0\0\0\0"
 FROM_LINE = b"From sender@example.org Mon Jan  1 00:00:00 2001\n"
 
 
@@ -118,7 +119,7 @@ def mixed_collection(folder, seed):
         "long.txt": prose(chance, 300),
         "page.html": f"<html><title>Page</title><body><p>{prose(chance, 9)}</p></body></html>",
         "bundle.tar.gz": tar_gz_of(members | {"inner.zip": zip_of({"a.eml": message(prose(chance, 5))})}),
-        "scan.pdf": PDF,
+        "scan.ps": POSTSCRIPT,
         "empty": "",
     })
 

@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 from program import Index, json_of, on_terminal, output_of, settings
-from samples import COMPRESSORS, PDF, mbox, message, prose, tar_gz_of, tar_of, write_files, zip_of
+from samples import COMPRESSORS, POSTSCRIPT, mbox, message, prose, tar_gz_of, tar_of, write_files, zip_of
 
 MEMBERS = {f"{number}.txt": f"member{number}\n" + prose(random.Random(number), 200) for number in range(10)}
 CONTROLS = "\x1b]0;title\x07 \x1b[31m \x9b31m \x08\x7f"
@@ -119,7 +119,7 @@ def test_every_mangled_file_is_an_item_and_no_parser_crashes(index_of, seed):
     chance = random.Random(seed)
     few = {"a.txt": prose(chance, 9), "b.html": "<html><body><p>Text &amp; <a href='http://a.org/'>link</a>"}
     letter = message("Cover", few | {"c.eml": message("Inner")})
-    originals = [zip_of(few), tar_of(few)[:3072], letter, mbox([letter] * 3), PDF,
+    originals = [zip_of(few), tar_of(few)[:3072], letter, mbox([letter] * 3), POSTSCRIPT,
                  *(pack(tar_of(few)) for pack in COMPRESSORS.values())]
     files = {}
     for number in range(400):

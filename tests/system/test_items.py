@@ -9,22 +9,23 @@ import re
 import pytest
 
 from program import json_of, output_of, refusal
-from samples import (COMPRESSORS, PDF, PNG, mbox, message, numbered_messages, tar_gz_of, tar_of, write_files,
-                     zip_of)
+from samples import (COMPRESSORS, POSTSCRIPT, SOUND, mbox, message, numbered_messages, tar_gz_of, tar_of,
+                     write_files, zip_of)
 
 NOTE = "Caf\u00e9 at noon.\nBring the ledger.\n".encode()
 INNER_ZIP = zip_of({"deep/note.txt": NOTE})
-LETTER = message("See the attached.", {"inner.zip": INNER_ZIP, "scan.pdf": PDF}, subject="Quarterly figures",
+LETTER = message("See the attached.", {"inner.zip": INNER_ZIP, "scan.ps": POSTSCRIPT},
+                 subject="Quarterly figures",
                  to="Bob Baker <bob@example.org>, cy@example.org", cc="di@example.org", bcc="ed@example.org",
                  date="Tue, 05 Jun 2001 23:30:00 -0400", message_id="<one@example.org>")
 OUTER_TAR = tar_gz_of({"mail/letter.eml": LETTER, "loose.txt": b"Loose leaf.\n"})
 PAGE = (b"<!DOCTYPE html><html><head><title>Harvest</title><meta name=author content='Hal Hay'>"
         b"<script>unseen()</script></head><body><p>Rake &amp; bale</p></body></html>")
-FILES = {"outer.tar.gz": OUTER_TAR, "note.txt": NOTE, "page.html": PAGE, "picture.txt": PNG, "empty": b""}
+FILES = {"outer.tar.gz": OUTER_TAR, "note.txt": NOTE, "page.html": PAGE, "sound.txt": SOUND, "empty": b""}
 LETTER_PATH = "outer.tar.gz!/mail/letter.eml"
 DEEP_PATH = f"{LETTER_PATH}!/inner.zip!/deep/note.txt"
 CONTENTS = FILES | {"outer.tar.gz!/loose.txt": b"Loose leaf.\n", LETTER_PATH: LETTER, DEEP_PATH: NOTE,
-                    f"{LETTER_PATH}!/inner.zip": INNER_ZIP, f"{LETTER_PATH}!/scan.pdf": PDF}
+                    f"{LETTER_PATH}!/inner.zip": INNER_ZIP, f"{LETTER_PATH}!/scan.ps": POSTSCRIPT}
 
 WRAPPERS = {
     "zip": lambda content: zip_of({"member": content}),
@@ -78,10 +79,10 @@ def test_the_family_is_the_outermost_message_and_containers_do_not_count(nested)
 def test_types_come_from_the_bytes(nested):
     expected = {"note.txt": ("document", "text/plain", "ok"),
                 "page.html": ("document", "text/html", "ok"),
-                "picture.txt": ("image", "image/png", "unsupported"),
+                "sound.txt": ("other", "audio/x-wav", "unsupported"),
                 LETTER_PATH: ("message", "message/rfc822", "ok"),
                 f"{LETTER_PATH}!/inner.zip": ("container", "application/zip", "ok"),
-                f"{LETTER_PATH}!/scan.pdf": ("document", "application/pdf", "unsupported")}
+                f"{LETTER_PATH}!/scan.ps": ("document", "application/postscript", "unsupported")}
     items = nested.by_path()
     assert {path: (items[path]["kind"], items[path]["type"], items[path]["status"])
             for path in expected} == expected
@@ -113,7 +114,7 @@ def test_show_prints_facts_and_text(nested):
 
 
 def test_items_can_be_filtered_and_cut_down(nested):
-    unsupported = [f"{LETTER_PATH}!/scan.pdf", "picture.txt"]
+    unsupported = [f"{LETTER_PATH}!/scan.ps", "sound.txt"]
     for status in ("unsupported", "trouble"):
         listed = output_of("items", nested.folder, "--status", status, "--fields", "path")
         assert listed.splitlines() == unsupported

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from program import json_of, output_of, run
-from samples import PDF, message
+from samples import POSTSCRIPT, message
 
 FILES = {
     "fox.txt": "The quick brown fox jumps over the lazy dog.\n",
@@ -16,8 +16,9 @@ FILES = {
     "latin1.txt": "Le gar\u00e7on a d\u00e9j\u00e0 mang\u00e9 \u00e0 c\u00f4t\u00e9.\n".encode("latin-1"),
     "wide.txt": "Sixteen bits apiece.\n".encode("utf-16"),
     "page.html": "<html><head><title>Harvest</title><meta name=author content='Hal Hay'></head></html>",
-    "june.eml": message("Figures follow.", {"sheet.txt": "turnover\n", "scan.pdf": PDF}, subject="Budget",
-                        cc="Cy Cole <cy@sales.example.org>", date="Sat, 30 Jun 2001 23:59:59 +0000"),
+    "june.eml": message("Figures follow.", {"sheet.txt": "turnover\n", "scan.ps": POSTSCRIPT},
+                        subject="Budget", cc="Cy Cole <cy@sales.example.org>",
+                        date="Sat, 30 Jun 2001 23:59:59 +0000"),
     "july.eml": message("Ask cy@sales.example.org", sender="bob@example.org", to="ann@example.org",
                         bcc="di@other.net", date="Sat, 30 Jun 2001 20:00:00 -0400"),
     "big.txt": "filler " * 1000 + "needle in the hay " + "filler " * 1000,
@@ -61,20 +62,20 @@ HITS = {
     "bcc:di*": "july.eml",
     "participant:cy@sales.example.org": "june.eml",
     "address:cy@sales.example.org": "july.eml june.eml",
-    "name:*.pdf": "june.eml!/scan.pdf",
+    "name:*.ps": "june.eml!/scan.ps",
     "type:text/html": "page.html",
     "kind:message": "july.eml june.eml",
-    "status:unsupported": "june.eml!/scan.pdf",
+    "status:unsupported": "june.eml!/scan.ps",
     'custodian:"ann archer" fox': "fox.txt",
     "custodian:bob": "",
-    f"sha1:{hashlib.sha1(PDF).hexdigest()}": "june.eml!/scan.pdf",
+    f"sha1:{hashlib.sha1(POSTSCRIPT).hexdigest()}": "june.eml!/scan.ps",
     "date:2001-01..2001-06": "june.eml",
     "date:2001-07-01": "july.eml",
     "date:none name:*.eml": "",
     "date:none fox": "fox.txt",
     "size:10K..": "big.txt",
     "familydate:2001-06 turnover": "june.eml!/sheet.txt",
-    "family(turnover)": "june.eml june.eml!/scan.pdf june.eml!/sheet.txt",
+    "family(turnover)": "june.eml june.eml!/scan.ps june.eml!/sheet.txt",
 }
 
 

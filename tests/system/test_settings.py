@@ -3,7 +3,7 @@
 import pytest
 
 from program import CHECKOUT, refusal, run
-from samples import PDF, write_files, zip_of
+from samples import POSTSCRIPT, write_files, zip_of
 
 
 @pytest.fixture
@@ -30,10 +30,10 @@ def test_the_shipped_defaults_are_a_job_file_that_changes_nothing(index, collect
 def test_strict_gives_status_3_while_any_item_is_in_trouble(index, sources, job_file, ranks):
     job = index.job(write_files(sources, {"a.txt": "fine"}), ranks=ranks)
     assert run(*job, "--strict", status=None).returncode == 0
-    write_files(sources, {"b.pdf": PDF})
+    write_files(sources, {"b.ps": POSTSCRIPT})
     result = run(*job, "--strict", status=3)
     assert b"unsupported" in result.stdout and "mpirun" not in result.stderr
-    assert index.statuses() == {"a.txt": "ok", "b.pdf": "unsupported"}
+    assert index.statuses() == {"a.txt": "ok", "b.ps": "unsupported"}
     job_file.write_text("strict = true\n")
     assert run(*job, "--job", job_file, status=None).returncode == 3
     assert run(*job, "--job", job_file, "--set", "strict=false", status=None).returncode == 0
