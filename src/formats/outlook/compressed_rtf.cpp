@@ -1,11 +1,9 @@
 #include "formats/outlook/compressed_rtf.h"
 
-#include <zlib.h>
-
 #include <array>
 
 #include "base/bytes.h"
-#include "model/status.h"
+#include "formats/outlook/mapi.h"
 
 namespace windrow::mapi {
 namespace {
@@ -42,11 +40,6 @@ bool expand(std::string_view input, std::string& rtf) {
         }
     }
     return false;
-}
-
-uint32_t checksum(std::string_view bytes) {
-    // CRC-32 without the inversions at its start and end.
-    return ~crc32_z(UINT32_MAX, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "formats/outlook/mapi.h"
 
+#include <zlib.h>
+
 #include <algorithm>
 
 #include "base/ascii.h"
@@ -141,6 +143,11 @@ std::string charset_of_code_page(int64_t code_page) {
         return "windows-" + std::to_string(code_page);
     if (code_page >= 28591 && code_page <= 28605) return "iso-8859-" + std::to_string(code_page - 28590);
     return code_page >= 437 && code_page <= 869 ? "ibm" + std::to_string(code_page) : "";
+}
+
+uint32_t checksum(std::string_view bytes, uint32_t start) {
+    return bytes.empty() ? start
+                         : ~crc32_z(~start, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 void Properties::set(Tag tag, uint16_t type, std::vector<std::string> values) {

@@ -67,6 +67,9 @@ std::string decode_string(std::string_view bytes, bool is_wide, std::string_view
 /// The MIME name of a Windows code page; empty if it has none.
 std::string charset_of_code_page(int64_t code_page);
 
+/// CRC-32 without the inversions at its start and end.
+uint32_t checksum(std::string_view bytes, uint32_t start = 0);
+
 /// A missing property reads as empty.
 class Properties {
   public:

@@ -1,5 +1,6 @@
 #include "formats/outlook/pff.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 
@@ -194,7 +195,11 @@ Properties read_pff_properties(libpff_item_t* item) {
 
 Message read_pff_message(libpff_item_t* item) {
     Budget budget;
+    pff_take_hidden_error();
     Message message = read_message(item, budget, 0);
+    if (pff_take_hidden_error() && message.outcome.ok() &&
+        std::ranges::all_of(message.attachments, [](const Attachment& each) { return each.outcome.ok(); }))
+        message.outcome = {Status::partial, "some of its blocks are damaged"};
     message.settle_charsets();
     return message;
 }

@@ -5,13 +5,16 @@
 #include <dlfcn.h>
 #include <malloc.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
-#include "model/status.h"
+#include "base/bytes.h"
+#include "formats/outlook/mapi.h"
 
 // This version calls its private functions through the dynamic linker, which looks in this module first. So
 // the functions below replace the library's own. Their signatures and layouts hold for this version only.
@@ -19,6 +22,12 @@ namespace windrow::mapi {
 namespace {
 
 struct Node;
+
+struct Block {
+    std::array<uint64_t, 5> ids_and_data;
+    std::array<uint32_t, 3> sizes_and_checksum;
+    uint8_t flags;
+};
 
 /// What the library would search lists for.
 struct Tables {
@@ -85,10 +94,10 @@ int libcdata_tree_node_get_sub_node_by_index(void* parent, int index, void** nod
 /// The original walks a list, for each named property of each item.
 int libpff_name_to_id_map_entry_get_entry_by_identifier(void* list, uint32_t id, void** entry, void* error) {
     static const auto own = original(libpff_name_to_id_map_entry_get_entry_by_identifier, __func__);
-    void*& known = tables().named_properties[id];
-    const int result = known != nullptr ? 1 : own(list, id, &known, error);
-    *entry = known;
-    return result;
+    const auto [known, is_new] = tables().named_properties.try_emplace(id, nullptr);
+    if (is_new) own(list, id, &known->second, error);
+    *entry = known->second;
+    return *entry != nullptr ? 1 : 0;
 }
 
 /// For a compressed block of an OST, the caller passes the size that it had before it was expanded. The size
@@ -106,6 +115,45 @@ int libpff_offsets_index_get_index_value_by_identifier(void* index, void* file, 
     static const auto own = original(libpff_offsets_index_get_index_value_by_identifier, __func__);
     if (recovered != 0 && own(index, file, id, 0, 0, value, error) == 1) return 1;
     return own(index, file, id, recovered, choice, value, error);
+}
+
+/// The original gives up on the whole store if the names of its properties are lost.
+int libpff_name_to_id_map_read(void* list, void* io, void* file, void* descriptors, void* offsets,
+                               void* error) {
+    static const auto own = original(libpff_name_to_id_map_read, __func__);
+    const int result = own(list, io, file, descriptors, offsets, error);
+    tables().has_hidden_errors |= result < 0;
+    tables().named_properties.clear();
+    return std::max(result, 0);
+}
+
+/// The original takes a byte at a time, and a fifth of all the time.
+int libfmapi_checksum_calculate_weak_crc32(uint32_t* sum, const char* bytes, size_t size, uint32_t start,
+                                           void* /*error*/) {
+    *sum = checksum({bytes, size}, start);
+    return 1;
+}
+
+/// The original notes a wrong checksum, and nothing looks at the note.
+int libpff_data_block_read_file_io_handle(Block* block, void* file, int64_t offset, uint32_t size,
+                                          uint8_t file_type, void* error) {
+    static const auto own = original(libpff_data_block_read_file_io_handle, __func__);
+    constexpr uint8_t wrong_checksum = 0x10;
+    const int result = own(block, file, offset, size, file_type, error);
+    tables().has_hidden_errors |= (block->flags & wrong_checksum) != 0;
+    return result;
+}
+
+/// The original ignores a wrong checksum on a page of an index.
+int libpff_index_node_read_data(void* node, const char* page, size_t size, uint8_t file_type, void* error) {
+    static const auto own = original(libpff_index_node_read_data, __func__);
+    const int result = own(node, page, size, file_type, error);
+    const bool is_ansi = file_type == LIBPFF_FILE_TYPE_32BIT;
+    const size_t summed = is_ansi ? 500 : file_type == LIBPFF_FILE_TYPE_64BIT ? 496 : 4072;
+    if (result == 1)
+        tables().has_hidden_errors |=
+            checksum({page, summed}) != load<uint32_t>(page + summed + (is_ansi ? 8 : 4));
+    return result;
 }
 
 /// Windrow asks for no error objects, so this is called only where the library drops an error and goes on.
@@ -127,8 +175,8 @@ PffWorkarounds::~PffWorkarounds() {
     open_file.reset();
 }
 
-bool pff_has_hidden_errors() {
-    return tables().has_hidden_errors;
+bool pff_take_hidden_error() {
+    return std::exchange(tables().has_hidden_errors, false);
 }
 
 bool pff_has_lost_value(const libpff_record_entry_t* entry) {
@@ -161,7 +209,7 @@ namespace windrow::mapi {
 PffWorkarounds::PffWorkarounds() = default;
 PffWorkarounds::~PffWorkarounds() = default;
 
-bool pff_has_hidden_errors() {
+bool pff_take_hidden_error() {
     return false;
 }
 

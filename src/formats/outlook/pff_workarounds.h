@@ -14,8 +14,8 @@ class PffWorkarounds {
     ~PffWorkarounds();
 };
 
-/// Whether libpff has so far passed over anything that it could not read, without reporting it.
-bool pff_has_hidden_errors();
+/// Whether libpff has passed over damage without reporting it, since the last call.
+bool pff_take_hidden_error();
 /// Whether a property is empty only because libpff could not read it.
 bool pff_has_lost_value(const libpff_record_entry_t* entry);
 /// As libpff_attachment_get_item.

@@ -33,10 +33,10 @@ class StoreReader {
 
     void read() {
         check_size();
-        if (outcome_.ok() && pff_has_hidden_errors())
-            outcome_ = {Status::partial, "part of its index of items cannot be read"};
         attempt(outcome_, [&] { find_top_folder(); });
         attempt(outcome_, [&] { list_folders(); });
+        if (outcome_.ok() && pff_take_hidden_error())
+            outcome_ = {Status::partial, "its index or its folders are damaged"};
         std::sort(messages_.begin(), messages_.end());
         sink_.declare_children(declared_ = messages_.size());
         for (const Listed& listed : messages_) {

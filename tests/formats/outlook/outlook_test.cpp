@@ -274,6 +274,19 @@ TEST(Pst, NeverTakesLostBytesForEmptyOnes) {
         ElementsAre("Inbox/2097188:corrupt", "Inbox/2097220.eml:partial", HasSubstr("Subject: whole")));
 }
 
+TEST(Pst, ReportsWrongChecksumsAndOutlivesItsPropertyNames) {
+    constexpr uint32_t property_names = 0x61;
+    StoreWriter store = store_with_inbox();
+    store.add(property_names, 0, {0x4000});
+    store.add(first_message, inbox, {store.properties(note("altered"))});
+    store.add(first_message + 32, inbox, {store.properties(note("whole"))});
+    std::string bytes = store.finish();
+    bytes[bytes.find("altered")] = 'A';
+    const Recorder item = parse(bytes);
+    EXPECT_EQ(item.outcome.status, Status::partial);
+    EXPECT_THAT(item.listing(), ElementsAre("Inbox/2097188.eml:partial", HasSubstr("Subject: whole")));
+}
+
 TEST(Pst, ReportsALostPageOfItsIndex) {
     StoreWriter store = store_with_inbox();
     const uint64_t data = store.properties(note("one of many"));
