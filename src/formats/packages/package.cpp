@@ -78,7 +78,9 @@ void Package::read(Part& part, const ZipDirectory::Take& take) {
 
 void Package::read_xml(Part& part, XmlReader&& reader) {
     read(part, [&](std::string_view bytes) { reader.feed(bytes); });
-    if (!reader.finish()) note({Status::corrupt, part.name + ": it is not well-formed XML"});
+    // Excel itself leaves <br> unclosed in VML.
+    if (!reader.finish() && part.extension() != "vml")
+        note({Status::corrupt, part.name + ": it is not well-formed XML"});
     prose.close_paragraphs();
 }
 
