@@ -95,8 +95,9 @@ class CardReader {
             html.feed(text);
             return html.finish();
         }
-        if (const std::string_view name = line.parameter("cn"); !name.empty() && name != text)
-            text = fmt::format("{} <{}>", decode(line, name), text);
+        if (text == "invalid:nomail") text.clear();  // Outlook's word for a person without an address.
+        if (const std::string name = decode(line, line.parameter("cn")); !name.empty() && name != text)
+            text = text.empty() ? name : fmt::format("{} <{}>", name, text);
         if (line.name == "organizer") {
             sink_.value(Field::from, text);
         } else if (line.name == "attendee") {

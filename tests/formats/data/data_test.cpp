@@ -80,6 +80,7 @@ TEST(Calendar, GivesEachEventWithItsTimeInUtc) {
         "3\nEND:DAYLIGHT\n"
         "END:VTIMEZONE\nBEGIN:VEVENT\nDTSTART;TZID=East:20190309T100000\nSUMMARY:Plan\n"
         "ORGANIZER;CN=\"Lee, Ann\":MAILTO:a@x.org\nATTENDEE:mailto:b@x.org\n"
+        "ATTENDEE;CN=Cy:invalid:nomail\n"
         "ATTACH;ENCODING=BASE64;X-FILENAME=a.txt:aGk=\nEND:VEVENT\n"
         "BEGIN:VEVENT\nDTSTART;TZID=East:20190310T100000\nEND:VEVENT\nEND:VCALENDAR\n");
     EXPECT_EQ(calendar.of(Field::body), Strings{"Work\n"});
@@ -88,7 +89,7 @@ TEST(Calendar, GivesEachEventWithItsTimeInUtc) {
     EXPECT_EQ(kind_of_type(event.type), Kind::event);
     EXPECT_EQ(event.of(Field::title), Strings{"Plan"});
     EXPECT_EQ(event.of(Field::from), Strings{"Lee, Ann <a@x.org>"});
-    EXPECT_EQ(event.of(Field::to), Strings{"b@x.org"});
+    EXPECT_EQ(event.of(Field::to), (Strings{"b@x.org", "Cy"}));
     EXPECT_EQ(event.listing(), Strings{"a.txt=hi"});
     EXPECT_EQ(event.of(Field::date), Strings{"2019-03-09T15:00:00Z"});
     EXPECT_EQ(parse(calendar.children[1].bytes).of(Field::date), Strings{"2019-03-10T14:00:00Z"});
