@@ -21,7 +21,6 @@ std::string_view or_empty(const char* text) {
 
 /// Why an entry has no bytes to read; else ok.
 Outcome obstacle(archive_entry* entry, std::string_view charset) {
-    if (archive_entry_is_encrypted(entry) != 0) return {Status::encrypted, "it needs a password"};
     if (const char* target = archive_entry_hardlink(entry);
         target != nullptr && archive_entry_size(entry) == 0)
         return {Status::unsupported, "a hard link to " + to_utf8(target, charset)};
@@ -42,7 +41,7 @@ Outcome obstacle(archive_entry* entry, std::string_view charset) {
 
 }  // namespace
 
-ArchiveReader::ArchiveReader(const Content& content, Setup setup)
+ArchiveReader::ArchiveReader(const Content& content, Setup setup, Passwords passwords)
     : content_(&content), archive_(archive_read_new(), archive_read_free) {
     source_ = [this] {
         const std::string_view bytes = content_->read(offset_, read_size, buffer_);
@@ -57,18 +56,20 @@ ArchiveReader::ArchiveReader(const Content& content, Setup setup)
         reader.offset_ = offset;
         return offset;
     });
-    open(setup);
+    open(setup, passwords);
 }
 
-ArchiveReader::ArchiveReader(ByteSource source, Setup setup)
+ArchiveReader::ArchiveReader(ByteSource source, Setup setup, Passwords passwords)
     : source_(std::move(source)), archive_(archive_read_new(), archive_read_free) {
-    open(setup);
+    open(setup, passwords);
 }
 
-void ArchiveReader::open(Setup setup) {
+void ArchiveReader::open(Setup setup, Passwords passwords) {
     // A warning means that libarchive would start another program.
     if (setup(archive_.get()) != ARCHIVE_OK)
         throw Trouble(Status::unsupported, "this system's libarchive cannot read it");
+    for (const std::string& password : passwords)
+        has_password_ |= archive_read_add_passphrase(archive_.get(), password.c_str()) == ARCHIVE_OK;
     archive_read_set_callback_data(archive_.get(), this);
     archive_read_set_read_callback(archive_.get(),
                                    [](archive*, void* self, const void** block) -> la_ssize_t {
@@ -93,8 +94,8 @@ Outcome ArchiveReader::failure() const {
     const std::string message = to_lower(or_empty(archive_error_string(archive_.get())));
     const auto says = [&](std::string_view word) { return message.find(word) != std::string::npos; };
     if (archive_errno(archive_.get()) == ENOMEM) return {Status::limit, "unpacking it takes too much memory"};
-    if (says("encrypt") || says("passphrase")) return {Status::encrypted, "it needs a password"};
-    if (says("unsupported zip compression"))
+    if (says("encrypt") || says("passphrase")) return needs_password();
+    if (says("unsupported") && says("compression"))
         return {Status::unsupported, "its compression method is not supported"};
     if (says("truncated") || says("premature") || says("no progress"))
         return {Status::partial, "it is cut short"};
@@ -169,17 +170,27 @@ std::string_view ArchiveReader::read() {
     return {};
 }
 
-void ArchiveReader::give_entry(Sink& sink, uint64_t locator, std::string_view charset) {
+bool ArchiveReader::is_folder() const {
     // The bytes of a folder in an incremental tar are its listing. In a ZIP they may be a misnamed file.
-    const bool is_tar = (archive_format(archive_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
-    if (archive_entry_filetype(entry_) == AE_IFDIR && (is_tar || archive_entry_size(entry_) == 0)) return;
+    const bool is_zip = (archive_format(archive_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
+    return archive_entry_filetype(entry_) == AE_IFDIR && (!is_zip || archive_entry_size(entry_) == 0);
+}
+
+Child ArchiveReader::child(uint64_t locator, std::string_view charset) const {
     std::string_view name = raw_name();
     while (name.starts_with("./")) name.remove_prefix(2);
-    Child child{locator, to_utf8(name, charset), name.empty()};
-    if (child.name_is_made_up) child.name = "member-" + std::to_string(locator);
-    const Outcome outcome = obstacle(entry_, charset);
-    sink.begin_child(child);
-    sink.end_child(outcome.ok() ? give_child_bytes([this] { return read(); }, sink) : outcome);
+    return {locator, name.empty() ? "member-" + std::to_string(locator) : to_utf8(name, charset),
+            name.empty()};
+}
+
+void ArchiveReader::give_entry(Sink& sink, uint64_t locator, std::string_view charset) {
+    if (is_folder()) return;
+    const bool is_encrypted = archive_entry_is_encrypted(entry_) != 0;
+    Outcome outcome = is_encrypted && !has_password_ ? needs_password() : obstacle(entry_, charset);
+    sink.begin_child(child(locator, charset));
+    if (outcome.ok()) outcome = give_child_bytes([this] { return read(); }, sink);
+    // A wrong password may pass the format's check.
+    sink.end_child(is_encrypted && outcome.status == Status::corrupt ? needs_password() : outcome);
 }
 
 Outcome give_child_bytes(const ByteSource& source, Sink& sink) {
@@ -194,6 +205,15 @@ Outcome give_child_bytes(const ByteSource& source, Sink& sink) {
         // Outside the try: trouble from the sink is not this child's.
         sink.child_bytes(bytes);
     }
+}
+
+Outcome drain(const ByteSource& source) {
+    try {
+        while (!source().empty()) continue;
+    } catch (const Trouble& trouble) {
+        return trouble.outcome();
+    }
+    return {};
 }
 
 void throw_if_damaged(const Outcome& outcome, bool yielded) {

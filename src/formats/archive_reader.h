@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -20,9 +21,10 @@ class ArchiveReader {
   public:
     /// Enables one format or filter. With more, libarchive claims files that are not archives.
     using Setup = int (*)(archive*);
+    using Passwords = std::span<const std::string>;
 
-    ArchiveReader(const Content& content, Setup setup);
-    ArchiveReader(ByteSource source, Setup setup);
+    ArchiveReader(const Content& content, Setup setup, Passwords passwords = {});
+    ArchiveReader(ByteSource source, Setup setup, Passwords passwords = {});
     ArchiveReader(const ArchiveReader&) = delete;
     ArchiveReader& operator=(const ArchiveReader&) = delete;
 
@@ -32,9 +34,12 @@ class ArchiveReader {
     /// The entry's name as stored, which may not be UTF-8.
     std::string_view raw_name() const;
     bool is_link() const;
+    bool is_folder() const;
     /// The next bytes of the entry, holes included; none at its end. Throws Trouble.
     std::string_view read();
-    /// Gives the entry to the sink, unless it is a folder. `charset` is that of names that are not UTF-8.
+    /// The entry as a child. `charset` is that of names that are not UTF-8.
+    Child child(uint64_t locator, std::string_view charset = {}) const;
+    /// Gives the entry to the sink, unless it is a folder.
     void give_entry(Sink& sink, uint64_t locator, std::string_view charset = {});
 
     /// What went wrong with the archive itself, so far.
@@ -46,7 +51,7 @@ class ArchiveReader {
     bool ended_abruptly() const;
 
   private:
-    void open(Setup setup);
+    void open(Setup setup, Passwords passwords);
     Outcome failure() const;
 
     const Content* content_ = nullptr;
@@ -58,6 +63,7 @@ class ArchiveReader {
 
     std::unique_ptr<archive, int (*)(archive*)> archive_;
     archive_entry* entry_ = nullptr;
+    bool has_password_ = false;
     bool ended_ = false;
     Outcome outcome_;
 
@@ -72,10 +78,29 @@ class ArchiveReader {
 /// Gives the sink all of `source` as the bytes of its open child, and says how that ended.
 Outcome give_child_bytes(const ByteSource& source, Sink& sink);
 
+/// Reads all of `source`, and says how that ended.
+Outcome drain(const ByteSource& source);
+
+inline Outcome needs_password() {
+    return {Status::encrypted, "it needs a password"};
+}
+
 /// Throws the trouble of a container, if it has any: partial once it has yielded something, else corrupt.
 void throw_if_damaged(const Outcome& outcome, bool yielded);
 
 /// Gives the sink the members of a tar stream.
 void read_tar(ByteSource source, Sink& sink);
+
+/// Gives the sink the one child of a compressed file, or the members of a tar inside it.
+void read_compressed(const Input& input, Sink& sink, ArchiveReader::Setup setup);
+
+void enable_raw_format(archive* reader);
+
+/// A setup for read_compressed.
+template <int (*EnableFilter)(archive*)>
+int enable_stream(archive* reader) {
+    enable_raw_format(reader);
+    return EnableFilter(reader);
+}
 
 }  // namespace windrow

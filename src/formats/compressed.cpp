@@ -53,8 +53,8 @@ class PeekedStream {
 
 /// The stored name comes second, as it is often that of some temporary file.
 Child only_child(std::string_view container_name, std::string_view stored_name) {
-    constexpr auto suffixes =
-        std::to_array<std::string_view>({".gz", ".gzip", ".z", ".bz2", ".bz", ".xz", ".zst", ".zstd"});
+    constexpr auto suffixes = std::to_array<std::string_view>(
+        {".gz", ".gzip", ".z", ".bz2", ".bz", ".xz", ".zst", ".zstd", ".lz", ".lz4", ".lzma"});
     const std::string_view name = base_name(container_name);
     for (const std::string_view suffix : suffixes) {
         if (name.size() > suffix.size() && to_lower(name).ends_with(suffix))
@@ -75,13 +75,6 @@ void unpack(PeekedStream& stream, const Child& child, Sink& sink) {
     throw_if_damaged(stream.outcome(), !stream.head().empty());
 }
 
-template <int (*EnableFilter)(archive*)>
-int enable_stream(archive* reader) {
-    archive_read_support_format_raw(reader);
-    archive_read_support_format_empty(reader);
-    return EnableFilter(reader);
-}
-
 ArchiveReader::Setup setup_for(std::string_view type) {
     if (type == types::bzip2) return enable_stream<archive_read_support_filter_bzip2>;
     if (type == types::xz) return enable_stream<archive_read_support_filter_xz>;
@@ -97,9 +90,18 @@ void parse_gzip(const Input& input, Sink& sink) {
 
 }  // namespace
 
+void enable_raw_format(archive* reader) {
+    archive_read_support_format_raw(reader);
+    archive_read_support_format_empty(reader);
+}
+
 void parse_compressed(const Input& input, Sink& sink) {
     if (input.type == types::gzip) return parse_gzip(input, sink);
-    ArchiveReader reader(input.content, setup_for(input.type));
+    read_compressed(input, sink, setup_for(input.type));
+}
+
+void read_compressed(const Input& input, Sink& sink, ArchiveReader::Setup setup) {
+    ArchiveReader reader(input.content, setup);
     const bool has_bytes = reader.next();
     PeekedStream stream([&] {
         throw_if_damaged(reader.outcome(), false);

@@ -15,6 +15,19 @@ void parse_compressed(const Input& input, Sink& sink);
 
 /// By its members' names.
 std::string refine_zip(const Content& content);
+/// By libmagic, and by the signs that a table of magic cannot hold.
 std::string refine_unknown(const Content& content);
+
+constexpr std::string_view apple_disk_image = "application/x-apple-diskimage";
+bool is_apple_disk_image(const Content& content);
+
+/// An Apple disk image starts with its first block, so it can look like a compressed file.
+template <const std::string_view& Type>
+std::string unless_disk_image(const Content& content) {
+    return std::string(is_apple_disk_image(content) ? apple_disk_image : Type);
+}
+
+/// Where the RAR archive starts in a self-extracting program that starts with `head`; else npos.
+size_t find_rar_start(std::string_view head);
 
 }  // namespace windrow

@@ -1,11 +1,89 @@
 #include "formats/read_item.h"
 
+#include <algorithm>
+
+#include "formats/plain_text.h"
+#include "formats/program.h"
+#include "formats/readable_strings.h"
 #include "formats/registry.h"
+#include "identify/file_types.h"
 
 namespace windrow {
+namespace {
+
+/// Notes whether a format gave any body or child.
+class WatchedSink : public Sink {
+  public:
+    explicit WatchedSink(Sink& sink) : sink_(sink) {}
+
+    bool has_yielded() const { return has_yielded_; }
+
+    void begin_value(Field field) override {
+        in_body_ = field == Field::body;
+        sink_.begin_value(field);
+    }
+    void text(std::string_view utf8) override {
+        has_yielded_ |= in_body_ && !utf8.empty();
+        sink_.text(utf8);
+    }
+    void begin_child(const Child& child) override {
+        has_yielded_ = true;
+        sink_.begin_child(child);
+    }
+    void child_bytes(std::string_view bytes) override { sink_.child_bytes(bytes); }
+    void end_child(const Outcome& outcome) override { sink_.end_child(outcome); }
+    void declare_children(uint64_t count) override { sink_.declare_children(count); }
+    void allow_seconds(uint64_t seconds) override { sink_.allow_seconds(seconds); }
+
+  private:
+    Sink& sink_;
+    bool in_body_ = false;
+    bool has_yielded_ = false;
+};
+
+/// The one that names the type, else the one with the longest pattern that fits.
+const Converter* find_converter(const Input& input) {
+    const Converter* best = nullptr;
+    for (const Converter& converter : input.settings->converters) {
+        if (converter.type == input.type) return &converter;
+        if (type_fits(input.type, converter.type) &&
+            (best == nullptr || converter.type.size() > best->type.size()))
+            best = &converter;
+    }
+    return best;
+}
+
+void convert(const Converter& converter, const Input& input, WatchedSink& sink) {
+    // The text belongs to the file's own item, which is read apart from its slices.
+    if (input.slice.begin != Slice().begin || input.slice.end != Slice().end) return;
+    const File file = file_of(input);
+    Command command{converter.command, &file};
+    std::ranges::replace(command.arguments, std::string("{}"), std::string(Program::file_path));
+    Program program(command);
+    PlainTextReader reader(sink, {});
+    for (std::string_view bytes; !(bytes = program.read()).empty();) reader.feed(bytes);
+    reader.finish();
+    try {
+        program.finish();
+    } catch (const Trouble& trouble) {
+        if (!sink.has_yielded()) throw;
+        throw Trouble(Status::partial, trouble.what());
+    }
+}
+
+}  // namespace
 
 void read_item(const Input& input, Sink& sink) {
-    parse_as_typed(input, sink);
+    WatchedSink watched(sink);
+    try {
+        if (const Converter* converter = find_converter(input)) return convert(*converter, input, watched);
+        parse_as_typed(input, watched);
+    } catch (const Trouble& trouble) {
+        const Status status = trouble.outcome().status;
+        if (!watched.has_yielded() && (status == Status::unsupported || status == Status::corrupt))
+            give_readable_strings(input, sink);
+        throw;
+    }
 }
 
 }  // namespace windrow

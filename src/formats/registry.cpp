@@ -26,8 +26,8 @@ constexpr auto core_formats = std::to_array<Format>({
     {types::zip, parse_zip, refine_zip},
     {types::tar, parse_tar},
     {types::gzip, parse_compressed},
-    {types::bzip2, parse_compressed},
-    {types::xz, parse_compressed},
+    {types::bzip2, parse_compressed, unless_disk_image<types::bzip2>},
+    {types::xz, parse_compressed, unless_disk_image<types::xz>},
     {types::zstd, parse_compressed},
     {types::unknown, nullptr, refine_unknown},
 });

@@ -6,6 +6,10 @@
 #include "base/bytes.h"
 #include "formats/archive_reader.h"
 #include "formats/formats.h"
+#include "formats/program.h"
+#include "formats/seven_zip.h"
+#include "formats/volumes.h"
+#include "formats/zip_keys.h"
 #include "text/charset.h"
 
 namespace windrow {
@@ -38,7 +42,12 @@ uint64_t first_data_offset(const Content& content) {
 
 class ZipReader {
   public:
-    ZipReader(const Content& content, Sink& sink) : content_(content), sink_(sink) {}
+    ZipReader(const Input& input, Sink& sink, const std::vector<ListedZipMember>& listed)
+        : content_(input.content),
+          passwords_(input.settings->passwords),
+          sink_(sink),
+          listed_(listed),
+          keys_(input, sink) {}
 
     void read() {
         const Outcome listed = read_members(archive_read_support_format_zip_seekable, 0);
@@ -55,7 +64,7 @@ class ZipReader {
 
   private:
     Outcome read_members(ArchiveReader::Setup setup, uint64_t skipped) {
-        ArchiveReader reader(content_, setup);
+        ArchiveReader reader(content_, setup, passwords_);
         const uint64_t first_data = first_data_offset(content_);
         while (reader.next()) {
             if (skipped > 0) {
@@ -72,14 +81,26 @@ class ZipReader {
                 break;
             }
             if (charset_.empty() && !is_utf8(reader.raw_name())) charset_ = charset_of_names(content_, setup);
-            reader.give_entry(sink_, ++entries_, charset_);
+            give_member(reader, setup == archive_read_support_format_zip_seekable);
         }
         if (entries_ == 0 && first_data > 0) omits_start_ = true;
         return reader.outcome();
     }
 
+    void give_member(ArchiveReader& reader, bool is_listed) {
+        const auto after = std::ranges::lower_bound(listed_, reader.position(), {}, &ListedZipMember::offset);
+        if (!is_listed || after == listed_.begin() || !after[-1].is_encrypted() || reader.is_folder() ||
+            reader.is_link())
+            return reader.give_entry(sink_, ++entries_, charset_);
+        sink_.begin_child(reader.child(++entries_, charset_));
+        sink_.end_child(keys_.give_bytes(after[-1], reader.position()));
+    }
+
     const Content& content_;
+    const std::vector<std::string>& passwords_;
     Sink& sink_;
+    const std::vector<ListedZipMember>& listed_;
+    ZipKeys keys_;
     std::string charset_;
     uint64_t entries_ = 0;
     /// The directory does not list the member that the file starts with.
@@ -88,10 +109,39 @@ class ZipReader {
     uint64_t first_listed_ = UINT64_MAX;
 };
 
+/// The volumes a.z01, a.z02 and so on end with a.zip, which comes first here as it holds the directory.
+std::vector<std::string> spanned_set(const Input& input) {
+    if (!to_lower(input.source).ends_with(".z01")) return {};
+    const std::string first(input.source);
+    const std::string last = first.substr(0, first.size() - 2) + (first.ends_with("Z01") ? "IP" : "ip");
+    if (!is_regular_file(last)) return {};
+    std::vector<std::string> paths = volumes_after(first);
+    paths.insert(paths.begin(), {last, first});
+    return paths;
+}
+
 }  // namespace
 
 void parse_zip(const Input& input, Sink& sink) {
-    ZipReader(input.content, sink).read();
+    const std::optional<ZipListing> directory = read_zip_listing(input.content);
+    if (!directory) {
+        if (const auto volumes = spanned_set(input); !volumes.empty())
+            return read_with_7z(input, sink, "zip", volumes);
+        if (const auto volumes = split_set(input, ".001"); !volumes.empty())
+            return read_with_7z(input, sink, "zip.split", volumes);
+        return ZipReader(input, sink, {}).read();
+    }
+    if (directory->ends_split_set) throw later_volume();
+    sink.value(Field::body, to_utf8(directory->comment));
+    if (std::ranges::any_of(directory->members, &ListedZipMember::needs_7z)) {
+        try {
+            return read_with_7z(input, sink, "zip");
+        } catch (const MissingProgram&) {
+            // libarchive can still give the other members.
+        }
+    }
+    sink.declare_children(std::ranges::count(directory->members, false, &ListedZipMember::is_folder));
+    ZipReader(input, sink, directory->members).read();
 }
 
 }  // namespace windrow

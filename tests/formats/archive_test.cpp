@@ -5,6 +5,7 @@
 
 #include "identify/file_types.h"
 #include "recorder.h"
+#include "workshop.h"
 
 namespace windrow {
 namespace {
@@ -116,6 +117,37 @@ TEST(Zip, YieldsWhatADamagedArchiveStillHolds) {
     bad_header[whole.rfind("PK\3\4", whole.find("second"))] = 'X';
     expect_result(parse(bad_header), {"a=first", "c="}, Status::partial);
     expect_result(parse(whole.substr(0, 20)), {}, Status::corrupt);
+}
+
+TEST(Zip, FindsItsPasswordAmongWrongOnesThatPassTheCheckByte) {
+    for (const auto& [options, wrong] : {std::pair("encryption=zipcrypt,compression=store", 2000),
+                                         {"encryption=zipcrypt", 2000},
+                                         {"encryption=aes256", 3}}) {
+        ParseSettings settings;
+        for (int number = 0; number < wrong; ++number) settings.passwords.push_back(std::to_string(number));
+        const std::string packed = zip({{"a", "one"}, {"b", "two"}}, options);
+        expect_result(parse(packed, {}, {}, settings), {"a:encrypted", "b:encrypted"}, Status::ok);
+        settings.passwords.emplace_back("secret");
+        expect_result(parse(packed, {}, {}, settings), {"a=one", "b=two"}, Status::ok);
+    }
+}
+
+TEST(Zip, IsFoundBehindAProgramAndDeclaresItsFiles) {
+    const Recorder result = parse("MZ" + random_bytes(5000) + zip(three));
+    expect_result(result, three_listed, Status::ok);
+    EXPECT_EQ(result.declared_children, 3);
+}
+
+TEST(Zip, ReadsDeflate64AndSplitSets) {
+    const Workshop shop;
+    const std::string text = repeated("text ", 999);
+    shop.write("a", text);
+    shop.write("b", random_bytes(70'000));
+    shop.run("7z a -mm=Deflate64 wide.zip a && 7z a -v40k cut.zip a b && zip -s 64k span.zip a b");
+    expect_result(shop.parse("wide.zip"), {"a=" + text}, Status::ok);
+    for (const char* first : {"cut.zip.001", "span.z01"})
+        EXPECT_TRUE(shop.parse(first).listing() == (Strings{"a=" + text, "b=" + shop.read("b")})) << first;
+    EXPECT_THAT(shop.parse("span.zip").outcome.reason, testing::HasSubstr("later volume"));
 }
 
 TEST(Zip, PackagesGetTheirOwnTypes) {

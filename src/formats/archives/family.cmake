@@ -1,0 +1,1 @@
+windrow_family(archives libarchive libcrypto zlib)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/sink.h"
+
+// Containers that the program 7z reads. It writes members to its standard output, never to the disk.
+namespace windrow {
+
+/// `format` is 7z's name for it. With none, 7z also opens the file system inside a disk image.
+/// `volumes` are the paths of a split set, if it is one, starting with that which 7z must be given.
+void read_with_7z(const Input& input, Sink& sink, std::string_view format,
+                  const std::vector<std::string>& volumes = {});
+
+}  // namespace windrow

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/content.h"
+
+// What libarchive keeps to itself about a ZIP.
+namespace windrow {
+
+struct ListedZipMember {
+    /// Of its local header, in the file.
+    uint64_t offset;
+    uint64_t packed_size;
+    uint64_t size;
+    uint32_t checksum;
+    uint16_t flags;
+    uint16_t method;
+    uint16_t time;
+    bool is_folder;
+    /// WinZip's extra field, if it uses AES.
+    std::string aes_field;
+
+    bool is_encrypted() const { return (flags & 1) != 0; }
+    /// Whether libarchive lacks its compression or its cipher.
+    bool needs_7z() const;
+};
+
+struct ZipListing {
+    /// In the order of their offsets.
+    std::vector<ListedZipMember> members;
+    std::string comment;
+    /// This file is the last of several volumes. Then no member is listed.
+    bool ends_split_set = false;
+};
+
+/// None if it is missing or damaged. Other bytes may come before the archive, and up to 64 KB after it.
+std::optional<ZipListing> read_zip_listing(const Content& content);
+
+}  // namespace windrow

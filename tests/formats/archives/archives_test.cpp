@@ -1,0 +1,61 @@
+#include "workshop.h"
+
+namespace windrow {
+namespace {
+
+using testing::AnyOf;
+using testing::ElementsAre;
+
+struct Archives : testing::Test, Workshop {
+    Archives() { run("printf first > a; printf second > b; printf third > c"); }
+
+    const Strings all = {"a=first", "b=second", "c=third"};
+};
+
+TEST_F(Archives, GiveTheirMembers) {
+    for (const std::string maker :
+         {"bsdtar --format 7zip -cf", "bsdtar --format iso9660 -cf", "bsdtar --format newc -cf",
+          "bsdtar --format odc -cf", "ar rcs", "7z a -twim", "bsdtar -Zcf", "bsdtar --lz4 -cf",
+          "bsdtar --lzip -cf", "bsdtar --lzma -cf"}) {
+        run("rm -f x.x; " + maker + " x.x a b c");
+        const Recorder result = parse("x.x");
+        EXPECT_THAT(result.listing(), testing::UnorderedElementsAreArray(all)) << maker;
+        EXPECT_EQ(result.outcome.reason, "") << maker;
+    }
+    run("bsdtar --format xar -cf x.xar a b c");
+    EXPECT_THAT(parse("x.xar").listing(), testing::IsSupersetOf(all));
+}
+
+TEST_F(Archives, SevenZipTakesAPasswordForEachMemberOrForItsDirectory) {
+    run("7z a -pone x.7z a; 7z a x.7z b; 7z a -ptwo x.7z c; 7z a -mhe -ptwo hidden.7z a b c");
+    EXPECT_THAT(parse("x.7z").listing(),
+                testing::UnorderedElementsAre("a:encrypted", "b=second", "c:encrypted"));
+    EXPECT_THAT(parse("x.7z", {.passwords = {"two", "one"}}).listing(),
+                testing::UnorderedElementsAreArray(all));
+    EXPECT_EQ(parse("hidden.7z", {.passwords = {"one"}}).outcome.status, Status::encrypted);
+    EXPECT_EQ(parse("hidden.7z", {.passwords = {"one", "two"}}).listing(), all);
+}
+
+TEST_F(Archives, ADamagedMemberOfASevenZipCostsNoOther) {
+    write("a", repeated("text ", 999));
+    run("7z a -ms=off x.7z a b c");
+    std::string bytes = read("x.7z");
+    bytes[40] ^= 0x55;
+    write("x.7z", bytes);
+    const Recorder result = parse("x.7z");
+    EXPECT_THAT(result.listing(), ElementsAre("a:corrupt", "b=second", "c=third"));
+    EXPECT_THAT(result.children.at(0).bytes, testing::Not(testing::HasSubstr("second")));
+    EXPECT_EQ(result.declared_children, 3);
+}
+
+TEST_F(Archives, SevenZipIsFoundBehindAProgramAndInVolumesButNotThroughLinks) {
+    run("7z a x.7z a b c; 7z a -v50b set.7z a b c");
+    write("x.exe", "MZ" + random_bytes(5000) + read("x.7z"));
+    EXPECT_EQ(parse("x.exe").listing(), all);
+    EXPECT_EQ(parse("set.7z.001").listing(), all);
+    run("mv set.7z.002 other; ln -s other set.7z.002");
+    EXPECT_THAT(parse("set.7z.001").outcome.status, AnyOf(Status::corrupt, Status::partial));
+}
+
+}  // namespace
+}  // namespace windrow

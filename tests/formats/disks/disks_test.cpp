@@ -1,0 +1,63 @@
+#include "base/bytes.h"
+#include "workshop.h"
+
+namespace windrow {
+namespace {
+
+using testing::ElementsAre;
+
+struct Disks : testing::Test, Workshop {
+    Disks() {
+        run("printf kept > kept.txt; printf gone > gone-for-good.txt; mformat -C -f 360 -v LABEL -i fat ::;"
+            "mmd -i fat ::d; mcopy -i fat kept.txt ::d; mcopy -i fat gone-for-good.txt ::;"
+            "mdel -i fat ::gone-for-good.txt");
+    }
+
+    void expect_files(std::string_view name) const {
+        const Recorder result = parse(name);
+        ASSERT_THAT(result.listing(), ElementsAre("d/kept.txt=kept", "gone-for-good.txt=gone")) << name;
+        EXPECT_TRUE(result.outcome.ok() && !result.children[0].is_recovered &&
+                    result.children[1].is_recovered);
+    }
+};
+
+TEST_F(Disks, GiveLiveAndDeletedFilesFromEachKindOfImage) {
+    run("split -b 4096 -a 3 --numeric-suffixes=1 fat cut.;"
+        "for f in vmdk vpc qcow2 vdi; do qemu-img convert -f raw -O $f fat $f; done");
+    for (const char* name : {"fat", "cut.001", "vmdk", "vpc", "qcow2", "vdi"}) expect_files(name);
+}
+
+TEST_F(Disks, SegmentsOfAnExpertWitnessImageAreOneContainer) {
+    run("mv fat fat.raw; ewfacquire -uq -t one fat.raw; mv one.E01 one; truncate -s 2M fat.raw;"
+        "ewfacquire -uq -c none -S 1048576 -t set fat.raw");
+    expect_files("one");
+    expect_files("set.E01");
+    EXPECT_THAT(parse("set.E02").outcome.reason, testing::HasSubstr("later volume"));
+}
+
+TEST_F(Disks, APartitionWithoutAFileSystemIsAChild) {
+    run("mkdir t; printf text > 't/a|b'; ln -s target t/link; mke2fs -q -d t ext 256k");
+    std::string table(446, '\0');
+    std::string partitions;
+    const std::string other = repeated("x", 512);
+    for (const std::string& bytes : {read("ext"), other}) {
+        table.append("\0\0\0\0\x83\0\0\0", 8);
+        for (const size_t size : {512 + partitions.size(), bytes.size()})
+            table += bytes_of(static_cast<uint32_t>(size / 512));
+        partitions += bytes;
+    }
+    table.resize(510);
+    write("disk", table + "\x55\xAA" + partitions);
+    EXPECT_THAT(parse("disk").listing(),
+                testing::UnorderedElementsAre("partition-1/a|b=text", "partition-1/link:unsupported",
+                                              "partition-2=" + other));
+}
+
+TEST_F(Disks, AnImageThatOnlyAddsToAnotherDoesNotOpenIt) {
+    run("qemu-img create -f qcow2 -F raw -b \"$PWD/fat\" overlay");
+    const Recorder result = parse("overlay");
+    EXPECT_TRUE(result.children.empty() && !result.outcome.ok());
+}
+
+}  // namespace
+}  // namespace windrow
