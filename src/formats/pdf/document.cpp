@@ -3,13 +3,12 @@
 #include <ErrorCodes.h>
 #include <GlobalParams.h>
 #include <fcntl.h>
-#include <fmt/core.h>
 
 #include <utility>
 
-#include "base/ascii.h"
 #include "base/error.h"
 #include "base/utf8.h"
+#include "formats/pdf/salvage.h"
 
 namespace windrow {
 namespace {
@@ -20,9 +19,9 @@ bool has_loss = false;
 
 /// Poppler complains of much that does no harm, and tells of real loss only in these words.
 void note_complaint(ErrorCategory /*category*/, Goffset /*position*/, const char* message) {
-    for (const char* sign :
-         {"in flate stream", "Bad LZW stream", "in ASCII85", "in ASCIIHex", "Unknown filter",
-          "Weird page contents", "XObject '", "No font in show", "Missing language pack"}) {
+    for (const char* sign : {"in flate stream", "Bad LZW stream", "in ASCII85", "in ASCIIHex",
+                             "Unknown filter", "Weird page contents", "XObject '", "No font in show",
+                             "Missing language pack", "JBIG2 stream", "opening JPX Stream."}) {
         has_loss |= std::string_view(message).find(sign) != npos;
     }
 }
@@ -32,18 +31,6 @@ std::string in_latin1(std::string_view password) {
     std::string narrow;
     for (size_t at = 0; at < password.size();) narrow += static_cast<char>(next_character(password, at));
     return narrow;
-}
-
-/// "NUMBER GENERATION" of the last object that is a catalog; else empty.
-std::string_view find_catalog(std::string_view bytes) {
-    const size_t type = bytes.rfind("/Catalog");
-    const size_t keyword = type == npos ? npos : bytes.rfind("obj", type);
-    if (keyword == npos) return {};
-    size_t start = keyword;
-    for (const auto belongs : {is_space, is_digit, is_space, is_digit}) {
-        while (start > 0 && belongs(bytes[start - 1])) --start;
-    }
-    return trim(bytes.substr(start, keyword - start));
 }
 
 }  // namespace
@@ -61,7 +48,8 @@ PdfDocument::PdfDocument(const Input& input) : content_(input.content) {
     }
     open();
     if (document_->getErrorCode() == errEncrypted) try_passwords(input.settings->passwords);
-    if (!document_->isOk()) add_missing_trailer();
+    // A new trailer would lack the key.
+    if (!has_pages() && !(document_->isOk() && document_->isEncrypted())) salvage();
     if (!document_->isOk()) {
         throw Trouble(Status::corrupt,
                       is_cut_short() ? "the PDF is cut short" : "the PDF's catalog is missing or damaged");
@@ -93,14 +81,23 @@ void PdfDocument::try_passwords(const std::vector<std::string>& passwords) {
                   passwords.empty() ? "it needs a password" : "none of the passwords opens it");
 }
 
-/// Poppler finds the objects of a damaged file by itself, but gives up unless a trailer names the catalog.
-void PdfDocument::add_missing_trailer() {
+bool PdfDocument::has_pages() const {
+    return document_->isOk() && document_->getNumPages() > 0 && document_->getPage(1) != nullptr;
+}
+
+void PdfDocument::salvage() {
     constexpr size_t largest_mended = size_t{256} << 20;
     std::string buffer;
     const std::string_view bytes = content_.read(0, largest_mended, buffer);
-    const std::string_view catalog = find_catalog(bytes);
-    if (catalog.empty()) return;
-    mended_ = fmt::format("{}\nendstream\nendobj\ntrailer\n<< /Root {} R >>\n", bytes, catalog);
+    for (const std::string& ending : substitute_endings(bytes)) {
+        document_.reset();
+        mended_.assign(bytes).append(ending);
+        open();
+        if (has_pages()) return;
+    }
+    // Later pages and attachments may still be there.
+    document_.reset();
+    mended_.clear();
     open();
 }
 

@@ -19,11 +19,13 @@ class PdfDocument {
     PDFDoc* operator->() const { return document_.get(); }
 
     bool is_cut_short() const;
+    bool is_salvaged() const { return !mended_.empty(); }
 
   private:
     void open(const std::optional<GooString>& password = {});
     void try_passwords(const std::vector<std::string>& passwords);
-    void add_missing_trailer();
+    bool has_pages() const;
+    void salvage();
 
     const Content& content_;
     std::unique_ptr<GooFile> file_;

@@ -49,6 +49,7 @@ class PdfReader {
         metadata.write(sink_);
         if (show_all_layers(*document_)) sink_.value(Field::flag, flags::hidden);
         if (document_.is_cut_short()) note({Status::partial, "the PDF is cut short"});
+        if (document_.is_salvaged()) note({Status::partial, "the PDF's list of pages is damaged"});
         attempt([&] { read_catalog(*document_, notes_, attachments_); });
 
         const int page_count = document_->getNumPages();

@@ -183,6 +183,9 @@ TEST(Pdf, ReportsDamageAndKeepsWhatIsLeft) {
     const Recorder cut = parse(whole.substr(0, whole.find("xref")));
     EXPECT_EQ(cut.outcome.status, Status::partial);
     EXPECT_THAT(body_of(cut), HasSubstr("survivor"));
+    const Recorder orphan = parse(whole.substr(0, 9) + whole.substr(whole.find("3 0 obj")));
+    EXPECT_EQ(orphan.outcome.status, Status::partial);
+    EXPECT_THAT(body_of(orphan), HasSubstr("survivor"));
     EXPECT_EQ(parse(whole.substr(0, 20)).outcome.status, Status::corrupt);
     const Pdf garbled{.contents = "/X Do",
                       .resources = "/XObject << /X 5 0 R >>",
