@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <utility>
@@ -205,6 +206,16 @@ Outcome give_child_bytes(const ByteSource& source, Sink& sink) {
         // Outside the try: trouble from the sink is not this child's.
         sink.child_bytes(bytes);
     }
+}
+
+std::string guess_name_charset(std::string names) {
+    // ZIP's own default is the DOS code page, which the guesser does not know.
+    const bool dos_letters = std::all_of(names.begin(), names.end(),
+                                         [](unsigned char byte) { return byte <= 0xA5 || byte == 0xE1; });
+    // The guesser ventures no multibyte charset on a few characters, however telling they are.
+    while (!names.empty() && names.size() < enough_name_bytes / 4) names += names;
+    std::string guess = guess_charset(names);
+    return dos_letters && guess != "SHIFT_JIS" && guess != "IBM866" ? "IBM437" : std::move(guess);
 }
 
 Outcome drain(const ByteSource& source) {

@@ -78,6 +78,10 @@ class ArchiveReader {
 /// Gives the sink all of `source` as the bytes of its open child, and says how that ended.
 Outcome give_child_bytes(const ByteSource& source, Sink& sink);
 
+/// One name is too short to guess from, so those that are not UTF-8 are judged together, a line each.
+std::string guess_name_charset(std::string names);
+constexpr size_t enough_name_bytes = 4096;
+
 /// Reads all of `source`, and says how that ended.
 Outcome drain(const ByteSource& source);
 

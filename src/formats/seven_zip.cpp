@@ -87,10 +87,11 @@ class SevenZipReader {
         }
         std::erase_if(members_, [](const Member& member) { return member.is_folder && member.size == 0; });
         if (listed.ok() || !members_.empty()) sink_.declare_children(members_.size());
+        const std::string charset = charset_of_names();
         for (size_t index = 0; index < members_.size(); ++index) {
             const std::string& name = members_[index].name;
             sink_.begin_child({index + 1,
-                               name.empty() ? "member-" + std::to_string(index + 1) : to_utf8(name),
+                               name.empty() ? "member-" + std::to_string(index + 1) : to_utf8(name, charset),
                                name.empty()});
             sink_.end_child(give_bytes(index));
         }
@@ -109,6 +110,14 @@ class SevenZipReader {
         if (!format_.empty()) arguments.push_back("-t" + format_);
         arguments.push_back(volumes_ ? volumes_->links().front() : Program::file_path);
         program.emplace(Command{arguments, volumes_ ? nullptr : &file_, password_ + "\n"});
+    }
+
+    std::string charset_of_names() const {
+        std::string names;
+        for (const Member& member : members_) {
+            if (names.size() < enough_name_bytes && !is_utf8(member.name)) names += member.name + "\n";
+        }
+        return names.empty() ? names : guess_name_charset(names);
     }
 
     void try_password(const std::string& password) {
@@ -145,14 +154,20 @@ class SevenZipReader {
             names.insert(members_[index].name);
             ++wanted;
         }
-        if (wanted == members_.size()) return start(stream_, {"x", "-so"});
         std::string lines;
         for (const std::string_view name : names) lines.append("\"").append(name).append("\"\n");
-        if (!folder_) folder_.emplace(settings_.scratch);
-        File::create(*folder_ / "names").write_at(0, lines);
-        start(stream_, {"x", "-so", "-spd", "-scsUTF-8", "-i@" + *folder_ / "names"});
+        // 7z cannot be asked for names that are not UTF-8.
+        const bool takes_all = wanted == members_.size() || !is_utf8(lines);
+        if (takes_all) {
+            start(stream_, {"x", "-so"});
+        } else {
+            if (!folder_) folder_.emplace(settings_.scratch);
+            File::create(*folder_ / "names").write_at(0, lines);
+            start(stream_, {"x", "-so", "-spd", "-scsUTF-8", "-i@" + *folder_ / "names"});
+        }
         for (size_t index = 0; index < first; ++index) {
-            if (names.contains(members_[index].name)) take(members_[index], [](std::string_view) {});
+            if (takes_all || names.contains(members_[index].name))
+                take(members_[index], [](std::string_view) {});
         }
     }
 

@@ -15,20 +15,12 @@
 namespace windrow {
 namespace {
 
-/// One name is too short to guess from, so all are judged together.
 std::string charset_of_names(const Content& content, ArchiveReader::Setup setup) {
-    constexpr size_t enough = 4096;
     std::string names;
-    for (ArchiveReader reader(content, setup); names.size() < enough && reader.next();) {
+    for (ArchiveReader reader(content, setup); names.size() < enough_name_bytes && reader.next();) {
         if (!is_utf8(reader.raw_name())) names.append(reader.raw_name()).append("\n");
     }
-    // The format's own default is the DOS code page, which the guesser does not know.
-    const bool dos_letters = std::all_of(names.begin(), names.end(),
-                                         [](unsigned char byte) { return byte <= 0xA5 || byte == 0xE1; });
-    // The guesser ventures no multibyte charset on a few characters, however telling they are.
-    while (!names.empty() && names.size() < enough / 4) names += names;
-    std::string guess = guess_charset(names);
-    return dos_letters && guess != "SHIFT_JIS" && guess != "IBM866" ? "IBM437" : std::move(guess);
+    return guess_name_charset(names);
 }
 
 /// Where the bytes of a member at the very start of the file begin; 0 if none is there.

@@ -95,7 +95,7 @@ Outcome ZipKeys::give_bytes(const ListedZipMember& member, uint64_t offset) {
     const auto check = [&](const std::string& password) {
         return unpack(content_, member, offset, password, nullptr);
     };
-    const Outcome with_proven = proven_ != nullptr ? check(*proven_) : needs_password();
+    Outcome with_proven = proven_ != nullptr ? check(*proven_) : needs_password();
     if (with_proven.ok()) return unpack(content_, member, offset, *proven_, &sink_);
     // Each try at AES derives a key, which takes about a millisecond.
     constexpr size_t tries_per_second = 100;

@@ -145,6 +145,10 @@ TEST(Zip, ReadsDeflate64AndSplitSets) {
     shop.write("b", random_bytes(70'000));
     shop.run("7z a -mm=Deflate64 wide.zip a && 7z a -v40k cut.zip a b && zip -s 64k span.zip a b");
     expect_result(shop.parse("wide.zip"), {"a=" + text}, Status::ok);
+    shop.run("mv a MXller; 7z a -mm=Deflate64 -psecret name.zip MXller; mv MXller a");
+    expect_result(parse(replaced(shop.read("name.zip"), "MXller", "M\x81ller"), {}, {},
+                        {.passwords = {"wrong", "secret"}}),
+                  {"Müller=" + text}, Status::ok);
     for (const char* first : {"cut.zip.001", "span.z01"})
         EXPECT_TRUE(shop.parse(first).listing() == (Strings{"a=" + text, "b=" + shop.read("b")})) << first;
     EXPECT_THAT(shop.parse("span.zip").outcome.reason, testing::HasSubstr("later volume"));

@@ -77,11 +77,13 @@ std::optional<Entry> read_entry(std::string_view line) {
         return std::nullopt;
     // The file system's own tables, which may be as large as the disk.
     constexpr uint64_t first_own_file = 16;
-    if (name.starts_with("$Extend/") ||
+    if (name.starts_with("$Extend/") || name == "$ALLOC_BITMAP" || name == "$UPCASE_TABLE" ||
         (name.starts_with('$') && name.find('/') == npos && number_in(address) < first_own_file))
         return std::nullopt;
 
     Entry entry{{}, std::string(address), number_in(fields[4]), is_deleted};
+    if (entry.size == 0 && name.starts_with("$OrphanFiles/OrphanFile-"))
+        return std::nullopt;  // No name, no bytes.
     if (is_reused || (is_deleted && entry.size == 0)) {
         entry.obstacle = {Status::unreadable, "it was deleted, and only its name is left"};
     } else if (type == 'l') {

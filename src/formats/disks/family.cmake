@@ -1,1 +1,1 @@
-windrow_family(disks)
+windrow_family(disks zlib)

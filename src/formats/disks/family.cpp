@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "formats/disks/disk.h"
+#include "formats/disks/virtual_disk.h"
 #include "formats/program.h"
 #include "formats/seven_zip.h"
 #include "formats/volumes.h"
@@ -42,31 +43,19 @@ void parse_ewf(const Input& input, Sink& sink) {
     if (!read_disk({"ewf", path, &file}, sink)) throw no_file_system();
 }
 
-/// The Sleuth Kit would open the files that such an image names as its parents or parts. So 7z makes it a raw
-/// image first, with holes for its zeros.
-void read_virtual_disk(const Input& input, Sink& sink, const std::string& format) {
-    constexpr uint64_t gib = uint64_t{1} << 30;
-    const uint64_t most_written = gib + 1000 * input.content.size();
-    const uint64_t largest_disk = 64 * gib + most_written;
-    const File file = file_of(input);
-    const File raw = File::create_unnamed(TemporaryFolder(input.settings->scratch).path());
-    Program program({{"7z", "x", "-so", "-t" + format, Program::file_path}, &file});
-    uint64_t size = 0;
-    uint64_t written = 0;
-    for (std::string_view bytes; !(bytes = program.read()).empty(); size += bytes.size()) {
-        if (written > most_written || size > largest_disk)
-            throw Trouble(Status::limit, "the disk in it is over 1000 times its size");
-        if ((size + bytes.size()) / gib > size / gib) sink.allow_seconds(10);
-        if (bytes[0] == 0 && bytes.substr(1) == bytes.substr(0, bytes.size() - 1)) continue;
-        raw.write_at(size, bytes);
-        written += bytes.size();
-    }
-    if (::ftruncate(raw.descriptor(), static_cast<off_t>(size)) != 0) throw SystemError("write", raw.path());
-    const bool is_whole = program.wait() == 0;
-    const bool is_read = size > 0 && read_disk({"raw", Program::file_path, &raw}, sink);
-    if (!is_whole)
+void read_flattened(const RawImage& image, Sink& sink) {
+    const bool is_read = image.file.size() > 0 && read_disk({"raw", Program::file_path, &image.file}, sink);
+    if (!image.is_whole)
         throw Trouble(is_read ? Status::partial : Status::corrupt, "it is damaged, or only a part of a disk");
     if (!is_read) throw no_file_system();
+}
+
+void parse_vmdk(const Input& input, Sink& sink) {
+    read_flattened(flatten_vmdk(input), sink);
+}
+
+void read_virtual_disk(const Input& input, Sink& sink, const std::string& format) {
+    read_flattened(flatten_with_7z(input, sink, format), sink);
 }
 
 void parse_locked(const Input& /*input*/, Sink& /*sink*/) {
@@ -77,7 +66,7 @@ void parse_locked(const Input& /*input*/, Sink& /*sink*/) {
 constexpr auto formats = std::to_array<Format>({
     {"application/x-raw-disk-image", parse_raw},
     {"application/x-ewf", parse_ewf},
-    {"application/x-vmdk", [](const Input& input, Sink& sink) { read_virtual_disk(input, sink, "vmdk"); }},
+    {"application/x-vmdk", parse_vmdk},
     {"application/x-vhd", [](const Input& input, Sink& sink) { read_virtual_disk(input, sink, "vhd"); }},
     {"application/x-vhdx", [](const Input& input, Sink& sink) { read_virtual_disk(input, sink, "vhdx"); }},
     {"application/x-qemu-disk", [](const Input& input, Sink& sink) { read_virtual_disk(input, sink, "qcow"); }},

@@ -23,8 +23,9 @@ struct Disks : testing::Test, Workshop {
 
 TEST_F(Disks, GiveLiveAndDeletedFilesFromEachKindOfImage) {
     run("split -b 4096 -a 3 --numeric-suffixes=1 fat cut.;"
-        "for f in vmdk vpc qcow2 vdi; do qemu-img convert -f raw -O $f fat $f; done");
-    for (const char* name : {"fat", "cut.001", "vmdk", "vpc", "qcow2", "vdi"}) expect_files(name);
+        "for f in vmdk vpc qcow2 vdi; do qemu-img convert -f raw -O $f fat $f; done;"
+        "qemu-img convert -f raw -O vmdk -o subformat=streamOptimized fat stream");
+    for (const char* name : {"fat", "cut.001", "vmdk", "vpc", "qcow2", "vdi", "stream"}) expect_files(name);
 }
 
 TEST_F(Disks, SegmentsOfAnExpertWitnessImageAreOneContainer) {
@@ -55,8 +56,12 @@ TEST_F(Disks, APartitionWithoutAFileSystemIsAChild) {
 
 TEST_F(Disks, AnImageThatOnlyAddsToAnotherDoesNotOpenIt) {
     run("qemu-img create -f qcow2 -F raw -b \"$PWD/fat\" overlay");
-    const Recorder result = parse("overlay");
-    EXPECT_TRUE(result.children.empty() && !result.outcome.ok());
+    run("qemu-img convert -f raw -O vmdk fat base; qemu-img create -f vmdk -F vmdk -b \"$PWD/base\" "
+        "snapshot");
+    for (const char* name : {"overlay", "snapshot"}) {
+        const Recorder result = parse(name);
+        EXPECT_TRUE(result.children.empty() && result.outcome.status == Status::corrupt) << name;
+    }
 }
 
 }  // namespace

@@ -1,0 +1,132 @@
+#include "formats/disks/virtual_disk.h"
+
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/ascii.h"
+#include "base/bytes.h"
+#include "base/error.h"
+#include "formats/program.h"
+
+namespace windrow {
+namespace {
+
+constexpr uint64_t gib = uint64_t{1} << 30;
+constexpr uint64_t sector_size = 512;
+
+Trouble too_large() {
+    return {Status::limit, "the disk in it is over 1000 times its size"};
+}
+
+class SparseWriter {
+  public:
+    explicit SparseWriter(const Input& input)
+        : file_(File::create_unnamed(TemporaryFolder(input.settings->scratch).path())),
+          room_(gib + 1000 * input.content.size()) {}
+
+    uint64_t room() const { return room_; }
+
+    void write(uint64_t offset, std::string_view bytes) {
+        if (bytes.empty() || (bytes[0] == 0 && bytes.substr(1) == bytes.substr(0, bytes.size() - 1))) return;
+        if (bytes.size() > room_) throw too_large();
+        room_ -= bytes.size();
+        file_.write_at(offset, bytes);
+    }
+
+    RawImage finish(uint64_t size, bool is_whole) {
+        if (::ftruncate(file_.descriptor(), static_cast<off_t>(size)) != 0)
+            throw SystemError("write", file_.path());
+        return {std::move(file_), is_whole};
+    }
+
+  private:
+    File file_;
+    uint64_t room_;
+};
+
+/// Fewer bytes, or none, where the file ends.
+std::string read_sectors(const Content& content, uint64_t sector, size_t size) {
+    std::string buffer;
+    return std::string(content.read(std::min(sector, content.size()) * sector_size, size, buffer));
+}
+
+/// Empty if it is damaged.
+std::string inflate_grain(const Content& content, uint64_t sector, size_t grain_size) {
+    constexpr size_t marker_size = 12;
+    const std::string marker = read_sectors(content, sector, marker_size);
+    if (marker.size() < marker_size) return {};
+    const size_t packed_size = std::min<size_t>(load<uint32_t>(&marker[8]), 2 * grain_size);
+    const std::string packed = read_sectors(content, sector, marker_size + packed_size);
+    std::string grain(grain_size, '\0');
+    uLongf size = grain_size;
+    const int result =
+        uncompress(reinterpret_cast<Bytef*>(grain.data()), &size,
+                   reinterpret_cast<const Bytef*>(&packed[marker_size]), packed.size() - marker_size);
+    return result == Z_OK ? grain : std::string();
+}
+
+}  // namespace
+
+/// 7z refuses some stream-optimised disks, and would pass all the zeros through a pipe.
+RawImage flatten_vmdk(const Input& input) {
+    constexpr uint32_t compressed = 1 << 16;
+    constexpr uint64_t most_grain_sectors = 1 << 14;
+    constexpr uint64_t most_table_entries = 1 << 14;
+    constexpr uint64_t most_sectors = (8192 * gib) / sector_size;
+    const Content& content = input.content;
+    std::string header = read_sectors(content, 0, sector_size);
+    // A disk that was written as a stream has its real header near its end.
+    if (header.size() == sector_size && load<uint64_t>(&header[56]) == UINT64_MAX)
+        header = read_sectors(content, content.size() / sector_size - 2, sector_size);
+    header.resize(sector_size);
+    const bool is_compressed = (load<uint32_t>(&header[8]) & compressed) != 0;
+    const auto sectors = load<uint64_t>(&header[12]);
+    const auto grain_sectors = load<uint64_t>(&header[20]);
+    const uint64_t table_entries = load<uint32_t>(&header[44]);
+    if (!header.starts_with("KDMV") || grain_sectors == 0 || grain_sectors > most_grain_sectors ||
+        table_entries == 0 || table_entries > most_table_entries)
+        throw Trouble(Status::corrupt, "its header is damaged");
+    if (sectors > most_sectors) throw Trouble(Status::limit, "the disk in it is larger than 8 TiB");
+
+    const size_t grain_size = grain_sectors * sector_size;
+    const uint64_t grains = (sectors + grain_sectors - 1) / grain_sectors;
+    const uint64_t tables = (grains + table_entries - 1) / table_entries;
+    const std::string directory = read_sectors(content, load<uint64_t>(&header[56]), 4 * tables);
+    // One of several extents has no descriptor, and a snapshot's names a parent.
+    const std::string descriptor =
+        to_lower(read_sectors(content, load<uint64_t>(&header[28]), 8 * sector_size));
+    bool is_whole =
+        directory.size() == 4 * tables && descriptor.find("parentcid=ffffffff") != std::string::npos;
+    SparseWriter writer(input);
+    for (size_t number = 0; number < directory.size() / 4; ++number) {
+        const auto table_sector = load<uint32_t>(&directory[4 * number]);
+        if (table_sector <= 1) continue;  // Here and below, 0 and 1 stand for zeros.
+        const std::string table = read_sectors(content, table_sector, 4 * table_entries);
+        is_whole &= table.size() == 4 * table_entries;
+        for (size_t entry = 0; entry < table.size() / 4; ++entry) {
+            const auto sector = load<uint32_t>(&table[4 * entry]);
+            if (sector <= 1) continue;
+            const std::string grain =
+                (is_compressed ? inflate_grain : read_sectors)(content, sector, grain_size);
+            is_whole &= grain.size() == grain_size;
+            writer.write((number * table_entries + entry) * grain_size, grain);
+        }
+    }
+    return writer.finish(sectors * sector_size, is_whole);
+}
+
+RawImage flatten_with_7z(const Input& input, Sink& sink, const std::string& format) {
+    SparseWriter writer(input);
+    const uint64_t largest_disk = 64 * gib + writer.room();
+    const File file = file_of(input);
+    Program program({{"7z", "x", "-so", "-t" + format, Program::file_path}, &file});
+    uint64_t size = 0;
+    for (std::string_view bytes; !(bytes = program.read()).empty(); size += bytes.size()) {
+        if (size > largest_disk) throw too_large();
+        if ((size + bytes.size()) / gib > size / gib) sink.allow_seconds(10);
+        writer.write(size, bytes);
+    }
+    return writer.finish(size, program.wait() == 0);
+}
+
+}  // namespace windrow
