@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include <map>
+#include <set>
 
 #include "base/error.h"
 #include "sort/merger.h"
@@ -107,8 +107,14 @@ TEST(SortAndMerge, ShareSkewedKeysEvenly) {
         }
         streams.push_back(store(folder / std::to_string(run), sorter));
     }
-    for (const KeyRange& range : share(streams, ranks))
-        EXPECT_LT(merge(streams, range, rows).size(), 1.25 * 4 * rows / ranks);
+    const auto cost_of = [&](const KeyRange& range) {
+        const std::vector<Entry> entries = merge(streams, range, rows);
+        std::set<std::pair<std::string, uint32_t>> records;
+        for (const Entry& entry : entries) records.emplace(std::get<0>(entry), std::get<1>(entry) / rows);
+        return merge_cost(records.size(), entries.size(), entries.size() * std::get<3>(entries.at(0)).size());
+    };
+    const uint64_t mean = cost_of({}) / ranks;
+    for (const KeyRange& range : share(streams, ranks)) EXPECT_LT(cost_of(range), mean * 5 / 4);
 }
 
 TEST(SortAndMerge, NoticeOneWrongByte) {
