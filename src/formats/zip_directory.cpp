@@ -8,6 +8,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "formats/zip_listing.h"
 
 namespace windrow {
 namespace {
@@ -20,33 +21,6 @@ constexpr uint16_t described_later_bit = 8;
 
 uint64_t header_length(std::string_view header) {
     return header_size + load<uint16_t>(&header[26]) + load<uint16_t>(&header[28]);
-}
-
-/// ZIP64 keeps, in a fixed order, just those numbers that overflow their usual fields.
-void widen(ZipMember& member, uint32_t size, ByteReader extras) {
-    while (extras.rest().size() >= 4) {
-        const auto id = extras.fixed<uint16_t>();
-        ByteReader field(extras.take(extras.fixed<uint16_t>()));
-        if (id != 1) continue;
-        if (size == UINT32_MAX) field.take(8);
-        if (member.stored_size == UINT32_MAX) member.stored_size = field.fixed<uint64_t>();
-        if (member.offset == UINT32_MAX) member.offset = field.fixed<uint64_t>();
-    }
-}
-
-ZipMember read_entry(ByteReader& directory) {
-    const char* entry = directory.take(46).data();
-    ZipMember member{.name = std::string(directory.take(load<uint16_t>(entry + 28))),
-                     .offset = load<uint32_t>(entry + 42),
-                     .stored_size = load<uint32_t>(entry + 20),
-                     .checksum = load<uint32_t>(entry + 16),
-                     .method = load<uint16_t>(entry + 10),
-                     .is_encrypted = (entry[8] & encrypted_bit) != 0};
-    const ByteReader extras(directory.take(load<uint16_t>(entry + 30)));
-    if (member.offset == UINT32_MAX || member.stored_size == UINT32_MAX)
-        widen(member, load<uint32_t>(entry + 24), extras);
-    directory.take(load<uint16_t>(entry + 32));
-    return member;
 }
 
 /// Whether the bytes before `header` give the size of a member whose data begins at `data`.
@@ -107,28 +81,21 @@ ZipDirectory::ZipDirectory(const Content& content) : content_(content), is_whole
 }
 
 bool ZipDirectory::read_directory() try {
-    constexpr size_t end_size = 22;
-    constexpr size_t locator_size = 20;
     constexpr size_t largest_directory = size_t{64} << 20;
+    const std::optional<ZipEnd> end = read_zip_end(content_);
+    if (!end || end->directory_size > largest_directory || end->directory_offset > content_.size())
+        return false;
     std::string buffer;
-    const uint64_t tail_size = std::min<uint64_t>(content_.size(), locator_size + end_size + UINT16_MAX);
-    const std::string_view tail = content_.read(content_.size() - tail_size, tail_size, buffer);
-    const size_t end =
-        tail.size() < end_size ? std::string_view::npos : tail.rfind("PK\5\6", tail.size() - end_size);
-    if (end == std::string_view::npos) return false;
-
-    uint64_t size = load<uint32_t>(&tail[end + 12]);
-    uint64_t offset = load<uint32_t>(&tail[end + 16]);
-    if (end >= locator_size && tail.substr(end - locator_size).starts_with("PK\6\7")) {
-        const uint64_t wide_end = std::min(load<uint64_t>(&tail[end - 12]), content_.size());
-        ByteReader record(content_.read(wide_end, 56, buffer));
-        record.take(40);
-        size = record.fixed<uint64_t>();
-        offset = record.fixed<uint64_t>();
+    ByteReader directory(content_.read(end->directory_offset, end->directory_size, buffer));
+    while (directory.rest().starts_with("PK\1\2")) {
+        const auto [name, listed] = read_zip_entry(directory);
+        members_.push_back({.name = std::string(name),
+                            .offset = listed.offset,
+                            .stored_size = listed.packed_size,
+                            .checksum = listed.checksum,
+                            .method = listed.method,
+                            .is_encrypted = listed.is_encrypted()});
     }
-    if (size > largest_directory || offset > content_.size()) return false;
-    ByteReader directory(content_.read(offset, size, buffer));
-    while (directory.rest().starts_with("PK\1\2")) members_.push_back(read_entry(directory));
     return directory.done();
 } catch (const DamageError&) {
     return false;

@@ -2,14 +2,10 @@
 
 #include <array>
 
-#include "base/bytes.h"
 #include "base/error.h"
 
 namespace windrow {
 namespace {
-
-constexpr size_t end_record_size = 22;
-constexpr size_t entry_size = 46;
 
 void read_extra_fields(std::string_view bytes, ListedZipMember& member) {
     constexpr uint16_t zip64 = 1;
@@ -25,55 +21,26 @@ void read_extra_fields(std::string_view bytes, ListedZipMember& member) {
     }
 }
 
-ListedZipMember read_entry(ByteReader& in) {
-    const char* entry = in.take(entry_size).data();
-    if (std::string_view(entry, 4) != "PK\1\2") throw DamageError("not an entry");
-    ListedZipMember member{.offset = load<uint32_t>(entry + 42),
-                           .packed_size = load<uint32_t>(entry + 20),
-                           .size = load<uint32_t>(entry + 24),
-                           .checksum = load<uint32_t>(entry + 16),
-                           .flags = load<uint16_t>(entry + 8),
-                           .method = load<uint16_t>(entry + 10),
-                           .time = load<uint16_t>(entry + 12)};
-    const std::string_view name = in.take(load<uint16_t>(entry + 28));
-    read_extra_fields(in.take(load<uint16_t>(entry + 30)), member);
-    in.take(load<uint16_t>(entry + 32));
-    constexpr char dos = 0;
-    constexpr char posix = 3;
-    const bool is_marked = (entry[5] == dos && (entry[38] & 0x10) != 0) ||
-                           (entry[5] == posix && load<uint16_t>(entry + 40) >> 12 == 4);
-    member.is_folder = member.size == 0 && (is_marked || name.ends_with('/'));
-    return member;
-}
-
-/// `record` is the end record with all that follows it, and lies at `end`.
-ZipListing read_from_end(const Content& content, std::string_view record, uint64_t end) {
-    constexpr size_t end64_size = 56;
+/// Takes the numbers of ZIP64's end record, if there is one, and returns that of the volume.
+std::optional<uint32_t> widen(const Content& content, ZipEnd& end) {
+    constexpr size_t record_size = 56;
     constexpr size_t locator_size = 20;
-    uint64_t volume = load<uint16_t>(&record[4]);
-    uint64_t size = load<uint32_t>(&record[12]);
-    uint64_t offset = load<uint32_t>(&record[16]);
-    ZipListing directory{.comment = std::string(record.substr(end_record_size, load<uint16_t>(&record[20])))};
+    if (end.position < record_size + locator_size) return std::nullopt;
+    const uint64_t start = end.position - record_size - locator_size;
     std::string buffer;
-    if (end >= end64_size + locator_size) {
-        const std::string_view wide = content.read(end - end64_size - locator_size, end64_size + 4, buffer);
-        if (wide.starts_with("PK\6\6") && wide.ends_with("PK\6\7")) {
-            volume = load<uint32_t>(&wide[16]);
-            size = load<uint64_t>(&wide[40]);
-            offset = load<uint64_t>(&wide[48]);
-            end -= end64_size + locator_size;
-        }
+    std::string_view record = content.read(start, record_size + locator_size, buffer);
+    const std::string_view locator = record.substr(record_size);
+    if (!locator.starts_with("PK\6\7")) return std::nullopt;
+    if (record.starts_with("PK\6\6")) {
+        end.position = start;
+    } else {
+        // A longer record is found only by its offset.
+        record = content.read(std::min(load<uint64_t>(&locator[8]), content.size()), record_size, buffer);
+        if (record.size() < record_size || !record.starts_with("PK\6\6")) return std::nullopt;
     }
-    directory.ends_split_set = volume > 0 && end_record_size + directory.comment.size() == record.size() &&
-                               load<uint16_t>(&record[6]) <= volume;
-    if (directory.ends_split_set) return directory;
-    if (size > end || offset > end - size) throw DamageError("not a directory");
-    // Offsets may count from the start of the archive or from that of the file.
-    const uint64_t prefix = end - size - offset;
-    for (ByteReader in(content.read(end - size, size, buffer)); !in.done();)
-        directory.members.emplace_back(read_entry(in)).offset += prefix;
-    std::ranges::stable_sort(directory.members, {}, &ListedZipMember::offset);
-    return directory;
+    end.directory_size = load<uint64_t>(&record[40]);
+    end.directory_offset = load<uint64_t>(&record[48]);
+    return load<uint32_t>(&record[16]);
 }
 
 }  // namespace
@@ -89,18 +56,63 @@ bool ListedZipMember::needs_7z() const {
     return std::ranges::find(methods, compression) != methods.end();
 }
 
-std::optional<ZipListing> read_zip_listing(const Content& content) {
-    const uint64_t start = content.size() - std::min<uint64_t>(content.size(), end_record_size + UINT16_MAX);
+ZipEntry read_zip_entry(ByteReader& directory) {
+    constexpr size_t entry_size = 46;
+    const char* entry = directory.take(entry_size).data();
+    if (std::string_view(entry, 4) != "PK\1\2") throw DamageError("not an entry");
+    ListedZipMember member{.offset = load<uint32_t>(entry + 42),
+                           .packed_size = load<uint32_t>(entry + 20),
+                           .size = load<uint32_t>(entry + 24),
+                           .checksum = load<uint32_t>(entry + 16),
+                           .flags = load<uint16_t>(entry + 8),
+                           .method = load<uint16_t>(entry + 10),
+                           .time = load<uint16_t>(entry + 12)};
+    const std::string_view name = directory.take(load<uint16_t>(entry + 28));
+    read_extra_fields(directory.take(load<uint16_t>(entry + 30)), member);
+    directory.take(load<uint16_t>(entry + 32));
+    constexpr char dos = 0;
+    constexpr char posix = 3;
+    const bool is_marked = (entry[5] == dos && (entry[38] & 0x10) != 0) ||
+                           (entry[5] == posix && load<uint16_t>(entry + 40) >> 12 == 4);
+    member.is_folder = member.size == 0 && (is_marked || name.ends_with('/'));
+    return {name, std::move(member)};
+}
+
+std::optional<ZipEnd> read_zip_end(const Content& content) {
+    constexpr size_t record_size = 22;
+    const uint64_t start = content.size() - std::min<uint64_t>(content.size(), record_size + UINT16_MAX);
     std::string buffer;
     const std::string_view tail = content.read(start, content.size() - start, buffer);
-    if (tail.size() < end_record_size) return std::nullopt;
-    const size_t at = tail.rfind("PK\5\6", tail.size() - end_record_size);
+    if (tail.size() < record_size) return std::nullopt;
+    const size_t at = tail.rfind("PK\5\6", tail.size() - record_size);
     if (at == std::string_view::npos) return std::nullopt;
-    try {
-        return read_from_end(content, tail.substr(at), start + at);
-    } catch (const DamageError&) {
-        return std::nullopt;
-    }
+    const std::string_view record = tail.substr(at);
+    ZipEnd end{.position = start + at,
+               .directory_offset = load<uint32_t>(&record[16]),
+               .directory_size = load<uint32_t>(&record[12]),
+               .comment = std::string(record.substr(record_size, load<uint16_t>(&record[20])))};
+    const uint32_t volume = widen(content, end).value_or(load<uint16_t>(&record[4]));
+    end.ends_split_set = volume > 0 && record_size + end.comment.size() == record.size() &&
+                         load<uint16_t>(&record[6]) <= volume;
+    return end;
+}
+
+std::optional<ZipListing> read_zip_listing(const Content& content) try {
+    const std::optional<ZipEnd> end = read_zip_end(content);
+    if (!end) return std::nullopt;
+    ZipListing listing{.comment = end->comment, .ends_split_set = end->ends_split_set};
+    if (listing.ends_split_set) return listing;
+    const uint64_t size = end->directory_size;
+    if (size > end->position || end->directory_offset > end->position - size) return std::nullopt;
+    // Offsets may count from the start of the archive or from that of the file.
+    const uint64_t prefix = end->position - size - end->directory_offset;
+    std::string buffer;
+    for (ByteReader in(content.read(end->position - size, size, buffer)); !in.done();)
+        listing.members.emplace_back(read_zip_entry(in).member).offset += prefix;
+    std::ranges::stable_sort(listing.members, {}, &ListedZipMember::offset);
+    return listing;
+} catch (const DamageError&) {
+    return std::nullopt;
 }
 
 }  // namespace windrow

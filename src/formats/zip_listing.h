@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/bytes.h"
 #include "model/content.h"
 
 // What libarchive keeps to itself about a ZIP.
@@ -26,6 +27,27 @@ struct ListedZipMember {
     /// Whether libarchive lacks its compression or its cipher.
     bool needs_7z() const;
 };
+
+struct ZipEntry {
+    /// As stored, in the directory's bytes.
+    std::string_view name;
+    ListedZipMember member;
+};
+
+/// Takes one entry of the central directory. Throws DamageError.
+ZipEntry read_zip_entry(ByteReader& directory);
+
+/// What the records after the central directory state, unchecked.
+struct ZipEnd {
+    /// Where they lie in the file.
+    uint64_t position;
+    uint64_t directory_offset;
+    uint64_t directory_size;
+    std::string comment;
+    bool ends_split_set = false;
+};
+
+std::optional<ZipEnd> read_zip_end(const Content& content);
 
 struct ZipListing {
     /// In the order of their offsets.
