@@ -7,9 +7,9 @@
 #include "base/error.h"
 #include "base/quantity.h"
 #include "formats/images/image.h"
-#include "formats/images/printed_text.h"
-#include "formats/images/recognition.h"
 #include "formats/images/xmp.h"
+#include "formats/printed_text.h"
+#include "formats/recognition.h"
 
 namespace windrow {
 namespace {

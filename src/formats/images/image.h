@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "formats/images/description.h"
+#include "formats/description.h"
 
 namespace windrow {
 

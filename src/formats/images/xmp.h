@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "formats/images/description.h"
+#include "formats/description.h"
 
 namespace windrow {
 

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "formats/images/recognition.h"
 #include "formats/ocr/engine.h"
 #include "formats/ocr/pixels.h"
 #include "formats/ocr/result_slot.h"
+#include "formats/recognition.h"
 
 namespace windrow {
 namespace {

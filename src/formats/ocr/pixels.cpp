@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/bytes.h"
-#include "formats/images/recognition.h"
+#include "formats/recognition.h"
 
 namespace windrow {
 namespace {

@@ -1,5 +1,5 @@
+#include "formats/numbers.h"
 #include "formats/packages/formats.h"
-#include "formats/packages/numbers.h"
 #include "formats/packages/office_markup.h"
 
 namespace windrow {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "base/ascii.h"
-#include "formats/packages/numbers.h"
+#include "formats/numbers.h"
 
 namespace windrow {
 

@@ -2,8 +2,8 @@
 
 #include "base/ascii.h"
 #include "base/file.h"
+#include "formats/numbers.h"
 #include "formats/packages/formats.h"
-#include "formats/packages/numbers.h"
 
 namespace windrow {
 namespace {

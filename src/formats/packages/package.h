@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/packages/prose.h"
 #include "formats/packages/xml_reader.h"
+#include "formats/prose.h"
 #include "formats/zip_directory.h"
 #include "model/sink.h"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/packages/numbers.h"
+#include "formats/numbers.h"
 #include "formats/packages/package.h"
 
 namespace windrow {

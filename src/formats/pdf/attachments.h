@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/images/description.h"
+#include "formats/description.h"
 #include "model/sink.h"
 
 namespace windrow {

@@ -2,7 +2,5 @@
 # here, changes from release to release.
 windrow_family(pdf poppler=22.12.0 libxml-2.0)
 if(TARGET windrow-pdf)
-    foreach(shared description printed_text recognition xmp)
-        target_sources(windrow-pdf PRIVATE "${PROJECT_SOURCE_DIR}/src/formats/images/${shared}.cpp")
-    endforeach()
+    target_sources(windrow-pdf PRIVATE "${PROJECT_SOURCE_DIR}/src/formats/images/xmp.cpp")
 endif()

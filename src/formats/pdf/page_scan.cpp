@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/images/recognition.h"
+#include "formats/recognition.h"
 
 namespace windrow {
 namespace {

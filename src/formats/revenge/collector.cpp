@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/ascii.h"
-#include "formats/packages/numbers.h"
+#include "formats/numbers.h"
 #include "text/charset.h"
 
 namespace windrow {

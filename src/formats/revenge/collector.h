@@ -8,7 +8,7 @@
 #include <string>
 #include <unordered_set>
 
-#include "formats/packages/prose.h"
+#include "formats/prose.h"
 
 namespace windrow {
 

@@ -1,4 +1,4 @@
-#include "formats/packages/numbers.h"
+#include "formats/numbers.h"
 
 #include <array>
 #include <cmath>

@@ -1,10 +1,10 @@
-#include "formats/packages/prose.h"
+#include "formats/prose.h"
 
 #include <array>
 
 #include "base/ascii.h"
 #include "base/time.h"
-#include "formats/packages/numbers.h"
+#include "formats/numbers.h"
 #include "formats/transfer_encoding.h"
 #include "text/charset.h"
 

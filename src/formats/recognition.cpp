@@ -1,4 +1,4 @@
-#include "formats/images/recognition.h"
+#include "formats/recognition.h"
 
 #include "formats/registry.h"
 

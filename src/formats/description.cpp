@@ -1,4 +1,4 @@
-#include "formats/images/description.h"
+#include "formats/description.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "formats/images/printed_text.h"
+#include "formats/printed_text.h"
 
 #include <unicode/uchar.h>
 
