@@ -2,6 +2,8 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
+#include "base/error.h"
+#include "formats/utf16.h"
 #include "text/charset.h"
 
 namespace windrow {
@@ -19,28 +21,35 @@ std::string_view take_terminated(ByteReader& in) {
     return until_zero(in.take(until_zero(in.rest()).size() + 1));
 }
 
-/// Object Packager wraps any file. Newer versions repeat its names in UTF-16 after it.
 Ole1Object unwrap_package(std::string_view bytes, unsigned code_page) {
-    constexpr uint16_t embedded_file = 3;
-    ByteReader in(bytes);
-    in.take(2);
-    Ole1Object file{from_code_page(take_terminated(in), code_page)};
-    take_terminated(in);  // The icon's path and number.
-    in.take(2);
-    if (in.fixed<uint16_t>() != embedded_file) return {file.name, bytes};
-    take_sized(in);  // A temporary path.
-    file.bytes = take_sized(in);
-    ByteReader ahead = in;
-    if (in.rest().size() > 12 && ahead.fixed<uint32_t>() * uint64_t{2} + 8 < in.rest().size()) {
-        take_sized(in, 2);
-        const uint64_t size = in.fixed<uint32_t>() * uint64_t{2};
-        if (size > 0 && size <= in.rest().size())
-            file.name = to_utf8("\xFF\xFE" + std::string(in.take(size)));
-    }
-    return file;
+    const PackagedFile file = read_packaged_file(bytes);
+    if (file.is_cut_short) throw DamageError("a packaged file is cut short");
+    return {file.wide_label.empty() ? from_code_page(file.label, code_page) : from_utf16(file.wide_label),
+            file.kind == PackagedFile::embedded ? file.bytes : bytes};
 }
 
 }  // namespace
+
+PackagedFile read_packaged_file(std::string_view bytes) {
+    ByteReader in(bytes);
+    in.take(2);
+    PackagedFile file{.label = take_terminated(in), .path = take_terminated(in)};
+    in.take(2);
+    file.kind = in.fixed<uint16_t>();
+    file.bytes = in.rest();
+    if (file.kind != PackagedFile::embedded) return file;
+    take_sized(in);  // A temporary path.
+    const auto size = in.fixed<uint32_t>();
+    file.is_cut_short = size > in.rest().size();
+    file.bytes = in.take(std::min<uint64_t>(size, in.rest().size()));
+    try {
+        take_sized(in, 2);
+        file.wide_label = take_sized(in, 2);
+    } catch (const DamageError&) {
+        // Only newer writers repeat the names in Unicode.
+    }
+    return file;
+}
 
 Ole1Object unwrap_ole1_object(std::string_view bytes, unsigned code_page) {
     constexpr uint32_t linked = 1;

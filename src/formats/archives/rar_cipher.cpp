@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "base/bytes.h"
-#include "base/utf8.h"
+#include "formats/utf16.h"
 
 namespace windrow {
 namespace {
@@ -26,17 +26,6 @@ std::string folded(std::string_view bytes, size_t size) {
     for (size_t at = 0; at < bytes.size(); ++at)
         sum[at % size] = static_cast<char>(sum[at % size] ^ bytes[at]);
     return sum;
-}
-
-std::string to_utf16(std::string_view text) {
-    std::string units;
-    const auto append = [&](int unit) { units += bytes_of(static_cast<uint16_t>(unit)); };
-    for (size_t at = 0; at < text.size();) {
-        const int character = next_character(text, at);
-        if (character > 0xFFFF) append(0xD7C0 + (character >> 10));
-        append(character > 0xFFFF ? 0xDC00 | (character & 0x3FF) : character);
-    }
-    return units;
 }
 
 /// SHA-1 over many numbered copies of password and salt. Sixteen digests along the way give the IV.

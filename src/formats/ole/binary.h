@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/bytes.h"
+#include "formats/utf16.h"
 
 // Numbers and strings as Office stores them. Reading past the end throws DamageError.
 namespace windrow::ole {
@@ -28,7 +29,6 @@ inline std::string_view before_zero(std::string_view text) {
     return text.substr(0, text.find('\0'));
 }
 
-std::string from_utf16(std::string_view bytes);
 /// UTF-16 whose high bytes, all zero, have been left out.
 std::string from_narrow_utf16(std::string_view bytes);
 

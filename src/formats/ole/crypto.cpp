@@ -5,7 +5,6 @@
 #include <array>
 #include <numeric>
 
-#include "base/utf8.h"
 #include "formats/ole/binary.h"
 #include "model/status.h"
 
@@ -14,17 +13,6 @@ namespace {
 
 constexpr size_t salt_size = 16;
 constexpr size_t forty_bits = 5;
-
-std::string to_utf16(std::string_view text) {
-    std::string wide;
-    const auto add = [&](int unit) { wide += bytes_of(static_cast<uint16_t>(unit)); };
-    for (size_t offset = 0; offset < text.size();) {
-        const int character = next_character(text, offset);
-        if (character > 0xFFFF) add(0xD7C0 + (character >> 10));
-        add(character > 0xFFFF ? 0xDC00 | (character & 0x3FF) : character);
-    }
-    return wide;
-}
 
 /// OpenSSL has RC4 only in its legacy provider, which a system may lack.
 void apply_rc4(std::string_view key, std::span<char> bytes) {

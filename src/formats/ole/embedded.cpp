@@ -5,6 +5,7 @@
 
 #include "formats/ole/binary.h"
 #include "formats/ole/formats.h"
+#include "formats/ole1_object.h"
 #include "text/charset.h"
 
 namespace windrow::ole {
@@ -16,47 +17,18 @@ constexpr std::string_view native_stream = "\1Ole10Native";
 constexpr auto file_streams =
     std::to_array<std::string_view>({"Package", "package_stream", "AttachContents", "CONTENTS"});
 
-std::string_view take_terminated(ByteReader& reader) {
-    const std::string_view text = reader.take(before_zero(reader.rest()).size());
-    reader.take(1);
-    return text;
-}
-
-std::string last_part(const std::string& path) {
+std::string name_of(const PackagedFile& file) {
+    std::string path(before_zero(from_utf16(file.wide_label)));
+    if (path.empty()) path = to_utf8(file.label.empty() ? file.path : file.label);
     return path.substr(path.find_last_of("\\/") + 1);
 }
 
-/// What Windows' Packager wraps: a file, or only a link to one.
-struct Packaged {
-    std::string name;
-    std::string_view bytes;
-    bool is_cut_short = false;
-};
-
-std::optional<Packaged> unpack(std::string_view native) try {
-    constexpr uint16_t link = 1;
-    constexpr uint16_t embedded = 3;
-    ByteReader reader(native);
-    if (reader.fixed<uint16_t>() != 2) return std::nullopt;
-    const std::string_view label = take_terminated(reader);
-    const std::string_view path = take_terminated(reader);
-    reader.take(2);
-    const auto kind = reader.fixed<uint16_t>();
-    Packaged packaged{last_part(to_utf8(label.empty() ? path : label)), reader.rest()};
-    if (kind == link) return packaged;
-    if (kind != embedded) return std::nullopt;
-    reader.take(reader.fixed<uint32_t>());
-    const auto size = reader.fixed<uint32_t>();
-    packaged.is_cut_short = size > reader.rest().size();
-    packaged.bytes = reader.take(std::min<uint64_t>(size, reader.rest().size()));
-    try {
-        reader.take(uint64_t{2} * reader.fixed<uint32_t>());
-        const std::string wide_label = from_utf16(reader.take(uint64_t{2} * reader.fixed<uint32_t>()));
-        if (!before_zero(wide_label).empty()) packaged.name = last_part(std::string(before_zero(wide_label)));
-    } catch (const DamageError&) {
-        // Only newer writers repeat the names in Unicode.
-    }
-    return packaged;
+/// None for the native data of any other program than Packager.
+std::optional<PackagedFile> unpack(std::string_view native) try {
+    if (at<uint16_t>(native, 0) != 2) return std::nullopt;
+    const PackagedFile file = read_packaged_file(native);
+    if (file.kind != PackagedFile::link && file.kind != PackagedFile::embedded) return std::nullopt;
+    return file;
 } catch (const DamageError&) {
     return std::nullopt;
 }
@@ -65,7 +37,7 @@ void give_native(std::string_view stream, Findings& findings) {
     const std::string_view native = from(stream, 4);
     const auto packaged = unpack(native);
     if (!packaged) return findings.child({}, stem, native.substr(0, at<uint32_t>(stream, 0)));
-    findings.child(packaged->name, stem, [&](const Storage::Take& take) {
+    findings.child(name_of(*packaged), stem, [&](const Storage::Take& take) {
         take(packaged->bytes);
         if (packaged->is_cut_short) throw Trouble(Status::corrupt, "it is cut short");
     });

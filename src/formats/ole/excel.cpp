@@ -1,6 +1,7 @@
 // Excel 97 and later (BIFF8), as in [MS-XLS], and the versions back to Excel 2, whose records differ little.
 #include <map>
 
+#include "formats/header_codes.h"
 #include "formats/numbers.h"
 #include "formats/ole/biff.h"
 #include "formats/ole/binary.h"
@@ -202,10 +203,10 @@ class ExcelReader {
         switch (in_.type()) {
             case header:
             case footer:
-                if (!data.empty()) line(header_text(widened_string()));
+                if (!data.empty()) line(without_header_codes(widened_string()));
                 return;
             case more_headers:  // For even pages and the first.
-                for (in_.skip(38); !in_.done();) line(header_text(long_string()));
+                for (in_.skip(38); !in_.done();) line(without_header_codes(long_string()));
                 return;
             case note:  // Since Excel 97 only its author is here.
                 in_.skip(version_ == 8 ? 8 : 6);

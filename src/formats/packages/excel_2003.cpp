@@ -1,3 +1,4 @@
+#include "formats/header_codes.h"
 #include "formats/numbers.h"
 #include "formats/packages/formats.h"
 #include "formats/packages/office_markup.h"

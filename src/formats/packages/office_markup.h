@@ -53,7 +53,4 @@ class OfficeMarkup : public XmlReader {
     bool in_prompt_ = false;
 };
 
-/// The text of a sheet's header or footer, without its & codes.
-std::string without_header_codes(std::string_view header);
-
 }  // namespace windrow
