@@ -95,6 +95,9 @@ constexpr auto image_formats = std::to_array<Format>({
     {"image/tiff", parse_image<read_tiff>},
     {"image/webp", parse_image<read_webp>},
     {"image/bmp", parse_image<read_bmp>},
+    // The metadata of a picture inside a drawing would displace the drawing's readable strings.
+    {"image/emf", nullptr},
+    {"image/wmf", nullptr},
     {"image/*", parse_other_image},
 });
 

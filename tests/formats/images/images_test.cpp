@@ -1,6 +1,7 @@
 #include <zlib.h>
 
 #include "base/bytes.h"
+#include "identify/identify.h"
 #include "recorder.h"
 
 namespace windrow {
@@ -105,6 +106,13 @@ TEST(Images, ReadsTheOtherFormats) {
     const Recorder other = parse("...." + xmp, "image/heic");
     EXPECT_EQ(other.outcome.status, Status::unsupported);
     EXPECT_THAT(other.of(Field::title), ElementsAre("Ängar & sjö"));
+}
+
+TEST(Images, KnowsWindowsMetafiles) {
+    const std::string zeros(36, '\0');
+    EXPECT_EQ(identify(Content("\1\0\0\0"s + zeros + " EMF" + zeros)), "image/emf");
+    EXPECT_EQ(identify(Content("\xD7\xCD\xC6\x9A" + zeros)), "image/wmf");
+    EXPECT_EQ(identify(Content("\1\0\x09\0\0\3"s + zeros)), "image/wmf");
 }
 
 TEST(Images, ReportsEveryCut) {
