@@ -10,6 +10,7 @@
 #include "cli/command.h"
 #include "cli/item_output.h"
 #include "store/item_tree.h"
+#include "store/unfinished.h"
 
 namespace windrow {
 namespace {
@@ -82,6 +83,7 @@ void print_trouble(const Index& index, bool as_json) {
 
 ExitStatus run(const Arguments& arguments) {
     const Index index(arguments.operands[0]);
+    for (const std::string& sentence : describe_unfinished(index.folder())) print_diagnostic(sentence);
     Totals by_status;
     Totals by_type;
     bool has_trouble = false;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 #include <fstream>
 #include <variant>
 
@@ -176,6 +177,9 @@ void apply_job_file(Settings& settings, const std::string& path) {
         throw UsageError(fmt::format("{} is over {}, so it is no job file", path, format_size(largest)));
     if (!file.eof()) throw SystemError("read", path);
     apply_toml(settings, text, path);
+    for (std::string* named : {&settings.scratch, &settings.passwords}) {
+        if (!named->empty()) *named = std::filesystem::path(path).parent_path() / *named;
+    }
 }
 
 void locate_passwords(Settings& settings) {

@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "base/utf8.h"
 #include "cli/command.h"
+#include "store/unfinished.h"
 #include "verify/verify.h"
 
 namespace windrow {
@@ -13,6 +14,7 @@ namespace {
 ExitStatus run(const Arguments& arguments) {
     const std::string& folder = arguments.operands[0];
     const Manifest manifest = read_manifest(folder);
+    for (const std::string& sentence : describe_unfinished(folder)) print_diagnostic(sentence);
     JsonWriter json;
     uint64_t problems = 0;
     const ReportProblem report = [&](const std::string& problem) {

@@ -39,6 +39,11 @@ void describe_special(Item& item, uint32_t file_type) {
         }
         case S_IFDIR: {
             const std::filesystem::directory_iterator attempt(item.source, error);
+            if (std::error_code ignored;
+                !error && std::filesystem::exists(join_path(item.source, index_marker), ignored)) {
+                return set("inode/directory", Status::unsupported,
+                           "a Windrow index, which is read only if it is named as a path");
+            }
             return set("inode/directory", Status::unreadable,
                        "the folder could not be listed" + (error ? ": " + error.message() : ""));
         }
@@ -70,6 +75,8 @@ void SourceReader::read(Piece& piece) {
     Item& item = found.item;
     if (piece.version.stamp.file_type != S_IFREG) {
         describe_special(item, piece.version.stamp.file_type);
+    } else if (piece.source == password_file_) {
+        item.outcome = {Status::known, "the job's list of passwords, which is never indexed"};
     } else {
         try {
             load(piece, found);

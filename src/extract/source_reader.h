@@ -16,8 +16,12 @@ File open_source(const std::string& path);
 class SourceReader {
   public:
     /// `share` is called when a new source proves worth slicing. Its slices are then other pieces.
-    SourceReader(Walker& walker, uint64_t slice_size, std::function<void(const Piece&)> share)
-        : walker_(walker), slice_size_(slice_size), share_(std::move(share)) {}
+    SourceReader(Walker& walker, uint64_t slice_size, std::string password_file,
+                 std::function<void(const Piece&)> share)
+        : walker_(walker),
+          slice_size_(slice_size),
+          password_file_(std::move(password_file)),
+          share_(std::move(share)) {}
 
     /// Settles a new piece's version before it gives any row.
     void read(Piece& piece);
@@ -27,6 +31,7 @@ class SourceReader {
 
     Walker& walker_;
     uint64_t slice_size_;
+    std::string password_file_;
     std::function<void(const Piece&)> share_;
     File file_;
     std::string buffer_;

@@ -9,6 +9,7 @@ void parse_plain_text(const Input& input, Sink& sink);
 void parse_html(const Input& input, Sink& sink);
 void parse_eml(const Input& input, Sink& sink);
 void parse_mbox(const Input& input, Sink& sink);
+void parse_wide_mail(const Input& input, Sink& sink);
 void parse_zip(const Input& input, Sink& sink);
 void parse_tar(const Input& input, Sink& sink);
 void parse_compressed(const Input& input, Sink& sink);

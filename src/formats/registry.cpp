@@ -23,6 +23,7 @@ constexpr auto core_formats = std::to_array<Format>({
     {types::xhtml, parse_html},
     {types::mail, parse_eml},
     {types::mbox, parse_mbox},
+    {types::wide_mail, parse_wide_mail},
     {types::zip, parse_zip, refine_zip},
     {types::tar, parse_tar},
     {types::gzip, parse_compressed},

@@ -22,6 +22,8 @@ constexpr std::string_view tsv = "text/tab-separated-values";
 constexpr std::string_view vcard = "text/vcard";
 constexpr std::string_view calendar = "text/calendar";
 constexpr std::string_view rtf = "application/rtf";
+/// A message or mailbox that was saved as UTF-16 or UTF-32.
+constexpr std::string_view wide_mail = "application/x-wide-mail";
 constexpr std::string_view dbf = "application/x-dbf";
 constexpr std::string_view mht = "application/x-mimearchive";
 constexpr std::string_view smime = "application/pkcs7-mime";

@@ -82,6 +82,14 @@ std::string_view mailbox_type(const Content& content, std::string_view text, siz
     return is_mail ? types::mail : std::string_view();
 }
 
+/// For a mailbox under a banner, or one whose start is cut off. A text may quote one message, but seldom two.
+bool holds_mailbox(const Content& content) {
+    constexpr uint64_t reach = uint64_t{4} << 20;
+    Window window(content);
+    const uint64_t first = find_mbox_message(window, {0, reach});
+    return first < reach && find_mbox_message(window, {first + 1, first + reach}) < first + reach;
+}
+
 std::string_view text_type(std::string_view text, std::string_view declared_type) {
     if (declared_type == types::html) return types::html;
     return declared_type == types::xhtml ? types::xhtml : type_of_text(text);
@@ -122,6 +130,7 @@ std::string_view identify(const Content& content, std::string_view declared_type
 
     if (!non_ascii_charset(sample, declared_charset).empty()) {
         const std::string text = to_utf8(sample, declared_charset);
+        if (starts_mbox_message(text) || starts_as_mail(text)) return types::wide_mail;
         if (is_mostly_text(text) || text.empty()) return text_type(text, declared_type);
     }
     const size_t start = blank_start_size(head);
@@ -133,7 +142,9 @@ std::string_view identify(const Content& content, std::string_view declared_type
     } else if ((!has_binary || !header_name(text).empty()) && starts_as_mail(text)) {
         return is_saved_page(text) ? types::mht : types::mail;
     }
-    return has_binary && !is_mostly_text(sample) ? types::unknown : text_type(text, declared_type);
+    if (has_binary && !is_mostly_text(sample)) return types::unknown;
+    const std::string_view type = text_type(text, declared_type);
+    return (type == types::text || type == types::html) && holds_mailbox(content) ? types::mbox : type;
 }
 
 bool is_own_text(std::string_view type, std::string_view bytes, std::string_view declared_charset) {

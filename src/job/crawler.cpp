@@ -107,6 +107,10 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
     while (succeeded) {
         succeeded = read_names(listing.get(), names);
         if (names.empty()) break;
+        const bool is_an_index =
+            std::ranges::binary_search(names, std::pair(std::string(layout::marker), false));
+        if (is_an_index && !std::ranges::binary_search(request_.inputs, folder))
+            return consider(folder, {.file_type = S_IFDIR});
         entries_listed_ += names.size();
         for (const auto& [name, is_folder] : names) {
             throw_if_stopped();
@@ -123,19 +127,19 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
 }
 
 void Crawler::consider(const std::string& path, const Stamp& stamp) {
-    // It may lie among the sources, and no password is to reach the index.
-    if (path == request_.settings.passwords) return;
     const SourceHistory history = read_history(index_, path);
     const VersionState* newest = history.versions.empty() ? nullptr : &history.versions.front();
     const VersionState* current = history.current();
     SourceVersion version{state_.generation, stamp, request_.settings.custodian, 0, settings_hash_};
-    if (version.custodian.empty() && newest != nullptr) version.custodian = newest->version.custodian;
+    const VersionState* latest = current == nullptr || newest->can_go_on() ? newest : current;
+    if (version.custodian.empty() && latest != nullptr) version.custodian = latest->version.custodian;
     const auto is_same = [&](const VersionState* state) {
         return state != nullptr && state->version.stamp == stamp &&
                state->version.custodian == version.custodian;
     };
 
     const auto deserves_retry = [&] {
+        if (path == request_.settings.passwords) return index_.status(current->item()) != Status::known;
         return (current->any(&LedgerEntry::unreadable) && ::access(path.c_str(), R_OK) == 0) ||
                (current->any(&LedgerEntry::encrypted) && !request_.settings.passwords.empty()) ||
                (current->any(&LedgerEntry::cut_short) && current->version.settings != settings_hash_);

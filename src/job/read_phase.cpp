@@ -30,10 +30,11 @@ class Reader : public RowSink {
           index_(request.index, {state.generation, state.segments}),
           crawler_(request, state, index_, dispatcher),
           walker_(prepare_extraction(request.settings, state.scratch()), *this),
-          sources_(walker_, request.settings.extract.slice_size, [this](const Piece& head) {
-              bytes_left_ = 0;
-              crawler_.share_slices(head);
-          }) {}
+          sources_(walker_, request.settings.extract.slice_size, request.settings.passwords,
+                   [this](const Piece& head) {
+                       bytes_left_ = 0;
+                       crawler_.share_slices(head);
+                   }) {}
 
     ReadResult read() {
         if (rank_ == 0) crawler_.share_paths(request_.inputs);

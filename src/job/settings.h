@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <tuple>
@@ -53,6 +54,12 @@ struct JobRequest {
     Settings settings;
 
     auto members() { return std::tie(index, inputs, settings); }
+
+    /// Whether a path is an input, or lies within one.
+    bool covers(std::string_view path) const {
+        const auto is_input = [&](std::string_view each) { return std::ranges::binary_search(inputs, each); };
+        return is_input(path) || any_folder_above(path, is_input);
+    }
 };
 
 /// What `windrow show --native` asks of a worker.

@@ -5,19 +5,14 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <set>
 
 #include "base/checksum.h"
+#include "base/error.h"
 #include "store/ledger.h"
 
 namespace windrow {
 namespace {
-
-bool is_input(const JobRequest& request, std::string_view source) {
-    const auto is_given = [&](std::string_view path) {
-        return std::ranges::binary_search(request.inputs, path);
-    };
-    return is_given(source) || any_folder_above(source, is_given);
-}
 
 enum class Fate : uint8_t { present, gone, now_listed };
 
@@ -26,8 +21,38 @@ Fate find_fate(const std::string& source, const SourceVersion& version) {
     struct stat status {};
     if (::lstat(source.c_str(), &status) != 0)
         return errno == ENOENT || errno == ENOTDIR ? Fate::gone : Fate::present;
+    // A folder above it has become a link, so this is another file's second name.
+    const std::string folder = source.substr(0, source.rfind('/') + 1);
+    if (join_path(canonical_path(folder), base_name(source)) != source) return Fate::gone;
     if (!S_ISDIR(status.st_mode)) return Fate::present;
     return version.stamp.file_type == S_IFDIR ? Fate::now_listed : Fate::gone;
+}
+
+template <class Take>
+void for_each_row(const std::vector<LedgerRows>& ranges, Take take) {
+    for (const LedgerRows& range : ranges) {
+        for (RowRef at = range.first; at.row < range.first.row + range.count(); ++at.row) take(at);
+    }
+}
+
+/// An older version of the same bytes in which a password opened something that is locked in `newest`.
+const VersionState* find_better_opened(const Index& index, const SourceHistory& history,
+                                       const VersionState& newest) {
+    const auto older = std::ranges::find_if(history.versions, [&](const VersionState& each) {
+        return &each != &newest && each.is_whole() && each.version.stamp.size == newest.version.stamp.size &&
+               index.item(each.item()).digests.sha256 == index.item(newest.item()).digests.sha256;
+    });
+    if (older == history.versions.end() || !newest.any(&LedgerEntry::encrypted)) return nullptr;
+    std::set<ItemId> locked;
+    for_each_row(newest.rows, [&](RowRef row) {
+        if (index.status(row) == Status::encrypted) locked.insert(index.id(row));
+    });
+    bool was_opened = false;
+    for_each_row(older->rows, [&](RowRef row) {
+        was_opened |= !index.is_leading_part(row) && index.status(row) != Status::encrypted &&
+                      locked.contains(index.id(row));
+    });
+    return was_opened ? &*older : nullptr;
 }
 
 class Remover {
@@ -37,15 +62,12 @@ class Remover {
     }
 
     void remove(const std::vector<LedgerRows>& ranges) {
-        for (const LedgerRows& range : ranges) {
-            SegmentRecord& segment = manifest_.segments[range.first.segment];
-            for (RowRef at = range.first; at.row < range.first.row + range.count(); ++at.row) {
-                if (index_.is_removed(at)) continue;
-                sets_[at.segment].insert(at.row);
-                segment.removed_rows += 1;
-                segment.removed_words += index_.words(at);
-            }
-        }
+        for_each_row(ranges, [&](RowRef at) {
+            if (index_.is_removed(at)) return;
+            sets_[at.segment].insert(at.row);
+            manifest_.segments[at.segment].removed_rows += 1;
+            manifest_.segments[at.segment].removed_words += index_.words(at);
+        });
     }
 
     void write_sets() {
@@ -77,8 +99,15 @@ Settlement settle(const JobRequest& request, const JobState& state, const std::v
     Remover remover(index, settlement.manifest);
     for_each_source(index, [&](const SourceHistory& history) {
         const VersionState* kept = history.current();
+        if (const VersionState* older =
+                kept == nullptr ? nullptr : find_better_opened(index, history, *kept)) {
+            kept = older;
+            print_diagnostic(history.source +
+                             " stays as it was indexed before, when a password opened more of it; give all "
+                             "its passwords in one --passwords list");
+        }
         if (kept != nullptr && kept->version.generation != state.generation &&
-            !seen[kept->item().segment].contains(kept->item().row) && is_input(request, history.source)) {
+            !seen[kept->item().segment].contains(kept->item().row) && request.covers(history.source)) {
             const Fate fate = find_fate(history.source, kept->version);
             if (fate == Fate::gone && ++settlement.gone <= most_examples)
                 settlement.gone_examples.push_back(history.source);

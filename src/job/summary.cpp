@@ -9,6 +9,7 @@
 #include "base/output.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
+#include "store/unfinished.h"
 
 namespace windrow {
 namespace {
@@ -67,7 +68,10 @@ ExitStatus print_summary(const JobRequest& request, const Tally& read, const Set
     });
     (request.settings.json ? print_json : print_text)(request, read, settlement, counts, seconds);
     finish_output();
-    return request.settings.strict && counts.in_trouble > 0 ? exit_trouble : exit_done;
+    const std::vector<std::string> unfinished = describe_unfinished(request.index);
+    for (const std::string& sentence : unfinished) print_diagnostic(sentence);
+    return request.settings.strict && (counts.in_trouble > 0 || !unfinished.empty()) ? exit_trouble
+                                                                                     : exit_done;
 }
 
 }  // namespace windrow

@@ -15,6 +15,7 @@
 #include "base/error.h"
 #include "base/serial.h"
 #include "invert/run.h"
+#include "store/unfinished.h"
 
 namespace windrow {
 namespace fs = std::filesystem;
@@ -84,7 +85,14 @@ Workspace::Workspace(const JobRequest& request) : index_(request.index) {
     find_earlier_work();
 
     for (const std::string_view folder : data_folders) make_folders(join_path(index_, folder));
-    sync_folder(index_);
+    for (const std::string& path : read_unfinished(index_)) {
+        // A path that is no more can never be finished.
+        if (std::error_code error; !request.covers(path) && (fs::exists(path, error) || error))
+            others_unfinished_.push_back(path);
+    }
+    std::vector<std::string> unfinished = others_unfinished_;
+    unfinished.insert(unfinished.end(), request.inputs.begin(), request.inputs.end());
+    write_unfinished(index_, unfinished);
     make_folders(state_.scratch());
     // Whoever may read the index, nobody else has business with its scratch.
     fs::permissions(state_.scratch_root, fs::perms::group_all | fs::perms::others_all,
@@ -156,6 +164,7 @@ void Workspace::remove_old_scratch() const {
 void Workspace::commit(const Manifest& manifest) const {
     if (pack(manifest.segments) != pack(committed_.segments) || !has_right_stub(index_, manifest))
         write_manifest(index_, manifest);
+    write_unfinished(index_, others_unfinished_);
 
     // A search that has just read the old manifest still needs its files.
     std::set<std::string> needed;

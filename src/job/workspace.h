@@ -49,6 +49,7 @@ class Workspace {
     std::string index_;
     File marker_;
     Manifest committed_;
+    std::vector<std::string> others_unfinished_;
     JobState state_;
 };
 

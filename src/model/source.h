@@ -11,6 +11,9 @@ struct stat;
 
 namespace windrow {
 
+/// A folder that holds this file is a Windrow index.
+constexpr std::string_view index_marker = "windrow-index";
+
 /// Tells one state of a file from another without reading it.
 struct Stamp {
     uint64_t size = 0;

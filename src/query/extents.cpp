@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/error.h"
+
 namespace windrow {
 namespace {
+
+/// For the items in hand. Only a text that repeats a word without end comes near it.
+constexpr size_t most_pairs = 20'000'000;
 
 void put_in_order(Extents& extents) {
     if (!std::ranges::is_sorted(extents)) std::ranges::sort(extents);
@@ -55,6 +60,10 @@ Extents near_extents(Postings& postings, const Near& near, std::span<const Hit> 
     std::vector<bool> has_neighbour(left.size());
     const auto join = [&](const Extent& first, const Extent& second, const Extent& of_left) {
         has_neighbour[&of_left - left.data()] = true;
+        if (!any_will_do && found.size() == most_pairs) {
+            throw UsageError(
+                "a proximity inside another matches in too many ways; give it a narrower window");
+        }
         if (!near.negated) found.push_back({first.item, first.first, second.last});
         return near.negated || !any_will_do;
     };
@@ -85,16 +94,20 @@ Extents find_extents(Postings& postings, const Query& query, std::span<const Hit
     return all;
 }
 
+Extents find_some_extents(Postings& postings, const Query& query, std::span<const Hit> items) {
+    const auto* near = std::get_if<Near>(&query.node);
+    return near == nullptr ? find_extents(postings, query, items)
+                           : near_extents(postings, *near, items, true);
+}
+
 Hits keep_positional_matches(Postings& postings, const Query& query, const Hits& candidates) {
     // Bounds the positions in memory.
     constexpr size_t items_at_a_time = 2048;
-    const auto* near = std::get_if<Near>(&query.node);
     Hits matches;
     for (size_t first = 0; first < candidates.size(); first += items_at_a_time) {
         const auto items =
             std::span(candidates).subspan(first, std::min(items_at_a_time, candidates.size() - first));
-        const Extents found = near == nullptr ? find_extents(postings, query, items)
-                                              : near_extents(postings, *near, items, true);
+        const Extents found = find_some_extents(postings, query, items);
         std::ranges::copy(items_of(found), std::back_inserter(matches));
     }
     return intersect(candidates, matches);

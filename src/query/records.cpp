@@ -86,26 +86,29 @@ void sort_records(const Index& index, std::vector<Record>& records) {
 }
 
 RecordReader::Text RecordReader::read(const Record& record) {
-    if (row_ != record.row) document_ = index_.document(record.row);
+    if (row_ != record.row) spans_ = spans_of(document_ = index_.document(record.row));
     row_ = record.row;
-    const std::vector<Span> spans = spans_of(document_);
-    for (const Span& span : spans) {
-        const size_t at = record.offset - (span.text.data() - document_.data());
-        if (at >= span.text.size()) continue;
-        AddressScanner scanner(line_from(span.text, at));
-        if (!scanner.next()) break;
+    const auto start_of = [&](const Span& span) -> size_t { return span.text.data() - document_.data(); };
+    const auto after = std::ranges::upper_bound(spans_, record.offset, {}, start_of);
+    const Span span = after == spans_.begin() ? Span() : *(after - 1);
+    const size_t at = record.offset - start_of(span);
+    AddressScanner scanner(at < span.text.size() ? line_from(span.text, at) : std::string_view());
+    if (!scanner.next()) {
+        throw DamageError(index_.folder() +
+                          " is damaged: an address is not in the text where its index says");
+    }
 
-        std::string line = line_before(span, at) += line_from(span.text, at);
+    std::string line = line_before(span, at) += line_from(span.text, at);
+    const bool starts_earlier = span.continues && span.text.rfind('\n', at) == npos;
+    const bool may_go_on = after == spans_.end() && span.text.find('\n', at) == npos;
+    if (starts_earlier || may_go_on) {
         const std::vector<RowRef> rows = index_.rows_of(record.item);
         const auto here = std::ranges::find(rows, record.row);
-        if (span.continues && span.text.rfind('\n', at) == npos)
-            prepend_earlier_parts(index_, {rows.begin(), here}, line);
-        if (&span == &spans.back() && span.text.find('\n', at) == npos)
-            append_later_parts(index_, {here + 1, rows.end()}, line);
-        if (line.ends_with('\r')) line.pop_back();
-        return {scanner.address(), line};
+        if (starts_earlier) prepend_earlier_parts(index_, {rows.begin(), here}, line);
+        if (may_go_on) append_later_parts(index_, {here + 1, rows.end()}, line);
     }
-    throw DamageError(index_.folder() + " is damaged: an address is not in the text where its index says");
+    if (line.ends_with('\r')) line.pop_back();
+    return {scanner.address(), line};
 }
 
 }  // namespace windrow

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/document.h"
 #include "query/address_pattern.h"
 #include "store/index.h"
 
@@ -40,6 +41,7 @@ class RecordReader {
     const Index& index_;
     std::optional<RowRef> row_;
     std::string document_;
+    std::vector<Span> spans_;
 };
 
 }  // namespace windrow

@@ -45,7 +45,7 @@ std::map<RowRef, Matches> find_matches(Postings& postings, const Query& query, c
     for (size_t number = 0; number < clauses.size(); ++number) {
         const bool only_ends = std::holds_alternative<Near>(clauses[number]->node);
         std::map<RowRef, size_t> counts;
-        for (const Extent& extent : find_extents(postings, *clauses[number], items)) {
+        for (const Extent& extent : find_some_extents(postings, *clauses[number], items)) {
             if (++counts[extent.item] > most_of_a_clause) continue;
             const uint64_t step = only_ends ? std::max<uint64_t>(extent.last - extent.first, 1) : 1;
             for (uint64_t position = extent.first; position <= extent.last; position += step) {

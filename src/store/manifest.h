@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "model/source.h"
 #include "store/keys.h"
 
 namespace windrow {
@@ -19,7 +20,7 @@ void check_format_version(uint64_t version, std::string_view path);
 /// Names within an index folder.
 namespace layout {
 /// Marks the folder as Windrow's, holds its random name and bears the writer's lock.
-constexpr std::string_view marker = "windrow-index";
+constexpr std::string_view marker = index_marker;
 constexpr std::string_view manifest = "manifest.json";
 constexpr std::string_view fulltext = "fulltext";
 constexpr std::string_view catalog = "catalog";

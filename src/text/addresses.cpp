@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/ascii.h"
+#include "base/bytes.h"
 #include "base/utf8.h"
 #include "text/folding.h"
 
@@ -14,12 +15,39 @@ constexpr size_t npos = std::string_view::npos;
 constexpr std::string_view encoded_sign = "%40";
 /// What word processors make of the apostrophe in d'arcy@example.org.
 constexpr std::string_view curly_apostrophe = "’";
+constexpr int zero_width_space = 0x200B;
 /// RFC 5321 allows 64 bytes and 255; bounce addresses pass the first.
 constexpr size_t longest_half = 255;
 
 /// The standard allows more, such as | = & and /, but in real text those are separators.
 bool is_local_punctuation(char c) {
     return c == '.' || c == '_' || c == '-' || c == '+' || c == '\'';
+}
+
+/// The punctuation that a URL spells at the start of `text`, as "%2B" for '+', or 0.
+char encoded_punctuation(std::string_view text) {
+    const std::optional<std::string> byte =
+        text.starts_with('%') ? from_hex(text.substr(1, 2)) : std::nullopt;
+    return byte && byte->size() == 1 && is_local_punctuation(byte->front()) ? byte->front() : '\0';
+}
+
+/// The size of any spelling of punctuation that starts `text`, or 0.
+size_t punctuation_size(std::string_view text) {
+    if (text.starts_with(curly_apostrophe) || encoded_punctuation(text) != 0) return 3;
+    return is_local_punctuation(text[0]) || text.starts_with("\\'") ? 1 : 0;
+}
+
+/// With each kind of punctuation in its one plain spelling.
+void append_local_part(std::string& address, std::string_view local) {
+    for (size_t at = 0; at < local.size(); ++at) {
+        const char byte = local[at];
+        if (byte == '%' || (byte == curly_apostrophe[0] && local.substr(at).starts_with(curly_apostrophe))) {
+            address += byte == '%' ? encoded_punctuation(local.substr(at)) : '\'';
+            at += 2;
+        } else if (byte != '\\') {
+            address += byte;
+        }
+    }
 }
 
 /// Accepts the letters of one address half. Prose without spaces runs right up to an address, so a change
@@ -33,7 +61,8 @@ class LetterRun {
         } else if (character >= 0 && is_alphanumeric(static_cast<char>(character))) {
             role = Role::letter;
         }
-        if (role == Role::mark) return true;
+        // Folding drops the invisible ones, which mailers add so that a long address can wrap.
+        if (role == Role::mark || role == Role::invisible || character == zero_width_space) return true;
         if (role != Role::letter && role != Role::unspaced) return false;
         if (script_ == Role::separator) script_ = role;
         return role == script_;
@@ -48,15 +77,9 @@ size_t find_local_start(std::string_view text) {
     size_t start = text.size();
     for (LetterRun letters; start > 0;) {
         if (text.size() - start > longest_half) return text.size();
-        const char byte = text[start - 1];
-        const bool escapes_apostrophe = byte == '\\' && text.substr(start).starts_with('\'');
-        if (byte == '.' && text.substr(start).starts_with("..")) break;
-        if (is_local_punctuation(byte) || escapes_apostrophe) {
-            --start;
-            continue;
-        }
         const size_t previous = character_start(text, start - 1);
-        if (text.substr(previous, start - previous) == curly_apostrophe) {
+        if (text[previous] == '.' && text.substr(start).starts_with("..")) break;
+        if (!is_alphanumeric(text[previous]) && punctuation_size(text.substr(previous)) >= start - previous) {
             start = previous;
             continue;
         }
@@ -70,27 +93,26 @@ size_t find_local_start(std::string_view text) {
         (is_digit(local[1]) || (to_lower(local[1]) >= 'a' && to_lower(local[1]) <= 'f'))) {
         start += 2;
     }
-    while (start < text.size()) {
-        const bool is_curly = text.substr(start).starts_with(curly_apostrophe);
-        if (!is_curly && text[start] != '\\' && (text[start] == '_' || !is_local_punctuation(text[start])))
-            break;
-        start += is_curly ? curly_apostrophe.size() : 1;
+    while (start < text.size() && text[start] != '_' && punctuation_size(text.substr(start)) > 0) {
+        start += punctuation_size(text.substr(start));
     }
     return start;
 }
 
 /// The size of the top-level domain that starts `label`, or 0.
 size_t top_level_size(std::string_view label) {
-    // As in "logo@2x.png". None of these is a real top-level domain.
-    static constexpr std::array<std::string_view, 11> image_suffixes = {
-        "png", "jpg", "jpeg", "gif", "svg", "webp", "avif", "bmp", "ico", "tif", "tiff"};
+    // As in "logo@2x.png" and "ann@example.org.pdf". None of these is a real top-level domain.
+    static constexpr auto file_suffixes = std::to_array<std::string_view>(
+        {"png",  "jpg", "jpeg", "gif", "svg", "webp", "avif", "bmp",  "ico", "tif",
+         "tiff", "pdf", "txt",  "csv", "doc", "docx", "xls",  "xlsx", "eml", "msg",
+         "pst",  "ost", "mbox", "vcf", "htm", "html", "json", "log"});
     if (label.size() > 4 && equal_ignoring_case(label.substr(0, 4), "xn--")) {
         return label.find_last_not_of('-') + 1;
     }
     label = label.substr(0, label.find('-'));
     const auto is_label = [&](std::string_view suffix) { return equal_ignoring_case(label, suffix); };
     const bool valid = label.size() >= 2 && std::none_of(label.begin(), label.end(), is_digit) &&
-                       std::none_of(image_suffixes.begin(), image_suffixes.end(), is_label);
+                       std::none_of(file_suffixes.begin(), file_suffixes.end(), is_label);
     return valid ? label.size() : 0;
 }
 
@@ -133,14 +155,13 @@ bool AddressScanner::next() {
         begin_ = end_ + find_local_start(text_.substr(end_, sign - end_));
         if (begin_ == sign) continue;
 
-        address_ = text_.substr(begin_, sign - begin_);
-        std::erase(address_, '\\');
-        for (size_t at = 0; (at = address_.find(curly_apostrophe, at)) != npos;) {
-            address_.replace(at, curly_apostrophe.size(), "'");
-        }
+        address_.clear();
+        append_local_part(address_, text_.substr(begin_, sign - begin_));
         address_ += '@';
         address_ += text_.substr(domain, domain_size);
         fold_case_in_place(address_);
+        // Its local part may have been nothing but invisible characters.
+        if (address_.starts_with('@')) continue;
         end_ = domain + domain_size;
         return true;
     }

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from program import copy_programs, refusal, run, settings
-from samples import POSTSCRIPT, message, write_files, zip_of
+from samples import POSTSCRIPT, mbox, message, write_files, zip_of
 
 PASSWORD = "Sw0rd fish-9q"
 SECRET = b"buried treasure\n"
@@ -26,12 +26,30 @@ def test_passwords_open_what_was_encrypted_and_are_stored_nowhere(index, locked,
     result = run(*index.job(locked, "--passwords", passwords, ranks=2))
 
     [hit] = index.search("treasure")
-    assert set(index.statuses().values()) == {"ok"}
+    assert index.paths("NOT status:ok") == ["passwords.txt"] and index.count("status:known") == 1
     assert index.count("sw0rd") == 0 and PASSWORD not in result.stderr + result.stdout.decode()
     stored = [path.read_bytes() for path in index.folder.rglob("*") if path.is_file()]
     assert not any(PASSWORD.encode() in content for content in stored)
+    assert index.build(locked).count("sw0rd") == 0
     assert run("show", index.folder, hit["id"], "--native", "--passwords", passwords).stdout == SECRET
     assert "--passwords" in refusal("show", index.folder, hit["id"], "--native", status=1)
+
+
+def test_a_job_without_the_password_keeps_what_it_had_opened(index, locked, tmp_path):
+    (tmp_path / "right").write_text(PASSWORD)
+    index.build(locked, "--passwords", tmp_path / "right")
+    assert "a.eml stays as it was" in run(*index.job(locked, "--custodian", "Ann")).stderr
+    assert index.count("treasure") == 1
+    assert index.build(locked).summary["files_unchanged"] == 1
+    index.assert_whole()
+
+
+@pytest.mark.parametrize("save", [
+    lambda mail: b"Exported by the archive\n\n" + mail, lambda mail: b"dGFpbA==\n" * 9000 + b"\n" + mail,
+    lambda mail: mail.decode().encode("utf-16"), lambda mail: mail.decode().encode("utf-32-be")])
+def test_a_mailbox_is_one_however_it_was_saved(index_of, save):
+    index = index_of({"saved": save(mbox([message("Hi", {"a.txt": SECRET})] * 3))})
+    assert (index.count("treasure"), index.count("from:ann@example.org")) == (3, 3)
 
 
 def test_a_converter_reads_a_type_that_had_no_reader(index, sources, tmp_path):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from program import Index, output_of, refusal, settings
+from program import Index, output_of, refusal, run, settings
 from samples import QUERIES, message, mbox, mixed_collection, write_files, zip_of
 
 
@@ -107,3 +107,25 @@ def test_an_index_works_and_updates_in_another_place(tmp_path, index, sources, m
     assert "No errors found" in output_of(moved.folder / "fulltext", program="xapian-check")
     assert moved.build(write_files(sources, {"c": "travels"})).summary["files_read"] == 1
     assert moved.count("travels") == 2
+
+
+def test_a_folder_that_became_a_link_does_not_double_its_files(index, sources):
+    index.build(write_files(sources, {"old/a.txt": "word"}))
+    (sources / "old").rename(sources / "new")
+    (sources / "old").symlink_to("new")
+    [hit] = index.build(sources, "--prune").search("word")
+    assert hit["source"] == f"{sources}/new/a.txt"
+
+
+def test_another_index_among_the_sources_is_one_item(index, sources):
+    Index(sources / "earlier").build(write_files(sources, {"a.txt": "word"}))
+    assert index.build(sources).statuses() == {"a.txt": "ok", "earlier": "unsupported"}
+
+
+def test_a_path_whose_job_failed_is_named_until_it_is_finished(index, sources, tmp_path):
+    write_files(sources, {"a.txt": "word"})
+    run(*index.job(sources), launcher=["prlimit", "--fsize=4096"], status=1)
+    other = write_files(tmp_path / "other", {"b.txt": "word"})
+    assert f"{sources} is not wholly indexed" in run(*index.job(other, "--strict"), status=3).stderr
+    assert all(str(sources) in run(command, index.folder).stderr for command in ("report", "verify"))
+    assert "wholly" not in run(*index.job(sources, "--strict")).stderr

@@ -311,6 +311,13 @@ TEST(Query, ErrorsSayWhereAndWhat) {
     }
 }
 
+TEST(Snippet, NeedsNoMemoryForEveryPairOfAProximity) {
+    std::string zeros;
+    for (int count = 0; count < 100'000; ++count) zeros += "0,";
+    const Collection collection({{{Field::body, zeros}}});
+    EXPECT_THAT(collection.snippet("0 w/1000 0"), testing::StartsWith("[0],[0],"));
+}
+
 TEST(Snippet, ShowsTheMatchItselfAndMostOfTheQuery) {
     std::string filler;
     for (int count = 0; count < 400; ++count) filler += "lorem ipsum\n";

@@ -111,6 +111,9 @@ TEST(Addresses, LeaveOutThePunctuationAroundThem) {
         {"иван@пример.рф", "иван@пример.рф"},
         {"请联系li@example.cn谢谢", "li@example.cn"},
         {"张伟@例子.中国", "张伟@例子.中国"},
+        {"?e=%27john%2Bshop%2Ex%40example.org", "john+shop.x@example.org"},
+        {"li\u200Bsa@exam\u00ADple.org", "lisa@example.org"},
+        {"pat@example.org.pdf", "pat@example.org"},
         {"ann@example.org.123", "ann@example.org"},
     };
     for (const auto& [text, address] : cases) EXPECT_EQ(addresses_in(text), Strings{address}) << text;
