@@ -10,7 +10,7 @@ from engines import Engine, Notmuch, Recoll, build_cpp_peer, build_lucene_peer
 
 WINDROW = "windrow"
 
-# The targets are for peers at their default settings. These are the fastest settings that we found.
+# The targets are for peers at their default settings. These settings spare them some work.
 TUNED_XAPIAN = "XAPIAN_FLUSH_THRESHOLD=500"
 TUNED_RECOLL = "indexstemminglanguages =\nnoaspell = 1\n" \
                "indexedmimetypes = message/rfc822 text/plain text/html\n"
