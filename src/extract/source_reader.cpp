@@ -70,7 +70,7 @@ void SourceReader::read(Piece& piece) {
     Found found{{.id = source_id(piece.source),
                  .source = piece.source,
                  .path = to_utf8(base_name(piece.source)),
-                 .type = std::string(unknown_type),
+                 .type = std::string(types::unknown),
                  .custodian = piece.version.custodian}};
     Item& item = found.item;
     if (piece.version.stamp.file_type != S_IFREG) {

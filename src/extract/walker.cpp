@@ -191,7 +191,7 @@ class Walker::Visit : public ParserSink {
                       .locator = child.locator,
                       .source = item_.source,
                       .path = item_.path + "!/" + child.name,
-                      .type = std::string(unknown_type),
+                      .type = std::string(types::unknown),
                       .custodian = item_.custodian},
                 .name_is_made_up = child.name_is_made_up,
                 .charset = child.charset,

@@ -134,10 +134,11 @@ Program::Program(const Command& command) : name_(command.arguments.at(0)), buffe
     process_ = ::fork();
     if (process_ < 0) throw SystemError("start", name_);
     if (process_ == 0) {
-        become(path.c_str(), arguments.data(), environment.data(),
-               {input.descriptor(), output.writer.descriptor(), errors.writer.descriptor(),
-                (command.file != nullptr ? *command.file : no_file).descriptor(), lifeline.reader.descriptor()},
-               parent);
+        const File& file = command.file != nullptr ? *command.file : no_file;
+        const Descriptors descriptors = {input.descriptor(), output.writer.descriptor(),
+                                         errors.writer.descriptor(), file.descriptor(),
+                                         lifeline.reader.descriptor()};
+        become(path.c_str(), arguments.data(), environment.data(), descriptors, parent);
     }
     output_pipe_ = std::move(output.reader);
     error_pipe_ = std::move(errors.reader);

@@ -40,8 +40,6 @@ struct Digests {
     Hash<32> sha256;
 };
 
-constexpr std::string_view unknown_type = "application/octet-stream";
-
 /// Marks the locator of an item that stands for a slice of its parent that could not be read.
 constexpr uint64_t lost_slice_bit = uint64_t{1} << 63;
 
