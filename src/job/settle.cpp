@@ -38,11 +38,12 @@ void for_each_row(const std::vector<LedgerRows>& ranges, Take take) {
 /// An older version of the same bytes in which a password opened something that is locked in `newest`.
 const VersionState* find_better_opened(const Index& index, const SourceHistory& history,
                                        const VersionState& newest) {
+    if (!newest.any(&LedgerEntry::encrypted)) return nullptr;
     const auto older = std::ranges::find_if(history.versions, [&](const VersionState& each) {
         return &each != &newest && each.is_whole() && each.version.stamp.size == newest.version.stamp.size &&
                index.item(each.item()).digests.sha256 == index.item(newest.item()).digests.sha256;
     });
-    if (older == history.versions.end() || !newest.any(&LedgerEntry::encrypted)) return nullptr;
+    if (older == history.versions.end()) return nullptr;
     std::set<ItemId> locked;
     for_each_row(newest.rows, [&](RowRef row) {
         if (index.status(row) == Status::encrypted) locked.insert(index.id(row));
