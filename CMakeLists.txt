@@ -50,9 +50,10 @@ windrow_program(windrow-worker job)
 windrow_host_formats(windrow-parser)
 
 add_custom_target(families)
-file(GLOB families CONFIGURE_DEPENDS src/formats/*/family.cmake)
-foreach(family IN LISTS families)
-    include("${family}")
+# A module or family with libraries of its own describes itself.
+file(GLOB parts CONFIGURE_DEPENDS src/*/module.cmake src/formats/*/family.cmake)
+foreach(part IN LISTS parts)
+    include("${part}")
 endforeach()
 
 if(WINDROW_TESTS)

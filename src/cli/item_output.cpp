@@ -12,6 +12,7 @@
 #include "base/output.h"
 #include "base/utf8.h"
 #include "model/document.h"
+#include "model/field_table.h"
 #include "model/meta.h"
 
 namespace windrow {

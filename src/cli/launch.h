@@ -1,6 +1,6 @@
 #pragma once
 
-#include "job/settings.h"
+#include "job/request.h"
 
 // Each of these becomes a windrow-worker, or the mpirun that starts several.
 namespace windrow {

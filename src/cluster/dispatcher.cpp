@@ -11,16 +11,6 @@
 
 namespace windrow {
 
-Tally& Tally::operator+=(const Tally& other) {
-    files_found += other.files_found;
-    files_done += other.files_done;
-    files_unchanged += other.files_unchanged;
-    bytes_found += other.bytes_found;
-    bytes_done += other.bytes_done;
-    items += other.items;
-    return *this;
-}
-
 struct Dispatcher::Request {
     enum class Verb : uint8_t { add, next, reserve, leave, leave_early };
 

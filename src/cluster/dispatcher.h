@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cluster/cluster.h"
+#include "store/job_status.h"
 
 namespace windrow {
 
@@ -21,21 +22,6 @@ struct Task {
     bool explores = false;
 
     auto members() { return std::tie(bytes, weight, explores); }
-};
-
-/// How much of a phase is known and done.
-struct Tally {
-    uint64_t files_found = 0;
-    uint64_t files_done = 0;
-    uint64_t files_unchanged = 0;
-    uint64_t bytes_found = 0;
-    uint64_t bytes_done = 0;
-    uint64_t items = 0;
-
-    auto members() {
-        return std::tie(files_found, files_done, files_unchanged, bytes_found, bytes_done, items);
-    }
-    Tally& operator+=(const Tally& other);
 };
 
 /// One phase's services: tasks on demand, shared counters and the sum of all progress. A thread on rank 0

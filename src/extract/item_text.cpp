@@ -5,6 +5,7 @@
 
 #include "base/ascii.h"
 #include "base/utf8.h"
+#include "model/field_table.h"
 #include "model/meta.h"
 #include "text/addresses.h"
 #include "text/folding.h"

@@ -8,6 +8,7 @@
 #include "extract/item_text.h"
 #include "extract/spool.h"
 #include "model/item.h"
+#include "model/parse_settings.h"
 #include "model/source.h"
 #include "parser/process.h"
 

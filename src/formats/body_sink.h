@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/field_table.h"
 #include "model/sink.h"
 
 namespace windrow {

@@ -10,6 +10,7 @@
 #include "base/ascii.h"
 #include "base/time.h"
 #include "formats/transfer_encoding.h"
+#include "model/field_table.h"
 #include "text/charset.h"
 
 namespace windrow {

@@ -13,6 +13,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {

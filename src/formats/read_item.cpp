@@ -7,6 +7,7 @@
 #include "formats/readable_strings.h"
 #include "formats/registry.h"
 #include "identify/file_types.h"
+#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {

@@ -1,6 +1,7 @@
 #include "formats/recognition.h"
 
 #include "formats/registry.h"
+#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {

@@ -10,6 +10,7 @@
 #include "formats/archive_reader.h"
 #include "formats/program.h"
 #include "formats/volumes.h"
+#include "model/parse_settings.h"
 #include "text/charset.h"
 
 namespace windrow {

@@ -5,6 +5,7 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {

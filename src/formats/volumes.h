@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "model/parse_settings.h"
 #include "model/sink.h"
 
 // Split sets. A set is one container, at its first volume. The others are found by their numbering alone,

@@ -10,6 +10,7 @@
 #include "formats/seven_zip.h"
 #include "formats/volumes.h"
 #include "formats/zip_keys.h"
+#include "model/parse_settings.h"
 #include "text/charset.h"
 
 namespace windrow {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/zip_listing.h"
+#include "model/parse_settings.h"
 #include "model/sink.h"
 
 namespace windrow {

@@ -8,6 +8,7 @@
 #include "base/quantity.h"
 #include "base/serial.h"
 #include "base/time.h"
+#include "model/field_table.h"
 #include "store/keys.h"
 #include "text/addresses.h"
 #include "text/terms.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cluster/dispatcher.h"
-#include "job/settings.h"
+#include "job/request.h"
 #include "job/workspace.h"
 #include "model/source.h"
 #include "store/index.h"

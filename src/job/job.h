@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "cluster/cluster.h"
-#include "job/settings.h"
+#include "job/request.h"
 
 namespace windrow {
 

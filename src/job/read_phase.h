@@ -4,7 +4,7 @@
 
 #include "cluster/dispatcher.h"
 #include "invert/run.h"
-#include "job/settings.h"
+#include "job/request.h"
 #include "job/workspace.h"
 #include "store/index.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "job/settings.h"
+#include "job/request.h"
 #include "job/workspace.h"
 #include "store/index.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "cluster/dispatcher.h"
-#include "job/settings.h"
+#include "job/request.h"
 #include "job/settle.h"
 
 namespace windrow {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "job/settings.h"
+#include "job/request.h"
 #include "store/manifest.h"
 
 namespace windrow {

@@ -44,7 +44,8 @@ class Content {
     uint64_t size_;
 };
 
-/// A range of a container's bytes. A child belongs to the slice in which its locator lies.
+/// A range of a container's bytes. Each child belongs to one slice: the one in which it starts, or, where a
+/// format cannot tell, the one that lies as far through the bytes as the child lies through the list.
 struct Slice {
     uint64_t begin = 0;
     uint64_t end = UINT64_MAX;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "model/field_table.h"
 
 namespace windrow {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "model/field.h"
+#include "model/field_table.h"
 
 // A document is one row's text before any normalising: a header, then (field, value) spans.
 // It is what the text store keeps, and all that the indexes are built from.

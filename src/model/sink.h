@@ -1,20 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 
 #include "model/content.h"
 #include "model/field.h"
-#include "model/parse_settings.h"
 #include "model/status.h"
 
 // The contract between a format and the rest of Windrow: bytes in; spans and children out.
 // Limits, deadlines, hashing and recursion are the caller's business.
 namespace windrow {
 
-inline const ParseSettings no_settings;
+struct ParseSettings;
+extern const ParseSettings no_settings;
 
 /// Values of Field::flag.
 namespace flags {
@@ -26,6 +27,20 @@ constexpr std::string_view recovered = "recovered";
 constexpr std::string_view ocr = "ocr";
 }  // namespace flags
 
+/// How much of an item a parse is for. A format is asked for `outline` or `slice` only if its type is
+/// sliceable. The outline and all slices together must give just what `whole` gives.
+enum class Scope : uint8_t {
+    whole,
+    /// Its own text and trouble, and each child announced without its bytes.
+    outline,
+    /// Only the children that belong to Input::slice, and no trouble that the outline has too.
+    slice,
+    /// Only the children in Input::chosen are wanted. A format that cannot seek may give all.
+    chosen,
+    /// Only OCR of the pages in Input::slice, counted from 0, for the parser that has the whole to find.
+    pages,
+};
+
 /// One item to parse.
 struct Input {
     Content content;
@@ -35,8 +50,12 @@ struct Input {
     std::string_view name = {};
     /// The charset that its parent declared for it, if any.
     std::string_view charset = {};
-    /// All of it, unless its type is sliceable and ranks are sharing it.
+    Scope scope = Scope::whole;
     Slice slice = {};
+    /// Locators, in rising order.
+    std::span<const uint64_t> chosen = {};
+    /// Unless empty, 32 bytes that stand for this content in every parser, to key what is worth keeping.
+    std::string_view identity = {};
     /// Never null.
     const ParseSettings* settings = &no_settings;
     /// The file's path if it is a top-level one, only so that the other volumes of a split set can be found.
@@ -91,6 +110,9 @@ class Sink {
     virtual void declare_children(uint64_t /*count*/) {}
     /// Adds to the deadline, before work whose time does not follow its bytes, such as OCR of one page.
     virtual void allow_seconds(uint64_t /*seconds*/) {}
+    /// Call before OCR of a page, counted from 0, and before any output that depends on it. Other ranks may
+    /// then take later pages. If OCR is steered to other ranks, it throws what no format may catch.
+    virtual void expect_ocr(uint64_t /*page*/, uint64_t /*pages*/) {}
 };
 
 /// A format. It throws Trouble when the item is not wholly read; what it gave the sink before is kept.

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/file.h"
+#include "model/parse_settings.h"
 
 // How a rank and its parser process talk. They take turns, so together they use one core. Data lies in shared
 // memory, where it outlives a parser that crashes; a socket only passes the turn, and open files.

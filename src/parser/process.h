@@ -7,6 +7,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "model/parse_settings.h"
 #include "model/sink.h"
 #include "parser/channel.h"
 

@@ -12,6 +12,7 @@
 #include "base/quantity.h"
 #include "base/serial.h"
 #include "base/utf8.h"
+#include "model/parse_settings.h"
 #include "parser/channel.h"
 
 namespace windrow {
@@ -102,7 +103,16 @@ Outcome run_format(const ParseRequest& request, const Content& content, const Pa
         const std::string type = formats.refine_type(content, request.type);
         events.type(type);
         const Slice slice{request.slice_begin, request.slice_end};
-        formats.read({content, type, request.name, request.charset, slice, &settings, request.source,
+        formats.read({content,
+                      type,
+                      request.name,
+                      request.charset,
+                      Scope::whole,
+                      slice,
+                      {},
+                      {},
+                      &settings,
+                      request.source,
                       request.is_in_message},
                      events);
         return {};

@@ -10,6 +10,7 @@
 #include "base/quantity.h"
 #include "base/time.h"
 #include "base/utf8.h"
+#include "model/field_table.h"
 #include "model/status.h"
 #include "text/folding.h"
 #include "text/words.h"

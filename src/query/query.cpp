@@ -7,6 +7,7 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "model/field_table.h"
 #include "query/clause.h"
 #include "query/lexer.h"
 #include "text/terms.h"

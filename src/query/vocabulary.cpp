@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
+#include "model/field_table.h"
 #include "text/terms.h"
 
 namespace windrow {

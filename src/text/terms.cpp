@@ -5,6 +5,7 @@
 #include "base/ascii.h"
 #include "base/checksum.h"
 #include "base/utf8.h"
+#include "model/field_table.h"
 #include "text/folding.h"
 
 namespace windrow {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/document.h"
+#include "model/field_table.h"
 #include "text/words.h"
 
 // From a document's spans to the terms of the full-text index.

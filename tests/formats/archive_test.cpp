@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "identify/file_types.h"
+#include "model/parse_settings.h"
 #include "recorder.h"
 #include "workshop.h"
 

@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "formats/program.h"
+#include "model/parse_settings.h"
 #include "recorder.h"
 
 namespace windrow {

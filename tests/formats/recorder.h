@@ -10,6 +10,7 @@
 
 #include "formats/registry.h"
 #include "identify/identify.h"
+#include "model/parse_settings.h"
 #include "text/charset.h"
 
 namespace windrow {
@@ -77,8 +78,9 @@ inline Recorder parse_content(const Content& content, std::string_view type, std
     Recorder recorder;
     recorder.type = type.empty() ? refine_type(content, identify(content)) : type;
     try {
+        const Scope scope = slice.begin == 0 && slice.end == UINT64_MAX ? Scope::whole : Scope::slice;
         if (const Parse format = find_format(recorder.type))
-            format({content, recorder.type, name, {}, slice, &settings}, recorder);
+            format({content, recorder.type, name, {}, scope, slice, {}, {}, &settings}, recorder);
     } catch (const Trouble& trouble) {
         recorder.outcome = trouble.outcome();
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/program.h"
+#include "model/parse_settings.h"
 #include "recorder.h"
 
 namespace windrow {
@@ -26,7 +27,8 @@ class Workshop {
         Recorder recorder;
         recorder.type = refine_type(content, identify(content));
         try {
-            parse_as_typed({content, recorder.type, name, {}, {}, &settings, file.path()}, recorder);
+            parse_as_typed({content, recorder.type, name, {}, {}, {}, {}, {}, &settings, file.path()},
+                           recorder);
         } catch (const Trouble& trouble) {
             recorder.outcome = trouble.outcome();
         }

@@ -6,6 +6,7 @@
 #include "formats/read_item.h"
 #include "formats/registry.h"
 #include "identify/identify.h"
+#include "model/parse_settings.h"
 #include "text/addresses.h"
 #include "text/words.h"
 

@@ -2,6 +2,7 @@
 
 #include "formats/archives/formats.h"
 #include "formats/archives/rar_decoder.h"
+#include "model/parse_settings.h"
 #include "text/charset.h"
 
 namespace windrow {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "model/parse_settings.h"
 #include "model/sink.h"
 
 // RAR's encryption. libarchive has none, and unar takes a password only on its command line.

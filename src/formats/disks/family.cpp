@@ -11,6 +11,7 @@
 #include "formats/program.h"
 #include "formats/seven_zip.h"
 #include "formats/volumes.h"
+#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {

@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "formats/program.h"
+#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {

@@ -10,6 +10,7 @@
 #include "formats/images/xmp.h"
 #include "formats/printed_text.h"
 #include "formats/recognition.h"
+#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {

@@ -6,6 +6,7 @@
 #include "formats/ocr/pixels.h"
 #include "formats/ocr/result_slot.h"
 #include "formats/recognition.h"
+#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "formats/ole/binary.h"
+#include "model/parse_settings.h"
 #include "model/status.h"
 
 namespace windrow::ole {

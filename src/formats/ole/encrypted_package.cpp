@@ -12,6 +12,7 @@
 #include "formats/ole/formats.h"
 #include "formats/registry.h"
 #include "identify/identify.h"
+#include "model/parse_settings.h"
 
 namespace windrow::ole {
 namespace {

@@ -9,6 +9,7 @@
 #include "formats/ole/drawing.h"
 #include "formats/ole/excel_text.h"
 #include "formats/ole/formats.h"
+#include "model/parse_settings.h"
 #include "text/charset.h"
 
 namespace windrow::ole {

@@ -6,6 +6,7 @@
 #include "formats/ole/crypto.h"
 #include "formats/ole/drawing.h"
 #include "formats/ole/formats.h"
+#include "model/parse_settings.h"
 
 namespace windrow::ole {
 namespace {

@@ -8,6 +8,7 @@
 #include "formats/ole/drawing.h"
 #include "formats/ole/formats.h"
 #include "formats/ole/word_marks.h"
+#include "model/parse_settings.h"
 #include "text/charset.h"
 
 namespace windrow::ole {

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/utf8.h"
 #include "formats/pdf/salvage.h"
+#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "formats/revenge/formats.h"
 #include "formats/revenge/listener.h"
+#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {

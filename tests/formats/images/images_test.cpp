@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "identify/identify.h"
+#include "model/parse_settings.h"
 #include "recorder.h"
 
 namespace windrow {

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 
 #include "formats/ocr/pixels.h"
+#include "model/parse_settings.h"
 #include "recorder.h"
 
 namespace windrow {

@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "formats/ole/storage.h"
+#include "model/parse_settings.h"
 #include "recorder.h"
 
 namespace windrow {

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "base/bytes.h"
+#include "model/parse_settings.h"
 #include "recorder.h"
 
 namespace windrow {

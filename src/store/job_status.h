@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/activity.h"
+#include "base/json.h"
+
+// What the latest job on an index is doing, or did. Rank 0 rewrites it every few seconds.
+namespace windrow {
+
+/// How much of a phase is known and done.
+struct Tally {
+    uint64_t files_found = 0;
+    uint64_t files_done = 0;
+    uint64_t files_unchanged = 0;
+    uint64_t bytes_found = 0;
+    uint64_t bytes_done = 0;
+    uint64_t items = 0;
+
+    auto members() {
+        return std::tie(files_found, files_done, files_unchanged, bytes_found, bytes_done, items);
+    }
+    Tally& operator+=(const Tally& other);
+};
+
+struct PhaseStatus {
+    std::string name;
+    uint64_t milliseconds = 0;
+    Tally tally;
+
+    auto members() { return std::tie(name, milliseconds, tally); }
+
+    double bytes_per_second() const;
+    /// At the rate so far, for the bytes known so far.
+    std::optional<double> seconds_left() const;
+};
+
+struct RankStatus {
+    std::string node;
+    std::vector<std::string> tags;
+    Activity activity = Activity::waiting;
+    /// The file in hand, if any, and for how long it has been.
+    std::string source;
+    uint64_t milliseconds_on_source = 0;
+    /// Since the job began, for each of activity_names.
+    std::vector<uint64_t> milliseconds;
+
+    auto members() { return std::tie(node, tags, activity, source, milliseconds_on_source, milliseconds); }
+
+    /// The share of its time that it has not waited.
+    double busy() const;
+};
+
+struct NamedValue {
+    std::string name;
+    std::string value;
+
+    auto members() { return std::tie(name, value); }
+};
+
+struct JobStatus {
+    /// `dead` is a job that fell silent while it was running.
+    enum class State : uint8_t { running, done, stopped, failed, dead };
+
+    State state = State::running;
+    std::string command;
+    /// Why it failed.
+    std::string error;
+    /// Rank 0's.
+    std::string host;
+    /// Seconds since 1970.
+    int64_t started = 0;
+    int64_t updated = 0;
+    /// While it runs, the last is in progress.
+    std::vector<PhaseStatus> phases;
+    std::vector<RankStatus> ranks;
+    /// Of the index and scratch together.
+    uint64_t peak_disk = 0;
+    std::vector<NamedValue> settings;
+    std::vector<NamedValue> versions;
+
+    auto members() {
+        return std::tie(state, command, error, host, started, updated, phases, ranks, peak_disk, settings,
+                        versions);
+    }
+
+    /// Of all ranks together, for each of activity_names.
+    std::vector<uint64_t> milliseconds() const;
+};
+
+std::string_view name_of(JobStatus::State state);
+std::string host_name();
+
+/// Nothing if no job has reported there yet.
+std::optional<JobStatus> read_job_status(const std::string& index);
+void write_job_status(const std::string& index, const JobStatus& status);
+/// One object, as `windrow status --json` prints it.
+void write_json(JsonWriter& json, const JobStatus& status);
+
+}  // namespace windrow
