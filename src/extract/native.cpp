@@ -1,90 +1,190 @@
 #include "extract/native.h"
 
 #include <fmt/core.h>
+#include <openssl/evp.h>
 
-#include <array>
+#include <algorithm>
+#include <memory>
 
 #include "base/error.h"
+#include "base/stop.h"
 #include "extract/source_reader.h"
-#include "extract/spool.h"
-#include "identify/file_types.h"
 
 namespace windrow {
 namespace {
 
-/// Keeps one child, and ends the parse there.
-class ChildPicker : public ParserSink {
-  public:
-    struct Picked : std::exception {};
+constexpr const char* changed = "has changed since it was indexed";
+constexpr const char* locked = "has encrypted content: give the right --passwords";
 
-    ChildPicker(const Item& wanted, Spool& spool) : wanted_(wanted), spool_(spool) { spool.reset(); }
+uint64_t locator_of(const Wanted& wanted) {
+    return wanted.item.locator;
+}
 
-    void set_type(std::string_view) override {}
-    void begin_value(Field) override {}
-    void text(std::string_view) override {}
-    void begin_child(const Child& child) override { is_wanted_ = child.locator == wanted_.locator; }
-
-    void child_bytes(std::string_view bytes) override {
-        if (!is_wanted_) return;
-        spool_.append(bytes);
-        if ((size_ += bytes.size()) > wanted_.size) throw Picked();
-    }
-
-    void end_child(const Outcome& outcome) override {
-        if (is_wanted_ && outcome.status == Status::encrypted)
-            throw Error(wanted_.path + " is encrypted: give --passwords");
-        if (is_wanted_) throw Picked();
-    }
-
-  private:
-    const Item& wanted_;
-    Spool& spool_;
-    bool is_wanted_ = false;
-    uint64_t size_ = 0;
-};
-
-void pick_child(const Item& parent, const Content& content, const Item& child, ParserProcess& parser,
-                Spool& spool) {
-    const Slice slice = is_sliceable(parent.type) ? Slice{child.locator, child.locator + 1} : Slice{};
-    ChildPicker picker(child, spool);
-    try {
-        const Input input{.content = content,
-                          .type = parent.type,
-                          .name = parent.name(),
-                          .slice = slice,
-                          .source = parent.parent ? std::string_view() : parent.source};
-        const Outcome outcome = parser.parse(input, picker).outcome;
-        if (outcome.status == Status::encrypted) throw Error(parent.path + " is encrypted: give --passwords");
-    } catch (const ChildPicker::Picked&) {
-        // The digest decides whether it is whole, however the parse ended.
-    }
+/// One digest takes a quarter of the time of a Digester's three.
+Hash<32> sha256_of(const Content& content) {
+    const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+    EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr);
+    content.for_each_chunk([&](std::string_view chunk) {
+        throw_if_stopped();
+        EVP_DigestUpdate(context.get(), chunk.data(), chunk.size());
+    });
+    Hash<32> digest;
+    EVP_DigestFinal_ex(context.get(), digest.value.data(), nullptr);
+    return digest;
 }
 
 }  // namespace
 
-void fetch_native(const std::vector<Item>& lineage, const ExtractSettings& settings,
-                  const std::function<void(std::string_view)>& take) {
-    const Item& wanted = lineage.back();
-    if (!wanted.digests.sha256) {
-        throw Error(fmt::format("{} has no bytes to give: {}", wanted.path, wanted.outcome.reason));
+void Wanted::add(const std::vector<Item>& lineage, uint64_t its_tag) {
+    Wanted* node = this;
+    for (auto step = lineage.begin() + 1; step != lineage.end(); ++step) {
+        auto child = std::ranges::lower_bound(node->children, step->locator, {}, locator_of);
+        if (child == node->children.end() || child->item.id != step->id)
+            child = node->children.insert(child, {*step});
+        node = &*child;
     }
-    const File source = open_source(wanted.source);
-    Content content(source, source.size());
-    ParserProcess parser(settings.parser, settings.formats);
-    std::array<Spool, 2> spools = {Spool(settings.formats.scratch), Spool(settings.formats.scratch)};
-    for (size_t depth = 1; depth < lineage.size(); ++depth) {
-        pick_child(lineage[depth - 1], content, lineage[depth], parser, spools[depth % 2]);
-        content = spools[depth % 2].content();
+    node->is_taken = true;
+    node->tag = its_tag;
+}
+
+/// Parses one item, and visits each wanted child as it ends.
+class NativeFetcher::Picker : public ParserSink {
+  public:
+    Picker(NativeFetcher& fetcher, const Wanted& parent, size_t depth)
+        : fetcher_(fetcher),
+          parent_(parent),
+          depth_(depth),
+          level_(depth < fetcher.levels_.size() ? fetcher.levels_[depth]
+                                                : fetcher.levels_.emplace_back(fetcher.settings_)),
+          next_(parent.children.begin()) {}
+
+    void pick(const Content& content, std::string_view charset) {
+        std::vector<uint64_t> locators(parent_.children.size());
+        std::ranges::transform(parent_.children, locators.begin(), locator_of);
+        const Item& item = parent_.item;
+        const Input input{.content = content,
+                          .type = item.type,
+                          .name = item.name(),
+                          .charset = charset,
+                          .scope = Scope::chosen,
+                          .chosen = locators,
+                          .source = depth_ == 0 ? item.source : std::string_view()};
+        Outcome outcome;
+        try {
+            outcome = level_.parser.parse(input, *this).outcome;
+        } catch (const Enough&) {
+            // The digest decides whether a child is whole, however the parse ended.
+        }
+        if (is_in_wanted_) finish_child(outcome);
+        const std::string cause = outcome.status == Status::encrypted ? locked
+                                  : outcome.ok()                      ? changed
+                                                 : fmt::format("cannot be read ({})", outcome.reason);
+        while (!is_done()) fetcher_.give_up(*next_++, cause);
     }
 
-    Digester digester;
-    digester.reset();
-    content.for_each_chunk([&](std::string_view chunk) { digester.update(chunk); });
-    if (digester.finish().sha256 != wanted.digests.sha256) {
-        throw Error(fmt::format("{} has changed since it was indexed: {} no longer matches its SHA-256",
-                                wanted.source, wanted.path));
+    void set_type(std::string_view) override {}
+    void begin_value(Field) override {}
+    void text(std::string_view) override { pass_over(); }
+
+    void begin_child(const Child& child) override {
+        throw_if_stopped();
+        while (!is_done() && next_->item.locator < child.locator) fetcher_.give_up(*next_++, changed);
+        is_in_wanted_ = !is_done() && next_->item.locator == child.locator;
+        if (!is_in_wanted_) return pass_over();
+        charset_ = child.charset;
+        size_ = 0;
+        level_.child.reset();
     }
-    content.for_each_chunk(take);
+
+    void child_bytes(std::string_view bytes) override {
+        throw_if_stopped();
+        if (!is_in_wanted_) return;
+        // What was indexed bounds the space taken, whatever the source has become.
+        if (size_ <= next_->item.size) level_.child.append(bytes);
+        size_ += bytes.size();
+        if (size_ > next_->item.size && next_ + 1 == parent_.children.end()) throw Enough();
+    }
+
+    void end_child(const Outcome& outcome) override {
+        if (is_in_wanted_) finish_child(outcome);
+    }
+
+  private:
+    struct Enough : std::exception {};
+
+    bool is_done() const { return next_ == parent_.children.end(); }
+
+    /// Ending a parse early costs a new parser, which pays only for a large item.
+    void pass_over() const {
+        if (is_done() && parent_.item.size > largest_item_in_memory) throw Enough();
+    }
+
+    void finish_child(const Outcome& outcome) {
+        is_in_wanted_ = false;
+        const Wanted& child = *next_++;
+        if (outcome.status == Status::encrypted && child.item.outcome.status != Status::encrypted)
+            return fetcher_.give_up(child, locked);
+        fetcher_.visit(child, level_.child.content(), charset_, depth_ + 1);
+    }
+
+    NativeFetcher& fetcher_;
+    const Wanted& parent_;
+    size_t depth_;
+    Level& level_;
+    std::vector<Wanted>::const_iterator next_;
+    bool is_in_wanted_ = false;
+    std::string charset_;
+    uint64_t size_ = 0;
+};
+
+void NativeFetcher::fetch(const Wanted& source, bool check_size) {
+    File file;
+    try {
+        file = open_source(source.item.source);
+    } catch (const SystemError& error) {
+        return give_up(source, fmt::format("cannot be opened ({})", error.cause()));
+    }
+    if (check_size && file.size() != source.item.size) return give_up(source, changed);
+    try {
+        std::string buffer;
+        Content content(file, file.size());
+        if (content.size() <= largest_item_in_memory)
+            content = Content(content.read(0, content.size(), buffer));
+        visit(source, content, {}, 0);
+    } catch (const Trouble& trouble) {
+        throw Error(fmt::format("cannot read {}: {}", source.item.source, trouble.what()));
+    }
+}
+
+void NativeFetcher::visit(const Wanted& wanted, const Content& content, std::string_view charset,
+                          size_t depth) {
+    const Item& item = wanted.item;
+    if (wanted.is_taken && sha256_of(content) == item.digests.sha256) {
+        take_(wanted, content);
+    } else if (wanted.is_taken) {
+        fail_(wanted,
+              fmt::format("{} {}: {} no longer matches its SHA-256", item.source, changed, item.path));
+    }
+    if (!wanted.children.empty()) Picker(*this, wanted, depth).pick(content, charset);
+}
+
+void NativeFetcher::give_up(const Wanted& wanted, const std::string& cause) {
+    if (wanted.is_taken)
+        fail_(wanted, fmt::format("cannot fetch {}: {} {}", wanted.item.path, wanted.item.source, cause));
+    for (const Wanted& child : wanted.children) give_up(child, cause);
+}
+
+void fetch_native(const std::vector<Item>& lineage, const ExtractSettings& settings,
+                  const std::function<void(std::string_view)>& take) {
+    const Item& item = lineage.back();
+    if (!item.digests.sha256)
+        throw Error(fmt::format("{} has no bytes to give: {}", item.path, item.outcome.reason));
+    Wanted source{lineage.front()};
+    source.add(lineage);
+    NativeFetcher(
+        settings, [&](const Wanted&, const Content& content) { content.for_each_chunk(take); },
+        [](const Wanted&, const std::string& why) { throw Error(why); })
+        .fetch(source);
 }
 
 }  // namespace windrow
