@@ -35,6 +35,7 @@ class BodySink : public Sink {
     void child_bytes(std::string_view bytes) override { message_.child_bytes(bytes); }
     void end_child(const Outcome& outcome) override { message_.end_child(outcome); }
     void allow_seconds(uint64_t seconds) override { message_.allow_seconds(seconds); }
+    void expect_ocr(uint64_t page, uint64_t pages) override { message_.expect_ocr(page, pages); }
 
   private:
     bool is_passed_on() const { return info(field_).indexing == Indexing::words; }

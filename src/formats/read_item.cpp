@@ -35,6 +35,7 @@ class WatchedSink : public Sink {
     void end_child(const Outcome& outcome) override { sink_.end_child(outcome); }
     void declare_children(uint64_t count) override { sink_.declare_children(count); }
     void allow_seconds(uint64_t seconds) override { sink_.allow_seconds(seconds); }
+    void expect_ocr(uint64_t page, uint64_t pages) override { sink_.expect_ocr(page, pages); }
 
   private:
     Sink& sink_;
@@ -55,8 +56,6 @@ const Converter* find_converter(const Input& input) {
 }
 
 void convert(const Converter& converter, const Input& input, WatchedSink& sink) {
-    // The text belongs to the file's own item, which is read apart from its slices.
-    if (input.slice.begin != Slice().begin || input.slice.end != Slice().end) return;
     const File file = file_of(input);
     Command command{converter.command, &file};
     std::ranges::replace(command.arguments, std::string("{}"), std::string(Program::file_path));
@@ -72,12 +71,29 @@ void convert(const Converter& converter, const Input& input, WatchedSink& sink) 
     }
 }
 
+bool wants_own_text(const Input& input) {
+    return input.scope == Scope::outline ||
+           (input.scope == Scope::whole && input.slice.begin == 0 && input.slice.end == Slice().end);
+}
+
+/// Any other format would take Scope::pages for the whole.
+bool has_pages(std::string_view type) {
+    return type == "application/pdf" || type.starts_with("image/");
+}
+
 }  // namespace
 
 void read_item(const Input& input, Sink& sink) {
+    if (input.type == strings_type) return give_readable_strings(input, sink);
+    const Converter* converter = find_converter(input);
+    if (!wants_own_text(input)) {
+        if (converter == nullptr && (input.scope != Scope::pages || has_pages(input.type)))
+            parse_as_typed(input, sink);
+        return;
+    }
     WatchedSink watched(sink);
     try {
-        if (const Converter* converter = find_converter(input)) return convert(*converter, input, watched);
+        if (converter != nullptr) return convert(*converter, input, watched);
         parse_as_typed(input, watched);
     } catch (const Trouble& trouble) {
         const Status status = trouble.outcome().status;

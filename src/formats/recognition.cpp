@@ -1,49 +1,80 @@
 #include "formats/recognition.h"
 
+#include <fmt/core.h>
+
 #include "formats/registry.h"
+#include "formats/result_slot.h"
 #include "model/parse_settings.h"
 
 namespace windrow {
 namespace {
 
-struct TextCollector : Sink {
-    explicit TextCollector(Sink& item_sink) : item(item_sink) {}
+/// Enough to wait for another parser that has the same page, and then to draw and read it.
+constexpr uint64_t seconds_for_page = 360;
 
+struct TextCollector : Sink {
     void begin_value(Field /*field*/) override {}
     void text(std::string_view utf8) override { collected += utf8; }
     void begin_child(const Child& /*child*/) override {}
     void child_bytes(std::string_view /*bytes*/) override {}
     void end_child(const Outcome& /*outcome*/) override {}
-    void allow_seconds(uint64_t seconds) override { item.allow_seconds(seconds); }
 
-    Sink& item;
     std::string collected;
 };
 
 }  // namespace
 
-bool Recognition::is_possible() {
-    if (!input_.settings->ocr.enabled) {
-        note({Status::pending, "it needs OCR, which is off; set ocr.enabled=true"});
-    } else if (find_format(pixels_type) == nullptr) {
-        note({Status::pending,
-              "it needs OCR, which this build lacks; build with Tesseract and WINDROW_WITH_OCR=ON"});
-    }
-    return !is_ruled_out_;
+Slice Recognition::wanted_pages() const {
+    if (input_.scope != Scope::pages) return {0, pages_};
+    return {std::min(input_.slice.begin, pages_), std::min(input_.slice.end, pages_)};
 }
 
-std::string Recognition::read(std::string_view image, uint64_t tiff_directory) {
-    TextCollector collector(sink_);
+std::string Recognition::read(uint64_t page, const Draw& draw) {
+    if (!input_.settings->ocr.enabled)
+        note({Status::pending, "it needs OCR, which is off; set ocr.enabled=true"});
+    if (is_ruled_out_) return {};
+    if (input_.scope != Scope::pages) sink_.expect_ocr(page, pages_);
+    sink_.allow_seconds(seconds_for_page);
     try {
-        parse_as_typed({.content = Content(image),
-                        .type = pixels_type,
-                        .slice = {tiff_directory},
-                        .settings = input_.settings},
-                       collector);
+        std::string text = find_or_recognise(page, draw);
+        found_text_ |= !text.empty();
+        return text;
     } catch (const Trouble& trouble) {
         note(trouble.outcome());
+        return {};
     }
-    found_text_ |= !collector.collected.empty();
+}
+
+std::string Recognition::find_or_recognise(uint64_t page, const Draw& draw) {
+    const ParseSettings& settings = *input_.settings;
+    const ResultSlot slot(input_.identity.empty() ? std::string() : settings.scratch,
+                          ResultSlot::Table::pages,
+                          fmt::format("{}{} {}\n", input_.identity, page, settings.ocr.languages));
+    if (input_.scope != Scope::pages) {
+        slot.take();
+    } else if (!slot.try_to_take()) {
+        return {};
+    }
+    if (std::optional<std::string> known = slot.find()) return std::move(*known);
+
+    const Parse recognise = find_format(pixels_type);
+    if (recognise == nullptr) {
+        throw Trouble(Status::pending,
+                      "it needs OCR, which this build lacks; build with Tesseract and WINDROW_WITH_OCR=ON");
+    }
+    const Picture picture = draw();
+    TextCollector collector;
+    recognise({.content = Content(picture.file),
+               .type = pixels_type,
+               .slice = {picture.tiff_directory},
+               .settings = &settings},
+              collector);
+    // Trouble is not kept, so each parser must meet it for itself.
+    if (picture.is_damaged) {
+        note({Status::partial, fmt::format("a picture on page {} is damaged", page + 1)});
+    } else {
+        slot.keep(collector.collected);
+    }
     return std::move(collector.collected);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -23,20 +24,31 @@ constexpr bool could_hold_a_word(uint64_t width, uint64_t height) {
 /// The recognition of one item's pages. Trouble with one page does not stop the others.
 class Recognition {
   public:
-    Recognition(const Input& input, Sink& sink) : input_(input), sink_(sink) {}
+    struct Picture {
+        /// An image file, which must outlive the call to read.
+        std::string_view file;
+        uint64_t tiff_directory = 0;
+        bool is_damaged = false;
+    };
+    using Draw = std::function<Picture()>;
 
-    /// Call it for a page that needs recognition. If it says no, the item is pending.
-    bool is_possible();
-    /// The text in an image file. Requires is_possible().
-    std::string read(std::string_view image, uint64_t tiff_directory = 0);
+    Recognition(const Input& input, Sink& sink, uint64_t pages) : input_(input), sink_(sink), pages_(pages) {}
+
+    /// The pages that the input's scope asks for, counted from 0.
+    Slice wanted_pages() const;
+    /// The text of a page that needs recognition. It is drawn only if no parser of the job has read it.
+    std::string read(uint64_t page, const Draw& draw);
     /// Keeps the first trouble.
     void note(const Outcome& trouble);
     /// Flags the item if any text came of it, and throws the trouble, if any.
     void finish();
 
   private:
+    std::string find_or_recognise(uint64_t page, const Draw& draw);
+
     const Input& input_;
     Sink& sink_;
+    uint64_t pages_;
     bool found_text_ = false;
     bool is_ruled_out_ = false;
     Outcome outcome_;

@@ -80,6 +80,32 @@ TEST(ReadableStrings, AreKeptOfWhatNothingParses) {
     EXPECT_EQ(read("PK\3\4\1amber lantern", "application/zip").of(Field::body), Strings{"amber lantern\n"});
 }
 
+TEST(ReadableStrings, CanBeHadAloneWhateverTheConverters) {
+    const Recorder result =
+        read("%PDF-1.4\1amber lantern", strings_type, {.converters = {{"application/*", {"false"}}}});
+    EXPECT_THAT(result.of(Field::body), testing::ElementsAre(testing::HasSubstr("amber lantern")));
+    EXPECT_TRUE(result.outcome.ok());
+}
+
+TEST(Scopes, OnlyTheWholeAndTheOutlineHaveStringsOrConvertedText) {
+    const ParseSettings settings{.converters = {{"text/plain", {"cat", "{}"}}}};
+    for (const Scope scope : {Scope::whole, Scope::outline, Scope::slice, Scope::chosen, Scope::pages}) {
+        for (const char* type : {"text/plain", "application/octet-stream"}) {
+            Recorder recorder;
+            try {
+                read_item({.content = Content("amber lantern"),
+                           .type = type,
+                           .scope = scope,
+                           .settings = &settings},
+                          recorder);
+            } catch (const Trouble& trouble) {
+                EXPECT_EQ(trouble.outcome().status, Status::unsupported);
+            }
+            EXPECT_EQ(recorder.values.size(), scope == Scope::whole || scope == Scope::outline ? 1 : 0);
+        }
+    }
+}
+
 TEST(ReadableStrings, LeaveOutNoise) {
     std::string sound;
     for (int at = 0; at < 50'000; ++at) sound += static_cast<char>(105 + 12 * std::sin(at / 9.0));

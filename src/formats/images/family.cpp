@@ -32,6 +32,17 @@ Outcome refusal(const Input& input, const Image::Page& page) {
     return {};
 }
 
+std::string read_page(const Input& input, std::string_view bytes, const Image& image, uint64_t number,
+                      Recognition& recognition) {
+    const Image::Page& page = image.pages[number];
+    if (!could_hold_a_word(page.width, page.height)) return {};
+    if (const Outcome refused = refusal(input, page); !refused.ok()) {
+        recognition.note(refused);
+        return {};
+    }
+    return recognition.read(number, [&] { return Recognition::Picture{bytes, page.tiff_directory}; });
+}
+
 void read_image(void (*read_structure)(std::string_view, Image&), const Input& input, Sink& sink) {
     std::string buffer;
     const std::string_view bytes = input.content.read(0, largest_file, buffer);
@@ -52,19 +63,19 @@ void read_image(void (*read_structure)(std::string_view, Image&), const Input& i
     if (input.content.size() > largest_file)
         damage = {Status::limit,
                   fmt::format("only the first {} of an image are read", format_size(largest_file))};
-    image.description.write(sink);
 
-    Recognition recognition(input, sink);
+    Recognition recognition(input, sink, image.pages.size());
+    if (input.scope == Scope::pages) {
+        const Slice wanted = recognition.wanted_pages();
+        for (uint64_t page = wanted.begin; page < wanted.end; ++page)
+            read_page(input, bytes, image, page, recognition);
+        return;
+    }
+    image.description.write(sink);
     recognition.note(damage);
     PrintedText text(sink);
-    for (const Image::Page& page : image.pages) {
-        if (!could_hold_a_word(page.width, page.height)) continue;
-        if (const Outcome refused = refusal(input, page); !refused.ok()) {
-            recognition.note(refused);
-        } else if (recognition.is_possible()) {
-            text.add_page(recognition.read(bytes, page.tiff_directory));
-        }
-    }
+    for (uint64_t page = 0; page < image.pages.size(); ++page)
+        text.add_page(read_page(input, bytes, image, page, recognition));
     text.finish();
     recognition.finish();
 }
@@ -76,6 +87,7 @@ void parse_image(const Input& input, Sink& sink) {
 
 /// Both kinds of block are made to be found in a file whose format is unknown.
 void parse_other_image(const Input& input, Sink& sink) {
+    if (input.scope == Scope::pages) return;
     std::string buffer;
     const std::string_view bytes = input.content.read(0, largest_file, buffer);
     Description description;

@@ -15,8 +15,6 @@
 namespace windrow {
 namespace {
 
-constexpr uint64_t seconds_to_render = 60;
-
 /// Returns whether any was hidden.
 bool show_all_layers(PDFDoc& document) {
     const OCGs* layers = document.getOptContentConfig();
@@ -41,7 +39,17 @@ class PdfReader {
           document_(input),
           attachments_(*document_->getXRef(), notes_),
           text_(sink),
-          recognition_(input, sink) {}
+          recognition_(input, sink, std::max(document_->getNumPages(), 0)) {}
+
+    /// Leaves the results where the parser that reads the whole will find them.
+    void recognise_pages() {
+        show_all_layers(*document_);
+        const Slice wanted = recognition_.wanted_pages();
+        for (uint64_t index = wanted.begin; index < wanted.end; ++index) {
+            Page* page = document_->getPage(static_cast<int>(index) + 1);
+            if (page != nullptr) recognise(*page, read_page_text(*page));
+        }
+    }
 
     void read() {
         Description metadata;
@@ -93,11 +101,19 @@ class PdfReader {
         take_loss();
         const PageText typed = read_page_text(*page);
         text_.add_page(typed.text);
-        if (const std::optional<Scan> scan = find_scan(*page, typed); scan && recognition_.is_possible()) {
-            sink_.allow_seconds(seconds_to_render);
-            text_.add_page(recognition_.read(render(*document_, *page, *scan)));
-        }
         if (take_loss() || lacks_contents(dictionary)) ++damaged_pages_;
+        text_.add_page(recognise(*page, typed));
+    }
+
+    std::string recognise(Page& page, const PageText& typed) {
+        const std::optional<Scan> scan = find_scan(page, typed);
+        if (!scan) return {};
+        std::string image;
+        return recognition_.read(page.getNum() - 1, [&] {
+            take_loss();
+            image = render(*document_, page, *scan);
+            return Recognition::Picture{image, 0, take_loss()};
+        });
     }
 
     Sink& sink_;
@@ -111,7 +127,8 @@ class PdfReader {
 };
 
 void parse_pdf(const Input& input, Sink& sink) {
-    PdfReader(input, sink).read();
+    PdfReader reader(input, sink);
+    input.scope == Scope::pages ? reader.recognise_pages() : reader.read();
 }
 
 constexpr auto pdf_formats = std::to_array<Format>({{"application/pdf", parse_pdf}});

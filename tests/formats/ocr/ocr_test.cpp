@@ -1,6 +1,9 @@
 #include <fcntl.h>
 
-#include "formats/ocr/pixels.h"
+// The module hides its symbols.
+#include "formats/ocr/pixels.cpp"  // NOLINT(bugprone-suspicious-include)
+#include "formats/read_item.h"
+#include "formats/result_slot.h"
 #include "model/parse_settings.h"
 #include "recorder.h"
 
@@ -10,6 +13,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Pair;
 
 const ParseSettings english{.ocr = {true, "eng"}};
 
@@ -62,14 +66,18 @@ TEST(Ocr, ReadsEachEncoding) {
     EXPECT_THAT(recognised(file_of(black_on_clear)), has_text("harvest"));
 }
 
-TEST(Ocr, ReadsEveryPageOfATiff) {
+std::string tiff_of(std::initializer_list<const char*> texts) {
     Pixa* pages = pixaCreate(2);
-    for (const char* text : {"morning", "evening"}) pixaAddPix(pages, picture_of(text).release(), L_INSERT);
+    for (const char* text : texts) pixaAddPix(pages, picture_of(text).release(), L_INSERT);
     l_uint8* bytes = nullptr;
     size_t size = 0;
     pixaWriteMemMultipageTiff(&bytes, &size, pages);
     pixaDestroy(&pages);
-    const Recorder read = recognised(take_bytes(bytes, size));
+    return take_bytes(bytes, size);
+}
+
+TEST(Ocr, ReadsEveryPageOfATiff) {
+    const Recorder read = recognised(tiff_of({"morning", "evening"}));
     EXPECT_THAT(read, has_text("morning\n\nevening"));
     EXPECT_THAT(read.of(Field::flag), ElementsAre("ocr"));
 }
@@ -90,19 +98,67 @@ TEST(Ocr, NamesThePackageOfAMissingLanguage) {
     EXPECT_THAT(outcome.reason, HasSubstr("tesseract-ocr-xyz-old"));
 }
 
-TEST(Ocr, RecognisesTheSamePixelsOnceAndDistrustsATornRecord) {
-    const TemporaryFolder scratch;
-    const ParseSettings able{.ocr = english.ocr, .scratch = scratch.path()};
-    const ParseSettings unable{.ocr = {true, "xyz"}, .scratch = scratch.path()};
-    const Pixels page = picture_of("harvest");
-    EXPECT_THAT(recognised(file_of(page), able), has_text("harvest"));
-    EXPECT_THAT(recognised(file_of(page, IFF_TIFF_G4), unable), has_text("harvest"));
+/// Replaces the text that is kept for these pixels, to show where a later answer comes from.
+void forge_result(const TemporaryFolder& scratch, const Pixels& page, const std::string& languages) {
+    const Pixels grey = decode_page(file_of(page), 0);
+    ResultSlot(scratch.path(), ResultSlot::Table::pixels, digest_of(*grey) + languages + '\n').keep("forged");
+}
 
-    const File results = File::open(scratch / list_folder(scratch.path()).at(0), O_RDWR);
-    results.write_at(results.size() - 1, "?");
-    EXPECT_EQ(recognised(file_of(page), unable).outcome.status, Status::pending);
-    EXPECT_THAT(recognised(file_of(page), able), has_text("harvest"));
-    EXPECT_THAT(recognised(file_of(page), unable), has_text("harvest"));
+TEST(Ocr, RecognisesTheSamePixelsOnceForEachLanguageAndDistrustsATornRecord) {
+    const TemporaryFolder scratch;
+    const ParseSettings settings{.ocr = english.ocr, .scratch = scratch.path()};
+    const Pixels page = picture_of("harvest");
+    EXPECT_THAT(recognised(file_of(page), settings), has_text("harvest"));
+    EXPECT_EQ(recognised(file_of(page), {.ocr = {true, "xyz"}, .scratch = scratch.path()}).outcome.status,
+              Status::pending);
+    forge_result(scratch, page, "eng");
+    EXPECT_THAT(recognised(file_of(page, IFF_TIFF_G4), settings), has_text("forged"));
+
+    for (const std::string& name : list_folder(scratch.path())) {
+        const File results = File::open(scratch / name, O_RDWR);
+        if (results.size() > 0) results.write_at(results.size() - 1, "?");
+    }
+    EXPECT_THAT(recognised(file_of(page), settings), has_text("harvest"));
+}
+
+struct Steered {};
+
+struct PageRecorder : Recorder {
+    std::vector<std::pair<uint64_t, uint64_t>> expected;
+    bool steers = false;
+
+    void expect_ocr(uint64_t page, uint64_t pages) override {
+        if (steers) throw Steered();
+        expected.emplace_back(page, pages);
+    }
+};
+
+TEST(Ocr, FindsThePagesThatAnotherParserRecognised) {
+    start_formats();
+    const TemporaryFolder scratch;
+    const ParseSettings settings{.ocr = english.ocr, .scratch = scratch.path()};
+    const std::string identity(32, 'i');
+    const auto read = [&](const std::string& file, Scope scope, Slice slice, PageRecorder recorder = {}) {
+        read_item({.content = Content(file),
+                   .type = "image/tiff",
+                   .scope = scope,
+                   .slice = slice,
+                   .identity = identity,
+                   .settings = &settings},
+                  recorder);
+        return recorder;
+    };
+    // The two files share an identity, so each word shows which parser read its page.
+    const PageRecorder helper = read(tiff_of({"spring", "summer", "autumn"}), Scope::pages, {1, 2});
+    EXPECT_TRUE(helper.values.empty() && helper.expected.empty());
+    const std::string file = tiff_of({"morning", "midday", "evening"});
+    const PageRecorder owner = read(file, Scope::whole, {});
+    EXPECT_THAT(owner, has_text("morning\n\nsummer\n\nevening"));
+    EXPECT_THAT(owner.expected, ElementsAre(Pair(0, 3), Pair(1, 3), Pair(2, 3)));
+
+    PageRecorder steering;
+    steering.steers = true;
+    EXPECT_THROW(read(file, Scope::whole, {}, steering), Steered);
 }
 
 }  // namespace
