@@ -15,6 +15,10 @@ namespace windrow {
 namespace {
 
 constexpr size_t read_size = size_t{64} << 10;
+/// A directory that is given lies behind a gap that reads as the end, so that no damaged entry runs into it,
+/// and behind enough padding that a search from the end does not reach the gap.
+constexpr uint64_t tail_gap = 1;
+constexpr size_t tail_padding = size_t{128} << 10;
 
 std::string_view or_empty(const char* text) {
     return text != nullptr ? text : "";
@@ -44,15 +48,37 @@ Outcome obstacle(archive_entry* entry, std::string_view charset) {
 
 ArchiveReader::ArchiveReader(const Content& content, Setup setup, Passwords passwords)
     : content_(&content), archive_(archive_read_new(), archive_read_free) {
-    source_ = [this] {
-        const std::string_view bytes = content_->read(offset_, read_size, buffer_);
-        offset_ += bytes.size();
-        return bytes;
-    };
+    open_content(setup, passwords);
+}
+
+ArchiveReader::ArchiveReader(const Content& content, std::string_view directory, Setup setup)
+    : content_(&content),
+      tail_(std::string(tail_padding, '\0').append(directory)),
+      archive_(archive_read_new(), archive_read_free) {
+    open_content(setup, {});
+}
+
+uint64_t ArchiveReader::offset_of_directory(const Content& content) {
+    return content.size() + tail_gap + tail_padding;
+}
+
+std::string_view ArchiveReader::read_content() {
+    const uint64_t tail_start = content_->size() + tail_gap;
+    // How much of a damaged entry comes out depends on where reads end, so they end at fixed offsets.
+    const std::string_view bytes =
+        offset_ < tail_start ? content_->read(offset_, read_size - offset_ % read_size, buffer_)
+                             : std::string_view(tail_).substr(std::min(offset_ - tail_start, tail_.size()));
+    offset_ += bytes.size();
+    return bytes;
+}
+
+void ArchiveReader::open_content(Setup setup, Passwords passwords) {
+    source_ = [this] { return read_content(); };
     archive_read_set_seek_callback(archive_.get(), [](archive*, void* self, la_int64_t offset, int whence) {
         auto& reader = *static_cast<ArchiveReader*>(self);
-        if (whence != SEEK_SET)
-            offset += static_cast<la_int64_t>(whence == SEEK_CUR ? reader.offset_ : reader.content_->size());
+        const uint64_t end =
+            reader.content_->size() + (reader.tail_.empty() ? 0 : tail_gap + reader.tail_.size());
+        if (whence != SEEK_SET) offset += static_cast<la_int64_t>(whence == SEEK_CUR ? reader.offset_ : end);
         if (offset < 0) return la_int64_t{ARCHIVE_FATAL};
         reader.offset_ = offset;
         return offset;
@@ -178,20 +204,27 @@ bool ArchiveReader::is_folder() const {
 }
 
 Child ArchiveReader::child(uint64_t locator, std::string_view charset) const {
-    std::string_view name = raw_name();
-    while (name.starts_with("./")) name.remove_prefix(2);
-    return {locator, name.empty() ? "member-" + std::to_string(locator) : to_utf8(name, charset),
-            name.empty()};
+    return member_child(locator, raw_name(), charset);
+}
+
+Outcome ArchiveReader::give_bytes(Sink& sink, std::string_view charset) {
+    const bool is_encrypted = archive_entry_is_encrypted(entry_) != 0;
+    Outcome outcome = is_encrypted && !has_password_ ? needs_password() : obstacle(entry_, charset);
+    if (outcome.ok()) outcome = give_child_bytes([this] { return read(); }, sink);
+    // A wrong password may pass the format's check.
+    return is_encrypted && outcome.status == Status::corrupt ? needs_password() : outcome;
 }
 
 void ArchiveReader::give_entry(Sink& sink, uint64_t locator, std::string_view charset) {
     if (is_folder()) return;
-    const bool is_encrypted = archive_entry_is_encrypted(entry_) != 0;
-    Outcome outcome = is_encrypted && !has_password_ ? needs_password() : obstacle(entry_, charset);
     sink.begin_child(child(locator, charset));
-    if (outcome.ok()) outcome = give_child_bytes([this] { return read(); }, sink);
-    // A wrong password may pass the format's check.
-    sink.end_child(is_encrypted && outcome.status == Status::corrupt ? needs_password() : outcome);
+    sink.end_child(give_bytes(sink, charset));
+}
+
+Child member_child(uint64_t locator, std::string_view raw_name, std::string_view charset) {
+    while (raw_name.starts_with("./")) raw_name.remove_prefix(2);
+    return {locator, raw_name.empty() ? "member-" + std::to_string(locator) : to_utf8(raw_name, charset),
+            raw_name.empty()};
 }
 
 Outcome give_child_bytes(const ByteSource& source, Sink& sink) {

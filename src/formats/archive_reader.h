@@ -24,9 +24,13 @@ class ArchiveReader {
     using Passwords = std::span<const std::string>;
 
     ArchiveReader(const Content& content, Setup setup, Passwords passwords = {});
+    /// For a format that looks for its directory at the end: it finds this one, at offset_of_directory.
+    ArchiveReader(const Content& content, std::string_view directory, Setup setup);
     ArchiveReader(ByteSource source, Setup setup, Passwords passwords = {});
     ArchiveReader(const ArchiveReader&) = delete;
     ArchiveReader& operator=(const ArchiveReader&) = delete;
+
+    static uint64_t offset_of_directory(const Content& content);
 
     /// Steps to the next entry. False at the end, or where damage bars the way.
     bool next();
@@ -39,6 +43,8 @@ class ArchiveReader {
     std::string_view read();
     /// The entry as a child. `charset` is that of names that are not UTF-8.
     Child child(uint64_t locator, std::string_view charset = {}) const;
+    /// Gives the entry's bytes to the sink's open child, and says how that ended.
+    Outcome give_bytes(Sink& sink, std::string_view charset = {});
     /// Gives the entry to the sink, unless it is a folder.
     void give_entry(Sink& sink, uint64_t locator, std::string_view charset = {});
 
@@ -51,10 +57,14 @@ class ArchiveReader {
     bool ended_abruptly() const;
 
   private:
+    void open_content(Setup setup, Passwords passwords);
+    std::string_view read_content();
     void open(Setup setup, Passwords passwords);
     Outcome failure() const;
 
     const Content* content_ = nullptr;
+    /// Padding and the directory that was given, if any.
+    std::string tail_;
     uint64_t offset_ = 0;
     std::string buffer_;
     ByteSource source_;
@@ -74,6 +84,9 @@ class ArchiveReader {
     bool entry_ended_ = false;
     Outcome entry_outcome_;
 };
+
+/// `charset` is that of a name that is not UTF-8.
+Child member_child(uint64_t locator, std::string_view raw_name, std::string_view charset);
 
 /// Gives the sink all of `source` as the bytes of its open child, and says how that ended.
 Outcome give_child_bytes(const ByteSource& source, Sink& sink);

@@ -52,19 +52,26 @@ uint64_t first_message(Window& window, Slice slice) {
     return find_mbox_message(window, slice);
 }
 
+/// Gives the messages that start in the slice.
+void give_messages(Window& window, Slice slice, bool with_bytes, Sink& sink) {
+    slice.end = std::min(slice.end, window.size());
+    if (slice.begin >= slice.end) return;
+    for (uint64_t at = first_message(window, slice); at < slice.end;) {
+        const uint64_t next = find_mbox_message(window, {at + 1, window.size()});
+        sink.begin_child({at, std::to_string(at) + ".eml", true, {}, std::string(types::mail)});
+        if (with_bytes) give_unquoted(window, message_within(window, {at, next}), sink);
+        sink.end_child({});
+        at = next;
+    }
+}
+
 }  // namespace
 
 void parse_mbox(const Input& input, Sink& sink) {
     Window window(input.content);
-    const Slice slice{input.slice.begin, std::min(input.slice.end, window.size())};
-    for (uint64_t at = first_message(window, slice); at < slice.end;) {
-        const uint64_t next = find_mbox_message(window, {at + 1, window.size()});
-        const Slice message = message_within(window, {at, next});
-        sink.begin_child({at, std::to_string(at) + ".eml", true, {}, std::string(types::mail)});
-        give_unquoted(window, message, sink);
-        sink.end_child({});
-        at = next;
-    }
+    if (input.scope != Scope::chosen)
+        return give_messages(window, input.slice, input.scope != Scope::outline, sink);
+    for (const uint64_t locator : input.chosen) give_messages(window, {locator, locator + 1}, true, sink);
 }
 
 }  // namespace windrow

@@ -26,6 +26,9 @@ struct Member {
     bool is_folder = false;
     bool is_link = false;
     bool is_encrypted = false;
+    bool is_wanted = true;
+    /// The running extraction gives it.
+    bool is_streamed = false;
 };
 
 std::optional<uint64_t> number_in(std::string_view text, int base = 10) {
@@ -71,7 +74,7 @@ class SevenZipReader {
   public:
     SevenZipReader(const Input& input, Sink& sink, std::string_view format,
                    const std::vector<std::string>& volumes)
-        : settings_(*input.settings), sink_(sink), format_(format) {
+        : input_(input), settings_(*input.settings), sink_(sink), format_(format) {
         if (volumes.empty()) {
             file_ = file_of(input);
         } else {
@@ -89,15 +92,26 @@ class SevenZipReader {
         std::erase_if(members_, [](const Member& member) { return member.is_folder && member.size == 0; });
         if (listed.ok() || !members_.empty()) sink_.declare_children(members_.size());
         const std::string charset = charset_of_names();
+        const bool lacks_checksums = std::ranges::any_of(
+            members_, [](const Member& member) { return member.size > 0 && !member.checksum; });
+        const uint64_t last_chosen = input_.chosen.empty() ? 0 : input_.chosen.back();
+        const bool unpacks = input_.scope != Scope::outline || lacks_checksums;
+        for (size_t index = 0; input_.scope == Scope::chosen && index < members_.size(); ++index)
+            members_[index].is_wanted = std::ranges::binary_search(input_.chosen, index + 1);
         for (size_t index = 0; index < members_.size(); ++index) {
+            if (!members_[index].is_wanted) {
+                if (stream_ && index < last_chosen) pass_over(index, index + 1);
+                continue;
+            }
             const std::string& name = members_[index].name;
             sink_.begin_child({index + 1,
                                name.empty() ? "member-" + std::to_string(index + 1) : to_utf8(name, charset),
                                name.empty()});
-            sink_.end_child(give_bytes(index));
+            sink_.end_child(unpacks ? give_bytes(index) : Outcome());
         }
         throw_if_damaged(listed, !members_.empty());
         // Without checksums, only this shows that a member came out wrong.
+        if (!lacks_checksums || input_.scope == Scope::chosen) return;
         if (stream_ && (!stream_->read().empty() || !outcome_of(*stream_).ok()))
             throw Trouble(Status::partial, "some of its data is damaged, so members may be cut wrongly");
     }
@@ -151,7 +165,7 @@ class SevenZipReader {
         std::set<std::string_view> names;
         size_t wanted = 0;
         for (size_t index = first; index < end; ++index) {
-            if (index > first && is_locked(members_[index])) continue;
+            if (index > first && (is_locked(members_[index]) || !members_[index].is_wanted)) continue;
             names.insert(members_[index].name);
             ++wanted;
         }
@@ -166,9 +180,13 @@ class SevenZipReader {
             File::create(*folder_ / "names").write_at(0, lines);
             start(stream_, {"x", "-so", "-spd", "-scsUTF-8", "-i@" + *folder_ / "names"});
         }
-        for (size_t index = 0; index < first; ++index) {
-            if (takes_all || names.contains(members_[index].name))
-                take(members_[index], [](std::string_view) {});
+        for (Member& member : members_) member.is_streamed = takes_all || names.contains(member.name);
+        pass_over(0, first);
+    }
+
+    void pass_over(size_t first, size_t end) {
+        for (size_t index = first; index < end; ++index) {
+            if (members_[index].is_streamed) take(members_[index], [](std::string_view) {});
         }
     }
 
@@ -238,6 +256,7 @@ class SevenZipReader {
         return outcome;
     }
 
+    const Input& input_;
     const ParseSettings& settings_;
     Sink& sink_;
     std::string format_;

@@ -10,6 +10,7 @@
 namespace windrow {
 
 /// `format` is 7z's name for it. With none, 7z also opens the file system inside a disk image.
+/// It gives no more than an outline or the chosen members ask for, but cannot cut slices.
 /// `volumes` are the paths of a split set, if it is one, starting with that which 7z must be given.
 void read_with_7z(const Input& input, Sink& sink, std::string_view format,
                   const std::vector<std::string>& volumes = {});

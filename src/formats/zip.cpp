@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "base/ascii.h"
-#include "base/bytes.h"
 #include "formats/archive_reader.h"
 #include "formats/formats.h"
 #include "formats/program.h"
 #include "formats/seven_zip.h"
+#include "formats/slicing.h"
 #include "formats/volumes.h"
-#include "formats/zip_keys.h"
+#include "formats/zip_members.h"
 #include "model/parse_settings.h"
 #include "text/charset.h"
 
@@ -24,23 +24,12 @@ std::string charset_of_names(const Content& content, ArchiveReader::Setup setup)
     return guess_name_charset(names);
 }
 
-/// Where the bytes of a member at the very start of the file begin; 0 if none is there.
-uint64_t first_data_offset(const Content& content) {
-    constexpr size_t header_size = 30;
-    std::string buffer;
-    const std::string_view header = content.read(0, header_size, buffer);
-    if (header.size() < header_size || !header.starts_with("PK\3\4")) return 0;
-    return header_size + load<uint16_t>(&header[26]) + load<uint16_t>(&header[28]);
-}
-
-class ZipReader {
+/// For an archive whose directory is missing or cannot be trusted.
+class ZipSalvager {
   public:
-    ZipReader(const Input& input, Sink& sink, const std::vector<ListedZipMember>& listed)
-        : content_(input.content),
-          passwords_(input.settings->passwords),
-          sink_(sink),
-          listed_(listed),
-          keys_(input, sink) {}
+    /// `listed` may be null.
+    ZipSalvager(const Input& input, Sink& sink, ZipMembers* listed)
+        : input_(input), sink_(sink), listed_(listed) {}
 
     void read() {
         const Outcome listed = read_members(archive_read_support_format_zip_seekable, 0);
@@ -57,8 +46,8 @@ class ZipReader {
 
   private:
     Outcome read_members(ArchiveReader::Setup setup, uint64_t skipped) {
-        ArchiveReader reader(content_, setup, passwords_);
-        const uint64_t first_data = first_data_offset(content_);
+        ArchiveReader reader(input_.content, setup, input_.settings->passwords);
+        const uint64_t first_data = zip_data_offset(input_.content, 0);
         while (reader.next()) {
             if (skipped > 0) {
                 --skipped;
@@ -73,27 +62,32 @@ class ZipReader {
                        reader.position() >= first_listed_) {
                 break;
             }
-            if (charset_.empty() && !is_utf8(reader.raw_name())) charset_ = charset_of_names(content_, setup);
+            if (charset_.empty() && !is_utf8(reader.raw_name()))
+                charset_ = charset_of_names(input_.content, setup);
             give_member(reader, setup == archive_read_support_format_zip_seekable);
         }
         if (entries_ == 0 && first_data > 0) omits_start_ = true;
         return reader.outcome();
     }
 
-    void give_member(ArchiveReader& reader, bool is_listed) {
-        const auto after = std::ranges::lower_bound(listed_, reader.position(), {}, &ListedZipMember::offset);
-        if (!is_listed || after == listed_.begin() || !after[-1].is_encrypted() || reader.is_folder() ||
-            reader.is_link())
-            return reader.give_entry(sink_, ++entries_, charset_);
-        sink_.begin_child(reader.child(++entries_, charset_));
-        sink_.end_child(keys_.give_bytes(after[-1], reader.position()));
+    /// The encrypted member that the reader stands in, if the directory has it.
+    const ListedZipMember* find_locked(const ArchiveReader& reader) const {
+        if (listed_ == nullptr || reader.is_folder() || reader.is_link()) return nullptr;
+        const std::vector<ListedZipMember>& members = listed_->listing().members;
+        const auto after = std::ranges::lower_bound(members, reader.position(), {}, &ListedZipMember::offset);
+        return after != members.begin() && after[-1].is_encrypted() ? &after[-1] : nullptr;
     }
 
-    const Content& content_;
-    const std::vector<std::string>& passwords_;
+    void give_member(ArchiveReader& reader, bool is_listed) {
+        const ListedZipMember* locked = is_listed ? find_locked(reader) : nullptr;
+        if (locked == nullptr) return reader.give_entry(sink_, ++entries_, charset_);
+        sink_.begin_child(reader.child(++entries_, charset_));
+        sink_.end_child(listed_->keys().give_bytes(input_, *locked, sink_));
+    }
+
+    const Input& input_;
     Sink& sink_;
-    const std::vector<ListedZipMember>& listed_;
-    ZipKeys keys_;
+    ZipMembers* listed_;
     std::string charset_;
     uint64_t entries_ = 0;
     /// The directory does not list the member that the file starts with.
@@ -113,28 +107,79 @@ std::vector<std::string> spanned_set(const Input& input) {
     return paths;
 }
 
-}  // namespace
+/// Passes on what the scope asks for, from a reader that gives all.
+class ScopedSink : public Sink {
+  public:
+    ScopedSink(const Input& input, Sink& sink) : input_(input), sink_(sink) {}
 
-void parse_zip(const Input& input, Sink& sink) {
-    const std::optional<ZipListing> directory = read_zip_listing(input.content);
-    if (!directory) {
-        if (const auto volumes = spanned_set(input); !volumes.empty())
-            return read_with_7z(input, sink, "zip", volumes);
-        if (const auto volumes = split_set(input, ".001"); !volumes.empty())
-            return read_with_7z(input, sink, "zip.split", volumes);
-        return ZipReader(input, sink, {}).read();
+    void begin_value(Field field) override {
+        if (wants_outline(input_)) sink_.begin_value(field);
     }
-    if (directory->ends_split_set) throw later_volume();
-    sink.value(Field::body, to_utf8(directory->comment));
-    if (std::ranges::any_of(directory->members, &ListedZipMember::needs_7z)) {
+    void text(std::string_view utf8) override {
+        if (wants_outline(input_)) sink_.text(utf8);
+    }
+    void declare_children(uint64_t count) override {
+        if (wants_outline(input_)) sink_.declare_children(count);
+    }
+    void begin_child(const Child& child) override { sink_.begin_child(child); }
+    void child_bytes(std::string_view bytes) override {
+        if (input_.scope != Scope::outline) sink_.child_bytes(bytes);
+    }
+    void end_child(const Outcome& outcome) override { sink_.end_child(outcome); }
+    void allow_seconds(uint64_t seconds) override { sink_.allow_seconds(seconds); }
+
+  private:
+    const Input& input_;
+    Sink& sink_;
+};
+
+void read_unlisted(const Input& input, Sink& sink) {
+    if (const auto volumes = spanned_set(input); !volumes.empty())
+        return read_with_7z(input, sink, "zip", volumes);
+    if (const auto volumes = split_set(input, ".001"); !volumes.empty())
+        return read_with_7z(input, sink, "zip.split", volumes);
+    ZipSalvager(input, sink, nullptr).read();
+}
+
+void read_listed(const Input& input, Sink& sink, ZipMembers& members) {
+    const ZipListing& listing = members.listing();
+    if (listing.ends_split_set) throw later_volume();
+    sink.value(Field::body, to_utf8(listing.comment));
+    if (members.needs_7z()) {
         try {
             return read_with_7z(input, sink, "zip");
         } catch (const MissingProgram&) {
             // libarchive can still give the other members.
         }
     }
-    sink.declare_children(std::ranges::count(directory->members, false, &ListedZipMember::is_folder));
-    ZipReader(input, sink, directory->members).read();
+    if (wants_outline(input))
+        sink.declare_children(std::ranges::count(listing.members, false, &ListedZipMember::is_folder));
+    if (!members.is_sound()) return ZipSalvager(input, sink, &members).read();
+    Input part = input;
+    if (members.needs_7z()) part.slice = {};
+    members.give(part, sink);
+}
+
+}  // namespace
+
+void parse_zip(const Input& input, Sink& sink) {
+    using Directory = std::optional<ZipMembers>;
+    const auto open = [&] {
+        auto directory = std::make_shared<Directory>();
+        if (std::optional<ZipListing> listing = read_zip_listing(input.content))
+            directory->emplace(input.content, std::move(*listing));
+        return directory;
+    };
+    with_kept<Directory>(input, open, [&](Directory& directory) {
+        const bool can_be_cut = directory && directory->is_sound() && !directory->needs_7z();
+        if (!can_be_cut && is_later_slice(input)) return;
+        ScopedSink scoped(input, sink);
+        try {
+            directory ? read_listed(input, scoped, *directory) : read_unlisted(input, scoped);
+        } catch (const Trouble& trouble) {
+            if (input.scope != Scope::slice || is_passing(trouble)) throw;
+        }
+    });
 }
 
 }  // namespace windrow

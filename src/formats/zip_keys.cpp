@@ -6,8 +6,8 @@
 #include <array>
 #include <utility>
 
-#include "base/bytes.h"
 #include "formats/archive_reader.h"
+#include "model/parse_settings.h"
 
 // libarchive takes the first password that passes a check of one byte, as one wrong password in 256 does. So
 // each is tried here on the member alone, and counts only if the member's checksum then comes out right.
@@ -41,29 +41,14 @@ class ZipCrypto {
     std::array<uint32_t, 3> keys_ = {0x12345678, 0x23456789, 0x34567890};
 };
 
-template <class... Numbers>
-std::string packed(Numbers... numbers) {
-    return (std::string(bytes_of(numbers)) + ...);
-}
-
-/// A header that states the member's sizes, and marks it as encrypted only if it uses AES.
-std::string local_header(const ListedZipMember& member, uint64_t packed_size) {
-    const bool is_aes = !member.aes_field.empty();
-    std::string extra = packed(uint16_t{1}, uint16_t{16}, member.size, packed_size);
-    if (is_aes)
-        extra += packed(uint16_t{0x9901}, static_cast<uint16_t>(member.aes_field.size())) + member.aes_field;
-    return "PK\3\4" +
-           packed(uint16_t{45}, uint16_t{is_aes}, member.method, uint32_t{0}, member.checksum, UINT64_MAX,
-                  uint16_t{1}, static_cast<uint16_t>(extra.size())) +
-           "m" + extra;
-}
-
 /// With no sink it only checks.
-Outcome unpack(const Content& content, const ListedZipMember& member, uint64_t offset,
-               const std::string& password, Sink* sink) {
+Outcome unpack(const Content& content, const ListedZipMember& member, const std::string& password,
+               Sink* sink) {
     constexpr uint16_t has_descriptor = 8;
     constexpr size_t piece_size = size_t{16} << 10;
     const bool is_aes = !member.aes_field.empty();
+    uint64_t offset = zip_data_offset(content, member.offset);
+    if (offset == 0) return {Status::corrupt, "its data is damaged"};
     const uint64_t end = offset + member.packed_size;
     ZipCrypto cipher(password);
     std::string buffer;
@@ -78,7 +63,7 @@ Outcome unpack(const Content& content, const ListedZipMember& member, uint64_t o
         const uint8_t check = (member.flags & has_descriptor) != 0 ? member.time >> 8 : member.checksum >> 24;
         if (!read(ZipCrypto::header_size).ends_with(static_cast<char>(check))) return needs_password();
     }
-    const std::string header = local_header(member, end - offset);
+    const std::string header = write_zip_header(member, end - offset);
     ArchiveReader reader(
         [&, started = false]() mutable {
             return std::exchange(started, true) ? read(piece_size) : std::string_view(header);
@@ -91,23 +76,44 @@ Outcome unpack(const Content& content, const ListedZipMember& member, uint64_t o
 
 }  // namespace
 
-Outcome ZipKeys::give_bytes(const ListedZipMember& member, uint64_t offset) {
-    const auto check = [&](const std::string& password) {
-        return unpack(content_, member, offset, password, nullptr);
+Outcome ZipKeys::give_bytes(const Input& input, const ListedZipMember& member, Sink& sink) {
+    std::optional<std::string> password = find_password(input, member, sink);
+    // A damaged member opens with none. The archive's own password tells it from a locked one.
+    if (!password) password = main_password(input, sink);
+    return password ? unpack(input.content, member, *password, &sink) : needs_password();
+}
+
+std::optional<std::string> ZipKeys::find_password(const Input& input, const ListedZipMember& member,
+                                                  Sink& sink) {
+    const auto opens = [&](const std::string& password) {
+        return unpack(input.content, member, password, nullptr).ok();
     };
-    Outcome with_proven = proven_ != nullptr ? check(*proven_) : needs_password();
-    if (with_proven.ok()) return unpack(content_, member, offset, *proven_, &sink_);
+    if (latest_ && opens(*latest_)) return latest_;
     // Each try at AES derives a key, which takes about a millisecond.
     constexpr size_t tries_per_second = 100;
-    if (passwords_.size() >= tries_per_second) sink_.allow_seconds(passwords_.size() / tries_per_second);
-    for (const std::string& password : passwords_) {
-        if (&password == proven_ || !check(password).ok()) continue;
+    const std::vector<std::string>& passwords = input.settings->passwords;
+    if (passwords.size() >= tries_per_second) sink.allow_seconds(passwords.size() / tries_per_second);
+    for (const std::string& password : passwords) {
+        if (password == latest_ || !opens(password)) continue;
         // Any password that passes the first check opens an empty member.
-        if (member.size > 0) proven_ = &password;
-        return unpack(content_, member, offset, password, &sink_);
+        if (member.size > 0) latest_ = password;
+        return password;
     }
-    if (with_proven.status == Status::encrypted) return with_proven;
-    return unpack(content_, member, offset, *proven_, &sink_);
+    return std::nullopt;
+}
+
+/// That of the smallest members, which cost least to try.
+const std::optional<std::string>& ZipKeys::main_password(const Input& input, Sink& sink) {
+    constexpr size_t most_tried = 3;
+    if (std::exchange(has_sought_main_, true)) return main_;
+    std::vector<const ListedZipMember*> locked;
+    for (const ListedZipMember& member : members_) {
+        if (member.is_encrypted() && member.size > 0) locked.push_back(&member);
+    }
+    std::ranges::stable_sort(locked, {}, &ListedZipMember::size);
+    for (size_t index = 0; !main_ && index < std::min(most_tried, locked.size()); ++index)
+        main_ = find_password(input, *locked[index], sink);
+    return main_;
 }
 
 }  // namespace windrow

@@ -7,14 +7,32 @@
 namespace windrow {
 namespace {
 
+/// The ids of extra fields.
+constexpr uint16_t zip64 = 1;
+constexpr uint16_t aes = 0x9901;
+constexpr uint16_t zip64_version = 45;
+
+template <class... Numbers>
+std::string packed(Numbers... numbers) {
+    std::string bytes;
+    (bytes.append(bytes_of(numbers)), ...);
+    return bytes;
+}
+
+std::string extra_fields(const ListedZipMember& member, const std::string& wide_numbers) {
+    const auto field = [](uint16_t id, const std::string& bytes) {
+        return bytes.empty() ? "" : packed(id, static_cast<uint16_t>(bytes.size())) + bytes;
+    };
+    return field(zip64, wide_numbers) + field(aes, member.aes_field);
+}
+
 void read_extra_fields(std::string_view bytes, ListedZipMember& member) {
-    constexpr uint16_t zip64 = 1;
-    constexpr uint16_t aes = 0x9901;
+    constexpr size_t aes_field_size = 7;
     for (ByteReader fields(bytes); fields.rest().size() >= 4;) {
         const auto id = fields.fixed<uint16_t>();
         const size_t size = fields.fixed<uint16_t>();
         ByteReader field(fields.take(std::min(size, fields.rest().size())));
-        if (id == aes) member.aes_field = field.rest();
+        if (id == aes) member.aes_field = field.rest().substr(0, aes_field_size);
         for (uint64_t* value : {&member.size, &member.packed_size, &member.offset}) {
             if (id == zip64 && *value == UINT32_MAX) *value = field.fixed<uint64_t>();
         }
@@ -64,10 +82,13 @@ ZipEntry read_zip_entry(ByteReader& directory) {
                            .packed_size = load<uint32_t>(entry + 20),
                            .size = load<uint32_t>(entry + 24),
                            .checksum = load<uint32_t>(entry + 16),
+                           .attributes = load<uint32_t>(entry + 38),
+                           .name_size = load<uint16_t>(entry + 28),
+                           .made_by = load<uint16_t>(entry + 4),
                            .flags = load<uint16_t>(entry + 8),
                            .method = load<uint16_t>(entry + 10),
                            .time = load<uint16_t>(entry + 12)};
-    const std::string_view name = directory.take(load<uint16_t>(entry + 28));
+    const std::string_view name = directory.take(member.name_size);
     read_extra_fields(directory.take(load<uint16_t>(entry + 30)), member);
     directory.take(load<uint16_t>(entry + 32));
     constexpr char dos = 0;
@@ -107,12 +128,54 @@ std::optional<ZipListing> read_zip_listing(const Content& content) try {
     // Offsets may count from the start of the archive or from that of the file.
     const uint64_t prefix = end->position - size - end->directory_offset;
     std::string buffer;
-    for (ByteReader in(content.read(end->position - size, size, buffer)); !in.done();)
-        listing.members.emplace_back(read_zip_entry(in).member).offset += prefix;
+    listing.offset = end->position - size;
+    for (ByteReader in(content.read(listing.offset, size, buffer)); !in.done();) {
+        auto [name, member] = read_zip_entry(in);
+        member.offset += prefix;
+        member.name_offset = listing.names.size();
+        listing.names += name;
+        listing.members.push_back(std::move(member));
+    }
     std::ranges::stable_sort(listing.members, {}, &ListedZipMember::offset);
     return listing;
 } catch (const DamageError&) {
     return std::nullopt;
+}
+
+uint64_t zip_data_offset(const Content& content, uint64_t offset) {
+    constexpr size_t header_size = 30;
+    std::string buffer;
+    const std::string_view header = content.read(std::min(offset, content.size()), header_size, buffer);
+    if (header.size() < header_size || !header.starts_with("PK\3\4")) return 0;
+    return offset + header_size + load<uint16_t>(&header[26]) + load<uint16_t>(&header[28]);
+}
+
+std::string write_zip_header(const ListedZipMember& member, uint64_t packed_size) {
+    const std::string extra = extra_fields(member, packed(member.size, packed_size));
+    return "PK\3\4" +
+           packed(zip64_version, uint16_t{!member.aes_field.empty()}, member.method, uint32_t{0},
+                  member.checksum, UINT64_MAX, uint16_t{1}, static_cast<uint16_t>(extra.size())) +
+           "m" + extra;
+}
+
+std::string write_zip_directory(std::span<const ListedZipMember* const> members, uint64_t offset) {
+    constexpr uint16_t none = 0;
+    std::string bytes;
+    for (const ListedZipMember* member : members) {
+        const std::string extra =
+            extra_fields(*member, packed(member->size, member->packed_size, member->offset));
+        bytes += "PK\1\2" +
+                 packed(member->made_by, zip64_version, member->flags, member->method, member->time, none,
+                        member->checksum, UINT64_MAX, none, static_cast<uint16_t>(extra.size()), none, none,
+                        none, member->attributes, UINT32_MAX) +
+                 extra;
+    }
+    const uint64_t count = members.size();
+    const uint64_t size = bytes.size();
+    bytes += "PK\6\6" +
+             packed(uint64_t{44}, zip64_version, zip64_version, uint64_t{0}, count, count, size, offset);
+    bytes += "PK\6\7" + packed(uint32_t{0}, offset + size, uint32_t{1});
+    return bytes + "PK\5\6" + packed(uint32_t{0}, UINT32_MAX, UINT64_MAX, none);
 }
 
 }  // namespace windrow

@@ -6,6 +6,7 @@
 #include "identify/file_types.h"
 #include "model/parse_settings.h"
 #include "recorder.h"
+#include "scopes.h"
 #include "workshop.h"
 
 namespace windrow {
@@ -116,7 +117,7 @@ TEST(Zip, YieldsWhatADamagedArchiveStillHolds) {
                   Status::partial);
     std::string bad_header = whole;
     bad_header[whole.rfind("PK\3\4", whole.find("second"))] = 'X';
-    expect_result(parse(bad_header), {"a=first", "c="}, Status::partial);
+    expect_result(parse(bad_header), {"a=first", "d/b:corrupt", "c="}, Status::ok);
     expect_result(parse(whole.substr(0, 20)), {}, Status::corrupt);
 }
 
@@ -153,6 +154,85 @@ TEST(Zip, ReadsDeflate64AndSplitSets) {
     for (const char* first : {"cut.zip.001", "span.z01"})
         EXPECT_TRUE(shop.parse(first).listing() == (Strings{"a=" + text, "b=" + shop.read("b")})) << first;
     EXPECT_THAT(shop.parse("span.zip").outcome.reason, testing::HasSubstr("later volume"));
+}
+
+std::vector<Entry> varied_entries(std::mt19937& random, int count, size_t longest) {
+    std::vector<Entry> entries = {{"d/", ""}, {"empty", ""}};
+    for (int number = 0; number < count; ++number) {
+        std::string bytes = random_bytes(random() % longest);
+        for (char& byte : bytes) byte = static_cast<char>('a' + (byte & 15));
+        entries.push_back({"d/MXller" + std::to_string(number), bytes});
+    }
+    return entries;
+}
+
+TEST(Zip, ItsPartsMakeTheWhole) {
+    std::mt19937 random(4);
+    const ParseSettings settings{.passwords = {"wrong", "secret"}};
+    const std::vector<std::string> archives = {
+        replaced(zip(varied_entries(random, 300, 40)), "MXller", "M\x81ller"),
+        zip(varied_entries(random, 8, 50'000), "compression=deflate"),
+        "MZ" + random_bytes(500) + zip(varied_entries(random, 8, 99), "zip64"),
+        zip(three) + zip(varied_entries(random, 8, 99)),
+        zip(varied_entries(random, 8, 300), "encryption=zipcrypt"),
+        zip(varied_entries(random, 3, 300), "encryption=aes256"),
+    };
+    for (const std::string& whole : archives) {
+        Scopes(whole, types::zip).expect_parts_make_whole(random);
+        for (int round = 0; round < rounds(15) && !HasFailure(); ++round)
+            Scopes(round == 0 ? whole : damaged(whole, random), types::zip, settings)
+                .expect_parts_make_whole(random);
+    }
+}
+
+TEST(Zip, WhatNeeds7zGoesToTheFirstSlice) {
+    const Workshop shop;
+    for (const char* name : {"a", "b", "c", "d"}) shop.write(name, repeated(name, 999));
+    shop.run("7z a -mm=Deflate64 wide.zip a b c d && 7z a -mm=Deflate64 -psecret locked.zip a b c d");
+    std::mt19937 random(7);
+    const ParseSettings settings{.passwords = {"secret"}};
+    for (const char* name : {"wide.zip", "locked.zip"}) {
+        const std::string whole = shop.read(name);
+        for (int round = 0; round < rounds(3) && !HasFailure(); ++round)
+            Scopes(round == 0 ? whole : damaged(whole, random), types::zip, settings)
+                .expect_parts_make_whole(random);
+        const Scopes archive(whole, types::zip, settings);
+        EXPECT_EQ(archive.parse(Scope::slice, {0, 1}).children.size(), 4);
+        EXPECT_EQ(archive.parse(Scope::chosen, {}, std::to_array<uint64_t>({2, 4})).listing(),
+                  (Strings{"b=" + shop.read("b"), "d=" + shop.read("d")}));
+    }
+}
+
+TEST(Zip, APartNeedsOnlyItsOwnMembers) {
+    const std::string whole = zip(three);
+    const Scopes archive(whole, types::zip);
+    const uint64_t second = whole.rfind("PK\3\4", whole.find("second"));
+    const uint64_t third = whole.find("PK\3\4", second + 1);
+    archive.blank({0, second});
+    archive.blank({third, whole.find("PK\1\2")});
+    EXPECT_EQ(archive.parse(Scope::outline).listing(), (Strings{"a=", "d/b=", "c="}));
+    archive.blank({third, whole.size()});
+    EXPECT_EQ(archive.parse(Scope::slice, {second, third}).listing(), Strings{"d/b=second"});
+    EXPECT_EQ(archive.parse(Scope::chosen, {}, std::to_array<uint64_t>({3})).listing(),
+              Strings{"d/b=second"});
+}
+
+TEST(Zip, TellsADamagedFirstMemberFromALockedOne) {
+    std::string packed =
+        zip({{"a", repeated("one ", 20)}, {"b", "two"}}, "encryption=zipcrypt,compression=store");
+    packed[packed.find("PK\7\x08") - 1] ^= 1;
+    expect_result(parse(packed, {}, {}, {.passwords = {"secret"}}), {"a:corrupt", "b=two"}, Status::ok);
+}
+
+TEST(Mbox, ItsPartsMakeTheWhole) {
+    std::mt19937 random(9);
+    const std::string whole =
+        "\n\n" + repeated("From a Tue Mar 5 10:00:00 2019\nFrom: a@x\n\n>From me\n\n", 20);
+    for (int round = 0; round < rounds(30) && !HasFailure(); ++round)
+        Scopes(round == 0 ? whole : damaged(whole, random), types::mbox).expect_parts_make_whole(random);
+    const Scopes mbox(whole, types::mbox);
+    const std::vector<uint64_t> chosen = {mbox.parse(Scope::outline).children.at(7).locator};
+    EXPECT_EQ(Scopes::locators_of(mbox.parse(Scope::chosen, {}, chosen)), chosen);
 }
 
 TEST(Zip, PackagesGetTheirOwnTypes) {

@@ -145,7 +145,10 @@ Mailbox AddressBook::author_of(const Message& message) const {
 
 void AddressBook::resolve(Mailbox& mailbox) const {
     if (!mailbox.smtp.empty()) return;
-    if (const auto found = known_.find(to_lower(mailbox.other)); found != known_.end()) {
+    const std::string key = to_lower(mailbox.other);
+    const bool asks_fallback = fallback_ && key.starts_with('/') && !known_.contains(key);
+    const auto& known = asks_fallback ? fallback_().known_ : known_;
+    if (const auto found = known.find(key); found != known.end()) {
         mailbox.smtp = found->second;
     } else if (is_smtp(mailbox.name) && mailbox.name.find(' ') == npos) {
         offer(mailbox, "SMTP", mailbox.name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -45,6 +46,11 @@ RecipientType type_of(const Properties& recipient);
 /// Finds SMTP addresses, also for Exchange addresses that it has seen beside one.
 class AddressBook {
   public:
+    using Fallback = std::function<const AddressBook&()>;
+
+    /// It asks for the fallback only when it meets an Exchange address that it does not know.
+    explicit AddressBook(Fallback fallback = {}) : fallback_(std::move(fallback)) {}
+
     void learn_from(const Message& message);
 
     Mailbox find(const Properties& properties, const Role& role) const;
@@ -55,6 +61,7 @@ class AddressBook {
   private:
     void resolve(Mailbox& mailbox) const;
 
+    Fallback fallback_;
     /// By Exchange address in lower case.
     std::unordered_map<std::string, std::string> known_;
 };

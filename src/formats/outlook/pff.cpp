@@ -109,8 +109,7 @@ void read_attachment(libpff_item_t* item, Attachment& attachment, Budget& budget
     }
 }
 
-Message read_message(libpff_item_t* item, Budget& budget, int depth) {
-    Budget::check_depth(depth);
+Message read_envelope(libpff_item_t* item, Budget& budget) {
     Message message;
     message.properties = read_row(item, 0, budget, message.outcome);
     attempt(message.outcome, [&] {
@@ -122,6 +121,12 @@ Message read_message(libpff_item_t* item, Budget& budget, int depth) {
         for (int row = 0; row < count; ++row)
             message.recipients.push_back(read_row(table.get(), row, budget, message.outcome));
     });
+    return message;
+}
+
+Message read_message(libpff_item_t* item, Budget& budget, int depth) {
+    Budget::check_depth(depth);
+    Message message = read_envelope(item, budget);
     int count = 0;
     attempt(message.outcome, [&] {
         pff_check(libpff_message_get_number_of_attachments(item, &count, nullptr), "its attachments");
@@ -200,6 +205,13 @@ Message read_pff_message(libpff_item_t* item) {
     if (pff_take_hidden_error() && message.outcome.ok() &&
         std::ranges::all_of(message.attachments, [](const Attachment& each) { return each.outcome.ok(); }))
         message.outcome = {Status::partial, "some of its blocks are damaged"};
+    message.settle_charsets();
+    return message;
+}
+
+Message read_pff_envelope(libpff_item_t* item) {
+    Budget budget;
+    Message message = read_envelope(item, budget);
     message.settle_charsets();
     return message;
 }

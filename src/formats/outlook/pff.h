@@ -36,12 +36,14 @@ class PffFile {
     explicit PffFile(const Content& content);
 
     libpff_file_t* get() const { return file_.get(); }
+    /// The same bytes, as a later parse has them.
+    void read_from(const Content& content) { source_.content = content; }
     /// Throws the Trouble that reading the content has met, which libpff can only report as damage.
     void throw_if_unreadable() const;
 
   private:
     struct Source {
-        const Content& content;
+        Content content;
         uint64_t offset = 0;
         std::string buffer = {};
         Outcome outcome = {};
@@ -60,5 +62,7 @@ bool pff_check(int result, const char* what);
 Properties read_pff_properties(libpff_item_t* item);
 /// Throws Trouble if none of it can be read.
 Message read_pff_message(libpff_item_t* item);
+/// The same without its attachments.
+Message read_pff_envelope(libpff_item_t* item);
 
 }  // namespace windrow::mapi

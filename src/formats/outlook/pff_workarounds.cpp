@@ -35,6 +35,7 @@ struct Tables {
     std::unordered_map<Node*, std::vector<Node*>> children;
     std::unordered_map<uint32_t, void*> named_properties;
     bool has_hidden_errors = false;
+    bool has_bad_pages = false;
     bool seeks_embedded_message = false;
 };
 
@@ -151,7 +152,7 @@ int libpff_index_node_read_data(void* node, const char* page, size_t size, uint8
     const bool is_ansi = file_type == LIBPFF_FILE_TYPE_32BIT;
     const size_t summed = is_ansi ? 500 : file_type == LIBPFF_FILE_TYPE_64BIT ? 496 : 4072;
     if (result == 1)
-        tables().has_hidden_errors |=
+        tables().has_bad_pages |=
             checksum({page, summed}) != load<uint32_t>(page + summed + (is_ansi ? 8 : 4));
     return result;
 }
@@ -177,6 +178,10 @@ PffWorkarounds::~PffWorkarounds() {
 
 bool pff_take_hidden_error() {
     return std::exchange(tables().has_hidden_errors, false);
+}
+
+bool pff_has_met_bad_pages() {
+    return tables().has_bad_pages;
 }
 
 bool pff_has_lost_value(const libpff_record_entry_t* entry) {
@@ -210,6 +215,10 @@ PffWorkarounds::PffWorkarounds() = default;
 PffWorkarounds::~PffWorkarounds() = default;
 
 bool pff_take_hidden_error() {
+    return false;
+}
+
+bool pff_has_met_bad_pages() {
     return false;
 }
 

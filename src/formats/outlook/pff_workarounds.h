@@ -16,6 +16,8 @@ class PffWorkarounds {
 
 /// Whether libpff has passed over damage without reporting it, since the last call.
 bool pff_take_hidden_error();
+/// Whether a page of an index had a wrong checksum. Pages are cached, so this says nothing of any one item.
+bool pff_has_met_bad_pages();
 /// Whether a property is empty only because libpff could not read it.
 bool pff_has_lost_value(const libpff_record_entry_t* entry);
 /// As libpff_attachment_get_item.

@@ -2,6 +2,7 @@
 
 #include "formats/ole/storage.h"
 #include "recorder.h"
+#include "scopes.h"
 #include "store_writer.h"
 
 namespace windrow {
@@ -298,6 +299,51 @@ TEST(Pst, ReportsALostPageOfItsIndex) {
     EXPECT_EQ(item.outcome.status, Status::partial);
     EXPECT_EQ(item.children.size(), 26);
     EXPECT_EQ(parse(bytes.substr(0, 600)).outcome.status, Status::corrupt);
+}
+
+constexpr std::string_view pst = "application/vnd.ms-outlook-pst";
+
+/// Only a message in the middle has the author's Internet address.
+std::string exchange_store() {
+    StoreWriter store = store_with_inbox();
+    const Values file = {{0x37050003, packed(1)}, {0x3707001E, "a.bin"}, {0x37010102, random_bytes(99)}};
+    for (uint32_t number = 0; number < 30; ++number) {
+        Values values = note("number " + std::to_string(number));
+        values.insert({{0x0064001E, "EX"}, {0x0065001E, "/O=ACME/CN=ANN"}});
+        if (number == 15) values[0x5D02001E] = "ann@example.org";
+        const uint32_t folder = number % 10 == 9 ? 0x9002 : inbox;
+        store.add(first_message + 32 * number, folder, {store.properties(values)});
+    }
+    store.add(first_message + 32 * 30, inbox, message_with(store, {store.properties(file)}));
+    store.add_deleted(first_message + 32 * 31, inbox, {store.properties(note("deleted"))});
+    return store.finish();
+}
+
+TEST(Pst, ResolvesAnAddressThatAnotherSliceHolds) {
+    const Scopes store(exchange_store(), pst);
+    const Recorder first = store.parse(Scope::slice, {0, 1});
+    ASSERT_THAT(names_in(first), ElementsAre("Inbox/2097188.eml", "Recovered/2098180-0.eml"));
+    EXPECT_THAT(parse(first.children[0].bytes).of(Field::from), ElementsAre("ann@example.org"));
+}
+
+TEST(Pst, ItsPartsMakeTheWhole) {
+    constexpr size_t first_block = 0x4800;
+    std::mt19937 random(4);
+    const std::string whole = exchange_store();
+    for (int round = 0; round < rounds(40) && !HasFailure(); ++round) {
+        SCOPED_TRACE(round);
+        Scopes(round == 0 ? whole : damaged(whole, random, first_block), pst).expect_parts_make_whole(random);
+    }
+}
+
+TEST(Pst, StaysOpenBetweenItsParts) {
+    const std::string whole = exchange_store();
+    const Scopes store(whole, pst);
+    const std::vector<uint64_t> all = Scopes::locators_of(store.parse(Scope::outline));
+    store.blank({0, 600});
+    const std::vector<uint64_t> chosen = {all.at(3), all.at(29), all.at(31)};
+    EXPECT_THAT(names_in(store.parse(Scope::chosen, {}, chosen)),
+                ElementsAre("Inbox/2097284.eml", "Orphans/2097796-1.eml", "Recovered/2098180-0.eml"));
 }
 
 TEST(Pst, ListsALargeFolderInLinearTime) {

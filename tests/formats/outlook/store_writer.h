@@ -64,6 +64,13 @@ class StoreWriter {
         nodes_[id] = packed(uint64_t{id}, node.data, node.subnodes, uint64_t{parent});
     }
 
+    /// It and the last block that was made are listed only on pages that the indexes no longer use.
+    void add_deleted(uint32_t id, uint32_t parent, Node node) {
+        tree({blocks_.back()}, 0x80);
+        blocks_.pop_back();
+        tree({packed(uint64_t{id}, node.data, node.subnodes, uint64_t{parent})}, 0x81);
+    }
+
     std::string finish() {
         std::vector<std::string> nodes;
         nodes.reserve(nodes_.size());
@@ -97,7 +104,7 @@ class StoreWriter {
     }
 
     uint64_t block(const std::string& bytes, uint64_t flags) {
-        const uint64_t id = (blocks_.size() + 1) * 4 | flags;
+        const uint64_t id = ++block_count_ * 4 | flags;
         const auto size = static_cast<uint32_t>(bytes.size());
         blocks_.push_back(packed(id, file_.size(), uint64_t{size}));
         file_ += bytes;
@@ -131,6 +138,7 @@ class StoreWriter {
     /// The header, and then allocation maps that are not valid, so no space counts as free.
     std::string file_ = std::string(0x4800, '\0');
     std::vector<std::string> blocks_;
+    uint64_t block_count_ = 0;
     std::map<uint32_t, std::string> nodes_;
 };
 

@@ -1,0 +1,166 @@
+#include "formats/outlook/store.h"
+
+#include <algorithm>
+
+#include "base/bytes.h"
+
+// Items are found by the parents that their nodes name, not by the folders' tables of contents, which can be
+// damaged or out of date.
+namespace windrow::mapi {
+namespace {
+
+/// An OST does not say which folder is its top one, but always calls it this.
+constexpr std::string_view top_of_offline_store = "Root - Mailbox/IPM_SUBTREE/";
+
+/// The low bits of a node's id give its type: [MS-PST] 2.2.2.1.
+bool is_message(uint32_t id) {
+    return (id & 31) == 4;
+}
+
+uint32_t id_of(const PffItem& item) {
+    uint32_t id = 0;
+    pff_check(libpff_item_get_identifier(item.get(), &id, nullptr), "an item");
+    return id;
+}
+
+bool has_items(const PffItem& item) {
+    int count = 0;
+    return libpff_item_get_number_of_sub_items(item.get(), &count, nullptr) == 1 && count > 0;
+}
+
+int place_in_list(uint64_t locator) {
+    return static_cast<int>(locator & INT32_MAX);
+}
+
+}  // namespace
+
+Store::Store(const Content& content) : file_(content) {
+    if (size64_t stated = 0;
+        libpff_file_get_size(file_.get(), &stated, nullptr) == 1 && stated > content.size())
+        outcome_ = {Status::partial, "it is cut short"};
+    attempt(outcome_, [&] { find_top_folder(); });
+    attempt(outcome_, [&] {
+        PffItem root;
+        pff_check(libpff_file_get_root_item(file_.get(), root.out(), nullptr), "its root");
+        list(root, "", 0);
+    });
+    if (outcome_.ok() && (pff_take_hidden_error() || pff_has_met_bad_pages()))
+        outcome_ = {Status::partial, "its index or its folders are damaged"};
+    std::ranges::sort(entries_, {}, &Entry::locator);
+    attempt(outcome_, [&] {
+        int count = 0;
+        pff_check(libpff_file_get_number_of_orphan_items(file_.get(), &count, nullptr), "its orphans");
+        list_loose(first_orphan, count, entries_);
+    });
+    file_.throw_if_unreadable();
+}
+
+/// Paths start below the folder that Outlook shows as the store itself.
+void Store::find_top_folder() {
+    constexpr Tag top_folder_entry_id = 0x35E0;
+    PffItem store;
+    if (!pff_check(libpff_file_get_message_store(file_.get(), store.out(), nullptr), "its store")) return;
+    const Properties properties = read_pff_properties(store.get());
+    const std::string_view entry_id = properties.bytes(top_folder_entry_id);
+    if (entry_id.size() >= 4) top_folder_ = load<uint32_t>(entry_id.end() - 4);
+}
+
+void Store::list(const PffItem& folder, const std::string& path, int depth) {
+    constexpr int deepest = 256;
+    if (depth > deepest) throw Trouble(Status::limit, "its folders are nested too deeply");
+    const auto number = static_cast<uint32_t>(paths_.size());
+    paths_.push_back(path);
+    int count = 0;
+    pff_check(libpff_item_get_number_of_sub_items(folder.get(), &count, nullptr), "a folder");
+    for (int index = 0; index < count; ++index) {
+        attempt(outcome_, [&] {
+            PffItem item;
+            pff_check(libpff_item_get_sub_item(folder.get(), index, item.out(), nullptr), "a folder");
+            const uint32_t id = id_of(item);
+            if (is_message(id)) entries_.push_back({id, id, number});
+            if (!has_items(item)) return;
+            const std::string below = depth == 0 || id == top_folder_ ? "" : path + name_of(item);
+            list(item, below == top_of_offline_store ? "" : below, depth + 1);
+        });
+    }
+}
+
+/// With a slash at its end.
+std::string Store::name_of(const PffItem& folder) {
+    std::string name;
+    attempt(outcome_, [&] { name = read_pff_properties(folder.get()).first_text({tags::display_name}); });
+    std::replace(name.begin(), name.end(), '/', '_');
+    return (name.empty() ? std::to_string(id_of(folder)) : name) + '/';
+}
+
+void Store::list_loose(uint64_t first_locator, int count, std::vector<Entry>& entries) {
+    for (uint64_t locator = first_locator; locator < first_locator + count; ++locator) {
+        attempt(outcome_, [&] {
+            PffItem item;
+            open(locator, item);
+            if (is_message(id_of(item))) entries.push_back({locator, id_of(item), 0});
+        });
+    }
+}
+
+const std::vector<Store::Entry>& Store::recovered() {
+    if (recovered_) return *recovered_;
+    std::vector<Entry>& found = recovered_.emplace();
+    attempt(outcome_, [&] {
+        constexpr const char* what = "its free space";
+        int count = 0;
+        // Without maps of the free space, all of the file is searched.
+        const bool has_maps = libpff_file_get_number_of_unallocated_blocks(
+                                  file_.get(), LIBPFF_UNALLOCATED_BLOCK_TYPE_DATA, &count, nullptr) == 1;
+        const uint8_t flags = has_maps ? 0 : LIBPFF_RECOVERY_FLAG_IGNORE_ALLOCATION_DATA;
+        pff_check(libpff_file_recover_items(file_.get(), flags, nullptr), what);
+        pff_check(libpff_file_get_number_of_recovered_items(file_.get(), &count, nullptr), what);
+        list_loose(first_recovered, count, found);
+    });
+    file_.throw_if_unreadable();
+    return found;
+}
+
+void Store::open(uint64_t locator, PffItem& item) const {
+    const auto get_loose = locator < first_recovered ? libpff_file_get_orphan_item_by_index
+                                                     : libpff_file_get_recovered_item_by_index;
+    const int result = locator < first_orphan
+                           ? libpff_file_get_item_by_identifier(file_.get(), locator, item.out(), nullptr)
+                           : get_loose(file_.get(), place_in_list(locator), item.out(), nullptr);
+    if (result != 1) throw Trouble(Status::corrupt, "an item cannot be found in the store");
+}
+
+Child Store::child_for(const Entry& entry) const {
+    const std::string id = std::to_string(entry.id);
+    if (entry.locator < first_orphan) return {entry.locator, paths_[entry.folder] + id, true};
+    return {.locator = entry.locator,
+            .name = (entry.locator < first_recovered ? "Orphans/" : "Recovered/") + id + '-' +
+                    std::to_string(place_in_list(entry.locator)),
+            .name_is_made_up = true,
+            .is_recovered = true};
+}
+
+Message Store::read(const Entry& entry) const {
+    PffItem item;
+    open(entry.locator, item);
+    return read_pff_message(item.get());
+}
+
+const AddressBook& Store::addresses() {
+    if (addresses_) return *addresses_;
+    AddressBook& book = addresses_.emplace();
+    const size_t count = std::min(entries_.size(), address_sample_size);
+    for (size_t number = 0; number < count; ++number) {
+        // The parse that gives the item reports its trouble.
+        Outcome ignored;
+        attempt(ignored, [&] {
+            PffItem item;
+            open(entries_[number * entries_.size() / count].locator, item);
+            book.learn_from(read_pff_envelope(item.get()));
+        });
+    }
+    file_.throw_if_unreadable();
+    return book;
+}
+
+}  // namespace windrow::mapi
