@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -17,11 +18,16 @@ concept HasMembers = requires(T value) {
 };
 
 template <class T>
+concept IsByteArray = std::is_same_v<T, std::array<unsigned char, sizeof(T)>>;
+
+template <class T>
 void pack_into(std::string& out, const T& value) {
     if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
         append_varint(out, static_cast<uint64_t>(value));
     } else if constexpr (std::is_convertible_v<T, std::string_view>) {
         append_counted(out, value);
+    } else if constexpr (IsByteArray<T>) {
+        out += bytes_of(value);
     } else if constexpr (HasMembers<T>) {
         std::apply([&](const auto&... member) { (pack_into(out, member), ...); },
                    const_cast<T&>(value).members());
@@ -37,6 +43,8 @@ void unpack_from(ByteReader& in, T& value) {
         value = static_cast<T>(in.varint());
     } else if constexpr (std::is_convertible_v<T, std::string_view>) {
         value = in.counted();
+    } else if constexpr (IsByteArray<T>) {
+        value = in.fixed<T>();
     } else if constexpr (HasMembers<T>) {
         std::apply([&](auto&... member) { (unpack_from(in, member), ...); }, value.members());
     } else {

@@ -36,7 +36,8 @@ struct Arguments {
 
 struct Command {
     std::string_view name;
-    /// One operand for each word in capitals. "..." after the last lets it repeat.
+    /// One operand for each word in capitals. "..." after the last lets it repeat, and one in brackets is
+    /// optional.
     std::string_view operands;
     std::string_view summary;
     std::vector<Option> options;

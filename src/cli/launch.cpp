@@ -95,8 +95,12 @@ void launch_job(const JobRequest& request) {
     become(command);
 }
 
+void launch_worker(const char* verb, const std::string& packed_request) {
+    become(worker_command(verb, packed_request));
+}
+
 void launch_native(const NativeRequest& request) {
-    become(worker_command("native", pack(request)));
+    launch_worker("native", pack(request));
 }
 
 void let_first_rank_speak() {

@@ -6,6 +6,8 @@
 namespace windrow {
 
 [[noreturn]] void launch_job(const JobRequest& request);
+/// Becomes one worker, without MPI.
+[[noreturn]] void launch_worker(const char* verb, const std::string& packed_request);
 [[noreturn]] void launch_native(const NativeRequest& request);
 
 /// Under srun or mpirun, every rank meets the same wrong argument. All but the first wait here, and as a rule

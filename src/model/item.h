@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "base/bytes.h"
 #include "base/file.h"
@@ -20,6 +21,7 @@ struct Hash {
     explicit operator bool() const { return *this != Hash(); }
     auto operator<=>(const Hash&) const = default;
 
+    auto members() { return std::tie(value); }
     std::string_view bytes() const { return bytes_of(value); }
     /// Empty for none.
     std::string hex() const { return *this ? to_hex(bytes()) : std::string(); }
