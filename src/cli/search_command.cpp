@@ -46,14 +46,10 @@ ExitStatus run(const Arguments& arguments) {
     const std::string text =
         fmt::to_string(fmt::join(arguments.operands.begin() + 1, arguments.operands.end(), " "));
     const Query query = parse_query(text);
-    if (const std::optional<std::string_view> word = find_doubtful_operator(text)) {
-        print_diagnostic(fmt::format(
-            "`{}` is searched for as a word; the operators are AND, OR and NOT, in capitals", *word));
-    }
     const uint64_t limit = arguments.number("limit", 10);
     ItemPrinter printer(arguments.value("fields"), true);
     const Index index(arguments.operands[0]);
-    Matcher matcher(index);
+    Matcher matcher(index, {.scores = !arguments.has("count")});
     Hits hits = matcher.match(query);
     const size_t total = hits.size();
     if (arguments.has("count")) {

@@ -41,4 +41,26 @@ Hits subtract(const Hits& a, const Hits& b) {
     return rest;
 }
 
+bool contains(const Hits& hits, RowRef item) {
+    return std::ranges::binary_search(hits, item, {}, &Hit::item);
+}
+
+Hits among(Hits hits, const Hits& items) {
+    std::erase_if(hits, [&](const Hit& hit) { return !contains(items, hit.item); });
+    return hits;
+}
+
+void HitsUnion::add(Hits hits) {
+    for (; !sets_.empty() && sets_.back().size() <= 2 * hits.size(); sets_.pop_back())
+        hits = unite(sets_.back(), hits);
+    sets_.push_back(std::move(hits));
+}
+
+Hits HitsUnion::take() {
+    Hits all;
+    for (; !sets_.empty(); sets_.pop_back())
+        all = all.empty() ? std::move(sets_.back()) : unite(sets_.back(), all);
+    return all;
+}
+
 }  // namespace windrow

@@ -24,6 +24,20 @@ Hits unite(const Hits& a, const Hits& b);
 /// With the scores added.
 Hits intersect(const Hits& a, const Hits& b);
 Hits subtract(const Hits& a, const Hits& b);
+bool contains(const Hits& hits, RowRef item);
+/// Those of the hits that are in `items`, with their own scores.
+Hits among(Hits hits, const Hits& items);
+
+/// Unites any number of sets in n log n.
+class HitsUnion {
+  public:
+    void add(Hits hits);
+    Hits take();
+
+  private:
+    /// Each is over twice the size of the next.
+    std::vector<Hits> sets_;
+};
 
 /// Where a match lies in an item's text, by the positions of its first and last word.
 struct Extent {

@@ -4,20 +4,38 @@
 #include <string_view>
 #include <vector>
 
+#include "query/query.h"
+
 namespace windrow {
 
 struct Token {
-    enum class Type : uint8_t { text, quoted, field, open, close, and_, or_, not_, near, family, end };
+    /// `contains` is a field's name as dtSearch writes it, before that word.
+    enum class Type : uint8_t {
+        text,
+        quoted,
+        field,
+        contains,
+        open,
+        close,
+        and_,
+        or_,
+        not_,
+        near,
+        family,
+        end
+    };
 
     Type type;
     /// A view of the query, without quotes or a field's colon.
     std::string_view text;
+
+    bool is_text() const { return type == Type::text || type == Type::quoted; }
 };
 
-/// The last token is `end`.
-std::vector<Token> split_query(std::string_view query);
+/// The last token is `end`. Throws QueryError.
+std::vector<Token> split_query(std::string_view query, Syntax syntax);
 
-/// Throws UsageError for the place where `at`, a view of the query, starts.
-[[noreturn]] void reject_query(std::string_view query, std::string_view at, std::string_view problem);
+/// Views of the runs of characters between blanks.
+std::vector<std::string_view> split_at_blanks(std::string_view text);
 
 }  // namespace windrow

@@ -2,21 +2,14 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
+#include <tuple>
 
 #include "base/serial.h"
 #include "query/extents.h"
+#include "query/families.h"
 
 namespace windrow {
 namespace {
-
-template <class... Cases>
-struct Overloaded : Cases... {
-    using Cases::operator()...;
-};
-
-template <class... Cases>
-Overloaded(Cases...) -> Overloaded<Cases...>;
 
 std::vector<const Query*> pointers_to(std::span<const Query> queries) {
     std::vector<const Query*> pointers;
@@ -37,13 +30,18 @@ Hits narrow(const Operands& operands, const Hits* within, Match match) {
 
 }  // namespace
 
+Hits Matcher::match_within(const Query& query, const Hits& items) {
+    return items.size() < estimate(query) ? match(query, &items) : among(match(query, nullptr), items);
+}
+
 Hits Matcher::match(const Query& query, const Hits* within) {
+    postings_.options().check();
     const auto* phrase = std::get_if<Phrase>(&query.node);
     if ((phrase != nullptr && phrase->words.size() > 1) || std::holds_alternative<Near>(query.node)) {
         return keep_positional_matches(postings_, query, candidates(query, within));
     }
-    const auto restrict = [&](const Hits& hits) {
-        return within == nullptr ? hits : intersect(hits, everything(within));
+    const auto restrict = [&](Hits hits) {
+        return within == nullptr ? std::move(hits) : among(std::move(hits), *within);
     };
     return std::visit(Overloaded{
                           [&](const Everything&) { return everything(within); },
@@ -54,12 +52,7 @@ Hits Matcher::match(const Query& query, const Hits* within) {
                           [&](const Not& negation) {
                               return subtract(everything(within), match(negation.operands[0], within));
                           },
-                          [&](const AnyOf& any) {
-                              Hits hits;
-                              for (const Query& operand : any.operands)
-                                  hits = unite(hits, match(operand, within));
-                              return hits;
-                          },
+                          [&](const AnyOf& any) { return any_of(any.operands, within, true); },
                           [&](const auto&) { return candidates(query, within); },
                       },
                       query.node);
@@ -70,10 +63,14 @@ Hits Matcher::candidates(const Query& query, const Hits* within) {
     if (const auto* near = std::get_if<Near>(&query.node)) {
         return all_of(pointers_to(std::span(near->operands).first(near->negated ? 1 : 2)), within, false);
     }
-    Hits hits;
-    for (const Query& operand : std::get<AnyOf>(query.node).operands)
-        hits = unite(hits, candidates(operand, within));
-    return hits;
+    return any_of(std::get<AnyOf>(query.node).operands, within, false);
+}
+
+Hits Matcher::any_of(const std::vector<Query>& operands, const Hits* within, bool check_positions) {
+    HitsUnion all;
+    for (const Query& operand : operands)
+        all.add(check_positions ? match(operand, within) : candidates(operand, within));
+    return all.take();
 }
 
 Hits Matcher::all_of(std::vector<const Query*> operands, const Hits* within, bool check_positions) {
@@ -86,8 +83,10 @@ Hits Matcher::all_of(std::vector<const Query*> operands, const Hits* within, boo
 Hits Matcher::phrase_candidates(const Phrase& phrase, const Hits* within) {
     std::vector<const Word*> words;
     words.reserve(phrase.words.size());
-    for (const Word& word : phrase.words) words.push_back(&word);
-    std::ranges::sort(words, {}, [&](const Word* word) { return frequency(*word, phrase.fields); });
+    for (const Word& word : phrase.words) {
+        if (word.match != Word::Match::any) words.push_back(&word);
+    }
+    std::ranges::sort(words, {}, [&](const Word* word) { return postings_.frequency(*word, phrase.fields); });
     return narrow(words, within, [&](const Word& word, const Hits* so_far) {
         return postings_.hits(postings_.terms(word, phrase.fields), so_far);
     });
@@ -105,47 +104,47 @@ Hits Matcher::everything(const Hits* within) const {
 
 Hits Matcher::addresses(const Addresses& wanted) const {
     Hits hits;
+    size_t gathered = 1024;
+    uint16_t steps = 0;
     for (const KeyRange& range : wanted.pattern) {
         index_.for_each_entry(range, [&](const std::string&, RowRef row, const Posting& posting) {
+            if (steps++ == 0) postings_.options().check();
             if (wanted.fields.empty() ||
                 std::ranges::count(wanted.fields, unpack<AddressPlace>(posting.payload).field) > 0) {
                 hits.push_back({index_.item_at(row)});
             }
+            // So that a domain in a dump takes memory for its items, not for its lines.
+            if (hits.size() > 4 * gathered)
+                gathered = std::max(gathered, (hits = gather(std::move(hits))).size());
         });
     }
     return gather(std::move(hits));
 }
 
 Hits Matcher::families(const Family& family) {
-    Hits hits;
-    std::set<ItemId> heads;
-    for (const Hit& hit : match(family.operands[0], nullptr)) {
-        const Item item = index_.item(hit.item);
-        if (family.by_head && item.family != item.id) continue;
-        hits.push_back(hit);
-        heads.insert(item.family);
+    Hits hits = match(family.operands[0], nullptr);
+    if (family.by_head) {
+        std::erase_if(hits,
+                      [&](const Hit& hit) { return index_.item(hit.item).family != index_.id(hit.item); });
     }
-    for (const ItemId& head : heads) {
-        hits.push_back({index_.require(head)});
-        index_.for_each_entry(
-            KeyRange::exactly(make_key(Space::family, head.bytes())),
-            [&](const std::string&, RowRef member, const Posting&) { hits.push_back({member}); });
+    const Families families(index_, hits, postings_.options().check);
+    for (size_t number = 0; number < families.size(); ++number) {
+        for (const RowRef member : families.members(number)) hits.push_back({member});
     }
     return gather(std::move(hits));
-}
-
-uint64_t Matcher::frequency(const Word& word, const std::vector<Field>& fields) {
-    uint64_t sum = 0;
-    for (const Postings::Term& term : postings_.terms(word, fields)) sum += term.frequency;
-    return sum;
 }
 
 uint64_t Matcher::estimate(const Query& query) {
     uint64_t least = index_.live_rows();
     if (const auto* phrase = std::get_if<Phrase>(&query.node)) {
-        for (const Word& word : phrase->words) least = std::min(least, frequency(word, phrase->fields));
+        for (const Word& word : phrase->words) {
+            if (word.match != Word::Match::any)
+                least = std::min(least, postings_.frequency(word, phrase->fields));
+        }
     } else if (const auto* near = std::get_if<Near>(&query.node)) {
         least = estimate(near->operands[0]);
+    } else if (const auto* all = std::get_if<AllOf>(&query.node)) {
+        for (const Query& operand : all->operands) least = std::min(least, estimate(operand));
     } else if (const auto* any = std::get_if<AnyOf>(&query.node)) {
         least = 0;
         for (const Query& operand : any->operands) least += estimate(operand);

@@ -12,9 +12,12 @@ namespace windrow {
 /// rows nor texts in parts, and its proximity takes only single words.
 class Matcher {
   public:
-    explicit Matcher(const Index& index) : index_(index), postings_(index) {}
+    explicit Matcher(const Index& index, MatchOptions options = {})
+        : index_(index), postings_(index, std::move(options)) {}
 
     Hits match(const Query& query) { return match(query, nullptr); }
+    /// The hits that are among `items`, whose own scores do not count.
+    Hits match_within(const Query& query, const Hits& items);
     Postings& postings() { return postings_; }
 
   private:
@@ -23,12 +26,12 @@ class Matcher {
     /// As match, but where words lie is not checked.
     Hits candidates(const Query& query, const Hits* within);
     Hits all_of(std::vector<const Query*> operands, const Hits* within, bool check_positions);
+    Hits any_of(const std::vector<Query>& operands, const Hits* within, bool check_positions);
     Hits phrase_candidates(const Phrase& phrase, const Hits* within);
     Hits everything(const Hits* within) const;
     Hits addresses(const Addresses& wanted) const;
     Hits families(const Family& family);
 
-    uint64_t frequency(const Word& word, const std::vector<Field>& fields);
     /// About how many items match, to put the most selective operand first.
     uint64_t estimate(const Query& query);
 

@@ -6,10 +6,14 @@
 #include <cmath>
 #include <set>
 
+#include "model/field_table.h"
 #include "query/vocabulary.h"
 
 namespace windrow {
 namespace {
+
+/// Up to here, merging each term's results into the rest is faster than sorting them all.
+constexpr size_t few_terms = 10;
 
 /// Xapian's BM25Weight with its default parameters.
 class Bm25 {
@@ -68,20 +72,38 @@ void for_each_posting(const Index& index, const std::string& term, const std::ve
 
 }  // namespace
 
-Postings::Postings(const Index& index) : index_(index) {
+Postings::Postings(const Index& index, MatchOptions options) : index_(index), options_(std::move(options)) {
     for (const TextPart& part : index.parts()) part_rows_.push_back(part.row);
 }
 
 const std::vector<Postings::Term>& Postings::terms(const Word& word, const std::vector<Field>& fields) {
-    const auto [entry, is_new] = terms_.try_emplace({word, fields});
-    if (!is_new) return entry->second;
+    if (const auto known = terms_.find({word, fields}); known != terms_.end()) return known->second;
+    std::vector<Term> found;
     for (const Field field : fields) {
-        for (std::string& term : expand_word(index_, word, field)) {
+        if (!is_used(field)) continue;
+        for (std::string& term : expand_word(index_, word, field, options_.check)) {
+            options_.check();
             if (const uint64_t frequency = live_frequency(term))
-                entry->second.push_back({std::move(term), frequency});
+                found.push_back({std::move(term), frequency});
         }
     }
-    return entry->second;
+    return terms_[{word, fields}] = std::move(found);
+}
+
+uint64_t Postings::frequency(const Word& word, const std::vector<Field>& fields) {
+    uint64_t sum = 0;
+    for (const Term& term : terms(word, fields)) sum += term.frequency;
+    return sum;
+}
+
+bool Postings::is_used(Field field) {
+    const auto [entry, is_new] = used_fields_.try_emplace(field);
+    if (!is_new) return entry->second;
+    const std::string prefix(info(field).prefix);
+    return entry->second =
+               prefix.empty() || std::ranges::any_of(index_.segments(), [&](const Segment& segment) {
+                   return segment.fulltext().allterms_begin(prefix) != Xapian::TermIterator();
+               });
 }
 
 uint64_t Postings::live_frequency(const std::string& term) const {
@@ -89,7 +111,7 @@ uint64_t Postings::live_frequency(const std::string& term) const {
     for (const Segment& segment : index_.segments()) {
         frequency += segment.fulltext().get_termfreq(term);
         uint32_t removed = segment.removed().next(0);
-        if (removed == RowSet::none) continue;
+        if (removed == RowSet::none || !options_.scores) continue;
         const Xapian::PostingIterator end;
         auto posting = segment.fulltext().postlist_begin(term);
         while (removed != RowSet::none && posting != end && (posting.skip_to(removed + 1), posting != end)) {
@@ -97,7 +119,7 @@ uint64_t Postings::live_frequency(const std::string& term) const {
             removed = segment.removed().next(*posting);
         }
     }
-    if (frequency == 0) return 0;
+    if (frequency == 0 || !options_.scores) return frequency;
     std::set<RowRef> items_in_parts;
     for_each_posting(index_, term, &part_rows_, [&](RowRef row, const Xapian::PostingIterator&) {
         if (!items_in_parts.insert(index_.item_at(row)).second) --frequency;
@@ -109,7 +131,7 @@ std::vector<RowRef> Postings::rows_of(std::span<const Hit> items) const {
     std::vector<RowRef> rows;
     rows.reserve(items.size());
     for (const Hit& hit : items) {
-        if (index_.part_at(hit.item) == nullptr) {
+        if (part_at(hit.item) == nullptr) {
             rows.push_back(hit.item);
         } else {
             std::ranges::copy(index_.rows_of(hit.item), std::back_inserter(rows));
@@ -124,42 +146,60 @@ Hits Postings::hits(const std::vector<Term>& terms, const Hits* within) const {
     Hits hits;
     size_t gathered = 1024;
     for (const Term& term : terms) {
+        options_.check();
+        const auto earlier = static_cast<ptrdiff_t>(hits.size());
         const Bm25 bm25(index_, term.frequency);
         std::map<RowRef, uint64_t> counts_in_parts;
         for_each_posting(
             index_, term.text, within == nullptr ? nullptr : &rows,
             [&](RowRef row, const Xapian::PostingIterator& posting) {
-                const uint64_t count = posting.get_wdf();
-                if (const TextPart* part = index_.part_at(row)) {
+                const uint64_t count = options_.scores ? posting.get_wdf() : 0;
+                if (const TextPart* part = part_at(row)) {
                     counts_in_parts[part->item] += count;
                 } else {
                     hits.push_back({row, count == 0 ? 0 : bm25.score(count, posting.get_doclength())});
                 }
             });
+        const auto whole = static_cast<ptrdiff_t>(hits.size());
         for (const auto& [item, count] : counts_in_parts) {
             hits.push_back({item, bm25.score(count, index_.part_at(item)->item_words)});
         }
-        // So that a wide wildcard takes memory for its items, not for its postings.
-        if (hits.size() > 4 * gathered)
+        if (terms.size() <= few_terms) {
+            std::ranges::inplace_merge(hits.begin() + earlier, hits.begin() + whole, hits.end(), {},
+                                       &Hit::item);
+            std::ranges::inplace_merge(hits, hits.begin() + earlier, {}, &Hit::item);
+        } else if (hits.size() > 4 * gathered) {
+            // So that a wide wildcard takes memory for its items, not for its postings.
             gathered = std::max(gathered, (hits = gather(std::move(hits))).size());
+        }
     }
     return gather(std::move(hits));
 }
 
-Extents Postings::extents(const std::vector<Term>& terms, std::span<const Hit> items) const {
-    const std::vector<RowRef> rows = rows_of(items);
+std::optional<Extents> Postings::extents(const std::vector<Term>& terms, const std::vector<RowRef>& rows,
+                                         size_t most) const {
     Extents extents;
+    size_t count = 0;
     for (const Term& term : terms) {
+        options_.check();
+        const auto earlier = static_cast<ptrdiff_t>(extents.size());
         for_each_posting(index_, term.text, &rows, [&](RowRef row, const Xapian::PostingIterator& posting) {
-            const TextPart* part = index_.part_at(row);
+            if ((count += posting.get_wdf()) > most) return;
+            const TextPart* part = part_at(row);
+            const RowRef item = part == nullptr ? row : part->item;
             const uint64_t base = part == nullptr ? 0 : part->position_base;
-            for (auto position = posting.positionlist_begin(); position != posting.positionlist_end();
-                 ++position) {
-                extents.push_back({part == nullptr ? row : part->item, base + *position, base + *position});
+            const Xapian::PositionIterator end;
+            for (auto position = posting.positionlist_begin(); position != end; ++position) {
+                const uint64_t place = base + *position;
+                extents.push_back({item, place, place});
             }
         });
+        if (count > most) return std::nullopt;
+        if (terms.size() > few_terms) continue;
+        if (!part_rows_.empty()) std::stable_sort(extents.begin() + earlier, extents.end());
+        std::ranges::inplace_merge(extents, extents.begin() + earlier);
     }
-    if (!std::ranges::is_sorted(extents)) std::ranges::stable_sort(extents);
+    if (terms.size() > few_terms) std::ranges::stable_sort(extents);
     return extents;
 }
 
@@ -169,11 +209,13 @@ Hits Postings::hits(const Range& range) const {
     const Xapian::valueno slot = value_slot(range.field);
     Hits hits;
     for (uint32_t segment = 0; segment < index_.segments().size(); ++segment) {
+        options_.check();
         const Xapian::Database& database = index_.segments()[segment].fulltext();
         for (auto value = database.valuestream_begin(slot); value != database.valuestream_end(slot);
              ++value) {
             const RowRef row{segment, value.get_docid() - 1};
-            if (*value >= low && *value <= high && !index_.is_removed(row))
+            const std::string bytes = *value;
+            if (bytes >= low && bytes <= high && !index_.is_removed(row))
                 hits.push_back({index_.item_at(row)});
         }
     }

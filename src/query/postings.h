@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "query/hits.h"
+#include "query/match_options.h"
 #include "query/query.h"
 
 namespace windrow {
@@ -14,28 +16,41 @@ namespace windrow {
 /// Reads Xapian's postings, positions and values as if each item were one document of one database.
 class Postings {
   public:
-    explicit Postings(const Index& index);
+    Postings(const Index& index, MatchOptions options);
+
+    const Index& index() const { return index_; }
+    const MatchOptions& options() const { return options_; }
 
     struct Term {
         std::string text;
-        /// The items that have it.
+        /// The items that have it. Without scores, removed rows and parts count too.
         uint64_t frequency;
     };
 
     /// The terms in the index that a word stands for.
     const std::vector<Term>& terms(const Word& word, const std::vector<Field>& fields);
+    /// The sum over those terms.
+    uint64_t frequency(const Word& word, const std::vector<Field>& fields);
+    /// Lets go of the terms found so far.
+    void forget() { terms_.clear(); }
 
     /// The items with any of the terms, scored by BM25 as Xapian does. `within` is null for all items.
     Hits hits(const std::vector<Term>& terms, const Hits* within) const;
-    Extents extents(const std::vector<Term>& terms, std::span<const Hit> items) const;
+    /// Where the terms lie in the sorted rows. Nothing if that is more than `most` places.
+    std::optional<Extents> extents(const std::vector<Term>& terms, const std::vector<RowRef>& rows,
+                                   size_t most) const;
     Hits hits(const Range& range) const;
 
   private:
+    bool is_used(Field field);
     uint64_t live_frequency(const std::string& term) const;
+    const TextPart* part_at(RowRef row) const { return part_rows_.empty() ? nullptr : index_.part_at(row); }
     std::vector<RowRef> rows_of(std::span<const Hit> items) const;
 
     const Index& index_;
+    MatchOptions options_;
     std::vector<RowRef> part_rows_;
+    std::map<Field, bool> used_fields_;
     std::map<std::pair<Word, std::vector<Field>>, std::vector<Term>> terms_;
 };
 

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
 
 #include "base/ascii.h"
-#include "base/error.h"
+#include "base/utf8.h"
 #include "model/field_table.h"
 #include "query/clause.h"
 #include "query/lexer.h"
@@ -20,10 +21,11 @@ using Type = Token::Type;
 /// From loosest to tightest: OR; AND, written or not; NOT; w/N and pre/N.
 class Parser {
   public:
-    explicit Parser(std::string_view text) : text_(text), tokens_(split_query(text)) {}
+    Parser(std::string_view text, const QueryOptions& options)
+        : text_(text), options_(options), tokens_(split_query(text, options.syntax)) {}
 
     Query parse() {
-        if (peek().type == Type::end) throw UsageError("the query is empty; * finds everything");
+        if (peek().type == Type::end) reject(peek(), "the query is empty; * finds everything");
         Query query = any_of({});
         if (peek().type != Type::end) reject(peek(), "this parenthesis closes nothing");
         return query;
@@ -42,19 +44,34 @@ class Parser {
         return operands;
     }
 
+    bool is_dtsearch() const { return options_.syntax == Syntax::dtsearch; }
+
     Query any_of(std::string_view field) {
-        std::vector<Query> operands = list(all_of(field));
-        while (accept(Type::or_)) operands.push_back(all_of(field));
+        std::vector<Query> operands;
+        const Token* first_or = nullptr;
+        bool has_and = false;
+        while (true) {
+            std::vector<Query> all = all_of(field);
+            has_and |= all.size() > 1;
+            operands.push_back(combine<AllOf>(std::move(all)));
+            if (peek().type != Type::or_) break;
+            if (first_or == nullptr) first_or = &peek();
+            take();
+        }
+        // dtSearch's manual leaves the order open, so the list's author may have meant either.
+        if (is_dtsearch() && has_and && first_or != nullptr)
+            reject(*first_or, "AND and OR are mixed; add parentheses to say which comes first");
         return combine<AnyOf>(std::move(operands));
     }
 
-    Query all_of(std::string_view field) {
+    std::vector<Query> all_of(std::string_view field) {
         std::vector<Query> operands = list(negation(field));
         while (peek().type != Type::or_ && peek().type != Type::close && peek().type != Type::end) {
-            accept(Type::and_);
+            if (!accept(Type::and_) && is_dtsearch() && (peek().is_text() || peek().type == Type::open))
+                reject(peek(), "an operator is missing before this");
             operands.push_back(negation(field));
         }
-        return combine<AllOf>(std::move(operands));
+        return operands;
     }
 
     Query negation(std::string_view field) {
@@ -86,8 +103,9 @@ class Parser {
         const Token token = take();
         switch (token.type) {
             case Type::text:
-            case Type::quoted: return clause(field, token);
+            case Type::quoted: return clause(field);
             case Type::field:
+            case Type::contains:
                 if (!is_query_field(token.text))
                     reject(token, "there is no such field; quote the text to search for it");
                 descend(token);
@@ -103,12 +121,12 @@ class Parser {
         }
     }
 
-    Query clause(std::string_view field, const Token& token) const {
-        try {
-            return read_clause(field, token.text, token.type == Type::quoted);
-        } catch (const UsageError& error) {
-            reject(token, error.what());
-        }
+    /// Reads the text just taken. To dtSearch, words in a row are a phrase.
+    Query clause(std::string_view field) {
+        const size_t first = next_ - 1;
+        const bool is_after_colon = first > 0 && tokens_[first - 1].type == Type::field;
+        while (is_dtsearch() && !is_after_colon && peek().is_text()) take();
+        return read_clause({text_, field, std::span(tokens_).subspan(first, next_ - first), options_});
     }
 
     uint32_t read_distance(const Token& token) const {
@@ -142,16 +160,36 @@ class Parser {
     }
 
     [[noreturn]] void reject(const Token& token, std::string_view problem) const {
-        reject_query(text_, token.text, problem);
+        throw QueryError(text_, token.text, problem);
     }
 
     std::string_view text_;
+    const QueryOptions& options_;
     std::vector<Token> tokens_;
     size_t next_ = 0;
     int depth_ = 0;
 };
 
+size_t column_of(std::string_view query, std::string_view at) {
+    return 1 + std::count_if(query.data(), at.data(), std::not_fn(is_continuation_byte));
+}
+
+std::string describe_place(std::string_view query, std::string_view at) {
+    const std::string_view rest = query.substr(at.data() - query.data());
+    if (trim(query).empty()) return {};
+    if (rest.empty()) return "at the end of the query: ";
+    return fmt::format("at character {} of the query, `{}`: ", column_of(query, at),
+                       rest.substr(0, character_start(rest, 30)));
+}
+
 }  // namespace
+
+QueryError::QueryError(std::string_view query, std::string_view at, std::string_view problem)
+    : UsageError(describe_place(query, at) += problem),
+      offset_(at.data() - query.data()),
+      size_(at.size()),
+      column_(column_of(query, at)),
+      problem_start_(describe_place(query, at).size()) {}
 
 bool has_positions(const Query& query) {
     if (const auto* phrase = std::get_if<Phrase>(&query.node))
@@ -161,18 +199,17 @@ bool has_positions(const Query& query) {
     return std::holds_alternative<Near>(query.node);
 }
 
-std::optional<std::string_view> find_doubtful_operator(std::string_view text) {
-    const std::vector<Token> tokens = split_query(text);
-    for (size_t at = 1; at + 2 < tokens.size(); ++at) {
-        const std::string word = to_lower(tokens[at].text);
-        if (tokens[at].type == Type::text && (word == "and" || word == "or" || word == "not"))
-            return tokens[at].text;
-    }
-    return std::nullopt;
+std::span<const Query> operands_of(const Query& query) {
+    return std::visit(
+        [](const auto& node) -> std::span<const Query> {
+            if constexpr (requires { node.operands; }) return node.operands;
+            return {};
+        },
+        query.node);
 }
 
-Query parse_query(std::string_view text) {
-    return Parser(text).parse();
+Query parse_query(std::string_view text, const QueryOptions& options) {
+    return Parser(text, options).parse();
 }
 
 }  // namespace windrow

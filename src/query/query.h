@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "base/error.h"
+#include "base/time_zone.h"
 #include "model/field.h"
 #include "query/address_pattern.h"
 
@@ -16,11 +18,17 @@ namespace windrow {
 struct Query;
 
 struct Word {
-    enum class Match : uint8_t { exact, wildcard, stem };
+    /// `any` holds the place of one word between two others of a phrase.
+    enum class Match : uint8_t { exact, wildcard, stem, fuzzy, any };
+    /// In a wildcard, this stands for one digit.
+    static constexpr char any_digit = '\1';
 
-    /// Folded. In a wildcard, * and ? are the only special characters.
+    /// Folded. In a wildcard, *, ? and any_digit are the only special characters.
     std::string text;
     Match match = Match::exact;
+    /// A fuzzy word may differ by this many characters, though not in its first `fixed_bytes`.
+    size_t edits = 0;
+    size_t fixed_bytes = 0;
 
     auto operator<=>(const Word&) const = default;
 };
@@ -44,6 +52,8 @@ struct Addresses {
     /// None for all.
     std::vector<Field> fields;
     AddressPattern pattern;
+    /// As it was written.
+    std::string text;
 };
 
 struct AllOf {
@@ -82,10 +92,52 @@ struct Query {
 /// Whether its matches have places in the text, as the operands of Near must.
 bool has_positions(const Query& query);
 
-/// The first "and", "or" or "not" between two other things, which is a word though it may not be meant so.
-std::optional<std::string_view> find_doubtful_operator(std::string_view text);
+/// None for a query that is not made of others.
+std::span<const Query> operands_of(const Query& query);
 
-/// Throws UsageError, which says where and what is wrong.
-Query parse_query(std::string_view text);
+enum class Syntax : uint8_t { windrow, dtsearch };
+
+struct QueryOptions {
+    Syntax syntax = Syntax::windrow;
+    /// Of dates that do not end in Z.
+    TimeZone zone = {};
+};
+
+/// A query cannot be read. The message says where and what is wrong.
+class QueryError : public UsageError {
+  public:
+    /// `at` is a view of the query.
+    QueryError(std::string_view query, std::string_view at, std::string_view problem);
+
+    /// The bytes of the query that are at fault. None at its end, where something is missing.
+    size_t offset() const { return offset_; }
+    size_t size() const { return size_; }
+    /// The same place in characters, from 1.
+    size_t column() const { return column_; }
+    /// The message without the place.
+    const char* problem() const { return what() + problem_start_; }
+
+  private:
+    size_t offset_;
+    size_t size_;
+    size_t column_;
+    size_t problem_start_;
+};
+
+/// Throws QueryError.
+Query parse_query(std::string_view text, const QueryOptions& options = {});
+
+/// How a query was read: in Windrow's syntax, with every operator and group written out.
+std::string explain(const Query& query, const TimeZone& zone = {});
+std::string explain(const Word& word);
+
+/// For std::visit.
+template <class... Cases>
+struct Overloaded : Cases... {
+    using Cases::operator()...;
+};
+
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
 
 }  // namespace windrow

@@ -36,6 +36,13 @@ void collect_clauses(const Query& query, std::vector<const Query*>& clauses) {
     if (has_positions(query)) clauses.push_back(&query);
 }
 
+void note_match(const Query& clause, size_t number, const Extent& extent, Matches& matches) {
+    const bool only_ends = std::holds_alternative<Near>(clause.node);
+    const uint64_t step = only_ends ? std::max<uint64_t>(extent.last - extent.first, 1) : 1;
+    for (uint64_t position = extent.first; position <= extent.last; position += step)
+        matches[position] |= uint64_t{1} << number % 64;
+}
+
 std::map<RowRef, Matches> find_matches(Postings& postings, const Query& query, const Hits& items) {
     // A good passage is found long before this many.
     constexpr size_t most_of_a_clause = 200;
@@ -43,22 +50,17 @@ std::map<RowRef, Matches> find_matches(Postings& postings, const Query& query, c
     collect_clauses(query, clauses);
     std::map<RowRef, Matches> matches;
     for (size_t number = 0; number < clauses.size(); ++number) {
-        const bool only_ends = std::holds_alternative<Near>(clauses[number]->node);
-        std::map<RowRef, size_t> counts;
-        for (const Extent& extent : find_some_extents(postings, *clauses[number], items)) {
-            if (++counts[extent.item] > most_of_a_clause) continue;
-            const uint64_t step = only_ends ? std::max<uint64_t>(extent.last - extent.first, 1) : 1;
-            for (uint64_t position = extent.first; position <= extent.last; position += step) {
-                matches[extent.item][position] |= uint64_t{1} << number % 64;
-            }
-        }
+        for_each_first_matches(postings, *clauses[number], items, [&](std::span<const Extent> extents) {
+            for (const Extent& extent : extents.first(std::min(extents.size(), most_of_a_clause)))
+                note_match(*clauses[number], number, extent, matches[extent.item]);
+        });
     }
     return matches;
 }
 
 std::vector<Mark> place_marks(std::string_view document, uint64_t position_base, const Matches& matches) {
     std::vector<Mark> marks;
-    auto next = matches.begin();
+    auto next = matches.upper_bound(position_base);
     for_each_word(document, [&](const WordScanner& word, const Span& span, uint32_t position) {
         if (next == matches.end() || next->first != position_base + position) return;
         marks.push_back({span, word.begin(), word.end(), (next++)->second});
@@ -154,6 +156,26 @@ std::map<RowRef, Snippet> make_snippets(const Index& index, Postings& postings, 
     std::map<RowRef, Snippet> snippets;
     for (const Hit& hit : items) snippets[hit.item] = make_snippet(index, hit.item, matches[hit.item]);
     return snippets;
+}
+
+std::vector<std::pair<size_t, size_t>> find_marks(const Index& index, Postings& postings, const Query& query,
+                                                  RowRef row) {
+    std::vector<const Query*> clauses;
+    collect_clauses(query, clauses);
+    Matches matches;
+    for (const Query* clause : clauses) {
+        for (const Extent& extent : find_matches_around(postings, *clause, row))
+            note_match(*clause, 0, extent, matches);
+    }
+    const TextPart* part = index.part_at(row);
+    const std::string document = index.document(row);
+    std::vector<std::pair<size_t, size_t>> ranges;
+    for (const Mark& mark : place_marks(document, part == nullptr ? 0 : part->position_base, matches)) {
+        const size_t start = mark.span.text.data() - document.data();
+        if (ranges.empty() || ranges.back().second <= start + mark.begin)
+            ranges.emplace_back(start + mark.begin, start + mark.end);
+    }
+    return ranges;
 }
 
 }  // namespace windrow

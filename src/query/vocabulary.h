@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "query/match_options.h"
 #include "query/query.h"
 #include "store/index.h"
 
@@ -13,6 +14,6 @@ namespace windrow {
 bool fits_wildcard(std::string_view word, std::string_view pattern);
 
 /// All terms that a query's word stands for in a field, sorted. Too many are a UsageError, never a sample.
-std::vector<std::string> expand_word(const Index& index, const Word& word, Field field);
+std::vector<std::string> expand_word(const Index& index, const Word& word, Field field, const Check& check);
 
 }  // namespace windrow

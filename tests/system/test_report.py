@@ -1,6 +1,6 @@
 import collections
 
-from program import json_of, output_of, run
+from program import json_of, output_of
 
 
 def test_the_report_adds_up_to_the_items(reference):
@@ -21,8 +21,3 @@ def test_the_report_says_what_is_in_trouble_and_why(reference):
     [line] = [line for line in json_of("report", reference.folder) if line["section"] == "trouble"]
     assert (line["id"], line["reason"]) == (item["id"], item["reason"])
     assert f"{item['source']}: {item['reason']}" in output_of("report", reference.folder)
-
-
-def test_an_operator_in_lower_case_is_pointed_out(reference):
-    assert "capitals" in run("search", reference.folder, "bababa or babake").stderr
-    assert run("search", reference.folder, 'bababa OR "this or that"').stderr == ""

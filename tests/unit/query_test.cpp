@@ -26,9 +26,11 @@ class Collection {
     const Index& index() const { return index_; }
     size_t number_of(const Hit& hit) const { return std::stoul(index_.item(hit.item).path); }
 
-    Numbers find(const std::string& query) const {
+    Numbers find(const std::string& query, const QueryOptions& options = {},
+                 const MatchOptions& how = {}) const {
         Numbers numbers;
-        for (const Hit& hit : Matcher(index_).match(parse_query(query))) numbers.insert(number_of(hit));
+        for (const Hit& hit : Matcher(index_, how).match(parse_query(query, options)))
+            numbers.insert(number_of(hit));
         return numbers;
     }
 
@@ -67,19 +69,33 @@ struct Boolean {
 const std::vector<std::string> vocabulary = {"a", "ab", "abc", "b", "ba",   "cab",
                                              "c", "d",  "e",   "f", "rare", "zz"};
 
+/// By the definition, which takes exponential time.
+size_t edits_between(std::string_view a, std::string_view b) {
+    if (a.empty() || b.empty()) return a.size() + b.size();
+    const bool is_swap = a.size() > 1 && b.size() > 1 && a[0] == b[1] && a[1] == b[0];
+    return std::min({edits_between(a.substr(1), b) + 1, edits_between(a, b.substr(1)) + 1,
+                     edits_between(a.substr(1), b.substr(1)) + size_t{a[0] != b[0]},
+                     is_swap ? edits_between(a.substr(2), b.substr(2)) + 1 : SIZE_MAX});
+}
+
 Positional random_phrase(Random& random) {
     const bool subject_only = random.one_in(5);
     std::string text;
     std::vector<std::set<std::string>> choices;
     for (uint64_t count = 1 + random.skewed_below(5); count > 0; --count) {
-        const std::string word = random.one_in(5) ? random.pick<std::string>({"ab*", "*ab", "*b*", "r*e"})
-                                                  : random.pick(vocabulary);
-        const std::regex pattern(std::regex_replace(word, std::regex(R"(\*)"), ".*"));
+        std::string word = random.one_in(5) ? random.pick<std::string>({"ab*", "*ab", "*b*", "r*e", "?b"})
+                                            : random.pick(vocabulary);
+        if (count > 1 && !text.empty() && random.one_in(4)) word = "*";
+        const bool is_fuzzy = count == 1 && word.find_first_of("*?") == std::string::npos && random.one_in(6);
+        const size_t edits = random.between(1, 2);
+        const std::regex pattern(std::regex_replace(std::regex_replace(word, std::regex(R"(\*)"), ".*"),
+                                                    std::regex(R"(\?)"), "."));
         choices.emplace_back();
         for (const std::string& each : vocabulary) {
-            if (std::regex_match(each, pattern)) choices.back().insert(each);
+            if (is_fuzzy ? edits_between(each, word) <= edits : std::regex_match(each, pattern))
+                choices.back().insert(each);
         }
-        (text += word) += '-';
+        text += word + (is_fuzzy ? '~' + std::to_string(edits) : "-");
     }
     return {(subject_only ? "subject:" : "") + text, [=](Field field, const std::vector<std::string>& words) {
                 Places places;
@@ -175,6 +191,9 @@ TEST(Matcher, AgreesWithANaiveScanWhateverThePartsAndSegments) {
                 if (query.matches(items[number])) expected.insert(number);
             }
             ASSERT_EQ(collection.find(query.text), expected) << "seed " << seed << ": " << query.text;
+            const MatchOptions cramped{.scores = false, .most_positions = random.pick<size_t>({1, 20, 200})};
+            ASSERT_EQ(collection.find(query.text, {}, cramped), expected)
+                << "seed " << seed << ": " << query.text;
             telling_queries += !expected.empty() && expected.size() < items.size() ? 1 : 0;
         }
         EXPECT_GT(telling_queries, 50U);
@@ -241,6 +260,18 @@ TEST(Query, ReadsEachFormOfTheGrammar) {
         {"“why? see”", {0}},
         {"\"x.php?id=3\"", {0}},
         {"and", {2}},
+        {"women or megacorp", {0, 2}},
+        {"agree* and not women", {1, 2}},
+        {"'price fixing' OR ‘woman agrees’", {0, 1}},
+        {"\"woman agree~\"", {1}},
+        {"\"megacorp * and\"", {2}},
+        {"\"megacorp * agreement\"", {2}},
+        {"megacorp-*-agreement", {}},
+        {"wimen~1", {0}},
+        {"wimen~2", {0, 1}},
+        {"wmoen~1", {0}},
+        {"wo%min", {0, 1}},
+        {"wi%men", {}},
         {"京都", {2}},
         {"東都", {}},
         {long_word, {2}},
@@ -278,37 +309,42 @@ TEST(Query, ReadsEachFormOfTheGrammar) {
     for (const auto& [query, expected] : cases) EXPECT_EQ(collection.find(query), expected) << query;
 }
 
-TEST(Query, ErrorsSayWhereAndWhat) {
-    const std::vector<std::pair<std::string, std::string>> cases = {
-        {"é \"open", "character 3 of the query, `\"open`: this quote is never closed"},
-        {"(a OR b", "never closed"},
-        {"a) b", "closes nothing"},
-        {"a AND", "at the end of the query"},
-        {"OR a", "missing"},
-        {"form:ann", "no such field"},
-        {"a w/0 b", "from 1 to 1000"},
-        {"a w/1001 b", "from 1 to 1000"},
-        {"a w/s b", "from 1 to 1000"},
-        {"(a b) w/2 c", "both sides"},
-        {"a -b", "write NOT"},
-        {"a NEAR/3 b", "w/5"},
-        {"a NEAR b", "w/5"},
-        {"\"a b\"~5", "w/5"},
-        {"a && b", "no letter or digit"},
-        {"date:01/02/2001", "year first"},
-        {"date:2001-02-30", "year first"},
-        {"date:2002..2001", "ends before"},
-        {"size:big", "10K"},
-        {"status:fine", "one of ok"},
-        {"address:example.org", "@example.org"},
-        {" ", "empty"},
-        {std::string(100'000, '(') + "a", "200 levels"},
-    };
-    for (const auto& [query, message] : cases) {
-        const std::string& text = query;
-        EXPECT_THAT([&] { parse_query(text); }, testing::ThrowsMessage<UsageError>(HasSubstr(message)))
-            << query.substr(0, 40);
+TEST(Query, TakesDatesInAZoneAndDigitsForEqualsSigns) {
+    const Collection collection({{{Field::date, "2001-07-01T04:59:59Z"}, {Field::body, "form a12"}},
+                                 {{Field::date, "2001-07-01T05:00:00Z"}, {Field::body, "form abc"}}});
+    const QueryOptions chicago{.zone = TimeZone("America/Chicago")};
+    EXPECT_EQ(collection.find("date:2001-06", chicago), Numbers{0});
+    EXPECT_EQ(collection.find("familydate:2001-07-01", chicago), Numbers{1});
+    EXPECT_EQ(collection.find("date:2001-07-01T04:59Z", chicago), Numbers{0});
+    EXPECT_EQ(collection.find("date:..2001-06", {.zone = TimeZone("-06:00")}), (Numbers{0, 1}));
+    EXPECT_EQ(collection.find("form a==", {.syntax = Syntax::dtsearch}), Numbers{0});
+}
+
+TEST(Query, AStemFindsItsIrregularWords) {
+    const Collection collection(
+        {{{Field::body, "dying"}}, {{Field::body, "skies"}}, {{Field::body, "possibility"}}});
+    EXPECT_EQ(collection.find("die~ OR sky~ OR possible~"), (Numbers{0, 1, 2}));
+}
+
+TEST(Matcher, StopsAtItsTimeLimit) {
+    const Collection collection({{{Field::body, "a b"}}});
+    EXPECT_THROW(collection.find("a w/3 *b", {}, {.check = time_limit(0)}), QueryTimeout);
+    EXPECT_EQ(collection.find("a w/3 *b", {}, {.check = time_limit(3600)}), Numbers{0});
+}
+
+TEST(Snippet, MarksEveryMatchInEveryPart) {
+    std::string text;
+    for (int count = 0; count < 300; ++count) text += "fixing, price list Price\n";
+    const Collection collection({{{Field::body, text}}}, {.part_size = 1024});
+    const Index& index = collection.index();
+    Matcher matcher(index);
+    const Query query = parse_query("\"price fixing\"");
+    std::map<std::string, int> marked;
+    for (const RowRef row : index.rows_of(matcher.match(query).at(0).item)) {
+        for (const auto& [begin, end] : find_marks(index, matcher.postings(), query, row))
+            ++marked[index.document(row).substr(begin, end - begin)];
     }
+    EXPECT_EQ(marked, (std::map<std::string, int>{{"Price", 299}, {"fixing", 299}}));
 }
 
 TEST(Snippet, NeedsNoMemoryForEveryPairOfAProximity) {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "query/hits.h"
+#include "query/match_options.h"
+
+namespace windrow {
+
+/// The families to which some items belong, numbered in the order of their ids.
+class Families {
+  public:
+    Families(
+        const Index& index, const Hits& items, const Check& check = [] {});
+
+    size_t size() const { return starts_.size() - 1; }
+    RowRef head(size_t family) const { return members_[starts_[family]]; }
+    /// The head, and then the others in row order.
+    std::span<const RowRef> members(size_t family) const {
+        return std::span(members_).subspan(starts_[family], starts_[family + 1] - starts_[family]);
+    }
+    /// The family of the item that had this place among `items`.
+    size_t of_item(size_t place) const { return of_items_[place]; }
+
+  private:
+    std::vector<size_t> starts_;
+    std::vector<RowRef> members_;
+    std::vector<size_t> of_items_;
+};
+
+}  // namespace windrow
