@@ -5,155 +5,90 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <charconv>
-#include <filesystem>
 #include <fstream>
-#include <variant>
 
 #include "base/ascii.h"
 #include "base/error.h"
 #include "base/quantity.h"
+#include "cli/setting_lists.h"
+#include "text/charset.h"
 
 namespace windrow {
 namespace {
 
-constexpr uint64_t kib = 1024;
-constexpr uint64_t mib = kib << 10;
-constexpr uint64_t tib = mib << 20;
+SettingList list_settings(Settings& settings) {
+    SettingList all;
+    for (const auto list : setting_lists) std::ranges::move(list(settings), std::back_inserter(all));
+    return all;
+}
 
-struct Count {
-    uint64_t& value;
-    uint64_t least;
-    uint64_t most;
-
-    void read(std::string_view key, std::string_view text) const {
-        const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-        if (error == std::errc() && end == text.end() && value >= least && value <= most) return;
-        throw UsageError(fmt::format("{} takes a whole number from {} to {}, not `{}`", key, least,
-                                     format_count(most), text));
+void assign(const SettingList& all, Given given) {
+    for (const Setting& setting : all) {
+        const std::string_view key = setting.key;
+        const size_t star = key.find('*');
+        if (star == std::string_view::npos) {
+            if (given.key == key) return setting.read(given);
+        } else if (given.key.size() >= key.size() && given.key.starts_with(key.substr(0, star)) &&
+                   given.key.ends_with(key.substr(star + 1))) {
+            given.name = given.key.substr(star, given.key.size() - key.size() + 1);
+            return setting.read(given);
+        }
     }
-};
-
-struct Size {
-    uint64_t& value;
-    uint64_t least;
-    uint64_t most;
-
-    void read(std::string_view key, std::string_view text) const {
-        value = parse_size(text).value_or(UINT64_MAX);
-        if (value >= least && value <= most) return;
-        throw UsageError(fmt::format("{} takes a size such as 512M, from {} to {}, not `{}`", key,
-                                     format_size(least), format_size(most), text));
-    }
-};
-
-struct Switch {
-    bool& value;
-
-    void read(std::string_view key, std::string_view text) const {
-        value = equal_ignoring_case(text, "true");
-        if (!value && !equal_ignoring_case(text, "false"))
-            throw UsageError(fmt::format("{} is true or false, not `{}`", key, text));
-    }
-};
-
-struct Text {
-    std::string& value;
-    size_t longest;
-
-    void read(std::string_view key, std::string_view text) const {
-        if (text.size() > longest)
-            throw UsageError(fmt::format("{} takes at most {}", key, format_count(longest, "byte")));
-        value = text;
-    }
-};
-
-struct Readers {
-    std::string& value;
-
-    void read(std::string_view key, std::string_view text) const {
-        value = to_lower(text);
-        if (value.empty() || value == "owner" || value == "group" || value == "all") return;
-        throw UsageError(fmt::format("{} is owner, group or all, not `{}`", key, text));
-    }
-};
-
-struct Setting {
-    std::string_view key;
-    std::variant<Count, Size, Switch, Text, Readers> target;
-};
-
-std::vector<Setting> list_settings(Settings& settings) {
-    ExtractSettings& extract = settings.extract;
-    return {
-        {"ranks", Count{settings.ranks, 0, 4096}},
-        {"memory", Size{settings.memory, 128 * mib, tib}},
-        {"scratch", Text{settings.scratch, 4096}},
-        {"custodian", Text{settings.custodian, 1000}},
-        {"readers", Readers{settings.readers}},
-        {"passwords", Text{settings.passwords, 4096}},
-        {"strict", Switch{settings.strict}},
-        {"prune", Switch{settings.prune}},
-        {"ocr.enabled", Switch{extract.formats.ocr.enabled}},
-        {"ocr.languages", Text{extract.formats.ocr.languages, 1000}},
-        {"ocr.least_pixels_in_mail", Count{extract.formats.ocr.least_pixels_in_mail, 0, 1'000'000'000}},
-        {"work.batch_files", Count{settings.batch_files, 1, 100'000}},
-        {"work.slice_size", Size{extract.slice_size, kib, tib}},
-        {"work.part_size", Size{extract.part_size, kib, 16 * mib}},
-        {"work.commit_seconds", Count{settings.commit_seconds, 0, 1'000'000}},
-        {"work.segment_words", Count{settings.segment_words, 100, 4'000'000'000}},
-        {"limits.depth", Count{extract.depth, 0, 200}},
-        {"limits.expansion", Size{extract.expansion, 0, 1024 * tib}},
-        {"limits.expansion_ratio", Count{extract.expansion_ratio, 0, 1'000'000'000}},
-        {"limits.parser_memory", Size{extract.parser.memory, 64 * mib, tib}},
-        {"limits.parser_seconds", Count{extract.parser.seconds, 1, 1'000'000}},
-        {"limits.parser_seconds_per_mib", Count{extract.parser.seconds_per_mib, 0, 1'000'000}},
-    };
+    throw UsageError(fmt::format("there is no setting `{}`", given.key));
 }
 
 std::string text_of(const toml::node& node) {
     if (const auto* text = node.as_string()) return text->get();
     if (const auto* number = node.as_integer()) return std::to_string(number->get());
     if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
-    throw UsageError("a setting is one whole number, true, false or text in quotes");
+    throw UsageError("a setting is a whole number, true, false, text in quotes, or a list of such");
 }
 
-std::vector<std::string> command_in(const toml::node& node) {
-    const toml::array* words = node.as_array();
-    if (words == nullptr || !words->is_homogeneous<std::string>()) {
-        throw UsageError(R"(a converter is written "type/name" = ["program", "argument", "{}"])");
-    }
-    std::vector<std::string> command;
-    for (const toml::node& word : *words) command.push_back(text_of(word));
-    return command;
-}
+using Assignments = std::vector<std::pair<std::string, const toml::node*>>;
 
-void apply_table(Settings& settings, const toml::table& table, const std::string& prefix,
-                 std::string_view origin) {
-    for (const auto& [name, node] : table) {
-        const std::string key = prefix + to_lower(name.str());
-        if (node.is_table()) {
-            apply_table(settings, *node.as_table(), key + '.', origin);
-            continue;
-        }
-        try {
-            if (prefix == "converters.") {
-                settings.extract.formats.converters.push_back({to_lower(name.str()), command_in(node)});
-            } else {
-                apply_setting(settings, key, text_of(node));
-            }
-        } catch (const UsageError& error) {
-            throw UsageError(fmt::format("{}:{}: {}", origin, name.source().begin.line, error.what()));
-        }
+/// The tables of a list, as in [[inputs]], get their numbers for names: "inputs.1.path".
+void flatten(const toml::node& node, const std::string& key, Assignments& assignments) {
+    const std::string prefix = key.empty() ? key : key + '.';
+    if (const toml::table* table = node.as_table()) {
+        for (const auto& [name, member] : *table) flatten(member, prefix + to_lower(name.str()), assignments);
+    } else if (node.is_array_of_tables()) {
+        size_t number = 0;
+        for (const toml::node& each : *node.as_array())
+            flatten(each, prefix + std::to_string(++number), assignments);
+    } else {
+        assignments.emplace_back(key, &node);
     }
 }
 
-void apply_toml(Settings& settings, std::string_view text, std::string_view origin) {
+toml::table parse_toml(std::string_view text, const std::string& file) {
     try {
-        apply_table(settings, toml::parse(text), {}, origin);
+        return toml::parse(text);
     } catch (const toml::parse_error& error) {
-        throw UsageError(fmt::format("{}:{}: {} (a job file is TOML, in UTF-8)", origin,
+        throw UsageError(fmt::format(R"({}:{}: {} (a job file is TOML, with text in plain "quotes"))", file,
                                      error.source().begin.line, error.description()));
+    }
+}
+
+void apply_toml(Settings& settings, std::string_view text, const std::string& file) {
+    const toml::table table = parse_toml(text, file);
+    Assignments assignments;
+    flatten(table, {}, assignments);
+    std::ranges::sort(assignments, {}, [](const auto& each) {
+        return std::pair(each.second->source().begin.line, each.second->source().begin.column);
+    });
+    const SettingList all = list_settings(settings);
+    for (const auto& [key, node] : assignments) {
+        Given given{key, {}, node->is_array(), file, node->source().begin.line};
+        try {
+            if (!given.is_list) {
+                given.texts.push_back(text_of(*node));
+            } else {
+                for (const toml::node& element : *node->as_array()) given.texts.push_back(text_of(element));
+            }
+            assign(all, given);
+        } catch (const UsageError& error) {
+            throw UsageError(fmt::format("{}:{}: {}", file, given.line, error.what()));
+        }
     }
 }
 
@@ -169,17 +104,16 @@ Settings default_settings() {
 }
 
 void apply_job_file(Settings& settings, const std::string& path) {
-    constexpr size_t largest = 16 * mib;
+    constexpr size_t largest = size_t{16} << 20;
     std::ifstream file(path, std::ios::binary);
     std::string text(largest + 1, '\0');
     text.resize(file.read(text.data(), largest + 1).gcount());
     if (text.size() > largest)
         throw UsageError(fmt::format("{} is over {}, so it is no job file", path, format_size(largest)));
     if (!file.eof()) throw SystemError("read", path);
+    text = to_utf8(text);
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
     apply_toml(settings, text, path);
-    for (std::string* named : {&settings.scratch, &settings.passwords}) {
-        if (!named->empty()) *named = std::filesystem::path(path).parent_path() / *named;
-    }
 }
 
 void locate_passwords(Settings& settings) {
@@ -192,10 +126,14 @@ void locate_passwords(Settings& settings) {
 }
 
 void apply_setting(Settings& settings, std::string_view key, std::string_view value) {
-    const std::vector<Setting> all = list_settings(settings);
-    const auto setting = std::ranges::find(all, key, &Setting::key);
-    if (setting == all.end()) throw UsageError(fmt::format("there is no setting `{}`", key));
-    std::visit([&](const auto& target) { target.read(key, trim(value)); }, setting->target);
+    assign(list_settings(settings), {to_lower(trim(key)), {std::string(value)}});
+}
+
+std::vector<NamedValue> list_values(Settings settings) {
+    std::vector<NamedValue> values;
+    for (const Setting& setting : list_settings(settings))
+        std::ranges::move(setting.show(), std::back_inserter(values));
+    return values;
 }
 
 }  // namespace windrow

@@ -2,8 +2,10 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "job/settings.h"
+#include "store/job_status.h"
 
 // Settings come from the defaults, then a job file, then options. What is wrong throws UsageError.
 namespace windrow {
@@ -12,6 +14,8 @@ Settings default_settings();
 void apply_job_file(Settings& settings, const std::string& path);
 /// `key` is as in a job file, such as "limits.depth".
 void apply_setting(Settings& settings, std::string_view key, std::string_view value);
+/// Every key, with its value as text.
+std::vector<NamedValue> list_values(Settings settings);
 /// Checks the file of passwords, if there is one, and makes its path absolute.
 void locate_passwords(Settings& settings);
 

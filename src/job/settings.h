@@ -9,6 +9,24 @@
 
 namespace windrow {
 
+/// Sends some of the work only to ranks with a tag.
+struct Steering {
+    /// "ocr", or a media type in which a final * stands for any ending.
+    std::string what;
+    std::string tag;
+
+    auto members() { return std::tie(what, tag); }
+};
+
+/// What a job file says of one file or folder. What is empty is as the job says for all.
+struct JobInput {
+    std::string path;
+    std::string custodian = {};
+    std::string timezone = {};
+
+    auto members() { return std::tie(path, custodian, timezone); }
+};
+
 /// config/defaults.toml explains each of these.
 struct Settings {
     uint64_t ranks = 0;
@@ -20,6 +38,14 @@ struct Settings {
     std::string passwords;
     bool strict = false;
     bool prune = false;
+    bool retry = false;
+    std::vector<std::string> tags;
+    std::vector<Steering> steering;
+
+    std::vector<JobInput> inputs;
+    std::string timezone;
+    std::vector<std::string> include;
+    std::vector<std::string> exclude;
 
     uint64_t batch_files = 0;
     uint64_t commit_seconds = 0;
@@ -30,9 +56,18 @@ struct Settings {
     /// Whether the user's standard error is a terminal, which a rank under mpirun cannot tell.
     bool terminal = false;
 
+    Schema& schema() { return extract.formats.schema; }
+    const Schema& schema() const { return extract.formats.schema; }
+
     auto members() {
-        return std::tie(ranks, memory, scratch, custodian, readers, passwords, strict, prune, batch_files,
-                        commit_seconds, segment_words, extract, json, terminal);
+        // clang-format off
+        return std::tie(
+            ranks, memory, scratch, custodian, readers, passwords, strict, prune,
+            retry, tags, steering,
+            inputs, timezone, include, exclude,
+            batch_files, commit_seconds, segment_words, extract,
+            json, terminal);
+        // clang-format on
     }
 };
 

@@ -41,9 +41,9 @@ void DocumentWriter::store_span_size() {
 bool DocumentReader::next(Span& span) {
     if (in_.done()) return false;
     const auto tag = in_.fixed<uint8_t>();
-    const unsigned field = tag & ~continues_bit;
-    if (field >= field_table.size()) throw DamageError("stored text is damaged: it names an unknown field");
-    span = {static_cast<Field>(field), (tag & continues_bit) != 0, in_.take(in_.fixed<uint32_t>())};
+    const auto field = static_cast<Field>(tag & ~continues_bit);
+    if (!is_field(field)) throw DamageError("stored text is damaged: it names an unknown field");
+    span = {field, (tag & continues_bit) != 0, in_.take(in_.fixed<uint32_t>())};
     return true;
 }
 

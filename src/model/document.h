@@ -70,7 +70,7 @@ class DocumentReader {
 /// What stands before a span in an item's text, such as "Subject: ". The body has none.
 std::string label_of(const Span& span);
 
-constexpr bool takes_lines(Field field) {
+inline bool takes_lines(Field field) {
     return info(field).has(FieldInfo::shown) || info(field).has(FieldInfo::addresses);
 }
 

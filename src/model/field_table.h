@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "model/field.h"
 
@@ -15,6 +16,7 @@ enum class Indexing : uint8_t {
     exact,   ///< The whole value, case-folded, as one filter term.
     date,    ///< A value slot.
     number,  ///< A value slot.
+    none,
 };
 
 struct FieldInfo {
@@ -35,7 +37,8 @@ struct FieldInfo {
     constexpr bool has(Trait trait) const { return (traits & trait) != 0; }
 };
 
-constexpr auto field_table = [] {
+/// The built-in fields.
+inline constexpr auto field_table = [] {
     using enum Indexing;
     using enum FieldInfo::Trait;
     constexpr unsigned heading = bare | addresses | meta | shown;
@@ -69,15 +72,24 @@ constexpr auto field_table = [] {
 
 static_assert(field_table.size() == static_cast<size_t>(Field::sha256) + 1);
 
-constexpr const FieldInfo& info(Field field) {
-    return field_table[static_cast<size_t>(field)];
+/// Two fields that no query or listing names. text/record_keys.h says what they hold.
+constexpr auto record_key = static_cast<Field>(126);
+constexpr auto deleted_key = static_cast<Field>(127);
+constexpr size_t most_job_fields = static_cast<size_t>(record_key) - static_cast<size_t>(Field::first_custom);
+
+// These know the fields of the current schema too, so an index is opened before a field's name is looked up.
+
+const FieldInfo& job_field_info(Field field);
+
+inline const FieldInfo& info(Field field) {
+    const auto number = static_cast<size_t>(field);
+    return number < field_table.size() ? field_table[number] : job_field_info(field);
 }
 
-constexpr std::optional<Field> find_field(std::string_view name) {
-    for (size_t number = 0; number < field_table.size(); ++number) {
-        if (field_table[number].name == name) return static_cast<Field>(number);
-    }
-    return std::nullopt;
-}
+/// For a number that came from a file or another process.
+bool is_field(Field field);
+/// Those that have names, in the order of their numbers.
+const std::vector<Field>& all_fields();
+std::optional<Field> find_field(std::string_view name);
 
 }  // namespace windrow

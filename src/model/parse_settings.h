@@ -5,6 +5,8 @@
 #include <tuple>
 #include <vector>
 
+#include "model/schema.h"
+
 namespace windrow {
 
 /// A program that prints the text of a file of one media type.
@@ -34,8 +36,11 @@ struct ParseSettings {
     std::vector<std::string> passwords;
     /// A private folder that all ranks share, and that is removed when the job ends.
     std::string scratch;
+    /// A program and its arguments, to which each item's text is shown.
+    std::vector<std::string> annotator;
+    Schema schema;
 
-    auto members() { return std::tie(ocr, converters, passwords, scratch); }
+    auto members() { return std::tie(ocr, converters, passwords, scratch, annotator, schema); }
 };
 
 }  // namespace windrow

@@ -10,6 +10,8 @@
 #include "base/checksum.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/serial.h"
+#include "model/schema_keys.h"
 
 namespace windrow {
 namespace {
@@ -24,6 +26,20 @@ class Fields {
     std::string text(const char* name) const { return member(name, rapidjson::kStringType).GetString(); }
     Fields object(const char* name) const { return {member(name, rapidjson::kObjectType), path_}; }
 
+    void read(const char* name, std::string& value) const { value = text(name); }
+
+    void read(const char* name, bool& value) const {
+        if (!has(name) || !object_[name].IsBool()) fail(name);
+        value = object_[name].GetBool();
+    }
+
+    void read(const char* name, std::vector<std::string>& values) const {
+        for (const auto& element : member(name, rapidjson::kArrayType).GetArray()) {
+            if (!element.IsString()) fail(name);
+            values.emplace_back(element.GetString());
+        }
+    }
+
     std::string bytes(const char* name) const {
         const std::optional<std::string> bytes = from_hex(text(name));
         if (!bytes || bytes->empty()) fail(name);
@@ -31,10 +47,10 @@ class Fields {
     }
 
     template <class T>
-    std::vector<T> array(const char* name, T (*read)(const Fields&)) const {
+    std::vector<T> array(const char* name, T (*read_element)(const Fields&)) const {
         std::vector<T> elements;
         for (const auto& element : member(name, rapidjson::kArrayType).GetArray()) {
-            elements.push_back(read({element, path_}));
+            elements.push_back(read_element({element, path_}));
         }
         return elements;
     }
@@ -139,13 +155,51 @@ SegmentRecord read_segment(const Fields& fields) {
     return segment;
 }
 
+struct WriteSetting {
+    JsonWriter& json;
+
+    void operator()(const char* name, bool value) const { json.key(name).boolean(value); }
+    void operator()(const char* name, const std::string& value) const { json.key(name).string(value); }
+
+    void operator()(const char* name, const std::vector<std::string>& values) const {
+        json.key(name).begin_array();
+        for (const std::string& value : values) json.string(value);
+        json.end_array();
+    }
+};
+
+void write_job_field(JsonWriter& json, const JobField& field) {
+    for_each_field_setting(field, WriteSetting{json.key("name").string(field.name)});
+}
+
+JobField read_job_field(const Fields& fields) {
+    JobField field{fields.text("name")};
+    for_each_field_setting(field, [&](const char* name, auto& value) { fields.read(name, value); });
+    return field;
+}
+
+void write_schema_fields(JsonWriter& json, const Schema& schema) {
+    for_each_schema_setting(schema, WriteSetting{json.key("schema").begin_object()});
+    write_array(json, "fields", schema.fields, write_job_field);
+    json.end_object();
+}
+
+Schema read_schema_fields(const Fields& holder) {
+    const Fields fields = holder.object("schema");
+    Schema schema;
+    for_each_schema_setting(schema, [&](const char* name, auto& value) { fields.read(name, value); });
+    schema.fields = fields.array("fields", read_job_field);
+    return schema;
+}
+
 void write_manifest_fields(JsonWriter& json, const Manifest& manifest) {
     json.key("generation").number(manifest.generation);
     write_array(json, "segments", manifest.segments, write_segment);
+    write_schema_fields(json, manifest.schema);
 }
 
 Manifest read_manifest_fields(const Fields& fields) {
-    return {fields.number("generation"), fields.array("segments", read_segment)};
+    return {fields.number("generation"), fields.array("segments", read_segment), read_schema_fields(fields)};
 }
 
 std::string make_stub(const Manifest& manifest) {
@@ -192,6 +246,23 @@ bool has_right_stub(const std::string& index, const Manifest& manifest) {
 void write_manifest(const std::string& index, const Manifest& manifest) {
     replace_file(join_path(index, layout::fulltext), make_stub(manifest));
     write_json(join_path(index, layout::manifest), manifest, write_manifest_fields);
+    remove_tree(join_path(index, layout::first_schema));
+}
+
+std::optional<Schema> read_schema(const std::string& index) {
+    if (!path_exists(join_path(index, layout::marker))) return std::nullopt;
+    for (const std::string_view name : {layout::manifest, layout::first_schema}) {
+        const std::string path = join_path(index, name);
+        if (path_exists(path)) return read_json(path, read_schema_fields);
+    }
+    return std::nullopt;
+}
+
+void claim_schema(const std::string& index, const Schema& schema) {
+    const std::optional<Schema> stored = read_schema(index);
+    if (!stored) return write_json(join_path(index, layout::first_schema), schema, write_schema_fields);
+    if (pack(*stored) != pack(schema))
+        throw Error("another job has just given " + index + " other fields or analysis settings");
 }
 
 SegmentRecord read_segment_record(const std::string& path) {

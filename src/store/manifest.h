@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
 
+#include "model/schema.h"
 #include "model/source.h"
 #include "store/keys.h"
 
@@ -22,6 +24,8 @@ namespace layout {
 /// Marks the folder as Windrow's, holds its random name and bears the writer's lock.
 constexpr std::string_view marker = index_marker;
 constexpr std::string_view manifest = "manifest.json";
+/// Stands in for the manifest's schema until the first job commits.
+constexpr std::string_view first_schema = "first-schema.json";
 constexpr std::string_view fulltext = "fulltext";
 constexpr std::string_view catalog = "catalog";
 constexpr std::string_view text = "text";
@@ -89,8 +93,9 @@ struct Manifest {
     uint64_t generation = 0;
     /// Oldest first.
     std::vector<SegmentRecord> segments;
+    Schema schema = current_schema();
 
-    auto members() { return std::tie(generation, segments); }
+    auto members() { return std::tie(generation, segments, schema); }
 };
 
 /// Throws a message for the user if the folder is not a whole index.
@@ -99,6 +104,11 @@ Manifest read_manifest(const std::string& index);
 bool has_right_stub(const std::string& index, const Manifest& manifest);
 /// The commit: readers see the old manifest or this one.
 void write_manifest(const std::string& index, const Manifest& manifest);
+
+/// That of an index, whole or only begun. Nothing if the folder holds no work.
+std::optional<Schema> read_schema(const std::string& index);
+/// Call under the writer's lock, before any work. Throws if the index has another schema.
+void claim_schema(const std::string& index, const Schema& schema);
 
 SegmentRecord read_segment_record(const std::string& path);
 void write_segment_record(const std::string& index, const SegmentRecord& segment);

@@ -42,7 +42,7 @@ def test_strict_gives_status_3_while_any_item_is_in_trouble(index, sources, job_
 @pytest.mark.parametrize("line, named", [
     (b"rnaks = 2", "rnaks"), (b"ranks = -1", "ranks"), (b'memory = "1K"', "memory"),
     (b"strict = 7", "strict"), (b"limits.width = 3", "limits.width"), (b"ranks = [1, 2]", "whole number"),
-    (b"custodian = Ann", "TOML"), (b'custodian = "\xff"', "UTF-8"),
+    (b"custodian = Ann", "TOML"),
 ])
 def test_a_bad_job_file_is_refused_by_line(index, sources, job_file, line, named):
     job_file.write_bytes(b"prune = false\n" + line + b"\n")

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <array>
+
+#include "cli/setting.h"
+#include "job/settings.h"
+
+// Each feature's settings, from its own file. config/defaults.toml explains them and gives their defaults.
+namespace windrow {
+
+SettingList core_settings(Settings& settings);
+SettingList schema_settings(Settings& settings);
+
+inline constexpr std::array setting_lists = {
+    &core_settings,
+    &schema_settings,
+};
+
+}  // namespace windrow

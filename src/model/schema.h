@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+// What a job decides for an index as a whole. The manifest keeps it. docs/jobs.md explains each setting.
+namespace windrow {
+
+/// A field of a job's own, or a built-in one that the job fills from records.
+struct JobField {
+    std::string name;
+    /// "words", "exact", "date" or "number".
+    std::string type = "words";
+    bool repeats = false;
+
+    std::vector<std::string> xpath = {};
+    /// An XPath that makes a value of each node found.
+    std::string each = {};
+    std::vector<std::string> json = {};
+    std::vector<std::string> column = {};
+    std::vector<std::string> marc = {};
+    std::vector<std::string> header = {};
+    std::vector<std::string> annotator = {};
+
+    auto members() {
+        return std::tie(name, type, repeats, xpath, each, json, column, marc, header, annotator);
+    }
+};
+
+/// How files split into records.
+struct RecordRules {
+    /// Names of elements.
+    std::vector<std::string> xml;
+    /// A JSON path.
+    std::string json;
+    bool rows = false;
+    /// The field whose value a later record repeats to replace an earlier one.
+    std::string key;
+    /// What no field takes is body text.
+    bool other_text = true;
+
+    auto members() { return std::tie(xml, json, rows, key, other_text); }
+};
+
+struct Schema {
+    /// Whether the text is stored.
+    bool text = true;
+    bool fulltext = true;
+    bool positions = true;
+    /// Folded and sorted.
+    std::vector<std::string> stop_words;
+    bool addresses = true;
+    /// Unless empty, only addresses in these domains are kept.
+    std::vector<std::string> domains;
+
+    RecordRules records;
+    /// Unless it is built in, each has the number Field::first_custom plus its place here.
+    std::vector<JobField> fields;
+
+    auto members() {
+        return std::tie(text, fulltext, positions, stop_words, addresses, domains, records, fields);
+    }
+};
+
+/// A process serves one index, and the field table, terms and identifying all follow that index's schema.
+/// Opening an Index sets it. Any thread may call these, and a schema stays valid after it is replaced.
+const Schema& current_schema();
+void use_schema(const Schema& schema);
+
+}  // namespace windrow

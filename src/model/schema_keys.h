@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/schema.h"
+
+// The names of a schema's settings, in job files and in the manifest alike.
+// Each function calls `take(name, value)`, where the value is a bool, a string or a vector of strings.
+namespace windrow {
+
+template <class MaybeConstSchema, class Take>
+void for_each_schema_setting(MaybeConstSchema& schema, Take take) {
+    take("index.text", schema.text);
+    take("index.fulltext", schema.fulltext);
+    take("index.positions", schema.positions);
+    take("index.stop_words", schema.stop_words);
+    take("index.addresses", schema.addresses);
+    take("index.domains", schema.domains);
+    take("records.xml", schema.records.xml);
+    take("records.json", schema.records.json);
+    take("records.rows", schema.records.rows);
+    take("records.key", schema.records.key);
+    take("records.other_text", schema.records.other_text);
+}
+
+template <class MaybeConstField, class Take>
+void for_each_field_setting(MaybeConstField& field, Take take) {
+    take("type", field.type);
+    take("repeats", field.repeats);
+    take("xpath", field.xpath);
+    take("each", field.each);
+    take("json", field.json);
+    take("column", field.column);
+    take("marc", field.marc);
+    take("header", field.header);
+    take("annotator", field.annotator);
+}
+
+}  // namespace windrow
