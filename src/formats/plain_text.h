@@ -1,30 +1,22 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "model/sink.h"
-#include "text/charset.h"
+#include "text/line_decoder.h"
 
 namespace windrow {
 
-/// Turns a stream of text into one body value, or none if it is empty. A lone CR becomes LF.
+/// Turns a stream of text into one body value, or none if it is empty.
 class PlainTextReader {
   public:
     PlainTextReader(Sink& sink, std::string_view declared_charset);
 
     void feed(std::string_view bytes) { decoder_.feed(bytes); }
-    void finish();
+    void finish() { decoder_.finish(); }
 
   private:
-    void write(std::string_view text);
-
-    Sink& sink_;
-    Decoder decoder_;
-    bool begun_ = false;
-    /// The text so far ends in a CR that waits for the next byte.
-    bool holds_return_ = false;
-    std::string mended_;
+    LineDecoder decoder_;
 };
 
 }  // namespace windrow

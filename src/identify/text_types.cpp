@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <string>
-#include <utility>
 
 #include "base/ascii.h"
 #include "identify/file_types.h"
 #include "identify/mail_syntax.h"
+#include "text/rows.h"
 
 namespace windrow {
 namespace {
@@ -108,31 +108,57 @@ std::string_view json_type(std::string_view text) {
     return has_more_values ? types::json_lines : types::json;
 }
 
-/// Whether the first rows have the same number of cells. Prose puts a space after its commas, and source code
-/// starts its lines with tabs.
-bool is_table(std::string_view text, char separator) {
-    constexpr size_t reach = 4096;
-    constexpr size_t enough_rows = 8;
-    text = text.substr(0, reach);
-    if (text.substr(0, text.find('\n')).find(separator) == npos) return false;
-    size_t rows = 0;
-    size_t width = 0;
-    size_t separators = 0;
-    bool quoted = false;
-    for (size_t at = 0; at < text.size() && rows < enough_rows; ++at) {
-        quoted ^= text[at] == '"';
-        if (quoted) continue;
-        if (text[at] == separator) {
-            const bool ends_phrase =
-                (separators == 0 || separator == ';') && text.substr(at + 1, 1).find_first_of("\r\n") == 0;
-            if (rows == 0 && (at == 0 || ends_phrase || text.substr(at + 1).starts_with(' '))) return false;
-            ++separators;
-        } else if (text[at] == '\n') {
-            if (rows++ == 0) width = separators;
-            if (std::exchange(separators, 0) != width || width == 0) return false;
-        }
+/// Dumps often start with a banner or a title.
+bool has_line_near_start(std::string_view text, bool (*starts_here)(std::string_view)) {
+    constexpr int most_titles = 5;
+    for (int line = 0; line <= most_titles && !(text = trim(text)).empty(); ++line) {
+        if (starts_here(text)) return true;
+        take_line(text, '\n');
     }
-    return rows >= (width == 1 ? 4 : 3);
+    return false;
+}
+
+bool starts_json_lines(std::string_view text) {
+    return text.starts_with("{\"") && json_type(text) == types::json_lines;
+}
+
+bool starts_sql_dump(std::string_view text) {
+    constexpr auto banners = std::to_array<std::string_view>({"-- MySQL dump", "-- MariaDB dump",
+                                                              "-- phpMyAdmin SQL", "-- PostgreSQL database",
+                                                              "-- Adminer ", "INSERT INTO ", "/*!40101 "});
+    return std::ranges::any_of(banners, [&](std::string_view banner) { return text.starts_with(banner); });
+}
+
+/// Whether the first thing after any comments is a statement with which dumps start.
+bool starts_as_sql(std::string_view text) {
+    constexpr auto openings = std::to_array<std::string_view>(
+        {"insert into ", "insert ignore ", "insert or ", "insert [", "replace into ", "create table ",
+         "create database ", "create schema ", "drop table ", "drop database ", "lock tables ", "use ",
+         "set ", "copy ", "pragma ", "begin", "start transaction"});
+    while (text.starts_with("--") || text.starts_with('#') || text.starts_with("/*") ||
+           text.starts_with(';')) {
+        const std::string_view closer = text[0] == '/' ? "*/" : "\n";
+        const size_t end = text.find(closer);
+        if (end == npos) return false;
+        text = trim(text.substr(end + closer.size()));
+    }
+    const auto opens = [&](std::string_view opening) { return starts_with_any_case(text, opening); };
+    if (std::ranges::none_of(openings, opens)) return false;
+    // Prose starts with some of those words too.
+    const std::string lower = to_lower(text);
+    const auto has = [&](std::string_view words) { return lower.find(words) != npos; };
+    return has("from stdin;") || (has("create table ") && has(");")) ||
+           ((has("insert ") || has("replace into ")) &&
+            (has("values (") || has("values(") || has("values\n") || has("values\r")));
+}
+
+std::string_view table_type(std::string_view head) {
+    const TableShape shape = find_table_shape(head);
+    const size_t rows_needed = shape.has_quoted_break                       ? 2
+                               : shape.columns == 2 || shape.title_rows > 0 ? 4
+                                                                            : 3;
+    if (shape.even_rows < rows_needed) return types::text;
+    return shape.separator == '\t' ? types::tsv : types::csv;
 }
 
 }  // namespace
@@ -140,11 +166,23 @@ bool is_table(std::string_view text, char separator) {
 std::string_view type_of_text(std::string_view head) {
     const std::string_view text = head.substr(std::min(head.find_first_not_of(" \t\r\n"), head.size()));
     if (text.starts_with('<')) return markup_type(text);
-    if (text.starts_with('{') || text.starts_with('[')) return json_type(text);
+    if (text.starts_with('{') || text.starts_with('[')) {
+        if (const std::string_view type = json_type(text); type != types::text) return type;
+    }
     if (starts_with_any_case(text, "begin:vcard")) return types::vcard;
     if (starts_with_any_case(text, "begin:vcalendar")) return types::calendar;
-    if (is_table(head, '\t')) return types::tsv;
-    return is_table(head, ',') || is_table(head, ';') ? types::csv : types::text;
+    if (starts_as_sql(text) || has_line_near_start(text, starts_sql_dump)) return sql_type;
+    if (has_line_near_start(text, starts_json_lines)) return types::json_lines;
+    if (head.find('\n') != npos) return table_type(head);
+    std::string lines(head);
+    std::ranges::replace(lines, '\r', '\n');
+    return table_type(lines);
+}
+
+bool is_stored_as_written(std::string_view type, std::string_view text) {
+    if (type == types::json_lines) return text.find('\\') == npos;
+    if (type == types::csv || type == types::tsv) return text.find('"') == npos;
+    return type == types::text;
 }
 
 }  // namespace windrow

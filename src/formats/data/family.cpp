@@ -3,16 +3,17 @@
 #include <array>
 
 #include "formats/data/data.h"
-#include "formats/formats.h"
 #include "identify/file_types.h"
+#include "identify/text_types.h"
 
 void windrow_list_formats(std::span<const windrow::Format>* formats) {
     using namespace windrow;
     static constexpr auto list = std::to_array<Format>({
-        {types::json, parse_json},
-        {types::json_lines, parse_json},
-        {types::csv, parse_plain_text},
-        {types::tsv, parse_plain_text},
+        {types::json, parse_dump},
+        {types::json_lines, parse_dump},
+        {types::csv, parse_dump},
+        {types::tsv, parse_dump},
+        {sql_type, parse_dump},
         {types::vcard, parse_card, refine_cards},
         {types::calendar, parse_card, refine_cards},
         {vcard_list_type, parse_card_list},

@@ -1,8 +1,16 @@
 #include "identify/file_types.h"
+#include "identify/text_types.h"
 #include "recorder.h"
+#include "text/record_marks.h"
 
 namespace windrow {
 namespace {
+
+Strings shown_text(const Recorder& item) {
+    Strings values = item.of(Field::body);
+    for (std::string& value : values) value = without_marks(value);
+    return values;
+}
 
 TEST(Json, IsToldFromTextInBrackets) {
     for (const char* json : {"{}", " [1, -2.5e3, true, {\"a\": [null]}]", "{\n\"a\": \"cut sho"})
@@ -14,31 +22,39 @@ TEST(Json, IsToldFromTextInBrackets) {
 }
 
 TEST(Json, DecodesEscapesAndKeepsLines) {
-    EXPECT_EQ(parse("{\"a\": \"esc\\u0040x.org\",\n \"b\": \"line\\nnext \\\"\\\\n\\ud83d\\ude00\\ud83d\"}")
-                  .of(Field::body),
+    EXPECT_EQ(shown_text(parse(
+                  "{\"a\": \"esc\\u0040x.org\",\n \"b\": \"line\\nnext \\\"\\\\n\\ud83d\\ude00\\ud83d\"}")),
               Strings{"{\"a\": \"esc@x.org\",\n \"b\": \"line next \"\\n😀\uFFFD\"}"});
-    EXPECT_TRUE(parse("[\"" + repeated("\\u00e9", 100'000) + "\"]").of(Field::body) ==
+    EXPECT_TRUE(shown_text(parse("[\"" + repeated("\\u00e9", 100'000) + "\"]")) ==
                 Strings{"[\"" + repeated("é", 100'000) + "\"]"});
 }
 
 TEST(Json, LosesNothingWhenBroken) {
     const std::string broken = "{\"a\": \"\\q\\u12 open\nC:\\new \"\\";
-    EXPECT_EQ(parse(broken, types::json).of(Field::body), Strings{broken});
+    EXPECT_EQ(shown_text(parse(broken, types::json)), Strings{broken});
 }
 
-TEST(Json, NeedsAParserOnlyForEscapes) {
-    EXPECT_TRUE(is_own_text(types::json, "[\"a\"]", {}));
-    EXPECT_FALSE(is_own_text(types::json, "[\"\\n\"]", {}));
+TEST(JsonLines, NeedAParserOnlyForEscapes) {
+    EXPECT_TRUE(is_own_text(types::json_lines, "[\"a\"]", {}));
+    EXPECT_FALSE(is_own_text(types::json_lines, "[\"\\n\"]", {}));
 }
 
 TEST(Csv, GetsItsTypeOnlyFromEvenRows) {
     const std::string csv = "name,note\nAnn,\"one, two\nthree\"\nBob,\nCy,x\n";
     EXPECT_EQ(parse(csv).type, types::csv);
-    EXPECT_EQ(parse(csv).of(Field::body), Strings{csv});
-    EXPECT_TRUE(is_own_text(types::csv, csv, {}));
+    EXPECT_EQ(shown_text(parse(csv)), Strings{csv});
+    EXPECT_EQ(parse("Users, all of them\n\n" + csv).type, types::csv);
     EXPECT_EQ(parse(repeated("a\tb\tc\r\n", 3)).type, types::tsv);
     for (const char* line : {"Yes, it is\n", "a = 1;\n", "a,b\nc\n", "\tcode\n"})
         EXPECT_EQ(parse(repeated(line, 9)).type, types::text) << line;
+}
+
+TEST(Sql, IsToldFromProse) {
+    for (const char* sql :
+         {"/* a */\n-- b\nSET a=1;\ninsert into t values (1);", "Banner\nINSERT INTO t VALUES (1);"})
+        EXPECT_EQ(parse(sql).type, sql_type) << sql;
+    for (const char* text : {"Use this to insert values.", "# Title\nCreate table layouts", "-- a signature"})
+        EXPECT_EQ(parse(text).type, types::text) << text;
 }
 
 TEST(Vcard, UnfoldsAndDecodes) {
