@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "formats/ocr/engine.h"
+#include "formats/ocr/page_reader.h"
 #include "formats/ocr/pixels.h"
 #include "formats/recognition.h"
 #include "formats/result_slot.h"
@@ -11,20 +11,20 @@
 namespace windrow {
 namespace {
 
-std::string text_of(Pix& page, const ParseSettings& settings) {
+std::string text_of(Pixels page, const ParseSettings& settings) {
     const ResultSlot slot(settings.scratch, ResultSlot::Table::pixels,
-                          digest_of(page) + settings.ocr.languages + '\n');
+                          digest_of(*page) + settings.ocr.languages + '\n');
     slot.take();
     if (std::optional<std::string> known = slot.find()) return std::move(*known);
-    std::string text = recognise(page, settings.ocr.languages);
+    std::string text = recognise(std::move(page), settings.ocr.languages);
     slot.keep(text);
     return text;
 }
 
 void parse_pixels(const Input& input, Sink& sink) {
     std::string buffer;
-    const Pixels page = decode_page(input.content.read(0, input.content.size(), buffer), input.slice.begin);
-    if (!is_blank(*page)) sink.value(Field::body, text_of(*page, *input.settings));
+    Pixels page = decode_page(input.content.read(0, input.content.size(), buffer), input.slice.begin);
+    sink.value(Field::body, text_of(std::move(page), *input.settings));
 }
 
 constexpr auto ocr_formats = std::to_array<Format>({{pixels_type, parse_pixels}});

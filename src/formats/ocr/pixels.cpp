@@ -10,8 +10,6 @@
 namespace windrow {
 namespace {
 
-/// Screens show type too small for Tesseract, so an image up to a screen's size is doubled.
-constexpr double most_doubled_pixels = 1920 * 1200;
 /// Tesseract counts in 16 bits.
 constexpr double longest_side = 32'000;
 
@@ -72,9 +70,8 @@ Pixels decode_page(std::string_view file, uint64_t tiff_directory) {
     const double aspect = pixel_aspect(*pixels);
     const double width = pixGetWidth(pixels.get());
     const double height = pixGetHeight(pixels.get()) * aspect;
-    const double scale = std::min({width * height <= most_doubled_pixels ? 2.0 : 1.0,
-                                   std::sqrt(most_recognised_pixels / (width * height)),
-                                   longest_side / std::max(width, height)});
+    const double scale = std::min(
+        {1.0, std::sqrt(most_recognised_pixels / (width * height)), longest_side / std::max(width, height)});
 
     // A large drawing in black and white would not fit in memory in grey.
     if (scale < 0.5 && pixGetDepth(pixels.get()) == 1 && pixGetColormap(pixels.get()) == nullptr)
@@ -95,12 +92,6 @@ Pixels decode_page(std::string_view file, uint64_t tiff_directory) {
 
 uint64_t count_pixels(Pix& pixels) {
     return static_cast<uint64_t>(pixGetWidth(&pixels)) * pixGetHeight(&pixels);
-}
-
-bool is_blank(Pix& pixels) {
-    int darkest = 0;
-    int lightest = 0;
-    return pixGetRangeValues(&pixels, 1, 0, &darkest, &lightest) == 0 && darkest == lightest;
 }
 
 std::string digest_of(Pix& pixels) {

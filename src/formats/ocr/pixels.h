@@ -23,7 +23,6 @@ Pixels own(Pix* made);
 Pixels decode_page(std::string_view file, uint64_t tiff_directory);
 
 uint64_t count_pixels(Pix& pixels);
-bool is_blank(Pix& pixels);
 /// The SHA-256 of all that recognition sees.
 std::string digest_of(Pix& pixels);
 

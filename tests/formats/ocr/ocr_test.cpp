@@ -56,6 +56,47 @@ TEST(Ocr, ReadsAPageTurnedAnyWay) {
     }
 }
 
+/// Writes `text` in one grey on a patch of another.
+void paint(const Pixels& page, int x, int y, const char* text, int ink, int paper) {
+    const Pixels letters = picture_of(text);
+    const Pixels patch(pixConvert1To8(nullptr, letters.get(), paper, ink));
+    pixRasterop(page.get(), x, y, 520, 70, PIX_SRC, patch.get(), 0, 0);
+}
+
+TEST(Ocr, ReadsLightAndFaintTextBesideDark) {
+    const Pixels screen(pixCreate(520, 210, 8));
+    paint(screen, 0, 0, "morning coffee", 0, 255);
+    paint(screen, 0, 70, "evening paper", 255, 40);
+    paint(screen, 0, 140, "faint remark", 150, 205);
+    EXPECT_THAT(recognised(file_of(screen)), has_text("morning coffee\nevening paper\nfaint remark"));
+}
+
+TEST(Ocr, ReadsATurnedAndSkewedPageWithALightHeading) {
+    const Pixels page(pixCreate(520, 630, 8));
+    for (int row = 1; row < 9; ++row) paint(page, 0, 70 * row, "purple elephant dances", 0, 255);
+    paint(page, 0, 0, "harvest", 255, 0);
+    const Pixels skewed(pixRotate(page.get(), 0.05F, L_ROTATE_AREA_MAP, L_BRING_IN_WHITE, 520, 630));
+    for (int turns = 0; turns < 4; ++turns) {
+        const std::string body =
+            recognised(file_of(Pixels(pixRotateOrth(skewed.get(), turns)))).of(Field::body).back();
+        EXPECT_THAT(body, HasSubstr("harvest")) << turns;
+        int count = 0;
+        for (size_t at = 0; (at = body.find("elephant", at + 1)) != std::string::npos;) ++count;
+        EXPECT_EQ(count, 8) << turns;
+    }
+}
+
+TEST(Ocr, DoesNotStartTesseractForAPictureWithoutLetters) {
+    const Pixels picture(pixCreate(300, 200, 8));
+    std::mt19937 random(1);
+    for (int y = 0; y < 200; ++y) {
+        for (int x = 0; x < 300; ++x)
+            pixSetPixel(picture.get(), x, y,
+                        (std::hypot(x - 90, y - 90) < 50 ? 20 : x / 2 + 60) + random() % 16);
+    }
+    EXPECT_TRUE(recognised(file_of(picture), {.ocr = {true, "xyz"}}).outcome.ok());
+}
+
 TEST(Ocr, ReadsEachEncoding) {
     const Pixels grey(pixConvertTo8(picture_of("harvest").get(), 0));
     for (const int format : {IFF_JFIF_JPEG, IFF_GIF, IFF_BMP, IFF_WEBP})
