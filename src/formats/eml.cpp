@@ -70,6 +70,8 @@ struct Part {
     Slice body;
     /// Apple Mail has moved the body to a file of its own.
     bool is_detached = false;
+    /// Why a message that was made from a store lacks some of this part.
+    std::string damage = {};
 };
 
 struct Delimiter {
@@ -140,6 +142,7 @@ class MessageReader {
         if (is_file || !is_body_type(part.type) || hides_file(part)) {
             part.is_detached =
                 part.body.end - part.body.begin <= 2 && !headers.find("x-apple-content-length").empty();
+            part.damage = trim(decode_header(headers.find("x-windrow-damage"), charset_));
             read_attachment(part);
         } else if (part.type == types::html) {
             read_body(part, HtmlReader(sink_, part.charset, HtmlReader::Role::part));
@@ -320,8 +323,8 @@ class MessageReader {
             end = decode_transfer(window_, part.body, TransferEncoding::none, line_end_, give);
         const bool cut = never_closed_ && end.offset == window_.size() && !end.marked;
         if (cut) note_cut();
-        sink_.end_child(cut ? Outcome{Status::partial, "the message ends inside this attachment"}
-                            : Outcome{});
+        const std::string damage = cut ? "the message ends inside this attachment" : part.damage;
+        sink_.end_child({damage.empty() ? Status::ok : Status::partial, damage});
         read_loose_text({end.offset, part.body.end});
     }
 

@@ -6,6 +6,7 @@
 #include "formats/program.h"
 #include "formats/readable_strings.h"
 #include "formats/registry.h"
+#include "formats/slicing.h"
 #include "identify/file_types.h"
 #include "model/parse_settings.h"
 
@@ -84,6 +85,7 @@ bool has_pages(std::string_view type) {
 }  // namespace
 
 void read_item(const Input& input, Sink& sink) {
+    drop_kept_unless(input.identity);
     if (input.type == strings_type) return give_readable_strings(input, sink);
     const Converter* converter = find_converter(input);
     if (!wants_own_text(input)) {

@@ -148,9 +148,7 @@ std::string_view identify(const Content& content, std::string_view declared_type
 }
 
 bool is_own_text(std::string_view type, std::string_view bytes, std::string_view declared_charset) {
-    const bool is_json = type == types::json || type == types::json_lines;
-    if (is_json ? bytes.find('\\') != npos : type != types::text && type != types::csv && type != types::tsv)
-        return false;
+    if (!is_stored_as_written(type, bytes)) return false;
     for (size_t at = bytes.find('\r'); at != npos; at = bytes.find('\r', at + 1)) {
         if (!bytes.substr(at).starts_with("\r\n")) return false;
     }
