@@ -53,7 +53,10 @@ class Index {
     Status status(RowRef row) const;
     uint32_t words(RowRef row) const;
     bool is_leading_part(RowRef row) const;
-    std::string document(RowRef row) const { return segment_for(row).document(row.row); }
+    /// All of a row's document, or the bytes from `begin` to `end`. Throws if the index stores no text.
+    std::string document(RowRef row, uint64_t begin = 0, uint64_t end = UINT64_MAX) const {
+        return segment_for(row).document(row.row, begin, end);
+    }
 
     /// In row order.
     void for_each_item(const std::function<void(RowRef)>& take) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "model/schema.h"
 
 namespace windrow {
 
@@ -52,12 +53,13 @@ std::pair<const CatalogReader&, uint32_t> Segment::catalog(uint32_t row) const {
     return {*catalogs_[run], row - run_starts_[run]};
 }
 
-std::string Segment::document(uint32_t row) const {
+std::string Segment::document(uint32_t row, uint64_t begin, uint64_t end) const {
+    if (!current_schema().text) throw Error(index_ + " stores no text, as its job set index.text = false");
     const auto [part, number] = catalog(row);
-    const auto [begin, end] = part.text_range(number);
+    const auto [first, last] = part.text_range(number);
     const size_t run = run_of(row);
     if (!texts_[run]) texts_[run] = std::make_unique<TextReader>(locate(index_, record_.runs[run].text));
-    return texts_[run]->read(begin, end);
+    return texts_[run]->read(first + begin, first + std::min(end, last - first));
 }
 
 void Segment::close_runs() const {

@@ -33,7 +33,8 @@ class Segment {
 
     /// A row's part of the catalog, and its number there.
     std::pair<const CatalogReader&, uint32_t> catalog(uint32_t row) const;
-    std::string document(uint32_t row) const;
+    /// All of a row's document, or the bytes from `begin` to `end`.
+    std::string document(uint32_t row, uint64_t begin = 0, uint64_t end = UINT64_MAX) const;
 
     /// Lets go of the catalog and text files, of which a large index has more than a process may map.
     void close_runs() const;
