@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <thread>
+
+#include "base/file.h"
+
+namespace windrow {
+
+/// Bytes that are in no file, behind a descriptor that can be passed to a parser as a file's can. It is a
+/// socket that a thread answers, and only Content::read can read it.
+class ServedFile {
+  public:
+    /// It is called on the thread. What it throws becomes the reader's Trouble (unreadable).
+    using Read = std::function<std::string(uint64_t offset, size_t size, const std::stop_token& closing)>;
+
+    ServedFile(const std::string& name, Read read);
+    ~ServedFile();
+
+    const File& file() const { return file_; }
+
+  private:
+    File file_;
+    File requests_;
+    std::jthread thread_;
+};
+
+/// Fills `buffer` or throws Trouble.
+void read_served(const File& file, uint64_t offset, std::span<char> buffer);
+
+}  // namespace windrow
