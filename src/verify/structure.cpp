@@ -45,22 +45,18 @@ void check_ids(const Index& index, uint64_t items, const ReportProblem& report) 
 
 }  // namespace
 
-uint64_t check_files(const std::string& index, const Manifest& manifest, const ReportProblem& report) {
-    if (!has_right_stub(index, manifest)) {
-        report(join_path(index, layout::fulltext) + " is missing or wrong; `windrow index` writes it again");
-    }
-    uint64_t files = 1;
+void check_files(const std::string& index, const Manifest& manifest, size_t share, size_t shares,
+                 const ReportProblem& report) {
+    size_t number = 0;
     for (const SegmentRecord& segment : manifest.segments) {
         for (const StoredFile& file : segment.files()) {
-            ++files;
             try {
-                check_stored_file(index, file);
+                if (number++ % shares == share) check_stored_file(index, file);
             } catch (const Error& error) {
                 report(error.what());
             }
         }
     }
-    return files;
 }
 
 uint64_t check_items(const Index& index, const ReportProblem& report) {

@@ -9,8 +9,9 @@ namespace windrow {
 
 using ReportProblem = std::function<void(const std::string&)>;
 
-/// Checks every stored file against its size and checksum. Returns how many there are.
-uint64_t check_files(const std::string& index, const Manifest& manifest, const ReportProblem& report);
+/// Checks one of several shares of the stored files against their sizes and checksums.
+void check_files(const std::string& index, const Manifest& manifest, size_t share, size_t shares,
+                 const ReportProblem& report);
 
 /// Checks that the ledger accounts for every row, and that every item can be reached from its source.
 /// Returns how many items there are.

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "extract/opener.h"
+#include "natives/pack_writer.h"
+#include "store/index.h"
+
+namespace windrow {
+
+/// One content that is to go into a pack.
+struct Copy {
+    Hash<32> sha256;
+    /// In a doomed pack. Its pack is 0 if it has none.
+    NativePlace old_place;
+    /// The top-level files that should have these bytes.
+    std::vector<RowRef> files;
+};
+
+/// What one rank did.
+struct CopyReport {
+    uint64_t files = 0;
+    uint64_t bytes = 0;
+    uint64_t failures = 0;
+    /// A sentence for each of the first few failures.
+    std::vector<std::string> examples;
+    std::vector<uint64_t> doomed;
+    /// Doomed packs that could not be emptied, and so must stay.
+    std::vector<uint64_t> spared;
+    std::vector<ShardRecord> tables;
+
+    auto members() { return std::tie(files, bytes, failures, examples, doomed, spared, tables); }
+};
+
+/// Called with bytes that have been found to need copying, and bytes that are done.
+using NoteBytes = std::function<void(uint64_t found, uint64_t done)>;
+
+/// Copies each from its old place, or else from the first file that still has its bytes, and returns where
+/// they now lie.
+std::vector<Native> copy_natives(const Index& index, const Natives& natives, std::vector<Copy> copies,
+                                 const std::string& scratch, const NoteBytes& note, CopyReport& report);
+
+}  // namespace windrow

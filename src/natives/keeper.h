@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cluster/cluster.h"
+#include "natives/copier.h"
+#include "natives/settings.h"
+
+// Natives are copied after the commit, when it is known which contents are distinct and new. Each rank has a
+// share of all hashes, so no two copy the same.
+namespace windrow {
+
+/// For the rank that holds the lock, before any work. From now on the index keeps natives, if the settings
+/// ask for them. Throws if the store cannot be written to, or lies within an input.
+void prepare_natives(const std::string& index, const NativeSettings& settings,
+                     const std::vector<std::string>& inputs);
+
+struct KeepRequest {
+    std::string index;
+    uint64_t memory = 0;
+    /// Also drops the natives that no item needs any more.
+    bool purges = false;
+    /// Whether to copy what has no native yet from its source.
+    bool reads_sources = true;
+    NoteBytes note;
+};
+
+/// Collective, for an index that keeps natives. Rank 0 gets the sum of all reports.
+CopyReport keep_natives(Cluster& cluster, const KeepRequest& request);
+
+}  // namespace windrow
