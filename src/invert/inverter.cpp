@@ -51,6 +51,7 @@ void Inverter::add_postings(uint32_t row, Sorter& sorter) {
     constexpr uint32_t batch_size = 32;
     std::array<std::optional<HashedKey>, batch_size> keys;
     std::array<uint32_t, batch_size> numbers{};
+    const bool has_positions = current_schema().positions;
     uint32_t start = 0;
     for (uint32_t first = 0; first < terms_.size(); first += batch_size) {
         const uint32_t count = std::min(batch_size, terms_.size() - first);
@@ -59,8 +60,8 @@ void Inverter::add_postings(uint32_t row, Sorter& sorter) {
         for (uint32_t at = 0; at < count; ++at) {
             const std::span<const uint32_t> positions(&positions_[start], ends_[first + at] - start);
             char* encoded = encoded_.room_for(glass::encoded_positions_bound(positions.size()));
-            sorter.add(numbers[at],
-                       {row, positions.size(), {encoded, glass::encode_positions(positions, encoded)}});
+            const char* end = has_positions ? glass::encode_positions(positions, encoded) : encoded;
+            sorter.add(numbers[at], {row, positions.size(), {encoded, end}});
             start = ends_[first + at];
         }
     }

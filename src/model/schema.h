@@ -14,6 +14,8 @@ struct JobField {
     /// "words", "exact", "date" or "number".
     std::string type = "words";
     bool repeats = false;
+    /// How to read a date or number that could be read in two ways. One of text/values.h's styles, or empty.
+    std::string style = {};
 
     std::vector<std::string> xpath = {};
     /// An XPath that makes a value of each node found.
@@ -25,7 +27,7 @@ struct JobField {
     std::vector<std::string> annotator = {};
 
     auto members() {
-        return std::tie(name, type, repeats, xpath, each, json, column, marc, header, annotator);
+        return std::tie(name, type, repeats, style, xpath, each, json, column, marc, header, annotator);
     }
 };
 
@@ -33,15 +35,16 @@ struct JobField {
 struct RecordRules {
     /// Names of elements.
     std::vector<std::string> xml;
-    /// A JSON path.
-    std::string json;
+    bool json = false;
     bool rows = false;
+    /// Whether a table names its columns.
+    bool header = true;
     /// The field whose value a later record repeats to replace an earlier one.
     std::string key;
     /// What no field takes is body text.
     bool other_text = true;
 
-    auto members() { return std::tie(xml, json, rows, key, other_text); }
+    auto members() { return std::tie(xml, json, rows, header, key, other_text); }
 };
 
 struct Schema {

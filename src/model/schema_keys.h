@@ -17,6 +17,7 @@ void for_each_schema_setting(MaybeConstSchema& schema, Take take) {
     take("records.xml", schema.records.xml);
     take("records.json", schema.records.json);
     take("records.rows", schema.records.rows);
+    take("records.header", schema.records.header);
     take("records.key", schema.records.key);
     take("records.other_text", schema.records.other_text);
 }
@@ -25,6 +26,7 @@ template <class MaybeConstField, class Take>
 void for_each_field_setting(MaybeConstField& field, Take take) {
     take("type", field.type);
     take("repeats", field.repeats);
+    take("style", field.style);
     take("xpath", field.xpath);
     take("each", field.each);
     take("json", field.json);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "model/document.h"
 #include "model/field_table.h"
+#include "model/schema.h"
 #include "text/words.h"
 
 // From a document's spans to the terms of the full-text index.
@@ -24,17 +26,30 @@ std::string_view unshortened_start(std::string_view term);
 /// The filter term for a value of an exact field.
 std::string exact_term(Field field, std::string_view value);
 
-/// Calls `take(scanner, span, position)` for each word of a document, with the field's prefix before it.
-/// Positions start at 1. Returns the last, from which the positions of an item's next part count on.
+/// For a folded word, without a prefix.
+inline bool is_stop_word(std::string_view word, const Schema& schema = current_schema()) {
+    return std::binary_search(schema.stop_words.begin(), schema.stop_words.end(), word);
+}
+
+/// Calls `take(scanner, span, position)` for each indexed word of a document, with the field's prefix before
+/// it. Positions start at 1, and a stop word uses one up. Returns the last, from which the positions of an
+/// item's next part count on.
 template <class Take>
 uint32_t for_each_word(std::string_view document, Take take) {
+    const Schema& schema = current_schema();
+    if (!schema.fulltext) return 0;
+    const bool has_stop_words = !schema.stop_words.empty();
     DocumentReader reader(document);
     uint32_t position = 0;
     for (Span span; reader.next(span);) {
         const FieldInfo& field = info(span.field);
         if (field.indexing != Indexing::words) continue;
         if (!span.continues && (position > 0 || reader.header().part > 0)) position += value_gap;
-        for (WordScanner scanner(span.text, field.prefix); scanner.next();) take(scanner, span, ++position);
+        for (WordScanner scanner(span.text, field.prefix); scanner.next();) {
+            ++position;
+            if (has_stop_words && is_stop_word(scanner.word().substr(field.prefix.size()), schema)) continue;
+            take(scanner, span, position);
+        }
     }
     return position;
 }

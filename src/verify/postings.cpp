@@ -19,9 +19,10 @@ uint64_t fact(std::string_view key, uint64_t number, std::string_view payload = 
 uint64_t sum_text(std::string_view document) {
     uint64_t sum = 0;
     uint64_t length = 0;
+    const bool has_positions = current_schema().positions;
     for_each_word(document, [&](const WordScanner& word, const Span&, uint32_t position) {
         const std::string term = shorten_term(word.word());
-        sum += fact(term, position) + fact(term, 0);
+        sum += (has_positions ? fact(term, position) : 0) + fact(term, 0);
         ++length;
     });
     for_each_fact(document, [&](std::string_view key, uint64_t weight, std::string_view payload) {
@@ -43,7 +44,9 @@ void subtract_fulltext(const Xapian::Database& database, std::vector<uint64_t>& 
             }
         }
     }
-    for (const uint8_t slot : {value_slot(Field::date), value_slot(Field::size)}) {
+    for (const Field field : all_fields()) {
+        if (info(field).indexing != Indexing::date && info(field).indexing != Indexing::number) continue;
+        const uint8_t slot = value_slot(field);
         for (auto value = database.valuestream_begin(slot); value != database.valuestream_end(slot);
              ++value) {
             sums.at(value.get_docid() - 1) -= fact(make_key(Space::values, bytes_of(slot)), 0, *value);
