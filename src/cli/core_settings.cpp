@@ -29,20 +29,20 @@ Setting converter_setting(std::vector<Converter>& converters) {
     return {"converters.*", read, show};
 }
 
-Setting steering_setting(std::vector<Steering>& steering) {
+Setting steering_setting(std::vector<SteeringRule>& steering) {
     const auto read = [&steering](const Given& given) {
         if (given.name != "ocr" && given.name.find('/') == std::string::npos) {
             throw UsageError(fmt::format(
                 "what is steered is ocr or a media type, such as application/pdf or image/*, not `{}`",
                 given.name));
         }
-        std::erase_if(steering, [&](const Steering& each) { return each.what == given.name; });
+        std::erase_if(steering, [&](const SteeringRule& each) { return each.what == given.name; });
         if (!given.text().empty()) steering.push_back({given.name, std::string(given.text())});
     };
     const auto show = [&steering] {
         std::vector<NamedValue> values;
         values.reserve(steering.size());
-        for (const Steering& each : steering) values.push_back({"steering." + each.what, each.tag});
+        for (const SteeringRule& each : steering) values.push_back({"steering." + each.what, each.tag});
         return values;
     };
     return {"steering.*", read, show};

@@ -5,18 +5,10 @@
 #include <tuple>
 #include <vector>
 
+#include "extract/steering.h"
 #include "extract/walker.h"
 
 namespace windrow {
-
-/// Sends some of the work only to ranks with a tag.
-struct Steering {
-    /// "ocr", or a media type in which a final * stands for any ending.
-    std::string what;
-    std::string tag;
-
-    auto members() { return std::tie(what, tag); }
-};
 
 /// What a job file says of one file or folder. What is empty is as the job says for all.
 struct JobInput {
@@ -40,7 +32,7 @@ struct Settings {
     bool prune = false;
     bool retry = false;
     std::vector<std::string> tags;
-    std::vector<Steering> steering;
+    std::vector<SteeringRule> steering;
 
     std::vector<JobInput> inputs;
     std::string timezone;

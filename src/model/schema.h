@@ -5,6 +5,8 @@
 #include <tuple>
 #include <vector>
 
+#include "model/cull_rules.h"
+
 // What a job decides for an index as a whole. The manifest keeps it. docs/jobs.md explains each setting.
 namespace windrow {
 
@@ -58,12 +60,13 @@ struct Schema {
     /// Unless empty, only addresses in these domains are kept.
     std::vector<std::string> domains;
 
+    CullRules cull;
     RecordRules records;
     /// Unless it is built in, each has the number Field::first_custom plus its place here.
     std::vector<JobField> fields;
 
     auto members() {
-        return std::tie(text, fulltext, positions, stop_words, addresses, domains, records, fields);
+        return std::tie(text, fulltext, positions, stop_words, addresses, domains, cull, records, fields);
     }
 };
 

@@ -14,6 +14,12 @@ void for_each_schema_setting(MaybeConstSchema& schema, Take take) {
     take("index.stop_words", schema.stop_words);
     take("index.addresses", schema.addresses);
     take("index.domains", schema.domains);
+    take("duplicates.scope", schema.cull.scope);
+    take("duplicates.bcc", schema.cull.bcc);
+    take("duplicates.date", schema.cull.date);
+    take("near_duplicates.enabled", schema.cull.near_duplicates);
+    take("near_duplicates.similarity", schema.cull.similarity);
+    take("entities.enabled", schema.cull.entities);
     take("records.xml", schema.records.xml);
     take("records.json", schema.records.json);
     take("records.rows", schema.records.rows);
