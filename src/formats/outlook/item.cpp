@@ -52,7 +52,8 @@ std::string safe_type(const std::string& stated) {
 MimePart part_for(const Enclosure& file) {
     const std::string headers = "Content-Type: " + file.type + "\r\nContent-Disposition: attachment" +
                                 (file.name.empty() ? "" : parameter("filename", file.name)) + "\r\n" +
-                                raw_header("Content-ID", file.id.empty() ? "" : '<' + file.id + '>');
+                                raw_header("Content-ID", file.id.empty() ? "" : '<' + file.id + '>') +
+                                text_header("X-Windrow-Damage", file.outcome.reason);
     if (file.type == windrow::types::mail) return {headers + "\r\n" + file.made};
     return {headers + "Content-Transfer-Encoding: base64\r\n\r\n", file.bytes()};
 }
@@ -96,9 +97,7 @@ class Item {
                             (file.name.empty() ? "an attachment" : "attachment " + file.name) + ": " +
                                 file.outcome.reason};
             }
-            // An empty part would pass for an empty file, so only the name is kept.
-            const bool is_lost = !file.outcome.ok() && file.bytes().empty();
-            parts_.push_back(is_lost ? text_part("text/plain", "utf-8", file.name) : part_for(file));
+            parts_.push_back(part_for(file));
             if (file.type == windrow::types::mail) std::string().swap(file.made);
         }
         write_mail(output);

@@ -301,6 +301,17 @@ TEST(Pst, ReportsALostPageOfItsIndex) {
     EXPECT_EQ(parse(bytes.substr(0, 600)).outcome.status, Status::corrupt);
 }
 
+TEST(Pst, GivesALostAttachmentAStatusOfItsOwn) {
+    StoreWriter store = store_with_inbox();
+    const StoreWriter::Node attachment = {
+        store.properties({{0x37050003, packed(1)}, {0x3707001E, "gone.txt"}}, {{0x37010102, packed(0x803F)}}),
+        store.subnodes({{0x803F, {0x4000}}})};
+    store.add(first_message, inbox, message_with(store, attachment));
+    const Recorder message = parse(parse(store.finish()).children.at(0).bytes);
+    ASSERT_THAT(message.listing(), ElementsAre("gone.txt:partial"));
+    EXPECT_EQ(message.children[0].outcome.reason, "its bytes cannot be read");
+}
+
 constexpr std::string_view pst = "application/vnd.ms-outlook-pst";
 
 /// Only a message in the middle has the author's Internet address.
