@@ -21,11 +21,11 @@ std::function<bool(Status)> read_status_filter(const std::optional<std::string>&
 ExitStatus run(const Arguments& arguments) {
     const std::function<bool(Status)> is_wanted = read_status_filter(arguments.value("status"));
     const bool as_json = arguments.has("json");
+    const Index index(arguments.operands[0]);
     ItemPrinter printer(as_json ? arguments.value("fields")
                                 : arguments.value("fields").value_or("id,status,type,size,path,reason"),
                         false);
     const uint64_t limit = arguments.number("limit", 0);
-    const Index index(arguments.operands[0]);
 
     const bool only_count = arguments.has("count");
     uint64_t count = 0;

@@ -41,7 +41,8 @@ std::vector<std::string> Given::list() const {
 }
 
 std::string Given::locate(std::string_view path) const {
-    if (path.empty() || path.starts_with('/')) return std::string(path);
+    if (path.empty() || path.starts_with('/') || path.find("://") != std::string_view::npos)
+        return std::string(path);
     return file.substr(0, file.rfind('/') + 1) += path;
 }
 

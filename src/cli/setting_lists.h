@@ -9,10 +9,12 @@
 namespace windrow {
 
 SettingList core_settings(Settings& settings);
+SettingList input_settings(Settings& settings);
 SettingList schema_settings(Settings& settings);
 
 inline constexpr std::array setting_lists = {
     &core_settings,
+    &input_settings,
     &schema_settings,
 };
 

@@ -86,6 +86,7 @@ void apply_toml(Settings& settings, std::string_view text, const std::string& fi
                 for (const toml::node& element : *node->as_array()) given.texts.push_back(text_of(element));
             }
             assign(all, given);
+            settings.origins[key] = fmt::format("{}:{}: ", file, given.line);
         } catch (const UsageError& error) {
             throw UsageError(fmt::format("{}:{}: {}", file, given.line, error.what()));
         }
@@ -100,6 +101,7 @@ Settings default_settings() {
         ;
     Settings settings;
     apply_toml(settings, defaults, "config/defaults.toml");
+    settings.origins.clear();
     return settings;
 }
 
@@ -127,6 +129,7 @@ void locate_passwords(Settings& settings) {
 
 void apply_setting(Settings& settings, std::string_view key, std::string_view value) {
     assign(list_settings(settings), {to_lower(trim(key)), {std::string(value)}});
+    settings.origins[to_lower(trim(key))].clear();
 }
 
 std::vector<NamedValue> list_values(Settings settings) {

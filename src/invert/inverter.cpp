@@ -4,9 +4,24 @@
 #include <optional>
 
 #include "glass/positions.h"
+#include "store/record_versions.h"
+#include "text/record_keys.h"
 #include "text/terms.h"
 
 namespace windrow {
+namespace {
+
+void add_record_keys(std::string_view document, uint32_t row, Sorter& sorter) {
+    DocumentReader reader(document);
+    for (Span span; reader.next(span);) {
+        if ((span.field != record_key && span.field != deleted_key) || span.text.empty()) continue;
+        const RecordKey key = RecordKey::read(span.text);
+        sorter.add(make_record_key(key.key),
+                   {row, key.version, span.field == deleted_key ? deletion_mark : ""});
+    }
+}
+
+}  // namespace
 
 PartSize Inverter::add(std::string_view document, uint32_t row, Sorter& sorter) {
     constexpr size_t bytes_for_each_term = 12;
@@ -22,6 +37,7 @@ PartSize Inverter::add(std::string_view document, uint32_t row, Sorter& sorter) 
         });
     group_positions();
     add_postings(row, sorter);
+    if (!current_schema().records.key.empty()) add_record_keys(document, row, sorter);
     return {last_position, static_cast<uint32_t>(words_.size())};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -44,6 +45,9 @@ struct Settings {
     uint64_t segment_words = 0;
     ExtractSettings extract;
 
+    /// For each key that the user has given, its "FILE:LINE: ", or nothing for an option. Ranks do not get
+    /// it.
+    std::map<std::string, std::string> origins;
     bool json = false;
     /// Whether the user's standard error is a terminal, which a rank under mpirun cannot tell.
     bool terminal = false;

@@ -1,0 +1,6 @@
+pkg_check_modules(pugixml QUIET IMPORTED_TARGET pugixml)
+if(pugixml_FOUND)
+    add_executable(windrow-xpath "${CMAKE_CURRENT_LIST_DIR}/main.cpp")
+    target_link_libraries(windrow-xpath PRIVATE PkgConfig::pugixml)
+    add_dependencies(windrow windrow-xpath)
+endif()
