@@ -21,6 +21,9 @@ class Families {
     std::span<const RowRef> members(size_t family) const {
         return std::span(members_).subspan(starts_[family], starts_[family + 1] - starts_[family]);
     }
+    /// The members of all families are numbered too, in the same order.
+    size_t member_count() const { return members_.size(); }
+    size_t first_member(size_t family) const { return starts_[family]; }
     /// The family of the item that had this place among `items`.
     size_t of_item(size_t place) const { return of_items_[place]; }
 

@@ -38,17 +38,49 @@ class Bm25 {
     double mean_length_;
 };
 
-/// Calls `take(row, posting)` for each of the sorted `rows` that has the term, or if null for all live ones.
+/// A list that is opened anew for each segment.
+template <class List>
+class InSegment {
+  public:
+    template <class Open>
+    List& get(uint32_t segment, Open open) {
+        if (!list_ || segment != segment_) list_.emplace(open());
+        segment_ = segment;
+        return *list_;
+    }
+
+  private:
+    std::optional<List> list_;
+    uint32_t segment_ = 0;
+};
+
+}  // namespace
+
+Postings::Postings(const Index& index, MatchOptions options)
+    : index_(index), options_(std::move(options)), databases_(index.segments().size()) {
+    for (const TextPart& part : index.parts()) part_rows_.push_back(part.row);
+}
+
+const glass::DatabaseReader& Postings::database(uint32_t segment) const {
+    if (!databases_[segment]) {
+        const SegmentRecord& record = index_.segments()[segment].record();
+        for (const StoredFile& file : record.fulltext) locate(index_.folder(), file);
+        databases_[segment] =
+            std::make_unique<glass::DatabaseReader>(join_path(index_.folder(), record.folder()));
+    }
+    return *databases_[segment];
+}
+
+/// Calls `take(row, count)` for each of the sorted `rows` that has the term, or if null for all live ones.
 template <class Take>
-void for_each_posting(const Index& index, const std::string& term, const std::vector<RowRef>* rows,
-                      Take take) {
-    const Xapian::PostingIterator end;
+void Postings::for_each_posting(const std::string& term, const std::vector<RowRef>* rows, Take take) const {
+    constexpr uint32_t end = glass::PostingList::end;
     if (rows == nullptr) {
-        for (uint32_t segment = 0; segment < index.segments().size(); ++segment) {
-            for (auto posting = index.segments()[segment].fulltext().postlist_begin(term); posting != end;
-                 ++posting) {
-                const RowRef row{segment, *posting - 1};
-                if (!index.is_removed(row)) take(row, posting);
+        for (uint32_t segment = 0; segment < databases_.size(); ++segment) {
+            const RowSet& removed = index_.segments()[segment].removed();
+            for (glass::PostingList list(database(segment), term); list.docid() != end; list.next()) {
+                if (!removed.contains(list.docid() - 1))
+                    take(RowRef{segment, list.docid() - 1}, list.count());
             }
         }
         return;
@@ -56,24 +88,17 @@ void for_each_posting(const Index& index, const std::string& term, const std::ve
     for (auto wanted = rows->begin(); wanted != rows->end();) {
         const uint32_t segment = wanted->segment;
         const auto segment_end = std::lower_bound(wanted, rows->end(), RowRef{segment + 1, 0});
-        auto posting = index.segments()[segment].fulltext().postlist_begin(term);
-        while (wanted != segment_end && posting != end &&
-               (posting.skip_to(wanted->row + 1), posting != end)) {
-            const RowRef row{segment, *posting - 1};
+        glass::PostingList list(database(segment), term);
+        while (wanted != segment_end && list.skip_to(wanted->row + 1) != end) {
+            const RowRef row{segment, list.docid() - 1};
             if (row == *wanted) {
-                take(*wanted++, posting);
-            } else {
+                take(*wanted++, list.count());
+            } else if (++wanted != segment_end && *wanted < row) {
                 wanted = std::lower_bound(wanted, segment_end, row);
             }
         }
         wanted = segment_end;
     }
-}
-
-}  // namespace
-
-Postings::Postings(const Index& index, MatchOptions options) : index_(index), options_(std::move(options)) {
-    for (const TextPart& part : index.parts()) part_rows_.push_back(part.row);
 }
 
 const std::vector<Postings::Term>& Postings::terms(const Word& word, const std::vector<Field>& fields) {
@@ -99,29 +124,26 @@ uint64_t Postings::frequency(const Word& word, const std::vector<Field>& fields)
 bool Postings::is_used(Field field) {
     const auto [entry, is_new] = used_fields_.try_emplace(field);
     if (!is_new) return entry->second;
-    const std::string prefix(info(field).prefix);
-    return entry->second =
-               prefix.empty() || std::ranges::any_of(index_.segments(), [&](const Segment& segment) {
-                   return segment.fulltext().allterms_begin(prefix) != Xapian::TermIterator();
-               });
+    for (uint32_t segment = 0; segment < databases_.size() && !entry->second; ++segment)
+        entry->second = database(segment).has_term_starting(info(field).prefix);
+    return entry->second;
 }
 
 uint64_t Postings::live_frequency(const std::string& term) const {
     uint64_t frequency = 0;
-    for (const Segment& segment : index_.segments()) {
-        frequency += segment.fulltext().get_termfreq(term);
-        uint32_t removed = segment.removed().next(0);
-        if (removed == RowSet::none || !options_.scores) continue;
-        const Xapian::PostingIterator end;
-        auto posting = segment.fulltext().postlist_begin(term);
-        while (removed != RowSet::none && posting != end && (posting.skip_to(removed + 1), posting != end)) {
-            if (segment.removed().contains(*posting - 1)) --frequency;
-            removed = segment.removed().next(*posting);
+    for (uint32_t segment = 0; segment < databases_.size(); ++segment) {
+        glass::PostingList list(database(segment), term);
+        frequency += list.size();
+        const RowSet& removed = index_.segments()[segment].removed();
+        for (uint32_t row = options_.scores ? removed.next(0) : RowSet::none;
+             row != RowSet::none && list.skip_to(row + 1) != glass::PostingList::end;
+             row = removed.next(list.docid())) {
+            if (removed.contains(list.docid() - 1)) --frequency;
         }
     }
     if (frequency == 0 || !options_.scores) return frequency;
     std::set<RowRef> items_in_parts;
-    for_each_posting(index_, term, &part_rows_, [&](RowRef row, const Xapian::PostingIterator&) {
+    for_each_posting(term, &part_rows_, [&](RowRef row, uint32_t) {
         if (!items_in_parts.insert(index_.item_at(row)).second) --frequency;
     });
     return frequency;
@@ -144,22 +166,28 @@ std::vector<RowRef> Postings::rows_of(std::span<const Hit> items) const {
 Hits Postings::hits(const std::vector<Term>& terms, const Hits* within) const {
     const std::vector<RowRef> rows = within == nullptr ? std::vector<RowRef>() : rows_of(*within);
     Hits hits;
+    if (!terms.empty())
+        hits.reserve(std::min(terms[0].frequency, within == nullptr ? SIZE_MAX : rows.size()));
     size_t gathered = 1024;
     for (const Term& term : terms) {
         options_.check();
         const auto earlier = static_cast<ptrdiff_t>(hits.size());
         const Bm25 bm25(index_, term.frequency);
         std::map<RowRef, uint64_t> counts_in_parts;
-        for_each_posting(
-            index_, term.text, within == nullptr ? nullptr : &rows,
-            [&](RowRef row, const Xapian::PostingIterator& posting) {
-                const uint64_t count = options_.scores ? posting.get_wdf() : 0;
-                if (const TextPart* part = part_at(row)) {
-                    counts_in_parts[part->item] += count;
-                } else {
-                    hits.push_back({row, count == 0 ? 0 : bm25.score(count, posting.get_doclength())});
-                }
-            });
+        InSegment<glass::PostingList> all_lengths;
+        for_each_posting(term.text, within == nullptr ? nullptr : &rows, [&](RowRef row, uint32_t count) {
+            if (!options_.scores) count = 0;
+            if (const TextPart* part = part_at(row)) {
+                counts_in_parts[part->item] += count;
+            } else if (count == 0) {
+                hits.push_back({row});
+            } else {
+                auto& lengths = all_lengths.get(
+                    row.segment, [&] { return glass::PostingList::of_lengths(database(row.segment)); });
+                lengths.skip_to(row.row + 1);
+                hits.push_back({row, bm25.score(count, lengths.count())});
+            }
+        });
         const auto whole = static_cast<ptrdiff_t>(hits.size());
         for (const auto& [item, count] : counts_in_parts) {
             hits.push_back({item, bm25.score(count, index_.part_at(item)->item_words)});
@@ -183,16 +211,17 @@ std::optional<Extents> Postings::extents(const std::vector<Term>& terms, const s
     for (const Term& term : terms) {
         options_.check();
         const auto earlier = static_cast<ptrdiff_t>(extents.size());
-        for_each_posting(index_, term.text, &rows, [&](RowRef row, const Xapian::PostingIterator& posting) {
-            if ((count += posting.get_wdf()) > most) return;
+        InSegment<glass::PositionList> all_positions;
+        for_each_posting(term.text, &rows, [&](RowRef row, uint32_t occurrences) {
+            if ((count += occurrences) > most) return;
             const TextPart* part = part_at(row);
             const RowRef item = part == nullptr ? row : part->item;
             const uint64_t base = part == nullptr ? 0 : part->position_base;
-            const Xapian::PositionIterator end;
-            for (auto position = posting.positionlist_begin(); position != end; ++position) {
-                const uint64_t place = base + *position;
-                extents.push_back({item, place, place});
-            }
+            auto& positions = all_positions.get(
+                row.segment, [&] { return glass::PositionList(database(row.segment), term.text); });
+            for (uint32_t position = positions.open(row.row + 1);
+                 position != glass::PositionList::end && occurrences-- > 0; position = positions.next())
+                extents.push_back({item, base + position, base + position});
         });
         if (count > most) return std::nullopt;
         if (terms.size() > few_terms) continue;

@@ -2,18 +2,20 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "glass/reader.h"
 #include "query/hits.h"
 #include "query/match_options.h"
 #include "query/query.h"
 
 namespace windrow {
 
-/// Reads Xapian's postings, positions and values as if each item were one document of one database.
+/// Reads the postings, positions and values as if each item were one document of one database.
 class Postings {
   public:
     Postings(const Index& index, MatchOptions options);
@@ -42,6 +44,9 @@ class Postings {
     Hits hits(const Range& range) const;
 
   private:
+    const glass::DatabaseReader& database(uint32_t segment) const;
+    template <class Take>
+    void for_each_posting(const std::string& term, const std::vector<RowRef>* rows, Take take) const;
     bool is_used(Field field);
     uint64_t live_frequency(const std::string& term) const;
     const TextPart* part_at(RowRef row) const { return part_rows_.empty() ? nullptr : index_.part_at(row); }
@@ -49,6 +54,7 @@ class Postings {
 
     const Index& index_;
     MatchOptions options_;
+    mutable std::vector<std::unique_ptr<glass::DatabaseReader>> databases_;
     std::vector<RowRef> part_rows_;
     std::map<Field, bool> used_fields_;
     std::map<std::pair<Word, std::vector<Field>>, std::vector<Term>> terms_;
