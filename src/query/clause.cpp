@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "base/ascii.h"
@@ -32,6 +33,13 @@ double read_size(std::string_view text) {
     throw UsageError("a size is written 1500, 10K or 2M, and a range 1M..5M");
 }
 
+double read_decimal(std::string_view text) {
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error == std::errc() && end == text.end() && std::isfinite(number)) return number;
+    throw UsageError("a number is written 12 or -1.5, and a range 10..20");
+}
+
 double read_date(std::string_view text, bool is_upper, const TimeZone& given_zone) {
     const std::optional<Period> period = parse_period(text);
     if (!period)
@@ -44,9 +52,12 @@ Query read_range(Field field, std::string_view value, const TimeZone& zone) {
     const bool is_date = info(field).indexing == Indexing::date;
     const auto read_end = [&](std::string_view text, bool is_upper) {
         if (text.empty()) return is_upper ? HUGE_VAL : -HUGE_VAL;
-        return is_date ? read_date(text, is_upper, zone) : read_size(text);
+        return is_date                ? read_date(text, is_upper, zone)
+               : field == Field::size ? read_size(text)
+                                      : read_decimal(text);
     };
-    if (is_date && equal_ignoring_case(value, "none")) return {Not{{read_range(field, "..", zone)}}};
+    if (field != Field::size && equal_ignoring_case(value, "none"))
+        return {Not{{read_range(field, "..", zone)}}};
     const size_t dots = value.find("..");
     const Range range{field, read_end(value.substr(0, dots), false),
                       read_end(dots == npos ? value : value.substr(dots + 2), true)};
@@ -100,8 +111,8 @@ Query read_value(const Clause& clause) {
 
 std::vector<Field> bare_fields() {
     std::vector<Field> fields;
-    for (size_t number = 0; number < field_table.size(); ++number) {
-        if (field_table[number].has(FieldInfo::bare)) fields.push_back(static_cast<Field>(number));
+    for (const Field field : all_fields()) {
+        if (info(field).has(FieldInfo::bare)) fields.push_back(field);
     }
     return fields;
 }

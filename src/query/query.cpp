@@ -9,6 +9,7 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 #include "model/field_table.h"
+#include "query/analysis.h"
 #include "query/clause.h"
 #include "query/lexer.h"
 #include "text/terms.h"
@@ -209,7 +210,7 @@ std::span<const Query> operands_of(const Query& query) {
 }
 
 Query parse_query(std::string_view text, const QueryOptions& options) {
-    return Parser(text, options).parse();
+    return fit_to_index(Parser(text, options).parse());
 }
 
 }  // namespace windrow

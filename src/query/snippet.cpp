@@ -6,6 +6,7 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 #include "query/extents.h"
+#include "text/record_marks.h"
 #include "text/terms.h"
 
 namespace windrow {
@@ -58,6 +59,30 @@ std::map<RowRef, Matches> find_matches(Postings& postings, const Query& query, c
     return matches;
 }
 
+/// Where an index without positions has the query's words in a row.
+Matches find_in_text(Postings& postings, const Query& query, RowRef row) {
+    std::vector<const Query*> clauses;
+    collect_clauses(query, clauses);
+    std::map<std::string_view, uint64_t> wanted;
+    for (size_t number = 0; number < clauses.size(); ++number) {
+        const std::span<const Query> group = operands_of(*clauses[number]);
+        for (const Query& each : group.empty() ? std::span(clauses[number], 1) : group) {
+            const auto* phrase = std::get_if<Phrase>(&each.node);
+            if (phrase == nullptr) continue;
+            for (const Postings::Term& term : postings.terms(phrase->words[0], phrase->fields))
+                wanted[term.text] |= uint64_t{1} << number % 64;
+        }
+    }
+    const TextPart* part = postings.index().part_at(row);
+    Matches matches;
+    for_each_word(postings.index().document(row),
+                  [&](const WordScanner& word, const Span&, uint32_t position) {
+                      if (const auto found = wanted.find(word.word()); found != wanted.end())
+                          matches[(part == nullptr ? 0 : part->position_base) + position] = found->second;
+                  });
+    return matches;
+}
+
 std::vector<Mark> place_marks(std::string_view document, uint64_t position_base, const Matches& matches) {
     std::vector<Mark> marks;
     auto next = matches.upper_bound(position_base);
@@ -89,7 +114,7 @@ std::span<const Mark> choose_marks(std::span<const Mark> marks) {
 }
 
 void append_on_one_line(std::string& line, std::string_view text) {
-    for (const char c : text) {
+    for (const char c : without_marks(text)) {
         if (!is_space(c)) {
             line += c;
         } else if (!line.empty() && line.back() != ' ') {
@@ -143,7 +168,9 @@ Snippet make_snippet(const Index& index, RowRef item, const Matches& matches) {
     }
     DocumentReader reader(document);
     for (Span span; reader.next(span);) {
-        if (span.field == Field::body && !trim(span.text).empty()) return cut_passage(span.text, {});
+        const bool is_prose = span.field == Field::body ||
+                              (span.field >= Field::first_custom && info(span.field).has(FieldInfo::bare));
+        if (is_prose && !trim(span.text).empty()) return cut_passage(span.text, {});
     }
     return {};
 }
@@ -152,7 +179,13 @@ Snippet make_snippet(const Index& index, RowRef item, const Matches& matches) {
 
 std::map<RowRef, Snippet> make_snippets(const Index& index, Postings& postings, const Query& query,
                                         const Hits& items) {
-    std::map<RowRef, Matches> matches = find_matches(postings, query, items);
+    std::map<RowRef, Matches> matches;
+    if (current_schema().positions) {
+        matches = find_matches(postings, query, items);
+    } else {
+        for (const Hit& hit : items)
+            matches[hit.item] = find_in_text(postings, query, index.rows_of(hit.item).front());
+    }
     std::map<RowRef, Snippet> snippets;
     for (const Hit& hit : items) snippets[hit.item] = make_snippet(index, hit.item, matches[hit.item]);
     return snippets;
@@ -162,8 +195,9 @@ std::vector<std::pair<size_t, size_t>> find_marks(const Index& index, Postings& 
                                                   RowRef row) {
     std::vector<const Query*> clauses;
     collect_clauses(query, clauses);
-    Matches matches;
+    Matches matches = current_schema().positions ? Matches() : find_in_text(postings, query, row);
     for (const Query* clause : clauses) {
+        if (!current_schema().positions) break;
         for (const Extent& extent : find_matches_around(postings, *clause, row))
             note_match(*clause, 0, extent, matches);
     }
