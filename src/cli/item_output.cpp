@@ -11,7 +11,8 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "base/utf8.h"
-#include "model/document.h"
+#include "cull/entity_list.h"
+#include "cull/relations.h"
 #include "model/field_table.h"
 #include "model/meta.h"
 
@@ -23,6 +24,7 @@ constexpr std::string_view meta_prefix = "meta.";
 struct Subject {
     const Index& index;
     RowRef row;
+    Relations& relations;
     Ranking ranking;
     Item item = index.item(row);
 };
@@ -32,21 +34,24 @@ struct Optional {
     std::string text;
 };
 
-using Value = std::variant<std::string, Optional, uint64_t, double, Meta>;
-
-template <class Take>
-void for_each_span(const Index& index, RowRef item, Take take) {
-    for (const RowRef row : index.rows_of(item)) {
-        const std::string document = index.document(row);
-        DocumentReader reader(document);
-        for (Span span; reader.next(span);) take(span);
-    }
-}
+using List = std::vector<std::string>;
+using Value = std::variant<std::string, Optional, uint64_t, double, Meta, List>;
 
 Value whole_text(const Subject& of) {
     std::string text;
     for_each_text_piece(of.index, of.row, [&](std::string_view piece) { text += piece; });
     return text;
+}
+
+Value all_paths(const Subject& of) {
+    List paths;
+    for (const RowRef copy : of.relations.copies.copies(of.row))
+        paths.push_back(location_of(of.index.item(copy)));
+    return paths;
+}
+
+Value kept_family(const Subject& of) {
+    return of.index.id(of.relations.copies.kept_family(of.row)).hex();
 }
 
 enum class When : uint8_t { always, ranked, asked };
@@ -57,7 +62,7 @@ struct Key {
     When when = When::always;
 };
 
-const std::array<Key, 21> all_keys = {{
+const std::array<Key, 28> all_keys = {{
     {"id", [](const Subject& of) -> Value { return of.item.id.hex(); }},
     {"source", [](const Subject& of) -> Value { return of.item.source; }},
     {"path", [](const Subject& of) -> Value { return of.item.path; }},
@@ -82,6 +87,18 @@ const std::array<Key, 21> all_keys = {{
     {"score", [](const Subject& of) -> Value { return of.ranking.score; }, When::ranked},
     {"snippet", [](const Subject& of) -> Value { return std::string(of.ranking.snippet); }, When::ranked},
     {"text", whole_text, When::asked},
+    {"digest", [](const Subject& of) -> Value { return Optional{of.relations.copies.digest(of.row).hex()}; },
+     When::asked},
+    {"kept_family", kept_family, When::asked},
+    {"all_custodians", [](const Subject& of) -> Value { return of.relations.copies.custodians(of.row); },
+     When::asked},
+    {"all_paths", all_paths, When::asked},
+    {"thread_id", [](const Subject& of) -> Value { return Optional{of.relations.threads.id(of.row).hex()}; },
+     When::asked},
+    {"near_group",
+     [](const Subject& of) -> Value { return Optional{of.relations.near_copies.group(of.row).hex()}; },
+     When::asked},
+    {"entities", [](const Subject& of) -> Value { return list_entities(of.index, of.row); }, When::asked},
 }};
 
 Value value_of(const std::string& key, const Subject& of) {
@@ -98,6 +115,9 @@ struct AsText {
     std::string operator()(const Optional& value) const { return printable_line(value.text); }
     std::string operator()(uint64_t number) const { return std::to_string(number); }
     std::string operator()(double number) const { return fmt::format("{:.6f}", number); }
+    std::string operator()(const List& list) const {
+        return printable_line(fmt::to_string(fmt::join(list, "; ")));
+    }
 
     std::string operator()(const Meta& meta) const {
         JsonWriter json;
@@ -114,6 +134,12 @@ struct AsJson {
     void operator()(uint64_t number) const { json.number(number); }
     void operator()(double number) const { json.real(number); }
     void operator()(const Meta& meta) const { write_meta(json, meta); }
+
+    void operator()(const List& list) const {
+        json.begin_array();
+        for (const std::string& text : list) json.string(text);
+        json.end_array();
+    }
 };
 
 bool is_meta_key(std::string_view key) {
@@ -123,21 +149,6 @@ bool is_meta_key(std::string_view key) {
 }
 
 }  // namespace
-
-std::string location_of(const Item& item) {
-    return item.source + item.path.substr(std::min(item.path.find("!/"), item.path.size()));
-}
-
-void for_each_text_piece(const Index& index, RowRef item, const std::function<void(std::string_view)>& take) {
-    bool is_in_line = false;
-    for_each_span(index, item, [&](const Span& span) {
-        if (!info(span.field).has(FieldInfo::shown)) return;
-        if (!span.continues && is_in_line) take("\n");
-        take(label_of(span));
-        take(span.text);
-        is_in_line = !span.text.ends_with('\n');
-    });
-}
 
 ItemPrinter::ItemPrinter(const std::optional<std::string>& keys, bool with_ranking) {
     std::vector<std::string_view> known;
@@ -162,25 +173,34 @@ bool ItemPrinter::wants(std::string_view key) const {
     return std::ranges::count(keys_, key) > 0;
 }
 
-void ItemPrinter::print_json(const Index& index, RowRef item, const Ranking& ranking) {
-    const Subject subject{index, item, ranking};
-    json_.begin_object();
+Relations& ItemPrinter::relations(const Index& index) const {
+    if (!relations_) relations_ = std::make_shared<Relations>(index);
+    return *relations_;
+}
+
+void ItemPrinter::write_members(JsonWriter& json, const Index& index, RowRef item,
+                                const Ranking& ranking) const {
+    const Subject subject{index, item, relations(index), ranking};
     bool has_meta = wants("meta");
     for (const std::string& key : keys_) {
         if (!is_meta_key(key)) {
-            std::visit(AsJson{json_.key(key)}, value_of(key, subject));
+            std::visit(AsJson{json.key(key)}, value_of(key, subject));
         } else if (!std::exchange(has_meta, true)) {
             Meta meta = parse_meta(subject.item.meta);
             std::erase_if(
                 meta, [&](const MetaField& field) { return !wants(std::string(meta_prefix) + field.name); });
-            write_meta(json_.key("meta"), meta);
+            write_meta(json.key("meta"), meta);
         }
     }
+}
+
+void ItemPrinter::print_json(const Index& index, RowRef item, const Ranking& ranking) {
+    write_members(json_.begin_object(), index, item, ranking);
     print_line(json_.end_object().take());
 }
 
 void ItemPrinter::print_row(const Index& index, RowRef item, const Ranking& ranking) const {
-    const Subject subject{index, item, ranking};
+    const Subject subject{index, item, relations(index), ranking};
     for (const std::string& key : keys_) {
         print(std::visit(AsText(), value_of(key, subject)));
         print(&key == &keys_.back() ? "\n" : "\t");
@@ -191,7 +211,7 @@ void ItemPrinter::print_list(const Index& index, RowRef item) const {
     const auto print_value = [](std::string_view name, const std::string& text) {
         if (!text.empty()) print(fmt::format("{:<13}{}\n", name, text));
     };
-    const Subject subject{index, item};
+    const Subject subject{index, item, relations(index)};
     for (const std::string& key : keys_) {
         if (key != "meta") print_value(key, std::visit(AsText(), value_of(key, subject)));
     }

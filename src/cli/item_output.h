@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,14 +8,9 @@
 
 #include "base/json.h"
 #include "store/index.h"
+#include "store/whole_text.h"
 
 namespace windrow {
-
-/// The source, and the way down from it.
-std::string location_of(const Item& item);
-
-/// Gives an item's text in pieces: its headings, one a line with their names, and its body.
-void for_each_text_piece(const Index& index, RowRef item, const std::function<void(std::string_view)>& take);
 
 /// What `search` adds to an item.
 struct Ranking {
@@ -23,13 +18,18 @@ struct Ranking {
     std::string_view snippet;
 };
 
-/// Prints the chosen keys of items.
+struct Relations;
+
+/// Prints the chosen keys of items, all of one index.
 class ItemPrinter {
   public:
     /// `keys` is a list with commas, or nothing for the usual ones. Throws UsageError.
     ItemPrinter(const std::optional<std::string>& keys, bool with_ranking);
 
     bool wants(std::string_view key) const;
+
+    /// The keys and values, into an object that the caller has begun.
+    void write_members(JsonWriter& json, const Index& index, RowRef item, const Ranking& ranking = {}) const;
 
     void print_json(const Index& index, RowRef item, const Ranking& ranking = {});
     /// The values on one line, with tabs between.
@@ -38,7 +38,10 @@ class ItemPrinter {
     void print_list(const Index& index, RowRef item) const;
 
   private:
+    Relations& relations(const Index& index) const;
+
     std::vector<std::string> keys_;
+    mutable std::shared_ptr<Relations> relations_;
     JsonWriter json_;
 };
 

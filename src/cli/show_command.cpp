@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/item_output.h"
 #include "cli/launch.h"
+#include "cli/related_output.h"
 #include "cli/settings_reader.h"
 
 namespace windrow {
@@ -38,13 +39,18 @@ ExitStatus run(const Arguments& arguments) {
         locate_passwords(settings);
         launch_native({index.folder(), id->hex(), settings});
     }
-    if (arguments.has("json")) {
-        ItemPrinter(arguments.has("text") ? std::optional<std::string>("id,text") : std::nullopt, false)
-            .print_json(index, item);
+    if (arguments.has("json") && arguments.has("text")) {
+        ItemPrinter("id,text", false).print_json(index, item);
+    } else if (arguments.has("json")) {
+        JsonWriter json;
+        ItemPrinter(std::nullopt, false).write_members(json.begin_object(), index, item);
+        write_related(json, index, item);
+        print_line(json.end_object().take());
     } else if (arguments.has("text")) {
         print_text(index, item);
     } else {
         ItemPrinter(std::nullopt, false).print_list(index, item);
+        print_related(index, item);
     }
     return exit_done;
 }
@@ -54,7 +60,7 @@ ExitStatus run(const Arguments& arguments) {
 Command show_command() {
     return {"show",
             "INDEX ID",
-            "Show one item's facts, text or bytes.",
+            "Show one item's facts, copies and thread, or its text or bytes.",
             {{"text", "", "its extracted text, from the index alone"},
              {"native", "", "its bytes, from the source, checked against their hash"},
              passwords_option,

@@ -16,6 +16,8 @@ enum : size_t {
     md5,
     sha1,
     sha256,
+    fingerprint,
+    name_hash,
     locator,
     size,
     children,
@@ -31,7 +33,8 @@ enum : size_t {
     reason = type + 2,
     custodian = reason + 2,
     meta = custodian + 2,
-    count = meta + 2,
+    sketch = meta + 2,
+    count = sketch + 2,
 };
 }  // namespace column
 
@@ -50,6 +53,8 @@ const std::vector<Column>& schema() {
             {"md5", {}, 1, 16},
             {"sha1", {}, 1, 20},
             {"sha256", {}, 1, 32},
+            {"fingerprint", {}, 1, 16},
+            {"name_hash", {}, 8},
             {"locator", {}, 8},
             {"size", {}, 8},
             {"children", {}, 8},
@@ -60,7 +65,7 @@ const std::vector<Column>& schema() {
             {"leading_part", {}, 1},
             {"text_offsets", {}, 8},
         };
-        for (const std::string name : {"source", "path", "type", "reason", "custodian", "meta"}) {
+        for (const std::string name : {"source", "path", "type", "reason", "custodian", "meta", "sketch"}) {
             all.push_back({name + "_offsets", {}, 8});
             all.push_back({name + "_bytes", {}, 1});
         }
@@ -77,7 +82,7 @@ CatalogWriter::CatalogWriter() : columns_(column::count) {
     }
 }
 
-void CatalogWriter::add(const Row& row, uint32_t words) {
+void CatalogWriter::add(const Row& row, uint32_t words, const Likeness& likeness) {
     const auto put = [&](size_t number, const auto& value) { columns_[number] += bytes_of(value); };
     const auto put_string = [&](size_t number, std::string_view text) {
         put(number, uint64_t{(columns_[number + 1] += text).size()});
@@ -89,6 +94,8 @@ void CatalogWriter::add(const Row& row, uint32_t words) {
     put(column::md5, item.digests.md5);
     put(column::sha1, item.digests.sha1);
     put(column::sha256, item.digests.sha256);
+    put(column::fingerprint, likeness.fingerprint.content);
+    put(column::name_hash, likeness.fingerprint.name);
     put(column::locator, item.locator);
     put(column::size, item.size);
     put(column::children, item.children);
@@ -104,6 +111,7 @@ void CatalogWriter::add(const Row& row, uint32_t words) {
     put_string(column::reason, item.outcome.reason);
     put_string(column::custodian, item.custodian);
     put_string(column::meta, item.meta);
+    put_string(column::sketch, likeness.sketch);
 }
 
 size_t CatalogWriter::memory() const {
@@ -150,7 +158,7 @@ Item CatalogReader::item(uint32_t row) const {
     return {
         .id = id(row),
         .parent = cell<ItemId>(column::parent, row),
-        .family = cell<ItemId>(column::family, row),
+        .family = family(row),
         .locator = cell<uint64_t>(column::locator, row),
         .source = std::string(string(column::source, row)),
         .path = std::string(string(column::path, row)),
@@ -169,6 +177,18 @@ Item CatalogReader::item(uint32_t row) const {
 
 ItemId CatalogReader::id(uint32_t row) const {
     return cell<ItemId>(column::id, row);
+}
+
+ItemId CatalogReader::family(uint32_t row) const {
+    return cell<ItemId>(column::family, row);
+}
+
+Fingerprint CatalogReader::fingerprint(uint32_t row) const {
+    return {cell<Hash<16>>(column::fingerprint, row), cell<uint64_t>(column::name_hash, row)};
+}
+
+std::string_view CatalogReader::sketch(uint32_t row) const {
+    return string(column::sketch, row);
 }
 
 Status CatalogReader::status(uint32_t row) const {

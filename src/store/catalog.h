@@ -13,11 +13,26 @@
 // One run's part of the item catalog: a row for each of its rows, in columns.
 namespace windrow {
 
+/// What tells an item's content from that of others.
+struct Fingerprint {
+    /// Of a message's heading and body, or else of the item's bytes. None if its content is unknown.
+    Hash<16> content;
+    /// Of an attachment's name. 0 for none.
+    uint64_t name = 0;
+};
+
+/// What a row's copies and near copies are known by.
+struct Likeness {
+    Fingerprint fingerprint;
+    /// As cull/sketch.h makes it, or empty.
+    std::string sketch = {};
+};
+
 class CatalogWriter {
   public:
     CatalogWriter();
 
-    void add(const Row& row, uint32_t words);
+    void add(const Row& row, uint32_t words, const Likeness& likeness = {});
     size_t memory() const;
     /// They point into the writer.
     std::vector<Column> columns() const;
@@ -33,6 +48,9 @@ class CatalogReader {
 
     Item item(uint32_t row) const;
     ItemId id(uint32_t row) const;
+    ItemId family(uint32_t row) const;
+    Fingerprint fingerprint(uint32_t row) const;
+    std::string_view sketch(uint32_t row) const;
     Status status(uint32_t row) const;
     bool is_leading_part(uint32_t row) const;
     uint32_t words(uint32_t row) const;

@@ -104,7 +104,7 @@ def test_natives_come_from_any_depth(nested):
 def test_show_prints_facts_and_text(nested):
     items = nested.by_path()
     deep = items[DEEP_PATH]
-    assert json_of("show", nested.folder, deep["id"]) == [deep]
+    assert json_of("show", nested.folder, deep["id"])[0].items() >= deep.items()
     assert deep["sha256"] in output_of("show", nested.folder, deep["id"])
     assert nested.text(deep) == NOTE.decode()
     assert json_of("show", nested.folder, deep["id"], "--text") == [{"id": deep["id"], "text": NOTE.decode()}]

@@ -1,0 +1,94 @@
+#include "cull/fingerprint.h"
+
+#include <openssl/evp.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/ascii.h"
+#include "base/checksum.h"
+#include "base/error.h"
+#include "cull/copies.h"
+#include "cull/message_body.h"
+#include "model/document.h"
+#include "text/folding.h"
+
+namespace windrow {
+namespace {
+
+/// Not a faster hash: whoever sends mail could then make one message hide behind another.
+Hash<16> secure_hash(std::string_view bytes) {
+    static EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+    Hash<32> digest;
+    if (EVP_Digest(bytes.data(), bytes.size(), digest.value.data(), nullptr, algorithm, nullptr) != 1)
+        throw Error("OpenSSL cannot compute SHA-256 on this machine");
+    return load<Hash<16>>(digest.bytes().data());
+}
+
+/// The address of a mailbox, or its name if it has none. Stores and address books rewrite the names.
+std::string identity_of(std::string_view mailbox) {
+    const size_t start = mailbox.find('<');
+    if (start != std::string_view::npos && mailbox.find('>') == mailbox.size() - 1)
+        mailbox = mailbox.substr(start + 1, mailbox.size() - start - 2);
+    std::string identity;
+    append_visible(identity, fold_case(mailbox));
+    return identity == "undisclosed-recipients" || identity == "undisclosedrecipients" ? "" : identity;
+}
+
+/// None if it has no heading to go by.
+Hash<16> hash_message(std::string_view document, const CullRules& rules) {
+    std::vector<std::string> heading;
+    std::vector<std::string_view> body;
+    const auto add = [&](Field field, const std::string& value) {
+        if (!value.empty()) heading.push_back(static_cast<char>(field) + value);
+    };
+    DocumentReader reader(document);
+    for (Span span; reader.next(span);) {
+        const Field field = span.field;
+        if (field == Field::body) {
+            body.push_back(span.text);
+        } else if (field == Field::from || field == Field::to || field == Field::cc ||
+                   (field == Field::bcc && rules.bcc)) {
+            add(field, identity_of(span.text));
+        } else if (field == Field::subject || (field == Field::date && rules.date)) {
+            std::string value;
+            append_visible(value, span.text);
+            add(field, value);
+        }
+    }
+    if (heading.empty()) return {};
+    std::ranges::sort(heading);
+    heading.erase(std::unique(heading.begin(), heading.end()), heading.end());
+
+    // No value holds a line end.
+    std::string content;
+    content.reserve(document.size());
+    for (const std::string& value : heading) (content += value) += '\n';
+    content += '\n';
+    append_message_body(content, std::move(body));
+    return secure_hash(content);
+}
+
+/// 0 for a name that a format made up, which is not among the spans.
+uint64_t hash_name(std::string_view document) {
+    DocumentReader reader(document);
+    for (Span span; reader.next(span);) {
+        if (span.field == Field::name) return hash64(fold_case(span.text));
+    }
+    return 0;
+}
+
+}  // namespace
+
+Fingerprint take_fingerprint(const Row& row, const CullRules& rules) {
+    const Item& item = row.item;
+    if (row.is_leading_part) return {};
+    Fingerprint fingerprint{.name = item.family == item.id ? 0 : hash_name(row.document)};
+    if (!has_whole_bytes(item)) return fingerprint;
+    if (item.kind == Kind::message && item.outcome.ok() && DocumentReader(row.document).header().part == 0)
+        fingerprint.content = hash_message(row.document, rules);
+    if (!fingerprint.content) fingerprint.content = digest_of_bytes(item);
+    return fingerprint;
+}
+
+}  // namespace windrow

@@ -1,0 +1,91 @@
+// windrow-known: what `windrow known` starts, as it needs SQLite.
+//
+//     windrow-known json|text SET HASHLIST...
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/output.h"
+#include "base/quantity.h"
+#include "base/utf8.h"
+#include "known/hash_sources.h"
+
+namespace windrow {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Empty for a pipe, which can be read only once.
+std::string first_bytes(const std::string& path) {
+    std::string bytes(fs::is_regular_file(path) ? 16 : 0, '\0');
+    if (!bytes.empty()) bytes.resize(File::open_to_read(path).read_at(0, bytes));
+    return bytes;
+}
+
+uint64_t add_source(const std::string& path, KnownSetWriter& set) {
+    const uint64_t before = set.added();
+    const std::string start = first_bytes(path);
+    uint64_t skipped = 0;
+    if (fs::is_directory(path)) {
+        add_index(path, set);
+    } else if (start == known::magic) {
+        set.add(*std::make_unique<KnownSet>(path));
+    } else if (start.starts_with("SQLite format 3")) {
+        skipped = add_nsrl_database(path, set);
+    } else if (start.starts_with("PK\3\4") || start.starts_with("\x1F\x8B")) {
+        throw Error(path + " is an archive or a workbook; unpack it, or save it as CSV");
+    } else {
+        skipped = add_hash_list(path, set);
+    }
+    if (set.added() == before) throw Error(path + " holds no MD5, SHA-1 or SHA-256 hashes");
+    return skipped;
+}
+
+void make_set(bool as_json, const std::string& output, std::span<const std::string> sources) {
+    for (const std::string& source : sources) {
+        if (struct stat status{}; ::stat(source.c_str(), &status) != 0) throw SystemError("read", source);
+    }
+    if (path_exists(output) && first_bytes(output) != known::magic &&
+        !(fs::is_regular_file(output) && fs::is_empty(output)))
+        throw Error(output + " exists and is not a set of known files; give -o another name");
+    ::umask(0077);
+    make_folders(fs::path(output).parent_path());
+
+    KnownSetWriter set(output);
+    uint64_t skipped = 0;
+    for (const std::string& source : sources) skipped += add_source(source, set);
+    const uint64_t hashes = set.finish();
+    const uint64_t size = fs::file_size(output);
+    if (as_json) {
+        JsonWriter json;
+        json.begin_object().key("set").string(output).key("hashes").number(hashes);
+        json.key("read").number(set.added()).key("skipped").number(skipped).key("size").number(size);
+        print_line(json.end_object().take());
+    } else {
+        print_line(fmt::format("Wrote {} distinct {} to {} ({})", format_count(hashes),
+                               hashes == 1 ? "hash" : "hashes", printable_line(output), format_size(size)));
+    }
+    finish_output();
+}
+
+}  // namespace
+}  // namespace windrow
+
+int main(int argument_count, char** arguments) {
+    using namespace windrow;
+    try {
+        const std::vector<std::string> words(arguments + 1, arguments + argument_count);
+        if (words.size() < 3) throw UsageError("this program is for `windrow` to start");
+        make_set(words[0] == "json", canonical_path(words[1]), std::span(words).subspan(2));
+        return exit_done;
+    } catch (const std::exception& error) {
+        print_diagnostic(error.what());
+        return exit_status_for(error);
+    }
+}

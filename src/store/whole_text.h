@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "store/index.h"
+
+namespace windrow {
+
+/// The source, and the way down from it.
+std::string location_of(const Item& item);
+
+/// Gives an item's text in pieces: its headings, one a line with their names, and its body.
+void for_each_text_piece(const Index& index, RowRef item, const std::function<void(std::string_view)>& take);
+
+}  // namespace windrow
