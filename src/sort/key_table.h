@@ -62,7 +62,15 @@ class KeyTable {
 
     void prefetch(const HashedKey& key) const { __builtin_prefetch(&slots_[key.check_ >> shift_]); }
 
-    /// Fit for HashedKey, until the next key is added.
+    /// Two more steps for a key of over eight bytes, each once the one before has had its time.
+    void prefetch_start(const HashedKey& key) const { prefetch(slots_[key.check_ >> shift_].number); }
+    void prefetch_bytes(const HashedKey& key) const {
+        __builtin_prefetch(bytes_.data() + starts_[slots_[key.check_ >> shift_].number]);
+    }
+
+    void prefetch(uint32_t number) const { __builtin_prefetch(&starts_[number]); }
+
+    /// Sixteen more bytes can be read after it. Valid until the next key is added.
     std::string_view key(uint32_t number) const {
         return {&bytes_[starts_[number]], starts_[number + 1] - starts_[number]};
     }
@@ -90,7 +98,7 @@ class KeyTable {
     uint32_t insert(Slot& slot, const HashedKey& key) {
         const uint32_t number = size();
         slot = {key.head_, key.check_, number};
-        char* stored = bytes_.room_for(key.bytes_.size() + 8);
+        char* stored = bytes_.room_for(key.bytes_.size() + 16);
         std::memcpy(stored, &key.head_, 8);
         if (key.bytes_.size() > 8) std::memcpy(stored + 8, key.bytes_.data() + 8, key.bytes_.size() - 8);
         bytes_.resize(bytes_.size() + key.bytes_.size());

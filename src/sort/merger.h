@@ -34,9 +34,19 @@ class Merger {
     }
 
   private:
+    struct Node {
+        /// All ones once the reader has ended.
+        __uint128_t head;
+        StreamReader* reader;
+    };
+
+    void advance(size_t place);
+
     std::vector<StreamReader> readers_;
-    /// A heap of the readers that are past the current key.
-    std::vector<StreamReader*> waiting_;
+    /// The readers at the current key stay at the top of this heap until they move on.
+    std::vector<Node> heap_;
+    /// Where those are, in rising order.
+    std::vector<size_t> places_;
     std::vector<StreamReader*> holders_;
     uint64_t postings_ = 0;
     uint64_t weight_ = 0;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "base/huge_array.h"
 #include "sort/key_table.h"
@@ -26,10 +27,16 @@ class Sorter {
     /// A key's postings must come in row order. Several may share a row.
     void add(std::string_view key, const Posting& posting);
 
-    // The same in steps, so that a caller with many keys can hide the cache misses.
+    /// Quicker for a key that seldom repeats, as it is not looked up. No key may be added in both ways.
+    void add_rare(std::string_view key, const Posting& posting);
+
+    // The same as add in steps, so that a caller with many keys can hide the cache misses.
     void prefetch(const HashedKey& key) const { keys_.prefetch(key); }
 
     uint32_t intern(const HashedKey& key) {
+        if (!queue_.empty()) [[unlikely]] {
+            add_queued();
+        }
         const uint32_t number = keys_.intern(key);
         if (number == totals_.size()) totals_.push_back({});
         return number;
@@ -66,6 +73,15 @@ class Sorter {
         uint32_t bytes;
     };
 
+    /// Its key and payload are in `queued_bytes_`.
+    struct Queued {
+        uint64_t weight;
+        uint32_t row;
+        size_t key_size;
+        size_t payload_size;
+    };
+
+    void add_queued();
     size_t largest_stream_size() const;
     HugeArray<uint32_t> lay_out_records(SortedStream& stream) const;
 
@@ -73,7 +89,12 @@ class Sorter {
     HugeArray<Totals> totals_;
     HugeArray<char> log_;
     uint64_t postings_ = 0;
-    std::string padded_key_;
+    /// For each rare posting, a whole record of the stream, and a SortKey that has its offset for a number.
+    HugeArray<char> rare_records_;
+    HugeArray<__uint128_t> rare_order_;
+    /// What add was given waits until there is enough to hide the cache misses.
+    std::vector<Queued> queue_;
+    HugeArray<char> queued_bytes_;
 };
 
 }  // namespace windrow

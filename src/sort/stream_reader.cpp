@@ -4,6 +4,7 @@
 
 #include "base/checksum.h"
 #include "base/error.h"
+#include "sort/key_order.h"
 
 namespace windrow {
 namespace {
@@ -38,12 +39,14 @@ bool StreamReader::next_record() {
         const size_t key_size = read_varint(at_);
         need(key_size + 3 * max_varint_size);
         key_.assign(at_, key_size);
+        key_head_ = digits_at({at_, key_size}, 0);
         at_ += key_size;
         postings_ = read_varint(at_);
         weight_ = read_varint(at_);
         const uint64_t size = read_varint(at_);
         record_end_ = offset() + size;
-    } while (key_ < range_.first);
+    } while (!is_in_range_ && key_ < range_.first);
+    is_in_range_ = true;
     row_ = first_row_;
     return key_ < range_.end;
 }
@@ -64,7 +67,7 @@ void StreamReader::refill(size_t size) {
     if (added == 0) return;
 
     if (kept > 0) std::memmove(buffer_.data(), at_, kept);
-    if (buffer_.size() < kept + added) buffer_.resize(kept + added);
+    if (buffer_.size() < kept + added + sizeof key_head_) buffer_.resize(kept + added + sizeof key_head_);
     read_pages(stream_, buffered_end_, {&buffer_[kept], added});
     buffered_end_ += added;
     at_ = buffer_.data();

@@ -26,6 +26,8 @@ class StreamReader {
     /// Moves to the next record, past any postings not read.
     bool next_record();
     const std::string& key() const { return key_; }
+    /// The key's first sixteen bytes, which compare as a number.
+    __uint128_t key_head() const { return key_head_; }
     uint64_t postings() const { return postings_; }
     uint64_t weight() const { return weight_; }
     uint64_t record_size() const { return record_end_ - record_start_; }
@@ -63,6 +65,8 @@ class StreamReader {
     uint64_t buffered_end_ = 0;
 
     std::string key_;
+    __uint128_t key_head_ = 0;
+    bool is_in_range_ = false;
     uint64_t postings_ = 0;
     uint64_t weight_ = 0;
     uint64_t record_start_ = 0;

@@ -1,6 +1,7 @@
 #include "store/compression.h"
 
 #include <fmt/core.h>
+#define ZSTD_STATIC_LINKING_ONLY  // For the name of one parameter.
 #include <zstd.h>
 
 #include <memory>
@@ -9,13 +10,16 @@
 
 namespace windrow {
 
-std::string_view compress_frame(std::string_view bytes) {
+std::string_view compress_frame(std::string_view bytes, Effort effort) {
     thread_local const auto context = [] {
         std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> made(ZSTD_createCCtx(), ZSTD_freeCCtx);
-        ZSTD_CCtx_setParameter(made.get(), ZSTD_c_compressionLevel, 1);
+        // The levels below 1 would otherwise skip the Huffman coding too.
+        ZSTD_CCtx_setParameter(made.get(), ZSTD_c_literalCompressionMode, 1);
         ZSTD_CCtx_setParameter(made.get(), ZSTD_c_checksumFlag, 1);
         return made;
     }();
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, effort == Effort::usual ? 1 : -8);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, effort == Effort::usual ? 0 : 7);
     thread_local std::string frame;
     if (frame.size() < ZSTD_compressBound(bytes.size())) frame.resize(ZSTD_compressBound(bytes.size()));
     const size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());

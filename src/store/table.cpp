@@ -1,15 +1,20 @@
 #include "store/table.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "store/compression.h"
+#include "store/keys.h"
 #include "store/manifest.h"
 
 namespace windrow {
 namespace {
 
-constexpr size_t block_size = size_t{16} << 10;
+/// Larger blocks are quicker to write, and smaller ones to look into.
+size_t full_block(std::string_view key) {
+    return (table_for(key) == TableKind::lookup ? size_t{16} : size_t{48}) << 10;
+}
 
 struct Footer {
     uint64_t blocks;
@@ -17,47 +22,68 @@ struct Footer {
     uint32_t magic = 0x42545257;  // "WRTB"
 };
 
+void append_counted_to(FileWriter& file, std::string_view bytes) {
+    std::string size;
+    append_varint(size, bytes.size());
+    file.append(size);
+    file.append(bytes);
+}
+
+size_t shared_size(std::string_view a, std::string_view b) {
+    const size_t most = std::min(a.size(), b.size());
+    size_t size = 0;
+    for (; size + 8 <= most; size += 8) {
+        const uint64_t difference = load<uint64_t>(&a[size]) ^ load<uint64_t>(&b[size]);
+        if (difference != 0) return size + std::countr_zero(difference) / 8;
+    }
+    while (size < most && a[size] == b[size]) ++size;
+    return size;
+}
+
 }  // namespace
 
 void ShardWriter::add(std::string_view key, const Posting& posting) {
-    if (block_.empty()) {
+    if (counts_.size() == 0) {
         block_starts_.push_back(file_.size());
-        append_counted(block_, key);
-        file_.append(block_);
-        block_.clear();
+        append_counted_to(file_, key);
         last_key_ = key;
-        last_row_ = 0;
+        last_ = {};
     }
-    const size_t shared = std::ranges::mismatch(key, last_key_).in1 - key.begin();
+    const size_t shared = shared_size(key, last_key_);
     if (shared < key.size() || shared < last_key_.size()) {
         last_key_ = key;
-        last_row_ = 0;
+        last_ = {};
     }
-    append_varint(block_, shared);
-    append_counted(block_, key.substr(shared));
-    append_varint(block_, posting.row - last_row_);
-    append_varint(block_, posting.weight);
-    append_counted(block_, posting.payload);
-    last_row_ = posting.row;
-    if (block_.size() >= block_size) write_block();
+    const std::string_view payload = posting.payload;
+    char* out =
+        write_varint(write_varint(counts_.room_for(4 * max_varint_size), shared), key.size() - shared);
+    counts_.resize(write_varint(write_varint(out, posting.row - last_.row), payload.size()) - counts_.data());
+    keys_.resize(std::copy(key.begin() + shared, key.end(), keys_.room_for(key.size())) - keys_.data());
+    out = write_varint(values_.room_for(max_varint_size + payload.size()),
+                       posting.weight - (posting.row == last_.row ? last_.weight : 0));
+    values_.resize(std::copy(payload.begin(), payload.end(), out) - values_.data());
+    last_ = {posting.row, posting.weight};
+    if (counts_.size() + keys_.size() + values_.size() >= full_block(key)) write_block();
 }
 
 void ShardWriter::write_block() {
-    const std::string_view frame = compress_frame(block_);
-    block_.clear();
-    append_counted(block_, frame);
-    file_.append(block_);
-    block_.clear();
+    // The look-up table's payloads are paths and names.
+    const Effort for_numbers = table_for(last_key_) == TableKind::lookup ? Effort::usual : Effort::least;
+    for (HugeArray<char>* column : {&counts_, &keys_, &values_}) {
+        append_counted_to(file_, compress_frame({column->data(), column->size()},
+                                                column == &keys_ ? Effort::usual : for_numbers));
+        column->resize(0);
+    }
 }
 
 uint64_t ShardWriter::finish() {
-    if (!block_.empty()) write_block();
+    if (counts_.size() > 0) write_block();
     file_.append(bytes_of_array<uint64_t>(block_starts_));
     file_.append(bytes_of(Footer{block_starts_.size()}));
     return file_.finish();
 }
 
-Shard::Shard(const std::string& path) : path_(path), file_(path) {
+Shard::Shard(const std::string& path) : path_(path), file_(path), read_ahead_(file_.bytes()) {
     const std::string_view bytes = file_.bytes();
     const size_t before_footer = bytes.size() - sizeof(Footer);
     const auto footer = bytes.size() < sizeof(Footer) ? Footer{0, 0, 0} : load<Footer>(&bytes[before_footer]);
@@ -89,42 +115,66 @@ size_t Shard::find_block(std::string_view key) const {
     return low;
 }
 
-std::shared_ptr<const std::string> Shard::read_block(size_t block) const {
+std::shared_ptr<const Shard::Columns> Shard::read_block(size_t block) const {
     if (block != cached_number_) {
         ByteReader in = stored_block(block);
         in.counted();
-        auto bytes = std::make_shared<std::string>();
-        decompress_frame(in.counted(), *bytes, path_);
-        cached_ = std::move(bytes);
+        auto columns = std::make_shared<Columns>();
+        for (std::string& column : *columns) decompress_frame(read_ahead_.fetch(in.counted()), column, path_);
+        cached_ = std::move(columns);
         cached_number_ = block;
     }
     return cached_;
 }
 
-ShardCursor::ShardCursor(const Shard& shard, KeyRange range)
-    : shard_(&shard), range_(std::move(range)), next_block_(shard.find_block(range_.first)) {}
+ShardCursor::ShardCursor(const Shard& shard, KeyRange range) : shard_(&shard), range_(std::move(range)) {}
 
 bool ShardCursor::next() {
-    do {
-        if (in_.done()) {
-            if (next_block_ >= shard_->blocks()) return false;
-            key_ = shard_->first_key(next_block_);
-            if (key_ >= range_.end) return false;
-            block_ = shard_->read_block(next_block_++);
-            in_ = ByteReader(*block_);
-            posting_.row = 0;
-        }
-        const size_t shared = in_.varint();
-        const std::string_view rest = in_.counted();
-        if (shared < key_.size() || !rest.empty()) {
-            key_.erase(std::min(shared, key_.size())) += rest;
-            posting_.row = 0;
-        }
-        posting_.row += static_cast<uint32_t>(in_.varint());
-        posting_.weight = in_.varint();
-        posting_.payload = in_.counted();
-    } while (key_ < range_.first);
-    return key_ < range_.end;
+    return (std::exchange(has_started_, true) ? step() : seek()) && at_.key < range_.end;
+}
+
+bool ShardCursor::seek() {
+    const Shard::Place& last = shard_->last_found_;
+    const bool is_near =
+        last.block && shard_->last_sought_ <= range_.first &&
+        (last.next_block == shard_->blocks() || range_.first <= shard_->first_key(last.next_block));
+    if (is_near) {
+        at_ = last;
+    } else {
+        at_.next_block = shard_->find_block(range_.first);
+        if (!step()) return false;
+    }
+    while (at_.key < range_.first) {
+        if (!step()) return false;
+    }
+    shard_->last_found_ = at_;
+    shard_->last_sought_ = range_.first;
+    return true;
+}
+
+bool ShardCursor::step() {
+    Posting& posting = at_.posting;
+    if (at_.counts.done()) {
+        if (at_.next_block >= shard_->blocks()) return false;
+        at_.key = shard_->first_key(at_.next_block);
+        if (at_.key >= range_.end) return false;
+        at_.block = shard_->read_block(at_.next_block++);
+        at_.counts = ByteReader((*at_.block)[0]);
+        at_.keys = ByteReader((*at_.block)[1]);
+        at_.values = ByteReader((*at_.block)[2]);
+        posting = {};
+    }
+    const size_t shared = at_.counts.varint();
+    const std::string_view rest = at_.keys.take(at_.counts.varint());
+    if (shared < at_.key.size() || !rest.empty()) {
+        at_.key.erase(std::min(shared, at_.key.size())) += rest;
+        posting = {};
+    }
+    const auto rows_on = static_cast<uint32_t>(at_.counts.varint());
+    posting.row += rows_on;
+    posting.weight = at_.values.varint() + (rows_on == 0 ? posting.weight : 0);
+    posting.payload = at_.values.take(at_.counts.varint());
+    return true;
 }
 
 }  // namespace windrow

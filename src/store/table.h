@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -9,10 +10,13 @@
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/file.h"
+#include "base/huge_array.h"
 #include "sort/stream.h"
+#include "store/read_ahead.h"
 
 // A shard of a sorted table: (key, posting) entries, front-coded in compressed blocks, and each block's
-// first key. A key may have any number of entries.
+// first key. A key may have any number of entries. A block has three columns, which compress better apart:
+// the entries' small counts, the rests of their keys, and their weights and payloads.
 namespace windrow {
 
 class ShardWriter {
@@ -29,9 +33,11 @@ class ShardWriter {
     void write_block();
 
     FileWriter file_;
-    std::string block_;
+    HugeArray<char> counts_;
+    HugeArray<char> keys_;
+    HugeArray<char> values_;
     std::string last_key_;
-    uint32_t last_row_ = 0;
+    Posting last_;
     std::vector<uint64_t> block_starts_;
 };
 
@@ -43,18 +49,37 @@ class Shard {
     /// The first block that can hold `key` or a later one.
     size_t find_block(std::string_view key) const;
     std::string_view first_key(size_t block) const;
-    /// The last block read is cached.
-    std::shared_ptr<const std::string> read_block(size_t block) const;
 
   private:
+    friend class ShardCursor;
+
+    using Columns = std::array<std::string, 3>;
+
+    /// An entry, and what follows it in its block.
+    struct Place {
+        size_t next_block = 0;
+        std::shared_ptr<const Columns> block;
+        ByteReader counts{{}};
+        ByteReader keys{{}};
+        ByteReader values{{}};
+        std::string key;
+        Posting posting;
+    };
+
     ByteReader stored_block(size_t block) const;
+    /// The last block read is cached.
+    std::shared_ptr<const Columns> read_block(size_t block) const;
 
     std::string path_;
     MappedFile file_;
     size_t blocks_ = 0;
     const char* block_starts_ = nullptr;
-    mutable std::shared_ptr<const std::string> cached_;
+    mutable std::shared_ptr<const Columns> cached_;
     mutable size_t cached_number_ = SIZE_MAX;
+    mutable ReadAhead read_ahead_;
+    /// The first entry from `last_sought_` on, so that look-ups in key order read each block once.
+    mutable Place last_found_;
+    mutable std::string last_sought_;
 };
 
 /// Steps through the entries of a shard that lie in a range.
@@ -63,17 +88,17 @@ class ShardCursor {
     ShardCursor(const Shard& shard, KeyRange range);
 
     bool next();
-    const std::string& key() const { return key_; }
-    const Posting& posting() const { return posting_; }
+    const std::string& key() const { return at_.key; }
+    const Posting& posting() const { return at_.posting; }
 
   private:
+    bool seek();
+    bool step();
+
     const Shard* shard_;
     KeyRange range_;
-    size_t next_block_;
-    std::shared_ptr<const std::string> block_;
-    ByteReader in_{{}};
-    std::string key_;
-    Posting posting_;
+    Shard::Place at_;
+    bool has_started_ = false;
 };
 
 }  // namespace windrow

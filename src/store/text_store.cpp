@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "model/schema.h"
 #include "store/compression.h"
 #include "store/manifest.h"
 
@@ -39,7 +40,9 @@ void TextWriter::append(std::string_view document) {
 }
 
 void TextWriter::write_frame(std::string_view bytes) {
-    const std::string_view frame = compress_frame(bytes);
+    // An index without words is of dumps, whose ids and hashes seldom repeat.
+    const std::string_view frame =
+        compress_frame(bytes, current_schema().fulltext ? Effort::usual : Effort::least);
     file_.append(frame);
     seek_table_.push_back(static_cast<uint32_t>(frame.size()));
     seek_table_.push_back(static_cast<uint32_t>(bytes.size()));
@@ -55,7 +58,7 @@ uint64_t TextWriter::finish() {
     return file_.finish();
 }
 
-TextReader::TextReader(const std::string& path) : path_(path), file_(path) {
+TextReader::TextReader(const std::string& path) : path_(path), file_(path), read_ahead_(file_.bytes()) {
     const std::string_view bytes = file_.bytes();
     if (bytes.size() < version_frame_size + seek_footer_size ||
         !bytes.starts_with(bytes_of(version_frame_magic)) || !bytes.ends_with(bytes_of(seekable_magic))) {
@@ -79,7 +82,9 @@ std::string TextReader::read(uint64_t begin, uint64_t end) {
         if (number != frame_number_ && number + 1 < frame_starts_.size()) {
             frame_number_ = SIZE_MAX;
             const uint64_t start = frame_starts_[number];
-            decompress_frame(file_.bytes().substr(start, frame_starts_[number + 1] - start), frame_, path_);
+            decompress_frame(
+                read_ahead_.fetch(file_.bytes().substr(start, frame_starts_[number + 1] - start)), frame_,
+                path_);
             frame_number_ = number;
         }
         if (number != frame_number_ || begin % frame_size >= frame_.size()) {

@@ -7,6 +7,7 @@
 
 #include "base/checksum.h"
 #include "base/file.h"
+#include "store/read_ahead.h"
 
 // A run's documents, end to end, in zstd's seekable format: frames of one size, and then a table of them.
 namespace windrow {
@@ -38,6 +39,7 @@ class TextReader {
   private:
     std::string path_;
     MappedFile file_;
+    ReadAhead read_ahead_;
     std::vector<uint64_t> frame_starts_;
     std::string frame_;
     size_t frame_number_ = SIZE_MAX;

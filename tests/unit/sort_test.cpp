@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "sort/merger.h"
 #include "sort/sorter.h"
+#include "sort/spilling_sorter.h"
 #include "store/table.h"
 #include "support.h"
 
@@ -16,7 +17,7 @@ using Entry = std::tuple<std::string, uint32_t, uint64_t, std::string>;
 std::string random_key(Random& random) {
     using namespace std::string_literals;
     return random.concatenate({"a", "b", "\0"s, "\xFE", "a shared stretch of many bytes"},
-                              random.between(1, 6));
+                              random.one_in(50) ? 40 : random.between(1, 6));
 }
 
 StoredStream store(const std::string& path, Sorter& sorter) {
@@ -54,14 +55,18 @@ TEST(SortAndMerge, GiveEveryPostingOnceInOrderAndTablesKeepThem) {
         const TemporaryFolder folder;
         std::vector<Entry> expected;
         std::vector<StoredStream> streams;
-        for (uint32_t run = 0, runs = random.between(1, 5); run < runs; ++run) {
+        for (uint32_t run = 0, runs = random.between(1, 9); run < runs; ++run) {
             Sorter sorter;
             for (uint32_t row = 0; row < rows; row += random.below(3)) {
                 const std::string payload(random.one_in(1000) ? 300'000 : random.below(20),
                                           static_cast<char>(row));
                 const auto& [key, _, weight, bytes] = expected.emplace_back(
                     random_key(random), run * rows + row, random.below(1ULL << 40), payload);
-                sorter.add(key, {row, weight, bytes});
+                if (key.size() % 2 == 0) {
+                    sorter.add(key, {row, weight, bytes});
+                } else {
+                    sorter.add_rare(key, {row, weight, bytes});
+                }
             }
             streams.push_back(store(folder / std::to_string(run), sorter));
         }
@@ -91,6 +96,19 @@ TEST(SortAndMerge, GiveEveryPostingOnceInOrderAndTablesKeepThem) {
             ASSERT_TRUE(found == wanted) << "seed " << seed;
         }
     }
+}
+
+TEST(SpillingSorter, KeepsEachKeysOrderAcrossItsFiles) {
+    Random random(1);
+    SpillingSorter sorter(100'000);
+    std::vector<std::pair<std::string, uint64_t>> expected;
+    for (uint64_t number = 0; number < 20'000; ++number)
+        sorter.add(expected.emplace_back(random_key(random), number).first, number);
+    std::ranges::sort(expected);
+    decltype(expected) found;
+    for (Merger merger = sorter.merge(); merger.next_key();)
+        merger.for_each_posting([&](const Posting& each) { found.emplace_back(merger.key(), each.weight); });
+    EXPECT_TRUE(found == expected);
 }
 
 TEST(SortAndMerge, ShareSkewedKeysEvenly) {
