@@ -3,55 +3,83 @@
 #include <xapian.h>
 
 #include <algorithm>
+#include <bitset>
+#include <charconv>
+#include <cmath>
 #include <vector>
 
 #include "base/quantity.h"
 #include "base/serial.h"
 #include "base/time.h"
 #include "model/field_table.h"
-#include "store/keys.h"
+#include "model/schema.h"
+#include "store/address_keys.h"
 #include "text/addresses.h"
+#include "text/kept_domains.h"
 #include "text/terms.h"
 
 namespace windrow {
 namespace {
 
 std::optional<double> number_in(const Span& span) {
-    if (info(span.field).indexing == Indexing::number) return parse_size(span.text);
+    if (span.field == Field::size) return parse_size(span.text);
+    if (info(span.field).indexing == Indexing::number) {
+        double number = 0;
+        const auto [end, error] = std::from_chars(span.text.begin(), span.text.end(), number);
+        const bool is_number = error == std::errc() && end == span.text.end() && std::isfinite(number);
+        return is_number ? std::optional(number) : std::nullopt;
+    }
     const std::optional<Period> period = parse_period(span.text);
     return period ? std::optional<double>(period->first) : std::nullopt;
 }
 
+bool is_added_by_rank(Field field) {
+    return field >= Field::name && field <= Field::sha256;
+}
+
+void take_addresses(std::string_view document, const Span& span, LineCounter& lines, const TakeFact& take) {
+    const bool has_text = current_schema().text;
+    std::string key;
+    std::string place;
+    size_t previous_end = 0;
+    for (AddressScanner scanner(span.text); scanner.next(); previous_end = scanner.end()) {
+        const std::string_view address = scanner.address();
+        const size_t sign = address.find('@');
+        if (!is_kept_domain(address.substr(sign + 1))) continue;
+        if (!has_text && may_be_password(span.text, previous_end, scanner.begin(), scanner.end())) continue;
+        const uint64_t line = lines.line_at(scanner.begin());
+        place.clear();
+        pack_into(place, AddressPlace{span.field, span.text.data() - document.data() + scanner.begin()});
+        take(set_address_key(key, address), line, place);
+        if (has_tag(address)) take(set_untagged_key(key, address), line, place);
+        if (!has_text) place += address.substr(0, sign);
+        take(set_domain_key(key, address.substr(sign + 1)), line, place);
+    }
+}
+
 }  // namespace
 
-void for_each_fact(std::string_view document,
-                   const std::function<void(std::string_view, uint64_t, std::string_view)>& take) {
+void for_each_fact(std::string_view document, const TakeFact& take) {
+    const Schema& schema = current_schema();
     DocumentReader reader(document);
     LineCounter lines(reader.header().first_line);
     std::vector<std::string> filter_terms;
-    std::string key;
-    unsigned filled_slots = 0;
+    std::bitset<UINT8_MAX + 1> filled_slots;
     for (Span span; reader.next(span);) {
         const FieldInfo& field = info(span.field);
         lines.enter(span);
         if (span.text.empty()) continue;
-        if (field.has(FieldInfo::addresses)) {
-            for (AddressScanner scanner(span.text); scanner.next();) {
-                const uint64_t line = lines.line_at(scanner.begin());
-                const uint64_t offset = span.text.data() - document.data() + scanner.begin();
-                const std::string place = pack(AddressPlace{span.field, offset});
-                take(key.assign(1, static_cast<char>(Space::address)) += scanner.address(), line, place);
-                take(make_domain_key(scanner.address(), key), line, place);
-            }
-        }
+        if (schema.addresses && field.has(FieldInfo::addresses)) take_addresses(document, span, lines, take);
+        // With neither text nor words kept, no value from inside an item may be.
+        if (!schema.text && !schema.fulltext && !is_added_by_rank(span.field)) continue;
 
         if (field.indexing == Indexing::exact) {
             filter_terms.push_back(exact_term(span.field, span.text));
-        } else if (field.indexing != Indexing::words) {
+        } else if (field.indexing == Indexing::date || field.indexing == Indexing::number) {
             const uint8_t slot = value_slot(span.field);
             const std::optional<double> number = number_in(span);
-            if (!number || (filled_slots >> slot & 1) != 0) continue;
-            filled_slots |= 1U << slot;
+            if (!number || filled_slots[slot]) continue;
+            filled_slots[slot] = true;
             const std::string value = Xapian::sortable_serialise(*number);
             take(make_key(Space::value_bounds, bytes_of(slot)), 0, value);
             take(make_key(Space::values, bytes_of(slot)), 0, value);

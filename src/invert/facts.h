@@ -6,9 +6,10 @@
 
 namespace windrow {
 
-/// Calls `take(key, weight, payload)` for all that a document adds to the indexes besides its words:
+using TakeFact = std::function<void(std::string_view key, uint64_t weight, std::string_view payload)>;
+
+/// Calls `take` for all that a document adds to the indexes besides its words:
 /// filter terms, values and addresses.
-void for_each_fact(std::string_view document,
-                   const std::function<void(std::string_view, uint64_t, std::string_view)>& take);
+void for_each_fact(std::string_view document, const TakeFact& take);
 
 }  // namespace windrow

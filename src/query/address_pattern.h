@@ -9,7 +9,7 @@
 
 namespace windrow {
 
-/// The keys of the address index that a pattern covers. They do not overlap.
+/// The keys of the address index that a pattern covers. A row may be under several.
 using AddressPattern = std::vector<KeyRange>;
 
 constexpr std::string_view address_pattern_forms = "ann@example.org, ann*, @example.org or @*.example.org";

@@ -2,113 +2,152 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "base/error.h"
 #include "base/serial.h"
-#include "model/document.h"
-#include "text/addresses.h"
+#include "model/schema.h"
+#include "store/address_keys.h"
 
+// Hits are sorted by their item and a stretch of its lines, and then within each stretch.
 namespace windrow {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-/// A line is followed into other parts until it is this long.
-constexpr size_t longest_record = size_t{64} << 20;
+constexpr size_t sort_memory = size_t{96} << 20;
+constexpr unsigned stretch_bits = 12;
 
-std::vector<Span> spans_of(std::string_view document) {
-    std::vector<Span> spans;
-    DocumentReader reader(document);
-    for (Span span; reader.next(span);) spans.push_back(span);
-    return spans;
-}
+/// For each row, the start of a key that sorts as its item is to be listed.
+class ItemKeys {
+  public:
+    explicit ItemKeys(const Index& index) : index_(index) {}
 
-std::string_view line_from(std::string_view text, size_t at) {
-    return text.substr(at, text.find('\n', at) - at);
-}
-
-std::string line_before(const Span& span, size_t at) {
-    const std::string_view text = span.text.substr(0, at);
-    const size_t begin = text.rfind('\n') + 1;
-    return (begin == 0 ? label_of(span) : std::string()) += text.substr(begin);
-}
-
-void prepend_earlier_parts(const Index& index, std::span<const RowRef> rows, std::string& line) {
-    for (auto row = rows.rbegin(); row != rows.rend() && line.size() < longest_record; ++row) {
-        const std::string document = index.document(*row);
-        const Span last = spans_of(document).back();
-        line.insert(0, line_before(last, last.text.size()));
-        if (!last.continues || last.text.find('\n') != npos) break;
+    const std::string& of(RowRef row) {
+        constexpr size_t most_kept = 1 << 16;
+        if (keys_.size() == most_kept) keys_.clear();
+        std::string& key = keys_[uint64_t{row.segment} << 32 | row.row];
+        if (key.empty()) {
+            const Item item = index_.item(row);
+            (((((key += '\0') += item.source) += '\0') += item.path) += '\0') += item.id.bytes();
+        }
+        return key;
     }
-}
 
-void append_later_parts(const Index& index, std::span<const RowRef> rows, std::string& line) {
-    for (auto row = rows.begin(); row != rows.end() && line.size() < longest_record; ++row) {
-        const std::string document = index.document(*row);
-        const std::vector<Span> spans = spans_of(document);
-        if (!spans.front().continues) break;
-        line += line_from(spans.front().text, 0);
-        if (spans.size() > 1 || spans.front().text.find('\n') != npos) break;
+  private:
+    const Index& index_;
+    std::unordered_map<uint64_t, std::string> keys_;
+};
+
+/// The records of one stretch of lines.
+class Stretch {
+  public:
+    explicit Stretch(const Index& index) : index_(index) {}
+
+    const std::vector<Record>& read(Merger& merger) {
+        records_.clear();
+        size_t room = size_t{1} << 16;
+        merger.for_each_posting([&](const Posting& posting) {
+            Record& record = records_.emplace_back(Record{.number = posting.weight});
+            ByteReader in(posting.payload);
+            record.pattern = in.varint();
+            unpack_from(in, record.row);
+            record.offset = in.varint();
+            record.address = in.rest();
+            if (records_.size() == 1 && index_.id(record.row) != item_.id) load_item(record.row);
+            // One line may hold any number of addresses.
+            if (records_.size() == room) room = std::max(room, 2 * keep_first_of_each());
+        });
+        keep_first_of_each();
+        return records_;
     }
-}
+
+    const Item& item() const { return item_; }
+
+  private:
+    void load_item(RowRef row) {
+        item_ = index_.item(index_.is_leading_part(row) ? index_.require(index_.id(row)) : row);
+        part_numbers_.clear();
+    }
+
+    uint64_t part_number(RowRef row) {
+        if (part_numbers_.empty()) {
+            index_.for_each_entry(KeyRange::exactly(make_key(Space::parts, item_.id.bytes())),
+                                  [&](const std::string&, RowRef part, const Posting& posting) {
+                                      part_numbers_[part] = posting.weight;
+                                  });
+        }
+        return part_numbers_[row];
+    }
+
+    size_t keep_first_of_each() {
+        const auto name = [](const Record& record) { return std::pair(record.number, record.pattern); };
+        std::ranges::sort(records_, [&](const Record& a, const Record& b) {
+            if (name(a) != name(b)) return name(a) < name(b);
+            return a.row == b.row ? a.offset < b.offset : part_number(a.row) < part_number(b.row);
+        });
+        const auto are_same = [&](const Record& a, const Record& b) { return name(a) == name(b); };
+        records_.erase(std::unique(records_.begin(), records_.end(), are_same), records_.end());
+        return records_.size();
+    }
+
+    const Index& index_;
+    Item item_;
+    std::map<RowRef, uint64_t> part_numbers_;
+    std::vector<Record> records_;
+};
 
 }  // namespace
 
-std::vector<Record> find_records(const Index& index, const AddressPattern& pattern) {
-    std::vector<Record> records;
-    for (const KeyRange& range : pattern) {
-        index.for_each_entry(range, [&](const std::string&, RowRef row, const Posting& posting) {
-            records.push_back(
-                {index.item_at(row), posting.weight, row, unpack<AddressPlace>(posting.payload).offset});
+void require_addresses(const Index& index) {
+    if (!current_schema().addresses)
+        throw Error(index.folder() + " has no address index, as its job set index.addresses = false");
+}
+
+RecordFinder::RecordFinder(const Index& index, std::function<void()> poll)
+    : index_(index), poll_(std::move(poll)), ranges_(sort_memory) {
+    require_addresses(index);
+}
+
+void RecordFinder::add(const AddressPattern& pattern) {
+    for (const KeyRange& range : pattern) ranges_.add(range.first, patterns_, range.end);
+    ++patterns_;
+}
+
+/// In key order, so that many patterns take one pass through each table.
+void RecordFinder::collect(SpillingSorter& hits) {
+    constexpr uint64_t hits_between_polls = 1 << 14;
+    const bool has_text = current_schema().text;
+    ItemKeys items(index_);
+    std::string key;
+    std::string hit;
+    uint64_t count = 0;
+    for (Merger ranges = ranges_.merge(); ranges.next_key();) {
+        ranges.for_each_posting([&](const Posting& range) {
+            index_.for_each_entry({ranges.key(), std::string(range.payload)},
+                                  [&](const std::string& entry_key, RowRef row, const Posting& posting) {
+                                      if (poll_ && ++count % hits_between_polls == 0) poll_();
+                                      hit.clear();
+                                      pack_into(hit, range.weight);
+                                      pack_into(hit, row);
+                                      pack_into(hit, unpack<AddressPlace>(posting.payload).offset);
+                                      if (!has_text) hit += address_of_entry(entry_key, posting);
+                                      (key = items.of(row)) +=
+                                          bytes_of(__builtin_bswap64(posting.weight >> stretch_bits));
+                                      hits.add(key, posting.weight, hit);
+                                  });
         });
     }
-    const auto line = [](const Record& record) { return std::pair(record.item, record.number); };
-    std::ranges::sort(records, {}, [&](const Record& record) {
-        const TextPart* part = index.part_at(record.row);
-        return std::tuple(line(record), part == nullptr ? 0 : part->position_base, record.offset);
-    });
-    const auto share_line = [&](const Record& a, const Record& b) { return line(a) == line(b); };
-    records.erase(std::unique(records.begin(), records.end(), share_line), records.end());
-    return records;
 }
 
-void sort_records(const Index& index, std::vector<Record>& records) {
-    std::map<std::tuple<std::string, std::string, ItemId>, std::span<const Record>> by_place;
-    for (auto first = records.cbegin(); first != records.cend();) {
-        const auto last = std::ranges::upper_bound(first, records.cend(), first->item, {}, &Record::item);
-        Item item = index.item(first->item);
-        by_place[{std::move(item.source), std::move(item.path), item.id}] = {first, last};
-        first = last;
+void RecordFinder::for_each(const std::function<bool(const Item&, const Record&)>& take) {
+    SpillingSorter hits(sort_memory);
+    collect(hits);
+    Stretch stretch(index_);
+    for (Merger merger = hits.merge(); merger.next_key();) {
+        if (poll_) poll_();
+        for (const Record& record : stretch.read(merger)) {
+            if (!take(stretch.item(), record)) return;
+        }
     }
-    std::vector<Record> sorted;
-    sorted.reserve(records.size());
-    for (const auto& [place, some] : by_place) sorted.insert(sorted.end(), some.begin(), some.end());
-    records = std::move(sorted);
-}
-
-RecordReader::Text RecordReader::read(const Record& record) {
-    if (row_ != record.row) spans_ = spans_of(document_ = index_.document(record.row));
-    row_ = record.row;
-    const auto start_of = [&](const Span& span) -> size_t { return span.text.data() - document_.data(); };
-    const auto after = std::ranges::upper_bound(spans_, record.offset, {}, start_of);
-    const Span span = after == spans_.begin() ? Span() : *(after - 1);
-    const size_t at = record.offset - start_of(span);
-    AddressScanner scanner(at < span.text.size() ? line_from(span.text, at) : std::string_view());
-    if (!scanner.next()) {
-        throw DamageError(index_.folder() +
-                          " is damaged: an address is not in the text where its index says");
-    }
-
-    std::string line = line_before(span, at) += line_from(span.text, at);
-    const bool starts_earlier = span.continues && span.text.rfind('\n', at) == npos;
-    const bool may_go_on = after == spans_.end() && span.text.find('\n', at) == npos;
-    if (starts_earlier || may_go_on) {
-        const std::vector<RowRef> rows = index_.rows_of(record.item);
-        const auto here = std::ranges::find(rows, record.row);
-        if (starts_earlier) prepend_earlier_parts(index_, {rows.begin(), here}, line);
-        if (may_go_on) append_later_parts(index_, {here + 1, rows.end()}, line);
-    }
-    if (line.ends_with('\r')) line.pop_back();
-    return {scanner.address(), line};
 }
 
 }  // namespace windrow

@@ -1,47 +1,49 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "model/document.h"
 #include "query/address_pattern.h"
+#include "sort/spilling_sorter.h"
 #include "store/index.h"
 
 namespace windrow {
 
-/// A line of an item's text that holds an address.
+/// A line of an item's text that holds an address which fits a pattern. In a dump, each record is a line.
 struct Record {
-    RowRef item;
-    uint64_t number;
-    /// Of the first address in it that fits the pattern.
+    uint64_t pattern = 0;
+    uint64_t number = 0;
+    /// Where the first such address in it is.
     RowRef row;
-    uint64_t offset;
+    uint64_t offset = 0;
+    /// Only if the index stores no text. RecordReader gives it in either case.
+    std::string address;
 };
 
-/// One for each such line, in row order.
-std::vector<Record> find_records(const Index& index, const AddressPattern& pattern);
-
-/// Orders them by source, path and number, which is the same for any number of ranks.
-void sort_records(const Index& index, std::vector<Record>& records);
-
-class RecordReader {
+/// Finds the records for any number of patterns, in bounded memory.
+class RecordFinder {
   public:
-    explicit RecordReader(const Index& index) : index_(index) {}
+    /// Throws if the index has no addresses. `poll` is called now and then, and may throw to stop the work.
+    explicit RecordFinder(const Index& index, std::function<void()> poll = {});
 
-    struct Text {
-        std::string address;
-        std::string line;
-    };
+    /// Patterns are numbered from 0.
+    void add(const AddressPattern& pattern);
 
-    Text read(const Record& record);
+    /// Gives each record once for each pattern, until `take` returns false. The order, by source, path,
+    /// number and pattern, is the same for any number of ranks. Call it once.
+    void for_each(const std::function<bool(const Item&, const Record&)>& take);
 
   private:
+    void collect(SpillingSorter& hits);
+
     const Index& index_;
-    std::optional<RowRef> row_;
-    std::string document_;
-    std::vector<Span> spans_;
+    std::function<void()> poll_;
+    SpillingSorter ranges_;
+    uint64_t patterns_ = 0;
 };
+
+/// Throws a message for the user if the index's job built no address index.
+void require_addresses(const Index& index);
 
 }  // namespace windrow

@@ -1,7 +1,10 @@
 #include "text/addresses.h"
 
+#include <unicode/utf8.h>
+
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/ascii.h"
 #include "base/bytes.h"
@@ -23,6 +26,20 @@ constexpr size_t longest_half = 255;
 bool is_local_punctuation(char c) {
     return c == '.' || c == '_' || c == '-' || c == '+' || c == '\'';
 }
+
+enum ByteKind : uint8_t { separator = 0, unusual = 1, letter = 2, punctuation = 4, local_only = 8 };
+
+constexpr auto byte_kinds = [] {
+    std::array<uint8_t, 256> kinds{};
+    for (size_t byte = 0; byte < kinds.size(); ++byte) {
+        const auto c = static_cast<char>(byte);
+        if (!is_ascii(c) || c == '@' || c == '%' || c == '\\' || c == '\'') kinds[byte] = unusual;
+        if (is_alphanumeric(c)) kinds[byte] = letter;
+        if (c == '.' || c == '-') kinds[byte] = punctuation;
+        if (c == '_' || c == '+') kinds[byte] = punctuation | local_only;
+    }
+    return kinds;
+}();
 
 /// The punctuation that a URL spells at the start of `text`, as "%2B" for '+', or 0.
 char encoded_punctuation(std::string_view text) {
@@ -50,6 +67,12 @@ void append_local_part(std::string& address, std::string_view local) {
     }
 }
 
+/// Folding drops these, which mailers add so that a long address can wrap.
+bool is_invisible(int character) {
+    return character == zero_width_space ||
+           (character >= 0x80 && look_up_character(character).role == Role::invisible);
+}
+
 /// Accepts the letters of one address half. Prose without spaces runs right up to an address, so a change
 /// between such a script and any other ends it.
 class LetterRun {
@@ -61,8 +84,7 @@ class LetterRun {
         } else if (character >= 0 && is_alphanumeric(static_cast<char>(character))) {
             role = Role::letter;
         }
-        // Folding drops the invisible ones, which mailers add so that a long address can wrap.
-        if (role == Role::mark || role == Role::invisible || character == zero_width_space) return true;
+        if (role == Role::mark || is_invisible(character)) return true;
         if (role != Role::letter && role != Role::unspaced) return false;
         if (script_ == Role::separator) script_ = role;
         return role == script_;
@@ -99,38 +121,75 @@ size_t find_local_start(std::string_view text) {
     return start;
 }
 
+bool is_capitalised(std::string_view word) {
+    return word.size() > 1 && word[0] != to_lower(word[0]) && word[1] >= 'a' && word[1] <= 'z';
+}
+
+bool is_one_of(std::string_view label, std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words,
+                               [&](std::string_view word) { return equal_ignoring_case(label, word); });
+}
+
+bool is_common_ending(std::string_view label) {
+    return is_one_of(label, {"com", "net", "org", "edu", "gov", "mil", "int", "info", "biz"});
+}
+
+/// As in "logo@2x.png" and "ann@example.org.pdf". None of these is a real top-level domain.
+bool is_file_suffix(std::string_view label) {
+    return label.size() >= 3 && label.size() <= 4 && !is_common_ending(label) &&
+           is_one_of(label, {"png",  "jpg", "jpeg", "gif", "svg", "webp", "avif", "bmp",  "ico", "tif",
+                             "tiff", "pdf", "txt",  "csv", "doc", "docx", "xls",  "xlsx", "eml", "msg",
+                             "pst",  "ost", "mbox", "vcf", "htm", "html", "json", "log"});
+}
+
 /// The size of the top-level domain that starts `label`, or 0.
 size_t top_level_size(std::string_view label) {
-    // As in "logo@2x.png" and "ann@example.org.pdf". None of these is a real top-level domain.
-    static constexpr auto file_suffixes = std::to_array<std::string_view>(
-        {"png",  "jpg", "jpeg", "gif", "svg", "webp", "avif", "bmp",  "ico", "tif",
-         "tiff", "pdf", "txt",  "csv", "doc", "docx", "xls",  "xlsx", "eml", "msg",
-         "pst",  "ost", "mbox", "vcf", "htm", "html", "json", "log"});
     if (label.size() > 4 && equal_ignoring_case(label.substr(0, 4), "xn--")) {
         return label.find_last_not_of('-') + 1;
     }
-    label = label.substr(0, label.find('-'));
-    const auto is_label = [&](std::string_view suffix) { return equal_ignoring_case(label, suffix); };
-    const bool valid = label.size() >= 2 && std::none_of(label.begin(), label.end(), is_digit) &&
-                       std::none_of(file_suffixes.begin(), file_suffixes.end(), is_label);
-    return valid ? label.size() : 0;
+    size_t size = 0;
+    size_t characters = 0;
+    for (; size < label.size() && label[size] != '-'; ++size) {
+        characters += is_continuation_byte(label[size]) ? 0 : 1;
+        if (is_digit(label[size])) return 0;
+    }
+    return characters >= 2 && !is_file_suffix(label.substr(0, size)) ? size : 0;
+}
+
+/// The end of the label that starts at `start`, without any invisible characters after it.
+size_t find_label_end(std::string_view text, size_t start) {
+    size_t end = start;
+    while (end < text.size() && (is_alphanumeric(text[end]) || (text[end] == '-' && end > start))) ++end;
+    if (end == text.size() || is_ascii(text[end])) return end;
+
+    LetterRun letters;
+    end = start;
+    for (size_t next = start; next < text.size();) {
+        const bool is_first = next == start;
+        const int character = next_character(text, next);
+        if (!(character == '-' && !is_first) && !letters.accepts(character)) break;
+        if (!is_invisible(character) || text.substr(next).starts_with('.')) end = next;
+    }
+    return end;
 }
 
 /// The size of the longest domain that starts `text`, or 0.
 size_t find_domain_size(std::string_view text) {
+    text = text.substr(0, longest_half + U8_MAX_LENGTH);
     size_t size = 0;
-    for (size_t label_start = 0; label_start < longest_half;) {
-        size_t end = label_start;
-        LetterRun letters;
-        for (size_t next = end; next < text.size() && end <= longest_half; end = next) {
-            const int character = next_character(text, next);
-            if (!(character == '-' && end > label_start) && !letters.accepts(character)) break;
+    std::string_view last_top;
+    for (size_t start = 0, end = 0; (end = find_label_end(text, start)) > start && end <= longest_half;
+         start = end + 1) {
+        const std::string_view label = text.substr(start, end - start);
+        const size_t top = start == 0 ? 0 : top_level_size(label);
+        // A sentence runs on in "ann@example.org.Please".
+        if (top > 2 && is_capitalised(label) && !is_common_ending(label) && !is_capitalised(last_top) &&
+            is_common_ending(last_top)) {
+            break;
         }
-        if (end == label_start || end > longest_half) break;
-        const size_t top = label_start == 0 ? 0 : top_level_size(text.substr(label_start, end - label_start));
-        if (top > 0) size = label_start + top;
+        if (top > 0) size = start + top;
+        last_top = label.substr(0, top);
         if (end == text.size() || text[end] != '.') break;
-        label_start = end + 1;
     }
     return size;
 }
@@ -139,6 +198,36 @@ size_t find_domain_size(std::string_view text) {
 
 AddressScanner::AddressScanner(std::string_view text)
     : text_(text), next_sign_(text.find('@')), next_encoded_sign_(text.find(encoded_sign)) {}
+
+/// A shortcut for the usual case: ASCII, with single marks of punctuation inside and separators around.
+bool AddressScanner::take_plain(size_t sign) {
+    const std::string_view text = text_;
+    const auto kind_at = [&](size_t at) { return byte_kinds[static_cast<unsigned char>(text[at])]; };
+    unsigned doubled = 0;
+    size_t begin = sign;
+    unsigned kind = punctuation;
+    for (unsigned last = kind; begin > end_ && (kind = kind_at(begin - 1)) >= letter; --begin)
+        doubled |= std::exchange(last, kind) & kind;
+    const bool is_quoted = begin > 1 && text[begin - 1] == '\'' && kind_at(begin - 2) == separator;
+    if (begin == sign || (begin > 0 && kind != separator && !is_quoted) || kind_at(begin) >= punctuation)
+        return false;
+
+    size_t end = sign + 1;
+    for (unsigned last = punctuation; end < text.size() && (kind = kind_at(end)) >= letter; ++end)
+        doubled |= (std::exchange(last, kind) & kind) | (kind & local_only);
+    if (end == text.size() || (kind != separator && text[end] != '\'') || end - begin > longest_half)
+        return false;
+    size_t top = end;
+    while (text[top - 1] >= 'a') --top;
+    if ((doubled & (punctuation | local_only)) != 0) return false;
+    if (text[top - 1] != '.' || end - top < 2 || is_file_suffix(text.substr(top, end - top))) return false;
+
+    address_.resize(end - begin);
+    std::transform(&text[begin], &text[end], address_.data(), [](char c) { return to_lower(c); });
+    begin_ = begin;
+    end_ = end;
+    return true;
+}
 
 bool AddressScanner::next() {
     while (next_sign_ != npos || next_encoded_sign_ != npos) {
@@ -149,6 +238,8 @@ bool AddressScanner::next() {
         } else {
             next_encoded_sign_ = text_.find(encoded_sign, domain);
         }
+
+        if (domain == sign + 1 && take_plain(sign)) return true;
 
         const size_t domain_size = find_domain_size(text_.substr(domain));
         if (domain_size == 0) continue;
@@ -168,9 +259,29 @@ bool AddressScanner::next() {
     return false;
 }
 
+bool may_be_password(std::string_view text, size_t previous_end, size_t begin, size_t end) {
+    if (begin > previous_end && previous_end > 0 && text[previous_end] == ':' &&
+        std::ranges::none_of(text.substr(previous_end + 1, begin - previous_end - 1),
+                             [](char c) { return is_space(c) || c == ':'; })) {
+        const std::string_view ending = text.substr(0, end).substr(text.rfind('.', end - 1) + 1);
+        if (ending.size() > 2 && !is_common_ending(ending)) return true;
+    }
+    // Stolen logins are listed as "https://example.org:ann@example.org:secret".
+    const size_t reach = std::min(begin, longest_half);
+    const std::string_view before = text.substr(begin - reach, reach);
+    const size_t scheme = before.rfind("://");
+    if (scheme == npos) return false;
+    const std::string_view login = before.substr(scheme + 3);
+    const std::string_view after = text.substr(end, 2);
+    const bool is_listed = after.size() == 2 && after[0] == ':' && !is_digit(after[1]);
+    const size_t colon = login.find(':');
+    const bool names_host = login.substr(0, colon).find('.') != npos && login.find_first_of("@%") == npos;
+    return colon != npos && login.find_first_of("/ \t\n\",") == npos && !is_listed &&
+           (!names_host || after.starts_with('/'));
+}
+
 bool is_safe_cut_after(char byte) {
-    return is_ascii(byte) && !is_alphanumeric(byte) && !is_local_punctuation(byte) && byte != '@' &&
-           byte != '%' && byte != '\\';
+    return byte_kinds[static_cast<unsigned char>(byte)] == separator;
 }
 
 }  // namespace windrow

@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "base/ascii.h"
+#include "base/utf8.h"
 #include "extract/item_text.h"
 #include "support.h"
 #include "text/addresses.h"
@@ -115,6 +116,11 @@ TEST(Addresses, LeaveOutThePunctuationAroundThem) {
         {"li\u200Bsa@exam\u00ADple.org", "lisa@example.org"},
         {"pat@example.org.pdf", "pat@example.org"},
         {"ann@example.org.123", "ann@example.org"},
+        {"gus%40example.org", "gus@example.org"},
+        {"ann@example.org.Please write", "ann@example.org"},
+        {"Ann@Mail.Gov.Scot ", "ann@mail.gov.scot"},
+        {"ann@mail.net.Com ", "ann@mail.net.com"},
+        {"ann@example.org.Uk ", "ann@example.org.uk"},
     };
     for (const auto& [text, address] : cases) EXPECT_EQ(addresses_in(text), Strings{address}) << text;
 }
@@ -145,6 +151,58 @@ TEST(Addresses, MatchARegularExpression) {
         }
         ASSERT_EQ(addresses_in(text), expected) << text;
     }
+}
+
+/// Tries every stretch of characters around each sign, longest first, against the rules as docs/dumps.md has
+/// them.
+Strings addresses_by_trial(const std::wstring& text) {
+    static const std::wregex local(L"[a-zA-Z0-9_éя]([a-zA-Z0-9_éя+'-]|\\.(?!\\.\\.))*");
+    static const std::wregex domain(L"([a-z0-9éя][a-z0-9éя-]*\\.)+[a-zéя]{2,}");
+    static const std::wregex letter(L"[a-zA-Z0-9éя]");
+    Strings found;
+    for (size_t sign = 0, done = 0; (sign = text.find(L'@', sign)) != std::wstring::npos; ++sign) {
+        size_t begin = done;
+        while (begin < sign && !std::regex_match(text.substr(begin, sign - begin), local)) ++begin;
+        size_t end = text.size();
+        while (end > sign && (std::regex_match(text.substr(end, 1), letter) ||
+                              !std::regex_match(text.substr(sign + 1, end - sign - 1), domain))) {
+            --end;
+        }
+        if (begin == sign || end == sign) continue;
+        std::string& address = found.emplace_back();
+        for (const wchar_t character : text.substr(begin, end - begin)) append_character(address, character);
+        address = to_lower(address);
+        done = end;
+    }
+    return found;
+}
+
+TEST(Addresses, MatchATrialOfEveryStretch) {
+    const std::vector<std::wstring> locals = {L"ann", L"Bo", L"7", L"é", L"я", L"_",
+                                              L"+",   L"-",  L".", L"'", L" "};
+    const std::vector<std::wstring> labels = {L"mail", L"org", L"x", L"9", L"é",
+                                              L"я",    L"-",   L".", L".", L".io"};
+    const std::vector<std::wstring> ends = {L"", L" ", L"|", L"'", L"=", L"\n", L"_", L"—"};
+    size_t total = 0;
+    for (uint64_t seed = 0; seed < rounds(1500); ++seed) {
+        Random random(seed);
+        std::wstring wide;
+        for (int count = 0; count < 2; ++count) {
+            for (uint64_t left = random.between(0, 4); left > 0; --left) wide += random.pick(locals);
+            wide += L'@';
+            for (uint64_t left = random.between(1, 3); left > 0; --left) wide += random.pick(labels);
+            (wide += random.one_in(2) ? L".org" : L"") += random.pick(ends);
+            if (random.one_in(2)) wide += L' ';
+        }
+        // A capital could run on from a domain, which has rules of its own.
+        if (std::regex_search(wide, std::wregex(L"@[^ ]*B"))) continue;
+        std::string text;
+        for (const wchar_t character : wide) append_character(text, character);
+        const Strings expected = addresses_by_trial(wide);
+        ASSERT_EQ(addresses_in(text), expected) << text;
+        total += expected.size();
+    }
+    EXPECT_GT(total, 300);
 }
 
 /// Each word with its distance from the word before, and each address with its line.

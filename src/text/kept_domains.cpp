@@ -1,0 +1,32 @@
+#include "text/kept_domains.h"
+
+#include <set>
+#include <string>
+#include <utility>
+
+#include "base/ascii.h"
+#include "model/schema.h"
+#include "text/folding.h"
+
+namespace windrow {
+
+bool is_kept_domain(std::string_view domain) {
+    const Schema& schema = current_schema();
+    if (schema.domains.empty()) return true;
+    thread_local const Schema* folded_from = nullptr;
+    thread_local std::set<std::string, std::less<>> kept;
+    if (std::exchange(folded_from, &schema) != &schema) {
+        kept.clear();
+        // People also write them as patterns: "@example.org" or "@*.example.org".
+        for (const std::string& each : schema.domains)
+            kept.insert(fold_case(trim(each)).erase(0, trim(each).find_first_not_of("@*.")));
+    }
+    while (!kept.contains(domain)) {
+        const size_t dot = domain.find('.');
+        if (dot == std::string_view::npos) return false;
+        domain.remove_prefix(dot + 1);
+    }
+    return true;
+}
+
+}  // namespace windrow

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace windrow {
+
+/// Whether the index keeps the addresses at a folded domain: its job lists no domains, or this one or one
+/// above it.
+bool is_kept_domain(std::string_view domain);
+
+}  // namespace windrow
