@@ -57,18 +57,17 @@ std::string Recognition::find_or_recognise(uint64_t page, const Draw& draw) {
     }
     if (std::optional<std::string> known = slot.find()) return std::move(*known);
 
-    const Parse recognise = find_format(pixels_type);
-    if (recognise == nullptr) {
+    if (find_format(pixels_type) == nullptr) {
         throw Trouble(Status::pending,
                       "it needs OCR, which this build lacks; build with Tesseract and WINDROW_WITH_OCR=ON");
     }
     const Picture picture = draw();
     TextCollector collector;
-    recognise({.content = Content(picture.file),
-               .type = pixels_type,
-               .slice = {picture.tiff_directory},
-               .settings = &settings},
-              collector);
+    parse_as_typed({.content = Content(picture.file),
+                    .type = picture.type,
+                    .slice = {picture.part},
+                    .settings = &settings},
+                   collector);
     // Trouble is not kept, so each parser must meet it for itself.
     if (picture.is_damaged) {
         note({Status::partial, fmt::format("a picture on page {} is damaged", page + 1)});

@@ -11,8 +11,10 @@
 // How a format reaches the `ocr` family, whose libraries load only when there is something to recognise.
 namespace windrow {
 
-/// An image file. Of a TIFF, the page whose directory is at Input::slice.begin.
+/// An image file, with Picture::part in Input::slice.begin.
 constexpr std::string_view pixels_type = "application/x-windrow-pixels";
+/// A HEIC or AVIF file.
+constexpr std::string_view heif_pixels_type = "application/x-windrow-heif-pixels";
 
 /// A larger image is scaled down to this, which is A3 at 300 dpi.
 constexpr uint64_t most_recognised_pixels = 18'000'000;
@@ -27,8 +29,10 @@ class Recognition {
     struct Picture {
         /// An image file, which must outlive the call to read.
         std::string_view file;
-        uint64_t tiff_directory = 0;
+        /// The offset of a TIFF's directory, or the number of a GIF's frame.
+        uint64_t part = 0;
         bool is_damaged = false;
+        std::string_view type = pixels_type;
     };
     using Draw = std::function<Picture()>;
 

@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/quantity.h"
 #include "formats/images/image.h"
-#include "formats/images/xmp.h"
 #include "formats/printed_text.h"
 #include "formats/recognition.h"
 #include "model/parse_settings.h"
@@ -40,7 +39,9 @@ std::string read_page(const Input& input, std::string_view bytes, const Image& i
         recognition.note(refused);
         return {};
     }
-    return recognition.read(number, [&] { return Recognition::Picture{bytes, page.tiff_directory}; });
+    return recognition.read(number, [&] {
+        return Recognition::Picture{page.file.empty() ? bytes : page.file, page.part, false, image.decoder};
+    });
 }
 
 void read_image(void (*read_structure)(std::string_view, Image&), const Input& input, Sink& sink) {
@@ -55,7 +56,10 @@ void read_image(void (*read_structure)(std::string_view, Image&), const Input& i
     } catch (const Trouble& trouble) {
         damage = trouble.outcome();
     }
-    if (image.pages.empty() || image.pages[0].width == 0 || image.pages[0].height == 0) {
+    if (image.is_drawing) {
+        if (image.has_unnamed_glyphs)
+            damage = {Status::partial, "some of its text is only numbers of glyphs in a font"};
+    } else if (image.pages.empty() || image.pages[0].width == 0 || image.pages[0].height == 0) {
         damage = {Status::corrupt, "the image's header is missing or damaged"};
     } else {
         image.description.add(Field::body, fmt::format("{}x{}", image.pages[0].width, image.pages[0].height));
@@ -74,6 +78,7 @@ void read_image(void (*read_structure)(std::string_view, Image&), const Input& i
     image.description.write(sink);
     recognition.note(damage);
     PrintedText text(sink);
+    text.add_page(image.drawn_text);
     for (uint64_t page = 0; page < image.pages.size(); ++page)
         text.add_page(read_page(input, bytes, image, page, recognition));
     text.finish();
@@ -85,18 +90,12 @@ void parse_image(const Input& input, Sink& sink) {
     read_image(ReadStructure, input, sink);
 }
 
-/// Both kinds of block are made to be found in a file whose format is unknown.
 void parse_other_image(const Input& input, Sink& sink) {
     if (input.scope == Scope::pages) return;
     std::string buffer;
     const std::string_view bytes = input.content.read(0, largest_file, buffer);
     Description description;
-    if (const size_t start = bytes.find("<x:xmpmeta"); start != std::string_view::npos)
-        read_xmp(bytes.substr(0, bytes.find("<?xpacket end", start)).substr(start), description);
-    for (const char* order : {"II*", "MM"}) {
-        if (const size_t start = bytes.find(std::string(exif_mark) + order); start != std::string_view::npos)
-            read_exif(bytes.substr(start), description);
-    }
+    scan_for_metadata(bytes, description);
     description.write(sink);
     throw Trouble(Status::unsupported, fmt::format("Windrow cannot decode the pixels of {}", input.type));
 }
@@ -108,9 +107,18 @@ constexpr auto image_formats = std::to_array<Format>({
     {"image/tiff", parse_image<read_tiff>},
     {"image/webp", parse_image<read_webp>},
     {"image/bmp", parse_image<read_bmp>},
-    // The metadata of a picture inside a drawing would displace the drawing's readable strings.
-    {"image/emf", nullptr},
-    {"image/wmf", nullptr},
+    {"image/heic", parse_image<read_heif>},
+    {"image/heif", parse_image<read_heif>},
+    {"image/avif", parse_image<read_heif>},
+    {"image/jp2", parse_image<read_jpeg_2000>},
+    {"image/x-jp2-codestream", parse_image<read_jpeg_2000>},
+    {"image/vnd.adobe.photoshop", parse_image<read_photoshop>},
+    {"image/x-portable-bitmap", parse_image<read_pnm>},
+    {"image/x-portable-graymap", parse_image<read_pnm>},
+    {"image/x-portable-greymap", parse_image<read_pnm>},
+    {"image/x-portable-pixmap", parse_image<read_pnm>},
+    {"image/emf", parse_image<read_emf>},
+    {"image/wmf", parse_image<read_wmf>},
     {"image/*", parse_other_image},
 });
 

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "formats/images/image.h"
 #include "formats/images/xmp.h"
 
@@ -32,16 +34,37 @@ void read_extension(ByteReader& in, Description& description) {
         read_xmp(whole.substr(0, whole.find('\1')).substr(xmp_mark.size()), description);
 }
 
+/// Those that stay long enough to be read, and the last. To decode one, all must fit in memory.
+void add_later_frames(const std::vector<uint16_t>& hundredths, uint64_t screen_pixels, Image& image) {
+    constexpr uint16_t readable = 50;
+    constexpr size_t most_frames = 10;
+    constexpr uint64_t most_pixels = 32'000'000;
+    if (screen_pixels * hundredths.size() > most_pixels) return;
+    for (size_t frame_number = 1; frame_number < hundredths.size(); ++frame_number) {
+        if (frame_number + 1 < hundredths.size() &&
+            (hundredths[frame_number] < readable || image.pages.size() + 1 == most_frames))
+            continue;
+        Image::Page page = image.pages[0];
+        page.part = frame_number;
+        image.pages.push_back(page);
+    }
+}
+
 }  // namespace
 
 void read_gif(std::string_view bytes, Image& image) {
     ByteReader in(bytes);
-    in.take(10);
+    in.take(6);
+    const uint64_t screen_pixels = uint64_t{in.fixed<uint16_t>()} * in.fixed<uint16_t>();
+    std::vector<uint16_t> delays;
+    uint16_t delay = 0;
     skip_palette(in, static_cast<unsigned char>(in.take(3)[0]));
     // Many writers omit the trailer, or leave stray bytes between blocks.
     while (!in.done()) {
         const auto block = in.fixed<uint8_t>();
         if (block == trailer) break;
+        if (block == extension && in.rest().starts_with("\xF9\4") && in.rest().size() > 4)
+            delay = load<uint16_t>(&in.rest()[3]);
         if (block == extension) read_extension(in, image.description);
         if (block != frame) continue;
         in.take(4);
@@ -50,7 +73,9 @@ void read_gif(std::string_view bytes, Image& image) {
         skip_palette(in, in.fixed<uint8_t>());
         in.take(1);
         read_sub_blocks(in);
+        delays.push_back(std::exchange(delay, 0));
     }
+    add_later_frames(delays, screen_pixels, image);
 }
 
 }  // namespace windrow

@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "formats/description.h"
+#include "formats/recognition.h"
 
 namespace windrow {
 
@@ -16,11 +17,20 @@ struct Image {
         uint64_t height = 0;
         /// The memory that decoding takes for each pixel.
         uint64_t decoded_bits = 32;
-        uint64_t tiff_directory = 0;
+        /// As in Recognition::Picture.
+        uint64_t part = 0;
+        /// Of a bitmap inside a drawing.
+        std::string file = {};
     };
 
     std::vector<Page> pages;
     Description description;
+    std::string_view decoder = pixels_type;
+    /// It has no size of its own, and its pages are the bitmaps in it.
+    bool is_drawing = false;
+    std::string drawn_text;
+    /// Some of that is only numbers of glyphs in a font.
+    bool has_unnamed_glyphs = false;
 };
 
 // Each of these throws DamageError where the bytes end early or make no sense, and keeps what it found.
@@ -30,9 +40,16 @@ void read_gif(std::string_view bytes, Image& image);
 void read_webp(std::string_view bytes, Image& image);
 void read_bmp(std::string_view bytes, Image& image);
 void read_tiff(std::string_view bytes, Image& image);
+void read_heif(std::string_view bytes, Image& image);
+void read_jpeg_2000(std::string_view bytes, Image& image);
+void read_photoshop(std::string_view bytes, Image& image);
+void read_pnm(std::string_view bytes, Image& image);
+void read_emf(std::string_view bytes, Image& image);
+void read_wmf(std::string_view bytes, Image& image);
 
 // Editors often leave these blocks broken, which says nothing of the image. They take what can be read.
 void read_exif(std::string_view bytes, Description& description);
+void scan_for_metadata(std::string_view bytes, Description& description);
 void read_iptc(std::string_view bytes, Description& description);
 void read_photoshop_resources(std::string_view bytes, Description& description);
 

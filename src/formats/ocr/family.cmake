@@ -1,1 +1,1 @@
-windrow_family(ocr tesseract lept libcrypto)
+windrow_family(ocr tesseract lept libcrypto libtiff-4 libwebpdemux stb)

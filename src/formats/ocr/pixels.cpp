@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/bytes.h"
+#include "formats/ocr/decoders.h"
 #include "formats/recognition.h"
 
 namespace windrow {
@@ -13,18 +14,22 @@ namespace {
 /// Tesseract counts in 16 bits.
 constexpr double longest_side = 32'000;
 
-Pix* decode(std::string_view file, size_t tiff_directory) {
-    const auto* bytes = reinterpret_cast<const l_uint8*>(file.data());
-    if (tiff_directory != 0) return pixReadMemFromMultipageTiff(bytes, file.size(), &tiff_directory);
-    if (!file.starts_with("\xFF\xD8")) return pixReadMem(bytes, file.size());
-    int width = 0;
-    int height = 0;
-    if (readHeaderMemJpeg(bytes, file.size(), &width, &height, nullptr, nullptr, nullptr) != 0)
-        return nullptr;
-    int reduction = 1;
-    while (reduction < 8 && 1.0 * width * height / reduction / reduction > 2 * most_recognised_pixels)
-        reduction *= 2;
-    return pixReadMemJpeg(bytes, file.size(), 0, reduction, nullptr, L_JPEG_CONTINUE_WITH_BAD_DATA);
+/// What to lay a picture on. Light letters on a clear ground would vanish on white.
+int backdrop_for(Pix& colours, Pix& grey) {
+    constexpr int light = 200;
+    constexpr int dark_grey = 96;
+    uint64_t sum = 0;
+    uint64_t weight = 0;
+    for (int y = 0; y < pixGetHeight(&grey); y += 2) {
+        const l_uint32* colour_row = pixGetData(&colours) + ptrdiff_t{y} * pixGetWpl(&colours);
+        l_uint32* row = pixGetData(&grey) + ptrdiff_t{y} * pixGetWpl(&grey);
+        for (int x = 0, width = pixGetWidth(&grey); x < width; ++x) {
+            const uint64_t opacity = colour_row[x] >> L_ALPHA_SHIFT & 0xFF;
+            sum += opacity * GET_DATA_BYTE(row, x);
+            weight += opacity;
+        }
+    }
+    return sum > light * weight ? dark_grey : 255;
 }
 
 Pixels to_grey(Pixels pixels) {
@@ -38,12 +43,13 @@ Pixels to_grey(Pixels pixels) {
 
     // In grey and in place, as blending in colour would take two more copies.
     Pixels grey = own(pixConvertRGBToLuminance(pixels.get()));
+    const int backdrop = backdrop_for(*pixels, *grey);
     for (int y = 0; y < pixGetHeight(grey.get()); ++y) {
         const l_uint32* colours = pixGetData(pixels.get()) + ptrdiff_t{y} * pixGetWpl(pixels.get());
         l_uint32* row = pixGetData(grey.get()) + ptrdiff_t{y} * pixGetWpl(grey.get());
         for (int x = 0, width = pixGetWidth(grey.get()); x < width; ++x) {
             const auto opacity = static_cast<int>(colours[x] >> L_ALPHA_SHIFT & 0xFF);
-            l_setDataByte(row, x, 255 - (255 - l_getDataByte(row, x)) * opacity / 255);
+            l_setDataByte(row, x, backdrop - (backdrop - l_getDataByte(row, x)) * opacity / 255);
         }
     }
     return grey;
@@ -62,11 +68,12 @@ Pixels own(Pix* made) {
     return Pixels(made);
 }
 
-Pixels decode_page(std::string_view file, uint64_t tiff_directory) {
+Pixels decode_page(std::string_view file, uint64_t part) {
     setMsgSeverity(L_SEVERITY_NONE);
-    Pixels pixels(decode(file, tiff_directory));
+    Pixels pixels = decode(file, part);
     if (!pixels)
-        throw Trouble(Status::partial, "its pixels are damaged, or in an encoding that Leptonica lacks");
+        throw Trouble(Status::partial,
+                      "its pixels are damaged, or in an encoding that Windrow cannot decode");
     const double aspect = pixel_aspect(*pixels);
     const double width = pixGetWidth(pixels.get());
     const double height = pixGetHeight(pixels.get()) * aspect;

@@ -18,9 +18,9 @@ using Pixels = std::unique_ptr<Pix, FreePixels>;
 /// Takes what Leptonica made from a valid image, which fails only for want of memory.
 Pixels own(Pix* made);
 
-/// One page of an image file, in grey, on white, with square pixels and at a size that suits recognition.
+/// One page of an image file, in grey, opaque, with square pixels and at a size that suits recognition.
 /// Throws Trouble if it cannot be decoded.
-Pixels decode_page(std::string_view file, uint64_t tiff_directory);
+Pixels decode_page(std::string_view file, uint64_t part);
 
 uint64_t count_pixels(Pix& pixels);
 /// The SHA-256 of all that recognition sees.

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "formats/numbers.h"
 #include "formats/packages/formats.h"
+#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {
@@ -209,16 +210,48 @@ bool is_furniture(const Part& part) {
            file == "script-lc.xml" || file == "script-lb.xml" || is_font(part);
 }
 
-}  // namespace
+/// Gives each encrypted part its cipher, and returns whether there is any.
+bool read_manifest(Package& package) {
+    Part* manifest = package.find("META-INF/manifest.xml");
+    if (manifest == nullptr) return false;
+    bool is_encrypted = false;
+    Part* part = nullptr;
+    OdfCipher cipher;
+    package.read_elements(*manifest, [&](const Element& element) {
+        if (element.name == "file-entry") {
+            part = package.find(element.text("full-path"));
+            cipher = {};
+            return cipher.describe(element);
+        }
+        if (element.name == "encryption-data") is_encrypted = true;
+        if (part == nullptr || part == manifest || !is_encrypted) return;
+        cipher.describe(element);
+        part->cipher = cipher;
+    });
+    return is_encrypted;
+}
 
-void parse_opendocument(const Input& input, Sink& sink) {
+void read_package(const Input& input, Sink& sink, bool is_outermost);
+
+/// LibreOffice 24 and later encrypt a whole package as one part of another.
+void read_inner_package(Package& outer, Part& part, const Input& input, Sink& sink) {
+    // Without a name, so that no plain copy outlives a crash.
+    const File file = File::create_unnamed(TemporaryFolder(input.settings->scratch).path());
+    uint64_t size = 0;
+    outer.read(part, [&](std::string_view bytes) {
+        file.write_at(std::exchange(size, size + bytes.size()), bytes);
+    });
+    read_package({.content = Content(file, size), .type = input.type, .settings = input.settings}, sink,
+                 false);
+}
+
+void read_package(const Input& input, Sink& sink, bool is_outermost) {
     Package package(input, sink);
-    if (Part* manifest = package.find("META-INF/manifest.xml")) {
-        package.read_elements(*manifest, [](const Element& element) {
-            if (element.name == "encryption-data")
-                throw Trouble(Status::encrypted,
-                              "it has a password, and Windrow cannot decrypt OpenDocument");
-        });
+    if (read_manifest(package)) {
+        Part* inner = is_outermost ? package.find("encrypted-package") : nullptr;
+        const Part* sample = inner != nullptr ? inner : package.find("content.xml");
+        package.unlock(sample != nullptr ? *sample : Part(), input.settings->passwords);
+        if (inner != nullptr) return read_inner_package(package, *inner, input, sink);
     }
     for (const std::string_view name : {"meta.xml", "content.xml", "styles.xml"}) {
         if (Part* part = package.find(name)) package.read_xml(*part, OpenDocumentReader(package.prose));
@@ -231,6 +264,12 @@ void parse_opendocument(const Input& input, Sink& sink) {
         if (is_furniture(part)) part.is_used = true;
     }
     package.finish();
+}
+
+}  // namespace
+
+void parse_opendocument(const Input& input, Sink& sink) {
+    read_package(input, sink, true);
 }
 
 void parse_flat_opendocument(const Input& input, Sink& sink) {

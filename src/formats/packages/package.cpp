@@ -65,6 +65,17 @@ Part* Package::find(std::string_view name) {
 
 Outcome Package::unpack(const Part& part, const ZipDirectory::Take& take) const {
     Outcome outcome;
+    if (part.cipher) {
+        constexpr size_t largest = size_t{256} << 20;
+        std::string stored;
+        outcome = zip_.read(*part.pieces.front(), [&](std::string_view bytes) {
+            if ((stored += bytes).size() > largest)
+                throw Trouble(Status::limit, "an encrypted part of it is over 256M");
+        });
+        sink_.allow_seconds(1);
+        if (part.cipher->unpack(std::move(stored), password_, take) || !outcome.ok()) return outcome;
+        return {Status::corrupt, "its encrypted data is damaged"};
+    }
     for (size_t piece = 0; piece < part.pieces.size() && outcome.ok(); ++piece)
         outcome = zip_.read(*part.pieces[piece], take);
     return outcome;
@@ -86,6 +97,17 @@ void Package::read_xml(Part& part, XmlReader&& reader) {
 
 void Package::read_elements(Part& part, const std::function<void(const Element&)>& take) {
     read_xml(part, ElementReader(take));
+}
+
+void Package::unlock(const Part& sample, const std::vector<std::string>& passwords) {
+    if (!sample.cipher || !sample.cipher->takes_a_password())
+        throw Trouble(Status::encrypted, "it is encrypted for a certificate, or its manifest is damaged");
+    for (const std::string& password : passwords) {
+        password_ = password;
+        if (unpack(sample, [](std::string_view) {}).ok()) return;
+    }
+    throw Trouble(Status::encrypted,
+                  passwords.empty() ? "it needs a password" : "none of the passwords opens it");
 }
 
 void Package::note(const Outcome& outcome) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/packages/odf_cipher.h"
 #include "formats/packages/xml_reader.h"
 #include "formats/prose.h"
 #include "formats/zip_directory.h"
@@ -20,6 +21,7 @@ struct Part {
     /// XPS may store a part in several pieces.
     std::vector<const ZipMember*> pieces;
     bool is_used = false;
+    std::optional<OdfCipher> cipher = {};
 
     std::string_view extension() const;
 };
@@ -39,6 +41,8 @@ class Package {
     void read_xml(Part& part, XmlReader&& reader);
     /// For a small part whose tags are all that matters.
     void read_elements(Part& part, const std::function<void(const Element&)>& take);
+    /// Finds the password for all parts that have a cipher by trying this one. Throws Trouble (encrypted).
+    void unlock(const Part& sample, const std::vector<std::string>& passwords);
     /// The first trouble counts.
     void note(const Outcome& outcome);
 
@@ -53,6 +57,7 @@ class Package {
     Sink& sink_;
     ZipDirectory zip_;
     std::vector<Part> parts_;
+    std::string password_;
     Outcome outcome_;
 };
 

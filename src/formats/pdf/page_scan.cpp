@@ -1,5 +1,6 @@
 #include "formats/pdf/page_scan.h"
 
+#include <GfxFont.h>
 #include <GfxState.h>
 #include <OutputDev.h>
 #include <SplashOutputDev.h>
@@ -18,8 +19,8 @@ namespace {
 constexpr size_t least_typed_page = 1000;
 constexpr size_t least_recognised_page = 50;
 constexpr size_t least_outlined_text = 10;
-/// Beside typed text, pictures that cover less of the page are logos and signatures.
-constexpr double least_share_of_page = 0.1;
+/// Beside typed text, pictures that cover fewer square points are bullets and icons.
+constexpr double least_area = 400;
 
 /// Finds where a page has pictures, without decoding them.
 class PictureFinder : public OutputDev {
@@ -29,9 +30,15 @@ class PictureFinder : public OutputDev {
     const Scan& bounds() const { return bounds_; }
     double share_of_page() const { return area_ / (page_.width * page_.height); }
 
+    double largest_area() const { return largest_area_; }
+    bool covers_text() const { return covers_text_; }
+
     bool upsideDown() override { return true; }
     bool useDrawChar() override { return false; }
     bool interpretType3Chars() override { return false; }
+    void drawString(GfxState* /*state*/, const GooString* text) override {
+        typed_bytes_ += text->getLength();
+    }
 
     // The base class passes masked images on to drawImage, and steps over the data of inline ones.
     void drawImage(GfxState* state, Object* reference, Stream* stream, int width, int height,
@@ -87,7 +94,10 @@ class PictureFinder : public OutputDev {
         const double right = std::min({picture.right, clip.right, page_.width});
         const double bottom = std::min({picture.bottom, clip.bottom, page_.height});
         if (!(left < right && top < bottom)) return;
-        area_ += (right - left) * (bottom - top);
+        const double area = (right - left) * (bottom - top);
+        area_ += area;
+        largest_area_ = std::max(largest_area_, area);
+        covers_text_ |= typed_bytes_ >= least_typed_page && 2 * area > page_.width * page_.height;
         bounds_ = {std::min(bounds_.left, left), std::min(bounds_.top, top), std::max(bounds_.right, right),
                    std::max(bounds_.bottom, bottom), std::max(bounds_.dots_per_inch, picture.dots_per_inch)};
     }
@@ -95,23 +105,36 @@ class PictureFinder : public OutputDev {
     PageSize page_;
     Scan bounds_;
     double area_ = 0;
+    double largest_area_ = 0;
+    size_t typed_bytes_ = 0;
+    bool covers_text_ = false;
 };
 
 class Renderer : public SplashOutputDev {
   public:
-    Renderer(SplashColorPtr paper, bool shows_text)
-        : SplashOutputDev(splashModeMono8, 1, false, paper), shows_text_(shows_text) {}
+    Renderer(SplashColorPtr paper, const std::vector<Ref>& shown_fonts)
+        : SplashOutputDev(splashModeMono8, 1, false, paper), shown_fonts_(shown_fonts) {}
 
-    bool interpretType3Chars() override { return shows_text_; }
+    bool interpretType3Chars() override { return !shown_fonts_.empty(); }
+    /// True means that the character needs no drawing.
+    bool beginType3Char(GfxState* state, double x, double y, double dx, double dy, CharCode code,
+                        const Unicode* characters, int count) override {
+        return !shows(*state) ||
+               SplashOutputDev::beginType3Char(state, x, y, dx, dy, code, characters, count);
+    }
     void drawChar(GfxState* state, double x, double y, double dx, double dy, double origin_x, double origin_y,
                   CharCode code, int code_size, const Unicode* characters, int count) override {
-        if (shows_text_)
+        if (shows(*state))
             SplashOutputDev::drawChar(state, x, y, dx, dy, origin_x, origin_y, code, code_size, characters,
                                       count);
     }
 
   private:
-    bool shows_text_;
+    bool shows(const GfxState& state) const {
+        return state.getFont() && std::ranges::count(shown_fonts_, *state.getFont()->getID()) > 0;
+    }
+
+    const std::vector<Ref>& shown_fonts_;
 };
 
 bool could_have_pictures(Page& page) {
@@ -125,8 +148,9 @@ bool could_have_pictures(Page& page) {
 std::optional<Scan> find_scan(Page& page, const PageText& text) {
     if (text.invisible >= least_recognised_page) return std::nullopt;
     const PageSize size = size_of(page);
-    const size_t typed = text.places.size();
-    if (text.meaningless * 2 > typed) return Scan{0, 0, size.width, size.height, 300, true};
+    const size_t typed = text.visible;
+    if (!text.unreadable_fonts.empty())
+        return Scan{0, 0, size.width, size.height, 300, text.unreadable_fonts};
     if (text.outlines >= least_outlined_text && text.outlines * 4 > typed && typed < least_typed_page)
         return Scan{0, 0, size.width, size.height};
     // Inline images need no resources, so a page with little text is searched anyway.
@@ -134,16 +158,11 @@ std::optional<Scan> find_scan(Page& page, const PageText& text) {
 
     PictureFinder finder(size);
     page.display(&finder, 72, 72, 0, true, false, false);
-    if (finder.share_of_page() <= (typed == 0 ? 0 : least_share_of_page)) return std::nullopt;
-    Scan scan = finder.bounds();
-    const auto typed_over = std::count_if(text.places.begin(), text.places.end(), [&](PageText::Place place) {
-        return place.x >= scan.left && place.x <= scan.right && place.y >= scan.top && place.y <= scan.bottom;
-    });
-    // Then the picture is a background, or the text has been recognised and put behind it.
-    const double share_of_bounds =
-        (scan.right - scan.left) * (scan.bottom - scan.top) / (size.width * size.height);
-    if (static_cast<size_t>(typed_over) >= least_typed_page && finder.share_of_page() > 0.9 * share_of_bounds)
+    if (finder.largest_area() <= (typed == 0 ? 0 : least_area) && finder.share_of_page() < 0.01)
         return std::nullopt;
+    // Some OCR programs leave their text in ink, and lay the scan over it.
+    if (finder.covers_text()) return std::nullopt;
+    Scan scan = finder.bounds();
     // A masked picture can be much coarser than the mask that holds its text.
     scan.dots_per_inch = std::clamp(2 * scan.dots_per_inch, 200.0, 300.0);
     return scan;
@@ -158,7 +177,7 @@ std::string render(PDFDoc& document, Page& page, const Scan& scan) {
                   longest_side / std::max(width, height)});
     const auto dots = [&](double points) { return static_cast<int>(std::lround(points * scale)); };
     SplashColor white = {0xFF};
-    Renderer renderer(white, scan.shows_text);
+    Renderer renderer(white, scan.shown_fonts);
     renderer.startDoc(&document);
     page.displaySlice(&renderer, 72 * scale, 72 * scale, 0, true, false, dots(scan.left), dots(scan.top),
                       std::max(dots(width), 1), std::max(dots(height), 1), false);

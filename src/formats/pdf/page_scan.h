@@ -9,15 +9,15 @@
 
 namespace windrow {
 
-/// The part of a page that only OCR can read, in the coordinates of PageText.
+/// The part of a page that only OCR can read, in points from the top left of its media box as it is shown.
 struct Scan {
     double left;
     double top;
     double right;
     double bottom;
     double dots_per_inch = 300;
-    /// Typed text is otherwise left out, as it is known already and may lie across what is not.
-    bool shows_text = false;
+    /// Other typed text is left out, as it is known already and may lie across what is not.
+    std::vector<Ref> shown_fonts = {};
 };
 
 std::optional<Scan> find_scan(Page& page, const PageText& text);

@@ -1,23 +1,21 @@
 #include "formats/pdf/page_text.h"
 
+#include <GfxFont.h>
 #include <GfxState.h>
 #include <TextOutputDev.h>
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+
+#include "formats/pdf/font_use.h"
 
 namespace windrow {
 namespace {
 
-bool is_meaningless(Unicode character) {
-    return (character < ' ' && character != '\t' && character != '\n' && character != '\r') ||
-           (character >= 0xE000 && character <= 0xF8FF) || character == 0xFFFD;
-}
-
 class TextDevice : public TextOutputDev {
   public:
-    TextDevice(PageText& page, int margin)
-        : TextOutputDev(take_piece, this, false, 0, false), page_(page), margin_(margin) {
+    explicit TextDevice(PageText& page) : TextOutputDev(take_piece, this, false, 0, false), page_(page) {
         setTextPageBreaks(false);
     }
 
@@ -27,10 +25,9 @@ class TextDevice : public TextOutputDev {
         if (state->getRender() == without_ink) {
             ++page_.invisible;
         } else {
-            PageText::Place place{};
-            state->transform(x, y, &place.x, &place.y);
-            page_.places.push_back({place.x - margin_, place.y - margin_});
-            if (count == 0 || characters == nullptr || is_meaningless(characters[0])) ++page_.meaningless;
+            ++page_.visible;
+            if (const GfxFont* font = state->getFont().get())
+                fonts_[*font->getID()].add(code, count > 0 && characters != nullptr ? characters[0] : 0);
         }
         TextOutputDev::drawChar(state, x, y, dx, dy, origin_x, origin_y, code, code_size, characters, count);
     }
@@ -41,6 +38,14 @@ class TextDevice : public TextOutputDev {
         for (int at = 0; at < path.getNumSubpaths(); ++at) {
             if (path.getSubpath(at)->getNumPoints() > points_of_circle) ++page_.outlines;
         }
+    }
+
+    std::vector<Ref> unreadable_fonts() const {
+        std::vector<Ref> unreadable;
+        for (const auto& [font, use] : fonts_) {
+            if (use.is_unreadable()) unreadable.push_back(font);
+        }
+        return unreadable;
     }
 
     void eoFill(GfxState* state) override { fill(state); }
@@ -58,7 +63,7 @@ class TextDevice : public TextOutputDev {
     }
 
     PageText& page_;
-    int margin_;
+    std::map<Ref, FontUse> fonts_;
     bool is_in_line_ = false;
 };
 
@@ -78,10 +83,11 @@ PageText read_page_text(Page& page) {
     constexpr int margin = 2000;
     const PageSize size = size_of(page);
     PageText text;
-    TextDevice device(text, margin);
+    TextDevice device(text);
     page.displaySlice(&device, 72, 72, 0, true, false, -margin, -margin,
                       static_cast<int>(size.width) + 2 * margin, static_cast<int>(size.height) + 2 * margin,
                       false);
+    text.unreadable_fonts = device.unreadable_fonts();
     return text;
 }
 

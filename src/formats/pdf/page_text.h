@@ -7,21 +7,15 @@
 
 namespace windrow {
 
-/// What a page draws as text. Places are in points from the top left of its media box, as it is shown.
+/// What a page draws as text.
 struct PageText {
-    struct Place {
-        double x;
-        double y;
-    };
-
     /// In reading order and in UTF-8, with a line for each line of print.
     std::string text;
-    /// Of the visible characters.
-    std::vector<Place> places;
+    size_t visible = 0;
     /// Characters drawn without ink, as OCR programs leave them.
     size_t invisible = 0;
-    /// Characters whose font does not say what they mean.
-    size_t meaningless = 0;
+    /// The fonts that do not say what their characters mean, or say it wrongly.
+    std::vector<Ref> unreadable_fonts;
     /// Filled shapes with curves, as letters are when they have been turned into outlines.
     size_t outlines = 0;
 };

@@ -1,0 +1,1 @@
+windrow_family(heif libheif)
