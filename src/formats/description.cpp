@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/ascii.h"
+#include "base/local_zone.h"
 #include "base/time.h"
 #include "text/charset.h"
 
@@ -37,6 +38,7 @@ std::optional<int64_t> parse_date(std::string_view text) {
     if (!period || regular.starts_with("0") || regular.starts_with("9")) return std::nullopt;
 
     while (!text.empty() && (text[0] == '.' || is_digit(text[0]))) text.remove_prefix(1);
+    if (text.empty() && regular.find('T') != std::string::npos) return local_zone().to_utc(period->first);
     const int sign = text.starts_with('-') ? -1 : 1;
     const int64_t hours = value_of(take_pair(text, "+-"));
     const int64_t minutes = value_of(take_pair(text, ":'"));

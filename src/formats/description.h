@@ -16,7 +16,7 @@ class Description {
   public:
     /// Takes a title, an author or, as body, any other text. Titles after the first become body.
     void add(Field field, std::string_view text);
-    /// Takes a date as ISO 8601, EXIF, IPTC or PDF write it; one without a zone is UTC. The first date of
+    /// Takes a date as ISO 8601, EXIF, IPTC or PDF write it; one without a zone is local. The first date of
     /// creation counts, or else the first of any kind. Returns whether it was a date.
     bool add_date(std::string_view text, bool is_of_creation);
 

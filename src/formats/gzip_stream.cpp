@@ -2,6 +2,8 @@
 
 #include <new>
 
+#include "identify/window.h"
+
 namespace windrow {
 namespace {
 
@@ -42,6 +44,15 @@ std::string_view GzipStream::read() {
     return {output_.data(), size};
 }
 
+bool GzipStream::skip_to_next_member() {
+    offset_ = member_offset_ = Window(content_).find({member_offset_ + 1, content_.size()}, "\x1F\x8B\x08");
+    stream_.avail_in = 0;
+    outcome_ = {};
+    inflateReset(&stream_);
+    ended_ = offset_ >= content_.size();
+    return !ended_;
+}
+
 /// Whether there is input for zlib.
 bool GzipStream::refill() {
     if (stream_.avail_in > 0) return true;
@@ -59,6 +70,7 @@ void GzipStream::find_next_member() {
     const std::string_view magic = stream_.avail_in >= 2
                                        ? std::string_view(reinterpret_cast<const char*>(stream_.next_in), 2)
                                        : content_.read(offset_ - stream_.avail_in, 2, buffer);
+    member_offset_ = offset_ - stream_.avail_in;
     ended_ = magic != "\x1F\x8B";
     has_trailing_bytes_ = ended_ && !magic.empty();
     inflateReset(&stream_);

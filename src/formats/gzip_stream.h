@@ -21,6 +21,8 @@ class GzipStream {
 
     /// The next bytes; none at the end. Throws Trouble once all before the damage is given.
     std::string_view read();
+    /// After trouble, goes on with the next member. False if there is none.
+    bool skip_to_next_member();
 
     /// The name in the first member's header, once something is read.
     std::string_view stored_name() const { return name_.data(); }
@@ -34,6 +36,7 @@ class GzipStream {
     const Content& content_;
     /// Of the first byte that zlib has not been given.
     uint64_t offset_ = 0;
+    uint64_t member_offset_ = 0;
     std::string input_;
     std::string output_;
     z_stream stream_{};

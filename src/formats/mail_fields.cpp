@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/ascii.h"
+#include "base/local_zone.h"
 #include "base/time.h"
 #include "formats/transfer_encoding.h"
 #include "model/field_table.h"
@@ -234,11 +235,17 @@ bool MailFields::write_addresses(Field field, std::string_view value) {
 
 bool MailFields::write_date(std::string_view value) {
     const std::string text = unfold(trim(value));
+    const std::string_view from_time = std::string_view(text).substr(std::min(text.find(':'), text.size()));
+    const bool lacks_zone =
+        !from_time.empty() && from_time.find_first_not_of("0123456789:. \taApPmM") == npos;
+    const auto write_time = [&](int64_t seconds) {
+        sink_.value(Field::date, format_utc(lacks_zone ? local_zone().to_utc(seconds) : seconds));
+    };
     if (text.size() >= 10 && text[4] == '-') {
         const std::unique_ptr<GTimeZone, decltype(&g_time_zone_unref)> utc(g_time_zone_new_utc(),
                                                                            g_time_zone_unref);
         if (GDateTime* iso = g_date_time_new_from_iso8601(text.c_str(), utc.get())) {
-            sink_.value(Field::date, format_utc(g_date_time_to_unix(iso)));
+            write_time(g_date_time_to_unix(iso));
             g_date_time_unref(iso);
             return true;
         }
@@ -248,7 +255,7 @@ bool MailFields::write_date(std::string_view value) {
     if (date == nullptr) return false;
     const int64_t seconds = g_date_time_to_unix(date);
     g_date_time_unref(date);
-    sink_.value(Field::date, format_utc(seconds));
+    write_time(seconds);
     return true;
 }
 

@@ -136,9 +136,10 @@ Program::Program(const Command& command) : name_(command.arguments.at(0)), buffe
     if (process_ < 0) throw SystemError("start", name_);
     if (process_ == 0) {
         const File& file = command.file != nullptr ? *command.file : no_file;
-        const Descriptors descriptors = {input.descriptor(), output.writer.descriptor(),
-                                         errors.writer.descriptor(), file.descriptor(),
-                                         lifeline.reader.descriptor()};
+        const Descriptors descriptors = {
+            (command.input_stream != nullptr ? *command.input_stream : input).descriptor(),
+            output.writer.descriptor(), errors.writer.descriptor(), file.descriptor(),
+            lifeline.reader.descriptor()};
         become(path.c_str(), arguments.data(), environment.data(), descriptors, parent);
     }
     output_pipe_ = std::move(output.reader);

@@ -28,6 +28,8 @@ struct Command {
     const File* file = nullptr;
     /// Its standard input, which is the only way to give it a password.
     std::string_view input = {};
+    /// In place of `input`, for a program that is fed while it runs.
+    const File* input_stream = nullptr;
 };
 
 /// Another program at work. It inherits the parser's limits, and it and all that it starts die with this

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/ascii.h"
+#include "base/local_zone.h"
 #include "base/time.h"
 #include "formats/numbers.h"
 #include "formats/transfer_encoding.h"
@@ -28,7 +29,7 @@ bool is_among(std::string_view name, std::span<const std::string_view> names) {
     return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-/// An ISO 8601 date. One without a zone is taken as UTC.
+/// An ISO 8601 date. One without a zone is in the local zone.
 std::optional<int64_t> parse_date(std::string_view text) {
     constexpr size_t day_size = 10;
     constexpr size_t second_size = 19;
@@ -38,6 +39,7 @@ std::optional<int64_t> parse_date(std::string_view text) {
     const std::optional<Period> period = parse_period(local);
     if (!period) return std::nullopt;
     const std::string_view offset = text.substr(zone);
+    if (offset.empty() && text.size() > day_size) return local_zone().to_utc(period->first);
     if (offset.size() != 6) return period->first;
     const int64_t minutes =
         number_in<uint8_t>(offset.substr(1, 2)) * 60 + number_in<uint8_t>(offset.substr(4));

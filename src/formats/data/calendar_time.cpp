@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "base/ascii.h"
+#include "base/local_zone.h"
 #include "base/time.h"
 #include "formats/mime_headers.h"
 
@@ -85,8 +86,8 @@ void TimeZones::add(const ContentLine& line) {
 std::optional<int64_t> TimeZones::seconds_of(const ContentLine& line) const {
     const std::optional<int64_t> local = parse_time(line.value);
     const auto zone = zones_.find(line.parameter("tzid"));
-    if (!local || zone == zones_.end() || zone->first.empty() || trim(line.value).ends_with('Z'))
-        return local;
+    if (!local || trim(line.value).ends_with('Z') || line.value.find('T') == std::string::npos) return local;
+    if (zone == zones_.end() || zone->first.empty()) return local_zone().to_utc(*local);
     std::optional<int64_t> latest;
     int64_t offset = 0;
     for (const Observance& observance : zone->second) {

@@ -15,7 +15,7 @@ class TimeZones {
   public:
     /// Takes each line between BEGIN:VTIMEZONE and its END.
     void add(const ContentLine& line);
-    /// Seconds since 1970 for a line such as DTSTART. A time in no known zone is taken as UTC.
+    /// Seconds since 1970 for a line such as DTSTART. A time in no known zone is local.
     std::optional<int64_t> seconds_of(const ContentLine& line) const;
 
   private:

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/utf8.h"
 #include "formats/pdf/salvage.h"
+#include "formats/program.h"
 #include "model/parse_settings.h"
 
 namespace windrow {
@@ -42,8 +43,8 @@ bool take_loss() {
 
 PdfDocument::PdfDocument(const Input& input) : content_(input.content) {
     static const GlobalParamsIniter poppler(note_complaint);
-    if (const File* file = content_.file()) {
-        const int descriptor = ::fcntl(file->descriptor(), F_DUPFD_CLOEXEC, 0);
+    if (content_.file() != nullptr) {
+        const int descriptor = ::fcntl(file_of(input).descriptor(), F_DUPFD_CLOEXEC, 0);
         if (descriptor < 0) throw Trouble(Status::unreadable, SystemError("open", {}).cause());
         file_ = GooFile::open(descriptor);
     }

@@ -9,6 +9,7 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "base/local_zone.h"
 #include "base/time.h"
 #include "base/utf8.h"
 #include "formats/ole1_object.h"
@@ -254,7 +255,7 @@ class Reader {
         const std::string text =
             fmt::format("{}-{}-{}T{}:{}:{}", time[0], time[1], time[2], time[3], time[4], time[5]);
         if (const std::optional<Period> period = parse_period(text))
-            output_.property(Field::date, format_utc(period->first));
+            output_.property(Field::date, format_utc(local_zone().to_utc(period->first)));
     }
 
     void write_link(std::string_view instruction) {
