@@ -104,7 +104,7 @@ TEST(Images, ReadsTheOtherFormats) {
     EXPECT_THAT(body("RIFF\x16\0\0\0WEBPVP8X\x0A\0\0\0\0\0\0\0\4\0\0\5\0\0"s), ElementsAre("5x6\n"));
     EXPECT_THAT(body("BM" + std::string(12, '\0') + "(\0\0\0\5\0\0\0\xFA\xFF\xFF\xFF"s),
                 ElementsAre("5x6\n"));
-    const Recorder other = parse("...." + xmp, "image/heic");
+    const Recorder other = parse("...." + xmp, "image/jxl");
     EXPECT_EQ(other.outcome.status, Status::unsupported);
     EXPECT_THAT(other.of(Field::title), ElementsAre("Ängar & sjö"));
 }
