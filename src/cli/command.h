@@ -53,6 +53,8 @@ Command email_command();
 Command items_command();
 Command show_command();
 Command report_command();
+Command status_command();
 Command verify_command();
+Command ocr_command();
 
 }  // namespace windrow

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <initializer_list>
@@ -12,6 +15,7 @@
 
 #include "base/error.h"
 #include "base/serial.h"
+#include "cli/settings_reader.h"
 
 namespace windrow {
 namespace {
@@ -63,7 +67,7 @@ void prepare_local_mpi(uint64_t ranks) {
 }
 
 /// The request goes in an unnamed file, because mpirun cannot pass on the thousands of paths of a glob.
-/// This process keeps its number and the file when it becomes the worker or mpirun.
+/// This process keeps its number and the file when it becomes the worker.
 std::vector<std::string> worker_command(const char* verb, const std::string& request) {
     static const File file(::memfd_create("windrow-request", 0), "the request for a worker");
     file.write_at(0, request);
@@ -71,7 +75,38 @@ std::vector<std::string> worker_command(const char* verb, const std::string& req
             fmt::format("/proc/{}/fd/{}", ::getpid(), file.descriptor())};
 }
 
-[[noreturn]] void become(std::vector<std::string> command) {
+volatile pid_t launcher = 0;
+volatile sig_atomic_t stops_asked = 0;
+
+/// mpirun gives its ranks one second after SIGTERM or Ctrl-C, too little to commit. So it runs out of their
+/// reach, and gets SIGUSR1 instead, which it passes on.
+[[noreturn]] void supervise(const std::vector<std::string>& command) {
+    const pid_t parent = ::getpid();
+    launcher = ::fork();
+    if (launcher < 0) throw SystemError("start", command[0]);
+    if (launcher == 0) {
+        ::setpgid(0, 0);
+        ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (::getppid() != parent) ::_exit(exit_failed);
+        become(command);
+    }
+    for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) {
+        std::signal(signal, [](int received) {
+            const bool insists = received == SIGINT && stops_asked != 0;
+            stops_asked = 1;
+            ::kill(launcher, insists ? SIGTERM : SIGUSR1);
+        });
+    }
+    int status = 0;
+    ::waitpid(launcher, &status, 0);
+    const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    // The signal may have come before the ranks could catch it.
+    std::exit(code == 128 + SIGUSR1 ? exit_stopped : code);
+}
+
+}  // namespace
+
+void become(std::vector<std::string> command) {
     std::vector<char*> arguments;
     arguments.reserve(command.size() + 1);
     for (std::string& argument : command) arguments.push_back(argument.data());
@@ -80,19 +115,17 @@ std::vector<std::string> worker_command(const char* verb, const std::string& req
     throw SystemError("start", command[0]);
 }
 
-}  // namespace
-
-void launch_job(const JobRequest& request) {
+void launch_job(JobRequest request) {
+    request.listed_settings = list_values(request.settings);
     std::vector<std::string> command = worker_command("index", pack(request));
     if (given_rank() != nullptr) become(command);
 
     const uint64_t ranks = request.settings.ranks == 0 ? usable_cores() : request.settings.ranks;
     prepare_local_mpi(ranks);
-    if (ranks > 1) {
-        command.insert(command.begin(), {WINDROW_MPIEXEC, "-n", std::to_string(ranks), "--oversubscribe",
-                                         "--bind-to", "none", "--stdin", "none", "--quiet"});
-    }
-    become(command);
+    if (ranks == 1) become(command);
+    command.insert(command.begin(), {WINDROW_MPIEXEC, "-n", std::to_string(ranks), "--oversubscribe",
+                                     "--bind-to", "none", "--stdin", "none", "--quiet"});
+    supervise(command);
 }
 
 void launch_worker(const char* verb, const std::string& packed_request) {

@@ -2,10 +2,11 @@
 
 #include "job/request.h"
 
-// Each of these becomes a windrow-worker, or the mpirun that starts several.
+// Each of these becomes another program, or waits for the mpirun that starts several and exits as it does.
 namespace windrow {
 
-[[noreturn]] void launch_job(const JobRequest& request);
+[[noreturn]] void become(std::vector<std::string> command);
+[[noreturn]] void launch_job(JobRequest request);
 /// Becomes one worker, without MPI.
 [[noreturn]] void launch_worker(const char* verb, const std::string& packed_request);
 [[noreturn]] void launch_native(const NativeRequest& request);

@@ -14,9 +14,19 @@ namespace windrow {
 namespace {
 
 ExitStatus run(std::span<const std::string> words) {
-    const std::vector<Command> commands = {index_command(), search_command(), email_command(),
-                                           items_command(), show_command(),   report_command(),
-                                           verify_command()};
+    // clang-format off
+    const std::vector<Command> commands = {
+        index_command(),
+        status_command(),
+        ocr_command(),
+        search_command(),
+        email_command(),
+        items_command(),
+        show_command(),
+        report_command(),
+        verify_command(),
+    };
+    // clang-format on
     if (words.empty()) throw UsageError("a command is missing; see `windrow --help`");
     if (words[0] == "--version") {
         print_line("windrow " WINDROW_VERSION);

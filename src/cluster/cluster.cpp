@@ -26,6 +26,11 @@ void Backoff::wait() {
     sleep_ = std::min(2 * sleep_, std::chrono::microseconds(1000));
 }
 
+struct Cluster::Sending {
+    std::string bytes;
+    MPI_Request request = MPI_REQUEST_NULL;
+};
+
 Cluster::Cluster() {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
@@ -35,6 +40,7 @@ Cluster::Cluster() {
 }
 
 Cluster::~Cluster() {
+    for (Sending& sending : sendings_) MPI_Wait(&sending.request, MPI_STATUS_IGNORE);
     MPI_Finalize();
 }
 
@@ -55,6 +61,22 @@ void Cluster::send(int to, Tag tag, std::string_view bytes) {
     complete([&](MPI_Request* request) {
         MPI_Isend(bytes.data(), size_of(bytes), MPI_BYTE, to, static_cast<int>(tag), MPI_COMM_WORLD, request);
     });
+}
+
+void Cluster::start_sending(int to, Tag tag, std::string bytes) {
+    const std::lock_guard lock(mutex_);
+    for (int is_done = 1; is_done != 0 && !sendings_.empty();) {
+        MPI_Test(&sendings_.front().request, &is_done, MPI_STATUS_IGNORE);
+        // One that is stuck goes to the back, so that those behind it can be freed.
+        if (is_done != 0) {
+            sendings_.pop_front();
+        } else {
+            sendings_.splice(sendings_.end(), sendings_, sendings_.begin());
+        }
+    }
+    Sending& sending = sendings_.emplace_back(Sending{std::move(bytes)});
+    MPI_Isend(sending.bytes.data(), size_of(sending.bytes), MPI_BYTE, to, static_cast<int>(tag),
+              MPI_COMM_WORLD, &sending.request);
 }
 
 std::optional<Cluster::Message> Cluster::try_receive(int from, Tag tag) {
@@ -91,6 +113,13 @@ std::string Cluster::broadcast_bytes(std::string bytes) {
     complete(
         [&](MPI_Request* request) { MPI_Ibcast(bytes.data(), size, MPI_BYTE, 0, MPI_COMM_WORLD, request); });
     return bytes;
+}
+
+std::string Cluster::library_version() {
+    std::string version(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
+    int size = 0;
+    MPI_Get_library_version(version.data(), &size);
+    return version.substr(0, version.find_first_of(std::string_view(",\n\0", 3)));
 }
 
 void Cluster::abort(int status) {

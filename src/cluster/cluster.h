@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <list>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -24,7 +25,7 @@ class Backoff {
 };
 
 /// Messages with one tag from one rank arrive in order.
-enum class Tag : int { request, reply, collect };
+enum class Tag : int { request, reply, collect, status };
 
 /// The ranks of a job, and the only user of MPI. Any thread may call it.
 class Cluster {
@@ -46,6 +47,8 @@ class Cluster {
     static constexpr int anyone = -1;
 
     void send(int to, Tag tag, std::string_view bytes);
+    /// Returns at once, so that a slow receiver holds nobody up.
+    void start_sending(int to, Tag tag, std::string bytes);
     std::optional<Message> try_receive(int from, Tag tag);
     std::string receive(int from, Tag tag);
 
@@ -55,18 +58,22 @@ class Cluster {
         return unpack<T>(broadcast_bytes(is_first() ? pack(value) : std::string()));
     }
 
+    /// Collective over `count` ranks from `first`, which gets each one's value in turn.
+    template <class T, class Take>
+    void collect(T value, int first, int count, Take take) {
+        if (rank_ != first) return send(first, Tag::collect, pack(value));
+        take(std::move(value));
+        for (int from = first + 1; from < first + count; ++from) take(unpack<T>(receive(from, Tag::collect)));
+    }
+
     /// Collective over `count` ranks from `first`: that one gets all their values, and the others none.
     template <class T>
     std::vector<T> concatenate(std::vector<T> values, int first, int count) {
-        if (rank_ != first) {
-            send(first, Tag::collect, pack(values));
-            return {};
-        }
-        for (int from = first + 1; from < first + count; ++from) {
-            for (T& value : unpack<std::vector<T>>(receive(from, Tag::collect)))
-                values.push_back(std::move(value));
-        }
-        return values;
+        std::vector<T> all;
+        collect(std::move(values), first, count, [&](std::vector<T> some) {
+            for (T& value : some) all.push_back(std::move(value));
+        });
+        return all;
     }
 
     template <class T>
@@ -74,16 +81,21 @@ class Cluster {
         return concatenate(std::move(values), 0, size_);
     }
 
+    static std::string library_version();
+
     /// Ends every rank.
     [[noreturn]] void abort(int status);
 
   private:
+    struct Sending;
+
     std::string broadcast_bytes(std::string bytes);
 
     template <class Start>
     void complete(Start start);
 
     std::mutex mutex_;
+    std::list<Sending> sendings_;
     int rank_ = 0;
     int size_ = 1;
 };

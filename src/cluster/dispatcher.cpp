@@ -1,134 +1,101 @@
 #include "cluster/dispatcher.h"
 
-#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <map>
+#include <mutex>
 #include <utility>
 
+#include "base/activity.h"
 #include "base/error.h"
-#include "base/serial.h"
 
 namespace windrow {
 
 struct Dispatcher::Request {
-    enum class Verb : uint8_t { add, next, reserve, leave, leave_early };
+    enum class Verb : uint8_t { add, next, offer, reserve, leave, leave_early };
 
     Verb verb = Verb::add;
-    std::vector<Task> tasks;
-    std::string counter;
+    std::vector<Task> tasks = {};
+    std::string counter = {};
     uint64_t count = 0;
-    Tally tally;
+    Offer offer = Offer::if_idle;
 
-    auto members() { return std::tie(verb, tasks, counter, count, tally); }
+    auto members() { return std::tie(verb, tasks, counter, count, offer); }
 };
 
 /// Rank 0's side.
 class Dispatcher::Service {
   public:
-    Service(Cluster& cluster, std::function<void(const Tally&)> watch)
-        : cluster_(cluster), watch_(std::move(watch)) {}
+    Service(Cluster& cluster, const std::vector<Tags>& tags_of_ranks)
+        : cluster_(cluster),
+          board_(tags_of_ranks, [this](int to, Answer answer) { tell(to, std::move(answer)); }) {}
 
     void listen(const std::stop_token& stop) {
         Backoff backoff;
         for (int present = cluster_.size() - 1; present > 0 && !stop.stop_requested();) {
-            if (const std::optional<Cluster::Message> message =
-                    cluster_.try_receive(Cluster::anyone, Tag::request)) {
-                auto request = unpack<Request>(message->bytes);
-                if (request.verb >= Request::Verb::leave) --present;
-                handle(message->from, std::move(request));
-                backoff = {};
+            const std::optional<Cluster::Message> message =
+                cluster_.try_receive(Cluster::anyone, Tag::request);
+            if (!message) {
+                backoff.wait();
+                continue;
             }
-            backoff.wait();
+            auto request = unpack<Request>(message->bytes);
+            if (request.verb >= Request::Verb::leave) --present;
+            handle(message->from, std::move(request));
+            backoff = {};
         }
     }
 
     void handle(int from, Request request) {
         const std::lock_guard lock(mutex_);
-        watch_(ending_.total += request.tally);
         switch (request.verb) {
-            case Request::Verb::add:
-                for (Task& task : request.tasks) enqueue(std::move(task));
-                break;
-            case Request::Verb::next: idle_.push_back(from); break;
+            case Request::Verb::add: return board_.add(std::move(request.tasks));
+            case Request::Verb::next: return board_.ask(from);
+            case Request::Verb::offer: return board_.offer(from, request.offer);
             case Request::Verb::reserve: {
                 uint64_t& counter = counters_[request.counter];
-                reply(from, pack(std::exchange(counter, counter + request.count)));
-                break;
+                return tell(from, {Answer::Kind::number, std::exchange(counter, counter + request.count)});
             }
-            case Request::Verb::leave: break;
-            case Request::Verb::leave_early: ending_.stopped_early = true; break;
+            case Request::Verb::leave_early:
+                stopped_early_ = true;
+                board_.close();
+                [[fallthrough]];
+            case Request::Verb::leave: return tell(from, {Answer::Kind::end});
         }
-        hand_out();
     }
 
-    std::optional<std::string> await_own_reply() {
+    std::optional<Answer> take_own_answer(bool may_wait) {
         std::unique_lock lock(mutex_);
-        replied_.wait_for(lock, std::chrono::seconds(1), [&] { return own_reply_.has_value(); });
-        return std::exchange(own_reply_, std::nullopt);
+        if (may_wait)
+            answered_.wait_for(lock, std::chrono::seconds(1), [&] { return !own_answers_.empty(); });
+        if (own_answers_.empty()) return std::nullopt;
+        Answer answer = std::move(own_answers_.front());
+        own_answers_.pop_front();
+        return answer;
     }
 
-    const Ending& ending() const { return ending_; }
+    bool stopped_early() const { return stopped_early_; }
 
   private:
-    static bool is_lighter(const Task& a, const Task& b) { return a.weight < b.weight; }
-
-    void enqueue(Task task) {
-        if (task.explores) {
-            exploring_.push_back(std::move(task));
-            return;
-        }
-        queued_bytes_ += task.bytes.size();
-        working_.push_back(std::move(task));
-        std::ranges::push_heap(working_, is_lighter);
-    }
-
-    std::string dequeue() {
-        // Knowing all the work lets the largest start first, but not at any price in memory.
-        constexpr size_t most_queued_bytes = size_t{32} << 20;
-        const bool explore = !exploring_.empty() && queued_bytes_ < most_queued_bytes;
-        if (!explore) std::ranges::pop_heap(working_, is_lighter);
-        std::vector<Task>& queue = explore ? exploring_ : working_;
-        std::string bytes = std::move(queue.back().bytes);
-        queue.pop_back();
-        if (!explore) queued_bytes_ -= bytes.size();
-        return bytes;
-    }
-
-    /// An empty reply means that there are no more tasks.
-    void hand_out() {
-        const auto has_tasks = [&] { return !exploring_.empty() || !working_.empty(); };
-        const bool is_over =
-            ending_.stopped_early || (!has_tasks() && std::cmp_equal(idle_.size(), cluster_.size()));
-        for (; !idle_.empty() && (is_over || has_tasks()); idle_.pop_front()) {
-            reply(idle_.front(), is_over ? std::string() : dequeue());
-        }
-    }
-
-    void reply(int to, std::string bytes) {
-        if (to != 0) return cluster_.send(to, Tag::reply, bytes);
-        own_reply_ = std::move(bytes);
-        replied_.notify_one();
+    void tell(int to, Answer answer) {
+        if (to != 0) return cluster_.start_sending(to, Tag::reply, pack(answer));
+        own_answers_.push_back(std::move(answer));
+        answered_.notify_one();
     }
 
     Cluster& cluster_;
-    std::function<void(const Tally&)> watch_;
     std::mutex mutex_;
-    std::condition_variable replied_;
-    std::optional<std::string> own_reply_;
-
-    std::vector<Task> exploring_;
-    /// A heap.
-    std::vector<Task> working_;
-    size_t queued_bytes_ = 0;
-    std::deque<int> idle_;
+    std::condition_variable answered_;
+    std::deque<Answer> own_answers_;
+    TaskBoard board_;
     std::map<std::string, uint64_t> counters_;
-    Ending ending_;
+    bool stopped_early_ = false;
 };
 
-Dispatcher::Dispatcher(Cluster& cluster, std::function<void(const Tally&)> watch) : cluster_(cluster) {
+Dispatcher::Dispatcher(Cluster& cluster, std::vector<Tags> tags_of_ranks) : cluster_(cluster) {
     if (!cluster.is_first()) return;
-    service_ = std::make_unique<Service>(cluster, std::move(watch));
+    tags_of_ranks.resize(cluster.size());
+    service_ = std::make_unique<Service>(cluster, tags_of_ranks);
     listener_ = std::jthread([this](const std::stop_token& stop) {
         try {
             service_->listen(stop);
@@ -142,8 +109,6 @@ Dispatcher::Dispatcher(Cluster& cluster, std::function<void(const Tally&)> watch
 Dispatcher::~Dispatcher() = default;
 
 void Dispatcher::post(Request request) {
-    request.tally = std::exchange(unreported_, {});
-    since_message_ = {};
     if (service_) {
         service_->handle(0, std::move(request));
     } else {
@@ -151,42 +116,67 @@ void Dispatcher::post(Request request) {
     }
 }
 
-std::string Dispatcher::await_reply(const std::function<void()>& while_waiting) {
+std::optional<Answer> Dispatcher::try_receive(bool may_wait) {
+    std::optional<Answer> answer;
+    if (service_) {
+        answer = service_->take_own_answer(may_wait);
+    } else if (const std::optional<Cluster::Message> message = cluster_.try_receive(0, Tag::reply)) {
+        answer = unpack<Answer>(message->bytes);
+    }
+    if (!answer || answer->kind != Answer::Kind::tasks_wanted) return answer;
+    tasks_wanted_ = answer->number;
+    offered_.reset();
+    return std::nullopt;
+}
+
+Answer Dispatcher::await_answer(const std::function<void()>& while_waiting) {
+    const Doing waiting(Activity::waiting);
     for (Backoff backoff;; while_waiting()) {
-        if (service_) {
-            if (std::optional<std::string> reply = service_->await_own_reply()) return std::move(*reply);
-        } else {
-            if (auto message = cluster_.try_receive(0, Tag::reply)) return std::move(message->bytes);
-            backoff.wait();
-        }
+        if (std::optional<Answer> answer = try_receive(true)) return std::move(*answer);
+        if (!service_) backoff.wait();
     }
 }
 
 void Dispatcher::add(std::vector<Task> tasks) {
+    tasks_wanted_ -= std::min<uint64_t>(tasks_wanted_, tasks.size());
     post({Request::Verb::add, std::move(tasks)});
 }
 
-std::optional<std::string> Dispatcher::next(const std::function<void()>& while_waiting) {
+std::optional<Dispatcher::Assignment> Dispatcher::next(const std::function<void()>& while_waiting) {
     post({Request::Verb::next});
-    std::string task = await_reply(while_waiting);
-    return task.empty() ? std::nullopt : std::optional(std::move(task));
+    Answer answer = await_answer(while_waiting);
+    offered_.reset();
+    tasks_wanted_ = 0;
+    if (answer.kind == Answer::Kind::end) return std::nullopt;
+    return Assignment{std::move(answer.bytes), answer.number};
+}
+
+bool Dispatcher::wants_task(Offer offer) {
+    // Looking for a message costs more than a small record does.
+    constexpr double seconds_between_looks = 100e-6;
+    if (tasks_wanted_ > 0 || cluster_.size() == 1) return tasks_wanted_ > 0;
+    if (std::exchange(offered_, offer) != offer) {
+        post({.verb = Request::Verb::offer, .offer = offer});
+    } else if (since_look_.seconds() < seconds_between_looks) {
+        return false;
+    }
+    since_look_ = {};
+    try_receive(false);
+    return tasks_wanted_ > 0;
 }
 
 uint64_t Dispatcher::reserve(const std::string& counter, uint64_t count) {
     post({Request::Verb::reserve, {}, counter, count});
-    return unpack<uint64_t>(await_reply([] {}));
+    return await_answer([] {}).number;
 }
 
-void Dispatcher::report() {
-    // However many ranks there are, rank 0 gets at most about a thousand reports a second.
-    if (since_message_.seconds() >= std::max(0.2, cluster_.size() / 1000.0)) add({});
-}
-
-Dispatcher::Ending Dispatcher::finish(bool stopped_early) {
+bool Dispatcher::finish(bool stopped_early) {
     post({stopped_early ? Request::Verb::leave_early : Request::Verb::leave});
-    if (!service_) return {};
+    // No answer to an offer is then left for the next phase to find.
+    await_answer([] {});
+    if (!service_) return stopped_early;
     listener_.join();
-    return service_->ending();
+    return service_->stopped_early();
 }
 
 }  // namespace windrow

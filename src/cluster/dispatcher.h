@@ -1,66 +1,57 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <thread>
-#include <tuple>
 #include <vector>
 
+#include "base/time.h"
 #include "cluster/cluster.h"
-#include "store/job_status.h"
+#include "cluster/task_board.h"
 
 namespace windrow {
 
-struct Task {
-    std::string bytes;
-    /// The heaviest goes first.
-    uint64_t weight = 0;
-    /// It mostly yields other tasks. Such tasks go before all others, until many are waiting.
-    bool explores = false;
-
-    auto members() { return std::tie(bytes, weight, explores); }
-};
-
-/// One phase's services: tasks on demand, shared counters and the sum of all progress. A thread on rank 0
-/// provides them, so that rank 0 can work like any other. Every rank makes one, and calls finish.
+/// One phase's services: tasks on demand, and shared counters. A thread on rank 0 provides them, so that
+/// rank 0 can work like any other. Every rank makes one, and calls finish.
 class Dispatcher {
   public:
-    /// `watch` is called on rank 0, from either thread but never from both at once.
-    Dispatcher(Cluster& cluster, std::function<void(const Tally&)> watch);
+    /// Only rank 0's `tags_of_ranks` count.
+    explicit Dispatcher(Cluster& cluster, std::vector<Tags> tags_of_ranks = {});
     ~Dispatcher();
 
     void add(std::vector<Task> tasks);
+
+    struct Assignment {
+        std::string bytes;
+        uint64_t copy;
+    };
     /// Nothing once every rank is waiting and no task is left, or once a rank has stopped early.
-    std::optional<std::string> next(const std::function<void()>& while_waiting);
+    std::optional<Assignment> next(const std::function<void()>& while_waiting);
+
+    /// Whether this rank should turn some of its work into a task. It never waits, so at first it says no.
+    bool wants_task(Offer offer);
+
     /// Adds `count` to a counter that starts at 0, and returns its value before.
     uint64_t reserve(const std::string& counter, uint64_t count);
 
-    /// What this rank has done and not yet reported. It goes with the next message.
-    Tally& tally() { return unreported_; }
-    /// Sends a message if there has been none for a while.
-    void report();
-
-    struct Ending {
-        Tally total;
-        bool stopped_early = false;
-    };
-
-    /// Rank 0 waits for the others, and only its result counts.
-    Ending finish(bool stopped_early = false);
+    /// Rank 0 waits for the others, and learns whether any stopped early.
+    bool finish(bool stopped_early = false);
 
   private:
     struct Request;
     class Service;
 
     void post(Request request);
-    std::string await_reply(const std::function<void()>& while_waiting);
+    /// Deals with tasks_wanted itself.
+    std::optional<Answer> try_receive(bool may_wait);
+    Answer await_answer(const std::function<void()>& while_waiting);
 
     Cluster& cluster_;
-    Tally unreported_;
-    Stopwatch since_message_;
+    std::optional<Offer> offered_;
+    uint64_t tasks_wanted_ = 0;
+    Stopwatch since_look_;
     std::unique_ptr<Service> service_;
     std::jthread listener_;
 };

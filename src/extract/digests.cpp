@@ -1,56 +1,70 @@
 #include "extract/digests.h"
 
-#include <openssl/evp.h>
+// Only OpenSSL's older calls have a state that can be saved, and hashing a terabyte takes an hour.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/md5.h>
+#include <openssl/sha.h>
 
-#include "base/error.h"
+#include "base/bytes.h"
 
 namespace windrow {
 namespace {
 
-void check(bool succeeded) {
-    if (!succeeded) throw Error("OpenSSL cannot compute MD5, SHA-1 and SHA-256 on this machine");
-}
-
-/// Fetched once, as a fetch costs more than hashing a small file.
-const std::array<EVP_MD*, 3>& algorithms() {
-    static const std::array<EVP_MD*, 3> fetched = {EVP_MD_fetch(nullptr, "MD5", "-fips"),
-                                                   EVP_MD_fetch(nullptr, "SHA1", nullptr),
-                                                   EVP_MD_fetch(nullptr, "SHA256", nullptr)};
-    return fetched;
-}
-
 ItemId make_id(std::string_view seed) {
-    std::array<unsigned char, 32> digest{};
-    check(EVP_Digest(seed.data(), seed.size(), digest.data(), nullptr, algorithms()[2], nullptr) == 1);
-    return load<ItemId>(bytes_of(digest).data());
+    SHA256_CTX context;
+    SHA256_Init(&context);
+    SHA256_Update(&context, seed.data(), seed.size());
+    Hash<32> digest;
+    SHA256_Final(digest.value.data(), &context);
+    return load<ItemId>(digest.bytes().data());
 }
 
 }  // namespace
 
-void Digester::Free::operator()(evp_md_ctx_st* context) const {
-    EVP_MD_CTX_free(context);
+struct Digester::State {
+    uint64_t size;
+    MD5_CTX md5;
+    SHA_CTX sha1;
+    SHA256_CTX sha256;
+};
+
+Digester::Digester() : state_(std::make_unique<State>()) {
+    reset();
 }
 
-Digester::Digester() {
-    for (auto& context : contexts_) context.reset(EVP_MD_CTX_new());
-}
+Digester::~Digester() = default;
 
-void Digester::reset() {
-    for (size_t at = 0; at < contexts_.size(); ++at) {
-        check(EVP_DigestInit_ex2(contexts_[at].get(), algorithms()[at], nullptr) == 1);
+void Digester::reset(std::string_view state) {
+    if (state.size() == sizeof(State)) {
+        *state_ = load<State>(state.data());
+        return;
     }
+    state_->size = 0;
+    MD5_Init(&state_->md5);
+    SHA1_Init(&state_->sha1);
+    SHA256_Init(&state_->sha256);
 }
 
 void Digester::update(std::string_view bytes) {
-    for (const auto& context : contexts_)
-        check(EVP_DigestUpdate(context.get(), bytes.data(), bytes.size()) == 1);
+    state_->size += bytes.size();
+    MD5_Update(&state_->md5, bytes.data(), bytes.size());
+    SHA1_Update(&state_->sha1, bytes.data(), bytes.size());
+    SHA256_Update(&state_->sha256, bytes.data(), bytes.size());
+}
+
+uint64_t Digester::size() const {
+    return state_->size;
+}
+
+std::string Digester::state() const {
+    return {reinterpret_cast<const char*>(state_.get()), sizeof(State)};
 }
 
 Digests Digester::finish() {
     Digests digests;
-    check(EVP_DigestFinal_ex(contexts_[0].get(), digests.md5.value.data(), nullptr) == 1);
-    check(EVP_DigestFinal_ex(contexts_[1].get(), digests.sha1.value.data(), nullptr) == 1);
-    check(EVP_DigestFinal_ex(contexts_[2].get(), digests.sha256.value.data(), nullptr) == 1);
+    MD5_Final(digests.md5.value.data(), &state_->md5);
+    SHA1_Final(digests.sha1.value.data(), &state_->sha1);
+    SHA256_Final(digests.sha256.value.data(), &state_->sha256);
     return digests;
 }
 

@@ -1,31 +1,30 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "model/item.h"
 
-struct evp_md_ctx_st;
-
 namespace windrow {
 
-/// Computes MD5, SHA-1 and SHA-256 in one pass.
+/// Computes MD5, SHA-1 and SHA-256 in one pass, which a later job can take up.
 class Digester {
   public:
     Digester();
+    ~Digester();
 
-    void reset();
+    /// Starts anew, or from what state() gave.
+    void reset(std::string_view state = {});
     void update(std::string_view bytes);
+    /// The bytes so far.
+    uint64_t size() const;
+    std::string state() const;
     Digests finish();
 
   private:
-    struct Free {
-        void operator()(evp_md_ctx_st* context) const;
-    };
-
-    std::array<std::unique_ptr<evp_md_ctx_st, Free>, 3> contexts_;
+    struct State;
+    std::unique_ptr<State> state_;
 };
 
 /// Ids form a chain: a source's comes from its path, and a child's from its parent's id and its locator.

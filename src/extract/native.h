@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "extract/extract_settings.h"
 #include "extract/spool.h"
-#include "extract/walker.h"
 #include "model/item.h"
 
 // Fetching items' bytes from their sources again.

@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "base/activity.h"
 #include "base/error.h"
-#include "base/stop.h"
 #include "base/utf8.h"
-#include "identify/file_types.h"
-#include "identify/identify.h"
+#include "extract/digests.h"
+#include "parser/channel.h"
 #include "text/charset.h"
 
 namespace windrow {
@@ -65,80 +65,64 @@ File open_source(const std::string& path) {
     return {descriptor, path};
 }
 
-void SourceReader::read(Piece& piece) {
-    walker_.start(piece.from);
-    Found found{{.id = source_id(piece.source),
+Parcel SourceReader::open(Piece& piece) {
+    const Doing doing(Activity::reading);
+    Parcel file{{.id = source_id(piece.source),
                  .source = piece.source,
                  .path = to_utf8(base_name(piece.source)),
-                 .type = std::string(types::unknown),
                  .custodian = piece.version.custodian}};
-    Item& item = found.item;
+    file_ = {};
     if (piece.version.stamp.file_type != S_IFREG) {
-        describe_special(item, piece.version.stamp.file_type);
+        describe_special(file.item, piece.version.stamp.file_type);
     } else if (piece.source == password_file_) {
-        item.outcome = {Status::known, "the job's list of passwords, which is never indexed"};
+        file.item.outcome = {Status::known, "the job's list of passwords, which is never indexed"};
     } else {
         try {
-            load(piece, found);
+            file.content = load(piece);
         } catch (const Trouble& trouble) {
-            item.outcome = trouble.outcome();
+            file.item.outcome = trouble.outcome();
+            file_ = {};
         }
+        file.item.size = piece.version.stamp.size;
     }
-
-    if (piece.number > 0) {
-        walker_.walk_slice(std::move(found), piece.version.slice(piece.number));
-    } else if (piece.version.slice_size > 0) {
-        walker_.walk_head(std::move(found));
-    } else {
-        walker_.walk(std::move(found));
-    }
-    file_ = {};
+    return file;
 }
 
-void SourceReader::load(Piece& piece, Found& found) {
-    Item& item = found.item;
-    Stamp& stamp = piece.version.stamp;
-    item.size = stamp.size;
-    const auto examine = [&] {
-        try {
-            if (!file_.is_open()) file_ = open_source(piece.source);
-            return stamp_of(file_);
-        } catch (const SystemError& error) {
-            // These are the job's trouble, not the file's.
-            if (error.code() == EMFILE || error.code() == ENFILE || error.code() == ENOMEM) throw;
-            throw Trouble(Status::unreadable, error.cause());
-        }
-    };
-    const Stamp opened = examine();
+Stamp SourceReader::examine(const std::string& source) {
+    try {
+        if (!file_.is_open()) file_ = open_source(source);
+        return stamp_of(file_);
+    } catch (const SystemError& error) {
+        // These are the job's trouble, not the file's.
+        if (error.code() == EMFILE || error.code() == ENFILE || error.code() == ENOMEM) throw;
+        throw Trouble(Status::unreadable, error.cause());
+    }
+}
+
+Content SourceReader::load(Piece& piece) {
+    const Stamp opened = examine(piece.source);
     if (opened.file_type != S_IFREG) throw Trouble(Status::unreadable, "it is no longer a regular file");
-    if (piece.is_new) stamp = opened;
-    item.size = stamp.size;
+    if (piece.is_new) piece.version.stamp = opened;
+    const Content content(file_, piece.version.stamp.size);
+    return content.size() > largest_item_in_memory ? content
+                                                   : Content(content.read(0, content.size(), buffer_));
+}
 
-    Content content(file_, stamp.size);
-    if (stamp.size <= largest_item_in_memory) content = Content(content.read(0, stamp.size, buffer_));
-    item.type = identify(content);
-    if (piece.is_new && stamp.size > slice_size_ && is_sliceable(item.type)) {
-        piece.version.slice_size = slice_size_;
-        share_(piece);
+Outcome SourceReader::close(const Piece& piece) {
+    if (!file_.is_open()) return {};
+    const Stamp& stamp = piece.version.stamp;
+    Outcome outcome;
+    try {
+        // Some file systems give every file a size of 0.
+        if (char byte = 0; stamp.size == 0 && ::pread(file_.descriptor(), &byte, 1, 0) > 0)
+            outcome = {Status::partial, "the file system says that it is empty, but it is not"};
+        if (const Stamp now = examine(piece.source); now.size != stamp.size || now.modified != stamp.modified)
+            outcome = {Status::partial, "the file changed while it was being indexed"};
+    } catch (const Trouble& trouble) {
+        outcome = trouble.outcome();
     }
-    if (piece.number == 0) {
-        digester_.reset();
-        content.for_each_chunk([&](std::string_view chunk) {
-            throw_if_stopped();
-            digester_.update(chunk);
-        });
-        item.digests = digester_.finish();
-    }
-
-    const Stamp now = examine();
-    // Some file systems give every file a size of 0.
-    if (char byte = 0; stamp.size == 0 && ::pread(file_.descriptor(), &byte, 1, 0) > 0) {
-        item.outcome = {Status::partial, "the file system says that it is empty, but it is not"};
-    }
-    if (now.size != stamp.size || now.modified != stamp.modified) {
-        item.outcome = {Status::partial, "the file changed while it was being indexed"};
-    }
-    if (piece.version.slice_size == 0 || is_sliceable(item.type)) found.content = content;
+    file_ = {};
+    return outcome;
 }
 
 }  // namespace windrow

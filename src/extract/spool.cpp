@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <utility>
+
+#include "base/activity.h"
 #include "base/error.h"
 #include "parser/channel.h"
 
@@ -10,21 +13,22 @@ namespace windrow {
 void Spool::reset() {
     // The file is kept, because creating one is dear on a parallel file system.
     if (in_file_ > 0 && ::ftruncate(file_.descriptor(), 0) != 0) throw SystemError("empty", file_.path());
-    in_file_ = 0;
+    if (in_file_ > 0) note_disk_freed(std::exchange(in_file_, 0));
     bytes_.clear();
-    digester_.reset();
 }
 
-void Spool::append(std::string_view bytes) {
-    digester_.update(bytes);
-    if (bytes_.size() + bytes.size() > largest_item_in_memory) move_to_file();
+bool Spool::append(std::string_view bytes) {
+    const bool is_full = bytes_.size() + bytes.size() > largest_item_in_memory;
+    if (is_full) move_to_file();
     bytes_ += bytes;
+    return is_full;
 }
 
 void Spool::move_to_file() {
     if (!file_.is_open()) file_ = File::create_unnamed(folder_);
     file_.write_at(in_file_, bytes_);
     in_file_ += bytes_.size();
+    note_disk_taken(bytes_.size());
     bytes_.clear();
 }
 

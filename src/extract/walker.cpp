@@ -2,246 +2,133 @@
 
 #include <fmt/core.h>
 
-#include <utility>
+#include <algorithm>
 
+#include "base/activity.h"
+#include "base/error.h"
 #include "base/quantity.h"
-#include "identify/file_types.h"
-#include "identify/identify.h"
+#include "extract/visit.h"
 
 namespace windrow {
 
-/// The work on one item.
-class Walker::Visit : public ParserSink {
-  public:
-    Visit(Walker& walker, const Visit* parent, Found found)
-        : walker_(walker),
-          found_(std::move(found)),
-          item_(found_.item),
-          depth_(parent == nullptr ? 0 : parent->depth_ + 1),
-          level_(depth_ < walker.levels_.size() ? walker.levels_[depth_]
-                                                : walker.levels_.emplace_back(walker.settings_)),
-          enclosing_family_(parent == nullptr ? ItemId() : parent->family_of_children()),
-          is_in_message_(parent != nullptr &&
-                         (parent->is_in_message_ || parent->item_.kind == Kind::message)) {
-        const ExtractSettings& settings = walker.settings_;
-        const __uint128_t own =
-            walker.unpacked_ + settings.expansion + __uint128_t{settings.expansion_ratio} * item_.size;
-        unpack_ceiling_ = static_cast<uint64_t>(
-            std::min<__uint128_t>(own, parent == nullptr ? UINT64_MAX : parent->unpack_ceiling_));
-        std::vector<ItemProgress>& progress = walker.bookmark_.levels;
-        if (progress.size() == depth_) progress.emplace_back();
-        item_.family = enclosing_family_ ? enclosing_family_ : item_.id;
-        item_.kind = kind_of_type(item_.type);
-        restart();
-    }
+Walker::Walker(ExtractSettings settings, Steering steering, WalkHost& host)
+    : settings_(std::move(settings)),
+      steering_(std::move(steering)),
+      host_(host),
+      feeder_(host),
+      image_parser_(settings_.parser, settings_.formats) {}
 
-    void parse(Slice slice = {}, bool only_count_children = false) {
-        if (!found_.content) return;
-        only_count_children_ = only_count_children;
-        const Content& content = *found_.content;
-        if (content.file() == nullptr && walker_.settings_.formats.converters.empty() &&
-            is_own_text(item_.type, content.bytes(), found_.charset)) {
-            level_.text.append(content.bytes());
-            return;
-        }
-        const std::string type = item_.type;
-        const Input input{.content = content,
-                          .type = type,
-                          .name = item_.name(),
-                          .charset = found_.charset,
-                          .slice = slice,
-                          .source = depth_ == 0 ? item_.source : std::string_view(),
-                          .is_in_message = is_in_message_};
-        ParseResult result = run_parser(input);
-        if (result.was_killed) {
-            restart();
-            result = run_parser(input);
-        }
-        if (child_) {
-            const Status status = result.outcome.status == Status::limit ? Status::limit : Status::partial;
-            end_child({status, "cut off by trouble in its parent: " + result.outcome.reason});
-        }
-        if (item_.outcome.ok()) item_.outcome = result.outcome;
-    }
-
-    /// Gives the item's own row.
-    void finish() {
-        item_.children = std::max(item_.children, progress().children);
-        if (found_.is_recovered) {
-            level_.text.begin_value(Field::flag);
-            level_.text.append(flags::recovered);
-        }
-        item_.meta = level_.text.meta();
-        const std::string_view document = level_.text.finish(
-            item_, found_.name_is_made_up ? std::string_view() : item_.name(), progress().parts);
-        std::vector<ItemProgress>& levels = walker_.bookmark_.levels;
-        levels.resize(depth_);
-        if (depth_ > 0) ++levels.back().children;
-        walker_.add_row({item_, false, document});
-    }
-
-    /// The file's own row is another piece's and knows nothing of this slice, so trouble here gets an item.
-    void finish_slice(Slice slice) {
-        if (item_.outcome.ok()) return;
-        const std::string name = fmt::format("bytes {} to {}", slice.begin, std::min(slice.end, item_.size));
-        Found lost = find_child({lost_slice_bit | slice.begin, name, true});
-        lost.item.outcome = item_.outcome;
-        Visit(walker_, this, std::move(lost)).finish();
-    }
-
-    void set_type(std::string_view type) override {
-        item_.type = type;
-        item_.kind = kind_of_type(type);
-    }
-
-    void begin_value(Field field) override { level_.text.begin_value(field); }
-
-    void text(std::string_view utf8) override {
-        // A change of charset cannot do this much, so the rest was unpacked.
-        constexpr uint64_t most_from_decoding = 4;
-        if ((text_size_ += utf8.size()) / most_from_decoding > item_.size) charge(utf8.size());
-        level_.text.append(utf8);
-    }
-
-    void declare_children(uint64_t count) override { item_.declared_children = count; }
-
-    void begin_child(const Child& child) override {
-        // Each child costs a row, however empty it is.
-        constexpr uint64_t charge_for_child = 1024;
-        if (depth_ == walker_.settings_.depth) {
-            throw Trouble(Status::limit, fmt::format("it holds items more than {} levels deep", depth_));
-        }
-        if (child_ || child.locator < next_locator_ || child.locator >= lost_slice_bit) {
-            throw Trouble(Status::crashed, "the parser gave its children out of order");
-        }
-        next_locator_ = child.locator + 1;
-        if (only_count_children_ || item_.children < progress().children) {
-            ++item_.children;
-            return;
-        }
-        child_ = child;
-        level_.child.reset();
-        charge(charge_for_child);
-    }
-
-    void child_bytes(std::string_view bytes) override {
-        if (!child_) return;
-        charge(bytes.size());
-        level_.child.append(bytes);
-    }
-
-    void end_child(const Outcome& outcome) override {
-        if (!child_) return;
-        const Child child = *std::exchange(child_, std::nullopt);
-        Found found = find_child(child);
-        found.item.outcome = outcome;
-        const Content content = level_.child.content();
-        found.item.size = content.size();
-        // What a limit cut off is not worth the time, as it is most likely a bomb.
-        if (outcome.ok() || (content.size() > 0 && outcome.status != Status::limit)) {
-            found.item.digests = level_.child.digests();
-            found.item.type = identify(content, child.declared_type, child.charset);
-            found.content = content;
-        }
-        Visit visit(walker_, this, std::move(found));
-        visit.parse();
-        visit.finish();
-        ++item_.children;
-        walker_.rows_.checkpoint();
-    }
-
-  private:
-    ItemProgress& progress() { return walker_.bookmark_.levels[depth_]; }
-
-    ItemId family_of_children() const {
-        return enclosing_family_ || item_.kind == Kind::container ? enclosing_family_ : item_.id;
-    }
-
-    void restart() {
-        child_.reset();
-        item_.children = next_locator_ = text_size_ = 0;
-        level_.text.reset([this](uint64_t number, std::string_view document) {
-            if (number < progress().parts) return;
-            ++progress().parts;
-            walker_.add_row({item_, true, document});
-            walker_.rows_.checkpoint();
-        });
-    }
-
-    ParseResult run_parser(const Input& input) {
-        try {
-            return level_.parser.parse(input, *this, only_count_children_);
-        } catch (const Trouble& trouble) {
-            return {trouble.outcome()};
-        }
-    }
-
-    void charge(uint64_t bytes) {
-        if (walker_.unpacked_ + bytes > unpack_ceiling_) {
-            throw Trouble(Status::limit, fmt::format("it unpacks to more than {} plus {} times its size",
-                                                     format_size(walker_.settings_.expansion),
-                                                     walker_.settings_.expansion_ratio));
-        }
-        walker_.unpacked_ += bytes;
-    }
-
-    Found find_child(const Child& child) const {
-        return {.item{.id = child_id(item_.id, child.locator),
-                      .parent = item_.id,
-                      .locator = child.locator,
-                      .source = item_.source,
-                      .path = item_.path + "!/" + child.name,
-                      .type = std::string(types::unknown),
-                      .custodian = item_.custodian},
-                .name_is_made_up = child.name_is_made_up,
-                .charset = child.charset,
-                .is_recovered = child.is_recovered};
-    }
-
-    Walker& walker_;
-    Found found_;
-    Item& item_;
-    size_t depth_;
-    Level& level_;
-    ItemId enclosing_family_;
-    bool is_in_message_;
-    uint64_t unpack_ceiling_;
-    uint64_t next_locator_ = 0;
-    uint64_t text_size_ = 0;
-    bool only_count_children_ = false;
-    /// The child whose bytes are arriving, unless it is to be skipped.
-    std::optional<Child> child_;
-};
-
-void Walker::start(Bookmark from) {
+void Walker::start(Piece& piece) {
     // Real collections seldom nest deeper, and each level holds a process and its buffers.
     constexpr size_t levels_kept = 5;
     while (levels_.size() > levels_kept) levels_.pop_back();
-    bookmark_ = std::move(from);
-    unpacked_ = 0;
+    piece_ = &piece;
+    bookmark_ = piece.from;
+    unpacked_ = unpacked_and_shared_ = 0;
+    is_source_exhausted_ = false;
+    feeder_.start_piece();
 }
 
-void Walker::add_row(const Row& row) {
-    ++bookmark_.rows;
-    rows_.add(row);
+Walker::Level& Walker::level(size_t number) {
+    return number < levels_.size() ? levels_[number] : levels_.emplace_back(settings_);
 }
 
-void Walker::walk(Found file) {
-    Visit visit(*this, nullptr, std::move(file));
-    visit.parse();
-    visit.finish();
+Bookmark Walker::bookmark() {
+    feeder_.flush();
+    for (size_t at = 0; at < std::min(levels_.size(), bookmark_.levels.size()); ++at) {
+        if (levels_[at].hashing) bookmark_.levels[at].hashing = levels_[at].hashing->state();
+    }
+    return bookmark_;
 }
 
-void Walker::walk_head(Found file) {
-    Visit visit(*this, nullptr, std::move(file));
-    visit.parse({}, true);
-    visit.finish();
+Tags Walker::walk_file(Piece& piece, Parcel file, const std::function<Outcome()>& last_check) {
+    start(piece);
+    Visit visit(*this, std::move(file), 0);
+    Tags needs = visit.read();
+    feeder_.flush();
+    if (needs.empty()) visit.finish(last_check);
+    return needs;
 }
 
-void Walker::walk_slice(Found file, Slice slice) {
-    Visit visit(*this, nullptr, std::move(file));
-    visit.parse(slice);
-    visit.finish_slice(slice);
+void Walker::walk_packet(Piece& piece, const std::string& path) {
+    start(piece);
+    PacketReader packet(path);
+    while (bookmark_.parcels < packet.parcels()) {
+        Parcel parcel = packet.read(bookmark_.parcels);
+        parcel.item.source = piece.source;
+        parcel.item.custodian = piece.version.custodian;
+        if (parcel.is_part) {
+            add_part(parcel);
+        } else {
+            deliver(std::move(parcel), 0, bookmark_.parcels > piece.from.parcels);
+        }
+        if (++bookmark_.parcels < packet.parcels()) host_.checkpoint();
+    }
+    feeder_.flush();
+}
+
+void Walker::deliver(Parcel parcel, size_t level_number, bool may_feed) {
+    const bool is_begun = bookmark_.levels.size() > level_number;
+    if (may_feed && !is_begun && parcel.content && parcel.content->file() == nullptr && feeder_.is_hungry())
+        return feeder_.feed(parcel);
+    feeder_.flush();
+    Visit visit(*this, std::move(parcel), level_number);
+    if (const Tags needs = visit.read(); needs.empty()) {
+        visit.finish();
+    } else {
+        feeder_.send(visit.rest(), needs);
+    }
+    bookmark_.levels.resize(level_number);
+}
+
+void Walker::add_part(const Parcel& part) {
+    const uint64_t number = part.progress.parts;
+    Parcel stand_in = Visit::stand_in(part, number, fmt::format("part {} of its text", number + 1));
+    host_.note_in_hand(stand_in.item.id, {});
+    if (!host_.is_deadly(stand_in.item.id, part)) return host_.add({part.item, true, part.content->bytes()});
+    stand_in.item.outcome = Visit::deadly_outcome();
+    deliver(std::move(stand_in), 0, false);
+}
+
+void Walker::recognise_pages(const PageRange& pages, uint64_t share, uint64_t shares) {
+    const uint64_t count = pages.end - pages.first;
+    const Slice slice{pages.end - (share + 1) * count / shares, pages.end - share * count / shares};
+    const Doing doing(Activity::ocr);
+    std::optional<PacketReader> packet;
+    std::optional<Parcel> scan;
+    try {
+        scan = packet.emplace(pages.packet).read_unchecked(0);
+    } catch (const Error&) {
+        // The rank that asked for help has finished without it.
+        return;
+    }
+    TypeSink nothing;
+    level(0).parser.parse({.content = *scan->content,
+                           .type = scan->item.type,
+                           .scope = Scope::pages,
+                           .slice = slice,
+                           .identity = pages.identity},
+                          nothing, OcrMode::forced);
+}
+
+uint64_t Walker::allowance_for(uint64_t size) const {
+    const __uint128_t allowance = settings_.expansion + __uint128_t{settings_.expansion_ratio} * size;
+    return static_cast<uint64_t>(std::min<__uint128_t>(allowance, UINT64_MAX / 2));
+}
+
+void Walker::charge(uint64_t bytes, uint64_t ceiling) {
+    // Ranks add up what they unpack in steps, which few honest pieces fill.
+    const uint64_t step = is_packet(piece_->number) ? uint64_t{8} << 20 : uint64_t{32} << 20;
+    if (unpacked_ - unpacked_and_shared_ >= step) {
+        const uint64_t total = host_.add_unpacked(unpacked_ - std::exchange(unpacked_and_shared_, unpacked_));
+        is_source_exhausted_ = total > allowance_for(piece_->version.stamp.size);
+    }
+    if (unpacked_ + bytes > ceiling || is_source_exhausted_) {
+        throw Trouble(Status::limit,
+                      fmt::format("it unpacks to more than {} plus {} times its size",
+                                  format_size(settings_.expansion), settings_.expansion_ratio));
+    }
+    unpacked_ += bytes;
 }
 
 }  // namespace windrow

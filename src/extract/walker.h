@@ -2,69 +2,36 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
+#include <optional>
 #include <string>
-#include <tuple>
 
+#include "extract/extract_settings.h"
+#include "extract/feeder.h"
+#include "extract/hashing.h"
 #include "extract/item_text.h"
 #include "extract/spool.h"
-#include "model/item.h"
-#include "model/parse_settings.h"
-#include "model/source.h"
-#include "parser/process.h"
+#include "extract/walk_host.h"
 
 namespace windrow {
 
-struct ExtractSettings {
-    uint64_t part_size = 0;
-    uint64_t slice_size = 0;
-    uint64_t depth = 0;
-    /// All that lies below an item may total the first, plus the second times the item's size.
-    uint64_t expansion = 0;
-    uint64_t expansion_ratio = 0;
-    ParserLimits parser;
-    /// Without passwords or scratch until a rank adds them.
-    ParseSettings formats;
-
-    auto members() {
-        return std::tie(part_size, slice_size, depth, expansion, expansion_ratio, parser, formats);
-    }
-};
-
-class RowSink {
-  public:
-    virtual ~RowSink() = default;
-
-    virtual void add(const Row& row) = 0;
-    /// The piece is not finished, and the walker's bookmark accounts for every row added.
-    virtual void checkpoint() = 0;
-};
-
-/// An item whose bytes are at hand.
-struct Found {
-    /// Without its family, kind, meta or count of children.
-    Item item;
-    /// Nothing if it has no bytes to parse. Its outcome says why.
-    std::optional<Content> content;
-    bool name_is_made_up = false;
-    std::string charset = {};
-    bool is_recovered = false;
-};
-
-/// Parses an item and all inside it, and gives their rows, children first. Each level of nesting has its own
-/// parser process, so a crash costs one item and not the container that is streaming it.
+/// Does a piece: parses an item and all inside it, and gives their rows. Each level of nesting has its own
+/// parser process, so a crash costs one item and not the container that is streaming it. While other ranks
+/// are short of work, they get children and parts of text in packets; the rows are the same wherever they are
+/// made.
 class Walker {
   public:
-    Walker(ExtractSettings settings, RowSink& rows) : settings_(std::move(settings)), rows_(rows) {}
+    Walker(ExtractSettings settings, Steering steering, WalkHost& host);
 
-    /// Starts a piece. Rows that the bookmark covers will not be given again.
-    void start(Bookmark from);
-    const Bookmark& bookmark() const { return bookmark_; }
+    /// For a top-level file's own piece, or one of its slices. It may cut a new piece's version into slices.
+    /// `last_check` can name trouble once the file is read. Returns the tags that this rank lacks to go on.
+    Tags walk_file(Piece& piece, Parcel file, const std::function<Outcome()>& last_check);
+    void walk_packet(Piece& piece, const std::string& path);
+    /// Takes share number `share` of `shares`, counting from the last page.
+    void recognise_pages(const PageRange& pages, uint64_t share, uint64_t shares);
 
-    void walk(Found file);
-    /// Gives the file's own row, and only counts its children.
-    void walk_head(Found file);
-    /// Gives only the children in a slice.
-    void walk_slice(Found file, Slice slice);
+    /// How far the piece has come. It first hands off the packet that is being filled.
+    Bookmark bookmark();
 
   private:
     class Visit;
@@ -78,15 +45,35 @@ class Walker {
         ParserProcess parser;
         ItemText text;
         Spool child;
+        std::optional<Hashing> hashing;
     };
 
-    void add_row(const Row& row);
+    void start(Piece& piece);
+    Level& level(size_t number);
+    /// Does a child or a parcel from a packet, or has another rank do it.
+    void deliver(Parcel parcel, size_t level_number, bool may_feed);
+    /// Gives the row of a leading part from a packet.
+    void add_part(const Parcel& part);
+    /// Throws Trouble (limit) if the bytes unpacked in this piece would pass `ceiling`, or the source its
+    /// own.
+    void charge(uint64_t bytes, uint64_t ceiling);
+    uint64_t allowance_for(uint64_t size) const;
 
     ExtractSettings settings_;
-    RowSink& rows_;
+    Steering steering_;
+    WalkHost& host_;
+    Feeder feeder_;
+    Digester digester_;
     std::deque<Level> levels_;
+    /// Images lie at all depths, and starting Tesseract is dear.
+    ParserProcess image_parser_;
+    bool is_image_parser_busy_ = false;
+
+    Piece* piece_ = nullptr;
     Bookmark bookmark_;
     uint64_t unpacked_ = 0;
+    uint64_t unpacked_and_shared_ = 0;
+    bool is_source_exhausted_ = false;
 };
 
 }  // namespace windrow

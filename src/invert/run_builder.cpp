@@ -53,7 +53,7 @@ void RunBuilder::add_lookups(const Row& row, uint32_t number, const PartSize& si
 }
 
 void RunBuilder::add(const std::string& source, const LedgerEntry& entry) {
-    const uint64_t first_row = record_.rows - (entry.reached.rows - entry.rows_before);
+    const uint64_t first_row = record_.rows - entry.rows;
     sorter_.add(make_key(Space::source, source), {static_cast<uint32_t>(first_row), 0, pack(entry)});
 }
 

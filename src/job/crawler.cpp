@@ -12,13 +12,16 @@
 #include "base/checksum.h"
 #include "base/serial.h"
 #include "base/stop.h"
-#include "store/ledger.h"
+#include "extract/packet.h"
 
 namespace windrow {
 namespace {
 
-/// About a twentieth of a second's work: enough to hide a message, and little to wait for at the end.
-constexpr uint64_t batch_bytes = uint64_t{2} << 20;
+/// About a twentieth of a second's work: enough to hide a message, and little to wait for at the end. It
+/// grows with the ranks, so that rank 0 hands out a few thousand tasks a second at most.
+uint64_t bytes_in_batch(int ranks) {
+    return (uint64_t{2} << 20) * std::max(ranks / 256, 1);
+}
 
 /// What cannot be examined counts as a file. Opening it will fail too, and its item will say why.
 Stamp examine(int folder, const std::string& path) {
@@ -31,6 +34,11 @@ uint64_t hash_settings(ExtractSettings settings) {
     // A version keeps the slices that it began with.
     settings.slice_size = 0;
     return hash64(pack(settings));
+}
+
+/// A hash of the passwords themselves would let a reader of the index test guesses.
+uint64_t hash_passwords(const std::string& path) {
+    return path.empty() ? 0 : hash64(pack(examine(AT_FDCWD, path)));
 }
 
 /// Reads the next names of a folder, sorted, so that neighbours share a block of the ledger.
@@ -51,38 +59,29 @@ bool read_names(DIR* folder, std::vector<std::pair<std::string, bool>>& names) {
 
 }  // namespace
 
-uint64_t bytes_of_progress(const Piece& piece) {
-    const uint64_t size = piece.version.stamp.size;
-    if (piece.number == 0) return piece.version.slice_size == 0 ? size : 0;
-    const Slice slice = piece.version.slice(piece.number);
-    return std::min(slice.end, size) - slice.begin;
-}
-
-Crawler::Crawler(const JobRequest& request, const JobState& state, const Index& index, Dispatcher& dispatcher)
-    : request_(request),
-      state_(state),
+Crawler::Crawler(const Rank& rank, const Index& index, Dispatcher& dispatcher)
+    : request_(rank.request),
+      state_(rank.state),
+      monitor_(rank.monitor),
       index_(index),
       dispatcher_(dispatcher),
-      settings_hash_(hash_settings(request.settings.extract)) {}
+      settings_hash_(hash_settings(request_.settings.extract)),
+      passwords_hash_(hash_passwords(request_.settings.passwords)),
+      batch_bytes_(bytes_in_batch(rank.cluster.size())),
+      is_shared_(rank.cluster.size() > 1) {}
 
 void Crawler::share_paths(const std::vector<std::string>& paths) {
     const size_t step = std::clamp<size_t>(paths.size() / 16, 1, 256);
     for (size_t first = 0; first < paths.size(); first += step) {
         const std::span<const std::string> some =
             std::span(paths).subspan(first, std::min(step, paths.size() - first));
-        tasks_.push_back({.bytes = pack(Work{{some.begin(), some.end()}}), .explores = true});
+        tasks_.push_back({pack(Work{Work::Kind::paths, {some.begin(), some.end()}}), Task::Order::explores});
     }
     send_tasks();
 }
 
-void Crawler::share_slices(const Piece& head) {
-    dispatcher_.tally().bytes_found -= head.version.stamp.size;
-    for (uint64_t number = 1; number < head.version.pieces(); ++number)
-        add({head.source, head.version, number});
-    send_tasks();
-}
-
 void Crawler::explore(std::vector<std::string> paths) {
+    const Doing doing(Activity::listing);
     // Small folders are not worth a message each, so a rank goes on down until it has seen this many names.
     constexpr uint64_t fair_share = 1000;
     const uint64_t limit = entries_listed_ + std::min(fair_share, 4 * request_.settings.batch_files);
@@ -101,6 +100,8 @@ void Crawler::explore(std::vector<std::string> paths) {
 }
 
 void Crawler::list(const std::string& folder, std::vector<std::string>& subfolders) {
+    constexpr size_t most_examined_alone = 16'384;
+    monitor_.note_source(folder);
     const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
     std::vector<std::pair<std::string, bool>> names;
     bool succeeded = listing != nullptr;
@@ -112,6 +113,14 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
         if (is_an_index && !std::ranges::binary_search(request_.inputs, folder))
             return consider(folder, {.file_type = S_IFDIR});
         entries_listed_ += names.size();
+        if (names.size() > most_examined_alone && is_shared_) {
+            // Examining a file takes a round trip to a server, so all ranks share a huge folder.
+            std::vector<std::string> paths;
+            paths.reserve(names.size());
+            for (const auto& [name, is_folder] : names) paths.push_back(join_path(folder, name));
+            share_paths(paths);
+            continue;
+        }
         for (const auto& [name, is_folder] : names) {
             throw_if_stopped();
             const Stamp stamp =
@@ -130,7 +139,9 @@ void Crawler::consider(const std::string& path, const Stamp& stamp) {
     const SourceHistory history = read_history(index_, path);
     const VersionState* newest = history.versions.empty() ? nullptr : &history.versions.front();
     const VersionState* current = history.current();
-    SourceVersion version{state_.generation, stamp, request_.settings.custodian, 0, settings_hash_};
+    SourceVersion version{state_.generation, stamp,          request_.settings.custodian, 0,
+                          settings_hash_,    passwords_hash_};
+    version.keeps_ocr = current != nullptr && (current->version.keeps_ocr || !current->amendments.empty());
     const VersionState* latest = current == nullptr || newest->can_go_on() ? newest : current;
     if (version.custodian.empty() && latest != nullptr) version.custodian = latest->version.custodian;
     const auto is_same = [&](const VersionState* state) {
@@ -138,28 +149,48 @@ void Crawler::consider(const std::string& path, const Stamp& stamp) {
                state->version.custodian == version.custodian;
     };
 
-    const auto deserves_retry = [&] {
-        if (path == request_.settings.passwords) return index_.status(current->item()) != Status::known;
-        return (current->any(&LedgerEntry::unreadable) && ::access(path.c_str(), R_OK) == 0) ||
-               (current->any(&LedgerEntry::encrypted) && !request_.settings.passwords.empty()) ||
-               (current->any(&LedgerEntry::cut_short) && current->version.settings != settings_hash_);
-    };
-
-    if (is_same(current) && !deserves_retry()) {
+    // A stopped job that was trying the file again goes on with that.
+    const bool goes_on = is_same(newest) && can_go_on(*newest);
+    if (is_same(current) && !goes_on && !deserves_retry(path, *current)) {
         unchanged_.push_back(current->item());
-        ++dispatcher_.tally().files_unchanged;
-    } else if (is_same(newest) && newest->can_go_on() && newest->version.settings == settings_hash_) {
+        monitor_.add({.files_unchanged = 1});
+    } else if (goes_on) {
         for (const Piece& piece : newest->to_do) add(piece);
     } else {
         add({.source = path, .version = std::move(version), .is_new = true});
     }
 }
 
+bool Crawler::deserves_retry(const std::string& path, const VersionState& current) const {
+    using enum Status;
+    const Settings& settings = request_.settings;
+    if (path == settings.passwords) return index_.status(current.item()) != known;
+    // A resumed job does not try again what it tried before it was stopped.
+    const bool is_asked = settings.retry && current.version.generation <= state_.committed_generation;
+    const bool has_new_passwords = passwords_hash_ != 0 && passwords_hash_ != current.version.passwords;
+    const bool has_new_settings = current.version.settings != settings_hash_;
+    const auto has_any = [&](std::initializer_list<Status> statuses) {
+        return std::ranges::any_of(statuses, [&](Status status) { return current.has(status); });
+    };
+    return (is_asked && has_any({partial, corrupt, unreadable})) ||
+           ((is_asked || has_new_settings) && has_any({limit, crashed, pending, unsupported})) ||
+           ((is_asked || has_new_passwords) && current.has(encrypted)) ||
+           (current.has(unreadable) && ::access(path.c_str(), R_OK) == 0);
+}
+
+bool Crawler::can_go_on(const VersionState& newest) const {
+    return newest.can_go_on() && newest.version.settings == settings_hash_ &&
+           std::ranges::all_of(newest.to_do, [&](const Piece& piece) {
+               return !is_packet(piece.number) ||
+                      is_sound_packet(packet_path(state_.packets(), piece.number));
+           });
+}
+
 void Crawler::add(Piece piece) {
-    const uint64_t weight = piece.number == 0 ? piece.version.stamp.size : bytes_of_progress(piece);
-    dispatcher_.tally().files_found += piece.number == 0 ? 1 : 0;
-    dispatcher_.tally().bytes_found += bytes_of_progress(piece);
-    if (batch_weight_ + weight > batch_bytes || batch_.pieces.size() == request_.settings.batch_files)
+    // Each piece of a large file weighs as the file does, so that it starts first and its slices go in a row.
+    const uint64_t weight = piece.version.stamp.size;
+    monitor_.add({.files_found = piece.number == 0 ? 1U : 0U, .bytes_found = bytes_of_progress(piece)});
+    if (batch_weight_ + weight > batch_bytes_ || batch_.pieces.size() == request_.settings.batch_files)
         close_batch();
     batch_weight_ += weight;
     batch_.pieces.push_back(std::move(piece));
@@ -168,7 +199,8 @@ void Crawler::add(Piece piece) {
 void Crawler::close_batch() {
     constexpr size_t tasks_in_message = 8;
     if (batch_.pieces.empty()) return;
-    tasks_.push_back({pack(std::exchange(batch_, {})), std::exchange(batch_weight_, 0)});
+    tasks_.push_back(
+        {pack(std::exchange(batch_, {})), Task::Order::by_weight, std::exchange(batch_weight_, 0)});
     if (tasks_.size() >= tasks_in_message) dispatcher_.add(std::exchange(tasks_, {}));
 }
 

@@ -8,27 +8,32 @@
 #include "base/quantity.h"
 #include "base/stop.h"
 #include "job/merge_phase.h"
-#include "job/progress.h"
 #include "job/read_phase.h"
 #include "job/settle.h"
 #include "job/summary.h"
-#include "job/workspace.h"
+#include "job/tags.h"
 
 namespace windrow {
 namespace {
 
 /// Collective: runs a step that may fail on any rank. If it does, the user gets one line, not one a rank.
 template <class Step>
-bool all_succeed(Cluster& cluster, Step step) {
-    std::vector<std::string> failures;
+ExitStatus run_on_all(Cluster& cluster, Step step) {
+    struct Failure {
+        std::string message;
+        ExitStatus status;
+
+        auto members() { return std::tie(message, status); }
+    };
+    std::vector<Failure> failures;
     try {
         step();
     } catch (const std::exception& error) {
-        failures.emplace_back(error.what());
+        failures.push_back({error.what(), exit_status_for(error)});
     }
     failures = cluster.concatenate(failures);
-    if (!failures.empty()) print_diagnostic(failures.front());
-    return cluster.broadcast(failures.empty());
+    if (!failures.empty()) print_diagnostic(failures.front().message);
+    return cluster.broadcast(failures.empty() ? exit_done : failures.front().status);
 }
 
 void check_visible(const JobRequest& request, const JobState& state, int rank) {
@@ -47,7 +52,7 @@ std::vector<RunSummary> check_leftovers(const Cluster& cluster, const JobRequest
                                         const JobState& state) {
     std::vector<RunSummary> sound;
     for (size_t number = cluster.rank(); number < state.leftover_runs.size(); number += cluster.size()) {
-        throw_if_stopped();
+        if (stop_requested()) break;
         const std::string& path = state.leftover_runs[number];
         try {
             const Run run = open_run(path);
@@ -62,57 +67,80 @@ std::vector<RunSummary> check_leftovers(const Cluster& cluster, const JobRequest
     return sound;
 }
 
+/// Collective: whether any rank has been asked to stop.
+bool is_stopping(Cluster& cluster) {
+    return cluster.broadcast(!cluster.concatenate(std::vector<int>(stop_requested() ? 1 : 0)).empty());
+}
+
 /// Merging these first makes all earlier work part of the ledger, and so a resume no different from an
-/// update.
-void merge_leftovers(Cluster& cluster, const JobRequest& request, JobState& state) {
-    if (state.leftover_runs.empty()) return;
+/// update. Returns false if it was asked to stop.
+bool merge_leftovers(const Rank& rank) {
+    Cluster& cluster = rank.cluster;
+    if (rank.state.leftover_runs.empty()) return true;
     if (cluster.is_first()) {
         fmt::print(stderr, "Resuming: {} from an earlier job\n",
-                   format_count(state.leftover_runs.size(), "run"));
+                   format_count(rank.state.leftover_runs.size(), "run"));
     }
-    std::vector<RunSummary> runs = cluster.concatenate(check_leftovers(cluster, request, state));
-    if (cluster.broadcast(!runs.empty())) merge_runs(cluster, request, state, std::move(runs));
+    rank.monitor.begin_phase("checking");
+    std::vector<RunSummary> runs = cluster.concatenate(check_leftovers(cluster, rank.request, rank.state));
+    rank.monitor.end_phase();
+    if (is_stopping(cluster)) return false;
+    return !cluster.broadcast(!runs.empty()) || merge_runs(rank, std::move(runs));
+}
+
+/// `workspace` is rank 0's.
+ExitStatus run_phases(const Rank& rank, const Workspace* workspace, const Stopwatch& stopwatch) {
+    Cluster& cluster = rank.cluster;
+    if (!merge_leftovers(rank)) return exit_stopped;
+    if (workspace != nullptr) workspace->remove_old_scratch();
+
+    ReadResult read = read_sources(rank);
+    if (read.stopped_early) return exit_stopped;
+    std::vector<RunSummary> runs = cluster.concatenate(std::move(read.runs));
+    // Even an index of nothing has one database, so that Xapian's tools can open it.
+    if (cluster.broadcast(!runs.empty() || rank.state.segments.empty()) && !merge_runs(rank, std::move(runs)))
+        return exit_stopped;
+
+    rank.monitor.begin_phase("committing");
+    const Settlement settlement = settle(rank, std::move(read.unchanged));
+    const std::vector<uint64_t> by_status = count_statuses(rank, settlement.manifest);
+    if (workspace != nullptr) workspace->commit(settlement.manifest);
+    rank.monitor.end_phase();
+    return cluster.broadcast(workspace == nullptr ? exit_done
+                                                  : print_summary(rank.request, read.total, settlement,
+                                                                  by_status, stopwatch.seconds()));
 }
 
 }  // namespace
 
 ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
     const Stopwatch stopwatch;
+    const std::vector<Tags> tags = gather_tags(cluster, request.settings);
+    Steering steering;
     std::optional<Workspace> workspace;
-    const auto open_workspace = [&] {
+    ExitStatus status = run_on_all(cluster, [&] {
+        steering = plan_steering(request.settings, tags, cluster.rank());
         if (cluster.is_first()) workspace.emplace(request);
-    };
-    if (!all_succeed(cluster, open_workspace)) return exit_failed;
+    });
+    if (status != exit_done) return status;
     JobState state = cluster.broadcast(workspace ? workspace->state() : JobState());
     ::umask(state.umask);
-    if (!all_succeed(cluster, [&] { check_visible(request, state, cluster.rank()); })) return exit_failed;
+    status = run_on_all(cluster, [&] { check_visible(request, state, cluster.rank()); });
+    if (status != exit_done) return status;
 
-    merge_leftovers(cluster, request, state);
-    if (workspace) workspace->remove_old_scratch();
-
-    Progress progress("Reading", request.settings.terminal);
-    Dispatcher dispatcher(cluster, [&](const Tally& tally) { progress.update(tally); });
-    ReadResult result = read_sources(request, state, cluster.rank(), dispatcher);
-    const Dispatcher::Ending read = dispatcher.finish(stop_requested());
-    if (cluster.is_first()) progress.finish(read.total);
-    if (cluster.broadcast(read.stopped_early)) {
-        if (cluster.is_first()) print_diagnostic(stopped_message);
-        return exit_stopped;
+    Monitor monitor(cluster, request, {node_name(), steering.own_tags},
+                    workspace ? workspace->disk_in_use() : 0);
+    try {
+        status = run_phases({cluster, request, state, monitor, tags, steering},
+                            workspace ? &*workspace : nullptr, stopwatch);
+    } catch (const std::exception& error) {
+        monitor.fail(error.what());
+        throw;
     }
-
-    std::vector<RunSummary> runs = cluster.concatenate(std::move(result.runs));
-    // Even an index of nothing has one database, so that Xapian's tools can open it.
-    if (cluster.broadcast(!runs.empty() || state.segments.empty()))
-        merge_runs(cluster, request, state, std::move(runs));
-
-    const std::vector<RowRef> unchanged = cluster.concatenate(std::move(result.unchanged));
-    ExitStatus status = exit_done;
-    if (workspace) {
-        const Settlement settlement = settle(request, state, unchanged);
-        workspace->commit(settlement.manifest);
-        status = print_summary(request, read.total, settlement, stopwatch.seconds());
-    }
-    return cluster.broadcast(status);
+    if (!cluster.is_first()) return status;
+    if (status == exit_stopped) print_diagnostic(stopped_message);
+    monitor.finish(status == exit_stopped ? JobStatus::State::stopped : JobStatus::State::done);
+    return status;
 }
 
 }  // namespace windrow

@@ -1,8 +1,8 @@
 // windrow-worker: what `windrow` starts for the work that needs MPI or parsers.
 //
-//     windrow-worker index|native REQUEST
+//     windrow-worker VERB REQUEST
 //
-// REQUEST is a file with a packed JobRequest or NativeRequest: just what `windrow` read and checked.
+// REQUEST is a file with the packed request that the verb takes: just what `windrow` read and checked.
 
 #include <algorithm>
 #include <csignal>
@@ -13,6 +13,7 @@
 #include "base/stop.h"
 #include "extract/native.h"
 #include "job/job.h"
+#include "job/trial.h"
 #include "store/index.h"
 
 namespace windrow {
@@ -20,15 +21,12 @@ namespace {
 
 int run_rank(const JobRequest& request) {
     catch_stop_signals();
+    use_schema(request.settings.schema());
     // So that a limit on file size is an error that names the file, as a full disk is.
     std::signal(SIGXFSZ, SIG_IGN);
     Cluster cluster;
     try {
         return run_job(cluster, request);
-    } catch (const Stopped&) {
-        // Only a merge is left so, and its runs are still there.
-        if (cluster.is_first()) print_diagnostic(stopped_message);
-        cluster.abort(exit_stopped);
     } catch (const std::exception& error) {
         print_diagnostic(error.what());
         cluster.abort(exit_failed);
@@ -54,8 +52,9 @@ int print_native(const NativeRequest& request) {
 int run(std::span<const std::string> arguments) {
     if (arguments.size() != 2) throw UsageError("this program is for `windrow` to start");
     const std::string request = read_file(arguments[1]);
-    return arguments[0] == "native" ? print_native(unpack<NativeRequest>(request))
-                                    : run_rank(unpack<JobRequest>(request));
+    if (arguments[0] == "native") return print_native(unpack<NativeRequest>(request));
+    if (arguments[0] == "trial") return stand_trial(unpack<Trial>(request)), exit_done;
+    return run_rank(unpack<JobRequest>(request));
 }
 
 }  // namespace

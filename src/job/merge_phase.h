@@ -2,15 +2,13 @@
 
 #include <vector>
 
-#include "cluster/cluster.h"
 #include "invert/run.h"
-#include "job/request.h"
-#include "job/workspace.h"
+#include "job/rank.h"
 
 namespace windrow {
 
-/// Phase 2, collective: merges the runs into segments, at least one, and adds them to every rank's `state`.
-/// Only rank 0's `runs` count.
-void merge_runs(Cluster& cluster, const JobRequest& request, JobState& state, std::vector<RunSummary> runs);
+/// Phase 2, collective: merges the runs into segments, at least one, and adds them to every rank's state.
+/// Only rank 0's `runs` count. Returns false if it was asked to stop; the segments that are whole then stay.
+bool merge_runs(const Rank& rank, std::vector<RunSummary> runs);
 
 }  // namespace windrow

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/time.h"
-#include "cluster/dispatcher.h"
+#include "store/job_status.h"
 
 namespace windrow {
 

@@ -1,149 +1,246 @@
 #include "job/read_phase.h"
 
-#include <fmt/core.h>
-
-#include <optional>
-
-#include "base/serial.h"
 #include "base/stop.h"
+#include "cluster/dispatcher.h"
 #include "extract/source_reader.h"
-#include "invert/run.h"
-#include "invert/run_builder.h"
+#include "extract/walker.h"
 #include "job/crawler.h"
+#include "job/late_ocr.h"
+#include "job/run_keeper.h"
+#include "job/trial.h"
 
 namespace windrow {
 namespace {
 
-/// What a run may take of a rank's budget. The rest is for MPI, parsers and the items in hand.
-size_t run_memory(uint64_t budget) {
-    constexpr uint64_t reserved = uint64_t{96} << 20;
-    return std::min<uint64_t>((budget - reserved) * 7 / 8, Sorter::largest_memory);
-}
+/// Work that ends sooner is not worth sharing.
+constexpr double seconds_before_sharing = 0.1;
 
-class Reader : public RowSink {
+class Reader : public WalkHost {
   public:
-    Reader(const JobRequest& request, const JobState& state, int rank, Dispatcher& dispatcher)
-        : request_(request),
-          state_(state),
-          rank_(rank),
+    Reader(const Rank& rank, Dispatcher& dispatcher)
+        : rank_(rank),
+          settings_(rank.request.settings),
           dispatcher_(dispatcher),
-          index_(request.index, {state.generation, state.segments}),
-          crawler_(request, state, index_, dispatcher),
-          walker_(prepare_extraction(request.settings, state.scratch()), *this),
-          sources_(walker_, request.settings.extract.slice_size, request.settings.passwords,
-                   [this](const Piece& head) {
-                       bytes_left_ = 0;
-                       crawler_.share_slices(head);
-                   }) {}
+          index_(rank.request.index, {rank.state.generation, rank.state.segments}),
+          crawler_(rank, index_, dispatcher),
+          keeper_(rank.request, rank.state, rank.cluster.rank()),
+          note_(rank.state.suspect_notes(), rank.state.name(rank.cluster.rank())),
+          walker_(prepare_extraction(settings_, rank.state.parser_scratch()), rank.steering, *this),
+          sources_(settings_.passwords),
+          late_ocr_(rank, index_, *this) {}
 
     ReadResult read() {
-        if (rank_ == 0) crawler_.share_paths(request_.inputs);
         try {
-            while (const std::optional<std::string> task = dispatcher_.next([this] { commit_if_due(); })) {
-                Work work = unpack<Work>(*task);
-                if (!work.paths.empty()) crawler_.explore(std::move(work.paths));
-                for (Piece& piece : work.pieces) read(std::move(piece));
+            if (rank_.cluster.is_first()) {
+                crawler_.share_paths(rank_.request.inputs);
+                if (!rank_.request.ocr_query.empty()) dispatcher_.add(plan_late_ocr(rank_));
+            }
+            while (const auto task = dispatcher_.next([this] { commit_if_due(); })) {
+                throw_if_stopped();
+                perform(unpack<Work>(task->bytes), task->copy);
             }
         } catch (const Stopped&) {
             // The bookmark still stands, so the piece in hand is committed as far as it came.
         }
-        commit();
-        return {std::move(runs_), crawler_.unchanged()};
+        note_.clear();
+        commit(stop_requested());
+        return {keeper_.take_runs(), crawler_.unchanged()};
     }
 
     void add(const Row& row) override {
-        run().add(row);
+        keeper_.add(row);
         if (row.is_leading_part) return;
-        ++dispatcher_.tally().items;
-        const Status status = row.item.outcome.status;
-        entry_.unreadable |= status == Status::unreadable;
-        entry_.cut_short |= status == Status::limit || status == Status::crashed ||
-                            status == Status::pending || status == Status::unsupported;
-        entry_.encrypted |= status == Status::encrypted;
-        // A rough measure of the way through a container, so that progress does not stand still.
-        if (row.item.parent) note_bytes_done(std::min(row.item.size / 4, bytes_left_ / 2));
+        rank_.monitor.add({.items = 1});
+        if (piece_->amends != Amends::nothing) amended_ = row.item;
     }
 
     void checkpoint() override {
         throw_if_stopped();
         commit_if_due();
-        dispatcher_.report();
+    }
+
+    void note_progress(uint64_t bytes) override { note_bytes_done(std::min(bytes / 2, bytes_left_ / 2)); }
+
+    void note_in_hand(const ItemId& id, const ItemProgress& progress) override { note_.set(id, progress); }
+
+    bool is_deadly(const ItemId& id, const Parcel& parcel) override {
+        const std::vector<Suspect>& suspects = rank_.state.suspects;
+        const auto suspect = std::ranges::lower_bound(suspects, id, {}, &Suspect::id);
+        if (suspect == suspects.end() || suspect->id != id) return false;
+        Parcel accused = parcel;
+        if (!parcel.is_part) {
+            if (parcel.progress.children > suspect->children || parcel.progress.parts > suspect->parts)
+                return false;
+            accused.progress = {suspect->children, suspect->parts};
+        }
+        return fails_trial({settings_, rank_.steering, rank_.state.parser_scratch(), *piece_}, accused,
+                           [this] { checkpoint(); });
+    }
+
+    bool wants_work() override {
+        // A file this many slices long would keep the job waiting if it were fed only once all else is done.
+        constexpr uint64_t slices_in_huge_file = 128;
+        // Packets would put text in scratch.
+        if (!settings_.schema().text) return false;
+        const uint64_t size = piece_->number == 0 ? piece_->version.stamp.size : 0;
+        const uint64_t slice_size = settings_.extract.slice_size;
+        if (size > slice_size)
+            return dispatcher_.wants_task(size / slices_in_huge_file > slice_size ? Offer::always
+                                                                                  : Offer::if_short);
+        return on_piece_.seconds() > seconds_before_sharing && dispatcher_.wants_task(Offer::if_idle);
+    }
+
+    std::pair<uint64_t, std::string> name_packet() override {
+        const uint64_t number = keeper_.make_serial();
+        return {number, packet_path(rank_.state.packets(), number)};
+    }
+
+    void hand_off(uint64_t packet, const Tags& needs) override {
+        // An amendment is one piece, which no entry has to name.
+        if (piece_->amends == Amends::nothing) keeper_.note_handed_off(packet);
+        const Piece piece{
+            .source = piece_->source, .version = piece_->version, .number = packet, .amends = piece_->amends};
+        dispatcher_.add(
+            {{.bytes = pack(Work{.pieces = {piece}}), .order = Task::Order::urgent, .needs = needs}});
+    }
+
+    void share_slices(const Tags& needs) override {
+        bytes_left_ = 0;
+        const Work work{.kind = Work::Kind::slices, .pieces = {{piece_->source, piece_->version}}};
+        const SourceVersion& version = piece_->version;
+        dispatcher_.add(
+            {{pack(work), Task::Order::by_weight, version.stamp.size, version.pieces() - 1, needs}});
+    }
+
+    void share_pages(const PageRange& pages, const Tags& needs) override {
+        // Small shares end together, but each has to open the document.
+        const uint64_t shares =
+            std::min<uint64_t>(pages.end - pages.first, uint64_t{32} * rank_.cluster.size());
+        const Work work{
+            .kind = Work::Kind::pages, .paths = {piece_->source}, .pages = pages, .page_shares = shares};
+        dispatcher_.add({{pack(work), Task::Order::urgent, 0, shares, needs}});
+    }
+
+    uint64_t add_unpacked(uint64_t bytes) override {
+        return dispatcher_.reserve(std::string(source_id(piece_->source).bytes()), bytes) + bytes;
+    }
+
+    bool was_recognised(const Item& item) override {
+        const std::optional<RowRef> row = index_.find(item.id);
+        return row && index_.status(*row) != Status::pending &&
+               index_.item(*row).digests.sha256 == item.digests.sha256;
     }
 
   private:
-    void read(Piece piece) {
+    void perform(Work work, uint64_t copy) {
+        switch (work.kind) {
+            case Work::Kind::paths: crawler_.explore(std::move(work.paths)); break;
+            case Work::Kind::slices: work.pieces.front().number = 1 + copy; [[fallthrough]];
+            case Work::Kind::pieces: read_batch(std::move(work.pieces)); break;
+            case Work::Kind::pages:
+                rank_.monitor.note_source(work.paths.front());
+                walker_.recognise_pages(work.pages, copy, work.page_shares);
+                break;
+            case Work::Kind::pending_items:
+                late_ocr_.fetch(work.pending_items,
+                                [this](Task task) { dispatcher_.add({std::move(task)}); });
+        }
+        rank_.monitor.note_source({});
+    }
+
+    void read_batch(std::vector<Piece> pieces) {
+        const Stopwatch on_batch;
+        for (size_t next = 0; next < pieces.size(); ++next) {
+            if (const size_t spare = (pieces.size() - next) / 2;
+                spare > 0 && on_batch.seconds() > seconds_before_sharing &&
+                dispatcher_.wants_task(Offer::if_idle)) {
+                const std::span<const Piece> given = std::span(pieces).last(spare);
+                dispatcher_.add({{pack(Work{.pieces = {given.begin(), given.end()}})}});
+                pieces.resize(pieces.size() - spare);
+            }
+            read(std::move(pieces[next]));
+            checkpoint();
+        }
+    }
+
+    void read(Piece given) {
+        Piece& piece = piece_.emplace(std::move(given));
+        rank_.monitor.note_source(piece.source);
+        on_piece_ = {};
         bytes_left_ = bytes_of_progress(piece);
-        entry_ = {.rows_before = piece.from.rows};
-        sources_.read(piece_.emplace(std::move(piece)));
-        entry_.finished = true;
-        record_piece();
-        note_bytes_done(bytes_left_);
-        dispatcher_.tally().files_done += piece_->number == 0 ? 1 : 0;
+        amended_.reset();
+        keeper_.begin(piece);
+        if (is_packet(piece.number)) {
+            walker_.walk_packet(piece, packet_path(rank_.state.packets(), piece.number));
+            keeper_.remove_at_commit(piece.number);
+            if (piece.amends == Amends::nothing || (amended_ && late_ocr_.accept(*amended_))) {
+                keeper_.record_finished(piece);
+            } else {
+                keeper_.record(piece, {});
+            }
+        } else {
+            read_file(piece);
+        }
         piece_.reset();
-        checkpoint();
+        note_.clear();
+    }
+
+    void read_file(Piece& piece) {
+        const Tags needs =
+            walker_.walk_file(piece, sources_.open(piece), [&] { return sources_.close(piece); });
+        if (needs.empty()) {
+            keeper_.record_finished(piece);
+            rank_.monitor.add({.files_done = piece.number == 0 ? 1U : 0U, .bytes_done = bytes_left_});
+            return;
+        }
+        keeper_.record(piece, walker_.bookmark());
+        rank_.monitor.add({.bytes_found = bytes_of_progress(piece) - bytes_left_});
+        dispatcher_.add(
+            {{.bytes = pack(Work{.pieces = {piece}}), .weight = piece.version.stamp.size, .needs = needs}});
     }
 
     void note_bytes_done(uint64_t bytes) {
+        if (bytes == 0) return;
         bytes_left_ -= bytes;
-        dispatcher_.tally().bytes_done += bytes;
-    }
-
-    RunBuilder& run() {
-        if (!run_) {
-            run_.emplace(request_.index, fmt::format("{}-{:04}", state_.name(rank_), runs_.size()));
-            run_age_ = {};
-        }
-        return *run_;
-    }
-
-    void record_piece() {
-        entry_.version = piece_->version;
-        entry_.piece = piece_->number;
-        entry_.reached = walker_.bookmark();
-        run().add(piece_->source, entry_);
-        entry_.rows_before = entry_.reached.rows;
+        rank_.monitor.add({.bytes_done = bytes});
     }
 
     void commit_if_due() {
-        const Settings& settings = request_.settings;
-        // Several runs to a segment, so that segments come out nearly full.
-        const uint64_t most_words = settings.segment_words / 8;
-        if (run_ && (run_->peak_memory() >= run_memory(settings.memory) ||
-                     run_->words() + run_->rows() >= most_words ||
-                     run_age_.seconds() >= static_cast<double>(settings.commit_seconds))) {
-            commit();
-        }
+        if (keeper_.is_commit_due()) commit(true);
     }
 
-    void commit() {
-        if (piece_ && walker_.bookmark().rows > entry_.rows_before) record_piece();
-        if (!run_) return;
-        runs_.push_back(std::move(*run_).commit(state_.scratch()));
-        run_.reset();
+    void commit(bool keeps_packets) {
+        if (piece_) keeper_.record(*piece_, walker_.bookmark());
+        keeper_.commit(keeps_packets);
     }
 
-    const JobRequest& request_;
-    const JobState& state_;
-    int rank_;
+    const Rank& rank_;
+    const Settings& settings_;
     Dispatcher& dispatcher_;
     Index index_;
     Crawler crawler_;
+    RunKeeper keeper_;
+    InHandNote note_;
     Walker walker_;
     SourceReader sources_;
+    LateOcr late_ocr_;
 
     std::optional<Piece> piece_;
-    LedgerEntry entry_;
+    Stopwatch on_piece_;
     uint64_t bytes_left_ = 0;
-
-    std::optional<RunBuilder> run_;
-    Stopwatch run_age_;
-    std::vector<RunSummary> runs_;
+    std::optional<Item> amended_;
 };
 
 }  // namespace
 
-ReadResult read_sources(const JobRequest& request, const JobState& state, int rank, Dispatcher& dispatcher) {
-    return Reader(request, state, rank, dispatcher).read();
+ReadResult read_sources(const Rank& rank) {
+    rank.monitor.begin_phase("reading", "Reading");
+    Dispatcher dispatcher(rank.cluster, rank.tags_of_ranks);
+    ReadResult result = Reader(rank, dispatcher).read();
+    const bool stopped_early = dispatcher.finish(stop_requested());
+    result.total = rank.monitor.end_phase();
+    result.stopped_early = rank.cluster.broadcast(stopped_early);
+    return result;
 }
 
 }  // namespace windrow

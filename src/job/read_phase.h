@@ -2,22 +2,24 @@
 
 #include <vector>
 
-#include "cluster/dispatcher.h"
 #include "invert/run.h"
-#include "job/request.h"
-#include "job/workspace.h"
+#include "job/rank.h"
 #include "store/index.h"
 
 namespace windrow {
 
 struct ReadResult {
+    /// This rank's.
     std::vector<RunSummary> runs;
-    /// The rows of the files found unchanged.
+    /// The rows of the files that this rank found unchanged.
     std::vector<RowRef> unchanged;
+    /// Of all ranks, on rank 0.
+    Tally total = {};
+    bool stopped_early = false;
 };
 
-/// Phase 1 on one rank: it takes tasks until none is left, and commits what they yield as runs.
+/// Phase 1, collective: each rank takes tasks until none is left, and commits what they yield as runs.
 /// A request to stop ends it early, with all that was done committed.
-ReadResult read_sources(const JobRequest& request, const JobState& state, int rank, Dispatcher& dispatcher);
+ReadResult read_sources(const Rank& rank);
 
 }  // namespace windrow

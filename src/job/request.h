@@ -7,6 +7,7 @@
 
 #include "extract/passwords.h"
 #include "job/settings.h"
+#include "store/job_status.h"
 
 namespace windrow {
 
@@ -24,8 +25,13 @@ struct JobRequest {
     std::string index;
     std::vector<std::string> inputs;
     Settings settings;
+    /// For `windrow ocr`, which has no inputs.
+    std::string ocr_query = {};
+    /// These two are for `windrow status`.
+    std::string command = {};
+    std::vector<NamedValue> listed_settings = {};
 
-    auto members() { return std::tie(index, inputs, settings); }
+    auto members() { return std::tie(index, inputs, settings, ocr_query, command, listed_settings); }
 
     /// Whether a path is an input, or lies within one.
     bool covers(std::string_view path) const {

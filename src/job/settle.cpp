@@ -1,15 +1,15 @@
 #include "job/settle.h"
 
-#include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <set>
+#include <span>
 
-#include "base/checksum.h"
 #include "base/error.h"
 #include "store/ledger.h"
+#include "store/remover.h"
 
 namespace windrow {
 namespace {
@@ -38,7 +38,7 @@ void for_each_row(const std::vector<LedgerRows>& ranges, Take take) {
 /// An older version of the same bytes in which a password opened something that is locked in `newest`.
 const VersionState* find_better_opened(const Index& index, const SourceHistory& history,
                                        const VersionState& newest) {
-    if (!newest.any(&LedgerEntry::encrypted)) return nullptr;
+    if (!newest.has(Status::encrypted)) return nullptr;
     const auto older = std::ranges::find_if(history.versions, [&](const VersionState& each) {
         return &each != &newest && each.is_whole() && each.version.stamp.size == newest.version.stamp.size &&
                index.item(each.item()).digests.sha256 == index.item(newest.item()).digests.sha256;
@@ -50,77 +50,155 @@ const VersionState* find_better_opened(const Index& index, const SourceHistory& 
     });
     bool was_opened = false;
     for_each_row(older->rows, [&](RowRef row) {
-        was_opened |= !index.is_leading_part(row) && index.status(row) != Status::encrypted &&
-                      locked.contains(index.id(row));
+        was_opened |= !index.is_removed(row) && !index.is_leading_part(row) &&
+                      index.status(row) != Status::encrypted && locked.contains(index.id(row));
     });
     return was_opened ? &*older : nullptr;
 }
 
-class Remover {
-  public:
-    Remover(const Index& index, Manifest& manifest) : index_(index), manifest_(manifest) {
-        for (const Segment& segment : index.segments()) sets_.push_back(segment.removed());
-    }
+struct RowRange {
+    RowRef first;
+    uint32_t count = 0;
 
-    void remove(const std::vector<LedgerRows>& ranges) {
-        for_each_row(ranges, [&](RowRef at) {
-            if (index_.is_removed(at)) return;
-            sets_[at.segment].insert(at.row);
-            manifest_.segments[at.segment].removed_rows += 1;
-            manifest_.segments[at.segment].removed_words += index_.words(at);
-        });
-    }
-
-    void write_sets() {
-        for (size_t number = 0; number < sets_.size(); ++number) {
-            SegmentRecord& segment = manifest_.segments[number];
-            if (segment.removed_rows == index_.segments()[number].record().removed_rows) continue;
-            const std::string bytes = sets_[number].encode();
-            const std::string name = fmt::format("{:04}-of-{}.bitmap", manifest_.generation, segment.name);
-            segment.removed = {join_path(layout::removed, name), bytes.size(), checksum_pages(bytes, 0)};
-            replace_file(join_path(index_.folder(), segment.removed.path), bytes);
-        }
-    }
-
-  private:
-    const Index& index_;
-    Manifest& manifest_;
-    std::vector<RowSet> sets_;
+    auto members() { return std::tie(first, count); }
 };
 
-}  // namespace
+/// What one rank found in its range of the ledger.
+struct Verdicts {
+    std::vector<RowRange> to_remove;
+    uint64_t gone = 0;
+    std::vector<std::string> gone_examples;
 
-Settlement settle(const JobRequest& request, const JobState& state, const std::vector<RowRef>& unchanged) {
-    constexpr size_t most_examples = 5;
-    Settlement settlement{{state.generation, state.segments}};
-    const Index index(request.index, settlement.manifest);
-    std::vector<RowSet> seen(state.segments.size());
-    for (const RowRef row : unchanged) seen[row.segment].insert(row.row);
+    auto members() { return std::tie(to_remove, gone, gone_examples); }
+};
 
-    Remover remover(index, settlement.manifest);
-    for_each_source(index, [&](const SourceHistory& history) {
+constexpr size_t most_examples = 5;
+
+class Judge {
+  public:
+    Judge(const Rank& rank, const Index& index, std::vector<RowSet> seen)
+        : request_(rank.request), state_(rank.state), index_(index), seen_(std::move(seen)) {}
+
+    void judge(const SourceHistory& history) {
+        const VersionState* kept = choose(history);
+        for (const VersionState& version : history.versions) {
+            remove(version.repeats);
+            if (&version != kept) remove(version.rows);
+        }
+        if (kept != nullptr) remove_amended(*kept);
+    }
+
+    Verdicts take_verdicts() { return std::move(verdicts_); }
+
+  private:
+    const VersionState* choose(const SourceHistory& history) {
         const VersionState* kept = history.current();
-        if (const VersionState* older =
-                kept == nullptr ? nullptr : find_better_opened(index, history, *kept)) {
+        if (kept == nullptr) return nullptr;
+        if (const VersionState* older = find_better_opened(index_, history, *kept)) {
             kept = older;
             print_diagnostic(history.source +
                              " stays as it was indexed before, when a password opened more of it; give all "
                              "its passwords in one --passwords list");
         }
-        if (kept != nullptr && kept->version.generation != state.generation &&
-            !seen[kept->item().segment].contains(kept->item().row) && request.covers(history.source)) {
-            const Fate fate = find_fate(history.source, kept->version);
-            if (fate == Fate::gone && ++settlement.gone <= most_examples)
-                settlement.gone_examples.push_back(history.source);
-            if (fate == Fate::now_listed || (fate == Fate::gone && request.settings.prune)) kept = nullptr;
+        if (kept->version.generation == state_.generation ||
+            seen_[kept->item().segment].contains(kept->item().row) || !request_.covers(history.source))
+            return kept;
+        const Fate fate = find_fate(history.source, kept->version);
+        if (fate == Fate::gone && ++verdicts_.gone <= most_examples)
+            verdicts_.gone_examples.push_back(history.source);
+        return fate == Fate::now_listed || (fate == Fate::gone && request_.settings.prune) ? nullptr : kept;
+    }
+
+    void remove(const std::vector<LedgerRows>& ranges) {
+        for_each_row(ranges, [&](RowRef row) { remove(row); });
+    }
+
+    void remove(RowRef row) {
+        if (index_.is_removed(row)) return;
+        std::vector<RowRange>& ranges = verdicts_.to_remove;
+        if (ranges.empty() ||
+            row != RowRef{ranges.back().first.segment, ranges.back().first.row + ranges.back().count})
+            ranges.push_back({row});
+        ++ranges.back().count;
+    }
+
+    /// Of an item that was read again, only the rows of the last reading stay.
+    void remove_amended(const VersionState& version) {
+        std::set<ItemId> done;
+        for (auto amendment = version.amendments.rbegin(); amendment != version.amendments.rend();
+             ++amendment) {
+            const auto rows =
+                std::span(version.rows).subspan(amendment->first, amendment->second - amendment->first);
+            if (rows.back().first.segment < state_.committed_segments) continue;
+            const ItemId id = index_.id(rows.back().last());
+            if (!done.insert(id).second) continue;
+            const auto remove_unless_new = [&](const std::string&, RowRef row, const Posting&) {
+                const auto holds = [&](const LedgerRows& each) {
+                    return each.count() > 0 && each.first <= row && row <= each.last();
+                };
+                if (std::ranges::none_of(rows, holds)) remove(row);
+            };
+            for (const Space space : {Space::id, Space::parts})
+                index_.for_each_entry(KeyRange::exactly(make_key(space, id.bytes())), remove_unless_new);
         }
-        for (const VersionState& version : history.versions) {
-            remover.remove(version.repeats);
-            if (&version != kept) remover.remove(version.rows);
-        }
-        return true;
+    }
+
+    const JobRequest& request_;
+    const JobState& state_;
+    const Index& index_;
+    std::vector<RowSet> seen_;
+    Verdicts verdicts_;
+};
+
+/// Collective: each rank's rows, as sets for all.
+std::vector<RowSet> unite(Cluster& cluster, std::vector<RowRef> rows, size_t segments) {
+    std::vector<RowSet> sets(segments);
+    cluster.collect(std::move(rows), 0, cluster.size(), [&](const std::vector<RowRef>& some) {
+        for (const RowRef row : some) sets[row.segment].insert(row.row);
     });
-    remover.write_sets();
+    for (RowSet& set : sets) set = RowSet::decode(cluster.broadcast(set.encode()), "a message");
+    return sets;
+}
+
+/// Collective: this rank's range of the ledger, if it has one.
+std::optional<KeyRange> take_share(Cluster& cluster, const Index& index) {
+    // Each of them opens every segment.
+    constexpr size_t most_judges = 256;
+    std::vector<std::string> bounds;
+    if (cluster.is_first()) {
+        for (const KeyRange& range : share_ledger(index, std::min<size_t>(cluster.size(), most_judges)))
+            bounds.insert(bounds.end(), {range.first, range.end});
+    }
+    bounds = cluster.broadcast(bounds);
+    const size_t at = size_t{2} * cluster.rank();
+    return at < bounds.size() ? std::optional(KeyRange{bounds[at], bounds[at + 1]}) : std::nullopt;
+}
+
+}  // namespace
+
+Settlement settle(const Rank& rank, std::vector<RowRef> unchanged) {
+    Cluster& cluster = rank.cluster;
+    Settlement settlement{{rank.state.generation, rank.state.segments}};
+    const Index index(rank.request.index, settlement.manifest);
+    Judge judge(rank, index, unite(cluster, std::move(unchanged), index.segments().size()));
+    // A first job that was never stopped has done each thing once.
+    if (const std::optional<KeyRange> share =
+            rank.state.generation == 1 ? std::nullopt : take_share(cluster, index)) {
+        const Doing doing(Activity::committing);
+        for_each_source(
+            index, [&](const SourceHistory& history) { return judge.judge(history), true; }, *share);
+    }
+
+    Remover remover(index, settlement.manifest);
+    cluster.collect(judge.take_verdicts(), 0, cluster.size(), [&](const Verdicts& verdicts) {
+        for (const RowRange& range : verdicts.to_remove) remover.remove(range.first, range.count);
+        settlement.gone += verdicts.gone;
+        for (const std::string& source : verdicts.gone_examples) {
+            if (settlement.gone_examples.size() < most_examples) settlement.gone_examples.push_back(source);
+        }
+    });
+    if (cluster.is_first()) remover.write_sets();
+    settlement.manifest.segments = cluster.broadcast(settlement.manifest.segments);
     return settlement;
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "job/rank.h"
 #include "job/request.h"
-#include "job/workspace.h"
 #include "store/index.h"
 
 namespace windrow {
@@ -17,8 +17,9 @@ struct Settlement {
     std::vector<std::string> gone_examples;
 };
 
-/// Decides which rows count, and writes the sets of those that do not. Each source keeps its newest whole
-/// version, unless it has gone and the job prunes. `unchanged` are the rows of sources known to be there.
-Settlement settle(const JobRequest& request, const JobState& state, const std::vector<RowRef>& unchanged);
+/// Collective: decides which rows count, and writes the sets of those that do not. Each source keeps its
+/// newest whole version, unless it has gone and the job prunes. `unchanged` are the rows of sources that this
+/// rank knows to be there. All ranks get the manifest, and rank 0 the rest.
+Settlement settle(const Rank& rank, std::vector<RowRef> unchanged);
 
 }  // namespace windrow

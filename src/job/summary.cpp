@@ -15,7 +15,7 @@ namespace windrow {
 namespace {
 
 struct Counts {
-    std::array<uint64_t, status_names.size()> by_status{};
+    std::vector<uint64_t> by_status;
     uint64_t items = 0;
     uint64_t in_trouble = 0;
 };
@@ -35,7 +35,9 @@ void print_json(const JobRequest& request, const Tally& read, const Settlement& 
 
 void print_text(const JobRequest& request, const Tally& read, const Settlement& settlement,
                 const Counts& counts, double seconds) {
-    print(fmt::format("Read {} in {:.1f} s", format_count(read.files_done, "file"), seconds));
+    print(fmt::format("Read {} in {:.1f} s",
+                      format_count(read.files_done, request.ocr_query.empty() ? "file" : "pending item"),
+                      seconds));
     if (read.files_unchanged > 0) print(fmt::format("; {} unchanged", format_count(read.files_unchanged)));
     print(".\n");
     if (settlement.gone > 0) {
@@ -56,16 +58,30 @@ void print_text(const JobRequest& request, const Tally& read, const Settlement& 
 
 }  // namespace
 
-ExitStatus print_summary(const JobRequest& request, const Tally& read, const Settlement& settlement,
-                         double seconds) {
-    const Index index(request.index, settlement.manifest);
-    Counts counts;
-    index.for_each_item([&](RowRef row) {
-        const Status status = index.status(row);
-        ++counts.by_status[static_cast<size_t>(status)];
-        ++counts.items;
-        counts.in_trouble += is_trouble(status) ? 1 : 0;
+std::vector<uint64_t> count_statuses(const Rank& rank, const Manifest& manifest) {
+    const Index index(rank.request.index, manifest);
+    std::vector<uint64_t> own(status_names.size());
+    for (RowRef at{static_cast<uint32_t>(rank.cluster.rank())}; at.segment < index.segments().size();
+         at.segment += rank.cluster.size()) {
+        for (at.row = 0; at.row < index.segments()[at.segment].rows(); ++at.row) {
+            if (!index.is_removed(at) && !index.is_leading_part(at))
+                ++own[static_cast<size_t>(index.status(at))];
+        }
+    }
+    std::vector<uint64_t> all(own.size());
+    rank.cluster.collect(own, 0, rank.cluster.size(), [&](const std::vector<uint64_t>& some) {
+        std::ranges::transform(all, some, all.begin(), std::plus());
     });
+    return all;
+}
+
+ExitStatus print_summary(const JobRequest& request, const Tally& read, const Settlement& settlement,
+                         const std::vector<uint64_t>& by_status, double seconds) {
+    Counts counts{by_status};
+    for (size_t status = 0; status < by_status.size(); ++status) {
+        counts.items += by_status[status];
+        counts.in_trouble += is_trouble(static_cast<Status>(status)) ? by_status[status] : 0;
+    }
     (request.settings.json ? print_json : print_text)(request, read, settlement, counts, seconds);
     finish_output();
     const std::vector<std::string> unfinished = describe_unfinished(request.index);

@@ -24,7 +24,7 @@ namespace {
 constexpr std::array data_folders = {layout::catalog, layout::text, layout::segments, layout::removed};
 constexpr size_t index_name_size = 16;
 
-void lock(const File& marker, const std::string& index) {
+void take_lock(const File& marker, const std::string& index) {
     // The ranks of a job that was just killed can take a second or two to go.
     constexpr int attempts = 30;
     for (int attempt = 1; ::flock(marker.descriptor(), LOCK_EX | LOCK_NB) != 0; ++attempt) {
@@ -78,6 +78,7 @@ std::string JobState::name(uint64_t number) const {
 Workspace::Workspace(const JobRequest& request) : index_(request.index) {
     const Settings& settings = request.settings;
     claim_folder(settings);
+    claim_schema(index_, settings.schema());
     state_.scratch_root =
         settings.scratch.empty()
             ? join_path(index_, layout::scratch)
@@ -93,7 +94,10 @@ Workspace::Workspace(const JobRequest& request) : index_(request.index) {
     std::vector<std::string> unfinished = others_unfinished_;
     unfinished.insert(unfinished.end(), request.inputs.begin(), request.inputs.end());
     write_unfinished(index_, unfinished);
-    make_folders(state_.scratch());
+    for (const std::string& folder :
+         {state_.scratch(), state_.packets(), state_.suspect_notes(), state_.parser_scratch()})
+        make_folders(folder);
+    state_.suspects = gather_suspects(state_.suspect_notes());
     // Whoever may read the index, nobody else has business with its scratch.
     fs::permissions(state_.scratch_root, fs::perms::group_all | fs::perms::others_all,
                     fs::perm_options::remove);
@@ -110,7 +114,7 @@ void Workspace::claim_folder(const Settings& settings) {
     make_folders(index_);
     if (is_new) set_permissions(index_, folder_permissions(settings.readers));
     marker_ = File::open(marker, O_RDWR | O_CREAT);
-    lock(marker_, index_);
+    take_lock(marker_, index_);
     if (marker_.size() < index_name_size) {
         std::random_device random;
         marker_.write_at(0, fmt::format("{:08x}{:08x}\n", random(), random()));
@@ -125,6 +129,8 @@ void Workspace::claim_folder(const Settings& settings) {
 void Workspace::find_earlier_work() {
     if (path_exists(join_path(index_, layout::manifest))) committed_ = read_manifest(index_);
     state_.segments = committed_.segments;
+    state_.committed_generation = committed_.generation;
+    state_.committed_segments = committed_.segments.size();
     uint64_t latest = committed_.generation;
     for (const std::string_view folder : data_folders) {
         for (const std::string& name : list_folder(join_path(index_, folder))) {
@@ -155,9 +161,21 @@ void Workspace::find_earlier_work() {
     state_.generation = latest + 1;
 }
 
+uint64_t Workspace::disk_in_use() const {
+    uint64_t bytes = 0;
+    for (const SegmentRecord& segment : state_.segments) {
+        for (const StoredFile& file : segment.files()) bytes += file.size;
+    }
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(state_.scratch_root)) {
+        if (entry.is_regular_file()) bytes += entry.file_size();
+    }
+    return bytes;
+}
+
 void Workspace::remove_old_scratch() const {
     for (const std::string& job : list_folder(state_.scratch_root)) {
-        if (generation_in(job) != state_.generation) remove_tree(join_path(state_.scratch_root, job));
+        if (generation_in(job) > 0 && generation_in(job) != state_.generation)
+            remove_tree(join_path(state_.scratch_root, job));
     }
 }
 

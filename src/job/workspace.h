@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "job/request.h"
+#include "job/suspects.h"
 #include "store/manifest.h"
 
 namespace windrow {
@@ -14,6 +15,9 @@ namespace windrow {
 /// What every rank needs to know to begin.
 struct JobState {
     uint64_t generation = 0;
+    /// Of the manifest that the job found, and the number of its segments.
+    uint64_t committed_generation = 0;
+    uint64_t committed_segments = 0;
     uint32_t umask = 0;
     /// The index's scratch folder. Each job works in a folder of its own inside it.
     std::string scratch_root;
@@ -22,9 +26,18 @@ struct JobState {
     /// Runs that a killed job left unmerged.
     std::vector<std::string> leftover_runs;
 
-    auto members() { return std::tie(generation, umask, scratch_root, segments, leftover_runs); }
+    std::vector<Suspect> suspects;
+
+    auto members() {
+        return std::tie(generation, committed_generation, committed_segments, umask, scratch_root, segments,
+                        leftover_runs, suspects);
+    }
 
     std::string scratch() const;
+    // These folders of scratch pass from a killed job to the next.
+    std::string packets() const { return join_path(scratch_root, "packets"); }
+    std::string suspect_notes() const { return join_path(scratch_root, "suspects"); }
+    std::string parser_scratch() const { return join_path(scratch_root, "parsers"); }
     /// A name for this job's files and segments, which sort by job and then by number.
     std::string name(uint64_t number) const;
 };
@@ -36,6 +49,9 @@ class Workspace {
     explicit Workspace(const JobRequest& request);
 
     const JobState& state() const { return state_; }
+
+    /// Of the segments and scratch that the job found.
+    uint64_t disk_in_use() const;
 
     /// Call once all leftover runs are merged or found damaged.
     void remove_old_scratch() const;

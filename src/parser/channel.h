@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "base/file.h"
 #include "model/parse_settings.h"
+#include "model/sink.h"
 
 // How a rank and its parser process talk. They take turns, so together they use one core. Data lies in shared
 // memory, where it outlives a parser that crashes; a socket only passes the turn, and open files.
@@ -29,22 +31,34 @@ struct SharedMemory {
 constexpr int parser_socket = 3;
 constexpr int parser_memory = 4;
 
+enum class OcrMode : uint8_t {
+    as_set,
+    /// Whatever the settings say, and for images of any size.
+    forced,
+    off,
+    /// The parse ends before the first page that needs it.
+    elsewhere,
+};
+
+/// An Input, less its bytes.
 struct ParseRequest {
     std::string type;
-    std::string name;
-    std::string charset;
     uint64_t size = 0;
-    uint64_t slice_begin = 0;
-    uint64_t slice_end = 0;
-    /// The children are only to be counted.
-    bool without_child_bytes = false;
-
-    std::string source;
+    /// Only the final type is wanted.
+    bool only_refines = false;
+    std::string name = {};
+    std::string charset = {};
+    Scope scope = Scope::whole;
+    Slice slice = {};
+    std::vector<uint64_t> chosen = {};
+    std::string identity = {};
+    std::string source = {};
     bool is_in_message = false;
+    OcrMode ocr = OcrMode::as_set;
 
     auto members() {
-        return std::tie(type, name, charset, size, slice_begin, slice_end, without_child_bytes, source,
-                        is_in_message);
+        return std::tie(type, size, only_refines, name, charset, scope, slice.begin, slice.end, chosen,
+                        identity, source, is_in_message, ocr);
     }
 };
 
@@ -58,6 +72,8 @@ enum class Event : uint8_t {
     child_end,
     declared_children,
     more_time,
+    ocr_page,
+    needs_ocr,
     done
 };
 

@@ -17,6 +17,7 @@
 #include "base/serial.h"
 #include "base/stop.h"
 #include "base/time.h"
+#include "model/field_table.h"
 
 namespace windrow {
 namespace {
@@ -121,23 +122,47 @@ int ParserProcess::stop() {
     return status;
 }
 
-ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, bool without_child_bytes) {
+ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, OcrMode ocr) {
+    // So many would not fit in the request, and seeking to each would gain little.
+    constexpr size_t most_chosen = 20'000;
+    const bool is_too_many = input.chosen.size() > most_chosen;
+    const std::span<const uint64_t> chosen = input.chosen.first(is_too_many ? 0 : input.chosen.size());
+    return ask({std::string(input.type),
+                input.content.size(),
+                false,
+                std::string(input.name),
+                std::string(input.charset),
+                is_too_many ? Scope::whole : input.scope,
+                input.slice,
+                {chosen.begin(), chosen.end()},
+                std::string(input.identity),
+                std::string(input.source),
+                input.is_in_message,
+                ocr},
+               input.content, sink);
+}
+
+std::string ParserProcess::refine_type(const Content& content, const std::string& type) {
+    TypeSink sink;
+    ask({type, content.size(), true}, content, sink);
+    return sink.type.empty() ? type : sink.type;
+}
+
+ParseResult ParserProcess::ask(const ParseRequest& request, const Content& content, ParserSink& sink) {
     if (!channel_) start();
     SharedMemory& shared = channel_->shared();
-    const std::string request =
-        pack(ParseRequest{std::string(input.type), std::string(input.name), std::string(input.charset),
-                          input.content.size(), input.slice.begin, input.slice.end, without_child_bytes,
-                          std::string(input.source), input.is_in_message});
-    const std::string_view content = input.content.bytes();
-    if (request.size() > sizeof shared.messages || content.size() > sizeof shared.content) {
+    const std::string packed = pack(request);
+    if (packed.size() > sizeof shared.messages || content.bytes().size() > sizeof shared.content) {
         throw Error("a request is too large for the parser's shared memory");
     }
-    std::copy(request.begin(), request.end(), shared.messages);
-    std::copy(content.begin(), content.end(), shared.content);
+    std::ranges::copy(packed, shared.messages);
+    std::ranges::copy(content.bytes(), shared.content);
     shared.used = 0;
-
+    // What cannot be cut goes wholly to the first slice.
+    const bool is_small_share = request.scope == Scope::slice && request.slice.begin > 0;
+    const uint64_t size = is_small_share ? request.slice.end - request.slice.begin : content.size();
     try {
-        return converse(input, sink);
+        return converse(content.file(), static_cast<double>(limits_.seconds) + seconds_for(size), sink);
     } catch (...) {
         stop();
         throw;
@@ -148,11 +173,8 @@ double ParserProcess::seconds_for(uint64_t bytes) const {
     return static_cast<double>(limits_.seconds_per_mib) * static_cast<double>(bytes) / (1 << 20);
 }
 
-ParseResult ParserProcess::converse(const Input& input, ParserSink& sink) {
-    double deadline = static_cast<double>(limits_.seconds) +
-                      seconds_for(std::min(input.content.size(), input.slice.end - input.slice.begin));
-    double waited = 0;
-    for (const File* file = input.content.file();; file = nullptr) {
+ParseResult ParserProcess::converse(const File* file, double deadline, ParserSink& sink) {
+    for (double waited = 0;; file = nullptr) {
         Answer answer = channel_->pass_turn(file) ? Answer::not_yet : Answer::other_end_gone;
         while (answer == Answer::not_yet && waited < deadline) {
             throw_if_stopped();
@@ -169,19 +191,21 @@ ParseResult ParserProcess::converse(const Input& input, ParserSink& sink) {
             ::waitid(P_PID, process_, &ignored, WEXITED | WNOWAIT);
         }
 
-        std::optional<Outcome> outcome = deliver_events(sink, deadline);
-        if (outcome && is_alive && outcome->status != Status::crashed) return {*outcome};
-        if (!outcome && is_alive) continue;
+        std::optional<ParseResult> result = deliver_events(sink, deadline);
+        if (result && is_alive && result->outcome.status != Status::crashed) return *result;
+        if (!result && is_alive) continue;
         const int status = stop();
-        if (outcome) return {*outcome};
-        if (answer == Answer::other_end_gone) return explain_death(status);
-        return {{Status::limit, fmt::format("the parser did not finish in {:.0f} s", waited)}};
+        if (!result && answer == Answer::other_end_gone) result = explain_death(status);
+        if (!result) result = {{Status::limit, fmt::format("the parser did not finish in {:.0f} s", waited)}};
+        result->was_cut_off =
+            result->outcome.status == Status::crashed || result->outcome.status == Status::limit;
+        return *result;
     }
 }
 
-std::optional<Outcome> ParserProcess::deliver_events(ParserSink& sink, double& seconds_allowed) {
+std::optional<ParseResult> ParserProcess::deliver_events(ParserSink& sink, double& seconds_allowed) {
     SharedMemory& shared = channel_->shared();
-    const Outcome garbled{Status::crashed, "the parser's answer made no sense"};
+    const auto garbled = [] { return ParseResult{{Status::crashed, "the parser's answer made no sense"}}; };
     ByteReader events({shared.messages, std::min<uint64_t>(shared.used.exchange(0), sizeof shared.messages)});
     seconds_allowed += seconds_for(events.rest().size());
     try {
@@ -192,7 +216,8 @@ std::optional<Outcome> ParserProcess::deliver_events(ParserSink& sink, double& s
                 case Event::type: sink.set_type(payload.rest()); break;
                 case Event::value: {
                     const auto field = payload.fixed<Field>();
-                    if (field >= Field::name) return garbled;
+                    if (!is_field(field) || (field >= Field::name && field < Field::first_custom))
+                        return garbled();
                     sink.begin_value(field);
                     break;
                 }
@@ -202,12 +227,18 @@ std::optional<Outcome> ParserProcess::deliver_events(ParserSink& sink, double& s
                 case Event::child_end: sink.end_child(read_outcome(payload)); break;
                 case Event::declared_children: sink.declare_children(payload.varint()); break;
                 case Event::more_time: seconds_allowed += static_cast<double>(payload.varint()); break;
-                case Event::done: return read_outcome(payload);
-                default: return garbled;
+                case Event::ocr_page: {
+                    const uint64_t page = payload.varint();
+                    sink.expect_ocr(page, payload.varint());
+                    break;
+                }
+                case Event::needs_ocr: return ParseResult{.needs_ocr = true};
+                case Event::done: return ParseResult{read_outcome(payload)};
+                default: return garbled();
             }
         }
     } catch (const DamageError&) {
-        return garbled;
+        return garbled();
     }
     return std::nullopt;
 }

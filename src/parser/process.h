@@ -29,10 +29,26 @@ class ParserSink : public Sink {
     virtual void set_type(std::string_view type) = 0;
 };
 
+/// Keeps only the type.
+struct TypeSink : ParserSink {
+    void set_type(std::string_view found) override { type = found; }
+    void begin_value(Field) override {}
+    void text(std::string_view) override {}
+    void begin_child(const Child&) override {}
+    void child_bytes(std::string_view) override {}
+    void end_child(const Outcome&) override {}
+
+    std::string type;
+};
+
 struct ParseResult {
     Outcome outcome;
     /// Something outside killed the parser, such as an administrator. The item may be blameless.
     bool was_killed = false;
+    /// The parser died or ran out of time.
+    bool was_cut_off = false;
+    /// With OcrMode::elsewhere: it ended before the first page that needs it.
+    bool needs_ocr = false;
 };
 
 /// A child process that runs formats, started when needed and again after it dies.
@@ -47,16 +63,19 @@ class ParserProcess {
 
     /// The sink gets all that the parser gave, also if it then crashed or ran out of time; a child may be
     /// left open. The time that the sink takes does not count. The sink may throw to end the parse.
-    ParseResult parse(const Input& input, ParserSink& sink, bool without_child_bytes = false);
+    ParseResult parse(const Input& input, ParserSink& sink, OcrMode ocr = OcrMode::as_set);
+    /// The type that parse would give its sink.
+    std::string refine_type(const Content& content, const std::string& type);
 
   private:
     void start();
     /// Returns the status from waitpid.
     int stop();
     double seconds_for(uint64_t bytes) const;
-    ParseResult converse(const Input& input, ParserSink& sink);
-    /// The outcome, if the events end with one.
-    std::optional<Outcome> deliver_events(ParserSink& sink, double& seconds_allowed);
+    ParseResult ask(const ParseRequest& request, const Content& content, ParserSink& sink);
+    ParseResult converse(const File* file, double deadline, ParserSink& sink);
+    /// The result, if the events end with one.
+    std::optional<ParseResult> deliver_events(ParserSink& sink, double& seconds_allowed);
 
     ParserLimits limits_;
     const ParseSettings& settings_;

@@ -24,10 +24,12 @@ std::string_view clipped(std::string_view text) {
     return text.substr(0, character_start(text, longest));
 }
 
+/// Passes through the formats, which catch only standard exceptions.
+struct OcrIsElsewhere {};
+
 class EventWriter : public Sink {
   public:
-    EventWriter(const Channel& channel, bool without_child_bytes)
-        : channel_(channel), without_child_bytes_(without_child_bytes) {}
+    EventWriter(const Channel& channel, const ParseRequest& request) : channel_(channel), request_(request) {}
 
     void type(std::string_view name) { write(Event::type, clipped(name)); }
     void begin_value(Field field) override { write(Event::value, bytes_of(field)); }
@@ -41,7 +43,7 @@ class EventWriter : public Sink {
     }
 
     void child_bytes(std::string_view bytes) override {
-        if (!without_child_bytes_) write_in_pieces(Event::child_bytes, bytes);
+        if (request_.scope != Scope::outline) write_in_pieces(Event::child_bytes, bytes);
     }
 
     void end_child(const Outcome& outcome) override { write_outcome(Event::child_end, outcome); }
@@ -51,6 +53,11 @@ class EventWriter : public Sink {
     void allow_seconds(uint64_t seconds) override {
         write(Event::more_time, pack(seconds));
         hand_over();
+    }
+
+    void expect_ocr(uint64_t page, uint64_t pages) override {
+        if (request_.ocr == OcrMode::elsewhere) throw OcrIsElsewhere();
+        write(Event::ocr_page, pack(page) + pack(pages));
     }
 
     void write_outcome(Event event, const Outcome& outcome) {
@@ -79,42 +86,32 @@ class EventWriter : public Sink {
     }
 
     const Channel& channel_;
-    bool without_child_bytes_;
+    const ParseRequest& request_;
     size_t used_ = 0;
 };
 
 void confine_process(rlim_t memory) {
-    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    become_expendable();
     // A signal to the whole job is for the rank, which stops in good order.
     for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGHUP}) std::signal(signal, SIG_IGN);
     const rlimit data{memory, memory};
     ::setrlimit(RLIMIT_DATA, &data);
-    // A core file would hold private text.
-    const rlimit no_core{0, 0};
-    ::setrlimit(RLIMIT_CORE, &no_core);
-    // If the node runs short, losing a parser costs one item and losing a rank costs the job.
-    const File score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC), {});
-    [[maybe_unused]] const ssize_t hint = ::write(score.descriptor(), "1000", 4);
 }
 
 Outcome run_format(const ParseRequest& request, const Content& content, const ParseSettings& settings,
                    const Formats& formats, EventWriter& events, uint64_t memory) {
     try {
-        const std::string type = formats.refine_type(content, request.type);
+        // Refining may read a whole directory, and these scopes come with the final type.
+        const bool is_final = request.scope != Scope::whole;
+        const std::string type = is_final ? request.type : formats.refine_type(content, request.type);
         events.type(type);
-        const Slice slice{request.slice_begin, request.slice_end};
-        formats.read({content,
-                      type,
-                      request.name,
-                      request.charset,
-                      Scope::whole,
-                      slice,
-                      {},
-                      {},
-                      &settings,
-                      request.source,
-                      request.is_in_message},
+        if (request.only_refines) return {};
+        formats.read({content, type, request.name, request.charset, request.scope, request.slice,
+                      request.chosen, request.identity, &settings, request.source, request.is_in_message},
                      events);
+        return {};
+    } catch (const OcrIsElsewhere&) {
+        events.write_outcome(Event::needs_ocr, {});
         return {};
     } catch (const Trouble& trouble) {
         return trouble.outcome();
@@ -132,6 +129,15 @@ Outcome run_format(const ParseRequest& request, const Content& content, const Pa
 
 }  // namespace
 
+void become_expendable() {
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // A core file would hold private text.
+    const rlimit no_core{0, 0};
+    ::setrlimit(RLIMIT_CORE, &no_core);
+    const File score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC), {});
+    [[maybe_unused]] const ssize_t hint = ::write(score.descriptor(), "1000", 4);
+}
+
 int serve_rank(int argument_count, char** arguments, const Formats& formats) {
     const std::optional<uint64_t> memory = argument_count == 2 ? parse_size(arguments[1]) : std::nullopt;
     if (!memory) {
@@ -141,14 +147,19 @@ int serve_rank(int argument_count, char** arguments, const Formats& formats) {
     confine_process(*memory);
     const Channel channel(File(parser_socket, "the rank's socket"), File(parser_memory, "shared memory"));
     const SharedMemory& shared = channel.shared();
-    const auto settings = unpack<ParseSettings>({shared.content, sizeof shared.content});
+    auto settings = unpack<ParseSettings>({shared.content, sizeof shared.content});
+    use_schema(settings.schema);
+    const OcrSettings ocr_as_set = settings.ocr;
     while (channel.pass_turn()) {
         const Channel::Turn turn = channel.take_turn();
         if (!turn) break;
         const auto request = unpack<ParseRequest>({shared.messages, sizeof shared.messages});
         const Content content =
             turn.file.is_open() ? Content(turn.file, request.size) : Content({shared.content, request.size});
-        EventWriter events(channel, request.without_child_bytes);
+        settings.ocr = ocr_as_set;
+        if (request.ocr != OcrMode::as_set) settings.ocr.enabled = request.ocr != OcrMode::off;
+        if (request.ocr == OcrMode::forced) settings.ocr.least_pixels_in_mail = 0;
+        EventWriter events(channel, request);
         events.write_outcome(Event::done, run_format(request, content, settings, formats, events, *memory));
     }
     return exit_done;

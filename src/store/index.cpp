@@ -9,6 +9,7 @@
 namespace windrow {
 
 Index::Index(const std::string& folder, const Manifest& manifest) : folder_(folder) {
+    use_schema(manifest.schema);
     segments_.reserve(manifest.segments.size());
     for (const SegmentRecord& record : manifest.segments) {
         live_rows_ += segments_.emplace_back(folder, record).rows() - record.removed_rows;

@@ -48,6 +48,7 @@ void write_phase(JsonWriter& json, const PhaseStatus& phase) {
     json.key("seconds").real(seconds(phase.milliseconds));
     json.key("files_done").number(tally.files_done).key("files_known").number(tally.files_found);
     json.key("files_unchanged").number(tally.files_unchanged).key("items_done").number(tally.items);
+    json.key("items_known").number(tally.items_known());
     json.key("bytes_done").number(tally.bytes_done).key("bytes_known").number(tally.bytes_found);
     json.key("bytes_per_second").real(std::round(phase.bytes_per_second()));
 }

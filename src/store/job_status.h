@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -24,6 +25,8 @@ struct Tally {
     auto members() {
         return std::tie(files_found, files_done, files_unchanged, bytes_found, bytes_done, items);
     }
+    /// What a file holds is not known until it is read.
+    uint64_t items_known() const { return items + std::max(files_found, files_done) - files_done; }
     Tally& operator+=(const Tally& other);
 };
 

@@ -25,6 +25,7 @@ enum class Space : unsigned char {
     parts = 0xFB,          ///< + the id of an item in parts. Weight: the part's number. Payload: a PartSize.
     long_term = 0xFC,      ///< + a shortened term. Payload: the whole term.
     source = 0xFD,         ///< + a source's path. Payload: a LedgerEntry.
+    record = 0xFE,         ///< + a record's key. Weight: its version. Payload: "-" if the row deletes it.
 };
 
 inline std::string make_key(Space space, std::string_view rest = {}) {
@@ -70,7 +71,7 @@ std::string& make_domain_key(std::string_view address, std::string& key);
 
 /// Xapian's value slots. Both hold sortable_serialise of a number: seconds since 1970, or bytes.
 constexpr uint8_t value_slot(Field field) {
-    return field == Field::date ? 0 : 1;
+    return field >= Field::first_custom ? static_cast<uint8_t>(field) : field == Field::date ? 0 : 1;
 }
 
 }  // namespace windrow

@@ -8,41 +8,98 @@
 namespace windrow {
 namespace {
 
-/// The entries are of one version, by piece and then by first row.
-VersionState add_up(const Index& index, const std::string& source, std::span<const LedgerRows> entries) {
-    VersionState state{.version = entries.front().entry.version};
-    auto next = entries.begin();
-    for (uint64_t piece = 0; piece < state.version.pieces(); ++piece) {
-        Bookmark reached;
-        bool finished = false;
-        for (; next != entries.end() && next->entry.piece == piece; ++next) {
-            if (finished || next->entry.rows_before != reached.rows) {
-                state.has_gap |= !finished && next->entry.rows_before > reached.rows;
-                state.repeats.push_back(*next);
-                continue;
-            }
-            state.rows.push_back(*next);
-            state.removed |= next->count() > 0 && index.is_removed(next->first);
-            reached = next->entry.reached;
-            finished = next->entry.finished;
+/// Adds up the entries of one version, which are by piece, then by what they follow, and then oldest first.
+class VersionAdder {
+  public:
+    VersionAdder(const std::string& source, std::span<LedgerRows> entries)
+        : source_(source),
+          entries_(entries),
+          is_taken_(entries.size()),
+          state_{entries.front().entry.version} {}
+
+    VersionState add_up(const Index& index) && {
+        for (uint64_t piece = 0; piece < state_.version.pieces(); ++piece) require(piece);
+        // Each packet that is taken adds rows, which may name more.
+        for (size_t at = 0; at < state_.rows.size(); ++at) {
+            for (size_t packet = 0; packet < state_.rows[at].entry.packets.size(); ++packet)
+                require(state_.rows[at].entry.packets[packet]);
         }
-        if (!finished) state.to_do.push_back({source, state.version, piece, reached});
+        if (state_.to_do.empty()) take_amendments();
+        for (size_t at = 0; at < entries_.size(); ++at) {
+            if (!is_taken_[at]) state_.repeats.push_back(std::move(entries_[at]));
+        }
+        const auto is_removed = [&](const LedgerRows& rows) {
+            return rows.count() > 0 && index.is_removed(rows.first);
+        };
+        state_.removed = state_.to_do.empty() ? index.is_removed(state_.own_row)
+                                              : std::ranges::any_of(state_.rows, is_removed);
+        return std::move(state_);
     }
-    state.repeats.insert(state.repeats.end(), next, entries.end());
-    return state;
-}
+
+  private:
+    /// Sets `chain_` to a piece's entries, from its start for as far as they follow each other.
+    void follow(uint64_t piece) {
+        const auto place = [](const LedgerRows& rows) {
+            return std::pair(rows.entry.piece, rows.entry.follows);
+        };
+        chain_.clear();
+        for (auto wanted = std::pair(piece, uint64_t{0});
+             !is_finished() && chain_.size() < entries_.size();) {
+            const auto next = std::ranges::lower_bound(entries_, wanted, {}, place);
+            if (next == entries_.end() || place(*next) != wanted) return;
+            chain_.push_back(next - entries_.begin());
+            wanted.second = next->entry.reached.serial;
+        }
+    }
+
+    bool is_finished() const { return !chain_.empty() && entries_[chain_.back()].entry.finished; }
+
+    void take_chain() {
+        for (const size_t at : chain_) {
+            is_taken_[at] = true;
+            state_.rows.push_back(entries_[at]);
+        }
+    }
+
+    void require(uint64_t piece) {
+        follow(piece);
+        take_chain();
+        if (!is_finished()) {
+            state_.to_do.push_back({source_, state_.version, piece,
+                                    chain_.empty() ? Bookmark() : state_.rows.back().entry.reached});
+        } else if (piece == 0) {
+            state_.own_row = state_.rows.back().last();
+        }
+    }
+
+    void take_amendments() {
+        for (const LedgerRows& first : entries_) {
+            if (first.entry.amends == Amends::nothing || first.entry.follows != 0) continue;
+            follow(first.entry.piece);
+            if (!is_finished()) continue;
+            state_.amendments.emplace_back(state_.rows.size(), state_.rows.size() + chain_.size());
+            take_chain();
+            if (first.entry.amends == Amends::source) state_.own_row = state_.rows.back().last();
+        }
+    }
+
+    const std::string& source_;
+    std::span<LedgerRows> entries_;
+    std::vector<bool> is_taken_;
+    std::vector<size_t> chain_;
+    VersionState state_;
+};
 
 SourceHistory make_history(const Index& index, std::string source, std::vector<LedgerRows>& entries) {
     std::ranges::sort(entries, {}, [](const LedgerRows& rows) {
-        return std::tuple(~rows.entry.version.generation, rows.entry.piece, rows.entry.rows_before,
-                          rows.first);
+        return std::tuple(~rows.entry.version.generation, rows.entry.piece, rows.entry.follows, rows.first);
     });
     SourceHistory history{std::move(source)};
     for (auto first = entries.begin(); first != entries.end();) {
         const auto last = std::find_if(first, entries.end(), [&](const LedgerRows& rows) {
             return rows.entry.version.generation != first->entry.version.generation;
         });
-        history.versions.push_back(add_up(index, history.source, {first, last}));
+        history.versions.push_back(VersionAdder(history.source, {first, last}).add_up(index));
         first = last;
     }
     return history;
@@ -54,13 +111,8 @@ LedgerRows read_entry(uint32_t segment, const EntryCursor& cursor) {
 
 }  // namespace
 
-RowRef VersionState::item() const {
-    const auto last = std::ranges::find_if(rows, [](const LedgerRows& each) { return each.entry.finished; });
-    return {last->first.segment, last->first.row + last->count() - 1};
-}
-
-bool VersionState::any(bool LedgerEntry::*flag) const {
-    return std::ranges::any_of(rows, [&](const LedgerRows& each) { return each.entry.*flag; });
+bool VersionState::has(Status status) const {
+    return std::ranges::any_of(rows, [&](const LedgerRows& each) { return each.entry.has(status); });
 }
 
 const VersionState* SourceHistory::current() const {
@@ -77,7 +129,8 @@ SourceHistory read_history(const Index& index, const std::string& source) {
     return make_history(index, source, entries);
 }
 
-void for_each_source(const Index& index, const std::function<bool(const SourceHistory&)>& take) {
+void for_each_source(const Index& index, const std::function<bool(const SourceHistory&)>& take,
+                     const KeyRange& keys) {
     std::vector<EntryCursor> cursors;
     std::vector<uint32_t> heap;
     const auto comes_later = [&](uint32_t a, uint32_t b) { return cursors[a].key() > cursors[b].key(); };
@@ -87,7 +140,7 @@ void for_each_source(const Index& index, const std::function<bool(const SourceHi
         std::ranges::push_heap(heap, comes_later);
     };
     for (const Segment& segment : index.segments()) {
-        cursors.emplace_back(segment, KeyRange::starting_with(make_key(Space::source)));
+        cursors.emplace_back(segment, keys);
         advance(static_cast<uint32_t>(cursors.size() - 1));
     }
 
@@ -103,6 +156,20 @@ void for_each_source(const Index& index, const std::function<bool(const SourceHi
         }
         if (!take(make_history(index, key.substr(1), entries))) return;
     }
+}
+
+std::vector<KeyRange> share_ledger(const Index& index, size_t count) {
+    const KeyRange all = KeyRange::starting_with(make_key(Space::source));
+    std::vector<std::string> samples;
+    for (const Segment& segment : index.segments()) segment.sample_keys(all, samples);
+    std::ranges::sort(samples);
+    count = std::clamp<size_t>(samples.size(), 1, count);
+    std::vector<KeyRange> ranges = {all};
+    for (size_t number = 1; number < count; ++number) {
+        ranges.back().end = samples[number * samples.size() / count];
+        ranges.push_back({ranges.back().end, all.end});
+    }
+    return ranges;
 }
 
 }  // namespace windrow

@@ -62,6 +62,21 @@ std::string Segment::document(uint32_t row, uint64_t begin, uint64_t end) const 
     return texts_[run]->read(first + begin, first + std::min(end, last - first));
 }
 
+void Segment::sample_keys(const KeyRange& range, std::vector<std::string>& samples) const {
+    constexpr size_t blocks_apart = 16;
+    for (size_t number = 0; number < shards_.size(); ++number) {
+        const bool ends_before =
+            number + 1 < shards_.size() && record_.shards[number + 1].first_key <= range.first;
+        if (ends_before || record_.shards[number].first_key >= range.end) continue;
+        const Shard& table = shard(number);
+        for (size_t block = table.find_block(range.first) + 1; block < table.blocks();
+             block += blocks_apart) {
+            const std::string_view key = table.first_key(block);
+            if (key >= range.first && key < range.end) samples.emplace_back(key);
+        }
+    }
+}
+
 void Segment::close_runs() const {
     std::fill(catalogs_.begin(), catalogs_.end(), nullptr);
     std::fill(texts_.begin(), texts_.end(), nullptr);

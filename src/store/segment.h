@@ -36,6 +36,9 @@ class Segment {
     /// All of a row's document, or the bytes from `begin` to `end`.
     std::string document(uint32_t row, uint64_t begin = 0, uint64_t end = UINT64_MAX) const;
 
+    /// Adds a key from about every 256 KiB of the sorted tables in a range.
+    void sample_keys(const KeyRange& range, std::vector<std::string>& samples) const;
+
     /// Lets go of the catalog and text files, of which a large index has more than a process may map.
     void close_runs() const;
     size_t open_runs() const { return open_runs_; }

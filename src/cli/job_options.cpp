@@ -1,0 +1,73 @@
+#include "cli/job_options.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "base/utf8.h"
+#include "cli/settings_reader.h"
+
+namespace windrow {
+namespace {
+
+void apply_assignments(Settings& settings, const Arguments& arguments, const Option& option,
+                       const std::string& prefix) {
+    const auto given = arguments.options.find(option.name);
+    if (given == arguments.options.end()) return;
+    for (const std::string& assignment : given->second) {
+        const size_t equals = assignment.find('=');
+        if (equals == std::string::npos)
+            throw UsageError(
+                fmt::format("--{} takes {}, not `{}`", option.name, option.value_name, assignment));
+        apply_setting(settings, prefix + assignment.substr(0, equals), assignment.substr(equals + 1));
+    }
+}
+
+constexpr Option set_option{"set", "KEY=VALUE", "any setting, such as limits.depth=20", true};
+constexpr Option steer_option{"steer", "WHAT=TAG", "send `ocr` or a media type only to ranks with the tag",
+                              true};
+
+}  // namespace
+
+std::vector<Option> with_job_options(std::vector<Option> own) {
+    own.insert(own.end(),
+               {{"job", "FILE", "a TOML file of settings"},
+                {"ranks", "N", "ranks to start, when not under srun or mpirun (one for each core)"},
+                {"memory", "SIZE", "the budget of one rank, such as 512M"},
+                {"scratch", "DIR", "a shared folder for sorted runs (inside the index)"},
+                passwords_option,
+                {"tags", "LIST", "this rank's tags, besides its node's Slurm features"},
+                steer_option,
+                {"strict", "", "exit with status 3 if any item is in trouble"},
+                set_option,
+                json_option});
+    return own;
+}
+
+Settings read_job_settings(const Arguments& arguments, const std::string& index) {
+    Settings settings = default_settings();
+    if (const std::optional<std::string> path = arguments.value("job")) apply_job_file(settings, *path);
+    // All ranks of an srun have one command line, but each may have its own environment.
+    if (const char* tags = std::getenv("WINDROW_TAGS")) apply_setting(settings, "tags", tags);
+    apply_assignments(settings, arguments, set_option, {});
+    apply_assignments(settings, arguments, steer_option, "steering.");
+    for (const char* key : {"ranks", "memory", "scratch", "custodian", "readers", "passwords", "tags"}) {
+        if (const std::optional<std::string> value = arguments.value(key))
+            apply_setting(settings, key, *value);
+    }
+    for (const char* key : {"strict", "prune", "retry"}) {
+        if (arguments.has(key)) apply_setting(settings, key, "true");
+    }
+    settings.json = arguments.has("json");
+    settings.terminal = ::isatty(STDERR_FILENO) != 0;
+    settings.custodian = escape_stray_bytes(settings.custodian);
+    if (!settings.scratch.empty()) settings.scratch = canonical_path(settings.scratch);
+    if (is_within(settings.scratch, index))
+        throw UsageError(
+            "scratch is inside the index by default; give --scratch only for a folder elsewhere");
+    locate_passwords(settings);
+    return settings;
+}
+
+}  // namespace windrow

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+#include "job/settings.h"
+
+// What the commands that run under MPI have in common.
+namespace windrow {
+
+/// The command's own options, and then the common ones.
+std::vector<Option> with_job_options(std::vector<Option> own);
+
+/// The defaults, then the job file, then the options.
+Settings read_job_settings(const Arguments& arguments, const std::string& index);
+
+}  // namespace windrow

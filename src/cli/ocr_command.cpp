@@ -1,0 +1,26 @@
+#include "cli/job_options.h"
+#include "cli/launch.h"
+#include "query/query.h"
+#include "store/index.h"
+
+namespace windrow {
+namespace {
+
+ExitStatus run(const Arguments& arguments) {
+    const std::string& query = arguments.operands[1];
+    const Index index(arguments.operands[0]);
+    parse_query(query);
+    const std::string folder = canonical_path(index.folder());
+    Settings settings = read_job_settings(arguments, folder);
+    settings.schema() = read_manifest(folder).schema;
+    launch_job({.index = folder, .settings = settings, .ocr_query = query, .command = "ocr"});
+}
+
+}  // namespace
+
+Command ocr_command() {
+    return {"ocr", "INDEX QUERY", "Recognise the text of the pending items that match.", with_job_options({}),
+            run};
+}
+
+}  // namespace windrow

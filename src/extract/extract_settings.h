@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <tuple>
+
+#include "model/parse_settings.h"
+#include "parser/process.h"
+
+namespace windrow {
+
+struct ExtractSettings {
+    uint64_t part_size = 0;
+    uint64_t slice_size = 0;
+    uint64_t depth = 0;
+    /// All that lies below an item may total the first, plus the second times the item's size.
+    uint64_t expansion = 0;
+    uint64_t expansion_ratio = 0;
+    ParserLimits parser;
+    /// Without passwords or scratch until a rank adds them.
+    ParseSettings formats;
+
+    auto members() {
+        return std::tie(part_size, slice_size, depth, expansion, expansion_ratio, parser, formats);
+    }
+};
+
+}  // namespace windrow

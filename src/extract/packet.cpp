@@ -1,0 +1,114 @@
+#include "extract/packet.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/activity.h"
+#include "base/checksum.h"
+#include "base/error.h"
+#include "base/serial.h"
+#include "model/status.h"
+#include "parser/channel.h"
+
+namespace windrow {
+namespace {
+
+struct Trailer {
+    uint64_t list_size;
+    uint64_t list_checksum;
+};
+
+}  // namespace
+
+std::string packet_path(const std::string& folder, uint64_t number) {
+    return join_path(folder, fmt::format("{:x}", number));
+}
+
+void PacketWriter::add(const Parcel& parcel) {
+    PackedParcel& packed = list_.emplace_back(PackedParcel{parcel, parcel.content.has_value(), size()});
+    if (!parcel.content) return;
+    packed.size = parcel.content->size();
+    parcel.content->for_each_chunk([&](std::string_view chunk) {
+        packed.checksum = hash64(chunk, packed.checksum);
+        if ((buffer_ += chunk).size() >= Content::chunk_size) write();
+    });
+}
+
+void PacketWriter::finish() {
+    const std::string list = pack(list_);
+    (buffer_ += list) += bytes_of(Trailer{list.size(), hash64(list)});
+    write();
+    note_disk_taken(written_);
+    // On a network file system, other nodes see the bytes once it is closed.
+    file_ = {};
+}
+
+void PacketWriter::write() {
+    file_.write_at(written_, buffer_);
+    written_ += buffer_.size();
+    buffer_.clear();
+}
+
+PacketReader::PacketReader(const std::string& path) : file_(File::open_to_read(path)) {
+    const uint64_t size = file_.size();
+    std::array<char, sizeof(Trailer)> end{};
+    if (size < end.size()) fail();
+    file_.read_at(size - end.size(), end);
+    const auto trailer = load<Trailer>(end.data());
+    if (trailer.list_size > size - end.size()) fail();
+    std::string list(trailer.list_size, '\0');
+    file_.read_at(size - end.size() - list.size(), list);
+    if (hash64(list) != trailer.list_checksum) fail();
+    list_ = unpack<std::vector<PackedParcel>>(list);
+}
+
+Parcel PacketReader::read_unchecked(size_t number) {
+    const PackedParcel& packed = list_.at(number);
+    Parcel parcel = packed.parcel;
+    if (!packed.has_content) return parcel;
+    if (packed.size > largest_item_in_memory && !parcel.is_part) {
+        parcel.content.emplace(file_, packed.size);
+        return parcel;
+    }
+    if (buffer_.size() < packed.size) buffer_.resize(packed.size);
+    const size_t size = file_.read_at(packed.offset, {buffer_.data(), packed.size});
+    parcel.content.emplace(std::string_view(buffer_.data(), size));
+    return parcel;
+}
+
+Parcel PacketReader::read(size_t number) {
+    Parcel parcel = read_unchecked(number);
+    uint64_t checksum = 0;
+    try {
+        if (parcel.content)
+            parcel.content->for_each_chunk(
+                [&](std::string_view chunk) { checksum = hash64(chunk, checksum); });
+    } catch (const Trouble&) {
+        fail();
+    }
+    if (checksum != list_[number].checksum) fail();
+    return parcel;
+}
+
+void PacketReader::fail() const {
+    throw DamageError(file_.path() + " is damaged; run the job again to redo that work");
+}
+
+bool is_sound_packet(const std::string& path) {
+    if (!path_exists(path)) return false;
+    try {
+        PacketReader reader(path);
+        for (size_t number = 0; number < reader.parcels(); ++number) reader.read(number);
+        return true;
+    } catch (const DamageError&) {
+        return false;
+    }
+}
+
+void remove_packet(const std::string& path) {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) == 0 && ::unlink(path.c_str()) == 0) note_disk_freed(status.st_size);
+}
+
+}  // namespace windrow

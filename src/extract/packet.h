@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "extract/parcel.h"
+
+// A packet is a file in scratch by which one rank hands parcels to another, so that no content passes through
+// rank 0. It holds their bytes, then their list, and then the list's size and hash.
+namespace windrow {
+
+std::string packet_path(const std::string& folder, uint64_t number);
+
+struct PackedParcel {
+    Parcel parcel;
+    bool has_content = false;
+    uint64_t offset = 0;
+    uint64_t size = 0;
+    uint64_t checksum = 0;
+
+    auto members() { return std::tie(parcel, has_content, offset, size, checksum); }
+};
+
+class PacketWriter {
+  public:
+    explicit PacketWriter(const std::string& path) : file_(File::create(path)) {}
+
+    /// A parcel that is too large for memory must be the first.
+    void add(const Parcel& parcel);
+    size_t parcels() const { return list_.size(); }
+    uint64_t size() const { return written_ + buffer_.size(); }
+    /// It is not synced, as most packets are gone before that would matter.
+    void finish();
+
+  private:
+    void write();
+
+    File file_;
+    std::string buffer_;
+    uint64_t written_ = 0;
+    std::vector<PackedParcel> list_;
+};
+
+/// Throws DamageError for a packet that is not as it was written.
+class PacketReader {
+  public:
+    explicit PacketReader(const std::string& path);
+
+    size_t parcels() const { return list_.size(); }
+    /// Its content is valid until the next call.
+    Parcel read(size_t number);
+    /// For a look at a few pages of a large item.
+    Parcel read_unchecked(size_t number);
+
+  private:
+    [[noreturn]] void fail() const;
+
+    File file_;
+    std::vector<PackedParcel> list_;
+    std::string buffer_;
+};
+
+/// Whether a packet that an earlier job left is there and whole.
+bool is_sound_packet(const std::string& path);
+void remove_packet(const std::string& path);
+
+}  // namespace windrow

@@ -1,0 +1,352 @@
+#include "extract/visit.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/activity.h"
+#include "base/checksum.h"
+#include "base/serial.h"
+#include "identify/file_types.h"
+#include "identify/identify.h"
+
+namespace windrow {
+namespace {
+
+/// Asks a parser for the readable strings alone.
+constexpr std::string_view strings_type = "application/x-windrow-strings";
+
+Parcel find_child(const Parcel& parent, const Child& child) {
+    const Item& item = parent.item;
+    const Surroundings& around = parent.around;
+    const Kind kind = kind_of_type(item.type);
+    return {.item{.id = child_id(item.id, child.locator),
+                  .parent = item.id,
+                  .locator = child.locator,
+                  .source = item.source,
+                  .path = item.path + "!/" + child.name,
+                  .custodian = item.custodian},
+            .around{.depth = around.depth + 1,
+                    .family = around.family || kind == Kind::container ? around.family : item.id,
+                    .is_in_message = around.is_in_message || kind == Kind::message},
+            .name_is_made_up = child.name_is_made_up,
+            .charset = child.charset,
+            .declared_type = child.declared_type,
+            .is_recovered = child.is_recovered};
+}
+
+bool has_converter(const ParseSettings& settings, std::string_view type) {
+    return std::ranges::any_of(settings.converters,
+                               [&](const Converter& each) { return type_fits(type, each.type); });
+}
+
+}  // namespace
+
+Walker::Visit::Visit(Walker& walker, Parcel parcel, size_t level_number)
+    : walker_(walker),
+      host_(walker.host_),
+      parcel_(std::move(parcel)),
+      item_(parcel_.item),
+      level_number_(level_number),
+      level_(walker.level(level_number)),
+      id_in_hand_(item_.id),
+      unpack_ceiling_(walker.unpacked_ +
+                      std::min(walker.allowance_for(item_.size), parcel_.around.allowance)) {
+    if (walker.bookmark_.levels.size() == level_number) walker.bookmark_.levels.push_back(parcel_.progress);
+    item_.family = parcel_.around.family ? parcel_.around.family : item_.id;
+    if (is_file() && walker.piece_->version.slice_size > 0)
+        scope_ = walker.piece_->is_slice() ? Scope::slice : Scope::outline;
+    if (scope_ == Scope::slice) id_in_hand_ = slice_stand_in().item.id;
+    restart();
+}
+
+Walker::Visit::~Visit() {
+    // A job that is stopping commits its bookmark afterwards.
+    if (level_.hashing && walker_.bookmark_.levels.size() > level_number_)
+        progress().hashing = level_.hashing->state();
+    level_.hashing.reset();
+    if (!shared_scan_.empty()) remove_packet(shared_scan_);
+}
+
+Parcel Walker::Visit::stand_in(const Parcel& whole, uint64_t place, const std::string& name) {
+    return find_child(whole, {lost_slice_bit | place, name, true});
+}
+
+Parcel Walker::Visit::slice_stand_in() const {
+    const Slice slice = walker_.piece_->version.slice(walker_.piece_->number);
+    return stand_in(parcel_, slice.begin,
+                    fmt::format("bytes {} to {}", slice.begin, std::min(slice.end, item_.size)));
+}
+
+Parcel Walker::Visit::rest() {
+    Parcel parcel = parcel_;
+    parcel.progress = progress();
+    parcel.progress.hashing = level_.hashing ? level_.hashing->state() : std::string();
+    parcel.around.allowance = unpack_ceiling_ - walker_.unpacked_;
+    return parcel;
+}
+
+Tags Walker::Visit::read() {
+    if (!parcel_.content) return {};
+    const Doing doing(Activity::reading);
+    host_.note_in_hand(id_in_hand_, progress());
+    parcel_.progress = progress();
+    try {
+        if (host_.is_deadly(id_in_hand_, parcel_)) {
+            item_.outcome = deadly_outcome();
+            start_hashing();
+            return {};
+        }
+        settle_type();
+    } catch (const Trouble& trouble) {
+        item_.outcome = trouble.outcome();
+        return {};
+    }
+    const Steering& steering = walker_.steering_;
+    const Tags needs = steering.needs_of_type(item_.type);
+    if (!steering.is_here(needs)) return needs;
+    if (is_file() && walker_.piece_->is_new) cut_into_slices(needs);
+    start_hashing();
+    return parse(needs) ? Tags() : steering.with_ocr(needs);
+}
+
+void Walker::Visit::settle_type() {
+    const Content& content = *parcel_.content;
+    if (item_.type.empty()) item_.type = identify(content, parcel_.declared_type, parcel_.charset);
+    // Only a parser can tell a ZIP from a document in one, and as a rule it does so as it parses.
+    const bool may_be_sliced = is_file() && walker_.piece_->is_new &&
+                               item_.size > walker_.settings_.slice_size && is_sliceable(item_.type);
+    if (scope_ == Scope::whole && (may_be_sliced || walker_.steering_.steers_types()))
+        item_.type = level_.parser.refine_type(content, item_.type);
+}
+
+void Walker::Visit::cut_into_slices(const Tags& needs) {
+    // Each parser that meets the file has to open its directory, which must not cost more than a slice does.
+    constexpr uint64_t most_slices = 1024;
+    const ExtractSettings& settings = walker_.settings_;
+    // A slice does not refine its type.
+    if (item_.size <= settings.slice_size || !is_sliceable(item_.type) ||
+        has_converter(settings.formats, item_.type) || item_.type != identify(*parcel_.content))
+        return;
+    walker_.piece_->version.slice_size = std::max(settings.slice_size, item_.size / most_slices + 1);
+    scope_ = Scope::outline;
+    host_.share_slices(needs);
+}
+
+void Walker::Visit::start_hashing() {
+    if (scope_ == Scope::slice) return;
+    const Content& content = *parcel_.content;
+    if (content.file() != nullptr) {
+        level_.hashing.emplace(content, progress().hashing);
+        return;
+    }
+    walker_.digester_.reset();
+    walker_.digester_.update(content.bytes());
+    item_.digests = walker_.digester_.finish();
+}
+
+void Walker::Visit::finish_hashing() {
+    if (!level_.hashing) return;
+    const Doing doing(Activity::reading);
+    while (!level_.hashing->is_done()) host_.checkpoint();
+    try {
+        item_.digests = level_.hashing->finish();
+    } catch (const Trouble& trouble) {
+        item_.outcome = trouble.outcome();
+    }
+    level_.hashing.reset();
+}
+
+std::string Walker::Visit::identity() const {
+    if (item_.digests.sha256) return std::string(item_.digests.sha256.bytes());
+    return std::string(item_.id.bytes()) + hash128(pack(walker_.piece_->version.stamp));
+}
+
+Input Walker::Visit::input() const {
+    const Piece& piece = *walker_.piece_;
+    return {.content = *parcel_.content,
+            .name = item_.name(),
+            .charset = parcel_.charset,
+            .scope = scope_,
+            .slice = scope_ == Scope::slice ? piece.version.slice(piece.number) : Slice(),
+            .source = parcel_.around.depth == 0 ? item_.source : std::string_view(),
+            .is_in_message = parcel_.around.is_in_message};
+}
+
+bool Walker::Visit::parse(const Tags& needs) {
+    const Content& content = *parcel_.content;
+    const ParseSettings& formats = walker_.settings_.formats;
+    if (content.file() == nullptr && is_own_text(item_.type, content.bytes(), parcel_.charset) &&
+        scope_ == Scope::whole && !has_converter(formats, item_.type) && formats.annotator.empty()) {
+        level_.text.append(content.bytes());
+        return true;
+    }
+    const Piece& piece = *walker_.piece_;
+    const Tags needs_for_ocr = walker_.steering_.with_ocr(needs);
+    OcrMode ocr = OcrMode::as_set;
+    if (piece.version.keeps_ocr) finish_hashing();
+    if (piece.amends != Amends::nothing || (piece.version.keeps_ocr && host_.was_recognised(item_)))
+        ocr = OcrMode::forced;
+    if (!walker_.steering_.is_here(needs_for_ocr) && (ocr == OcrMode::forced || formats.ocr.enabled))
+        ocr = walker_.steering_.is_anywhere(needs_for_ocr) ? OcrMode::elsewhere : OcrMode::off;
+
+    const std::string type = item_.type;
+    const std::string content_identity = identity();
+    Input whole = input();
+    whole.type = type;
+    whole.identity = content_identity;
+    ParseResult result = run_parser(whole, ocr);
+    if (result.was_killed) {
+        restart();
+        result = run_parser(whole, ocr);
+    }
+    if (result.needs_ocr) return false;
+    if (child_) {
+        const Status status = result.outcome.status == Status::limit ? Status::limit : Status::partial;
+        end_child({status, "cut off by trouble in its parent: " + result.outcome.reason});
+    }
+    if (result.was_cut_off && text_size_ == 0 && item_.children == 0 && scope_ == Scope::whole) {
+        const std::string found_type = item_.type;
+        whole.type = strings_type;
+        run_parser(whole, OcrMode::off);
+        item_.type = found_type;
+    }
+    if (ocr == OcrMode::off && result.outcome.status == Status::pending)
+        result.outcome.reason = "it needs OCR, and no rank has the tags for both that and its type";
+    if (item_.outcome.ok()) item_.outcome = result.outcome;
+    return true;
+}
+
+ParseResult Walker::Visit::run_parser(const Input& input, OcrMode ocr) {
+    const Doing doing(Activity::parsing);
+    const bool is_image = input.type.starts_with("image/") && !walker_.is_image_parser_busy_;
+    ParseResult result;
+    walker_.is_image_parser_busy_ |= is_image;
+    try {
+        result = (is_image ? walker_.image_parser_ : level_.parser).parse(input, *this, ocr);
+    } catch (const Trouble& trouble) {
+        result = {trouble.outcome()};
+    }
+    walker_.is_image_parser_busy_ &= !is_image;
+    return result;
+}
+
+void Walker::Visit::finish(const std::function<Outcome()>& last_check) {
+    finish_hashing();
+    if (const Outcome outcome = last_check ? last_check() : Outcome(); !outcome.ok()) item_.outcome = outcome;
+    if (scope_ == Scope::slice) {
+        if (item_.outcome.ok()) return;
+        Parcel lost = slice_stand_in();
+        lost.item.outcome = item_.outcome;
+        walker_.bookmark_.levels.resize(level_number_ + 1);
+        return walker_.deliver(std::move(lost), level_number_ + 1, false);
+    }
+    if (item_.type.empty()) item_.type = types::unknown;
+    item_.kind = kind_of_type(item_.type);
+    item_.children = std::max(item_.children, progress().children);
+    if (parcel_.is_recovered) {
+        level_.text.begin_value(Field::flag);
+        level_.text.append(flags::recovered);
+    }
+    item_.meta = level_.text.meta();
+    const std::string_view name = parcel_.name_is_made_up ? std::string_view() : item_.name();
+    host_.add({item_, false, level_.text.finish(item_, name, progress().parts)});
+}
+
+void Walker::Visit::restart() {
+    child_.reset();
+    item_.children = next_locator_ = text_size_ = 0;
+    level_.text.reset([this](uint64_t number, std::string_view document) { add_part(number, document); });
+}
+
+void Walker::Visit::add_part(uint64_t number, std::string_view document) {
+    if (number < progress().parts) return;
+    if (walker_.piece_->amends == Amends::nothing && walker_.feeder_.is_hungry()) {
+        Parcel part = parcel_;
+        part.progress = {.parts = number};
+        part.is_part = true;
+        part.content.emplace(document);
+        walker_.feeder_.feed(part);
+    } else {
+        host_.add({item_, true, document});
+    }
+    ++progress().parts;
+    end_step(document.size());
+}
+
+void Walker::Visit::end_step(uint64_t bytes) {
+    host_.note_in_hand(id_in_hand_, progress());
+    if (level_number_ == 0) host_.note_progress(bytes);
+    host_.checkpoint();
+}
+
+void Walker::Visit::set_type(std::string_view type) {
+    item_.type = type;
+}
+
+void Walker::Visit::text(std::string_view utf8) {
+    // A change of charset cannot do this much, so the rest was unpacked.
+    constexpr uint64_t most_from_decoding = 4;
+    if ((text_size_ += utf8.size()) / most_from_decoding > item_.size)
+        walker_.charge(utf8.size(), unpack_ceiling_);
+    level_.text.append(utf8);
+}
+
+void Walker::Visit::begin_child(const Child& child) {
+    // Each child costs a row, however empty it is.
+    constexpr uint64_t charge_for_child = 1024;
+    if (const uint64_t depth = parcel_.around.depth; depth >= walker_.settings_.depth)
+        throw Trouble(Status::limit, fmt::format("it holds items more than {} levels deep", depth));
+    if (child_ || child.locator < next_locator_ || child.locator >= lost_slice_bit)
+        throw Trouble(Status::crashed, "the parser gave its children out of order");
+    next_locator_ = child.locator + 1;
+    if (scope_ == Scope::outline || item_.children < progress().children) {
+        ++item_.children;
+        return;
+    }
+    child_ = child;
+    level_.child.reset();
+    walker_.charge(charge_for_child, unpack_ceiling_);
+}
+
+void Walker::Visit::child_bytes(std::string_view bytes) {
+    if (!child_) return;
+    walker_.charge(bytes.size(), unpack_ceiling_);
+    // Unpacking a huge child takes minutes, in which earlier work must not wait uncommitted.
+    if (level_.child.append(bytes)) host_.checkpoint();
+}
+
+void Walker::Visit::end_child(const Outcome& outcome) {
+    if (!child_) return;
+    Parcel child = find_child(parcel_, *std::exchange(child_, std::nullopt));
+    const Content content = level_.child.content();
+    child.item.outcome = outcome;
+    child.item.size = content.size();
+    child.around.allowance = unpack_ceiling_ - walker_.unpacked_;
+    // What a limit cut off is not worth the time, as it is most likely a bomb.
+    if (outcome.ok() || (content.size() > 0 && outcome.status != Status::limit)) child.content = content;
+    // A small bomb stays on one rank, so that which of its items meet the limit does not depend on timing.
+    const bool may_feed =
+        walker_.piece_->amends == Amends::nothing && child.content && walker_.feeder_.is_hungry() &&
+        (item_.size > walker_.settings_.slice_size || kind_of_type(identify(content)) != Kind::container);
+    walker_.deliver(std::move(child), level_number_ + 1, may_feed);
+    ++item_.children;
+    ++progress().children;
+    end_step(content.size());
+}
+
+void Walker::Visit::expect_ocr(uint64_t page, uint64_t pages) {
+    constexpr uint64_t least_pages_to_share = 3;
+    Doing::switch_to(Activity::ocr);
+    host_.checkpoint();
+    if (!shared_scan_.empty() || pages < page + least_pages_to_share || !host_.wants_work()) return;
+    shared_scan_ = host_.name_packet().second;
+    PacketWriter packet(shared_scan_);
+    packet.add(parcel_);
+    packet.finish();
+    const Steering& steering = walker_.steering_;
+    host_.share_pages({shared_scan_, identity(), page + 1, pages},
+                      steering.with_ocr(steering.needs_of_type(item_.type)));
+}
+
+}  // namespace windrow

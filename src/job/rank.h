@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cluster/cluster.h"
+#include "job/monitor.h"
+#include "job/request.h"
+#include "job/workspace.h"
+
+namespace windrow {
+
+/// One rank's part in a job: what each phase starts from.
+struct Rank {
+    Cluster& cluster;
+    const JobRequest& request;
+    JobState& state;
+    Monitor& monitor;
+    std::vector<Tags> tags_of_ranks;
+    Steering steering;
+};
+
+}  // namespace windrow

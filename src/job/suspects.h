@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/file.h"
+#include "model/item.h"
+#include "model/source.h"
+
+// A rank that dies takes the whole job with it, so all that the ranks had in hand is under suspicion, and
+// nearly all of it wrongly.
+namespace windrow {
+
+struct Suspect {
+    ItemId id;
+    uint64_t children = 0;
+    uint64_t parts = 0;
+
+    auto members() { return std::tie(id, children, parts); }
+};
+
+/// A rank's note of the item in hand. It is a mapped file, so it costs no call and outlives the rank.
+class InHandNote {
+  public:
+    InHandNote(const std::string& folder, const std::string& name);
+    InHandNote(const InHandNote&) = delete;
+    InHandNote& operator=(const InHandNote&) = delete;
+    /// A rank that gets here has not died.
+    ~InHandNote();
+
+    void set(const ItemId& id, const ItemProgress& progress) {
+        *note_ = {id, progress.children, progress.parts};
+    }
+    void clear() { *note_ = {}; }
+
+  private:
+    std::string path_;
+    Suspect* note_;
+};
+
+/// Gathers the notes that dead ranks left into one file. The result is sorted by id, each at its latest.
+std::vector<Suspect> gather_suspects(const std::string& folder);
+
+}  // namespace windrow

@@ -1,0 +1,109 @@
+#include "job/trial.h"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "base/error.h"
+#include "base/serial.h"
+#include "base/stop.h"
+#include "cluster/cluster.h"
+#include "extract/source_reader.h"
+#include "extract/walker.h"
+#include "invert/run_builder.h"
+#include "job/request.h"
+#include "parser/server.h"
+
+namespace windrow {
+namespace {
+
+std::string path_for_child(const File& file) {
+    return fmt::format("/proc/{}/fd/{}", ::getpid(), file.descriptor());
+}
+
+/// The signal that killed it, or 0.
+int run_trial(const File& request, const std::function<void()>& while_waiting) {
+    std::array<std::string, 3> words = {sibling_program("windrow-worker"), "trial", path_for_child(request)};
+    const std::array<char*, 4> arguments = {words[0].data(), words[1].data(), words[2].data(), nullptr};
+    posix_spawn_file_actions_t actions;
+    ::posix_spawn_file_actions_init(&actions);
+    ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    pid_t process = 0;
+    errno = ::posix_spawn(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
+    ::posix_spawn_file_actions_destroy(&actions);
+    if (process == 0) throw SystemError("start", words[0]);
+    int status = 0;
+    for (Backoff backoff; ::waitpid(process, &status, WNOHANG) == 0; backoff.wait()) while_waiting();
+    while_waiting();
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+struct Acquitted {};
+
+/// Indexes the suspect's next row as a rank would, and then ends the walk.
+class Court : public WalkHost {
+  public:
+    explicit Court(const std::string& scratch) : folder_(scratch) { make_folders(folder_ / layout::text); }
+
+    void add(const Row& row) override {
+        RunBuilder(folder_.path(), "trial").add(row);
+        throw Acquitted();
+    }
+
+    void checkpoint() override { throw_if_stopped(); }
+
+    void note_in_hand(const ItemId& id, const ItemProgress&) override {
+        if (std::exchange(suspect_, id).value_or(id) != id) throw Acquitted();
+    }
+
+    std::pair<uint64_t, std::string> name_packet() override { throw Acquitted(); }
+    void hand_off(uint64_t, const Tags&) override {}
+
+  private:
+    TemporaryFolder folder_;
+    std::optional<ItemId> suspect_;
+};
+
+}  // namespace
+
+bool fails_trial(Trial trial, const Parcel& parcel, const std::function<void()>& while_waiting) {
+    const File packet = File::create_unnamed(trial.scratch);
+    if (is_packet(trial.piece.number) || parcel.around.depth > 0) {
+        trial.packet = path_for_child(packet);
+        trial.piece.number = make_serial(0, 0, 0);
+        trial.piece.from = {};
+        PacketWriter writer(trial.packet);
+        writer.add(parcel);
+        writer.finish();
+    } else {
+        trial.piece.from = {.levels = {parcel.progress}};
+    }
+    const File request = File::create_unnamed(trial.scratch);
+    request.write_at(0, pack(trial));
+    // An administrator or a neighbour's greed may have sent the first.
+    const int signal = run_trial(request, while_waiting);
+    return (signal == SIGKILL ? run_trial(request, while_waiting) : signal) != 0;
+}
+
+void stand_trial(Trial trial) {
+    catch_stop_signals();
+    become_expendable();
+    use_schema(trial.settings.schema());
+    try {
+        Court court(trial.scratch);
+        Walker walker(prepare_extraction(trial.settings, trial.scratch), trial.steering, court);
+        if (trial.packet.empty()) {
+            SourceReader sources(trial.settings.passwords);
+            walker.walk_file(trial.piece, sources.open(trial.piece), {});
+        } else {
+            walker.walk_packet(trial.piece, trial.packet);
+        }
+    } catch (...) {
+        // Whatever a rank would have caught too is no death.
+    }
+}
+
+}  // namespace windrow
