@@ -77,6 +77,8 @@ struct Row {
     bool is_leading_part;
     /// As model/document.h encodes it.
     std::string_view document;
+    /// As store/thumbnails.h describes them.
+    std::string_view thumbnails = {};
 };
 
 }  // namespace windrow
