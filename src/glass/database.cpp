@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/error.h"
+#include "glass/docid.h"
 
 namespace windrow::glass {
 namespace {
@@ -19,14 +20,6 @@ constexpr std::string_view docdata_file = "docdata.glass";
 constexpr std::string_view version_file = "iamglass";
 constexpr size_t longest_term = 245;
 constexpr uint64_t revision = 1;
-
-/// A docid whose bytes sort as its number does.
-char* write_sortable(char* out, uint32_t docid) {
-    const unsigned extra = docid < (1U << 15) ? 0 : docid < (1U << 22) ? 1 : docid < (1U << 29) ? 2 : 3;
-    const uint64_t marked = docid | uint64_t{static_cast<uint8_t>(0xFF00 >> extra)} << (8 * (extra + 1));
-    for (unsigned byte = extra + 2; byte-- > 0;) *out++ = static_cast<char>(marked >> (8 * byte));
-    return out;
-}
 
 std::string sortable(uint32_t docid) {
     std::array<char, 5> bytes{};

@@ -44,9 +44,11 @@ struct SourceVersion {
     uint64_t passwords = 0;
     /// `windrow ocr` worked on an earlier version, and what it recognised must not turn pending again.
     bool keeps_ocr = false;
+    bool has_thumbnails = false;
 
     auto members() {
-        return std::tie(generation, stamp, custodian, slice_size, settings, passwords, keeps_ocr);
+        return std::tie(generation, stamp, custodian, slice_size, settings, passwords, keeps_ocr,
+                        has_thumbnails);
     }
 
     /// Packets aside.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/item.h"
+#include "store/presence.h"
 #include "store/segment.h"
 
 namespace windrow {
@@ -38,7 +39,7 @@ struct TextPart {
 class Index {
   public:
     /// The index as its last commit left it.
-    explicit Index(const std::string& folder) : Index(folder, read_manifest(folder)) {}
+    explicit Index(const std::string& folder) : Index(folder, read_whole_manifest(folder)) {}
     Index(const std::string& folder, const Manifest& manifest);
 
     const std::string& folder() const { return folder_; }
