@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/serial.h"
 #include "model/schema_keys.h"
+#include "model/url.h"
 #include "store/manifest.h"
 #include "text/record_paths.h"
 
@@ -38,7 +39,8 @@ std::map<std::string, std::string> packed_fields(const Schema& schema) {
 
 void require_same(const Settings& settings, const Schema& stored, const std::string& index) {
     const auto refuse_change = [&](const std::string& key, const std::string& given_as) {
-        const bool can_reindex = key == "index.positions" || key == "index.stop_words";
+        const bool can_reindex =
+            key != "index.text" && !key.starts_with("records.") && !key.starts_with("fields.");
         refuse(settings, given_as,
                fmt::format("{} is not as it was when {} was built: {}", key, index,
                            can_reindex ? "change it with `windrow reindex`" : "give -o a new folder"));
@@ -170,9 +172,9 @@ std::vector<std::string> settle_inputs(Settings& settings, std::vector<std::stri
         const std::string own_key = fmt::format("inputs.{}.", number);
         const std::string key = find_origin(settings, own_key) != nullptr ? own_key : "inputs";
         if (input.path.empty()) refuse(settings, key, "this input has no path");
-        const bool is_url = input.path.find("://") != std::string::npos;
-        if (!is_url && !path_exists(input.path)) refuse(settings, key, input.path + " does not exist");
-        if (!is_url) input.path = canonical_path(input.path);
+        if (!is_url(input.path) && !path_exists(input.path))
+            refuse(settings, key, input.path + " does not exist");
+        input.path = canonical_place(input.path);
         if (!by_path.emplace(input.path, input).second) refuse(settings, key, input.path + " is given twice");
         paths.push_back(input.path);
     }

@@ -11,11 +11,13 @@ namespace windrow {
 SettingList core_settings(Settings& settings);
 SettingList input_settings(Settings& settings);
 SettingList schema_settings(Settings& settings);
+SettingList storage_settings(Settings& settings);
 
 inline constexpr std::array setting_lists = {
     &core_settings,
     &input_settings,
     &schema_settings,
+    &storage_settings,
 };
 
 }  // namespace windrow

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "extract/steering.h"
+#include "extract/thumbnailer.h"
 #include "extract/walker.h"
+#include "natives/settings.h"
 
 namespace windrow {
 
@@ -44,6 +46,8 @@ struct Settings {
     uint64_t commit_seconds = 0;
     uint64_t segment_words = 0;
     ExtractSettings extract;
+    NativeSettings natives;
+    ThumbnailSettings thumbnails;
 
     /// For each key that the user has given, its "FILE:LINE: ", or nothing for an option. Ranks do not get
     /// it.
@@ -62,6 +66,7 @@ struct Settings {
             retry, tags, steering,
             inputs, timezone, include, exclude,
             batch_files, commit_seconds, segment_words, extract,
+            natives, thumbnails,
             json, terminal);
         // clang-format on
     }
