@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "base/ascii.h"
@@ -9,6 +10,7 @@
 #include "base/file.h"
 #include "base/quantity.h"
 #include "text/charset.h"
+#include "text/rows.h"
 
 namespace windrow {
 
@@ -19,15 +21,23 @@ std::vector<std::string> read_passwords(const std::string& path) {
         throw Error(fmt::format("{} is over {}; a list of passwords is tried on each locked file, one by one",
                                 path, format_size(largest_file)));
     }
-    const std::string text = to_utf8(read_file(path));
+    const std::string bytes = read_file(path);
+    std::string text = to_utf8(bytes);
+    // A few accents are too little to guess a charset from, so the commonest is tried as well.
+    if (!is_utf8(bytes) && non_ascii_charset(bytes).empty()) (text += '\n') += from_code_page(bytes, 1252);
     std::vector<std::string> passwords;
-    std::set<std::string_view> seen = {""};
+    std::set<std::string> seen = {""};
+    const auto add = [&](std::string_view password) {
+        if (seen.emplace(password).second) passwords.emplace_back(password);
+    };
+    const char separator = find_table_shape(text).separator;
     for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
         end = std::min(text.find_first_of("\r\n", start), text.size());
         const std::string_view line = std::string_view(text).substr(start, end - start);
-        for (const std::string_view password : {line, trim(line)}) {
-            if (seen.insert(password).second) passwords.emplace_back(password);
-        }
+        add(line);
+        add(trim(line));
+        // A spreadsheet quotes some passwords, and may have saved other columns too.
+        std::ranges::for_each(split_cells(line, separator), add);
     }
     return passwords;
 }
