@@ -7,6 +7,7 @@
 #include "hdf5/column_file.h"
 #include "invert/facts.h"
 #include "model/document.h"
+#include "model/schema.h"
 
 namespace windrow {
 namespace {
@@ -33,11 +34,19 @@ void RunBuilder::add(const Row& row) {
     sorter_.add(make_key(Space::lengths), {number, size.words});
     sorter_.add(make_key(Space::document_data), {number, 0, document_data(row.item)});
     for_each_fact(row.document, [&](std::string_view key, uint64_t weight, std::string_view payload) {
+        if (space_of(key) == Space::address) return sorter_.add_rare(key, {number, weight, payload});
         sorter_.add(key, {number, weight, payload});
     });
     add_lookups(row, number, size);
-    text_.append(row.document);
-    catalog_.add(row, size.words);
+    if (current_schema().text) {
+        text_.append(row.document);
+        catalog_.add(row, size.words);
+    } else {
+        // Subjects and titles are text too.
+        Item bare = row.item;
+        bare.meta = "{}";
+        catalog_.add({bare, row.is_leading_part, {}}, size.words);
+    }
 }
 
 void RunBuilder::add_lookups(const Row& row, uint32_t number, const PartSize& size) {

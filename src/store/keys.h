@@ -18,7 +18,7 @@ enum class Space : unsigned char {
     // Terms sort here. Weight: occurrences in the row. Payload: their positions.
     document_data = 0xF5,  ///< Payload: the data.
     address = 0xF6,        ///< + address. Weight: the line's number. Payload: an AddressPlace.
-    domain = 0xF7,         ///< + reversed domain, '@', local part. Postings as for address.
+    domain = 0xF7,         ///< + reversed domain, '@'. See address_keys.h.
     id = 0xF8,             ///< + an item's id.
     parent = 0xF9,         ///< + the parent's id. Weight: the locator.
     family = 0xFA,         ///< + the id of the family's head, for its other members.
@@ -63,11 +63,6 @@ struct PartSize {
 
     auto members() { return std::tie(last_position, words); }
 };
-
-/// "mail.example.org" sorts as "org.example.mail".
-std::string make_domain_prefix(std::string_view domain);
-/// Reuses the memory of `key`.
-std::string& make_domain_key(std::string_view address, std::string& key);
 
 /// Xapian's value slots. Both hold sortable_serialise of a number: seconds since 1970, or bytes.
 constexpr uint8_t value_slot(Field field) {
