@@ -4,6 +4,7 @@
 
 #include "base/serial.h"
 #include "base/utf8.h"
+#include "cull/marks.h"
 #include "hdf5/column_file.h"
 #include "invert/facts.h"
 #include "model/document.h"
@@ -38,14 +39,16 @@ void RunBuilder::add(const Row& row) {
         sorter_.add(key, {number, weight, payload});
     });
     add_lookups(row, number, size);
+    const CullMarks marks = mark_row(row);
+    for (const std::string& key : marks.keys) sorter_.add(key, {number});
     if (current_schema().text) {
         text_.append(row.document);
-        catalog_.add(row, size.words);
+        catalog_.add(row, size.words, marks.likeness);
     } else {
         // Subjects and titles are text too.
         Item bare = row.item;
         bare.meta = "{}";
-        catalog_.add({bare, row.is_leading_part, {}}, size.words);
+        catalog_.add({bare, row.is_leading_part, {}}, size.words, marks.likeness);
     }
 }
 
