@@ -27,7 +27,7 @@ foreach(family IN LISTS folders)
     endif()
 endforeach()
 
-windrow_tests(unit extract merge query Threads::Threads)
+windrow_tests(unit cluster extract merge query Threads::Threads)
 
 add_executable(faulty-parser system/faulty_parser.cpp)
 target_link_libraries(faulty-parser PRIVATE formats parser)

@@ -1,5 +1,6 @@
 """Runs Windrow's programs as a user would, and reads what they print."""
 
+import collections
 import contextlib
 import json
 import os
@@ -11,6 +12,8 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+
+import h5py
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WINDROW_BUILD", CHECKOUT / "build")).resolve()
@@ -138,6 +141,12 @@ def on_terminal(*arguments, status=0):
     return shown.decode()
 
 
+def on_ranks_with_tags(tags_of_ranks, arguments, program=WINDROW):
+    """What mpirun takes to start one rank for each list of tags."""
+    ranks = [[":", "-n", 1, program, *arguments, "--tags", tags] for tags in tags_of_ranks]
+    return [*MPIRUN[1:], *sum(ranks, [])[1:]]
+
+
 def settings(section, **values):
     return [f"--set={section}.{key}={value}" for key, value in values.items()]
 
@@ -211,3 +220,17 @@ class Index:
                 assert found_entry == entry, question
             assert len(found[question]) == len(answer), question
         self.assert_whole()
+
+    def ranks_by_path(self, parts=None):
+        """For each path, the ranks that made its rows. A run is named after its job, rank and number."""
+        ranks = collections.defaultdict(set)
+        for part in self.folder.glob("catalog/*.h5") if parts is None else parts:
+            with h5py.File(part) as catalog:
+                cuts, paths = catalog["path_offsets"][:], catalog["path_bytes"][:].tobytes()
+            for start, end in zip(cuts, cuts[1:]):
+                ranks[paths[start:end].decode()].add(int(part.name.split("-")[1]))
+        return ranks
+
+    def status(self):
+        [status] = json_of("status", self.folder)
+        return status

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -129,3 +130,17 @@ def test_a_path_whose_job_failed_is_named_until_it_is_finished(index, sources, t
     assert f"{sources} is not wholly indexed" in run(*index.job(other, "--strict"), status=3).stderr
     assert all(str(sources) in run(command, index.folder).stderr for command in ("report", "verify"))
     assert "wholly" not in run(*index.job(sources, "--strict")).stderr
+
+
+def test_trouble_is_tried_again_only_when_asked_or_with_new_passwords(tmp_path, sources, index):
+    write_files(sources, {"fine.txt": "fine", "cut.zip": zip_of({"a.txt": "words " * 100})[:42]})
+    subprocess.run(["zip", "-q", "-P", "right", sources / "locked.zip", "fine.txt"], cwd=sources, check=True)
+    passwords = write_files(tmp_path, {"passwords": "wrong"}) / "passwords"
+
+    def files_read(*options):
+        return index.build(sources, "--passwords", passwords, *options).summary["files_read"]
+
+    assert [files_read(), files_read(), files_read("--retry"), files_read()] == [3, 0, 2, 0]
+    passwords.write_text("wrong\nright")
+    assert [files_read(), files_read("--retry")] == [1, 1]
+    assert index.count("fine") == 2

@@ -1,0 +1,92 @@
+"""One large file occupies all ranks, and gives what it gives to one."""
+
+import hashlib
+import random
+import signal
+
+import pytest
+
+from program import MPIRUN, Index, Process, on_ranks_with_tags, settings
+from samples import (COMPRESSORS, QUERIES, faulty_page, flip_byte, mbox, numbered_messages, prose, tar_gz_of,
+                     tar_of, write_files, zip_of)
+from scans import pdf_of, scanned_page
+
+SMALL = settings("work", slice_size="32K", part_size="4K")
+
+
+def large_file(kind):
+    chance = random.Random(3)
+    if kind == "text":
+        return prose(chance, 20_000)
+    if kind == "text.gz":
+        return COMPRESSORS["gz"](prose(chance, 20_000).encode())
+    messages = numbered_messages(chance, 1000)
+    if kind == "tar.gz":
+        return tar_gz_of({f"{number}.eml": content for number, content in enumerate(messages)})
+    return tar_gz_of({"inner.zip": zip_of({"box": mbox(messages), "long.txt": prose(chance, 2000)})})
+
+
+@pytest.mark.parametrize("kind", ["text", "text.gz", "tar.gz", "nested"])
+def test_a_stream_is_fed_to_the_other_ranks(tmp_path, index, kind):
+    sources = write_files(tmp_path / "sources", {kind: large_file(kind)})
+    expected = Index(tmp_path / "alone").build(sources, *SMALL).answers(QUERIES)
+    index.build(sources, *SMALL, ranks=3)
+    assert len(set().union(*index.ranks_by_path().values())) > 1
+    index.assert_answers(expected)
+    assert not (index.folder / "scratch").exists()
+
+
+def test_the_pages_of_a_scan_spread(sources, index):
+    words = ["harbour", "lantern", "meadow", "orchard", "pebble", "saddle", "thistle", "walnut", "anchor",
+             "barrel", "candle", "feather", "garden", "hammer", "island", "jacket"]
+    write_files(sources, {"scan.pdf": pdf_of([scanned_page(f"The {word} report") for word in words])})
+    index.build(sources, ranks=2)
+    [item] = index.items()
+    assert item["status"] == "ok"
+    assert [line.split()[1] for line in index.text(item).split("\n") if line.startswith("The")] == words
+    assert all(rank["seconds_spent"]["ocr"] > 0 for rank in index.status()["ranks"])
+
+
+def test_a_small_bomb_meets_its_limit_in_the_same_place_on_any_number_of_ranks(tmp_path, index):
+    bomb = zip_of({f"{number}.txt": "word " * 20_000 for number in range(10)})
+    for _ in range(2):
+        bomb = zip_of({f"{number}.zip": bomb for number in range(10)})
+    sources = write_files(tmp_path / "sources", {"bomb.zip": bomb})
+    limits = settings("limits", expansion="30M", expansion_ratio=0)
+    expected = Index(tmp_path / "alone").build(sources, *limits).statuses()
+    assert expected["bomb.zip"] == "limit"
+    assert index.build(sources, *limits, ranks=3).statuses() == expected
+
+
+NEVER_GIVE_UP = [*settings("limits", parser_seconds=100_000), *settings("work", commit_seconds=0)]
+
+
+def test_a_large_file_keeps_its_digests_across_a_stop(sources, index, faulty_windrow):
+    content = tar_of({"a.txt": "first", "hang.html": faulty_page("hang"), "zeros": bytes(9 << 20)})
+    write_files(sources, {"large.tar": content})
+    with Process(*index.job(sources, *NEVER_GIVE_UP), program=faulty_windrow) as job:
+        job.wait_for(index.runs, "a run")
+        job.popen.send_signal(signal.SIGUSR1)
+        assert job.finish().returncode == 75
+    item = index.build(sources, *NEVER_GIVE_UP).by_path()["large.tar"]
+    assert all(item[name] == hashlib.new(name, content).hexdigest() for name in ("md5", "sha1", "sha256"))
+
+
+@pytest.mark.parametrize("harm, files_read", [(None, 0), (flip_byte, 1), (lambda path: path.unlink(), 1)])
+def test_packets_outlive_a_kill_and_a_damaged_one_is_made_again(tmp_path, index, faulty_windrow, harm,
+                                                                files_read):
+    pages = {f"{number}.html": f"<!DOCTYPE html><p>{prose(random.Random(number), 30)}" for number in range(5)}
+    sources = write_files(tmp_path / "sources", {"all.tar": tar_of({"0": faulty_page("hang"), **pages})})
+    arguments = index.job(sources, *NEVER_GIVE_UP, "--steer", "text/html=web", ranks=None)
+    with Process(*on_ranks_with_tags(["", "web"], arguments, faulty_windrow), program=MPIRUN[0]) as job:
+        job.wait_for(lambda: "all.tar" in committed_paths(index), "the archive's own row")
+    packets = sorted(index.folder.glob("scratch/packets/*"))
+    assert len(packets) == 6
+    if harm:
+        harm(packets[3])
+    assert index.build(sources, *NEVER_GIVE_UP).summary["files_read"] == files_read
+    index.assert_answers(Index(tmp_path / "alone").build(sources).answers(QUERIES))
+
+
+def committed_paths(index):
+    return index.ranks_by_path([index.folder / "catalog" / run.name for run in index.runs()])
