@@ -35,8 +35,6 @@ struct Footer {
     std::array<uint64_t, buckets + 1> starts;
     /// A bit for each size of digest among the entries: 16, 20 or 32.
     uint64_t digest_sizes;
-    /// Equal for sets with the same entries.
-    uint64_t identity;
     uint64_t checksum;
 
     uint64_t compute_checksum() const;
@@ -54,7 +52,6 @@ class KnownSet {
     bool contains(const Digests& digests) const;
 
     uint64_t size() const { return footer_.starts.back(); }
-    uint64_t identity() const { return footer_.identity; }
     uint64_t digest_sizes() const { return footer_.digest_sizes; }
     void for_each_entry(const std::function<void(const known::Entry&)>& take) const;
 

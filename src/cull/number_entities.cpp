@@ -193,10 +193,15 @@ Reading read_phone(std::string_view before, std::string_view text) {
     if (groups.size() == 0 || (text[0] == '(' && !has_plus && groups[0].separator != '(')) return {};
     size_t count = prefix > 0 ? international_groups(groups) : national_groups(groups);
     // Leading zeros alone also pad serial numbers.
-    if (prefix > 0 && !has_plus && (count < 3 || groups[0].digits.size() > 3)) count = 0;
+    if (prefix > 0 && !has_plus &&
+        (count < 3 || groups[0].digits.size() > 3 ||
+         (groups[1].digits[0] == '0' && groups[1].separator != '(')))
+        count = 0;
     if (count == 0 || !groups.can_end_at(count - 1)) count = labelled_groups(before, groups);
     if (count == 0) return {};
     const size_t size = prefix + groups[count - 1].end;
+    // A bracket around the whole is no part of it.
+    if (text[0] == '(' && text.substr(0, size).find(')') >= text.substr(0, size).find('(', 1)) return {};
     return {size, phone_key(text.substr(0, size))};
 }
 

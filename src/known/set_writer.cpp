@@ -68,7 +68,6 @@ uint64_t KnownSetWriter::finish() {
         }
         file.append(tags);
         file.append(rests);
-        footer->identity = hash64(bytes_of_array<Entry>(entries), footer->identity);
     }
     std::partial_sum(footer->starts.begin(), footer->starts.end(), footer->starts.begin());
     footer->digest_sizes = digest_sizes_;
