@@ -34,7 +34,8 @@ enum : size_t {
     custodian = reason + 2,
     meta = custodian + 2,
     sketch = meta + 2,
-    count = sketch + 2,
+    thumbnails = sketch + 2,
+    count = thumbnails + 2,
 };
 }  // namespace column
 
@@ -65,7 +66,8 @@ const std::vector<Column>& schema() {
             {"leading_part", {}, 1},
             {"text_offsets", {}, 8},
         };
-        for (const std::string name : {"source", "path", "type", "reason", "custodian", "meta", "sketch"}) {
+        for (const std::string name :
+             {"source", "path", "type", "reason", "custodian", "meta", "sketch", "thumbnails"}) {
             all.push_back({name + "_offsets", {}, 8});
             all.push_back({name + "_bytes", {}, 1});
         }
@@ -112,6 +114,7 @@ void CatalogWriter::add(const Row& row, uint32_t words, const Likeness& likeness
     put_string(column::custodian, item.custodian);
     put_string(column::meta, item.meta);
     put_string(column::sketch, likeness.sketch);
+    put_string(column::thumbnails, row.thumbnails);
 }
 
 size_t CatalogWriter::memory() const {
@@ -202,6 +205,10 @@ bool CatalogReader::is_leading_part(uint32_t row) const {
 
 uint32_t CatalogReader::words(uint32_t row) const {
     return cell<uint32_t>(column::words, row);
+}
+
+std::string_view CatalogReader::thumbnails(uint32_t row) const {
+    return string(column::thumbnails, row);
 }
 
 std::pair<uint64_t, uint64_t> CatalogReader::text_range(uint32_t row) const {

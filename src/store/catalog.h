@@ -54,6 +54,8 @@ class CatalogReader {
     Status status(uint32_t row) const;
     bool is_leading_part(uint32_t row) const;
     uint32_t words(uint32_t row) const;
+    /// As store/thumbnails.h describes them.
+    std::string_view thumbnails(uint32_t row) const;
     /// Where the row's document lies in the run's text store.
     std::pair<uint64_t, uint64_t> text_range(uint32_t row) const;
 
