@@ -53,14 +53,12 @@ void Opener::fetch_ahead() {
 }
 
 std::unique_ptr<s3::Fetch> Opener::take_expected(const Extent& extent) {
-    const auto last = expected_.begin() + static_cast<ptrdiff_t>(started_);
-    const auto found = std::ranges::find(expected_.begin(), last, extent, &Expected::extent);
-    if (found == last) return start_fetch(extent);
-    std::unique_ptr<s3::Fetch> fetch = std::move(found->fetch);
-    for (auto count = found - expected_.begin() + 1; count > 0; --count, --started_) {
-        bytes_started_ -= size_to_fetch(expected_.front().extent);
-        expected_.pop_front();
-    }
+    const auto found = std::ranges::find(expected_, extent, &Expected::extent);
+    if (found == expected_.end()) return start_fetch(extent);
+    std::unique_ptr<s3::Fetch> fetch = found->fetch ? std::move(found->fetch) : start_fetch(extent);
+    for (auto each = expected_.begin(); each <= found && started_ > 0; ++each, --started_)
+        bytes_started_ -= size_to_fetch(each->extent);
+    expected_.erase(expected_.begin(), found + 1);
     fetch_ahead();
     return fetch;
 }

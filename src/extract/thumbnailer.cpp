@@ -1,6 +1,7 @@
 #include "extract/thumbnailer.h"
 
 #include "base/error.h"
+#include "identify/file_types.h"
 #include "model/thumbnail_request.h"
 
 namespace windrow {
@@ -37,10 +38,10 @@ class Collector : public ParserSink {
 
 bool may_have_picture(const Item& item) {
     if (item.outcome.status == Status::known || item.outcome.status == Status::encrypted) return false;
-    return item.kind == Kind::image ||
-           (item.kind == Kind::document &&
-            (item.type == "application/pdf" || item.type == "application/msword" ||
-             item.type.starts_with("application/vnd.")));
+    const Kind kind = kind_of_type(item.type);
+    return kind == Kind::image ||
+           (kind == Kind::document && (item.type == "application/pdf" || item.type == "application/msword" ||
+                                       item.type.starts_with("application/vnd.")));
 }
 
 }  // namespace

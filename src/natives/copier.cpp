@@ -100,22 +100,28 @@ class Copier {
 }  // namespace
 
 std::vector<Native> copy_natives(const Index& index, const Natives& natives, std::vector<Copy> copies,
-                                 const std::string& scratch, const NoteBytes& note, CopyReport& report) {
+                                 const std::string& scratch, const NoteProgress& note, CopyReport& report) {
     constexpr size_t expected_ahead = 512;
     // In the order in which they lie, as far as that is known.
     std::ranges::sort(copies, {}, [](const Copy& copy) {
         return std::tuple(copy.old_place.pack, copy.old_place.offset, copy.files[0]);
     });
     Copier copier(index, natives, scratch, report);
-    for (const Copy& copy : copies) note(copier.first_extent(copy).size, 0);
+    for (const Copy& copy : copies) note({.files_found = 1, .bytes_found = copier.first_extent(copy).size});
     size_t expected = 0;
-    for (size_t number = 0; number < copies.size(); ++number) {
-        throw_if_stopped();
-        while (expected < std::min(number + expected_ahead, copies.size())) copier.expect(copies[expected++]);
-        copier.copy(copies[number]);
-        note(0, copier.first_extent(copies[number]).size);
+    try {
+        for (size_t number = 0; number < copies.size() && !stop_requested(); ++number) {
+            while (expected < std::min(number + expected_ahead, copies.size()))
+                copier.expect(copies[expected++]);
+            copier.copy(copies[number]);
+            note({.files_done = 1, .bytes_done = copier.first_extent(copies[number]).size});
+        }
+        report.was_stopped = stop_requested();
+        return std::move(copier).finish();
+    } catch (const Stopped&) {
+        report.was_stopped = true;
+        return {};
     }
-    return std::move(copier).finish();
 }
 
 }  // namespace windrow

@@ -10,6 +10,7 @@
 #include "extract/opener.h"
 #include "natives/pack_writer.h"
 #include "store/index.h"
+#include "store/job_status.h"
 
 namespace windrow {
 
@@ -33,16 +34,17 @@ struct CopyReport {
     /// Doomed packs that could not be emptied, and so must stay.
     std::vector<uint64_t> spared;
     std::vector<ShardRecord> tables;
+    /// Then only the journals count.
+    bool was_stopped = false;
 
-    auto members() { return std::tie(files, bytes, failures, examples, doomed, spared, tables); }
+    auto members() { return std::tie(files, bytes, failures, examples, doomed, spared, tables, was_stopped); }
 };
 
-/// Called with bytes that have been found to need copying, and bytes that are done.
-using NoteBytes = std::function<void(uint64_t found, uint64_t done)>;
+using NoteProgress = std::function<void(const Tally&)>;
 
 /// Copies each from its old place, or else from the first file that still has its bytes, and returns where
 /// they now lie.
 std::vector<Native> copy_natives(const Index& index, const Natives& natives, std::vector<Copy> copies,
-                                 const std::string& scratch, const NoteBytes& note, CopyReport& report);
+                                 const std::string& scratch, const NoteProgress& note, CopyReport& report);
 
 }  // namespace windrow

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/stop.h"
 #include "model/url.h"
 
 namespace windrow {
@@ -241,20 +240,25 @@ void prepare_natives(const std::string& index, const NativeSettings& settings,
 }
 
 CopyReport keep_natives(Cluster& cluster, const KeepRequest& request) {
-    const Index index(request.index);
+    const Index index(request.index, request.manifest);
     CopyReport total;
     KeepRequest next = request;
     for (bool goes_on = true; goes_on; next.reads_sources = false) {
-        const Natives natives(request.index);
+        // A network file system may still show other ranks the list before.
+        const Natives natives(
+            request.index,
+            cluster.broadcast(cluster.is_first() ? read_native_list(request.index).value() : NativeList()));
         const std::vector<CopyReport> reports =
             cluster.concatenate(std::vector{Pass(cluster, next, index, natives).run()});
         for (const CopyReport& report : reports) {
+            total.was_stopped |= report.was_stopped;
             total.files += report.files;
             total.bytes += report.bytes;
             total.failures += report.failures;
             if (total.examples.empty()) total.examples = report.examples;
         }
-        goes_on = cluster.broadcast(cluster.is_first() && commit(request.index, natives, reports));
+        goes_on = cluster.broadcast(cluster.is_first() && !total.was_stopped &&
+                                    commit(request.index, natives, reports));
     }
     return total;
 }

@@ -19,12 +19,13 @@ void prepare_natives(const std::string& index, const NativeSettings& settings,
 
 struct KeepRequest {
     std::string index;
+    const Manifest& manifest;
     uint64_t memory = 0;
     /// Also drops the natives that no item needs any more.
     bool purges = false;
     /// Whether to copy what has no native yet from its source.
     bool reads_sources = true;
-    NoteBytes note;
+    NoteProgress note;
 };
 
 /// Collective, for an index that keeps natives. Rank 0 gets the sum of all reports.

@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <future>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "model/source.h"
 #include "s3/client.h"
+#include "s3/key_span.h"
 
 // Listing and reading objects. An object's stamp is its size, and a hash of its ETag for a time.
 namespace windrow::s3 {
@@ -15,18 +15,6 @@ namespace windrow::s3 {
 struct Object {
     std::string url;
     Stamp stamp;
-};
-
-/// Some of what lies at a URL: the object with that key, and all below it as if it were a folder.
-struct KeySpan {
-    std::string url;
-    /// Keys above the first, up to and with the second. Empty is no bound.
-    std::string after;
-    std::string until;
-    /// The server's own mark for `after`, if it gave one.
-    std::string token;
-
-    auto members() { return std::tie(url, after, until, token); }
 };
 
 struct Page {

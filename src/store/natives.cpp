@@ -7,7 +7,6 @@
 #include "base/checksum.h"
 #include "base/error.h"
 #include "base/serial.h"
-#include "base/stop.h"
 
 namespace windrow {
 namespace {
@@ -80,7 +79,6 @@ void for_each_file_in_share(const Index& index, uint64_t number, uint64_t count,
     for (RowRef at; base < end; base += index.segments()[at.segment++].rows()) {
         const uint64_t rows = std::min<uint64_t>(index.segments()[at.segment].rows(), end - base);
         for (uint64_t row = begin - std::min(begin, base); row < rows; ++row) {
-            throw_if_stopped();
             at.row = static_cast<uint32_t>(row);
             if (index.is_removed(at) || index.is_leading_part(at)) continue;
             if (const Item item = index.item(at); !item.parent && item.digests.sha256) take(at, item);
@@ -88,7 +86,8 @@ void for_each_file_in_share(const Index& index, uint64_t number, uint64_t count,
     }
 }
 
-Natives::Natives(const std::string& index) : index_(canonical_path(index)), list_(read_native_list(index)) {
+Natives::Natives(const std::string& index, std::optional<NativeList> list)
+    : index_(canonical_path(index)), list_(std::move(list)) {
     if (list_) tables_.resize(list_->tables.size());
 }
 

@@ -67,7 +67,8 @@ void for_each_file_in_share(const Index& index, uint64_t number, uint64_t count,
 /// The natives as they were when this was made. It caches, so it belongs to one thread.
 class Natives {
   public:
-    explicit Natives(const std::string& index);
+    explicit Natives(const std::string& index) : Natives(index, read_native_list(index)) {}
+    Natives(const std::string& index, std::optional<NativeList> list);
 
     bool are_kept() const { return list_.has_value(); }
     /// Requires are_kept().
