@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/quantity.h"
+#include "model/schema.h"
 #include "store/ledger.h"
 #include "verify/verify.h"
 
@@ -27,7 +28,9 @@ uint64_t check_tree(const Index& index, RowRef row, uint64_t& items, const Repor
     for (const RowRef child : children) rows += check_tree(index, child, items, report);
     const bool has_lost_slice =
         !children.empty() && (index.item(children.back()).locator & lost_slice_bit) != 0;
-    if (children.size() != item.children && !has_lost_slice && item.outcome.ok()) {
+    const bool has_outdated_records =
+        children.size() < item.children && !current_schema().records.key.empty();
+    if (children.size() != item.children && !has_lost_slice && !has_outdated_records && item.outcome.ok()) {
         problem(fmt::format("has {} children in the index, not {}", children.size(), item.children));
     }
     return rows;
@@ -66,7 +69,11 @@ uint64_t check_items(const Index& index, const ReportProblem& report) {
         const VersionState* current = history.current();
         if (current == nullptr) return true;
         uint64_t listed = 0;
-        for (const LedgerRows& rows : current->rows) listed += rows.count();
+        // Recognised text and later versions of records replace some of a source's rows.
+        for (const LedgerRows& rows : current->rows) {
+            for (RowRef at = rows.first; at.row < rows.first.row + rows.count(); ++at.row)
+                listed += index.is_removed(at) ? 0 : 1;
+        }
         const uint64_t reached = check_tree(index, current->item(), items, report);
         if (reached != listed)
             report(fmt::format("{} has {} in the index, not {}", history.source, format_count(reached, "row"),
