@@ -1,8 +1,11 @@
 """However the work is shared out and cut up, the answers are the same."""
 
+import re
+from pathlib import Path
+
 import pytest
 
-from program import MPIRUN, Index, settings
+from program import MPIRUN, Index, json_of, settings
 from samples import write_files
 
 SMALL_TASKS = settings("work", batch_files=3, slice_size="4K")
@@ -45,3 +48,22 @@ def test_more_ranks_than_files(tmp_path, index, collection):
 def test_thousands_of_paths_may_be_given(index, sources):
     write_files(sources, {f"{number:0100}": "word" for number in range(2000)})
     assert index.build(*sources.iterdir(), ranks=2).count("word") == 2000
+
+
+@pytest.mark.long
+def test_sixty_four_ranks_give_the_same_answers(index, collection, reference_answers):
+    index.build(collection, *SMALL_TASKS, ranks=64).assert_answers(reference_answers)
+    assert len(json_of("status", index.folder)[0]["ranks"]) == 64
+
+
+def test_a_rerun_opens_no_source(tmp_path, index, collection):
+    def opened_sources():
+        trace = tmp_path / "trace"
+        index.build(collection, *SMALL_TASKS, ranks=2,
+                    launcher=["strace", "--follow-forks", "--seccomp-bpf", "--decode-fds=path",
+                              "--trace=open,openat,openat2", "--output", trace])
+        paths = map(Path, re.findall(r"= \d+<(.*)>$", trace.read_text(), re.MULTILINE))
+        return {path for path in paths if collection in path.parents and path.is_file()}
+
+    assert opened_sources() == {path for path in collection.rglob("*") if path.is_file()}
+    assert opened_sources() == set()
