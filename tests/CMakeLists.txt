@@ -29,6 +29,8 @@ endforeach()
 
 windrow_tests(unit cluster extract merge query Threads::Threads)
 
+add_subdirectory(probes)
+
 add_executable(faulty-parser system/faulty_parser.cpp)
 target_link_libraries(faulty-parser PRIVATE formats parser)
 windrow_host_formats(faulty-parser)
