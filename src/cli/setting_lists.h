@@ -12,12 +12,14 @@ SettingList core_settings(Settings& settings);
 SettingList input_settings(Settings& settings);
 SettingList schema_settings(Settings& settings);
 SettingList storage_settings(Settings& settings);
+SettingList cull_settings(Settings& settings);
 
 inline constexpr std::array setting_lists = {
     &core_settings,
     &input_settings,
     &schema_settings,
     &storage_settings,
+    &cull_settings,
 };
 
 }  // namespace windrow
