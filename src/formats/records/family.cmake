@@ -1,0 +1,1 @@
+windrow_family(records pugixml yaz libbrotlidec zlib icu-uc)

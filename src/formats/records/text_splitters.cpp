@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "base/ascii.h"
+#include "base/json.h"
+#include "formats/records/formats.h"
+#include "formats/records/record_file.h"
+#include "identify/record_types.h"
+#include "model/schema.h"
+#include "text/line_decoder.h"
+#include "text/record_paths.h"
+#include "text/record_splitter.h"
+#include "text/rows.h"
+#include "text/table_header.h"
+
+namespace windrow {
+namespace {
+
+/// A file of JSON or rows. What lies between its records, or is too long to be one, is the file's own text.
+class TextRecords {
+  public:
+    TextRecords(const Input& input, Sink& sink, std::string_view record_type)
+        : input_(input), sink_(sink), file_(input, sink, record_type) {}
+
+    std::string head() {
+        constexpr size_t size = size_t{64} << 10;
+        std::string text;
+        LineDecoder decoder(input_.charset, [&](std::string_view some) { text += some; });
+        file_.read_to(size);
+        decoder.feed(file_.bytes(0, size));
+        decoder.finish();
+        return text;
+    }
+
+    void split(Layout layout, const std::function<void(std::string_view)>& take_record) {
+        bool has_oversize = false;
+        const auto take = [&](const TextPiece& piece) {
+            has_oversize |= piece.kind == TextPiece::Kind::oversize;
+            if (piece.kind == TextPiece::Kind::record) {
+                take_record(piece.text);
+            } else if (piece.kind == TextPiece::Kind::oversize || has_words(piece.text)) {
+                give_text(piece.text);
+            }
+            offset_ += piece.text.size();
+        };
+        RecordSplitter splitter(layout, take, longest_held);
+        LineDecoder decoder(input_.charset, [&](std::string_view text) { splitter.feed(text); });
+        for (; file_.read_to(file_.begin() + 1); file_.drop_to(file_.end()))
+            decoder.feed(file_.bytes(file_.begin()));
+        decoder.finish();
+        splitter.finish();
+        file_.finish();
+        if (has_oversize) throw Trouble(Status::limit, too_long().reason + ", so it is the file's own text");
+    }
+
+    void give_record(std::string_view bytes) {
+        file_.begin_record(offset_);
+        sink_.child_bytes(bytes);
+        sink_.end_child({});
+    }
+
+    void give_text(std::string_view text) {
+        if (text_end_ != offset_) sink_.begin_value(Field::body);
+        sink_.text(text);
+        text_end_ = offset_ + text.size();
+    }
+
+  private:
+    bool has_words(std::string_view text) const {
+        return text_end_ == offset_ || text.find_first_not_of(" \t\r\n,[]{}") != std::string_view::npos;
+    }
+
+    const Input& input_;
+    Sink& sink_;
+    RecordFile file_;
+    /// In the decoded text.
+    uint64_t offset_ = 0;
+    std::optional<uint64_t> text_end_;
+};
+
+/// A row must be readable by itself, so its record is a JSON object with the columns' names.
+std::string row_as_record(JsonWriter& json, const std::vector<std::string>& names,
+                          const std::vector<std::string>& cells) {
+    json.begin_object();
+    for (size_t at = 0; at < cells.size(); ++at)
+        json.key(at < names.size() ? std::string(trim(names[at])) : std::to_string(at + 1)).string(cells[at]);
+    return json.end_object().take();
+}
+
+void require_columns(std::vector<std::string> names) {
+    for (std::string& name : names) name = fold_column_name(name);
+    const auto is_there = [&](const std::string& column) {
+        return column_number(column) || std::ranges::count(names, fold_column_name(column)) > 0;
+    };
+    for (const JobField& field : current_schema().fields) {
+        if (!field.column.empty() && std::ranges::none_of(field.column, is_there))
+            throw Trouble(Status::partial, fmt::format("it has no column `{}`", field.column.front()));
+    }
+}
+
+}  // namespace
+
+void split_json(const Input& input, Sink& sink) {
+    TextRecords file(input, sink, types::json_record);
+    file.split(Layout::json, [&](std::string_view record) { file.give_record(record); });
+}
+
+void split_rows(const Input& input, Sink& sink) {
+    TextRecords file(input, sink, types::row_record);
+    const TableHeader header = find_table_header(file.head());
+    const bool has_header = current_schema().records.header;
+    size_t rows = 0;
+    std::vector<std::string> names;
+    JsonWriter json;
+    file.split(Layout::rows, [&](std::string_view row) {
+        if (trim(row).empty()) return;
+        const size_t number = rows++;
+        const std::vector<std::string> cells = split_cells(without_line_end(row), header.separator);
+        if (has_header && number == header.title_rows) names = cells;
+        if (has_header && number <= header.title_rows) return file.give_text(row);
+        if (std::ranges::any_of(cells, [](const std::string& cell) { return !trim(cell).empty(); }))
+            file.give_record(row_as_record(json, names, cells));
+    });
+    require_columns(names);
+}
+
+}  // namespace windrow

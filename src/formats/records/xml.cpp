@@ -1,0 +1,69 @@
+#include "formats/records/xml.h"
+
+#include <fmt/core.h>
+
+#include "formats/html_entities.h"
+#include "formats/job_fields.h"
+#include "formats/records/record_file.h"
+
+namespace windrow {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+/// A record has no DTD, and the entities that DTDs define, as DBLP's does, are nearly always HTML's.
+/// Empty if there are none.
+std::string with_entities_decoded(std::string_view text) {
+    std::string decoded;
+    size_t copied = 0;
+    for (size_t at = text.find('&'); at != npos; at = text.find('&', at + 1)) {
+        const std::string_view start = text.substr(at, longest_reference);
+        const std::string_view name = start.substr(0, start.find(';') + 1);
+        if (name.empty() || name[1] == '#' || name == "&amp;" || name == "&lt;" || name == "&gt;") continue;
+        std::string meaning;
+        append_without_references(meaning, name, true);
+        if (meaning.find_first_of("&<>\"'") != npos || at < copied) continue;
+        decoded.append(text.substr(copied, at - copied)).append(meaning);
+        copied = at + name.size();
+    }
+    return copied == 0 ? decoded : decoded.append(text.substr(copied));
+}
+
+}  // namespace
+
+XmlRecord::XmlRecord(const Content& content, std::string_view charset)
+    : text_(whole_record(content, buffer_)) {
+    if (!needs_no_decoding(text_, charset)) text_ = buffer_ = to_utf8(text_, charset);
+    if (std::string decoded = with_entities_decoded(text_); !decoded.empty())
+        text_ = buffer_ = std::move(decoded);
+    result_ = document_.load_buffer(text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);
+    if (result_.status == pugi::status_out_of_memory) throw std::bad_alloc();
+}
+
+void XmlRecord::require_whole(Sink& sink) const {
+    if (is_whole()) return;
+    std::string words;
+    for (std::string_view rest = text_; !rest.empty();) {
+        const size_t open = std::min(rest.find('<'), rest.size());
+        append_without_references(words, rest.substr(0, open), false);
+        words += ' ';
+        // What looks like a tag but has no end is text.
+        const size_t close = rest.find_first_of("<>", open + 1);
+        const bool is_tag =
+            close != npos && rest[close] == '>' && rest[open + 1] != '!' && rest[open + 1] != ' ';
+        rest.remove_prefix(std::min((is_tag ? close : open) + 1, rest.size()));
+    }
+    sink.value(Field::body, words);
+    throw Trouble(Status::corrupt,
+                  fmt::format("its XML is broken at byte {}: {}", result_.offset, result_.description()));
+}
+
+bool write_deletions(std::string_view list, Sink& sink) {
+    const XmlRecord record(Content(list), {});
+    if (!record.is_whole()) return false;
+    for (const pugi::xml_node key : record.root().children("PMID"))
+        write_key(sink, deleted_key, key.child_value(), key.attribute("Version").as_uint(1));
+    return true;
+}
+
+}  // namespace windrow
