@@ -106,7 +106,12 @@ std::string_view with_records(std::string_view type, std::string_view head, cons
     if (rules.rows && (is_table || type == types::text)) {
         if (is_table || find_table_header(to_utf8(head)).names_columns) return types::row_records;
     }
-    if (type != types::xml && type != types::text) return type;
+    // A broken record among the first makes JSON look like text, and a root such as <table> makes XML HTML.
+    if (rules.json && type == types::text && (start.starts_with("{\"") || start.starts_with("[{")))
+        return types::json_records;
+    const bool may_be_xml =
+        type == types::html && !rules.xml.empty() && !equal_ignoring_case(root_name(head), "html");
+    if (type != types::xml && type != types::text && !may_be_xml) return type;
     if (type == types::text || non_ascii_charset(head).empty()) return xml_type(type, head, content);
     const std::string text = to_utf8(head);
     return xml_type(type, text, Content(text));
