@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <set>
 
+#include "base/ascii.h"
 #include "cli/job_options.h"
 #include "cli/launch.h"
+#include "model/url.h"
 
 namespace windrow {
 namespace {
@@ -14,6 +16,10 @@ namespace {
 std::vector<std::string> read_inputs(const std::vector<std::string>& paths, const std::string& index) {
     std::set<std::string, std::less<>> all;
     for (const std::string& path : paths) {
+        if (is_url(to_lower(path))) {
+            all.insert(canonical_place(path));
+            continue;
+        }
         struct stat status {};
         if (::stat(path.c_str(), &status) != 0) throw SystemError("read", path);
         if (S_ISFIFO(status.st_mode))
@@ -24,7 +30,7 @@ std::vector<std::string> read_inputs(const std::vector<std::string>& paths, cons
     }
     std::vector<std::string> inputs;
     std::ranges::copy_if(all, std::back_inserter(inputs), [&](const std::string& path) {
-        return !any_folder_above(path, [&](std::string_view folder) { return all.contains(folder); });
+        return !any_place_above(path, [&](std::string_view folder) { return all.contains(folder); });
     });
     return inputs;
 }
@@ -32,6 +38,8 @@ std::vector<std::string> read_inputs(const std::vector<std::string>& paths, cons
 ExitStatus run(const Arguments& arguments) {
     const std::string output = arguments.value("output").value_or("");
     if (output.empty()) throw UsageError("-o INDEX is missing: the folder to write the index to");
+    if (is_url(to_lower(output)))
+        throw UsageError("an index lies in a folder; only sources and natives can be in S3");
     const std::string index = canonical_path(output);
     const Settings settings = read_job_settings(arguments, index);
     launch_job({.index = index,
@@ -43,10 +51,12 @@ ExitStatus run(const Arguments& arguments) {
 }  // namespace
 
 Command index_command() {
-    return {"index", "PATH...", "Index files and folders, or resume or update an index.",
+    return {"index", "PATH...", "Index files, folders and s3:// URLs, or resume or update an index.",
             with_job_options({{"output,o", "INDEX", "the index folder; required"},
                               {"custodian", "NAME", "whose files these are"},
                               {"readers", "WHO", "who may read the index: owner, group or all (owner)"},
+                              {"natives", "", "keep a copy of each distinct file in the index"},
+                              {"natives-in", "PLACE", "keep them in a folder or at s3://BUCKET/PREFIX"},
                               {"prune", "", "remove the files that have gone from these paths"},
                               {"retry", "", "read again the files that hold anything in trouble"}}),
             run};

@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "base/utf8.h"
-#include "cli/settings_reader.h"
 
 namespace windrow {
 namespace {
@@ -45,8 +44,7 @@ std::vector<Option> with_job_options(std::vector<Option> own) {
     return own;
 }
 
-Settings read_job_settings(const Arguments& arguments, const std::string& index) {
-    Settings settings = default_settings();
+Settings read_job_settings(const Arguments& arguments, const std::string& index, Settings settings) {
     if (const std::optional<std::string> path = arguments.value("job")) apply_job_file(settings, *path);
     // All ranks of an srun have one command line, but each may have its own environment.
     if (const char* tags = std::getenv("WINDROW_TAGS")) apply_setting(settings, "tags", tags);
@@ -59,6 +57,9 @@ Settings read_job_settings(const Arguments& arguments, const std::string& index)
     for (const char* key : {"strict", "prune", "retry"}) {
         if (arguments.has(key)) apply_setting(settings, key, "true");
     }
+    if (arguments.has("natives")) apply_setting(settings, "natives.enabled", "true");
+    if (const std::optional<std::string> place = arguments.value("natives-in"))
+        apply_setting(settings, "natives.store", *place);
     settings.json = arguments.has("json");
     settings.terminal = ::isatty(STDERR_FILENO) != 0;
     settings.custodian = escape_stray_bytes(settings.custodian);

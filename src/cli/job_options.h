@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "job/settings.h"
+#include "cli/settings_reader.h"
 
 // What the commands that run under MPI have in common.
 namespace windrow {
@@ -11,7 +11,8 @@ namespace windrow {
 /// The command's own options, and then the common ones.
 std::vector<Option> with_job_options(std::vector<Option> own);
 
-/// The defaults, then the job file, then the options.
-Settings read_job_settings(const Arguments& arguments, const std::string& index);
+/// Applies the job file, and then the options.
+Settings read_job_settings(const Arguments& arguments, const std::string& index,
+                           Settings settings = default_settings());
 
 }  // namespace windrow

@@ -117,10 +117,18 @@ void become(std::vector<std::string> command) {
 
 void launch_job(JobRequest request) {
     request.listed_settings = list_values(request.settings);
-    std::vector<std::string> command = worker_command("index", pack(request));
-    if (given_rank() != nullptr) become(command);
+    launch_ranks("index", pack(request), request.settings.ranks);
+}
 
-    const uint64_t ranks = request.settings.ranks == 0 ? usable_cores() : request.settings.ranks;
+bool is_rank() {
+    return given_rank() != nullptr;
+}
+
+void launch_ranks(const char* verb, const std::string& packed_request, uint64_t ranks) {
+    std::vector<std::string> command = worker_command(verb, packed_request);
+    if (is_rank()) become(command);
+
+    if (ranks == 0) ranks = usable_cores();
     prepare_local_mpi(ranks);
     if (ranks == 1) become(command);
     command.insert(command.begin(), {WINDROW_MPIEXEC, "-n", std::to_string(ranks), "--oversubscribe",

@@ -7,6 +7,9 @@ namespace windrow {
 
 [[noreturn]] void become(std::vector<std::string> command);
 [[noreturn]] void launch_job(JobRequest request);
+/// Unless a launcher has made this process a rank, it starts that many, or for 0 one for each core.
+[[noreturn]] void launch_ranks(const char* verb, const std::string& packed_request, uint64_t ranks);
+bool is_rank();
 /// Becomes one worker, without MPI.
 [[noreturn]] void launch_worker(const char* verb, const std::string& packed_request);
 [[noreturn]] void launch_native(const NativeRequest& request);

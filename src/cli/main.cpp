@@ -25,6 +25,7 @@ ExitStatus run(std::span<const std::string> words) {
         show_command(),
         report_command(),
         verify_command(),
+        reindex_command(),
     };
     // clang-format on
     if (words.empty()) throw UsageError("a command is missing; see `windrow --help`");
@@ -36,7 +37,7 @@ ExitStatus run(std::span<const std::string> words) {
     if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
         print("Windrow indexes collections of mixed files under MPI, and searches them.\n\n");
         for (const Command& command : commands) {
-            print(fmt::format("  windrow {:<7}{:<16}{}\n", command.name, command.operands, command.summary));
+            print(fmt::format("  windrow {:<8}{:<16}{}\n", command.name, command.operands, command.summary));
         }
         print("\n`windrow COMMAND --help` lists a command's options.\n");
         return exit_done;

@@ -12,6 +12,8 @@ ExitStatus run(const Arguments& arguments) {
     const VerifyRequest request{arguments.operands[0], arguments.has("postings"), arguments.has("sources"),
                                 arguments.has("json")};
     const Manifest manifest = read_manifest(request.index);
+    if (request.sources || arguments.has("ranks") || is_rank() || has_natives(request.index))
+        launch_ranks("verify", pack(request), arguments.number("ranks", 1));
 
     Verdict verdict(request, manifest);
     check_files(request.index, manifest, 0, 1, [&](const std::string& problem) { verdict.report(problem); });
@@ -27,6 +29,8 @@ Command verify_command() {
             "INDEX",
             "Check that an index and its natives are whole.",
             {{"postings", "", "also compare both indexes with the stored text (slow)"},
+             {"sources", "", "also hash every source again, and compare"},
+             {"ranks", "N", "ranks to start, when not under srun or mpirun (1)"},
              json_option},
             run};
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <tuple>
 
+#include "extract/thumbnailer.h"
 #include "model/parse_settings.h"
 #include "parser/process.h"
 
@@ -18,6 +19,8 @@ struct ExtractSettings {
     ParserLimits parser;
     /// Without passwords or scratch until a rank adds them.
     ParseSettings formats;
+    /// Off until a rank sets it.
+    ThumbnailSettings thumbnails = {};
 
     auto members() {
         return std::tie(part_size, slice_size, depth, expansion, expansion_ratio, parser, formats);

@@ -40,6 +40,8 @@ struct Parcel {
     bool is_part = false;
     /// Nothing if it has no bytes to parse. Its outcome says why.
     std::optional<Content> content = {};
+    /// Of a top-level file: where a parser finds it, with the other volumes of its set beside it.
+    std::string_view local_path = {};
 
     /// A piece knows the source and custodian, and the content goes beside these.
     auto members() {

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/utf8.h"
 #include "extract/digests.h"
+#include "model/url.h"
 #include "parser/channel.h"
 #include "text/charset.h"
 
@@ -78,7 +79,9 @@ Parcel SourceReader::open(Piece& piece) {
         file.item.outcome = {Status::known, "the job's list of passwords, which is never indexed"};
     } else {
         try {
-            file.content = load(piece);
+            const bool is_object = is_url(piece.source);
+            file.local_path = is_object ? objects_.stage_volumes(piece.source) : piece.source;
+            file.content = is_object ? objects_.open(piece) : load(piece);
         } catch (const Trouble& trouble) {
             file.item.outcome = trouble.outcome();
             file_ = {};

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "extract/object_reader.h"
 #include "extract/parcel.h"
 #include "model/source.h"
 
@@ -13,8 +14,11 @@ File open_source(const std::string& path);
 /// Opens top-level files for the walker.
 class SourceReader {
   public:
-    explicit SourceReader(std::string password_file) : password_file_(std::move(password_file)) {}
+    SourceReader(std::string password_file, const std::string& scratch)
+        : password_file_(std::move(password_file)), objects_(scratch) {}
 
+    /// Announces a later call of open.
+    void expect(const Piece& piece) { objects_.expect(piece); }
     /// Settles a new piece's stamp. The content is valid until the next call.
     Parcel open(Piece& piece);
     /// Once the file is read: whether it was what its piece says throughout.
@@ -25,6 +29,7 @@ class SourceReader {
     Content load(Piece& piece);
 
     std::string password_file_;
+    ObjectReader objects_;
     File file_;
     std::string buffer_;
 };

@@ -169,7 +169,7 @@ Input Walker::Visit::input() const {
             .charset = parcel_.charset,
             .scope = scope_,
             .slice = scope_ == Scope::slice ? piece.version.slice(piece.number) : Slice(),
-            .source = parcel_.around.depth == 0 ? item_.source : std::string_view(),
+            .source = parcel_.local_path,
             .is_in_message = parcel_.around.is_in_message};
 }
 
@@ -233,6 +233,8 @@ ParseResult Walker::Visit::run_parser(const Input& input, OcrMode ocr) {
 
 void Walker::Visit::finish(const std::function<Outcome()>& last_check) {
     finish_hashing();
+    const std::string_view thumbnails =
+        parcel_.content ? walker_.thumbnailer_.make(item_, *parcel_.content) : "";
     if (const Outcome outcome = last_check ? last_check() : Outcome(); !outcome.ok()) item_.outcome = outcome;
     if (scope_ == Scope::slice) {
         if (item_.outcome.ok()) return;
@@ -250,7 +252,7 @@ void Walker::Visit::finish(const std::function<Outcome()>& last_check) {
     }
     item_.meta = level_.text.meta();
     const std::string_view name = parcel_.name_is_made_up ? std::string_view() : item_.name();
-    host_.add({item_, false, level_.text.finish(item_, name, progress().parts)});
+    host_.add({item_, false, level_.text.finish(item_, name, progress().parts), thumbnails});
 }
 
 void Walker::Visit::restart() {

@@ -16,7 +16,8 @@ Walker::Walker(ExtractSettings settings, Steering steering, WalkHost& host)
       steering_(std::move(steering)),
       host_(host),
       feeder_(host),
-      image_parser_(settings_.parser, settings_.formats) {}
+      image_parser_(settings_.parser, settings_.formats),
+      thumbnailer_(settings_.thumbnails, settings_.parser, settings_.formats) {}
 
 void Walker::start(Piece& piece) {
     // Real collections seldom nest deeper, and each level holds a process and its buffers.

@@ -68,6 +68,7 @@ class Walker {
     /// Images lie at all depths, and starting Tesseract is dear.
     ParserProcess image_parser_;
     bool is_image_parser_busy_ = false;
+    Thumbnailer thumbnailer_;
 
     Piece* piece_ = nullptr;
     Bookmark bookmark_;

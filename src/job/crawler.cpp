@@ -13,6 +13,8 @@
 #include "base/serial.h"
 #include "base/stop.h"
 #include "extract/packet.h"
+#include "model/url.h"
+#include "s3/objects.h"
 
 namespace windrow {
 namespace {
@@ -33,6 +35,8 @@ Stamp examine(int folder, const std::string& path) {
 uint64_t hash_settings(ExtractSettings settings) {
     // A version keeps the slices that it began with.
     settings.slice_size = 0;
+    // Only `reindex` changes it, and then no file needs reading again.
+    settings.formats.schema = {};
     return hash64(pack(settings));
 }
 
@@ -89,6 +93,10 @@ void Crawler::explore(std::vector<std::string> paths) {
         const std::string path = std::move(paths.back());
         paths.pop_back();
         if (path == request_.index || path == state_.scratch_root) continue;
+        if (is_url(path)) {
+            list_objects({path});
+            continue;
+        }
         const Stamp stamp = examine(AT_FDCWD, path);
         if (stamp.file_type == S_IFDIR) {
             list(path, paths);
@@ -97,6 +105,16 @@ void Crawler::explore(std::vector<std::string> paths) {
         }
     }
     share_paths(paths);
+}
+
+void Crawler::list_objects(const s3::KeySpan& keys) {
+    const Doing doing(Activity::listing);
+    monitor_.note_source(keys.url);
+    const s3::Page page = s3::list_page(keys);
+    for (const s3::KeySpan& rest : page.rest)
+        dispatcher_.add({{pack(Work{.kind = Work::Kind::keys, .keys = rest}), Task::Order::explores}});
+    for (const s3::Object& object : page.objects) consider(object.url, object.stamp);
+    send_tasks();
 }
 
 void Crawler::list(const std::string& folder, std::vector<std::string>& subfolders) {
@@ -142,6 +160,7 @@ void Crawler::consider(const std::string& path, const Stamp& stamp) {
     SourceVersion version{state_.generation, stamp,          request_.settings.custodian, 0,
                           settings_hash_,    passwords_hash_};
     version.keeps_ocr = current != nullptr && (current->version.keeps_ocr || !current->amendments.empty());
+    version.has_thumbnails = request_.settings.thumbnails.enabled;
     const VersionState* latest = current == nullptr || newest->can_go_on() ? newest : current;
     if (version.custodian.empty() && latest != nullptr) version.custodian = latest->version.custodian;
     const auto is_same = [&](const VersionState* state) {
@@ -165,6 +184,7 @@ bool Crawler::deserves_retry(const std::string& path, const VersionState& curren
     using enum Status;
     const Settings& settings = request_.settings;
     if (path == settings.passwords) return index_.status(current.item()) != known;
+    if (settings.thumbnails.enabled && !current.version.has_thumbnails) return true;
     // A resumed job does not try again what it tried before it was stopped.
     const bool is_asked = settings.retry && current.version.generation <= state_.committed_generation;
     const bool has_new_passwords = passwords_hash_ != 0 && passwords_hash_ != current.version.passwords;
@@ -175,11 +195,12 @@ bool Crawler::deserves_retry(const std::string& path, const VersionState& curren
     return (is_asked && has_any({partial, corrupt, unreadable})) ||
            ((is_asked || has_new_settings) && has_any({limit, crashed, pending, unsupported})) ||
            ((is_asked || has_new_passwords) && current.has(encrypted)) ||
-           (current.has(unreadable) && ::access(path.c_str(), R_OK) == 0);
+           (current.has(unreadable) && (is_url(path) || ::access(path.c_str(), R_OK) == 0));
 }
 
 bool Crawler::can_go_on(const VersionState& newest) const {
     return newest.can_go_on() && newest.version.settings == settings_hash_ &&
+           newest.version.has_thumbnails == request_.settings.thumbnails.enabled &&
            std::ranges::all_of(newest.to_do, [&](const Piece& piece) {
                return !is_packet(piece.number) ||
                       is_sound_packet(packet_path(state_.packets(), piece.number));

@@ -22,6 +22,8 @@ class Crawler {
     /// Makes tasks of paths, so that all ranks share the listing.
     void share_paths(const std::vector<std::string>& paths);
     void explore(std::vector<std::string> paths);
+    /// Looks at one page of them, and makes tasks of the rest.
+    void list_objects(const s3::KeySpan& keys);
 
     /// The rows of the files that it found unchanged.
     const std::vector<RowRef>& unchanged() const { return unchanged_; }

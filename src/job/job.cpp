@@ -8,10 +8,15 @@
 #include "base/quantity.h"
 #include "base/stop.h"
 #include "job/merge_phase.h"
+#include "job/natives_phase.h"
 #include "job/read_phase.h"
+#include "job/reindex.h"
 #include "job/settle.h"
 #include "job/summary.h"
 #include "job/tags.h"
+#include "model/url.h"
+#include "natives/keeper.h"
+#include "s3/objects.h"
 
 namespace windrow {
 namespace {
@@ -94,7 +99,7 @@ ExitStatus run_phases(const Rank& rank, const Workspace* workspace, const Stopwa
     if (!merge_leftovers(rank)) return exit_stopped;
     if (workspace != nullptr) workspace->remove_old_scratch();
 
-    ReadResult read = read_sources(rank);
+    ReadResult read = rank.request.is_reindex() ? read_stored_rows(rank) : read_sources(rank);
     if (read.stopped_early) return exit_stopped;
     std::vector<RunSummary> runs = cluster.concatenate(std::move(read.runs));
     // Even an index of nothing has one database, so that Xapian's tools can open it.
@@ -102,13 +107,17 @@ ExitStatus run_phases(const Rank& rank, const Workspace* workspace, const Stopwa
         return exit_stopped;
 
     rank.monitor.begin_phase("committing");
-    const Settlement settlement = settle(rank, std::move(read.unchanged));
+    Settlement settlement = settle(rank, std::move(read.unchanged));
     const std::vector<uint64_t> by_status = count_statuses(rank, settlement.manifest);
     if (workspace != nullptr) workspace->commit(settlement.manifest);
     rank.monitor.end_phase();
-    return cluster.broadcast(workspace == nullptr ? exit_done
-                                                  : print_summary(rank.request, read.total, settlement,
-                                                                  by_status, stopwatch.seconds()));
+    const ExitStatus copying = update_natives(rank, settlement);
+    if (copying == exit_stopped) return copying;
+    const ExitStatus status =
+        cluster.broadcast(workspace == nullptr ? exit_done
+                                               : print_summary(rank.request, read.total, settlement,
+                                                               by_status, stopwatch.seconds()));
+    return copying == exit_done ? status : copying;
 }
 
 }  // namespace
@@ -120,7 +129,12 @@ ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
     std::optional<Workspace> workspace;
     ExitStatus status = run_on_all(cluster, [&] {
         steering = plan_steering(request.settings, tags, cluster.rank());
-        if (cluster.is_first()) workspace.emplace(request);
+        if (!cluster.is_first()) return;
+        for (const std::string& input : request.inputs) {
+            if (is_url(input)) s3::check_exists(input);
+        }
+        workspace.emplace(request);
+        if (!request.inputs.empty()) prepare_natives(request.index, request.settings.natives, request.inputs);
     });
     if (status != exit_done) return status;
     JobState state = cluster.broadcast(workspace ? workspace->state() : JobState());

@@ -85,8 +85,9 @@ void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::functi
                   .needs = rank_.steering.with_ocr({})});
         host_.checkpoint();
     };
-    NativeFetcher(prepare_extraction(rank_.request.settings, rank_.state.parser_scratch()), take,
-                  [](const Wanted& each, const std::string& why) { warn(each.item, why); })
+    NativeFetcher(
+        prepare_extraction(rank_.request.settings, rank_.state.parser_scratch()), take,
+        [](const Wanted& each, const std::string& why) { warn(each.item, why); }, &index_)
         .fetch(wanted);
 }
 

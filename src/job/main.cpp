@@ -14,19 +14,19 @@
 #include "extract/native.h"
 #include "job/job.h"
 #include "job/trial.h"
+#include "natives/audit.h"
 #include "store/index.h"
 
 namespace windrow {
 namespace {
 
-int run_rank(const JobRequest& request) {
-    catch_stop_signals();
-    use_schema(request.settings.schema());
+template <class Request>
+int run_rank(ExitStatus (*work)(Cluster&, const Request&), const Request& request) {
     // So that a limit on file size is an error that names the file, as a full disk is.
     std::signal(SIGXFSZ, SIG_IGN);
     Cluster cluster;
     try {
-        return run_job(cluster, request);
+        return work(cluster, request);
     } catch (const std::exception& error) {
         print_diagnostic(error.what());
         cluster.abort(exit_failed);
@@ -44,7 +44,7 @@ int print_native(const NativeRequest& request) {
     const TemporaryFolder scratch;
     ExtractSettings extract = prepare_extraction(request.settings, scratch.path());
     extract.formats.ocr.enabled = false;
-    fetch_native(lineage, extract, print);
+    fetch_native(lineage, extract, print, &index);
     finish_output();
     return exit_done;
 }
@@ -54,7 +54,11 @@ int run(std::span<const std::string> arguments) {
     const std::string request = read_file(arguments[1]);
     if (arguments[0] == "native") return print_native(unpack<NativeRequest>(request));
     if (arguments[0] == "trial") return stand_trial(unpack<Trial>(request)), exit_done;
-    return run_rank(unpack<JobRequest>(request));
+    if (arguments[0] == "verify") return run_rank(run_audit, unpack<VerifyRequest>(request));
+    const auto job = unpack<JobRequest>(request);
+    catch_stop_signals();
+    use_schema(job.settings.schema());
+    return run_rank(run_job, job);
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ class Reader : public WalkHost {
           keeper_(rank.request, rank.state, rank.cluster.rank()),
           note_(rank.state.suspect_notes(), rank.state.name(rank.cluster.rank())),
           walker_(prepare_extraction(settings_, rank.state.parser_scratch()), rank.steering, *this),
-          sources_(settings_.passwords),
+          sources_(settings_.passwords, rank.state.parser_scratch()),
           late_ocr_(rank, index_, *this) {}
 
     ReadResult read() {
@@ -135,6 +135,7 @@ class Reader : public WalkHost {
     void perform(Work work, uint64_t copy) {
         switch (work.kind) {
             case Work::Kind::paths: crawler_.explore(std::move(work.paths)); break;
+            case Work::Kind::keys: crawler_.list_objects(work.keys); break;
             case Work::Kind::slices: work.pieces.front().number = 1 + copy; [[fallthrough]];
             case Work::Kind::pieces: read_batch(std::move(work.pieces)); break;
             case Work::Kind::pages:
@@ -150,6 +151,7 @@ class Reader : public WalkHost {
 
     void read_batch(std::vector<Piece> pieces) {
         const Stopwatch on_batch;
+        for (const Piece& piece : pieces) sources_.expect(piece);
         for (size_t next = 0; next < pieces.size(); ++next) {
             if (const size_t spare = (pieces.size() - next) / 2;
                 spare > 0 && on_batch.seconds() > seconds_before_sharing &&

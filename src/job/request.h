@@ -7,6 +7,7 @@
 
 #include "extract/passwords.h"
 #include "job/settings.h"
+#include "model/url.h"
 #include "store/job_status.h"
 
 namespace windrow {
@@ -16,6 +17,7 @@ inline ExtractSettings prepare_extraction(const Settings& settings, const std::s
     ExtractSettings extract = settings.extract;
     extract.formats.passwords = read_passwords(settings.passwords);
     extract.formats.scratch = scratch;
+    extract.thumbnails = settings.thumbnails;
     return extract;
 }
 
@@ -33,10 +35,12 @@ struct JobRequest {
 
     auto members() { return std::tie(index, inputs, settings, ocr_query, command, listed_settings); }
 
+    bool is_reindex() const { return command == "reindex"; }
+
     /// Whether a path is an input, or lies within one.
     bool covers(std::string_view path) const {
         const auto is_input = [&](std::string_view each) { return std::ranges::binary_search(inputs, each); };
-        return is_input(path) || any_folder_above(path, is_input);
+        return is_input(path) || any_place_above(path, is_input);
     }
 };
 

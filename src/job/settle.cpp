@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "model/url.h"
 #include "store/ledger.h"
 #include "store/remover.h"
 
@@ -18,6 +19,8 @@ enum class Fate : uint8_t { present, gone, now_listed };
 
 /// For a source that the job did not come across. It may only be hidden behind an unreadable folder.
 Fate find_fate(const std::string& source, const SourceVersion& version) {
+    // A listing of objects is whole, or fails the job.
+    if (is_url(source)) return Fate::gone;
     struct stat status {};
     if (::lstat(source.c_str(), &status) != 0)
         return errno == ENOENT || errno == ENOTDIR ? Fate::gone : Fate::present;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct Settlement {
     /// The sources under the job's paths that no longer exist, and the first few of them.
     uint64_t gone = 0;
     std::vector<std::string> gone_examples;
+    /// Nothing if the index keeps no natives.
+    std::optional<uint64_t> natives_copied;
 };
 
 /// Collective: decides which rows count, and writes the sets of those that do not. Each source keeps its

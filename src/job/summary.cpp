@@ -26,6 +26,7 @@ void print_json(const JobRequest& request, const Tally& read, const Settlement& 
     json.begin_object().key("index").string(request.index);
     json.key("files_read").number(read.files_done).key("files_unchanged").number(read.files_unchanged);
     json.key("files_gone").number(settlement.gone).key("seconds").real(std::round(seconds * 100) / 100);
+    if (settlement.natives_copied) json.key("natives_copied").number(*settlement.natives_copied);
     json.key("items").number(counts.items).key("statuses").begin_object();
     for (size_t status = 0; status < status_names.size(); ++status) {
         if (counts.by_status[status] > 0) json.key(status_names[status]).number(counts.by_status[status]);
@@ -35,10 +36,12 @@ void print_json(const JobRequest& request, const Tally& read, const Settlement& 
 
 void print_text(const JobRequest& request, const Tally& read, const Settlement& settlement,
                 const Counts& counts, double seconds) {
-    print(fmt::format("Read {} in {:.1f} s",
+    print(fmt::format("{} {} in {:.1f} s", request.is_reindex() ? "Rebuilt the index of" : "Read",
                       format_count(read.files_done, request.ocr_query.empty() ? "file" : "pending item"),
                       seconds));
     if (read.files_unchanged > 0) print(fmt::format("; {} unchanged", format_count(read.files_unchanged)));
+    if (settlement.natives_copied > 0U)
+        print(fmt::format("; {} copied", format_count(*settlement.natives_copied, "native")));
     print(".\n");
     if (settlement.gone > 0) {
         print(fmt::format(

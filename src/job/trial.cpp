@@ -96,7 +96,7 @@ void stand_trial(Trial trial) {
         Court court(trial.scratch);
         Walker walker(prepare_extraction(trial.settings, trial.scratch), trial.steering, court);
         if (trial.packet.empty()) {
-            SourceReader sources(trial.settings.passwords);
+            SourceReader sources(trial.settings.passwords, trial.scratch);
             walker.walk_file(trial.piece, sources.open(trial.piece), {});
         } else {
             walker.walk_packet(trial.piece, trial.packet);

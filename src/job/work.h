@@ -6,13 +6,14 @@
 
 #include "extract/walk_host.h"
 #include "model/source.h"
+#include "s3/key_span.h"
 #include "store/index.h"
 
 namespace windrow {
 
 /// A task of phase 1. The copies of a task are its piece's slices, or the shares of its pages.
 struct Work {
-    enum class Kind : uint8_t { paths, pieces, slices, pages, pending_items };
+    enum class Kind : uint8_t { paths, pieces, slices, pages, pending_items, keys };
 
     Kind kind = Kind::pieces;
     /// Files and folders to look at.
@@ -21,8 +22,9 @@ struct Work {
     PageRange pages = {};
     uint64_t page_shares = 0;
     std::vector<RowRef> pending_items = {};
+    s3::KeySpan keys = {};
 
-    auto members() { return std::tie(kind, paths, pieces, pages, page_shares, pending_items); }
+    auto members() { return std::tie(kind, paths, pieces, pages, page_shares, pending_items, keys); }
 };
 
 /// A sliced file's bytes count with its slices.

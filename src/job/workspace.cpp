@@ -15,6 +15,7 @@
 #include "base/error.h"
 #include "base/serial.h"
 #include "invert/run.h"
+#include "model/url.h"
 #include "store/unfinished.h"
 
 namespace windrow {
@@ -23,6 +24,7 @@ namespace {
 
 constexpr std::array data_folders = {layout::catalog, layout::text, layout::segments, layout::removed};
 constexpr size_t index_name_size = 16;
+constexpr std::string_view reindex_mark = "-anew";
 
 void take_lock(const File& marker, const std::string& index) {
     // The ranks of a job that was just killed can take a second or two to go.
@@ -58,6 +60,10 @@ uint64_t generation_in(const std::string& name) {
     return std::strtoull(name.c_str(), nullptr, 10);
 }
 
+bool is_from_reindex(const std::string& name) {
+    return name.find(reindex_mark) != std::string::npos;
+}
+
 void add_paths(std::set<std::string>& paths, const Manifest& manifest) {
     for (const SegmentRecord& segment : manifest.segments) {
         paths.insert(segment.folder());
@@ -72,23 +78,28 @@ std::string JobState::scratch() const {
 }
 
 std::string JobState::name(uint64_t number) const {
-    return fmt::format("{:04}-{:04}", generation, number);
+    return fmt::format("{:04}-{:04}{}", generation, number, is_reindex ? reindex_mark : "");
 }
 
 Workspace::Workspace(const JobRequest& request) : index_(request.index) {
     const Settings& settings = request.settings;
     claim_folder(settings);
-    claim_schema(index_, settings.schema());
+    state_.is_reindex = request.is_reindex();
+    if (!state_.is_reindex) claim_schema(index_, settings.schema());
     state_.scratch_root =
         settings.scratch.empty()
             ? join_path(index_, layout::scratch)
             : join_path(settings.scratch, "windrow-" + read_file(marker_.path()).substr(0, index_name_size));
     find_earlier_work();
+    if (state_.is_reindex &&
+        (state_.segments.size() > committed_.segments.size() || !state_.leftover_runs.empty()))
+        throw Error(index_ + " holds the work of a job that did not finish: run that again first");
 
     for (const std::string_view folder : data_folders) make_folders(join_path(index_, folder));
     for (const std::string& path : read_unfinished(index_)) {
         // A path that is no more can never be finished.
-        if (std::error_code error; !request.covers(path) && (fs::exists(path, error) || error))
+        if (std::error_code error;
+            !request.covers(path) && (is_url(path) || fs::exists(path, error) || error))
             others_unfinished_.push_back(path);
     }
     std::vector<std::string> unfinished = others_unfinished_;
@@ -135,6 +146,8 @@ void Workspace::find_earlier_work() {
     for (const std::string_view folder : data_folders) {
         for (const std::string& name : list_folder(join_path(index_, folder))) {
             latest = std::max(latest, generation_in(name));
+            if (is_from_reindex(name) && generation_in(name) > committed_.generation)
+                remove_tree(join_path(join_path(index_, folder), name));
             const std::string record =
                 join_path(join_path(join_path(index_, folder), name), layout::segment_record);
             if (folder == layout::segments && generation_in(name) > committed_.generation &&
@@ -154,7 +167,7 @@ void Workspace::find_earlier_work() {
         if (generation_in(job) <= committed_.generation) continue;
         const std::string folder = join_path(state_.scratch_root, job);
         for (const std::string& name : list_folder(folder)) {
-            if (name.ends_with(run_suffix) && !merged.contains(name))
+            if (name.ends_with(run_suffix) && !merged.contains(name) && !is_from_reindex(name))
                 state_.leftover_runs.push_back(join_path(folder, name));
         }
     }
@@ -184,9 +197,9 @@ void Workspace::commit(const Manifest& manifest) const {
         write_manifest(index_, manifest);
     write_unfinished(index_, others_unfinished_);
 
-    // A search that has just read the old manifest still needs its files.
+    // A search that has just read the old manifest still needs its files, but what is purged must go.
     std::set<std::string> needed;
-    add_paths(needed, committed_);
+    if (!state_.is_reindex) add_paths(needed, committed_);
     add_paths(needed, manifest);
     for (const std::string_view folder : data_folders) {
         for (const std::string& name : list_folder(join_path(index_, folder))) {

@@ -18,6 +18,8 @@ struct JobState {
     /// Of the manifest that the job found, and the number of its segments.
     uint64_t committed_generation = 0;
     uint64_t committed_segments = 0;
+    /// Its work replaces all segments or is worth nothing, so its names are marked.
+    bool is_reindex = false;
     uint32_t umask = 0;
     /// The index's scratch folder. Each job works in a folder of its own inside it.
     std::string scratch_root;
@@ -29,8 +31,8 @@ struct JobState {
     std::vector<Suspect> suspects;
 
     auto members() {
-        return std::tie(generation, committed_generation, committed_segments, umask, scratch_root, segments,
-                        leftover_runs, suspects);
+        return std::tie(generation, committed_generation, committed_segments, is_reindex, umask, scratch_root,
+                        segments, leftover_runs, suspects);
     }
 
     std::string scratch() const;

@@ -1,6 +1,9 @@
 #include "model/content.h"
 
+#include <cerrno>
+
 #include "base/error.h"
+#include "model/served_file.h"
 #include "model/status.h"
 
 namespace windrow {
@@ -14,7 +17,9 @@ std::string_view Content::read(uint64_t offset, size_t size, std::string& buffer
     try {
         if (file_->read_at(offset, {buffer.data(), size}) == size) return {buffer.data(), size};
     } catch (const SystemError& error) {
-        throw Trouble(Status::unreadable, error.cause());
+        if (error.code() != ESPIPE) throw Trouble(Status::unreadable, error.cause());
+        read_served(*file_, offset, {buffer.data(), size});
+        return {buffer.data(), size};
     }
     throw Trouble(Status::unreadable, "the file shrank while it was being read");
 }

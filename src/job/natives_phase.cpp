@@ -1,0 +1,34 @@
+#include "job/natives_phase.h"
+
+#include <fmt/core.h>
+
+#include "base/quantity.h"
+#include "natives/keeper.h"
+
+namespace windrow {
+
+ExitStatus update_natives(const Rank& rank, Settlement& settlement) {
+    const JobRequest& request = rank.request;
+    if (!rank.cluster.broadcast(request.ocr_query.empty() && rank.cluster.is_first() &&
+                                has_natives(request.index)))
+        return exit_done;
+    rank.monitor.begin_phase("copying", "Copying natives");
+    const Doing doing(Activity::reading);
+    const CopyReport report =
+        keep_natives(rank.cluster, {.index = request.index,
+                                    .manifest = settlement.manifest,
+                                    .memory = request.settings.memory,
+                                    .purges = request.is_reindex(),
+                                    .reads_sources = !request.is_reindex(),
+                                    .note = [&](const Tally& tally) { rank.monitor.add(tally); }});
+    rank.monitor.end_phase();
+    settlement.natives_copied = report.files;
+    for (const std::string& example : report.examples) print_diagnostic(example);
+    if (report.failures > report.examples.size())
+        print_diagnostic(fmt::format("and so for {} in all; `windrow verify` lists them",
+                                     format_count(report.failures, "file")));
+    const bool has_failed = report.failures > 0 && request.settings.natives.are_wanted();
+    return rank.cluster.broadcast(report.was_stopped ? exit_stopped : has_failed ? exit_failed : exit_done);
+}
+
+}  // namespace windrow
