@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/error.h"
 #include "job/rank.h"
 #include "job/settle.h"
 
