@@ -6,7 +6,7 @@
 #include "base/checksum.h"
 #include "base/utf8.h"
 #include "cull/entity_readers.h"
-#include "store/keys.h"
+#include "store/address_keys.h"
 #include "text/folding.h"
 
 namespace windrow {
@@ -57,7 +57,9 @@ std::string url_key(std::string_view written) {
     if (host.empty()) return {};
     if (rest.starts_with('/')) rest.remove_prefix(1);
     if (rest.ends_with('/')) rest.remove_suffix(1);
-    std::string key = (make_domain_prefix(host).substr(1) += '/') += rest;
+    std::string key;
+    set_domain_key(key, host).erase(0, 1).back() = '/';
+    key += rest;
     return key.size() > longest_url_key ? key.substr(0, longest_url_key) + hash128(key) : key;
 }
 
