@@ -1,14 +1,12 @@
 #include "extract/native.h"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "base/error.h"
 #include "base/stop.h"
-#include "extract/source_reader.h"
+#include "extract/sha256.h"
 
 namespace windrow {
 namespace {
@@ -18,19 +16,6 @@ constexpr const char* locked = "has encrypted content: give the right --password
 
 uint64_t locator_of(const Wanted& wanted) {
     return wanted.item.locator;
-}
-
-/// One digest takes a quarter of the time of a Digester's three.
-Hash<32> sha256_of(const Content& content) {
-    const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-    EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr);
-    content.for_each_chunk([&](std::string_view chunk) {
-        throw_if_stopped();
-        EVP_DigestUpdate(context.get(), chunk.data(), chunk.size());
-    });
-    Hash<32> digest;
-    EVP_DigestFinal_ex(context.get(), digest.value.data(), nullptr);
-    return digest;
 }
 
 }  // namespace
@@ -68,7 +53,7 @@ class NativeFetcher::Picker : public ParserSink {
                           .charset = charset,
                           .scope = Scope::chosen,
                           .chosen = locators,
-                          .source = depth_ == 0 ? item.source : std::string_view()};
+                          .source = depth_ == 0 ? fetcher_.local_path_ : std::string_view()};
         Outcome outcome;
         try {
             outcome = level_.parser.parse(input, *this).outcome;
@@ -138,21 +123,18 @@ class NativeFetcher::Picker : public ParserSink {
 };
 
 void NativeFetcher::fetch(const Wanted& source, bool check_size) {
-    File file;
+    std::optional<Content> content;
     try {
-        file = open_source(source.item.source);
-    } catch (const SystemError& error) {
-        return give_up(source, fmt::format("cannot be opened ({})", error.cause()));
-    }
-    if (check_size && file.size() != source.item.size) return give_up(source, changed);
-    try {
-        std::string buffer;
-        Content content(file, file.size());
-        if (content.size() <= largest_item_in_memory)
-            content = Content(content.read(0, content.size(), buffer));
-        visit(source, content, {}, 0);
+        content = originals_.open(source.item);
+        local_path_ = source.children.empty() ? std::string() : originals_.stage_volumes(source.item);
     } catch (const Trouble& trouble) {
-        throw Error(fmt::format("cannot read {}: {}", source.item.source, trouble.what()));
+        return give_up(source, fmt::format("cannot be opened ({})", trouble.what()));
+    }
+    if (check_size && content->size() != source.item.size) return give_up(source, changed);
+    try {
+        visit(source, *content, {}, 0);
+    } catch (const Trouble& trouble) {
+        throw Error(fmt::format("cannot read {}: {}", originals_.place(), trouble.what()));
     }
 }
 
@@ -163,19 +145,19 @@ void NativeFetcher::visit(const Wanted& wanted, const Content& content, std::str
         take_(wanted, content);
     } else if (wanted.is_taken) {
         fail_(wanted,
-              fmt::format("{} {}: {} no longer matches its SHA-256", item.source, changed, item.path));
+              fmt::format("{} {}: {} no longer matches its SHA-256", originals_.place(), changed, item.path));
     }
     if (!wanted.children.empty()) Picker(*this, wanted, depth).pick(content, charset);
 }
 
 void NativeFetcher::give_up(const Wanted& wanted, const std::string& cause) {
     if (wanted.is_taken)
-        fail_(wanted, fmt::format("cannot fetch {}: {} {}", wanted.item.path, wanted.item.source, cause));
+        fail_(wanted, fmt::format("cannot fetch {}: {} {}", wanted.item.path, originals_.place(), cause));
     for (const Wanted& child : wanted.children) give_up(child, cause);
 }
 
 void fetch_native(const std::vector<Item>& lineage, const ExtractSettings& settings,
-                  const std::function<void(std::string_view)>& take) {
+                  const std::function<void(std::string_view)>& take, const Index* index) {
     const Item& item = lineage.back();
     if (!item.digests.sha256)
         throw Error(fmt::format("{} has no bytes to give: {}", item.path, item.outcome.reason));
@@ -183,7 +165,7 @@ void fetch_native(const std::vector<Item>& lineage, const ExtractSettings& setti
     source.add(lineage);
     NativeFetcher(
         settings, [&](const Wanted&, const Content& content) { content.for_each_chunk(take); },
-        [](const Wanted&, const std::string& why) { throw Error(why); })
+        [](const Wanted&, const std::string& why) { throw Error(why); }, index)
         .fetch(source);
 }
 

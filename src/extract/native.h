@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "extract/extract_settings.h"
+#include "extract/originals.h"
 #include "extract/spool.h"
 #include "model/item.h"
 
@@ -36,9 +37,15 @@ class NativeFetcher {
     /// Gets each other wanted item, with a sentence for the user that names its source. It may throw.
     using Fail = std::function<void(const Wanted&, const std::string& why)>;
 
-    NativeFetcher(ExtractSettings settings, Take take, Fail fail)
-        : settings_(std::move(settings)), take_(std::move(take)), fail_(std::move(fail)) {}
+    /// With an index, its stored natives come before the sources.
+    NativeFetcher(ExtractSettings settings, Take take, Fail fail, const Index* index = nullptr)
+        : settings_(std::move(settings)),
+          take_(std::move(take)),
+          fail_(std::move(fail)),
+          originals_(index, settings_.formats.scratch) {}
 
+    /// Announces a later call of fetch, so that a small object can be on its way.
+    void expect(const Item& source) { originals_.expect(source); }
     /// With `check_size`, a source whose size has changed gives nothing, even where its items are intact.
     void fetch(const Wanted& source, bool check_size = false);
 
@@ -59,11 +66,13 @@ class NativeFetcher {
     ExtractSettings settings_;
     Take take_;
     Fail fail_;
+    Originals originals_;
+    std::string local_path_;
     std::deque<Level> levels_;
 };
 
 /// Fetches the last of a lineage, which runs from the top-level file down. Throws Error if it cannot.
 void fetch_native(const std::vector<Item>& lineage, const ExtractSettings& settings,
-                  const std::function<void(std::string_view)>& take);
+                  const std::function<void(std::string_view)>& take, const Index* index = nullptr);
 
 }  // namespace windrow
