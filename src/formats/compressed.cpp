@@ -7,8 +7,10 @@
 #include "formats/archive_reader.h"
 #include "formats/formats.h"
 #include "formats/gzip_stream.h"
+#include "formats/registry.h"
 #include "identify/file_types.h"
 #include "identify/identify.h"
+#include "identify/record_types.h"
 #include "text/charset.h"
 
 namespace windrow {
@@ -84,6 +86,13 @@ ArchiveReader::Setup setup_for(std::string_view type) {
 void parse_gzip(const Input& input, Sink& sink) {
     GzipStream gzip(input.content);
     PeekedStream stream([&] { return gzip.read(); });
+    // As with tar, the records are the file's own children, which spares hashing and spooling them all twice.
+    if (const std::string_view type = identify(Content(stream.head()));
+        holds_records(type) && find_format(type) != nullptr) {
+        Input packed = input;
+        packed.type = type;
+        return parse_as_typed(packed, sink);
+    }
     unpack(stream, only_child(input.name, gzip.stored_name()), sink);
     if (gzip.has_trailing_bytes()) throw Trouble(Status::partial, "other bytes follow the compressed data");
 }

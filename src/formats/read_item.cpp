@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/annotator.h"
 #include "formats/plain_text.h"
 #include "formats/program.h"
 #include "formats/readable_strings.h"
@@ -82,9 +83,7 @@ bool has_pages(std::string_view type) {
     return type == "application/pdf" || type.starts_with("image/");
 }
 
-}  // namespace
-
-void read_item(const Input& input, Sink& sink) {
+void read_unannotated(const Input& input, Sink& sink) {
     drop_kept_unless(input.identity);
     if (input.type == strings_type) return give_readable_strings(input, sink);
     const Converter* converter = find_converter(input);
@@ -103,6 +102,13 @@ void read_item(const Input& input, Sink& sink) {
             give_readable_strings(input, sink);
         throw;
     }
+}
+
+}  // namespace
+
+void read_item(const Input& input, Sink& sink) {
+    if (input.settings->annotator.empty() || !wants_own_text(input)) return read_unannotated(input, sink);
+    annotate(input, sink, read_unannotated);
 }
 
 }  // namespace windrow

@@ -8,6 +8,7 @@
 #include "base/utf8.h"
 #include "identify/file_types.h"
 #include "identify/mail_syntax.h"
+#include "identify/record_types.h"
 #include "identify/text_types.h"
 #include "text/charset.h"
 
@@ -95,31 +96,8 @@ std::string_view text_type(std::string_view text, std::string_view declared_type
     return declared_type == types::xhtml ? types::xhtml : type_of_text(text);
 }
 
-}  // namespace
-
-bool starts_as_tar(std::string_view head) {
-    constexpr size_t block_size = 512;
-    constexpr size_t sum_offset = 148;
-    constexpr size_t sum_size = 8;
-    if (head.size() < block_size) return false;
-    const std::string_view field = trim(head.substr(sum_offset, sum_size));
-    int stated = 0;
-    if (std::from_chars(field.begin(), field.end(), stated, 8).ec != std::errc()) return false;
-    // Some old programs summed signed bytes.
-    int unsigned_sum = 0;
-    int signed_sum = 0;
-    for (size_t at = 0; at < block_size; ++at) {
-        const char byte = at >= sum_offset && at < sum_offset + sum_size ? ' ' : head[at];
-        unsigned_sum += static_cast<unsigned char>(byte);
-        signed_sum += static_cast<signed char>(byte);
-    }
-    return (stated == unsigned_sum || stated == signed_sum) && head.substr(0, block_size).find('\0') != npos;
-}
-
-std::string_view identify(const Content& content, std::string_view declared_type,
-                          std::string_view declared_charset) {
-    std::string buffer;
-    const std::string_view head = content.read(0, head_size, buffer);
+std::string_view type_of_bytes(const Content& content, std::string_view head, std::string_view declared_type,
+                               std::string_view declared_charset) {
     const std::string_view sample = head.substr(0, character_start(head, text_test_size));
     const bool has_binary = has_binary_byte(sample);
     if (has_binary && starts_as_tar(head)) return types::tar;
@@ -145,6 +123,35 @@ std::string_view identify(const Content& content, std::string_view declared_type
     if (has_binary && !is_mostly_text(sample)) return types::unknown;
     const std::string_view type = text_type(text, declared_type);
     return (type == types::text || type == types::html) && holds_mailbox(content) ? types::mbox : type;
+}
+
+}  // namespace
+
+bool starts_as_tar(std::string_view head) {
+    constexpr size_t block_size = 512;
+    constexpr size_t sum_offset = 148;
+    constexpr size_t sum_size = 8;
+    if (head.size() < block_size) return false;
+    const std::string_view field = trim(head.substr(sum_offset, sum_size));
+    int stated = 0;
+    if (std::from_chars(field.begin(), field.end(), stated, 8).ec != std::errc()) return false;
+    // Some old programs summed signed bytes.
+    int unsigned_sum = 0;
+    int signed_sum = 0;
+    for (size_t at = 0; at < block_size; ++at) {
+        const char byte = at >= sum_offset && at < sum_offset + sum_size ? ' ' : head[at];
+        unsigned_sum += static_cast<unsigned char>(byte);
+        signed_sum += static_cast<signed char>(byte);
+    }
+    return (stated == unsigned_sum || stated == signed_sum) && head.substr(0, block_size).find('\0') != npos;
+}
+
+std::string_view identify(const Content& content, std::string_view declared_type,
+                          std::string_view declared_charset) {
+    if (is_record_type(declared_type)) return declared_type;
+    std::string buffer;
+    const std::string_view head = content.read(0, head_size, buffer);
+    return with_records(type_of_bytes(content, head, declared_type, declared_charset), head, content);
 }
 
 bool is_own_text(std::string_view type, std::string_view bytes, std::string_view declared_charset) {
