@@ -19,15 +19,15 @@ constexpr size_t most_started = 256;
 constexpr uint64_t most_bytes_started = uint64_t{16} << 20;
 
 /// Of a large one, a byte is enough to learn its stamp.
-uint64_t size_to_fetch(const Extent& extent) {
+uint64_t size_to_fetch(const ByteRange& extent) {
     return extent.size > largest_item_in_memory ? 1 : std::max<uint64_t>(extent.size, 1);
 }
 
-std::unique_ptr<s3::Fetch> start_fetch(const Extent& extent) {
+std::unique_ptr<s3::Fetch> start_fetch(const ByteRange& extent) {
     return std::make_unique<s3::Fetch>(extent.place, extent.offset.value_or(0), size_to_fetch(extent));
 }
 
-void check_holds(uint64_t size, const Extent& extent) {
+void check_holds(uint64_t size, const ByteRange& extent) {
     if (extent.offset && extent.size > 0 && size < *extent.offset + extent.size)
         throw Trouble(Status::unreadable, "it is cut short");
 }
@@ -37,7 +37,7 @@ void check_holds(uint64_t size, const Extent& extent) {
 Opener::Opener(std::string scratch) : scratch_(std::move(scratch)) {}
 Opener::~Opener() = default;
 
-void Opener::expect(Extent extent) {
+void Opener::expect(ByteRange extent) {
     if (!is_url(extent.place)) return;
     expected_.push_back({std::move(extent)});
     fetch_ahead();
@@ -52,7 +52,7 @@ void Opener::fetch_ahead() {
     }
 }
 
-std::unique_ptr<s3::Fetch> Opener::take_expected(const Extent& extent) {
+std::unique_ptr<s3::Fetch> Opener::take_expected(const ByteRange& extent) {
     const auto found = std::ranges::find(expected_, extent, &Expected::extent);
     if (found == expected_.end()) return start_fetch(extent);
     std::unique_ptr<s3::Fetch> fetch = found->fetch ? std::move(found->fetch) : start_fetch(extent);
@@ -63,7 +63,7 @@ std::unique_ptr<s3::Fetch> Opener::take_expected(const Extent& extent) {
     return fetch;
 }
 
-Content Opener::open(const Extent& extent) {
+Content Opener::open(const ByteRange& extent) {
     part_of_file_.reset();
     object_.reset();
     const Content content = is_url(extent.place) ? open_object(extent) : open_file(extent);
@@ -71,7 +71,7 @@ Content Opener::open(const Extent& extent) {
     return Content(content.read(0, content.size(), buffer_));
 }
 
-Content Opener::open_file(const Extent& extent) {
+Content Opener::open_file(const ByteRange& extent) {
     try {
         if (!extent.offset || file_.path() != extent.place) file_ = open_source(extent.place);
         const uint64_t size = file_.size();
@@ -92,7 +92,7 @@ Content Opener::open_file(const Extent& extent) {
     return {part_of_file_->file(), extent.size};
 }
 
-Content Opener::open_object(const Extent& extent) {
+Content Opener::open_object(const ByteRange& extent) {
     s3::Bytes got = take_expected(extent)->take();
     stamp_ = got.stamp;
     check_holds(stamp_.size, extent);

@@ -18,7 +18,7 @@ class ObjectFile;
 class ServedFile;
 
 /// A file or object, or a part of one.
-struct Extent {
+struct ByteRange {
     /// A path or URL.
     std::string place;
     /// Of a whole one, what it is thought to be.
@@ -26,7 +26,7 @@ struct Extent {
     /// Nothing for a whole one.
     std::optional<uint64_t> offset = {};
 
-    bool operator==(const Extent&) const = default;
+    bool operator==(const ByteRange&) const = default;
 };
 
 /// Opens paths and URLs alike, one at a time, and fetches small objects before they are needed.
@@ -36,11 +36,11 @@ class Opener {
     ~Opener();
 
     /// Announces a later call of open. Those that are passed over are forgotten.
-    void expect(Extent extent);
+    void expect(ByteRange extent);
 
     /// The bytes are in memory if they are few, and valid until the next call. Throws Trouble (unreadable) if
     /// the fault is this one's, and Error if it is the job's.
-    Content open(const Extent& extent);
+    Content open(const ByteRange& extent);
     /// A slice of a large object, which must still have that stamp when it is read. Earlier slices' blocks
     /// are kept.
     Content open_slice(const std::string& url, const Stamp& stamp, uint64_t end);
@@ -49,13 +49,13 @@ class Opener {
 
   private:
     struct Expected {
-        Extent extent;
+        ByteRange extent;
         std::unique_ptr<s3::Fetch> fetch;
     };
 
-    Content open_file(const Extent& extent);
-    Content open_object(const Extent& extent);
-    std::unique_ptr<s3::Fetch> take_expected(const Extent& extent);
+    Content open_file(const ByteRange& extent);
+    Content open_object(const ByteRange& extent);
+    std::unique_ptr<s3::Fetch> take_expected(const ByteRange& extent);
     void fetch_ahead();
 
     std::string scratch_;

@@ -13,16 +13,16 @@ Originals::Originals(const Index* index, const std::string& scratch)
     if (index != nullptr) natives_.emplace(index->folder());
 }
 
-std::optional<Extent> Originals::stored_copy(const Item& file) const {
+std::optional<ByteRange> Originals::stored_copy(const Item& file) const {
     const std::optional<NativePlace> place = natives_ ? natives_->find(file.digests.sha256) : std::nullopt;
     if (!place) return std::nullopt;
-    return Extent{natives_->locate_pack(place->pack), place->size, place->offset};
+    return ByteRange{natives_->locate_pack(place->pack), place->size, place->offset};
 }
 
 Content Originals::open(const Item& file) {
     volumes_.reset();
     std::string of_native;
-    if (const std::optional<Extent> stored = stored_copy(file)) {
+    if (const std::optional<ByteRange> stored = stored_copy(file)) {
         place_ = stored->place;
         try {
             const Content content = opener_.open(*stored);
@@ -41,14 +41,14 @@ Content Originals::open(const Item& file) {
     }
 }
 
-std::map<std::string, Extent> Originals::find_stored(const std::string& stem) const {
-    std::map<std::string, Extent> found;
+std::map<std::string, ByteRange> Originals::find_stored(const std::string& stem) const {
+    std::map<std::string, ByteRange> found;
     for_each_source(
         *index_,
         [&](const SourceHistory& history) {
             if (const VersionState* current = history.current()) {
                 const Item file = index_->item(current->item());
-                found[file.source] = stored_copy(file).value_or(Extent{file.source, file.size});
+                found[file.source] = stored_copy(file).value_or(ByteRange{file.source, file.size});
             }
             return true;
         },

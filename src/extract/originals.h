@@ -17,7 +17,7 @@ class Originals {
 
     /// Announces a later call of open, so that a small object can be on its way.
     void expect(const Item& file) {
-        opener_.expect(stored_copy(file).value_or(Extent{file.source, file.size}));
+        opener_.expect(stored_copy(file).value_or(ByteRange{file.source, file.size}));
     }
     /// Valid until the next call. Throws Trouble (unreadable).
     Content open(const Item& file);
@@ -28,8 +28,8 @@ class Originals {
     std::string stage_volumes(const Item& file);
 
   private:
-    std::optional<Extent> stored_copy(const Item& file) const;
-    std::map<std::string, Extent> find_stored(const std::string& stem) const;
+    std::optional<ByteRange> stored_copy(const Item& file) const;
+    std::map<std::string, ByteRange> find_stored(const std::string& stem) const;
 
     const Index* index_;
     std::optional<Natives> natives_;

@@ -48,9 +48,9 @@ bool is_volume_ending(const std::string& ending) {
 
 }  // namespace
 
-std::map<std::string, Extent> find_objects(const std::string& stem) {
+std::map<std::string, ByteRange> find_objects(const std::string& stem) {
     const std::string key(key_of(stem));
-    std::map<std::string, Extent> found;
+    std::map<std::string, ByteRange> found;
     for (std::vector<s3::KeySpan> spans = {{stem.substr(0, stem.rfind('/')), key + '.', key + '/'}};
          !spans.empty();) {
         const s3::Page page = s3::list_page(spans.back());
@@ -65,7 +65,7 @@ StagedVolumes::StagedVolumes(const std::string& source, const FindVolumes& find,
     const std::string stem = stem_of_first(source);
     if (stem.empty()) return;
     const bool ends_with_zip = to_lower(source).ends_with(".z01");
-    std::map<std::string, Extent> volumes = find(stem);
+    std::map<std::string, ByteRange> volumes = find(stem);
     std::erase_if(volumes, [&](const auto& each) {
         const std::string ending = to_lower(each.first.substr(stem.size() + 1));
         return ending.find('/') != std::string::npos ||

@@ -24,11 +24,11 @@ struct Findings {
 /// Hashes extents in batches, so that objects can be fetched ahead and a pack is read in order.
 class Checker {
   public:
-    using Report = std::function<void(const Extent&, const Hash<32>&, const std::string& cause)>;
+    using Report = std::function<void(const ByteRange&, const Hash<32>&, const std::string& cause)>;
 
     explicit Checker(Report report) : opener_(scratch_.path()), report_(std::move(report)) {}
 
-    void add(Extent extent, const Hash<32>& sha256) {
+    void add(ByteRange extent, const Hash<32>& sha256) {
         constexpr size_t batch_size = size_t{1} << 16;
         batch_.emplace_back(std::move(extent), sha256);
         if (batch_.size() == batch_size) flush();
@@ -53,7 +53,7 @@ class Checker {
     TemporaryFolder scratch_;
     Opener opener_;
     Report report_;
-    std::vector<std::pair<Extent, Hash<32>>> batch_;
+    std::vector<std::pair<ByteRange, Hash<32>>> batch_;
     uint64_t checked_ = 0;
 };
 
@@ -67,7 +67,7 @@ struct Damage {
 
 Findings check_natives(Cluster& cluster, const Index& index, const Natives& natives) {
     std::vector<Damage> damages;
-    Checker checker([&](const Extent& extent, const Hash<32>& sha256, const std::string& cause) {
+    Checker checker([&](const ByteRange& extent, const Hash<32>& sha256, const std::string& cause) {
         damages.push_back({sha256, extent.place, cause.empty() ? "it does not match its SHA-256" : cause});
     });
     natives.for_each(share_of_natives(cluster.rank(), cluster.size()),
@@ -99,7 +99,7 @@ Findings check_natives(Cluster& cluster, const Index& index, const Natives& nati
 
 Findings check_sources(const Cluster& cluster, const Index& index) {
     Findings findings;
-    Checker checker([&](const Extent& extent, const Hash<32>& sha256, const std::string& cause) {
+    Checker checker([&](const ByteRange& extent, const Hash<32>& sha256, const std::string& cause) {
         findings.problems.push_back(
             cause.empty() ? fmt::format("the source {} has changed: its SHA-256 is no longer {}",
                                         extent.place, sha256.hex())

@@ -22,16 +22,16 @@ class Copier {
     Copier(const Index& index, const Natives& natives, const std::string& scratch, CopyReport& report)
         : index_(index), natives_(natives), opener_(scratch), report_(report) {}
 
-    Extent first_extent(const Copy& copy) const {
+    ByteRange first_extent(const Copy& copy) const {
         const NativePlace& old = copy.old_place;
-        return old.pack != 0 ? Extent{natives_.locate_pack(old.pack), old.size, old.offset}
+        return old.pack != 0 ? ByteRange{natives_.locate_pack(old.pack), old.size, old.offset}
                              : extent_of(copy.files[0]);
     }
 
     void expect(const Copy& copy) { opener_.expect(first_extent(copy)); }
 
     void copy(const Copy& copy) {
-        const Extent first = first_extent(copy);
+        const ByteRange first = first_extent(copy);
         const Outcome outcome = try_copy(copy.sha256, first);
         const auto serves = [&](RowRef file) { return try_copy(copy.sha256, extent_of(file)).ok(); };
         if (outcome.ok() || (!first.offset && std::any_of(copy.files.begin() + 1, copy.files.end(), serves)))
@@ -53,12 +53,12 @@ class Copier {
     }
 
   private:
-    Extent extent_of(RowRef file) const {
+    ByteRange extent_of(RowRef file) const {
         Item item = index_.item(file);
         return {std::move(item.source), item.size};
     }
 
-    Outcome try_copy(const Hash<32>& sha256, const Extent& extent) {
+    Outcome try_copy(const Hash<32>& sha256, const ByteRange& extent) {
         std::optional<PackWriter> own;
         std::optional<PackWriter>& writer = extent.size > largest_in_shared_pack ? own : shared_;
         Outcome outcome;
