@@ -14,3 +14,7 @@ target_link_libraries(fts5-peer PRIVATE PkgConfig::peer_sqlite)
 
 add_executable(xapian-peer driver.cpp xapian_peer.cpp)
 target_link_libraries(xapian-peer PRIVATE PkgConfig::peer_xapian)
+
+pkg_check_modules(peer_xml REQUIRED IMPORTED_TARGET libxml-2.0)
+add_executable(medline-peer medline_peer.cpp)
+target_link_libraries(medline-peer PRIVATE PkgConfig::peer_xapian PkgConfig::peer_xml)

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/ascii.h"
+#include "cli/job_check.h"
 #include "cli/job_options.h"
 #include "cli/launch.h"
 #include "model/url.h"
@@ -41,17 +42,17 @@ ExitStatus run(const Arguments& arguments) {
     if (is_url(to_lower(output)))
         throw UsageError("an index lies in a folder; only sources and natives can be in S3");
     const std::string index = canonical_path(output);
-    const Settings settings = read_job_settings(arguments, index);
-    launch_job({.index = index,
-                .inputs = read_inputs(arguments.operands, index),
-                .settings = settings,
-                .command = "index"});
+    Settings settings = read_job_settings(arguments, index);
+    settle_schema(settings, index);
+    const std::vector<std::string> paths = settle_inputs(settings, arguments.operands);
+    launch_job(
+        {.index = index, .inputs = read_inputs(paths, index), .settings = settings, .command = "index"});
 }
 
 }  // namespace
 
 Command index_command() {
-    return {"index", "PATH...", "Index files, folders and s3:// URLs, or resume or update an index.",
+    return {"index", "[PATH...]", "Index files, folders and s3:// URLs, or resume or update an index.",
             with_job_options({{"output,o", "INDEX", "the index folder; required"},
                               {"custodian", "NAME", "whose files these are"},
                               {"readers", "WHO", "who may read the index: owner, group or all (owner)"},

@@ -1,3 +1,4 @@
+#include "cli/job_check.h"
 #include "cli/job_options.h"
 #include "cli/launch.h"
 #include "query/query.h"
@@ -12,7 +13,7 @@ ExitStatus run(const Arguments& arguments) {
     parse_query(query);
     const std::string folder = canonical_path(index.folder());
     Settings settings = read_job_settings(arguments, folder);
-    settings.schema() = read_manifest(folder).schema;
+    settle_schema(settings, folder);
     launch_job({.index = folder, .settings = settings, .ocr_query = query, .command = "ocr"});
 }
 

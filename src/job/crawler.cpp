@@ -13,6 +13,7 @@
 #include "base/serial.h"
 #include "base/stop.h"
 #include "extract/packet.h"
+#include "job/selection.h"
 #include "model/url.h"
 #include "s3/objects.h"
 
@@ -119,6 +120,7 @@ void Crawler::list_objects(const s3::KeySpan& keys) {
 
 void Crawler::list(const std::string& folder, std::vector<std::string>& subfolders) {
     constexpr size_t most_examined_alone = 16'384;
+    if (is_excluded(request_, folder, true)) return monitor_.add({.folders_excluded = 1});
     monitor_.note_source(folder);
     const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
     std::vector<std::pair<std::string, bool>> names;
@@ -154,18 +156,21 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
 }
 
 void Crawler::consider(const std::string& path, const Stamp& stamp) {
+    if (is_excluded(request_, path, stamp.file_type == S_IFDIR)) return monitor_.add({.files_excluded = 1});
     const SourceHistory history = read_history(index_, path);
     const VersionState* newest = history.versions.empty() ? nullptr : &history.versions.front();
     const VersionState* current = history.current();
-    SourceVersion version{state_.generation, stamp,          request_.settings.custodian, 0,
+    SourceVersion version{state_.generation, stamp,          custodian_for(request_.settings, path), 0,
                           settings_hash_,    passwords_hash_};
     version.keeps_ocr = current != nullptr && (current->version.keeps_ocr || !current->amendments.empty());
     version.has_thumbnails = request_.settings.thumbnails.enabled;
     const VersionState* latest = current == nullptr || newest->can_go_on() ? newest : current;
     if (version.custodian.empty() && latest != nullptr) version.custodian = latest->version.custodian;
+    version.timezone = timezone_for(request_.settings, path);
+    if (version.timezone.empty() && latest != nullptr) version.timezone = latest->version.timezone;
     const auto is_same = [&](const VersionState* state) {
         return state != nullptr && state->version.stamp == stamp &&
-               state->version.custodian == version.custodian;
+               state->version.custodian == version.custodian && state->version.timezone == version.timezone;
     };
 
     // A stopped job that was trying the file again goes on with that.

@@ -1,5 +1,6 @@
 #include "job/read_phase.h"
 
+#include "base/local_zone.h"
 #include "base/stop.h"
 #include "cluster/dispatcher.h"
 #include "extract/source_reader.h"
@@ -168,6 +169,7 @@ class Reader : public WalkHost {
     void read(Piece given) {
         Piece& piece = piece_.emplace(std::move(given));
         rank_.monitor.note_source(piece.source);
+        set_local_zone(piece.version.timezone);
         on_piece_ = {};
         bytes_left_ = bytes_of_progress(piece);
         amended_.reset();

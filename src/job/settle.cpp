@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "model/url.h"
 #include "store/ledger.h"
+#include "store/record_versions.h"
 #include "store/remover.h"
 
 namespace windrow {
@@ -177,6 +178,22 @@ std::optional<KeyRange> take_share(Cluster& cluster, const Index& index) {
     return at < bounds.size() ? std::optional(KeyRange{bounds[at], bounds[at + 1]}) : std::nullopt;
 }
 
+/// Collective: keeps one record for each key, among the rows that the ledger has left.
+void settle_records(const Rank& rank, Settlement& settlement) {
+    Cluster& cluster = rank.cluster;
+    const Index index(rank.request.index, settlement.manifest);
+    const auto start_of_share = [&](size_t number) { return record_key_groups * number / cluster.size(); };
+    Remover remover(index, settlement.manifest);
+    cluster.collect(judge_records(index, start_of_share(cluster.rank()), start_of_share(cluster.rank() + 1)),
+                    0, cluster.size(), [&](const RecordVerdicts& verdicts) {
+                        for (const RowRef row : verdicts.to_remove) remover.remove(row);
+                        for (const RowRef row : verdicts.to_restore) remover.restore(row);
+                        settlement.records_replaced += verdicts.outdated;
+                    });
+    if (cluster.is_first()) remover.write_sets();
+    settlement.manifest.segments = cluster.broadcast(settlement.manifest.segments);
+}
+
 }  // namespace
 
 Settlement settle(const Rank& rank, std::vector<RowRef> unchanged) {
@@ -202,6 +219,7 @@ Settlement settle(const Rank& rank, std::vector<RowRef> unchanged) {
     });
     if (cluster.is_first()) remover.write_sets();
     settlement.manifest.segments = cluster.broadcast(settlement.manifest.segments);
+    if (!current_schema().records.key.empty()) settle_records(rank, settlement);
     return settlement;
 }
 

@@ -18,6 +18,8 @@ struct Settlement {
     std::vector<std::string> gone_examples;
     /// Nothing if the index keeps no natives.
     std::optional<uint64_t> natives_copied;
+    /// Those that a later record has replaced or deleted.
+    uint64_t records_replaced = 0;
 };
 
 /// Collective: decides which rows count, and writes the sets of those that do not. Each source keeps its

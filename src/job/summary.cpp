@@ -25,6 +25,11 @@ void print_json(const JobRequest& request, const Tally& read, const Settlement& 
     JsonWriter json;
     json.begin_object().key("index").string(request.index);
     json.key("files_read").number(read.files_done).key("files_unchanged").number(read.files_unchanged);
+    json.key("files_excluded")
+        .number(read.files_excluded)
+        .key("folders_excluded")
+        .number(read.folders_excluded);
+    json.key("records_replaced").number(settlement.records_replaced);
     json.key("files_gone").number(settlement.gone).key("seconds").real(std::round(seconds * 100) / 100);
     if (settlement.natives_copied) json.key("natives_copied").number(*settlement.natives_copied);
     json.key("items").number(counts.items).key("statuses").begin_object();
@@ -43,6 +48,14 @@ void print_text(const JobRequest& request, const Tally& read, const Settlement& 
     if (settlement.natives_copied > 0U)
         print(fmt::format("; {} copied", format_count(*settlement.natives_copied, "native")));
     print(".\n");
+    if (read.files_excluded + read.folders_excluded > 0) {
+        print(fmt::format("The job's patterns left out {} and {}.\n",
+                          format_count(read.files_excluded, "file"),
+                          format_count(read.folders_excluded, "folder")));
+    }
+    if (settlement.records_replaced > 0)
+        print(fmt::format("Later ones replace or delete {}.\n",
+                          format_count(settlement.records_replaced, "record")));
     if (settlement.gone > 0) {
         print(fmt::format(
             "{} gone, and {}:\n", format_count(settlement.gone, "file"),

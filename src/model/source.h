@@ -45,10 +45,12 @@ struct SourceVersion {
     /// `windrow ocr` worked on an earlier version, and what it recognised must not turn pending again.
     bool keeps_ocr = false;
     bool has_thumbnails = false;
+    /// Of its dates that state none. Empty for UTC.
+    std::string timezone = {};
 
     auto members() {
         return std::tie(generation, stamp, custodian, slice_size, settings, passwords, keeps_ocr,
-                        has_thumbnails);
+                        has_thumbnails, timezone);
     }
 
     /// Packets aside.

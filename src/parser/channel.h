@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/local_zone.h"
 #include "model/parse_settings.h"
 #include "model/sink.h"
 
@@ -55,10 +56,11 @@ struct ParseRequest {
     std::string source = {};
     bool is_in_message = false;
     OcrMode ocr = OcrMode::as_set;
+    std::string timezone = local_zone().name();
 
     auto members() {
         return std::tie(type, size, only_refines, name, charset, scope, slice.begin, slice.end, chosen,
-                        identity, source, is_in_message, ocr);
+                        identity, source, is_in_message, ocr, timezone);
     }
 };
 

@@ -156,6 +156,7 @@ int serve_rank(int argument_count, char** arguments, const Formats& formats) {
         const auto request = unpack<ParseRequest>({shared.messages, sizeof shared.messages});
         const Content content =
             turn.file.is_open() ? Content(turn.file, request.size) : Content({shared.content, request.size});
+        set_local_zone(request.timezone);
         settings.ocr = ocr_as_set;
         if (request.ocr != OcrMode::as_set) settings.ocr.enabled = request.ocr != OcrMode::off;
         if (request.ocr == OcrMode::forced) settings.ocr.least_pixels_in_mail = 0;

@@ -86,6 +86,8 @@ Tally& Tally::operator+=(const Tally& other) {
     bytes_found += other.bytes_found;
     bytes_done += other.bytes_done;
     items += other.items;
+    files_excluded += other.files_excluded;
+    folders_excluded += other.folders_excluded;
     return *this;
 }
 

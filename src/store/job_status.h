@@ -21,9 +21,12 @@ struct Tally {
     uint64_t bytes_found = 0;
     uint64_t bytes_done = 0;
     uint64_t items = 0;
+    uint64_t files_excluded = 0;
+    uint64_t folders_excluded = 0;
 
     auto members() {
-        return std::tie(files_found, files_done, files_unchanged, bytes_found, bytes_done, items);
+        return std::tie(files_found, files_done, files_unchanged, bytes_found, bytes_done, items,
+                        files_excluded, folders_excluded);
     }
     /// What a file holds is not known until it is read.
     uint64_t items_known() const { return items + std::max(files_found, files_done) - files_done; }

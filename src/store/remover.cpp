@@ -19,13 +19,23 @@ void Remover::remove(RowRef first, uint32_t count) {
     }
 }
 
+void Remover::restore(RowRef row) {
+    if (!sets_[row.segment].contains(row.row)) return;
+    sets_[row.segment].erase(row.row);
+    manifest_.segments[row.segment].removed_rows -= 1;
+    manifest_.segments[row.segment].removed_words -= index_.words(row);
+}
+
 void Remover::write_sets() {
     for (size_t number = 0; number < sets_.size(); ++number) {
         SegmentRecord& segment = manifest_.segments[number];
-        if (segment.removed_rows == index_.segments()[number].record().removed_rows) continue;
+        if (sets_[number] == index_.segments()[number].removed()) continue;
         const std::string bytes = sets_[number].encode();
-        const std::string name = fmt::format("{:04}-of-{}.bitmap", manifest_.generation, segment.name);
-        segment.removed = {join_path(layout::removed, name), bytes.size(), checksum_pages(bytes, 0)};
+        const uint64_t checksum = checksum_pages(bytes, 0);
+        // A job may write a segment's set twice, and other nodes may have the first in their caches.
+        const std::string name =
+            fmt::format("{:04}-of-{}-{:x}.bitmap", manifest_.generation, segment.name, checksum);
+        segment.removed = {join_path(layout::removed, name), bytes.size(), checksum};
         replace_file(join_path(index_.folder(), segment.removed.path), bytes);
     }
 }

@@ -13,6 +13,7 @@ class Remover {
 
     /// A row may be named more than once.
     void remove(RowRef first, uint32_t count = 1);
+    void restore(RowRef row);
     void write_sets();
 
   private:

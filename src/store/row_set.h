@@ -23,6 +23,10 @@ class RowSet {
         words_[row / 64] |= uint64_t{1} << row % 64;
     }
 
+    /// Requires that it is there.
+    void erase(uint32_t row) { words_[row / 64] &= ~(uint64_t{1} << row % 64); }
+    bool operator==(const RowSet&) const = default;
+
     void insert_all(const RowSet& other);
 
     /// The first row from `row` on, or none.
