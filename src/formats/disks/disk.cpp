@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <charconv>
 #include <optional>
 #include <vector>
 
 #include "base/ascii.h"
 #include "formats/archive_reader.h"
+#include "formats/disks/file_map.h"
+#include "formats/numbers.h"
 #include "formats/program.h"
 #include "text/charset.h"
 
@@ -18,11 +19,8 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
-uint64_t number_in(std::string_view text) {
-    uint64_t number = 0;
-    std::from_chars(text.begin(), text.end(), number);
-    return number;
-}
+/// On top of the deadline for the image's size, which may be far less than that of the files in it.
+constexpr uint64_t seconds_to_map = 600;
 
 std::string_view take_word(std::string_view& text) {
     text = trim(text);
@@ -78,10 +76,10 @@ std::optional<Entry> read_entry(std::string_view line) {
     // The file system's own tables, which may be as large as the disk.
     constexpr uint64_t first_own_file = 16;
     if (name.starts_with("$Extend/") || name == "$ALLOC_BITMAP" || name == "$UPCASE_TABLE" ||
-        (name.starts_with('$') && name.find('/') == npos && number_in(address) < first_own_file))
+        (name.starts_with('$') && name.find('/') == npos && number_in<uint64_t>(address) < first_own_file))
         return std::nullopt;
 
-    Entry entry{{}, std::string(address), number_in(fields[4]), is_deleted};
+    Entry entry{{}, std::string(address), number_in<uint64_t>(fields[4]), is_deleted};
     if (entry.size == 0 && name.starts_with("$OrphanFiles/OrphanFile-"))
         return std::nullopt;  // No name, no bytes.
     if (is_reused || (is_deleted && entry.size == 0)) {
@@ -139,11 +137,12 @@ class DiskReader {
         Program program = start({"mmls", "-a"});
         while (const std::optional<std::string> line = program.read_line()) {
             std::string_view rest = *line;
-            if (rest.starts_with("Units are in ")) sector_size_ = number_in(rest.substr(13));
+            if (rest.starts_with("Units are in ")) sector_size_ = number_in<uint64_t>(rest.substr(13));
             const std::string_view number = take_word(rest);
             if (!number.ends_with(':') || !is_digit(number[0])) continue;
             take_word(rest);
-            const Partition partition{number_in(take_word(rest)), number_in(take_word(rest))};
+            const Partition partition{number_in<uint64_t>(take_word(rest)),
+                                      number_in<uint64_t>(take_word(rest))};
             if (partition.first > 0 && partition.first <= partition.last) partitions.push_back(partition);
         }
         return partitions;
@@ -163,12 +162,28 @@ class DiskReader {
                 sink_.end_child(entry->obstacle);
                 continue;
             }
+            if (const std::optional<std::string> bytes = read_directly(partition, *entry)) {
+                sink_.child_bytes(*bytes);
+                sink_.end_child({});
+                continue;
+            }
             Program program = start({"icat", "-b", sector_size, "-o", offset}, entry->address);
             sink_.end_child(give_output(program, entry->size));
         }
         const bool is_whole = succeeded(listing);
         if (!is_whole && has_lines) outcome_ = {Status::partial, "a file system in it is damaged"};
         return is_whole || has_lines;
+    }
+
+    std::optional<std::string> read_directly(Partition partition, const Entry& entry) {
+        // The map costs a pass over all the data, which a few files do not repay.
+        constexpr uint64_t few_files = 20;
+        if (children_ <= few_files || entry.name.find(':') != npos) return std::nullopt;
+        if (!map_) {
+            sink_.allow_seconds(seconds_to_map);
+            map_.emplace(image_);
+        }
+        return map_->read(partition.first * sector_size_, number_in<uint64_t>(entry.address), entry.size);
     }
 
     void give_partition(Partition partition, const std::string& name) {
@@ -190,6 +205,7 @@ class DiskReader {
     Sink& sink_;
     uint64_t sector_size_ = 512;
     uint64_t children_ = 0;
+    std::optional<FileMap> map_;
     Outcome outcome_;
 };
 

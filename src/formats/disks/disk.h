@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/file.h"
 #include "model/sink.h"
@@ -14,6 +15,8 @@ struct DiskImage {
     std::string path;
     /// What `path` stands for, if it is Program::file_path.
     const File* file = nullptr;
+    /// Of a split set, all of them.
+    std::vector<std::string> volumes = {};
 };
 
 /// Gives the files of each file system in the image, and as a child each partition that has none it knows.

@@ -23,7 +23,7 @@ Trouble no_file_system() {
 void parse_raw(const Input& input, Sink& sink) {
     if (const std::vector<std::string> paths = split_set(input, ".001"); !paths.empty()) {
         const LinkedVolumes volumes(paths, *input.settings);
-        if (read_disk({"raw", volumes.links().front()}, sink)) return;
+        if (read_disk({"raw", volumes.links().front(), nullptr, paths}, sink)) return;
     }
     const File file = file_of(input);
     if (!read_disk({"raw", Program::file_path, &file}, sink)) throw no_file_system();
@@ -41,7 +41,7 @@ void parse_ewf(const Input& input, Sink& sink) {
     const std::string path =
         paths.empty() ? folder / "volume.E01" : volumes.emplace(paths, *input.settings).links()[0];
     if (paths.empty() && ::symlink(Program::file_path, path.c_str()) != 0) throw SystemError("create", path);
-    if (!read_disk({"ewf", path, &file}, sink)) throw no_file_system();
+    if (!read_disk({"ewf", path, &file, paths}, sink)) throw no_file_system();
 }
 
 void read_flattened(const RawImage& image, Sink& sink) {
@@ -52,7 +52,7 @@ void read_flattened(const RawImage& image, Sink& sink) {
 }
 
 void parse_vmdk(const Input& input, Sink& sink) {
-    read_flattened(flatten_vmdk(input), sink);
+    read_flattened(flatten_vmdk(input, sink), sink);
 }
 
 void read_virtual_disk(const Input& input, Sink& sink, const std::string& format) {

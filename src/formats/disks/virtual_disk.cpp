@@ -1,12 +1,15 @@
 #include "formats/disks/virtual_disk.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "base/error.h"
+#include "formats/numbers.h"
 #include "formats/program.h"
+#include "formats/volumes.h"
 #include "model/parse_settings.h"
 
 namespace windrow {
@@ -26,6 +29,7 @@ class SparseWriter {
           room_(gib + 1000 * input.content.size()) {}
 
     uint64_t room() const { return room_; }
+    void make_room_for(uint64_t input_size) { room_ += 1000 * input_size; }
 
     void write(uint64_t offset, std::string_view bytes) {
         if (bytes.empty() || (bytes[0] == 0 && bytes.substr(1) == bytes.substr(0, bytes.size() - 1))) return;
@@ -66,15 +70,18 @@ std::string inflate_grain(const Content& content, uint64_t sector, size_t grain_
     return result == Z_OK ? grain : std::string();
 }
 
-}  // namespace
+struct Extent {
+    uint64_t size;
+    bool is_intact;
+    /// One of several has no descriptor, and a snapshot's names a parent.
+    bool is_whole_disk;
+};
 
-/// 7z refuses some stream-optimised disks, and would pass all the zeros through a pipe.
-RawImage flatten_vmdk(const Input& input) {
+Extent flatten_extent(const Content& content, uint64_t start, SparseWriter& writer) {
     constexpr uint32_t compressed = 1 << 16;
     constexpr uint64_t most_grain_sectors = 1 << 14;
     constexpr uint64_t most_table_entries = 1 << 14;
     constexpr uint64_t most_sectors = (8192 * gib) / sector_size;
-    const Content& content = input.content;
     std::string header = read_sectors(content, 0, sector_size);
     // A disk that was written as a stream has its real header near its end.
     if (header.size() == sector_size && load<uint64_t>(&header[56]) == UINT64_MAX)
@@ -87,18 +94,16 @@ RawImage flatten_vmdk(const Input& input) {
     if (!header.starts_with("KDMV") || grain_sectors == 0 || grain_sectors > most_grain_sectors ||
         table_entries == 0 || table_entries > most_table_entries)
         throw Trouble(Status::corrupt, "its header is damaged");
-    if (sectors > most_sectors) throw Trouble(Status::limit, "the disk in it is larger than 8 TiB");
+    if (sectors > most_sectors - start / sector_size)
+        throw Trouble(Status::limit, "the disk in it is larger than 8 TiB");
 
     const size_t grain_size = grain_sectors * sector_size;
     const uint64_t grains = (sectors + grain_sectors - 1) / grain_sectors;
     const uint64_t tables = (grains + table_entries - 1) / table_entries;
     const std::string directory = read_sectors(content, load<uint64_t>(&header[56]), 4 * tables);
-    // One of several extents has no descriptor, and a snapshot's names a parent.
     const std::string descriptor =
         to_lower(read_sectors(content, load<uint64_t>(&header[28]), 8 * sector_size));
-    bool is_whole =
-        directory.size() == 4 * tables && descriptor.find("parentcid=ffffffff") != std::string::npos;
-    SparseWriter writer(input);
+    bool is_whole = directory.size() == 4 * tables;
     for (size_t number = 0; number < directory.size() / 4; ++number) {
         const auto table_sector = load<uint32_t>(&directory[4 * number]);
         if (table_sector <= 1) continue;  // Here and below, 0 and 1 stand for zeros.
@@ -110,10 +115,48 @@ RawImage flatten_vmdk(const Input& input) {
             const std::string grain =
                 (is_compressed ? inflate_grain : read_sectors)(content, sector, grain_size);
             is_whole &= grain.size() == grain_size;
-            writer.write((number * table_entries + entry) * grain_size, grain);
+            writer.write(start + (number * table_entries + entry) * grain_size, grain);
         }
     }
-    return writer.finish(sectors * sector_size, is_whole);
+    return {sectors * sector_size, is_whole, descriptor.find("parentcid=ffffffff") != std::string::npos};
+}
+
+/// VMware calls the extents of a disk NAME-s001.vmdk and so on. 0 for any other path.
+uint64_t extent_number(std::string_view path) {
+    const size_t mark = path.rfind("-s");
+    const uint64_t number = mark == std::string_view::npos ? 0 : number_in<uint32_t>(path.substr(mark + 2));
+    return path.ends_with(fmt::format("-s{:03}.vmdk", number)) ? number : 0;
+}
+
+std::string extent_path(std::string_view any_extent, uint64_t number) {
+    return fmt::format("{}-s{:03}.vmdk", any_extent.substr(0, any_extent.rfind("-s")), number);
+}
+
+/// Those of a snapshot are NAME-000001-s001.vmdk and so on.
+bool is_of_snapshot(std::string_view extent) {
+    const std::string_view name = extent.substr(0, extent.rfind("-s"));
+    const std::string_view ending = name.substr(name.rfind('-') + 1);
+    return ending.size() == 6 && ending.starts_with('0') && std::ranges::all_of(ending, is_digit);
+}
+
+}  // namespace
+
+/// 7z refuses some stream-optimised disks, and would pass all the zeros through a pipe.
+RawImage flatten_vmdk(const Input& input, Sink& sink) {
+    const uint64_t number = extent_number(input.source);
+    if (number > 1 && is_regular_file(extent_path(input.source, 1))) throw later_volume();
+    SparseWriter writer(input);
+    Extent all = flatten_extent(input.content, 0, writer);
+    if (number != 1) return writer.finish(all.size, all.is_intact && all.is_whole_disk);
+    for (uint64_t next = 2; is_regular_file(extent_path(input.source, next)); ++next) {
+        const File file = File::open_to_read(extent_path(input.source, next));
+        writer.make_room_for(file.size());
+        sink.allow_seconds(file.size() >> 20);
+        const Extent extent = flatten_extent(Content(file, file.size()), all.size, writer);
+        all.size += extent.size;
+        all.is_intact &= extent.is_intact;
+    }
+    return writer.finish(all.size, all.is_intact && !is_of_snapshot(input.source));
 }
 
 RawImage flatten_with_7z(const Input& input, Sink& sink, const std::string& format) {

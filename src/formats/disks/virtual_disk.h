@@ -16,7 +16,7 @@ struct RawImage {
 };
 
 /// These throw Trouble (limit) for a disk far larger than its file.
-RawImage flatten_vmdk(const Input& input);
+RawImage flatten_vmdk(const Input& input, Sink& sink);
 RawImage flatten_with_7z(const Input& input, Sink& sink, const std::string& format);
 
 }  // namespace windrow

@@ -207,7 +207,8 @@ bool is_furniture(const Part& part) {
            key.find("objectreplacements/") != std::string_view::npos ||
            key.find("configurations2/") != std::string_view::npos || file == "settings.xml" ||
            file == "meta.xml" || file == "manifest.rdf" || file == "layout-cache" ||
-           file == "script-lc.xml" || file == "script-lb.xml" || is_font(part);
+           file == "script-lc.xml" || file == "script-lb.xml" || file.starts_with("tablepreview") ||
+           is_font(part);
 }
 
 /// Gives each encrypted part its cipher, and returns whether there is any.

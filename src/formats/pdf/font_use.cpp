@@ -14,11 +14,13 @@ void FontUse::add(unsigned code, unsigned character) {
     if (character < ' ' || (character >= 0xE000 && character <= 0xF8FF) || character == 0xFFFD) {
         ++meaningless_;
     } else if (is_among("!\"#&'*+?@\\^`|~")) {
-        ++odd_signs_;
+        ++signs_;
         odd_signs_seen_.set(character);
+    } else if (is_among("$%(),-./")) {
+        ++signs_;
     } else if ((character | 0x20) >= 'a' && (character | 0x20) <= 'z') {
         ++letters_;
-        if (is_among("aeiouyAEIOUY")) ++vowels_;
+        if (is_among("aeinostAEINOST")) ++common_letters_;
     } else if (character >= 0xC0 && character <= 0xFF) {
         ++accented_;
     }
@@ -31,8 +33,9 @@ bool FontUse::is_unreadable() const {
     if (codes_.count() < least_codes) return false;
     if (meaningless_ * 3 > all_) return true;
     if (all_ < least_sample) return false;
-    const bool is_numbered_by_first_use = odd_signs_ * 6 > all_ && odd_signs_seen_.count() >= 4;
-    const bool is_shifted = letters_ * 3 > all_ * 2 && (vowels_ + accented_) * 5 < letters_;
+    const bool is_numbered_by_first_use = signs_ * 3 > all_ && odd_signs_seen_.count() >= 4;
+    // In any language that is written in Latin letters, these make up about half.
+    const bool is_shifted = letters_ * 3 > all_ * 2 && (common_letters_ + accented_) * 4 < letters_;
     const bool is_another_alphabet = accented_ * 3 > all_ * 2;
     return is_numbered_by_first_use || is_shifted || is_another_alphabet;
 }

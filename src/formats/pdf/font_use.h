@@ -18,9 +18,9 @@ class FontUse {
     std::bitset<128> odd_signs_seen_;
     size_t all_ = 0;
     size_t meaningless_ = 0;
-    size_t odd_signs_ = 0;
+    size_t signs_ = 0;
     size_t letters_ = 0;
-    size_t vowels_ = 0;
+    size_t common_letters_ = 0;
     size_t accented_ = 0;
 };
 

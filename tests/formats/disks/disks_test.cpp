@@ -36,6 +36,44 @@ TEST_F(Disks, SegmentsOfAnExpertWitnessImageAreOneContainer) {
     EXPECT_THAT(parse("set.E02").outcome.reason, testing::HasSubstr("later volume"));
 }
 
+TEST_F(Disks, ExtentsOfAVmdkAreOneContainer) {
+    run("truncate -s 2049M raw; dd if=fat of=raw bs=1M seek=2048 conv=notrunc");
+    std::string table(446, '\0');
+    table.append("\0\0\0\0\x01\0\0\0", 8)
+        .append(bytes_of(uint32_t{2048} * 2048))
+        .append(bytes_of(uint32_t{720}));
+    table.resize(510);
+    write("table", table + "\x55\xAA");
+    run("dd if=table of=raw conv=notrunc; qemu-img convert -f raw -O vmdk -o subformat=twoGbMaxExtentSparse "
+        "raw d.vmdk");
+    const Recorder result = parse("d-s001.vmdk");
+    EXPECT_THAT(result.listing(), testing::Contains("partition-1/d/kept.txt=kept"));
+    EXPECT_TRUE(result.outcome.ok());
+    EXPECT_THAT(parse("d-s002.vmdk").outcome.reason, testing::HasSubstr("later volume"));
+}
+
+TEST_F(Disks, ManyFilesTakeFewRunsOfIcat) {
+    run("mkdir t bin; for n in $(seq 100 219); do seq $n 900 > t/$n; done; printf x | dd of=t/219 seek=999 "
+        "conv=notrunc;"
+        "mke2fs -q -t ext4 -d t ext.raw 2M; ewfacquire -uq -c fast -t one ext.raw; ewfacquire -uq -c none -S "
+        "1048576 -t set ext.raw;"
+        "split -b 500000 -a 3 --numeric-suffixes=1 ext.raw cut.;"
+        "printf '#!/bin/sh\\nprintf . >> %s/runs; exec %s \"$@\"' $PWD $(command -v icat) > bin/icat; chmod "
+        "+x bin/icat;"
+        "printf %s $PWD/bin:$PATH > path");
+    Strings expected;
+    for (int number = 100; number < 220; ++number)
+        expected.push_back(std::to_string(number) + "=" + read("t/" + std::to_string(number)));
+    ::setenv("PATH", read("path").c_str(), 1);
+    for (const char* name : {"ext.raw", "one.E01", "set.E01", "cut.001"}) {
+        write("runs", "");
+        Strings listing = parse(name).listing();
+        std::ranges::sort(listing);
+        EXPECT_TRUE(listing == expected) << name;
+        EXPECT_LE(read("runs").size(), 20) << name;
+    }
+}
+
 TEST_F(Disks, APartitionWithoutAFileSystemIsAChild) {
     run("mkdir t; printf text > 't/a|b'; ln -s target t/link; mke2fs -q -d t ext 256k");
     std::string table(446, '\0');

@@ -1,6 +1,7 @@
 #include <zlib.h>
 
 #include "base/bytes.h"
+#include "formats/utf16.h"
 #include "identify/identify.h"
 #include "model/parse_settings.h"
 #include "recorder.h"
@@ -114,6 +115,33 @@ TEST(Images, KnowsWindowsMetafiles) {
     EXPECT_EQ(identify(Content("\1\0\0\0"s + zeros + " EMF" + zeros)), "image/emf");
     EXPECT_EQ(identify(Content("\xD7\xCD\xC6\x9A" + zeros)), "image/wmf");
     EXPECT_EQ(identify(Content("\1\0\x09\0\0\3"s + zeros)), "image/wmf");
+}
+
+template <class Number>
+std::string numbers(std::initializer_list<int> values) {
+    std::string bytes;
+    for (const int value : values) bytes += bytes_of(static_cast<Number>(value));
+    return bytes;
+}
+
+TEST(Images, JoinsThePiecesOfTextInAMetafile) {
+    const auto emf_text = [](int x, int y, const std::string& three_letters, int options = 0) {
+        return numbers<int32_t>({84, 96, 0, 0, 0, 0, 1, 0, 0, x, y, 3, 76, options, 0, 0, 0, 0, 84}) +
+               to_utf16(three_letters + " ") + numbers<int32_t>({10, 10, 10});
+    };
+    const std::string emf = numbers<int32_t>({1, 44, 0, 0, 0, 0, 0, 0, 0, 0}) + " EMF" +
+                            emf_text(0, 5, "bad") + emf_text(30, 5, "ger") + emf_text(70, 5, "set") +
+                            emf_text(0, 25, "дом");
+    EXPECT_THAT(parse(emf).of(Field::body), ElementsAre("badger set\nдом\n\n"));
+    EXPECT_TRUE(parse(emf).outcome.ok());
+    EXPECT_EQ(parse(emf + emf_text(0, 0, "abc", 0x10)).outcome.status, Status::partial);
+    EXPECT_EQ(parse(emf.substr(0, emf.size() - 4)).outcome.status, Status::partial);
+
+    const std::string wmf = numbers<int16_t>({1, 9, 0x300, 0, 0, 0, 0, 0, 0}) +
+                            numbers<int16_t>({9, 0, 0x521, 5}) + "heron " + numbers<int16_t>({5, 0}) +
+                            numbers<int16_t>({9, 0, 0xA32, 25, 0, 4, 0}) + "lynx" +
+                            numbers<int16_t>({3, 0, 0});
+    EXPECT_THAT(parse(wmf).of(Field::body), ElementsAre("heron\nlynx\n\n"));
 }
 
 TEST(Images, ReportsEveryCut) {

@@ -215,5 +215,45 @@ TEST(Pdf, RecognisesAScanUnderAStampOnATurnedPage) {
     EXPECT_THAT(parse(Pdf{line(50, "typed")}.bytes(), {}, {}, with_ocr).of(Field::flag), IsEmpty());
 }
 
+std::string typed_lines(int count) {
+    std::string lines;
+    for (int number = 0; number < count; ++number) lines += line(2 * number, "some ordinary typed words");
+    return lines;
+}
+
+TEST(Pdf, RecognisesSmallPicturesAndBackgroundsButNoScanThatCoversItsText) {
+    start_formats();
+    if (find_format("application/x-windrow-pixels") == nullptr) GTEST_SKIP() << "this build has no OCR";
+    Pdf pdf = scan_of("purple elephant");
+    const auto body = [&](const std::string& contents) {
+        pdf.contents = contents;
+        return body_of(parse(pdf.bytes(), {}, {}, with_ocr));
+    };
+    const std::string whole_page = "q 200 0 0 100 0 0 cm /I Do Q ";
+    EXPECT_THAT(body(whole_page + typed_lines(45)), HasSubstr("purple elephant"));
+    EXPECT_THAT(body(typed_lines(45) + whole_page), Not(HasSubstr("purple")));
+    pdf.page = "/MediaBox [0 0 612 792]";
+    EXPECT_THAT(body(typed_lines(45) + "q 150 0 0 75 300 600 cm /I Do Q"), HasSubstr("purple elephant"));
+}
+
+TEST(Pdf, RecognisesOnlyTheFontThatGivesWrongLetters) {
+    start_formats();
+    if (find_format("application/x-windrow-pixels") == nullptr) GTEST_SKIP() << "this build has no OCR";
+    // Its letters are shifted, given as signs, or not given at all.
+    for (const char* first : {"0044", "0021", "E000"}) {
+        const Pdf pdf{
+            .contents = line(80, "plainly typed") + "/X Do",
+            .resources = "/XObject << /X 5 0 R >>",
+            .objects = {
+                stream(line(50, "purple elephants dance near") + line(30, "the harbour every morning"),
+                       "/Subtype /Form /BBox [0 0 200 100] /Resources << /Font << /F 6 0 R >> >>"),
+                "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /ToUnicode 7 0 R >>",
+                stream(fmt::format("1 beginbfrange <61> <7A> <{}> endbfrange", first))}};
+        const std::string body = body_of(parse(pdf.bytes(), {}, {}, with_ocr));
+        EXPECT_THAT(body, HasSubstr("purple elephants")) << first;
+        EXPECT_EQ(body.find("plainly"), body.rfind("plainly"));
+    }
+}
+
 }  // namespace
 }  // namespace windrow
