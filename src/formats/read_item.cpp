@@ -73,11 +73,6 @@ void convert(const Converter& converter, const Input& input, WatchedSink& sink) 
     }
 }
 
-bool wants_own_text(const Input& input) {
-    return input.scope == Scope::outline ||
-           (input.scope == Scope::whole && input.slice.begin == 0 && input.slice.end == Slice().end);
-}
-
 /// Any other format would take Scope::pages for the whole.
 bool has_pages(std::string_view type) {
     return type == "application/pdf" || type.starts_with("image/");
@@ -87,7 +82,7 @@ void read_unannotated(const Input& input, Sink& sink) {
     drop_kept_unless(input.identity);
     if (input.type == strings_type) return give_readable_strings(input, sink);
     const Converter* converter = find_converter(input);
-    if (!wants_own_text(input)) {
+    if (!wants_outline(input)) {
         if (converter == nullptr && (input.scope != Scope::pages || has_pages(input.type)))
             parse_as_typed(input, sink);
         return;
