@@ -4,7 +4,6 @@
 
 #include "base/ascii.h"
 #include "text/charset.h"
-#include "text/folding.h"
 #include "text/record_keys.h"
 #include "text/terms.h"
 #include "text/values.h"
@@ -67,7 +66,7 @@ void FieldWriter::finish() const {
 
 void write_key(Sink& sink, Field field, std::string_view key, uint64_t version) {
     key = trim(key);
-    if (!key.empty()) sink.value(field, RecordKey{shorten_term(fold_case(key)), version}.text());
+    if (!key.empty()) sink.value(field, RecordKey{shorten_term(key), version}.text());
 }
 
 }  // namespace windrow

@@ -23,7 +23,7 @@ bool is_name_byte(char byte) {
 std::string_view root_name(std::string_view text) {
     if (!trim(text.substr(text.starts_with(utf8_mark) ? utf8_mark.size() : 0)).starts_with('<')) return {};
     for (size_t at = text.find('<'); at < text.size() - 1; at = text.find('<', at + 1)) {
-        if (text.substr(at).starts_with("<!--")) at = std::min(text.find("-->", at), text.size());
+        if (text.substr(at).starts_with("<!--")) at = std::min(text.find("-->", at), text.size()) + 1;
         if (at + 1 >= text.size() || !is_name_byte(text[at + 1])) continue;
         const std::string_view name = text.substr(at + 1, text.find_first_of(" \t\r\n/>", at) - at - 1);
         return name.substr(name.find(':') + 1);

@@ -19,7 +19,7 @@ const std::string& innermost(const Settings& settings, std::string_view path, st
             found = &((*input).*member);
         return found != &otherwise;
     };
-    if (!settings.inputs.empty() && !has_one(path)) any_folder_above(path, has_one);
+    if (!settings.inputs.empty() && !has_one(path)) any_place_above(path, has_one);
     return *found;
 }
 
@@ -58,7 +58,7 @@ bool is_excluded(const JobRequest& request, const std::string& path, bool is_fol
     const Settings& settings = request.settings;
     if (settings.include.empty() && settings.exclude.empty()) return false;
     std::string_view below = base_name(path);
-    const bool is_within_input = any_folder_above(path, [&](std::string_view folder) {
+    const bool is_within_input = any_place_above(path, [&](std::string_view folder) {
         if (!std::ranges::binary_search(request.inputs, folder)) return false;
         below = std::string_view(path).substr(folder.size() + (folder.ends_with('/') ? 0 : 1));
         return true;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "base/ascii.h"
@@ -127,6 +128,8 @@ void parse_warc_record(const Input& input, Sink& sink) {
     if (!response.warc.first_line().starts_with("WARC/"))
         throw Trouble(Status::corrupt, "it is no WARC record");
     rest.begin += response.warc.size();
+    const bool is_whole = std::strtoull(std::string(response.warc.find("Content-Length")).c_str(), nullptr,
+                                        10) == rest.end - rest.begin;
     // An interim reply, such as 100 Continue, stands before the real one.
     for (bool is_interim = true; is_interim && window.first(rest, 5) == "HTTP/";) {
         response.http = HeaderBlock(window.first(rest, HeaderBlock::longest));
@@ -143,7 +146,7 @@ void parse_warc_record(const Input& input, Sink& sink) {
     if (!outcome.ok()) throw Trouble(outcome.status, outcome.reason);
     if (!response.warc.find("WARC-Segment-Number").empty())
         throw Trouble(Status::partial, "it is one segment of a longer reply");
-    write_key(sink, record_key, writer.key());
+    if (is_whole) write_key(sink, record_key, writer.key());
     writer.finish();
 }
 

@@ -81,7 +81,7 @@ class XmlSplitter {
           names_(input.type == types::marcxml ? std::vector<std::string>{"record"} : rules_.xml),
           other_(input) {
         if (is_pubmed_) names_ = {"PubmedArticle", "PubmedBookArticle"};
-        if (is_pubmed_ && !rules_.key.empty())
+        if (is_pubmed_ && !rules_.key.empty() && std::ranges::count(rules_.xml, names_[0]) > 0)
             names_.insert(names_.end(), {"DeleteCitation", "DeleteDocument"});
         open_.resize(names_.size());
         if (!file_.decode_if_wide()) charset_ = declared_charset(file_.bytes(0));
