@@ -12,12 +12,11 @@ constexpr size_t npos = std::string_view::npos;
 /// Writes as many bytes as the domain has.
 void reverse_labels(std::string_view domain, char* out) {
     char* end = out + domain.size();
-    for (size_t start = 0, at = 0; at <= domain.size(); ++at) {
-        if (at < domain.size() && domain[at] != '.') continue;
-        end = std::copy_backward(&domain[start], domain.data() + at, end);
-        if (at < domain.size()) *--end = '.';
-        start = at + 1;
+    for (size_t dot = 0; (dot = domain.find('.')) != npos; domain.remove_prefix(dot + 1)) {
+        end = std::copy_backward(domain.begin(), domain.begin() + dot, end);
+        *--end = '.';
     }
+    std::ranges::copy(domain, out);
 }
 
 }  // namespace

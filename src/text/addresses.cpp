@@ -3,12 +3,11 @@
 #include <unicode/utf8.h>
 
 #include <algorithm>
-#include <array>
-#include <utility>
 
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "base/utf8.h"
+#include "text/address_window.h"
 #include "text/folding.h"
 
 namespace windrow {
@@ -26,20 +25,6 @@ constexpr size_t longest_half = 255;
 bool is_local_punctuation(char c) {
     return c == '.' || c == '_' || c == '-' || c == '+' || c == '\'';
 }
-
-enum ByteKind : uint8_t { separator = 0, unusual = 1, letter = 2, punctuation = 4, local_only = 8 };
-
-constexpr auto byte_kinds = [] {
-    std::array<uint8_t, 256> kinds{};
-    for (size_t byte = 0; byte < kinds.size(); ++byte) {
-        const auto c = static_cast<char>(byte);
-        if (!is_ascii(c) || c == '@' || c == '%' || c == '\\' || c == '\'') kinds[byte] = unusual;
-        if (is_alphanumeric(c)) kinds[byte] = letter;
-        if (c == '.' || c == '-') kinds[byte] = punctuation;
-        if (c == '_' || c == '+') kinds[byte] = punctuation | local_only;
-    }
-    return kinds;
-}();
 
 /// The punctuation that a URL spells at the start of `text`, as "%2B" for '+', or 0.
 char encoded_punctuation(std::string_view text) {
@@ -61,7 +46,7 @@ void append_local_part(std::string& address, std::string_view local) {
         if (byte == '%' || (byte == curly_apostrophe[0] && local.substr(at).starts_with(curly_apostrophe))) {
             address += byte == '%' ? encoded_punctuation(local.substr(at)) : '\'';
             at += 2;
-        } else if (byte != '\\') {
+        } else if (byte != '\\' && !(byte == '\'' && address.ends_with('\''))) {
             address += byte;
         }
     }
@@ -95,7 +80,7 @@ class LetterRun {
 };
 
 /// The start of the local part that ends `text`, or its size if there is none.
-size_t find_local_start(std::string_view text) {
+size_t find_local_start(std::string_view text, bool is_encoded, bool ends_quote) {
     size_t start = text.size();
     for (LetterRun letters; start > 0;) {
         if (text.size() - start > longest_half) return text.size();
@@ -111,10 +96,13 @@ size_t find_local_start(std::string_view text) {
     }
     // In a URL, "%20ann" is a space and then "ann".
     const std::string_view local = text.substr(start);
-    if (start > 0 && text[start - 1] == '%' && local.size() > 2 && (local[0] == '2' || local[0] == '3') &&
-        (is_digit(local[1]) || (to_lower(local[1]) >= 'a' && to_lower(local[1]) <= 'f'))) {
+    if (start > 0 && text[start - 1] == '%' && local.size() > 2 && from_hex(local.substr(0, 2)) &&
+        (is_encoded || local[0] == '2' || local[0] == '3')) {
         start += 2;
     }
+    // SQL and Python mark some strings, as in N'ann@example.org'.
+    for (const std::string_view mark : {"N'", "E'", "u'", "b'", "_utf8'", "_utf8mb4'"})
+        start += ends_quote && local.starts_with(mark) ? mark.size() : 0;
     while (start < text.size() && text[start] != '_' && punctuation_size(text.substr(start)) > 0) {
         start += punctuation_size(text.substr(start));
     }
@@ -131,7 +119,8 @@ bool is_one_of(std::string_view label, std::initializer_list<std::string_view> w
 }
 
 bool is_common_ending(std::string_view label) {
-    return is_one_of(label, {"com", "net", "org", "edu", "gov", "mil", "int", "info", "biz"});
+    return label == "com" ||
+           is_one_of(label, {"com", "net", "org", "edu", "gov", "mil", "int", "info", "biz"});
 }
 
 /// As in "logo@2x.png" and "ann@example.org.pdf". None of these is a real top-level domain.
@@ -156,11 +145,20 @@ size_t top_level_size(std::string_view label) {
     return characters >= 2 && !is_file_suffix(label.substr(0, size)) ? size : 0;
 }
 
+bool goes_on_to_dot(std::string_view text) {
+    const auto* end =
+        std::ranges::find_if(text, [](char c) { return is_ascii(c) && !is_alphanumeric(c) && c != '-'; });
+    return text.end() - end > 1 && *end == '.' && !is_space(end[1]);
+}
+
 /// The end of the label that starts at `start`, without any invisible characters after it.
 size_t find_label_end(std::string_view text, size_t start) {
     size_t end = start;
     while (end < text.size() && (is_alphanumeric(text[end]) || (text[end] == '-' && end > start))) ++end;
-    if (end == text.size() || is_ascii(text[end])) return end;
+    // What follows ".com" is a stray byte or another word.
+    if (end == text.size() || is_ascii(text[end]) ||
+        (start > 0 && is_common_ending(text.substr(start, end - start)) && !goes_on_to_dot(text.substr(end))))
+        return end;
 
     LetterRun letters;
     end = start;
@@ -199,31 +197,32 @@ size_t find_domain_size(std::string_view text) {
 AddressScanner::AddressScanner(std::string_view text)
     : text_(text), next_sign_(text.find('@')), next_encoded_sign_(text.find(encoded_sign)) {}
 
-/// A shortcut for the usual case: ASCII, with single marks of punctuation inside and separators around.
+/// A shortcut for the usual case: short and ASCII, with single marks of punctuation and separators around.
 bool AddressScanner::take_plain(size_t sign) {
-    const std::string_view text = text_;
-    const auto kind_at = [&](size_t at) { return byte_kinds[static_cast<unsigned char>(text[at])]; };
-    unsigned doubled = 0;
-    size_t begin = sign;
-    unsigned kind = punctuation;
-    for (unsigned last = kind; begin > end_ && (kind = kind_at(begin - 1)) >= letter; --begin)
-        doubled |= std::exchange(last, kind) & kind;
-    const bool is_quoted = begin > 1 && text[begin - 1] == '\'' && kind_at(begin - 2) == separator;
-    if (begin == sign || (begin > 0 && kind != separator && !is_quoted) || kind_at(begin) >= punctuation)
+    if (sign < AddressWindow::reach + 2 || text_.size() - sign < AddressWindow::reach) return false;
+    const AddressWindow window(&text_[sign]);
+    const size_t local_size = std::countl_one(static_cast<uint32_t>(window.plain));
+    const size_t domain_size = std::countr_one(window.plain >> AddressWindow::reach >> 1);
+    if (local_size == 0 || local_size > sign - end_ || local_size == AddressWindow::reach ||
+        domain_size >= AddressWindow::reach - 1)
+        return false;
+    const size_t begin = sign - local_size;
+    const size_t end = sign + 1 + domain_size;
+    const size_t before = begin - (text_[begin - 1] == '\'' ? 2 : 1);
+    if (!is_safe_cut_after(text_[before]) || !(is_safe_cut_after(text_[end]) || text_[end] == '\''))
         return false;
 
-    size_t end = sign + 1;
-    for (unsigned last = punctuation; end < text.size() && (kind = kind_at(end)) >= letter; ++end)
-        doubled |= (std::exchange(last, kind) & kind) | (kind & local_only);
-    if (end == text.size() || (kind != separator && text[end] != '\'') || end - begin > longest_half)
-        return false;
-    size_t top = end;
-    while (text[top - 1] >= 'a') --top;
-    if ((doubled & (punctuation | local_only)) != 0) return false;
-    if (text[top - 1] != '.' || end - top < 2 || is_file_suffix(text.substr(top, end - top))) return false;
+    const size_t first_bit = AddressWindow::reach - local_size;
+    const size_t end_bit = AddressWindow::reach + 1 + domain_size;
+    const uint64_t inside = (~uint64_t{0} << first_bit) & ~(~uint64_t{0} << end_bit);
+    const uint64_t punctuation = ~window.alphanumeric & inside;
+    const size_t top_size = std::countl_one(window.small_letters << (64 - end_bit));
+    const uint64_t faults = (punctuation & (punctuation << 1 | uint64_t{1} << first_bit)) |
+                            (window.local_only & inside) >> AddressWindow::reach;
+    const std::string_view top = text_.substr(end - top_size, top_size);
+    if (faults != 0 || top_size < 2 || text_[end - top_size - 1] != '.' || is_file_suffix(top)) return false;
 
-    address_.resize(end - begin);
-    std::transform(&text[begin], &text[end], address_.data(), [](char c) { return to_lower(c); });
+    address_.assign(&window.folded[first_bit], end - begin);
     begin_ = begin;
     end_ = end;
     return true;
@@ -243,7 +242,8 @@ bool AddressScanner::next() {
 
         const size_t domain_size = find_domain_size(text_.substr(domain));
         if (domain_size == 0) continue;
-        begin_ = end_ + find_local_start(text_.substr(end_, sign - end_));
+        begin_ = end_ + find_local_start(text_.substr(end_, sign - end_), domain > sign + 1,
+                                         text_.substr(domain + domain_size).starts_with('\''));
         if (begin_ == sign) continue;
 
         address_.clear();
@@ -281,7 +281,8 @@ bool may_be_password(std::string_view text, size_t previous_end, size_t begin, s
 }
 
 bool is_safe_cut_after(char byte) {
-    return byte_kinds[static_cast<unsigned char>(byte)] == separator;
+    return is_ascii(byte) && !is_alphanumeric(byte) && !is_local_punctuation(byte) && byte != '@' &&
+           byte != '%' && byte != '\\';
 }
 
 }  // namespace windrow

@@ -116,13 +116,21 @@ TEST(Addresses, LeaveOutThePunctuationAroundThem) {
         {"li\u200Bsa@exam\u00ADple.org", "lisa@example.org"},
         {"pat@example.org.pdf", "pat@example.org"},
         {"ann@example.org.123", "ann@example.org"},
+        {"(N'o''neil@example.org',", "o'neil@example.org"},
+        {"N'Diaye@example.org", "n'diaye@example.org"},
+        {"%5Bgus%40example.org%5D", "gus@example.org"},
+        {"ann@example.orgÿ", "ann@example.org"},
+        {"ann@mail.comédie.fr", "ann@mail.comédie.fr"},
         {"gus%40example.org", "gus@example.org"},
         {"ann@example.org.Please write", "ann@example.org"},
         {"Ann@Mail.Gov.Scot ", "ann@mail.gov.scot"},
         {"ann@mail.net.Com ", "ann@mail.net.com"},
         {"ann@example.org.Uk ", "ann@example.org.uk"},
     };
-    for (const auto& [text, address] : cases) EXPECT_EQ(addresses_in(text), Strings{address}) << text;
+    for (const auto& [text, address] : cases) {
+        for (const std::string& margin : {std::string(), std::string(40, ' ')})
+            EXPECT_EQ(addresses_in((margin + text) += margin), Strings{address}) << text;
+    }
 }
 
 TEST(Addresses, AreNotFoundInLookalikes) {
@@ -171,7 +179,7 @@ Strings addresses_by_trial(const std::wstring& text) {
         if (begin == sign || end == sign) continue;
         std::string& address = found.emplace_back();
         for (const wchar_t character : text.substr(begin, end - begin)) append_character(address, character);
-        address = to_lower(address);
+        address = std::regex_replace(to_lower(address), std::regex("'+"), "'");
         done = end;
     }
     return found;
@@ -180,8 +188,8 @@ Strings addresses_by_trial(const std::wstring& text) {
 TEST(Addresses, MatchATrialOfEveryStretch) {
     const std::vector<std::wstring> locals = {L"ann", L"Bo", L"7", L"é", L"я", L"_",
                                               L"+",   L"-",  L".", L"'", L" "};
-    const std::vector<std::wstring> labels = {L"mail", L"org", L"x", L"9", L"é",
-                                              L"я",    L"-",   L".", L".", L".io"};
+    const std::vector<std::wstring> labels = {L"mail", L"de", L"x", L"9", L"é",
+                                              L"я",    L"-",  L".", L".", L".io"};
     const std::vector<std::wstring> ends = {L"", L" ", L"|", L"'", L"=", L"\n", L"_", L"—"};
     size_t total = 0;
     for (uint64_t seed = 0; seed < rounds(1500); ++seed) {
@@ -191,7 +199,7 @@ TEST(Addresses, MatchATrialOfEveryStretch) {
             for (uint64_t left = random.between(0, 4); left > 0; --left) wide += random.pick(locals);
             wide += L'@';
             for (uint64_t left = random.between(1, 3); left > 0; --left) wide += random.pick(labels);
-            (wide += random.one_in(2) ? L".org" : L"") += random.pick(ends);
+            (wide += random.one_in(2) ? L".uk" : L"") += random.pick(ends);
             if (random.one_in(2)) wide += L' ';
         }
         // A capital could run on from a domain, which has rules of its own.
@@ -199,7 +207,9 @@ TEST(Addresses, MatchATrialOfEveryStretch) {
         std::string text;
         for (const wchar_t character : wide) append_character(text, character);
         const Strings expected = addresses_by_trial(wide);
-        ASSERT_EQ(addresses_in(text), expected) << text;
+        // Away from the text's ends, the scanner has a shortcut.
+        for (const std::string& margin : {std::string(), std::string(40, ' ')})
+            ASSERT_EQ(addresses_in((margin + text) += margin), expected) << text;
         total += expected.size();
     }
     EXPECT_GT(total, 300);

@@ -77,10 +77,13 @@ class DumpWriter {
     }
 
     void flush() {
-        if (batch_.empty()) return;
-        if (!std::exchange(has_begun_, true)) sink_.begin_value(Field::body);
-        sink_.text(batch_);
+        if (!batch_.empty()) write(batch_);
         batch_.clear();
+    }
+
+    void write(std::string_view text) {
+        if (!std::exchange(has_begun_, true)) sink_.begin_value(Field::body);
+        sink_.text(text);
     }
 
   private:
@@ -129,7 +132,12 @@ void parse_dump(const Input& input, Sink& sink) {
     const Layout layout = layout_of(input.type);
     DumpWriter writer(sink, layout);
     RecordSplitter splitter(layout, [&](const TextPiece& piece) { writer.add(piece); });
-    LineDecoder decoder(input.charset, [&](std::string_view text) { splitter.feed(text); });
+    // Until its first quote, a table's lines are its rows.
+    bool is_plain = layout == Layout::rows;
+    LineDecoder decoder(input.charset, [&](std::string_view text) {
+        is_plain = is_plain && text.ends_with('\n') && text.find('"') == npos;
+        is_plain ? writer.write(text) : splitter.feed(text);
+    });
     input.content.for_each_chunk([&](std::string_view bytes) { decoder.feed(bytes); });
     decoder.finish();
     splitter.finish();
