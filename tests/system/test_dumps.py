@@ -33,12 +33,14 @@ def sqlite_dump():
     database.execute("create table people (id, note, email)")
     database.executemany("insert into people values (:id, :note, :email)", PEOPLE)
     statements = list(database.iterdump())
-    return "\n".join(statements), [line[line.index("("):-1] for line in statements if line.startswith("INSERT")]
+    tuples = [line[line.index("("):-1] for line in statements if line.startswith("INSERT")]
+    return "\n".join(statements), tuples
 
 
 def mysql_dump():
     escapes = str.maketrans({"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n"})
-    tuples = [f"({person['id']},'{person['note'].translate(escapes)}','{person['email']}')" for person in PEOPLE]
+    tuples = [f"({person['id']},'{person['note'].translate(escapes)}','{person['email']}')"
+              for person in PEOPLE]
     inserts = [f"INSERT INTO `people` VALUES {','.join(tuples[at:at + 100])};\n" for at in (0, 100, 200)]
     return "-- MySQL dump 10.13\n/*!40101 SET @OLD=@@CHARACTER_SET_CLIENT */;\n" + "".join(inserts), tuples
 
@@ -50,6 +52,7 @@ def dumps():
     pipes, pipe_rows = csv_rows("|", "\n")
     objects = [json.dumps(person, ensure_ascii=False) for person in PEOPLE]
     pretty = [json.dumps(person, ensure_ascii=False, indent=2) for person in PEOPLE]
+    wrapped = '{\n"meta": {"n": 300},\n"users": [\n' + ",\n".join(pretty) + "\n]}\n"
     combos = [f"{person['email']}:pa\"ss\x01{person['id']}" for person in PEOPLE]
     return {
         "commas.csv": (commas.encode(), rows),
@@ -60,7 +63,7 @@ def dumps():
         "combos.txt": ("\r".join(combos).encode(), combos),
         "lines.json": ("\n".join(objects).encode(), objects),
         "one-line.json": (f"[{','.join(objects)}]".encode(), objects),
-        "wrapped.json": (('{\n"meta": {"n": 300},\n"users": [\n' + ",\n".join(pretty) + "\n]}\n").encode(), pretty),
+        "wrapped.json": (wrapped.encode(), pretty),
         "sqlite.sql": (sqlite_dump()[0].encode(), sqlite_dump()[1]),
         "mysql.sql": (mysql_dump()[0].encode(), mysql_dump()[1]),
     }
@@ -69,7 +72,8 @@ def dumps():
 DUMPS = dumps()
 
 
-@pytest.fixture(scope="module", params=[[], [*DUMP_JOB, *settings("work", part_size="2K")]], ids=["whole", "in parts"])
+@pytest.fixture(scope="module", params=[[], [*DUMP_JOB, *settings("work", part_size="2K")]],
+                ids=["whole", "in parts"])
 def all_dumps(index_of, request):
     return index_of({name: data for name, (data, _) in DUMPS.items()}, *request.param, ranks=2)
 
@@ -80,6 +84,13 @@ def test_a_look_up_gives_the_whole_record_and_its_number(all_dumps, name):
     found = [hit for hit in all_dumps.email("@example.org") if hit["source"].endswith("/" + name)]
     assert [(hit["number"], hit["record"]) for hit in found] == expected
     assert [hit["address"] for hit in found] == [person["email"] for person in PEOPLE]
+
+
+def test_the_text_keeps_the_lines_of_its_file(all_dumps):
+    items = all_dumps.by_path()
+    for name in "commas.csv", "sqlite.sql":
+        assert all_dumps.text(items[name]).rstrip("\n") == DUMPS[name][0].decode()
+    all_dumps.assert_whole()
 
 
 def test_addresses_come_from_decoded_text_also_between_records(index_of):
@@ -104,8 +115,9 @@ def test_a_line_in_many_parts_is_one_record(index_of):
 
 @pytest.fixture(scope="module")
 def leak(index_of):
-    return index_of({"a.txt": "Carl+shop@example.org:1\ncarl@example.org:2\ndee@mail.example.org carl@example.org\n",
-                     "b.txt": "carl@example.org.uk\ndée@example.org\ncarl@example.org\n"}, *DUMP_JOB)
+    return index_of({
+        "a.txt": "Carl+shop@example.org:1\ncarl@example.org:2\ndee@mail.example.org carl@example.org\n",
+        "b.txt": "carl@example.org.uk\ndée@example.org\ncarl@example.org\n"}, *DUMP_JOB)
 
 
 def test_an_address_finds_its_tagged_forms_once(leak):
@@ -122,7 +134,7 @@ STAFF = [["Name*", "Email*"], ["Carl, Jr.", "Carl@example.org"], ["", ""], ["Dé
 
 @pytest.mark.parametrize("delimiter, encoding, title", [
     (",", "utf-8-sig", ""), (";", "cp1252", "Staff list\r\n"), ("\t", "utf-16", "Staff list\r\n")])
-def test_a_staff_list_gives_a_summary_with_zeros_and_names_bad_lines(leak, tmp_path, delimiter, encoding, title):
+def test_a_staff_list_gives_counts_and_names_bad_lines(leak, tmp_path, delimiter, encoding, title):
     text = io.StringIO(title)
     text.seek(len(title))
     csv.writer(text, delimiter=delimiter).writerows(STAFF)
@@ -141,7 +153,8 @@ def test_many_patterns_agree_with_a_scan(index, sources, tmp_path):
     chance = random.Random(1)
 
     def address():
-        return "".join(chance.choices("abc", k=chance.randint(1, 7))) + chance.choice(["@x.org", "@a.x.org", "@y.net"])
+        local = "".join(chance.choices("abc", k=chance.randint(1, 7)))
+        return local + chance.choice(["@x.org", "@a.x.org", "@y.net"])
 
     rows = {name: [address() for _ in range(10_000)] for name in ("a", "b")}
     for name, addresses in rows.items():
