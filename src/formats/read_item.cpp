@@ -102,7 +102,7 @@ void read_unannotated(const Input& input, Sink& sink) {
 }  // namespace
 
 void read_item(const Input& input, Sink& sink) {
-    if (input.settings->annotator.empty() || !wants_own_text(input)) return read_unannotated(input, sink);
+    if (input.settings->annotator.empty() || !wants_outline(input)) return read_unannotated(input, sink);
     annotate(input, sink, read_unannotated);
 }
 
