@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "job/selection.h"
 #include "model/url.h"
 #include "store/ledger.h"
 #include "store/record_versions.h"
@@ -19,9 +20,9 @@ namespace {
 enum class Fate : uint8_t { present, gone, now_listed };
 
 /// For a source that the job did not come across. It may only be hidden behind an unreadable folder.
-Fate find_fate(const std::string& source, const SourceVersion& version) {
+Fate find_fate(const JobRequest& request, const std::string& source, const SourceVersion& version) {
     // A listing of objects is whole, or fails the job.
-    if (is_url(source)) return Fate::gone;
+    if (is_url(source)) return is_excluded(request, source, false) ? Fate::present : Fate::gone;
     struct stat status {};
     if (::lstat(source.c_str(), &status) != 0)
         return errno == ENOENT || errno == ENOTDIR ? Fate::gone : Fate::present;
@@ -107,7 +108,7 @@ class Judge {
         if (kept->version.generation == state_.generation ||
             seen_[kept->item().segment].contains(kept->item().row) || !request_.covers(history.source))
             return kept;
-        const Fate fate = find_fate(history.source, kept->version);
+        const Fate fate = find_fate(request_, history.source, kept->version);
         if (fate == Fate::gone && ++verdicts_.gone <= most_examples)
             verdicts_.gone_examples.push_back(history.source);
         return fate == Fate::now_listed || (fate == Fate::gone && request_.settings.prune) ? nullptr : kept;
