@@ -131,10 +131,7 @@ class Client {
         if (request.size > 0)
             http.headers.push_back(
                 fmt::format("Range: bytes={}-{}", request.offset, request.offset + request.size - 1));
-        // An empty header keeps libcurl from sending its own, here from waiting a round trip for leave to go
-        // on.
-        if (request.body)
-            http.headers.insert(http.headers.end(), {"Content-Type: application/octet-stream", "Expect:"});
+        if (request.body) http.headers.emplace_back("Content-Type: application/octet-stream");
         return http;
     }
 
