@@ -4,6 +4,7 @@
 
 #include "base/ascii.h"
 #include "text/charset.h"
+#include "text/folding.h"
 #include "text/record_keys.h"
 #include "text/terms.h"
 #include "text/values.h"
@@ -32,7 +33,8 @@ void FieldWriter::add(std::string_view value) {
     const Indexing indexing = info(target_->field).indexing;
     if (indexing == Indexing::date || indexing == Indexing::number) {
         if (has_value_) return;
-        const Reading reading = (indexing == Indexing::date ? read_date : read_number)(value, target_->style);
+        const Reading reading =
+            (indexing == Indexing::date ? read_date : read_number)(fold_case(value), target_->style);
         is_ambiguous_ |= reading.is_ambiguous;
         if (reading.text.empty()) return unread_.push_back(std::string(value));
         sink_.value(target_->field, reading.text);
