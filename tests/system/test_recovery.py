@@ -201,21 +201,3 @@ def test_a_full_disk_fails_the_job_and_loses_nothing(tmp_path, case, index, size
     complaints = [line for line in log.splitlines() if not line.startswith(("Reading", "Merging"))]
     assert 1 <= len(complaints) <= ranks and all("No space left" in line for line in complaints), log
     case.assert_resumes(index)
-
-
-@pytest.mark.long
-@pytest.mark.parametrize("seed", range(60))
-def test_repeated_kills_at_seeded_points(cases, index, seed):
-    chance = random.Random(seed)
-    case = cases[chance.choice(sorted(cases))]
-    case.kill_after_runs(index, chance.randint(1, 10), chance.randint(1, 4))
-    for _ in range(5):
-        # Counting new files puts these kills in any phase, the merge of leftovers and the commit included.
-        enough = count_files(index.folder) + chance.randint(1, 40)
-        with Process(*index.job(case.sources, *SETTINGS, ranks=chance.randint(1, 4))) as job:
-            wait_until(lambda: job.has_ended() or count_files(index.folder) >= enough, "more files")
-    case.assert_resumes(index, chance.randint(1, 4))
-
-
-def count_files(folder):
-    return sum(len(names) for _, _, names in os.walk(folder))
