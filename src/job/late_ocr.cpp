@@ -72,6 +72,10 @@ void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::functi
         if (!amended.contains(index_.id(items[number]))) wanted.add(lineage_of(items[number]), number);
     }
     const auto take = [&](const Wanted& each, const Content& content) {
+        // An amendment is one piece, so it goes straight to a rank that can finish it.
+        const Tags needs = rank_.steering.with_ocr(rank_.steering.needs_of_type(each.item.type));
+        if (!rank_.steering.is_anywhere(needs))
+            return warn(each.item, "no rank has the tags for both OCR and its type");
         const auto [number, path] = host_.name_packet();
         PacketWriter packet(path);
         packet.add(make_parcel(items[each.tag], content));
@@ -80,9 +84,7 @@ void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::functi
         const Piece piece{
             .source = file.source, .version = current.version, .number = number, .amends = amends};
         rank_.monitor.add({.files_found = 1, .bytes_found = content.size()});
-        add_task({.bytes = pack(Work{.pieces = {piece}}),
-                  .order = Task::Order::urgent,
-                  .needs = rank_.steering.with_ocr({})});
+        add_task({.bytes = pack(Work{.pieces = {piece}}), .order = Task::Order::urgent, .needs = needs});
         host_.checkpoint();
     };
     NativeFetcher(

@@ -97,10 +97,8 @@ class Reader : public WalkHost {
     }
 
     void hand_off(uint64_t packet, const Tags& needs) override {
-        // An amendment is one piece, which no entry has to name.
-        if (piece_->amends == Amends::nothing) keeper_.note_handed_off(packet);
-        const Piece piece{
-            .source = piece_->source, .version = piece_->version, .number = packet, .amends = piece_->amends};
+        keeper_.note_handed_off(packet);
+        const Piece piece{.source = piece_->source, .version = piece_->version, .number = packet};
         dispatcher_.add(
             {{.bytes = pack(Work{.pieces = {piece}}), .order = Task::Order::urgent, .needs = needs}});
     }
