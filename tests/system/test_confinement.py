@@ -89,7 +89,8 @@ def bombs():
 @pytest.mark.parametrize("limits", [settings("limits", expansion="8M", expansion_ratio=10),
                                     pytest.param([], marks=pytest.mark.long)])
 def test_bombs_are_refused_under_a_cap_on_memory_and_time(index_of, limits):
-    index = index_of(bombs() | {"sibling": tar_gz_of({"a": "unharmed"})}, *limits, launcher=CAPS)
+    files = bombs() | {"sibling": tar_gz_of({"a": "unharmed"})}
+    index = index_of(files, "--memory", "256M", *limits, launcher=CAPS)
     stopped = {item["path"].partition("!/")[0] for item in index.items("--status", "limit")}
     assert stopped == {"deep", "large", "many", "pixels"}
     assert index.items("--status", "crashed") == []
