@@ -83,7 +83,7 @@ std::optional<Entry> read_entry(std::string_view line) {
     if (entry.size == 0 && name.starts_with("$OrphanFiles/OrphanFile-"))
         return std::nullopt;  // No name, no bytes.
     if (is_reused || (is_deleted && entry.size == 0)) {
-        entry.obstacle = {Status::unreadable, "it was deleted, and only its name is left"};
+        entry.obstacle = {Status::corrupt, "it was deleted, and only its name is left"};
     } else if (type == 'l') {
         const size_t arrow = name.find(" -> ");
         entry.obstacle = {Status::unsupported, "a symbolic link"};
