@@ -10,7 +10,9 @@
 #include "base/quantity.h"
 #include "base/time.h"
 #include "base/utf8.h"
+#include "cull/search_fields.h"
 #include "model/field_table.h"
+#include "model/schema.h"
 #include "model/status.h"
 #include "query/phrase.h"
 #include "text/folding.h"
@@ -98,6 +100,14 @@ Query read_value(const Clause& clause) {
         return {Addresses{{}, *pattern, std::string(value)}};
     }
 
+    const auto look_up = [&] {
+        return Query{Lookup{read_cull_field(name, value), name, std::string(value)}};
+    };
+    // A job's own field takes the name from an entity.
+    if (!find_field(name)) return look_up();
+    if (name == "url" && current_schema().cull.entities)
+        return value == "*" ? look_up() : Query{AnyOf{{look_up(), read_phrase({Field::url}, clause)}}};
+
     const Field known = find_field(name).value();
     if (std::ranges::count(correspondent_fields(), known) > 0) return read_correspondent({known}, clause);
     switch (info(known).indexing) {
@@ -123,7 +133,8 @@ std::vector<Field> correspondent_fields() {
 
 bool is_query_field(std::string_view name) {
     const std::string lower = to_lower(name);
-    return find_field(lower) || lower == "participant" || lower == "address" || lower == "familydate";
+    return find_field(lower) || is_cull_field(lower) || lower == "participant" || lower == "address" ||
+           lower == "familydate";
 }
 
 Query read_clause(const Clause& clause) {

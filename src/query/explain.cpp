@@ -64,6 +64,7 @@ std::string explain(const Query& query, const TimeZone& zone) {
             [](const Phrase& phrase) { return explain_phrase(phrase); },
             [&](const Range& range) { return explain_range(range, zone); },
             [](const Addresses& wanted) { return label_of(wanted.fields) + quoted_if_needed(wanted.text); },
+            [](const Lookup& lookup) { return lookup.field + ':' + quoted_if_needed(lookup.value); },
             [&](const AllOf&) { return joined(" AND "); },
             [&](const AnyOf&) { return joined(" OR "); },
             [&](const Not&) { return "NOT " + joined({}); },

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "base/error.h"
+#include "query/plain_match.h"
 
 namespace windrow {
 namespace {
@@ -218,10 +219,16 @@ Extents find_matches_around(Postings& postings, const Query& query, RowRef row) 
 }
 
 Hits keep_positional_matches(Postings& postings, const Query& query, const Hits& candidates) {
+    Hits plain;
+    Hits others;
+    const bool may_be_plain = is_plain(query);
+    for (const Hit& hit : candidates)
+        (may_be_plain && postings.part_at(hit.item) == nullptr ? plain : others).push_back(hit);
     Hits matches;
-    for_each_first_matches(postings, query, candidates,
+    for_each_first_matches(postings, query, others,
                            [&](std::span<const Extent> extents) { matches.push_back({extents[0].item}); });
-    return intersect(candidates, matches);
+    return intersect(candidates,
+                     plain.empty() ? matches : unite(matches, match_plainly(postings, query, plain)));
 }
 
 }  // namespace windrow

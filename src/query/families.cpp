@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <optional>
 
+#include "cull/cells.h"
+
 namespace windrow {
 namespace {
 
 struct Head {
     ItemId id;
     std::optional<RowRef> row = {};
-    bool may_have_members = true;
 };
 
 /// Calls `take(number, row)` for each live entry under the id of a head that passes the test.
@@ -44,17 +45,15 @@ Families::Families(const Index& index, const Hits& items, const Check& check) : 
     std::vector<std::pair<Head, size_t>> found(items.size());
     for (size_t place = 0; place < items.size(); ++place) {
         if (place % 4096 == 0) check();
-        const Item item = index.item(items[place].item);
-        found[place] = {{item.family}, place};
-        if (item.family == item.id)
-            found[place].first = {item.id, items[place].item, item.children > 0 || !item.outcome.ok()};
+        const RowRef row = items[place].item;
+        found[place] = {{family_at(index, row)}, place};
+        if (found[place].first.id == index.id(row)) found[place].first.row = row;
     }
     std::ranges::sort(found, {}, [](const auto& entry) { return entry.first.id; });
     std::vector<Head> heads;
     for (const auto& [head, place] : found) {
         if (heads.empty() || heads.back().id != head.id) heads.push_back(head);
         if (head.row) heads.back().row = head.row;
-        heads.back().may_have_members |= head.may_have_members;
         of_items_[place] = heads.size() - 1;
     }
     found = {};
@@ -64,7 +63,7 @@ Families::Families(const Index& index, const Hits& items, const Check& check) : 
         [&](size_t number, RowRef row) { heads[number].row = row; });
     std::vector<std::pair<size_t, RowRef>> others;
     look_up(
-        index, Space::family, heads, check, [](const Head& head) { return head.may_have_members; },
+        index, Space::family, heads, check, [](const Head&) { return true; },
         [&](size_t number, RowRef row) { others.emplace_back(number, row); });
     std::ranges::sort(others);
 

@@ -4,9 +4,15 @@
 #include <iterator>
 
 namespace windrow {
+namespace {
+
+/// Sorts as the row does, in one comparison.
+constexpr auto order_of = [](const Hit& hit) { return uint64_t{hit.item.segment} << 32 | hit.item.row; };
+
+}  // namespace
 
 Hits gather(Hits hits) {
-    if (!std::ranges::is_sorted(hits, {}, &Hit::item)) std::ranges::sort(hits, {}, &Hit::item);
+    if (!std::ranges::is_sorted(hits, {}, order_of)) std::ranges::sort(hits, {}, order_of);
     size_t kept = 0;
     for (const Hit& hit : hits) {
         if (kept > 0 && hits[kept - 1].item == hit.item) {
@@ -20,16 +26,24 @@ Hits gather(Hits hits) {
 }
 
 Hits unite(const Hits& a, const Hits& b) {
-    Hits all(a.size() + b.size());
-    std::ranges::merge(a, b, all.begin(), {}, &Hit::item, &Hit::item);
-    return gather(std::move(all));
+    Hits all;
+    all.reserve(a.size() + b.size());
+    auto other = b.begin();
+    for (Hit hit : a) {
+        for (; other != b.end() && order_of(*other) < order_of(hit); ++other) all.push_back(*other);
+        if (other != b.end() && order_of(*other) == order_of(hit)) hit.score += other++->score;
+        all.push_back(hit);
+    }
+    all.insert(all.end(), other, b.end());
+    return all;
 }
 
 Hits intersect(const Hits& a, const Hits& b) {
     Hits both;
+    both.reserve(std::min(a.size(), b.size()));
     auto other = b.begin();
     for (const Hit& hit : a) {
-        while (other != b.end() && other->item < hit.item) ++other;
+        while (other != b.end() && order_of(*other) < order_of(hit)) ++other;
         if (other != b.end() && other->item == hit.item) both.push_back({hit.item, hit.score + other->score});
     }
     return both;
@@ -51,6 +65,7 @@ Hits among(Hits hits, const Hits& items) {
 }
 
 void HitsUnion::add(Hits hits) {
+    if (hits.empty()) return;
     for (; !sets_.empty() && sets_.back().size() <= 2 * hits.size(); sets_.pop_back())
         hits = unite(sets_.back(), hits);
     sets_.push_back(std::move(hits));

@@ -5,8 +5,10 @@
 #include <tuple>
 
 #include "base/serial.h"
+#include "cull/cells.h"
 #include "query/extents.h"
 #include "query/families.h"
+#include "query/records.h"
 
 namespace windrow {
 namespace {
@@ -47,6 +49,7 @@ Hits Matcher::match(const Query& query, const Hits* within) {
                           [&](const Everything&) { return everything(within); },
                           [&](const Range& range) { return restrict(postings_.hits(range)); },
                           [&](const Addresses& wanted) { return restrict(addresses(wanted)); },
+                          [&](const Lookup& lookup) { return restrict(look_up(lookup)); },
                           [&](const Family& family) { return restrict(families(family)); },
                           [&](const AllOf& all) { return all_of(pointers_to(all.operands), within, true); },
                           [&](const Not& negation) {
@@ -103,6 +106,7 @@ Hits Matcher::everything(const Hits* within) const {
 }
 
 Hits Matcher::addresses(const Addresses& wanted) const {
+    require_addresses(index_);
     Hits hits;
     size_t gathered = 1024;
     uint16_t steps = 0;
@@ -121,11 +125,24 @@ Hits Matcher::addresses(const Addresses& wanted) const {
     return gather(std::move(hits));
 }
 
+Hits Matcher::look_up(const Lookup& lookup) const {
+    std::vector<RowSet> found(index_.segments().size());
+    Hits hits;
+    uint16_t steps = 0;
+    lookup.find(index_, [&](RowRef row) {
+        if (steps++ == 0) postings_.options().check();
+        if (found[row.segment].contains(row.row)) return;
+        found[row.segment].insert(row.row);
+        hits.push_back({index_.item_at(row)});
+    });
+    return gather(std::move(hits));
+}
+
 Hits Matcher::families(const Family& family) {
     Hits hits = match(family.operands[0], nullptr);
     if (family.by_head) {
         std::erase_if(hits,
-                      [&](const Hit& hit) { return index_.item(hit.item).family != index_.id(hit.item); });
+                      [&](const Hit& hit) { return family_at(index_, hit.item) != index_.id(hit.item); });
     }
     const Families families(index_, hits, postings_.options().check);
     for (size_t number = 0; number < families.size(); ++number) {

@@ -30,6 +30,7 @@ class Matcher {
     Hits phrase_candidates(const Phrase& phrase, const Hits* within);
     Hits everything(const Hits* within) const;
     Hits addresses(const Addresses& wanted) const;
+    Hits look_up(const Lookup& lookup) const;
     Hits families(const Family& family);
 
     /// About how many items match, to put the most selective operand first.

@@ -12,7 +12,7 @@
 namespace windrow {
 namespace {
 
-/// Up to here, merging each term's results into the rest is faster than sorting them all.
+/// Up to here, merging each term's positions into the rest is faster than sorting them all.
 constexpr size_t few_terms = 10;
 
 /// Xapian's BM25Weight with its default parameters.
@@ -165,13 +165,11 @@ std::vector<RowRef> Postings::rows_of(std::span<const Hit> items) const {
 
 Hits Postings::hits(const std::vector<Term>& terms, const Hits* within) const {
     const std::vector<RowRef> rows = within == nullptr ? std::vector<RowRef>() : rows_of(*within);
-    Hits hits;
-    if (!terms.empty())
-        hits.reserve(std::min(terms[0].frequency, within == nullptr ? SIZE_MAX : rows.size()));
-    size_t gathered = 1024;
+    HitsUnion all;
     for (const Term& term : terms) {
         options_.check();
-        const auto earlier = static_cast<ptrdiff_t>(hits.size());
+        Hits hits;
+        hits.reserve(std::min(term.frequency, within == nullptr ? SIZE_MAX : rows.size()));
         const Bm25 bm25(index_, term.frequency);
         std::map<RowRef, uint64_t> counts_in_parts;
         InSegment<glass::PostingList> all_lengths;
@@ -188,20 +186,13 @@ Hits Postings::hits(const std::vector<Term>& terms, const Hits* within) const {
                 hits.push_back({row, bm25.score(count, lengths.count())});
             }
         });
-        const auto whole = static_cast<ptrdiff_t>(hits.size());
-        for (const auto& [item, count] : counts_in_parts) {
-            hits.push_back({item, bm25.score(count, index_.part_at(item)->item_words)});
-        }
-        if (terms.size() <= few_terms) {
-            std::ranges::inplace_merge(hits.begin() + earlier, hits.begin() + whole, hits.end(), {},
-                                       &Hit::item);
-            std::ranges::inplace_merge(hits, hits.begin() + earlier, {}, &Hit::item);
-        } else if (hits.size() > 4 * gathered) {
-            // So that a wide wildcard takes memory for its items, not for its postings.
-            gathered = std::max(gathered, (hits = gather(std::move(hits))).size());
-        }
+        all.add(std::move(hits));
+        Hits in_parts;
+        for (const auto& [item, count] : counts_in_parts)
+            in_parts.push_back({item, bm25.score(count, index_.part_at(item)->item_words)});
+        all.add(std::move(in_parts));
     }
-    return gather(std::move(hits));
+    return all.take();
 }
 
 std::optional<Extents> Postings::extents(const std::vector<Term>& terms, const std::vector<RowRef>& rows,

@@ -22,6 +22,8 @@ class Postings {
 
     const Index& index() const { return index_; }
     const MatchOptions& options() const { return options_; }
+    const glass::DatabaseReader& database(uint32_t segment) const;
+    const TextPart* part_at(RowRef row) const { return part_rows_.empty() ? nullptr : index_.part_at(row); }
 
     struct Term {
         std::string text;
@@ -44,12 +46,10 @@ class Postings {
     Hits hits(const Range& range) const;
 
   private:
-    const glass::DatabaseReader& database(uint32_t segment) const;
     template <class Take>
     void for_each_posting(const std::string& term, const std::vector<RowRef>* rows, Take take) const;
     bool is_used(Field field);
     uint64_t live_frequency(const std::string& term) const;
-    const TextPart* part_at(RowRef row) const { return part_rows_.empty() ? nullptr : index_.part_at(row); }
     std::vector<RowRef> rows_of(std::span<const Hit> items) const;
 
     const Index& index_;

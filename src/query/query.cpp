@@ -171,6 +171,19 @@ class Parser {
     int depth_ = 0;
 };
 
+/// A field that the index leaves out would find nothing, and say nothing of it.
+void require_fields(const Query& query) {
+    std::ranges::for_each(operands_of(query), require_fields);
+    const auto* phrase = std::get_if<Phrase>(&query.node);
+    const auto* range = std::get_if<Range>(&query.node);
+    if (current_schema().fulltext || (phrase == nullptr && range == nullptr)) return;
+    const Field field = phrase != nullptr ? phrase->fields[0] : range->field;
+    const bool is_always_there = field >= Field::type && field <= Field::sha256;
+    if (info(field).indexing == Indexing::words || !(current_schema().text || is_always_there))
+        throw UsageError(fmt::format("this index cannot answer `{}`, as its job set index.fulltext = false",
+                                     explain(query)));
+}
+
 size_t column_of(std::string_view query, std::string_view at) {
     return 1 + std::count_if(query.data(), at.data(), std::not_fn(is_continuation_byte));
 }
@@ -210,7 +223,9 @@ std::span<const Query> operands_of(const Query& query) {
 }
 
 Query parse_query(std::string_view text, const QueryOptions& options) {
-    return fit_to_index(Parser(text, options).parse());
+    Query query = Parser(text, options).parse();
+    require_fields(query);
+    return fit_to_index(std::move(query));
 }
 
 }  // namespace windrow

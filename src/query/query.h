@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,7 +16,9 @@
 // A query as a tree. Any syntax that can be read into one can be matched.
 namespace windrow {
 
+class Index;
 struct Query;
+struct RowRef;
 
 struct Word {
     /// `any` holds the place of one word between two others of a phrase.
@@ -56,6 +59,15 @@ struct Addresses {
     std::string text;
 };
 
+/// A field that culling adds.
+struct Lookup {
+    /// A RowFinder of cull/search_fields.h.
+    std::function<void(const Index&, const std::function<void(RowRef)>&)> find;
+    /// As they were written.
+    std::string field;
+    std::string value;
+};
+
 struct AllOf {
     std::vector<Query> operands;
 };
@@ -86,7 +98,7 @@ struct Family {
 };
 
 struct Query {
-    std::variant<Everything, Phrase, Range, Addresses, AllOf, AnyOf, Not, Near, Family> node;
+    std::variant<Everything, Phrase, Range, Addresses, Lookup, AllOf, AnyOf, Not, Near, Family> node;
 };
 
 /// Whether its matches have places in the text, as the operands of Near must.

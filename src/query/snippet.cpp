@@ -179,6 +179,9 @@ Snippet make_snippet(const Index& index, RowRef item, const Matches& matches) {
 
 std::map<RowRef, Snippet> make_snippets(const Index& index, Postings& postings, const Query& query,
                                         const Hits& items) {
+    std::map<RowRef, Snippet> snippets;
+    for (const Hit& hit : items) snippets[hit.item] = {};
+    if (!current_schema().text) return snippets;
     std::map<RowRef, Matches> matches;
     if (current_schema().positions) {
         matches = find_matches(postings, query, items);
@@ -186,7 +189,6 @@ std::map<RowRef, Snippet> make_snippets(const Index& index, Postings& postings, 
         for (const Hit& hit : items)
             matches[hit.item] = find_in_text(postings, query, index.rows_of(hit.item).front());
     }
-    std::map<RowRef, Snippet> snippets;
     for (const Hit& hit : items) snippets[hit.item] = make_snippet(index, hit.item, matches[hit.item]);
     return snippets;
 }

@@ -200,6 +200,22 @@ TEST(Matcher, AgreesWithANaiveScanWhateverThePartsAndSegments) {
     }
 }
 
+TEST(Matcher, FindsPlainProximityAsTheGeneralWayDoes) {
+    Random random(5);
+    const Collection collection(random_items(random, 60));
+    const auto phrase = [&] {
+        return random.concatenate({"a-", "a-", "ab-", "abc-", "b-"}, random.between(1, 3));
+    };
+    for (uint64_t round = 0; round < rounds(300); ++round) {
+        const std::string start =
+            phrase() + random.pick<std::string>({" w/", " pre/"}) + std::to_string(random.between(1, 4));
+        const std::string end = phrase();
+        ASSERT_EQ(collection.find((start + ' ') += end),
+                  collection.find((start + " (absent OR ") += end + ')'))
+            << start << ' ' << end;
+    }
+}
+
 TEST(Matcher, ScoresAsXapianDoes) {
     Random random(1);
     std::vector<Values> items = random_items(random, 60);
