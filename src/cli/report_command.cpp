@@ -3,12 +3,17 @@
 #include <algorithm>
 #include <map>
 
+#include "base/ascii.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
-#include "cli/command.h"
+#include "cli/criteria_options.h"
 #include "cli/item_output.h"
+#include "cli/table_output.h"
+#include "query/address_counts.h"
+#include "review/reconciliation.h"
+#include "review/term_report.h"
 #include "store/item_tree.h"
 #include "store/unfinished.h"
 
@@ -53,11 +58,11 @@ void print_totals(std::string_view section, const Totals& totals, bool as_json) 
     if (!as_json) print("\n");
 }
 
-void print_trouble(const Index& index, bool as_json) {
+void print_trouble(const Index& index, const std::optional<Hits>& only, bool as_json) {
     if (!as_json) print("In trouble\n");
     JsonWriter json;
-    for_each_item_in_order(index, [&](RowRef, const Item& item) {
-        if (!is_trouble(item.outcome.status)) return true;
+    for_each_item_in_order(index, [&](RowRef row, const Item& item) {
+        if (!is_trouble(item.outcome.status) || (only && !contains(*only, row))) return true;
         const std::string_view status = name_of(item.outcome.status);
         if (as_json) {
             json.begin_object().key("section").string("trouble").key("id").string(item.id.hex());
@@ -81,36 +86,150 @@ void print_trouble(const Index& index, bool as_json) {
     });
 }
 
-ExitStatus run(const Arguments& arguments) {
-    const Index index(arguments.operands[0]);
-    for (const std::string& sentence : describe_unfinished(index.folder())) print_diagnostic(sentence);
+void print_reconciliation(const Reconciliation& reconciliation, ReportFormat format) {
+    Table table{{{"custodian", "Custodian"},
+                 {"files", "Files in"},
+                 {"items", "Items out"},
+                 {"containers", "Containers"},
+                 {"known", "Known"},
+                 {"duplicates", "Duplicates"},
+                 {"to_review", "To review"},
+                 {"in_trouble", "In trouble"}}};
+    const auto add = [&](std::string_view section, const std::string& name, const Account& account) {
+        table.rows.push_back({section,
+                              {name, account.files, account.items, account.containers, account.known,
+                               account.duplicates, account.to_review, account.in_trouble}});
+    };
+    const bool as_json = format == ReportFormat::json;
+    for (const auto& [name, account] : reconciliation.by_custodian)
+        add("custodian", name.empty() && !as_json ? "(none)" : name, account);
+    add("total", as_json ? "" : "Total", reconciliation.total);
+    if (format == ReportFormat::table) print("By custodian\n");
+    print_table(table, format);
+    if (format == ReportFormat::table)
+        print(
+            "  Items out = containers + known + duplicates + to review. Those in trouble are among "
+            "them.\n\n");
+}
+
+void print_top(const AddressRanking& ranking, std::string_view key, std::string_view title,
+               ReportFormat format) {
+    if (ranking.top.empty()) return;
+    Table table{{{key, title}, {"occurrences", "Occurrences"}}};
+    for (const AddressCount& each : ranking.top) table.rows.push_back({key, {each.name, each.occurrences}});
+    print_table(table, format);
+    if (format == ReportFormat::table) print("\n");
+}
+
+void print_processing_report(const Index& index, const std::optional<Hits>& scope, bool unique,
+                             ReportFormat format) {
     Totals by_status;
     Totals by_type;
-    bool has_trouble = false;
-    index.for_each_item([&](RowRef row) {
-        const Item item = index.item(row);
+    std::optional<Hits> trouble_in_scope;
+    if (scope) trouble_in_scope.emplace();
+    const Reconciliation reconciliation = reconcile(index, unique, scope, [&](RowRef row, const Item& item) {
         by_status[{{}, item.outcome.status}].add(item);
         by_type[{item.type, item.outcome.status}].add(item);
-        has_trouble |= is_trouble(item.outcome.status);
+        if (scope && is_trouble(item.outcome.status)) trouble_in_scope->push_back({row});
     });
-    const bool as_json = arguments.has("json");
+    print_reconciliation(reconciliation, format);
+    if (format == ReportFormat::csv) return;
+
+    const bool as_json = format == ReportFormat::json;
     print_totals("status", by_status, as_json);
     print_totals("type", by_type, as_json);
-    if (has_trouble) {
-        print_trouble(index, as_json);
+    if (scope) {
+        trouble_in_scope = gather(std::move(*trouble_in_scope));
+    } else {
+        constexpr size_t listed = 10;
+        print_top(top_domains(index, listed), "domain", "Top domains", format);
+        print_top(top_prefixes(index, listed), "prefix", "Top prefixes", format);
+    }
+    if (reconciliation.total.in_trouble > 0) {
+        print_trouble(index, trouble_in_scope, as_json);
     } else if (!as_json) {
         print("Nothing is in trouble.\n");
     }
+}
+
+ExitStatus print_term_report(const TermReport& report, const TimeZone& zone, ReportFormat format) {
+    Table table{{{"line", "Line"},
+                 {"term", "Term"},
+                 {"hits", "Hits"},
+                 {"with_families", "With families"},
+                 {"unique", "Unique hits"},
+                 {"read_as", "Read as"},
+                 {"error", "Error"}}};
+    const bool as_table = format == ReportFormat::table;
+    ExitStatus status = exit_done;
+    for (const TermReport::Row& row : report.rows) {
+        const Criterion& term = *row.term;
+        const TermCounts& counts = row.counts;
+        if (row.problem.empty()) {
+            const std::string reading = explain(term.query, zone);
+            table.rows.push_back({"term",
+                                  {term.line, term.text, counts.hits, counts.with_families, counts.unique,
+                                   as_table && reading == term.text ? "" : reading, ""}});
+            continue;
+        }
+        print_diagnostic(row.problem);
+        status = exit_usage;
+        table.rows.push_back(
+            {"term", {term.line, term.text, "", "", "", as_table ? "(cannot be run)" : "", row.problem}});
+    }
+    const TermCounts& total = report.total;
+    table.rows.push_back({"total",
+                          {"", format == ReportFormat::json ? "" : "Total", total.hits, total.with_families,
+                           total.unique, "", ""}});
+    if (as_table) table.headings.pop_back();
+    print_table(table, format);
+
+    const auto note = [&](uint64_t count, std::string_view why) {
+        if (as_table && count > 0)
+            print(fmt::format("  Not counted {}: {}\n", why, format_count(count, "document")));
+    };
+    note(report.duplicates, "as duplicates");
+    note(report.withheld, "as withheld");
+    note(report.held, "as delivered earlier");
+    return status;
+}
+
+ReportFormat read_format(const Arguments& arguments) {
+    const std::string name =
+        to_lower(arguments.value("format").value_or(arguments.has("csv") ? "csv" : "table"));
+    if (name != "table" && name != "csv") throw UsageError("--format is table or csv");
+    if (arguments.has("json") + arguments.has("csv") + arguments.has("format") > 1)
+        throw UsageError("give only one of --format, --csv and --json");
+    return arguments.has("json") ? ReportFormat::json
+           : name == "csv"       ? ReportFormat::csv
+                                 : ReportFormat::table;
+}
+
+ExitStatus run(const Arguments& arguments) {
+    const Criteria criteria = read_criteria(arguments, true);
+    const ReportFormat format = read_format(arguments);
+    if (!arguments.has("terms") &&
+        (arguments.has("withhold") || arguments.has("withhold-terms") || arguments.has("after")))
+        throw UsageError("--withhold, --withhold-terms and --after go with --terms");
+    const Index index(arguments.operands[0]);
+    if (arguments.has("explain")) return print_explanation(index, criteria, arguments.has("json"));
+    for (const std::string& sentence : describe_unfinished(index.folder())) print_diagnostic(sentence);
+
+    Selector selector(index, criteria, {.scores = false});
+    if (arguments.has("terms"))
+        return print_term_report(report_terms(selector, criteria.unique, History(criteria.after)),
+                                 selector.zone(), format);
+    print_processing_report(index, selector.scope(), criteria.unique, format);
     return exit_done;
 }
 
 }  // namespace
 
 Command report_command() {
-    return {"report",
-            "INDEX",
-            "Count items and bytes by status and type, and list the trouble.",
-            {json_option},
+    return {"report", "INDEX", "Account for every item, or count the hits of a list of terms.",
+            with_criteria_options(true, {{"format", "NAME", "table or csv (table)"},
+                                         {"csv", "", "the same as --format csv"},
+                                         json_option}),
             run};
 }
 

@@ -5,11 +5,12 @@
 #include "base/output.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
-#include "cli/command.h"
+#include "cli/criteria_options.h"
 #include "cli/item_output.h"
+#include "cli/trec_run.h"
 #include "model/meta.h"
-#include "query/matcher.h"
 #include "query/snippet.h"
+#include "review/selection.h"
 
 namespace windrow {
 namespace {
@@ -41,16 +42,28 @@ void print_hit(const Item& item, size_t number, const Snippet& snippet) {
     print("\n");
 }
 
+ExitStatus run_topics(const Arguments& arguments, const Criteria& criteria) {
+    if (!criteria.query.empty() || arguments.has("terms"))
+        throw UsageError("--topics takes the place of a QUERY and of --terms");
+    const Index index(arguments.operands[0]);
+    Selector selector(index, criteria, {.scores = false});
+    const std::optional<Hits>& within = selector.scope();
+    return print_trec_run(index, arguments, within ? &*within : nullptr);
+}
+
 ExitStatus run(const Arguments& arguments) {
     constexpr size_t hits_at_a_time = 1024;
-    const std::string text =
-        fmt::to_string(fmt::join(arguments.operands.begin() + 1, arguments.operands.end(), " "));
-    const Query query = parse_query(text);
+    const Criteria criteria = read_criteria(arguments, false);
+    if (arguments.has("topics")) return run_topics(arguments, criteria);
+    require_query(criteria);
     const uint64_t limit = arguments.number("limit", 10);
-    ItemPrinter printer(arguments.value("fields"), true);
     const Index index(arguments.operands[0]);
-    Matcher matcher(index, {.scores = !arguments.has("count")});
-    Hits hits = matcher.match(query);
+    if (arguments.has("explain")) return print_explanation(index, criteria, arguments.has("json"));
+    ItemPrinter printer(arguments.value("fields"), true);
+    Selector selector(index, criteria, {.scores = !arguments.has("count")});
+    selector.require_sound_terms();
+    Hits hits = selector.hits();
+    if (criteria.unique) hits = fold_copies(index, std::move(hits));
     const size_t total = hits.size();
     if (arguments.has("count")) {
         print_line(std::to_string(total));
@@ -58,11 +71,12 @@ ExitStatus run(const Arguments& arguments) {
     }
 
     hits = rank(index, std::move(hits), limit);
+    const Query query = selector.shown_query();
     std::map<RowRef, Snippet> snippets;
     for (size_t number = 0; number < hits.size(); ++number) {
         if (number % hits_at_a_time == 0 && printer.wants("snippet")) {
             const auto next = std::span(hits).subspan(number, std::min(hits_at_a_time, hits.size() - number));
-            snippets = make_snippets(index, matcher.postings(), query, gather({next.begin(), next.end()}));
+            snippets = make_snippets(index, selector.postings(), query, gather({next.begin(), next.end()}));
         }
         const Hit& hit = hits[number];
         const Snippet& snippet = snippets[hit.item];
@@ -90,13 +104,12 @@ ExitStatus run(const Arguments& arguments) {
 }  // namespace
 
 Command search_command() {
-    return {"search",
-            "INDEX QUERY...",
-            "Show the items that match a query, best first.",
-            {{"count", "", "print only the number of hits"},
-             {"limit", "N", "show N hits, or all for 0 (10)"},
-             {"fields", "LIST", "print only these, such as id,path,meta.subject"},
-             json_option},
+    return {"search", "INDEX [QUERY...]", "Show the items that match a query, best first.",
+            with_topic_options(with_criteria_options(
+                false, {{"count", "", "print only the number of hits"},
+                        {"limit", "N", "show N hits, or all for 0 (10)"},
+                        {"fields", "LIST", "print only these, such as id,path,meta.subject"},
+                        json_option})),
             run};
 }
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace windrow {
+
+enum class ReportFormat : uint8_t { table, csv, json };
+
+struct Table {
+    struct Heading {
+        /// For JSON.
+        std::string_view key;
+        std::string_view title;
+    };
+    /// A count or a text. An empty text is null.
+    using Cell = std::variant<std::string, uint64_t>;
+
+    struct Row {
+        /// For JSON.
+        std::string_view section;
+        /// Those without a heading are not printed.
+        std::vector<Cell> cells;
+    };
+
+    std::vector<Heading> headings;
+    std::vector<Row> rows = {};
+};
+
+void print_table(const Table& table, ReportFormat format);
+
+}  // namespace windrow

@@ -1,0 +1,173 @@
+#include "review/criteria.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+
+#include "base/ascii.h"
+#include "base/quantity.h"
+#include "model/item.h"
+#include "query/lexer.h"
+#include "text/lists.h"
+
+namespace windrow {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+using Headings = std::span<const std::string_view>;
+
+struct Line {
+    uint64_t number;
+    std::string text;
+    char separator;
+    std::vector<std::string> cells;
+};
+
+bool is_heading(std::string_view cell, Headings headings) {
+    std::string letters = to_lower(cell);
+    std::erase_if(letters, [](char c) { return is_ascii(c) && !is_alphanumeric(c) && c != '*' && c != '~'; });
+    if (letters.ends_with('s')) letters.pop_back();
+    return std::ranges::count(headings, letters) > 0;
+}
+
+/// Such as "12.", "12)", "(12)" or "(b)". Before a tab, also "12", "b." and "iv.".
+bool is_numbering(std::string_view mark, bool is_before_tab) {
+    const bool is_bracketed = mark.ends_with(')');
+    const bool is_closed = is_bracketed || mark.ends_with('.');
+    if (is_bracketed && mark.starts_with('(')) mark.remove_prefix(1);
+    if (is_closed) mark.remove_suffix(1);
+    if (mark.empty() || mark.size() > 4) return false;
+    if (std::ranges::all_of(mark, is_digit)) return is_closed || is_before_tab;
+    const bool counts =
+        (mark.size() == 1 && is_letter(mark[0])) || to_lower(mark).find_first_not_of("ivx") == npos;
+    return counts && is_closed && is_before_tab;
+}
+
+bool is_bullet(std::string_view mark, bool is_before_tab) {
+    // The last two are how Word's own bullets are pasted.
+    constexpr auto bullets =
+        std::to_array<std::string_view>({"•", "◦", "▪", "·", "-", "–", "—", "\uF0B7", "\uF0A7"});
+    return std::ranges::count(bullets, mark) > 0 || (is_before_tab && (mark == "o" || mark == "*"));
+}
+
+std::string_view without_list_marks(std::string_view text) {
+    const std::vector<std::string_view> pieces = split_at_blanks(text);
+    if (pieces.empty()) return {};
+    const bool is_before_tab = pieces.size() > 1 && *pieces[0].end() == '\t';
+    const bool is_marked =
+        pieces.size() > 1 && (is_bullet(pieces[0], is_before_tab) || is_numbering(pieces[0], is_before_tab));
+    text = {pieces[is_marked ? 1 : 0].begin(), pieces.back().end()};
+    return trim(text.substr(0, text.find_last_not_of(",;") + 1));
+}
+
+class ColumnReader {
+  public:
+    ColumnReader(const std::string& path, Headings headings) : list_{path}, headings_(headings) {
+        // Far above any agreed list, and enough for reviewers' choices.
+        constexpr size_t most_lines = 10'000'000;
+        for_each_list_row(path, [&](const ListRow& row) {
+            if (lines_.size() == most_lines)
+                throw UsageError(fmt::format("{} has over {}", path, format_count(most_lines, "line")));
+            if (!row.text.starts_with("# "))
+                lines_.push_back({row.line, std::string(row.text), row.separator, row.cells()});
+        });
+    }
+
+    List read() {
+        const std::optional<size_t> headed = take_heading();
+        const std::optional<size_t> column = headed ? headed : find_only_column();
+        for (const Line& line : lines_) {
+            if (!column && (line.separator == '\t' || is_csv())) {
+                throw UsageError(
+                    fmt::format("{} has several columns; put the heading `{}` above the one to read",
+                                list_.path, headings_[0]));
+            }
+            const std::string_view text = without_list_marks(column ? cell_of(line, *column) : line.text);
+            if (!text.empty()) list_.entries.push_back({line.number, std::string(text)});
+        }
+        return std::move(list_);
+    }
+
+  private:
+    bool is_csv() const { return to_lower(list_.path).ends_with(".csv"); }
+
+    /// Drops the heading and the titles above it. In the middle of a list, such a word is an entry.
+    std::optional<size_t> take_heading() {
+        constexpr size_t most_titles = 5;
+        for (size_t at = 0; at < std::min(lines_.size(), most_titles + 1); ++at) {
+            const std::vector<std::string>& cells = lines_[at].cells;
+            const auto cell = std::ranges::find_if(
+                cells, [&](const std::string& each) { return is_heading(each, headings_); });
+            const bool is_set_apart =
+                at == 0 || cells.size() > 1 || lines_[at].number > lines_[at - 1].number + 1;
+            if (cell == cells.end() || !is_set_apart || lines_.size() == at + 1) continue;
+            const size_t column = cell - cells.begin();
+            quotes_all_ = is_csv() && lines_[at].text.starts_with('"');
+            lines_.erase(lines_.begin(), lines_.begin() + static_cast<ptrdiff_t>(at) + 1);
+            return column;
+        }
+        return std::nullopt;
+    }
+
+    /// The column that holds all but the lines' numbers or bullets.
+    std::optional<size_t> find_only_column() const {
+        std::optional<size_t> column;
+        for (const Line& line : lines_) {
+            for (size_t at = 0; at < line.cells.size(); ++at) {
+                const std::string& cell = line.cells[at];
+                const bool is_mark = at == 0 && line.cells.size() > 1 && !line.cells[1].empty() &&
+                                     (line.separator == '\t' || is_csv()) &&
+                                     (is_numbering(cell, true) || is_bullet(cell, true));
+                if (cell.empty() || is_mark) continue;
+                if (column && *column != at) return std::nullopt;
+                column = at;
+            }
+        }
+        return column.value_or(0);
+    }
+
+    std::string_view cell_of(const Line& line, size_t column) const {
+        if (column >= line.cells.size()) return line.cells.size() == 1 ? line.text : std::string_view();
+        const std::string_view cell = line.cells[column];
+        // These are a spreadsheet's quotes, not a phrase's.
+        const bool is_wrapped = line.separator == 0 && is_csv() && cell == line.text &&
+                                cell.starts_with('"') && cell.find('"', 1) == cell.size() - 1 &&
+                                (quotes_all_ || cell.find_first_of(",;") != npos);
+        return is_wrapped ? cell.substr(1, cell.size() - 2) : cell;
+    }
+
+    List list_;
+    Headings headings_;
+    std::vector<Line> lines_;
+    bool quotes_all_ = false;
+};
+
+List require_entries(List list, std::string_view noun) {
+    if (list.entries.empty()) throw UsageError(fmt::format("{} holds no {}", list.path, noun));
+    return list;
+}
+
+}  // namespace
+
+List read_term_list(const std::string& path) {
+    constexpr auto headings = std::to_array<std::string_view>(
+        {"term", "searchterm", "agreedterm", "agreedsearchterm", "proposedterm", "proposedsearchterm",
+         "query", "querie", "searchquery", "searchstring", "keyword"});
+    return require_entries(ColumnReader(path, headings).read(), "terms");
+}
+
+List read_id_list(const std::string& path) {
+    constexpr auto headings = std::to_array<std::string_view>({"id", "itemid", "windrowid"});
+    List list = ColumnReader(path, headings).read();
+    // Any words above the first id are a title.
+    list.entries.erase(list.entries.begin(), std::ranges::find_if(list.entries, [](const ListEntry& entry) {
+                           return std::ranges::count_if(entry.text, is_digit) > 8 ||
+                                  ItemId::parse(entry.text);
+                       }));
+    return require_entries(std::move(list), "ids");
+}
+
+}  // namespace windrow

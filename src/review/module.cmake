@@ -1,0 +1,2 @@
+windrow_module(review query)
+target_link_libraries(cli PUBLIC review)

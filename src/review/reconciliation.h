@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "review/selection.h"
+
+namespace windrow {
+
+/// Where the items went: they equal containers + known + duplicates + to_review.
+struct Account {
+    /// Top-level ones.
+    uint64_t files = 0;
+    uint64_t items = 0;
+    uint64_t containers = 0;
+    uint64_t known = 0;
+    uint64_t duplicates = 0;
+    /// What an export of everything writes.
+    uint64_t to_review = 0;
+    /// Among all the items, wherever they went.
+    uint64_t in_trouble = 0;
+
+    void add(const Item& item, Fate fate);
+};
+
+struct Reconciliation {
+    /// The empty name is for items without one.
+    std::map<std::string, Account> by_custodian;
+    Account total;
+};
+
+/// Accounts for all items, or for the families of those in `scope`, and shows each to `also`.
+Reconciliation reconcile(
+    const Index& index, bool unique = true, const std::optional<Hits>& scope = {},
+    const std::function<void(RowRef, const Item&)>& also = [](RowRef, const Item&) {});
+
+}  // namespace windrow

@@ -1,0 +1,134 @@
+#include "review/selector.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/quantity.h"
+
+namespace windrow {
+namespace {
+
+using Role = Criterion::Role;
+
+std::string place_of(const List& list, const ListEntry& entry) {
+    return fmt::format("{}, line {}", list.path, entry.line);
+}
+
+Hits find_ids(const Index& index, const List& list) {
+    std::vector<std::pair<ItemId, const ListEntry*>> ids;
+    for (const ListEntry& entry : list.entries) {
+        const std::optional<ItemId> id = ItemId::parse(entry.text);
+        if (!id)
+            throw UsageError(fmt::format("{}: `{}` is not an id, which has 32 hex digits",
+                                         place_of(list, entry), entry.text));
+        ids.emplace_back(*id, &entry);
+    }
+    // In this order, each block of the table is unpacked once.
+    std::ranges::sort(ids);
+    Hits hits;
+    for (const auto& [id, entry] : ids) {
+        const std::optional<RowRef> row = index.find(id);
+        if (!row)
+            throw UsageError(
+                fmt::format("{}: the index has no item {}", place_of(list, *entry), entry->text));
+        hits.push_back({*row});
+    }
+    return gather(std::move(hits));
+}
+
+}  // namespace
+
+Selector::Selector(const Index& index, const Criteria& criteria, MatchOptions options)
+    : index_(index),
+      options_{.syntax = criteria.syntax, .zone = TimeZone(criteria.timezone)},
+      matcher_(index, std::move(options)) {
+    if (!criteria.query.empty()) add(Role::query, {}, 0, criteria.query);
+    for (const ListEntry& term : criteria.terms.entries)
+        add(Role::term, place_of(criteria.terms, term), term.line, term.text);
+    for (const std::string& text : criteria.within) add(Role::within, "--within", 0, text);
+    for (const std::string& text : criteria.withhold) add(Role::withhold, "--withhold", 0, text);
+    for (const ListEntry& term : criteria.withhold_terms.entries)
+        add(Role::withhold, place_of(criteria.withhold_terms, term), term.line, term.text);
+    if (!criteria.ids.path.empty()) scope_ = find_ids(index, criteria.ids);
+}
+
+void Selector::add(Role role, std::string place, uint64_t line, const std::string& text) {
+    Criterion& criterion = criteria_.emplace_back(Criterion{role, std::move(place), line, text});
+    try {
+        criterion.query = parse_query(text, options_);
+    } catch (const UsageError& error) {
+        criterion.problem = criterion.locate(error);
+        if (role != Role::term) throw UsageError(criterion.problem);
+    }
+}
+
+void Selector::require_sound_terms() const {
+    uint64_t bad = 0;
+    for (const Criterion& term : criteria_) {
+        if (term.problem.empty()) continue;
+        print_diagnostic(term.problem);
+        ++bad;
+    }
+    if (bad > 0)
+        throw UsageError(
+            fmt::format("{} cannot be read, so the hits would be incomplete", format_count(bad, "term")));
+}
+
+Hits Selector::match(const Criterion& criterion, const std::optional<Hits>& within) {
+    if (!criterion.problem.empty()) throw UsageError(criterion.problem);
+    // The words of a whole list's wildcards would add up.
+    if (criterion.line > 0) postings().forget();
+    try {
+        return within ? matcher_.match_within(criterion.query, *within) : matcher_.match(criterion.query);
+    } catch (const UsageError& error) {
+        throw UsageError(criterion.locate(error));
+    }
+}
+
+const std::optional<Hits>& Selector::scope() {
+    if (scope_is_known_) return scope_;
+    for (const Criterion& criterion : criteria_) {
+        if (criterion.role == Role::within) scope_ = match(criterion, scope_);
+    }
+    scope_is_known_ = true;
+    return scope_;
+}
+
+Hits Selector::hits_of(const Criterion& term) {
+    return match(term, scope());
+}
+
+Hits Selector::hits() {
+    std::optional<Hits> hits;
+    if (std::ranges::count(criteria_, Role::term, &Criterion::role) > 0) {
+        HitsUnion any;
+        for (const Criterion& term : criteria_) {
+            if (term.role == Role::term) any.add(hits_of(term));
+        }
+        hits = any.take();
+    }
+    const auto query = std::ranges::find(criteria_, Role::query, &Criterion::role);
+    if (query != criteria_.end()) return hits ? intersect(*hits, match(*query, hits)) : hits_of(*query);
+    return hits ? std::move(*hits) : hits_of({Role::query});
+}
+
+Hits Selector::withheld() {
+    HitsUnion any;
+    for (const Criterion& criterion : criteria_) {
+        if (criterion.role == Role::withhold) any.add(match(criterion, std::nullopt));
+    }
+    return any.take();
+}
+
+Query Selector::shown_query() const {
+    AnyOf shown;
+    for (const Criterion& criterion : criteria_) {
+        if (criterion.role == Role::query || criterion.role == Role::term)
+            shown.operands.push_back(criterion.query);
+    }
+    return {std::move(shown)};
+}
+
+}  // namespace windrow

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "review/selection.h"
+
+namespace windrow {
+
+/// Each counts documents that an export would write.
+struct TermCounts {
+    uint64_t hits = 0;
+    uint64_t with_families = 0;
+    /// Hit by no other term.
+    uint64_t unique = 0;
+};
+
+struct TermReport {
+    struct Row {
+        const Criterion* term;
+        /// Why it could not be run; else empty.
+        std::string problem;
+        TermCounts counts = {};
+    };
+
+    /// In the order of the list.
+    std::vector<Row> rows;
+    /// For all terms together. `unique` counts the documents that just one term hits.
+    TermCounts total;
+    /// The documents, with their families, that the counts leave out.
+    uint64_t duplicates = 0;
+    uint64_t withheld = 0;
+    uint64_t held = 0;
+};
+
+TermReport report_terms(Selector& selector, bool unique, const History& history);
+
+}  // namespace windrow

@@ -1,0 +1,39 @@
+"""Reads what `export` writes, with Python's own parsers."""
+
+import csv
+import hashlib
+import io
+
+
+def read_csv(content, **dialect):
+    assert content.startswith(b"\xef\xbb\xbf") and content.endswith(b"\r\n")
+    heading, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""), strict=True, **dialect)
+    assert all(len(row) == len(heading) for row in rows)
+    return [dict(zip(heading, row)) for row in rows]
+
+
+def read_dat(folder):
+    content = (folder / f"{folder.name}.dat").read_bytes()
+    rows = read_csv(content, delimiter="\x14", quotechar="\u00fe")
+    # Importers that split blindly must see the same table.
+    lines = content.decode().splitlines()
+    assert len(lines) == len(rows) + 1 and len({line.count("\x14") for line in lines}) == 1
+    return rows
+
+
+def read_delivery(folder):
+    """The rows, after a check that the folder holds just their files, each native with its hashes."""
+    rows = read_dat(folder)
+    named = {row[key] for row in rows for key in ("NATIVEPATH", "TEXTPATH")} - {""}
+    found = {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
+    assert found == named | {f"{folder.name}.dat", "windrow-export.bin"}
+    for row in rows:
+        if row["NATIVEPATH"]:
+            native = (folder / row["NATIVEPATH"]).read_bytes()
+            assert row["SHA256HASH"] == hashlib.sha256(native).hexdigest()
+            assert (row["MD5HASH"], int(row["FILESIZE"])) == (hashlib.md5(native).hexdigest(), len(native))
+    return rows
+
+
+def columns(rows, *names):
+    return [tuple(row[name] for name in names) if len(names) > 1 else row[names[0]] for row in rows]
