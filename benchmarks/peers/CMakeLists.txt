@@ -18,3 +18,6 @@ target_link_libraries(xapian-peer PRIVATE PkgConfig::peer_xapian)
 pkg_check_modules(peer_xml REQUIRED IMPORTED_TARGET libxml-2.0)
 add_executable(medline-peer medline_peer.cpp)
 target_link_libraries(medline-peer PRIVATE PkgConfig::peer_xapian PkgConfig::peer_xml)
+
+add_executable(xapian-search xapian_search.cpp)
+target_link_libraries(xapian-search PRIVATE PkgConfig::peer_xapian)
