@@ -1,0 +1,94 @@
+"""The walk of docs/ediscovery.md. Every count here is worked out from the messages below."""
+
+from deliveries import columns, read_csv, read_delivery
+from program import json_of
+from samples import mbox, message, write_files, zip_of
+
+ANN, BOB, CY = "Ann Archer <ann@example.org>", "Bob Baker <bob@example.org>", "Cy Cole <cy@example.org>"
+COUNSEL = "Lee Law <lee@mail.lawfirm.example>"
+
+PLAN = message("We agree to fix prices in April.", {"prices.txt": "widget list\n"}, subject="Plan",
+               sender=ANN, to=BOB, cc=CY, date="Thu, 01 Mar 2001 15:00:00 +0000")
+# Only its attachment has a hit, and only the message names the law firm.
+ADVICE = message("Please advise, in confidence.", {"draft.txt": "the widget cartel, in confidence\n"},
+                 subject="Advice", sender=ANN, to=COUNSEL)
+LUNCH = message("Lunch, then the price fixing talk.", subject="Lunch", sender=BOB, to=CY,
+                date="Sun, 01 Apr 2001 03:30:00 +0000")
+# The other way round: only the attached message names the law firm.
+FORWARD = message("On the cartel question, in confidence.", subject="Forward", sender=CY, to=ANN,
+                  attachments={"opinion.eml": message("Say nothing.", subject="Opinion", sender=COUNSEL, to=CY)})
+HOLIDAY = message("Away until Monday.", subject="Holiday", sender=ANN, to=CY)
+MINUTES = message("See inside.", subject="Minutes", sender=CY, to="dee@example.net",
+                  attachments={"bundle.zip": zip_of({"notes.txt": "cartel minutes\n", "map.txt": "room 4\n"})})
+MEMO = "widget forecast\n"
+
+COLLECTIONS = {
+    "Ann": {"ann.mbox": mbox([PLAN, ADVICE, HOLIDAY]), "memo.txt": MEMO},
+    "Bob": {"bob.mbox": mbox([PLAN, LUNCH]), "copy of memo.txt": MEMO},
+    "Cy": {"cy.zip": zip_of({f"{number}.eml": mail
+                             for number, mail in enumerate([PLAN, LUNCH, FORWARD, HOLIDAY, MINUTES])})},
+}
+TERMS = 'agree* w/5 price*\n"price fixing"\nwidget\ncartel\nprices\n'
+
+
+def test_three_custodians_from_index_to_two_rolling_deliveries(index, tmp_path):
+    def collect(name):
+        index.build(write_files(tmp_path / name, COLLECTIONS[name]), "--custodian", name)
+
+    def term_counts(*options):
+        return columns(json_of("report", index.folder, *choice, *options), "hits", "with_families", "unique")
+
+    def export(folder, *options):
+        [summary] = json_of("export", index.folder, *choice, "-o", folder, *options)
+        return columns([summary], "documents", "families", "withheld", "duplicates", "delivered_earlier")[0]
+
+    (tmp_path / "terms.txt").write_text(TERMS)
+    choice = ["--terms", tmp_path / "terms.txt", "--timezone", "America/Chicago",
+              "--withhold", "participant:@*.lawfirm.example"]
+    first, second = tmp_path / "VOL001", tmp_path / "VOL002"
+
+    collect("Ann")
+    collect("Bob")
+    assert term_counts() == [(1, 2, 0), (1, 1, 1), (2, 3, 1), (0, 0, 0), (2, 2, 0), (4, 4, 2)]
+    # Lunch was on 31 March in Chicago. Bob's copy of the plan counts when the search is of his files alone.
+    assert term_counts("--within", "familydate:2001-03 custodian:bob")[-1] == (3, 3, 1)
+    assert export(first, "--prefix", "ACME-") == (4, 3, 2, 3, 0)
+    rows = read_delivery(first)
+    assert columns(rows, "BEGBATES", "BEGATTACH", "ENDATTACH", "PARENTBATES") == [
+        ("ACME-000000001", "ACME-000000001", "ACME-000000002", ""),
+        ("ACME-000000002", "ACME-000000001", "ACME-000000002", "ACME-000000001"),
+        ("ACME-000000003", "ACME-000000003", "ACME-000000003", ""),
+        ("ACME-000000004", "ACME-000000004", "ACME-000000004", "")]
+    assert columns(rows, "SUBJECT", "CUSTODIAN", "ALLCUSTODIANS", "DATESENT", "TIMESENT", "FAMILYDATE") == [
+        ("Plan", "Ann", "Ann; Bob", "2001-03-01", "09:00:00", "2001-03-01"),
+        ("", "Ann", "Ann; Bob", "", "", "2001-03-01"),
+        ("", "Ann", "Ann; Bob", "", "", ""),
+        ("Lunch", "Bob", "Bob", "2001-03-31", "21:30:00", "2001-03-31")]
+    assert columns(rows[:1], "FROM", "TO", "CC") == [(ANN, BOB, CY)]
+    assert rows[2]["ALLPATHS"] == f"{tmp_path}/Ann/memo.txt; {tmp_path}/Bob/copy of memo.txt"
+    assert (first / rows[0]["NATIVEPATH"]).read_bytes() == PLAN
+    assert (first / rows[1]["TEXTPATH"]).read_text() == "widget list\n"
+
+    collect("Cy")
+    accounts = [line for line in json_of("report", index.folder) if line["section"] in ("custodian", "total")]
+    assert columns(accounts, "custodian", "files", "items", "containers", "duplicates", "to_review") == [
+        ("Ann", 2, 7, 1, 0, 6), ("Bob", 2, 5, 1, 3, 1), ("Cy", 1, 11, 1, 4, 6), (None, 5, 23, 3, 7, 13)]
+    assert term_counts("--after", first) == [(0, 0, 0)] * 3 + [(1, 4, 1), (0, 0, 0), (1, 4, 1)]
+    assert export(second, "--after", first) == (4, 1, 4, 6, 4)
+    rows = read_delivery(second)
+    assert columns(rows, "BEGBATES", "PARENTBATES", "FILENAME") == [
+        ("ACME-000000005", "", "4.eml"), ("ACME-000000006", "ACME-000000005", "bundle.zip"),
+        ("ACME-000000007", "ACME-000000006", "notes.txt"), ("ACME-000000008", "ACME-000000006", "map.txt")]
+    assert set(columns(rows, "BEGATTACH", "ENDATTACH")) == {("ACME-000000005", "ACME-000000008")}
+
+    withheld = read_csv((tmp_path / "VOL002.withheld.csv").read_bytes())
+    assert columns(withheld, "CUSTODIAN", "SUBJECT", "MATCHED") == [
+        ("Ann", "Advice", "yes"), ("Ann", "", "no"), ("Cy", "Forward", "no"), ("Cy", "Opinion", "yes")]
+    delivered = b"".join(path.read_bytes() for path in tmp_path.glob("VOL00?/**/*") if path.is_file())
+    for secret in ["confidence", "lawfirm", *columns(withheld, "ITEMID")]:
+        assert secret.encode() not in delivered and (len(secret) < 32 or bytes.fromhex(secret) not in delivered)
+
+    # The second delivery remembers the first.
+    assert export(tmp_path / "VOL003", "--after", second)[0] == 0
+    [everything] = json_of("export", index.folder, "*", "-o", tmp_path / "ALL")
+    assert everything["documents"] == len(read_delivery(tmp_path / "ALL")) == 13

@@ -1,0 +1,174 @@
+"""Load files, natives, and exports that fail."""
+
+import json
+import random
+import resource
+import subprocess
+
+import pytest
+
+from deliveries import columns, read_csv, read_dat, read_delivery
+from program import Index, json_of, output_of, refusal, run, settings
+from samples import mbox, message, numbered_messages, tar_gz_of, write_files, zip_of
+
+ODD_SUBJECT = "=1+1 \u00fe\u00fe\x14\u00fe \u00ae \"x\", y"
+ODD_NAMES = ["../../up.txt", "/etc/abs.t\\..\\x", "line\r\nbreak\u2028.TXT", "@cmd\x14\u00fe.a b", "-" * 300]
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "exports" / "VOL1"
+
+
+@pytest.fixture(scope="module")
+def odd(index_of):
+    return index_of({"odd.eml": message("word", subject=ODD_SUBJECT, to='"Lee; Ann" <a@b.org>, c@d.org'),
+                     "odd.zip": zip_of({name: f"word {len(name)}" for name in ODD_NAMES})})
+
+
+def export(index, out, *arguments):
+    [summary] = json_of("export", index.folder, *arguments, "-o", out)
+    return summary
+
+
+def assert_fails_cleanly(index, out, *arguments, status=1, **options):
+    complaint = run("export", index.folder, *arguments, "-o", out, status=status, **options).stderr
+    assert list(out.parent.glob("*")) == []
+    return complaint
+
+
+def test_everything_comes_out_of_every_depth_with_its_text(reference, out):
+    export(reference, out, "*", "--keep-duplicates")
+    rows = {row["ITEMID"]: row for row in read_delivery(out)}
+    items = [item for item in reference.items("--fields", "id,family,kind,text")
+             if item["kind"] != "container" or item["family"] != item["id"]]
+    assert len(rows) == len(items) > 150
+    for item in items:
+        assert rows[item["id"]]["NATIVEPATH"]
+        assert (out / rows[item["id"]]["TEXTPATH"]).read_bytes().decode() == item["text"]
+    assert all(path.stat().st_mode & 0o177 == (0o100 if path.is_dir() else 0) for path in [out, *out.rglob("*")])
+
+
+def test_the_load_file_does_not_depend_on_the_ranks(reference, collection, index, out):
+    index.build(collection, *settings("work", batch_files=3, slice_size="8K"), ranks=3)
+    export(reference, out, "bababa OR name:txt", "--no-natives", "--no-text")
+    export(index, out.with_name("VOL2"), "bababa OR name:txt", "--no-natives", "--no-text")
+    assert read_delivery(out) == read_delivery(out.with_name("VOL2"))
+    assert len(read_dat(out)) > 100
+
+
+def test_odd_values_and_names_stay_text_in_a_dat(odd, out):
+    export(odd, out, "word")
+    mail, *files = read_delivery(out)
+    assert mail["SUBJECT"] == "=1+1 \u00fe\u00fe \u00fe (R) \"x\", y"
+    assert len(mail["TO"].split(";")) == 2
+    assert files[2]["FILENAME"] == "line\u00aebreak\u00ae.TXT"
+    assert columns(files, "NATIVEPATH") == [f"NATIVES/0001/WR-00000000{number}.txt" for number in range(2, 7)]
+    assert list(out.parent.iterdir()) == [out]
+
+
+def test_no_cell_of_a_csv_is_a_formula(odd, out):
+    export(odd, out, "word", "--format", "csv")
+    rows = read_csv((out / "VOL1.csv").read_bytes())
+    assert rows[0]["SUBJECT"] == "'" + ODD_SUBJECT.replace("\x14", "\\x14")
+    assert not any(cell.startswith(tuple("=+-@\t\r")) for row in rows for cell in row.values())
+
+
+def test_json_lines_keep_values_exactly_under_chosen_headings(odd, out):
+    export(odd, out, "kind:message", "--format", "jsonl", "--prefix", "X", "--start", 41, "--digits", 3,
+           "--fields", "DocID=begbates, meta.subject,TO,BCC,TITLE,ATTACHCOUNT,Sent=DATESENT,DATETIME",
+           "--date-format", "%d.%m.%Y", "--timezone", "+13:00")
+    assert json.loads((out / "VOL1.jsonl").read_text()) == {
+        "DocID": "X041", "meta.subject": ODD_SUBJECT, "TO": odd.by_path()["odd.eml"]["meta"]["to"], "BCC": [],
+        "TITLE": None, "ATTACHCOUNT": 0, "Sent": "02.01.2001", "DATETIME": "2001-01-02T01:00:00+13:00"}
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    ([], "give a QUERY"), (["("], "missing"), (["*", "--withhold", ""], "--withhold: the query is empty"),
+    (["*", "--fields", "COLOUR"], "no field `COLOUR`"), (["*", "--fields", "TO,TO=CC"], "heading of its own"),
+    (["*", "--prefix", "../x"], "--prefix"), (["*", "--start", 8, "--digits", 1], "outgrow"),
+    (["*", "--format", "opt"], "dat, csv or jsonl"), (["*", "--timezone", "Chicago"], "America/Chicago")])
+def test_wrong_usage_writes_nothing(odd, out, arguments, cause):
+    assert cause in assert_fails_cleanly(odd, out, *arguments, status=2)
+
+
+def test_a_bad_term_stops_an_export(odd, out, tmp_path):
+    terms = write_files(tmp_path, {"terms": "word\n(open\n"}) / "terms"
+    assert "terms, line 2" in assert_fails_cleanly(odd, out, "--terms", terms, status=2)
+    assert "terms, line 2" in assert_fails_cleanly(odd, out, "word", "--withhold-terms", terms, status=2)
+
+
+def test_an_earlier_delivery_is_neither_overwritten_nor_trusted_when_damaged(odd, out):
+    export(odd, out, "word")
+    later = ["export", odd.folder, "*", "-o", out.with_name("VOL2")]
+    assert "not empty" in refusal("export", odd.folder, "*", "-o", out, status=1)
+    assert "lies inside" in refusal("export", odd.folder, "*", "-o", out / "more", "--after", out, status=2)
+    assert "up to 6" in refusal(*later, "--after", out, "--start", 6, status=2)
+    assert "not a whole export" in refusal(*later, "--after", out / "TEXT", status=1)
+    record = out / "windrow-export.bin"
+    record.write_bytes(record.read_bytes()[:-48])
+    assert "damaged" in refusal(*later, "--after", out, status=1)
+
+
+def test_a_changed_or_missing_source_is_an_error_that_names_it(index, sources, out):
+    content = mbox(numbered_messages(random.Random(1), 3))
+    source = write_files(sources, {"a.txt": "serial1", "b.mbox": content}) / "b.mbox"
+    index.build(sources)
+    for changed in content.replace(b"serial1", b"serial9"), content + b"more":
+        source.write_bytes(changed)
+        assert f"{source} has changed" in assert_fails_cleanly(index, out, "serial1")
+    source.unlink()
+    assert f"{source} cannot be opened" in assert_fails_cleanly(index, out, "serial1")
+    assert export(index, out, "serial1", "--no-natives")["documents"] == 2
+
+
+def test_a_failed_write_leaves_no_delivery(reference, out):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
+    assert "File too large" in assert_fails_cleanly(reference, out, "*", "--no-natives", preexec_fn=limit_files)
+
+
+def test_locked_files_need_their_password_and_unread_ones_are_listed_without_a_native(index, sources, tmp_path, out):
+    write_files(tmp_path, {"secret.txt": "hidden treasure\n", "passwords": "sw0rd\n"})
+    subprocess.run(["zip", "-q", "-j", "-P", "sw0rd", tmp_path / "locked.zip", tmp_path / "secret.txt"], check=True)
+    write_files(sources, {"a.eml": message("cover", {"locked.zip": (tmp_path / "locked.zip").read_bytes()})})
+    (sources / "link").symlink_to(tmp_path / "passwords")
+    first = tmp_path / "first"
+    summary = export(index.build(sources), first, "*")
+    assert (summary["documents"], summary["without_bytes"]) == (4, 2)
+    assert [(row["FILENAME"], row["STATUS"]) for row in read_delivery(first) if not row["NATIVEPATH"]] == [
+        ("secret.txt", "encrypted"), ("link", "unsupported")]
+
+    # The family has gained its content since, so it is delivered again.
+    opened = Index(tmp_path / "opened").build(sources, "--passwords", tmp_path / "passwords")
+    assert "--passwords" in assert_fails_cleanly(opened, out, "*", "--after", first)
+    export(opened, out, "*", "--after", first, "--passwords", tmp_path / "passwords")
+    rows = read_delivery(out)
+    assert columns(rows, "FILENAME") == ["a.eml", "locked.zip", "secret.txt"]
+    assert (out / rows[2]["NATIVEPATH"]).read_text() == "hidden treasure\n"
+
+
+def test_a_container_never_carries_a_withheld_family_out(index_of, out):
+    index = index_of({"case.tar.gz": tar_gz_of({"case.mbox": mbox([message("advice"), message("news")]),
+                                                "legal.txt": "same", "plain.txt": "same"})})
+    summary = export(index, out, "*", "--withhold", "advice", "--withhold", "name:legal", "--keep-duplicates")
+    assert (summary["documents"], summary["withheld"]) == (1, 3)
+    assert (out / read_delivery(out)[0]["TEXTPATH"]).read_text().endswith("news\n")
+
+
+def test_a_later_delivery_takes_an_edited_file_but_not_a_copy(index, sources, out):
+    export(index.build(write_files(sources, {"b.txt": "one", "c.txt": "two"})), out, "*")
+    index.build(write_files(sources, {"a.txt": "one", "c.txt": "three"}))
+    export(index, out.with_name("VOL2"), "*", "--after", out)
+    assert columns(read_delivery(out.with_name("VOL2")), "BEGBATES", "FILENAME") == [("WR-000000003", "c.txt")]
+
+
+def test_reviewers_choices_come_as_a_file_of_ids(reference, tmp_path, out):
+    chosen = reference.search("family(serial7) name:notes") + reference.search("serial8")
+    rows = "".join(f"{item['md5']};{item['id'].upper()};yes\r\n" for item in chosen)
+    write_files(tmp_path, {"ids.csv": ("Responsive\r\n\r\nMD5;Item ID;Tag\r\n" + rows).encode("utf-16"),
+                           "wrong": f"{chosen[0]['id']}\n{'1' * 32}\n"})
+    assert "wrong, line 2" in assert_fails_cleanly(reference, out, "--ids", tmp_path / "wrong", status=2)
+    assert "3 documents in 2 families" in output_of("export", reference.folder, "--ids", tmp_path / "ids.csv",
+                                                    "-o", out)
+    assert columns(read_delivery(out), "SUBJECT") == ["Number 7", "", "Number 8"]
