@@ -53,6 +53,7 @@ Command email_command();
 Command items_command();
 Command show_command();
 Command report_command();
+Command export_command();
 Command status_command();
 Command verify_command();
 Command reindex_command();

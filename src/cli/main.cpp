@@ -24,6 +24,7 @@ ExitStatus run(std::span<const std::string> words) {
         items_command(),
         show_command(),
         report_command(),
+        export_command(),
         verify_command(),
         reindex_command(),
     };
@@ -37,7 +38,7 @@ ExitStatus run(std::span<const std::string> words) {
     if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
         print("Windrow indexes collections of mixed files under MPI, and searches them.\n\n");
         for (const Command& command : commands) {
-            print(fmt::format("  windrow {:<8}{:<16}{}\n", command.name, command.operands, command.summary));
+            print(fmt::format("  windrow {:<8}{:<18}{}\n", command.name, command.operands, command.summary));
         }
         print("\n`windrow COMMAND --help` lists a command's options.\n");
         return exit_done;

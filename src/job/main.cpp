@@ -11,6 +11,7 @@
 #include "base/output.h"
 #include "base/serial.h"
 #include "base/stop.h"
+#include "export/export.h"
 #include "extract/native.h"
 #include "job/job.h"
 #include "job/trial.h"
@@ -53,6 +54,7 @@ int run(std::span<const std::string> arguments) {
     if (arguments.size() != 2) throw UsageError("this program is for `windrow` to start");
     const std::string request = read_file(arguments[1]);
     if (arguments[0] == "native") return print_native(unpack<NativeRequest>(request));
+    if (arguments[0] == "export") return run_export(unpack<ExportRequest>(request));
     if (arguments[0] == "trial") return stand_trial(unpack<Trial>(request)), exit_done;
     if (arguments[0] == "verify") return run_rank(run_audit, unpack<VerifyRequest>(request));
     const auto job = unpack<JobRequest>(request);
