@@ -15,8 +15,20 @@
 #include "cull/relations.h"
 #include "model/field_table.h"
 #include "model/meta.h"
+#include "store/natives.h"
 
 namespace windrow {
+
+class ItemCaches : public Relations {
+  public:
+    using Relations::Relations;
+
+    const Natives& natives() { return natives_ ? *natives_ : natives_.emplace(index.folder()); }
+
+  private:
+    std::optional<Natives> natives_;
+};
+
 namespace {
 
 constexpr std::string_view meta_prefix = "meta.";
@@ -24,7 +36,7 @@ constexpr std::string_view meta_prefix = "meta.";
 struct Subject {
     const Index& index;
     RowRef row;
-    Relations& relations;
+    ItemCaches& caches;
     Ranking ranking;
     Item item = index.item(row);
 };
@@ -45,13 +57,13 @@ Value whole_text(const Subject& of) {
 
 Value all_paths(const Subject& of) {
     List paths;
-    for (const RowRef copy : of.relations.copies.copies(of.row))
+    for (const RowRef copy : of.caches.copies.copies(of.row))
         paths.push_back(location_of(of.index.item(copy)));
     return paths;
 }
 
 Value kept_family(const Subject& of) {
-    return of.index.id(of.relations.copies.kept_family(of.row)).hex();
+    return of.index.id(of.caches.copies.kept_family(of.row)).hex();
 }
 
 enum class When : uint8_t { always, ranked, asked };
@@ -62,7 +74,7 @@ struct Key {
     When when = When::always;
 };
 
-const std::array<Key, 28> all_keys = {{
+const std::array<Key, 29> all_keys = {{
     {"id", [](const Subject& of) -> Value { return of.item.id.hex(); }},
     {"source", [](const Subject& of) -> Value { return of.item.source; }},
     {"path", [](const Subject& of) -> Value { return of.item.path; }},
@@ -87,16 +99,21 @@ const std::array<Key, 28> all_keys = {{
     {"score", [](const Subject& of) -> Value { return of.ranking.score; }, When::ranked},
     {"snippet", [](const Subject& of) -> Value { return std::string(of.ranking.snippet); }, When::ranked},
     {"text", whole_text, When::asked},
-    {"digest", [](const Subject& of) -> Value { return Optional{of.relations.copies.digest(of.row).hex()}; },
+    {"native",
+     [](const Subject& of) -> Value {
+         return Optional{of.caches.natives().describe(of.item.digests.sha256)};
+     },
+     When::asked},
+    {"digest", [](const Subject& of) -> Value { return Optional{of.caches.copies.digest(of.row).hex()}; },
      When::asked},
     {"kept_family", kept_family, When::asked},
-    {"all_custodians", [](const Subject& of) -> Value { return of.relations.copies.custodians(of.row); },
+    {"all_custodians", [](const Subject& of) -> Value { return of.caches.copies.custodians(of.row); },
      When::asked},
     {"all_paths", all_paths, When::asked},
-    {"thread_id", [](const Subject& of) -> Value { return Optional{of.relations.threads.id(of.row).hex()}; },
+    {"thread_id", [](const Subject& of) -> Value { return Optional{of.caches.threads.id(of.row).hex()}; },
      When::asked},
     {"near_group",
-     [](const Subject& of) -> Value { return Optional{of.relations.near_copies.group(of.row).hex()}; },
+     [](const Subject& of) -> Value { return Optional{of.caches.near_copies.group(of.row).hex()}; },
      When::asked},
     {"entities", [](const Subject& of) -> Value { return list_entities(of.index, of.row); }, When::asked},
 }};
@@ -173,14 +190,14 @@ bool ItemPrinter::wants(std::string_view key) const {
     return std::ranges::count(keys_, key) > 0;
 }
 
-Relations& ItemPrinter::relations(const Index& index) const {
-    if (!relations_) relations_ = std::make_shared<Relations>(index);
-    return *relations_;
+ItemCaches& ItemPrinter::caches(const Index& index) const {
+    if (!caches_) caches_ = std::make_shared<ItemCaches>(index);
+    return *caches_;
 }
 
 void ItemPrinter::write_members(JsonWriter& json, const Index& index, RowRef item,
                                 const Ranking& ranking) const {
-    const Subject subject{index, item, relations(index), ranking};
+    const Subject subject{index, item, caches(index), ranking};
     bool has_meta = wants("meta");
     for (const std::string& key : keys_) {
         if (!is_meta_key(key)) {
@@ -200,7 +217,7 @@ void ItemPrinter::print_json(const Index& index, RowRef item, const Ranking& ran
 }
 
 void ItemPrinter::print_row(const Index& index, RowRef item, const Ranking& ranking) const {
-    const Subject subject{index, item, relations(index), ranking};
+    const Subject subject{index, item, caches(index), ranking};
     for (const std::string& key : keys_) {
         print(std::visit(AsText(), value_of(key, subject)));
         print(&key == &keys_.back() ? "\n" : "\t");
@@ -211,7 +228,7 @@ void ItemPrinter::print_list(const Index& index, RowRef item) const {
     const auto print_value = [](std::string_view name, const std::string& text) {
         if (!text.empty()) print(fmt::format("{:<13}{}\n", name, text));
     };
-    const Subject subject{index, item, relations(index)};
+    const Subject subject{index, item, caches(index)};
     for (const std::string& key : keys_) {
         if (key != "meta") print_value(key, std::visit(AsText(), value_of(key, subject)));
     }

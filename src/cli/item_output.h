@@ -18,7 +18,7 @@ struct Ranking {
     std::string_view snippet;
 };
 
-struct Relations;
+class ItemCaches;
 
 /// Prints the chosen keys of items, all of one index.
 class ItemPrinter {
@@ -38,10 +38,10 @@ class ItemPrinter {
     void print_list(const Index& index, RowRef item) const;
 
   private:
-    Relations& relations(const Index& index) const;
+    ItemCaches& caches(const Index& index) const;
 
     std::vector<std::string> keys_;
-    mutable std::shared_ptr<Relations> relations_;
+    mutable std::shared_ptr<ItemCaches> caches_;
     JsonWriter json_;
 };
 

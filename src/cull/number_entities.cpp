@@ -197,6 +197,9 @@ Reading read_phone(std::string_view before, std::string_view text) {
         (count < 3 || groups[0].digits.size() > 3 ||
          (groups[1].digits[0] == '0' && groups[1].separator != '(')))
         count = 0;
+    // So do the later groups of an account number.
+    if (text[0] == '0' && before.size() > 1 && before.back() == ' ' && is_digit(before[before.size() - 2]))
+        count = 0;
     if (count == 0 || !groups.can_end_at(count - 1)) count = labelled_groups(before, groups);
     if (count == 0) return {};
     const size_t size = prefix + groups[count - 1].end;

@@ -35,7 +35,7 @@ uint64_t add_source(const std::string& path, KnownSetWriter& set) {
     if (fs::is_directory(path)) {
         add_index(path, set);
     } else if (start == known::magic) {
-        set.add(*std::make_unique<KnownSet>(path));
+        set.add(*open_known_set(path));
     } else if (start.starts_with("SQLite format 3")) {
         skipped = add_nsrl_database(path, set);
     } else if (start.starts_with("PK\3\4") || start.starts_with("\x1F\x8B")) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "cull/known_set.h"
+#include "identify/known_set.h"
 
 namespace windrow {
 

@@ -1,4 +1,4 @@
-#include "cull/known_set.h"
+#include "identify/known_set.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -72,6 +72,10 @@ void KnownSet::for_each_entry(const std::function<void(const Entry&)>& take) con
             take(entry);
         }
     }
+}
+
+std::unique_ptr<const KnownSet> open_known_set(const std::string& path) {
+    return path.empty() ? nullptr : std::make_unique<const KnownSet>(path);
 }
 
 }  // namespace windrow

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -69,7 +70,7 @@ class KnownSet {
     known::Footer footer_;
 };
 
-/// The outcome of an item that is in the job's set.
-inline const Outcome known_outcome{Status::known, "its hash is in the set of known files"};
+/// Null for an empty path.
+std::unique_ptr<const KnownSet> open_known_set(const std::string& path);
 
 }  // namespace windrow
