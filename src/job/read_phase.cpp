@@ -9,6 +9,7 @@
 #include "job/late_ocr.h"
 #include "job/run_keeper.h"
 #include "job/trial.h"
+#include "store/thumbnails.h"
 
 namespace windrow {
 namespace {
@@ -49,10 +50,14 @@ class Reader : public WalkHost {
     }
 
     void add(const Row& row) override {
-        keeper_.add(row);
-        if (row.is_leading_part) return;
-        rank_.monitor.add({.items = 1});
-        if (piece_->amends != Amends::nothing) amended_ = row.item;
+        Row kept = row;
+        if (piece_->amends != Amends::nothing && !row.is_leading_part) {
+            amended_ = row.item;
+            if (const std::optional<RowRef> old = index_.find(row.item.id); old && row.thumbnails.empty())
+                kept.thumbnails = stored_thumbnails(index_, *old);
+        }
+        keeper_.add(kept);
+        if (!row.is_leading_part) rank_.monitor.add({.items = 1});
     }
 
     void checkpoint() override {
