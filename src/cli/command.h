@@ -58,5 +58,6 @@ Command status_command();
 Command verify_command();
 Command reindex_command();
 Command ocr_command();
+Command known_command();
 
 }  // namespace windrow

@@ -30,6 +30,7 @@ Setting similarity_setting(std::string& similarity) {
 SettingList cull_settings(Settings& settings) {
     CullRules& rules = settings.schema().cull;
     return {
+        path_setting("known", settings.extract.known),
         scope_setting(rules.scope),
         switch_setting("duplicates.bcc", rules.bcc),
         switch_setting("duplicates.date", rules.date),

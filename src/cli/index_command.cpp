@@ -55,6 +55,7 @@ Command index_command() {
     return {"index", "[PATH...]", "Index files, folders and s3:// URLs, or resume or update an index.",
             with_job_options({{"output,o", "INDEX", "the index folder; required"},
                               {"custodian", "NAME", "whose files these are"},
+                              {"known", "SET", "set aside the files in a set that `windrow known` made"},
                               {"readers", "WHO", "who may read the index: owner, group or all (owner)"},
                               {"natives", "", "keep a copy of each distinct file in the index"},
                               {"natives-in", "PLACE", "keep them in a folder or at s3://BUCKET/PREFIX"},

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/utf8.h"
+#include "identify/known_set.h"
 
 namespace windrow {
 namespace {
@@ -50,7 +51,8 @@ Settings read_job_settings(const Arguments& arguments, const std::string& index,
     if (const char* tags = std::getenv("WINDROW_TAGS")) apply_setting(settings, "tags", tags);
     apply_assignments(settings, arguments, set_option, {});
     apply_assignments(settings, arguments, steer_option, "steering.");
-    for (const char* key : {"ranks", "memory", "scratch", "custodian", "readers", "passwords", "tags"}) {
+    for (const char* key :
+         {"ranks", "memory", "scratch", "custodian", "readers", "passwords", "known", "tags"}) {
         if (const std::optional<std::string> value = arguments.value(key))
             apply_setting(settings, key, *value);
     }
@@ -68,6 +70,8 @@ Settings read_job_settings(const Arguments& arguments, const std::string& index,
         throw UsageError(
             "scratch is inside the index by default; give --scratch only for a folder elsewhere");
     locate_passwords(settings);
+    if (open_known_set(settings.extract.known))
+        settings.extract.known = canonical_path(settings.extract.known);
     return settings;
 }
 

@@ -19,6 +19,7 @@ ExitStatus run(std::span<const std::string> words) {
         index_command(),
         status_command(),
         ocr_command(),
+        known_command(),
         search_command(),
         email_command(),
         items_command(),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <tuple>
 
 #include "extract/thumbnailer.h"
@@ -16,6 +17,8 @@ struct ExtractSettings {
     /// All that lies below an item may total the first, plus the second times the item's size.
     uint64_t expansion = 0;
     uint64_t expansion_ratio = 0;
+    /// The path of a set of known files, or empty.
+    std::string known;
     ParserLimits parser;
     /// Without passwords or scratch until a rank adds them.
     ParseSettings formats;
@@ -23,7 +26,7 @@ struct ExtractSettings {
     ThumbnailSettings thumbnails = {};
 
     auto members() {
-        return std::tie(part_size, slice_size, depth, expansion, expansion_ratio, parser, formats);
+        return std::tie(part_size, slice_size, depth, expansion, expansion_ratio, known, parser, formats);
     }
 };
 

@@ -7,6 +7,7 @@
 #include "base/activity.h"
 #include "base/checksum.h"
 #include "base/serial.h"
+#include "base/stop.h"
 #include "identify/file_types.h"
 #include "identify/identify.h"
 
@@ -102,6 +103,10 @@ Tags Walker::Visit::read() {
         item_.outcome = trouble.outcome();
         return {};
     }
+    if (is_known()) {
+        item_.outcome = {Status::known, "its hash is in the set of known files"};
+        return {};
+    }
     const Steering& steering = walker_.steering_;
     const Tags needs = steering.needs_of_type(item_.type);
     if (!steering.is_here(needs)) return needs;
@@ -120,6 +125,16 @@ void Walker::Visit::settle_type() {
         item_.type = level_.parser.refine_type(content, item_.type);
 }
 
+bool Walker::Visit::is_known() {
+    const bool is_begun = scope_ != Scope::whole || progress().children > 0 || progress().parts > 0;
+    if (!walker_.known_ || parcel_.around.family || !item_.outcome.ok() || is_begun) return false;
+    start_hashing();
+    // No checkpoint here, as the ledger must not see a version before its slices are settled.
+    while (level_.hashing && !level_.hashing->is_done()) throw_if_stopped();
+    finish_hashing();
+    return walker_.known_->contains(item_.digests);
+}
+
 void Walker::Visit::cut_into_slices(const Tags& needs) {
     // Each parser that meets the file has to open its directory, which must not cost more than a slice does.
     constexpr uint64_t most_slices = 1024;
@@ -134,7 +149,7 @@ void Walker::Visit::cut_into_slices(const Tags& needs) {
 }
 
 void Walker::Visit::start_hashing() {
-    if (scope_ == Scope::slice) return;
+    if (scope_ == Scope::slice || item_.digests.sha256) return;
     const Content& content = *parcel_.content;
     if (content.file() != nullptr) {
         level_.hashing.emplace(content, progress().hashing);

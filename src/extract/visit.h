@@ -43,6 +43,7 @@ class Walker::Visit : public ParserSink {
     Parcel slice_stand_in() const;
 
     void settle_type();
+    bool is_known();
     void cut_into_slices(const Tags& needs);
     void start_hashing();
     void finish_hashing();

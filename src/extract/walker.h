@@ -12,6 +12,7 @@
 #include "extract/item_text.h"
 #include "extract/spool.h"
 #include "extract/walk_host.h"
+#include "identify/known_set.h"
 
 namespace windrow {
 
@@ -63,6 +64,7 @@ class Walker {
     Steering steering_;
     WalkHost& host_;
     Feeder feeder_;
+    std::unique_ptr<const KnownSet> known_ = open_known_set(settings_.known);
     Digester digester_;
     std::deque<Level> levels_;
     /// Images lie at all depths, and starting Tesseract is dear.

@@ -12,6 +12,7 @@
 #include "base/checksum.h"
 #include "base/serial.h"
 #include "base/stop.h"
+#include "cull/copies.h"
 #include "extract/packet.h"
 #include "job/selection.h"
 #include "model/url.h"
@@ -38,6 +39,8 @@ uint64_t hash_settings(ExtractSettings settings) {
     settings.slice_size = 0;
     // Only `reindex` changes it, and then no file needs reading again.
     settings.formats.schema = {};
+    // The items themselves tell whether another set changes anything.
+    settings.known.clear();
     return hash64(pack(settings));
 }
 
@@ -200,7 +203,21 @@ bool Crawler::deserves_retry(const std::string& path, const VersionState& curren
     return (is_asked && has_any({partial, corrupt, unreadable})) ||
            ((is_asked || has_new_settings) && has_any({limit, crashed, pending, unsupported})) ||
            ((is_asked || has_new_passwords) && current.has(encrypted)) ||
-           (current.has(unreadable) && (is_url(path) || ::access(path.c_str(), R_OK) == 0));
+           (current.has(unreadable) && (is_url(path) || ::access(path.c_str(), R_OK) == 0)) ||
+           (known_ && disagrees_with_known_set(current));
+}
+
+bool Crawler::disagrees_with_known_set(const VersionState& current) const {
+    for (const LedgerRows& rows : current.rows) {
+        for (RowRef at = rows.first; at.row < rows.first.row + rows.count(); ++at.row) {
+            if (index_.is_removed(at) || index_.is_leading_part(at)) continue;
+            const Item item = index_.item(at);
+            if (item.family == item.id && has_whole_bytes(item) &&
+                known_->contains(item.digests) != (item.outcome.status == Status::known))
+                return true;
+        }
+    }
+    return false;
 }
 
 bool Crawler::can_go_on(const VersionState& newest) const {

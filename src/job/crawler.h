@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cluster/dispatcher.h"
+#include "identify/known_set.h"
 #include "job/rank.h"
 #include "job/work.h"
 #include "model/source.h"
@@ -32,6 +33,7 @@ class Crawler {
     void list(const std::string& folder, std::vector<std::string>& subfolders);
     void consider(const std::string& path, const Stamp& stamp);
     bool deserves_retry(const std::string& path, const VersionState& current) const;
+    bool disagrees_with_known_set(const VersionState& current) const;
     bool can_go_on(const VersionState& newest) const;
     void add(Piece piece);
     void close_batch();
@@ -44,6 +46,7 @@ class Crawler {
     Dispatcher& dispatcher_;
     uint64_t settings_hash_;
     uint64_t passwords_hash_;
+    std::unique_ptr<const KnownSet> known_ = open_known_set(request_.settings.extract.known);
     uint64_t batch_bytes_;
     bool is_shared_;
 

@@ -44,6 +44,7 @@ ExitStatus run_on_all(Cluster& cluster, Step step) {
 void check_visible(const JobRequest& request, const JobState& state, int rank) {
     // Read and dropped, so that a file that some rank cannot read stops the job before any work.
     read_passwords(request.settings.passwords);
+    open_known_set(request.settings.extract.known);
     for (const std::string& path : {join_path(request.index, layout::marker), state.scratch()}) {
         if (!path_exists(path)) {
             throw Error(
