@@ -152,7 +152,9 @@ bool starts_as_sql(std::string_view text) {
             (has("values (") || has("values(") || has("values\n") || has("values\r")));
 }
 
-std::string_view table_type(std::string_view head) {
+std::string_view dump_type(std::string_view head) {
+    if (starts_as_sql(trim(head)) || has_line_near_start(head, starts_sql_dump)) return sql_type;
+    if (has_line_near_start(head, starts_json_lines)) return types::json_lines;
     const TableShape shape = find_table_shape(head);
     const size_t rows_needed = shape.has_quoted_break                       ? 2
                                : shape.columns == 2 || shape.title_rows > 0 ? 4
@@ -171,12 +173,11 @@ std::string_view type_of_text(std::string_view head) {
     }
     if (starts_with_any_case(text, "begin:vcard")) return types::vcard;
     if (starts_with_any_case(text, "begin:vcalendar")) return types::calendar;
-    if (starts_as_sql(text) || has_line_near_start(text, starts_sql_dump)) return sql_type;
-    if (has_line_near_start(text, starts_json_lines)) return types::json_lines;
-    if (head.find('\n') != npos) return table_type(head);
+    const size_t first_return = head.find('\r');
+    if (first_return == npos || head.substr(first_return).starts_with("\r\n")) return dump_type(head);
     std::string lines(head);
     std::ranges::replace(lines, '\r', '\n');
-    return table_type(lines);
+    return dump_type(lines);
 }
 
 bool is_stored_as_written(std::string_view type, std::string_view text) {

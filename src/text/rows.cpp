@@ -135,13 +135,14 @@ TableShape find_table_shape(std::string_view head) {
     TableShape best;
     for (size_t kind = 0; kind < cell_separators.size(); ++kind) {
         for (size_t first = 0; first < std::min(count, most_titles + 1); ++first) {
-            if (rows[first].counts[kind] == 0 || rows[first].is_prose[kind]) continue;
+            if (rows[first].counts[kind] == 0) continue;
             TableShape shape{cell_separators[kind], rows[first].counts[kind] + 1, first};
             for (size_t row = first; row < count; ++row) {
                 if (rows[row].counts[kind] + 1 != shape.columns) continue;
                 ++shape.even_rows;
                 shape.has_quoted_break |= rows[row].has_break;
             }
+            if (rows[first].is_prose[kind] && !shape.has_quoted_break) continue;
             const size_t quarters_needed = shape.has_quoted_break ? 2 : 3;
             const bool is_even =
                 shape.even_rows >= 2 && 4 * shape.even_rows >= quarters_needed * (count - first);

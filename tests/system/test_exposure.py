@@ -94,7 +94,8 @@ def test_only_the_given_domains_are_kept(index_of, tmp_path):
 
 
 @pytest.mark.parametrize("setting, command", [
-    ("addresses", ["email", "a@x.org"]), ("text", ["items", "--fields", "text"])])
+    ("addresses", ["email", "a@x.org"]), ("addresses", ["search", "address:a@x.org"]),
+    ("fulltext", ["search", "word"]), ("text", ["items", "--fields", "text"])])
 def test_a_command_says_which_part_it_lacks(index_of, setting, command):
     index = index_of({"a.txt": "word a@x.org"}, f"--set=index.{setting}=false")
     assert f"index.{setting}" in run(command[0], index.folder, *command[1:], status=None).stderr

@@ -44,6 +44,8 @@ TEST(Csv, GetsItsTypeOnlyFromEvenRows) {
     EXPECT_EQ(parse(csv).type, types::csv);
     EXPECT_EQ(shown_text(parse(csv)), Strings{csv});
     EXPECT_EQ(parse("Users, all of them\n\n" + csv).type, types::csv);
+    for (const char* saved : {"a,b\r1,\"x\ny\"\r2,z\r", "a, b\n1, \"x\ny\"\n2, z\n"})
+        EXPECT_EQ(parse(saved).type, types::csv) << saved;
     EXPECT_EQ(parse(repeated("a\tb\tc\r\n", 3)).type, types::tsv);
     for (const char* line : {"Yes, it is\n", "a = 1;\n", "a,b\nc\n", "\tcode\n"})
         EXPECT_EQ(parse(repeated(line, 9)).type, types::text) << line;
