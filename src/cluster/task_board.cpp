@@ -9,6 +9,12 @@ namespace {
 /// Knowing all the work lets the largest start first, but not at any price in memory.
 constexpr size_t most_queued_bytes = size_t{32} << 20;
 
+/// An urgent task's weight is what it holds in scratch, of which a queue may have a thousand times as much.
+size_t burden_of(const Task& task) {
+    if (task.order == Task::Order::explores) return 0;
+    return task.bytes.size() + (task.order == Task::Order::urgent ? task.weight / 1024 : 0);
+}
+
 constexpr auto weight_of = [](const auto& queued) { return queued.task.weight; };
 
 }  // namespace
@@ -22,7 +28,7 @@ void TaskBoard::add(std::vector<Task> tasks) {
     for (Task& task : tasks) {
         Queue& queue = queues_[task.needs];
         queue.count += task.copies;
-        if (task.order != Task::Order::explores) queue.bytes += task.bytes.size();
+        queue.bytes += burden_of(task);
         switch (task.order) {
             case Task::Order::urgent: queue.urgent.push_back({std::move(task)}); break;
             case Task::Order::explores: queue.exploring.push_back({std::move(task)}); break;
@@ -65,8 +71,8 @@ Answer TaskBoard::take(Queue& queue) {
         answer.bytes = first.task.bytes;
         return answer;
     }
+    queue.bytes -= burden_of(first.task);
     answer.bytes = std::move(first.task.bytes);
-    if (!explores) queue.bytes -= answer.bytes.size();
     if (is_urgent) {
         queue.urgent.pop_front();
     } else if (explores) {

@@ -7,7 +7,6 @@
 #include "base/activity.h"
 #include "base/checksum.h"
 #include "base/serial.h"
-#include "base/stop.h"
 #include "identify/file_types.h"
 #include "identify/identify.h"
 
@@ -34,6 +33,12 @@ Parcel find_child(const Parcel& parent, const Child& child) {
             .charset = child.charset,
             .declared_type = child.declared_type,
             .is_recovered = child.is_recovered};
+}
+
+/// Whether a top-level file can still be cut into slices.
+bool is_uncut(const Piece& piece, const ItemProgress& progress) {
+    return piece.number == 0 && piece.version.slice_size == 0 && progress.children == 0 &&
+           progress.parts == 0;
 }
 
 bool has_converter(const ParseSettings& settings, std::string_view type) {
@@ -110,7 +115,7 @@ Tags Walker::Visit::read() {
     const Steering& steering = walker_.steering_;
     const Tags needs = steering.needs_of_type(item_.type);
     if (!steering.is_here(needs)) return needs;
-    if (is_file() && walker_.piece_->is_new) cut_into_slices(needs);
+    if (is_file() && is_uncut(*walker_.piece_, progress())) cut_into_slices(needs);
     start_hashing();
     return parse(needs) ? Tags() : steering.with_ocr(needs);
 }
@@ -119,7 +124,7 @@ void Walker::Visit::settle_type() {
     const Content& content = *parcel_.content;
     if (item_.type.empty()) item_.type = identify(content, parcel_.declared_type, parcel_.charset);
     // Only a parser can tell a ZIP from a document in one, and as a rule it does so as it parses.
-    const bool may_be_sliced = is_file() && walker_.piece_->is_new &&
+    const bool may_be_sliced = is_file() && is_uncut(*walker_.piece_, progress()) &&
                                item_.size > walker_.settings_.slice_size && is_sliceable(item_.type);
     if (scope_ == Scope::whole && (may_be_sliced || walker_.steering_.steers_types()))
         item_.type = level_.parser.refine_type(content, item_.type);
@@ -129,8 +134,6 @@ bool Walker::Visit::is_known() {
     const bool is_begun = scope_ != Scope::whole || progress().children > 0 || progress().parts > 0;
     if (!walker_.known_ || parcel_.around.family || !item_.outcome.ok() || is_begun) return false;
     start_hashing();
-    // No checkpoint here, as the ledger must not see a version before its slices are settled.
-    while (level_.hashing && !level_.hashing->is_done()) throw_if_stopped();
     finish_hashing();
     return walker_.known_->contains(item_.digests);
 }

@@ -221,7 +221,10 @@ bool Crawler::disagrees_with_known_set(const VersionState& current) const {
 }
 
 bool Crawler::can_go_on(const VersionState& newest) const {
-    return newest.can_go_on() && newest.version.settings == settings_hash_ &&
+    // Other passwords must open all that the first did, and all that they did not.
+    const bool has_its_passwords = newest.version.passwords == passwords_hash_ ||
+                                   (passwords_hash_ != 0 && !newest.has(Status::encrypted));
+    return newest.can_go_on() && has_its_passwords && newest.version.settings == settings_hash_ &&
            newest.version.has_thumbnails == request_.settings.thumbnails.enabled &&
            std::ranges::all_of(newest.to_do, [&](const Piece& piece) {
                return !is_packet(piece.number) ||

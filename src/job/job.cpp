@@ -5,8 +5,7 @@
 
 #include <optional>
 
-#include "base/quantity.h"
-#include "base/stop.h"
+#include "job/leftovers.h"
 #include "job/merge_phase.h"
 #include "job/natives_phase.h"
 #include "job/read_phase.h"
@@ -51,47 +50,6 @@ void check_visible(const JobRequest& request, const JobState& state, int rank) {
                 fmt::format("rank {} cannot see {}: the index and scratch must be shared", rank, path));
         }
     }
-}
-
-/// This rank's share of the runs that an earlier job left, less those that are damaged.
-std::vector<RunSummary> check_leftovers(const Cluster& cluster, const JobRequest& request,
-                                        const JobState& state) {
-    std::vector<RunSummary> sound;
-    for (size_t number = cluster.rank(); number < state.leftover_runs.size(); number += cluster.size()) {
-        if (stop_requested()) break;
-        const std::string& path = state.leftover_runs[number];
-        try {
-            const Run run = open_run(path);
-            check_stream(run.stream);
-            check_stored_file(request.index, run.record.catalog);
-            check_stored_file(request.index, run.record.text);
-            sound.push_back({path, run.record, run.stream.guide.size});
-        } catch (const DamageError& error) {
-            print_diagnostic(fmt::format("{}; that work will be done again", error.what()));
-        }
-    }
-    return sound;
-}
-
-/// Collective: whether any rank has been asked to stop.
-bool is_stopping(Cluster& cluster) {
-    return cluster.broadcast(!cluster.concatenate(std::vector<int>(stop_requested() ? 1 : 0)).empty());
-}
-
-/// Merging these first makes all earlier work part of the ledger, and so a resume no different from an
-/// update. Returns false if it was asked to stop.
-bool merge_leftovers(const Rank& rank) {
-    Cluster& cluster = rank.cluster;
-    if (rank.state.leftover_runs.empty()) return true;
-    if (cluster.is_first()) {
-        fmt::print(stderr, "Resuming: {} from an earlier job\n",
-                   format_count(rank.state.leftover_runs.size(), "run"));
-    }
-    rank.monitor.begin_phase("checking");
-    std::vector<RunSummary> runs = cluster.concatenate(check_leftovers(cluster, rank.request, rank.state));
-    rank.monitor.end_phase();
-    if (is_stopping(cluster)) return false;
-    return !cluster.broadcast(!runs.empty()) || merge_runs(rank, std::move(runs));
 }
 
 /// `workspace` is rank 0's.

@@ -104,8 +104,9 @@ class Reader : public WalkHost {
     void hand_off(uint64_t packet, const Tags& needs) override {
         keeper_.note_handed_off(packet);
         const Piece piece{.source = piece_->source, .version = piece_->version, .number = packet};
-        dispatcher_.add(
-            {{.bytes = pack(Work{.pieces = {piece}}), .order = Task::Order::urgent, .needs = needs}});
+        const uint64_t size =
+            needs.empty() ? 0 : File::open_to_read(packet_path(rank_.state.packets(), packet)).size();
+        dispatcher_.add({{pack(Work{.pieces = {piece}}), Task::Order::urgent, size, 1, needs}});
     }
 
     void share_slices(const Tags& needs) override {
@@ -193,8 +194,11 @@ class Reader : public WalkHost {
     }
 
     void read_file(Piece& piece) {
-        const Tags needs =
-            walker_.walk_file(piece, sources_.open(piece), [&] { return sources_.close(piece); });
+        // Opening an object can be stopped, and until the walk begins the bookmark is the last piece's.
+        is_opening_ = true;
+        Parcel file = sources_.open(piece);
+        is_opening_ = false;
+        const Tags needs = walker_.walk_file(piece, std::move(file), [&] { return sources_.close(piece); });
         if (needs.empty()) {
             keeper_.record_finished(piece);
             rank_.monitor.add({.files_done = piece.number == 0 ? 1U : 0U, .bytes_done = bytes_left_});
@@ -217,7 +221,7 @@ class Reader : public WalkHost {
     }
 
     void commit(bool keeps_packets) {
-        if (piece_) keeper_.record(*piece_, walker_.bookmark());
+        if (piece_ && !is_opening_) keeper_.record(*piece_, walker_.bookmark());
         keeper_.commit(keeps_packets);
     }
 
@@ -233,6 +237,7 @@ class Reader : public WalkHost {
     LateOcr late_ocr_;
 
     std::optional<Piece> piece_;
+    bool is_opening_ = false;
     Stopwatch on_piece_;
     uint64_t bytes_left_ = 0;
     std::optional<Item> amended_;

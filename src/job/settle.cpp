@@ -1,5 +1,6 @@
 #include "job/settle.h"
 
+#include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -61,6 +62,20 @@ const VersionState* find_better_opened(const Index& index, const SourceHistory& 
     return was_opened ? &*older : nullptr;
 }
 
+/// If `newest` is a file that could not be read at all, as on a lost mount: the last version that could.
+const VersionState* find_last_readable(const Index& index, const SourceHistory& history,
+                                       const VersionState& newest) {
+    const auto was_read = [&](const VersionState& each) {
+        return static_cast<bool>(index.item(each.item()).digests.sha256);
+    };
+    if (!newest.has(Status::unreadable) || index.status(newest.item()) != Status::unreadable ||
+        was_read(newest) || newest.version.stamp.file_type != S_IFREG)
+        return nullptr;
+    const auto older = std::ranges::find_if(
+        history.versions, [&](const VersionState& each) { return each.is_whole() && was_read(each); });
+    return older == history.versions.end() ? nullptr : &*older;
+}
+
 struct RowRange {
     RowRef first;
     uint32_t count = 0;
@@ -98,20 +113,47 @@ class Judge {
   private:
     const VersionState* choose(const SourceHistory& history) {
         const VersionState* kept = history.current();
+        const VersionState& newest = history.versions.front();
+        if (newest.can_go_on() && has_new_rows(newest))
+            note_dropped(history.source, kept == nullptr, newest.version);
         if (kept == nullptr) return nullptr;
+        if (const VersionState* older = find_last_readable(index_, history, *kept)) {
+            print_diagnostic(fmt::format("{} stays as it was indexed before, since it cannot be read now: {}",
+                                         history.source, index_.item(kept->item()).outcome.reason));
+            kept = older;
+        }
         if (const VersionState* older = find_better_opened(index_, history, *kept)) {
             kept = older;
             print_diagnostic(history.source +
                              " stays as it was indexed before, when a password opened more of it; give all "
                              "its passwords in one --passwords list");
         }
-        if (kept->version.generation == state_.generation ||
-            seen_[kept->item().segment].contains(kept->item().row) || !request_.covers(history.source))
+        if (newest.version.generation == state_.generation ||
+            seen_[kept->item().segment].contains(kept->item().row) || !request_.covers(history.source) ||
+            (is_url(history.source) && has_new_rows(newest)))
             return kept;
         const Fate fate = find_fate(request_, history.source, kept->version);
-        if (fate == Fate::gone && ++verdicts_.gone <= most_examples)
-            verdicts_.gone_examples.push_back(history.source);
+        if (fate == Fate::gone) note_gone(history.source);
         return fate == Fate::now_listed || (fate == Fate::gone && request_.settings.prune) ? nullptr : kept;
+    }
+
+    /// As when this job has finished what a stopped one began.
+    bool has_new_rows(const VersionState& version) const {
+        return std::ranges::any_of(version.rows, [&](const LedgerRows& rows) {
+            return rows.first.segment >= state_.committed_segments;
+        });
+    }
+
+    void note_gone(const std::string& source) {
+        if (++verdicts_.gone <= most_examples) verdicts_.gone_examples.push_back(source);
+    }
+
+    void note_dropped(const std::string& source, bool is_all_there_is, const SourceVersion& version) {
+        const bool has_gone = request_.covers(source) && find_fate(request_, source, version) == Fate::gone;
+        if (!is_all_there_is && has_gone) return;
+        print_diagnostic(source +
+                         (has_gone ? " has gone before it was wholly read, and is not in the index"
+                                   : " was half read by a job that did not finish; that work is dropped"));
     }
 
     void remove(const std::vector<LedgerRows>& ranges) {

@@ -39,6 +39,26 @@ void take_lock(const File& marker, const std::string& index) {
     }
 }
 
+/// Some file systems keep their locks to one node, so a job elsewhere shows only by its status going on.
+void check_other_nodes(const std::string& index) {
+    const auto running_elsewhere = [&]() -> std::optional<JobStatus> {
+        try {
+            std::optional<JobStatus> status = read_job_status(index);
+            if (status && status->state == JobStatus::State::running && status->host != host_name())
+                return status;
+        } catch (const DamageError&) {
+            // A job that lived would have written it anew.
+        }
+        return std::nullopt;
+    };
+    const std::optional<JobStatus> before = running_elsewhere();
+    if (!before) return;
+    std::this_thread::sleep_for(std::chrono::seconds(3 + before->ranks.size() / 250));
+    if (const std::optional<JobStatus> after = running_elsewhere();
+        after && after->updated != before->updated)
+        throw Error(fmt::format("another job is writing to {}, from {}", index, after->host));
+}
+
 fs::perms folder_permissions(const std::string& readers) {
     return static_cast<fs::perms>(readers == "all" ? 0755 : readers == "group" ? 0750 : 0700);
 }
@@ -91,7 +111,11 @@ Workspace::Workspace(const JobRequest& request) : index_(request.index) {
             ? join_path(index_, layout::scratch)
             : join_path(settings.scratch, "windrow-" + read_file(marker_.path()).substr(0, index_name_size));
     find_earlier_work();
-    if (state_.is_reindex &&
+    // These two would throw that work away, or take it for the index. A stopped `ocr` leaves no path
+    // unfinished.
+    const bool is_in_the_way =
+        state_.is_reindex || (!request.ocr_query.empty() && !read_unfinished(index_).empty());
+    if (is_in_the_way &&
         (state_.segments.size() > committed_.segments.size() || !state_.leftover_runs.empty()))
         throw Error(index_ + " holds the work of a job that did not finish: run that again first");
 
@@ -126,6 +150,7 @@ void Workspace::claim_folder(const Settings& settings) {
     if (is_new) set_permissions(index_, folder_permissions(settings.readers));
     marker_ = File::open(marker, O_RDWR | O_CREAT);
     take_lock(marker_, index_);
+    check_other_nodes(index_);
     if (marker_.size() < index_name_size) {
         std::random_device random;
         marker_.write_at(0, fmt::format("{:08x}{:08x}\n", random(), random()));
@@ -152,14 +177,20 @@ void Workspace::find_earlier_work() {
                 join_path(join_path(join_path(index_, folder), name), layout::segment_record);
             if (folder == layout::segments && generation_in(name) > committed_.generation &&
                 path_exists(record)) {
-                state_.segments.push_back(read_segment_record(record));
+                try {
+                    state_.segments.push_back(read_segment_record(record));
+                } catch (const DamageError& error) {
+                    print_diagnostic(fmt::format("{}; that work will be done again", error.what()));
+                }
             }
         }
     }
 
     std::set<std::string> merged;
-    for (const SegmentRecord& segment : state_.segments) {
+    for (const SegmentRecord& segment : committed_.segments) {
         for (const StoredFile& file : segment.files()) locate(index_, file);
+    }
+    for (const SegmentRecord& segment : state_.segments) {
         for (const RunRecord& run : segment.runs) merged.insert(run.name + std::string(run_suffix));
     }
     for (const std::string& job : list_folder(state_.scratch_root)) {

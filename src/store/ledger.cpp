@@ -18,6 +18,9 @@ class VersionAdder {
           state_{entries.front().entry.version} {}
 
     VersionState add_up(const Index& index) && {
+        // A file may be partly hashed before it is cut.
+        for (const LedgerRows& rows : entries_)
+            state_.version.slice_size = std::max(state_.version.slice_size, rows.entry.version.slice_size);
         for (uint64_t piece = 0; piece < state_.version.pieces(); ++piece) require(piece);
         // Each packet that is taken adds rows, which may name more.
         for (size_t at = 0; at < state_.rows.size(); ++at) {

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from program import MPIRUN, Index, Process, on_ranks_with_tags, settings
+from program import MPIRUN, Index, Process, on_ranks_with_tags, run, settings
 from samples import (COMPRESSORS, QUERIES, faulty_page, flip_byte, mbox, numbered_messages, prose, tar_gz_of,
                      tar_of, write_files, zip_of)
 from scans import pdf_of, scanned_page
@@ -89,4 +89,28 @@ def test_packets_outlive_a_kill_and_a_damaged_one_is_made_again(tmp_path, index,
 
 
 def committed_paths(index):
-    return index.ranks_by_path([index.folder / "catalog" / run.name for run in index.runs()])
+    return index.ranks_by_path([index.folder / "catalog" / each.name for each in index.runs()])
+
+
+@pytest.fixture
+def stopped(sources, index, faulty_windrow):
+    """A job that was stopped twice inside an archive, so that it has left a segment."""
+    members = {f"{number}.txt": prose(random.Random(number), 20) for number in range(5)}
+    write_files(sources, {"all.tar": tar_of({**members, "hang.html": faulty_page("hang")})})
+    for is_far_enough in (lambda: len(index.runs()) == 5, lambda: index.status()["phase"] == "reading" and
+                          index.status()["state"] == "running"):
+        with Process(*index.job(sources, *NEVER_GIVE_UP), program=faulty_windrow) as job:
+            job.wait_for(is_far_enough, "the page that hangs")
+            job.popen.send_signal(signal.SIGUSR1)
+            assert job.finish().returncode == 75
+
+
+@pytest.mark.parametrize("pattern", ["segments/*/postlist.glass", "segments/*/segment.json", "text/*.zst"])
+def test_a_damaged_segment_that_was_never_committed_is_made_again(tmp_path, stopped, sources, index, pattern):
+    flip_byte(sorted(index.folder.glob(pattern))[0], 0)
+    assert "will be done again" in run(*index.job(sources, *NEVER_GIVE_UP)).stderr
+    index.assert_answers(Index(tmp_path / "alone").build(sources).answers(QUERIES))
+
+
+def test_half_done_work_is_never_dropped_in_silence(tmp_path, stopped, index):
+    assert "all.tar was half read" in run(*index.job(write_files(tmp_path / "other", {"a": "a"}))).stderr

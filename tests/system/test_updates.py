@@ -144,3 +144,15 @@ def test_trouble_is_tried_again_only_when_asked_or_with_new_passwords(tmp_path, 
     passwords.write_text("wrong\nright")
     assert [files_read(), files_read("--retry")] == [1, 1]
     assert index.count("fine") == 2
+
+
+def test_a_file_that_cannot_be_read_for_now_stays_in_the_index(unprivileged):
+    folder, as_user = unprivileged
+    sources = write_files(folder / "sources", {"box": mbox([message("kept words")] * 3)})
+    index = Index(folder / "index").build(sources, **as_user)
+    (sources / "box").chmod(0)
+    assert "stays as it was indexed before" in run(*index.job(sources, "--prune"), **as_user).stderr
+    assert index.count("kept") == 3
+    (sources / "box").chmod(0o644)
+    assert index.build(sources, **as_user).count("kept") == 3
+    index.assert_whole()

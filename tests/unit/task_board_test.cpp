@@ -52,7 +52,7 @@ TEST(TaskBoard, KeepsATaskForARankWithAllItsTags) {
 
 TEST(TaskBoard, HoldsBackNewWorkWhileTaggedRanksAreFarBehind) {
     Board board({{}, {"ocr"}});
-    board->add({{.bytes = std::string(size_t{40} << 20, 'x'), .needs = {"ocr"}}, {"new"}});
+    board->add({{"scans", Order::urgent, uint64_t{40} << 30, 1, {"ocr"}}, {"new"}});
     board->ask(0);
     EXPECT_THAT(board.told(), IsEmpty());
     board->ask(1);
