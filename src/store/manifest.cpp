@@ -70,13 +70,24 @@ class Fields {
     const std::string& path_;
 };
 
+/// A file ends with a checksum of all before it, unless another tool has rewritten it.
+constexpr std::string_view checksum_start = R"(,"sum":")";
+
+std::string ending_for(std::string_view before) {
+    return fmt::format("{}{:016x}\"}}\n", checksum_start, hash64(before));
+}
+
 template <class T>
 T read_json(const std::string& path, T (*read)(const Fields&)) {
     rapidjson::Document document;
-    document.Parse<rapidjson::kParseIterativeFlag>(read_file(path).c_str());
+    const std::string text = read_file(path);
+    document.Parse<rapidjson::kParseIterativeFlag>(text.c_str());
     if (document.HasParseError()) throw DamageError(path + " is damaged: it is not JSON");
     const Fields fields(document, path);
     check_format_version(fields.number("version"), path);
+    if (const size_t end = text.rfind(checksum_start);
+        end != std::string::npos && !text.ends_with(ending_for(text.substr(0, end))))
+        throw DamageError(path + " is damaged: its checksum does not match");
     return read(fields);
 }
 
@@ -85,7 +96,9 @@ void write_json(const std::string& path, const T& value, void (*write)(JsonWrite
     JsonWriter json;
     json.begin_object().key("version").number(format_version);
     write(json, value);
-    replace_file(path, json.end_object().take() + '\n');
+    std::string text = json.end_object().take();
+    text.pop_back();
+    replace_file(path, text + ending_for(text));
 }
 
 template <class T>
