@@ -13,6 +13,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -26,10 +27,11 @@ KEY = "windrow-test-key"
 SECRET = "windrow-test-secret"
 REGION = "us-east-1"
 START_SECONDS = 60
+UPLOADS_AT_ONCE = 16
 
 
 def find_minio(build: Path) -> str | None:
-    return shutil.which(build / "minio/bin/minio") or shutil.which("minio")
+    return shutil.which(f"{build}/minio/bin/minio") or shutil.which("minio")
 
 
 def environment(port: int, scheme: str = "http") -> dict[str, str]:
@@ -52,9 +54,10 @@ class Minio:
         digest = hashlib.sha256(body).hexdigest()
         headers = {"host": f"{HOST}:{self.port}", "x-amz-content-sha256": digest, "x-amz-date": moment}
         names = ";".join(headers)
-        lines = [method, target, "", *(f"{name}:{value}" for name, value in headers.items()), "", names, digest]
+        listed = "".join(f"{name}:{value}\n" for name, value in headers.items())
+        canonical = "\n".join([method, target, "", listed, names, digest])
         scope = f"{moment[:8]}/{REGION}/s3/aws4_request"
-        claim = f"AWS4-HMAC-SHA256\n{moment}\n{scope}\n" + hashlib.sha256("\n".join(lines).encode()).hexdigest()
+        claim = f"AWS4-HMAC-SHA256\n{moment}\n{scope}\n" + hashlib.sha256(canonical.encode()).hexdigest()
         signature = f"AWS4{SECRET}".encode()
         for step in [*scope.split("/"), claim]:
             signature = hmac.digest(signature, step.encode(), "sha256")
@@ -72,9 +75,11 @@ class Minio:
         return content
 
     def upload(self, folder: Path, prefix: str) -> None:
-        for path in folder.rglob("*"):
-            if path.is_file():
-                self.request("PUT", f"{prefix}/{path.relative_to(folder)}", path.read_bytes())
+        def put(path: Path) -> None:
+            self.request("PUT", f"{prefix}/{path.relative_to(folder)}", path.read_bytes())
+
+        with ThreadPoolExecutor(UPLOADS_AT_ONCE) as pool:
+            list(pool.map(put, filter(Path.is_file, folder.rglob("*"))))
 
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(") ")[2].split()
@@ -89,8 +94,8 @@ def run_minio(program: str, folder: Path) -> Iterator[Minio]:
     settings = {"MINIO_UPDATE": "off", "MINIO_BROWSER": "off", "MINIO_CALLHOME_ENABLE": "off",
                 "MINIO_ROOT_USER": KEY, "MINIO_ROOT_PASSWORD": SECRET, "HOME": str(folder)}
     folder.mkdir(parents=True, exist_ok=True)
-    with subprocess.Popen([program, "server", "--quiet", "--address", f"{HOST}:{port}", "--certs-dir", "certs",
-                           "data"], cwd=folder, env=settings, stdout=subprocess.DEVNULL,
+    command = [program, "server", "--quiet", "--address", f"{HOST}:{port}", "--certs-dir", "certs", "data"]
+    with subprocess.Popen(command, cwd=folder, env=settings, stdout=subprocess.DEVNULL,
                           stderr=subprocess.DEVNULL) as server:
         try:
             minio = Minio(port, server.pid)
@@ -118,7 +123,8 @@ class Harm(Enum):
     CUT = auto()
 
 
-_REFUSALS = {Harm.THROTTLE: (503, "SlowDown"), Harm.FAIL: (500, "InternalError"), Harm.DENY: (403, "AccessDenied")}
+_REFUSALS = {Harm.THROTTLE: (503, "SlowDown"), Harm.FAIL: (500, "InternalError"),
+             Harm.DENY: (403, "AccessDenied")}
 
 
 class Relay:
@@ -162,6 +168,8 @@ class Relay:
         with suppress(asyncio.IncompleteReadError, asyncio.CancelledError, ConnectionError):
             while True:
                 head = await requests.readuntil(b"\r\n\r\n")
+                if b"100-continue" in head:
+                    client.write(b"HTTP/1.1 100 Continue\r\n\r\n")
                 length = re.search(rb"(?im)^content-length: (\d+)", head)
                 body = await requests.readexactly(int(length[1]) if length else 0)
                 self.requests.append(head.decode())
@@ -170,7 +178,8 @@ class Relay:
                 if harm in _REFUSALS:
                     status, code = _REFUSALS[harm]
                     error = f"<Error><Code>{code}</Code><Message>The relay says so.</Message></Error>"
-                    client.write(f"HTTP/1.1 {status} No\r\nContent-Length: {len(error)}\r\n\r\n{error}".encode())
+                    reply = f"HTTP/1.1 {status} No\r\nContent-Length: {len(error)}\r\n\r\n{error}"
+                    client.write(reply.encode())
                 else:
                     server.write(head + body)
         replying.cancel()
