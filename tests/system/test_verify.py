@@ -58,6 +58,13 @@ def test_verify_checks_the_files_that_list_the_segments(copy, name, harm):
     assert run("verify", copy.folder, status=1).stderr.count("\n") == 1
 
 
+@pytest.mark.parametrize("pattern", STORED_FILES)
+def test_an_index_that_lacks_a_file_is_refused_even_by_a_query_that_would_not_read_it(copy, pattern):
+    path = min(copy.folder.glob(pattern))
+    path.unlink()
+    assert f"{path} is missing" in refusal("search", copy.folder, "absent", "--count", status=1)
+
+
 def test_verify_reports_every_damaged_file(copy):
     for pattern in STORED_FILES:
         flip_byte(min(copy.folder.glob(pattern)))
