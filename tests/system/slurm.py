@@ -69,7 +69,8 @@ class Slurm:
     def submit(self, script, *arguments, options=(), env=None, limits=()):
         """Slurm passes the submitter's limits on to the job."""
         return Job(self, self.run("prlimit", *limits, "sbatch", "--parsable", "--account=test",
-                                  f"--output={self.folder}/%j.out", *options, f"slurm/{script}", *arguments, env=env))
+                                  f"--output={self.folder}/%j.out", *options,
+                                  f"slurm/{script}", *arguments, env=env))
 
     def pids_of(self, program):
         return [int(pid) for pid in ip("netns", "pids", self._name).split()

@@ -35,18 +35,23 @@ def sources(tmp_path_factory):
         "fed.tar.gz": tar_gz_of(messages(100) | {"inner.zip": zip_of({"box": mbox(messages(60).values())})}),
         "fed.txt": prose(chance, 2000),
     })
-    subprocess.run([BUILD / "tests" / "write-store", folder / "sliced.pst"], input=prose(chance, 100).encode(),
-                   check=True, timeout=60)
+    subprocess.run([BUILD / "tests" / "write-store", folder / "sliced.pst"],
+                   input=prose(chance, 100).encode(), check=True, timeout=60)
     return folder
 
 
 @pytest.fixture(scope="module")
 def expected(tmp_path_factory, sources):
-    return Index(tmp_path_factory.mktemp("undisturbed") / "index").build(sources, *PARTS).answers(QUERIES[3:6])
+    undisturbed = Index(tmp_path_factory.mktemp("undisturbed") / "index")
+    return undisturbed.build(sources, *PARTS).answers(QUERIES[3:6])
 
 
 def files_in(folder):
     return {os.path.join(top, name) for top, _, names in os.walk(folder) for name in names}
+
+
+def assert_done_or_says(result, cause):
+    assert result.returncode == 0 or (result.returncode == 1 and cause in result.stderr), result.stderr
 
 
 class Round:
@@ -95,20 +100,22 @@ class Round:
 
     def pass_a_quota(self, _):
         result = self.run_with_fault("pwrite64,fsync,fdatasync", "error=EDQUOT", 200)
-        assert result.returncode == 0 or (result.returncode == 1 and "quota" in result.stderr), result.stderr
+        assert_done_or_says(result, "quota")
 
     def fill_the_disk(self, _):
         """The index moves to a small disk for one job. Where no disk can be mounted, nothing happens."""
         folder = self.index.folder
         folder.mkdir(exist_ok=True)
-        size = sum(os.path.getsize(path) + 4096 for path in files_in(folder)) + self.chance.randint(50, 4000) * 1024
+        used = sum(os.path.getsize(path) + 4096 for path in files_in(folder))
+        size = used + self.chance.randint(50, 4000) * 1024
         mount = f"mount -t tmpfs -o size={size},mode=700 none index"
-        if subprocess.run([*IN_NAMESPACE, mount], cwd=folder.parent, capture_output=True, timeout=60).returncode:
+        if subprocess.run([*IN_NAMESPACE, mount], cwd=folder.parent, capture_output=True,
+                          timeout=60).returncode != 0:
             return
         script = (f'cp -a index old && {mount} && cp -a old/. index || exit 9; "$0" "$@"; status=$?; '
                   "cp -a index new; exit $status")
         result = run(*self.command(), launcher=[*IN_NAMESPACE, script], cwd=folder.parent, status=None)
-        assert result.returncode == 0 or (result.returncode == 1 and "No space" in result.stderr), result.stderr
+        assert_done_or_says(result, "No space")
         shutil.rmtree(folder.with_name("old"))
         shutil.rmtree(folder)
         folder.with_name("new").rename(folder)
@@ -129,7 +136,8 @@ def test_nothing_is_lost_or_doubled(sources, expected, index, seed):
         shutil.rmtree(index.folder)
     assert index.folder.exists(), "every job outran its kill"
 
-    others = [each.pass_a_quota, each.fill_the_disk, each.kill_in_a_commit, each.stop, each.kill_a_rank, each.kill_all]
+    others = [each.pass_a_quota, each.fill_the_disk, each.kill_in_a_commit, each.stop, each.kill_a_rank,
+              each.kill_all]
     for fault in [others[seed % len(others)], *each.chance.sample(others, each.chance.randint(0, 1))]:
         fault(each.chance.choice(["reading", "merging"]))
     run(*each.command())

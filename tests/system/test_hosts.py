@@ -1,4 +1,4 @@
-"""Ranks on several hosts, which are network namespaces joined by a bridge, each with a host name of its own."""
+"""Ranks on several hosts, which are network namespaces joined by a bridge, each with its own host name."""
 
 import contextlib
 

@@ -14,7 +14,8 @@ from program import BUILD, Index, copy_programs, json_of, settings
 from samples import QUERIES, faulty_page, mbox, message, numbered_messages, write_files
 from slurm import CPUS_PER_NODE, NODES, running_slurm
 
-SETTINGS = [*settings("work", slice_size="16K", commit_seconds=0), *settings("limits", parser_seconds=100_000)]
+SETTINGS = [*settings("work", slice_size="16K", commit_seconds=0),
+            *settings("limits", parser_seconds=100_000)]
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,8 @@ class HeldJob:
     """Indexes all but the last message, on which its parser hangs until it is mended."""
 
     def __init__(self, slurm, folder, options=()):
-        messages = [*numbered_messages(random.Random(3), 40), message("Last", {"a.html": faulty_page("hang")})]
+        messages = numbered_messages(random.Random(3), 40)
+        messages.append(message("Last", {"a.html": faulty_page("hang")}))
         self.sources = write_files(folder / "sources", {"mail box": mbox(messages)})
         self.index = Index(folder / "the index")
         self.program = copy_programs(folder, BUILD / "tests" / "faulty-parser")
@@ -100,10 +102,11 @@ def test_a_job_that_gets_no_further_is_not_requeued_for_ever(slurm, tmp_path):
         return (held.job.log().count("Requeueing") == attempt and status["state"] == "running" and
                 any(rank["seconds_on_source"] > 2 for rank in status["ranks"]))
 
-    for attempt in range(2):
+    # The second attempt merges the runs of the first, so it still gets further.
+    for attempt in range(3):
         held.job.wait_for(lambda: is_held_in(attempt), "the parser hung")
         held.job.warn()
-    held.job.assert_ends("FAILED", status=75, restarts=1)
+    held.job.assert_ends("FAILED", status=75, restarts=2)
     assert "Not requeued" in held.job.log()
 
 
@@ -144,5 +147,6 @@ def test_the_scaling_script_measures_each_size(slurm, tmp_path, collection):
     _, *rows = (line.split("\t") for line in (results / "scaling.tsv").read_text().splitlines())
     assert [row[:2] for row in rows] == [["1", "2"], ["3", "6"]]
     for nodes in (1, 3):
-        assert len({rank["node"] for rank in json.loads((results / f"{nodes}.json").read_text())["ranks"]}) == nodes
+        ranks = json.loads((results / f"{nodes}.json").read_text())["ranks"]
+        assert len({rank["node"] for rank in ranks}) == nodes
     assert not (results / "index").exists()
