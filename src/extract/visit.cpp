@@ -46,6 +46,16 @@ bool has_converter(const ParseSettings& settings, std::string_view type) {
                                [&](const Converter& each) { return type_fits(type, each.type); });
 }
 
+uint64_t size_of_slices(const Item& file, uint64_t usual) {
+    // Each parser that meets the file has to open its directory, which must not cost more than a slice does.
+    constexpr uint64_t most_slices = 1024;
+    // A store is slow to open, and its size says little of its work, since its items may share their blocks.
+    constexpr uint64_t slices_in_store = 16;
+    if (file.type == "application/vnd.ms-outlook-pst")
+        usual = std::clamp(file.size / slices_in_store + 1, usual / 16, usual * 8);
+    return std::max(usual, file.size / most_slices + 1);
+}
+
 }  // namespace
 
 Walker::Visit::Visit(Walker& walker, Parcel parcel, size_t level_number)
@@ -139,14 +149,13 @@ bool Walker::Visit::is_known() {
 }
 
 void Walker::Visit::cut_into_slices(const Tags& needs) {
-    // Each parser that meets the file has to open its directory, which must not cost more than a slice does.
-    constexpr uint64_t most_slices = 1024;
     const ExtractSettings& settings = walker_.settings_;
+    const uint64_t slice_size = size_of_slices(item_, settings.slice_size);
     // A slice does not refine its type.
-    if (item_.size <= settings.slice_size || !is_sliceable(item_.type) ||
+    if (item_.size <= slice_size || !is_sliceable(item_.type) ||
         has_converter(settings.formats, item_.type) || item_.type != identify(*parcel_.content))
         return;
-    walker_.piece_->version.slice_size = std::max(settings.slice_size, item_.size / most_slices + 1);
+    walker_.piece_->version.slice_size = slice_size;
     scope_ = Scope::outline;
     host_.share_slices(needs);
 }
