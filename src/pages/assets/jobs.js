@@ -1,0 +1,79 @@
+import { call, get, query, repeat } from "./api.js";
+import { badge, card, fill, h, notice } from "./dom.js";
+import { formatTime } from "./format.js";
+import { progressView } from "./progress.js";
+import { pager } from "./summaries.js";
+
+const PAGE_SIZE = 20;
+
+/** @param {() => Promise<void>} refresh */
+function submissionCard(refresh) {
+  const problems = h("div");
+  /** @type {(label: string, name: string, placeholder: string) => HTMLElement} */
+  const field = (label, name, placeholder) => h("label", {}, label, h("input", { name, placeholder }));
+  const path = field("File or folder", "path", "within the folder that jobs may read");
+  const custodian = field("Custodian", "custodian", "optional");
+  const which = Object.assign(field("Items to recognise", "query", "status:pending"), { hidden: true });
+  const kind = h("select", {
+    onchange: () => {
+      path.hidden = custodian.hidden = kind.value === "ocr";
+      which.hidden = !path.hidden;
+    },
+  }, h("option", { value: "index" }, "Index"), h("option", { value: "ocr" }, "OCR"));
+
+  /** @param {Event} event */
+  async function submit(event) {
+    event.preventDefault();
+    const value = (/** @type {string} */ name) => String(new FormData(form).get(name)).trim();
+    const work = kind.value === "ocr" ? { query: value("query") || "status:pending" }
+      : { paths: [value("path")], custodian: value("custodian") };
+    const job = { kind: kind.value, ...work, tags: value("tags").split(/[\s,]+/).filter(Boolean) };
+    const answer = call("jobs", { method: "POST", body: JSON.stringify(job) });
+    fill(problems, await answer.then(() => null, notice));
+    await refresh();
+  }
+  const form = h("form", { class: "job-form", onsubmit: submit }, h("label", {}, "Job", kind),
+    path, custodian, which, field("Node tags", "tags", "optional"), h("button", { class: "primary" }, "Submit"));
+  return card("New job", form, problems);
+}
+
+/** @param {Job} job */
+function jobCard(job) {
+  const problems = h("div");
+  const cancel = () =>
+    call(`jobs/${job.key}`, { method: "DELETE" }).catch((error) => fill(problems, notice(error)));
+  const isOpen = job.state === "queued" || job.state === "running";
+  const facts = [formatTime(job.submitted), job.custodian, job.slurm_job && `Slurm job ${job.slurm_job}`,
+    job.nodes.length > 0 && `on ${job.nodes.join(", ")}`];
+  return h("section", { class: "card job" },
+    h("header", {},
+      h("h2", {}, job.kind === "ocr" ? `OCR of ${job.query}` : `Index ${job.paths.join(", ")}`),
+      badge(job.cancelling ? "cancelling" : job.state),
+      isOpen && !job.cancelling && h("button", { onclick: cancel }, "Cancel")),
+    h("p", { class: "facts" }, facts.map((fact) => fact && h("span", {}, fact))),
+    problems, job.error && notice(job.error), h("div", { class: "live" }),
+    !isOpen && job.log && h("details", {}, h("summary", {}, "Messages"), h("pre", {}, job.log)));
+}
+
+/** @type {Page} */
+export async function jobsPage(params, signal) {
+  const list = h("div", { class: "stack" });
+  const asked = query({ start: params.get("start"), limit: PAGE_SIZE });
+  let shown = "";
+  async function refresh() {
+    /** @type {{total: number, jobs: Job[]}} */
+    const { total, jobs } = await get(`jobs${asked}`, signal);
+    // While only progress changes, the buttons stay, and so does the focus.
+    const outline = JSON.stringify(jobs.map((job) => ({ ...job, progress: null, log: null })));
+    if (outline !== shown) fill(list, jobs.map(jobCard), pager(params, PAGE_SIZE, total));
+    shown = outline;
+    list.querySelectorAll(".live").forEach((live, at) => {
+      const { state, progress } = jobs[at];
+      fill(live, state === "running" && progress && progressView(progress));
+    });
+  }
+  await refresh();
+  repeat(refresh, 1, signal);
+  const content = h("div", { class: "stack narrow" }, h("h1", {}, "Jobs"), submissionCard(refresh), list);
+  return { title: "Jobs", content };
+}

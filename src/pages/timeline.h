@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "base/json.h"
+#include "model/meta.h"
+
+namespace windrow {
+
+/// In seconds since 1970.
+std::optional<int64_t> date_in(const Meta& meta);
+
+/// Counts items by day, month or year in UTC, whichever gives a readable number of bars.
+class Timeline {
+  public:
+    void add(std::optional<int64_t> date);
+    /// A few stray dates, as wrong clocks give, go into a bar at each end and do not stretch the scale.
+    void write(JsonWriter& json) const;
+
+  private:
+    std::map<std::chrono::sys_days, uint64_t> days_;
+    uint64_t dated_ = 0;
+    uint64_t undated_ = 0;
+};
+
+}  // namespace windrow
