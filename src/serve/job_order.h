@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace windrow {
+
+/// What the server was started with. No request changes it.
+struct JobRules {
+    std::string index;
+    /// The canonical folder that jobs may read from.
+    std::string sources;
+    /// Empty to run jobs on this machine.
+    std::string batch_script;
+    /// This machine's.
+    std::vector<std::string> tags;
+    std::string job_file;
+    std::string passwords;
+};
+
+/// What a request asks for.
+struct JobOrder {
+    /// "index" or "ocr".
+    std::string kind;
+    /// As given: from the folder of sources.
+    std::vector<std::string> paths;
+    std::string custodian;
+    std::string query;
+    /// That every node must have.
+    std::vector<std::string> tags;
+    /// That the nodes which do OCR must have.
+    std::string ocr_tag;
+    /// 0 leaves it to the batch script.
+    uint64_t nodes = 0;
+
+    auto members() { return std::tie(kind, paths, custodian, query, tags, ocr_tag, nodes); }
+};
+
+/// Throws UsageError or HttpError for all that the rules do not allow.
+JobOrder read_job_order(const std::string& json, const JobRules& rules);
+
+/// Windrow's arguments. Each value of the order is within one, and none can pass for an option.
+/// It checks the paths again, since links may change while a job waits.
+std::vector<std::string> arguments_for(const JobOrder& order, const JobRules& rules);
+
+}  // namespace windrow

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "query/matcher.h"
+#include "serve/facets.h"
+#include "serve/http.h"
+
+namespace windrow {
+
+/// One commit of an index, and what its readers share.
+struct Snapshot {
+    Manifest manifest;
+    FacetTable facets;
+    /// Empty until it is first asked for.
+    std::string overview;
+};
+
+/// What a request reads with.
+struct Reader {
+    const Index& index;
+    Snapshot& snapshot;
+    /// Throws when the request has run for too long.
+    std::function<void()> check;
+
+    Matcher matcher(bool scores = true) const { return Matcher(index, {.scores = scores, .check = check}); }
+};
+
+/// Lends each request an Index of the latest commit. Only so many read at once, which bounds memory.
+class Readers {
+  public:
+    Readers(std::string folder, double seconds_for_a_request);
+
+    const std::string& folder() const { return folder_; }
+    /// False until the first job has committed.
+    bool has_index() const;
+
+    /// `use` is called again if a job took away files that it was about to open.
+    void lend(const std::function<void(const Reader&)>& use);
+
+    template <class Answer>
+    auto read(Answer answer) {
+        std::invoke_result_t<Answer, const Reader&> result;
+        lend([&](const Reader& reader) { result = answer(reader); });
+        return result;
+    }
+
+  private:
+    class Loan;
+
+    Stamp manifest_stamp() const;
+
+    std::string folder_;
+    double seconds_;
+
+    std::mutex mutex_;
+    std::condition_variable has_room_;
+    size_t room_;
+    Stamp stamp_;
+    std::shared_ptr<Snapshot> snapshot_;
+    std::vector<std::unique_ptr<Index>> idle_;
+};
+
+}  // namespace windrow

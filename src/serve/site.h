@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "serve/access.h"
+#include "serve/jobs.h"
+#include "serve/readers.h"
+
+namespace windrow {
+
+/// All that the server answers: the pages, the REST API and SRU.
+struct Site {
+    Access access;
+    Readers& readers;
+    /// Null unless it takes jobs.
+    Jobs* jobs;
+    std::string passwords;
+
+    /// Whatever goes wrong is a response.
+    Response answer(const Request& request) const;
+};
+
+}  // namespace windrow
