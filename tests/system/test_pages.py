@@ -1,0 +1,204 @@
+"""The pages in Chromium, which can reach nothing but the server."""
+
+import os
+import random
+import shutil
+import stat
+
+import pytest
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.wait import WebDriverWait
+
+from program import output_of, run, wait_until
+from samples import POSTSCRIPT, prose, write_files
+from served_case import CONTRACT, SCRIPT, build_case
+from server import Server
+from test_serve_jobs import gate  # noqa: F401
+
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+         "--disable-component-update", "--disable-sync", "--no-proxy-server", "--window-size=1366,900",
+         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
+
+class Browser:
+    def __init__(self, folder):
+        self.downloads = folder / "downloads"
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        for flag in [*FLAGS, f"--user-data-dir={folder}/profile", *["--no-sandbox"] * (os.geteuid() == 0)]:
+            options.add_argument(flag)
+        options.add_experimental_option("prefs", {"download.default_directory": str(self.downloads)})
+        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+
+    def until(self, condition):
+        return WebDriverWait(self.driver, 60, 0.05,
+                             [StaleElementReferenceException]).until(lambda _: condition())
+
+    def all(self, selector):
+        return self.driver.find_elements(By.CSS_SELECTOR, selector)
+
+    def find(self, selector, text=""):
+        """Waits for an element that has the text."""
+        return self.until(lambda: not self.all("main[aria-busy]") and next(
+            (each for each in self.all(selector) if text in each.text), None))
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+
+    def assert_calm(self):
+        """No script of a document has run, and the page has met no error."""
+        assert self.driver.execute_script("return window.attacked") is None
+        assert self.all("main script, main img:not(.thumbnail)") == []
+        errors = [entry for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
+        assert [entry for entry in errors if entry["source"] != "network"] == []
+
+
+@pytest.fixture(scope="module")
+def case(tmp_path_factory):
+    return build_case(tmp_path_factory.mktemp("pages"))
+
+
+@pytest.fixture(scope="module")
+def server(case):
+    with Server(case) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    started = Browser(tmp_path_factory.mktemp("chromium"))
+    yield started
+    started.driver.quit()
+
+
+@pytest.fixture
+def browser(chromium, server):
+    chromium.driver.get(server.url)
+    chromium.find(".start h1")
+    yield chromium
+    chromium.assert_calm()
+
+
+def test_from_search_to_filter_to_item_to_download(browser, server):
+    assert browser.driver.current_url == server.root + "/"
+    browser.press("harvest", Keys.ENTER)
+    browser.find(".toolbar h1", "53 hits")
+    assert {mark.text for mark in browser.all(".snippet mark")} == {"harvest"}
+    browser.find(".toolbar label").click()
+    browser.find(".toolbar h1", "43 hits")
+    browser.find("[name=custodian] label", "Ann").click()
+    browser.find(".toolbar h1", "32 hits")
+    browser.find(".bars a[aria-label='Feb 2001: 5 items']").click()
+    browser.find(".toolbar h1", "5 hits")
+    browser.driver.back()
+    browser.find(".toolbar h1", "32 hits")
+    browser.find("[name=type] label", "Plain text").click()
+    browser.find(".toolbar h1", "2 hits")
+
+    assert browser.driver.current_url.endswith("/?q=harvest&unique=true&custodian=Ann&type=text%2Fplain")
+    browser.driver.refresh()
+    browser.find(".headline a", "contract.txt").click()
+    browser.find("mark.current", "harvest")
+    browser.find("#family [aria-level='3'] [aria-current]", "contract.txt")
+    browser.find("#copies", 'Bob "*"')
+    browser.find("#near_copies", "draft.txt")
+    browser.find("#download").click()
+    wait_until((browser.downloads / "contract.txt").exists, "the download")
+    browser.until(lambda: (browser.downloads / "contract.txt").read_text() == CONTRACT)
+    browser.find("#family a", "Offer").click()
+    browser.find("#thread [aria-level='2']", "Bob Baker")
+
+
+def test_a_message_made_of_script_tags_is_only_text(browser):
+    browser.press("trojan", Keys.ENTER)
+    browser.find(".headline a", SCRIPT)
+    browser.assert_calm()
+    browser.press("j", Keys.ENTER)
+    for part in "h1", ".headings", ".body":
+        browser.find(part, SCRIPT)
+    browser.assert_calm()
+    browser.find("#family a", "txt.html").click()
+    assert browser.find("h1", "txt.html").text.endswith("\ufffdtxt.html")
+    browser.find(".body", "payload")
+    browser.assert_calm()
+    browser.find("nav a", "Overview").click()
+    browser.find(".trouble")
+
+
+def test_a_query_error_points_at_its_place(browser):
+    browser.press("größe date:soon more", Keys.ENTER)
+    browser.find(".query-problem mark", "soon")
+    browser.press("2001", Keys.ENTER)
+    browser.find(".toolbar h1", "0 hits")
+    assert browser.find(".field input").get_attribute("value") == "größe date:2001 more"
+
+
+def test_thumbnails_show(browser):
+    browser.press("photo", Keys.ENTER)
+    browser.until(lambda: browser.find(".hits img").get_property("naturalWidth") == 160)
+
+
+def test_an_address_is_completed_and_looked_up(browser):
+    browser.find("nav a", "Addresses").click()
+    browser.find("h1", "Look up")
+    browser.press("anni")
+    browser.find("#completions li", "annika@example.net")
+    browser.press(Keys.DOWN, Keys.ENTER)
+    browser.find(".record code", "Annika,annika@example.net")
+
+
+def test_a_page_without_the_token_says_what_to_do(browser):
+    browser.driver.execute_script("localStorage.clear()")
+    browser.driver.refresh()
+    browser.find("h1", "private")
+
+
+@pytest.mark.parametrize("megabytes", [5, pytest.param(60, marks=pytest.mark.long)])
+def test_a_huge_text_is_shown_a_page_at_a_time(browser, index_of, megabytes):
+    block = prose(random.Random(1), 1000)
+    half = block * (megabytes * 500_000 // len(block))
+    with Server(index_of({"huge.txt": f"needle one\n{half}needle two\n{half}needle three\n"})) as server:
+        browser.driver.get(server.url + "&q=needle")
+        browser.find(".headline a").click()
+        for key, number, word in ("n", 1, "one"), ("n", 2, "two"), ("n", 3, "three"), ("p", 1,
+                                                                                       "one"), ("", 3,
+                                                                                                "three"):
+            browser.find(".hit-controls", f"Hit {number} of 3")
+            browser.until(lambda: browser.driver.execute_script(
+                "return document.querySelector('mark.current')?.nextSibling.data.startsWith(arguments[0])",
+                " " + word))
+            assert browser.driver.execute_script("return document.body.textContent.length") < 200_000
+            browser.press(key)
+
+
+def test_a_job_is_submitted_and_watched(browser, index, sources, gate):  # noqa: F811
+    write_files(sources, {"slow.ps": POSTSCRIPT})
+    with Server(index, "--sources", sources, "--job", gate.with_name("job.toml")) as server:
+        browser.driver.get(server.url)
+        browser.find("nav a", "Jobs").click()
+        browser.find("[name=path]").send_keys("slow.ps", Keys.ENTER)
+        browser.find(".job .badge", "running")
+        browser.find("nav a", "Overview").click()
+        browser.find("h1", "Overview")
+        browser.find(".ranks", "slow.ps")
+        gate.touch()
+        browser.find(".totals", "Postscript")
+        browser.until(lambda: not browser.all(".ranks"))
+
+
+def test_the_report_is_the_overview_in_one_private_file(browser, case, server, tmp_path):
+    browser.driver.get(server.root + "/overview")
+    expected = [browser.find(part).text for part in (".figures", ".pair", ".treemap", ".trouble")]
+    report = tmp_path / "report.html"
+    run("report", case.folder, "--html", "-o", report)
+    assert stat.S_IMODE(report.stat().st_mode) == 0o600
+    assert len(output_of("report", case.folder, "--html").encode()) == report.stat().st_size
+    browser.driver.get(report.as_uri())
+    assert [browser.find(part).text for part in (".figures", ".pair", ".treemap", ".trouble")] == expected
+    browser.find(".trouble summary").click()
+    assert "<!--<script>.zip" in browser.find(".trouble").get_attribute("textContent")
+    assert browser.all("[src], [href]") == []
