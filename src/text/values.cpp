@@ -51,8 +51,8 @@ std::optional<TimeOfDay> take_time(std::string_view& text) {
     if (skip(text, ".")) take_run(text, is_digit);
     if (hours > 23 || minutes > 59 || seconds > 60) return std::nullopt;
     text = trim(text);
-    if (skip(text, "am")) hours %= 12;
-    if (skip(text, "pm")) hours = hours % 12 + 12;
+    if (skip(text, "am") || skip(text, "a.m.")) hours %= 12;
+    if (skip(text, "pm") || skip(text, "p.m.")) hours = hours % 12 + 12;
     TimeOfDay time{(hours * 60 + minutes) * 60 + seconds};
 
     text = trim(text);
@@ -115,8 +115,11 @@ Reading read_day(std::string_view text, std::string_view style) {
         if (style.empty() ? numbers[1] <= 12 : style == styles::day_first) std::swap(numbers[0], numbers[1]);
     } else if (parts.before.size() > 2) {
         return {};
-    } else if (parts.after.size() == 1 && numbers[0] > 12) {
-        numbers.clear();  // A range of years, such as 1998-99.
+    } else if (parts.before.size() == 1) {
+        // The number is no month in "5 Okt 2001" or "Q2 2001".
+        if (std::ranges::any_of(text, [](char c) { return is_letter(c) || !is_ascii(c); })) return {};
+    } else if (parts.after.size() == 1 && (numbers[0] > 12 || std::ranges::any_of(text, is_letter))) {
+        numbers.clear();  // As in 1998-99, 2001-Q2 and "2000 4th Quarter".
     }
     std::string day(parts.year);
     for (size_t at = 0; at < std::min<size_t>(numbers.size(), 2); ++at)
@@ -125,17 +128,38 @@ Reading read_day(std::string_view text, std::string_view style) {
     return {day};
 }
 
+/// From 1973 on, in seconds or in their thousandths, millionths or billionths.
+std::optional<int64_t> unix_time(std::string_view text) {
+    if (text.size() < 9 || text.size() > 19 || text.size() % 3 == 2 || text.find_first_not_of(digits) != npos)
+        return std::nullopt;
+    // As in 200106301200.
+    if (text.size() == 12 && (text.starts_with("19") || text.starts_with("20"))) return std::nullopt;
+    return value_of(text.substr(0, 9 + text.size() % 3));
+}
+
+/// To such as 20010630, 200106301200 and 20010630t120000z. Fails at any other long number.
+bool add_separators(std::string& date) {
+    const auto digits_at = [&](size_t at) {
+        return std::min(date.find_first_not_of(digits, at), date.size()) - at;
+    };
+    if (digits_at(0) < 8) return true;
+    if (digits_at(0) > 8) date.insert(8, "t");
+    if (date.size() > 8 && date[8] == 't' && digits_at(9) != 2) {
+        if (digits_at(9) != 4 && digits_at(9) != 6) return false;
+        if (digits_at(9) == 6) date.insert(13, ":");
+        date.insert(11, ":");
+    }
+    date.insert(6, "-").insert(4, "-");
+    return true;
+}
+
 }  // namespace
 
 Reading read_date(std::string_view text, std::string_view style) {
     if (text.size() > longest_value) return {};
     std::string date = to_lower(trim(text));
-    if (date.find_first_not_of(digits) == npos) {
-        // Seconds or milliseconds since 1970, or a date and time without their separators.
-        if (date.size() == 10 || date.size() == 13) return {format_utc(value_of(date.substr(0, 10)))};
-        if (date.size() == 14) date.insert(12, ":").insert(10, ":").insert(8, " ");
-        if (date.size() >= 8) date.insert(6, "-").insert(4, "-");
-    }
+    if (const std::optional<int64_t> seconds = unix_time(date)) return {format_utc(*seconds)};
+    if (!add_separators(date)) return {};
     const size_t colon = date.find(':');
     if (colon == npos || colon == 0 || !is_digit(date[colon - 1])) return read_day(date, style);
 

@@ -83,17 +83,22 @@ def test_dates_and_numbers_are_read_or_named(index_of, job):
              "6/30/2001 4:05 PM": "2001-06-30T14:05:00Z", "1 Sept 2001": "2001-09-01",
              "2001-06-30T12:00:00.5-05:00": "2001-06-30T17:00:00Z", "1000000000": "2001-09-09T01:46:40Z",
              "Sat, 30 Jun 2001 12:00:00 GMT": "2001-06-30T12:00:00Z", "n/a": None,
-             "Sat Jun 30 12:00:00 +0100 2001": "2001-06-30T11:00:00Z"}
+             "Sat Jun 30 12:00:00 +0100 2001": "2001-06-30T11:00:00Z", "978307200": "2001-01-01T00:00:00Z",
+             "978307200000": "2001-01-01T00:00:00Z", "1610012345678901": "2021-01-07T09:39:05Z",
+             "200106301200": "2001-06-30T10:00:00Z", "20010630120005": "2001-06-30T10:00:05Z",
+             "20010630T120000Z": "2001-06-30T12:00:00Z", "2001-Q2": "2001", "06/2001": "2001-06",
+             "June 30, 2001 1:05 p.m.": "2001-06-30T11:05:00Z"}
     numbers = {"-5": "-5", "1,234.5": "1234.5", "1.234,5": "1234.5", "1 234": "1234", "1,234,567": "1234567",
                "0,125": "0.125", "$12": "12", "1e3": "1e3", "\uff11\uff12": "12"}
-    doubtful = [("born", "01/02/2024"), ("born", "2001-02-30"), ("height", "1,234"), ("height", "5 ft")]
+    doubtful = [("born", "5 Okt 2001"), ("born", "20010630120"), ("born", "01/02/2024"),
+                ("born", "2001-02-30"), ("height", "1,234"), ("height", "5 ft")]
     values = [*(("born", text) for text in dates), *(("height", text) for text in numbers), *doubtful]
     people = "".join(f"<person><{name}>{text}</{name}></person>" for name, text in values)
     files = {"a.xml": f"<a>{people}</a>"}
     records = records_of(index_of(files, *job('timezone = "Europe/Berlin"' + PEOPLE)))
     assert [item["meta"].get(name) for item, (name, _) in zip(records, values)] == [
-        *dates.values(), *numbers.values(), *4 * [None]]
-    assert [item["status"] for item in records] == (len(values) - 4) * ["ok"] + 4 * ["partial"]
+        *dates.values(), *numbers.values(), *6 * [None]]
+    assert [item["status"] for item in records] == (len(values) - 6) * ["ok"] + 6 * ["partial"]
     assert "fields.born.style" in records[-4]["reason"] and "fields.height.style" in records[-2]["reason"]
     styled = records_of(index_of(files, *job(PEOPLE), "--set=fields.born.style=day-first",
                                  "--set=fields.height.style=decimal-point"))
