@@ -108,6 +108,25 @@ std::string_view json_type(std::string_view text) {
     return has_more_values ? types::json_lines : types::json;
 }
 
+bool starts_with_member(std::string_view text) {
+    if (!text.starts_with('{') || !(text = trim(text.substr(1))).starts_with('"')) return false;
+    const size_t key = json_scalar_size(text);
+    return key > 0 && trim(text.substr(key)).starts_with(':');
+}
+
+/// For records of JSON with a broken one among the first. Empty for other text.
+std::string_view broken_json_type(std::string_view text) {
+    if (text.starts_with('[')) return starts_with_member(trim(text.substr(1))) ? types::json : "";
+    if (!starts_with_member(text)) return {};
+    size_t lines = 0;
+    size_t objects = 0;
+    for (; !(text = trim(text)).empty(); ++lines) {
+        const std::string_view line = trim(take_line(text, '\n'));
+        objects += starts_with_member(line) && line.ends_with('}') ? 1 : 0;
+    }
+    return 2 * objects > lines ? types::json_lines : "";
+}
+
 /// Dumps often start with a banner or a title.
 bool has_line_near_start(std::string_view text, bool (*starts_here)(std::string_view)) {
     constexpr int most_titles = 5;
@@ -170,6 +189,7 @@ std::string_view type_of_text(std::string_view head) {
     if (text.starts_with('<')) return markup_type(text);
     if (text.starts_with('{') || text.starts_with('[')) {
         if (const std::string_view type = json_type(text); type != types::text) return type;
+        if (const std::string_view type = broken_json_type(text); !type.empty()) return type;
     }
     if (starts_with_any_case(text, "begin:vcard")) return types::vcard;
     if (starts_with_any_case(text, "begin:vcalendar")) return types::calendar;

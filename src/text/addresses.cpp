@@ -79,6 +79,14 @@ class LetterRun {
     Role script_ = Role::separator;
 };
 
+/// The size of what follows the backslash in a log's "\u003c" or "\x22", if that stands for a separator.
+size_t escaped_separator_size(std::string_view text) {
+    const size_t lead = text.starts_with("u00") ? 3 : text.starts_with('x') ? 1 : 0;
+    const std::optional<std::string> byte =
+        lead > 0 && text.size() > lead + 2 ? from_hex(text.substr(lead, 2)) : std::nullopt;
+    return byte && (is_safe_cut_after(byte->front()) || byte->front() == '\'') ? lead + 2 : 0;
+}
+
 /// The start of the local part that ends `text`, or its size if there is none.
 size_t find_local_start(std::string_view text, bool is_encoded, bool ends_quote) {
     size_t start = text.size();
@@ -100,6 +108,7 @@ size_t find_local_start(std::string_view text, bool is_encoded, bool ends_quote)
         (is_encoded || local[0] == '2' || local[0] == '3')) {
         start += 2;
     }
+    if (start > 0 && text[start - 1] == '\\') start += escaped_separator_size(text.substr(start));
     // SQL and Python mark some strings, as in N'ann@example.org'.
     for (const std::string_view mark : {"N'", "E'", "u'", "b'", "_utf8'", "_utf8mb4'"})
         start += ends_quote && local.starts_with(mark) ? mark.size() : 0;

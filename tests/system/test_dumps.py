@@ -105,6 +105,25 @@ def test_addresses_come_from_decoded_text_also_between_records(index_of):
         (4, "di@x.org", "1\thi\\tdi@x.org")]
 
 
+def test_escapes_in_a_log_hide_no_address(index_of):
+    lines = [r'INFO {"text": "hi\nann@x.org"}', r'INFO {"to": "Bo \u003cbo@x.org\u003e"}',
+             r'POST \x22cy@x.org\x22', r"login CORP\nancy@x.org", r"login CORP\x41b@x.org"]
+    index = index_of({"app.log": "\n".join(lines)}, *DUMP_JOB)
+    for line, name in zip(lines, ["ann", "bo", "cy", "nancy", "x41b"]):
+        assert [(hit["address"], hit["record"]) for hit in index.email(f"{name}@x.org")] == [
+            (f"{name}@x.org", line)]
+    assert [hit["record"] for hit in index.email("@x.org")] == lines
+    index.assert_whole()
+
+
+@pytest.mark.parametrize("start, between, end", [("", "\n", ""), ("[", ",", "]")])
+def test_an_early_broken_record_of_json_costs_no_other(index_of, start, between, end):
+    records = ['{"a": "ann@x.org"}', '{"a": oops}', r'{"a": "bo\u0040x.org"}']
+    index = index_of({"a.json": start + between.join(records) + end}, *DUMP_JOB)
+    assert [(hit["number"], hit["record"]) for hit in index.email("@x.org")] == [
+        (1, records[0]), (3, '{"a": "bo@x.org"}')]
+
+
 def test_a_line_in_many_parts_is_one_record(index_of):
     line = " ".join(f"user{number}@x.org" for number in range(2000))
     index = index_of({"a.txt": f"first\n{line}\nlast@x.org"}, *settings("work", part_size="2K"))

@@ -93,6 +93,12 @@ def test_only_the_given_domains_are_kept(index_of, tmp_path):
     assert run("email", index.folder, "al@other.net", "--count").stderr == ""
 
 
+def test_an_address_in_a_given_domain_is_kept_after_another(index_of, tmp_path):
+    (tmp_path / "job.toml").write_text('[index]\ntext = false\nfulltext = false\ndomains = ["x.museum"]\n')
+    index = index_of({"a.txt": "ann@example.org:bo@x.museum:secret\n"}, "--job", tmp_path / "job.toml")
+    assert [hit["address"] for hit in index.email("*")] == ["bo@x.museum"]
+
+
 @pytest.mark.parametrize("setting, command", [
     ("addresses", ["email", "a@x.org"]), ("addresses", ["search", "address:a@x.org"]),
     ("fulltext", ["search", "word"]), ("text", ["items", "--fields", "text"])])
