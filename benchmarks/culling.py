@@ -149,7 +149,10 @@ def measure_near_copies(bench: Bench) -> None:
     pairs: list[tuple[str, float, bool]] = []
     for number in range(count):
         name = f"{number}-original"
-        found = {hit["name"] for hit in bench.ask("search", f"similar:{ids[name]}", "--limit=0", "--fields=name")}
+        found = {
+            hit["name"]
+            for hit in bench.ask("search", f"similar:{ids[name]}", "--limit=0", "--fields=name")
+        }
         own = {f"{number}-{kind}": kind for kind in EDITS}
         pairs += [(own.get(other, "unrelated"), similarity(name, other), other in found)
                   for other in (found | set(own)) - {name}]

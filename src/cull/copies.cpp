@@ -34,6 +34,8 @@ void sort_copies(const Index& index, std::vector<RowRef>& rows) {
 bool has_whole_bytes(const Item& item) {
     const Status status = item.outcome.status;
     if (!item.digests.sha256 || status == Status::unreadable) return false;
+    // Some file systems call a file empty that is not.
+    if (status == Status::partial && item.size == 0) return false;
     return !item.parent || !is_trouble(status) || status == Status::pending ||
            status == Status::unsupported || status == Status::encrypted;
 }

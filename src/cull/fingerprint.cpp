@@ -32,6 +32,9 @@ std::string identity_of(std::string_view mailbox) {
         mailbox = mailbox.substr(start + 1, mailbox.size() - start - 2);
     std::string identity;
     append_visible(identity, fold_case(mailbox));
+    std::erase(identity, '"');
+    // Windrow writes an Exchange name so, to make an address of it.
+    if (identity.ends_with("@ex")) identity.resize(identity.size() - 3);
     // Outlook quotes an address that stands in for a name.
     if (identity.size() > 2 && identity.starts_with('\'') && identity.ends_with('\''))
         identity = identity.substr(1, identity.size() - 2);

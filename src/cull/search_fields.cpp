@@ -39,7 +39,10 @@ KeyRange starting(EntityKind kind, std::string_view key) {
 RowFinder find_phone(std::string_view value) {
     constexpr size_t least_digits = 4;
     constexpr size_t least_national_digits = 7;
-    std::string key = phone_key(value);
+    // Zeros at the start of a number's last digits are not dialling prefixes.
+    std::string digits(value.rbegin(), value.rend());
+    std::erase_if(digits, [](char c) { return !is_digit(c); });
+    std::string key = digits.size() <= least_national_digits ? digits : phone_key(value);
     const size_t longest_country_code = key.ends_with("1+") ? 1 : 3;
     if (key.size() < least_digits || value.find_first_of("*?") != npos)
         throw UsageError(R"(phone: takes a number or its last digits, such as phone:"+1 713 555 0142")");

@@ -18,8 +18,9 @@ def digest(name, content):
 
 
 def lines(form, start=""):
-    return start + "".join(form.format(name=name, **{kind: digest(kind, content) for kind in ("md5", "sha1", "sha256")})
-                           for name, content in SYSTEM.items())
+    return start + "".join(
+        form.format(name=name, **{kind: digest(kind, content)
+                                  for kind in ("md5", "sha1", "sha256")}) for name, content in SYSTEM.items())
 
 
 def make_set(folder, *lists):
@@ -37,14 +38,19 @@ def set_of(folder, content):
 LISTS = {
     "sum": ("md5", lines("{md5} *" + digest("sha256", OWN) + "\n", "# stock files\n\n")),
     "tagged": ("sha1", lines("SHA1 (old " + digest("md5", OWN) + " copy) = {sha1}\n")),
-    "windows": ("sha256", lines("SHA256    {sha256}   C:\\{name}\r\n", "\r\nAlgorithm Hash Path\r\n--- --- ---\r\n")
-                .upper().encode("utf-16")),
-    "nsrl": ("sha1", lines('"{sha1}","{md5}","0A1B2C3D","caf\xe9, "{name}",19,1,"358",""\r\n',
-                           '"SHA-1","MD5","CRC32","FileName","FileSize","ProductCode","OpSystemCode","SpecialCode"\r\n')
-             .upper().encode("latin-1")),
-    "hashdeep": ("sha256", lines("19,{md5},{sha256},/{name}\n",
-                                 "%%%% HASHDEEP-1.0\n%%%% size,md5,sha256,filename\n## Invoked from: /\n")),
-    "sheet": ("md5", lines(digest("md5", OWN) + ";{name};{md5}\r;;\r", "\ufeffStock files\rid;Name;MD5 hash\r")),
+    "windows":
+    ("sha256", lines("SHA256    {sha256}   C:\\{name}\r\n",
+                     "\r\nAlgorithm Hash Path\r\n--- --- ---\r\n").upper().encode("utf-16")),
+    "nsrl":
+    ("sha1",
+     lines('"{sha1}","{md5}","0A1B2C3D","caf\xe9, "{name}",19,1,"358",""\r\n',
+           '"SHA-1","MD5","CRC32","FileName","FileSize","ProductCode","OpSystemCode","SpecialCode"\r\n').
+     upper().encode("latin-1")),
+    "hashdeep": ("sha256",
+                 lines("19,{md5},{sha256},/{name}\n",
+                       "%%%% HASHDEEP-1.0\n%%%% size,md5,sha256,filename\n## Invoked from: /\n")),
+    "sheet":
+    ("md5", lines(digest("md5", OWN) + ";{name};{md5}\r;;\r", "\ufeffStock files\rid;Name;MD5 hash\r")),
 }
 
 
@@ -71,10 +77,18 @@ def test_an_nsrl_database_an_index_and_a_set_give_their_hashes(tmp_path, index_o
 def test_known_files_are_set_aside_but_never_taken_from_a_message(tmp_path):
     installer = zip_of({"inner.txt": "unseen"})
     (tmp_path / "list").write_text(lines("{md5}\n") + digest("sha1", installer))
-    sources = write_files(tmp_path / "sources", {
-        "kernel.txt": SYSTEM["kernel.txt"], "own.txt": OWN, "installer.zip": installer, "backup.zip": zip_of(SYSTEM),
-        "mail.eml": message("hello", {"licence.txt": SYSTEM["licence.txt"], "all.zip": zip_of({"k": SYSTEM["kernel.txt"]})})})
-    index = Index(tmp_path / "index").build(sources, "--known", make_set(tmp_path, tmp_path / "list")[0], ranks=2)
+    sources = write_files(
+        tmp_path / "sources", {
+            "kernel.txt":
+            SYSTEM["kernel.txt"], "own.txt":
+            OWN, "installer.zip":
+            installer, "backup.zip":
+            zip_of(SYSTEM), "mail.eml":
+            message("hello",
+                    {"licence.txt": SYSTEM["licence.txt"], "all.zip": zip_of({"k": SYSTEM["kernel.txt"]})})
+        })
+    index = Index(tmp_path / "index").build(sources, "--known",
+                                            make_set(tmp_path, tmp_path / "list")[0], ranks=2)
     known = sorted(path for path, status in index.statuses().items() if status == "known")
     assert known == ["backup.zip!/kernel.txt", "backup.zip!/licence.txt", "installer.zip", "kernel.txt"]
     assert index.paths("status:known") == known
@@ -89,7 +103,8 @@ def test_a_new_set_changes_what_an_index_already_has(tmp_path, index):
 
     def known_after(*listed):
         (tmp_path / "list").write_text("\n".join(digest("sha1", content) for content in listed))
-        index.build(sources, *small_slices, *(["--known", make_set(tmp_path, tmp_path / "list")[0]] if listed else []))
+        index.build(sources, *small_slices,
+                    *(["--known", make_set(tmp_path, tmp_path / "list")[0]] if listed else []))
         return index.paths("status:known"), index.count("kind:message")
     assert known_after(OWN) == (["own.txt"], 3000)
     assert known_after(SYSTEM["kernel.txt"], box) == known_after() == (["backup.zip!/kernel.txt", "box"], 0)
@@ -109,13 +124,17 @@ def test_hashes_that_differ_in_one_digit_do_not_match(tmp_path):
     (tmp_path / "list").write_text("\n".join(hashes))
     path, summary = make_set(tmp_path, tmp_path / "list")
     assert summary["hashes"] == len(hashes)
-    index = Index(tmp_path / "index").build(write_files(tmp_path / "sources", {"a.zip": zip_of(files)}), "--known", path)
+    index = Index(tmp_path / "index").build(write_files(tmp_path / "sources", {"a.zip": zip_of(files)}),
+                                            "--known", path)
     assert {item["name"] for item in index.items("--status", "known")} == listed
 
 
 def test_bad_lists_and_sets_are_named(tmp_path, sources):
-    write_files(tmp_path, {"prose": "no hashes here\n", "cut": lines("{md5}\n") + "0123456789abcdef0123456789abcde\n",
-                           "rds.zip": zip_of({"NSRLFile.txt": ""})})
+    write_files(
+        tmp_path, {
+            "prose": "no hashes here\n", "cut": lines("{md5}\n") + "0123456789abcdef0123456789abcde\n",
+            "rds.zip": zip_of({"NSRLFile.txt": ""})
+        })
     output = tmp_path / "known.set"
     assert "holds no MD5" in refusal("known", tmp_path / "prose", "-o", output, status=1)
     assert "unpack it" in refusal("known", tmp_path / "rds.zip", "-o", output, status=1)
