@@ -9,6 +9,7 @@
 #include "base/output.h"
 #include "cli/command.h"
 #include "cli/launch.h"
+#include "cli/serve_command.h"
 
 namespace windrow {
 namespace {
@@ -26,6 +27,7 @@ ExitStatus run(std::span<const std::string> words) {
         show_command(),
         report_command(),
         export_command(),
+        serve_command(),
         verify_command(),
         reindex_command(),
     };
