@@ -1,7 +1,8 @@
 #include <fcntl.h>
 
 // The module hides its symbols.
-#include "formats/ocr/pixels.cpp"  // NOLINT(bugprone-suspicious-include)
+#include "formats/ocr/decoders.cpp"  // NOLINT(bugprone-suspicious-include)
+#include "formats/ocr/pixels.cpp"    // NOLINT(bugprone-suspicious-include)
 #include "formats/read_item.h"
 #include "formats/result_slot.h"
 #include "model/parse_settings.h"
