@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import sys
 import tempfile
@@ -65,9 +66,14 @@ class Bench:
         return milliseconds(self._repeat, [ours], [theirs])
 
     def one_by_one(self, terms: list[str]) -> list[float]:
-        return milliseconds(self._repeat,
-                            [[self._windrow, "search", self._index, term, "--fields", "id"] for term in terms],
-                            [[self._peer, self._index / "fulltext", "rank", term] for term in terms])
+        ours: list[Command] = [[self._windrow, "search", self._index, term, "--fields", "id"]
+                               for term in terms]
+        theirs: list[Command] = [[self._peer, self._index / "fulltext", "rank", term] for term in terms]
+        return milliseconds(self._repeat, ours, theirs)
+
+    def start_only(self, count: int) -> list[float]:
+        absent: Command = [self._peer, self._index / "fulltext", "count", os.devnull]
+        return milliseconds(self._repeat, [[self._windrow, "--version"]] * count, [absent] * count)
 
 
 def print_comparison(name: str, count: int, times: list[float]) -> None:
@@ -92,8 +98,10 @@ def main() -> None:
         for kind in SHARED_KINDS:
             some = kinds[kind][::ONE_TERM_IN]
             print_comparison(f"{kind}, ranked, a process each", len(some), bench.one_by_one(some))
+        print_comparison("starting a process, with no query", 50, bench.start_only(50))
         others = {kind: terms for kind, terms in kinds.items() if kind not in SHARED_KINDS}
-        for kind, terms in (others | {"the whole list": sum(kinds.values(), [])}).items():
+        others["the whole list"] = [term for terms in kinds.values() for term in terms]
+        for kind, terms in others.items():
             print(f"| {kind} | {len(terms):,} | {bench.alone(terms):.0f} | | |", flush=True)
 
 

@@ -78,6 +78,8 @@ class Export {
 
     void run() {
         const Hits matches = selector_.withheld();
+        if (has_screen() && matches.empty())
+            print_diagnostic("nothing in the index matches what is to be withheld");
         const Selection selection(index_, selector_.hits(), request_.criteria.unique, matches, history_);
         if (std::to_string(first_number_ + selection.count(Fate::delivered).documents - 1).size() >
             history_.digits)

@@ -12,6 +12,7 @@
 #include "model/item.h"
 #include "query/lexer.h"
 #include "text/lists.h"
+#include "text/rows.h"
 
 namespace windrow {
 namespace {
@@ -78,6 +79,8 @@ class ColumnReader {
 
     List read() {
         const std::optional<size_t> headed = take_heading();
+        if (!headed && !lines_.empty() && heads_columns(lines_[0].text))
+            throw UsageError(list_.path + " starts with headings, but no rows with the same columns follow");
         const std::optional<size_t> column = headed ? headed : find_only_column();
         for (const Line& line : lines_) {
             if (!column && (line.separator == '\t' || is_csv())) {
@@ -93,6 +96,14 @@ class ColumnReader {
 
   private:
     bool is_csv() const { return to_lower(list_.path).ends_with(".csv"); }
+
+    bool heads_columns(std::string_view line) const {
+        const size_t separator = line.find_first_of(",;\t");
+        if (separator == npos) return false;
+        const std::vector<std::string> cells = split_cells(line, line[separator]);
+        return std::ranges::any_of(cells,
+                                   [&](const std::string& cell) { return is_heading(cell, headings_); });
+    }
 
     /// Drops the heading and the titles above it. In the middle of a list, such a word is an entry.
     std::optional<size_t> take_heading() {

@@ -15,11 +15,13 @@ ADVICE = message("Please advise, in confidence.", {"draft.txt": "the widget cart
 LUNCH = message("Lunch, then the price fixing talk.", subject="Lunch", sender=BOB, to=CY,
                 date="Sun, 01 Apr 2001 03:30:00 +0000")
 # The other way round: only the attached message names the law firm.
+OPINION = message("Say nothing.", subject="Opinion", sender=COUNSEL, to=CY)
 FORWARD = message("On the cartel question, in confidence.", subject="Forward", sender=CY, to=ANN,
-                  attachments={"opinion.eml": message("Say nothing.", subject="Opinion", sender=COUNSEL, to=CY)})
+                  attachments={"opinion.eml": OPINION})
 HOLIDAY = message("Away until Monday.", subject="Holiday", sender=ANN, to=CY)
+BUNDLE = zip_of({"notes.txt": "cartel minutes\n", "map.txt": "room 4\n"})
 MINUTES = message("See inside.", subject="Minutes", sender=CY, to="dee@example.net",
-                  attachments={"bundle.zip": zip_of({"notes.txt": "cartel minutes\n", "map.txt": "room 4\n"})})
+                  attachments={"bundle.zip": BUNDLE})
 MEMO = "widget forecast\n"
 
 COLLECTIONS = {
@@ -86,7 +88,8 @@ def test_three_custodians_from_index_to_two_rolling_deliveries(index, tmp_path):
         ("Ann", "Advice", "yes"), ("Ann", "", "no"), ("Cy", "Forward", "no"), ("Cy", "Opinion", "yes")]
     delivered = b"".join(path.read_bytes() for path in tmp_path.glob("VOL00?/**/*") if path.is_file())
     for secret in ["confidence", "lawfirm", *columns(withheld, "ITEMID")]:
-        assert secret.encode() not in delivered and (len(secret) < 32 or bytes.fromhex(secret) not in delivered)
+        assert secret.encode() not in delivered
+    assert not any(bytes.fromhex(item) in delivered for item in columns(withheld, "ITEMID"))
 
     # The second delivery remembers the first.
     assert export(tmp_path / "VOL003", "--after", second)[0] == 0

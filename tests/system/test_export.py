@@ -46,7 +46,8 @@ def test_everything_comes_out_of_every_depth_with_its_text(reference, out):
     for item in items:
         assert rows[item["id"]]["NATIVEPATH"]
         assert (out / rows[item["id"]]["TEXTPATH"]).read_bytes().decode() == item["text"]
-    assert all(path.stat().st_mode & 0o177 == (0o100 if path.is_dir() else 0) for path in [out, *out.rglob("*")])
+    for path in [out, *out.rglob("*")]:
+        assert path.stat().st_mode & 0o777 == (0o700 if path.is_dir() else 0o600)
 
 
 def test_the_load_file_does_not_depend_on_the_ranks(reference, collection, index, out):
@@ -125,12 +126,12 @@ def test_a_changed_or_missing_source_is_an_error_that_names_it(index, sources, o
 def test_a_failed_write_leaves_no_delivery(reference, out):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
-    assert "File too large" in assert_fails_cleanly(reference, out, "*", "--no-natives", preexec_fn=limit_files)
+    assert "too large" in assert_fails_cleanly(reference, out, "*", "--no-natives", preexec_fn=limit_files)
 
 
-def test_locked_files_need_their_password_and_unread_ones_are_listed_without_a_native(index, sources, tmp_path, out):
+def test_locked_files_need_their_password_and_unread_ones_have_no_native(index, sources, tmp_path, out):
     write_files(tmp_path, {"secret.txt": "hidden treasure\n", "passwords": "sw0rd\n"})
-    subprocess.run(["zip", "-q", "-j", "-P", "sw0rd", tmp_path / "locked.zip", tmp_path / "secret.txt"], check=True)
+    subprocess.run(["zip", "-q", "-P", "sw0rd", "locked.zip", "secret.txt"], cwd=tmp_path, check=True)
     write_files(sources, {"a.eml": message("cover", {"locked.zip": (tmp_path / "locked.zip").read_bytes()})})
     (sources / "link").symlink_to(tmp_path / "passwords")
     first = tmp_path / "first"
@@ -156,11 +157,17 @@ def test_a_container_never_carries_a_withheld_family_out(index_of, out):
     assert (out / read_delivery(out)[0]["TEXTPATH"]).read_text().endswith("news\n")
 
 
+def test_a_screen_that_catches_nothing_is_pointed_out(odd, out):
+    result = run("export", odd.folder, "word", "--withhold", "from:@nowhere.org", "-o", out)
+    assert "nothing in the index matches" in result.stderr
+
+
 def test_a_later_delivery_takes_an_edited_file_but_not_a_copy(index, sources, out):
     export(index.build(write_files(sources, {"b.txt": "one", "c.txt": "two"})), out, "*")
     index.build(write_files(sources, {"a.txt": "one", "c.txt": "three"}))
     export(index, out.with_name("VOL2"), "*", "--after", out)
-    assert columns(read_delivery(out.with_name("VOL2")), "BEGBATES", "FILENAME") == [("WR-000000003", "c.txt")]
+    [row] = read_delivery(out.with_name("VOL2"))
+    assert (row["BEGBATES"], row["FILENAME"]) == ("WR-000000003", "c.txt")
 
 
 def test_reviewers_choices_come_as_a_file_of_ids(reference, tmp_path, out):

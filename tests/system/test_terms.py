@@ -25,7 +25,7 @@ LISTS = {
     "plain.txt": "\n".join(TERMS).encode(),
     "word.txt": "\r\n\r\n".join(term.replace(" ", "\u00a0", 1) + " " for term in CURLED).encode("utf-8-sig"),
     "windows.txt": "\r\n".join(CURLED).encode("cp1252"),
-    "numbered.txt": "".join(f"{number}.\t{term};\r" for number, term in enumerate(CURLED, 1)).encode("utf-16"),
+    "numbered.txt": "".join(f"{at}.\t{term};\r" for at, term in enumerate(CURLED, 1)).encode("utf-16"),
     "bullets.txt": "".join(f"\u2022 {term}\n" for term in TERMS).encode(),
     "titled.txt": "\n".join(["Acme v. Beta", "", "Search terms:", "# agreed in May", *TERMS]).encode(),
     "column.csv": spreadsheet([["Search Terms"], *zip(TERMS), []]).encode("utf-8-sig"),
@@ -38,7 +38,8 @@ LISTS = {
 
 @pytest.fixture(scope="module")
 def case(index_of):
-    return index_of({"a.txt": "price fixing, agreed as a plan by M\u00fcller", "b.txt": "fixing a price: we agree a deal",
+    return index_of({"a.txt": "price fixing, agreed as a plan by M\u00fcller",
+                     "b.txt": "fixing a price: we agree a deal",
                      "c.txt": "Smith, John", "d.txt": "cartel", "e.txt": "cartel",
                      "late.eml": message("midnight", date="Sun, 01 Jul 2001 02:00:00 +0000")})
 
@@ -61,6 +62,7 @@ def test_a_list_is_read_however_it_was_saved(case, listed, name):
 def test_a_list_that_is_empty_or_unclear_is_refused(case, listed):
     assert "no terms" in refusal("report", case.folder, *listed("\n\n"), status=2)
     assert "several columns" in refusal("report", case.folder, *listed("a,b\nc,d\n", "t.csv"), status=2)
+    assert "same columns" in refusal("report", case.folder, *listed("No.,Term\n", "t.csv"), status=2)
 
 
 def test_a_bad_line_is_named_and_the_others_run(case, listed):
@@ -68,7 +70,8 @@ def test_a_bad_line_is_named_and_the_others_run(case, listed):
     result = run("report", case.folder, *terms, "--format", "csv", status=2)
     assert "terms.txt, line 3: at character 7" in result.stderr
     assert columns(read_csv(result.stdout), "Line", "Term", "Hits", "With families") == [
-        ("1", "cartel", "1", "1"), ("3", "price /s fixing", "", ""), ("4", "'+smith", "1", "1"), ("", "Total", "2", "2")]
+        ("1", "cartel", "1", "1"), ("3", "price /s fixing", "", ""), ("4", "'+smith", "1", "1"),
+        ("", "Total", "2", "2")]
     assert "cannot be run" in output_of("report", case.folder, *terms, status=2)
     assert run("search", case.folder, *terms, status=2).stdout == b""
 
@@ -94,7 +97,7 @@ def test_the_report_agrees_with_searches_and_with_the_export(reference, listed, 
     assert 0 < total["unique"] < total["hits"] == len(set().union(*hits))
 
     folded = json_of("report", reference.folder, *options)[-1]
-    [summary] = json_of("export", reference.folder, *options, "-o", tmp_path / "out", "--no-natives", "--no-text")
+    [summary] = json_of("export", reference.folder, *options, "-o", tmp_path / "out", "--no-natives")
     assert summary["documents"] == folded["with_families"] == total["with_families"] - summary["duplicates"]
 
 
