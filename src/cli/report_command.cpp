@@ -9,6 +9,7 @@
 #include "base/quantity.h"
 #include "base/utf8.h"
 #include "cli/criteria_options.h"
+#include "cli/html_report.h"
 #include "cli/item_output.h"
 #include "cli/table_output.h"
 #include "query/address_counts.h"
@@ -206,6 +207,7 @@ ReportFormat read_format(const Arguments& arguments) {
 }
 
 ExitStatus run(const Arguments& arguments) {
+    if (wants_html_report(arguments)) return write_html_report(arguments);
     const Criteria criteria = read_criteria(arguments, true);
     const ReportFormat format = read_format(arguments);
     if (!arguments.has("terms") &&
@@ -229,6 +231,8 @@ Command report_command() {
     return {"report", "INDEX", "Account for every item, or count the hits of a list of terms.",
             with_criteria_options(true, {{"format", "NAME", "table or csv (table)"},
                                          {"csv", "", "the same as --format csv"},
+                                         html_option,
+                                         html_output_option,
                                          json_option}),
             run};
 }
