@@ -27,7 +27,8 @@ ExitStatus update_natives(const Rank& rank, Settlement& settlement) {
     if (report.failures > report.examples.size())
         print_diagnostic(fmt::format("and so for {} in all; `windrow verify` lists them",
                                      format_count(report.failures, "file")));
-    const bool has_failed = report.failures > 0 && request.settings.natives.are_wanted();
+    const bool has_failed =
+        report.failures > 0 && (request.is_reindex() || request.settings.natives.are_wanted());
     return rank.cluster.broadcast(report.was_stopped ? exit_stopped : has_failed ? exit_failed : exit_done);
 }
 

@@ -163,7 +163,7 @@ TEST(Identify, KnowsKinds) {
     EXPECT_EQ(kind_of_type("image/heic"), Kind::image);
     EXPECT_EQ(kind_of_type(types::unknown), Kind::other);
     EXPECT_TRUE(is_sliceable(types::mbox));
-    EXPECT_FALSE(is_sliceable(types::zip));
+    EXPECT_FALSE(is_sliceable(types::tar));
 }
 
 Strings html_body(std::string_view html) {
