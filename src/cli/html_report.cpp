@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include <filesystem>
+
 #include "base/output.h"
 #include "pages/overview.h"
 
@@ -21,6 +23,8 @@ ExitStatus write_html_report(const Arguments& arguments) {
     const std::string page = make_overview_page(Index(arguments.operands[0]));
     if (path) {
         ::umask(S_IRWXG | S_IRWXO);
+        // One that is there already would keep its permissions.
+        if (std::filesystem::is_regular_file(std::filesystem::symlink_status(*path))) remove_tree(*path);
         File::create(*path).write_at(0, page);
     } else {
         print(page);

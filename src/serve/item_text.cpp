@@ -89,6 +89,7 @@ class PagedText {
 }  // namespace
 
 Response get_text(const Request& request, const Reader& reader, RowRef item) {
+    require_stored_text();
     const uint64_t page = request.number("page", 1);
     uint64_t pages = 0;
     std::optional<std::pair<RowRef, size_t>> place;
@@ -114,6 +115,7 @@ Response get_text(const Request& request, const Reader& reader, RowRef item) {
 }
 
 Response get_text_hits(const Request& request, const Reader& reader, RowRef item) {
+    require_stored_text();
     const Query query = query_of(request);
     Matcher matcher = reader.matcher();
     JsonWriter json;

@@ -7,6 +7,7 @@
 #include "cli/item_output.h"
 #include "cull/relations.h"
 #include "model/meta.h"
+#include "model/schema.h"
 #include "store/thumbnails.h"
 
 namespace windrow {
@@ -87,6 +88,12 @@ RowRef require_item(const Index& index, std::string_view id) {
     const std::optional<RowRef> row = parsed ? index.find(*parsed) : std::nullopt;
     if (!row) throw HttpError(Http::not_found, "there is no such item");
     return *row;
+}
+
+void require_stored_text() {
+    if (!current_schema().text)
+        throw HttpError(Http::conflict,
+                        "this index keeps no text, so the server gives neither texts nor files");
 }
 
 void write_summary_members(JsonWriter& json, const Index& index, RowRef row) {

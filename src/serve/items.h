@@ -10,6 +10,9 @@ namespace windrow {
 /// Throws HttpError if there is none with that id.
 RowRef require_item(const Index& index, std::string_view id);
 
+/// Throws HttpError if the job chose to keep no text, as one does to keep a dump's passwords from readers.
+void require_stored_text();
+
 /// The few short facts by which a list shows an item.
 void write_summary_members(JsonWriter& json, const Index& index, RowRef row);
 

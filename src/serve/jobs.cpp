@@ -177,6 +177,8 @@ void Jobs::watch(Job& job) {
         job.progress = *status;
         std::set<std::string> nodes(job.nodes.begin(), job.nodes.end());
         for (const RankStatus& rank : status->ranks) nodes.insert(rank.node);
+        // A rank has no node until its first report.
+        nodes.erase("");
         job.nodes.assign(nodes.begin(), nodes.end());
     }
     job.error.clear();

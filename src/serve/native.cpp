@@ -50,6 +50,7 @@ std::string encode_file_name(std::string_view name) {
 }  // namespace
 
 Response get_native(const std::string& index, const Item& item, const std::string& passwords) {
+    require_stored_text();
     std::vector<std::string> words = {sibling_program("windrow"), "show", index, item.id.hex(), "--native"};
     if (!passwords.empty()) words.push_back("--passwords=" + passwords);
     const std::shared_ptr<Download> download(new Download{{}, Child(words)});

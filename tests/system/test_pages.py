@@ -13,7 +13,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
-from program import output_of, run, wait_until
+from program import CHECKOUT, output_of, run, wait_until
 from samples import POSTSCRIPT, prose, write_files
 from served_case import CONTRACT, SCRIPT, build_case
 from server import Server
@@ -142,13 +142,18 @@ def test_thumbnails_show(browser):
     browser.until(lambda: browser.find(".hits img").get_property("naturalWidth") == 160)
 
 
-def test_an_address_is_completed_and_looked_up(browser):
-    browser.find("nav a", "Addresses").click()
-    browser.find("h1", "Look up")
-    browser.press("anni")
-    browser.find("#completions li", "annika@example.net")
-    browser.press(Keys.DOWN, Keys.ENTER)
-    browser.find(".record code", "Annika,annika@example.net")
+def test_an_address_is_completed_and_followed_into_its_dump(browser, index_of):
+    dump = {"dump.txt": "ann@example.org:one\nannika@example.net:two\n"}
+    with Server(index_of(dump, "--job", CHECKOUT / "jobs/email-dump.toml")) as server:
+        browser.driver.get(server.url)
+        browser.find("nav a", "Addresses").click()
+        browser.find("h1", "Look up")
+        browser.press("anni")
+        browser.find("#completions li", "annika@example.net")
+        browser.press(Keys.DOWN, Keys.ENTER)
+        browser.find(".record code", "annika@example.net:two")
+        browser.press("j", Keys.ENTER)
+        browser.find(".body", "ann@example.org:one")
 
 
 def test_a_page_without_the_token_says_what_to_do(browser):
@@ -194,6 +199,7 @@ def test_the_report_is_the_overview_in_one_private_file(browser, case, server, t
     browser.driver.get(server.root + "/overview")
     expected = [browser.find(part).text for part in (".figures", ".pair", ".treemap", ".trouble")]
     report = tmp_path / "report.html"
+    report.write_text("an older one that all may read")
     run("report", case.folder, "--html", "-o", report)
     assert stat.S_IMODE(report.stat().st_mode) == 0o600
     assert len(output_of("report", case.folder, "--html").encode()) == report.stat().st_size

@@ -67,8 +67,8 @@ def test_a_job_outlives_the_server_and_the_next_takes_it_over(index, sources, ga
     with Server(index, *options) as server:
         jobs = [server.submit(kind="index", paths=[name]) for name in ("slow.ps", "b.txt", "c.txt", "d.txt")]
         running = server.wait_for_job(jobs[0], lambda job: job["nodes"])
-        assert running["state"] == running["progress"]["state"] == server.get(
-            "/status")["job"]["state"] == "running"
+        assert all(running["nodes"]) and running["state"] == "running"
+        assert running["progress"]["state"] == server.get("/status")["job"]["state"] == "running"
     (sources / "d.txt").unlink()
     with Server(index, *options) as server:
         assert [job["state"] for job in server.get("/jobs")["jobs"]] == ["queued"] * 3 + ["running"]

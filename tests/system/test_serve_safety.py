@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from program import refusal
+from program import CHECKOUT, refusal
 from samples import message, write_files
 from served_case import FILE_NAME, SCRIPT
 from server import OPENAPI, Server
@@ -95,6 +95,15 @@ def test_a_changed_source_is_an_error_and_no_download(index, sources):
     write_files(sources, {"a.txt": "after!"})
     with Server(index) as server:
         assert "has changed" in server.get(f"/items/{index.items()[0]['id']}/native", expect=409)["error"]
+
+
+def test_an_index_that_keeps_no_text_gives_no_file_either(index_of):
+    index = index_of({"dump.txt": "ann@example.org:hunter2\n"}, "--job", CHECKOUT / "jobs/exposure.toml")
+    with Server(index) as server:
+        [record] = server.get("/records", pattern="ann*")["records"]
+        assert record["record"] == ["", "ann@example.org", ""]
+        for part in "text", "native":
+            assert "keeps no text" in server.get(f"/items/{record['id']}/{part}", expect=409)["error"]
 
 
 def test_oversized_requests_are_refused_before_they_are_read(server):

@@ -33,7 +33,8 @@ function submissionCard(refresh) {
     await refresh();
   }
   const form = h("form", { class: "job-form", onsubmit: submit }, h("label", {}, "Job", kind),
-    path, custodian, which, field("Node tags", "tags", "optional"), h("button", { class: "primary" }, "Submit"));
+    path, custodian, which, field("Node tags", "tags", "optional"),
+    h("button", { class: "primary" }, "Submit"));
   return card("New job", form, problems);
 }
 

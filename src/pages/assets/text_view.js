@@ -112,7 +112,12 @@ export async function textView(item, params, signal) {
     if (shown === 1) moveHit(1);
   }
 
-  const { pages } = await load(1);
+  const { pages } = await load(1).catch((error) => {
+    // The text can still be read where the query cannot be answered, as in an index of addresses alone.
+    if (error.status !== 400) throw error;
+    search.q = null;
+    return load(1);
+  });
   const findHits = () => search.q && get(`items/${id}/hits${query(search)}`, signal)
     .then(showHits, (error) => fill(hitControls, notice(error)));
   // Once the text is in the page, so that it can scroll to the first.
