@@ -1,5 +1,7 @@
 #include "query/families.h"
 
+#include <endian.h>
+
 #include <algorithm>
 #include <optional>
 
@@ -13,6 +15,12 @@ struct Head {
     std::optional<RowRef> row = {};
 };
 
+/// Sorts as the id does, without a call of memcmp.
+std::pair<uint64_t, uint64_t> order_of(const ItemId& id) {
+    const char* bytes = id.bytes().data();
+    return {be64toh(load<uint64_t>(bytes)), be64toh(load<uint64_t>(bytes + sizeof(uint64_t)))};
+}
+
 /// Calls `take(number, row)` for each live entry under the id of a head that passes the test.
 template <class Test, class Take>
 void look_up(const Index& index, Space space, const std::vector<Head>& heads, const Check& check, Test test,
@@ -22,13 +30,14 @@ void look_up(const Index& index, Space space, const std::vector<Head>& heads, co
     if (std::ranges::count_if(heads, test) * rows_in_a_look_up * index.segments().size() >
         index.live_rows()) {
         size_t steps = 0;
-        index.for_each_entry(KeyRange::starting_with(make_key(space)),
-                             [&](const std::string& key, RowRef row, const Posting&) {
-                                 if (steps++ % 4096 == 0) check();
-                                 const auto id = load<ItemId>(key.data() + 1);
-                                 const auto head = std::ranges::lower_bound(heads, id, {}, &Head::id);
-                                 if (head != heads.end() && head->id == id) take(head - heads.begin(), row);
-                             });
+        index.for_each_entry(KeyRange::starting_with(make_key(space)), [&](const std::string& key, RowRef row,
+                                                                           const Posting&) {
+            if (steps++ % 4096 == 0) check();
+            const auto id = load<ItemId>(key.data() + 1);
+            const auto head = std::ranges::lower_bound(heads, order_of(id), {},
+                                                       [](const Head& each) { return order_of(each.id); });
+            if (head != heads.end() && head->id == id) take(head - heads.begin(), row);
+        });
         return;
     }
     for (size_t number = 0; number < heads.size(); ++number) {
@@ -49,7 +58,7 @@ Families::Families(const Index& index, const Hits& items, const Check& check) : 
         found[place] = {{family_at(index, row)}, place};
         if (found[place].first.id == index.id(row)) found[place].first.row = row;
     }
-    std::ranges::sort(found, {}, [](const auto& entry) { return entry.first.id; });
+    std::ranges::sort(found, {}, [](const auto& entry) { return order_of(entry.first.id); });
     std::vector<Head> heads;
     for (const auto& [head, place] : found) {
         if (heads.empty() || heads.back().id != head.id) heads.push_back(head);

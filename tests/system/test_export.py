@@ -179,3 +179,10 @@ def test_reviewers_choices_come_as_a_file_of_ids(reference, tmp_path, out):
     assert "3 documents in 2 families" in output_of("export", reference.folder, "--ids", tmp_path / "ids.csv",
                                                     "-o", out)
     assert columns(read_delivery(out), "SUBJECT") == ["Number 7", "", "Number 8"]
+
+
+def test_a_known_file_is_accounted_for_and_not_delivered(index, sources, out):
+    write_files(sources, {"a.txt": "word", "passwords": "sw0rd\n"})
+    summary = export(index.build(sources, "--passwords", sources / "passwords"), out, "*")
+    assert (summary["known"], columns(read_delivery(out), "FILENAME")) == (1, ["a.txt"])
+    assert columns(json_of("report", index.folder)[:1], "items", "known", "to_review") == [(2, 1, 1)]
