@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(windrow VERSION 0.1.0 LANGUAGES C CXX)
+project(windrow VERSION 0.2.0 LANGUAGES C CXX)
 
 option(WINDROW_TESTS "Build the tests" OFF)
 
@@ -46,7 +46,8 @@ target_compile_definitions(cli PUBLIC WINDROW_VERSION="${PROJECT_VERSION}" WINDR
 
 windrow_program(windrow cli)
 windrow_program(windrow-parser formats parser)
-windrow_program(windrow-worker job)
+add_executable(windrow-worker src/worker/main.cpp)
+target_link_libraries(windrow-worker PRIVATE job)
 windrow_host_formats(windrow-parser)
 
 add_custom_target(families)

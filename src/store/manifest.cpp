@@ -224,7 +224,13 @@ std::string make_stub(const Manifest& manifest) {
 }  // namespace
 
 void check_format_version(uint64_t version, std::string_view path) {
-    if (version <= format_version) return;
+    if (version == format_version) return;
+    if (version < format_version) {
+        throw Error(
+            fmt::format("{} has format version {}, which this Windrow cannot read: index its sources again, "
+                        "into a new folder",
+                        path, version));
+    }
     throw Error(fmt::format("{} has format version {}, and this Windrow reads up to {}: use a newer release",
                             path, version, format_version));
 }

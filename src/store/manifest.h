@@ -13,8 +13,8 @@
 
 namespace windrow {
 
-/// The version of every stored format. A release reads all versions up to its own.
-constexpr uint32_t format_version = 1;
+/// The version of every stored format.
+constexpr uint32_t format_version = 2;
 
 /// Throws unless this release can read a file of that version.
 void check_format_version(uint64_t version, std::string_view path);

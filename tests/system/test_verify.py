@@ -88,3 +88,9 @@ def test_an_index_from_a_later_release_is_refused(copy, sources):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 999}))
     assert "newer release" in refusal("search", copy.folder, "word", status=1)
     assert "newer release" in refusal(*copy.job(sources), status=1)
+
+
+def test_an_index_of_the_first_format_is_refused(copy):
+    manifest = copy.folder / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 1}))
+    assert "index its sources again" in refusal("search", copy.folder, "word", status=1)
