@@ -44,9 +44,10 @@ std::string identity_of(std::string_view mailbox) {
 /// None if it has no heading to go by.
 Hash<16> hash_message(std::string_view document, const CullRules& rules) {
     std::vector<std::string> heading;
+    heading.reserve(8);
     std::vector<std::string_view> body;
-    const auto add = [&](Field field, const std::string& value) {
-        if (!value.empty()) heading.push_back(static_cast<char>(field) + value);
+    const auto add = [&](Field field, std::string value) {
+        if (!value.empty()) heading.push_back(static_cast<char>(field) + std::move(value));
     };
     DocumentReader reader(document);
     for (Span span; reader.next(span);) {
@@ -59,7 +60,7 @@ Hash<16> hash_message(std::string_view document, const CullRules& rules) {
         } else if (field == Field::subject || (field == Field::date && rules.date)) {
             std::string value;
             append_visible(value, span.text);
-            add(field, value);
+            add(field, std::move(value));
         }
     }
     if (heading.empty()) return {};
@@ -67,8 +68,8 @@ Hash<16> hash_message(std::string_view document, const CullRules& rules) {
     heading.erase(std::unique(heading.begin(), heading.end()), heading.end());
 
     // No value holds a line end.
-    std::string content;
-    content.reserve(document.size());
+    thread_local std::string content;
+    content.clear();
     for (const std::string& value : heading) (content += value) += '\n';
     content += '\n';
     append_message_body(content, std::move(body));

@@ -34,7 +34,8 @@ size_t link_size(std::string_view text) {
 }
 
 /// A hash of the letters and digits outside links, which the plain, RTF and HTML forms of a text share.
-uint64_t gist_of(std::string_view text, std::string& letters) {
+/// It stops once it has more than `enough` bytes of them.
+uint64_t gist_of(std::string_view text, size_t enough, std::string& letters) {
     enum Class : uint8_t { dropped, kept, special };
     static constexpr auto classes = [] {
         std::array<Class, 256> all{};
@@ -44,9 +45,11 @@ uint64_t gist_of(std::string_view text, std::string& letters) {
         }
         return all;
     }();
-    if (letters.size() <= text.size()) letters.resize(text.size() + 1);
+    constexpr size_t longest_character = 4;
+    enough = std::min(enough, text.size());
+    letters.resize(enough + longest_character);
     char* out = letters.data();
-    for (size_t at = 0; at < text.size();) {
+    for (size_t at = 0; at < text.size() && out <= letters.data() + enough;) {
         const Class kind = classes[static_cast<unsigned char>(text[at])];
         if (kind != special) [[likely]] {
             *out = text[at++];
@@ -67,9 +70,16 @@ uint64_t gist_of(std::string_view text, std::string& letters) {
 /// Alternatives come plainest first, so of those that say the same the last stays.
 void drop_alternatives(std::vector<std::string_view>& values) {
     std::unordered_set<uint64_t> seen;
+    // Only the longest value can have more letters than this, and then it is like no other.
+    size_t longest = 0;
+    size_t enough = 0;
+    for (const std::string_view value : values) {
+        enough = std::max(enough, std::min(longest, value.size()));
+        longest = std::max(longest, value.size());
+    }
     std::string letters;
     for (auto value = values.rbegin(); value != values.rend(); ++value) {
-        if (!seen.insert(gist_of(*value, letters)).second) *value = {};
+        if (!seen.insert(gist_of(*value, enough, letters)).second) *value = {};
     }
 }
 
