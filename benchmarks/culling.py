@@ -39,9 +39,10 @@ class Bench:
         self.index = scratch / "index"
 
     def build(self, sources: Path, *options: str | Path) -> float:
-        """Returns the CPU seconds."""
+        """Returns the CPU seconds. Work on pictures is left out, as it would hide what culling costs."""
         shutil.rmtree(self.index, ignore_errors=True)
-        job = time_job([self.windrow, "index", sources, "-o", self.index, "--ranks", "1", *options])
+        job = time_job([self.windrow, "index", sources, "-o", self.index, "--ranks", "1", *options,
+                        "--set=ocr.enabled=false", "--set=thumbnails.enabled=false"])
         return job.cpu_seconds
 
     def ask(self, command: str, *options: str) -> list[Any]:
@@ -92,11 +93,11 @@ def measure_known(bench: Bench) -> None:
     for name, sources in ("text", text_files(bench.work)), ("mail", mail_messages(bench.work)):
         plain, with_set, with_job = [], [], []
         for _ in range(1 if bench.quick else 7):
-            plain.append(bench.build(sources, "--set=ocr.enabled=false"))
-            with_set.append(bench.build(sources, "--set=ocr.enabled=false", "--known", known))
+            plain.append(bench.build(sources))
+            with_set.append(bench.build(sources, "--known", known))
             if bench.ask("items", "--status", "known"):
                 raise BenchmarkError(f"a false match in the {name} collection")
-            with_job.append(bench.build(sources, "--set=ocr.enabled=false", "--job", JOB))
+            with_job.append(bench.build(sources, "--job", JOB))
         added = [median(a / b for a, b in zip(times, plain)) - 1 for times in (with_set, with_job)]
         rows.append([name, median_and_range(plain), f"{added[0]:+.1%} ({verdict('5%', added[0] < 0.05)})",
                      f"{added[1]:+.1%}"])

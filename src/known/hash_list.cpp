@@ -36,7 +36,7 @@ class HashListReader {
         if (columns_.empty() && !has_begun_ && read_heading(line, separator)) return true;
         const std::string_view text = trim(line);
         if (text.empty() || text[0] == '#' || text[0] == '%' || text.starts_with("//")) return true;
-        const bool has_hash = add_hex(text, set_) || add_from_line(line, separator);
+        const bool has_hash = add_hex(text, set_) || add_from_line(line);
         has_begun_ |= has_hash;
         return has_hash || (!has_begun_ && columns_.empty() && !has_long_hex(text));
     }
@@ -52,8 +52,10 @@ class HashListReader {
     }
 
     bool read_heading(std::string_view line, char separator) {
-        if (separator == 0 || has_long_hex(line)) return false;
-        const std::vector<std::string> headings = split_cells(line, separator);
+        if (has_long_hex(line)) return false;
+        // With a space after each comma, a table passes for one column of prose.
+        separator_ = separator == 0 ? ',' : separator;
+        const std::vector<std::string> headings = split_cells(line, separator_);
         width_ = headings.size();
         for (size_t rank = 0; rank < 3 && width_ > 1; ++rank) {
             const auto column = std::ranges::find(headings, rank, rank_of);
@@ -62,9 +64,9 @@ class HashListReader {
         return !columns_.empty();
     }
 
-    bool add_from_line(std::string_view line, char separator) {
+    bool add_from_line(std::string_view line) {
         if (!columns_.empty()) {
-            const std::vector<std::string> cells = split_cells(line, separator);
+            const std::vector<std::string> cells = split_cells(line, separator_);
             const auto add = [&](size_t column) {
                 return column < cells.size() && add_hex(trim(cells[column]), set_);
             };
@@ -88,6 +90,7 @@ class HashListReader {
     /// Those that a heading names as hashes, the strongest first.
     std::vector<size_t> columns_;
     size_t width_ = 0;
+    char separator_ = 0;
     bool has_begun_ = false;
 };
 

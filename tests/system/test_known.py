@@ -36,6 +36,7 @@ def set_of(folder, content):
 
 
 LISTS = {
+    "spaced": ("sha1", lines("{name}, {md5}, {sha1}\n", "name, md5, sha1\n")),
     "sum": ("md5", lines("{md5} *" + digest("sha256", OWN) + "\n", "# stock files\n\n")),
     "tagged": ("sha1", lines("SHA1 (old " + digest("md5", OWN) + " copy) = {sha1}\n")),
     "windows":
