@@ -105,7 +105,8 @@ Criteria read_criteria(const Arguments& arguments, bool for_export) {
         .timezone = TimeZone(arguments.value("timezone").value_or("UTC")).name()};
     if (const auto path = arguments.value("terms")) criteria.terms = read_term_list(*path);
     if (const auto path = arguments.value("ids")) criteria.ids = read_id_list(*path);
-    if (const auto path = arguments.value("withhold-terms")) criteria.withhold_terms = read_term_list(*path);
+    if (const auto path = arguments.value("withhold-terms"))
+        criteria.withhold_terms = read_term_list(*path, true);
     return criteria;
 }
 

@@ -16,14 +16,23 @@ Hash<16> combine(std::string_view parts) {
     return load<Hash<16>>(hash128(parts).data());
 }
 
-/// Sorts copies, the one to keep first: one that was read without trouble, and then by where they lie.
+uint64_t count_trouble(const Index& index, const Item& item) {
+    uint64_t count = item.outcome.ok() ? 0 : 1;
+    if (item.children == 0 || (item.kind == Kind::container && item.family == item.id)) return count;
+    for (const RowRef row : index.children(item)) count += count_trouble(index, index.item(row));
+    return count;
+}
+
+/// Sorts copies, the one to keep first: the one with the fewest members in trouble, and then by where they
+/// lie.
 void sort_copies(const Index& index, std::vector<RowRef>& rows) {
     if (rows.size() < 2) return;
-    std::vector<std::tuple<bool, std::string, size_t, std::string, ItemId, RowRef>> places;
+    std::vector<std::tuple<uint64_t, std::string, size_t, std::string, ItemId, RowRef>> places;
     places.reserve(rows.size());
     for (const RowRef row : rows) {
         const Item item = index.item(row);
-        places.emplace_back(!item.outcome.ok(), item.source, item.path.size(), item.path, item.id, row);
+        places.emplace_back(count_trouble(index, item), item.source, item.path.size(), item.path, item.id,
+                            row);
     }
     std::ranges::sort(places);
     std::ranges::transform(places, rows.begin(), [](const auto& place) { return std::get<RowRef>(place); });

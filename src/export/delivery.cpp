@@ -10,10 +10,12 @@
 
 namespace windrow {
 
-FamilyFacts gather_family_facts(const Index& index, const Copies& copies, RowRef head) {
+FamilyFacts gather_family_facts(const Index& index, const Copies& copies, RowRef head,
+                                bool stands_for_copies) {
     FamilyFacts facts{.date = first_value(parse_meta(index.item(head).meta), "date"),
                       .custodians = copies.custodians(head)};
-    for (const RowRef row : copies.copies(head)) facts.locations.push_back(location_of(index.item(row)));
+    for (const RowRef row : stands_for_copies ? copies.copies(head) : std::vector{head})
+        facts.locations.push_back(location_of(index.item(row)));
     return facts;
 }
 

@@ -10,8 +10,10 @@
 
 namespace windrow {
 
-/// Without its numbers.
-FamilyFacts gather_family_facts(const Index& index, const Copies& copies, RowRef head);
+/// Without its numbers. Only a family that `stands_for_copies` lists their locations; else each has its own
+/// line.
+FamilyFacts gather_family_facts(const Index& index, const Copies& copies, RowRef head,
+                                bool stands_for_copies);
 
 std::string control_number(const History& numbering, uint64_t number);
 

@@ -50,12 +50,12 @@ void check_folder(const ExportRequest& request) {
 }
 
 void settle_numbering(History& history, const ExportRequest& request) {
-    const bool keeps_prefix = request.prefix.empty() || request.prefix == history.prefix;
-    if (request.start != 0 && request.start < history.next_number && keeps_prefix)
-        throw UsageError(fmt::format("the earlier exports used the numbers up to {}; --start above that",
-                                     history.next_number - 1));
-    if (!keeps_prefix) history.prefix = request.prefix;
-    if (request.start != 0) history.next_number = request.start;
+    if (!request.prefix.empty()) history.prefix = request.prefix;
+    const uint64_t free = history.first_free(history.prefix);
+    if (request.start != 0 && request.start < free)
+        throw UsageError(
+            fmt::format("the earlier exports used the numbers up to {}; --start above that", free - 1));
+    history.next_number = request.start != 0 ? request.start : std::max(history.next_number, free);
     if (request.digits != 0) history.digits = request.digits;
 }
 
@@ -127,8 +127,10 @@ class Export {
         std::vector<HeldFamily> delivered;
         for (const size_t family : lineages_.in_order(selection, Fate::delivered)) {
             const std::span<const RowRef> members = selection.families().members(family);
-            delivery.add_family(members, gather_family_facts(index_, selection.copies(), members[0]),
-                                lineages_.above(index_.item(members[0])));
+            delivery.add_family(
+                members,
+                gather_family_facts(index_, selection.copies(), members[0], request_.criteria.unique),
+                lineages_.above(index_.item(members[0])));
             delivered.push_back(describe_family(index_, selection.copies(), members));
         }
         delivery.finish();
@@ -146,7 +148,7 @@ class Export {
         LoadFile list(path, LoadFormat::csv, std::move(fields));
         for (const size_t family : lineages_.in_order(selection, Fate::withheld)) {
             const FamilyFacts facts =
-                gather_family_facts(index_, selection.copies(), selection.families().head(family));
+                gather_family_facts(index_, selection.copies(), selection.families().head(family), false);
             for (const RowRef row : in_tree_order(index_, selection.families().members(family))) {
                 is_match = contains(matches, row);
                 list.add({row, index_.item(row), facts});

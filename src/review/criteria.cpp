@@ -64,9 +64,26 @@ std::string_view without_list_marks(std::string_view text) {
     return trim(text.substr(0, text.find_last_not_of(",;") + 1));
 }
 
+/// As split_cells, but quotes stay, as they mark phrases in a list that was typed.
+std::vector<std::string> split_as_typed(std::string_view text, char separator) {
+    std::vector<std::string> cells(1);
+    bool is_quoted = false;
+    for (const char c : text) {
+        is_quoted ^= c == '"';
+        if (c == separator && !is_quoted) {
+            cells.emplace_back();
+        } else {
+            cells.back() += c;
+        }
+    }
+    for (std::string& cell : cells) cell = std::string(trim(cell));
+    return cells;
+}
+
 class ColumnReader {
   public:
-    ColumnReader(const std::string& path, Headings headings) : list_{path}, headings_(headings) {
+    ColumnReader(const std::string& path, Headings headings, bool is_screen = false)
+        : list_{path}, headings_(headings), is_screen_(is_screen) {
         // Far above any agreed list, and enough for reviewers' choices.
         constexpr size_t most_lines = 10'000'000;
         for_each_list_row(path, [&](const ListRow& row) {
@@ -78,8 +95,14 @@ class ColumnReader {
     }
 
     List read() {
+        const size_t all_lines = lines_.size();
         const std::optional<size_t> headed = take_heading();
-        if (!headed && !lines_.empty() && heads_columns(lines_[0].text))
+        for (Line& line : lines_) {
+            const bool is_typed =
+                !quotes_all_ && (line.separator == '\t' || !is_csv()) && line.text.find("\"\"") == npos;
+            if (line.separator != 0 && is_typed) line.cells = split_as_typed(line.text, line.separator);
+        }
+        if (all_lines > 0 && lines_.size() == all_lines && heads_columns(lines_[0].text))
             throw UsageError(list_.path + " starts with headings, but no rows with the same columns follow");
         const std::optional<size_t> column = headed ? headed : find_only_column();
         for (const Line& line : lines_) {
@@ -105,20 +128,36 @@ class ColumnReader {
                                    [&](const std::string& cell) { return is_heading(cell, headings_); });
     }
 
+    void pass_over(const Line& line, bool may_be_a_term) const {
+        const std::string place = fmt::format("{}, line {}: `{}`", list_.path, line.number, line.text);
+        if (is_screen_ && may_be_a_term)
+            throw UsageError(place +
+                             " may be a term or a title; move it down the list, or put `# ` before it");
+        print_diagnostic(place + " is taken for a title");
+    }
+
     /// Drops the heading and the titles above it. In the middle of a list, such a word is an entry.
+    /// Returns its column, unless it stands alone on its line and so tells none.
     std::optional<size_t> take_heading() {
         constexpr size_t most_titles = 5;
         for (size_t at = 0; at < std::min(lines_.size(), most_titles + 1); ++at) {
             const std::vector<std::string>& cells = lines_[at].cells;
             const auto cell = std::ranges::find_if(
                 cells, [&](const std::string& each) { return is_heading(each, headings_); });
-            const bool is_set_apart =
-                at == 0 || cells.size() > 1 || lines_[at].number > lines_[at - 1].number + 1;
-            if (cell == cells.end() || !is_set_apart || lines_.size() == at + 1) continue;
+            if (cell == cells.end() || lines_.size() == at + 1) continue;
+            const bool heads_table =
+                std::ranges::count(cells, "") + 1 < std::ssize(cells) && !is_numbering(cells[0], true);
+            const bool is_mere_word = !heads_table && cell->find_first_of(" :") == npos;
+            const bool is_set_apart = at == 0 || lines_[at].number > lines_[at - 1].number + 1;
+            if (!heads_table && (!is_set_apart || (at > 0 && is_mere_word) || is_numbering(cells[0], true)))
+                continue;
+            for (size_t title = 0; title < at; ++title) pass_over(lines_[title], !heads_table);
+            if (!heads_table) pass_over(lines_[at], is_mere_word);
+
             const size_t column = cell - cells.begin();
-            quotes_all_ = is_csv() && lines_[at].text.starts_with('"');
+            quotes_all_ = lines_[at].text.starts_with('"') && (is_csv() || heads_table);
             lines_.erase(lines_.begin(), lines_.begin() + static_cast<ptrdiff_t>(at) + 1);
-            return column;
+            return heads_table ? std::optional(column) : std::nullopt;
         }
         return std::nullopt;
     }
@@ -152,6 +191,7 @@ class ColumnReader {
 
     List list_;
     Headings headings_;
+    bool is_screen_;
     std::vector<Line> lines_;
     bool quotes_all_ = false;
 };
@@ -163,11 +203,11 @@ List require_entries(List list, std::string_view noun) {
 
 }  // namespace
 
-List read_term_list(const std::string& path) {
+List read_term_list(const std::string& path, bool is_screen) {
     constexpr auto headings = std::to_array<std::string_view>(
         {"term", "searchterm", "agreedterm", "agreedsearchterm", "proposedterm", "proposedsearchterm",
          "query", "querie", "searchquery", "searchstring", "keyword"});
-    return require_entries(ColumnReader(path, headings).read(), "terms");
+    return require_entries(ColumnReader(path, headings, is_screen).read(), "terms");
 }
 
 List read_id_list(const std::string& path) {

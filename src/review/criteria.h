@@ -26,7 +26,9 @@ struct List {
 
 /// These take a column of a spreadsheet, or lines from a word processor without their numbers and bullets.
 /// A file with no entry, or with several columns and no heading to choose by, is a UsageError.
-List read_term_list(const std::string& path);
+/// Titles are named on standard error. In a list that `is_screen`, one that could be a term is a UsageError
+/// too.
+List read_term_list(const std::string& path, bool is_screen = false);
 List read_id_list(const std::string& path);
 
 /// What `search`, `report` and `export` choose items by. A hit meets all of the first four that are given.

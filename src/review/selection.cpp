@@ -5,6 +5,9 @@
 #include <map>
 #include <set>
 
+#include "base/ascii.h"
+#include "store/ledger.h"
+
 namespace windrow {
 namespace {
 
@@ -39,22 +42,68 @@ std::vector<Selection::Fold> fold(const Copies& copies, const Families& families
     return folds;
 }
 
-/// The heads of the families of some items, and of all copies of those.
-std::set<RowRef> heads_with_copies(const Index& index, const Copies& copies, const Hits& items) {
+/// The heads of the matches' families, of all in a container that matches, and of the copies of those.
+std::set<RowRef> find_withheld_heads(const Index& index, const Copies& copies, const Hits& matches) {
+    std::vector<RowRef> waiting;
+    for (const auto& [head, family] : list_heads(Families(index, matches))) waiting.push_back(head);
     std::set<RowRef> heads;
-    for (const auto& [head, family] : list_heads(Families(index, items))) {
-        if (!heads.contains(head)) std::ranges::copy(copies.copies(head), std::inserter(heads, heads.end()));
+    std::set<ItemId> holders;
+    while (!waiting.empty()) {
+        const RowRef next = waiting.back();
+        waiting.pop_back();
+        if (heads.contains(next)) continue;
+        for (const RowRef row : copies.copies(next)) {
+            heads.insert(row);
+            const Item head = index.item(row);
+            if (head.kind == Kind::container)
+                std::ranges::copy(index.children(head), std::back_inserter(waiting));
+            if (head.parent && !head.digests.sha256) holders.insert(head.parent);
+        }
     }
+    // A locked archive would carry them out in its own bytes.
+    for (const ItemId& holder : holders)
+        std::ranges::copy(copies.copies(index.require(holder)), std::inserter(heads, heads.end()));
     return heads;
+}
+
+/// The name of a set's first volume, if this could be a later one that has no mark of its own: a.002, a.z02,
+/// a.zip or a.r00. Else empty.
+std::string name_first_volume(const std::string& source) {
+    const size_t dot = source.rfind('.');
+    if (dot == std::string::npos || source.size() - dot < 4) return {};
+    const std::string ending = to_lower(source.substr(dot + 1));
+    const std::string start = source.substr(0, dot + 1);
+    const bool is_capital = source[dot + 1] != ending[0];
+    if (ending != "zip" && !std::all_of(ending.begin() + 1, ending.end(), is_digit)) return {};
+    if (is_digit(ending[0])) return start + "001";
+    if (ending[0] == 'z') return start + (is_capital ? "Z01" : "z01");
+    return ending[0] == 'r' ? start + (is_capital ? "RAR" : "rar") : std::string();
+}
+
+/// What such a file holds is listed under the first volume.
+bool is_later_volume(const Index& index, const Item& item) {
+    if (item.outcome.reason.find("a later volume of a split set") != std::string::npos) return true;
+    const std::string first = item.parent ? std::string() : name_first_volume(item.source);
+    if (first.empty() || first == item.source) return false;
+    const SourceHistory history = read_history(index, first);
+    if (history.current() == nullptr) return false;
+    const Item set = index.item(history.current()->item());
+    return set.kind == Kind::container && set.children > 0;
 }
 
 }  // namespace
 
-Fate fate_of_head(const Item& head) {
+Fate fate_of_head(const Index& index, const Item& head) {
     if (head.outcome.status == Status::known) return Fate::known;
-    // One that gave up nothing, such as a locked archive, is all there is to review of it.
-    const bool is_unopened = head.children == 0 && is_trouble(head.outcome.status);
-    return head.kind == Kind::container && !is_unopened ? Fate::container : Fate::delivered;
+    if (is_later_volume(index, head)) return Fate::container;
+    if (head.kind != Kind::container) return Fate::delivered;
+    // One that gave up no bytes, such as a locked archive, is all there is to review of it.
+    const std::vector<RowRef> inside = index.children(head);
+    const bool is_unopened =
+        inside.empty()
+            ? head.children == 0 && is_trouble(head.outcome.status)
+            : std::ranges::none_of(inside, [&](RowRef row) { return bool(index.item(row).digests.sha256); });
+    return is_unopened ? Fate::delivered : Fate::container;
 }
 
 Hits fold_copies(const Index& index, Hits hits) {
@@ -74,9 +123,9 @@ Selection::Selection(const Index& index, const Hits& hits, bool unique, const Hi
       copies_(index),
       folds_(fold(copies_, families_, unique)),
       fates_(families_.size()) {
-    const std::set<RowRef> withheld_heads = heads_with_copies(index, copies_, withheld);
+    const std::set<RowRef> withheld_heads = find_withheld_heads(index, copies_, withheld);
     for (const auto& [head, family] : list_heads(families_)) {
-        Fate& fate = fates_[family] = fate_of_head(index.item(head));
+        Fate& fate = fates_[family] = fate_of_head(index, index.item(head));
         if (fate != Fate::delivered) continue;
         if (kept(family) != family) {
             fate = Fate::duplicate;

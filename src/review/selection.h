@@ -23,7 +23,7 @@ enum class Fate : uint8_t {
 };
 
 /// One of the first two, or else `delivered`.
-Fate fate_of_head(const Item& head);
+Fate fate_of_head(const Index& index, const Item& head);
 
 /// Drops the hits in each family that has an earlier copy with a hit.
 Hits fold_copies(const Index& index, Hits hits);
@@ -31,7 +31,8 @@ Hits fold_copies(const Index& index, Hits hits);
 /// The families of some hits, and which of them an export writes.
 class Selection {
   public:
-    /// `withheld` is from Selector::withheld. Each copy of such a family is withheld too.
+    /// `withheld` is from Selector::withheld. Each copy of such a family is withheld too, and all in such a
+    /// container.
     Selection(const Index& index, const Hits& hits, bool unique, const Hits& withheld = {},
               const History& history = History({}));
 

@@ -4,6 +4,7 @@ import json
 import random
 import resource
 import subprocess
+import zipfile
 
 import pytest
 
@@ -129,10 +130,9 @@ def test_a_failed_write_leaves_no_delivery(reference, out):
     assert "too large" in assert_fails_cleanly(reference, out, "*", "--no-natives", preexec_fn=limit_files)
 
 
-def test_locked_files_need_their_password_and_unread_ones_have_no_native(index, sources, tmp_path, out):
-    write_files(tmp_path, {"secret.txt": "hidden treasure\n", "passwords": "sw0rd\n"})
-    subprocess.run(["zip", "-q", "-P", "sw0rd", "locked.zip", "secret.txt"], cwd=tmp_path, check=True)
-    write_files(sources, {"a.eml": message("cover", {"locked.zip": (tmp_path / "locked.zip").read_bytes()})})
+def test_locked_files_need_a_password_and_unread_ones_have_no_native(index, sources, locked_zip, out):
+    tmp_path = sources.parent
+    write_files(sources, {"a.eml": message("cover", {"locked.zip": locked_zip})})
     (sources / "link").symlink_to(tmp_path / "passwords")
     first = tmp_path / "first"
     summary = export(index.build(sources), first, "*")
@@ -155,6 +155,52 @@ def test_a_container_never_carries_a_withheld_family_out(index_of, out):
     summary = export(index, out, "*", "--withhold", "advice", "--withhold", "name:legal", "--keep-duplicates")
     assert (summary["documents"], summary["withheld"]) == (1, 3)
     assert (out / read_delivery(out)[0]["TEXTPATH"]).read_text().endswith("news\n")
+
+
+def test_a_screen_on_a_container_withholds_what_it_holds(index_of, out):
+    index = index_of({"legal.zip": zip_of({"a.mbox": mbox([message("one"), message("two")])}), "b": "one"})
+    summary = export(index, out, "*", "--withhold", "name:legal.zip")
+    assert (summary["documents"], summary["withheld"]) == (1, 2)
+
+
+def test_no_volume_of_a_split_set_is_delivered(index, sources, tmp_path, out):
+    files = {"noise": random.Random(1).randbytes(150_000), "advice.txt": "some advice\n" * 10_000}
+    subprocess.run(["zip", "-q", "-0", "-s", "64k", sources / "a.zip", *files], check=True,
+                   cwd=write_files(tmp_path, files))
+    whole = zip_of(files, zipfile.ZIP_STORED)
+    write_files(sources, {f"b.zip.00{at + 1}": whole[at << 16:at + 1 << 16] for at in range(5)})
+    export(index.build(sources), out, "*", "--withhold", "name:advice")
+    assert columns(read_delivery(out), "FILENAME") == ["noise"]
+
+
+@pytest.fixture
+def locked_zip(tmp_path):
+    write_files(tmp_path, {"secret.txt": "hidden treasure\n", "passwords": "sw0rd\n"})
+    subprocess.run(["zip", "-q", "-P", "sw0rd", "locked.zip", "secret.txt"], cwd=tmp_path, check=True)
+    return (tmp_path / "locked.zip").read_bytes()
+
+
+def test_a_loose_locked_archive_is_delivered_unless_a_member_is_withheld(index_of, locked_zip, out):
+    index = index_of({"locked.zip": locked_zip})
+    export(index, out, "*")
+    assert [row["FILENAME"] for row in read_delivery(out) if row["NATIVEPATH"]] == ["locked.zip"]
+    assert export(index, out.with_name("VOL2"), "*", "--withhold", "name:secret")["documents"] == 0
+
+
+def test_the_copy_that_could_be_opened_is_the_one_delivered(index, locked_zip, tmp_path, out):
+    mail = {"a.eml": message("cover", {"locked.zip": locked_zip})}
+    export(index.build(write_files(tmp_path / "Ann", mail)), out, "cover")
+    passwords = ["--passwords", tmp_path / "passwords"]
+    index.build(write_files(tmp_path / "Bob", mail), *passwords)
+    export(index, out.with_name("VOL2"), "cover", "--after", out, *passwords)
+    assert columns(read_delivery(out.with_name("VOL2")), "STATUS") == ["ok"] * 3
+
+
+def test_no_number_is_used_twice_when_a_prefix_returns(odd, out):
+    export(odd, out, "name:odd.eml", "--prefix", "A", "--start", 100, "--digits", 3)
+    export(odd, out.with_name("VOL2"), "name:up", "--after", out, "--prefix", "B", "--start", 1)
+    assert export(odd, out.with_name("VOL3"), "word", "--after", out.with_name("VOL2"),
+                  "--prefix", "A")["first"] == "A101"
 
 
 def test_a_screen_that_catches_nothing_is_pointed_out(odd, out):

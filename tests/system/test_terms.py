@@ -26,6 +26,7 @@ LISTS = {
     "word.txt": "\r\n\r\n".join(term.replace(" ", "\u00a0", 1) + " " for term in CURLED).encode("utf-8-sig"),
     "windows.txt": "\r\n".join(CURLED).encode("cp1252"),
     "numbered.txt": "".join(f"{at}.\t{term};\r" for at, term in enumerate(CURLED, 1)).encode("utf-16"),
+    "headed.txt": "\n".join(["Search Terms", *(f"{at}.\t{term}" for at, term in enumerate(TERMS))]).encode(),
     "bullets.txt": "".join(f"\u2022 {term}\n" for term in TERMS).encode(),
     "titled.txt": "\n".join(["Acme v. Beta", "", "Search terms:", "# agreed in May", *TERMS]).encode(),
     "column.csv": spreadsheet([["Search Terms"], *zip(TERMS), []]).encode("utf-8-sig"),
@@ -63,6 +64,16 @@ def test_a_list_that_is_empty_or_unclear_is_refused(case, listed):
     assert "no terms" in refusal("report", case.folder, *listed("\n\n"), status=2)
     assert "several columns" in refusal("report", case.folder, *listed("a,b\nc,d\n", "t.csv"), status=2)
     assert "same columns" in refusal("report", case.folder, *listed("No.,Term\n", "t.csv"), status=2)
+
+
+def test_no_term_is_taken_for_a_title_in_silence(case, listed):
+    for text in "cartel\n\nterms\n\nsmith\n", "1.\tcartel\n2.\tterms\n3.\tsmith\n":
+        *rows, _ = json_of("report", case.folder, *listed(text))
+        assert columns(rows, "term") == ["cartel", "terms", "smith"]
+    titled = listed("cartel\n\nSearch terms\nsmith\n")
+    assert "line 1: `cartel` is taken for a title" in run("report", case.folder, *titled).stderr
+    screened = run("report", case.folder, *titled, "--withhold-terms", titled[1], status=2)
+    assert "may be a term" in screened.stderr
 
 
 def test_a_bad_line_is_named_and_the_others_run(case, listed):
