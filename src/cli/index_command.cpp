@@ -37,6 +37,8 @@ std::vector<std::string> read_inputs(const std::vector<std::string>& paths, cons
 }
 
 ExitStatus run(const Arguments& arguments) {
+    if (arguments.operands.empty() && !arguments.has("job"))
+        throw UsageError("usage: windrow index PATH... -o INDEX [OPTIONS]");
     const std::string output = arguments.value("output").value_or("");
     if (output.empty()) throw UsageError("-o INDEX is missing: the folder to write the index to");
     if (is_url(to_lower(output)))

@@ -97,8 +97,11 @@ def stopped(sources, index, faulty_windrow):
     """A job that was stopped twice inside an archive, so that it has left a segment."""
     members = {f"{number}.txt": prose(random.Random(number), 20) for number in range(5)}
     write_files(sources, {"all.tar": tar_of({**members, "hang.html": faulty_page("hang")})})
-    for is_far_enough in (lambda: len(index.runs()) == 5, lambda: index.status()["phase"] == "reading" and
-                          index.status()["state"] == "running"):
+
+    def is_reading_again():
+        return {"state": "running", "phase": "reading"}.items() <= index.status().items()
+
+    for is_far_enough in (lambda: len(index.runs()) == 5, is_reading_again):
         with Process(*index.job(sources, *NEVER_GIVE_UP), program=faulty_windrow) as job:
             job.wait_for(is_far_enough, "the page that hangs")
             job.popen.send_signal(signal.SIGUSR1)
