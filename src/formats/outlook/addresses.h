@@ -52,6 +52,7 @@ class AddressBook {
     explicit AddressBook(Fallback fallback = {}) : fallback_(std::move(fallback)) {}
 
     void learn_from(const Message& message);
+    size_t size() const { return known_.size(); }
 
     Mailbox find(const Properties& properties, const Role& role) const;
     Mailbox find(std::string_view entry_id, std::string_view charset) const;

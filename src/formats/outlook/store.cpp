@@ -149,15 +149,23 @@ Message Store::read(const Entry& entry) const {
 const AddressBook& Store::addresses() {
     if (addresses_) return *addresses_;
     AddressBook& book = addresses_.emplace();
-    const size_t count = std::min(entries_.size(), address_sample_size);
-    for (size_t number = 0; number < count; ++number) {
+    // Every parser that meets a large store pays for the sample, so it ends once it teaches nothing more.
+    constexpr size_t patience = 512;
+    constexpr uint32_t golden_step = 0x9E3779B9;
+    const bool is_sample = entries_.size() > address_sample_size;
+    size_t last_lesson = 0;
+    for (uint32_t number = 0; number < std::min(entries_.size(), address_sample_size); ++number) {
+        if (is_sample && number > last_lesson + patience) break;
+        const size_t place = is_sample ? uint32_t{number * golden_step} * entries_.size() >> 32 : number;
+        const size_t known = book.size();
         // The parse that gives the item reports its trouble.
         Outcome ignored;
         attempt(ignored, [&] {
             PffItem item;
-            open(entries_[number * entries_.size() / count].locator, item);
+            open(entries_[place].locator, item);
             book.learn_from(read_pff_envelope(item.get()));
         });
+        if (book.size() > known) last_lesson = number;
     }
     file_.throw_if_unreadable();
     return book;
