@@ -59,8 +59,7 @@ void check(const Command& command, const Arguments& arguments) {
     const size_t needed = wanted - std::ranges::count(command.operands, '[');
     const bool repeats = command.operands.find("...") != std::string_view::npos;
     const size_t given = arguments.operands.size();
-    if (given < needed || (given > wanted && !repeats) ||
-        std::ranges::count(arguments.operands, "") > 0) {
+    if (given < needed || (given > wanted && !repeats) || std::ranges::count(arguments.operands, "") > 0) {
         throw UsageError(fmt::format("usage: windrow {} {} [OPTIONS]", command.name, command.operands));
     }
 }

@@ -15,11 +15,7 @@ SettingList storage_settings(Settings& settings);
 SettingList cull_settings(Settings& settings);
 
 inline constexpr std::array setting_lists = {
-    &core_settings,
-    &input_settings,
-    &schema_settings,
-    &storage_settings,
-    &cull_settings,
+    &core_settings, &input_settings, &schema_settings, &storage_settings, &cull_settings,
 };
 
 }  // namespace windrow
