@@ -47,8 +47,14 @@ ExitStatus run(const Arguments& arguments) {
     Settings settings = read_job_settings(arguments, index);
     settle_schema(settings, index);
     const std::vector<std::string> paths = settle_inputs(settings, arguments.operands);
-    launch_job(
-        {.index = index, .inputs = read_inputs(paths, index), .settings = settings, .command = "index"});
+    const std::vector<std::string> inputs = read_inputs(paths, index);
+    if (const std::optional<std::string> folder = arguments.value("confine")) {
+        for (const std::string& input : inputs) {
+            if (!is_within(input, canonical_path(*folder)))
+                throw UsageError(input + " lies outside " + *folder);
+        }
+    }
+    launch_job({.index = index, .inputs = inputs, .settings = settings, .command = "index"});
 }
 
 }  // namespace
@@ -61,6 +67,7 @@ Command index_command() {
                               {"readers", "WHO", "who may read the index: owner, group or all (owner)"},
                               {"natives", "", "keep a copy of each distinct file in the index"},
                               {"natives-in", "PLACE", "keep them in a folder or at s3://BUCKET/PREFIX"},
+                              {"confine", "DIR", "refuse any path that leads outside this folder"},
                               {"prune", "", "remove the files that have gone from these paths"},
                               {"retry", "", "read again the files that hold anything in trouble"}}),
             run};

@@ -112,7 +112,11 @@ ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
     }
     if (!cluster.is_first()) return status;
     if (status == exit_stopped) print_diagnostic(stopped_message);
-    monitor.finish(status == exit_stopped ? JobStatus::State::stopped : JobStatus::State::done);
+    if (status == exit_failed) {
+        monitor.fail("some natives could not be copied");
+    } else {
+        monitor.finish(status == exit_stopped ? JobStatus::State::stopped : JobStatus::State::done);
+    }
     return status;
 }
 

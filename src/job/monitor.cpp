@@ -64,7 +64,8 @@ Tally Monitor::end_phase() {
     }
     is_in_phase_ = false;
     sum_up();
-    disk_at_phase_start_ = std::accumulate(disk_of_ranks_.begin(), disk_of_ranks_.end(), disk_at_start_);
+    disk_at_phase_start_ =
+        disk_at_start_ + std::accumulate(disk_of_ranks_.begin(), disk_of_ranks_.end(), int64_t{0});
     if (progress_) progress_->finish(status_.phases.back().tally);
     progress_.reset();
     return status_.phases.back().tally;

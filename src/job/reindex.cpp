@@ -97,8 +97,9 @@ class Rebuilder {
             rank_.monitor.add(
                 {.files_found = passage.piece.number == 0 ? 1U : 0U, .bytes_found = passage.bytes});
             bytes += passage.bytes;
+            const bool is_last = &passage == &passages.back();
             chore.passages.push_back(std::move(passage));
-            if (bytes >= bytes_in_task || &passage == &passages.back())
+            if (bytes >= bytes_in_task || is_last)
                 dispatcher_.add(
                     {{.bytes = pack(std::exchange(chore, {})), .weight = std::exchange(bytes, 0)}});
         }

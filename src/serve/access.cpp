@@ -26,7 +26,8 @@ std::string keep_token_in(const std::string& path) {
     if (!path_exists(path)) File::open(path, O_WRONLY | O_CREAT | O_EXCL).write_at(0, make_secret() + '\n');
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0) throw SystemError("read", path);
-    if ((status.st_mode & S_IRWXO) != 0) throw UsageError(path + " is open to all users; chmod o-rwx it");
+    if (status.st_uid != ::geteuid() || (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
+        throw UsageError(path + " must be yours alone; chmod 600 it");
     std::string token(trim(to_utf8(read_file(path))));
     const auto fits_url = [](char c) { return is_alphanumeric(c) || c == '-' || c == '_'; };
     if (token.size() < shortest || !std::ranges::all_of(token, fits_url))

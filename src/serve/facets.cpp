@@ -4,7 +4,6 @@
 #include <mutex>
 #include <set>
 
-#include "base/stop.h"
 #include "pages/timeline.h"
 #include "text/addresses.h"
 
@@ -58,7 +57,8 @@ void FacetTable::add(RowRef row, const Item& item) {
     block[row.row % block_rows] = {date_in(meta).value_or(no_date), first, codes_.size() - first};
 }
 
-std::shared_lock<std::shared_mutex> FacetTable::load(const Index& index, const Hits& hits) {
+std::shared_lock<std::shared_mutex> FacetTable::load(const Index& index, const Check& check,
+                                                     const Hits& hits) {
     for (auto next = hits.begin();;) {
         std::shared_lock reading(mutex_);
         next = std::find_if(next, hits.end(), [&](const Hit& hit) { return !is_loaded(hit.item); });
@@ -66,7 +66,7 @@ std::shared_lock<std::shared_mutex> FacetTable::load(const Index& index, const H
         reading.unlock();
 
         // A few at a time, so that a search of everything holds up no other.
-        throw_if_stopped();
+        check();
         const std::scoped_lock writing(mutex_);
         for (const auto end = next + std::min<ptrdiff_t>(block_rows, hits.end() - next); next != end;
              ++next) {
@@ -81,9 +81,9 @@ std::span<const FacetTable::Code> FacetTable::codes(RowRef row, Facet facet) con
     return all.subspan(static_cast<size_t>(facet), facet == Facet::correspondent ? std::dynamic_extent : 1);
 }
 
-Hits FacetTable::filter(const Index& index, Hits hits, const Filters& filters) {
+Hits FacetTable::filter(const Index& index, const Check& check, Hits hits, const Filters& filters) {
     if (filters.empty()) return hits;
-    const std::shared_lock lock = load(index, hits);
+    const std::shared_lock lock = load(index, check, hits);
     for (size_t number = 0; number < facet_names.size(); ++number) {
         const auto facet = static_cast<Facet>(number);
         const std::set<std::string> chosen(filters.chosen[number].begin(), filters.chosen[number].end());
@@ -107,8 +107,9 @@ Hits FacetTable::filter(const Index& index, Hits hits, const Filters& filters) {
     return hits;
 }
 
-FacetCounts FacetTable::count(const Index& index, const Hits& hits, Facet facet, size_t limit) {
-    const std::shared_lock lock = load(index, hits);
+FacetCounts FacetTable::count(const Index& index, const Check& check, const Hits& hits, Facet facet,
+                              size_t limit) {
+    const std::shared_lock lock = load(index, check, hits);
     const std::vector<const std::string*>& values = dictionaries_[static_cast<size_t>(facet)].values;
     std::vector<uint64_t> counts(values.size());
     std::vector<Code> found;
@@ -128,9 +129,9 @@ FacetCounts FacetTable::count(const Index& index, const Hits& hits, Facet facet,
     return result;
 }
 
-void FacetTable::for_each_date(const Index& index, const Hits& hits,
+void FacetTable::for_each_date(const Index& index, const Check& check, const Hits& hits,
                                const std::function<void(std::optional<int64_t>)>& take) {
-    const std::shared_lock lock = load(index, hits);
+    const std::shared_lock lock = load(index, check, hits);
     for (const Hit& hit : hits) {
         const int64_t date = entry(hit.item).date;
         take(date == no_date ? std::nullopt : std::optional(date));

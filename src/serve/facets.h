@@ -11,6 +11,7 @@
 
 #include "base/time.h"
 #include "query/hits.h"
+#include "query/match_options.h"
 
 namespace windrow {
 
@@ -50,9 +51,9 @@ class FacetTable {
   public:
     explicit FacetTable(const Index& index);
 
-    Hits filter(const Index& index, Hits hits, const Filters& filters);
-    FacetCounts count(const Index& index, const Hits& hits, Facet facet, size_t limit);
-    void for_each_date(const Index& index, const Hits& hits,
+    Hits filter(const Index& index, const Check& check, Hits hits, const Filters& filters);
+    FacetCounts count(const Index& index, const Check& check, const Hits& hits, Facet facet, size_t limit);
+    void for_each_date(const Index& index, const Check& check, const Hits& hits,
                        const std::function<void(std::optional<int64_t>)>& take);
 
   private:
@@ -69,7 +70,7 @@ class FacetTable {
     };
 
     /// Returns when all the hits have their entries, with a lock under which to read them.
-    std::shared_lock<std::shared_mutex> load(const Index& index, const Hits& hits);
+    std::shared_lock<std::shared_mutex> load(const Index& index, const Check& check, const Hits& hits);
     bool is_loaded(RowRef row) const;
     void add(RowRef row, const Item& item);
     const Entry& entry(RowRef row) const {

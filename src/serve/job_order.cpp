@@ -108,6 +108,7 @@ std::vector<std::string> arguments_for(const JobOrder& order, const JobRules& ru
     const auto add_option = [&](std::string_view name, const std::string& value) {
         if (!value.empty()) words.push_back(fmt::format("--{}={}", name, value));
     };
+    if (order.kind == "index") add_option("confine", rules.sources);
     add_option("job", rules.job_file);
     add_option("passwords", rules.passwords);
     add_option("custodian", order.custodian);

@@ -185,7 +185,7 @@ void Jobs::watch(Job& job) {
     if (stage != JobRunner::Stage::gone) {
         job.state = stage == JobRunner::Stage::waiting ? Job::State::queued : Job::State::running;
         if (is_cancelled(job)) runner.cancel(folder_of(job), job.runner_id);
-    } else if (!summary_in(folder_of(job)).empty()) {
+    } else if (job.progress.error.empty() && !summary_in(folder_of(job)).empty()) {
         job.state = Job::State::done;
     } else if (is_cancelled(job)) {
         job.state = Job::State::cancelled;
@@ -224,7 +224,13 @@ void Jobs::advance() {
             if (!had_started) job.state = Job::State::failed;
         }
         if (job.has_ended()) job.ended = std::time(nullptr);
-        if (pack(job) != before) save(job);
+        try {
+            if (pack(job) != before) save(job);
+        } catch (const SystemError&) {
+            // The job may have filled this very disk, and searches must go on.
+            const std::scoped_lock lock(mutex_);
+            jobs_[job.number] = job;
+        }
         is_first &= job.has_ended();
     }
 }

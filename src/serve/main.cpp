@@ -43,8 +43,10 @@ std::optional<JobRules> read_job_rules(const Arguments& arguments, const std::st
                    .job_file = existing_path(arguments, "job"),
                    .passwords = existing_path(arguments, "passwords")};
     if (!std::filesystem::is_directory(rules.sources)) throw UsageError("--sources takes a folder");
-    // Else a job could index them, and a search would then show them.
-    for (const char* secret : {"passwords", "token-file"}) {
+    if (is_within(index, rules.sources))
+        throw UsageError("the index must lie outside the folder for --sources");
+    // Else a job could index the first two, and whoever writes there could put commands in the others.
+    for (const char* secret : {"passwords", "token-file", "job", "sbatch"}) {
         if (arguments.has(secret) && is_within(canonical_path(*arguments.value(secret)), rules.sources))
             throw UsageError(
                 fmt::format("the file for --{} must lie outside the folder for --sources", secret));

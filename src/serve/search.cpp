@@ -45,7 +45,9 @@ class Search {
           matches_(matcher_.match(query_)) {}
 
     const Filters& filters() const { return filters_; }
-    Hits filtered(const Filters& filters) const { return table().filter(reader_.index, matches_, filters); }
+    Hits filtered(const Filters& filters) const {
+        return table().filter(reader_.index, reader_.check, matches_, filters);
+    }
 
     /// Only after filtering, or a custodian's copy would vanish behind another's.
     Hits folded(Hits hits) const {
@@ -67,10 +69,10 @@ class Search {
         const auto count_with = [&](const std::string& value) {
             Filters only;
             only.of(facet) = {value};
-            return folded(table().filter(reader_.index, hits, only)).size();
+            return folded(table().filter(reader_.index, reader_.check, hits, only)).size();
         };
 
-        FacetCounts counts = table().count(reader_.index, hits, facet, limit);
+        FacetCounts counts = table().count(reader_.index, reader_.check, hits, facet, limit);
         if (unique_) {
             for (FacetValue& each : counts.values) each.count = count_with(each.value);
         }
@@ -106,9 +108,10 @@ Hits page_of_hits(const Reader& reader, const Hits& hits, Order order, uint64_t 
     Hits page = hits;
     if (order != Order::relevance) {
         auto next = page.begin();
-        reader.snapshot.facets.for_each_date(reader.index, hits, [&](std::optional<int64_t> date) {
-            (next++)->score = !date ? -INT64_MAX : order == Order::newest ? *date : -*date;
-        });
+        reader.snapshot.facets.for_each_date(
+            reader.index, reader.check, hits, [&](std::optional<int64_t> date) {
+                (next++)->score = !date ? -INT64_MAX : order == Order::newest ? *date : -*date;
+            });
     }
     page = rank(reader.index, std::move(page), start + limit);
     page.erase(page.begin(), page.begin() + static_cast<ptrdiff_t>(start));
@@ -165,7 +168,8 @@ Response get_facets(const Request& request, const Reader& reader) {
         json.end_array().end_object();
     }
     Timeline timeline;
-    reader.snapshot.facets.for_each_date(reader.index, search.folded(search.filtered(search.filters())),
+    reader.snapshot.facets.for_each_date(reader.index, reader.check,
+                                         search.folded(search.filtered(search.filters())),
                                          [&](std::optional<int64_t> date) { timeline.add(date); });
     timeline.write(json.key("timeline"));
     return {json.end_object().take()};

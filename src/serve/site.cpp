@@ -46,8 +46,9 @@ Response of_item(const Call& call) {
 
 Response get_overview(const Call& call) {
     // It can take minutes to make. Those who wait for it must not hold readers that searches need.
-    static std::mutex mutex;
-    const std::scoped_lock lock(mutex);
+    static std::timed_mutex mutex;
+    const std::unique_lock lock(mutex, std::chrono::seconds(20));
+    if (!lock) throw HttpError(Http::unavailable, "the overview is still being counted");
     return call.site.readers.read([](const Reader& reader) {
         if (reader.snapshot.overview.empty()) reader.snapshot.overview = make_overview(reader.index);
         return Response{reader.snapshot.overview};
@@ -79,9 +80,16 @@ Response get_status(const Call& call) {
 
 Response download(const Call& call) {
     Readers& readers = call.site.readers;
-    const Item item = readers.read(
-        [&](const Reader& reader) { return reader.index.item(require_item(reader.index, call.key)); });
-    return get_native(readers.folder(), item, call.site.passwords);
+    const auto find_item = [&] {
+        return readers.read(
+            [&](const Reader& reader) { return reader.index.item(require_item(reader.index, call.key)); });
+    };
+    const Item item = find_item();
+    Response response = get_native(readers.folder(), item, call.site.passwords);
+    // The size is from before the fetch, which opens the index for itself.
+    if (find_item().digests.sha256 != item.digests.sha256)
+        throw HttpError(Http::conflict, "the item has just changed; try again");
+    return response;
 }
 
 struct Route {

@@ -132,7 +132,7 @@ def test_a_token_file_is_private_and_outlasts_the_server(case, tmp_path):
     path.write_text("short")
     assert "at least 16" in refusal("serve", case.folder, "--token-file", path, status=2)
     path.chmod(0o644)
-    assert "open to all" in refusal("serve", case.folder, "--token-file", path, status=2)
+    assert "yours alone" in refusal("serve", case.folder, "--token-file", path, status=2)
 
 
 def test_a_public_server_takes_no_jobs(case, tmp_path):

@@ -95,3 +95,9 @@ def test_a_closed_pipe_ends_a_listing_quietly(reference):
     os.close(reader)
     with open(writer, "wb") as pipe, Process("items", reference.folder, stdout=pipe) as process:
         assert process.finish().stderr == ""
+
+
+def test_a_confined_job_follows_no_link_out_of_its_folder(tmp_path, sources, index):
+    (sources / "link").symlink_to(write_files(tmp_path / "private", {"a.txt": "secret"}))
+    assert "lies outside" in refusal(*index.job(sources / "link", "--confine", sources), status=2)
+    assert index.build(sources, "--confine", sources).count("secret") == 0

@@ -25,7 +25,10 @@ export async function overviewPage(_, signal) {
       fill(holdings, h("p", { class: "empty" }, "This fills in when the first job has finished."));
     } else {
       if (!holdings.firstChild) fill(holdings, h("p", { class: "empty" }, "Counting…"));
-      fill(holdings, await get("overview", signal).then((found) => overviewContent(found, LINKS), notice));
+      fill(holdings, await get("overview", signal).then((found) => overviewContent(found, LINKS), (error) => {
+        shownGeneration = null;
+        return notice(error);
+      }));
     }
   }
 
