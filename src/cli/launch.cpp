@@ -1,7 +1,6 @@
 #include "cli/launch.h"
 
 #include <fmt/core.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -13,6 +12,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "base/cores.h"
 #include "base/error.h"
 #include "base/serial.h"
 #include "cli/settings_reader.h"
@@ -26,12 +26,6 @@ const char* given_rank() {
         if (const char* rank = std::getenv(variable)) return rank;
     }
     return nullptr;
-}
-
-uint64_t usable_cores() {
-    cpu_set_t cores;
-    return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
-                                                             : ::sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 /// Keeps Open MPI on this machine, which also spares a third of a second of probing for networks.
@@ -131,6 +125,8 @@ void launch_ranks(const char* verb, const std::string& packed_request, uint64_t 
     if (ranks == 0) ranks = usable_cores();
     prepare_local_mpi(ranks);
     if (ranks == 1) become(command);
+    // A rank and its parsers take turns, and lose up to a fifth of their speed if they wake on other cores.
+    if (ranks == usable_cores()) ::setenv(own_core_variable, "1", 1);
     command.insert(command.begin(), {WINDROW_MPIEXEC, "-n", std::to_string(ranks), "--oversubscribe",
                                      "--bind-to", "none", "--stdin", "none", "--quiet"});
     supervise(command);

@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <span>
 
+#include "base/cores.h"
 #include "base/output.h"
 #include "base/serial.h"
 #include "base/stop.h"
@@ -26,6 +28,7 @@ int run_rank(ExitStatus (*work)(Cluster&, const Request&), const Request& reques
     // So that a limit on file size is an error that names the file, as a full disk is.
     std::signal(SIGXFSZ, SIG_IGN);
     Cluster cluster;
+    if (std::getenv(own_core_variable) != nullptr) keep_to_core(cluster.rank());
     try {
         return work(cluster, request);
     } catch (const std::exception& error) {

@@ -1,5 +1,6 @@
 """`windrow status` while a job runs, and after it has ended in each way."""
 
+import os
 import resource
 import signal
 
@@ -72,3 +73,13 @@ def test_a_finished_job_gives_its_times_disk_settings_and_versions(collection, i
 
 def test_a_folder_that_is_no_index_is_refused(sources):
     assert "is not a Windrow index" in refusal("status", sources, status=1)
+
+
+def test_a_rank_for_each_core_keeps_to_its_own(sources, index, faulty_windrow):
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    write_files(sources, {"stuck.html": faulty_page("hang")})
+    with Process(*index.job(sources, ranks=None), program=faulty_windrow,
+                 preexec_fn=lambda: os.sched_setaffinity(0, cores)) as job:
+        job.wait_for(lambda: job.named("windrow-parser"), "a parser")
+        assert sorted([*os.sched_getaffinity(pid)] for pid in job.named("windrow-worker")) == [
+            [core] for core in cores]
