@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(windrow VERSION 0.2.0 LANGUAGES C CXX)
+project(windrow VERSION 0.2.0 DESCRIPTION "batch indexer for large collections of mixed files" LANGUAGES C CXX)
 
 option(WINDROW_TESTS "Build the tests" OFF)
 
@@ -20,6 +20,7 @@ include_directories(src)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
+include(cmake/RunPaths.cmake)
 
 # A module includes only those above it, as docs/architecture.md lists them.
 windrow_module(base fmt::fmt ICU::uc PkgConfig::xxhash PkgConfig::rapidjson)
@@ -32,17 +33,18 @@ windrow_module(extract identify parser OpenSSL::Crypto)
 windrow_module(sort base)
 windrow_module(glass base)
 windrow_module(store model sort PkgConfig::xapian PkgConfig::zstd)
-windrow_module(hdf5 store HDF5::HDF5)
+windrow_module(hdf5 store PRIVATE HDF5::HDF5)
 windrow_module(invert text glass hdf5)
 windrow_module(merge invert)
-windrow_module(cluster base MPI::MPI_CXX Threads::Threads)
+windrow_module(cluster base Threads::Threads PRIVATE MPI::MPI_CXX)
 windrow_module(query store text)
 windrow_module(job cluster extract merge query)
 windrow_module(verify invert)
 windrow_module(cli query verify Boost::program_options tomlplusplus::tomlplusplus)
 windrow_embed(identify types)
 windrow_embed(cli defaults)
-target_compile_definitions(cli PUBLIC WINDROW_VERSION="${PROJECT_VERSION}" WINDROW_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+target_compile_definitions(cli PUBLIC WINDROW_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE src/cli/launch.cpp APPEND PROPERTY COMPILE_DEFINITIONS WINDROW_MPIEXEC="${mpiexec}")
 
 windrow_program(windrow cli)
 windrow_program(windrow-parser formats parser)
@@ -58,6 +60,9 @@ foreach(part IN LISTS parts)
 endforeach()
 
 windrow_list_versions(job)
+
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 if(WINDROW_TESTS)
     enable_testing()

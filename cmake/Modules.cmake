@@ -1,4 +1,4 @@
-# windrow_module(NAME LIBRARY...): the folder src/NAME as a static library, without its programs.
+# windrow_module(NAME LIBRARY... [PRIVATE LIBRARY...]): the folder src/NAME as a static library, without its programs.
 function(windrow_module name)
     file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
     list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -27,8 +27,9 @@ endfunction()
 
 # windrow_host_formats(PROGRAM): lets the program load families of formats, which call back into its modules.
 function(windrow_host_formats program)
-    set_target_properties(${program} PROPERTIES ENABLE_EXPORTS ON BUILD_RPATH "$ORIGIN/../lib/windrow"
+    set_target_properties(${program} PROPERTIES ENABLE_EXPORTS ON
                           LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,formats,identify,text,model,base")
+    set_property(TARGET ${program} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../lib/windrow")
 endfunction()
 
 # windrow_family(NAME PKG_CONFIG_NAME...): the folder src/formats/NAME as a loadable family of formats.

@@ -7,7 +7,7 @@
 #
 #     OCR_FEATURE=bigmem sbatch --nodes=16 --constraint='bigmem*4' ...
 #
-# Submit it from Windrow's folder, or set WINDROW_HOME to that folder.
+# It takes index.sbatch from $WINDROW_HOME, or else from the folder of submission, or else from the installation.
 #
 #SBATCH --job-name=windrow-ocr
 #SBATCH --nodes=3
@@ -21,4 +21,10 @@
 set -u
 
 [[ ${1-} == index ]] && shift
-exec bash "${WINDROW_HOME:-$SLURM_SUBMIT_DIR}/slurm/index.sbatch" index --steer "ocr=${OCR_FEATURE:-ocr}" "$@"
+home=${WINDROW_HOME:-$SLURM_SUBMIT_DIR}
+if [[ ! -f $home/slurm/index.sbatch ]]; then
+    windrow=${WINDROW:-$(command -v windrow)}
+    : "${windrow:?not found. Put it on the PATH, or set WINDROW to it.}"
+    home=$(dirname "$(realpath "$windrow")")/../share/windrow
+fi
+exec bash "$home/slurm/index.sbatch" index --steer "ocr=${OCR_FEATURE:-ocr}" "$@"

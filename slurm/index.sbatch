@@ -4,7 +4,8 @@
 #     sbatch --account=ACCOUNT slurm/index.sbatch PATH... -o INDEX [OPTION...]
 #     sbatch --account=ACCOUNT slurm/index.sbatch ocr INDEX QUERY
 #
-# Submit it from Windrow's folder, or set WINDROW_HOME to that folder. WINDROW names another program.
+# It runs $WINDROW, or else the build in $WINDROW_HOME or in the folder of submission, or else windrow on the PATH.
+# SLURM_MPI_TYPE replaces pmix, as with pmi2 for MPICH.
 # Options to sbatch, such as --nodes=32, override those below.
 #
 #SBATCH --job-name=windrow
@@ -18,7 +19,9 @@
 set -u
 shopt -s nullglob
 
-windrow=${WINDROW:-${WINDROW_HOME:-$SLURM_SUBMIT_DIR}/build/bin/windrow}
+built=${WINDROW_HOME:-$SLURM_SUBMIT_DIR}/build/bin/windrow
+windrow=${WINDROW:-$(command -v "$built" || command -v windrow || true)}
+: "${windrow:?not found. Put it on the PATH, or set WINDROW to it.}"
 [[ ${1-} == index || ${1-} == ocr ]] || set -- index "$@"
 
 index=${2-}
@@ -38,7 +41,7 @@ committed() {
 
 before=$(committed)
 # The others must end when a rank dies, but not at once: a signal's status would hide that of a plain failure.
-srun --mpi=pmix --kill-on-bad-exit=0 --wait=20 --cpu-bind=none \
+srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=0 --wait=20 --cpu-bind=none \
     --ntasks="${SLURM_NTASKS:-$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%C)}" "$windrow" "$@"
 status=$?
 

@@ -7,7 +7,7 @@
 # The largest size goes first, so that a cold cache cannot flatter the speed-up. Before the time limit the job
 # requeues itself, and starts the unfinished size afresh.
 #
-# Submit it from Windrow's folder, or set WINDROW_HOME to that folder. WINDROW names another program.
+# It runs $WINDROW, or else the build in $WINDROW_HOME or in the folder of submission, or else windrow on the PATH.
 #
 #SBATCH --job-name=windrow-scaling
 #SBATCH --nodes=3
@@ -19,7 +19,9 @@
 #SBATCH --open-mode=append
 set -eu
 
-windrow=${WINDROW:-${WINDROW_HOME:-$SLURM_SUBMIT_DIR}/build/bin/windrow}
+built=${WINDROW_HOME:-$SLURM_SUBMIT_DIR}/build/bin/windrow
+windrow=${WINDROW:-$(command -v "$built" || command -v windrow || true)}
+: "${windrow:?not found. Put it on the PATH, or set WINDROW to it.}"
 results=${1:?usage: scaling.sbatch RESULTS PATH... [OPTION...]}/$SLURM_JOB_ID
 shift
 index=$results/index
@@ -50,8 +52,8 @@ for ((nodes = SLURM_JOB_NUM_NODES; nodes >= 1; nodes /= 2)); do
     ranks=$((nodes * ${SLURM_NTASKS_PER_NODE:-$SLURM_CPUS_ON_NODE}))
     step --nodes=1 --ntasks=1 rm -rf -- "$index"
     start=$(date +%s%3N)
-    step --mpi=pmix --kill-on-bad-exit=0 --wait=20 --cpu-bind=none --nodes="$nodes" --ntasks="$ranks" \
-        "$windrow" index -o "$index" "$@"
+    step --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=0 --wait=20 --cpu-bind=none \
+        --nodes="$nodes" --ntasks="$ranks" "$windrow" index -o "$index" "$@"
     milliseconds=$(($(date +%s%3N) - start))
     "$windrow" status "$index" --json >"$results/$nodes.json"
     echo "$nodes $ranks $milliseconds" >"$results/$nodes.time"

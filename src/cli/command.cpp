@@ -23,7 +23,7 @@ void print_help(const Command& command) {
             comma == std::string_view::npos ? "" : fmt::format("-{}, ", option.name.back());
         const std::string form =
             fmt::format("{}--{} {}", short_form, option.name.substr(0, comma), option.value_name);
-        print(fmt::format("  {:<22}{}\n", form, option.help));
+        print(fmt::format("  {:<21}  {}\n", form, option.help));
     }
 }
 
