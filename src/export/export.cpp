@@ -16,6 +16,7 @@
 #include "export/delivery.h"
 #include "job/request.h"
 #include "store/unfinished.h"
+#include "store/whole_text.h"
 
 namespace windrow {
 namespace {
@@ -86,6 +87,8 @@ class Export {
             throw UsageError(fmt::format("the control numbers would outgrow their {}; raise --digits",
                                          format_count(history_.digits, "digit")));
 
+        warn_of_unread_sets(selection);
+
         catch_stop_signals();
         make_folders(parent_of(request_.folder));
         // Beside its final place, so that one rename delivers it all.
@@ -110,6 +113,20 @@ class Export {
         return !request_.criteria.withhold.empty() || !request_.criteria.withhold_terms.path.empty();
     }
     std::string withheld_path() const { return request_.folder + ".withheld.csv"; }
+
+    /// Other containers are left out because their contents are documents, but not all of these are.
+    void warn_of_unread_sets(const Selection& selection) const {
+        SplitSets sets(index_);
+        for (size_t family = 0; family < selection.families().size(); ++family) {
+            if (selection.fate(family) != Fate::container) continue;
+            const Item head = index_.item(selection.families().head(family));
+            if (is_trouble(head.outcome.status) && sets.is_first_volume(head))
+                print_diagnostic(
+                    fmt::format("{} starts a split set that could not be read in full, so no volume of it is "
+                                "delivered; unpack it and index that",
+                                location_of(head)));
+        }
+    }
 
     std::string load_path() const {
         return join_path(request_.folder,

@@ -6,6 +6,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "model/parse_settings.h"
+#include "model/split_set.h"
 
 namespace windrow {
 namespace {
@@ -48,7 +49,7 @@ std::string next_name(std::string path) {
 }  // namespace
 
 Trouble later_volume() {
-    return {Status::unsupported, "it is a later volume of a split set, which is read from its first volume"};
+    return {Status::unsupported, std::string(later_volume_reason)};
 }
 
 bool is_regular_file(const std::string& path) {

@@ -48,9 +48,10 @@ Reconciliation reconcile(const Index& index, bool unique, const std::optional<Hi
     }
     // The same as a selection of everything, but with memory only for the duplicates.
     const std::vector<ItemId> duplicates = unique ? list_duplicate_families(index) : std::vector<ItemId>();
+    SplitSets sets(index);
     index.for_each_item([&](RowRef row) {
         const Item item = index.item(row);
-        const Fate fate = item.family == item.id ? fate_of_head(index, item) : Fate::delivered;
+        const Fate fate = item.family == item.id ? fate_of_head(index, sets, item) : Fate::delivered;
         add(row, item,
             fate == Fate::delivered && std::ranges::binary_search(duplicates, item.family) ? Fate::duplicate
                                                                                            : fate);

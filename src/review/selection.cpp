@@ -5,9 +5,6 @@
 #include <map>
 #include <set>
 
-#include "base/ascii.h"
-#include "store/ledger.h"
-
 namespace windrow {
 namespace {
 
@@ -20,7 +17,8 @@ std::vector<std::pair<RowRef, size_t>> list_heads(const Families& families) {
     return heads;
 }
 
-std::vector<Selection::Fold> fold(const Copies& copies, const Families& families, bool unique) {
+std::vector<Selection::Fold> fold(
+    const Copies& copies, const Families& families, bool unique, const Check& check = [] {}) {
     std::vector<Selection::Fold> folds(families.size());
     for (size_t family = 0; family < families.size(); ++family) folds[family] = {family, 0};
     if (!unique) return folds;
@@ -29,6 +27,7 @@ std::vector<Selection::Fold> fold(const Copies& copies, const Families& families
     std::vector<bool> is_settled(families.size());
     for (const auto& [head, family] : heads) {
         if (is_settled[family]) continue;
+        check();
         Selection::Fold next{};
         for (const RowRef row : copies.copies(head)) {
             const auto copy = std::ranges::lower_bound(heads, std::pair(row, size_t{0}));
@@ -66,36 +65,11 @@ std::set<RowRef> find_withheld_heads(const Index& index, const Copies& copies, c
     return heads;
 }
 
-/// The name of a set's first volume, if this could be a later one that has no mark of its own: a.002, a.z02,
-/// a.zip or a.r00. Else empty.
-std::string name_first_volume(const std::string& source) {
-    const size_t dot = source.rfind('.');
-    if (dot == std::string::npos || source.size() - dot < 4) return {};
-    const std::string ending = to_lower(source.substr(dot + 1));
-    const std::string start = source.substr(0, dot + 1);
-    const bool is_capital = source[dot + 1] != ending[0];
-    if (ending != "zip" && !std::all_of(ending.begin() + 1, ending.end(), is_digit)) return {};
-    if (is_digit(ending[0])) return start + "001";
-    if (ending[0] == 'z') return start + (is_capital ? "Z01" : "z01");
-    return ending[0] == 'r' ? start + (is_capital ? "RAR" : "rar") : std::string();
-}
-
-/// What such a file holds is listed under the first volume.
-bool is_later_volume(const Index& index, const Item& item) {
-    if (item.outcome.reason.find("a later volume of a split set") != std::string::npos) return true;
-    const std::string first = item.parent ? std::string() : name_first_volume(item.source);
-    if (first.empty() || first == item.source) return false;
-    const SourceHistory history = read_history(index, first);
-    if (history.current() == nullptr) return false;
-    const Item set = index.item(history.current()->item());
-    return set.kind == Kind::container && set.children > 0;
-}
-
 }  // namespace
 
-Fate fate_of_head(const Index& index, const Item& head) {
+Fate fate_of_head(const Index& index, SplitSets& sets, const Item& head) {
     if (head.outcome.status == Status::known) return Fate::known;
-    if (is_later_volume(index, head)) return Fate::container;
+    if (sets.is_later_volume(head)) return Fate::container;
     if (head.kind != Kind::container) return Fate::delivered;
     // One that gave up no bytes, such as a locked archive, is all there is to review of it.
     const std::vector<RowRef> inside = index.children(head);
@@ -103,12 +77,12 @@ Fate fate_of_head(const Index& index, const Item& head) {
         inside.empty()
             ? head.children == 0 && is_trouble(head.outcome.status)
             : std::ranges::none_of(inside, [&](RowRef row) { return bool(index.item(row).digests.sha256); });
-    return is_unopened ? Fate::delivered : Fate::container;
+    return is_unopened && !sets.is_first_volume(head) ? Fate::delivered : Fate::container;
 }
 
-Hits fold_copies(const Index& index, Hits hits) {
-    const Families families(index, hits);
-    const std::vector<Selection::Fold> folds = fold(Copies(index), families, true);
+Hits fold_copies(const Index& index, Hits hits, const Check& check) {
+    const Families families(index, hits, check);
+    const std::vector<Selection::Fold> folds = fold(Copies(index), families, true, check);
     size_t kept = 0;
     for (size_t place = 0; place < hits.size(); ++place) {
         if (folds[families.of_item(place)].place == 0) hits[kept++] = hits[place];
@@ -124,8 +98,9 @@ Selection::Selection(const Index& index, const Hits& hits, bool unique, const Hi
       folds_(fold(copies_, families_, unique)),
       fates_(families_.size()) {
     const std::set<RowRef> withheld_heads = find_withheld_heads(index, copies_, withheld);
+    SplitSets sets(index);
     for (const auto& [head, family] : list_heads(families_)) {
-        Fate& fate = fates_[family] = fate_of_head(index, index.item(head));
+        Fate& fate = fates_[family] = fate_of_head(index, sets, index.item(head));
         if (fate != Fate::delivered) continue;
         if (kept(family) != family) {
             fate = Fate::duplicate;

@@ -7,6 +7,7 @@
 #include "query/families.h"
 #include "review/history.h"
 #include "review/selector.h"
+#include "review/split_sets.h"
 
 namespace windrow {
 
@@ -23,10 +24,11 @@ enum class Fate : uint8_t {
 };
 
 /// One of the first two, or else `delivered`.
-Fate fate_of_head(const Index& index, const Item& head);
+Fate fate_of_head(const Index& index, SplitSets& sets, const Item& head);
 
 /// Drops the hits in each family that has an earlier copy with a hit.
-Hits fold_copies(const Index& index, Hits hits);
+Hits fold_copies(
+    const Index& index, Hits hits, const Check& check = [] {});
 
 /// The families of some hits, and which of them an export writes.
 class Selection {

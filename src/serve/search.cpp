@@ -52,7 +52,7 @@ class Search {
     /// Only after filtering, or a custodian's copy would vanish behind another's.
     Hits folded(Hits hits) const {
         reader_.check();
-        return unique_ ? fold_copies(reader_.index, std::move(hits)) : std::move(hits);
+        return unique_ ? fold_copies(reader_.index, std::move(hits), reader_.check) : std::move(hits);
     }
 
     std::map<RowRef, Snippet> snippets(const Hits& hits) {

@@ -173,6 +173,27 @@ def test_no_volume_of_a_split_set_is_delivered(index, sources, tmp_path, out):
     assert columns(read_delivery(out), "FILENAME") == ["noise"]
 
 
+def volumes(whole, names):
+    size = len(whole) // len(names) + 1
+    return {name: whole[at * size:(at + 1) * size] for at, name in enumerate(names)}
+
+
+@pytest.mark.parametrize("is_nested", [True, False])
+def test_no_volume_of_a_set_that_is_not_joined_is_delivered(index_of, tmp_path, out, is_nested):
+    write_files(tmp_path, {"advice.txt": "some advice\n" * 1000})
+    subprocess.run(["7z", "a", "-mx0", "a.7z", "advice.txt"], cwd=tmp_path, check=True, capture_output=True)
+    packed = (tmp_path / "a.7z").read_bytes()
+    sets = (volumes(packed[:-50], ["x.7z.001", "x.7z.002", "x.7z.003"])
+            | volumes(packed, ["Y.7Z.AA", "Y.7Z.AB"]) | volumes(packed, ["z.7z.00", "z.7z.01", "z.7z.02"]))
+    whole = {"page.001": "one", "page.002": "two", "box.001": mbox([message("a"), message("b")]),
+             "box.002": message("c"), "lone.7z.002": "three"}
+    index = index_of({"outer.zip": zip_of(sets | whole)} if is_nested else sets | whole)
+    result = run("export", index.folder, "*", "-o", out, "--withhold", "name:advice")
+    names = columns(read_delivery(out), "FILENAME")
+    assert sorted(name for name in names if not name.endswith(".eml")) == sorted(whole.keys() - {"box.001"})
+    assert result.stderr.count("starts a split set that could not be read in full") == 3
+
+
 @pytest.fixture
 def locked_zip(tmp_path):
     write_files(tmp_path, {"secret.txt": "hidden treasure\n", "passwords": "sw0rd\n"})

@@ -1,0 +1,98 @@
+#include "review/split_sets.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/ascii.h"
+#include "identify/file_types.h"
+#include "model/split_set.h"
+#include "store/ledger.h"
+
+namespace windrow {
+namespace {
+
+/// How the names of a set's volumes end.
+struct Numbering {
+    std::string_view first;
+    std::string_view second;
+    /// Of any later one that may lack a mark in its bytes: # stands for a digit, and ? for a letter.
+    std::string_view later;
+    /// Whether the formats join such a set, if it is of top-level files.
+    bool is_joined = false;
+};
+
+constexpr auto numberings = std::to_array<Numbering>({
+    {".001", ".002", ".###", true},
+    {".z01", ".z02", ".z##", true},
+    {".z01", ".zip", ".zip", true},
+    {".rar", ".r00", ".r##", true},
+    {".part1.rar", ".part2.rar", {}},
+    {".part01.rar", ".part02.rar", {}},
+    {".part001.rar", ".part002.rar", {}},
+    // As split(1) and its like name them.
+    {".aa", ".ab", ".a?"},
+    {".00", ".01", ".##"},
+    {".01", ".02", ".##"},
+    {".000", ".001", ".###"},
+    {".0001", ".0002", ".####"},
+});
+
+bool ends_as(std::string_view path, std::string_view pattern) {
+    return !pattern.empty() && path.size() > pattern.size() &&
+           std::equal(pattern.rbegin(), pattern.rend(), path.rbegin(), [](char wanted, char c) {
+               return wanted == '#' ? is_digit(c) : wanted == '?' ? is_letter(c) : wanted == to_lower(c);
+           });
+}
+
+}  // namespace
+
+bool SplitSets::is_first_volume(const Item& item) {
+    return item.kind == Kind::container && std::ranges::any_of(numberings, [&](const Numbering& numbering) {
+               return ends_as(item.path, numbering.first) &&
+                      find_beside(item, numbering.first.size(), numbering.second);
+           });
+}
+
+bool SplitSets::is_later_volume(const Item& item) {
+    if (item.outcome.reason.find(later_volume_reason) != std::string::npos) return true;
+    return std::ranges::any_of(numberings, [&](const Numbering& numbering) {
+        if (!ends_as(item.path, numbering.later) || ends_as(item.path, numbering.first)) return false;
+        const std::optional<Item> first = find_beside(item, numbering.later.size(), numbering.first);
+        // Scanned pages and mailboxes are numbered so too, and each is whole.
+        if (!first || first->kind != Kind::container || first->type == types::mbox) return false;
+        return is_trouble(first->outcome.status) ||
+               (numbering.is_joined && !item.parent && first->children > 0);
+    });
+}
+
+std::optional<Item> SplitSets::find_beside(const Item& item, size_t cut, std::string_view ending) {
+    if (item.parent) {
+        const std::map<std::string, RowRef>& volumes = volumes_in(item.parent);
+        const auto found = volumes.find(to_lower(item.path.substr(0, item.path.size() - cut)) += ending);
+        return found == volumes.end() ? std::nullopt : std::optional(index_.item(found->second));
+    }
+    std::string capitals(ending);
+    for (char& c : capitals) c = is_letter(c) ? static_cast<char>(c & ~0x20) : c;
+    for (const std::string_view each : {ending, std::string_view(capitals)}) {
+        const SourceHistory history =
+            read_history(index_, item.source.substr(0, item.source.size() - cut) += each);
+        if (history.current() != nullptr) return index_.item(history.current()->item());
+    }
+    return std::nullopt;
+}
+
+const std::map<std::string, RowRef>& SplitSets::volumes_in(const ItemId& parent) {
+    if (const auto* known = volumes_.find(parent)) return *known;
+    std::map<std::string, RowRef> volumes;
+    for (const RowRef row : index_.children(index_.item(index_.require(parent)))) {
+        const std::string path = index_.item(row).path;
+        const auto fits = [&](const Numbering& each) {
+            return ends_as(path, each.first) || ends_as(path, each.second);
+        };
+        if (std::ranges::any_of(numberings, fits)) volumes.emplace(to_lower(path), row);
+    }
+    volumes_.make_room(1);
+    return volumes_.put(parent, std::move(volumes));
+}
+
+}  // namespace windrow

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "cull/bounded_cache.h"
+#include "store/index.h"
+
+namespace windrow {
+
+/// Tells the volumes of split sets, most of which only their names and their neighbours mark. Their bytes
+/// hold other documents, which no screen has seen there. It caches, so keep one for many questions.
+class SplitSets {
+  public:
+    explicit SplitSets(const Index& index) : index_(index) {}
+
+    bool is_first_volume(const Item& item);
+    bool is_later_volume(const Item& item);
+
+  private:
+    /// The item beside this one whose name has `ending`, in either case, in place of its last `cut` bytes.
+    std::optional<Item> find_beside(const Item& item, size_t cut, std::string_view ending);
+    const std::map<std::string, RowRef>& volumes_in(const ItemId& parent);
+
+    const Index& index_;
+    /// For a container, its children that are named as first or second volumes, by their paths in lower case.
+    BoundedCache<ItemId, std::map<std::string, RowRef>> volumes_;
+};
+
+}  // namespace windrow
