@@ -122,6 +122,15 @@ class NativeFetcher::Picker : public ParserSink {
     uint64_t size_ = 0;
 };
 
+NativeFetcher::NativeFetcher(ExtractSettings settings, Take take, Fail fail, const Index* index)
+    : settings_(std::move(settings)),
+      take_(std::move(take)),
+      fail_(std::move(fail)),
+      originals_(index, settings_.formats.scratch) {
+    // Files must split into the records that the index's job made of them.
+    settings_.formats.schema = current_schema();
+}
+
 void NativeFetcher::fetch(const Wanted& source, bool check_size) {
     std::optional<Content> content;
     try {

@@ -38,11 +38,7 @@ class NativeFetcher {
     using Fail = std::function<void(const Wanted&, const std::string& why)>;
 
     /// With an index, its stored natives come before the sources.
-    NativeFetcher(ExtractSettings settings, Take take, Fail fail, const Index* index = nullptr)
-        : settings_(std::move(settings)),
-          take_(std::move(take)),
-          fail_(std::move(fail)),
-          originals_(index, settings_.formats.scratch) {}
+    NativeFetcher(ExtractSettings settings, Take take, Fail fail, const Index* index = nullptr);
 
     /// Announces a later call of fetch, so that a small object can be on its way.
     void expect(const Item& source) { originals_.expect(source); }

@@ -1,69 +1,19 @@
 #include <fmt/core.h>
-#include <rapidjson/document.h>
 #include <rapidjson/error/en.h>
 
 #include <unordered_set>
 
-#include "formats/job_fields.h"
 #include "formats/records/formats.h"
+#include "formats/records/json_paths.h"
 #include "formats/records/record_file.h"
-#include "text/record_paths.h"
 
 namespace windrow {
 namespace {
 
-using Json = rapidjson::Value;
-using Values = std::vector<const Json*>;
-
-std::string_view text_of(const Json& value) {
-    if (value.IsBool()) return value.GetBool() ? "true" : "false";
-    return value.IsString() ? std::string_view(value.GetString(), value.GetStringLength()) : "";
-}
-
-void add_children(const Json& value, const JsonStep& step, Values& found) {
-    if (value.IsObject() && !step.index) {
-        for (const auto& member : value.GetObject()) {
-            if (!step.name || text_of(member.name) == *step.name) found.push_back(&member.value);
-        }
-    } else if (value.IsArray() && step.index) {
-        const int64_t index = *step.index < 0 ? *step.index + value.Size() : *step.index;
-        if (index >= 0 && index < value.Size()) found.push_back(value.Begin() + index);
-    } else if (value.IsArray() && !step.name) {
-        for (const Json& element : value.GetArray()) found.push_back(&element);
-    }
-}
-
-/// The values and all within them, each once, in the order of the text.
-Values with_descendants(const Values& tops) {
-    Values all;
-    std::unordered_set<const Json*> seen;
-    for (Values waiting(tops.rbegin(), tops.rend()); !waiting.empty();) {
-        const Json* value = waiting.back();
-        waiting.pop_back();
-        if (tops.size() > 1 && !seen.insert(value).second) continue;
-        all.push_back(value);
-        const auto known = static_cast<ptrdiff_t>(waiting.size());
-        add_children(*value, {}, waiting);
-        std::reverse(waiting.begin() + known, waiting.end());
-    }
-    return all;
-}
-
-Values follow(const Json& root, const JsonPath& path) {
-    Values values = {&root};
-    for (const JsonStep& step : path) {
-        Values next;
-        for (const Json* value : step.at_any_depth ? with_descendants(values) : values)
-            add_children(*value, step, next);
-        values = std::move(next);
-    }
-    return values;
-}
-
-Values find_cell(const Json& row, const std::string& column) {
+JsonValues find_cell(const Json& row, const std::string& column) {
     if (!row.IsObject()) return {};
     const std::optional<size_t> wanted = column_number(column);
-    Values cells;
+    JsonValues cells;
     size_t number = 0;
     for (const auto& member : row.GetObject()) {
         if (wanted ? ++number == *wanted : fold_column_name(text_of(member.name)) == column)
@@ -74,17 +24,14 @@ Values find_cell(const Json& row, const std::string& column) {
 
 template <class Path>
 void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Path>>& rules,
-                  Values (*find)(const Json&, const Path&)) {
-    using namespace rapidjson;
+                  JsonValues (*find)(const Json&, const Path&)) {
     std::string buffer;
     const std::string_view text = whole_record(input.content, buffer);
-    Document root;
-    root.Parse<kParseIterativeFlag | kParseNumbersAsStringsFlag | kParseNanAndInfFlag |
-               kParseTrailingCommasFlag>(text.data(), text.size());
+    const rapidjson::Document root = read_json_tree(text);
     if (root.HasParseError()) {
         sink.value(Field::body, to_utf8(text));
         throw Trouble(Status::corrupt, fmt::format("its JSON is broken at byte {}: {}", root.GetErrorOffset(),
-                                                   GetParseError_En(root.GetParseError())));
+                                                   rapidjson::GetParseError_En(root.GetParseError())));
     }
 
     FieldWriter writer(sink);
@@ -111,8 +58,7 @@ void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Pa
 }  // namespace
 
 void parse_json_record(const Input& input, Sink& sink) {
-    static const auto rules = make_rules(current_schema().fields, &JobField::json, read_json_path);
-    parse_record(input, sink, rules, follow);
+    parse_record(input, sink, json_rules(), follow);
 }
 
 void parse_row_record(const Input& input, Sink& sink) {

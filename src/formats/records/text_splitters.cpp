@@ -6,6 +6,7 @@
 #include "base/ascii.h"
 #include "base/json.h"
 #include "formats/records/formats.h"
+#include "formats/records/json_wrapper.h"
 #include "formats/records/record_file.h"
 #include "identify/record_types.h"
 #include "model/schema.h"
@@ -24,14 +25,22 @@ class TextRecords {
     TextRecords(const Input& input, Sink& sink, std::string_view record_type)
         : input_(input), sink_(sink), file_(input, sink, record_type) {}
 
-    std::string head() {
-        constexpr size_t size = size_t{64} << 10;
+    std::string head(size_t size = size_t{64} << 10) {
         std::string text;
         LineDecoder decoder(input_.charset, [&](std::string_view some) { text += some; });
         file_.read_to(size);
         decoder.feed(file_.bytes(0, size));
         decoder.finish();
         return text;
+    }
+
+    /// All its text, if it may be one JSON object that can be held; else empty.
+    std::string lone_object() {
+        const std::string start = head();
+        const bool is_series =
+            read_json_tree(start).GetParseError() == rapidjson::kParseErrorDocumentRootNotSingular;
+        if (!trim(start).starts_with('{') || is_series || file_.read_to(longest_held)) return {};
+        return head(longest_held);
     }
 
     void split(Layout layout, const std::function<void(std::string_view)>& take_record) {
@@ -52,7 +61,9 @@ class TextRecords {
         decoder.finish();
         splitter.finish();
         file_.finish();
-        if (has_oversize) throw Trouble(Status::limit, too_long().reason + ", so it is the file's own text");
+        if (has_oversize)
+            throw Trouble(Status::limit,
+                          too_long().reason + (keeps_text_ ? ", so it is the file's own text" : ""));
     }
 
     void give_record(std::string_view bytes) {
@@ -61,7 +72,14 @@ class TextRecords {
         sink_.end_child({});
     }
 
+    /// In place of split().
+    void give_whole(std::string_view text) {
+        give_record(trim(text));
+        file_.finish();
+    }
+
     void give_text(std::string_view text) {
+        if (!keeps_text_) return;
         if (text_end_ != offset_) sink_.begin_value(Field::body);
         sink_.text(text);
         text_end_ = offset_ + text.size();
@@ -75,6 +93,7 @@ class TextRecords {
     const Input& input_;
     Sink& sink_;
     RecordFile file_;
+    bool keeps_text_ = current_schema().records.other_text;
     /// In the decoded text.
     uint64_t offset_ = 0;
     std::optional<uint64_t> text_end_;
@@ -89,10 +108,22 @@ std::string row_as_record(JsonWriter& json, const std::vector<std::string>& name
     return json.end_object().take();
 }
 
-void require_columns(std::vector<std::string> names) {
+std::vector<std::string> folded_and_sorted(std::vector<std::string> names) {
     for (std::string& name : names) name = fold_column_name(name);
+    std::ranges::sort(names);
+    return names;
+}
+
+/// Whether a row is the header again, as where files were joined. Its columns may be in another order.
+bool repeats_header(const std::vector<std::string>& cells, const std::vector<std::string>& sorted_names) {
+    return cells.size() == sorted_names.size() &&
+           std::ranges::binary_search(sorted_names, fold_column_name(cells[0])) &&
+           folded_and_sorted(cells) == sorted_names;
+}
+
+void require_columns(const std::vector<std::string>& folded_names) {
     const auto is_there = [&](const std::string& column) {
-        return column_number(column) || std::ranges::count(names, fold_column_name(column)) > 0;
+        return column_number(column) || std::ranges::count(folded_names, fold_column_name(column)) > 0;
     };
     for (const JobField& field : current_schema().fields) {
         if (!field.column.empty() && std::ranges::none_of(field.column, is_there))
@@ -104,26 +135,40 @@ void require_columns(std::vector<std::string> names) {
 
 void split_json(const Input& input, Sink& sink) {
     TextRecords file(input, sink, types::json_record);
-    file.split(Layout::json, [&](std::string_view record) { file.give_record(record); });
+    const std::string object = json_rules().empty() ? std::string() : file.lone_object();
+    const JsonWrapper wrapper(object);
+    if (wrapper.is_record()) return file.give_whole(object);
+    bool is_wrapper = true;
+    file.split(Layout::json, [&](std::string_view record) {
+        is_wrapper = record.size() != trim(object).size();
+        file.give_record(record);
+    });
+    if (is_wrapper) wrapper.write_own_fields(sink);
 }
 
 void split_rows(const Input& input, Sink& sink) {
     TextRecords file(input, sink, types::row_record);
     const TableHeader header = find_table_header(file.head());
     const bool has_header = current_schema().records.header;
-    size_t rows = 0;
+    std::vector<std::string> titles;
     std::vector<std::string> names;
+    std::vector<std::string> sorted_names;
     JsonWriter json;
     file.split(Layout::rows, [&](std::string_view row) {
-        if (trim(row).empty()) return;
-        const size_t number = rows++;
-        const std::vector<std::string> cells = split_cells(without_line_end(row), header.separator);
-        if (has_header && number == header.title_rows) names = cells;
-        if (has_header && number <= header.title_rows) return file.give_text(row);
+        const std::string_view line =
+            without_line_end(row.substr(row.starts_with(utf8_mark) ? utf8_mark.size() : 0));
+        if (trim(line).empty()) return;
+        if (has_header && titles.size() < header.title_rows) titles.emplace_back(line);
+        if (std::ranges::count(titles, line) > 0) return file.give_text(row);
+        const std::vector<std::string> cells = split_cells(line, header.separator);
+        if (has_header && (names.empty() || repeats_header(cells, sorted_names))) {
+            sorted_names = folded_and_sorted(names = cells);
+            return file.give_text(row);
+        }
         if (std::ranges::any_of(cells, [](const std::string& cell) { return !trim(cell).empty(); }))
             file.give_record(row_as_record(json, names, cells));
     });
-    require_columns(names);
+    require_columns(sorted_names);
 }
 
 }  // namespace windrow

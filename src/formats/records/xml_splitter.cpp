@@ -8,6 +8,7 @@
 #include "formats/records/record_file.h"
 #include "formats/records/xml.h"
 #include "formats/registry.h"
+#include "formats/xml_prolog.h"
 #include "identify/file_types.h"
 #include "identify/record_types.h"
 #include "model/parse_settings.h"
@@ -16,6 +17,10 @@ namespace windrow {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
+constexpr size_t longest_prolog = size_t{1} << 20;
+/// Entities may add this many bytes for each in a record, beyond a first allowance for the whole file.
+constexpr size_t entity_growth = 16;
+constexpr size_t entity_allowance = size_t{4} << 20;
 
 /// The document without its records, which is read as any XML is.
 class OtherXml {
@@ -49,16 +54,6 @@ class OtherXml {
     uint64_t spilled_ = 0;
 };
 
-std::string declared_charset(std::string_view head) {
-    const std::string_view declaration = head.substr(0, head.find("?>"));
-    const size_t quote = declaration.find_first_of("\"'", declaration.find("encoding"));
-    if (!head.starts_with("<?xml") || quote == npos) return {};
-    const std::string_view name = declaration.substr(quote + 1);
-    const std::string charset(name.substr(0, name.find(declaration[quote])));
-    // A declaration that could be read as ASCII is not in UTF-16.
-    return non_ascii_charset({}, charset).empty() ? charset : "";
-}
-
 /// The size of the tag that starts `text`. A broken one ends before the next.
 size_t tag_size(std::string_view text) {
     char quote = 0;
@@ -84,7 +79,9 @@ class XmlSplitter {
         if (is_pubmed_ && !rules_.key.empty() && std::ranges::count(rules_.xml, names_[0]) > 0)
             names_.insert(names_.end(), {"DeleteCitation", "DeleteDocument"});
         open_.resize(names_.size());
-        if (!file_.decode_if_wide()) charset_ = declared_charset(file_.bytes(0));
+        if (!file_.decode_if_wide()) charset_ = declared_xml_charset(file_.bytes(0));
+        file_.read_to(longest_prolog);
+        scanned_ = entities_.read_doctype(file_.bytes(0));
     }
 
     void split() {
@@ -99,6 +96,8 @@ class XmlSplitter {
         if (rules_.other_text) other_.write(sink_);
         file_.finish();
         if (is_in_root_ && has_records_) throw Trouble(Status::partial, "it is cut short");
+        if (!is_expanded_)
+            throw Trouble(Status::limit, "its entities expand too far, so some stay as written");
     }
 
   private:
@@ -187,7 +186,17 @@ class XmlSplitter {
         has_records_ = true;
         const bool deletes = is_pubmed_ && names_[start.name].starts_with("Delete");
         if (deletes && write_deletions(file_.bytes(start.begin, end), sink_)) return file_.drop_to(end);
-        file_.give_record(end, outcome, charset_);
+        if (entities_.empty()) return file_.give_record(end, outcome, charset_);
+
+        // A record is parsed without its file's DTD.
+        const std::string_view written = file_.bytes(start.begin, end);
+        entity_budget_ = std::min(entity_budget_ + entity_growth * written.size(), longest_held);
+        std::string expanded;
+        is_expanded_ &= entities_.append_expanded(expanded, written, entity_budget_);
+        file_.begin_record(start.begin, charset_);
+        sink_.child_bytes(expanded);
+        sink_.end_child(outcome);
+        file_.drop_to(end);
     }
 
     void pass_to(uint64_t offset) {
@@ -207,6 +216,9 @@ class XmlSplitter {
     std::vector<std::string> names_;
     OtherXml other_;
     std::string charset_;
+    XmlEntities entities_;
+    size_t entity_budget_ = entity_allowance;
+    bool is_expanded_ = true;
 
     uint64_t scanned_ = 0;
     std::vector<Hit> hits_;

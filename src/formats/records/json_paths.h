@@ -1,0 +1,31 @@
+#pragma once
+
+#include <rapidjson/document.h>
+
+#include <string_view>
+#include <vector>
+
+#include "formats/job_fields.h"
+#include "text/record_paths.h"
+
+// A job's fields in a tree of JSON.
+namespace windrow {
+
+using Json = rapidjson::Value;
+using JsonValues = std::vector<const Json*>;
+
+/// With numbers as written. The caller tests HasParseError().
+rapidjson::Document read_json_tree(std::string_view text);
+
+/// Empty for null, an object or a list.
+std::string_view text_of(const Json& value);
+
+/// The values and all within them, each once, in the order of the text.
+JsonValues with_descendants(const JsonValues& tops);
+
+JsonValues follow(const Json& root, const JsonPath& path);
+
+/// Of the current schema.
+const std::vector<FieldRule<JsonPath>>& json_rules();
+
+}  // namespace windrow

@@ -1,0 +1,77 @@
+"""What a job makes of the parts of JSON, tables and XML that lie around their records."""
+
+import json
+
+import pytest
+
+from program import settings
+from record_samples import records_of
+
+JSON = settings("records", json="true")
+ARTICLE = {"title": "Quinces", "year": "1999", "authors": [{"name": "Ann"}, {"name": "Bob"}]}
+
+
+def fields(source, **paths):
+    return [f"--set=fields.{name}.{source}={path}" for name, path in paths.items()]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("paths, meta", [
+    ({"title": "$.title"}, {"title": "Quinces"}),
+    ({"title": "$.title", "who": "$.authors[1].name"}, {"title": "Quinces", "who": "Bob"})])
+def test_a_lone_object_that_the_paths_fit_is_a_record(index_of, paths, meta, indent):
+    index = index_of({"a.json": json.dumps(ARTICLE, indent=indent)}, *JSON, *fields("json", **paths))
+    [record] = records_of(index)
+    assert record["meta"] == meta and json.loads(index.native(record)) == ARTICLE
+
+
+def test_a_wrapper_keeps_its_own_fields(index_of):
+    index = index_of({"a.json": json.dumps(ARTICLE)}, *JSON, *fields("json", title="title", who="name"))
+    assert [item["meta"] for item in index.items()] == [{"title": "Quinces"}, {"who": "Ann"}, {"who": "Bob"}]
+
+
+def test_what_lies_between_records_is_left_out_with_the_other_text(index_of):
+    index = index_of({"a.json": json.dumps(ARTICLE), "a.csv": "name,secret\nCy,1\nDi,2\nEd,3\n"}, *JSON,
+                     *settings("records", rows="true", other_text="false"), *fields("json", who="name"),
+                     *fields("column", who="name"))
+    assert (index.count("who:ann OR who:cy"), index.count("quinces OR secret")) == (2, 0)
+
+
+@pytest.mark.parametrize("title", ["", "Staff list\r\n"])
+def test_the_header_of_a_joined_table_is_no_record(index_of, title):
+    tables = ["Name,Town\r\nAnn,Oslo\r\nBob,Bern\r\n", "name,town\r\nCy,Rome\r\n", "Town,Name\r\nRiga,Di\r\n"]
+    index = index_of({"a.csv": "".join(f"\ufeff{title}{table}" for table in tables)},
+                     *settings("records", rows="true"), *fields("column", who="name"))
+    assert [record["meta"]["who"] for record in records_of(index)] == ["Ann", "Bob", "Cy", "Di"]
+
+
+def catalogue(declarations, *books):
+    return f'<?xml version="1.0"?>\n<!DOCTYPE all SYSTEM "a.dtd" [{declarations}]><all>{"".join(books)}</all>'
+
+
+def test_records_have_the_entities_of_their_file(index_of):
+    declarations = """<!-- <!ENTITY firm "commented"> ] --><!ENTITY % firm "parameter">
+        <!ENTITY mail "ann@&host;"><!ENTITY host 'example.org'><!ENTITY firm '"Quince" &amp; S&#246;hne'>
+        <!ENTITY sample "<book>none</book>"><!ENTITY outside SYSTEM "b.txt">"""
+    book = '<book by="&firm;"><t>&mail; caf&eacute; <![CDATA[&host;]]> &outside;</t></book>'
+    files = {"a.xml": catalogue(declarations, book), "b.txt": "private"}
+    index = index_of(files, *settings("records", xml="book"), *fields("xpath", title="t", who="@by"))
+    [record] = records_of(index)
+    assert record["meta"] == {"title": "ann@example.org café &host; &outside;", "who": '"Quince" & Söhne'}
+    assert index.paths("private") == ["b.txt"]
+
+
+def test_entities_expand_only_so_far(index_of):
+    laughs = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(12))
+    declarations = f'<!ENTITY e0 "laugh ">{laughs}<!ENTITY loop "&loop;&loop;">'
+    index = index_of({"a.xml": catalogue(declarations, "<book>&e12;</book><book>&loop; sound</book>")},
+                     *settings("records", xml="book"))
+    assert index.statuses()["a.xml"] == "limit" and index.count("kind:record sound") == 1
+    assert sum(record["size"] for record in records_of(index)) < 5 << 20
+
+
+def test_a_record_is_fetched_by_the_rules_that_made_it(index_of):
+    index = index_of({"a.xml": "<all><book>one</book></all>", "b.csv": "1,2\n3,4\n5,6\n7,8\n"},
+                     *settings("records", xml="book", rows="true", header="false"))
+    natives = [index.native(record) for record in records_of(index)]
+    assert natives[:2] == [b"<book>one</book>", b'{"1":"1","2":"2"}']
