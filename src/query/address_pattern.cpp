@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 #include "store/address_keys.h"
 #include "text/addresses.h"
+#include "text/domain_spellings.h"
 #include "text/folding.h"
 
 namespace windrow {
@@ -29,20 +30,18 @@ std::optional<AddressPattern> parse_domain(std::string_view domain) {
     return pattern;
 }
 
-}  // namespace
-
-std::optional<AddressPattern> parse_address_pattern(std::string_view text) {
-    const std::string whole = fold_case(escape_stray_bytes(text));
-    text = trim(whole);
-    // As mail programs copy an address: "Ann Lee <ann@example.org>" or "mailto:ann@example.org".
-    if (const size_t open = text.rfind('<'); open != std::string_view::npos && text.ends_with('>')) {
+/// As mail programs copy an address: "Ann Lee <ann@example.org>" or "mailto:ann@example.org".
+std::string_view without_wrapping(std::string_view text) {
+    constexpr std::string_view scheme = "mailto:";
+    text = trim(text);
+    if (const size_t open = text.rfind('<'); open != std::string_view::npos && text.ends_with('>'))
         text = text.substr(open + 1, text.size() - open - 2);
-    }
     if (text.size() > 2 && text.front() == '\'' && text.back() == '\'')
         text = text.substr(1, text.size() - 2);
-    std::string folded(text);
-    if (folded.starts_with("mailto:")) folded.erase(0, folded.find(':') + 1);
+    return equal_ignoring_case(text.substr(0, scheme.size()), scheme) ? text.substr(scheme.size()) : text;
+}
 
+std::optional<AddressPattern> parse_spelling(std::string folded) {
     if (folded.starts_with('@') || folded.starts_with("*@"))
         return parse_domain(folded.substr(folded.find('@') + 1));
     if (folded.ends_with('*')) {
@@ -57,6 +56,31 @@ std::optional<AddressPattern> parse_address_pattern(std::string_view text) {
     // Nothing that can follow a domain sorts before '+'.
     if (!has_tag(*address)) return AddressPattern{{key, key + ','}};
     return AddressPattern{KeyRange::exactly(key), KeyRange::starting_with(key + '+')};
+}
+
+}  // namespace
+
+std::optional<AddressPattern> parse_address_pattern(std::string_view text) {
+    const std::string written = escape_stray_bytes(text);
+    const std::string folded(without_wrapping(fold_case(written)));
+    std::optional<AddressPattern> pattern = parse_spelling(folded);
+    const size_t sign = folded.rfind('@');
+    if (!pattern || sign == std::string::npos) return pattern;
+
+    // The index holds each domain as its document spells it.
+    const size_t start = folded.compare(sign, 3, "@*.") == 0 ? sign + 3 : sign + 1;
+    const size_t end = std::max(start, folded.size() - (folded.ends_with('*') ? 1 : 0));
+    const std::string domain = folded.substr(start, end - start);
+    std::string_view unfolded = without_wrapping(written);
+    unfolded = unfolded.substr(0, unfolded.find_last_not_of('*') + 1);
+    unfolded.remove_prefix(std::min(unfolded.rfind('@') + start - sign, unfolded.size()));
+    for (const std::string& spelling :
+         spellings_of_domain(fold_case(unfolded) == domain ? unfolded : domain)) {
+        if (spelling == domain) continue;
+        if (const auto other = parse_spelling(std::string(folded).replace(start, end - start, spelling)))
+            pattern->insert(pattern->end(), other->begin(), other->end());
+    }
+    return pattern;
 }
 
 }  // namespace windrow

@@ -14,7 +14,8 @@ using AddressPattern = std::vector<KeyRange>;
 
 constexpr std::string_view address_pattern_forms = "ann@example.org, ann*, @example.org or @*.example.org";
 
-/// Nothing if the text has none of those forms. An address also covers itself with any "+tag".
+/// Nothing if the text has none of those forms. An address also covers itself with any "+tag", and a
+/// domain both its punycode and its Unicode.
 std::optional<AddressPattern> parse_address_pattern(std::string_view text);
 
 }  // namespace windrow

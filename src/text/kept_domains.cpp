@@ -1,12 +1,13 @@
 #include "text/kept_domains.h"
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <utility>
 
 #include "base/ascii.h"
 #include "model/schema.h"
-#include "text/folding.h"
+#include "text/domain_spellings.h"
 
 namespace windrow {
 
@@ -18,8 +19,11 @@ bool is_kept_domain(std::string_view domain) {
     if (std::exchange(folded_from, &schema) != &schema) {
         kept.clear();
         // People also write them as patterns: "@example.org" or "@*.example.org".
-        for (const std::string& each : schema.domains)
-            kept.insert(fold_case(trim(each)).erase(0, trim(each).find_first_not_of("@*.")));
+        for (std::string_view each : schema.domains) {
+            each = trim(each);
+            each.remove_prefix(std::min(each.find_first_not_of("@*."), each.size()));
+            for (const std::string& spelling : spellings_of_domain(each)) kept.insert(spelling);
+        }
     }
     while (!kept.contains(domain)) {
         const size_t dot = domain.find('.');

@@ -75,3 +75,16 @@ def test_look_ups_agree_with_a_scan_of_the_files(collection, reference):
     found = [(line["source"], line["number"], line["record"]) for line in reference.email("ke*")
              if line["source"].endswith(".txt")]
     assert expected and sorted(found) == sorted(expected)
+
+
+@pytest.mark.parametrize("domain", ["bücher.de", "straße.de", "пример.рф"])
+def test_punycode_and_unicode_find_each_other(index_of, domain):
+    punycode = ".".join(label if label.isascii() else "xn--" + label.encode("punycode").decode()
+                        for label in domain.split("."))
+    files = {"a": f"ann@{domain}\nann+tag@{punycode}\nbob@mail.{domain}\nbob@mail.{punycode}\nann@else.de\n"}
+    index = index_of(files)
+    for spelling in domain, punycode, punycode.upper():
+        for pattern, lines in {"ann@{}": [1, 2], "Ann <ann@{}>": [1, 2], "@{}": [1, 2], "@*.{}": [1, 2, 3, 4],
+                               "bob@mail.{}*": [3, 4]}.items():
+            assert [hit["number"] for hit in index.email(pattern.format(spelling))] == lines, pattern
+    assert len(index_of(files, f"--set=index.domains={domain}").email(f"@*.{punycode}")) == 4
