@@ -4,11 +4,13 @@
 #include <uchardet.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "base/utf8.h"
 #include "text/converter.h"
+#include "text/joined_parts.h"
 
 namespace windrow {
 namespace {
@@ -104,7 +106,11 @@ void extend_sample(std::string& sample, std::string_view bytes) {
 /// Where to end a full block so that no character of any ASCII-based charset is cut, if that can be.
 size_t block_end(std::string_view block) {
     const size_t half = block.size() / 2;
-    if (const size_t line = block.substr(half).rfind('\n'); line != npos) return half + line + 1;
+    if (const size_t line = block.substr(half).rfind('\n'); line != npos) {
+        const size_t end = half + line + 1;
+        // It may be half of a line feed in UTF-16.
+        return end < block.size() && block[end] == '\0' ? end + 1 : end;
+    }
     for (size_t end = block.size(); end > half; --end) {
         if (static_cast<unsigned char>(block[end - 1]) < '0') return end;
     }
@@ -153,7 +159,7 @@ std::string guess_charset(std::string_view sample) {
 bool needs_no_decoding(std::string_view bytes, std::string_view declared_charset) {
     return is_utf8(bytes) && !bytes.starts_with(utf8_mark) && !has_shift_escape(bytes) &&
            find_charset(declared_charset).family != CharsetFamily::shifted &&
-           non_ascii_charset(bytes, declared_charset).empty();
+           non_ascii_charset(bytes, declared_charset).empty() && !holds_utf16(bytes);
 }
 
 std::string to_utf8(std::string_view bytes, std::string_view declared_charset) {
@@ -187,8 +193,7 @@ void Decoder::feed(std::string_view bytes) {
         const size_t held = pending_.size();
         if (held > 0) pending_ += bytes.substr(0, block_size - held);
         const std::string_view block = held > 0 ? pending_ : bytes.substr(0, block_size);
-        const size_t end = block_end(block);
-        decode(block.substr(0, end), false);
+        const size_t end = decode(block, false);
         pending_.resize(held);
         pending_.erase(0, end);
         bytes.remove_prefix(end - std::min(end, held));
@@ -201,27 +206,64 @@ void Decoder::finish() {
     pending_.clear();
 }
 
-void Decoder::start(std::string_view& block) {
-    started_ = true;
+size_t Decoder::decode(std::string_view block, bool last) {
+    size_t done = std::exchange(started_, true) ? 0 : start(block);
+    do {
+        decoded_.clear();
+        done += wide_ ? decode_wide(block.substr(done), last) : decode_to_wide(block.substr(done), last);
+        if (!decoded_.empty()) output_(decoded_);
+    } while (done < (last ? block.size() : block.size() / 2));
+    return done;
+}
+
+size_t Decoder::start(std::string_view block) {
     if (const std::string_view wide = non_ascii_charset(block, declared_); !wide.empty()) {
-        wide_ = std::make_unique<Converter>(find_charset(wide).name);
-        wide_->append(block, false, decoded_);
-        if (decoded_.starts_with(utf8_mark)) decoded_.erase(0, utf8_mark.size());
-        block = {};
+        begin_wide(wide);
+        for (const std::string_view mark : {"\xFF\xFE\0\0"sv, "\0\0\xFE\xFF"sv, "\xFF\xFE"sv, "\xFE\xFF"sv}) {
+            if (block.starts_with(mark)) return mark.size();
+        }
     } else if (block.starts_with(utf8_mark)) {
-        block.remove_prefix(utf8_mark.size());
         declared_.clear();
+        return utf8_mark.size();
     } else if (const Charset charset = find_charset(declared_); charset.family == CharsetFamily::shifted) {
         shifted_ = std::make_unique<Converter>(charset.name);
     }
+    return 0;
 }
 
-void Decoder::decode(std::string_view block, bool last) {
-    decoded_.clear();
-    if (!started_) start(block);
-    if (wide_) {
-        wide_->append(block, last, decoded_);
-    } else if (is_shifted(block)) {
+void Decoder::begin_wide(std::string_view charset) {
+    wide_ = std::make_unique<Converter>(find_charset(charset).name);
+    if (find_charset(declared_).family != CharsetFamily::wide && charset.starts_with("UTF-16"))
+        utf16_ = charset;
+}
+
+size_t Decoder::decode_wide(std::string_view block, bool last) {
+    const Utf16Part part =
+        utf16_.empty() ? Utf16Part{block.size()} : measure_utf16(block, utf16_ == "UTF-16BE", last);
+    wide_->append(block.substr(0, part.size), last || part.is_ended, decoded_);
+    if (!part.is_ended) return part.size;
+    wide_.reset();
+    return part.size + (block.substr(part.size).starts_with(utf8_mark) ? utf8_mark.size() : 0);
+}
+
+size_t Decoder::decode_to_wide(std::string_view block, bool last) {
+    const size_t end = last ? block.size() : block_end(block);
+    const size_t zero = block.find('\0');
+    if (zero == npos) return decode_narrow(block.substr(0, end), last), end;
+
+    // After a narrow part, UTF-16 goes on at its first zero, unless a mark comes before.
+    const bool resumes = !utf16_.empty() && zero < end;
+    const size_t mark = find_utf16_mark(resumes ? block.substr(0, zero + 4) : block);
+    const size_t narrow =
+        std::min({mark, end, !resumes ? npos : zero - (zero > 0 && utf16_ == "UTF-16LE" ? 1 : 0)});
+    decode_narrow(with_utf16_stretches_decoded(block.substr(0, narrow)), last || narrow < end);
+    if (narrow == end) return end;
+    begin_wide(narrow != mark ? utf16_ : block[mark] == '\xFF' ? "UTF-16LE" : "UTF-16BE");
+    return narrow == mark ? mark + 2 : narrow;
+}
+
+void Decoder::decode_narrow(std::string_view block, bool last) {
+    if (is_shifted(block)) {
         shifted_->append(block, last, decoded_);
     } else if (is_utf8(block)) {
         if (!block.empty()) output_(block);
@@ -230,7 +272,6 @@ void Decoder::decode(std::string_view block, bool last) {
     } else {
         convert_lines(block, last);
     }
-    if (!decoded_.empty()) output_(decoded_);
 }
 
 bool Decoder::is_shifted(std::string_view block) {

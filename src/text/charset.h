@@ -34,7 +34,8 @@ class Converter;
 /// Turns a stream of any length into valid UTF-8. How the input is cut does not change the result.
 ///
 /// Each block is judged by itself: UTF-8 if it is wholly or mostly that, else the declared charset, else a
-/// guess. So neither a long ASCII start nor a stray byte decides for the rest.
+/// guess. So neither a long ASCII start nor a stray byte decides for the rest. Parts in UTF-16 may come and
+/// go.
 class Decoder {
   public:
     /// Takes whole characters.
@@ -47,8 +48,14 @@ class Decoder {
     void finish();
 
   private:
-    void start(std::string_view& block);
-    void decode(std::string_view block, bool last);
+    /// These return the bytes that they have dealt with.
+    size_t decode(std::string_view block, bool last);
+    size_t start(std::string_view block);
+    size_t decode_wide(std::string_view block, bool last);
+    size_t decode_to_wide(std::string_view block, bool last);
+
+    void begin_wide(std::string_view charset);
+    void decode_narrow(std::string_view block, bool last);
     bool is_shifted(std::string_view block);
     Converter& legacy_converter(std::string_view block);
     void mend_utf8(std::string_view block);
@@ -59,6 +66,8 @@ class Decoder {
     bool started_ = false;
     std::string pending_;
     std::string decoded_;
+    /// The charset of the last part in UTF-16, unless it was declared.
+    std::string_view utf16_;
     /// At most one of these comes from the declaration.
     std::unique_ptr<Converter> wide_;
     std::unique_ptr<Converter> shifted_;

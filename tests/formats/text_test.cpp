@@ -3,6 +3,7 @@
 
 #include <sstream>
 
+#include "base/utf8.h"
 #include "formats/html_tokenizer.h"
 #include "formats/plain_text.h"
 #include "identify/file_types.h"
@@ -78,6 +79,42 @@ TEST(Charset, NoPartOfAFileDecidesForTheRest) {
     EXPECT_TRUE(to_utf8("caf\xE9\n" + ascii + russian) == "café\n" + ascii + russian);
     EXPECT_EQ(to_utf8(russian + "\x92" + russian), russian + "’" + russian);
     EXPECT_EQ(to_utf8(encode(russian + russian, "windows-1251") + "Grüße\n"), russian + russian + "Grüße\n");
+}
+
+TEST(Charset, ReadsEachOfSeveralJoinedFiles) {
+    std::mt19937 random(1);
+    const Strings lines = {"ann@example.org:Grüße\n", "only words here\r\n", russian, japanese, chinese};
+    for (int round = 0; round < 200; ++round) {
+        std::string bytes;
+        std::string text;
+        for (int part = 0; part < 4; ++part) {
+            const char* charset = std::array{"UTF-8", "UTF-16LE", "UTF-16BE"}.at(random() % 3);
+            const size_t count = 1 + random() % (round < 20 ? 3000 : 20);
+            const std::string content = repeated(lines[random() % lines.size()], count) + lines[0];
+            bytes += encode(charset == "UTF-8"s && random() % 2 == 0 ? content : "\uFEFF" + content, charset);
+            text += content;
+        }
+        std::string found = to_utf8(bytes);
+        for (size_t at = 0; (at = found.find(utf8_mark, at)) != std::string::npos;) found.erase(at, 3);
+        EXPECT_TRUE(found == text) << round;
+    }
+}
+
+TEST(Charset, TakesNoScriptInUtf16ForAnotherPart) {
+    std::mt19937 random(1);
+    // Kana, Devanagari, Gurmukhi, Han, Hangul and box drawing.
+    for (const auto& [first, count] : {std::pair(0x3041, 86),
+                                       {0x905, 53},
+                                       {0xA15, 20},
+                                       {0x4E00, 20'000},
+                                       {0xAC00, 11'000},
+                                       {0x2550, 28}}) {
+        std::string text;
+        for (int at = 0; at < 100'000; ++at)
+            append_character(text, random() % 20 == 0 ? '\n' : first + static_cast<int>(random() % count));
+        for (const char* charset : {"UTF-16LE", "UTF-16BE"})
+            EXPECT_TRUE(to_utf8(encode("\uFEFF" + text, charset)) == text) << first << charset;
+    }
 }
 
 TEST(PlainText, DoesNotDependOnHowItsInputIsCut) {
