@@ -8,10 +8,9 @@
 #include <tuple>
 #include <vector>
 
-namespace windrow {
+#include "model/tags.h"
 
-/// Sorted, with none twice.
-using Tags = std::vector<std::string>;
+namespace windrow {
 
 struct Task {
     enum class Order : uint8_t {

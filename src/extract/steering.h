@@ -5,10 +5,9 @@
 #include <tuple>
 #include <vector>
 
-namespace windrow {
+#include "model/tags.h"
 
-/// Sorted, with none twice.
-using Tags = std::vector<std::string>;
+namespace windrow {
 
 struct SteeringRule {
     /// "ocr", or a media type in which a final * stands for any ending.

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,46 +12,13 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/spawn.h"
 #include "model/parse_settings.h"
 
 namespace windrow {
 namespace {
 
 constexpr size_t buffer_size = size_t{64} << 10;
-
-File memory_file(std::string_view bytes) {
-    File file(::memfd_create("windrow", MFD_CLOEXEC), "a file in memory");
-    if (!file.is_open()) throw SystemError("create", file.path());
-    file.write_at(0, bytes);
-    return file;
-}
-
-struct Pipe {
-    Pipe() {
-        std::array<int, 2> ends{};
-        if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw SystemError("create", "a pipe");
-        reader = File(ends[0], "a pipe");
-        writer = File(ends[1], "a pipe");
-    }
-
-    File reader;
-    File writer;
-};
-
-std::string find_program(const std::string& name) {
-    if (name.find('/') == std::string::npos) {
-        const char* variable = std::getenv("PATH");
-        for (std::string_view rest = variable != nullptr ? variable : "/usr/bin:/bin"; !rest.empty();) {
-            const std::string_view folder = rest.substr(0, rest.find(':'));
-            rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
-            std::string path = join_path(folder, name);
-            if (folder.starts_with('/') && ::access(path.c_str(), X_OK) == 0) return path;
-        }
-    } else if (::access(name.c_str(), X_OK) == 0) {
-        return name;
-    }
-    throw MissingProgram(name);
-}
 
 std::vector<std::string> program_environment() {
     std::vector<std::string> variables = {"LC_ALL=C.UTF-8", "TZ=UTC"};
@@ -61,12 +27,6 @@ std::vector<std::string> program_environment() {
         if (!text.starts_with("LC_ALL=") && !text.starts_with("TZ=")) variables.emplace_back(text);
     }
     return variables;
-}
-
-std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
-    std::vector<char*> pointers(strings.size() + 1);
-    for (size_t at = 0; at < strings.size(); ++at) pointers[at] = const_cast<char*>(strings[at].c_str());
-    return pointers;
 }
 
 /// The program's descriptors from 0 up: the three standard ones, its file and the lifeline.
@@ -105,7 +65,7 @@ std::string_view read_pipe(File& pipe, std::span<char> buffer) {
 
 File file_of(const Input& input) {
     const Content& content = input.content;
-    if (content.file() == nullptr) return memory_file(content.bytes());
+    if (content.file() == nullptr) return memory_file("a copy in memory", content.bytes());
     if (content.file()->size() == content.size()) {
         File same(::fcntl(content.file()->descriptor(), F_DUPFD_CLOEXEC, 0), content.file()->path());
         if (!same.is_open()) throw SystemError("open", same.path());
@@ -122,11 +82,12 @@ File file_of(const Input& input) {
 
 Program::Program(const Command& command) : name_(command.arguments.at(0)), buffer_(buffer_size, '\0') {
     const std::string path = find_program(name_);
+    if (path.empty()) throw MissingProgram(name_);
     const std::vector<std::string> variables = program_environment();
     std::vector<char*> arguments = pointers_to(command.arguments);
     std::vector<char*> environment = pointers_to(variables);
-    const File input = memory_file(command.input);
-    const File no_file = command.file == nullptr ? memory_file({}) : File();
+    const File input = memory_file("the input of " + name_, command.input);
+    const File no_file = command.file == nullptr ? memory_file("an empty file") : File();
     Pipe output;
     Pipe errors;
     Pipe lifeline;

@@ -1,14 +1,12 @@
 #include "job/trial.h"
 
-#include <fmt/core.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 
-#include "base/error.h"
 #include "base/serial.h"
+#include "base/spawn.h"
 #include "base/stop.h"
 #include "cluster/cluster.h"
 #include "extract/source_reader.h"
@@ -20,21 +18,10 @@
 namespace windrow {
 namespace {
 
-std::string path_for_child(const File& file) {
-    return fmt::format("/proc/{}/fd/{}", ::getpid(), file.descriptor());
-}
-
 /// The signal that killed it, or 0.
 int run_trial(const File& request, const std::function<void()>& while_waiting) {
-    std::array<std::string, 3> words = {sibling_program("windrow-worker"), "trial", path_for_child(request)};
-    const std::array<char*, 4> arguments = {words[0].data(), words[1].data(), words[2].data(), nullptr};
-    posix_spawn_file_actions_t actions;
-    ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    pid_t process = 0;
-    errno = ::posix_spawn(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
-    ::posix_spawn_file_actions_destroy(&actions);
-    if (process == 0) throw SystemError("start", words[0]);
+    const pid_t process = spawn({sibling_program("windrow-worker"), "trial", path_for_others(request)},
+                                {no_descriptor, no_descriptor, STDERR_FILENO});
     int status = 0;
     for (Backoff backoff; ::waitpid(process, &status, WNOHANG) == 0; backoff.wait()) while_waiting();
     while_waiting();
@@ -72,7 +59,7 @@ class Court : public WalkHost {
 bool fails_trial(Trial trial, const Parcel& parcel, const std::function<void()>& while_waiting) {
     const File packet = File::create_unnamed(trial.scratch);
     if (is_packet(trial.piece.number) || parcel.around.depth > 0) {
-        trial.packet = path_for_child(packet);
+        trial.packet = path_for_others(packet);
         trial.piece.number = make_serial(0, 0, 0);
         trial.piece.from = {};
         PacketWriter writer(trial.packet);

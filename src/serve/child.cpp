@@ -1,49 +1,21 @@
 #include "serve/child.h"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <utility>
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "base/spawn.h"
 
 namespace windrow {
 
-pid_t start_program(std::vector<std::string> words, const File& output, const File& errors) {
-    posix_spawn_file_actions_t actions;
-    ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    ::posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
-    ::posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
-    ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-
-    posix_spawnattr_t attributes;
-    ::posix_spawnattr_init(&attributes);
-    ::posix_spawnattr_setflags(&attributes,
-                               POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    sigset_t signals;
-    ::sigemptyset(&signals);
-    ::posix_spawnattr_setsigmask(&attributes, &signals);
-    ::sigfillset(&signals);
-    ::posix_spawnattr_setsigdefault(&attributes, &signals);
-
-    std::vector<char*> arguments(words.size() + 1);
-    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-    pid_t process = 0;
-    const int error =
-        ::posix_spawnp(&process, arguments[0], &actions, &attributes, arguments.data(), environ);
-    ::posix_spawn_file_actions_destroy(&actions);
-    ::posix_spawnattr_destroy(&attributes);
-    if ((errno = error) != 0) throw SystemError("start", words[0]);
-    return process;
+pid_t start_program(const std::vector<std::string>& words, const File& output, const File& errors) {
+    return spawn(words, {no_descriptor, output.descriptor(), errors.descriptor()}, {.is_detached = true});
 }
 
 std::string read_tail(const File& file) {
@@ -55,11 +27,10 @@ std::string read_tail(const File& file) {
 }
 
 Child::Child(const std::vector<std::string>& words)
-    : name_(base_name(words[0])), errors_(::memfd_create("errors", MFD_CLOEXEC), "the messages of " + name_) {
-    std::array<int, 2> ends{};
-    if (!errors_.is_open() || ::pipe2(ends.data(), O_CLOEXEC) != 0) throw SystemError("start", name_);
-    output_ = File(ends[0], "the output of " + name_);
-    process_ = start_program(words, File(ends[1], output_.path()), errors_);
+    : name_(base_name(words[0])), errors_(memory_file("the messages of " + name_)) {
+    Pipe pipe;
+    process_ = start_program(words, pipe.writer, errors_);
+    output_ = std::move(pipe.reader);
 }
 
 Child::~Child() {

@@ -12,7 +12,7 @@
 namespace windrow {
 
 /// In a session of its own, so that it outlives the server and one signal reaches all that it starts.
-pid_t start_program(std::vector<std::string> words, const File& output, const File& errors);
+pid_t start_program(const std::vector<std::string>& words, const File& output, const File& errors);
 
 /// The last whole lines of a file of messages.
 std::string read_tail(const File& file);

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+
+// Starting other programs. No shell sees their arguments.
+namespace windrow {
+
+/// In place of a descriptor: /dev/null.
+constexpr int no_descriptor = -1;
+
+struct SpawnOptions {
+    /// In place of this process's own.
+    char* const* environment = nullptr;
+    /// With default signals, in a session of its own, so that one signal reaches all that it starts.
+    bool is_detached = false;
+};
+
+/// The first word is looked for on the PATH. The program has `descriptors` as its own from 0 up, and no
+/// others. Throws SystemError.
+pid_t spawn(const std::vector<std::string>& words, std::vector<int> descriptors,
+            const SpawnOptions& options = {});
+
+/// Where a program lies, by its name or path; empty if nowhere. Relative folders on the PATH do not count.
+std::string find_program(const std::string& name);
+
+/// As exec takes them, with a null at the end.
+std::vector<char*> pointers_to(const std::vector<std::string>& strings);
+
+/// A file that is only in memory, for a program's input or output.
+File memory_file(std::string name, std::string_view bytes = {});
+
+/// How other processes open a file, with or without a name, while this one holds it.
+std::string path_for_others(const File& file);
+
+struct Pipe {
+    Pipe();
+
+    File reader;
+    File writer;
+};
+
+}  // namespace windrow
