@@ -26,6 +26,6 @@ Response get_text(const Request& request, const Reader& reader, RowRef item);
 Response get_text_hits(const Request& request, const Reader& reader, RowRef item);
 
 /// Its bytes, as a download that no browser opens. It needs no Reader, since it may take long.
-Response get_native(const std::string& index, const Item& item, const std::string& passwords);
+Response get_native(const Readers& readers, const Item& item, const std::string& passwords);
 
 }  // namespace windrow

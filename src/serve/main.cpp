@@ -103,7 +103,8 @@ ExitStatus serve(const Arguments& arguments) {
     if (rules) jobs.emplace(*rules);
     // For batch scripts.
     ::setenv("WINDROW", sibling_program("windrow").c_str(), 0);
-    const Site site{read_access(arguments), readers, jobs ? &*jobs : nullptr,
+    OverviewCount overview(readers);
+    const Site site{read_access(arguments), readers, overview, jobs ? &*jobs : nullptr,
                     existing_path(arguments, "passwords")};
 
     // Before there are other threads, which inherit the mask.

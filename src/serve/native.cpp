@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
 #include <memory>
-#include <semaphore>
+#include <mutex>
+#include <optional>
+#include <thread>
 
 #include "base/ascii.h"
+#include "base/time.h"
 #include "base/utf8.h"
 #include "serve/child.h"
 #include "serve/items.h"
@@ -11,27 +14,60 @@
 namespace windrow {
 namespace {
 
-/// Each download is a process, which may unpack a large archive.
-class Turn {
+/// Each is a process, which may unpack a large archive, so only a few may run.
+class Download {
   public:
-    Turn() {
-        if (!turns().try_acquire_for(std::chrono::seconds(10)))
-            throw HttpError(Http::unavailable, "too many downloads are under way; try again");
+    /// When all turns are taken, it takes that of one whose client has wanted nothing for `idle_seconds`.
+    static std::shared_ptr<Download> start(const std::vector<std::string>& words, double idle_seconds) {
+        constexpr size_t turns = 8;
+        constexpr double patience_in_seconds = 10;
+        static std::mutex mutex;
+        static std::vector<std::weak_ptr<Download>> running;
+        for (const Stopwatch waiting; waiting.seconds() < patience_in_seconds;) {
+            std::unique_lock lock(mutex);
+            std::erase_if(running, [](const std::weak_ptr<Download>& each) { return each.expired(); });
+            for (auto each = running.begin(); running.size() == turns && each != running.end();) {
+                const std::shared_ptr<Download> other = each->lock();
+                each = !other || other->end_if_idle(idle_seconds) ? running.erase(each) : each + 1;
+            }
+            if (running.size() < turns) {
+                auto download = std::make_shared<Download>(words);
+                running.push_back(download);
+                return download;
+            }
+            lock.unlock();
+            std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        }
+        throw HttpError(Http::unavailable, "too many downloads are under way; try again");
     }
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn() { turns().release(); }
+
+    explicit Download(const std::vector<std::string>& words) : child_(std::in_place, words) {}
+
+    void wait_for_output() {
+        const std::scoped_lock lock(mutex_);
+        if (child_) child_->wait_for_output();
+        idle_ = {};
+    }
+
+    /// 0 at the end, and once it has lost its turn.
+    size_t read(std::span<char> buffer) {
+        const std::scoped_lock lock(mutex_);
+        const size_t size = child_ ? child_->read(buffer) : 0;
+        idle_ = {};
+        return size;
+    }
 
   private:
-    static std::counting_semaphore<>& turns() {
-        static std::counting_semaphore<> left(8);
-        return left;
+    bool end_if_idle(double seconds) {
+        const std::unique_lock lock(mutex_, std::try_to_lock);
+        if (!lock || idle_.seconds() < seconds) return false;
+        child_.reset();
+        return true;
     }
-};
 
-struct Download {
-    Turn turn;
-    Child child;
+    std::mutex mutex_;
+    std::optional<Child> child_;
+    Stopwatch idle_;
 };
 
 /// For a header, as RFC 8187 has it.
@@ -49,14 +85,15 @@ std::string encode_file_name(std::string_view name) {
 
 }  // namespace
 
-Response get_native(const std::string& index, const Item& item, const std::string& passwords) {
+Response get_native(const Readers& readers, const Item& item, const std::string& passwords) {
     require_stored_text();
-    std::vector<std::string> words = {sibling_program("windrow"), "show", index, item.id.hex(), "--native"};
+    std::vector<std::string> words = {sibling_program("windrow"), "show", readers.folder(), item.id.hex(),
+                                      "--native"};
     if (!passwords.empty()) words.push_back("--passwords=" + passwords);
-    const std::shared_ptr<Download> download(new Download{{}, Child(words)});
+    const std::shared_ptr<Download> download = Download::start(words, readers.seconds_for_a_request());
     try {
         // It checks the hash before it writes a byte.
-        download->child.wait_for_output();
+        download->wait_for_output();
     } catch (const Error& error) {
         throw HttpError(Http::conflict, error.what());
     }
@@ -64,7 +101,7 @@ Response get_native(const std::string& index, const Item& item, const std::strin
     if (item.type == "message/rfc822" && !to_lower(name).ends_with(".eml")) name += ".eml";
     return {.type = "application/octet-stream",
             .headers = {{"Content-Disposition", "attachment; filename*=" + encode_file_name(name)}},
-            .stream = [download](std::span<char> buffer) { return download->child.read(buffer); },
+            .stream = [download](std::span<char> buffer) { return download->read(buffer); },
             .stream_size = item.size};
 }
 

@@ -17,8 +17,6 @@ namespace windrow {
 struct Snapshot {
     Manifest manifest;
     FacetTable facets;
-    /// Empty until it is first asked for.
-    std::string overview;
 };
 
 /// What a request reads with.
@@ -37,6 +35,7 @@ class Readers {
     Readers(std::string folder, double seconds_for_a_request);
 
     const std::string& folder() const { return folder_; }
+    double seconds_for_a_request() const { return seconds_; }
     /// False until the first job has committed.
     bool has_index() const;
 

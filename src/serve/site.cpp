@@ -44,17 +44,6 @@ Response of_item(const Call& call) {
     });
 }
 
-Response get_overview(const Call& call) {
-    // It can take minutes to make. Those who wait for it must not hold readers that searches need.
-    static std::timed_mutex mutex;
-    const std::unique_lock lock(mutex, std::chrono::seconds(20));
-    if (!lock) throw HttpError(Http::unavailable, "the overview is still being counted");
-    return call.site.readers.read([](const Reader& reader) {
-        if (reader.snapshot.overview.empty()) reader.snapshot.overview = make_overview(reader.index);
-        return Response{reader.snapshot.overview};
-    });
-}
-
 Response get_status(const Call& call) {
     Readers& readers = call.site.readers;
     JsonWriter json;
@@ -85,7 +74,7 @@ Response download(const Call& call) {
             [&](const Reader& reader) { return reader.index.item(require_item(reader.index, call.key)); });
     };
     const Item item = find_item();
-    Response response = get_native(readers.folder(), item, call.site.passwords);
+    Response response = get_native(readers, item, call.site.passwords);
     // The size is from before the fetch, which opens the index for itself.
     if (find_item().digests.sha256 != item.digests.sha256)
         throw HttpError(Http::conflict, "the item has just changed; try again");
@@ -103,7 +92,7 @@ struct Route {
 /// src/pages/assets/openapi.json describes these.
 constexpr auto routes = std::to_array<Route>({
     {"GET", "status", "", get_status},
-    {"GET", "overview", "", get_overview},
+    {"GET", "overview", "", [](const Call& call) { return Response{call.site.overview.get()}; }},
     {"GET", "search", " q syntax custodian type status correspondent date unique sort start limit ",
      of_index<get_search>},
     {"GET", "facets", " q syntax custodian type status correspondent date unique limit ",

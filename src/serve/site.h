@@ -4,6 +4,7 @@
 
 #include "serve/access.h"
 #include "serve/jobs.h"
+#include "serve/overview_count.h"
 #include "serve/readers.h"
 
 namespace windrow {
@@ -12,6 +13,7 @@ namespace windrow {
 struct Site {
     Access access;
     Readers& readers;
+    OverviewCount& overview;
     /// Null unless it takes jobs.
     Jobs* jobs;
     std::string passwords;

@@ -1,4 +1,5 @@
 import base64
+import contextlib
 import signal
 import socket
 import stat
@@ -148,3 +149,16 @@ def test_what_keeps_it_from_starting_is_named(case, server, tmp_path):
     assert str(tmp_path) in refusal("serve", tmp_path, status=1)
     assert "outside" in refusal("serve", case.folder, "--sources", tmp_path, "--token-file",
                                 tmp_path / "token", status=2)
+
+
+def test_a_client_that_stops_reading_gives_up_its_turn_to_download(index_of):
+    size = 24 << 20
+    index = index_of({"large": bytes(size)})
+    with Server(index, "--time-limit", 1) as server, contextlib.ExitStack() as stalled:
+        path = f"/items/{index.items()[0]['id']}/native"
+        request = f"GET /api/v1{path}?token={server.token} HTTP/1.1\r\nHost: localhost\r\n\r\n"
+        for _ in range(8):
+            client = stalled.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=60))
+            client.sendall(request.encode())
+            assert client.recv(12).split()[1] == b"200"
+        assert len(server.call("GET", path).body) == size
