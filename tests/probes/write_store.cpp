@@ -1,6 +1,8 @@
-// write-store FILE: makes a PST with one message for each line of standard input.
+// write-store FILE: makes a PST with one message for each line of standard input. A line is a body,
+// or a body, subject, sender and recipient, with tabs between them. Such mail is sent at the start of 2001.
 
 #include <iostream>
+#include <sstream>
 
 #include "../formats/outlook/store_writer.h"
 #include "base/file.h"
@@ -9,12 +11,20 @@ int main(int argument_count, char** arguments) try {
     using windrow::StoreWriter;
     if (argument_count != 2) return 2;
     constexpr uint32_t inbox = 0x8062;
+    constexpr uint64_t start_of_2001 = (11'644'473'600 + 978'307'200) * 10'000'000;
     StoreWriter store;
     store.add(StoreWriter::root_folder, StoreWriter::root_folder, {store.properties({{0x3001001E, "Root"}})});
     store.add(inbox, StoreWriter::root_folder, {store.properties({{0x3001001E, "Inbox"}})});
     uint32_t id = 0x200024;
-    for (std::string line; std::getline(std::cin, line); id += 32)
-        store.add(id, inbox, {store.properties({{0x001A001E, "IPM.Note"}, {0x1000001E, line}})});
+    for (std::string line; std::getline(std::cin, line); id += 32) {
+        windrow::Values values = {{0x001A001E, "IPM.Note"}};
+        std::istringstream cells(line);
+        for (const uint32_t tag : {0x1000001E, 0x0037001E, 0x5D02001E, 0x0E04001E}) {
+            if (std::string cell; std::getline(cells, cell, '\t')) values[tag] = cell;
+        }
+        if (values.size() > 2) values[0x00390040] = windrow::packed(start_of_2001);
+        store.add(id, inbox, {store.properties(values)});
+    }
     store.add_deleted(id, inbox, {store.properties({{0x001A001E, "IPM.Note"}, {0x1000001E, "deleted"}})});
     windrow::File::create(arguments[1]).write_at(0, store.finish());
     return 0;

@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 
-from program import CHECKOUT, Index, json_of, output_of, refusal, settings
+from program import BUILD, CHECKOUT, Index, json_of, output_of, refusal, settings
 from samples import WORDS, mbox, message, write_files, zip_of
 
 JOB = ["--job", CHECKOUT / "jobs" / "ediscovery.toml"]
@@ -251,3 +251,12 @@ def test_what_an_index_lacks_is_refused(reference):
     for query, cause in [(f"similar:{item}", "near_duplicates.enabled"), ("entity:card", "entities.enabled"),
                          ("thread:12", "32 hex digits"), ("copies:" + "1" * 32, "no item")]:
         assert cause in refusal("search", reference.folder, query, status=2)
+
+
+def test_a_message_in_a_pst_folds_with_its_eml(index, sources):
+    lines = [f"{body}\tNote\tann@example.org\tbob@example.org\n" for body in ("the same words", "others")]
+    subprocess.run([BUILD / "tests" / "write-store", sources / "a.pst"], input="".join(lines).encode(),
+                   check=True)
+    write_files(sources, {"a.eml": message("the same words", date="Mon, 01 Jan 2001 01:00:00 +0100")})
+    assert groups(index.build(sources)) == [index.paths("same")]
+    assert [path.split("!")[0] for path in index.paths("same")] == ["a.eml", "a.pst"]
