@@ -10,7 +10,7 @@
 #include "base/bytes.h"
 #include "base/utf8.h"
 #include "text/converter.h"
-#include "text/joined_parts.h"
+#include "text/wide_text.h"
 
 namespace windrow {
 namespace {
@@ -29,42 +29,6 @@ bool is_all_ascii(std::string_view bytes) {
 
 bool has_shift_escape(std::string_view bytes) {
     return bytes.find("\x1B$") != npos;
-}
-
-bool is_control(uint32_t character) {
-    return character < ' ' && !is_space(static_cast<char>(character)) && character != 0x1A &&
-           character != 0x1B;
-}
-
-/// Whether `head` reads as text in units of `width` bytes.
-bool reads_as_wide(std::string_view head, size_t width, bool big_endian) {
-    const size_t units = head.size() / width;
-    size_t ascii = 0;
-    size_t spaces = 0;
-    size_t ascii_pairs = 0;
-    size_t swapped_spaces = 0;
-    size_t faults = 0;
-    bool in_pair = false;
-    for (size_t number = 0; number < units; ++number) {
-        uint32_t unit = 0;
-        for (size_t byte = 0; byte < width; ++byte) {
-            const size_t at = number * width + (big_endian ? byte : width - 1 - byte);
-            unit = unit << 8 | static_cast<unsigned char>(head[at]);
-        }
-        if (unit > 0x10FFFF) return false;
-        const uint32_t low = unit & 0xFF;
-        const uint32_t high = unit >> 8;
-        faults += is_control(unit) || unit == 0xFFFF || in_pair != U16_IS_TRAIL(unit);
-        in_pair = U16_IS_LEAD(unit);
-        ascii += unit < 0x7F;
-        spaces += unit == ' ' || unit == '\n';
-        ascii_pairs += low >= ' ' && low < 0x7F && high >= ' ' && high < 0x7F;
-        swapped_spaces += low == 0 && (high == ' ' || high == '\n');
-    }
-    if (units < 2 || faults > units / 128) return false;
-    if (width == 4 || 2 * ascii > units) return true;
-    // Other scripts show by their spaces and line ends. ASCII with a stray zero reads as nothing but pairs.
-    return spaces > 2 * swapped_spaces && 4 * ascii_pairs < 3 * units;
 }
 
 struct Census {
@@ -140,7 +104,7 @@ std::string_view non_ascii_charset(std::string_view head, std::string_view decla
     // Labels outlive conversion to UTF-8.
     const bool mislabelled = head.find_first_of(" \n") != npos &&
                              is_utf8(head.substr(0, character_start(head, head.size() - 1))) &&
-                             std::none_of(head.begin(), head.end(), is_control);
+                             std::ranges::none_of(head, is_control_byte);
     return mislabelled ? std::string_view() : declared_charset;
 }
 

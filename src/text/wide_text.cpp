@@ -1,10 +1,11 @@
-#include "text/joined_parts.h"
+#include "text/wide_text.h"
+
+#include <unicode/utf16.h>
 
 #include <algorithm>
 #include <bitset>
 #include <cstdint>
 
-#include "base/ascii.h"
 #include "base/utf8.h"
 
 namespace windrow {
@@ -14,12 +15,8 @@ constexpr size_t npos = std::string_view::npos;
 /// UTF-16 in any script has a space, a line end or some other unit with a low byte sooner than this.
 constexpr size_t longest_without_control = 512;
 
-bool is_control(char byte) {
-    return static_cast<uint8_t>(byte) < ' ' && !is_space(byte) && byte != 0x1A && byte != 0x1B;
-}
-
 bool is_printable(unsigned unit) {
-    return unit < 0x7F && !is_control(static_cast<char>(unit));
+    return unit < 0x7F && !is_control_byte(static_cast<char>(unit));
 }
 
 unsigned unit_at(std::string_view bytes, size_t at, bool is_big_endian = false) {
@@ -76,6 +73,37 @@ bool reads_as_narrow(std::string_view bytes, bool is_big_endian, bool ends_part)
 
 }  // namespace
 
+bool reads_as_wide(std::string_view head, size_t width, bool big_endian) {
+    const size_t units = head.size() / width;
+    size_t ascii = 0;
+    size_t spaces = 0;
+    size_t ascii_pairs = 0;
+    size_t swapped_spaces = 0;
+    size_t faults = 0;
+    bool in_pair = false;
+    for (size_t number = 0; number < units; ++number) {
+        uint32_t unit = 0;
+        for (size_t byte = 0; byte < width; ++byte) {
+            const size_t at = number * width + (big_endian ? byte : width - 1 - byte);
+            unit = unit << 8 | static_cast<unsigned char>(head[at]);
+        }
+        if (unit > 0x10FFFF) return false;
+        const uint32_t low = unit & 0xFF;
+        const uint32_t high = unit >> 8;
+        faults += (unit < ' ' && is_control_byte(static_cast<char>(unit))) || unit == 0xFFFF ||
+                  in_pair != U16_IS_TRAIL(unit);
+        in_pair = U16_IS_LEAD(unit);
+        ascii += unit < 0x7F;
+        spaces += unit == ' ' || unit == '\n';
+        ascii_pairs += low >= ' ' && low < 0x7F && high >= ' ' && high < 0x7F;
+        swapped_spaces += low == 0 && (high == ' ' || high == '\n');
+    }
+    if (units < 2 || faults > units / 128) return false;
+    if (width == 4 || 2 * ascii > units) return true;
+    // Other scripts show by their spaces and line ends. ASCII with a stray zero reads as nothing but pairs.
+    return spaces > 2 * swapped_spaces && 4 * ascii_pairs < 3 * units;
+}
+
 size_t find_utf16_mark(std::string_view bytes) {
     for (size_t at = bytes.find('\xFE'); at != npos; at = bytes.find('\xFE', at + 1)) {
         const size_t mark = at > 0 && bytes[at - 1] == '\xFF' ? at - 1 : at;
@@ -108,7 +136,7 @@ Utf16Part measure_utf16(std::string_view bytes, bool is_big_endian, bool is_last
     while (at + 1 < bytes.size()) {
         if (unit_at(bytes, at, is_big_endian) == 0xFFFE) return {at, true};
         size_t end = at;
-        while (end < bytes.size() && !is_control(bytes[end]) && !has_mark_at(bytes, end)) ++end;
+        while (end < bytes.size() && !is_control_byte(bytes[end]) && !has_mark_at(bytes, end)) ++end;
         if (!is_last && end == bytes.size() && end - at < longest_without_control) return {at};
         const bool ends_part = end == bytes.size() ? is_last : has_mark_at(bytes, end);
         if (reads_as_narrow(bytes.substr(at, end - at), is_big_endian, ends_part)) return {at, true};

@@ -4,8 +4,18 @@
 #include <string>
 #include <string_view>
 
-// Where UTF-16 and narrow text, which extends ASCII, meet in files that were joined or appended to.
+#include "base/ascii.h"
+
+// Telling UTF-16 and UTF-32 from narrow text, which extends ASCII, also where files of both were joined.
 namespace windrow {
+
+/// Whether it is a control character that text does not hold.
+constexpr bool is_control_byte(char byte) {
+    return static_cast<unsigned char>(byte) < ' ' && !is_space(byte) && byte != 0x1A && byte != 0x1B;
+}
+
+/// Whether `head` reads as text in units of `width` bytes.
+bool reads_as_wide(std::string_view head, size_t width, bool big_endian);
 
 /// In narrow text: where a byte order mark starts a part in UTF-16, or npos.
 size_t find_utf16_mark(std::string_view bytes);
