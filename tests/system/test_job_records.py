@@ -39,7 +39,8 @@ def test_what_lies_between_records_is_left_out_with_the_other_text(index_of):
 
 @pytest.mark.parametrize("title", ["", "Staff list\r\n"])
 def test_the_header_of_a_joined_table_is_no_record(index_of, title):
-    tables = ["Name,Town\r\nAnn,Oslo\r\nBob,Bern\r\n", "name,town\r\nCy,Rome\r\n", "Town,Name\r\nRiga,Di\r\n"]
+    tables = ["Name,Town\r\nAnn,Oslo\r\nBob,Bern\r\n", "id,name,town\r\n3,Cy,Rome\r\n",
+              "Town,Name\r\nRiga,Di\r\n"]
     index = index_of({"a.csv": "".join(f"\ufeff{title}{table}" for table in tables)},
                      *settings("records", rows="true"), *fields("column", who="name"))
     assert [record["meta"]["who"] for record in records_of(index)] == ["Ann", "Bob", "Cy", "Di"]

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
 #include "base/ascii.h"
 #include "base/json.h"
@@ -114,11 +115,16 @@ std::vector<std::string> folded_and_sorted(std::vector<std::string> names) {
     return names;
 }
 
-/// Whether a row is the header again, as where files were joined. Its columns may be in another order.
+/// Whether a row is the header again, as where files were joined. It may have another order and new columns.
 bool repeats_header(const std::vector<std::string>& cells, const std::vector<std::string>& sorted_names) {
-    return cells.size() == sorted_names.size() &&
-           std::ranges::binary_search(sorted_names, fold_column_name(cells[0])) &&
-           folded_and_sorted(cells) == sorted_names;
+    if (cells.size() < sorted_names.size() || (sorted_names.size() == 1 && cells.size() > 1)) return false;
+    const auto is_name = [&](const std::string& cell) {
+        return std::ranges::binary_search(sorted_names, fold_column_name(cell));
+    };
+    // One of these must be a name, which spares folding all cells of each row.
+    const std::span first_cells(cells.data(), cells.size() - sorted_names.size() + 1);
+    return std::ranges::any_of(first_cells, is_name) &&
+           std::ranges::includes(folded_and_sorted(cells), sorted_names);
 }
 
 void require_columns(const std::vector<std::string>& folded_names) {
@@ -162,7 +168,8 @@ void split_rows(const Input& input, Sink& sink) {
         if (std::ranges::count(titles, line) > 0) return file.give_text(row);
         const std::vector<std::string> cells = split_cells(line, header.separator);
         if (has_header && (names.empty() || repeats_header(cells, sorted_names))) {
-            sorted_names = folded_and_sorted(names = cells);
+            if (names.empty()) sorted_names = folded_and_sorted(cells);
+            names = cells;
             return file.give_text(row);
         }
         if (std::ranges::any_of(cells, [](const std::string& cell) { return !trim(cell).empty(); }))
