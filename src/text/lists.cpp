@@ -44,9 +44,8 @@ class ListReader {
             rest.remove_prefix(size);
             if (row.find_first_not_of(" \t\r\n,;|\"") != npos) {
                 const std::string_view text = shape_->separator == '\t' ? without_line_end(row) : trim(row);
-                take_({line_, text, shape_->separator, rows_ < shape_->title_rows});
+                take_({line_, text, shape_->separator});
             }
-            rows_ += trim(row).empty() ? 0 : 1;
             line_ += std::ranges::count(row, '\n');
         }
         pending_.erase(0, pending_.size() - rest.size());
@@ -74,7 +73,6 @@ class ListReader {
     std::string pending_;
     std::optional<TableShape> shape_;
     uint64_t line_ = 1;
-    uint64_t rows_ = 0;
 };
 
 }  // namespace

@@ -16,8 +16,6 @@ struct ListRow {
     std::string_view text;
     /// The file's, or 0 if it has one column.
     char separator;
-    /// It stands above the first row that has all of the file's columns.
-    bool is_title;
 
     /// Unquoted and trimmed. In a file with one column, quotes stay unless a spreadsheet added them:
     /// `"a b" w/5 c` and `"a b"` are as typed, and `"""a b"" w/5 c"` gives the first of those.

@@ -144,7 +144,7 @@ Strings list_of(std::string_view bytes) {
     replace_file(folder / "list", bytes);
     Strings rows;
     for_each_list_row(folder / "list", [&](const ListRow& row) {
-        rows.push_back(std::to_string(row.line) + (row.is_title ? "#" : " ") + join(row.cells(), "/"));
+        rows.push_back(std::to_string(row.line) + " " + join(row.cells(), "/"));
     });
     return rows;
 }
@@ -155,7 +155,7 @@ TEST(Lists, KeepWhatWasTypedAndUndoWhatASpreadsheetAdded) {
         (Strings{"1 \"a b\" w/5 c", "3 \"a b\"", "4 Smith, John", "5 \"a b\" w/5 c", "6 \"open",
                  "7 shut\""}));
     EXPECT_EQ(list_of("sep=;\nStaff, 2020\n\nName;Note\n;\n\"Lee; Ann\";\"a\nb\"\nJosé; x\n"),
-              (Strings{"2#Staff, 2020", "4 Name/Note", "6 Lee; Ann/a\nb", "8 José/x"}));
+              (Strings{"2 Staff, 2020", "4 Name/Note", "6 Lee; Ann/a\nb", "8 José/x"}));
     EXPECT_EQ(list_of({"\xFF\xFE"
                        "a\0\t\0b\0\n\0\t\0d\0",
                        14}),
