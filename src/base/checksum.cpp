@@ -39,23 +39,4 @@ uint64_t checksum_file(const File& file) {
     }
 }
 
-void FileWriter::append(std::string_view bytes) {
-    buffer_ += bytes;
-    if (buffer_.size() >= transfer_size) write(buffer_.size() / transfer_size * transfer_size);
-}
-
-uint64_t FileWriter::finish() {
-    write(buffer_.size());
-    file_.sync();
-    return checksum_;
-}
-
-void FileWriter::write(size_t size) {
-    const std::string_view bytes(buffer_.data(), size);
-    file_.write_through(written_, bytes);
-    checksum_ += checksum_pages(bytes, written_);
-    written_ += size;
-    buffer_.erase(0, size);
-}
-
 }  // namespace windrow

@@ -20,23 +20,4 @@ constexpr size_t checksum_page_size = 8192;
 uint64_t checksum_pages(std::string_view bytes, uint64_t offset);
 uint64_t checksum_file(const File& file);
 
-/// Writes a new file from start to end, in large pieces, and keeps its checksum.
-class FileWriter {
-  public:
-    explicit FileWriter(const std::string& path) : file_(File::create(path)) {}
-
-    void append(std::string_view bytes);
-    uint64_t size() const { return written_ + buffer_.size(); }
-    /// Syncs the file and returns its checksum.
-    uint64_t finish();
-
-  private:
-    void write(size_t size);
-
-    File file_;
-    std::string buffer_;
-    uint64_t written_ = 0;
-    uint64_t checksum_ = 0;
-};
-
 }  // namespace windrow

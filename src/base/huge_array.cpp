@@ -14,14 +14,11 @@ Pages::~Pages() {
 
 void Pages::grow(size_t at_least) {
     constexpr size_t smallest = size_t{256} << 10;
-    // Below this, clearing whole huge pages costs more than they save.
-    constexpr size_t worth_huge_pages = size_t{128} << 20;
     const size_t size = std::bit_ceil(std::max(at_least, smallest));
     void* start = start_ == nullptr
                       ? ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                       : ::mremap(start_, size_, size, MREMAP_MAYMOVE);
     if (start == MAP_FAILED) throw std::bad_alloc();
-    if (size >= worth_huge_pages) ::madvise(start, size, MADV_HUGEPAGE);
     start_ = start;
     size_ = size;
 }

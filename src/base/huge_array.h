@@ -6,7 +6,7 @@
 
 namespace windrow {
 
-/// Zeroed memory straight from the kernel, in huge pages where it has them.
+/// Zeroed memory straight from the kernel.
 class Pages {
   public:
     Pages() = default;
@@ -44,7 +44,7 @@ class HugeArray {
     size_t size() const { return size_; }
     size_t size_bytes() const { return size_ * sizeof(T); }
 
-    /// Makes room for `count` more elements and returns the first. Follow it with resize.
+    /// Makes room for `count` more elements and returns the first. Follow it with resize or extend.
     T* room_for(size_t count) {
         if ((size_ + count) * sizeof(T) > pages_.size()) [[unlikely]] {
             pages_.grow((size_ + count) * sizeof(T));
@@ -56,6 +56,9 @@ class HugeArray {
         if (size > size_) room_for(size - size_);
         size_ = size;
     }
+
+    /// Takes in elements that room_for made room for.
+    void extend(size_t count) { size_ += count; }
 
     void populate() const { pages_.populate(size_bytes()); }
 

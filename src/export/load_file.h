@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/checksum.h"
+#include "base/file_writer.h"
 #include "export/load_fields.h"
 #include "export/request.h"
 

@@ -5,7 +5,11 @@
 #include <openssl/md5.h>
 #include <openssl/sha.h>
 
+#include <algorithm>
+#include <tuple>
+
 #include "base/bytes.h"
+#include "extract/joint_digests.h"
 
 namespace windrow {
 namespace {
@@ -22,6 +26,18 @@ ItemId make_id(std::string_view seed) {
 }  // namespace
 
 struct Digester::State {
+    void update_together(std::string_view blocks) {
+        DigestWords words{{md5.A, md5.B, md5.C, md5.D}, {sha1.h0, sha1.h1, sha1.h2, sha1.h3, sha1.h4}};
+        std::ranges::copy(sha256.h, words.sha256.begin());
+        digest_together(words, blocks);
+        std::tie(md5.A, md5.B, md5.C, md5.D) = std::tuple_cat(words.md5);
+        std::tie(sha1.h0, sha1.h1, sha1.h2, sha1.h3, sha1.h4) = std::tuple_cat(words.sha1);
+        std::ranges::copy(words.sha256, sha256.h);
+        size += blocks.size();
+        md5.Nl = sha1.Nl = sha256.Nl = static_cast<uint32_t>(size << 3);
+        md5.Nh = sha1.Nh = sha256.Nh = static_cast<uint32_t>(size >> 29);
+    }
+
     uint64_t size;
     MD5_CTX md5;
     SHA_CTX sha1;
@@ -46,6 +62,11 @@ void Digester::reset(std::string_view state) {
 }
 
 void Digester::update(std::string_view bytes) {
+    if (state_->size % digest_block_size == 0 && can_digest_together()) {
+        const size_t whole = bytes.size() / digest_block_size * digest_block_size;
+        state_->update_together(bytes.substr(0, whole));
+        bytes.remove_prefix(whole);
+    }
     state_->size += bytes.size();
     MD5_Update(&state_->md5, bytes.data(), bytes.size());
     SHA1_Update(&state_->sha1, bytes.data(), bytes.size());

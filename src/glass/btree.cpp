@@ -13,11 +13,6 @@ namespace windrow::glass {
 namespace {
 
 constexpr size_t blocks_in_extent = 256;
-constexpr size_t block_header_size = 11;
-/// Four items must fit a block.
-constexpr size_t largest_item = (block_size - block_header_size - 8) / 4;
-constexpr unsigned first_piece_flag = 0x2000;
-constexpr unsigned last_piece_flag = 0x4000;
 
 char* write_big_endian(char* out, uint64_t value, unsigned size) {
     while (size-- > 0) *out++ = static_cast<char>(value >> (8 * size));
@@ -36,18 +31,16 @@ size_t leaf_header_size(std::string_view key, uint32_t piece) {
 }  // namespace
 
 LevelWriter::LevelWriter(const File& file, const ReserveBlocks& reserve, uint8_t level, TableShare& share)
-    : file_(file), reserve_(reserve), level_(level), share_(share) {
-    extent_.reserve(blocks_in_extent * block_size);
-}
+    : file_(file), reserve_(reserve), level_(level), share_(share), extent_(file, blocks_in_extent * block_size) {}
 
 void LevelWriter::add_links(std::vector<BlockLink>& links) {
     for (const BlockLink& link : links) {
         const auto item_size = [](std::string_view key) { return 4 + 1 + key.size() + 2; };
-        const bool opens_block = directory_end_ + 2 + item_size(link.key) > items_start_;
+        const bool opens_block = !has_room(item_size(link.key));
         if (opens_block) start_block(link.key, link.piece);
         // A branch's first key is implied: the level above holds it.
         const std::string_view key = opens_block ? std::string_view() : link.key;
-        char* out = write_big_endian(place_item(item_size(key), {}, 0), link.block, 4);
+        char* out = write_big_endian(place_item(item_size(key)), link.block, 4);
         write_big_endian(write_key(out, key), opens_block ? 0 : link.piece, 2);
     }
     links.clear();
@@ -55,35 +48,39 @@ void LevelWriter::add_links(std::vector<BlockLink>& links) {
 
 void LevelWriter::start_block(std::string_view key, uint32_t piece) {
     close_block();
-    if (in_extent_.size() == blocks_in_extent) flush();
-    const size_t start = in_extent_.size() * block_size;
-    if (extent_.size() == start) extent_.resize(start + block_size);
+    if (in_extent_.size() == blocks_in_extent) write_extent();
     in_extent_.push_back({std::string(key), piece});
-    block_ = &extent_[start];
-    directory_end_ = block_header_size;
-    items_start_ = block_size;
+    room_ = block_size - block_header_size;
 }
 
 void LevelWriter::close_block() {
-    if (block_ == nullptr) return;
+    if (item_count_ == 0) return;
     constexpr uint32_t revision = 1;
-    const size_t gap = items_start_ - directory_end_;
-    char* out = write_big_endian(write_big_endian(block_, revision, 4), level_, 1);
-    write_big_endian(write_big_endian(write_big_endian(out, gap, 2), gap, 2), directory_end_, 2);
-    std::memset(block_ + directory_end_, 0, gap);
-    block_ = nullptr;
-    directory_end_ = items_start_ = 0;
+    char* const block = extent_.buffer() + (in_extent_.size() - 1) * block_size;
+    char* out = write_big_endian(write_big_endian(block, revision, 4), level_, 1);
+    out = write_big_endian(write_big_endian(out, room_, 2), room_, 2);
+    out = write_big_endian(out, block_header_size + 2 * item_count_, 2);
+    const size_t first_start = block_size - items_size_;
+    for (const uint16_t start : std::span(starts_).first(item_count_))
+        store(std::exchange(out, out + 2), __builtin_bswap16(first_start + start));
+    std::copy_n(items_.data(), items_size_, std::fill_n(out, room_, '\0'));
+    items_size_ = item_count_ = room_ = 0;
 }
 
 void LevelWriter::flush() {
     close_block();
+    write_extent();
+    extent_.wait();
+}
+
+void LevelWriter::write_extent() {
     if (in_extent_.empty()) return;
     uint64_t block = reserve_(in_extent_.size());
     if (block + in_extent_.size() >= UINT32_MAX) throw Error(file_.path() + " is too large for Xapian");
 
-    const std::string_view bytes(extent_.data(), in_extent_.size() * block_size);
-    file_.write_through(block * block_size, bytes);
-    share_.checksum += checksum_pages(bytes, block * block_size);
+    const size_t size = in_extent_.size() * block_size;
+    share_.checksum += checksum_pages({extent_.buffer(), size}, block * block_size);
+    extent_.write(block * block_size, size);
     share_.blocks += in_extent_.size();
     for (BlockLink& link : in_extent_) {
         link.block = static_cast<uint32_t>(block++);
@@ -119,7 +116,8 @@ inline void TableWriter::add_piece(std::string_view key, uint32_t piece, bool is
                                    std::string_view bytes) {
     const size_t size = leaf_header_size(key, piece) + bytes.size();
     const size_t flags = (piece == 1 ? first_piece_flag : 0) | (is_last ? last_piece_flag : 0);
-    char* out = write_key(write_big_endian(leaves_.place_item(size, key, piece), (size - 3) | flags, 2), key);
+    if (!leaves_.has_room(size)) leaves_.start_block(key, piece);
+    char* out = write_key(write_big_endian(leaves_.place_item(size), (size - 3) | flags, 2), key);
     if (piece > 1) out = write_big_endian(out, piece, 2);
     std::copy(bytes.begin(), bytes.end(), out);
 }

@@ -1,18 +1,26 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
-#include "base/file.h"
+#include "base/direct_writer.h"
+#include "base/simd.h"
 
 // Lays down one glass B-tree from sorted keys. Several writers, each with a range of keys, share its file.
 namespace windrow::glass {
 
 constexpr size_t block_size = 8192;
+constexpr size_t block_header_size = 11;
+/// Four items must fit a block.
+constexpr size_t largest_item = (block_size - block_header_size - 8) / 4;
+constexpr unsigned first_piece_flag = 0x2000;
+constexpr unsigned last_piece_flag = 0x4000;
 
 /// Hands out `count` consecutive block numbers that no other writer of the table has, leaving no holes.
 using ReserveBlocks = std::function<uint64_t(uint64_t count)>;
@@ -42,18 +50,16 @@ class LevelWriter {
   public:
     LevelWriter(const File& file, const ReserveBlocks& reserve, uint8_t level, TableShare& share);
 
-    /// Room for an item, in the current block or a new one.
-    char* place_item(size_t size, std::string_view key, uint32_t piece) {
-        if (directory_end_ + 2 + size > items_start_) [[unlikely]] {
-            start_block(key, piece);
-        }
-        items_start_ -= size;
-        block_[directory_end_] = static_cast<char>(items_start_ >> 8);
-        block_[directory_end_ + 1] = static_cast<char>(items_start_);
-        directory_end_ += 2;
-        return block_ + items_start_;
+    bool has_room(size_t size) const { return size + 2 <= room_; }
+
+    /// Room for an item in the current block, with copy_slack after it.
+    char* place_item(size_t size) {
+        room_ -= size + 2;
+        starts_[item_count_++] = static_cast<uint16_t>(items_size_);
+        return &items_[std::exchange(items_size_, items_size_ + size)];
     }
 
+    void start_block(std::string_view key, uint32_t piece);
     /// For branch levels: adds an item for each link, and takes them away.
     void add_links(std::vector<BlockLink>& links);
     /// Writes all that is left.
@@ -63,20 +69,24 @@ class LevelWriter {
     std::vector<BlockLink>& written() { return written_; }
 
   private:
-    void start_block(std::string_view key, uint32_t piece);
     void close_block();
+    void write_extent();
 
     const File& file_;
     const ReserveBlocks& reserve_;
     uint8_t level_;
     TableShare& share_;
 
-    std::string extent_;
+    DirectWriter extent_;
     std::vector<BlockLink> in_extent_;
     std::vector<BlockLink> written_;
-    char* block_ = nullptr;
-    size_t directory_end_ = 0;
-    size_t items_start_ = 0;
+
+    /// The current block's items, which move to its end when it is full.
+    std::array<char, block_size + copy_slack> items_;
+    std::array<uint16_t, block_size / 4> starts_;
+    size_t items_size_ = 0;
+    size_t item_count_ = 0;
+    size_t room_ = 0;
 };
 
 /// One writer's range of a table: its leaves and the level above them.
@@ -87,6 +97,19 @@ class TableWriter {
 
     /// Keys must rise, and are 1 to 255 bytes long.
     void add(std::string_view key, std::string_view value);
+
+    /// A quicker add for the usual entry. Returns where its key and then its value go, with copy_slack
+    /// after them, or null if it needs a new block or several pieces.
+    char* place_entry(size_t key_size, size_t value_size) {
+        const size_t size = 3 + key_size + value_size;
+        if (size > largest_item || !leaves_.has_room(size)) return nullptr;
+        ++share_.entries;
+        char* out = leaves_.place_item(size);
+        store(out, __builtin_bswap16((size - 3) | first_piece_flag | last_piece_flag));
+        out[2] = static_cast<char>(key_size);
+        return out + 3;
+    }
+
     /// Writes and syncs the rest.
     TableShare finish();
 

@@ -22,7 +22,7 @@ constexpr size_t longest_term = 245;
 constexpr uint64_t revision = 1;
 
 std::string sortable(uint32_t docid) {
-    std::array<char, 5> bytes{};
+    std::array<char, 8> bytes{};
     return {bytes.data(), write_sortable(bytes.data(), docid)};
 }
 
@@ -124,12 +124,6 @@ void DatabaseWriter::begin_term(std::string_view term, uint64_t documents, uint6
     begin_list(term, true, documents);
 }
 
-void DatabaseWriter::add_posting(uint32_t docid, uint64_t wdf, std::string_view positions) {
-    share_.highest_wdf = std::max(share_.highest_wdf, wdf);
-    if (!positions.empty()) position_.add(key_with_docid(docid), positions);
-    add_to_list(docid, wdf);
-}
-
 void DatabaseWriter::add_document_data(uint32_t docid, std::string_view data) {
     if (!data.empty()) docdata_.add(sortable(docid), data);
 }
@@ -144,18 +138,6 @@ void DatabaseWriter::begin_list(std::string_view key, bool is_term, uint64_t pos
 
 std::string_view DatabaseWriter::key_with_docid(uint32_t docid) {
     return {key_.data(), write_sortable(&key_[docid_offset_], docid)};
-}
-
-void DatabaseWriter::add_to_list(uint32_t docid, uint64_t wdf) {
-    char* out = &chunk_[chunk_end_];
-    if (chunk_end_ == chunk_header_room) {
-        first_docid_ = docid;
-    } else {
-        out = write_varint(out, docid - last_docid_ - 1);
-    }
-    chunk_end_ = write_varint(out, wdf) - chunk_.data();
-    last_docid_ = docid;
-    if (--postings_left_ == 0 || chunk_end_ >= chunk_header_room + chunk_size) write_chunk();
 }
 
 void DatabaseWriter::write_chunk() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "glass/btree.h"
+#include "glass/docid.h"
 
 // Writes a Xapian glass database from sorted streams. Each writer takes a range of this order:
 // value bounds by slot, values by slot, document lengths, terms, document data.
@@ -51,8 +53,13 @@ class DatabaseWriter {
 
     /// Followed by add_posting for each of its documents. A term has 1 to 245 bytes and no NUL.
     void begin_term(std::string_view term, uint64_t documents, uint64_t occurrences);
-    /// `positions` come from encode_positions, or are empty.
-    void add_posting(uint32_t docid, uint64_t wdf, std::string_view positions);
+
+    /// `positions` come from encode_positions or are empty, and copy_slack bytes can be read from their start.
+    void add_posting(uint32_t docid, uint64_t wdf, std::string_view positions) {
+        share_.highest_wdf = std::max(share_.highest_wdf, wdf);
+        if (!positions.empty()) add_positions(docid, positions);
+        add_to_list(docid, wdf);
+    }
 
     void add_document_data(uint32_t docid, std::string_view data);
 
@@ -64,7 +71,28 @@ class DatabaseWriter {
     static constexpr size_t chunk_header_room = 48;
 
     void begin_list(std::string_view key, bool is_term, uint64_t postings);
-    void add_to_list(uint32_t docid, uint64_t wdf);
+
+    void add_positions(uint32_t docid, std::string_view positions) {
+        const std::string_view term(key_.data(), docid_offset_);
+        char* out = position_.place_entry(term.size() + sortable_size(docid), positions.size());
+        if (out == nullptr) [[unlikely]] {
+            return position_.add(key_with_docid(docid), positions);
+        }
+        copy_with_slack(positions, write_sortable(copy_with_slack(term, out), docid));
+    }
+
+    void add_to_list(uint32_t docid, uint64_t wdf) {
+        char* out = &chunk_[chunk_end_];
+        if (chunk_end_ == chunk_header_room) {
+            first_docid_ = docid;
+        } else {
+            out = write_varint_with_slack(out, docid - last_docid_ - 1);
+        }
+        chunk_end_ = write_varint(out, wdf) - chunk_.data();
+        last_docid_ = docid;
+        if (--postings_left_ == 0 || chunk_end_ >= chunk_header_room + chunk_size) write_chunk();
+    }
+
     void write_chunk();
     std::string_view key_with_docid(uint32_t docid);
 

@@ -3,8 +3,9 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
-#include "base/bytes.h"
+#include "base/simd.h"
 
 namespace windrow::glass {
 namespace {
@@ -14,7 +15,7 @@ class BitWriter {
     explicit BitWriter(char* out) : out_(out) {}
 
     /// A number below `range`. Those in the middle of the range take one bit less.
-    void code(uint64_t value, uint64_t range) {
+    [[gnu::always_inline]] void code(uint64_t value, uint64_t range) {
         const unsigned width = std::bit_width(range - 1);
         const uint64_t whole = uint64_t{1} << width;
         const uint64_t spare = whole - range;
@@ -39,34 +40,61 @@ class BitWriter {
     unsigned used_ = 0;
 };
 
-}  // namespace
+/// A position is coded within the bounds that two others leave it.
+struct Step {
+    uint8_t low;
+    uint8_t middle;
+    uint8_t high;
+};
 
-char* encode_positions(std::span<const uint32_t> positions, char* out) {
-    out = write_varint(out, positions.back());
-    if (positions.size() == 1) return out;
+/// The steps between two ends that are up to this far apart are listed, which spares a stack.
+constexpr size_t widest_listed = 64;
 
+constexpr size_t first_step(size_t width) {
+    return (width - 1) * (width - 2) / 2;
+}
+
+constexpr Step* list_steps(Step* out, uint8_t low, uint8_t high) {
+    if (high - low < 2) return out;
+    const auto middle = static_cast<uint8_t>((low + high) / 2);
+    *out = {low, middle, high};
+    return list_steps(list_steps(out + 1, low, middle), middle, high);
+}
+
+constexpr auto steps = [] {
+    std::array<Step, first_step(widest_listed + 1)> all{};
+    for (uint8_t width = 2; width <= widest_listed; ++width) list_steps(&all[first_step(width)], 0, width);
+    return all;
+}();
+
+WINDROW_FOR_EACH_CPU char* encode_several(std::span<const uint32_t> positions, char* out) {
     BitWriter bits(out);
     bits.code(positions.front(), positions.back());
     bits.code(positions.size() - 2, positions.back() - positions.front());
-
-    // Each middle position is coded within the bounds that its two ends leave: left half first, then right.
-    struct Ends {
-        size_t low;
-        size_t high;
+    const auto code = [&](const uint32_t* from, size_t low, size_t middle, size_t high) {
+        bits.code(from[middle] - from[low] - (middle - low), from[high] - from[low] - (high - low) + 1);
     };
-    std::array<Ends, 34> halves;
-    halves[0] = {0, positions.size() - 1};
-    for (size_t pending = positions.size() > 2 ? 1 : 0; pending > 0;) {
-        const auto [low, high] = halves[--pending];
-        const size_t middle = low + (high - low) / 2;
-        bits.code(positions[middle] - positions[low] - (middle - low),
-                  positions[high] - positions[low] - (high - low) + 1);
-        halves[pending] = {middle, high};
-        pending += size_t{high - middle > 1};
-        halves[pending] = {low, middle};
-        pending += size_t{middle - low > 1};
+
+    // The middle first, then the left half, then the right.
+    std::array<size_t, 32> highs;
+    size_t pending = 0;
+    for (size_t low = 0, high = positions.size() - 1;; low = std::exchange(high, highs[--pending])) {
+        while (high - low > widest_listed) {
+            const size_t middle = low + (high - low) / 2;
+            code(positions.data(), low, middle, high);
+            highs[pending++] = std::exchange(high, middle);
+        }
+        for (const Step& step : std::span(&steps[first_step(high - low)], high - low - 1))
+            code(&positions[low], step.low, step.middle, step.high);
+        if (pending == 0) return bits.end();
     }
-    return bits.end();
+}
+
+}  // namespace
+
+char* encode_positions(std::span<const uint32_t> positions, char* out) {
+    out = write_varint_with_slack(out, positions.back());
+    return positions.size() == 1 ? out : encode_several(positions, out);
 }
 
 }  // namespace windrow::glass

@@ -7,7 +7,7 @@
 namespace windrow::glass {
 
 constexpr size_t encoded_positions_bound(size_t count) {
-    return 4 * count + 24;
+    return 4 * count + 32;
 }
 
 /// Writes a position list as glass stores it, and returns its end. The positions rise and start at 1 or

@@ -39,7 +39,7 @@ class ListKey {
     uint32_t docid_in(std::string_view key) const;
 
   private:
-    std::array<char, 256> bytes_;
+    std::array<char, 264> bytes_;
     size_t name_size_;
     size_t docid_offset_;
 };

@@ -6,7 +6,6 @@
 namespace windrow::glass {
 namespace {
 
-constexpr size_t block_header_size = 11;
 constexpr size_t any_level = SIZE_MAX;
 
 template <size_t Size>

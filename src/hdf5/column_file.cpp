@@ -95,7 +95,7 @@ std::vector<ColumnPlace> lay_out(const std::string& path, const std::vector<Colu
 
 void write_column_file(const std::string& path, const std::vector<Column>& columns) {
     // HDF5 lays the file out. Writing the data here lets the disk start early, and reports every failure.
-    constexpr size_t step = size_t{4} << 20;
+    constexpr size_t step = size_t{256} << 10;
     const std::vector<ColumnPlace> places = lay_out(path, columns);
     const File file = File::open(path, O_WRONLY);
     for (size_t number = 0; number < columns.size(); ++number) {

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <cstring>
+#include <algorithm>
 #include <string>
 #include <string_view>
 
+#include "base/simd.h"
 #include "model/content.h"
 
 namespace windrow {
@@ -38,8 +39,7 @@ class Window {
         for (uint64_t at = range.begin;;) {
             const std::string_view bytes = at_least({at, range.end}, 2 * needle.size());
             if (bytes.size() < needle.size()) return range.end;
-            if (const void* found = ::memmem(bytes.data(), bytes.size(), needle.data(), needle.size()))
-                return at + (static_cast<const char*>(found) - bytes.data());
+            if (const size_t found = find_bytes(bytes, needle); found != bytes.npos) return at + found;
             at += bytes.size() - needle.size() + 1;
         }
     }

@@ -1,37 +1,45 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include "sort/key_table.h"
+#include "invert/document_words.h"
+#include "model/document.h"
 #include "sort/sorter.h"
 #include "store/keys.h"
 
 namespace windrow {
 
-/// Turns a document's words into postings. It groups them in a small table of its own, which stays in the
-/// cache, and so meets the run's large table once for each distinct word.
+/// Turns a document's words, as for_each_word gives them, into postings. It groups them first, and so meets
+/// the run's large table once for each distinct word.
 class Inverter {
   public:
     PartSize add(std::string_view document, uint32_t row, Sorter& sorter);
 
   private:
-    struct Word {
-        uint32_t term;
-        uint32_t position;
+    /// The words of one span, whose positions follow each other.
+    struct Stretch {
+        uint32_t words;
+        uint32_t first_position;
     };
 
-    uint32_t intern_long_term(std::string_view term, uint32_t row, Sorter& sorter);
+    void add_words(std::string_view text, size_t slack, std::string_view prefix);
+    void add_word(std::string_view term, size_t prefix_size);
     void group_positions();
-    void add_postings(uint32_t row, Sorter& sorter);
+    void order_terms();
+    void add_postings(std::span<const uint32_t> terms);
 
-    KeyTable terms_;
-    HugeArray<Word> words_;
+    Sorter* sorter_ = nullptr;
+    uint32_t row_ = 0;
+    DocumentWords words_;
+    std::vector<Stretch> stretches_;
+    std::vector<uint32_t> stop_terms_;
     /// For each term, where its positions end.
     HugeArray<uint32_t> ends_;
     HugeArray<uint32_t> positions_;
+    HugeArray<uint32_t> order_;
     HugeArray<char> encoded_;
 };
 

@@ -1,5 +1,6 @@
 #include "invert/run.h"
 
+#include "base/checksum.h"
 #include "base/error.h"
 #include "base/serial.h"
 #include "hdf5/column_file.h"

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/checksum.h"
 #include "base/serial.h"
 #include "base/utf8.h"
 #include "cull/marks.h"

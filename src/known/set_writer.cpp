@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/checksum.h"
+#include "base/file_writer.h"
 
 namespace windrow {
 

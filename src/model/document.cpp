@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/simd.h"
 #include "model/field_table.h"
 
 namespace windrow {
@@ -64,10 +65,7 @@ void LineCounter::enter(const Span& span) {
 }
 
 uint64_t LineCounter::line_at(size_t offset) {
-    const std::string_view text = text_.substr(0, offset);
-    for (size_t at = text.find('\n', counted_); at != std::string_view::npos; at = text.find('\n', at + 1)) {
-        ++line_;
-    }
+    line_ += count_byte(text_.substr(0, offset).substr(counted_), '\n');
     counted_ = offset;
     return line_;
 }

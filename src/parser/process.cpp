@@ -15,6 +15,7 @@
 
 #include "base/error.h"
 #include "base/serial.h"
+#include "base/simd.h"
 #include "base/stop.h"
 #include "base/time.h"
 #include "model/field_table.h"
@@ -100,7 +101,7 @@ void ParserProcess::start() {
         const std::string settings = pack(settings_);
         if (settings.size() > sizeof(SharedMemory::content))
             throw Error("the settings are too large for a parser");
-        std::ranges::copy(settings, channel_->shared().content);
+        copy_bytes(settings, channel_->shared().content);
         process_ = spawn(program, std::to_string(limits_.memory), raised(theirs), raised(memory));
     }
     // A parser that cannot start would otherwise look like a collection full of bad files.
@@ -155,8 +156,8 @@ ParseResult ParserProcess::ask(const ParseRequest& request, const Content& conte
     if (packed.size() > sizeof shared.messages || content.bytes().size() > sizeof shared.content) {
         throw Error("a request is too large for the parser's shared memory");
     }
-    std::ranges::copy(packed, shared.messages);
-    std::ranges::copy(content.bytes(), shared.content);
+    copy_bytes(packed, shared.messages);
+    copy_bytes(content.bytes(), shared.content);
     shared.used = 0;
     // What cannot be cut goes wholly to the first slice.
     const bool is_small_share = request.scope == Scope::slice && request.slice.begin > 0;

@@ -1,37 +1,58 @@
 #include "sort/key_table.h"
 
+#include <algorithm>
 #include <random>
+
+#include "base/checksum.h"
 
 namespace windrow {
 
-const uint64_t HashedKey::seed = [] {
+const ShortKey ShortKey::seed = [] {
     std::random_device source;
-    return uint64_t{source()} << 32 | source();
+    const auto draw = [&] { return uint64_t{source()} << 32 | source(); };
+    return ShortKey{draw(), draw()};
 }();
 
-void KeyTable::reset(size_t expected_keys) {
-    set_capacity(std::bit_ceil(std::max<size_t>(2 * expected_keys, 64)));
-    std::fill(slots_.begin(), slots_.end(), Slot{});
-    bytes_.resize(0);
-    starts_.resize(1);
+HashedKey::HashedKey(std::string_view bytes)
+    : HashedKey(bytes.size() <= ShortKey::longest
+                    ? ShortKey::of(bytes)
+                    : ShortKey{hash64(bytes, ShortKey::seed.low), ShortKey::stands_in_bit}) {
+    long_bytes_ = bytes.data();
+    long_size_ = bytes.size();
 }
 
-void KeyTable::set_capacity(size_t slots) {
-    slots_.resize(slots);
-    mask_ = static_cast<uint32_t>(slots - 1);
-    shift_ = 32 - std::countr_zero(slots);
+uint32_t KeyTable::insert(uint32_t at, const HashedKey& key) {
+    ShortKey stored = key.short_;
+    if (stored.stands_in()) {
+        stored.high |= long_keys_.size();
+        char* out = write_varint(long_keys_.room_for(max_varint_size + key.long_size_ + 16), key.long_size_);
+        long_keys_.resize(std::copy_n(key.long_bytes_, key.long_size_, out) - long_keys_.data());
+    }
+    key_bytes_ += stored.stands_in() ? key.long_size_ : stored.bytes().size();
+    entries_.push_back({stored, {}});
+    slots_[at] = key.hash_ << bits_ | size();
+    if (size() > mask_ / 8 * 3) grow();
+    return size() - 1;
 }
 
 void KeyTable::grow() {
-    HugeArray<Slot> old;
-    std::swap(old, slots_);
-    set_capacity(2 * old.size());
+    constexpr uint32_t lookahead = 32;
+    slots_.resize(size_t{1} << ++bits_);
     slots_.populate();
-    for (const Slot& slot : old) {
-        if (slot.check == 0) continue;
-        uint32_t at = slot.check >> shift_;
-        while (slots_[at].check != 0) at = (at + 1) & mask_;
-        slots_[at] = slot;
+    std::fill_n(slots_.begin(), slots_.size() / 2, 0);
+    mask_ = static_cast<uint32_t>(slots_.size() - 1);
+
+    const auto hash_of = [&](uint32_t number) {
+        const ShortKey& key = entries_[number].key;
+        return ShortKey{key.low, key.stands_in() ? ShortKey::stands_in_bit : key.high}.hash();
+    };
+    // In this order the common keys, which came early, keep their homes.
+    for (uint32_t number = 0; number < size(); ++number) {
+        if (number + lookahead < size()) fetch_soon(&slots_[home(hash_of(number + lookahead))]);
+        const uint32_t hash = hash_of(number);
+        uint32_t at = home(hash);
+        while (slots_[at] != 0) at = (at + 1) & mask_;
+        slots_[at] = hash << bits_ | (number + 1);
     }
 }
 

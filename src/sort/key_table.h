@@ -1,122 +1,105 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
-#include "base/bytes.h"
-#include "base/checksum.h"
 #include "base/huge_array.h"
+#include "base/simd.h"
+#include "sort/short_key.h"
 
 namespace windrow {
 
-/// A key, hashed once for any number of tables.
+/// A key as a table looks for it. A long one's bytes must outlive this.
 class HashedKey {
   public:
-    /// Requires that `bytes` is not empty, and that eight bytes can be read from its start.
-    explicit HashedKey(std::string_view bytes) : bytes_(bytes) {
-        const size_t size = bytes.size();
-        head_ = load<uint64_t>(bytes.data()) & (~uint64_t{0} >> (64 - 8 * std::min<size_t>(size, 8)));
-        // The last eight bytes of a longer key, and the same eight again for a short one: no branch.
-        uint64_t tail = load<uint64_t>(bytes.data() + std::max<size_t>(size, 8) - 8) & -uint64_t{size > 8};
-        if (size > 16) [[unlikely]] {
-            tail = hash64(bytes, seed);
-        }
-        const __uint128_t product = __uint128_t{head_ ^ seed} * (tail ^ ~seed ^ 0x9E3779B97F4A7C15);
-        const uint64_t hash = (static_cast<uint64_t>(product >> 64) ^ static_cast<uint64_t>(product));
-        check_ = (static_cast<uint32_t>(hash * 0xD6E8FEB86659FD93 >> 32) & ~15U) |
-                 static_cast<uint32_t>(std::min<size_t>(size, 15));
-    }
+    HashedKey() = default;
+    explicit HashedKey(const ShortKey& key) : short_(key), hash_(key.hash()) {}
+    /// Requires that `bytes` is not empty, and that sixteen bytes can be read from its start.
+    explicit HashedKey(std::string_view bytes);
 
   private:
     friend class KeyTable;
 
-    /// Random, so that no document can be made to collide. Nothing stored depends on it.
-    static const uint64_t seed;
-
-    std::string_view bytes_;
-    uint64_t head_;
-    /// The hash's top 28 bits, and the size up to 15.
-    uint32_t check_;
+    /// For a long key, it stands in with a hash of the bytes.
+    ShortKey short_;
+    uint32_t hash_;
+    const char* long_bytes_;
+    size_t long_size_;
 };
 
-/// Numbers distinct keys from 0. A key of up to eight bytes is found in one cache line.
+/// Numbers distinct keys from 0, and keeps the totals of their postings beside them.
 class KeyTable {
   public:
-    KeyTable() { reset(0); }
+    struct Totals {
+        uint32_t weight;
+        uint32_t last_row;
+        uint32_t postings;
+        uint32_t bytes;
+    };
 
-    /// Forgets all keys, in time that follows `expected_keys`.
-    void reset(size_t expected_keys);
+    KeyTable() { grow(); }
 
     /// The key's number, which is size() if it is new.
     [[gnu::always_inline]] uint32_t intern(const HashedKey& key) {
-        for (uint32_t at = key.check_ >> shift_;; at = (at + 1) & mask_) {
-            Slot& slot = slots_[at];
-            if (slot.check == key.check_ && slot.head == key.head_ &&
-                (key.bytes_.size() <= 8 || is_same(this->key(slot.number), key.bytes_))) {
-                return slot.number;
-            }
-            if (slot.check == 0) return insert(slot, key);
+        const uint32_t check = key.hash_ << bits_;
+        for (uint32_t at = home(key.hash_);; at = (at + 1) & mask_) {
+            const uint32_t slot = slots_[at];
+            if (slot == 0) return insert(at, key);
+            const uint32_t number = (slot ^ check) - 1;
+            if (number < mask_ && holds(entries_[number].key, key)) return number;
         }
     }
 
-    void prefetch(const HashedKey& key) const { __builtin_prefetch(&slots_[key.check_ >> shift_]); }
+    // Two steps towards intern, the second once the first has had its time.
+    void prefetch_slot(const HashedKey& key) const { fetch_soon(&slots_[home(key.hash_)]); }
+    void prefetch_entry(const HashedKey& key) const { prefetch((slots_[home(key.hash_)] - 1) & mask_); }
 
-    /// Two more steps for a key of over eight bytes, each once the one before has had its time.
-    void prefetch_start(const HashedKey& key) const { prefetch(slots_[key.check_ >> shift_].number); }
-    void prefetch_bytes(const HashedKey& key) const {
-        __builtin_prefetch(bytes_.data() + starts_[slots_[key.check_ >> shift_].number]);
-    }
-
-    void prefetch(uint32_t number) const { __builtin_prefetch(&starts_[number]); }
+    void prefetch(uint32_t number) const { fetch_soon(entries_.data() + number); }
 
     /// Sixteen more bytes can be read after it. Valid until the next key is added.
-    std::string_view key(uint32_t number) const {
-        return {&bytes_[starts_[number]], starts_[number + 1] - starts_[number]};
-    }
+    std::string_view key(uint32_t number) const { return bytes_of(entries_[number].key); }
+    Totals& totals(uint32_t number) const { return entries_[number].totals; }
 
-    uint32_t size() const { return static_cast<uint32_t>(starts_.size() - 1); }
-    size_t key_bytes() const { return bytes_.size(); }
+    uint32_t size() const { return static_cast<uint32_t>(entries_.size()); }
+    size_t key_bytes() const { return key_bytes_; }
+    size_t entry_memory() const { return entries_.size_bytes() + long_keys_.size(); }
     size_t slot_memory() const { return slots_.size_bytes(); }
 
-    /// Frees the slots. Only key and size work afterwards.
+    /// Frees the slots, after which no key can be looked for.
     void freeze() { slots_ = {}; }
 
   private:
-    struct Slot {
-        uint64_t head;
-        uint32_t check;
-        uint32_t number;
+    /// A long key's stand-in holds its hash, and its offset in `long_keys_`.
+    struct Entry {
+        ShortKey key;
+        Totals totals;
     };
 
-    /// For keys of over eight bytes that agree in the first eight.
-    static bool is_same(std::string_view a, std::string_view b) {
-        if (a.size() != b.size() || a.size() > 16) return a == b;
-        return load<uint64_t>(a.end() - 8) == load<uint64_t>(b.end() - 8);
+    uint32_t home(uint32_t hash) const { return hash >> (32 - bits_); }
+
+    std::string_view bytes_of(const ShortKey& stored) const {
+        if (!stored.stands_in()) return stored.bytes();
+        const char* in = &long_keys_[static_cast<uint32_t>(stored.high)];
+        const size_t size = read_varint(in);
+        return {in, size};
     }
 
-    uint32_t insert(Slot& slot, const HashedKey& key) {
-        const uint32_t number = size();
-        slot = {key.head_, key.check_, number};
-        char* stored = bytes_.room_for(key.bytes_.size() + 16);
-        std::memcpy(stored, &key.head_, 8);
-        if (key.bytes_.size() > 8) std::memcpy(stored + 8, key.bytes_.data() + 8, key.bytes_.size() - 8);
-        bytes_.resize(bytes_.size() + key.bytes_.size());
-        starts_.push_back(static_cast<uint32_t>(bytes_.size()));
-        if (number > mask_ / 2) [[unlikely]] {
-            grow();
-        }
-        return number;
+    bool holds(const ShortKey& stored, const HashedKey& key) const {
+        if (!key.short_.stands_in()) return stored == key.short_;
+        return stored.low == key.short_.low &&
+               bytes_of(stored) == std::string_view(key.long_bytes_, key.long_size_);
     }
 
-    void set_capacity(size_t slots);
+    uint32_t insert(uint32_t at, const HashedKey& key);
     void grow();
 
-    HugeArray<Slot> slots_;
-    HugeArray<uint32_t> starts_;
-    HugeArray<char> bytes_;
+    /// Zero, or the low bits of a key's hash above its number plus one.
+    HugeArray<uint32_t> slots_;
+    HugeArray<Entry> entries_;
+    HugeArray<char> long_keys_;
+    size_t key_bytes_ = 0;
+    unsigned bits_ = 8;
     uint32_t mask_ = 0;
-    unsigned shift_ = 0;
 };
 
 }  // namespace windrow

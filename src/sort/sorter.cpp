@@ -1,9 +1,9 @@
 #include "sort/sorter.h"
 
 #include <array>
-#include <optional>
 #include <utility>
 
+#include "base/checksum.h"
 #include "sort/key_order.h"
 
 namespace windrow {
@@ -57,6 +57,25 @@ size_t varint_size(uint64_t value) {
     return (std::bit_width(value | 1) + 6) / 7;
 }
 
+uint32_t posting_size(const char* posting) {
+    const char* in = posting;
+    read_varint(in);
+    read_varint(in);
+    const uint64_t payload_size = read_varint(in);
+    return static_cast<uint32_t>(in - posting + payload_size);
+}
+
+/// Without a branch for each size of a short posting. It reads sixteen bytes at both places.
+void copy_exactly(std::string_view bytes, char* out) {
+    constexpr ByteVector places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    if (bytes.size() > sizeof places) {
+        copy_bytes(bytes, out);
+        return;
+    }
+    const ByteVector is_copied = places < static_cast<signed char>(bytes.size());
+    store(out, (load<ByteVector>(bytes.data()) & is_copied) | (load<ByteVector>(out) & ~is_copied));
+}
+
 /// Sorts records of one posting, and joins those that have the same key as it writes them.
 class RareRecords {
   public:
@@ -72,8 +91,8 @@ class RareRecords {
     }
 
     void prefetch(uint32_t offset) const {
-        __builtin_prefetch(records_ + offset);
-        __builtin_prefetch(records_ + offset + 48);
+        fetch_soon(records_ + offset);
+        fetch_soon(records_ + offset + 48);
     }
 
     void write_keys_below(std::string_view limit, RecordWriter& writer) {
@@ -141,7 +160,7 @@ class RareRecords {
 
 void Sorter::add(std::string_view key, const Posting& posting) {
     constexpr size_t most_bytes = size_t{64} << 10;
-    char* out = queued_bytes_.room_for(key.size() + posting.payload.size() + sizeof(uint64_t));
+    char* out = queued_bytes_.room_for(key.size() + posting.payload.size() + copy_slack);
     out = std::copy(posting.payload.begin(), posting.payload.end(), std::copy(key.begin(), key.end(), out));
     queued_bytes_.resize(out - queued_bytes_.data());
     queue_.push_back({posting.weight, posting.row, key.size(), posting.payload.size()});
@@ -150,20 +169,17 @@ void Sorter::add(std::string_view key, const Posting& posting) {
 
 void Sorter::add_queued() {
     std::vector<Queued> queue = std::exchange(queue_, {});
-    std::array<std::optional<HashedKey>, longest_queue> keys;
-    std::array<uint32_t, longest_queue> numbers{};
+    std::array<HashedKey, longest_queue> keys;
     const char* in = queued_bytes_.data();
     for (size_t at = 0; at < queue.size(); ++at) {
-        prefetch(keys[at].emplace(std::string_view(in, queue[at].key_size)));
+        prefetch_slot(keys[at] = HashedKey(std::string_view(in, queue[at].key_size)));
         in += queue[at].key_size + queue[at].payload_size;
     }
-    for (size_t at = 0; at < queue.size(); ++at) keys_.prefetch_start(*keys[at]);
-    for (size_t at = 0; at < queue.size(); ++at) keys_.prefetch_bytes(*keys[at]);
-    for (size_t at = 0; at < queue.size(); ++at) prefetch(numbers[at] = intern(*keys[at]));
+    for (size_t at = 0; at < queue.size(); ++at) prefetch_entry(keys[at]);
     in = queued_bytes_.data();
     for (size_t at = 0; at < queue.size(); ++at) {
         const Queued& each = queue[at];
-        add(numbers[at], {each.row, each.weight, {in + each.key_size, each.payload_size}});
+        add(intern(keys[at]), {each.row, each.weight, {in + each.key_size, each.payload_size}});
         in += each.key_size + each.payload_size;
     }
     queued_bytes_.resize(0);
@@ -191,12 +207,12 @@ size_t Sorter::largest_stream_size() const {
 }
 
 size_t Sorter::peak_memory() const {
-    const size_t kept = keys_.key_bytes() + 4 * keys_.size() + totals_.size_bytes() + log_.size() +
+    const size_t kept = keys_.entry_memory() + log_.size() +
                         rare_records_.size() + rare_order_.size_bytes();
     const size_t sorting =
         log_.size() + keys_.key_bytes() + (sizeof(SortKey) + 12) * keys_.size() + rare_records_.size();
-    // The table of keys is gone before the sorting starts, but it triples for a moment when it grows.
-    return kept + std::max(sorting, 3 * keys_.slot_memory());
+    // The table's slots are gone before the sorting starts, but they may double first.
+    return kept + std::max(sorting, 2 * keys_.slot_memory());
 }
 
 /// Writes every record's header, and the rare ones whole. Returns, for each other key, where its postings go.
@@ -209,7 +225,7 @@ HugeArray<uint32_t> Sorter::lay_out_records(SortedStream& stream) const {
 
     HugeArray<uint32_t> places;
     places.resize(keys_.size());
-    stream.bytes.room_for(largest_stream_size() + 1);
+    stream.bytes.room_for(largest_stream_size() + copy_slack);
     stream.bytes.resize((log_.size() + rare_records_.size()) / 2);
     stream.bytes.populate();
     // A rare record's posting is about a quarter of it.
@@ -217,13 +233,12 @@ HugeArray<uint32_t> Sorter::lay_out_records(SortedStream& stream) const {
                                            log_.size() + rare_records_.size() / 4));
     for (size_t at = 0; at < order.size(); ++at) {
         if (at + lookahead < order.size()) {
-            prefetch(number_of(order[at + lookahead]));
             keys_.prefetch(number_of(order[at + lookahead]));
-            __builtin_prefetch(keys_.key(number_of(order[at + lookahead / 2])).data());
+            fetch_soon(keys_.key(number_of(order[at + lookahead / 2])).data());
         }
         const uint32_t number = number_of(order[at]);
         const std::string_view key = keys_.key(number);
-        const Totals& totals = totals_[number];
+        const KeyTable::Totals& totals = keys_.totals(number);
         rare.write_keys_below(key, writer);
         places[number] = static_cast<uint32_t>(writer.add(key, totals.postings, totals.weight, totals.bytes) -
                                                stream.bytes.data());
@@ -233,23 +248,38 @@ HugeArray<uint32_t> Sorter::lay_out_records(SortedStream& stream) const {
     return places;
 }
 
+void Sorter::place_postings(const HugeArray<uint32_t>& places, char* stream) const {
+    struct Move {
+        const char* from;
+        uint32_t size;
+        /// The key's number, and then the place.
+        uint32_t to;
+    };
+    std::array<Move, 128> batch;
+    for (const char *in = log_.begin(), *end = log_.end(); in != end;) {
+        size_t count = 0;
+        for (; count < batch.size() && in != end; in += batch[count++].size) {
+            const auto head = load<uint32_t>(in);
+            in += sizeof head;
+            const uint32_t stated = head & unstated_size;
+            batch[count] = {in, stated == unstated_size ? posting_size(in) : stated, head >> size_bits};
+            fetch_soon(&places[batch[count].to]);
+        }
+        for (Move& move : std::span(batch).first(count)) {
+            move.to = std::exchange(places[move.to], places[move.to] + move.size);
+            fetch_soon(stream + move.to);
+            fetch_soon(stream + move.to + sizeof(ByteVector) - 1);
+        }
+        for (const Move& move : std::span(batch).first(count)) copy_exactly({move.from, move.size}, stream + move.to);
+    }
+}
+
 SortedStream Sorter::sort() && {
     add_queued();
     keys_.freeze();
     SortedStream stream;
     const HugeArray<uint32_t> places = lay_out_records(stream);
-
-    for (const char* in = log_.begin(); in != log_.end();) {
-        uint32_t& place = places[load<uint32_t>(in)];
-        const char* posting = in += sizeof(uint32_t);
-        read_varint(in);
-        read_varint(in);
-        const uint64_t payload_size = read_varint(in);
-        in += payload_size;
-        std::memcpy(stream.bytes.data() + place, posting, in - posting);
-        place += static_cast<uint32_t>(in - posting);
-    }
-
+    place_postings(places, stream.bytes.data());
     for (size_t page = 0; page < stream.guide.size; page += stream_page_size) {
         stream.guide.page_checksums.push_back(hash64(stream.view().substr(page, stream_page_size)));
     }

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/huge_array.h"
+#include "base/simd.h"
 #include "sort/key_table.h"
 #include "sort/stream.h"
 
@@ -31,33 +34,31 @@ class Sorter {
     void add_rare(std::string_view key, const Posting& posting);
 
     // The same as add in steps, so that a caller with many keys can hide the cache misses.
-    void prefetch(const HashedKey& key) const { keys_.prefetch(key); }
+    void prefetch_slot(const HashedKey& key) const { keys_.prefetch_slot(key); }
+    void prefetch_entry(const HashedKey& key) const { keys_.prefetch_entry(key); }
 
-    uint32_t intern(const HashedKey& key) {
+    [[gnu::always_inline]] uint32_t intern(const HashedKey& key) {
         if (!queue_.empty()) [[unlikely]] {
             add_queued();
         }
-        const uint32_t number = keys_.intern(key);
-        if (number == totals_.size()) totals_.push_back({});
-        return number;
+        return keys_.intern(key);
     }
 
-    void prefetch(uint32_t key) const { __builtin_prefetch(&totals_[key]); }
+    /// Requires that copy_slack bytes can be read from the payload's start.
+    [[gnu::always_inline]] void add(uint32_t key, const Posting& posting) {
+        KeyTable::Totals& totals = keys_.totals(key);
+        const uint32_t step = posting.row - std::exchange(totals.last_row, posting.row);
+        char* const entry = log_.room_for(sizeof key + 3 * max_varint_size + posting.payload.size() + copy_slack);
+        char* out = write_varint(write_varint_with_slack(entry + sizeof key, step), posting.weight);
+        out = copy_with_slack(posting.payload, write_varint(out, posting.payload.size()));
+        const auto size = static_cast<uint32_t>(out - entry - sizeof key);
+        store(entry, key << size_bits | std::min(size, unstated_size));
+        log_.extend(sizeof key + size);
 
-    void add(uint32_t key, const Posting& posting) {
-        Totals& totals = totals_[key];
-        char* entry = log_.room_for(sizeof key + 3 * max_varint_size + posting.payload.size());
-        std::memcpy(entry, &key, sizeof key);
-        char* out = write_varint(entry + sizeof key, posting.row - totals.last_row);
-        out = write_varint(write_varint(out, posting.weight), posting.payload.size());
-        out = std::copy(posting.payload.begin(), posting.payload.end(), out);
-        log_.resize(out - log_.data());
-
-        totals.weight += posting.weight;
-        totals.last_row = posting.row;
+        totals.weight += static_cast<uint32_t>(posting.weight);
         totals.postings += 1;
+        totals.bytes += size;
         postings_ += 1;
-        totals.bytes += static_cast<uint32_t>(out - entry - sizeof key);
     }
 
     /// The most that it will hold, sorting included, if nothing more is added.
@@ -66,12 +67,9 @@ class Sorter {
     SortedStream sort() &&;
 
   private:
-    struct Totals {
-        uint64_t weight;
-        uint32_t last_row;
-        uint32_t postings;
-        uint32_t bytes;
-    };
+    /// A posting in the log follows its key's number and its size, in 32 bits together.
+    static constexpr unsigned size_bits = 6;
+    static constexpr uint32_t unstated_size = (1 << size_bits) - 1;
 
     /// Its key and payload are in `queued_bytes_`.
     struct Queued {
@@ -84,9 +82,9 @@ class Sorter {
     void add_queued();
     size_t largest_stream_size() const;
     HugeArray<uint32_t> lay_out_records(SortedStream& stream) const;
+    void place_postings(const HugeArray<uint32_t>& places, char* stream) const;
 
     KeyTable keys_;
-    HugeArray<Totals> totals_;
     HugeArray<char> log_;
     uint64_t postings_ = 0;
     /// For each rare posting, a whole record of the stream, and a SortKey that has its offset for a number.

@@ -15,7 +15,8 @@ namespace windrow {
 
 struct Posting {
     uint32_t row = 0;
-    /// A number that the stream also totals for each key, such as a term's count in the row.
+    /// A number that the stream also totals for each key, such as a term's count in the row. A total is
+    /// right only below 2^32.
     uint64_t weight = 0;
     std::string_view payload;
 };

@@ -4,6 +4,7 @@
 
 #include "base/checksum.h"
 #include "base/error.h"
+#include "base/simd.h"
 #include "sort/key_order.h"
 
 namespace windrow {
@@ -67,7 +68,7 @@ void StreamReader::refill(size_t size) {
     if (added == 0) return;
 
     if (kept > 0) std::memmove(buffer_.data(), at_, kept);
-    if (buffer_.size() < kept + added + sizeof key_head_) buffer_.resize(kept + added + sizeof key_head_);
+    if (buffer_.size() < kept + added + copy_slack) buffer_.resize(kept + added + copy_slack);
     read_pages(stream_, buffered_end_, {&buffer_[kept], added});
     buffered_end_ += added;
     at_ = buffer_.data();

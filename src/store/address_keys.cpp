@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/serial.h"
+#include "base/simd.h"
 
 namespace windrow {
 namespace {
@@ -16,7 +17,7 @@ void reverse_labels(std::string_view domain, char* out) {
         end = std::copy_backward(domain.begin(), domain.begin() + dot, end);
         *--end = '.';
     }
-    std::ranges::copy(domain, out);
+    copy_bytes(domain, out);
 }
 
 }  // namespace

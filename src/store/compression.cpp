@@ -16,10 +16,12 @@ std::string_view compress_frame(std::string_view bytes, Effort effort) {
         // The levels below 1 would otherwise skip the Huffman coding too.
         ZSTD_CCtx_setParameter(made.get(), ZSTD_c_literalCompressionMode, 1);
         ZSTD_CCtx_setParameter(made.get(), ZSTD_c_checksumFlag, 1);
+        // Fewer and longer matches, from a table that stays in the first cache.
+        ZSTD_CCtx_setParameter(made.get(), ZSTD_c_minMatch, 7);
+        ZSTD_CCtx_setParameter(made.get(), ZSTD_c_hashLog, 11);
         return made;
     }();
-    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, effort == Effort::usual ? 1 : -8);
-    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, effort == Effort::usual ? 0 : 7);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, effort == Effort::usual ? -3 : -8);
     thread_local std::string frame;
     if (frame.size() < ZSTD_compressBound(bytes.size())) frame.resize(ZSTD_compressBound(bytes.size()));
     const size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());

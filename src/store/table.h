@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/checksum.h"
 #include "base/file.h"
+#include "base/file_writer.h"
 #include "base/huge_array.h"
 #include "sort/stream.h"
 #include "store/read_ahead.h"

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/checksum.h"
 #include "base/file.h"
+#include "base/file_writer.h"
 #include "store/read_ahead.h"
 
 // A run's documents, end to end, in zstd's seekable format: frames of one size, and then a table of them.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "base/bytes.h"
+#include "base/simd.h"
 
 namespace windrow {
 
@@ -15,17 +15,17 @@ struct AddressWindow {
 
     explicit AddressWindow(const char* sign) {
 #pragma GCC unroll 4
-        for (size_t at = 0; at < folded.size(); at += sizeof(Bytes)) {
-            const auto bytes = load<Bytes>(sign - reach + at);
-            const Bytes is_small = (bytes >= 'a') & (bytes <= 'z');
-            const Bytes is_capital = (bytes >= 'A') & (bytes <= 'Z');
-            const Bytes is_alphanumeric = is_small | is_capital | ((bytes >= '0') & (bytes <= '9'));
-            const Bytes is_local_only = (bytes == '_') | (bytes == '+');
-            small_letters |= bits_of(is_small) << at;
-            alphanumeric |= bits_of(is_alphanumeric) << at;
-            local_only |= bits_of(is_local_only) << at;
-            plain |= bits_of(is_alphanumeric | is_local_only | (bytes == '.') | (bytes == '-')) << at;
-            const Bytes lower = bytes | (is_capital & 0x20);
+        for (size_t at = 0; at < folded.size(); at += sizeof(ByteVector)) {
+            const auto bytes = load<ByteVector>(sign - reach + at);
+            const ByteVector is_small = (bytes >= 'a') & (bytes <= 'z');
+            const ByteVector is_capital = (bytes >= 'A') & (bytes <= 'Z');
+            const ByteVector is_alphanumeric = is_small | is_capital | ((bytes >= '0') & (bytes <= '9'));
+            const ByteVector is_local_only = (bytes == '_') | (bytes == '+');
+            small_letters |= top_bits(is_small) << at;
+            alphanumeric |= top_bits(is_alphanumeric) << at;
+            local_only |= top_bits(is_local_only) << at;
+            plain |= top_bits(is_alphanumeric | is_local_only | (bytes == '.') | (bytes == '-')) << at;
+            const ByteVector lower = bytes | (is_capital & 0x20);
             std::memcpy(&folded[at], &lower, sizeof lower);
         }
     }
@@ -37,18 +37,6 @@ struct AddressWindow {
     /// All those, '.' and '-'.
     uint64_t plain = 0;
     std::array<char, 2 * reach> folded;
-
-  private:
-    using Bytes [[gnu::vector_size(16)]] = signed char;
-
-    static uint64_t bits_of(Bytes truths) {
-        // The product gathers each byte's top bit in its own top byte.
-        const auto gather = [](uint64_t eight) {
-            return (eight & 0x8080808080808080) * 0x0002040810204081 >> 56;
-        };
-        const auto halves = std::bit_cast<std::array<uint64_t, 2>>(truths);
-        return gather(halves[0]) | gather(halves[1]) << 8;
-    }
 };
 
 }  // namespace windrow

@@ -31,27 +31,38 @@ inline bool is_stop_word(std::string_view word, const Schema& schema = current_s
     return std::binary_search(schema.stop_words.begin(), schema.stop_words.end(), word);
 }
 
-/// Calls `take(scanner, span, position)` for each indexed word of a document, with the field's prefix before
-/// it. Positions start at 1, and a stop word uses one up. Returns the last, from which the positions of an
-/// item's next part count on.
+/// Calls `take(span, position)` for each span whose words are indexed, with the position before its first.
+/// `take` returns how many words it has. Returns the last position, from which those of an item's next part
+/// count on.
 template <class Take>
-uint32_t for_each_word(std::string_view document, Take take) {
-    const Schema& schema = current_schema();
-    if (!schema.fulltext) return 0;
-    const bool has_stop_words = !schema.stop_words.empty();
+uint32_t for_each_worded_span(std::string_view document, Take take) {
+    if (!current_schema().fulltext) return 0;
     DocumentReader reader(document);
     uint32_t position = 0;
     for (Span span; reader.next(span);) {
-        const FieldInfo& field = info(span.field);
-        if (field.indexing != Indexing::words) continue;
+        if (info(span.field).indexing != Indexing::words) continue;
         if (!span.continues && (position > 0 || reader.header().part > 0)) position += value_gap;
-        for (WordScanner scanner(span.text, field.prefix); scanner.next();) {
-            ++position;
-            if (has_stop_words && is_stop_word(scanner.word().substr(field.prefix.size()), schema)) continue;
-            take(scanner, span, position);
-        }
+        position += take(span, position);
     }
     return position;
+}
+
+/// Calls `take(scanner, span, position)` for each indexed word of a document, with the field's prefix before
+/// it. Positions start at 1, and a stop word uses one up. Returns the last.
+template <class Take>
+uint32_t for_each_word(std::string_view document, Take take) {
+    const Schema& schema = current_schema();
+    const bool has_stop_words = !schema.stop_words.empty();
+    return for_each_worded_span(document, [&](const Span& span, uint32_t position) {
+        const std::string_view prefix = info(span.field).prefix;
+        uint32_t words = 0;
+        for (WordScanner scanner(span.text, prefix); scanner.next();) {
+            ++words;
+            if (has_stop_words && is_stop_word(scanner.word().substr(prefix.size()), schema)) continue;
+            take(scanner, span, position + words);
+        }
+        return words;
+    });
 }
 
 }  // namespace windrow

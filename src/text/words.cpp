@@ -6,30 +6,15 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 #include "text/folding.h"
+#include "text/runs.h"
 
 namespace windrow {
 namespace {
 
-constexpr size_t block_size = 64;
-constexpr uint64_t ones = 0x0101010101010101;
-constexpr uint64_t top_bits = ones * 0x80;
-
-/// Sets the top bit of each seven-bit byte that lies from `low` to `high`.
-constexpr uint64_t in_range(uint64_t bytes, char low, char high) {
-    return (bytes + ones * (0x80 - low)) & ~(bytes + ones * (0x7F - high));
-}
-
-/// One bit for each of eight bytes that may belong to a word.
-constexpr uint64_t word_bits(uint64_t bytes) {
-    const uint64_t ascii = bytes & ~top_bits;
-    const uint64_t marked = bytes | in_range(ascii, '0', '9') | in_range(ascii | ones * 0x20, 'a', 'z');
-    return (marked & top_bits) * 0x0002040810204081 >> 56;
-}
-
 /// The first byte from `at` that is not ASCII, looking only a little way ahead.
 size_t find_plain_end(std::string_view text, size_t at) {
     const size_t limit = std::min(text.size(), at + 4096);
-    while (at + 8 <= limit && (load<uint64_t>(&text[at]) & top_bits) == 0) at += 8;
+    while (at + 16 <= limit && top_bits(load<ByteVector>(&text[at])) == 0) at += 16;
     while (at < limit && is_ascii(text[at])) ++at;
     return at;
 }
@@ -51,16 +36,8 @@ WordScanner::WordScanner(std::string_view text, std::string_view prefix)
 
 void WordScanner::load_block() {
     block_ = next_block_;
-    next_block_ += block_size;
-    const char* bytes = text_.data() + block_;
-    std::array<char, block_size> padded;
-    if (next_block_ > text_.size()) {
-        std::fill(std::copy(bytes, text_.data() + text_.size(), padded.begin()), padded.end(), '\0');
-        bytes = padded.data();
-    }
-    uint64_t in_run = 0;
-#pragma GCC unroll 8
-    for (size_t at = 0; at < block_size; at += 8) in_run |= word_bits(load<uint64_t>(bytes + at)) << at;
+    next_block_ += run_block_size;
+    const uint64_t in_run = bytes_in_runs(text_, block_);
     edges_ = in_run ^ (in_run << 1 | last_block_ended_in_run_);
     last_block_ended_in_run_ = in_run >> 63;
 }
@@ -75,7 +52,7 @@ bool WordScanner::start_slow_run() {
         folded_ += text_.substr(begin_, end_ - begin_);
         const size_t size = folded_.size();
         for (size_t at = prefix_size_; at < size; ++at) folded_[at] |= 0x20;
-        folded_.append(8, '\0');
+        folded_.append(16, '\0');
         word_ = {folded_.data(), size};
         return true;
     }
@@ -134,7 +111,7 @@ void WordScanner::fold_words() {
         if (character.role == Role::symbol) word_is_open = false;
     }
     slow_words_.push_back({folded_.size(), 0, 0});
-    folded_.append(8, '\0');
+    folded_.append(16, '\0');
 }
 
 std::vector<std::string> split_words(std::string_view text) {

@@ -18,6 +18,12 @@ class WordScanner {
     /// Each word is given with `prefix`, of at most eight bytes, before it.
     explicit WordScanner(std::string_view text, std::string_view prefix = {});
 
+    /// Turns to another text, and keeps the memory. Requires that next() has returned false, or was not called.
+    void restart(std::string_view text) {
+        text_ = text;
+        next_block_ = plain_end_ = 0;
+    }
+
     bool next() {
         if (in_slow_run_) [[unlikely]] {
             if (next_slowly()) return true;
@@ -31,7 +37,7 @@ class WordScanner {
         return false;
     }
 
-    /// Valid until the next call. Eight bytes can be read from its start, however short it is.
+    /// Valid until the next call. Sixteen bytes can be read from its start, however short it is.
     std::string_view word() const { return word_; }
     /// Where the word lies in the text.
     size_t begin() const { return begin_; }
