@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <initializer_list>
@@ -28,7 +29,7 @@ const char* given_rank() {
     return nullptr;
 }
 
-/// Keeps Open MPI on this machine, which also spares a third of a second of probing for networks.
+/// Keeps MPI on this machine, which also spares Open MPI a third of a second of probing for networks.
 void prepare_local_mpi(uint64_t ranks) {
     const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
     if (tasks != nullptr && std::string_view(tasks) != "1") {
@@ -43,6 +44,12 @@ void prepare_local_mpi(uint64_t ranks) {
     const std::initializer_list<std::pair<const char*, const char*>> defaults = {
         {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
         {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+        // Variables, as one launcher refuses another's options: for Open MPI 4, and then for 5.
+        {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+        {"OMPI_MCA_hwloc_base_binding_policy", "none"},
+        {"OMPI_MCA_orte_execute_quiet", "1"},
+        {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
+        {"PRTE_MCA_hwloc_default_binding_policy", "none"},
         {"OMPI_MCA_orte_top_session_dir", session.c_str()},
         {"OMPI_MCA_pml", "ob1"},
         {"OMPI_MCA_btl", ranks == 1 ? "self" : "self,vader"},
@@ -53,6 +60,9 @@ void prepare_local_mpi(uint64_t ranks) {
         {"OMPI_MCA_coll", "basic,libnbc,self"},
         {"OMPI_MCA_osc", "sm"},
         {"PMIX_MCA_gds", "hash"},
+        // The launcher of MPICH would spread the ranks over a Slurm job's nodes.
+        {"HYDRA_RMK", "user"},
+        {"HYDRA_LAUNCHER", "fork"},
         // Nothing here needs to know the machine's devices.
         {"HWLOC_COMPONENTS", "-pci,-linuxio"},
         {"HWLOC_PLUGINS_PATH", "/dev/null"},
@@ -82,6 +92,8 @@ volatile sig_atomic_t stops_asked = 0;
         ::setpgid(0, 0);
         ::prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (::getppid() != parent) ::_exit(exit_failed);
+        // A launcher reads its input for rank 0, and a terminal would stop it for that.
+        if (std::freopen("/dev/null", "r", stdin) == nullptr) ::_exit(exit_failed);
         become(command);
     }
     for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) {
@@ -127,8 +139,7 @@ void launch_ranks(const char* verb, const std::string& packed_request, uint64_t 
     if (ranks == 1) become(command);
     // A rank and its parsers take turns, and lose up to a fifth of their speed if they wake on other cores.
     if (ranks == usable_cores()) ::setenv(own_core_variable, "1", 1);
-    command.insert(command.begin(), {WINDROW_MPIEXEC, "-n", std::to_string(ranks), "--oversubscribe",
-                                     "--bind-to", "none", "--stdin", "none", "--quiet"});
+    command.insert(command.begin(), {WINDROW_MPIEXEC, "-n", std::to_string(ranks)});
     supervise(command);
 }
 
