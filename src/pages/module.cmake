@@ -1,6 +1,3 @@
-windrow_module(pages query)
-target_link_libraries(cli PUBLIC pages)
-
 # Each file of assets/ as {"NAME", "CONTENT"}, for #include "assets.inc".
 block()
     file(GLOB assets CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/assets/*")

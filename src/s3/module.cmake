@@ -1,8 +1,3 @@
-find_package(CURL 7.88 REQUIRED)
-find_package(EXPAT REQUIRED)
-windrow_module(s3 text EXPAT::EXPAT OpenSSL::Crypto Threads::Threads)
-target_link_libraries(extract PUBLIC s3)
-
 # libcurl brings thirty libraries, so only a process that meets an s3:// URL loads it.
 add_library(windrow-curl MODULE "${CMAKE_CURRENT_LIST_DIR}/curl/transport.cpp")
 target_link_libraries(windrow-curl PRIVATE CURL::libcurl Threads::Threads)

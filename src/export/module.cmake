@@ -1,2 +1,0 @@
-windrow_module(export review extract)
-target_link_libraries(windrow-worker PRIVATE export)

@@ -1,2 +1,0 @@
-windrow_module(review query)
-target_link_libraries(cli PUBLIC review)
