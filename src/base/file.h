@@ -98,16 +98,6 @@ std::string_view base_name(std::string_view path);
 /// Whether canonical `path` is `folder` or lies below it.
 bool is_within(std::string_view path, std::string_view folder);
 
-/// Whether any folder that holds canonical `path`, at any height, passes the test.
-template <class Test>
-bool any_folder_above(std::string_view path, Test test) {
-    while (path.size() > 1) {
-        path = path.substr(0, std::max<size_t>(path.rfind('/'), 1));
-        if (test(path)) return true;
-    }
-    return false;
-}
-
 /// The path of one of Windrow's own programs, which lie beside the running one.
 std::string sibling_program(std::string_view name);
 

@@ -4,23 +4,75 @@
 
 #include <algorithm>
 #include <bit>
+#include <mutex>
 #include <new>
+#include <vector>
 
 namespace windrow {
+namespace {
+
+/// A large array grows, moves and goes by these. Each lies within one mapping, so the kernel can move it.
+constexpr size_t chunk_size = size_t{2} << 20;
+
+std::mutex spares_mutex;
+std::vector<char*> spares;
+int keepers = 0;
+
+size_t round_to_chunks(size_t size) {
+    return (size + chunk_size - 1) / chunk_size * chunk_size;
+}
+
+bool move_pages(char* from, size_t size, char* to) {
+    return ::mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) != MAP_FAILED;
+}
+
+}  // namespace
+
+SparePages::SparePages() {
+    const std::lock_guard lock(spares_mutex);
+    ++keepers;
+}
+
+SparePages::~SparePages() {
+    const std::lock_guard lock(spares_mutex);
+    if (--keepers > 0) return;
+    for (char* chunk : std::exchange(spares, {})) ::munmap(chunk, chunk_size);
+}
 
 Pages::~Pages() {
-    if (start_ != nullptr) ::munmap(start_, size_);
+    size_t kept = 0;
+    if (size_ >= chunk_size) {
+        const std::lock_guard lock(spares_mutex);
+        for (; keepers > 0 && kept < size_; kept += chunk_size) spares.push_back(start_ + size_ - kept - chunk_size);
+    }
+    if (kept < reserved_) ::munmap(start_ + kept, reserved_ - kept);
 }
 
 void Pages::grow(size_t at_least) {
-    constexpr size_t smallest = size_t{256} << 10;
-    const size_t size = std::bit_ceil(std::max(at_least, smallest));
-    void* start = start_ == nullptr
-                      ? ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                      : ::mremap(start_, size_, size, MREMAP_MAYMOVE);
-    if (start == MAP_FAILED) throw std::bad_alloc();
-    start_ = start;
+    constexpr size_t smallest = chunk_size / 8;
+    const size_t size = at_least > chunk_size / 2 ? round_to_chunks(at_least) : std::bit_ceil(std::max(at_least, smallest));
+    if (size > reserved_) reserve(std::bit_ceil(size));
+    const std::lock_guard lock(spares_mutex);
+    for (size_t at = round_to_chunks(size_); at + chunk_size <= size && !spares.empty();
+         at += chunk_size, spares.pop_back()) {
+        if (!move_pages(spares.back(), chunk_size, start_ + at)) throw std::bad_alloc();
+    }
     size_ = size;
+}
+
+void Pages::reserve(size_t size) {
+    void* mapped = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) throw std::bad_alloc();
+    char* const start = static_cast<char*>(mapped);
+    // A small array is copied, as a move would leave its first chunk in two mappings.
+    const size_t moved = size_ < chunk_size ? 0 : size_;
+    for (size_t at = 0; at < moved; at += chunk_size) {
+        if (!move_pages(start_ + at, chunk_size, start + at)) throw std::bad_alloc();
+    }
+    std::copy(start_ + moved, start_ + size_, start + moved);
+    if (moved < reserved_) ::munmap(start_ + moved, reserved_ - moved);
+    start_ = start;
+    reserved_ = size;
 }
 
 void Pages::populate(size_t size) const {

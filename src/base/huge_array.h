@@ -6,7 +6,7 @@
 
 namespace windrow {
 
-/// Zeroed memory straight from the kernel.
+/// Memory straight from the kernel, or from the spare pages.
 class Pages {
   public:
     Pages() = default;
@@ -14,6 +14,7 @@ class Pages {
     Pages& operator=(Pages&& other) noexcept {
         std::swap(start_, other.start_);
         std::swap(size_, other.size_);
+        std::swap(reserved_, other.reserved_);
         return *this;
     }
     ~Pages();
@@ -26,12 +27,25 @@ class Pages {
     size_t size() const { return size_; }
 
   private:
-    void* start_ = nullptr;
+    void reserve(size_t size);
+
+    char* start_ = nullptr;
     size_t size_ = 0;
+    size_t reserved_ = 0;
+};
+
+/// While one lives, large arrays leave their pages to later ones, which then take no faults. The process
+/// holds no more than it did at its peak.
+class SparePages {
+  public:
+    SparePages();
+    SparePages(const SparePages&) = delete;
+    SparePages& operator=(const SparePages&) = delete;
+    ~SparePages();
 };
 
 /// An array that takes memory only for what is used, also while it grows, and gives it all back when it
-/// goes. That is what lets a rank keep to its budget. Elements never written are zero.
+/// goes. That is what lets a rank keep to its budget. Elements never written may hold anything.
 template <class T>
 class HugeArray {
     static_assert(std::is_trivially_copyable_v<T>);

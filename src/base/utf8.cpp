@@ -6,6 +6,8 @@
 #include <array>
 #include <cstdint>
 
+#include "base/simd.h"
+
 namespace windrow {
 namespace {
 
@@ -21,6 +23,12 @@ std::string escape(std::string_view text, MustEscape must_escape) {
     std::string result;
     size_t copied = 0;
     for (size_t at = 0; at < text.size();) {
+        if (text.size() - at >= sizeof(ByteVector)) {
+            const auto bytes = load<ByteVector>(&text[at]);
+            const int plain = std::countr_one(top_bits((bytes >= ' ') & (bytes <= '~')));
+            at += plain;
+            if (plain == sizeof bytes) continue;
+        }
         const size_t start = at;
         const int character = next_character(text, at);
         if (character >= ' ' && character <= '~') continue;

@@ -1,8 +1,6 @@
 #include "cli/job_check.h"
 
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/serial.h"
+#include "base/spawn.h"
 #include "model/schema_keys.h"
 #include "model/url.h"
 #include "store/manifest.h"
@@ -107,17 +106,10 @@ void check_xpaths(const Settings& settings) {
         keys.resize(words.size(), "fields." + field.name + ".each");
     }
     if (words.size() == 1) return;
-    std::vector<char*> arguments(words.size() + 1);
-    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-    const File answer(::memfd_create("windrow-xpath", MFD_CLOEXEC), words[0]);
-    posix_spawn_file_actions_t actions;
-    ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_adddup2(&actions, answer.descriptor(), STDOUT_FILENO);
-    pid_t process = 0;
-    errno = ::posix_spawn(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
-    ::posix_spawn_file_actions_destroy(&actions);
+    const File answer = memory_file("the answer of " + words[0]);
     int status = 0;
-    if (errno != 0 || ::waitpid(process, &status, 0) < 0) throw SystemError("run", words[0]);
+    if (::waitpid(spawn(words, {no_descriptor, answer.descriptor(), STDERR_FILENO}), &status, 0) < 0)
+        throw SystemError("run", words[0]);
     if (status == 0) return;
 
     std::string complaint(answer.size(), '\0');
@@ -135,14 +127,7 @@ void check_annotator(const Settings& settings) {
                             [](const JobField& field) { return field.annotator.empty(); }))
         refuse(settings, "annotator", "no field takes the annotator's answers");
     const std::string& name = command[0];
-    bool is_found = name.starts_with('/') && ::access(name.c_str(), X_OK) == 0;
-    const char* variable = name.find('/') == std::string::npos ? std::getenv("PATH") : nullptr;
-    for (std::string_view rest = variable == nullptr ? "" : variable; !is_found && !rest.empty();) {
-        const std::string_view folder = rest.substr(0, rest.find(':'));
-        rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
-        is_found = folder.starts_with('/') && ::access(join_path(folder, name).c_str(), X_OK) == 0;
-    }
-    if (!is_found)
+    if (find_program(name).empty() || (name.find('/') != std::string::npos && !name.starts_with('/')))
         refuse(settings, "annotator",
                fmt::format("there is no program `{}`; one beside the job file starts with ./", name));
 }

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -16,6 +17,7 @@
 #include "base/cores.h"
 #include "base/error.h"
 #include "base/serial.h"
+#include "base/spawn.h"
 #include "cli/settings_reader.h"
 
 namespace windrow {
@@ -75,17 +77,25 @@ void prepare_local_mpi(uint64_t ranks) {
 std::vector<std::string> worker_command(const char* verb, const std::string& request) {
     static const File file(::memfd_create("windrow-request", 0), "the request for a worker");
     file.write_at(0, request);
-    return {sibling_program("windrow-worker"), verb,
-            fmt::format("/proc/{}/fd/{}", ::getpid(), file.descriptor())};
+    return {sibling_program("windrow-worker"), verb, path_for_others(file)};
 }
 
 volatile pid_t launcher = 0;
 volatile sig_atomic_t stops_asked = 0;
 
+/// mpirun ends the job when a few of its writes have found no reader, so it writes to this process.
+void relay_messages(const File& pipe) {
+    std::signal(SIGPIPE, SIG_IGN);
+    std::array<char, 4096> buffer{};
+    for (ssize_t size = 0; (size = ::read(pipe.descriptor(), buffer.data(), buffer.size())) > 0;)
+        std::fwrite(buffer.data(), 1, size, stderr);
+}
+
 /// mpirun gives its ranks one second after SIGTERM or Ctrl-C, too little to commit. So it runs out of their
 /// reach, and gets SIGUSR1 instead, which it passes on.
 [[noreturn]] void supervise(const std::vector<std::string>& command) {
     const pid_t parent = ::getpid();
+    Pipe messages;
     launcher = ::fork();
     if (launcher < 0) throw SystemError("start", command[0]);
     if (launcher == 0) {
@@ -94,8 +104,10 @@ volatile sig_atomic_t stops_asked = 0;
         if (::getppid() != parent) ::_exit(exit_failed);
         // A launcher reads its input for rank 0, and a terminal would stop it for that.
         if (std::freopen("/dev/null", "r", stdin) == nullptr) ::_exit(exit_failed);
+        ::dup2(messages.writer.descriptor(), STDERR_FILENO);
         become(command);
     }
+    messages.writer = File();
     for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) {
         std::signal(signal, [](int received) {
             const bool insists = received == SIGINT && stops_asked != 0;
@@ -103,6 +115,7 @@ volatile sig_atomic_t stops_asked = 0;
             ::kill(launcher, insists ? SIGTERM : SIGUSR1);
         });
     }
+    relay_messages(messages.reader);
     int status = 0;
     ::waitpid(launcher, &status, 0);
     const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
@@ -112,12 +125,8 @@ volatile sig_atomic_t stops_asked = 0;
 
 }  // namespace
 
-void become(std::vector<std::string> command) {
-    std::vector<char*> arguments;
-    arguments.reserve(command.size() + 1);
-    for (std::string& argument : command) arguments.push_back(argument.data());
-    arguments.push_back(nullptr);
-    ::execv(arguments[0], arguments.data());
+void become(const std::vector<std::string>& command) {
+    ::execv(command[0].c_str(), pointers_to(command).data());
     throw SystemError("start", command[0]);
 }
 

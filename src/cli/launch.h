@@ -5,7 +5,7 @@
 // Each of these becomes another program, or waits for the mpirun that starts several and exits as it does.
 namespace windrow {
 
-[[noreturn]] void become(std::vector<std::string> command);
+[[noreturn]] void become(const std::vector<std::string>& command);
 [[noreturn]] void launch_job(JobRequest request);
 /// Unless a launcher has made this process a rank, it starts that many, or for 0 one for each core.
 [[noreturn]] void launch_ranks(const char* verb, const std::string& packed_request, uint64_t ranks);

@@ -104,12 +104,4 @@ Setting list_setting(const std::string& key, std::vector<std::string>& values) {
     return {key, [&values](const Given& given) { values = given.list(); }, shown(key, values)};
 }
 
-Setting path_list_setting(const std::string& key, std::vector<std::string>& values) {
-    const auto read = [&values](const Given& given) {
-        values = given.list();
-        for (std::string& path : values) path = given.locate(path);
-    };
-    return {key, read, shown(key, values)};
-}
-
 }  // namespace windrow

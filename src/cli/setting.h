@@ -52,6 +52,5 @@ Setting path_setting(const std::string& key, std::string& value);
 /// One of `choices` in any letter case, or empty.
 Setting choice_setting(const std::string& key, std::string& value, const std::vector<std::string>& choices);
 Setting list_setting(const std::string& key, std::vector<std::string>& values);
-Setting path_list_setting(const std::string& key, std::vector<std::string>& values);
 
 }  // namespace windrow

@@ -1,13 +1,14 @@
 #include "cull/fingerprint.h"
 
-#include <openssl/evp.h>
+// The newer calls would bring all of OpenSSL into a search's start.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/sha.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "base/ascii.h"
 #include "base/checksum.h"
-#include "base/error.h"
 #include "cull/copies.h"
 #include "cull/message_body.h"
 #include "model/document.h"
@@ -18,10 +19,11 @@ namespace {
 
 /// Not a faster hash: whoever sends mail could then make one message hide behind another.
 Hash<16> secure_hash(std::string_view bytes) {
-    static EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+    SHA256_CTX context;
+    SHA256_Init(&context);
+    SHA256_Update(&context, bytes.data(), bytes.size());
     Hash<32> digest;
-    if (EVP_Digest(bytes.data(), bytes.size(), digest.value.data(), nullptr, algorithm, nullptr) != 1)
-        throw Error("OpenSSL cannot compute SHA-256 on this machine");
+    SHA256_Final(digest.value.data(), &context);
     return load<Hash<16>>(digest.bytes().data());
 }
 

@@ -61,23 +61,27 @@ PacketReader::PacketReader(const std::string& path) : file_(File::open_to_read(p
     file_.read_at(size - end.size() - list.size(), list);
     if (hash64(list) != trailer.list_checksum) fail();
     list_ = unpack<std::vector<PackedParcel>>(list);
+    if (!list_.empty() && list_[0].size > largest_item_in_memory && !list_[0].parcel.is_part)
+        held_from_ = list_[0].size;
+    const uint64_t content_size = size - end.size() - list.size();
+    if (content_size != (list_.empty() ? 0 : list_.back().offset + list_.back().size)) fail();
+    held_.resize(content_size - held_from_);
+    file_.read_at(held_from_, held_);
 }
 
-Parcel PacketReader::read_unchecked(size_t number) {
+Parcel PacketReader::read_unchecked(size_t number) const {
     const PackedParcel& packed = list_.at(number);
     Parcel parcel = packed.parcel;
     if (!packed.has_content) return parcel;
-    if (packed.size > largest_item_in_memory && !parcel.is_part) {
+    if (packed.offset < held_from_) {
         parcel.content.emplace(file_, packed.size);
-        return parcel;
+    } else {
+        parcel.content.emplace(std::string_view(held_).substr(packed.offset - held_from_, packed.size));
     }
-    if (buffer_.size() < packed.size) buffer_.resize(packed.size);
-    const size_t size = file_.read_at(packed.offset, {buffer_.data(), packed.size});
-    parcel.content.emplace(std::string_view(buffer_.data(), size));
     return parcel;
 }
 
-Parcel PacketReader::read(size_t number) {
+Parcel PacketReader::read(size_t number) const {
     Parcel parcel = read_unchecked(number);
     uint64_t checksum = 0;
     try {

@@ -49,17 +49,19 @@ class PacketReader {
     explicit PacketReader(const std::string& path);
 
     size_t parcels() const { return list_.size(); }
-    /// Its content is valid until the next call.
-    Parcel read(size_t number);
+    /// Its content lasts as long as the reader.
+    Parcel read(size_t number) const;
     /// For a look at a few pages of a large item.
-    Parcel read_unchecked(size_t number);
+    Parcel read_unchecked(size_t number) const;
 
   private:
     [[noreturn]] void fail() const;
 
     File file_;
     std::vector<PackedParcel> list_;
-    std::string buffer_;
+    /// All content but a first parcel's that is too large for memory.
+    std::string held_;
+    uint64_t held_from_ = 0;
 };
 
 /// Whether a packet that an earlier job left is there and whole.

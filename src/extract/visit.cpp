@@ -9,12 +9,10 @@
 #include "base/serial.h"
 #include "identify/file_types.h"
 #include "identify/identify.h"
+#include "identify/record_types.h"
 
 namespace windrow {
 namespace {
-
-/// Asks a parser for the readable strings alone.
-constexpr std::string_view strings_type = "application/x-windrow-strings";
 
 Parcel find_child(const Parcel& parent, const Child& child) {
     const Item& item = parent.item;
@@ -49,10 +47,8 @@ bool has_converter(const ParseSettings& settings, std::string_view type) {
 uint64_t size_of_slices(const Item& file, uint64_t usual) {
     // Each parser that meets the file has to open its directory, which must not cost more than a slice does.
     constexpr uint64_t most_slices = 1024;
-    // A store is slow to open, and its size says little of its work, since its items may share their blocks.
-    constexpr uint64_t slices_in_store = 16;
-    if (file.type == "application/vnd.ms-outlook-pst")
-        usual = std::clamp(file.size / slices_in_store + 1, usual / 16, usual * 8);
+    if (const uint64_t slices = wanted_slices(file.type); slices > 0)
+        usual = std::clamp(file.size / slices + 1, usual / 16, usual * 8);
     return std::max(usual, file.size / most_slices + 1);
 }
 
@@ -222,6 +218,8 @@ bool Walker::Visit::parse(const Tags& needs) {
     Input whole = input();
     whole.type = type;
     whole.identity = content_identity;
+    if (is_record_type(type) && !has_converter(formats, type) && formats.annotator.empty())
+        walker_.parse_ahead(whole, level_number_);
     ParseResult result = run_parser(whole, ocr);
     if (result.was_killed) {
         restart();
@@ -234,7 +232,7 @@ bool Walker::Visit::parse(const Tags& needs) {
     }
     if (result.was_cut_off && text_size_ == 0 && item_.children == 0 && scope_ == Scope::whole) {
         const std::string found_type = item_.type;
-        whole.type = strings_type;
+        whole.type = types::strings;
         run_parser(whole, OcrMode::off);
         item_.type = found_type;
     }

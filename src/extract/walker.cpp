@@ -24,6 +24,7 @@ void Walker::start(Piece& piece) {
     constexpr size_t levels_kept = 5;
     while (levels_.size() > levels_kept) levels_.pop_back();
     piece_ = &piece;
+    packet_.reset();
     bookmark_ = piece.from;
     unpacked_ = unpacked_and_shared_ = 0;
     is_source_exhausted_ = false;
@@ -53,7 +54,7 @@ Tags Walker::walk_file(Piece& piece, Parcel file, const std::function<Outcome()>
 
 void Walker::walk_packet(Piece& piece, const std::string& path) {
     start(piece);
-    PacketReader packet(path);
+    const PacketReader& packet = packet_.emplace(path);
     while (bookmark_.parcels < packet.parcels()) {
         Parcel parcel = packet.read(bookmark_.parcels);
         parcel.item.source = piece.source;
@@ -65,7 +66,26 @@ void Walker::walk_packet(Piece& piece, const std::string& path) {
         }
         if (++bookmark_.parcels < packet.parcels()) host_.checkpoint();
     }
+    packet_.reset();
     feeder_.flush();
+}
+
+void Walker::parse_ahead(const Input& record, size_t level_number) {
+    ParserProcess& parser = levels_[level_number].parser;
+    RecordBatch batch;
+    if (record.content.file() != nullptr || parser.has_parsed(record) ||
+        !batch.add(record.type, record.charset, record.content.bytes()))
+        return;
+    if (level_number > 0) {
+        levels_[level_number - 1].parser.add_coming_children(batch);
+    } else if (packet_) {
+        for (size_t number = bookmark_.parcels + 1; number < packet_->parcels(); ++number) {
+            const Parcel next = packet_->read_unchecked(number);
+            if (!next.content || !batch.add(next.declared_type, next.charset, next.content->bytes())) break;
+        }
+    }
+    const Doing doing(Activity::parsing);
+    if (batch.size() > 1) parser.parse_ahead(std::move(batch));
 }
 
 void Walker::deliver(Parcel parcel, size_t level_number, bool may_feed) {

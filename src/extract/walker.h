@@ -53,6 +53,8 @@ class Walker {
     Level& level(size_t number);
     /// Does a child or a parcel from a packet, or has another rank do it.
     void deliver(Parcel parcel, size_t level_number, bool may_feed);
+    /// Unless the level's parser has done so, has it parse this record together with those that follow.
+    void parse_ahead(const Input& record, size_t level_number);
     /// Gives the row of a leading part from a packet.
     void add_part(const Parcel& part);
     /// Throws Trouble (limit) if the bytes unpacked in this piece would pass `ceiling`, or the source its
@@ -73,6 +75,7 @@ class Walker {
     Thumbnailer thumbnailer_;
 
     Piece* piece_ = nullptr;
+    std::optional<PacketReader> packet_;
     Bookmark bookmark_;
     uint64_t unpacked_ = 0;
     uint64_t unpacked_and_shared_ = 0;

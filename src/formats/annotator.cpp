@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/utf8.h"
+#include "formats/forwarding_sink.h"
 #include "formats/job_fields.h"
 #include "formats/program.h"
 #include "model/parse_settings.h"
@@ -56,9 +57,10 @@ class Annotator {
     JsonWriter json_;
 };
 
-class AnnotatingSink : public Sink {
+class AnnotatingSink : public ForwardingSink {
   public:
-    AnnotatingSink(Sink& sink, const std::vector<std::string>& command) : sink_(sink), command_(command) {}
+    AnnotatingSink(Sink& sink, const std::vector<std::string>& command)
+        : ForwardingSink(sink), command_(command) {}
 
     void begin_value(Field field) override {
         is_prose_ = info(field).has(FieldInfo::shown) && info(field).indexing == Indexing::words;
@@ -81,13 +83,6 @@ class AnnotatingSink : public Sink {
         }
         held_.erase(0, held_.size() - rest.size());
     }
-
-    void begin_child(const Child& child) override { sink_.begin_child(child); }
-    void child_bytes(std::string_view bytes) override { sink_.child_bytes(bytes); }
-    void end_child(const Outcome& outcome) override { sink_.end_child(outcome); }
-    void declare_children(uint64_t count) override { sink_.declare_children(count); }
-    void allow_seconds(uint64_t seconds) override { sink_.allow_seconds(seconds); }
-    void expect_ocr(uint64_t page, uint64_t pages) override { sink_.expect_ocr(page, pages); }
 
     /// Gives the fields, and says whether they are all there.
     Outcome finish() {
@@ -143,7 +138,6 @@ class AnnotatingSink : public Sink {
         }
     }
 
-    Sink& sink_;
     const std::vector<std::string>& command_;
     bool is_prose_ = false;
     std::string held_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/annotator.h"
+#include "formats/forwarding_sink.h"
 #include "formats/plain_text.h"
 #include "formats/program.h"
 #include "formats/readable_strings.h"
@@ -15,9 +16,9 @@ namespace windrow {
 namespace {
 
 /// Notes whether a format gave any body or child.
-class WatchedSink : public Sink {
+class WatchedSink : public ForwardingSink {
   public:
-    explicit WatchedSink(Sink& sink) : sink_(sink) {}
+    using ForwardingSink::ForwardingSink;
 
     bool has_yielded() const { return has_yielded_; }
 
@@ -33,14 +34,8 @@ class WatchedSink : public Sink {
         has_yielded_ = true;
         sink_.begin_child(child);
     }
-    void child_bytes(std::string_view bytes) override { sink_.child_bytes(bytes); }
-    void end_child(const Outcome& outcome) override { sink_.end_child(outcome); }
-    void declare_children(uint64_t count) override { sink_.declare_children(count); }
-    void allow_seconds(uint64_t seconds) override { sink_.allow_seconds(seconds); }
-    void expect_ocr(uint64_t page, uint64_t pages) override { sink_.expect_ocr(page, pages); }
 
   private:
-    Sink& sink_;
     bool in_body_ = false;
     bool has_yielded_ = false;
 };
@@ -80,7 +75,7 @@ bool has_pages(std::string_view type) {
 
 void read_unannotated(const Input& input, Sink& sink) {
     drop_kept_unless(input.identity);
-    if (input.type == strings_type) return give_readable_strings(input, sink);
+    if (input.type == types::strings) return give_readable_strings(input, sink);
     const Converter* converter = find_converter(input);
     if (!wants_outline(input)) {
         if (converter == nullptr && (input.scope != Scope::pages || has_pages(input.type)))

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "base/ascii.h"
@@ -23,6 +24,7 @@ struct FileType {
     std::string family;
     Kind kind;
     bool sliceable;
+    uint64_t slices;
 };
 
 struct Magic {
@@ -45,6 +47,7 @@ struct Magic {
 
 struct Table {
     std::vector<FileType> types;
+    std::unordered_map<std::string_view, const FileType*> by_name;
     std::vector<Magic> magics;
 };
 
@@ -78,7 +81,8 @@ void add_type(Table& table, const std::string& family, const std::string& name, 
     const toml::node_view row(node);
     const std::optional<Kind> kind = find_named<Kind>(kind_names, row["kind"].value_or(""));
     if (!kind) reject(name);
-    table.types.push_back({name, family, *kind, row["sliceable"].value_or(false)});
+    table.types.push_back(
+        {name, family, *kind, row["sliceable"].value_or(false), row["slices"].value_or(0U)});
     const toml::array* patterns = row["magic"].as_array();
     if (patterns == nullptr) return;
     for (const toml::node& pattern : *patterns)
@@ -96,6 +100,7 @@ Table parse_table() {
     // The first match is then the most exact.
     std::stable_sort(table.types.begin(), table.types.end(),
                      [](const FileType& a, const FileType& b) { return a.name.size() > b.name.size(); });
+    for (const FileType& row : table.types) table.by_name.emplace(row.name, &row);
     return table;
 }
 
@@ -105,6 +110,7 @@ const Table& table() {
 }
 
 const FileType* find_type(std::string_view type) {
+    if (const auto named = table().by_name.find(type); named != table().by_name.end()) return named->second;
     for (const FileType& row : table().types) {
         if (type_fits(type, row.name)) return &row;
     }
@@ -130,6 +136,11 @@ Kind kind_of_type(std::string_view type) {
 bool is_sliceable(std::string_view type) {
     const FileType* row = find_type(type);
     return row != nullptr && row->sliceable;
+}
+
+uint64_t wanted_slices(std::string_view type) {
+    const FileType* row = find_type(type);
+    return row != nullptr ? row->slices : 0;
 }
 
 std::string_view type_by_magic(std::string_view head, bool is_clean_text) {

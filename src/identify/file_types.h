@@ -37,6 +37,8 @@ constexpr std::string_view bzip2 = "application/x-bzip2";
 constexpr std::string_view xz = "application/x-xz";
 constexpr std::string_view zstd = "application/zstd";
 constexpr std::string_view ole = "application/x-ole-storage";
+/// No file has this type. Asked for it, a parser gives only the readable strings.
+constexpr std::string_view strings = "application/x-windrow-strings";
 }  // namespace types
 
 /// A final * in the pattern stands for any ending.
@@ -49,6 +51,9 @@ Kind kind_of_type(std::string_view type);
 
 /// Whether the type's format honours Input::slice, with byte offsets for locators.
 bool is_sliceable(std::string_view type);
+
+/// How many slices a file of this type should have, where its size says little of its work; else 0.
+uint64_t wanted_slices(std::string_view type);
 
 /// The type whose magic a file that starts with `head` has; else empty.
 std::string_view type_by_magic(std::string_view head, bool is_clean_text);

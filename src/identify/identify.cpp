@@ -11,6 +11,7 @@
 #include "identify/record_types.h"
 #include "identify/text_types.h"
 #include "text/charset.h"
+#include "text/wide_text.h"
 
 namespace windrow {
 namespace {
@@ -53,6 +54,14 @@ bool is_mostly_text(std::string_view bytes) {
         return is_space(byte) || (byte >= ' ' && byte <= '~');
     }));
     return binary * 40 <= text || (binary * 8 <= ascii && ascii * 10 >= text * 9);
+}
+
+/// Whether it is text in which UTF-16 follows a part in another charset.
+bool is_joined_text(std::string_view bytes) {
+    constexpr size_t shortest_part = 4;
+    return !has_binary_byte(bytes.substr(0, shortest_part)) && holds_utf16(bytes) &&
+           is_mostly_text(bytes.substr(0, std::min(bytes.find('\0'), find_utf16_mark(bytes)))) &&
+           !has_binary_byte(to_utf8(bytes));
 }
 
 /// A dBASE header has no signature, but its sizes must agree with its list of columns.
@@ -120,7 +129,8 @@ std::string_view type_of_bytes(const Content& content, std::string_view head, st
     } else if ((!has_binary || !header_name(text).empty()) && starts_as_mail(text)) {
         return is_saved_page(text) ? types::mht : types::mail;
     }
-    if (has_binary && !is_mostly_text(sample)) return types::unknown;
+    if (has_binary && !is_mostly_text(sample))
+        return is_joined_text(sample) ? text_type(to_utf8(sample), declared_type) : types::unknown;
     const std::string_view type = text_type(text, declared_type);
     return (type == types::text || type == types::html) && holds_mailbox(content) ? types::mbox : type;
 }

@@ -56,7 +56,8 @@ struct DocumentWords::Table {
 
 void DocumentWords::reset(size_t document_size) {
     words_.resize(0);
-    terms_.resize(1);
+    terms_.resize(0);
+    terms_.push_back({});
     set_capacity(std::bit_ceil(std::clamp<size_t>(document_size / 2, 256, 16384)));
 }
 

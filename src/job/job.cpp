@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "base/huge_array.h"
 #include "job/leftovers.h"
 #include "job/merge_phase.h"
 #include "job/natives_phase.h"
@@ -58,12 +59,14 @@ ExitStatus run_phases(const Rank& rank, const Workspace* workspace, const Stopwa
     if (!merge_leftovers(rank)) return exit_stopped;
     if (workspace != nullptr) workspace->remove_old_scratch();
 
+    std::optional<SparePages> spare_pages(std::in_place);
     ReadResult read = rank.request.is_reindex() ? read_stored_rows(rank) : read_sources(rank);
     if (read.stopped_early) return exit_stopped;
     std::vector<RunSummary> runs = cluster.concatenate(std::move(read.runs));
     // Even an index of nothing has one database, so that Xapian's tools can open it.
     if (cluster.broadcast(!runs.empty() || rank.state.segments.empty()) && !merge_runs(rank, std::move(runs)))
         return exit_stopped;
+    spare_pages.reset();
 
     rank.monitor.begin_phase("committing");
     Settlement settlement = settle(rank, std::move(read.unchanged));

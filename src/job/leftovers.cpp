@@ -66,9 +66,11 @@ bool merge_leftovers(const Rank& rank) {
     JobState& state = rank.state;
     if (state.leftover_runs.empty() && state.segments.size() == state.committed_segments) return true;
     if (cluster.is_first()) {
-        fmt::print(stderr, "Resuming: {} and {} from an earlier job\n",
-                   format_count(state.leftover_runs.size(), "run"),
-                   format_count(state.segments.size() - state.committed_segments, "segment"));
+        std::fputs(fmt::format("Resuming: {} and {} from an earlier job\n",
+                               format_count(state.leftover_runs.size(), "run"),
+                               format_count(state.segments.size() - state.committed_segments, "segment"))
+                       .c_str(),
+                   stderr);
     }
     rank.monitor.begin_phase("checking");
     for (const std::string& folder : cluster.broadcast(cluster.concatenate(find_damaged_segments(rank)))) {

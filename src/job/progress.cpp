@@ -28,15 +28,20 @@ void Progress::draw(const Tally& tally, bool is_last) {
         counts += fmt::format(", {} of {}", format_count(tally.files_done),
                               format_count(tally.files_found, "file"));
     }
+    // fmt::print would throw if nobody reads this any more.
     if (!terminal_) {
         if (tally.files_found > 0) counts += ", " + format_count(tally.items, "item");
-        fmt::print(stderr, "{}: {}%, {}, {:.1f} s\n", phase_, percent, counts, since_start_.seconds());
+        std::fputs(
+            fmt::format("{}: {}%, {}, {:.1f} s\n", phase_, percent, counts, since_start_.seconds()).c_str(),
+            stderr);
         return;
     }
     // With wrapping off, a narrow terminal cuts the line and the next one still replaces it.
-    fmt::print(stderr, "\r\033[?7l{:<8} [{:<{}}] {:3}%  {}, {:.0f} s\033[K\033[?7h{}", phase_,
-               std::string(percent * bar_width / 100, '#'), bar_width, percent, counts,
-               since_start_.seconds(), is_last ? "\n" : "");
+    std::fputs(fmt::format("\r\033[?7l{:<8} [{:<{}}] {:3}%  {}, {:.0f} s\033[K\033[?7h{}", phase_,
+                           std::string(percent * bar_width / 100, '#'), bar_width, percent, counts,
+                           since_start_.seconds(), is_last ? "\n" : "")
+                   .c_str(),
+               stderr);
 }
 
 }  // namespace windrow

@@ -98,8 +98,13 @@ ExitStatus print_summary(const JobRequest& request, const Tally& read, const Set
         counts.items += by_status[status];
         counts.in_trouble += is_trouble(static_cast<Status>(status)) ? by_status[status] : 0;
     }
-    (request.settings.json ? print_json : print_text)(request, read, settlement, counts, seconds);
-    finish_output();
+    try {
+        (request.settings.json ? print_json : print_text)(request, read, settlement, counts, seconds);
+        finish_output();
+    } catch (const SystemError& error) {
+        // The job has committed, whether or not anyone is left to read of it.
+        if (error.code() != EPIPE) throw;
+    }
     const std::vector<std::string> unfinished = describe_unfinished(request.index);
     for (const std::string& sentence : unfinished) print_diagnostic(sentence);
     return request.settings.strict && (counts.in_trouble > 0 || !unfinished.empty()) ? exit_trouble

@@ -41,6 +41,15 @@ enum class OcrMode : uint8_t {
     elsewhere,
 };
 
+/// A small record, whose parse depends on nothing else but the job's settings and the time zone.
+struct SmallRecord {
+    std::string type;
+    std::string charset;
+    std::string bytes;
+
+    auto members() { return std::tie(type, charset, bytes); }
+};
+
 /// An Input, less its bytes.
 struct ParseRequest {
     std::string type;
@@ -57,10 +66,12 @@ struct ParseRequest {
     bool is_in_message = false;
     OcrMode ocr = OcrMode::as_set;
     std::string timezone = local_zone().name();
+    /// These are parsed in turn, instead of one item.
+    std::vector<SmallRecord> records = {};
 
     auto members() {
         return std::tie(type, size, only_refines, name, charset, scope, slice.begin, slice.end, chosen,
-                        identity, source, is_in_message, ocr, timezone);
+                        identity, source, is_in_message, ocr, timezone, records);
     }
 };
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -11,11 +10,13 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <memory>
 #include <vector>
 
 #include "base/error.h"
 #include "base/serial.h"
 #include "base/simd.h"
+#include "base/spawn.h"
 #include "base/stop.h"
 #include "base/time.h"
 #include "model/field_table.h"
@@ -39,33 +40,6 @@ std::vector<char*> parser_environment() {
     }
     kept.push_back(nullptr);
     return kept;
-}
-
-/// A copy above the descriptors that the child is given, so that placing one cannot overwrite the other.
-File raised(const File& file) {
-    File copy(::fcntl(file.descriptor(), F_DUPFD_CLOEXEC, parser_memory + 1), file.path());
-    if (!copy.is_open()) throw SystemError("create", file.path());
-    return copy;
-}
-
-pid_t spawn(std::string program, std::string argument, const File& socket, const File& memory) {
-    posix_spawn_file_actions_t actions;
-    ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_adddup2(&actions, socket.descriptor(), parser_socket);
-    ::posix_spawn_file_actions_adddup2(&actions, memory.descriptor(), parser_memory);
-    // A library's warnings may quote a document, which must not reach a terminal or a log.
-    for (const int standard : {0, 1, 2})
-        ::posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR, 0);
-    ::posix_spawn_file_actions_addclosefrom_np(&actions, parser_memory + 1);
-
-    pid_t process = 0;
-    const std::array<char*, 3> arguments = {program.data(), argument.data(), nullptr};
-    const int error = ::posix_spawn(&process, program.c_str(), &actions, nullptr, arguments.data(),
-                                    parser_environment().data());
-    ::posix_spawn_file_actions_destroy(&actions);
-    if (error == 0) return process;
-    errno = error;
-    throw SystemError("start", program);
 }
 
 ParseResult explain_death(int status) {
@@ -102,7 +76,12 @@ void ParserProcess::start() {
         if (settings.size() > sizeof(SharedMemory::content))
             throw Error("the settings are too large for a parser");
         copy_bytes(settings, channel_->shared().content);
-        process_ = spawn(program, std::to_string(limits_.memory), raised(theirs), raised(memory));
+        // A library's warnings may quote a document, which must not reach a terminal or a log.
+        std::vector<int> descriptors(parser_memory + 1, no_descriptor);
+        descriptors[parser_socket] = theirs.descriptor();
+        descriptors[parser_memory] = memory.descriptor();
+        process_ =
+            spawn({program, std::to_string(limits_.memory)}, descriptors, {parser_environment().data()});
     }
     // A parser that cannot start would otherwise look like a collection full of bad files.
     if (channel_->take_turn()) return channel_->set_patience(patience_in_milliseconds);
@@ -124,6 +103,7 @@ int ParserProcess::stop() {
 }
 
 ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, OcrMode ocr) {
+    if (double unused = 0; has_parsed(input)) return deliver(ahead_.take_events(), sink, unused).value();
     // So many would not fit in the request, and seeking to each would gain little.
     constexpr size_t most_chosen = 20'000;
     const bool is_too_many = input.chosen.size() > most_chosen;
@@ -149,16 +129,43 @@ std::string ParserProcess::refine_type(const Content& content, const std::string
     return sink.type.empty() ? type : sink.type;
 }
 
-ParseResult ParserProcess::ask(const ParseRequest& request, const Content& content, ParserSink& sink) {
+void ParserProcess::parse_ahead(RecordBatch batch) {
+    constexpr double deadline = 1;
+    constexpr size_t most_event_bytes = size_t{2} << 20;
+    ParseRequest request{.records = std::move(batch).take()};
+    post(request, {});
+    ahead_ = ParsedRecords(std::move(request.records));
+    try {
+        bool is_alive = true;
+        for (double waited = 0; is_alive && !ahead_.is_complete() && ahead_.event_bytes() < most_event_bytes;) {
+            is_alive = take_turns(nullptr, waited, deadline) == Answer::taken;
+            is_alive &= ahead_.add_events(take_events());
+        }
+        if (!is_alive || !ahead_.is_complete()) stop();
+    } catch (...) {
+        stop();
+        throw;
+    }
+}
+
+void ParserProcess::add_coming_children(RecordBatch& batch) const {
+    batch.add_children(coming_);
+}
+
+void ParserProcess::post(const ParseRequest& request, std::string_view content) {
     if (!channel_) start();
     SharedMemory& shared = channel_->shared();
     const std::string packed = pack(request);
-    if (packed.size() > sizeof shared.messages || content.bytes().size() > sizeof shared.content) {
+    if (packed.size() > sizeof shared.messages || content.size() > sizeof shared.content) {
         throw Error("a request is too large for the parser's shared memory");
     }
     copy_bytes(packed, shared.messages);
-    copy_bytes(content.bytes(), shared.content);
+    copy_bytes(content, shared.content);
     shared.used = 0;
+}
+
+ParseResult ParserProcess::ask(const ParseRequest& request, const Content& content, ParserSink& sink) {
+    post(request, content.bytes());
     // What cannot be cut goes wholly to the first slice.
     const bool is_small_share = request.scope == Scope::slice && request.slice.begin > 0;
     const uint64_t size = is_small_share ? request.slice.end - request.slice.begin : content.size();
@@ -174,25 +181,34 @@ double ParserProcess::seconds_for(uint64_t bytes) const {
     return static_cast<double>(limits_.seconds_per_mib) * static_cast<double>(bytes) / (1 << 20);
 }
 
+Answer ParserProcess::take_turns(const File* file, double& waited, double deadline) {
+    Answer answer = channel_->pass_turn(file) ? Answer::not_yet : Answer::other_end_gone;
+    while (answer == Answer::not_yet && waited < deadline) {
+        throw_if_stopped();
+        const Stopwatch stopwatch;
+        answer = channel_->take_turn().result;
+        // Any more than that, and it was the whole job that stood still.
+        waited += std::min(stopwatch.seconds(), patience_in_milliseconds / 1000.0);
+    }
+    if (answer != Answer::taken) {
+        // It must not add events while they are read.
+        ::kill(process_, SIGKILL);
+        siginfo_t ignored{};
+        ::waitid(P_PID, process_, &ignored, WEXITED | WNOWAIT);
+    }
+    return answer;
+}
+
+std::string_view ParserProcess::take_events() {
+    SharedMemory& shared = channel_->shared();
+    return {shared.messages, std::min<uint64_t>(shared.used.exchange(0), sizeof shared.messages)};
+}
+
 ParseResult ParserProcess::converse(const File* file, double deadline, ParserSink& sink) {
     for (double waited = 0;; file = nullptr) {
-        Answer answer = channel_->pass_turn(file) ? Answer::not_yet : Answer::other_end_gone;
-        while (answer == Answer::not_yet && waited < deadline) {
-            throw_if_stopped();
-            const Stopwatch stopwatch;
-            answer = channel_->take_turn().result;
-            // Any more than that, and it was the whole job that stood still.
-            waited += std::min(stopwatch.seconds(), patience_in_milliseconds / 1000.0);
-        }
+        const Answer answer = take_turns(file, waited, deadline);
         const bool is_alive = answer == Answer::taken;
-        if (!is_alive) {
-            // It must not add events while they are read.
-            ::kill(process_, SIGKILL);
-            siginfo_t ignored{};
-            ::waitid(P_PID, process_, &ignored, WEXITED | WNOWAIT);
-        }
-
-        std::optional<ParseResult> result = deliver_events(sink, deadline);
+        std::optional<ParseResult> result = deliver(take_events(), sink, deadline);
         if (result && is_alive && result->outcome.status != Status::crashed) return *result;
         if (!result && is_alive) continue;
         const int status = stop();
@@ -204,15 +220,16 @@ ParseResult ParserProcess::converse(const File* file, double deadline, ParserSin
     }
 }
 
-std::optional<ParseResult> ParserProcess::deliver_events(ParserSink& sink, double& seconds_allowed) {
-    SharedMemory& shared = channel_->shared();
+std::optional<ParseResult> ParserProcess::deliver(std::string_view bytes, ParserSink& sink, double& seconds_allowed) {
     const auto garbled = [] { return ParseResult{{Status::crashed, "the parser's answer made no sense"}}; };
-    ByteReader events({shared.messages, std::min<uint64_t>(shared.used.exchange(0), sizeof shared.messages)});
-    seconds_allowed += seconds_for(events.rest().size());
+    const std::unique_ptr<std::string_view, void (*)(std::string_view*)> at_end(&coming_, [](std::string_view* coming) { *coming = {}; });
+    ByteReader events(bytes);
+    seconds_allowed += seconds_for(bytes.size());
     try {
         while (!events.done()) {
             const auto event = events.fixed<Event>();
             ByteReader payload(events.counted());
+            coming_ = events.rest();
             switch (event) {
                 case Event::type: sink.set_type(payload.rest()); break;
                 case Event::value: {

@@ -10,6 +10,7 @@
 #include "model/parse_settings.h"
 #include "model/sink.h"
 #include "parser/channel.h"
+#include "parser/record_batch.h"
 
 namespace windrow {
 
@@ -67,6 +68,13 @@ class ParserProcess {
     /// The type that parse would give its sink.
     std::string refine_type(const Content& content, const std::string& type);
 
+    /// Passing the turn costs as much as a small record does. This parses a batch in one, and parse gives
+    /// each one's result when it is asked for. From the first that meets trouble, they are left to parse.
+    void parse_ahead(RecordBatch batch);
+    bool has_parsed(const Input& input) { return ahead_.skip_to(input); }
+    /// For a sink to call: adds the children that it is about to get, while they fit.
+    void add_coming_children(RecordBatch& batch) const;
+
   private:
     void start();
     /// Returns the status from waitpid.
@@ -74,13 +82,20 @@ class ParserProcess {
     double seconds_for(uint64_t bytes) const;
     ParseResult ask(const ParseRequest& request, const Content& content, ParserSink& sink);
     ParseResult converse(const File* file, double deadline, ParserSink& sink);
+    void post(const ParseRequest& request, std::string_view content);
+    /// Passes the turn and waits for it. Unless it is taken, the parser is dead afterwards.
+    Channel::Turn::Result take_turns(const File* file, double& waited, double deadline);
+    std::string_view take_events();
     /// The result, if the events end with one.
-    std::optional<ParseResult> deliver_events(ParserSink& sink, double& seconds_allowed);
+    std::optional<ParseResult> deliver(std::string_view bytes, ParserSink& sink, double& seconds_allowed);
 
     ParserLimits limits_;
     const ParseSettings& settings_;
     pid_t process_ = 0;
     std::optional<Channel> channel_;
+    ParsedRecords ahead_;
+    /// The events that a sink has yet to get.
+    std::string_view coming_;
 };
 
 }  // namespace windrow

@@ -161,7 +161,12 @@ int serve_rank(int argument_count, char** arguments, const Formats& formats) {
         if (request.ocr != OcrMode::as_set) settings.ocr.enabled = request.ocr != OcrMode::off;
         if (request.ocr == OcrMode::forced) settings.ocr.least_pixels_in_mail = 0;
         EventWriter events(channel, request);
-        events.write_outcome(Event::done, run_format(request, content, settings, formats, events, *memory));
+        const auto answer = [&](const ParseRequest& asked, const Content& bytes) {
+            events.write_outcome(Event::done, run_format(asked, bytes, settings, formats, events, *memory));
+        };
+        if (request.records.empty()) answer(request, content);
+        for (const SmallRecord& record : request.records)
+            answer({.type = record.type, .charset = record.charset, .timezone = {}}, Content(record.bytes));
     }
     return exit_done;
 }

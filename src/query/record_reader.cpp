@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/simd.h"
 #include "base/error.h"
 #include "model/schema.h"
 #include "text/addresses.h"
@@ -88,7 +89,7 @@ std::string_view RecordReader::load(std::string_view part) {
     const size_t end = std::min(begin + part.size(), document_.size());
     for (size_t page = begin / page_size; page * page_size < end; ++page) {
         if (has_page_[page]) continue;
-        std::ranges::copy(index_.document(*row_, page * page_size, (page + 1) * page_size),
+        copy_bytes(index_.document(*row_, page * page_size, (page + 1) * page_size),
                           &document_[page * page_size]);
         has_page_[page] = true;
     }

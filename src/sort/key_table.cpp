@@ -39,7 +39,7 @@ void KeyTable::grow() {
     constexpr uint32_t lookahead = 32;
     slots_.resize(size_t{1} << ++bits_);
     slots_.populate();
-    std::fill_n(slots_.begin(), slots_.size() / 2, 0);
+    std::fill(slots_.begin(), slots_.end(), 0);
     mask_ = static_cast<uint32_t>(slots_.size() - 1);
 
     const auto hash_of = [&](uint32_t number) {

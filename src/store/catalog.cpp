@@ -1,5 +1,6 @@
 #include "store/catalog.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
@@ -41,6 +42,11 @@ enum : size_t {
 
 constexpr uint64_t undeclared = UINT64_MAX;
 
+void append(HugeArray<char>& column, std::string_view bytes) {
+    std::copy(bytes.begin(), bytes.end(), column.room_for(bytes.size()));
+    column.extend(bytes.size());
+}
+
 bool holds_offsets(size_t number) {
     return number == column::text_offsets || (number >= column::source && (number - column::source) % 2 == 0);
 }
@@ -80,14 +86,15 @@ const std::vector<Column>& schema() {
 
 CatalogWriter::CatalogWriter() : columns_(column::count) {
     for (size_t number = 0; number < column::count; ++number) {
-        if (holds_offsets(number)) columns_[number] = bytes_of(uint64_t{0});
+        if (holds_offsets(number)) append(columns_[number], bytes_of(uint64_t{0}));
     }
 }
 
 void CatalogWriter::add(const Row& row, uint32_t words, const Likeness& likeness) {
-    const auto put = [&](size_t number, const auto& value) { columns_[number] += bytes_of(value); };
+    const auto put = [&](size_t number, const auto& value) { append(columns_[number], bytes_of(value)); };
     const auto put_string = [&](size_t number, std::string_view text) {
-        put(number, uint64_t{(columns_[number + 1] += text).size()});
+        append(columns_[number + 1], text);
+        put(number, uint64_t{columns_[number + 1].size()});
     };
     const Item& item = row.item;
     put(column::id, item.id);
@@ -119,13 +126,13 @@ void CatalogWriter::add(const Row& row, uint32_t words, const Likeness& likeness
 
 size_t CatalogWriter::memory() const {
     size_t total = 0;
-    for (const std::string& bytes : columns_) total += bytes.capacity();
+    for (const HugeArray<char>& bytes : columns_) total += bytes.size();
     return total;
 }
 
 std::vector<Column> CatalogWriter::columns() const {
     std::vector<Column> columns = schema();
-    for (size_t number = 0; number < column::count; ++number) columns[number].bytes = columns_[number];
+    for (size_t number = 0; number < column::count; ++number) columns[number].bytes = {columns_[number].data(), columns_[number].size()};
     return columns;
 }
 

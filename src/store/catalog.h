@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/huge_array.h"
 #include "model/item.h"
 #include "store/columns.h"
 
@@ -38,7 +39,7 @@ class CatalogWriter {
     std::vector<Column> columns() const;
 
   private:
-    std::vector<std::string> columns_;
+    std::vector<HugeArray<char>> columns_;
     uint64_t text_size_ = 0;
 };
 

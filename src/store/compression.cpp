@@ -21,7 +21,7 @@ std::string_view compress_frame(std::string_view bytes, Effort effort) {
         ZSTD_CCtx_setParameter(made.get(), ZSTD_c_hashLog, 11);
         return made;
     }();
-    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, effort == Effort::usual ? -3 : -8);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, effort == Effort::usual ? -3 : -20);
     thread_local std::string frame;
     if (frame.size() < ZSTD_compressBound(bytes.size())) frame.resize(ZSTD_compressBound(bytes.size()));
     const size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());

@@ -5,11 +5,6 @@
 
 namespace windrow {
 
-void RowSet::insert_all(const RowSet& other) {
-    words_.resize(std::max(words_.size(), other.words_.size()));
-    for (size_t at = 0; at < other.words_.size(); ++at) words_[at] |= other.words_[at];
-}
-
 uint32_t RowSet::next(uint32_t row) const {
     uint64_t wanted = ~uint64_t{0} << row % 64;
     for (uint32_t at = row / 64; at < words_.size(); ++at, wanted = ~uint64_t{0}) {

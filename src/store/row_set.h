@@ -27,8 +27,6 @@ class RowSet {
     void erase(uint32_t row) { words_[row / 64] &= ~(uint64_t{1} << row % 64); }
     bool operator==(const RowSet&) const = default;
 
-    void insert_all(const RowSet& other);
-
     /// The first row from `row` on, or none.
     uint32_t next(uint32_t row) const;
 

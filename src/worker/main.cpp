@@ -27,6 +27,8 @@ template <class Request>
 int run_rank(ExitStatus (*work)(Cluster&, const Request&), const Request& request) {
     // So that a limit on file size is an error that names the file, as a full disk is.
     std::signal(SIGXFSZ, SIG_IGN);
+    // Hours of work must not end because the reader of its messages has gone.
+    std::signal(SIGPIPE, SIG_IGN);
     Cluster cluster;
     if (std::getenv(own_core_variable) != nullptr) keep_to_core(cluster.rank());
     try {

@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "formats/program.h"
+#include "identify/file_types.h"
 #include "model/parse_settings.h"
 #include "recorder.h"
 
@@ -82,7 +83,7 @@ TEST(ReadableStrings, AreKeptOfWhatNothingParses) {
 
 TEST(ReadableStrings, CanBeHadAloneWhateverTheConverters) {
     const Recorder result =
-        read("%PDF-1.4\1amber lantern", strings_type, {.converters = {{"application/*", {"false"}}}});
+        read("%PDF-1.4\1amber lantern", types::strings, {.converters = {{"application/*", {"false"}}}});
     EXPECT_THAT(result.of(Field::body), testing::ElementsAre(testing::HasSubstr("amber lantern")));
     EXPECT_TRUE(result.outcome.ok());
 }

@@ -88,3 +88,19 @@ def test_punycode_and_unicode_find_each_other(index_of, domain):
                                "bob@mail.{}*": [3, 4]}.items():
             assert [hit["number"] for hit in index.email(pattern.format(spelling))] == lines, pattern
     assert len(index_of(files, f"--set=index.domains={domain}").email(f"@*.{punycode}")) == 4
+
+
+def test_joined_files_in_utf8_and_utf16_keep_every_address(index_of):
+    def part(name, lines, charset):
+        return "".join(f"{name}{number}@example.org,Zoë\r\n" for number in range(lines)).encode(charset)
+
+    files = {f"{first}-{second}-{lines}": part("ann", lines, first) + part("bob", lines, second)
+             for wide in ("utf-16", "utf-16-le") for first, second in (("utf-8", wide), (wide, "utf-8"))
+             for lines in (1, 30, 300)}
+    index = index_of(files)
+    assert set(index.statuses().values()) == {"ok"}
+    hits = index.email("@example.org")
+    for name in files:
+        records = [hit["record"] for hit in hits if hit["path"] == name]
+        lines = int(name.split("-")[-1])
+        assert records == (part("ann", lines, "utf-8") + part("bob", lines, "utf-8")).decode().split(), name

@@ -22,16 +22,6 @@ const char* chars(const xmlChar* text) {
     return reinterpret_cast<const char*>(text);
 }
 
-std::string_view declared_charset(std::string_view head) {
-    if (!head.starts_with("<?xml")) return {};
-    head = head.substr(0, head.find('>'));
-    const size_t quote = head.find_first_of("\"'", head.find("encoding"));
-    if (quote == std::string_view::npos) return {};
-    const std::string_view label = head.substr(quote + 1, head.find(head[quote], quote + 1) - quote - 1);
-    // A declaration that reads as ASCII is wrong if it says UTF-16.
-    return to_lower(label).starts_with("utf") ? std::string_view() : label;
-}
-
 }  // namespace
 
 bool Element::is_in(std::string_view part_of_namespace) const {
@@ -130,7 +120,7 @@ struct XmlReader::Callbacks {
             std::string text = chars(value);
             std::replace_if(text.begin(), text.end(), is_space, ' ');
             reader.remark(text);
-            if (text.size() <= longest_replacement) reader.entities_.emplace(chars(name), text);
+            reader.entities_.declare(chars(name), text);
         });
     }
 
@@ -142,13 +132,13 @@ struct XmlReader::Callbacks {
             if (reader.parser_->inSubset != 0) return;
             if (reader.parser_->instate == XML_PARSER_ATTRIBUTE_VALUE) {
                 reader.replacement_ = " ";  // There the parser takes only one byte.
-            } else if (const auto declared = reader.entities_.find(chars(name));
-                       declared != reader.entities_.end()) {
-                reader.replacement_ = declared->second;
             } else {
+                std::string markup;
+                size_t budget = longest_replacement;
+                reader.entities_.append_expanded(markup, "&" + std::string(chars(name)) + ";", budget);
                 // Feeds and DTDs that are not loaded mostly use HTML's names.
                 reader.replacement_.clear();
-                append_without_references(reader.replacement_, "&" + std::string(chars(name)) + ";", false);
+                append_without_references(reader.replacement_, markup, false);
             }
             entity = {.type = XML_ENTITY_DECL,
                       .name = name,
@@ -189,7 +179,7 @@ XmlReader::~XmlReader() {
 
 void XmlReader::feed(std::string_view bytes) {
     if (!decoder_) {
-        decoder_ = std::make_unique<Decoder>(declared_charset(bytes),
+        decoder_ = std::make_unique<Decoder>(declared_xml_charset(bytes),
                                              [this](std::string_view utf8) { parse(utf8, false); });
     }
     decoder_->feed(bytes);

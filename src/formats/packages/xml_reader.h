@@ -2,11 +2,11 @@
 
 #include <exception>
 #include <functional>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include "formats/xml_prolog.h"
 #include "text/charset.h"
 
 struct _xmlParserCtxt;
@@ -41,7 +41,7 @@ class Element {
 };
 
 /// Streams one XML document, in any charset, through libxml2. It loads nothing that the document names, and
-/// never expands an entity within an entity.
+/// expands an entity only to a few lines.
 class XmlReader {
   public:
     XmlReader();
@@ -79,7 +79,7 @@ class XmlReader {
     _xmlParserCtxt* parser_;
     /// Exceptions must not pass through libxml2, so one waits here.
     std::exception_ptr exception_;
-    std::map<std::string, std::string, std::less<>> entities_;
+    XmlEntities entities_;
     std::string replacement_;
     size_t depth_ = 0;
     size_t skipped_depth_ = SIZE_MAX;

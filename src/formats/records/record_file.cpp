@@ -1,9 +1,9 @@
 #include "formats/records/record_file.h"
 
-#include <cstring>
 #include <utility>
 
 #include "base/quantity.h"
+#include "base/simd.h"
 #include "formats/archive_reader.h"
 
 namespace windrow {
@@ -66,8 +66,7 @@ bool RecordFile::read_to(uint64_t offset) {
 std::optional<uint64_t> RecordFile::find(std::string_view needle, uint64_t from, uint64_t limit) {
     while (from < limit && read_to(from + needle.size())) {
         const std::string_view text = bytes(from, limit + needle.size() - 1);
-        if (const void* found = ::memmem(text.data(), text.size(), needle.data(), needle.size()))
-            return from + (static_cast<const char*>(found) - text.data());
+        if (const size_t found = find_bytes(text, needle); found != text.npos) return from + found;
         from += text.size() - needle.size() + 1;
     }
     return std::nullopt;

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <deque>
 
 #include "base/ascii.h"
+#include "base/simd.h"
 #include "formats/records/formats.h"
 #include "formats/records/record_file.h"
 #include "formats/records/xml.h"
@@ -121,12 +121,8 @@ class XmlSplitter {
         for (size_t at = text.find('!'); at < size; at = text.find('!', at + 1))
             hits_.push_back({scanned_ + at, npos});
         for (size_t name = 0; name < names_.size(); ++name) {
-            for (size_t at = 0; at < size; ++at) {
-                const void* found =
-                    ::memmem(&text[at], text.size() - at, names_[name].data(), names_[name].size());
-                at = found == nullptr ? size : static_cast<const char*>(found) - text.data();
-                if (at < size) hits_.push_back({scanned_ + at, name});
-            }
+            for (size_t at = 0; (at = find_bytes(text, names_[name], at)) < size; ++at)
+                hits_.push_back({scanned_ + at, name});
         }
         std::ranges::sort(hits_, {}, &Hit::at);
         for (const Hit& hit : hits_) {

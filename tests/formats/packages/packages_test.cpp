@@ -237,7 +237,7 @@ TEST(Xml, EntitiesNeitherLoadFilesNorMultiply) {
     const std::string text =
         body(xml("<!DOCTYPE a [<!ENTITY f SYSTEM '" + folder / "private" + "'><!ENTITY % p SYSTEM '" +
                  folder / "private" + "'><!ENTITY x 'ha'><!ENTITY y '&x;&x;'>]><a>&f; say &x; &y; end</a>"));
-    EXPECT_THAT(text, EndsWith("say ha &x;&x; end"));
+    EXPECT_THAT(text, EndsWith("say ha haha end"));
     EXPECT_THAT(text, Not(HasSubstr("leaked")));
 }
 
