@@ -2,6 +2,13 @@
 function(windrow_module name)
     file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
     list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    if(name STREQUAL "text")
+        file(GLOB inner CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/text/*/*.cpp")
+    elseif(name STREQUAL "formats") # Its other folders are families.
+        file(GLOB inner CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/formats/core/*/*.cpp"
+             "${PROJECT_SOURCE_DIR}/src/formats/common/*.cpp")
+    endif()
+    list(APPEND sources ${inner})
     add_library(${name} STATIC ${sources})
     target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()

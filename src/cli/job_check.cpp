@@ -14,7 +14,7 @@
 #include "model/schema_keys.h"
 #include "model/url.h"
 #include "store/manifest.h"
-#include "text/record_paths.h"
+#include "text/records/record_paths.h"
 
 namespace windrow {
 namespace {

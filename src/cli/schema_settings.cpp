@@ -9,8 +9,8 @@
 #include "model/field_table.h"
 #include "model/schema_keys.h"
 #include "query/clause.h"
-#include "text/lists.h"
-#include "text/record_paths.h"
+#include "text/records/lists.h"
+#include "text/records/record_paths.h"
 #include "text/values.h"
 #include "text/words.h"
 

@@ -10,7 +10,7 @@
 #include "base/file.h"
 #include "base/quantity.h"
 #include "text/charset.h"
-#include "text/rows.h"
+#include "text/records/rows.h"
 
 namespace windrow {
 

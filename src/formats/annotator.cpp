@@ -13,9 +13,9 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/utf8.h"
+#include "formats/common/job_fields.h"
+#include "formats/common/program.h"
 #include "formats/forwarding_sink.h"
-#include "formats/job_fields.h"
-#include "formats/program.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "formats/annotator.h"
+#include "formats/common/program.h"
+#include "formats/core/text/plain_text.h"
+#include "formats/core/text/readable_strings.h"
 #include "formats/forwarding_sink.h"
-#include "formats/plain_text.h"
-#include "formats/program.h"
-#include "formats/readable_strings.h"
 #include "formats/registry.h"
 #include "formats/slicing.h"
 #include "identify/file_types.h"

@@ -6,8 +6,8 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "base/error.h"
+#include "formats/core/archives/zip_listing.h"
 #include "formats/formats.h"
-#include "formats/zip_listing.h"
 #include "identify/file_types.h"
 
 namespace windrow {

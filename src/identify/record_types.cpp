@@ -8,7 +8,7 @@
 #include "identify/window.h"
 #include "model/schema.h"
 #include "text/charset.h"
-#include "text/table_header.h"
+#include "text/records/table_header.h"
 
 namespace windrow {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/ascii.h"
 #include "identify/file_types.h"
 #include "identify/mail_syntax.h"
-#include "text/rows.h"
+#include "text/records/rows.h"
 
 namespace windrow {
 namespace {

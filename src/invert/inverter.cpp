@@ -5,7 +5,7 @@
 
 #include "glass/positions.h"
 #include "store/record_versions.h"
-#include "text/record_keys.h"
+#include "text/records/record_keys.h"
 #include "text/runs.h"
 #include "text/terms.h"
 
@@ -54,7 +54,8 @@ void Inverter::add_words(std::string_view text, size_t slack, std::string_view p
     WordScanner scanner({}, prefix);
     RunFinder finder(text);
     for (std::span<const uint32_t> edges; !(edges = finder.next()).empty();) {
-        for (; !(edges = words_.add_plain_runs(text, slack, prefix, edges)).empty(); edges = edges.subspan(2)) {
+        for (; !(edges = words_.add_plain_runs(text, slack, prefix, edges)).empty();
+             edges = edges.subspan(2)) {
             for (scanner.restart(text.substr(edges[0], edges[1] - edges[0])); scanner.next();)
                 add_word(scanner.word(), prefix.size());
         }
@@ -110,7 +111,8 @@ void Inverter::order_terms() {
     uint32_t start = 0;
     for (uint32_t& place : places) start += std::exchange(place, start);
     order_.resize(start);
-    for_each_term([&, order = order_.data()](uint32_t term, uint32_t count) { order[places[count]++] = term; });
+    for_each_term(
+        [&, order = order_.data()](uint32_t term, uint32_t count) { order[places[count]++] = term; });
 }
 
 /// Each pass over the batch fetches what a later one needs.
@@ -119,7 +121,8 @@ void Inverter::add_postings(std::span<const uint32_t> terms) {
     const uint32_t* const ends = ends_.data();
     Sorter& sorter = *sorter_;
     std::array<HashedKey, batch_size> hashed;
-    for (size_t at = 0; at < terms.size(); ++at) sorter.prefetch_slot(hashed[at] = HashedKey(keys[terms[at]]));
+    for (size_t at = 0; at < terms.size(); ++at)
+        sorter.prefetch_slot(hashed[at] = HashedKey(keys[terms[at]]));
     for (size_t at = 0; at < terms.size(); ++at) sorter.prefetch_entry(hashed[at]);
 
     const bool has_positions = current_schema().positions;
@@ -132,7 +135,8 @@ void Inverter::add_postings(std::span<const uint32_t> terms) {
     }
     for (size_t at = 0; at < terms.size(); ++at) {
         const uint32_t term = terms[at];
-        const auto key = keys[term].stands_in() ? static_cast<uint32_t>(keys[term].low) : sorter.intern(hashed[at]);
+        const auto key =
+            keys[term].stands_in() ? static_cast<uint32_t>(keys[term].low) : sorter.intern(hashed[at]);
         sorter.add(key, {row_, ends[term] - ends[term - 1], {encoded[at], encoded[at + 1]}});
     }
 }

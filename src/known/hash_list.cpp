@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "base/quantity.h"
 #include "known/hash_sources.h"
-#include "text/lists.h"
-#include "text/rows.h"
+#include "text/records/lists.h"
+#include "text/records/rows.h"
 
 namespace windrow {
 namespace {

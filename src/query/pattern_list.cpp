@@ -8,7 +8,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "base/utf8.h"
-#include "text/lists.h"
+#include "text/records/lists.h"
 
 namespace windrow {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "base/simd.h"
 #include "base/error.h"
+#include "base/simd.h"
 #include "model/schema.h"
 #include "text/addresses.h"
-#include "text/record_marks.h"
+#include "text/records/record_marks.h"
 
 namespace windrow {
 namespace {
@@ -90,7 +90,7 @@ std::string_view RecordReader::load(std::string_view part) {
     for (size_t page = begin / page_size; page * page_size < end; ++page) {
         if (has_page_[page]) continue;
         copy_bytes(index_.document(*row_, page * page_size, (page + 1) * page_size),
-                          &document_[page * page_size]);
+                   &document_[page * page_size]);
         has_page_[page] = true;
     }
     return part;

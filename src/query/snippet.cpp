@@ -6,7 +6,7 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 #include "query/extents.h"
-#include "text/record_marks.h"
+#include "text/records/record_marks.h"
 #include "text/terms.h"
 
 namespace windrow {

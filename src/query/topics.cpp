@@ -8,7 +8,7 @@
 
 #include "base/ascii.h"
 #include "query/clause.h"
-#include "text/lists.h"
+#include "text/records/lists.h"
 #include "text/terms.h"
 
 namespace windrow {

@@ -11,8 +11,8 @@
 #include "base/quantity.h"
 #include "model/item.h"
 #include "query/lexer.h"
-#include "text/lists.h"
-#include "text/rows.h"
+#include "text/records/lists.h"
+#include "text/records/rows.h"
 
 namespace windrow {
 namespace {

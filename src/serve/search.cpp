@@ -6,7 +6,7 @@
 #include "query/snippet.h"
 #include "review/selection.h"
 #include "serve/items.h"
-#include "text/record_marks.h"
+#include "text/records/record_marks.h"
 
 namespace windrow {
 namespace {

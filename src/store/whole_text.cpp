@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "model/document.h"
-#include "text/record_marks.h"
+#include "text/records/record_marks.h"
 
 namespace windrow {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <csignal>
 
-#include "formats/program.h"
+#include "formats/common/program.h"
 #include "identify/file_types.h"
 #include "model/parse_settings.h"
 #include "recorder.h"

@@ -4,8 +4,8 @@
 #include <sstream>
 
 #include "base/utf8.h"
-#include "formats/html_tokenizer.h"
-#include "formats/plain_text.h"
+#include "formats/core/text/html_tokenizer.h"
+#include "formats/core/text/plain_text.h"
 #include "identify/file_types.h"
 #include "recorder.h"
 
@@ -313,7 +313,7 @@ TEST(Html, FindsTheWordsThatGumboFinds) {
 TEST(Html, KnowsEveryEntityAsGumboDoes) {
     std::string html;
     for (const std::string& entry : words_of(
-#include "formats/html_entities.inc"
+#include "formats/core/text/html_entities.inc"
              )) {
         const std::string name = entry.substr(0, entry.find_first_of(";!"));
         html.append("[&").append(name).append(";][&").append(name).append("] ");

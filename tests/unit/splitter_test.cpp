@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "support.h"
 #include "text/line_decoder.h"
-#include "text/lists.h"
-#include "text/record_splitter.h"
-#include "text/rows.h"
+#include "text/records/lists.h"
+#include "text/records/record_splitter.h"
+#include "text/records/rows.h"
 
 namespace windrow {
 namespace {

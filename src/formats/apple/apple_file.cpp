@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/time.h"
 #include "formats/apple/apple.h"
-#include "formats/blob.h"
+#include "formats/common/blob.h"
 #include "identify/window.h"
 #include "text/charset.h"
 

@@ -4,9 +4,9 @@
 
 #include "base/time.h"
 #include "formats/apple/apple.h"
-#include "formats/blob.h"
+#include "formats/common/blob.h"
+#include "formats/core/text/plain_text.h"
 #include "formats/formats.h"
-#include "formats/plain_text.h"
 #include "identify/file_types.h"
 #include "identify/window.h"
 #include "text/charset.h"

@@ -4,8 +4,8 @@
 
 #include "formats/apple/apple.h"
 #include "formats/apple/plist.h"
-#include "formats/eml.h"
-#include "formats/html.h"
+#include "formats/core/mail/eml.h"
+#include "formats/core/text/html.h"
 #include "identify/file_types.h"
 #include "text/charset.h"
 

@@ -4,10 +4,10 @@
 
 #include <array>
 
-#include "formats/archive_reader.h"
 #include "formats/archives/formats.h"
-#include "formats/seven_zip.h"
-#include "formats/volumes.h"
+#include "formats/core/archives/archive_reader.h"
+#include "formats/core/archives/seven_zip.h"
+#include "formats/core/archives/volumes.h"
 
 namespace windrow {
 namespace {

@@ -4,10 +4,10 @@
 #include <zlib.h>
 
 #include "base/error.h"
-#include "formats/archive_reader.h"
 #include "formats/archives/rar_members.h"
+#include "formats/core/archives/archive_reader.h"
+#include "formats/core/archives/volumes.h"
 #include "formats/formats.h"
-#include "formats/volumes.h"
 
 namespace windrow {
 namespace {

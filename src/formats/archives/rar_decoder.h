@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "formats/archive_reader.h"
 #include "formats/archives/rar_archive.h"
-#include "formats/program.h"
+#include "formats/common/program.h"
+#include "formats/core/archives/archive_reader.h"
 
 namespace windrow {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "formats/program.h"
+#include "formats/common/program.h"
 #include "text/charset.h"
 
 namespace windrow {

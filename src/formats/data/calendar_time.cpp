@@ -5,7 +5,7 @@
 #include "base/ascii.h"
 #include "base/local_zone.h"
 #include "base/time.h"
-#include "formats/mime_headers.h"
+#include "formats/core/mail/mime_headers.h"
 
 namespace windrow {
 namespace {

@@ -5,11 +5,11 @@
 
 #include "base/ascii.h"
 #include "base/time.h"
+#include "formats/core/mail/transfer_encoding.h"
+#include "formats/core/text/html.h"
 #include "formats/data/calendar_time.h"
 #include "formats/data/content_lines.h"
 #include "formats/data/data.h"
-#include "formats/html.h"
-#include "formats/transfer_encoding.h"
 #include "text/charset.h"
 
 namespace windrow {

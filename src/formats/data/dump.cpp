@@ -10,8 +10,8 @@
 #include "identify/text_types.h"
 #include "text/addresses.h"
 #include "text/line_decoder.h"
-#include "text/record_marks.h"
-#include "text/record_splitter.h"
+#include "text/records/record_marks.h"
+#include "text/records/record_splitter.h"
 
 // Tables, JSON and SQL are indexed as the text that they are, with escapes decoded, one record a line.
 namespace windrow {

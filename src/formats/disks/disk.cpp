@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/ascii.h"
-#include "formats/archive_reader.h"
+#include "formats/common/numbers.h"
+#include "formats/common/program.h"
+#include "formats/core/archives/archive_reader.h"
 #include "formats/disks/file_map.h"
-#include "formats/numbers.h"
-#include "formats/program.h"
 #include "text/charset.h"
 
 // The Sleuth Kit's licences do not combine with the GPL, so its programs are run and nothing is linked.

@@ -6,11 +6,11 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "formats/common/program.h"
+#include "formats/core/archives/seven_zip.h"
+#include "formats/core/archives/volumes.h"
 #include "formats/disks/disk.h"
 #include "formats/disks/virtual_disk.h"
-#include "formats/program.h"
-#include "formats/seven_zip.h"
-#include "formats/volumes.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

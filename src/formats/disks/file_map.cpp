@@ -6,8 +6,8 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
-#include "formats/numbers.h"
-#include "formats/program.h"
+#include "formats/common/numbers.h"
+#include "formats/common/program.h"
 
 namespace windrow {
 namespace {

@@ -7,9 +7,9 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "base/error.h"
-#include "formats/numbers.h"
-#include "formats/program.h"
-#include "formats/volumes.h"
+#include "formats/common/numbers.h"
+#include "formats/common/program.h"
+#include "formats/core/archives/volumes.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

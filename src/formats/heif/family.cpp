@@ -7,7 +7,7 @@
 #include <array>
 #include <memory>
 
-#include "formats/recognition.h"
+#include "formats/common/recognition.h"
 #include "formats/registry.h"
 
 namespace windrow {

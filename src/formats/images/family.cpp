@@ -6,9 +6,9 @@
 
 #include "base/error.h"
 #include "base/quantity.h"
+#include "formats/common/printed_text.h"
+#include "formats/common/recognition.h"
 #include "formats/images/image.h"
-#include "formats/printed_text.h"
-#include "formats/recognition.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

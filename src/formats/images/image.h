@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "formats/description.h"
-#include "formats/recognition.h"
+#include "formats/common/description.h"
+#include "formats/common/recognition.h"
 
 namespace windrow {
 

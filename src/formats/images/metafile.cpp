@@ -2,8 +2,8 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "formats/common/utf16.h"
 #include "formats/images/image.h"
-#include "formats/utf16.h"
 #include "text/charset.h"
 
 namespace windrow {

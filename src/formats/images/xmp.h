@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "formats/description.h"
+#include "formats/common/description.h"
 
 namespace windrow {
 

@@ -1,5 +1,5 @@
 #include "base/ascii.h"
-#include "formats/eml.h"
+#include "formats/core/mail/eml.h"
 #include "formats/mime/mime.h"
 #include "identify/mail_syntax.h"
 

@@ -1,4 +1,4 @@
-#include "formats/eml.h"
+#include "formats/core/mail/eml.h"
 #include "formats/mime/mime.h"
 
 namespace windrow {

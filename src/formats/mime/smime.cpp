@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "base/ascii.h"
-#include "formats/eml.h"
+#include "formats/core/mail/eml.h"
 #include "formats/mime/mime.h"
 #include "identify/file_types.h"
 #include "identify/mail_syntax.h"

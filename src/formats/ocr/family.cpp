@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "formats/common/recognition.h"
+#include "formats/common/result_slot.h"
 #include "formats/ocr/page_reader.h"
 #include "formats/ocr/pixels.h"
-#include "formats/recognition.h"
-#include "formats/result_slot.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

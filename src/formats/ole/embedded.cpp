@@ -3,9 +3,9 @@
 
 #include <array>
 
+#include "formats/common/ole1_object.h"
 #include "formats/ole/binary.h"
 #include "formats/ole/formats.h"
-#include "formats/ole1_object.h"
 #include "text/charset.h"
 
 namespace windrow::ole {

@@ -1,8 +1,8 @@
 // Excel 97 and later (BIFF8), as in [MS-XLS], and the versions back to Excel 2, whose records differ little.
 #include <map>
 
-#include "formats/header_codes.h"
-#include "formats/numbers.h"
+#include "formats/common/header_codes.h"
+#include "formats/common/numbers.h"
 #include "formats/ole/biff.h"
 #include "formats/ole/binary.h"
 #include "formats/ole/crypto.h"

@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
-#include "formats/transfer_encoding.h"
+#include "formats/core/mail/transfer_encoding.h"
 #include "text/charset.h"
 
 namespace windrow::mapi {

@@ -1,8 +1,8 @@
 #include <filesystem>
 
-#include "formats/html.h"
+#include "formats/core/mail/transfer_encoding.h"
+#include "formats/core/text/html.h"
 #include "formats/packages/formats.h"
-#include "formats/transfer_encoding.h"
 
 namespace windrow {
 namespace {

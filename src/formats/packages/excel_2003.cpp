@@ -1,5 +1,5 @@
-#include "formats/header_codes.h"
-#include "formats/numbers.h"
+#include "formats/common/header_codes.h"
+#include "formats/common/numbers.h"
 #include "formats/packages/formats.h"
 #include "formats/packages/office_markup.h"
 

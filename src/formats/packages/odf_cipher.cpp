@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "base/ascii.h"
-#include "formats/numbers.h"
-#include "formats/transfer_encoding.h"
+#include "formats/common/numbers.h"
+#include "formats/core/mail/transfer_encoding.h"
 
 namespace windrow {
 namespace {

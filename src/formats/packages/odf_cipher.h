@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "formats/core/archives/zip_directory.h"
 #include "formats/packages/xml_reader.h"
-#include "formats/zip_directory.h"
 
 namespace windrow {
 

@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "base/ascii.h"
-#include "formats/header_codes.h"
-#include "formats/numbers.h"
+#include "formats/common/header_codes.h"
+#include "formats/common/numbers.h"
 
 namespace windrow {
 

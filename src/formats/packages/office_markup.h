@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/common/prose.h"
 #include "formats/packages/xml_reader.h"
-#include "formats/prose.h"
 
 namespace windrow {
 

@@ -2,7 +2,7 @@
 
 #include "base/ascii.h"
 #include "base/file.h"
-#include "formats/numbers.h"
+#include "formats/common/numbers.h"
 #include "formats/packages/formats.h"
 #include "model/parse_settings.h"
 

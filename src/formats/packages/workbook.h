@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/numbers.h"
+#include "formats/common/numbers.h"
 #include "formats/packages/package.h"
 
 namespace windrow {

@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-#include "formats/header_codes.h"
+#include "formats/common/header_codes.h"
 #include "formats/packages/office_markup.h"
 #include "formats/packages/workbook.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/xml_prolog.h"
+#include "formats/common/xml_prolog.h"
 #include "text/charset.h"
 
 struct _xmlParserCtxt;

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "base/utf8.h"
-#include "formats/numbers.h"
+#include "formats/common/numbers.h"
 #include "formats/packages/formats.h"
 
 namespace windrow {

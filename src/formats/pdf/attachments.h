@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/description.h"
+#include "formats/common/description.h"
 #include "model/sink.h"
 
 namespace windrow {

@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
+#include "formats/common/program.h"
 #include "formats/pdf/salvage.h"
-#include "formats/program.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

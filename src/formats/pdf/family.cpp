@@ -5,12 +5,12 @@
 
 #include <array>
 
+#include "formats/common/printed_text.h"
+#include "formats/common/recognition.h"
 #include "formats/pdf/document.h"
 #include "formats/pdf/notes.h"
 #include "formats/pdf/objects.h"
 #include "formats/pdf/page_scan.h"
-#include "formats/printed_text.h"
-#include "formats/recognition.h"
 
 namespace windrow {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <PDFDoc.h>
 
-#include "formats/description.h"
+#include "formats/common/description.h"
 #include "formats/pdf/attachments.h"
 
 // The text of a PDF that is not drawn on its pages.

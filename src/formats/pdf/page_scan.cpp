@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/recognition.h"
+#include "formats/common/recognition.h"
 
 namespace windrow {
 namespace {

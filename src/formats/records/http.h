@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/archive_reader.h"
+#include "formats/core/archives/archive_reader.h"
 #include "identify/window.h"
 
 namespace windrow {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/job_fields.h"
-#include "text/record_paths.h"
+#include "formats/common/job_fields.h"
+#include "text/records/record_paths.h"
 
 // A job's fields in a tree of JSON.
 namespace windrow {

@@ -3,12 +3,12 @@
 #include <forward_list>
 
 #include "base/ascii.h"
-#include "formats/job_fields.h"
+#include "formats/common/job_fields.h"
 #include "formats/records/formats.h"
 #include "formats/records/marc_charset.h"
 #include "formats/records/record_file.h"
 #include "formats/records/xml.h"
-#include "text/record_paths.h"
+#include "text/records/record_paths.h"
 
 namespace windrow {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/gzip_stream.h"
+#include "formats/core/archives/gzip_stream.h"
 #include "model/sink.h"
 #include "text/charset.h"
 

@@ -12,10 +12,10 @@
 #include "identify/record_types.h"
 #include "model/schema.h"
 #include "text/line_decoder.h"
-#include "text/record_paths.h"
-#include "text/record_splitter.h"
-#include "text/rows.h"
-#include "text/table_header.h"
+#include "text/records/record_paths.h"
+#include "text/records/record_splitter.h"
+#include "text/records/rows.h"
+#include "text/records/table_header.h"
 
 namespace windrow {
 namespace {

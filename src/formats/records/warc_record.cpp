@@ -3,13 +3,13 @@
 #include <utility>
 
 #include "base/ascii.h"
-#include "formats/html.h"
-#include "formats/job_fields.h"
-#include "formats/mime_headers.h"
-#include "formats/plain_text.h"
+#include "formats/common/job_fields.h"
+#include "formats/core/mail/mime_headers.h"
+#include "formats/core/mail/transfer_encoding.h"
+#include "formats/core/text/html.h"
+#include "formats/core/text/plain_text.h"
 #include "formats/records/formats.h"
 #include "formats/records/http.h"
-#include "formats/transfer_encoding.h"
 #include "identify/file_types.h"
 #include "identify/identify.h"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "formats/html_entities.h"
-#include "formats/job_fields.h"
+#include "formats/common/job_fields.h"
+#include "formats/core/text/html_entities.h"
 #include "formats/records/record_file.h"
 
 namespace windrow {

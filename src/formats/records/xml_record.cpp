@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "base/ascii.h"
-#include "formats/job_fields.h"
+#include "formats/common/job_fields.h"
 #include "formats/records/formats.h"
 #include "formats/records/xml.h"
 #include "text/charset.h"

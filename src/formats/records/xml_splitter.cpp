@@ -4,11 +4,11 @@
 
 #include "base/ascii.h"
 #include "base/simd.h"
+#include "formats/common/xml_prolog.h"
 #include "formats/records/formats.h"
 #include "formats/records/record_file.h"
 #include "formats/records/xml.h"
 #include "formats/registry.h"
-#include "formats/xml_prolog.h"
 #include "identify/file_types.h"
 #include "identify/record_types.h"
 #include "model/parse_settings.h"

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/ascii.h"
-#include "formats/numbers.h"
+#include "formats/common/numbers.h"
 #include "text/charset.h"
 
 namespace windrow {

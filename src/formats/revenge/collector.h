@@ -8,7 +8,7 @@
 #include <string>
 #include <unordered_set>
 
-#include "formats/prose.h"
+#include "formats/common/prose.h"
 
 namespace windrow {
 

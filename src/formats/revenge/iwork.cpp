@@ -2,10 +2,10 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "formats/core/archives/zip_directory.h"
 #include "formats/revenge/formats.h"
 #include "formats/revenge/iwa.h"
 #include "formats/revenge/listener.h"
-#include "formats/zip_directory.h"
 #include "text/charset.h"
 
 namespace windrow {

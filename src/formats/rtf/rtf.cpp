@@ -12,7 +12,7 @@
 #include "base/local_zone.h"
 #include "base/time.h"
 #include "base/utf8.h"
-#include "formats/ole1_object.h"
+#include "formats/common/ole1_object.h"
 #include "formats/rtf/controls.h"
 #include "formats/rtf/output.h"
 #include "formats/rtf/tokenizer.h"

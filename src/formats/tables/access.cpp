@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "formats/blob.h"
-#include "formats/program.h"
+#include "formats/common/blob.h"
+#include "formats/common/program.h"
 #include "formats/tables/access_files.h"
 #include "formats/tables/rows.h"
 #include "formats/tables/tables.h"

@@ -7,7 +7,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/time.h"
-#include "formats/plain_text.h"
+#include "formats/core/text/plain_text.h"
 #include "formats/tables/tables.h"
 #include "identify/window.h"
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "formats/blob.h"
+#include "formats/common/blob.h"
 #include "formats/tables/rows.h"
 #include "formats/tables/sqlite_file.h"
 #include "formats/tables/tables.h"

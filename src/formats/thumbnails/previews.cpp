@@ -2,9 +2,9 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
+#include "formats/core/archives/zip_directory.h"
 #include "formats/ole/storage.h"
 #include "formats/thumbnails/pictures.h"
-#include "formats/zip_directory.h"
 
 namespace windrow {
 namespace {

@@ -1,7 +1,7 @@
 #include <zlib.h>
 
 #include "base/bytes.h"
-#include "formats/utf16.h"
+#include "formats/common/utf16.h"
 #include "identify/identify.h"
 #include "model/parse_settings.h"
 #include "recorder.h"
