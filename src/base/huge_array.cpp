@@ -43,14 +43,16 @@ Pages::~Pages() {
     size_t kept = 0;
     if (size_ >= chunk_size) {
         const std::lock_guard lock(spares_mutex);
-        for (; keepers > 0 && kept < size_; kept += chunk_size) spares.push_back(start_ + size_ - kept - chunk_size);
+        for (; keepers > 0 && kept < size_; kept += chunk_size)
+            spares.push_back(start_ + size_ - kept - chunk_size);
     }
     if (kept < reserved_) ::munmap(start_ + kept, reserved_ - kept);
 }
 
 void Pages::grow(size_t at_least) {
     constexpr size_t smallest = chunk_size / 8;
-    const size_t size = at_least > chunk_size / 2 ? round_to_chunks(at_least) : std::bit_ceil(std::max(at_least, smallest));
+    const size_t size =
+        at_least > chunk_size / 2 ? round_to_chunks(at_least) : std::bit_ceil(std::max(at_least, smallest));
     if (size > reserved_) reserve(std::bit_ceil(size));
     const std::lock_guard lock(spares_mutex);
     for (size_t at = round_to_chunks(size_); at + chunk_size <= size && !spares.empty();

@@ -62,6 +62,15 @@ void prepare_local_mpi(uint64_t ranks) {
         {"OMPI_MCA_coll", "basic,libnbc,self"},
         {"OMPI_MCA_osc", "sm"},
         {"PMIX_MCA_gds", "hash"},
+        // Each component that is not ruled out is a library to load, in every process.
+        {"OMPI_MCA_op", "^avx"},
+        {"OMPI_MCA_mpool", "^hugepage"},
+        {"OMPI_MCA_schizo", "ompi,orte"},
+        {"OMPI_MCA_shmem", "mmap"},
+        {"OMPI_MCA_reachable", "weighted"},
+        {"OMPI_MCA_pmix", "^flux"},
+        {"OMPI_MCA_ras", "^simulator,slurm,gridengine"},
+        {"OMPI_MCA_rmaps", "round_robin"},
         // The launcher of MPICH would spread the ranks over a Slurm job's nodes.
         {"HYDRA_RMK", "user"},
         {"HYDRA_LAUNCHER", "fork"},

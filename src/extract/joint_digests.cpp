@@ -24,7 +24,8 @@ uint32_t fraction_bits(long double number) {
 /// As RFC 1321 defines them.
 const Constants md5_constants = [] {
     Constants sines{};
-    for (size_t step = 0; step < sines.size(); ++step) sines[step] = fraction_bits(std::fabs(std::sin(step + 1.0L)));
+    for (size_t step = 0; step < sines.size(); ++step)
+        sines[step] = fraction_bits(std::fabs(std::sin(step + 1.0L)));
     return sines;
 }();
 
@@ -88,10 +89,12 @@ struct Sha256 {
     template <size_t Group>
     [[WITH_SHA, gnu::always_inline]] void four_rounds(const char* block) {
         const __m128i big_endian = _mm_set_epi64x(0x0C0D0E0F08090A0B, 0x0405060700010203);
-        const __m128i start = _mm_add_epi32(_mm_sha256msg1_epu32(w.oldest, w.second), _mm_alignr_epi8(w.newest, w.third, 4));
+        const __m128i start =
+            _mm_add_epi32(_mm_sha256msg1_epu32(w.oldest, w.second), _mm_alignr_epi8(w.newest, w.third, 4));
         w.push(Group < 4 ? _mm_shuffle_epi8(load<__m128i>(block + Group % 4 * 16), big_endian)
                          : _mm_sha256msg2_epu32(start, w.newest));
-        const __m128i words = _mm_add_epi32(w.newest, load<__m128i>(reinterpret_cast<const char*>(&sha256_constants[4 * Group])));
+        const __m128i words = _mm_add_epi32(
+            w.newest, load<__m128i>(reinterpret_cast<const char*>(&sha256_constants[4 * Group])));
         cdgh = _mm_sha256rnds2_epu32(cdgh, abef, words);
         abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_shuffle_epi32(words, 0x0E));
     }
@@ -134,12 +137,14 @@ uint32_t lane(__m128i words, size_t number) {
         weave<0>(md5, sha1, sha256, block);
         md5 = {md5.a + old_md5.a, md5.b + old_md5.b, md5.c + old_md5.c, md5.d + old_md5.d};
         sha1 = Sha1{_mm_add_epi32(sha1.abcd, old_sha1.abcd), _mm_sha1nexte_epu32(sha1.e, old_sha1.e)};
-        sha256 = Sha256{_mm_add_epi32(sha256.abef, old_sha256.abef), _mm_add_epi32(sha256.cdgh, old_sha256.cdgh)};
+        sha256 =
+            Sha256{_mm_add_epi32(sha256.abef, old_sha256.abef), _mm_add_epi32(sha256.cdgh, old_sha256.cdgh)};
     }
-    words = {{md5.a, md5.b, md5.c, md5.d},
-             {lane(sha1.abcd, 0), lane(sha1.abcd, 1), lane(sha1.abcd, 2), lane(sha1.abcd, 3), lane(sha1.e, 0)},
-             {lane(sha256.abef, 0), lane(sha256.abef, 1), lane(sha256.cdgh, 0), lane(sha256.cdgh, 1),
-              lane(sha256.abef, 2), lane(sha256.abef, 3), lane(sha256.cdgh, 2), lane(sha256.cdgh, 3)}};
+    words = {
+        {md5.a, md5.b, md5.c, md5.d},
+        {lane(sha1.abcd, 0), lane(sha1.abcd, 1), lane(sha1.abcd, 2), lane(sha1.abcd, 3), lane(sha1.e, 0)},
+        {lane(sha256.abef, 0), lane(sha256.abef, 1), lane(sha256.cdgh, 0), lane(sha256.cdgh, 1),
+         lane(sha256.abef, 2), lane(sha256.abef, 3), lane(sha256.cdgh, 2), lane(sha256.cdgh, 3)}};
 }
 
 }  // namespace
@@ -148,7 +153,8 @@ bool can_digest_together() {
     static const bool has_instructions = [] {
         unsigned features = 0;
         unsigned unused = 0;
-        return __get_cpuid_count(7, 0, &unused, &features, &unused, &unused) != 0 && (features & bit_SHA) != 0;
+        return __get_cpuid_count(7, 0, &unused, &features, &unused, &unused) != 0 &&
+               (features & bit_SHA) != 0;
     }();
     return has_instructions;
 }

@@ -133,7 +133,7 @@ void Walker::Visit::settle_type() {
     const bool may_be_sliced = is_file() && is_uncut(*walker_.piece_, progress()) &&
                                item_.size > walker_.settings_.slice_size && is_sliceable(item_.type);
     if (scope_ == Scope::whole && (may_be_sliced || walker_.steering_.steers_types()))
-        item_.type = level_.parser.refine_type(content, item_.type);
+        item_.type = walker_.parsers_.find_free().refine_type(content, item_.type);
 }
 
 bool Walker::Visit::is_known() {
@@ -244,16 +244,13 @@ bool Walker::Visit::parse(const Tags& needs) {
 
 ParseResult Walker::Visit::run_parser(const Input& input, OcrMode ocr) {
     const Doing doing(Activity::parsing);
-    const bool is_image = input.type.starts_with("image/") && !walker_.is_image_parser_busy_;
-    ParseResult result;
-    walker_.is_image_parser_busy_ |= is_image;
+    ParserProcess& parser = walker_.parsers_.find_free(input.type);
+    level_.parser = &parser;
     try {
-        result = (is_image ? walker_.image_parser_ : level_.parser).parse(input, *this, ocr);
+        return parser.parse(input, *this, ocr);
     } catch (const Trouble& trouble) {
-        result = {trouble.outcome()};
+        return {trouble.outcome()};
     }
-    walker_.is_image_parser_busy_ &= !is_image;
-    return result;
 }
 
 void Walker::Visit::finish(const std::function<Outcome()>& last_check) {

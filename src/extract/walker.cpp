@@ -16,13 +16,14 @@ Walker::Walker(ExtractSettings settings, Steering steering, WalkHost& host)
       steering_(std::move(steering)),
       host_(host),
       feeder_(host),
-      image_parser_(settings_.parser, settings_.formats),
+      parsers_(settings_.parser, settings_.formats),
       thumbnailer_(settings_.thumbnails, settings_.parser, settings_.formats) {}
 
 void Walker::start(Piece& piece) {
-    // Real collections seldom nest deeper, and each level holds a process and its buffers.
+    // Real collections seldom nest deeper, and each level holds buffers and perhaps a process.
     constexpr size_t levels_kept = 5;
     while (levels_.size() > levels_kept) levels_.pop_back();
+    parsers_.keep_at_most(levels_kept);
     piece_ = &piece;
     packet_.reset();
     bookmark_ = piece.from;
@@ -71,13 +72,13 @@ void Walker::walk_packet(Piece& piece, const std::string& path) {
 }
 
 void Walker::parse_ahead(const Input& record, size_t level_number) {
-    ParserProcess& parser = levels_[level_number].parser;
+    ParserProcess& parser = parsers_.find_free();
     RecordBatch batch;
     if (record.content.file() != nullptr || parser.has_parsed(record) ||
         !batch.add(record.type, record.charset, record.content.bytes()))
         return;
     if (level_number > 0) {
-        levels_[level_number - 1].parser.add_coming_children(batch);
+        levels_[level_number - 1].parser->add_coming_children(batch);
     } else if (packet_) {
         for (size_t number = bookmark_.parcels + 1; number < packet_->parcels(); ++number) {
             const Parcel next = packet_->read_unchecked(number);
@@ -124,12 +125,12 @@ void Walker::recognise_pages(const PageRange& pages, uint64_t share, uint64_t sh
         return;
     }
     TypeSink nothing;
-    level(0).parser.parse({.content = *scan->content,
-                           .type = scan->item.type,
-                           .scope = Scope::pages,
-                           .slice = slice,
-                           .identity = pages.identity},
-                          nothing, OcrMode::forced);
+    parsers_.find_free().parse({.content = *scan->content,
+                                .type = scan->item.type,
+                                .scope = Scope::pages,
+                                .slice = slice,
+                                .identity = pages.identity},
+                               nothing, OcrMode::forced);
 }
 
 uint64_t Walker::allowance_for(uint64_t size) const {

@@ -13,13 +13,12 @@
 #include "extract/spool.h"
 #include "extract/walk_host.h"
 #include "identify/known_set.h"
+#include "parser/pool.h"
 
 namespace windrow {
 
-/// Does a piece: parses an item and all inside it, and gives their rows. Each level of nesting has its own
-/// parser process, so a crash costs one item and not the container that is streaming it. While other ranks
-/// are short of work, they get children and parts of text in packets; the rows are the same wherever they are
-/// made.
+/// Does a piece: parses an item and all inside it, and gives their rows. While other ranks are short of work,
+/// they get children and parts of text in packets; the rows are the same wherever they are made.
 class Walker {
   public:
     Walker(ExtractSettings settings, Steering steering, WalkHost& host);
@@ -39,11 +38,10 @@ class Walker {
 
     struct Level {
         explicit Level(const ExtractSettings& settings)
-            : parser(settings.parser, settings.formats),
-              text(settings.part_size),
-              child(settings.formats.scratch) {}
+            : text(settings.part_size), child(settings.formats.scratch) {}
 
-        ParserProcess parser;
+        /// The one that has its item, or had it last.
+        const ParserProcess* parser = nullptr;
         ItemText text;
         Spool child;
         std::optional<Hashing> hashing;
@@ -53,7 +51,7 @@ class Walker {
     Level& level(size_t number);
     /// Does a child or a parcel from a packet, or has another rank do it.
     void deliver(Parcel parcel, size_t level_number, bool may_feed);
-    /// Unless the level's parser has done so, has it parse this record together with those that follow.
+    /// Unless the next free parser has done so, has it parse this record together with those that follow.
     void parse_ahead(const Input& record, size_t level_number);
     /// Gives the row of a leading part from a packet.
     void add_part(const Parcel& part);
@@ -69,9 +67,7 @@ class Walker {
     std::unique_ptr<const KnownSet> known_ = open_known_set(settings_.known);
     Digester digester_;
     std::deque<Level> levels_;
-    /// Images lie at all depths, and starting Tesseract is dear.
-    ParserProcess image_parser_;
-    bool is_image_parser_busy_ = false;
+    ParserPool parsers_;
     Thumbnailer thumbnailer_;
 
     Piece* piece_ = nullptr;

@@ -31,7 +31,11 @@ size_t leaf_header_size(std::string_view key, uint32_t piece) {
 }  // namespace
 
 LevelWriter::LevelWriter(const File& file, const ReserveBlocks& reserve, uint8_t level, TableShare& share)
-    : file_(file), reserve_(reserve), level_(level), share_(share), extent_(file, blocks_in_extent * block_size) {}
+    : file_(file),
+      reserve_(reserve),
+      level_(level),
+      share_(share),
+      extent_(file, blocks_in_extent * block_size) {}
 
 void LevelWriter::add_links(std::vector<BlockLink>& links) {
     for (const BlockLink& link : links) {

@@ -54,7 +54,8 @@ class DatabaseWriter {
     /// Followed by add_posting for each of its documents. A term has 1 to 245 bytes and no NUL.
     void begin_term(std::string_view term, uint64_t documents, uint64_t occurrences);
 
-    /// `positions` come from encode_positions or are empty, and copy_slack bytes can be read from their start.
+    /// `positions` come from encode_positions or are empty, and copy_slack bytes can be read from their
+    /// start.
     void add_posting(uint32_t docid, uint64_t wdf, std::string_view positions) {
         share_.highest_wdf = std::max(share_.highest_wdf, wdf);
         if (!positions.empty()) add_positions(docid, positions);

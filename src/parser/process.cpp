@@ -10,7 +10,6 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <memory>
 #include <vector>
 
 #include "base/error.h"
@@ -56,6 +55,35 @@ Outcome read_outcome(ByteReader& in) {
     if (status >= status_names.size()) throw DamageError("unknown status");
     return {static_cast<Status>(status), std::string(in.counted())};
 }
+
+bool is_last_turn_with_children(std::string_view events) {
+    bool has_children = false;
+    try {
+        for (ByteReader in(events); !in.done();) {
+            const auto event = in.fixed<Event>();
+            ByteReader payload(in.counted());
+            has_children |= event == Event::child_end;
+            if (event == Event::done) return has_children && read_outcome(payload).status != Status::crashed;
+        }
+    } catch (const DamageError&) {
+        // Delivering them reports it.
+    }
+    return false;
+}
+
+/// Gives a variable a value when it goes.
+template <class T>
+class Restorer {
+  public:
+    Restorer(T& variable, T value) : variable_(variable), value_(value) {}
+    Restorer(const Restorer&) = delete;
+    Restorer& operator=(const Restorer&) = delete;
+    ~Restorer() { variable_ = value_; }
+
+  private:
+    T& variable_;
+    T value_;
+};
 
 }  // namespace
 
@@ -103,7 +131,8 @@ int ParserProcess::stop() {
 }
 
 ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, OcrMode ocr) {
-    if (double unused = 0; has_parsed(input)) return deliver(ahead_.take_events(), sink, unused).value();
+    if (double unused = 0; has_parsed(input))
+        return deliver(std::string(ahead_.take_events()), sink, unused).value();
     // So many would not fit in the request, and seeking to each would gain little.
     constexpr size_t most_chosen = 20'000;
     const bool is_too_many = input.chosen.size() > most_chosen;
@@ -137,7 +166,8 @@ void ParserProcess::parse_ahead(RecordBatch batch) {
     ahead_ = ParsedRecords(std::move(request.records));
     try {
         bool is_alive = true;
-        for (double waited = 0; is_alive && !ahead_.is_complete() && ahead_.event_bytes() < most_event_bytes;) {
+        for (double waited = 0;
+             is_alive && !ahead_.is_complete() && ahead_.event_bytes() < most_event_bytes;) {
             is_alive = take_turns(nullptr, waited, deadline) == Answer::taken;
             is_alive &= ahead_.add_events(take_events());
         }
@@ -169,8 +199,12 @@ ParseResult ParserProcess::ask(const ParseRequest& request, const Content& conte
     // What cannot be cut goes wholly to the first slice.
     const bool is_small_share = request.scope == Scope::slice && request.slice.begin > 0;
     const uint64_t size = is_small_share ? request.slice.end - request.slice.begin : content.size();
+    is_busy_ = true;
+    const Restorer on_return(is_busy_, false);
     try {
-        return converse(content.file(), static_cast<double>(limits_.seconds) + seconds_for(size), sink);
+        // A parser keeps a container's directory from one slice to the next, unless it meets another item.
+        return converse(content.file(), static_cast<double>(limits_.seconds) + seconds_for(size),
+                        request.scope == Scope::whole, sink);
     } catch (...) {
         stop();
         throw;
@@ -204,11 +238,18 @@ std::string_view ParserProcess::take_events() {
     return {shared.messages, std::min<uint64_t>(shared.used.exchange(0), sizeof shared.messages)};
 }
 
-ParseResult ParserProcess::converse(const File* file, double deadline, ParserSink& sink) {
+ParseResult ParserProcess::converse(const File* file, double deadline, bool may_free, ParserSink& sink) {
     for (double waited = 0;; file = nullptr) {
         const Answer answer = take_turns(file, waited, deadline);
         const bool is_alive = answer == Answer::taken;
-        std::optional<ParseResult> result = deliver(take_events(), sink, deadline);
+        const std::string_view events = take_events();
+        if (is_alive && may_free && is_last_turn_with_children(events)) {
+            is_busy_ = false;
+            const ParseResult result = deliver(std::string(events), sink, deadline).value();
+            if (result.outcome.status == Status::crashed) stop();
+            return result;
+        }
+        std::optional<ParseResult> result = deliver(events, sink, deadline);
         if (result && is_alive && result->outcome.status != Status::crashed) return *result;
         if (!result && is_alive) continue;
         const int status = stop();
@@ -220,9 +261,10 @@ ParseResult ParserProcess::converse(const File* file, double deadline, ParserSin
     }
 }
 
-std::optional<ParseResult> ParserProcess::deliver(std::string_view bytes, ParserSink& sink, double& seconds_allowed) {
+std::optional<ParseResult> ParserProcess::deliver(std::string_view bytes, ParserSink& sink,
+                                                  double& seconds_allowed) {
     const auto garbled = [] { return ParseResult{{Status::crashed, "the parser's answer made no sense"}}; };
-    const std::unique_ptr<std::string_view, void (*)(std::string_view*)> at_end(&coming_, [](std::string_view* coming) { *coming = {}; });
+    const Restorer on_return(coming_, coming_);
     ByteReader events(bytes);
     seconds_allowed += seconds_for(bytes.size());
     try {

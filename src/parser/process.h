@@ -65,6 +65,8 @@ class ParserProcess {
     /// The sink gets all that the parser gave, also if it then crashed or ran out of time; a child may be
     /// left open. The time that the sink takes does not count. The sink may throw to end the parse.
     ParseResult parse(const Input& input, ParserSink& sink, OcrMode ocr = OcrMode::as_set);
+    /// Whether it may be given another item, as it may by a sink once the parse is over but for delivering.
+    bool is_free() const { return !is_busy_; }
     /// The type that parse would give its sink.
     std::string refine_type(const Content& content, const std::string& type);
 
@@ -81,7 +83,7 @@ class ParserProcess {
     int stop();
     double seconds_for(uint64_t bytes) const;
     ParseResult ask(const ParseRequest& request, const Content& content, ParserSink& sink);
-    ParseResult converse(const File* file, double deadline, ParserSink& sink);
+    ParseResult converse(const File* file, double deadline, bool may_free, ParserSink& sink);
     void post(const ParseRequest& request, std::string_view content);
     /// Passes the turn and waits for it. Unless it is taken, the parser is dead afterwards.
     Channel::Turn::Result take_turns(const File* file, double& waited, double deadline);
@@ -93,6 +95,7 @@ class ParserProcess {
     const ParseSettings& settings_;
     pid_t process_ = 0;
     std::optional<Channel> channel_;
+    bool is_busy_ = false;
     ParsedRecords ahead_;
     /// The events that a sink has yet to get.
     std::string_view coming_;

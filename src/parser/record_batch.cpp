@@ -51,11 +51,14 @@ bool ParsedRecords::add_events(std::string_view events) {
 }
 
 bool ParsedRecords::skip_to(const Input& input) {
-    for (; next_ < ends_.size(); ++next_) {
-        const SmallRecord& record = records_[next_];
+    for (size_t number = next_; number < ends_.size(); ++number) {
+        const SmallRecord& record = records_[number];
         if (record.bytes.size() == input.content.size() && record.bytes == input.content.bytes() &&
-            record.type == input.type && record.charset == input.charset && timezone_ == local_zone().name())
+            record.type == input.type && record.charset == input.charset &&
+            timezone_ == local_zone().name()) {
+            next_ = number;
             return true;
+        }
     }
     return false;
 }

@@ -35,7 +35,7 @@ class ParsedRecords {
     size_t event_bytes() const { return events_.size(); }
     bool is_complete() const { return ends_.size() == records_.size(); }
 
-    /// Whether it is among those left. All before it are dropped, or all if it is not.
+    /// Whether it is among those left. If so, all before it are dropped.
     bool skip_to(const Input& input);
     /// Those of the record that skip_to found. They end with Event::done.
     std::string_view take_events();

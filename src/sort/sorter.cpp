@@ -207,8 +207,7 @@ size_t Sorter::largest_stream_size() const {
 }
 
 size_t Sorter::peak_memory() const {
-    const size_t kept = keys_.entry_memory() + log_.size() +
-                        rare_records_.size() + rare_order_.size_bytes();
+    const size_t kept = keys_.entry_memory() + log_.size() + rare_records_.size() + rare_order_.size_bytes();
     const size_t sorting =
         log_.size() + keys_.key_bytes() + (sizeof(SortKey) + 12) * keys_.size() + rare_records_.size();
     // The table's slots are gone before the sorting starts, but they may double first.
@@ -256,7 +255,7 @@ void Sorter::place_postings(const HugeArray<uint32_t>& places, char* stream) con
         uint32_t to;
     };
     std::array<Move, 128> batch;
-    for (const char *in = log_.begin(), *end = log_.end(); in != end;) {
+    for (const char* in = log_.begin(), *end = log_.end(); in != end;) {
         size_t count = 0;
         for (; count < batch.size() && in != end; in += batch[count++].size) {
             const auto head = load<uint32_t>(in);
@@ -270,7 +269,8 @@ void Sorter::place_postings(const HugeArray<uint32_t>& places, char* stream) con
             fetch_soon(stream + move.to);
             fetch_soon(stream + move.to + sizeof(ByteVector) - 1);
         }
-        for (const Move& move : std::span(batch).first(count)) copy_exactly({move.from, move.size}, stream + move.to);
+        for (const Move& move : std::span(batch).first(count))
+            copy_exactly({move.from, move.size}, stream + move.to);
     }
 }
 

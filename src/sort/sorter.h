@@ -48,7 +48,8 @@ class Sorter {
     [[gnu::always_inline]] void add(uint32_t key, const Posting& posting) {
         KeyTable::Totals& totals = keys_.totals(key);
         const uint32_t step = posting.row - std::exchange(totals.last_row, posting.row);
-        char* const entry = log_.room_for(sizeof key + 3 * max_varint_size + posting.payload.size() + copy_slack);
+        char* const entry =
+            log_.room_for(sizeof key + 3 * max_varint_size + posting.payload.size() + copy_slack);
         char* out = write_varint(write_varint_with_slack(entry + sizeof key, step), posting.weight);
         out = copy_with_slack(posting.payload, write_varint(out, posting.payload.size()));
         const auto size = static_cast<uint32_t>(out - entry - sizeof key);

@@ -32,7 +32,8 @@ class StreamReader {
     uint64_t weight() const { return weight_; }
     uint64_t record_size() const { return record_end_ - record_start_; }
 
-    /// The payload is valid until the next call, and has copy_slack after it. Requires that the record has a posting left.
+    /// The payload is valid until the next call, and has copy_slack after it. Requires that the record has a
+    /// posting left.
     void next_posting(Posting& posting) {
         need(3 * max_varint_size);
         posting.row = row_ += static_cast<uint32_t>(read_varint(at_));

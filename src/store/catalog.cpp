@@ -132,7 +132,8 @@ size_t CatalogWriter::memory() const {
 
 std::vector<Column> CatalogWriter::columns() const {
     std::vector<Column> columns = schema();
-    for (size_t number = 0; number < column::count; ++number) columns[number].bytes = {columns_[number].data(), columns_[number].size()};
+    for (size_t number = 0; number < column::count; ++number)
+        columns[number].bytes = {columns_[number].data(), columns_[number].size()};
     return columns;
 }
 

@@ -18,7 +18,8 @@ class WordScanner {
     /// Each word is given with `prefix`, of at most eight bytes, before it.
     explicit WordScanner(std::string_view text, std::string_view prefix = {});
 
-    /// Turns to another text, and keeps the memory. Requires that next() has returned false, or was not called.
+    /// Turns to another text, and keeps the memory. Requires that next() has returned false, or was not
+    /// called.
     void restart(std::string_view text) {
         text_ = text;
         next_block_ = plain_end_ = 0;

@@ -11,6 +11,7 @@
 #include <cmath>
 
 #include "formats/common/recognition.h"
+#include "formats/pdf/colour_profiles.h"
 
 namespace windrow {
 namespace {
@@ -157,6 +158,7 @@ std::optional<Scan> find_scan(Page& page, const PageText& text) {
     if (typed >= least_typed_page && !could_have_pictures(page)) return std::nullopt;
 
     PictureFinder finder(size);
+    const WithoutColourProfiles quickly;
     page.display(&finder, 72, 72, 0, true, false, false);
     if (finder.largest_area() <= (typed == 0 ? 0 : least_area) && finder.share_of_page() < 0.01)
         return std::nullopt;

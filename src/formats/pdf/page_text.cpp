@@ -8,6 +8,7 @@
 #include <cmath>
 #include <map>
 
+#include "formats/pdf/colour_profiles.h"
 #include "formats/pdf/font_use.h"
 
 namespace windrow {
@@ -84,6 +85,7 @@ PageText read_page_text(Page& page) {
     const PageSize size = size_of(page);
     PageText text;
     TextDevice device(text);
+    const WithoutColourProfiles quickly;
     page.displaySlice(&device, 72, 72, 0, true, false, -margin, -margin,
                       static_cast<int>(size.width) + 2 * margin, static_cast<int>(size.height) + 2 * margin,
                       false);
