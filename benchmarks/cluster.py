@@ -25,7 +25,7 @@ from typing import Any
 import cluster_data as data
 from cluster_model import Constants, model_table, run_memory
 from commands import BenchmarkError, Command, output_of
-from copies import differing_copies
+from copies import VARIATIONS, differing_copies
 from main import CHECKOUT, describe_setting
 from memory import RankMemoryWatcher
 from report import median_and_range, table, verdict
@@ -48,7 +48,7 @@ class Bench:
 
     def collection(self, workload: Workload) -> Path:
         original = workload.fetch(self.work)
-        return original if self.is_quick else differing_copies(original, workload.vary)
+        return original if self.is_quick else differing_copies(original, VARIATIONS[workload.name])
 
     def run(self, source: Path, ranks: int, *options: str, poll: Callable[[], None] | None = None) -> Timing:
         """On as many cores as ranks, since a rank's threads and parsers would use any that are spare."""

@@ -6,24 +6,40 @@ from statistics import median
 
 from datasets import files_in
 from engines import Engine
-from report import COST_HEADINGS, Report, cost_cells, counts_table, heading, table, verdict
-from trial import Sample, Trial, run_in_turns
+from memory import RankMemoryWatcher
+from report import COST_HEADINGS, Report, cost_cells, counts_table, heading, median_and_range, table, verdict
+from timing import time_job
+from trial import Sample, Trial
 from workloads import WINDROW, Workload
 
 
-def compare(workload: Workload, engines: dict[str, Engine], work: Path, repeat: int) -> Report:
+def compare(workload: Workload, engines: dict[str, Engine], floor: Path, work: Path, repeat: int) -> Report:
     versions = {name: engine.version() for name, engine in engines.items()}
     data = workload.fetch(work)
     trials = [Trial(name, engine, data, workload.phrases) for name, engine in engines.items()]
-    samples = run_in_turns(trials, work, repeat)
+    samples: dict[str, list[Sample]] = {name: [] for name in engines}
+    floors = []
+    for _ in range(repeat):
+        for trial in trials:
+            samples[trial.name].append(trial.run(work))
+        floors.append(time_job([floor, data]).cpu_seconds)
     sections = [
         heading(workload.name, data),
         _costs_table(workload, samples),
+        f"Reading, three digests and zstd alone take {median_and_range(floors)} CPU s.",
+        *(_describe_memory(trial, work) for trial in trials if trial.name == WINDROW),
         counts_table(samples),
-        f"Hit counts must agree within {workload.hit_tolerance:.0%}, and files indexed exactly.",
     ]
     faults = list(_count_faults(workload, samples, len(files_in(data))))
-    return Report("\n\n".join(sections), {"versions": versions, "samples": samples}, faults)
+    return Report("\n\n".join(sections), {"versions": versions, "samples": samples, "floors": floors}, faults)
+
+
+def _describe_memory(trial: Trial, work: Path) -> str:
+    """Watching costs time, so it has a run of its own."""
+    watcher = RankMemoryWatcher()
+    trial.run(work, watcher.sample)
+    peak = max(watcher.peak_bytes_by_rank.values())
+    return f"Windrow's largest rank, with its parsers, peaks at {peak / 2**20:.0f} MiB."
 
 
 def _costs_table(workload: Workload, samples: dict[str, list[Sample]]) -> str:
@@ -31,7 +47,7 @@ def _costs_table(workload: Workload, samples: dict[str, list[Sample]]) -> str:
     targets = {peer.name: peer.target_ratio for peer in workload.peers}
 
     def ratio_cells(name: str) -> list[str]:
-        if name == WINDROW or WINDROW not in samples:
+        if name not in targets or WINDROW not in samples:
             return ["", ""]
         ratio = cpu_seconds[name] / cpu_seconds[WINDROW]
         target = targets[name]
@@ -47,5 +63,9 @@ def _count_faults(workload: Workload, samples: dict[str, list[Sample]], file_cou
             yield f"{name} did not index exactly the {file_count} files"
     for phrase in workload.phrases:
         counts = [sample.hits[phrase] for runs in samples.values() for sample in runs]
-        if min(counts) == 0 or min(counts) < max(counts) * (1 - workload.hit_tolerance):
+        if workload.hit_tolerance is None:
+            is_sound = all(sample.hits[phrase] == max(counts) for sample in samples.get(WINDROW, []))
+        else:
+            is_sound = min(counts) >= max(counts) * (1 - workload.hit_tolerance)
+        if min(counts) == 0 or not is_sound:
             yield f'"{phrase}" has from {min(counts)} to {max(counts)} hits'

@@ -56,3 +56,6 @@ def _made_up_lines(word_count: int, generator: random.Random) -> list[bytes]:
 
 def _made_up_word(generator: random.Random) -> str:
     return "".join(generator.choices(string.ascii_lowercase, k=generator.randint(8, 10)))
+
+
+VARIATIONS: dict[str, Variation] = {"text": vary_text, "mail": vary_message}

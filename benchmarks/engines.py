@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
@@ -29,11 +30,12 @@ class Engine(ABC):
 
 
 class Windrow(Engine):
-    def __init__(self, program: Path, item_kind: str) -> None:
+    def __init__(self, program: Path, item_kind: str | None, options: Sequence[str] = ()) -> None:
         if not program.is_file():
             raise BenchmarkError(f"cannot find {program}; build it, or name it with --windrow")
         self._program = program
         self._item_kind = item_kind
+        self._options = options
 
     def version(self) -> str:
         """The checkout's commit need not be the one that the program was built from."""
@@ -41,12 +43,12 @@ class Windrow(Engine):
         return f"{self._program}, built {built.isoformat(timespec='seconds')}"
 
     def prepare_job(self, data: Path, index: Path) -> Command:
-        return [self._program, "index", data, "-o", index / "windrow"]
+        return [self._program, "index", data, "-o", index / "windrow", *self._options]
 
     def count_files(self, index: Path) -> int:
         listing = output_of([self._program, "items", index / "windrow", "--json", "--fields", "source,kind"])
         items = map(json.loads, listing.splitlines())
-        return len({item["source"] for item in items if item["kind"] == self._item_kind})
+        return len({item["source"] for item in items if self._item_kind in (None, item["kind"])})
 
     def count_hits(self, index: Path, phrase: str) -> int:
         query = f'"{phrase}"' if " " in phrase else phrase
@@ -92,18 +94,22 @@ def build_lucene_peer(work: Path) -> Library:
 @dataclass(frozen=True)
 class Recoll(Engine):
     settings: str = ""
+    reads_mail: bool = True
 
     def version(self) -> str:
         return output_of(["recollindex", "-h"]).rpartition("Recoll version:")[2].strip()
 
     def prepare_job(self, data: Path, index: Path) -> Command:
         (index / "recoll.conf").write_text(f'topdirs = "{data}"\nloglevel = 1\n{self.settings}')
-        # By their names, the messages would pass for plain text.
-        (index / "mimemap").write_text(".txt = message/rfc822\n")
-        return ["recollindex", "-c", index]
+        if self.reads_mail:
+            # By their names, the messages would pass for plain text.
+            (index / "mimemap").write_text(".txt = message/rfc822\n")
+        # Its filters need Debian's Python.
+        return ["env", "PATH=/usr/bin:/bin", "recollindex", "-c", index]
 
     def count_files(self, index: Path) -> int:
-        return len(set(self._urls_of_hits(index, "mime:message/rfc822")))
+        urls = set(self._urls_of_hits(index, "mime:message/rfc822" if self.reads_mail else "dir:/"))
+        return sum(Path(url.removeprefix("file://")).is_file() for url in urls)
 
     def count_hits(self, index: Path, phrase: str) -> int:
         return len(self._urls_of_hits(index, f'"{phrase}"'))

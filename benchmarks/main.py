@@ -17,14 +17,16 @@ from pathlib import Path
 from commands import BenchmarkError, output_of
 from comparison import compare
 from engines import Engine, Windrow
+from look_ups import measure_look_ups
 from report import Report
-from scaling import measure_scaling
+from scaling import TARGET_SPEED_UPS, measure_scaling
 from workloads import WINDROW, WORKLOADS
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-SCALING = "scaling"
-BENCHMARKS = [*(workload.name for workload in WORKLOADS), SCALING]
-ENGINES = [WINDROW, *(peer.name for workload in WORKLOADS for peer in workload.peers)]
+LOOK_UPS = "look-ups"
+SCALED = [workload for workload in WORKLOADS if workload.name in TARGET_SPEED_UPS]
+BENCHMARKS = [*(workload.name for workload in WORKLOADS), LOOK_UPS, *(f"scaling-{each.name}" for each in SCALED)]
+ENGINES = [WINDROW, *sorted({peer.name for workload in WORKLOADS for peer in workload.peers})]
 
 
 def parse_options() -> argparse.Namespace:
@@ -72,17 +74,21 @@ def run_benchmarks(options: argparse.Namespace) -> Iterator[tuple[str, Report]]:
             continue
         engines: dict[str, Engine] = {}
         if WINDROW in options.only:
-            engines[WINDROW] = Windrow(options.windrow, workload.item_kind)
+            engines[WINDROW] = Windrow(options.windrow, workload.item_kind, workload.options)
+            for name, more in workload.variants:
+                engines[name] = Windrow(options.windrow, workload.item_kind, workload.options + more)
         for peer in workload.peers:
             if peer.name in options.only:
                 engines[peer.name] = peer.set_up(options.work)
         if engines:
-            yield workload.name, compare(workload, engines, options.work, options.repeat)
-    if SCALING in options.benchmarks and WINDROW in options.only:
-        for workload in WORKLOADS:
+            floor = options.windrow.parent.parent / "tests" / "floor"
+            yield workload.name, compare(workload, engines, floor, options.work, options.repeat)
+    if LOOK_UPS in options.benchmarks and WINDROW in options.only:
+        yield LOOK_UPS, measure_look_ups(options.windrow, options.work)
+    for workload in SCALED:
+        if (name := f"scaling-{workload.name}") in options.benchmarks and WINDROW in options.only:
             windrow = Windrow(options.windrow, workload.item_kind)
-            report = measure_scaling(workload, windrow, options.work, options.repeat)
-            yield f"{SCALING}-{workload.name}", report
+            yield name, measure_scaling(workload, windrow, options.work, options.repeat)
 
 
 def run_and_report(options: argparse.Namespace) -> None:

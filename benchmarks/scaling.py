@@ -1,4 +1,4 @@
-"""Windrow alone on ten times a workload: the gain from a second rank, and memory against its budget."""
+"""Windrow alone: the gain from a second rank, and memory against its budget. A small workload is copied."""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from commands import BenchmarkError
-from copies import COPY_COUNT, differing_copies
+from copies import COPY_COUNT, VARIATIONS, differing_copies
 from datasets import files_in
 from engines import Engine
 from memory import RANK_NAME, RankMemoryWatcher
@@ -15,7 +15,7 @@ from report import COST_HEADINGS, Report, cost_cells, counts_table, heading, med
 from trial import Sample, Trial, run_in_turns
 from workloads import Workload
 
-TARGET_SPEED_UP = 1.6
+TARGET_SPEED_UPS = {"text": 1.6, "mail": 1.6, "source": 1.85}
 BUDGET_MIB = 256
 ALLOWED_EXCESS = 0.25
 # One core cannot give more CPU time than wall time; the margin is for rounding in the kernel's accounts.
@@ -25,7 +25,8 @@ PINNED_CPU_PER_WALL = 1.05
 def measure_scaling(workload: Workload, windrow: Engine, work: Path, repeat: int) -> Report:
     cores = _two_cores()
     original = workload.fetch(work)
-    data = differing_copies(original, workload.vary)
+    vary = VARIATIONS.get(workload.name)
+    data, copies = (differing_copies(original, vary), COPY_COUNT) if vary else (original, 1)
     reference = Trial("original", windrow, original, workload.phrases).run(work)
     one_rank, two_ranks = trials = [
         Trial(f"--ranks {ranks}", windrow, data, workload.phrases,
@@ -33,7 +34,7 @@ def measure_scaling(workload: Workload, windrow: Engine, work: Path, repeat: int
               options=["--ranks", str(ranks)])
         for ranks in (1, 2)]
     samples = run_in_turns(trials, work, repeat)
-    speed_table = _speed_table(samples, one_rank.name, two_ranks.name)
+    speed_table = _speed_table(samples, one_rank.name, two_ranks.name, TARGET_SPEED_UPS[workload.name])
 
     peak_bytes: dict[str, list[int]] = {}
     for ranks, trial in enumerate(trials, start=1):
@@ -44,12 +45,12 @@ def measure_scaling(workload: Workload, windrow: Engine, work: Path, repeat: int
         samples[watched.name] = [sample for sample, _ in runs]
         peak_bytes[watched.name] = [peak for _, peak in runs]
 
-    faults = list(_count_faults(samples, reference, len(files_in(data))))
+    faults = list(_count_faults(samples, reference, copies, len(files_in(data))))
     if any(run.cpu_seconds > run.wall_seconds * PINNED_CPU_PER_WALL for run in samples[one_rank.name]):
         faults.append("the pinned rank used more than one core")
     samples = {"original": [reference], **samples}
     sections = [heading(f"scaling, {workload.name}", data), speed_table, _memory_table(peak_bytes),
-                counts_table(samples), f"Counts must be exactly {COPY_COUNT} times the original's."]
+                counts_table(samples), f"Counts must be exactly {copies} times the original's."]
     raw: dict[str, object] = {"cores": cores, "samples": samples, "peak_bytes": peak_bytes}
     return Report("\n\n".join(sections), raw, faults)
 
@@ -76,13 +77,13 @@ def _watch_memory(trial: Trial, ranks: int, work: Path) -> tuple[Sample, int]:
     return sample, max(peaks)
 
 
-def _speed_table(samples: dict[str, list[Sample]], one_rank: str, two_ranks: str) -> str:
+def _speed_table(samples: dict[str, list[Sample]], one_rank: str, two_ranks: str, target: float) -> str:
     wall_seconds = {name: median(sample.wall_seconds for sample in runs) for name, runs in samples.items()}
     speed_up = wall_seconds[one_rank] / wall_seconds[two_ranks]
     return table(["job", *COST_HEADINGS, "speed-up", "target"], [
         [f"{one_rank} on one core", *cost_cells(samples[one_rank]), "", ""],
         [f"{two_ranks} on two cores", *cost_cells(samples[two_ranks]), f"{speed_up:.2f}x",
-         verdict(f"{TARGET_SPEED_UP}x", speed_up >= TARGET_SPEED_UP)],
+         verdict(f"{target}x", speed_up >= target)],
     ])
 
 
@@ -96,12 +97,13 @@ def _memory_table(peak_bytes: dict[str, list[int]]) -> str:
     return table(["job", "largest rank with its children, MiB", "worst against budget", "target"], rows)
 
 
-def _count_faults(samples: dict[str, list[Sample]], reference: Sample, file_count: int) -> Iterator[str]:
+def _count_faults(samples: dict[str, list[Sample]], reference: Sample, copies: int,
+                  file_count: int) -> Iterator[str]:
     if not all(reference.hits.values()):
         yield "a query has no hits in the original"
-    expected_hits = {phrase: count * COPY_COUNT for phrase, count in reference.hits.items()}
+    expected_hits = {phrase: count * copies for phrase, count in reference.hits.items()}
     for name, runs in samples.items():
         if any(sample.files != file_count for sample in runs):
             yield f"{name} did not index exactly the {file_count} files"
         if any(sample.hits != expected_hits for sample in runs):
-            yield f"{name} does not have {COPY_COUNT} times the original's hits"
+            yield f"{name} does not have {copies} times the original's hits"

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from copies import Variation, vary_message, vary_text
-from datasets import mail_messages, text_files
+from datasets import mail_messages, office_files, source_files, text_files
 from engines import Engine, Notmuch, Recoll, build_cpp_peer, build_lucene_peer
 
 WINDROW = "windrow"
+WITHOUT_OCR = ("--set", "ocr.enabled=false")
 
 # The targets are for peers at their default settings. These settings spare them some work.
 TUNED_XAPIAN = "XAPIAN_FLUSH_THRESHOLD=500"
@@ -28,23 +28,25 @@ class Peer:
 class Workload:
     name: str
     fetch: Callable[[Path], Path]
-    vary: Variation
-    item_kind: str  # What Windrow should take each file for.
+    item_kind: str | None  # What Windrow should take each file for, if all are alike.
     peers: tuple[Peer, ...]
     phrases: tuple[str, ...]
-    hit_tolerance: float  # How far a query's lowest count may fall short of its highest.
+    # How far a query's lowest count may fall short of its highest. With none, Windrow's must be the highest.
+    hit_tolerance: float | None
+    options: tuple[str, ...] = ()
+    # Further options, by name, with which Windrow is also shown.
+    variants: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
 
 TEXT = Workload(
     name="text",
     fetch=text_files,
-    vary=vary_text,
     item_kind="document",
     peers=(
-        Peer("xapian", lambda work: build_cpp_peer("xapian-peer", work), target_ratio=7),
+        Peer("xapian", lambda work: build_cpp_peer("xapian-peer", work), target_ratio=15),
         Peer("xapian-tuned", lambda work: build_cpp_peer("xapian-peer", work, TUNED_XAPIAN), None),
-        Peer("lucene", build_lucene_peer, target_ratio=3),
-        Peer("fts5", lambda work: build_cpp_peer("fts5-peer", work), target_ratio=None),
+        Peer("lucene", build_lucene_peer, target_ratio=6),
+        Peer("fts5", lambda work: build_cpp_peer("fts5-peer", work), target_ratio=1.5),
     ),
     phrases=("which", "between", "ancient", "volcano", "for example", "in order to", "the united states"),
     # Xapian and Lucene keep a_b and a's as one word, and Lucene a.b too; FTS5 and Windrow split them.
@@ -55,12 +57,11 @@ TEXT = Workload(
 MAIL = Workload(
     name="mail",
     fetch=mail_messages,
-    vary=vary_message,
     item_kind="message",
     peers=(
-        Peer("recoll", lambda _: Recoll(), target_ratio=10),
+        Peer("recoll", lambda _: Recoll(), target_ratio=25),
         Peer("recoll-tuned", lambda _: Recoll(TUNED_RECOLL), target_ratio=None),
-        Peer("notmuch", lambda _: Notmuch(), target_ratio=10),
+        Peer("notmuch", lambda _: Notmuch(), target_ratio=25),
         Peer("notmuch-tuned", lambda _: Notmuch(TUNED_NOTMUCH), target_ratio=None),
     ),
     phrases=("because", "people", "government", "remember",
@@ -69,6 +70,30 @@ MAIL = Workload(
     # broken MIME, and whether an attachment is a hit of its own. A word that often takes 's makes a poor
     # check, because notmuch keeps the two together.
     hit_tolerance=0.05,
+    variants=(("windrow-no-ocr", WITHOUT_OCR),),
 )
 
-WORKLOADS = (TEXT, MAIL)
+OFFICE = Workload(
+    name="office",
+    fetch=office_files,
+    item_kind=None,
+    peers=(Peer("recoll", lambda _: Recoll(reads_mail=False), target_ratio=10),),
+    phrases=("tika", "footnote", "sample", "comment", "apache tika"),
+    # Recoll reads fewer of the formats, and less of each.
+    hit_tolerance=None,
+    options=WITHOUT_OCR,
+)
+
+SOURCE = Workload(
+    name="source",
+    fetch=source_files,
+    item_kind=None,
+    peers=(
+        Peer("lucene", build_lucene_peer, target_ratio=4),
+        Peer("fts5", lambda work: build_cpp_peer("fts5-peer", work), target_ratio=1.2),
+    ),
+    phrases=("which", "because", "although", "for example", "in order to"),
+    hit_tolerance=0.02,
+)
+
+WORKLOADS = (TEXT, MAIL, OFFICE, SOURCE)

@@ -5,3 +5,6 @@ target_link_libraries(cluster-probe PRIVATE cluster merge)
 
 add_executable(write-store write_store.cpp)
 target_link_libraries(write-store PRIVATE base ZLIB::ZLIB)
+
+add_executable(floor floor.cpp)
+target_link_libraries(floor PRIVATE extract)
