@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <cerrno>
+#include <mutex>
 
 #include "base/error.h"
 
@@ -10,6 +11,9 @@ namespace windrow {
 namespace {
 
 void write_directly(const File& file, uint64_t offset, std::string_view bytes) {
+    // Two writers may share a descriptor, and with it the flag.
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
     ::fcntl(file.descriptor(), F_SETFL, O_DIRECT);
     try {
         file.write_at(offset, bytes);

@@ -1,6 +1,8 @@
 #include "base/huge_array.h"
 
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -23,7 +25,8 @@ size_t round_to_chunks(size_t size) {
 }
 
 bool move_pages(char* from, size_t size, char* to) {
-    return ::mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) != MAP_FAILED;
+    // Under MPI, UCX may replace the C library's mremap, and before 1.14 it drops the last argument.
+    return ::syscall(SYS_mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) == reinterpret_cast<long>(to);
 }
 
 }  // namespace
@@ -69,7 +72,13 @@ void Pages::reserve(size_t size) {
     // A small array is copied, as a move would leave its first chunk in two mappings.
     const size_t moved = size_ < chunk_size ? 0 : size_;
     for (size_t at = 0; at < moved; at += chunk_size) {
-        if (!move_pages(start_ + at, chunk_size, start + at)) throw std::bad_alloc();
+        if (move_pages(start_ + at, chunk_size, start + at)) continue;
+        ::munmap(start, size);
+        // What has moved must be neither spare nor unmapped again.
+        start_ += at;
+        reserved_ -= at;
+        size_ = 0;
+        throw std::bad_alloc();
     }
     std::copy(start_ + moved, start_ + size_, start + moved);
     if (moved < reserved_) ::munmap(start_ + moved, reserved_ - moved);

@@ -66,6 +66,14 @@ inline char* copy_bytes(std::string_view bytes, char* out) {
     return std::copy(bytes.begin(), bytes.end(), out);
 }
 
+/// For bytes whose number is small and much the same from call to call, which spares a library's.
+inline char* copy_few(std::string_view bytes, char* out) {
+    if (bytes.size() < 4 || bytes.size() > 8) return copy_bytes(bytes, out);
+    store(out, load<uint32_t>(bytes.data()));
+    store(out + bytes.size() - 4, load<uint32_t>(bytes.end() - 4));
+    return out + bytes.size();
+}
+
 /// What copy_with_slack may read and write beyond the bytes.
 constexpr size_t copy_slack = 32;
 

@@ -1,5 +1,6 @@
 #include "cluster/dispatcher.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <map>
@@ -31,19 +32,29 @@ class Dispatcher::Service {
           board_(tags_of_ranks, [this](int to, Answer answer) { tell(to, std::move(answer)); }) {}
 
     void listen(const std::stop_token& stop) {
-        Backoff backoff;
-        for (int present = cluster_.size() - 1; present > 0 && !stop.stop_requested();) {
-            const std::optional<Cluster::Message> message =
-                cluster_.try_receive(Cluster::anyone, Tag::request);
-            if (!message) {
+        // Waking is dear, and it takes the core from this rank's own work.
+        constexpr auto while_helped = std::chrono::milliseconds(8);
+        for (Backoff backoff; present_ > 0 && !stop.stop_requested();) {
+            if (serve()) {
+                backoff = {};
+            } else if (is_helped_.exchange(false)) {
+                std::unique_lock lock(mutex_);
+                help_ended_.wait_for(lock, while_helped);
+            } else {
                 backoff.wait();
-                continue;
             }
-            auto request = unpack<Request>(message->bytes);
-            if (request.verb >= Request::Verb::leave) --present;
-            handle(message->from, std::move(request));
-            backoff = {};
         }
+    }
+
+    /// For the main thread, between its items.
+    void help() {
+        is_helped_ = true;
+        serve();
+    }
+
+    void end_help() {
+        is_helped_ = false;
+        help_ended_.notify_one();
     }
 
     void handle(int from, Request request) {
@@ -66,6 +77,7 @@ class Dispatcher::Service {
 
     std::optional<Answer> take_own_answer(bool may_wait) {
         std::unique_lock lock(mutex_);
+        if (may_wait && own_answers_.empty()) end_help();
         if (may_wait)
             answered_.wait_for(lock, std::chrono::seconds(1), [&] { return !own_answers_.empty(); });
         if (own_answers_.empty()) return std::nullopt;
@@ -77,6 +89,19 @@ class Dispatcher::Service {
     bool stopped_early() const { return stopped_early_; }
 
   private:
+    /// Whether there was a request.
+    bool serve() {
+        // A rank's requests must be handled in their order.
+        const std::lock_guard lock(serving_);
+        const std::optional<Cluster::Message> message = cluster_.try_receive(Cluster::anyone, Tag::request);
+        if (!message) return false;
+        auto request = unpack<Request>(message->bytes);
+        const bool leaves = request.verb >= Request::Verb::leave;
+        handle(message->from, std::move(request));
+        present_ -= leaves ? 1 : 0;
+        return true;
+    }
+
     void tell(int to, Answer answer) {
         if (to != 0) return cluster_.start_sending(to, Tag::reply, pack(answer));
         own_answers_.push_back(std::move(answer));
@@ -84,6 +109,10 @@ class Dispatcher::Service {
     }
 
     Cluster& cluster_;
+    std::atomic<int> present_ = cluster_.size() - 1;
+    std::atomic<bool> is_helped_ = false;
+    std::condition_variable help_ended_;
+    std::mutex serving_;
     std::mutex mutex_;
     std::condition_variable answered_;
     std::deque<Answer> own_answers_;
@@ -165,6 +194,15 @@ bool Dispatcher::wants_task(Offer offer) {
     return tasks_wanted_ > 0;
 }
 
+void Dispatcher::help_serve() {
+    constexpr double seconds_between_helps = 200e-6;
+    // With more ranks the listener is seldom asleep, and must not be slow to wake.
+    constexpr int most_ranks = 8;
+    if (!service_ || cluster_.size() == 1 || cluster_.size() > most_ranks || since_help_.seconds() < seconds_between_helps) return;
+    since_help_ = {};
+    service_->help();
+}
+
 uint64_t Dispatcher::reserve(const std::string& counter, uint64_t count) {
     post({Request::Verb::reserve, {}, counter, count});
     return await_answer([] {}).number;
@@ -175,6 +213,7 @@ bool Dispatcher::finish(bool stopped_early) {
     // No answer to an offer is then left for the next phase to find.
     await_answer([] {});
     if (!service_) return stopped_early;
+    service_->end_help();
     listener_.join();
     return service_->stopped_early();
 }

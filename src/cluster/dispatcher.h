@@ -33,6 +33,9 @@ class Dispatcher {
     /// Whether this rank should turn some of its work into a task. It never waits, so at first it says no.
     bool wants_task(Offer offer);
 
+    /// Rank 0 calls it between items, so that requests are answered at once and its listener may sleep.
+    void help_serve();
+
     /// Adds `count` to a counter that starts at 0, and returns its value before.
     uint64_t reserve(const std::string& counter, uint64_t count);
 
@@ -52,6 +55,7 @@ class Dispatcher {
     std::optional<Offer> offered_;
     uint64_t tasks_wanted_ = 0;
     Stopwatch since_look_;
+    Stopwatch since_help_;
     std::unique_ptr<Service> service_;
     std::jthread listener_;
 };

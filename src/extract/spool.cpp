@@ -15,6 +15,8 @@ void Spool::reset() {
     if (in_file_ > 0 && ::ftruncate(file_.descriptor(), 0) != 0) throw SystemError("empty", file_.path());
     if (in_file_ > 0) note_disk_freed(std::exchange(in_file_, 0));
     bytes_.clear();
+    // Pages cost nothing until they are used, and growing would copy.
+    bytes_.reserve(largest_item_in_memory);
 }
 
 bool Spool::append(std::string_view bytes) {

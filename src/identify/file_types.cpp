@@ -48,6 +48,8 @@ struct Magic {
 struct Table {
     std::vector<FileType> types;
     std::unordered_map<std::string_view, const FileType*> by_name;
+    /// Those whose names end in *.
+    std::vector<const FileType*> patterns;
     std::vector<Magic> magics;
 };
 
@@ -100,7 +102,10 @@ Table parse_table() {
     // The first match is then the most exact.
     std::stable_sort(table.types.begin(), table.types.end(),
                      [](const FileType& a, const FileType& b) { return a.name.size() > b.name.size(); });
-    for (const FileType& row : table.types) table.by_name.emplace(row.name, &row);
+    for (const FileType& row : table.types) {
+        table.by_name.emplace(row.name, &row);
+        if (row.name.ends_with('*')) table.patterns.push_back(&row);
+    }
     return table;
 }
 
@@ -111,8 +116,8 @@ const Table& table() {
 
 const FileType* find_type(std::string_view type) {
     if (const auto named = table().by_name.find(type); named != table().by_name.end()) return named->second;
-    for (const FileType& row : table().types) {
-        if (type_fits(type, row.name)) return &row;
+    for (const FileType* row : table().patterns) {
+        if (type_fits(type, row->name)) return row;
     }
     return nullptr;
 }

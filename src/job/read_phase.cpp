@@ -62,6 +62,7 @@ class Reader : public WalkHost {
 
     void checkpoint() override {
         throw_if_stopped();
+        dispatcher_.help_serve();
         commit_if_due();
     }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <utility>
 
 #include "base/error.h"
 #include "invert/run.h"
@@ -20,13 +21,13 @@ class Shards {
     Shards(const std::string& index, std::string folder, size_t member)
         : index_(index), folder_(std::move(folder)), member_(member) {}
 
-    ShardWriter& writer_for(const std::string& key) {
+    ShardWriter& writer_for(std::string_view key) {
         static constexpr std::array<std::string_view, 3> names = {"vocabulary", "addresses", "lookup"};
         if (!writer_ || table_for(key) != table_for(records_.back().first_key)) {
             close();
             const std::string name =
                 fmt::format("{}-{:02}.table", names[static_cast<size_t>(table_for(key))], member_);
-            records_.push_back({key, {join_path(folder_, name)}});
+            records_.push_back({std::string(key), {join_path(folder_, name)}});
             writer_.emplace(join_path(index_, records_.back().file.path));
         }
         return *writer_;
@@ -67,7 +68,7 @@ void write_value_bounds(Merger& merger, glass::DatabaseWriter& database) {
 }
 
 void write_key(Merger& merger, glass::DatabaseWriter& database, Shards& shards) {
-    const std::string& key = merger.key();
+    const std::string_view key = merger.key();
     if (is_term(key)) [[likely]] {
         shards.writer_for(key).add(key, {});
         database.begin_term(key, merger.postings(), merger.weight());
@@ -94,7 +95,9 @@ void write_key(Merger& merger, glass::DatabaseWriter& database, Shards& shards) 
             break;
         default:
             ShardWriter& shard = shards.writer_for(key);
-            merger.for_each_posting([&](const Posting& posting) { shard.add(key, posting); });
+            merger.for_each_posting([&, is_first = true](const Posting& posting) mutable {
+                std::exchange(is_first, false) ? shard.add(key, posting) : shard.add(posting);
+            });
     }
 }
 

@@ -131,8 +131,13 @@ int ParserProcess::stop() {
 }
 
 ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, OcrMode ocr) {
-    if (double unused = 0; has_parsed(input))
-        return deliver(std::string(ahead_.take_events()), sink, unused).value();
+    if (double unused = 0; has_parsed(input)) {
+        // Its children may be records too, and have batches of their own.
+        ParsedRecords siblings = std::exchange(ahead_, {});
+        const ParseResult result = deliver(siblings.take_events(), sink, unused).value();
+        ahead_ = std::move(siblings);
+        return result;
+    }
     // So many would not fit in the request, and seeking to each would gain little.
     constexpr size_t most_chosen = 20'000;
     const bool is_too_many = input.chosen.size() > most_chosen;

@@ -122,7 +122,7 @@ void RecordFinder::collect(SpillingSorter& hits) {
     uint64_t count = 0;
     for (Merger ranges = ranges_.merge(); ranges.next_key();) {
         ranges.for_each_posting([&](const Posting& range) {
-            index_.for_each_entry({ranges.key(), std::string(range.payload)},
+            index_.for_each_entry({std::string(ranges.key()), std::string(range.payload)},
                                   [&](const std::string& entry_key, RowRef row, const Posting& posting) {
                                       if (poll_ && ++count % hits_between_polls == 0) poll_();
                                       hit.clear();

@@ -50,9 +50,15 @@ class KeyTable {
         }
     }
 
-    // Two steps towards intern, the second once the first has had its time.
+    // Steps towards intern, each once the one before has had its time. The last is for long keys.
     void prefetch_slot(const HashedKey& key) const { fetch_soon(&slots_[home(key.hash_)]); }
     void prefetch_entry(const HashedKey& key) const { prefetch((slots_[home(key.hash_)] - 1) & mask_); }
+
+    void prefetch_bytes(const HashedKey& key) const {
+        const uint32_t number = (slots_[home(key.hash_)] - 1) & mask_;
+        if (key.short_.stands_in() && number < size())
+            fetch_soon(long_keys_.data() + static_cast<uint32_t>(entries_[number].key.high));
+    }
 
     void prefetch(uint32_t number) const { fetch_soon(entries_.data() + number); }
 

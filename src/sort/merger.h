@@ -15,7 +15,7 @@ class Merger {
     explicit Merger(std::vector<StreamReader> readers);
 
     bool next_key();
-    const std::string& key() const { return holders_.front()->key(); }
+    std::string_view key() const { return holders_.front()->key(); }
     uint64_t postings() const { return postings_; }
     uint64_t weight() const { return weight_; }
     /// The bytes of all records up to and including this key's.

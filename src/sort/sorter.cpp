@@ -10,7 +10,7 @@ namespace windrow {
 namespace {
 
 constexpr size_t lookahead = 16;
-constexpr size_t longest_queue = 32;
+constexpr size_t longest_queue = 128;
 
 /// Lays records end to end, and samples them.
 class RecordWriter {
@@ -31,7 +31,7 @@ class RecordWriter {
 
     void copy(std::string_view key, std::string_view record, uint64_t posting_bytes) {
         sample(key, merge_cost(1, 1, posting_bytes));
-        out_ = std::copy(record.begin(), record.end(), out_);
+        out_ = copy_bytes(record, out_);
     }
 
     uint64_t size() const { return out_ - start_; }
@@ -161,7 +161,7 @@ class RareRecords {
 void Sorter::add(std::string_view key, const Posting& posting) {
     constexpr size_t most_bytes = size_t{64} << 10;
     char* out = queued_bytes_.room_for(key.size() + posting.payload.size() + copy_slack);
-    out = std::copy(posting.payload.begin(), posting.payload.end(), std::copy(key.begin(), key.end(), out));
+    out = copy_few(posting.payload, copy_bytes(key, out));
     queued_bytes_.resize(out - queued_bytes_.data());
     queue_.push_back({posting.weight, posting.row, key.size(), posting.payload.size()});
     if (queue_.size() == longest_queue || queued_bytes_.size() > most_bytes) add_queued();
@@ -176,6 +176,7 @@ void Sorter::add_queued() {
         in += queue[at].key_size + queue[at].payload_size;
     }
     for (size_t at = 0; at < queue.size(); ++at) prefetch_entry(keys[at]);
+    for (size_t at = 0; at < queue.size(); ++at) keys_.prefetch_bytes(keys[at]);
     in = queued_bytes_.data();
     for (size_t at = 0; at < queue.size(); ++at) {
         const Queued& each = queue[at];
@@ -196,7 +197,7 @@ void Sorter::add_rare(std::string_view key, const Posting& posting) {
     out = write_varint(out, varint_size(posting.row) + varint_size(posting.weight) +
                                 varint_size(payload.size()) + payload.size());
     out = write_varint(write_varint(write_varint(out, posting.row), posting.weight), payload.size());
-    rare_records_.resize(std::copy(payload.begin(), payload.end(), out) - rare_records_.data());
+    rare_records_.resize(copy_few(payload, out) - rare_records_.data());
     rare_order_.push_back(make_sort_key({stored, key.size()}, 0, offset));
 }
 
@@ -208,8 +209,7 @@ size_t Sorter::largest_stream_size() const {
 
 size_t Sorter::peak_memory() const {
     const size_t kept = keys_.entry_memory() + log_.size() + rare_records_.size() + rare_order_.size_bytes();
-    const size_t sorting =
-        log_.size() + keys_.key_bytes() + (sizeof(SortKey) + 12) * keys_.size() + rare_records_.size();
+    const size_t sorting = largest_stream_size() + (sizeof(SortKey) + sizeof(uint32_t)) * keys_.size();
     // The table's slots are gone before the sorting starts, but they may double first.
     return kept + std::max(sorting, 2 * keys_.slot_memory());
 }

@@ -26,7 +26,7 @@ void read_pages(const StoredStream& stream, uint64_t offset, std::span<char> buf
 }  // namespace
 
 StreamReader::StreamReader(const StoredStream& stream, const KeyRange& range, uint32_t first_row)
-    : stream_(stream), range_(range), first_row_(first_row) {
+    : stream_(stream), range_(range), end_head_(digits_at(range.end + std::string(sizeof end_head_, 0), 0)), first_row_(first_row) {
     const std::vector<Sample>& samples = stream.guide.samples;
     const auto after = std::ranges::upper_bound(samples, range.first, {}, &Sample::key);
     if (after != samples.begin()) record_end_ = std::prev(after)->offset;
@@ -39,17 +39,18 @@ bool StreamReader::next_record() {
         need(max_varint_size);
         const size_t key_size = read_varint(at_);
         need(key_size + 3 * max_varint_size);
-        key_.assign(at_, key_size);
+        if (key_.size() < key_size + copy_slack) key_.resize(key_size + copy_slack);
+        copy_with_slack({at_, key_size_ = key_size}, key_.data());
         key_head_ = digits_at({at_, key_size}, 0);
         at_ += key_size;
         postings_ = read_varint(at_);
         weight_ = read_varint(at_);
         const uint64_t size = read_varint(at_);
         record_end_ = offset() + size;
-    } while (!is_in_range_ && key_ < range_.first);
+    } while (!is_in_range_ && key() < range_.first);
     is_in_range_ = true;
     row_ = first_row_;
-    return key_ < range_.end;
+    return key_head_ < end_head_ || key() < range_.end;
 }
 
 void StreamReader::seek(uint64_t offset) {

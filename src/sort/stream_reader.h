@@ -25,7 +25,7 @@ class StreamReader {
 
     /// Moves to the next record, past any postings not read.
     bool next_record();
-    const std::string& key() const { return key_; }
+    std::string_view key() const { return {key_.data(), key_size_}; }
     /// The key's first sixteen bytes, which compare as a number.
     __uint128_t key_head() const { return key_head_; }
     uint64_t postings() const { return postings_; }
@@ -58,6 +58,7 @@ class StreamReader {
 
     const StoredStream& stream_;
     const KeyRange& range_;
+    __uint128_t end_head_;
     uint32_t first_row_;
 
     std::vector<char> buffer_;
@@ -65,7 +66,8 @@ class StreamReader {
     const char* end_ = nullptr;
     uint64_t buffered_end_ = 0;
 
-    std::string key_;
+    std::vector<char> key_;
+    size_t key_size_ = 0;
     __uint128_t key_head_ = 0;
     bool is_in_range_ = false;
     uint64_t postings_ = 0;

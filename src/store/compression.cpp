@@ -4,6 +4,7 @@
 #define ZSTD_STATIC_LINKING_ONLY  // For the name of one parameter.
 #include <zstd.h>
 
+#include <array>
 #include <memory>
 
 #include "base/error.h"
@@ -13,15 +14,16 @@ namespace windrow {
 std::string_view compress_frame(std::string_view bytes, Effort effort) {
     thread_local const auto context = [] {
         std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> made(ZSTD_createCCtx(), ZSTD_freeCCtx);
-        // The levels below 1 would otherwise skip the Huffman coding too.
-        ZSTD_CCtx_setParameter(made.get(), ZSTD_c_literalCompressionMode, 1);
         ZSTD_CCtx_setParameter(made.get(), ZSTD_c_checksumFlag, 1);
         // Fewer and longer matches, from a table that stays in the first cache.
         ZSTD_CCtx_setParameter(made.get(), ZSTD_c_minMatch, 7);
         ZSTD_CCtx_setParameter(made.get(), ZSTD_c_hashLog, 11);
         return made;
     }();
-    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, effort == Effort::usual ? -3 : -20);
+    constexpr std::array<int, 3> levels = {-3, -20, -1000};
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, levels[static_cast<size_t>(effort)]);
+    // With 0, these levels skip the Huffman coding too.
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_literalCompressionMode, effort == Effort::none ? 0 : 1);
     thread_local std::string frame;
     if (frame.size() < ZSTD_compressBound(bytes.size())) frame.resize(ZSTD_compressBound(bytes.size()));
     const size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());

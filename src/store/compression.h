@@ -10,6 +10,8 @@ enum class Effort : uint8_t {
     usual,
     /// Hardly looks for repeats. For bytes that have few, it takes half the time and little more room.
     least,
+    /// For bytes that are nearly random.
+    none,
 };
 
 /// One zstd frame, with its size and checksum. The result is valid until the next call on this thread.

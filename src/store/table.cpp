@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/simd.h"
+#include "model/schema.h"
 #include "store/compression.h"
 #include "store/keys.h"
 #include "store/manifest.h"
@@ -43,35 +45,47 @@ size_t shared_size(std::string_view a, std::string_view b) {
 }  // namespace
 
 void ShardWriter::add(std::string_view key, const Posting& posting) {
+    const size_t shared = shared_size(key, last_key());
+    if (shared < key.size() || shared < last_key_.size()) {
+        last_key_.resize(key.size());
+        copy_bytes(key, last_key_.data());
+        last_ = {};
+    }
+    add_entry(shared, posting);
+}
+
+void ShardWriter::add_entry(size_t shared, const Posting& posting) {
+    const std::string_view key = last_key();
     if (counts_.size() == 0) {
         block_starts_.push_back(file_.size());
         append_counted_to(file_, key);
-        last_key_ = key;
-        last_ = {};
-    }
-    const size_t shared = shared_size(key, last_key_);
-    if (shared < key.size() || shared < last_key_.size()) {
-        last_key_ = key;
+        full_size_ = full_block(key);
+        shared = key.size();
         last_ = {};
     }
     const std::string_view payload = posting.payload;
-    char* out =
-        write_varint(write_varint(counts_.room_for(4 * max_varint_size), shared), key.size() - shared);
-    counts_.resize(write_varint(write_varint(out, posting.row - last_.row), payload.size()) - counts_.data());
-    keys_.resize(std::copy(key.begin() + shared, key.end(), keys_.room_for(key.size())) - keys_.data());
+    char* out = write_varint(write_varint(counts_.room_for(4 * max_varint_size), shared), key.size() - shared);
+    counts_.extend(write_varint(write_varint(out, posting.row - last_.row), payload.size()) - counts_.end());
+    if (shared < key.size()) {
+        copy_bytes(key.substr(shared), keys_.room_for(key.size()));
+        keys_.extend(key.size() - shared);
+    }
     out = write_varint(values_.room_for(max_varint_size + payload.size()),
                        posting.weight - (posting.row == last_.row ? last_.weight : 0));
-    values_.resize(std::copy(payload.begin(), payload.end(), out) - values_.data());
+    values_.extend(copy_few(payload, out) - values_.end());
     last_ = {posting.row, posting.weight};
-    if (counts_.size() + keys_.size() + values_.size() >= full_block(key)) write_block();
+    if (counts_.size() + keys_.size() + values_.size() >= full_size_) write_block();
 }
 
 void ShardWriter::write_block() {
-    // The look-up table's payloads are paths and names.
-    const Effort for_numbers = table_for(last_key_) == TableKind::lookup ? Effort::usual : Effort::least;
+    std::array efforts = {Effort::least, Effort::usual, Effort::least};
+    // The look-up table's payloads are paths and names. Those of addresses are offsets, if there is a text.
+    if (table_for(last_key()) == TableKind::lookup) efforts.fill(Effort::usual);
+    if (table_for(last_key()) == TableKind::addresses && current_schema().text)
+        efforts = {Effort::least, Effort::least, Effort::none};
+    const Effort* effort = efforts.data();
     for (HugeArray<char>* column : {&counts_, &keys_, &values_}) {
-        append_counted_to(file_, compress_frame({column->data(), column->size()},
-                                                column == &keys_ ? Effort::usual : for_numbers));
+        append_counted_to(file_, compress_frame({column->data(), column->size()}, *effort++));
         column->resize(0);
     }
 }

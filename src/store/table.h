@@ -25,19 +25,24 @@ class ShardWriter {
 
     /// In key order, and within a key in row order.
     void add(std::string_view key, const Posting& posting);
+    /// Under the same key as the one before.
+    void add(const Posting& posting) { add_entry(last_key_.size(), posting); }
     /// Syncs the file and returns its checksum.
     uint64_t finish();
     uint64_t file_size() const { return file_.size(); }
 
   private:
+    std::string_view last_key() const { return {last_key_.data(), last_key_.size()}; }
+    void add_entry(size_t shared, const Posting& posting);
     void write_block();
 
     FileWriter file_;
     HugeArray<char> counts_;
     HugeArray<char> keys_;
     HugeArray<char> values_;
-    std::string last_key_;
+    HugeArray<char> last_key_;
     Posting last_;
+    size_t full_size_ = 0;
     std::vector<uint64_t> block_starts_;
 };
 

@@ -154,8 +154,8 @@ std::optional<Scan> find_scan(Page& page, const PageText& text) {
         return Scan{0, 0, size.width, size.height, 300, text.unreadable_fonts};
     if (text.outlines >= least_outlined_text && text.outlines * 4 > typed && typed < least_typed_page)
         return Scan{0, 0, size.width, size.height};
-    // Inline images need no resources, so a page with little text is searched anyway.
-    if (typed >= least_typed_page && !could_have_pictures(page)) return std::nullopt;
+    // Inline images need no resources, and count only on a page with little text.
+    if (!text.has_pictures || (typed >= least_typed_page && !could_have_pictures(page))) return std::nullopt;
 
     PictureFinder finder(size);
     const WithoutColourProfiles quickly;

@@ -33,6 +33,24 @@ class TextDevice : public TextOutputDev {
         TextOutputDev::drawChar(state, x, y, dx, dy, origin_x, origin_y, code, code_size, characters, count);
     }
 
+    /// Poppler asks this at each image or pattern, but gives inline images unasked.
+    bool needNonText() override {
+        page_.has_pictures = true;
+        return false;
+    }
+
+    void drawImage(GfxState* state, Object* reference, Stream* stream, int width, int height,
+                   GfxImageColorMap* colours, bool interpolate, const int* mask, bool is_inline) override {
+        page_.has_pictures = true;
+        TextOutputDev::drawImage(state, reference, stream, width, height, colours, interpolate, mask, is_inline);
+    }
+
+    void drawImageMask(GfxState* state, Object* reference, Stream* stream, int width, int height, bool invert,
+                       bool interpolate, bool is_inline) override {
+        page_.has_pictures = true;
+        TextOutputDev::drawImageMask(state, reference, stream, width, height, invert, interpolate, is_inline);
+    }
+
     void fill(GfxState* state) override {
         constexpr int points_of_circle = 14;
         const GfxPath& path = *state->getPath();

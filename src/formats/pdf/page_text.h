@@ -18,6 +18,8 @@ struct PageText {
     std::vector<Ref> unreadable_fonts;
     /// Filled shapes with curves, as letters are when they have been turned into outlines.
     size_t outlines = 0;
+    /// It draws an image or a pattern, of any size.
+    bool has_pictures = false;
 };
 
 struct PageSize {
