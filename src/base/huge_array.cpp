@@ -26,7 +26,8 @@ size_t round_to_chunks(size_t size) {
 
 bool move_pages(char* from, size_t size, char* to) {
     // Under MPI, UCX may replace the C library's mremap, and before 1.14 it drops the last argument.
-    return ::syscall(SYS_mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) == reinterpret_cast<long>(to);
+    return ::syscall(SYS_mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) ==
+           reinterpret_cast<long>(to);
 }
 
 }  // namespace
@@ -62,16 +63,21 @@ void Pages::grow(size_t at_least) {
          at += chunk_size, spares.pop_back()) {
         if (!move_pages(spares.back(), chunk_size, start_ + at)) throw std::bad_alloc();
     }
+    // One call costs less than a fault for each page, and a large array that grows by a chunk soon fills it.
+    if (keepers > 0 && size_ >= 2 * chunk_size && size == size_ + chunk_size)
+        ::madvise(start_ + size_, chunk_size, MADV_POPULATE_WRITE);
     size_ = size;
 }
 
 void Pages::reserve(size_t size) {
-    void* mapped = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    // A small array is one mapping, which can grow as a whole.
+    const bool is_small = start_ != nullptr && size_ < chunk_size;
+    void* mapped = is_small
+                       ? ::mremap(start_, reserved_, size, MREMAP_MAYMOVE)
+                       : ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) throw std::bad_alloc();
     char* const start = static_cast<char*>(mapped);
-    // A small array is copied, as a move would leave its first chunk in two mappings.
-    const size_t moved = size_ < chunk_size ? 0 : size_;
-    for (size_t at = 0; at < moved; at += chunk_size) {
+    for (size_t at = 0; !is_small && at < size_; at += chunk_size) {
         if (move_pages(start_ + at, chunk_size, start + at)) continue;
         ::munmap(start, size);
         // What has moved must be neither spare nor unmapped again.
@@ -80,8 +86,7 @@ void Pages::reserve(size_t size) {
         size_ = 0;
         throw std::bad_alloc();
     }
-    std::copy(start_ + moved, start_ + size_, start + moved);
-    if (moved < reserved_) ::munmap(start_ + moved, reserved_ - moved);
+    if (!is_small && size_ < reserved_) ::munmap(start_ + size_, reserved_ - size_);
     start_ = start;
     reserved_ = size;
 }

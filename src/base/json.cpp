@@ -4,9 +4,25 @@
 #include <rapidjson/writer.h>
 
 #include "base/error.h"
+#include "base/simd.h"
 #include "base/utf8.h"
 
 namespace windrow {
+namespace {
+
+/// Whether JSON spells it as it is.
+bool is_plain(std::string_view text) {
+    const auto are_special = [](auto bytes) { return (bytes < ' ') | (bytes == '"') | (bytes == '\\'); };
+    if (text.size() < sizeof(ByteVector))
+        return std::ranges::none_of(text,
+                                    [&](char byte) { return are_special(static_cast<signed char>(byte)); });
+    ByteVector found = are_special(load<ByteVector>(text.end() - sizeof found));
+    for (; text.size() > sizeof found; text.remove_prefix(sizeof found))
+        found |= are_special(load<ByteVector>(text.data()));
+    return top_bits(found) == 0;
+}
+
+}  // namespace
 
 struct JsonWriter::State {
     rapidjson::StringBuffer buffer;
@@ -43,6 +59,11 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 JsonWriter& JsonWriter::string(std::string_view text) {
     // RapidJSON counts in 32 bits and reserves six bytes for each one.
     constexpr size_t longest = size_t{512} << 20;
+    if (text.size() <= longest && is_plain(text)) {
+        state_->writer.RawValue("\"", 1, rapidjson::kStringType);
+        *copy_bytes(text, state_->buffer.Push(text.size() + 1)) = '"';
+        return *this;
+    }
     const std::string valid = escape_stray_bytes(text);
     if (valid.size() > longest)
         throw Error("a text of over 512 MiB does not fit a JSON line; use `show --text`");

@@ -198,7 +198,9 @@ void Dispatcher::help_serve() {
     constexpr double seconds_between_helps = 200e-6;
     // With more ranks the listener is seldom asleep, and must not be slow to wake.
     constexpr int most_ranks = 8;
-    if (!service_ || cluster_.size() == 1 || cluster_.size() > most_ranks || since_help_.seconds() < seconds_between_helps) return;
+    if (!service_ || cluster_.size() == 1 || cluster_.size() > most_ranks ||
+        since_help_.seconds() < seconds_between_helps)
+        return;
     since_help_ = {};
     service_->help();
 }

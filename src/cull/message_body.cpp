@@ -7,6 +7,7 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "base/checksum.h"
+#include "base/simd.h"
 #include "base/utf8.h"
 #include "text/folding.h"
 
@@ -89,12 +90,12 @@ bool is_spelled_out(std::string_view value, std::string_view text) {
     if (std::ranges::any_of(value, is_space)) return false;
     if (value.starts_with("http://")) value.remove_prefix(7);
     if (value.ends_with('/')) value.remove_suffix(1);
-    return text.find(value) != npos;
+    return find_bytes(text, value) != npos;
 }
 
 /// Leaves out the quote marks that mailboxes put before "From ", and do not all take away again.
 void append_unquoted(std::string& out, std::string_view text) {
-    for (size_t at = 0; (at = text.find(">From ", at)) != npos;) {
+    for (size_t at = 0; (at = find_bytes(text, ">From ", at)) != npos;) {
         const size_t start = text.find_last_not_of('>', at) + 1;
         if (start > 0 && text[start - 1] != '\n' && text[start - 1] != ' ') {
             ++at;

@@ -26,7 +26,10 @@ void read_pages(const StoredStream& stream, uint64_t offset, std::span<char> buf
 }  // namespace
 
 StreamReader::StreamReader(const StoredStream& stream, const KeyRange& range, uint32_t first_row)
-    : stream_(stream), range_(range), end_head_(digits_at(range.end + std::string(sizeof end_head_, 0), 0)), first_row_(first_row) {
+    : stream_(stream),
+      range_(range),
+      end_head_(digits_at(range.end + std::string(sizeof end_head_, 0), 0)),
+      first_row_(first_row) {
     const std::vector<Sample>& samples = stream.guide.samples;
     const auto after = std::ranges::upper_bound(samples, range.first, {}, &Sample::key);
     if (after != samples.begin()) record_end_ = std::prev(after)->offset;

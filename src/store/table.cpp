@@ -64,7 +64,8 @@ void ShardWriter::add_entry(size_t shared, const Posting& posting) {
         last_ = {};
     }
     const std::string_view payload = posting.payload;
-    char* out = write_varint(write_varint(counts_.room_for(4 * max_varint_size), shared), key.size() - shared);
+    char* out =
+        write_varint(write_varint(counts_.room_for(4 * max_varint_size), shared), key.size() - shared);
     counts_.extend(write_varint(write_varint(out, posting.row - last_.row), payload.size()) - counts_.end());
     if (shared < key.size()) {
         copy_bytes(key.substr(shared), keys_.room_for(key.size()));

@@ -11,6 +11,7 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "base/simd.h"
 #include "base/utf8.h"
 
 namespace windrow {
@@ -151,8 +152,16 @@ std::string fold_case(std::string_view text) {
 }
 
 void fold_case_in_place(std::string& text) {
-    for (char& c : text) c = to_lower(c);
-    if (!std::ranges::all_of(text, is_ascii))
+    ByteVector all{};
+    size_t at = 0;
+    for (; at + sizeof all <= text.size(); at += sizeof all) {
+        const auto bytes = load<ByteVector>(&text[at]);
+        store(&text[at], bytes | ((bytes >= 'A') & (bytes <= 'Z') & 0x20));
+        all |= bytes;
+    }
+    char rest = 0;
+    for (char& c : std::span(text).subspan(at)) rest |= c = to_lower(c);
+    if (top_bits(all) != 0 || !is_ascii(rest))
         text = normalize(text, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 

@@ -22,8 +22,11 @@ std::string member(std::string text, int level = 6) {
     std::string extra = "extra";
     std::string name = "a name";
     std::string comment = "a comment";
-    gz_header header{
-        .extra = bytes_in(extra), .extra_len = 5, .name = bytes_in(name), .comment = bytes_in(comment), .hcrc = 1};
+    gz_header header{.extra = bytes_in(extra),
+                     .extra_len = 5,
+                     .name = bytes_in(name),
+                     .comment = bytes_in(comment),
+                     .hcrc = 1};
     std::string packed(text.size() + text.size() / 8 + 200, '\0');
     z_stream stream{.next_in = bytes_in(text),
                     .avail_in = static_cast<uInt>(text.size()),

@@ -1,7 +1,9 @@
 #include <gmime/gmime.h>
 
 #include <cstdlib>
+#include <random>
 
+#include "formats/core/mail/mailboxes.h"
 #include "identify/file_types.h"
 #include "recorder.h"
 
@@ -35,6 +37,25 @@ std::string encode_with_gmime(std::string_view bytes, GMimeContentEncoding encod
     std::string text(g_mime_encoding_outlen(&state, bytes.size()), '\0');
     text.resize(g_mime_encoding_flush(&state, bytes.data(), bytes.size(), text.data()));
     return text;
+}
+
+TEST(Mailboxes, ThatArePlainAreWhatGMimeMakesOfThem) {
+    const Strings forms = {"a@b.c", "Ann Lee <a.b+c@d-e.org>", "\"Lee, Ann B.\" <a_b@c>", "<7@x.y.z>"};
+    const Strings pieces = {"a", "B", " ",    ".", ",", ", ", "\"", "<", ">",
+                            "@", "-", "xn--", "'", "_", "+",  "(",  ""};
+    std::mt19937 random(1);
+    int plain_lists = 0;
+    for (int round = 0; round < 20'000; ++round) {
+        std::string text = forms[random() % forms.size()];
+        while (random() % 3 == 0) (text += ", ") += forms[random() % forms.size()];
+        while (random() % 3 != 0)
+            text.replace(random() % (text.size() + 1), random() % 2, pieces[random() % pieces.size()]);
+        const std::optional<Strings> plain = parse_plain_mailboxes(text);
+        if (!plain) continue;
+        ASSERT_EQ(*plain, parse_mailboxes(text)) << text;
+        ++plain_lists;
+    }
+    EXPECT_GT(plain_lists, 8000);
 }
 
 TEST(Mail, GivesFieldsInOrderWithAnyLineEnd) {

@@ -42,7 +42,8 @@ class TextDevice : public TextOutputDev {
     void drawImage(GfxState* state, Object* reference, Stream* stream, int width, int height,
                    GfxImageColorMap* colours, bool interpolate, const int* mask, bool is_inline) override {
         page_.has_pictures = true;
-        TextOutputDev::drawImage(state, reference, stream, width, height, colours, interpolate, mask, is_inline);
+        TextOutputDev::drawImage(state, reference, stream, width, height, colours, interpolate, mask,
+                                 is_inline);
     }
 
     void drawImageMask(GfxState* state, Object* reference, Stream* stream, int width, int height, bool invert,

@@ -21,8 +21,10 @@ std::string name_in_header(const Content& content) {
     std::string buffer;
     const std::string_view head = content.read(0, fixed_size + 2, buffer);
     if (head.size() < fixed_size + 2 || (head[3] & has_name) == 0) return {};
-    const size_t start = fixed_size + ((head[3] & has_extra) != 0 ? 2 + load<uint16_t>(&head[fixed_size]) : 0);
-    const std::string_view name = content.read(std::min<uint64_t>(start, content.size()), longest_name, buffer);
+    const size_t start =
+        fixed_size + ((head[3] & has_extra) != 0 ? 2 + load<uint16_t>(&head[fixed_size]) : 0);
+    const std::string_view name =
+        content.read(std::min<uint64_t>(start, content.size()), longest_name, buffer);
     return std::string(name.substr(0, name.find('\0')));
 }
 
@@ -35,7 +37,10 @@ struct GzipStream::Inflater {
 };
 
 GzipStream::GzipStream(const Content& content)
-    : content_(content), output_(3 * least_room, '\0'), inflater_(new Inflater), name_(name_in_header(content)) {
+    : content_(content),
+      output_(3 * least_room, '\0'),
+      inflater_(new Inflater),
+      name_(name_in_header(content)) {
     isal_inflate_init(&inflater_->state);
     start_member();
 }
@@ -56,9 +61,11 @@ void GzipStream::inflate() {
     inflate_state& state = inflater_->state;
     const bool has_input = refill();
     const uint32_t room = state.avail_out;
-    const int result = inflater_->is_in_header ? isal_read_gzip_header(&state, &inflater_->header) : isal_inflate(&state);
+    const int result =
+        inflater_->is_in_header ? isal_read_gzip_header(&state, &inflater_->header) : isal_inflate(&state);
     if (result < 0) {
-        outcome_ = {Status::corrupt, result == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong" : "its data is damaged"};
+        outcome_ = {Status::corrupt,
+                    result == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong" : "its data is damaged"};
     } else if (inflater_->is_in_header && result == ISAL_DECOMP_OK) {
         inflater_->is_in_header = false;
     } else if (state.block_state == ISAL_BLOCK_FINISH) {

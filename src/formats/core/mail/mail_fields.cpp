@@ -10,7 +10,7 @@
 #include "base/ascii.h"
 #include "base/local_zone.h"
 #include "base/time.h"
-#include "formats/core/mail/transfer_encoding.h"
+#include "formats/core/mail/mailboxes.h"
 #include "model/field_table.h"
 #include "text/charset.h"
 
@@ -30,10 +30,6 @@ constexpr auto heading = std::to_array<std::pair<std::string_view, Field>>({
     {"in-reply-to", Field::in_reply_to},
     {"references", Field::references},
 });
-
-void start_gmime() {
-    [[maybe_unused]] static const bool started = (g_mime_init(), true);
-}
 
 /// Whether the header holds message ids, which would pass for addresses.
 bool holds_ids(std::string_view name) {
@@ -70,87 +66,6 @@ std::string as_utf8_word(std::string_view text) {
     const std::unique_ptr<char, decltype(&g_free)> base64(
         g_base64_encode(reinterpret_cast<const guchar*>(text.data()), text.size()), g_free);
     return std::string("=?utf-8?b?") + base64.get() + "?=";
-}
-
-/// Exchange wraps a foreign address as IMCEA, its type, a hyphen, the address with +XX escapes, and a domain
-/// of its own. Returns the SMTP address inside, if there is one.
-std::string unwrap_imcea(std::string address) {
-    if (!equal_ignoring_case(std::string_view(address).substr(0, 5), "imcea")) return address;
-    const std::string_view local = std::string_view(address).substr(0, address.rfind('@'));
-    if (local.find('-') == npos) return address;
-    std::string inner = decode_hex_escapes(local.substr(local.find('-') + 1), '+');
-    // Notes wraps a whole mailbox, and adds its own domains: "Ann <ann@example.org>@SALES".
-    inner.erase(0, inner.rfind('<') + 1);
-    const size_t at_sign = inner.find('@');
-    if (at_sign == 0 || at_sign == npos) return address;
-    inner.resize(std::min(inner.find_first_of(">@", at_sign + 1), inner.size()));
-    const bool is_smtp =
-        inner.find('.', at_sign) != npos && !inner.starts_with('_') &&
-        std::none_of(inner.begin(), inner.end(), [](char c) { return c <= ' ' || c == '/'; });
-    return is_smtp ? inner : address;
-}
-
-void collect_mailboxes(InternetAddressList* list, std::string_view written, std::vector<std::string>& out) {
-    for (int number = 0; number < internet_address_list_length(list); ++number) {
-        InternetAddress* entry = internet_address_list_get_address(list, number);
-        if (INTERNET_ADDRESS_IS_GROUP(entry)) {
-            InternetAddressList* members = internet_address_group_get_members(INTERNET_ADDRESS_GROUP(entry));
-            // An empty group is how a recipient without an address is written.
-            const char* name = internet_address_get_name(entry);
-            if (internet_address_list_length(members) == 0 && name != nullptr && *name != '\0')
-                out.push_back(to_utf8(name));
-            collect_mailboxes(members, written, out);
-            continue;
-        }
-        InternetAddressMailbox* mailbox = INTERNET_ADDRESS_MAILBOX(entry);
-        std::string address = internet_address_mailbox_get_addr(mailbox);
-        // GMime turns punycode into Unicode, but people search for what was written.
-        if (!std::all_of(address.begin(), address.end(), is_ascii) && written.find("xn--") != npos)
-            address = internet_address_mailbox_get_idn_addr(mailbox);
-        address = unwrap_imcea(std::move(address));
-        const char* given_name = internet_address_get_name(entry);
-        const std::string name(trim(given_name != nullptr ? given_name : ""));
-        if (address.empty() && name.empty()) continue;
-        if (address.empty() || name.empty()) {
-            out.push_back(to_utf8(name + address));
-        } else {
-            out.push_back(to_utf8(std::string(name).append(" <").append(address).append(">")));
-        }
-    }
-}
-
-/// Removes the first few hundred bytes' worth of addresses from a list, and returns them.
-std::string_view take_batch(std::string_view& list) {
-    constexpr size_t usual_size = 512;
-    bool quoted = false;
-    bool after_address = false;
-    size_t end = 0;
-    for (; end < list.size(); ++end) {
-        const char c = list[end];
-        if (c == '\\') ++end;
-        if (c == '"') quoted = !quoted;
-        if (quoted) continue;
-        if (c == ',' && after_address && end >= usual_size) break;
-        after_address = c == '@' || (after_address && c != ',');
-    }
-    const std::string_view batch = list.substr(0, end);
-    list.remove_prefix(std::min(end + 1, list.size()));
-    return batch;
-}
-
-/// On some lists GMime takes quadratic time, or recurses for each byte, so it gets them in small batches.
-std::vector<std::string> parse_mailboxes(std::string_view text) {
-    constexpr size_t largest_batch = 2048;
-    start_gmime();
-    std::vector<std::string> mailboxes;
-    while (!text.empty()) {
-        const std::string batch(take_batch(text));
-        if (batch.size() > largest_batch) continue;
-        const std::unique_ptr<InternetAddressList, decltype(&g_object_unref)> list(
-            internet_address_list_parse(nullptr, batch.c_str()), g_object_unref);
-        if (list) collect_mailboxes(list.get(), batch, mailboxes);
-    }
-    return mailboxes;
 }
 
 struct Tally {
@@ -219,6 +134,10 @@ bool MailFields::write_field(Field field, std::string_view value) {
 /// GMime skips what it cannot parse without saying so. Counting what went in and came out shows it.
 bool MailFields::write_addresses(Field field, std::string_view value) {
     const std::string text = decode_header(value, charset_);
+    if (const auto plain = value.find("=?") == npos ? parse_plain_mailboxes(text) : std::nullopt) {
+        for (const std::string& mailbox : *plain) sink_.value(field, mailbox);
+        return true;
+    }
     const std::vector<std::string> mailboxes =
         parse_mailboxes(value.find("=?") == npos ? text : decode_header(value, charset_, as_utf8_word));
     Tally given;
