@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <mutex>
+#include <thread>
 
 #include "base/error.h"
 
@@ -33,6 +34,8 @@ void DirectWriter::write(uint64_t offset, size_t size) {
     // Less than a buffer is the end of the file, for which the caller is about to wait.
     const std::launch when = size < buffer_size_ ? std::launch::deferred : std::launch::async;
     writing_ = std::async(when, write_directly, std::cref(file_), offset, bytes);
+    // On a core of its own, the thread would not reach the disk until this one next waits.
+    std::this_thread::yield();
     filling_ ^= 1;
 }
 

@@ -23,7 +23,7 @@ int size_of(std::string_view bytes) {
 void Backoff::wait() {
     if (stopwatch_.seconds() < 50e-6) return;
     std::this_thread::sleep_for(sleep_);
-    sleep_ = std::min(2 * sleep_, std::chrono::microseconds(1000));
+    sleep_ = std::min(3 * sleep_ / 2, std::chrono::microseconds(1000));
 }
 
 struct Cluster::Sending {

@@ -33,7 +33,7 @@ class Dispatcher::Service {
 
     void listen(const std::stop_token& stop) {
         // Waking is dear, and it takes the core from this rank's own work.
-        constexpr auto while_helped = std::chrono::milliseconds(8);
+        constexpr auto while_helped = std::chrono::milliseconds(3);
         for (Backoff backoff; present_ > 0 && !stop.stop_requested();) {
             if (serve()) {
                 backoff = {};

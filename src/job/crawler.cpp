@@ -21,7 +21,7 @@
 namespace windrow {
 namespace {
 
-/// About a twentieth of a second's work: enough to hide a message, and little to wait for at the end. It
+/// About a fiftieth of a second's work: enough to hide a message, and little to wait for at the end. It
 /// grows with the ranks, so that rank 0 hands out a few thousand tasks a second at most.
 uint64_t bytes_in_batch(int ranks) {
     return (uint64_t{2} << 20) * std::max(ranks / 256, 1);
@@ -236,7 +236,9 @@ void Crawler::add(Piece piece) {
     // Each piece of a large file weighs as the file does, so that it starts first and its slices go in a row.
     const uint64_t weight = piece.version.stamp.size;
     monitor_.add({.files_found = piece.number == 0 ? 1U : 0U, .bytes_found = bytes_of_progress(piece)});
-    if (batch_weight_ + weight > batch_bytes_ || batch_.pieces.size() == request_.settings.batch_files)
+    // A long job can afford larger ones, and waits less for answers.
+    const uint64_t most_bytes = std::clamp((bytes_found_ += weight) / 32, batch_bytes_, 4 * batch_bytes_);
+    if (batch_weight_ + weight > most_bytes || batch_.pieces.size() == request_.settings.batch_files)
         close_batch();
     batch_weight_ += weight;
     batch_.pieces.push_back(std::move(piece));

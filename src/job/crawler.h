@@ -48,6 +48,7 @@ class Crawler {
     uint64_t passwords_hash_;
     std::unique_ptr<const KnownSet> known_ = open_known_set(request_.settings.extract.known);
     uint64_t batch_bytes_;
+    uint64_t bytes_found_ = 0;
     bool is_shared_;
 
     Work batch_;

@@ -99,6 +99,7 @@ std::optional<SegmentRecord> merge_segment(const Rank& rank, Dispatcher& dispatc
                         .progress =
                             [&](uint64_t bytes) {
                                 throw_if_stopped();
+                                dispatcher.help_serve();
                                 rank.monitor.add({.bytes_done = bytes});
                             }};
     std::vector<SegmentShare> shares;

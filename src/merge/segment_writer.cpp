@@ -116,7 +116,7 @@ Merger merge_range(const std::vector<Run>& runs, const KeyRange& range) {
 }  // namespace
 
 SegmentShare merge_share(const std::string& index, const SegmentPlan& plan, const Member& member) {
-    constexpr uint64_t progress_step = uint64_t{4} << 20;
+    constexpr uint64_t progress_step = uint64_t{64} << 10;
     std::vector<Run> runs;
     runs.reserve(plan.run_paths.size());
     std::vector<const StreamGuide*> guides;

@@ -18,7 +18,7 @@
 #include "base/spawn.h"
 #include "base/stop.h"
 #include "base/time.h"
-#include "model/field_table.h"
+#include "parser/events.h"
 
 namespace windrow {
 namespace {
@@ -48,27 +48,6 @@ ParseResult explain_death(int status) {
     const int signal = WTERMSIG(status);
     return {{Status::crashed, fmt::format("the parser died of signal {} ({})", signal, ::strsignal(signal))},
             signal == SIGKILL};
-}
-
-Outcome read_outcome(ByteReader& in) {
-    const uint64_t status = in.varint();
-    if (status >= status_names.size()) throw DamageError("unknown status");
-    return {static_cast<Status>(status), std::string(in.counted())};
-}
-
-bool is_last_turn_with_children(std::string_view events) {
-    bool has_children = false;
-    try {
-        for (ByteReader in(events); !in.done();) {
-            const auto event = in.fixed<Event>();
-            ByteReader payload(in.counted());
-            has_children |= event == Event::child_end;
-            if (event == Event::done) return has_children && read_outcome(payload).status != Status::crashed;
-        }
-    } catch (const DamageError&) {
-        // Delivering them reports it.
-    }
-    return false;
 }
 
 /// Gives a variable a value when it goes.
@@ -268,44 +247,9 @@ ParseResult ParserProcess::converse(const File* file, double deadline, bool may_
 
 std::optional<ParseResult> ParserProcess::deliver(std::string_view bytes, ParserSink& sink,
                                                   double& seconds_allowed) {
-    const auto garbled = [] { return ParseResult{{Status::crashed, "the parser's answer made no sense"}}; };
     const Restorer on_return(coming_, coming_);
-    ByteReader events(bytes);
     seconds_allowed += seconds_for(bytes.size());
-    try {
-        while (!events.done()) {
-            const auto event = events.fixed<Event>();
-            ByteReader payload(events.counted());
-            coming_ = events.rest();
-            switch (event) {
-                case Event::type: sink.set_type(payload.rest()); break;
-                case Event::value: {
-                    const auto field = payload.fixed<Field>();
-                    if (!is_field(field) || (field >= Field::name && field < Field::first_custom))
-                        return garbled();
-                    sink.begin_value(field);
-                    break;
-                }
-                case Event::text: sink.text(payload.rest()); break;
-                case Event::child: sink.begin_child(unpack<Child>(payload.rest())); break;
-                case Event::child_bytes: sink.child_bytes(payload.rest()); break;
-                case Event::child_end: sink.end_child(read_outcome(payload)); break;
-                case Event::declared_children: sink.declare_children(payload.varint()); break;
-                case Event::more_time: seconds_allowed += static_cast<double>(payload.varint()); break;
-                case Event::ocr_page: {
-                    const uint64_t page = payload.varint();
-                    sink.expect_ocr(page, payload.varint());
-                    break;
-                }
-                case Event::needs_ocr: return ParseResult{.needs_ocr = true};
-                case Event::done: return ParseResult{read_outcome(payload)};
-                default: return garbled();
-            }
-        }
-    } catch (const DamageError&) {
-        return garbled();
-    }
-    return std::nullopt;
+    return deliver_events(coming_ = bytes, sink, seconds_allowed);
 }
 
 }  // namespace windrow
