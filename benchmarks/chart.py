@@ -29,11 +29,12 @@ def draw(results: Path) -> str:
             length = LONGEST_BAR * seconds[engine] / max(seconds.values())
             is_ours = engine.startswith(WINDROW)
             ratio = "" if is_ours else f", {seconds[engine] / seconds[WINDROW]:.1f}×"
+            label = f"{seconds[engine]:.2f} s{ratio}"
             shapes += [
                 f'<text x="{LABEL_WIDTH - 8}" y="{top + 13}" text-anchor="end">{NAMES[engine]}</text>',
                 f'<rect x="{LABEL_WIDTH}" y="{top}" width="{length:.1f}" height="16" '
                 f'fill="{"#1f6feb" if is_ours else "#9aa4af"}"/>',
-                f'<text x="{LABEL_WIDTH + length + 6:.1f}" y="{top + 13}">{seconds[engine]:.2f} s{ratio}</text>']
+                f'<text x="{LABEL_WIDTH + length + 6:.1f}" y="{top + 13}">{label}</text>']
             top += ROW_HEIGHT
     return "\n".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{top + 10}" '

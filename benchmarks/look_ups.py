@@ -25,7 +25,8 @@ def measure_look_ups(program: Path, work: Path) -> Report:
         "windrow search": [program, "search", index, RARE_WORD],
         "windrow email": [program, "email", index, RARE_ADDRESS],
     }
-    hits = {name: int(output_of([*command, "--count"])) for name, command in commands.items() if name != "quest"}
+    hits = {name: int(output_of([*command, "--count"]))
+            for name, command in commands.items() if name != "quest"}
     hits["quest"] = output_of(commands["quest"]).count("\nid=")
     if hits["quest"] != hits["windrow search"] or not all(hits.values()):
         raise BenchmarkError(f"the look-ups have these hits: {hits}")
@@ -38,6 +39,7 @@ def measure_look_ups(program: Path, work: Path) -> Report:
     for name, times in milliseconds.items():
         ratio = median(times) / median(milliseconds["quest"])
         against = [f"{ratio:.2f}x", verdict(f"{MOST_OVER_QUEST}x", ratio <= MOST_OVER_QUEST)]
-        rows.append([name, str(hits[name]), median_and_range(times), *(["", ""] if name == "quest" else against)])
+        rows.append([name, str(hits[name]), median_and_range(times),
+                     *(["", ""] if name == "quest" else against)])
     markdown = table(["command", "hits", f"wall ms, {RUNS} runs", "over quest's", "target"], rows)
     return Report(f"## look-ups in the mail\n\n{markdown}", {"milliseconds": milliseconds}, [])

@@ -25,7 +25,8 @@ from workloads import WINDROW, WORKLOADS
 CHECKOUT = Path(__file__).resolve().parent.parent
 LOOK_UPS = "look-ups"
 SCALED = [workload for workload in WORKLOADS if workload.name in TARGET_SPEED_UPS]
-BENCHMARKS = [*(workload.name for workload in WORKLOADS), LOOK_UPS, *(f"scaling-{each.name}" for each in SCALED)]
+BENCHMARKS = [*(workload.name for workload in WORKLOADS), LOOK_UPS,
+              *(f"scaling-{each.name}" for each in SCALED)]
 ENGINES = [WINDROW, *sorted({peer.name for workload in WORKLOADS for peer in workload.peers})]
 
 
