@@ -44,13 +44,15 @@ SparePages::~SparePages() {
 }
 
 Pages::~Pages() {
-    size_t kept = 0;
-    if (size_ >= chunk_size) {
-        const std::lock_guard lock(spares_mutex);
-        for (; keepers > 0 && kept < size_; kept += chunk_size)
-            spares.push_back(start_ + size_ - kept - chunk_size);
+    const std::lock_guard lock(spares_mutex);
+    if (keepers == 0 || size_ <= chunk_size) {
+        if (start_ != nullptr) ::munmap(start_, reserved_);
+        return;
     }
-    if (kept < reserved_) ::munmap(start_ + kept, reserved_ - kept);
+    // An array's first chunk is neither taken from the spares nor left to them, or they would mount up.
+    for (size_t end = size_; end > chunk_size; end -= chunk_size) spares.push_back(start_ + end - chunk_size);
+    ::munmap(start_, chunk_size);
+    if (size_ < reserved_) ::munmap(start_ + size_, reserved_ - size_);
 }
 
 void Pages::grow(size_t at_least) {
@@ -59,7 +61,7 @@ void Pages::grow(size_t at_least) {
         at_least > chunk_size / 2 ? round_to_chunks(at_least) : std::bit_ceil(std::max(at_least, smallest));
     if (size > reserved_) reserve(std::bit_ceil(size));
     const std::lock_guard lock(spares_mutex);
-    for (size_t at = round_to_chunks(size_); at + chunk_size <= size && !spares.empty();
+    for (size_t at = std::max(size_, chunk_size); at + chunk_size <= size && !spares.empty();
          at += chunk_size, spares.pop_back()) {
         if (!move_pages(spares.back(), chunk_size, start_ + at)) throw std::bad_alloc();
     }

@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 #include <openssl/evp.h>
+#include <unistd.h>
 
+#include <fstream>
 #include <map>
 
 #include "base/checksum.h"
@@ -87,6 +89,33 @@ TEST(FileWriter, KeepsEveryByteAroundTheEndsOfItsBuffers) {
             writer.append(bytes.substr(at, step = random.skewed_below(3 << 20)));
         EXPECT_EQ(writer.finish(), checksum_pages(bytes, 0));
         EXPECT_TRUE(read_file(folder / "file") == bytes) << size;
+    }
+}
+
+size_t resident_bytes() {
+    size_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * ::getpagesize();
+}
+
+TEST(SparePages, KeepEachArraysContentsAndDoNotMountUp) {
+    const SparePages spare_pages;
+    size_t after_first = 0;
+    for (uint64_t round = 0; round < 12; ++round) {
+        std::array<HugeArray<uint64_t>, 3> arrays;
+        constexpr size_t step = 4096;
+        for (size_t at = 0; at < 200; ++at) {
+            for (size_t number = 0; number < arrays.size(); ++number) {
+                std::memset(arrays[number].room_for(step), static_cast<int>(at + number + round), step * 8);
+                arrays[number].extend(step);
+            }
+        }
+        for (size_t at = 0; at < 200; ++at) {
+            for (size_t number = 0; number < arrays.size(); ++number)
+                ASSERT_EQ(arrays[number][at * step + round] % 256, (at + number + round) % 256);
+        }
+        if (round == 0) after_first = resident_bytes();
+        ASSERT_LT(resident_bytes(), after_first + (size_t{8} << 20)) << round;
     }
 }
 
