@@ -159,10 +159,9 @@ void fold_case_in_place(std::string& text) {
         store(&text[at], bytes | ((bytes >= 'A') & (bytes <= 'Z') & 0x20));
         all |= bytes;
     }
-    char rest = 0;
-    for (char& c : std::span(text).subspan(at)) rest |= c = to_lower(c);
-    if (top_bits(all) != 0 || !is_ascii(rest))
-        text = normalize(text, icu::Normalizer2::getNFKCCasefoldInstance);
+    bool is_plain = top_bits(all) == 0;
+    for (char& c : std::span(text).subspan(at)) is_plain &= is_ascii(c = to_lower(c));
+    if (!is_plain) text = normalize(text, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 
 }  // namespace windrow
