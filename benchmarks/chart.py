@@ -16,8 +16,9 @@ NAMES = {WINDROW: "Windrow", "windrow-no-ocr": "Windrow, OCR off", "xapian": "Xa
          "lucene": "Lucene", "fts5": "SQLite FTS5", "recoll": "Recoll", "notmuch": "notmuch"}
 
 
-def draw(results: Path) -> str:
-    benchmarks = json.loads(results.read_text())["benchmarks"]
+def draw(results: list[Path]) -> str:
+    benchmarks = {name: raw for file in results
+                  for name, raw in json.loads(file.read_text())["benchmarks"].items()}
     shapes = ['<text x="12" y="24">CPU seconds for the whole job. Each group has its own scale.</text>']
     top = 36
     for name in (workload.name for workload in WORKLOADS if workload.name in benchmarks):
@@ -44,5 +45,6 @@ def draw(results: Path) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="benchmarks/run chart", description=__doc__)
-    parser.add_argument("results", type=Path, help="the file that a run of the benchmarks names at its end")
+    parser.add_argument("results", type=Path, nargs="+",
+                        help="the file that a run names at its end; of several, each workload's last counts")
     print(draw(parser.parse_args().results))

@@ -50,7 +50,7 @@ def measure_scaling(workload: Workload, windrow: Engine, work: Path, repeat: int
         faults.append("the pinned rank used more than one core")
     samples = {"original": [reference], **samples}
     sections = [heading(f"scaling, {workload.name}", data), speed_table, _memory_table(peak_bytes),
-                counts_table(samples), f"Counts must be exactly {copies} times the original's."]
+                counts_table(samples), f"Counts must be exactly the original's times {copies}."]
     raw: dict[str, object] = {"cores": cores, "samples": samples, "peak_bytes": peak_bytes}
     return Report("\n\n".join(sections), raw, faults)
 
