@@ -1,5 +1,5 @@
 // Stands in for windrow-parser in tests. It reads as the real one does, and then misbehaves if the item is
-// HTML that holds <!--FAULT:crash-->, or hang, exit, memory, throw or kill.
+// HTML or a record that holds <!--FAULT:crash-->, or hang, exit, memory, throw or kill.
 
 #include <unistd.h>
 
@@ -20,7 +20,7 @@ void eat_memory() {
 
 void parse_then_fail(const windrow::Input& input, windrow::Sink& sink) {
     windrow::read_item(input, sink);
-    if (input.type != "text/html") return;
+    if (input.type != "text/html" && !input.type.ends_with("-record")) return;
     std::string buffer;
     const std::string_view head = input.content.read(0, 4096, buffer);
     const auto wants = [&](const std::string& fault) {

@@ -26,6 +26,20 @@ def test_a_fault_inside_a_tar_gz_costs_one_item_and_keeps_its_text(index_of, fau
     index.assert_whole()
 
 
+@pytest.mark.parametrize("fault", STATUS_AFTER)
+def test_a_fault_in_a_batch_of_records_costs_one_and_mixes_none_up(index_of, faulty_windrow, fault):
+    marks = {30: f"<!--FAULT:{fault}-->"}
+    notes = "".join(f"<note>word{number}{marks.get(number, '')}</note>\n" for number in range(150))
+    limits = settings("limits", parser_seconds=3 if fault == "hang" else 60, parser_memory="256M")
+    index = index_of({"notes.xml": f'<?xml version="1.0"?>\n<notes>\n{notes}</notes>'}, *limits,
+                     "--set", "records.xml=note", program=faulty_windrow)
+    [bad] = index.items("--status", "trouble")
+    assert (bad["path"], bad["status"]) == ("notes.xml!/record 31", STATUS_AFTER[fault])
+    texts = {item["path"]: item["text"].strip() for item in index.items("--fields", "path,text")}
+    assert [texts[f"notes.xml!/record {number + 1}"] for number in range(150)] == [
+        f"word{number}" for number in range(150)]
+
+
 def test_many_crashes_on_several_ranks_spare_the_messages_around_them(index_of, faulty_windrow):
     box = mbox(message(f"cover {number}", {"bad.html": faulty_page("crash"), "good.txt": "fine"})
                for number in range(20))
