@@ -14,6 +14,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 # GCC 12 raises false -Wrestrict alarms inside std::string.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# Macros such as OPENSSL_free pass on __FILE__, and what is installed should not name the builder's folders.
+add_compile_options("-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=" "-fmacro-prefix-map=${PROJECT_BINARY_DIR}/=")
 # A program loads only the libraries that it calls, which keeps a search quick to start.
 add_link_options(-Wl,--as-needed)
 include_directories(src)
