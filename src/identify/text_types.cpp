@@ -7,6 +7,7 @@
 #include "base/ascii.h"
 #include "identify/file_types.h"
 #include "identify/mail_syntax.h"
+#include "text/records/json_value.h"
 #include "text/records/rows.h"
 
 namespace windrow {
@@ -174,6 +175,10 @@ bool starts_as_sql(std::string_view text) {
 std::string_view dump_type(std::string_view head) {
     if (starts_as_sql(trim(head)) || has_line_near_start(head, starts_sql_dump)) return sql_type;
     if (has_line_near_start(head, starts_json_lines)) return types::json_lines;
+    // A page of prose may end with a short example.
+    const std::string_view value = find_lone_json(head);
+    if (2 * value.size() > head.size() && value.find('"') != npos && json_type(value) == types::json)
+        return types::json;
     const TableShape shape = find_table_shape(head);
     const size_t rows_needed = shape.has_quoted_break                       ? 2
                                : shape.columns == 2 || shape.title_rows > 0 ? 4

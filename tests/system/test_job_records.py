@@ -9,6 +9,8 @@ from record_samples import records_of
 
 JSON = settings("records", json="true")
 ARTICLE = {"title": "Quinces", "year": "1999", "authors": [{"name": "Ann"}, {"name": "Bob"}]}
+SURROUNDINGS = [("", ""), ("```json\n", "\n```\n"), ("// An export\r\n", "\r\n"), ("Export of 2024\n\n", ""),
+                ("[+] Export by Ann\n[Users]\n", "\n")]
 
 
 def fields(source, **paths):
@@ -28,6 +30,37 @@ def test_a_lone_object_that_the_paths_fit_is_a_record(index_of, paths, meta, ind
 def test_a_wrapper_keeps_its_own_fields(index_of):
     index = index_of({"a.json": json.dumps(ARTICLE)}, *JSON, *fields("json", title="title", who="name"))
     assert [item["meta"] for item in index.items()] == [{"title": "Quinces"}, {"who": "Ann"}, {"who": "Bob"}]
+
+
+@pytest.mark.parametrize("above, below", SURROUNDINGS)
+def test_a_title_or_fence_changes_no_record(index_of, above, below):
+    files = {"lone.json": json.dumps({"title": "Figs", "authors": [{"born": "1950"}]}, indent=2),
+             "wrapper.json": json.dumps(ARTICLE), "table.csv": "name,town\nCy,Rome\nDi,Riga\nEd,Oslo"}
+    index = index_of({name: above + text + below for name, text in files.items()}, *JSON,
+                     *settings("records", rows="true"), *fields("json", title="title", who="name"),
+                     *fields("column", who="name"))
+    assert [(item["kind"] == "record", item["meta"]) for item in index.items() if item["meta"]] == [
+        (True, {"title": "Figs"}), *[(True, {"who": who}) for who in ("Cy", "Di", "Ed")],
+        (False, {"title": "Quinces"}), (True, {"who": "Ann"}), (True, {"who": "Bob"})]
+    assert len(records_of(index)) == 6
+    assert index.count("export") == 3 * ("export" in above.lower())
+
+
+@pytest.mark.parametrize("above, below", SURROUNDINGS)
+def test_a_title_or_fence_changes_no_look_up_in_json(index_of, above, below):
+    users = [{"id": number, "email": f"u{number}@example.org"} for number in range(30)]
+    values = [users, {"users": users}, {"count": 2, "users": users[6:8]}]
+    index = index_of({f"{number}-{indent}.json": above + json.dumps(value, indent=indent) + below
+                      for number, value in enumerate(values) for indent in (None, 2)})
+    hits = index.email("u7@example.org")
+    assert [json.loads(hit["record"]) for hit in hits] == [users[7]] * 6
+
+
+def test_prose_around_an_example_of_json_stays_text(index_of):
+    example = json.dumps(ARTICLE, indent=2)
+    index = index_of({"after.md": f"Send this:\n{example}\nThen wait.\n",
+                      "before.md": "Word " * 80 + f"\n{example}\n"})
+    assert [item["type"] for item in index.items()] == ["text/plain"] * 2
 
 
 def test_what_lies_between_records_is_left_out_with_the_other_text(index_of):

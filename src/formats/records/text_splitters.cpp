@@ -12,6 +12,7 @@
 #include "identify/record_types.h"
 #include "model/schema.h"
 #include "text/line_decoder.h"
+#include "text/records/json_value.h"
 #include "text/records/record_paths.h"
 #include "text/records/record_splitter.h"
 #include "text/records/rows.h"
@@ -36,11 +37,8 @@ class TextRecords {
     }
 
     /// All its text, if it may be one JSON object that can be held; else empty.
-    std::string lone_object() {
-        const std::string start = head();
-        const bool is_series =
-            read_json_tree(start).GetParseError() == rapidjson::kParseErrorDocumentRootNotSingular;
-        if (!trim(start).starts_with('{') || is_series || file_.read_to(longest_held)) return {};
+    std::string around_lone_object() {
+        if (!find_lone_json(head()).starts_with('{') || file_.read_to(longest_held)) return {};
         return head(longest_held);
     }
 
@@ -73,9 +71,13 @@ class TextRecords {
         sink_.end_child({});
     }
 
-    /// In place of split().
-    void give_whole(std::string_view text) {
-        give_record(trim(text));
+    /// In place of split(), for a record that lies in the whole text.
+    void give_lone(std::string_view text, std::string_view record) {
+        give_record(record);
+        for (const std::string_view other :
+             {std::string_view(text.begin(), record.begin()), std::string_view(record.end(), text.end())}) {
+            if (!trim(other).empty()) give_text(other);
+        }
         file_.finish();
     }
 
@@ -141,12 +143,13 @@ void require_columns(const std::vector<std::string>& folded_names) {
 
 void split_json(const Input& input, Sink& sink) {
     TextRecords file(input, sink, types::json_record);
-    const std::string object = json_rules().empty() ? std::string() : file.lone_object();
+    const std::string text = json_rules().empty() ? std::string() : file.around_lone_object();
+    const std::string_view object = find_lone_json(text);
     const JsonWrapper wrapper(object);
-    if (wrapper.is_record()) return file.give_whole(object);
+    if (wrapper.is_record()) return file.give_lone(text, object);
     bool is_wrapper = true;
     file.split(Layout::json, [&](std::string_view record) {
-        is_wrapper = record.size() != trim(object).size();
+        is_wrapper = record.size() != object.size();
         file.give_record(record);
     });
     if (is_wrapper) wrapper.write_own_fields(sink);
@@ -165,7 +168,7 @@ void split_rows(const Input& input, Sink& sink) {
             without_line_end(row.substr(row.starts_with(utf8_mark) ? utf8_mark.size() : 0));
         if (trim(line).empty()) return;
         if (has_header && titles.size() < header.title_rows) titles.emplace_back(line);
-        if (std::ranges::count(titles, line) > 0) return file.give_text(row);
+        if (std::ranges::count(titles, line) > 0 || is_fence(line)) return file.give_text(row);
         const std::vector<std::string> cells = split_cells(line, header.separator);
         if (has_header && (names.empty() || repeats_header(cells, sorted_names))) {
             if (names.empty()) sorted_names = folded_and_sorted(cells);

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "base/ascii.h"
+#include "text/records/json_value.h"
 #include "text/records/record_grammar.h"
 
-// A parser would lose all that follows a fault, so this only follows brackets and strings.
 namespace windrow {
 namespace {
 
@@ -13,63 +13,9 @@ using Kind = TextPiece::Kind;
 
 constexpr size_t npos = std::string_view::npos;
 
-bool is_opener(char c) {
-    return c == '{' || c == '[';
-}
-
-bool is_closer(char c) {
-    return c == '}' || c == ']';
-}
-
 size_t skip_spaces(std::string_view text, size_t at) {
     while (at < text.size() && is_space(text[at])) ++at;
     return at;
-}
-
-/// Just past the string that `at` lies in, or npos. A quote in the wrong place does not end it, and the end
-/// of a line does, so that one fault does not turn the rest of the file inside out.
-size_t string_end(std::string_view text, size_t at) {
-    for (; at < text.size(); ++at) {
-        const char c = text[at];
-        if (c == '\\') {
-            ++at;
-        } else if (c == '\n') {
-            return at;
-        } else if (c == '"') {
-            const char next = at + 1 < text.size() ? text[at + 1] : ',';
-            if (next == ',' || next == ':' || is_closer(next) || is_space(next)) return at + 1;
-        }
-    }
-    return npos;
-}
-
-/// The size of the object or array that starts `text`, or npos. An object that lacks its end stops where
-/// the next begins.
-size_t container_size(std::string_view text) {
-    uint64_t in_object = 0;  // A bit for each level.
-    size_t depth = 0;
-    size_t last = 0;
-    for (size_t at = 0; at < text.size(); ++at) {
-        const char c = text[at];
-        if (c == '"') {
-            const size_t end = string_end(text, at + 1);
-            if (end == npos) break;
-            at = end - 1;
-        } else if (is_opener(c)) {
-            for (; c == '{' && (in_object & 1) != 0 && text[last] != ':'; in_object >>= 1) {
-                if (--depth == 0) return text[last] == ',' ? last : last + 1;
-            }
-            in_object = in_object << 1 | (c == '{' ? 1 : 0);
-            ++depth;
-        } else if (is_closer(c)) {
-            in_object >>= 1;
-            if (--depth == 0) return at + 1;
-        } else if (is_space(c)) {
-            continue;
-        }
-        last = at;
-    }
-    return npos;
 }
 
 /// Whether a value is there only to hold records, as {"count": 2, "users": [{…}, {…}]} is. One that has an
@@ -84,7 +30,8 @@ bool is_wrapper(std::string_view value) {
     for (size_t at = 0; at < value.size(); ++at) {
         const char c = value[at];
         if (c == '"' || c == '[') {
-            const size_t size = c == '"' ? string_end(value.substr(at), 1) : container_size(value.substr(at));
+            const size_t size =
+                c == '"' ? json_string_end(value.substr(at), 1) : json_container_size(value.substr(at));
             const std::string_view inner = value.substr(at, size);
             const bool is_list = c == '[' && inner.substr(skip_spaces(inner, 1), 1).find_first_of("{[") == 0;
             has_list |= is_list;
@@ -104,8 +51,9 @@ class JsonGrammar : public RecordSplitter::Grammar {
     TextPiece next(std::string_view text, bool is_last) override {
         if (in_long_string_) return string_piece(text, 0, is_last);
         size_t at = 0;
-        for (; at < text.size() && (is_space(text[at]) || text[at] == ',' || is_closer(text[at])); ++at) {
-            if (is_closer(text[at]) && !wrappers_.empty()) wrappers_.pop_back();
+        for (; at < text.size() && (is_space(text[at]) || text[at] == ',' || is_json_closer(text[at]));
+             ++at) {
+            if (is_json_closer(text[at]) && !wrappers_.empty()) wrappers_.pop_back();
             if (!is_space(text[at])) follows_key_ = false;
         }
         if (at > 0) return {Kind::between, text.substr(0, at)};
@@ -115,20 +63,21 @@ class JsonGrammar : public RecordSplitter::Grammar {
             if (text[0] == '"') return member(text, is_last);
             if (text[0] == '{') wrappers_.pop_back();
         }
-        if (is_opener(text[0])) return container(text, is_last);
+        if (is_json_opener(text[0]) && !(wrappers_.empty() && starts_with_banner(text)))
+            return container(text, is_last);
         return scalar(text, 0, is_last);
     }
 
   private:
     TextPiece member(std::string_view text, bool is_last) {
-        const size_t key_end = string_end(text, 1);
+        const size_t key_end = json_string_end(text, 1);
         const size_t colon = skip_spaces(text, key_end);
         if (colon >= text.size() || text[colon] != ':') return scalar(text, 0, is_last);
         const size_t value = skip_spaces(text, colon + 1);
-        if (value < text.size() && !is_opener(text[value])) return scalar(text, value, is_last);
+        if (value < text.size() && !is_json_opener(text[value])) return scalar(text, value, is_last);
         // What is filed under an address stays with it.
         if (text.substr(0, key_end).find('@') != npos) {
-            const size_t size = container_size(text.substr(value));
+            const size_t size = json_container_size(text.substr(value));
             if (size != npos) return {Kind::record, text.substr(0, value + size)};
         }
         follows_key_ = true;
@@ -141,7 +90,7 @@ class JsonGrammar : public RecordSplitter::Grammar {
         // An element of a list is a record, unless it is as large as a table.
         constexpr size_t large = size_t{256} << 10;
         if (wrappers_.size() == deepest) return oversize_piece(text);
-        const size_t size = container_size(text);
+        const size_t size = json_container_size(text);
         const std::string_view value = text.substr(0, size);
         const bool is_member = wrappers_.ends_with('{');
         if (wrappers_.empty() && size != npos) {
@@ -163,7 +112,7 @@ class JsonGrammar : public RecordSplitter::Grammar {
     }
 
     TextPiece string_piece(std::string_view text, size_t inside, bool is_last) {
-        const size_t end = string_end(text, inside);
+        const size_t end = json_string_end(text, inside);
         in_long_string_ = end == npos && !is_last;
         return in_long_string_ ? oversize_piece(text) : TextPiece{Kind::between, text.substr(0, end)};
     }

@@ -98,6 +98,12 @@ std::string_view without_line_end(std::string_view row) {
     return row;
 }
 
+bool is_fence(std::string_view line) {
+    line = trim(line);
+    return line.starts_with("```") &&
+           std::ranges::all_of(line.substr(3), [](char c) { return c == '`' || is_letter(c); });
+}
+
 std::vector<std::string> split_cells(std::string_view row, char separator) {
     row = without_line_end(row);
     std::vector<std::string> cells;

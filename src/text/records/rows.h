@@ -15,6 +15,9 @@ size_t row_size(std::string_view text);
 
 std::string_view without_line_end(std::string_view row);
 
+/// Whether a line opens or closes a block of Markdown, as around data that was copied from a page or a chat.
+bool is_fence(std::string_view line);
+
 /// The cells, unquoted. A separator of 0 gives one cell.
 std::vector<std::string> split_cells(std::string_view row, char separator);
 
