@@ -10,16 +10,25 @@
 namespace windrow {
 namespace {
 
-/// Whether JSON spells it as it is.
-bool is_plain(std::string_view text) {
-    const auto are_special = [](auto bytes) { return (bytes < ' ') | (bytes == '"') | (bytes == '\\'); };
+/// Whether `test` holds for any byte. It takes a byte or a vector of them.
+template <class Test>
+bool has_byte(std::string_view text, Test test) {
     if (text.size() < sizeof(ByteVector))
-        return std::ranges::none_of(text,
-                                    [&](char byte) { return are_special(static_cast<signed char>(byte)); });
-    ByteVector found = are_special(load<ByteVector>(text.end() - sizeof found));
+        return std::ranges::any_of(text, [&](char byte) { return test(static_cast<signed char>(byte)); });
+    ByteVector found = test(load<ByteVector>(text.end() - sizeof found));
     for (; text.size() > sizeof found; text.remove_prefix(sizeof found))
-        found |= are_special(load<ByteVector>(text.data()));
-    return top_bits(found) == 0;
+        found |= test(load<ByteVector>(text.data()));
+    return top_bits(found) != 0;
+}
+
+bool is_all_ascii(std::string_view text) {
+    return !has_byte(text, [](auto bytes) { return bytes < 0; });
+}
+
+/// Whether JSON spells valid UTF-8 as it is.
+bool is_plain(std::string_view text) {
+    return !has_byte(text,
+                     [](auto bytes) { return ((bytes & -32) == 0) | (bytes == '"') | (bytes == '\\'); });
 }
 
 }  // namespace
@@ -59,15 +68,16 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 JsonWriter& JsonWriter::string(std::string_view text) {
     // RapidJSON counts in 32 bits and reserves six bytes for each one.
     constexpr size_t longest = size_t{512} << 20;
-    if (text.size() <= longest && is_plain(text)) {
+    std::string mended;
+    if (!is_all_ascii(text)) text = mended = escape_stray_bytes(text);
+    if (text.size() > longest)
+        throw Error("a text of over 512 MiB does not fit a JSON line; use `show --text`");
+    if (is_plain(text)) {
         state_->writer.RawValue("\"", 1, rapidjson::kStringType);
         *copy_bytes(text, state_->buffer.Push(text.size() + 1)) = '"';
-        return *this;
+    } else {
+        state_->writer.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
     }
-    const std::string valid = escape_stray_bytes(text);
-    if (valid.size() > longest)
-        throw Error("a text of over 512 MiB does not fit a JSON line; use `show --text`");
-    state_->writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
     return *this;
 }
 

@@ -1,4 +1,7 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
+
+#include <vector>
 
 #include "base/json.h"
 #include "base/quantity.h"
@@ -18,6 +21,19 @@ TEST(Json, IsValidAndHarmlessForAnyBytes) {
     using namespace std::string_view_literals;
     EXPECT_EQ(JsonWriter().string("\"\0\033\x7F\u009Bé\xE9\xED\xA0\x80"sv).take(),
               R"("\"\u0000\u001B\u007f\u009bé\\xe9\\xed\\xa0\\x80")");
+}
+
+TEST(Json, SpellsEachByteTheSameAtAnyPlace) {
+    const std::vector<std::pair<std::string, std::string>> spellings = {
+        {"é", "é"}, {"\"", "\\\""}, {"\\", "\\\\"}, {"\x1F", "\\u001F"}, {"\n", "\\n"}, {"\xE9", "\\\\xe9"}};
+    for (const auto& [bytes, spelling] : spellings) {
+        for (size_t place = 0; place < 40; ++place) {
+            const std::string before(place, ' ');
+            const std::string after(place * 7 % 40, '~');
+            EXPECT_EQ(JsonWriter().string(fmt::format("{}{}{}", before, bytes, after)).take(),
+                      fmt::format("\"{}{}{}\"", before, spelling, after));
+        }
+    }
 }
 
 TEST(Sizes, AreReadAsPeopleWriteThem) {
