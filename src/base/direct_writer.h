@@ -1,8 +1,12 @@
 #pragma once
 
 #include <array>
+#include <condition_variable>
 #include <cstdint>
-#include <future>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <thread>
 
 #include "base/file.h"
 #include "base/huge_array.h"
@@ -10,7 +14,7 @@
 namespace windrow {
 
 /// Writes a file that this job will not read. The disk takes one buffer as it is while the next is filled,
-/// which spares a copy and leaves the page cache to sources and runs.
+/// which spares a copy and leaves the page cache to the sources.
 class DirectWriter {
   public:
     /// The file must outlive it.
@@ -25,11 +29,23 @@ class DirectWriter {
     void wait();
 
   private:
+    struct Piece {
+        uint64_t offset;
+        std::string_view bytes;
+    };
+
+    void serve(const std::stop_token& stop);
+
     const File& file_;
     size_t buffer_size_;
     std::array<HugeArray<char>, 2> buffers_;
     size_t filling_ = 0;
-    std::future<void> writing_;
+    /// The thread holds it while it writes.
+    std::mutex mutex_;
+    std::condition_variable_any changed_;
+    std::optional<Piece> piece_;
+    std::exception_ptr failure_;
+    std::jthread thread_;
 };
 
 }  // namespace windrow

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <mutex>
 
 #include "base/error.h"
 
@@ -85,9 +86,28 @@ void File::write_behind(uint64_t offset, std::string_view bytes) const {
                       SYNC_FILE_RANGE_WRITE);
 }
 
-void File::write_through(uint64_t offset, std::string_view bytes) const {
-    write_behind(offset, bytes);
-    if (offset > 0) ::posix_fadvise(descriptor_, 0, static_cast<off_t>(offset), POSIX_FADV_DONTNEED);
+void File::write_directly(uint64_t offset, std::string_view bytes) const {
+    // Two threads may share a descriptor, and with it the flag.
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    ::fcntl(descriptor_, F_SETFL, O_DIRECT);
+    const ssize_t put = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const int error = put < 0 ? errno : 0;
+    ::fcntl(descriptor_, F_SETFL, 0);
+    // Each file system has its own rule of alignment, which a file's last bytes need not meet.
+    if ((errno = error) != 0 && error != EINVAL && error != EINTR) throw SystemError("write", path_);
+    const size_t done = std::max<ssize_t>(put, 0);
+    write_at(offset + done, bytes.substr(done));
+}
+
+uint64_t File::forget(uint64_t begin, uint64_t end) const {
+    // The cache frees only whole groups of pages, which are aligned and no larger than this.
+    constexpr uint64_t step = uint64_t{2} << 20;
+    end = end / step * step;
+    if (end <= begin) return begin;
+    ::posix_fadvise(descriptor_, static_cast<off_t>(begin), static_cast<off_t>(end - begin),
+                    POSIX_FADV_DONTNEED);
+    return end;
 }
 
 void File::sync() const {

@@ -32,9 +32,11 @@ class File {
     void write_at(uint64_t offset, std::string_view bytes) const;
     /// Writes, and sets the disk to work at once so that a later sync finds little to wait for.
     void write_behind(uint64_t offset, std::string_view bytes) const;
-    /// As write_behind, for a file that this job will not read. What has reached the disk leaves the cache,
-    /// so that a few pages are used again and again, and sources and runs stay cached.
-    void write_through(uint64_t offset, std::string_view bytes) const;
+    /// Passes by the page cache if the place, size and memory are aligned as the file system wants them.
+    void write_directly(uint64_t offset, std::string_view bytes) const;
+    /// Frees the cache's pages of a range that will not be read again, so that a few serve again and again.
+    /// It goes in large steps, and returns where the next call should begin.
+    uint64_t forget(uint64_t begin, uint64_t end) const;
     void sync() const;
     uint64_t size() const;
 

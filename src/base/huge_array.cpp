@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <mutex>
 #include <new>
 #include <vector>
@@ -15,6 +16,9 @@ namespace {
 
 /// A large array grows, moves and goes by these. Each lies within one mapping, so the kernel can move it.
 constexpr size_t chunk_size = size_t{2} << 20;
+
+/// Up to this an array lies on the heap, since a mapping for each would be a tenth of a look-up's time.
+constexpr size_t largest_on_heap = size_t{16} << 10;
 
 std::mutex spares_mutex;
 std::vector<char*> spares;
@@ -44,9 +48,13 @@ SparePages::~SparePages() {
 }
 
 Pages::~Pages() {
+    if (reserved_ == 0) {
+        std::free(start_);
+        return;
+    }
     const std::lock_guard lock(spares_mutex);
     if (keepers == 0 || size_ <= chunk_size) {
-        if (start_ != nullptr) ::munmap(start_, reserved_);
+        ::munmap(start_, reserved_);
         return;
     }
     // An array's first chunk is neither taken from the spares nor left to them, or they would mount up.
@@ -56,6 +64,14 @@ Pages::~Pages() {
 }
 
 void Pages::grow(size_t at_least) {
+    if (at_least <= largest_on_heap) {
+        const size_t size = std::bit_ceil(std::max<size_t>(at_least, 1024));
+        void* const moved = std::realloc(start_, size);
+        if (moved == nullptr) throw std::bad_alloc();
+        start_ = static_cast<char*>(moved);
+        size_ = size;
+        return;
+    }
     constexpr size_t smallest = chunk_size / 8;
     const size_t size =
         at_least > chunk_size / 2 ? round_to_chunks(at_least) : std::bit_ceil(std::max(at_least, smallest));
@@ -73,13 +89,18 @@ void Pages::grow(size_t at_least) {
 
 void Pages::reserve(size_t size) {
     // A small array is one mapping, which can grow as a whole.
-    const bool is_small = start_ != nullptr && size_ < chunk_size;
+    const bool is_small = reserved_ > 0 && size_ < chunk_size;
     void* mapped = is_small
                        ? ::mremap(start_, reserved_, size, MREMAP_MAYMOVE)
                        : ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) throw std::bad_alloc();
     char* const start = static_cast<char*>(mapped);
-    for (size_t at = 0; !is_small && at < size_; at += chunk_size) {
+    const bool is_large = size_ >= chunk_size;
+    if (reserved_ == 0) {
+        std::copy_n(start_, size_, start);
+        std::free(start_);
+    }
+    for (size_t at = 0; is_large && at < size_; at += chunk_size) {
         if (move_pages(start_ + at, chunk_size, start + at)) continue;
         ::munmap(start, size);
         // What has moved must be neither spare nor unmapped again.
@@ -88,14 +109,14 @@ void Pages::reserve(size_t size) {
         size_ = 0;
         throw std::bad_alloc();
     }
-    if (!is_small && size_ < reserved_) ::munmap(start_ + size_, reserved_ - size_);
+    if (is_large && size_ < reserved_) ::munmap(start_ + size_, reserved_ - size_);
     start_ = start;
     reserved_ = size;
 }
 
 void Pages::populate(size_t size) const {
     // Only a hint, which kernels before 5.14 refuse.
-    ::madvise(start_, size, MADV_POPULATE_WRITE);
+    if (reserved_ > 0) ::madvise(start_, size, MADV_POPULATE_WRITE);
 }
 
 }  // namespace windrow

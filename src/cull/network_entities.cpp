@@ -57,8 +57,8 @@ std::string url_key(std::string_view written) {
     if (host.empty()) return {};
     if (rest.starts_with('/')) rest.remove_prefix(1);
     if (rest.ends_with('/')) rest.remove_suffix(1);
-    std::string key;
-    set_domain_key(key, host).erase(0, 1).back() = '/';
+    std::string key = make_domain_key(host).substr(1);
+    key.back() = '/';
     key += rest;
     return key.size() > longest_url_key ? key.substr(0, longest_url_key) + hash128(key) : key;
 }

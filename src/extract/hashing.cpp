@@ -14,7 +14,17 @@ std::string Hashing::state() const {
     return state_;
 }
 
-bool Hashing::is_done() const {
+void Hashing::follow(uint64_t parsed) {
+    const std::lock_guard lock(mutex_);
+    parsed_ = parsed;
+    parser_moved_.notify_one();
+}
+
+bool Hashing::is_done() {
+    if (const std::lock_guard lock(mutex_); parsed_ > 0) {
+        parsed_ = UINT64_MAX;
+        parser_moved_.notify_one();
+    }
     return digests_.wait_for(std::chrono::milliseconds(100)) == std::future_status::ready;
 }
 
@@ -23,10 +33,17 @@ Digests Hashing::run(const Content& content, const std::stop_token& stop) {
     static_assert(Content::chunk_size % 64 == 0);
     Digester digester;
     digester.reset(state());
+    uint64_t forgotten = 0;
     for (std::string buffer; digester.size() < content.size() && !stop.stop_requested();) {
         digester.update(content.read(digester.size(), Content::chunk_size, buffer));
-        const std::lock_guard lock(mutex_);
-        if (digester.size() % Content::chunk_size == 0) state_ = digester.state();
+        const uint64_t hashed = digester.size();
+        std::unique_lock lock(mutex_);
+        if (hashed % Content::chunk_size == 0) state_ = digester.state();
+        parser_moved_.wait(lock, stop,
+                           [&] { return parsed_ == 0 || hashed - std::min(hashed, lead) <= parsed_; });
+        const uint64_t passed = std::min(hashed, parsed_);
+        lock.unlock();
+        if (passed > 0) forgotten = content.file()->forget(forgotten, passed);
     }
     return digester.finish();
 }

@@ -91,14 +91,16 @@ void ItemText::note_meta(std::string_view text) {
     meta_size_ += text.size();
 }
 
-std::string ItemText::meta() const {
+std::string ItemText::take_meta() {
     if (meta_.empty()) return "{}";
     Meta meta;
-    for (const auto& [field, values] : meta_) {
+    meta.reserve(meta_.size());
+    for (auto& [field, values] : meta_) {
         const bool repeats = info(field).has(FieldInfo::repeats);
-        meta.push_back(
-            {std::string(info(field).name), repeats ? values : std::vector{values.front()}, repeats});
+        if (!repeats) values.resize(1);
+        meta.push_back({std::string(info(field).name), std::move(values), repeats});
     }
+    meta_.clear();
     JsonWriter json;
     write_meta(json, meta);
     return json.take();

@@ -25,7 +25,7 @@ class ItemText {
     void append(std::string_view text);
 
     /// The fields for Item::meta.
-    std::string meta() const;
+    std::string take_meta();
     /// The last part, which is at least number `part`, with the item's own facts added.
     std::string_view finish(const Item& item, std::string_view searchable_name, uint64_t part);
 

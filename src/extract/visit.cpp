@@ -249,7 +249,7 @@ void Walker::Visit::finish(const std::function<Outcome()>& last_check) {
         level_.text.begin_value(Field::flag);
         level_.text.append(flags::recovered);
     }
-    item_.meta = level_.text.meta();
+    item_.meta = level_.text.take_meta();
     const std::string_view name = parcel_.name_is_made_up ? std::string_view() : item_.name();
     host_.add({item_, false, level_.text.finish(item_, name, progress().parts), thumbnails});
 }

@@ -61,6 +61,11 @@ void Walker::Visit::add_part(uint64_t number, std::string_view document) {
 void Walker::Visit::end_step(uint64_t bytes) {
     host_.note_in_hand(id_in_hand_, progress());
     if (level_number_ == 0) host_.note_progress(bytes);
+    // Slurm counts the page cache against a job's memory, which is seldom much more than this for each rank.
+    constexpr uint64_t largest_cached_file = uint64_t{1} << 30;
+    if (is_file() && scope_ == Scope::whole && item_.size > largest_cached_file && level_.hashing &&
+        level_.parser != nullptr)
+        level_.hashing->follow(level_.parser->streamed());
     host_.checkpoint();
 }
 

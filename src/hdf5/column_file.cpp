@@ -11,6 +11,11 @@
 namespace windrow {
 namespace {
 
+/// What a direct write must be aligned to on any usual disk.
+constexpr size_t disk_block = 4096;
+/// Columns of this size start on a block, and are written in such steps.
+constexpr size_t write_step = size_t{256} << 10;
+
 /// Makes every HDF5 call's failure an exception that names the file.
 class Checker {
   public:
@@ -80,6 +85,7 @@ std::vector<ColumnPlace> lay_out(const std::string& path, const std::vector<Colu
     const Handle access(check(H5Pcreate(H5P_FILE_ACCESS)));
     // The file is written once by one process, and network file systems may refuse a lock.
     check(H5Pset_file_locking(access, false, true));
+    check(H5Pset_alignment(access, write_step, disk_block));
     const hid_t file = check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access));
 
     std::vector<ColumnPlace> places;
@@ -95,14 +101,19 @@ std::vector<ColumnPlace> lay_out(const std::string& path, const std::vector<Colu
 
 void write_column_file(const std::string& path, const std::vector<Column>& columns) {
     // HDF5 lays the file out. Writing the data here lets the disk start early, and reports every failure.
-    constexpr size_t step = size_t{256} << 10;
     const std::vector<ColumnPlace> places = lay_out(path, columns);
     const File file = File::open(path, O_WRONLY);
     for (size_t number = 0; number < columns.size(); ++number) {
         std::string_view bytes = columns[number].bytes;
         uint64_t offset = places[number].offset;
-        for (; bytes.size() > step; bytes.remove_prefix(step), offset += step) {
-            file.write_behind(offset, bytes.substr(0, step));
+        const size_t step = columns[number].is_uncached ? 64 * write_step : write_step;
+        while (bytes.size() > write_step) {
+            const std::string_view piece =
+                bytes.substr(0, std::min(step, bytes.size() / disk_block * disk_block));
+            columns[number].is_uncached ? file.write_directly(offset, piece)
+                                        : file.write_behind(offset, piece);
+            bytes.remove_prefix(piece.size());
+            offset += piece.size();
         }
         file.write_at(offset, bytes);
     }

@@ -8,8 +8,8 @@ namespace windrow {
 
 using TakeFact = std::function<void(std::string_view key, uint64_t weight, std::string_view payload)>;
 
-/// Calls `take` for all that a document adds to the indexes besides its words:
-/// filter terms, values and addresses.
+/// Calls `take` for all that a document adds to the full-text index besides its words: filter terms and
+/// values.
 void for_each_fact(std::string_view document, const TakeFact& take);
 
 }  // namespace windrow

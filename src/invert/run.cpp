@@ -7,16 +7,19 @@
 
 namespace windrow {
 
-void write_run(const std::string& path, const RunRecord& record, const SortedStream& stream) {
+void write_run(const std::string& path, const RunRecord& record, const SortedStream& stream,
+               bool is_one_of_many) {
     std::string guide = pack(record) + pack(stream.guide);
     guide += bytes_of(hash64(guide));
     const std::string unfinished = path + ".new";
-    write_column_file(unfinished, {{"guide", guide}, {"stream", stream.view()}});
+    write_column_file(
+        unfinished,
+        {{"guide", guide}, {.name = "stream", .bytes = stream.view(), .is_uncached = is_one_of_many}});
     publish_file(unfinished, path);
 }
 
 Run open_run(const std::string& path) {
-    Run run{.stream{File::open_to_read(path)}};
+    Run run{.stream{.file = File::open_to_read(path), .is_read_once = true}};
     const File& file = run.stream.file;
     std::string bytes(user_block_size, '\0');
     bytes.resize(file.read_at(0, bytes));

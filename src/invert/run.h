@@ -28,8 +28,9 @@ struct Run {
     StoredStream stream;
 };
 
-/// The run appears, whole, by a rename.
-void write_run(const std::string& path, const RunRecord& record, const SortedStream& stream);
+/// The run appears, whole, by a rename. One of many passes by the page cache, which they would overflow.
+void write_run(const std::string& path, const RunRecord& record, const SortedStream& stream,
+               bool is_one_of_many);
 
 /// Throws DamageError. The stream's pages are checked when they are read.
 Run open_run(const std::string& path);

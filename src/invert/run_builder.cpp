@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "cull/marks.h"
 #include "hdf5/column_file.h"
+#include "invert/address_entries.h"
 #include "invert/facts.h"
 #include "model/document.h"
 #include "model/schema.h"
@@ -36,8 +37,11 @@ void RunBuilder::add(const Row& row) {
     sorter_.add(make_key(Space::lengths), {number, size.words});
     sorter_.add(make_key(Space::document_data), {number, 0, document_data(row.item)});
     for_each_fact(row.document, [&](std::string_view key, uint64_t weight, std::string_view payload) {
-        if (space_of(key) == Space::address) return sorter_.add_rare(key, {number, weight, payload});
         sorter_.add(key, {number, weight, payload});
+    });
+    for_each_address_entry(row.document, [&](PaddedView key, uint64_t line, std::string_view payload) {
+        if (space_of(key) == Space::address) return sorter_.add_rare(key, {number, line, payload});
+        sorter_.add(key, {number, line, payload});
     });
     add_lookups(row, number, size);
     const CullMarks marks = mark_row(row);
@@ -70,7 +74,7 @@ void RunBuilder::add(const std::string& source, const LedgerEntry& entry) {
     sorter_.add(make_key(Space::source, source), {static_cast<uint32_t>(first_row), 0, pack(entry)});
 }
 
-RunSummary RunBuilder::commit(const std::string& scratch) && {
+RunSummary RunBuilder::commit(const std::string& scratch, bool is_full) && {
     inverter_ = {};
     record_.text.checksum = text_.finish();
     record_.text.size = text_.file_size();
@@ -85,7 +89,7 @@ RunSummary RunBuilder::commit(const std::string& scratch) && {
 
     const std::string path = join_path(scratch, record_.name) += run_suffix;
     const SortedStream stream = std::move(sorter_).sort();
-    write_run(path, record_, stream);
+    write_run(path, record_, stream, is_full);
     return {path, record_, stream.guide.size};
 }
 

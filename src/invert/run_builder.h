@@ -27,7 +27,8 @@ class RunBuilder {
     uint64_t words() const { return record_.words; }
     size_t peak_memory() const { return sorter_.peak_memory() + catalog_.memory(); }
 
-    RunSummary commit(const std::string& scratch) &&;
+    /// `is_full` says that the job is larger than its memory.
+    RunSummary commit(const std::string& scratch, bool is_full = false) &&;
 
   private:
     void add_lookups(const Row& row, uint32_t number, const PartSize& size);

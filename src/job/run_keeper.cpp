@@ -100,7 +100,8 @@ void RunKeeper::commit(bool keeps_packets) {
         sync_folder(state_.packets());
     }
     packets_handed_off_.clear();
-    const RunSummary& run = runs_.emplace_back(std::move(*run_).commit(state_.scratch()));
+    const bool is_full = run_->peak_memory() >= run_memory(request_.settings.memory);
+    const RunSummary& run = runs_.emplace_back(std::move(*run_).commit(state_.scratch(), is_full));
     run_.reset();
     note_disk_taken(run.stream_size + run.record.text.size + run.record.catalog.size);
     for (const uint64_t packet : std::exchange(packets_done_, {}))

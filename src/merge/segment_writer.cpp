@@ -68,7 +68,7 @@ void write_value_bounds(Merger& merger, glass::DatabaseWriter& database) {
 }
 
 void write_key(Merger& merger, glass::DatabaseWriter& database, Shards& shards) {
-    const std::string_view key = merger.key();
+    const PaddedView key = merger.key();
     if (is_term(key)) [[likely]] {
         shards.writer_for(key).add(key, {});
         database.begin_term(key, merger.postings(), merger.weight());

@@ -15,8 +15,9 @@ namespace windrow {
 class Content {
   public:
     explicit Content(std::string_view bytes) : bytes_(bytes), size_(bytes.size()) {}
-    /// The first `size` bytes of `file`.
-    Content(const File& file, uint64_t size) : file_(&file), size_(size) {}
+    /// The first `size` bytes of `file`. If there is a `streamed`, for_each_chunk notes there how far it is.
+    Content(const File& file, uint64_t size, uint64_t* streamed = nullptr)
+        : file_(&file), size_(size), streamed_(streamed) {}
 
     uint64_t size() const { return size_; }
     /// Null when the bytes are in memory.
@@ -32,8 +33,10 @@ class Content {
     template <class Take>
     void for_each_chunk(Take take) const {
         std::string buffer;
-        for (uint64_t offset = 0; offset < size_; offset += chunk_size)
+        for (uint64_t offset = 0; offset < size_; offset += chunk_size) {
+            if (streamed_ != nullptr) *streamed_ = offset;
             take(read(offset, chunk_size, buffer));
+        }
     }
 
     static constexpr size_t chunk_size = size_t{256} << 10;
@@ -42,6 +45,7 @@ class Content {
     std::string_view bytes_;
     const File* file_ = nullptr;
     uint64_t size_;
+    uint64_t* streamed_ = nullptr;
 };
 
 /// A range of a container's bytes. Each child belongs to one slice: the one in which it starts, or, where a

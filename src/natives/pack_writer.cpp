@@ -25,7 +25,7 @@ PackWriter::PackWriter(const std::string& index, const Natives& natives, uint64_
     if (is_url(place_)) {
         upload_.emplace(place_, largest_size);
     } else {
-        file_ = File::create(place_);
+        file_.emplace(place_);
     }
 }
 
@@ -39,24 +39,17 @@ void PackWriter::add(const Hash<32>& sha256, const Content& content) {
 }
 
 void PackWriter::append(std::string_view bytes) {
-    constexpr size_t write_size = size_t{4} << 20;
     size_ += bytes.size();
     if (upload_) return upload_->append(bytes);
-    if ((buffer_ += bytes).size() >= write_size) flush();
-}
-
-void PackWriter::flush() {
-    file_.write_through(size_ - buffer_.size(), buffer_);
-    note_disk_taken(buffer_.size());
-    buffer_.clear();
+    file_->append(bytes);
+    note_disk_taken(bytes.size());
 }
 
 Journal PackWriter::finish() && {
     if (upload_) {
         upload_->finish();
     } else {
-        flush();
-        file_.sync();
+        file_->finish();
         sync_folder(place_.substr(0, place_.rfind('/') + 1));
     }
     write_sealed(journal_path_, pack(journal_));

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "base/file_writer.h"
 #include "model/content.h"
 #include "s3/upload.h"
 #include "store/natives.h"
@@ -49,14 +50,12 @@ class PackWriter {
 
   private:
     void append(std::string_view bytes);
-    void flush();
 
     Journal journal_;
     std::string journal_path_;
     std::string place_;
-    File file_;
+    std::optional<FileWriter> file_;
     std::optional<s3::Upload> upload_;
-    std::string buffer_;
     uint64_t size_ = 0;
 };
 

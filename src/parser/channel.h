@@ -19,10 +19,12 @@ namespace windrow {
 constexpr size_t largest_item_in_memory = size_t{4} << 20;
 
 struct SharedMemory {
-    static constexpr size_t message_capacity = size_t{256} << 10;
+    static constexpr size_t message_capacity = size_t{1} << 20;
 
     /// The bytes of `messages` that hold whole events. Before the first, it holds the request.
     std::atomic<uint64_t> used;
+    /// How far the parser has read a file that it takes from start to end, or 0.
+    uint64_t streamed;
     char messages[message_capacity];
     /// The item, unless it is in a file. When the parser starts, its packed ParseSettings.
     char content[largest_item_in_memory];

@@ -176,6 +176,7 @@ void ParserProcess::post(const ParseRequest& request, std::string_view content) 
     copy_bytes(packed, shared.messages);
     copy_bytes(content, shared.content);
     shared.used = 0;
+    shared.streamed = 0;
 }
 
 ParseResult ParserProcess::ask(const ParseRequest& request, const Content& content, ParserSink& sink) {

@@ -67,6 +67,8 @@ class ParserProcess {
     ParseResult parse(const Input& input, ParserSink& sink, OcrMode ocr = OcrMode::as_set);
     /// Whether it may be given another item, as it may by a sink once the parse is over but for delivering.
     bool is_free() const { return !is_busy_; }
+    /// For a sink to call: how far the parser has read a file that it takes from start to end, or 0.
+    uint64_t streamed() const { return channel_ ? channel_->shared().streamed : 0; }
     /// The type that parse would give its sink.
     std::string refine_type(const Content& content, const std::string& type);
 

@@ -146,7 +146,7 @@ int serve_rank(int argument_count, char** arguments, const Formats& formats) {
     }
     confine_process(*memory);
     const Channel channel(File(parser_socket, "the rank's socket"), File(parser_memory, "shared memory"));
-    const SharedMemory& shared = channel.shared();
+    SharedMemory& shared = channel.shared();
     auto settings = unpack<ParseSettings>({shared.content, sizeof shared.content});
     use_schema(settings.schema);
     const OcrSettings ocr_as_set = settings.ocr;
@@ -154,8 +154,8 @@ int serve_rank(int argument_count, char** arguments, const Formats& formats) {
         const Channel::Turn turn = channel.take_turn();
         if (!turn) break;
         const auto request = unpack<ParseRequest>({shared.messages, sizeof shared.messages});
-        const Content content =
-            turn.file.is_open() ? Content(turn.file, request.size) : Content({shared.content, request.size});
+        const Content content = turn.file.is_open() ? Content(turn.file, request.size, &shared.streamed)
+                                                    : Content({shared.content, request.size});
         set_local_zone(request.timezone);
         settings.ocr = ocr_as_set;
         if (request.ocr != OcrMode::as_set) settings.ocr.enabled = request.ocr != OcrMode::off;

@@ -16,15 +16,15 @@ namespace {
 std::optional<std::string> as_address(const std::string& text) {
     AddressScanner scanner(text);
     if (!scanner.next() || scanner.begin() > 0 || scanner.end() < text.size()) return std::nullopt;
-    return scanner.address();
+    return std::string(scanner.address());
 }
 
 std::optional<AddressPattern> parse_domain(std::string_view domain) {
     const bool with_subdomains = domain.starts_with("*.");
     if (with_subdomains) domain.remove_prefix(2);
     if (!as_address((with_subdomains ? "x@x." : "x@") + std::string(domain))) return std::nullopt;
-    std::string key;
-    AddressPattern pattern = {KeyRange::exactly(set_domain_key(key, domain))};
+    std::string key = make_domain_key(domain);
+    AddressPattern pattern = {KeyRange::exactly(key)};
     key.back() = '.';
     if (with_subdomains) pattern.push_back(KeyRange::starting_with(key));
     return pattern;
@@ -51,10 +51,9 @@ std::optional<AddressPattern> parse_spelling(std::string folded) {
     }
     const std::optional<std::string> address = as_address(folded);
     if (!address) return std::nullopt;
-    std::string key;
-    set_untagged_key(key, *address);
+    const std::string key = make_untagged_key(*address);
     // Nothing that can follow a domain sorts before '+'.
-    if (!has_tag(*address)) return AddressPattern{{key, key + ','}};
+    if (address->find('+') == std::string::npos) return AddressPattern{{key, key + ','}};
     return AddressPattern{KeyRange::exactly(key), KeyRange::starting_with(key + '+')};
 }
 

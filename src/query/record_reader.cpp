@@ -133,7 +133,7 @@ RecordReader::Text RecordReader::read(const Record& record) {
     if (!scanner.next())
         throw DamageError(index_.folder() +
                           " is damaged: an address is not in the text where its index says");
-    Text text{scanner.address()};
+    Text text{std::string(scanner.address())};
 
     if (before.size() == at) {
         before.insert(0, label_of(span));

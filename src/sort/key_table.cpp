@@ -13,12 +13,8 @@ const ShortKey ShortKey::seed = [] {
     return ShortKey{draw(), draw()};
 }();
 
-HashedKey::HashedKey(std::string_view bytes)
-    : HashedKey(bytes.size() <= ShortKey::longest
-                    ? ShortKey::of(bytes)
-                    : ShortKey{hash64(bytes, ShortKey::seed.low), ShortKey::stands_in_bit}) {
-    long_bytes_ = bytes.data();
-    long_size_ = bytes.size();
+uint64_t HashedKey::hash_long(std::string_view bytes) {
+    return hash64(bytes, ShortKey::seed.low);
 }
 
 uint32_t KeyTable::insert(uint32_t at, const HashedKey& key) {

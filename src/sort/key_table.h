@@ -15,10 +15,17 @@ class HashedKey {
     HashedKey() = default;
     explicit HashedKey(const ShortKey& key) : short_(key), hash_(key.hash()) {}
     /// Requires that `bytes` is not empty, and that sixteen bytes can be read from its start.
-    explicit HashedKey(std::string_view bytes);
+    explicit HashedKey(std::string_view bytes)
+        : HashedKey(bytes.size() <= ShortKey::longest ? ShortKey::of(bytes)
+                                                      : ShortKey{hash_long(bytes), ShortKey::stands_in_bit}) {
+        long_bytes_ = bytes.data();
+        long_size_ = bytes.size();
+    }
 
   private:
     friend class KeyTable;
+
+    static uint64_t hash_long(std::string_view bytes);
 
     /// For a long key, it stands in with a hash of the bytes.
     ShortKey short_;

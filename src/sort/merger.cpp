@@ -1,6 +1,6 @@
 #include "sort/merger.h"
 
-#include <algorithm>
+#include <bit>
 
 namespace windrow {
 namespace {
@@ -9,50 +9,51 @@ constexpr __uint128_t ended = ~__uint128_t{0};
 
 }  // namespace
 
-Merger::Merger(std::vector<StreamReader> readers) : readers_(std::move(readers)) {
-    for (StreamReader& reader : readers_) {
-        places_.push_back(heap_.size());
-        heap_.push_back({0, &reader});
-    }
+Merger::Merger(std::vector<StreamReader> readers)
+    : readers_(std::move(readers)), tree_(2 * std::bit_ceil(readers_.size()), Node{UINT64_MAX, UINT64_MAX}) {
+    for (StreamReader& reader : readers_) holders_.push_back(&reader);
 }
 
-/// Requires that all below the place is in order.
-void Merger::advance(size_t place) {
-    const auto comes_first = [](const Node& a, const Node& b) {
-        if (a.head != b.head) [[likely]] {
-            return a.head < b.head;
+void Merger::advance(StreamReader& reader) {
+    Node* const tree = tree_.data();
+    const size_t number = &reader - readers_.data();
+    size_t place = tree_.size() / 2 + number;
+    const __uint128_t head = reader.next_record() ? reader.key_head() : ended;
+    Node first{static_cast<uint64_t>(head >> 64), static_cast<uint64_t>(head), number};
+    for (; place > 1; place /= 2) {
+        tree[place] = first;
+        const Node& other = tree[place ^ 1];
+        if (((other.high ^ first.high) | (other.low ^ first.low)) != 0 || first.head() == ended) [[likely]] {
+            // No branch could be foreseen.
+            const uint64_t mask = -static_cast<uint64_t>(other.head() < first.head());
+            const auto take = [mask](uint64_t& mine, uint64_t its) { mine ^= (mine ^ its) & mask; };
+            take(first.high, other.high);
+            take(first.low, other.low);
+            take(first.reader, other.reader);
+            take(first.tie, other.tie);
+        } else if (const int order = readers_[other.reader].key().compare(readers_[first.reader].key());
+                   order <= 0) {
+            first = other;
+            if (order == 0) first.tie = place / 2;
         }
-        return a.reader->key() < b.reader->key();
-    };
-    StreamReader* reader = heap_[place].reader;
-    const Node moved{reader->next_record() ? reader->key_head() : ended, reader};
-    for (size_t child = 0; (child = 2 * place + 1) < heap_.size(); place = child) {
-        if (child + 1 < heap_.size()) child += comes_first(heap_[child + 1], heap_[child]) ? 1 : 0;
-        if (!comes_first(heap_[child], moved)) break;
-        heap_[place] = heap_[child];
     }
-    heap_[place] = moved;
+    tree[1] = first;
+}
+
+void Merger::add_holders(size_t place) {
+    for (; tree_[place].tie != 0; place = 2 * tree_[place].tie + 1) add_holders(2 * tree_[place].tie);
+    const StreamReader* reader = holders_.emplace_back(&readers_[tree_[place].reader]);
+    postings_ += reader->postings();
+    weight_ += reader->weight();
+    bytes_merged_ += reader->record_size();
 }
 
 bool Merger::next_key() {
-    for (; !places_.empty(); places_.pop_back()) advance(places_.back());
+    for (StreamReader* reader : holders_) advance(*reader);
     holders_.clear();
     postings_ = weight_ = 0;
-    if (heap_.empty() || heap_[0].head == ended) return false;
-
-    places_.push_back(0);
-    for (size_t at = 0; at < places_.size(); ++at) {
-        const size_t place = places_[at];
-        const StreamReader* reader = holders_.emplace_back(heap_[place].reader);
-        postings_ += reader->postings();
-        weight_ += reader->weight();
-        bytes_merged_ += reader->record_size();
-        for (size_t child = 2 * place + 1; child < std::min(2 * place + 3, heap_.size()); ++child) {
-            if (heap_[child].head == heap_[0].head && heap_[child].reader->key() == key())
-                places_.push_back(child);
-        }
-    }
-    if (holders_.size() > 1) std::ranges::sort(holders_);
+    if (tree_[1].head() == ended) return false;
+    add_holders(1);
     return true;
 }
 

@@ -15,7 +15,7 @@ class Merger {
     explicit Merger(std::vector<StreamReader> readers);
 
     bool next_key();
-    std::string_view key() const { return holders_.front()->key(); }
+    PaddedView key() const { return holders_.front()->key(); }
     uint64_t postings() const { return postings_; }
     uint64_t weight() const { return weight_; }
     /// The bytes of all records up to and including this key's.
@@ -35,18 +35,23 @@ class Merger {
 
   private:
     struct Node {
-        /// All ones once the reader has ended.
-        __uint128_t head;
-        StreamReader* reader;
+        /// The reader's key_head, or all ones once it has ended.
+        __uint128_t head() const { return __uint128_t{high} << 64 | low; }
+
+        uint64_t high;
+        uint64_t low;
+        uint64_t reader = 0;
+        /// The highest node from here down whose two halves both have this key, or 0.
+        uint64_t tie = 0;
     };
 
-    void advance(size_t place);
+    void advance(StreamReader& reader);
+    void add_holders(size_t place);
 
     std::vector<StreamReader> readers_;
-    /// The readers at the current key stay at the top of this heap until they move on.
-    std::vector<Node> heap_;
-    /// Where those are, in rising order.
-    std::vector<size_t> places_;
+    /// A tournament: the readers are the leaves, and node N is the first in order of nodes 2N and 2N + 1.
+    std::vector<Node> tree_;
+    /// The readers at the current key, in row order.
     std::vector<StreamReader*> holders_;
     uint64_t postings_ = 0;
     uint64_t weight_ = 0;

@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "base/huge_array.h"
+#include "base/padded.h"
 #include "base/simd.h"
 #include "sort/key_table.h"
+#include "sort/rare_keys.h"
 #include "sort/stream.h"
 
 namespace windrow {
@@ -29,9 +31,10 @@ class Sorter {
 
     /// A key's postings must come in row order. Several may share a row.
     void add(std::string_view key, const Posting& posting);
+    void add(PaddedView key, const Posting& posting);
 
     /// Quicker for a key that seldom repeats, as it is not looked up. No key may be added in both ways.
-    void add_rare(std::string_view key, const Posting& posting);
+    void add_rare(PaddedView key, const Posting& posting) { rare_.add(key, posting); }
 
     // The same as add in steps, so that a caller with many keys can hide the cache misses.
     void prefetch_slot(const HashedKey& key) const { keys_.prefetch_slot(key); }
@@ -80,17 +83,17 @@ class Sorter {
         size_t payload_size;
     };
 
+    char* room_in_queue(size_t key_size, const Posting& posting);
+    void enqueue(char* key_end, size_t key_size, const Posting& posting);
     void add_queued();
     size_t largest_stream_size() const;
-    HugeArray<uint32_t> lay_out_records(SortedStream& stream) const;
+    HugeArray<uint32_t> lay_out_records(SortedStream& stream);
     void place_postings(const HugeArray<uint32_t>& places, char* stream) const;
 
     KeyTable keys_;
     HugeArray<char> log_;
     uint64_t postings_ = 0;
-    /// For each rare posting, a whole record of the stream, and a SortKey that has its offset for a number.
-    HugeArray<char> rare_records_;
-    HugeArray<__uint128_t> rare_order_;
+    RareKeys rare_;
     /// What add was given waits until there is enough to hide the cache misses.
     std::vector<Queued> queue_;
     HugeArray<char> queued_bytes_;

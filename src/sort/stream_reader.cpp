@@ -33,6 +33,7 @@ StreamReader::StreamReader(const StoredStream& stream, const KeyRange& range, ui
     const std::vector<Sample>& samples = stream.guide.samples;
     const auto after = std::ranges::upper_bound(samples, range.first, {}, &Sample::key);
     if (after != samples.begin()) record_end_ = std::prev(after)->offset;
+    forgotten_end_ = stream.offset + record_end_;
 }
 
 bool StreamReader::next_record() {
@@ -42,13 +43,15 @@ bool StreamReader::next_record() {
         need(max_varint_size);
         const size_t key_size = read_varint(at_);
         need(key_size + 3 * max_varint_size);
-        if (key_.size() < key_size + copy_slack) key_.resize(key_size + copy_slack);
-        copy_with_slack({at_, key_size_ = key_size}, key_.data());
+        // With many runs, their buffers are more than the nearer caches hold.
+        fetch_soon(at_ + 256);
+        key_ = key_bytes_.assign(PaddedView(at_, key_size));
         key_head_ = digits_at({at_, key_size}, 0);
-        at_ += key_size;
-        postings_ = read_varint(at_);
-        weight_ = read_varint(at_);
-        const uint64_t size = read_varint(at_);
+        const char* in = at_ + key_size;
+        postings_ = read_varint(in);
+        weight_ = read_number(in);
+        const uint64_t size = read_varint(in);
+        at_ = in;
         record_end_ = offset() + size;
     } while (!is_in_range_ && key() < range_.first);
     is_in_range_ = true;
@@ -56,7 +59,7 @@ bool StreamReader::next_record() {
     return key_head_ < end_head_ || key() < range_.end;
 }
 
-void StreamReader::seek(uint64_t offset) {
+inline void StreamReader::seek(uint64_t offset) {
     if (offset > buffered_end_) {
         at_ = end_;
         buffered_end_ = offset / stream_page_size * stream_page_size;
@@ -72,11 +75,13 @@ void StreamReader::refill(size_t size) {
     if (added == 0) return;
 
     if (kept > 0) std::memmove(buffer_.data(), at_, kept);
-    if (buffer_.size() < kept + added + copy_slack) buffer_.resize(kept + added + copy_slack);
+    if (buffer_.size() < kept + added + padding) buffer_.resize(kept + added + padding);
     read_pages(stream_, buffered_end_, {&buffer_[kept], added});
     buffered_end_ += added;
     at_ = buffer_.data();
     end_ = at_ + kept + added;
+    if (stream_.is_read_once)
+        forgotten_end_ = stream_.file.forget(forgotten_end_, stream_.offset + buffered_end_);
 }
 
 void check_stream(const StoredStream& stream) {

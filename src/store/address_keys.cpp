@@ -10,40 +10,49 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
-/// Writes as many bytes as the domain has.
-void reverse_labels(std::string_view domain, char* out) {
-    char* end = out + domain.size();
-    for (size_t dot = 0; (dot = domain.find('.')) != npos; domain.remove_prefix(dot + 1)) {
-        end = std::copy_backward(domain.begin(), domain.begin() + dot, end);
-        *--end = '.';
+size_t last_label_start(PaddedView domain) {
+    if (domain.size() > 32) return domain.rfind('.') + 1;
+    const auto dots_at = [&](size_t at) {
+        return top_bits(load<ByteVector>(domain.data() + at) == '.') << at;
+    };
+    return std::bit_width((dots_at(0) | dots_at(16)) & ~(~uint64_t{0} << domain.size()));
+}
+
+/// Writes as many bytes as the domain has, and padding.
+char* reverse_labels(PaddedView domain, char* out) {
+    for (size_t start = 0; (start = last_label_start(domain)) > 0; domain = domain.first(start - 1)) {
+        out = domain.from(start).copy_to(out);
+        *out++ = '.';
     }
-    copy_bytes(domain, out);
+    return domain.copy_to(out);
 }
 
 }  // namespace
 
-std::string& set_address_key(std::string& key, std::string_view address) {
-    key.clear();
-    return (key += static_cast<char>(Space::address)) += address;
-}
-
-std::string& set_untagged_key(std::string& key, std::string_view address) {
+PaddedView AddressEntryWriter::untagged_key(PaddedView address) {
     const size_t sign = address.find('@');
     const size_t tag = std::min(address.find('+'), sign);
-    return (set_address_key(key, address.substr(0, tag)) += address.substr(sign)) +=
-           address.substr(tag, sign - tag);
+    char* out = key_.room_for(1 + address.size());
+    *out++ = static_cast<char>(Space::address);
+    for (const PaddedView part : {address.first(tag), address.from(sign), address.first(sign).from(tag)})
+        out = part.copy_to(out);
+    return key_.up_to(out);
 }
 
-std::string& set_domain_key(std::string& key, std::string_view domain) {
-    key.resize(domain.size() + 2);
-    key.front() = static_cast<char>(Space::domain);
-    reverse_labels(domain, &key[1]);
-    key.back() = '@';
-    return key;
+PaddedView AddressEntryWriter::domain_key(PaddedView domain) {
+    char* out = key_.room_for(domain.size() + 2);
+    *out = static_cast<char>(Space::domain);
+    out = reverse_labels(domain, out + 1);
+    *out = '@';
+    return key_.up_to(out + 1);
 }
 
-bool has_tag(std::string_view address) {
-    return address.find('+') != npos;
+std::string make_untagged_key(std::string_view address) {
+    return std::string(AddressEntryWriter().untagged_key(PaddedBuffer().assign(address)));
+}
+
+std::string make_domain_key(std::string_view domain) {
+    return std::string(AddressEntryWriter().domain_key(PaddedBuffer().assign(domain)));
 }
 
 bool is_untagged_key(std::string_view key) {
@@ -51,10 +60,8 @@ bool is_untagged_key(std::string_view key) {
 }
 
 std::string domain_of_key(std::string_view key) {
-    const std::string_view reversed = key.substr(1, key.size() - 2);
-    std::string domain(reversed);
-    reverse_labels(reversed, domain.data());
-    return domain;
+    // Reversing twice restores it.
+    return make_domain_key(key.substr(1, key.size() - 2)).substr(1, key.size() - 2);
 }
 
 std::string address_of_entry(std::string_view key, const Posting& posting) {

@@ -25,6 +25,8 @@ struct Column {
     size_t width = 0;
     /// For one-byte elements that are an enumeration.
     std::span<const std::string_view> labels = {};
+    /// For bytes that start a page of memory, and would only crowd the page cache.
+    bool is_uncached = false;
 };
 
 struct ColumnPlace {

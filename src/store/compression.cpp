@@ -20,7 +20,7 @@ std::string_view compress_frame(std::string_view bytes, Effort effort) {
         ZSTD_CCtx_setParameter(made.get(), ZSTD_c_hashLog, 11);
         return made;
     }();
-    constexpr std::array<int, 3> levels = {-3, -20, -1000};
+    constexpr std::array<int, 4> levels = {-3, -20, -1000, -1000};
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, levels[static_cast<size_t>(effort)]);
     // With 0, these levels skip the Huffman coding too.
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_literalCompressionMode, effort == Effort::none ? 0 : 1);

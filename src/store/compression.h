@@ -10,6 +10,8 @@ enum class Effort : uint8_t {
     usual,
     /// Hardly looks for repeats. For bytes that have few, it takes half the time and little more room.
     least,
+    /// Only gives the commoner bytes shorter codes.
+    codes_only,
     /// For bytes that are nearly random.
     none,
 };

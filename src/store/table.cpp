@@ -31,31 +31,29 @@ void append_counted_to(FileWriter& file, std::string_view bytes) {
     file.append(bytes);
 }
 
-size_t shared_size(std::string_view a, std::string_view b) {
+size_t shared_size(PaddedView a, PaddedView b) {
     const size_t most = std::min(a.size(), b.size());
+    const auto equal_bytes = [&](size_t at) {
+        return top_bits(load<ByteVector>(a.data() + at) == load<ByteVector>(b.data() + at));
+    };
     size_t size = 0;
-    for (; size + 8 <= most; size += 8) {
-        const uint64_t difference = load<uint64_t>(&a[size]) ^ load<uint64_t>(&b[size]);
-        if (difference != 0) return size + std::countr_zero(difference) / 8;
-    }
-    while (size < most && a[size] == b[size]) ++size;
-    return size;
+    for (size_t step = 32; step == 32 && size < most; size += step)
+        step = std::countr_one(equal_bytes(size) | equal_bytes(size + 16) << 16);
+    return std::min(size, most);
 }
 
 }  // namespace
 
-void ShardWriter::add(std::string_view key, const Posting& posting) {
-    const size_t shared = shared_size(key, last_key());
+void ShardWriter::add(PaddedView key, const Posting& posting) {
+    const size_t shared = shared_size(key, last_key_);
     if (shared < key.size() || shared < last_key_.size()) {
-        last_key_.resize(key.size());
-        copy_bytes(key, last_key_.data());
+        last_key_ = last_key_bytes_.assign(key);
         last_ = {};
     }
-    add_entry(shared, posting);
+    add_entry(key, shared, posting);
 }
 
-void ShardWriter::add_entry(size_t shared, const Posting& posting) {
-    const std::string_view key = last_key();
+void ShardWriter::add_entry(PaddedView key, size_t shared, const Posting& posting) {
     if (counts_.size() == 0) {
         block_starts_.push_back(file_.size());
         append_counted_to(file_, key);
@@ -68,7 +66,7 @@ void ShardWriter::add_entry(size_t shared, const Posting& posting) {
         write_varint(write_varint(counts_.room_for(4 * max_varint_size), shared), key.size() - shared);
     counts_.extend(write_varint(write_varint(out, posting.row - last_.row), payload.size()) - counts_.end());
     if (shared < key.size()) {
-        copy_bytes(key.substr(shared), keys_.room_for(key.size()));
+        key.from(shared).copy_to(keys_.room_for(key.size() + padding));
         keys_.extend(key.size() - shared);
     }
     out = write_varint(values_.room_for(max_varint_size + payload.size()),
@@ -81,9 +79,9 @@ void ShardWriter::add_entry(size_t shared, const Posting& posting) {
 void ShardWriter::write_block() {
     std::array efforts = {Effort::least, Effort::usual, Effort::least};
     // The look-up table's payloads are paths and names. Those of addresses are offsets, if there is a text.
-    if (table_for(last_key()) == TableKind::lookup) efforts.fill(Effort::usual);
-    if (table_for(last_key()) == TableKind::addresses && current_schema().text)
-        efforts = {Effort::least, Effort::least, Effort::none};
+    if (table_for(last_key_) == TableKind::lookup) efforts.fill(Effort::usual);
+    if (table_for(last_key_) == TableKind::addresses && current_schema().text)
+        efforts = {Effort::least, Effort::codes_only, Effort::none};
     const Effort* effort = efforts.data();
     for (HugeArray<char>* column : {&counts_, &keys_, &values_}) {
         append_counted_to(file_, compress_frame({column->data(), column->size()}, *effort++));

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/file_writer.h"
 #include "base/huge_array.h"
+#include "base/padded.h"
 #include "sort/stream.h"
 #include "store/read_ahead.h"
 
@@ -24,23 +25,24 @@ class ShardWriter {
     explicit ShardWriter(const std::string& path) : file_(path) {}
 
     /// In key order, and within a key in row order.
-    void add(std::string_view key, const Posting& posting);
+    void add(PaddedView key, const Posting& posting);
+    void add(std::string_view key, const Posting& posting) { add(PaddedBuffer().assign(key), posting); }
     /// Under the same key as the one before.
-    void add(const Posting& posting) { add_entry(last_key_.size(), posting); }
+    void add(const Posting& posting) { add_entry(last_key_, last_key_.size(), posting); }
     /// Syncs the file and returns its checksum.
     uint64_t finish();
     uint64_t file_size() const { return file_.size(); }
 
   private:
-    std::string_view last_key() const { return {last_key_.data(), last_key_.size()}; }
-    void add_entry(size_t shared, const Posting& posting);
+    void add_entry(PaddedView key, size_t shared, const Posting& posting);
     void write_block();
 
     FileWriter file_;
     HugeArray<char> counts_;
     HugeArray<char> keys_;
     HugeArray<char> values_;
-    HugeArray<char> last_key_;
+    PaddedBuffer last_key_bytes_;
+    PaddedView last_key_ = last_key_bytes_.assign(std::string_view());
     Posting last_;
     size_t full_size_ = 0;
     std::vector<uint64_t> block_starts_;

@@ -39,10 +39,22 @@ void TextWriter::append(std::string_view document) {
     pending_ += document;
 }
 
+/// An index without words is of dumps. Some repeat the names of their columns in each record, but in many the
+/// search for repeats finds next to nothing.
+Effort TextWriter::choose_effort(std::string_view bytes) {
+    constexpr size_t frames_between_trials = 64;
+    if (current_schema().fulltext) return Effort::usual;
+    if (frames_++ % frames_between_trials == 0) {
+        const std::string_view sample = bytes.substr(0, frame_size / 4);
+        const size_t with_search = compress_frame(sample, Effort::least).size();
+        const bool is_worth_it = compress_frame(sample, Effort::codes_only).size() > with_search * 21 / 20;
+        effort_ = is_worth_it ? Effort::least : Effort::codes_only;
+    }
+    return effort_;
+}
+
 void TextWriter::write_frame(std::string_view bytes) {
-    // An index without words is of dumps, whose ids and hashes seldom repeat.
-    const std::string_view frame =
-        compress_frame(bytes, current_schema().fulltext ? Effort::usual : Effort::least);
+    const std::string_view frame = compress_frame(bytes, choose_effort(bytes));
     file_.append(frame);
     seek_table_.push_back(static_cast<uint32_t>(frame.size()));
     seek_table_.push_back(static_cast<uint32_t>(bytes.size()));

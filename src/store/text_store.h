@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/file_writer.h"
+#include "store/compression.h"
 #include "store/read_ahead.h"
 
 // A run's documents, end to end, in zstd's seekable format: frames of one size, and then a table of them.
@@ -22,11 +23,14 @@ class TextWriter {
     uint64_t file_size() const { return file_.size(); }
 
   private:
+    Effort choose_effort(std::string_view bytes);
     void write_frame(std::string_view bytes);
 
     FileWriter file_;
     std::string pending_;
     std::vector<uint32_t> seek_table_;
+    size_t frames_ = 0;
+    Effort effort_ = Effort::least;
 };
 
 class TextReader {

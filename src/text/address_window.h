@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <cstring>
 
 #include "base/simd.h"
 
@@ -13,9 +11,10 @@ struct AddressWindow {
     /// The sign's place.
     static constexpr size_t reach = 32;
 
-    explicit AddressWindow(const char* sign) {
+    /// Writes the bytes to `folded`, with small letters for capitals.
+    AddressWindow(const char* sign, char* folded) {
 #pragma GCC unroll 4
-        for (size_t at = 0; at < folded.size(); at += sizeof(ByteVector)) {
+        for (size_t at = 0; at < 2 * reach; at += sizeof(ByteVector)) {
             const auto bytes = load<ByteVector>(sign - reach + at);
             const ByteVector is_small = (bytes >= 'a') & (bytes <= 'z');
             const ByteVector is_capital = (bytes >= 'A') & (bytes <= 'Z');
@@ -25,8 +24,8 @@ struct AddressWindow {
             alphanumeric |= top_bits(is_alphanumeric) << at;
             local_only |= top_bits(is_local_only) << at;
             plain |= top_bits(is_alphanumeric | is_local_only | (bytes == '.') | (bytes == '-')) << at;
-            const ByteVector lower = bytes | (is_capital & 0x20);
-            std::memcpy(&folded[at], &lower, sizeof lower);
+            if (at < reach) plus_signs |= top_bits(bytes == '+') << at;
+            store(folded + at, bytes | (is_capital & 0x20));
         }
     }
 
@@ -36,7 +35,8 @@ struct AddressWindow {
     uint64_t local_only = 0;
     /// All those, '.' and '-'.
     uint64_t plain = 0;
-    std::array<char, 2 * reach> folded;
+    /// Before the sign only.
+    uint64_t plus_signs = 0;
 };
 
 }  // namespace windrow

@@ -22,7 +22,7 @@ constexpr int zero_width_space = 0x200B;
 constexpr size_t longest_half = 255;
 
 /// The standard allows more, such as | = & and /, but in real text those are separators.
-bool is_local_punctuation(char c) {
+constexpr bool is_local_punctuation(char c) {
     return c == '.' || c == '_' || c == '-' || c == '+' || c == '\'';
 }
 
@@ -133,11 +133,30 @@ bool is_common_ending(std::string_view label) {
 }
 
 /// As in "logo@2x.png" and "ann@example.org.pdf". None of these is a real top-level domain.
+/// It takes up to four small letters as a number.
+bool is_file_suffix(uint32_t label) {
+    static constexpr auto suffixes = [] {
+        constexpr auto names = std::to_array<std::string_view>(
+            {"png",  "jpg", "jpeg", "gif", "svg", "webp", "avif", "bmp",  "ico", "tif",
+             "tiff", "pdf", "txt",  "csv", "doc", "docx", "xls",  "xlsx", "eml", "msg",
+             "pst",  "ost", "mbox", "vcf", "htm", "html", "json", "log"});
+        std::array<uint32_t, names.size()> numbers{};
+        for (size_t each = 0; each < names.size(); ++each) {
+            for (size_t at = 0; at < names[each].size(); ++at)
+                numbers[each] |= static_cast<uint32_t>(names[each][at]) << 8 * at;
+        }
+        return numbers;
+    }();
+    uint32_t matches = 0;
+    for (const uint32_t suffix : suffixes) matches += suffix == label ? 1 : 0;
+    return matches > 0;
+}
+
 bool is_file_suffix(std::string_view label) {
-    return label.size() >= 3 && label.size() <= 4 && !is_common_ending(label) &&
-           is_one_of(label, {"png",  "jpg", "jpeg", "gif", "svg", "webp", "avif", "bmp",  "ico", "tif",
-                             "tiff", "pdf", "txt",  "csv", "doc", "docx", "xls",  "xlsx", "eml", "msg",
-                             "pst",  "ost", "mbox", "vcf", "htm", "html", "json", "log"});
+    std::array<char, 4> letters{};
+    if (label.size() > letters.size()) return false;
+    for (size_t at = 0; at < label.size(); ++at) letters[at] = to_lower(label[at]);
+    return is_file_suffix(std::bit_cast<uint32_t>(letters));
 }
 
 /// The size of the top-level domain that starts `label`, or 0.
@@ -201,6 +220,25 @@ size_t find_domain_size(std::string_view text) {
     return size;
 }
 
+constexpr auto safe_cuts = [] {
+    std::array<bool, 256> is_safe{};
+    for (char byte = 0; byte < 0x7F; ++byte) {
+        is_safe[byte] = !is_alphanumeric(byte) && !is_local_punctuation(byte) && byte != '@' && byte != '%' &&
+                        byte != '\\';
+    }
+    is_safe[0x7F] = true;
+    return is_safe;
+}();
+
+/// In a dump the next is near, and the library's search would guess wrong at how near.
+size_t find_sign(std::string_view text, size_t from) {
+    if (text.size() - from < 128) return text.find('@', from);
+    const auto is_sign = [](ByteVector bytes) { return bytes == '@'; };
+    const size_t first = std::countr_zero(test_64_bytes(&text[from], is_sign));
+    const size_t distance = first + first / 64 * std::countr_zero(test_64_bytes(&text[from + 64], is_sign));
+    return distance < 128 ? from + distance : text.find('@', from + 128);
+}
+
 }  // namespace
 
 AddressScanner::AddressScanner(std::string_view text)
@@ -209,7 +247,7 @@ AddressScanner::AddressScanner(std::string_view text)
 /// A shortcut for the usual case: short and ASCII, with single marks of punctuation and separators around.
 bool AddressScanner::take_plain(size_t sign) {
     if (sign < AddressWindow::reach + 2 || text_.size() - sign < AddressWindow::reach) return false;
-    const AddressWindow window(&text_[sign]);
+    const AddressWindow window(&text_[sign], plain_.data());
     const size_t local_size = std::countl_one(static_cast<uint32_t>(window.plain));
     const size_t domain_size = std::countr_one(window.plain >> AddressWindow::reach >> 1);
     if (local_size == 0 || local_size > sign - end_ || local_size == AddressWindow::reach ||
@@ -228,12 +266,38 @@ bool AddressScanner::take_plain(size_t sign) {
     const size_t top_size = std::countl_one(window.small_letters << (64 - end_bit));
     const uint64_t faults = (punctuation & (punctuation << 1 | uint64_t{1} << first_bit)) |
                             (window.local_only & inside) >> AddressWindow::reach;
-    const std::string_view top = text_.substr(end - top_size, top_size);
-    if (faults != 0 || top_size < 2 || text_[end - top_size - 1] != '.' || is_file_suffix(top)) return false;
+    if (faults != 0 || top_size < 2 || text_[end - top_size - 1] != '.') return false;
+    // A longer label gets a bit that no suffix has.
+    const uint32_t last_bytes = load<uint32_t>(&text_[end - 4]) >> 8 * (4 - std::min<size_t>(top_size, 4));
+    if (is_file_suffix(last_bytes | (top_size > 4 ? 0x80 : 0))) return false;
 
-    address_.assign(&window.folded[first_bit], end - begin);
+    address_ = {&plain_[first_bit], end - begin};
+    local_size_ = local_size;
+    has_tag_ = (window.plus_signs & inside) != 0;
     begin_ = begin;
     end_ = end;
+    return true;
+}
+
+bool AddressScanner::take_any(size_t sign, size_t domain) {
+    const size_t domain_size = find_domain_size(text_.substr(domain));
+    if (domain_size == 0) return false;
+    begin_ = end_ + find_local_start(text_.substr(end_, sign - end_), domain > sign + 1,
+                                     text_.substr(domain + domain_size).starts_with('\''));
+    if (begin_ == sign) return false;
+
+    other_.clear();
+    append_local_part(other_, text_.substr(begin_, sign - begin_));
+    other_ += '@';
+    other_ += text_.substr(domain, domain_size);
+    fold_case_in_place(other_);
+    local_size_ = other_.find('@');
+    // Its local part may have been nothing but invisible characters.
+    if (local_size_ == 0) return false;
+    has_tag_ = other_.find('+') != npos;
+    other_.append(padding, '\0');
+    address_ = {other_.data(), other_.size() - padding};
+    end_ = domain + domain_size;
     return true;
 }
 
@@ -242,28 +306,11 @@ bool AddressScanner::next() {
         const size_t sign = std::min(next_sign_, next_encoded_sign_);
         const size_t domain = sign + (sign == next_sign_ ? 1 : encoded_sign.size());
         if (sign == next_sign_) {
-            next_sign_ = text_.find('@', domain);
+            next_sign_ = find_sign(text_, domain);
         } else {
             next_encoded_sign_ = text_.find(encoded_sign, domain);
         }
-
-        if (domain == sign + 1 && take_plain(sign)) return true;
-
-        const size_t domain_size = find_domain_size(text_.substr(domain));
-        if (domain_size == 0) continue;
-        begin_ = end_ + find_local_start(text_.substr(end_, sign - end_), domain > sign + 1,
-                                         text_.substr(domain + domain_size).starts_with('\''));
-        if (begin_ == sign) continue;
-
-        address_.clear();
-        append_local_part(address_, text_.substr(begin_, sign - begin_));
-        address_ += '@';
-        address_ += text_.substr(domain, domain_size);
-        fold_case_in_place(address_);
-        // Its local part may have been nothing but invisible characters.
-        if (address_.starts_with('@')) continue;
-        end_ = domain + domain_size;
-        return true;
+        if ((domain == sign + 1 && take_plain(sign)) || take_any(sign, domain)) return true;
     }
     return false;
 }
@@ -290,8 +337,7 @@ bool may_be_password(std::string_view text, size_t previous_end, size_t begin, s
 }
 
 bool is_safe_cut_after(char byte) {
-    return is_ascii(byte) && !is_alphanumeric(byte) && !is_local_punctuation(byte) && byte != '@' &&
-           byte != '%' && byte != '\\';
+    return safe_cuts[static_cast<uint8_t>(byte)];
 }
 
 }  // namespace windrow

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/checksum.h"
+#include "invert/address_entries.h"
 #include "invert/facts.h"
 #include "text/terms.h"
 #include "verify/verify.h"
@@ -27,6 +28,9 @@ uint64_t sum_text(std::string_view document) {
     });
     for_each_fact(document, [&](std::string_view key, uint64_t weight, std::string_view payload) {
         if (space_of(key) != Space::value_bounds) sum += fact(key, weight, payload);
+    });
+    for_each_address_entry(document, [&](PaddedView key, uint64_t line, std::string_view payload) {
+        sum += fact(key, line, payload);
     });
     return sum + fact(make_key(Space::lengths), length);
 }

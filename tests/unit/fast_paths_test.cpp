@@ -1,5 +1,6 @@
 // Each quick path against the plain one, or against the library that it stands in for.
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <openssl/evp.h>
 #include <unistd.h>
@@ -8,11 +9,15 @@
 #include <map>
 
 #include "base/checksum.h"
+#include "base/error.h"
 #include "base/file_writer.h"
 #include "base/simd.h"
 #include "extract/digests.h"
+#include "extract/hashing.h"
 #include "glass/positions.h"
 #include "invert/inverter.h"
+#include "invert/run.h"
+#include "store/address_keys.h"
 #include "support.h"
 #include "text/terms.h"
 
@@ -90,6 +95,84 @@ TEST(FileWriter, KeepsEveryByteAroundTheEndsOfItsBuffers) {
         EXPECT_EQ(writer.finish(), checksum_pages(bytes, 0));
         EXPECT_TRUE(read_file(folder / "file") == bytes) << size;
     }
+}
+
+TEST(FileWriter, ThrowsForAWriteThatFailedBehindIt) {
+    FileWriter writer("/dev/full");
+    const std::string bytes(size_t{3} << 20, 'x');
+    EXPECT_THROW(writer.append(bytes), SystemError);
+}
+
+TEST(Runs, AreTheSameInTheCacheAndPastIt) {
+    const TemporaryFolder folder;
+    for (const uint32_t rows : {1, 9'000, 600'001}) {
+        Sorter sorter;
+        for (uint32_t row = 0; row < rows; ++row)
+            sorter.add("key", {row, 1, "a payload of twenty-eight bytes"});
+        const SortedStream sorted = std::move(sorter).sort();
+        for (const bool is_one_of_many : {false, true}) {
+            write_run(folder / "run", {}, sorted, is_one_of_many);
+            const auto run = open_run(folder / "run");
+            std::string bytes(sorted.guide.size, '\0');
+            run.stream.file.read_at(run.stream.offset, bytes);
+            EXPECT_TRUE(bytes == sorted.view()) << rows;
+        }
+    }
+}
+
+uint64_t hashed_so_far(const Hashing& hashing) {
+    Digester digester;
+    digester.reset(hashing.state());
+    return digester.size();
+}
+
+TEST(Hashing, WaitsForItsParserAndThenEnds) {
+    constexpr uint64_t size = uint64_t{256} << 20;
+    const TemporaryFolder folder;
+    const File file = File::create(folder / "sparse");
+    file.write_at(size - 1, "!");
+    const Content content(file, size);
+    const Digests alone = Hashing(content, {}).finish();
+
+    Hashing hashing(content, {});
+    for (const uint64_t parsed : {size / 2, size / 4 * 3}) {
+        hashing.follow(parsed);
+        // Until the first call it runs free.
+        const uint64_t last_start = std::max(hashed_so_far(hashing), parsed + Hashing::lead);
+        while (hashed_so_far(hashing) <= parsed + Hashing::lead) std::this_thread::yield();
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        EXPECT_LE(hashed_so_far(hashing), last_start + Content::chunk_size);
+    }
+    while (!hashing.is_done()) continue;
+    EXPECT_EQ(hashing.finish().sha256, alone.sha256);
+    // A job that stops does not wait for the parser.
+    Hashing(content, {}).follow(1);
+}
+
+TEST(AddressKeys, MatchThoseMadeLabelByLabel) {
+    for (uint64_t seed = 0; seed < rounds(2000); ++seed) {
+        Random random(seed);
+        const auto label = [&] { return random.concatenate({"a", "b-", "é"}, 1 + random.skewed_below(60)); };
+        std::string domain = label();
+        std::string reversed = domain;
+        for (uint64_t more = random.below(5); more > 0; --more) {
+            const std::string next = label();
+            (domain += '.') += next;
+            reversed.insert(0, next + '.');
+        }
+        ASSERT_EQ(make_domain_key(domain), make_key(Space::domain, reversed + '@'));
+        ASSERT_EQ(domain_of_key(make_domain_key(domain)), domain);
+        const std::string local = label();
+        const std::string tag = random.one_in(2) ? '+' + label() : "";
+        ASSERT_EQ(make_untagged_key(fmt::format("{}{}@{}", local, tag, domain)),
+                  make_key(Space::address, fmt::format("{}@{}{}", local, domain, tag)));
+    }
+}
+
+TEST(HugeArray, KeepsItsContentsFromOneElementToMillions) {
+    HugeArray<uint32_t> array;
+    for (uint32_t number = 0; number < 3'000'000; ++number) array.push_back(number);
+    for (uint32_t number = 0; number < array.size(); ++number) ASSERT_EQ(array[number], number);
 }
 
 size_t resident_bytes() {

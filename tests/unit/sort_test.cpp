@@ -55,17 +55,17 @@ TEST(SortAndMerge, GiveEveryPostingOnceInOrderAndTablesKeepThem) {
         const TemporaryFolder folder;
         std::vector<Entry> expected;
         std::vector<StoredStream> streams;
-        for (uint32_t run = 0, runs = random.between(1, 9); run < runs; ++run) {
+        for (uint32_t run = 0, runs = random.between(1, random.one_in(4) ? 40 : 9); run < runs; ++run) {
             Sorter sorter;
             for (uint32_t row = 0; row < rows; row += random.below(3)) {
                 const std::string payload(random.one_in(1000) ? 300'000 : random.below(20),
                                           static_cast<char>(row));
                 const auto& [key, _, weight, bytes] = expected.emplace_back(
-                    random_key(random), run * rows + row, random.below(1ULL << 40), payload);
+                    random_key(random), run * rows + row, random.below(1ULL << random.below(41)), payload);
                 if (key.size() % 2 == 0) {
                     sorter.add(key, {row, weight, bytes});
                 } else {
-                    sorter.add_rare(key, {row, weight, bytes});
+                    sorter.add_rare(PaddedBuffer().assign(key), {row, weight, bytes});
                 }
             }
             streams.push_back(store(folder / std::to_string(run), sorter));
@@ -95,6 +95,38 @@ TEST(SortAndMerge, GiveEveryPostingOnceInOrderAndTablesKeepThem) {
             }
             ASSERT_TRUE(found == wanted) << "seed " << seed;
         }
+    }
+}
+
+TEST(SortAndMerge, MergeNoStreamsAndEmptyOnes) {
+    const TemporaryFolder folder;
+    std::vector<StoredStream> streams;
+    for (uint32_t run = 0; run < 5; ++run) {
+        EXPECT_EQ(merge(streams, {}, 1).size(), run / 2);
+        Sorter sorter;
+        if (run % 2 == 1) sorter.add("key", {});
+        streams.push_back(store(folder / std::to_string(run), sorter));
+    }
+}
+
+TEST(SortAndMerge, RareKeysTakeMemoryInProportionWhereverTheyFall) {
+    constexpr uint32_t count = 200'000;
+    for (const uint32_t starts : {1, 700, 65'536}) {
+        Random random(starts);
+        Sorter sorter;
+        PaddedBuffer buffer;
+        std::multiset<std::string> keys;
+        for (uint32_t row = 0; row < count; ++row) {
+            const auto start = static_cast<uint16_t>(random.below(starts));
+            const std::string key = "k" + std::string(bytes_of(start)) + std::to_string(random.below(count));
+            sorter.add_rare(buffer.assign(*keys.insert(key)), {row});
+        }
+        EXPECT_LT(sorter.peak_memory(), size_t{80} * count + size_t{1600} * starts) << starts;
+        const TemporaryFolder folder;
+        std::vector<StoredStream> streams;
+        streams.push_back(store(folder / "run", sorter));
+        EXPECT_TRUE(std::ranges::equal(merge(streams, {}, 0), keys, {},
+                                       [](const Entry& entry) { return std::get<0>(entry); }));
     }
 }
 

@@ -17,7 +17,12 @@ using Strings = std::vector<std::string>;
 
 Strings addresses_in(std::string_view text) {
     Strings found;
-    for (AddressScanner scanner(text); scanner.next();) found.push_back(scanner.address());
+    for (AddressScanner scanner(text); scanner.next();) {
+        const std::string& address = found.emplace_back(scanner.address());
+        EXPECT_EQ(scanner.local_part(), address.substr(0, address.find('@')));
+        EXPECT_EQ(scanner.domain(), address.substr(address.find('@') + 1));
+        EXPECT_EQ(scanner.has_tag(), address.find('+') != std::string::npos) << address;
+    }
     return found;
 }
 
@@ -140,6 +145,18 @@ TEST(Addresses, AreNotFoundInLookalikes) {
     }
 }
 
+TEST(Addresses, EndInNoFileSuffixNearAnEdgeOrFarFromIt) {
+    for (const std::string& margin : {std::string(), std::string(200, ' ')}) {
+        const auto count = [&](const char* ending) {
+            return addresses_in(std::string(margin).append("logo@2x.").append(ending).append(margin)).size();
+        };
+        for (const char* ending : {"png", "jpeg", "log", "json", "PNG", "Jpeg"})
+            EXPECT_EQ(count(ending), 0U) << ending;
+        for (const char* ending : {"pn", "ng", "blog", "ajpeg", "jpegs", "com"})
+            EXPECT_EQ(count(ending), 1U) << ending;
+    }
+}
+
 TEST(Addresses, MatchARegularExpression) {
     const std::regex pattern(R"(\w[\w+-]*(\.[\w+-]+)*@([a-z0-9][a-z0-9-]*\.)+[a-z]{2,})");
     for (uint64_t seed = 0; seed < rounds(100); ++seed) {
@@ -233,7 +250,8 @@ Strings read_in_parts(const std::vector<std::pair<Field, std::string>>& values, 
         for (Span span; reader.next(span);) {
             lines.enter(span);
             for (AddressScanner scanner(span.text); scanner.next();) {
-                addresses.push_back(scanner.address() + ' ' + std::to_string(lines.line_at(scanner.begin())));
+                addresses.push_back(std::string(scanner.address()) + ' ' +
+                                    std::to_string(lines.line_at(scanner.begin())));
             }
         }
     };
