@@ -132,7 +132,10 @@ std::string_view type_of_bytes(const Content& content, std::string_view head, st
     if (has_binary && !is_mostly_text(sample))
         return is_joined_text(sample) ? text_type(to_utf8(sample), declared_type) : types::unknown;
     const std::string_view type = text_type(text, declared_type);
-    return (type == types::text || type == types::html) && holds_mailbox(content) ? types::mbox : type;
+    const bool is_below_title = type == types::json && text.find_first_of("{[") != 0;
+    return (type == types::text || type == types::html || is_below_title) && holds_mailbox(content)
+               ? types::mbox
+               : type;
 }
 
 }  // namespace

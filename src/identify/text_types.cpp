@@ -75,12 +75,11 @@ size_t json_scalar_size(std::string_view text) {
 }
 
 /// Follows JSON's grammar for a few dozen tokens, which no log line or prose in brackets survives.
-std::string_view json_type(std::string_view text) {
-    constexpr int enough_tokens = 48;
+std::string_view json_type(std::string_view text, size_t enough_tokens = 48) {
     const std::string_view whole = text;
     std::string open;
     char last = 0;  // The last punctuation, 'k' for a key or 'v' for a value.
-    for (int tokens = 0; tokens < enough_tokens && !(text = trim(text)).empty(); ++tokens) {
+    for (size_t tokens = 0; tokens < enough_tokens && !(text = trim(text)).empty(); ++tokens) {
         const char c = text[0];
         const bool wants_key = open.ends_with('{') && (last == '{' || last == ',');
         const bool wants_value = !wants_key && last != 'k' && (last != 'v' || open.empty());
@@ -172,13 +171,18 @@ bool starts_as_sql(std::string_view text) {
             (has("values (") || has("values(") || has("values\n") || has("values\r")));
 }
 
+bool is_json_below_title(std::string_view head) {
+    const std::string_view value = find_lone_json(head);
+    // A page of prose may end with a short example.
+    if (2 * value.size() <= head.size() || value.find('"') == npos) return false;
+    // A log may quote a value that is cut short, so all of it must fit. The head may end within a word.
+    return json_type(value.substr(0, value.find_last_of(",[{") + 1), SIZE_MAX) == types::json;
+}
+
 std::string_view dump_type(std::string_view head) {
     if (starts_as_sql(trim(head)) || has_line_near_start(head, starts_sql_dump)) return sql_type;
     if (has_line_near_start(head, starts_json_lines)) return types::json_lines;
-    // A page of prose may end with a short example.
-    const std::string_view value = find_lone_json(head);
-    if (2 * value.size() > head.size() && value.find('"') != npos && json_type(value) == types::json)
-        return types::json;
+    if (is_json_below_title(head)) return types::json;
     const TableShape shape = find_table_shape(head);
     const size_t rows_needed = shape.has_quoted_break                       ? 2
                                : shape.columns == 2 || shape.title_rows > 0 ? 4

@@ -48,12 +48,32 @@ def test_a_title_or_fence_changes_no_record(index_of, above, below):
 
 @pytest.mark.parametrize("above, below", SURROUNDINGS)
 def test_a_title_or_fence_changes_no_look_up_in_json(index_of, above, below):
-    users = [{"id": number, "email": f"u{number}@example.org"} for number in range(30)]
-    values = [users, {"users": users}, {"count": 2, "users": users[6:8]}]
+    users = [{"id": number, "email": f"u{number}@example.org"} for number in range(3000)]
+    values = [users[:30], {"users": users}, {"count": 2, "users": users[6:8]}]
     index = index_of({f"{number}-{indent}.json": above + json.dumps(value, indent=indent) + below
                       for number, value in enumerate(values) for indent in (None, 2)})
     hits = index.email("u7@example.org")
     assert [json.loads(hit["record"]) for hit in hits] == [users[7]] * 6
+
+
+def test_a_label_costs_a_line_of_json_nothing(index_of):
+    lines = ['{"name": "Ann"}', '[1, 2] ', '[INFO] {"name": "Bob"}', '[2024-01-31] [+] {"name": "Cy"}', "[null]"]
+    index = index_of({"a.jsonl": '{"name": "Al"}\n' * 20 + "\n".join(lines)}, *JSON, *fields("json", who="name"))
+    assert [index.native(record) for record in records_of(index)[20:]] == [
+        b'{"name": "Ann"}', b"[1, 2]", b'{"name": "Bob"}', b'{"name": "Cy"}', b"[null]"]
+
+
+def test_a_row_that_looks_like_a_fence_is_a_record(index_of):
+    index = index_of({"a.csv": "name\nAnn\n```\nBob\n"}, *settings("records", rows="true"),
+                     *fields("column", who="name"))
+    assert [record["meta"]["who"] for record in records_of(index)] == ["Ann", "```", "Bob"]
+
+
+def test_a_log_that_quotes_half_a_value_keeps_its_lines(index_of):
+    cut = json.dumps([{"id": number} for number in range(50)])[:-20]
+    line = "12:00 login, ann@example.org, ok"
+    index = index_of({"a.log": f"request body:\n{cut}\n{line}\n12:01 done, at last\n"})
+    assert [hit["record"] for hit in index.email("ann@example.org")] == [line]
 
 
 def test_prose_around_an_example_of_json_stays_text(index_of):

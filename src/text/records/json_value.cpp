@@ -1,6 +1,7 @@
 #include "text/records/json_value.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdint>
 
 #include "base/ascii.h"
@@ -55,18 +56,21 @@ size_t json_container_size(std::string_view text) {
     return npos;
 }
 
-bool starts_with_banner(std::string_view text) {
-    const size_t close = text.find_first_of("\n\"{[]", 1);
-    if (!text.starts_with('[') || close == npos || text[close] != ']' || close == 1) return false;
-    const size_t next = text.find_first_not_of(" \t", close + 1);
-    const bool has_more = next != npos && std::string_view("\r\n,[{").find(text[next]) == npos;
-    return has_more || (text[1] != to_lower(text[1]) && !text.starts_with("[NaN"));
+size_t label_size(std::string_view text) {
+    const size_t close = text.starts_with('[') ? text.find_first_of("\n\"{[]", 1) : npos;
+    if (close == npos || text[close] != ']') return 0;
+    const std::string_view first = trim(text.substr(1, text.find_first_of(",]") - 1));
+    double number = 0;
+    const bool is_list = first == "true" || first == "false" || first == "null" ||
+                         std::from_chars(first.begin(), first.end(), number).ptr == first.end();
+    return is_list ? 0 : close + 1;
 }
 
 std::string_view find_lone_json(std::string_view text) {
     constexpr int most_titles = 5;
     for (int line = 0; line <= most_titles && !(text = trim(text)).empty(); ++line) {
-        if (is_json_opener(text[0]) && !starts_with_banner(text)) {
+        for (size_t size = 0; (size = label_size(text)) > 0;) text = trim(text.substr(size));
+        if (!text.empty() && is_json_opener(text[0])) {
             const std::string_view value = text.substr(0, json_container_size(text));
             const std::string_view rest = trim(text.substr(value.size()));
             return rest.empty() || is_fence(rest) ? value : "";

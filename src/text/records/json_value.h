@@ -21,8 +21,8 @@ size_t json_string_end(std::string_view text, size_t at);
 /// the next begins.
 size_t json_container_size(std::string_view text);
 
-/// Whether a text starts with a banner in brackets, such as "[+] Dumped by Ann" or "[Users]".
-bool starts_with_banner(std::string_view text);
+/// The size of the label in brackets that starts a text, such as "[+]" or "[INFO]"; 0 for JSON or other text.
+size_t label_size(std::string_view text);
 
 /// The one object or array that a text holds, below any titles and within any Markdown fence; else empty.
 /// The text may stop before the value does.
