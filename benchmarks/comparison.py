@@ -9,7 +9,7 @@ from engines import Engine
 from memory import RankMemoryWatcher
 from report import COST_HEADINGS, Report, cost_cells, counts_table, heading, median_and_range, table, verdict
 from timing import time_job
-from trial import Sample, Trial
+from trial import Sample, Trial, run_in_turns
 from workloads import WINDROW, Workload
 
 
@@ -17,12 +17,8 @@ def compare(workload: Workload, engines: dict[str, Engine], floor: Path, work: P
     versions = {name: engine.version() for name, engine in engines.items()}
     data = workload.fetch(work)
     trials = [Trial(name, engine, data, workload.phrases) for name, engine in engines.items()]
-    samples: dict[str, list[Sample]] = {name: [] for name in engines}
-    floors = []
-    for _ in range(repeat):
-        for trial in trials:
-            samples[trial.name].append(trial.run(work))
-        floors.append(time_job([floor, data]).cpu_seconds)
+    floors: list[float] = []
+    samples = run_in_turns(trials, work, repeat, lambda: floors.append(time_job([floor, data]).cpu_seconds))
     sections = [
         heading(workload.name, data),
         _costs_table(workload, samples),

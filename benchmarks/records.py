@@ -79,10 +79,10 @@ def measure(windrow: Path, work: Path, articles: int, books: int, repeats: int) 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="benchmarks/run records", description=__doc__)
     parser.add_argument("--windrow", type=Path, default=CHECKOUT / "build" / "bin" / "windrow")
     parser.add_argument("--work", type=Path, help="the folder to make a temporary one in")
-    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--quick", action="store_true", help="a fifth of the records, once")
     options = parser.parse_args()
     # One of PubMed's baseline files has 30,000.

@@ -45,12 +45,14 @@ class Trial:
         return Sample(timing.cpu_seconds, timing.wall_seconds, bytes_in(index), files, hits)
 
 
-def run_in_turns(trials: Sequence[Trial], work: Path, repeat: int) -> dict[str, list[Sample]]:
+def run_in_turns(trials: Sequence[Trial], work: Path, repeat: int,
+                 after_each_round: Callable[[], None] = lambda: None) -> dict[str, list[Sample]]:
     """Taking turns spreads any drift in the machine's speed over all the trials."""
     samples: dict[str, list[Sample]] = {trial.name: [] for trial in trials}
     for _ in range(repeat):
         for trial in trials:
             samples[trial.name].append(trial.run(work))
+        after_each_round()
     return samples
 
 
