@@ -9,11 +9,11 @@ void DirectWriter::write(uint64_t offset, size_t size) {
     const std::string_view bytes(buffer(), size);
     // Less than a buffer is the end of the file, for which the caller is about to wait.
     if (size < buffer_size_) return file_.write_directly(offset, bytes);
+    if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
     {
         const std::lock_guard lock(mutex_);
         piece_ = {offset, bytes};
     }
-    if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
     changed_.notify_one();
     // On a core of its own, the thread would not reach the disk until this one next waits.
     std::this_thread::yield();

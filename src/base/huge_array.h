@@ -6,7 +6,8 @@
 
 namespace windrow {
 
-/// Memory straight from the kernel, or from the spare pages.
+/// Memory straight from the kernel or from the spare pages, and so aligned to a page. Up to 16 KiB is from
+/// the heap.
 class Pages {
   public:
     Pages() = default;
@@ -19,7 +20,7 @@ class Pages {
     }
     ~Pages();
 
-    /// Keeps the contents, which may move, without copying them.
+    /// Keeps the contents, which may move. Pages are not copied.
     void grow(size_t at_least);
     /// Takes the first `size` bytes' pages in one call rather than a fault each.
     void populate(size_t size) const;

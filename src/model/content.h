@@ -15,7 +15,7 @@ namespace windrow {
 class Content {
   public:
     explicit Content(std::string_view bytes) : bytes_(bytes), size_(bytes.size()) {}
-    /// The first `size` bytes of `file`. If there is a `streamed`, for_each_chunk notes there how far it is.
+    /// The first `size` bytes of `file`. If there is a `streamed`, note_streamed writes there.
     Content(const File& file, uint64_t size, uint64_t* streamed = nullptr)
         : file_(&file), size_(size), streamed_(streamed) {}
 
@@ -29,12 +29,17 @@ class Content {
     /// Throws Trouble (unreadable) if the file fails or has shrunk.
     std::string_view read(uint64_t offset, size_t size, std::string& buffer) const;
 
+    /// For a reader that goes from start to end: it will not come back to what lies before the offset.
+    void note_streamed(uint64_t offset) const {
+        if (streamed_ != nullptr) *streamed_ = offset;
+    }
+
     /// Calls `take` with all the bytes, in order and in pieces.
     template <class Take>
     void for_each_chunk(Take take) const {
         std::string buffer;
         for (uint64_t offset = 0; offset < size_; offset += chunk_size) {
-            if (streamed_ != nullptr) *streamed_ = offset;
+            note_streamed(offset);
             take(read(offset, chunk_size, buffer));
         }
     }

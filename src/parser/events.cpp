@@ -19,8 +19,7 @@ bool is_last_turn_with_children(std::string_view events) {
     bool has_children = false;
     try {
         for (ByteReader in(events); !in.done();) {
-            const auto event = in.fixed<Event>();
-            ByteReader payload(in.counted());
+            auto [event, payload] = StoredEvent(in);
             has_children |= event == Event::child_end;
             if (event == Event::done) return has_children && read_outcome(payload).status != Status::crashed;
         }
@@ -35,8 +34,7 @@ std::optional<ParseResult> deliver_events(std::string_view& rest, ParserSink& si
     ByteReader events(rest);
     try {
         while (!events.done()) {
-            const auto event = events.fixed<Event>();
-            ByteReader payload(events.counted());
+            auto [event, payload] = StoredEvent(events);
             rest = events.rest();
             switch (event) {
                 case Event::type: sink.set_type(payload.rest()); break;

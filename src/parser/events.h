@@ -3,10 +3,19 @@
 #include <optional>
 #include <string_view>
 
+#include "base/bytes.h"
 #include "parser/process.h"
 
 // Reads what a parser wrote, which may be anything if it has gone wrong.
 namespace windrow {
+
+struct StoredEvent {
+    /// Takes the next one. Throws DamageError.
+    explicit StoredEvent(ByteReader& events) : kind(events.fixed<Event>()), payload(events.counted()) {}
+
+    Event kind;
+    ByteReader payload;
+};
 
 /// Whether the events give a child, and then bring the parse to an orderly end.
 bool is_last_turn_with_children(std::string_view events);

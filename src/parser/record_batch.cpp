@@ -2,14 +2,16 @@
 
 #include "base/error.h"
 #include "base/serial.h"
+#include "parser/events.h"
 
 namespace windrow {
 
 bool RecordBatch::add(std::string_view type, std::string_view charset, std::string_view bytes) {
     constexpr size_t most_records = 64;
+    constexpr size_t most_bytes = size_t{128} << 10;
+    static_assert(most_bytes <= SharedMemory::message_capacity / 2);
     bytes_ += type.size() + charset.size() + bytes.size();
-    if (bytes_ > SharedMemory::message_capacity / 2 || size() == most_records ||
-        (size() > 0 && type != records_[0].type))
+    if (bytes_ > most_bytes || size() == most_records || (size() > 0 && type != records_[0].type))
         return false;
     records_.push_back({std::string(type), std::string(charset), std::string(bytes)});
     return true;
@@ -20,10 +22,9 @@ void RecordBatch::add_children(std::string_view events) {
         Child child;
         std::string bytes;
         for (ByteReader in(events); !in.done();) {
-            const auto event = in.fixed<Event>();
-            const std::string_view payload = in.counted();
-            if (event == Event::child) child = unpack<Child>(payload);
-            if (event == Event::child_bytes) bytes += payload;
+            const auto [event, payload] = StoredEvent(in);
+            if (event == Event::child) child = unpack<Child>(payload.rest());
+            if (event == Event::child_bytes) bytes += payload.rest();
             if (event != Event::child_end) continue;
             if (!add(child.declared_type, child.charset, bytes)) return;
             bytes.clear();
@@ -37,8 +38,7 @@ bool ParsedRecords::add_events(std::string_view events) {
     const size_t start = events_.size();
     try {
         for (ByteReader in(std::string_view(events_ += events).substr(start)); !in.done();) {
-            const auto event = in.fixed<Event>();
-            ByteReader payload(in.counted());
+            auto [event, payload] = StoredEvent(in);
             if (event == Event::needs_ocr) return false;
             if (event != Event::done) continue;
             if (is_complete() || payload.varint() == static_cast<uint64_t>(Status::crashed)) return false;

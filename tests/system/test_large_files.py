@@ -4,13 +4,14 @@ import contextlib
 import hashlib
 import random
 import re
+import signal
 import tarfile
 import time
 from pathlib import Path
 
 import pytest
 
-from program import TIMEOUT_SECONDS, Process, run
+from program import CHECKOUT, TIMEOUT_SECONDS, Process, run
 from samples import FROM_LINE, message, prose
 
 pytestmark = pytest.mark.long
@@ -82,6 +83,22 @@ def test_a_large_text_is_one_item(tmp_path, index, archived):
         with open(tmp_path / "shown", "wb") as shown:
             run("show", index.folder, item["id"], form, stdout=shown)
         assert sha256_of(tmp_path / "shown") == item["sha256"]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_dump_too_large_for_the_cache_is_whole_after_a_stop(tmp_path, index, ranks):
+    """Past 1 GiB its hashing waits for its parser."""
+    dump = write_blocks(tmp_path / "dump.txt", head=b"nothing of note\n" * 5000)
+    assert dump.stat().st_size > 1 << 30
+    options = [dump, "--job", CHECKOUT / "jobs/email-dump.toml", "--set=work.commit_seconds=1"]
+    with Process(*index.job(*options, ranks=ranks)) as job:
+        job.wait_for(lambda: any(index.folder.glob("text/*")), "the first text")
+        job.popen.send_signal(signal.SIGUSR1)
+        assert job.finish().returncode == 75
+    [item] = index.build(*options, ranks=ranks).items()
+    assert (item["status"], item["sha256"]) == ("ok", sha256_of(dump))
+    assert [line["record"] for line in index.email("@large.org")] == [
+        f"mark{number}@large.org" for number in range(BLOCKS)]
 
 
 def test_a_large_mailbox_gives_every_message(tmp_path, index):

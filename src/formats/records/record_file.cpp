@@ -29,6 +29,7 @@ std::string_view RecordFile::pull() {
     while (true) {
         try {
             if (gzip_) return gzip_->read();
+            content_.note_streamed(content_offset_);
             const std::string_view chunk = content_.read(content_offset_, Content::chunk_size, chunk_);
             content_offset_ += chunk.size();
             return chunk;
