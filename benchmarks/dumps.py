@@ -19,7 +19,7 @@ from timing import Timing, time_job
 CHECKOUT = Path(__file__).resolve().parent.parent
 ADDRESS = r"[A-Za-z0-9._+-]+@[A-Za-z0-9.-]+\.[A-Za-z]{2,}"
 BUDGET_MIB = 256
-LOOK_UPS = 15
+LOOK_UPS = 101
 
 
 @dataclass(frozen=True)
@@ -108,20 +108,26 @@ def measure_growth(bench: Bench) -> str:
         growths.append([name, f"{first:.2f}", f"{second:.2f}", f"{second / first:.1f}x",
                         verdict("12x", second <= 12 * first)])
 
-    def wall_seconds(command: Command) -> float:
-        return median(time_job(command).wall_seconds for _ in range(LOOK_UPS))
+    def wall_seconds(*commands: Command) -> list[float]:
+        rounds = [[time_job(command).wall_seconds for command in commands] for _ in range(LOOK_UPS)]
+        return [median(seconds) for seconds in zip(*rounds)]
 
     look_ups = []
     for name, address in ("commonest", COMMON_PREFIX_ADDRESS), ("rarest", RARE_PREFIX_ADDRESS):
         command: Command = [bench.windrow, "email", bench.index, address]
-        own, scan = wall_seconds(command), wall_seconds(["rg", "-F", address, small])
+        scanner: Command = ["rg", "-F", address, small]
+        [own], [scan] = wall_seconds(command), wall_seconds(scanner)
+        # Each scan empties the CPU's caches.
+        own_in_turn, scan_in_turn = wall_seconds(command, scanner)
         touched = bytes_touched(bench.index, command)
         look_ups.append([name, f"{own * 1e3:.1f}", f"{scan * 1e3:.1f}", verdict("a fifth", own < scan / 5),
-                         f"{touched / 1e3:.0f}", verdict("1 MB", touched < 1e6)])
+                         f"{own_in_turn / scan_in_turn:.2f}", f"{touched / 1e3:.0f}",
+                         verdict("1 MB", touched < 1e6)])
     return "\n\n".join([
         f"## {10 * bench.rows:,} generated rows with --memory {BUDGET_MIB}M",
         table(["seconds", "a tenth of the rows", "all", "growth", "target"], growths),
-        table(["prefix", "look-up, ms", "`rg -F` on a tenth, ms", "target", "kB read", "target"], look_ups)])
+        table(["prefix", "look-up, ms", "`rg -F` on a tenth, ms", "target", "share, taking turns", "kB read",
+               "target"], look_ups)])
 
 
 def measure_json(bench: Bench) -> str:

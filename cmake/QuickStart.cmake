@@ -28,6 +28,15 @@ foreach(name uchardet xxhash zstd)
     windrow_library(${name} PkgConfig::${name} "${${name}_LINK_LIBRARIES}")
 endforeach()
 
+# toml++ has no archive, but works from its headers alone.
+set(toml_library tomlplusplus::tomlplusplus)
+if(WINDROW_QUICK_START)
+    set(toml_library quick::toml)
+    add_library(quick::toml INTERFACE IMPORTED)
+    target_include_directories(quick::toml INTERFACE
+                               $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+endif()
+
 # Debian's shared HDF5 loads libcurl and thirty more libraries, for a driver that Windrow does not use.
 set(hdf5_library HDF5::HDF5)
 if(HDF5_C_LIBRARY_curl)
