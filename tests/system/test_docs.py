@@ -18,7 +18,7 @@ from scans import pdf_of, scanned_page
 from slurm import running_slurm
 from test_ediscovery import COLLECTIONS, LUNCH, MEMO, PLAN, TERMS
 
-# Benchmarks take minutes and fetch their data.
+# Benchmarks take minutes and fetch their data; test_benchmarks.py runs what it can of them.
 NOT_RUN = [CHECKOUT / "docs/performance.md"]
 BLOCK_END = "-- the end of a block --"
 
