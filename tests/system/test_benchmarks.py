@@ -1,4 +1,4 @@
-"""The benchmarks that docs/performance.md names start, and the one that fetches no data runs. None is timed."""
+"""The benchmarks that docs/performance.md names start, and the one that fetches no data runs."""
 
 import re
 

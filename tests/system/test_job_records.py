@@ -57,8 +57,10 @@ def test_a_title_or_fence_changes_no_look_up_in_json(index_of, above, below):
 
 
 def test_a_label_costs_a_line_of_json_nothing(index_of):
-    lines = ['{"name": "Ann"}', '[1, 2] ', '[INFO] {"name": "Bob"}', '[2024-01-31] [+] {"name": "Cy"}', "[null]"]
-    index = index_of({"a.jsonl": '{"name": "Al"}\n' * 20 + "\n".join(lines)}, *JSON, *fields("json", who="name"))
+    lines = ['{"name": "Ann"}', '[1, 2] ', '[INFO] {"name": "Bob"}', '[2024-01-31] [+] {"name": "Cy"}',
+             "[null]"]
+    index = index_of({"a.jsonl": '{"name": "Al"}\n' * 20 + "\n".join(lines)}, *JSON,
+                     *fields("json", who="name"))
     assert [index.native(record) for record in records_of(index)[20:]] == [
         b'{"name": "Ann"}', b"[1, 2]", b'{"name": "Bob"}', b'{"name": "Cy"}', b"[null]"]
 
