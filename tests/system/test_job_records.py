@@ -10,7 +10,7 @@ from record_samples import records_of
 JSON = settings("records", json="true")
 ARTICLE = {"title": "Quinces", "year": "1999", "authors": [{"name": "Ann"}, {"name": "Bob"}]}
 SURROUNDINGS = [("", ""), ("```json\n", "\n```\n"), ("// An export\r\n", "\r\n"), ("Export of 2024\n\n", ""),
-                ("[+] Export by Ann\n[Users]\n", "\n")]
+                ("[+] Export by Ann\n[Users]\n", "\n"), ("The export:\n```\n", "\n```")]
 
 
 def fields(source, **paths):

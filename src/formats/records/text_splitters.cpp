@@ -162,16 +162,17 @@ void split_rows(const Input& input, Sink& sink) {
     std::vector<std::string> titles;
     std::vector<std::string> names;
     std::vector<std::string> sorted_names;
-    std::optional<bool> is_fenced;
+    bool is_fenced = false;
+    bool has_begun = false;
     JsonWriter json;
     file.split(Layout::rows, [&](std::string_view row) {
         const std::string_view line =
             without_line_end(row.substr(row.starts_with(utf8_mark) ? utf8_mark.size() : 0));
         if (trim(line).empty()) return;
-        if (!is_fenced) is_fenced = is_fence(line);
+        is_fenced |= !has_begun && is_fence(line);
         if (has_header && titles.size() < header.title_rows) titles.emplace_back(line);
-        if (std::ranges::count(titles, line) > 0 || (*is_fenced && is_fence(line)))
-            return file.give_text(row);
+        if (std::ranges::count(titles, line) > 0 || (is_fenced && is_fence(line))) return file.give_text(row);
+        has_begun = true;
         const std::vector<std::string> cells = split_cells(line, header.separator);
         if (has_header && (names.empty() || repeats_header(cells, sorted_names))) {
             if (names.empty()) sorted_names = folded_and_sorted(cells);
