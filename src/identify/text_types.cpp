@@ -172,11 +172,13 @@ bool starts_as_sql(std::string_view text) {
 }
 
 bool is_json_below_title(std::string_view head) {
-    const std::string_view value = find_lone_json(head);
+    std::string_view value = find_lone_json(head);
     // A page of prose may end with a short example.
     if (2 * value.size() <= head.size() || value.find('"') == npos) return false;
-    // A log may quote a value that is cut short, so all of it must fit. The head may end within a word.
-    return json_type(value.substr(0, value.find_last_of(",[{") + 1), SIZE_MAX) == types::json;
+    // The head may end within a word such as "null".
+    while (is_letter(value.back())) value.remove_suffix(1);
+    // A log may quote a value that is cut short, so all of it must fit.
+    return json_type(value, SIZE_MAX) == types::json;
 }
 
 std::string_view dump_type(std::string_view head) {
