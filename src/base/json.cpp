@@ -10,21 +10,6 @@
 namespace windrow {
 namespace {
 
-/// Whether `test` holds for any byte. It takes a byte or a vector of them.
-template <class Test>
-bool has_byte(std::string_view text, Test test) {
-    if (text.size() < sizeof(ByteVector))
-        return std::ranges::any_of(text, [&](char byte) { return test(static_cast<signed char>(byte)); });
-    ByteVector found = test(load<ByteVector>(text.end() - sizeof found));
-    for (; text.size() > sizeof found; text.remove_prefix(sizeof found))
-        found |= test(load<ByteVector>(text.data()));
-    return top_bits(found) != 0;
-}
-
-bool is_all_ascii(std::string_view text) {
-    return !has_byte(text, [](auto bytes) { return bytes < 0; });
-}
-
 /// Whether JSON spells valid UTF-8 as it is.
 bool is_plain(std::string_view text) {
     return !has_byte(text,

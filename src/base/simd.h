@@ -50,6 +50,21 @@ template <class Test>
     return bits_at(0) | bits_at(16) | bits_at(32) | bits_at(48);
 }
 
+/// Whether `test` holds for any byte. It takes a byte or a vector of them.
+template <class Test>
+bool has_byte(std::string_view text, Test test) {
+    if (text.size() < sizeof(ByteVector))
+        return std::ranges::any_of(text, [&](char byte) { return test(static_cast<signed char>(byte)); });
+    ByteVector found = test(load<ByteVector>(text.end() - sizeof found));
+    for (; text.size() > sizeof found; text.remove_prefix(sizeof found))
+        found |= test(load<ByteVector>(text.data()));
+    return top_bits(found) != 0;
+}
+
+inline bool is_all_ascii(std::string_view text) {
+    return !has_byte(text, [](auto bytes) { return bytes < 0; });
+}
+
 template <class T>
 void store(char* out, const T& value) {
     std::memcpy(out, &value, sizeof value);

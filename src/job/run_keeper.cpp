@@ -80,13 +80,16 @@ void RunKeeper::add_entry(const Piece& piece) {
     run().add(piece.source, entry_);
 }
 
+bool RunKeeper::is_run_full() const {
+    return run_->peak_memory() >= run_memory(request_.settings.memory);
+}
+
 bool RunKeeper::is_commit_due() const {
     const Settings& settings = request_.settings;
     // Several runs to a segment, so that segments come out nearly full.
     const uint64_t most_words = settings.segment_words / 8;
     return uncommitted_.seconds() >= static_cast<double>(settings.commit_seconds) ||
-           (run_ && (run_->peak_memory() >= run_memory(settings.memory) ||
-                     run_->words() + run_->rows() >= most_words));
+           (run_ && (is_run_full() || run_->words() + run_->rows() >= most_words));
 }
 
 void RunKeeper::commit(bool keeps_packets) {
@@ -100,8 +103,7 @@ void RunKeeper::commit(bool keeps_packets) {
         sync_folder(state_.packets());
     }
     packets_handed_off_.clear();
-    const bool is_full = run_->peak_memory() >= run_memory(request_.settings.memory);
-    const RunSummary& run = runs_.emplace_back(std::move(*run_).commit(state_.scratch(), is_full));
+    const RunSummary& run = runs_.emplace_back(std::move(*run_).commit(state_.scratch(), is_run_full()));
     run_.reset();
     note_disk_taken(run.stream_size + run.record.text.size + run.record.catalog.size);
     for (const uint64_t packet : std::exchange(packets_done_, {}))

@@ -36,6 +36,7 @@ class RunKeeper {
 
   private:
     RunBuilder& run();
+    bool is_run_full() const;
     void add_entry(const Piece& piece);
 
     const JobRequest& request_;

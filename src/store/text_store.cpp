@@ -44,7 +44,8 @@ void TextWriter::append(std::string_view document) {
 Effort TextWriter::choose_effort(std::string_view bytes) {
     constexpr size_t frames_between_trials = 64;
     if (current_schema().fulltext) return Effort::usual;
-    if (frames_++ % frames_between_trials == 0) {
+    const size_t frames_of_text = seek_table_.size() / 2 - 1;
+    if (frames_of_text % frames_between_trials == 0) {
         const std::string_view sample = bytes.substr(0, frame_size / 4);
         const size_t with_search = compress_frame(sample, Effort::least).size();
         const bool is_worth_it = compress_frame(sample, Effort::codes_only).size() > with_search * 21 / 20;

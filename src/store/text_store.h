@@ -29,7 +29,6 @@ class TextWriter {
     FileWriter file_;
     std::string pending_;
     std::vector<uint32_t> seek_table_;
-    size_t frames_ = 0;
     Effort effort_ = Effort::least;
 };
 

@@ -8,6 +8,7 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
+#include "base/simd.h"
 #include "base/utf8.h"
 #include "text/converter.h"
 #include "text/wide_text.h"
@@ -22,10 +23,6 @@ constexpr size_t block_size = size_t{64} << 10;
 constexpr size_t sample_size = 4096;
 constexpr size_t head_size = 1024;
 constexpr std::string_view default_charset = "windows-1252";
-
-bool is_all_ascii(std::string_view bytes) {
-    return std::all_of(bytes.begin(), bytes.end(), is_ascii);
-}
 
 bool has_shift_escape(std::string_view bytes) {
     return bytes.find("\x1B$") != npos;
