@@ -27,6 +27,10 @@ foreach(family IN LISTS folders)
     endif()
 endforeach()
 
+if(TARGET ocr-network)
+    windrow_tests(formats/ocr/network ocr-network PkgConfig::ocr_libraries base)
+endif()
+
 windrow_tests(unit cluster extract merge query Threads::Threads)
 
 add_subdirectory(probes)

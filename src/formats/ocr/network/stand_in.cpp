@@ -1,0 +1,137 @@
+// Tesseract spends most of its time in a network that it runs one value at a time. It has no interface for
+// another runner, but it loads and runs the network through the dynamic linker, which finds these three
+// functions first. They know the private layouts of release 5.3.0, and pass the calls of any other release
+// straight on.
+#include "formats/ocr/network/stand_in.h"
+
+#include <dlfcn.h>
+#include <tesseract/baseapi.h>
+
+#include <map>
+
+#include "formats/ocr/network/forward.h"
+
+#pragma GCC visibility push(default)
+// NOLINTBEGIN(readability-identifier-naming): Tesseract's names.
+namespace tesseract {
+
+class NetworkScratch;
+class TransposedArray;
+
+struct TFile {
+    const std::vector<char>* bytes;
+    unsigned offset;
+};
+
+struct TRand {
+    std::minstd_rand noise;
+};
+
+struct NetworkIO {
+    template <class T>
+    struct Array {
+        const void* virtual_functions;
+        T* values;
+        T unused;
+        int rows;
+        int columns;
+        int capacity;
+    };
+
+    void Resize2d(bool in_bytes, int rows, int columns);
+
+    Array<float> floats;
+    Array<int8_t> bytes;
+    bool is_in_bytes;
+    alignas(void*) int images;
+    int height;
+    int width;
+};
+
+struct Network {
+    static Network* CreateFromFile(TFile* file);
+};
+
+struct Plumbing : Network {
+    void SetRandomizer(TRand* randomizer);
+};
+
+struct Series : Plumbing {
+    void Forward(bool debug, const NetworkIO& input, const TransposedArray* transposed,
+                 NetworkScratch* scratch, NetworkIO* output);
+};
+
+}  // namespace tesseract
+// NOLINTEND(readability-identifier-naming)
+#pragma GCC visibility pop
+
+namespace windrow::network {
+namespace {
+
+struct Loaded {
+    std::optional<Model> model;
+    tesseract::TRand* randomizer = nullptr;
+};
+
+/// A network that takes the address of a deleted one replaces its entry.
+std::map<const tesseract::Network*, Loaded> networks;
+
+template <class Function>
+Function* in_tesseract(const char* symbol) {
+    return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, symbol));
+}
+
+}  // namespace
+
+std::vector<const Kernels*> usable_kernels() {
+    std::vector<const Kernels*> usable;
+    if (__builtin_cpu_supports("avx512vnni")) usable.push_back(&avx512_kernels);
+    if (__builtin_cpu_supports("avx2")) usable.push_back(&avx2_kernels);
+    return usable;
+}
+
+const Kernels*& standing_in() {
+    static const Kernels* kernels = usable_kernels().empty() ? nullptr : usable_kernels().front();
+    return kernels;
+}
+
+}  // namespace windrow::network
+
+namespace tesseract {
+
+using namespace windrow::network;
+
+Network* Network::CreateFromFile(TFile* file) {
+    static auto* const create =
+        in_tesseract<Network*(TFile*)>("_ZN9tesseract7Network14CreateFromFileEPNS_5TFileE");
+    if (std::string_view(TessBaseAPI::Version()) != "5.3.0") return create(file);
+    const unsigned start = file->offset;
+    Network* network = create(file);
+    if (network != nullptr)
+        networks[network] = {read_model({file->bytes->data() + start, file->offset - start})};
+    return network;
+}
+
+void Plumbing::SetRandomizer(TRand* randomizer) {
+    static auto* const set =
+        in_tesseract<void(Plumbing*, TRand*)>("_ZN9tesseract8Plumbing13SetRandomizerEPNS_5TRandE");
+    networks[this].randomizer = randomizer;
+    set(this, randomizer);
+}
+
+void Series::Forward(bool debug, const NetworkIO& input, const TransposedArray* transposed,
+                     NetworkScratch* scratch, NetworkIO* output) {
+    static auto* const forward = in_tesseract<void(Series*, bool, const NetworkIO&, const TransposedArray*,
+                                                   NetworkScratch*, NetworkIO*)>(
+        "_ZN9tesseract6Series7ForwardEbRKNS_9NetworkIOEPKNS_15TransposedArrayEPNS_14NetworkScratchEPS1_");
+    const auto& [model, randomizer] = networks[this];
+    if (!model || randomizer == nullptr || standing_in() == nullptr || !input.is_in_bytes ||
+        input.images != 1 || std::min(input.width, input.height) < static_cast<int>(side))
+        return forward(this, debug, input, transposed, scratch, output);
+    const LineImage image{input.bytes.values, static_cast<size_t>(input.width),
+                          static_cast<size_t>(input.height)};
+    output->Resize2d(false, static_cast<int>(image.columns()), static_cast<int>(model->characters.outputs));
+    run_forward(*model, *standing_in(), image, randomizer->noise, output->floats.values);
+}
+
+}  // namespace tesseract
