@@ -41,7 +41,7 @@ Content Originals::open(const Item& file) {
     }
 }
 
-std::map<std::string, ByteRange> Originals::find_stored(const std::string& stem) const {
+std::map<std::string, ByteRange> Originals::find_stored(std::string_view prefix) const {
     std::map<std::string, ByteRange> found;
     for_each_source(
         *index_,
@@ -52,7 +52,7 @@ std::map<std::string, ByteRange> Originals::find_stored(const std::string& stem)
             }
             return true;
         },
-        KeyRange::starting_with(make_key(Space::source, stem + '.')));
+        KeyRange::starting_with(make_key(Space::source, prefix)));
     return found;
 }
 
@@ -60,7 +60,7 @@ std::string Originals::stage_volumes(const Item& file) {
     if (place_ != file.source) {
         return volumes_
             .emplace(
-                file.source, [this](const std::string& stem) { return find_stored(stem); }, scratch_)
+                file.source, [this](std::string_view prefix) { return find_stored(prefix); }, scratch_)
             .path();
     }
     return is_url(place_) ? volumes_.emplace(place_, find_objects, scratch_).path() : place_;

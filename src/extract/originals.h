@@ -29,7 +29,7 @@ class Originals {
 
   private:
     std::optional<ByteRange> stored_copy(const Item& file) const;
-    std::map<std::string, ByteRange> find_stored(const std::string& stem) const;
+    std::map<std::string, ByteRange> find_stored(std::string_view prefix) const;
 
     const Index* index_;
     std::optional<Natives> natives_;

@@ -10,10 +10,10 @@
 
 namespace windrow {
 
-/// Where the bytes of each source lie whose path starts with `stem` and a dot.
-using FindVolumes = std::function<std::map<std::string, ByteRange>(const std::string& stem)>;
+/// Where the bytes of each source lie whose path starts with `prefix`.
+using FindVolumes = std::function<std::map<std::string, ByteRange>(std::string_view prefix)>;
 
-std::map<std::string, ByteRange> find_objects(const std::string& stem);
+std::map<std::string, ByteRange> find_objects(std::string_view prefix);
 
 /// Formats look for the volumes of a split set in the folder of the first. This makes such a folder in
 /// scratch for volumes that are objects or stored natives.

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <utility>
 
@@ -15,6 +16,7 @@
 #include "cull/copies.h"
 #include "extract/packet.h"
 #include "job/selection.h"
+#include "model/split_set.h"
 #include "model/url.h"
 #include "s3/objects.h"
 
@@ -47,6 +49,21 @@ uint64_t hash_settings(ExtractSettings settings) {
 /// A hash of the passwords themselves would let a reader of the index test guesses.
 uint64_t hash_passwords(const std::string& path) {
     return path.empty() ? 0 : hash64(pack(examine(AT_FDCWD, path)));
+}
+
+std::map<std::string, Stamp> examine_later_volumes(const std::string& first) {
+    std::map<std::string, Stamp> objects;
+    if (is_url(first)) {
+        for (const s3::Object& object : s3::list_starting_with(prefix_of_set(first)))
+            objects[object.url] = object.stamp;
+    }
+    const auto exists = [&](const std::string& path) {
+        return is_url(first) ? objects.contains(path) : is_regular_file(path);
+    };
+    std::map<std::string, Stamp> volumes;
+    for (const std::string& path : later_volumes(first, exists))
+        volumes[path] = is_url(first) ? objects[path] : examine(AT_FDCWD, path);
+    return volumes;
 }
 
 /// Reads the next names of a folder, sorted, so that neighbours share a block of the ledger.
@@ -204,7 +221,23 @@ bool Crawler::deserves_retry(const std::string& path, const VersionState& curren
            ((is_asked || has_new_settings) && has_any({limit, crashed, pending, unsupported})) ||
            ((is_asked || has_new_passwords) && current.has(encrypted)) ||
            (current.has(unreadable) && (is_url(path) || ::access(path.c_str(), R_OK) == 0)) ||
-           (known_ && disagrees_with_known_set(current));
+           (known_ && disagrees_with_known_set(current)) || has_changed_volume(path, current);
+}
+
+bool Crawler::has_changed_volume(const std::string& path, const VersionState& current) const {
+    if (prefix_of_set(path).empty() || current.version.generation > state_.committed_generation) return false;
+    const Status status = index_.status(current.item());
+    if (status == Status::unsupported) return false;
+    for (const auto& [volume, stamp] : examine_later_volumes(path)) {
+        const SourceHistory history = read_history(index_, volume);
+        const auto as_read = std::ranges::find_if(history.versions, [&](const VersionState& each) {
+            return each.version.generation <= current.version.generation;
+        });
+        // One that the index lacks is new, or was left out of the job. A whole set did not miss it.
+        if (as_read == history.versions.end() ? is_trouble(status) : as_read->version.stamp != stamp)
+            return true;
+    }
+    return false;
 }
 
 bool Crawler::disagrees_with_known_set(const VersionState& current) const {

@@ -34,6 +34,8 @@ class Crawler {
     void consider(const std::string& path, const Stamp& stamp);
     bool deserves_retry(const std::string& path, const VersionState& current) const;
     bool disagrees_with_known_set(const VersionState& current) const;
+    /// If the file starts a split set: whether a later volume has come or changed since it was read.
+    bool has_changed_volume(const std::string& path, const VersionState& current) const;
     bool can_go_on(const VersionState& newest) const;
     void add(Piece piece);
     void close_batch();

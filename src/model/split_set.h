@@ -1,12 +1,32 @@
 #pragma once
 
+#include <functional>
+#include <string>
 #include <string_view>
+#include <vector>
 
+// A split set is one container, at its first volume. The others are found by their numbering alone, never by
+// a name that a document holds.
 namespace windrow {
 
 /// The reason of a volume whose bytes say that it is not the first. Catalogs hold it and exports go by it, so
 /// its wording is part of the index's format.
 constexpr std::string_view later_volume_reason =
     "it is a later volume of a split set, which is read from its first volume";
+
+using HasVolume = std::function<bool(const std::string& path)>;
+
+/// Whether it is a regular file, and no link to one.
+bool is_regular_file(const std::string& path);
+
+/// Those that follow `path` without a gap in the numbering: a.002 after a.001, a.z02 after a.z01, a.EAA after
+/// a.E99, a.part2.rar after a.part1.rar, a.r00 after a.rar, or a-s002.vmdk after a-s001.vmdk.
+std::vector<std::string> volumes_after(std::string_view path, const HasVolume& exists = is_regular_file);
+
+/// What the paths of all the set's volumes start with. Empty unless `first` is named as a first volume.
+std::string_view prefix_of_set(std::string_view first);
+
+/// The rest of the set, if `first` is named as a first volume. The set of a.z01 ends with a.zip.
+std::vector<std::string> later_volumes(std::string_view first, const HasVolume& exists = is_regular_file);
 
 }  // namespace windrow

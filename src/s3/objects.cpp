@@ -132,6 +132,21 @@ Page list_page(const KeySpan& span) {
     return page;
 }
 
+std::vector<Object> list_starting_with(std::string_view prefix) {
+    const std::string key(key_of(prefix));
+    std::string next_key = key;
+    ++next_key.back();
+    std::vector<Object> found;
+    for (std::vector<KeySpan> spans = {{std::string(prefix.substr(0, prefix.rfind('/'))), key, next_key}};
+         !spans.empty();) {
+        const Page page = list_page(spans.back());
+        spans.pop_back();
+        spans.insert(spans.end(), page.rest.begin(), page.rest.end());
+        found.insert(found.end(), page.objects.begin(), page.objects.end());
+    }
+    return found;
+}
+
 void check_exists(const std::string& url) {
     const Listing below = list(url, prefix_below(url), {{"max-keys", "1"}});
     if (below.objects.empty() && below.token.empty() && !key_of(url).empty() && !find_object(url))

@@ -27,6 +27,9 @@ struct Page {
 /// Throws Error: a listing with a hole would lose objects in silence.
 Page list_page(const KeySpan& span);
 
+/// The objects whose URLs go on from `prefix`, which must end in an ASCII character of a key.
+std::vector<Object> list_starting_with(std::string_view prefix);
+
 /// Throws a message for the user unless the URL is a bucket that can be listed, or has an object at or below
 /// it.
 void check_exists(const std::string& url);

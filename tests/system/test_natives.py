@@ -3,6 +3,8 @@
 import hashlib
 import random
 import shutil
+import struct
+import subprocess
 
 import pytest
 
@@ -135,3 +137,18 @@ def test_a_job_that_is_killed_while_it_copies_leaves_no_waste(sources, tmp_path)
     index.build(sources, ranks=2)
     assert len(stored_bytes(index.folder)) == distinct_size(files)
     assert json_of("verify", index.folder)[-1]["natives"] == len(files)
+
+
+def test_a_file_in_a_later_extent_of_a_disk_comes_from_the_store(index, sources, tmp_path):
+    write_files(tmp_path, {"tree/kept.txt": "zulu"})
+    partition = struct.pack("<446x4xB3xII48xH", 0x83, 2048 * 2048, 2048, 0xAA55)
+    with open(tmp_path / "raw", "wb") as raw:
+        raw.write(partition)
+        raw.truncate(2049 * MIB)
+    for command in (["mke2fs", "-qF", "-d", "tree", "-E", f"offset={2048 * MIB}", "raw", "1M"],
+                    ["qemu-img", "convert", "-f", "raw", "-O", "vmdk", "-o", "subformat=twoGbMaxExtentSparse",
+                     "raw", sources / "disk.vmdk"]):
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    [hit] = index.build(sources, "--natives").search("zulu")
+    shutil.rmtree(sources)
+    assert index.native(hit) == b"zulu"

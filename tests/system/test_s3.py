@@ -250,9 +250,11 @@ def test_a_large_pdf_reaches_the_library_that_needs_a_file(minio, index, env):
     assert (item["status"], item["meta"]["title"]) == ("pending", "alpha")
 
 
-def test_a_split_set_is_joined(minio, index, env):
+def test_a_split_set_is_joined_once_it_is_whole(minio, index, env):
     whole = zip_of({"a.txt": "alpha", "noise": random.Random(1).randbytes(3000), "z.txt": "zulu"})
-    bucket = new_bucket(minio, {"set.zip.001": whole[:1500], "set.zip.002": whole[1500:]})
+    bucket = new_bucket(minio, {"set.zip.001": whole[:1500]})
+    assert index.build(f"s3://{bucket}", env=env).search("zulu") == []
+    minio.request("PUT", f"{bucket}/set.zip.002", whole[1500:])
     [hit] = index.build(f"s3://{bucket}", env=env).search("zulu")
     assert run("show", index.folder, hit["id"], "--native", env=env).stdout == b"zulu"
 

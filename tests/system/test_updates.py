@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import zipfile
 
 import pytest
 
@@ -156,3 +157,26 @@ def test_a_file_that_cannot_be_read_for_now_stays_in_the_index(unprivileged):
     (sources / "box").chmod(0o644)
     assert index.build(sources, **as_user).count("kept") == 3
     index.assert_whole()
+
+
+def test_a_split_set_is_read_again_when_a_volume_comes_or_changes(index, sources):
+    def volumes(word):
+        whole = zip_of({"first.txt": "alpha " * 500, "last.txt": word}, zipfile.ZIP_STORED)
+        return {"set.zip.001": whole[:1500], "set.zip.002": whole[1500:2500], "set.zip.003": whole[2500:]}
+
+    write_files(sources, volumes("zulu"))
+    (sources / "set.zip.003").unlink()
+    assert index.build(sources).search("zulu") == []
+    assert index.build(sources).summary["files_read"] == 0
+    for word, gone in ("zulu", "xray"), ("xray", "zulu"):
+        write_files(sources, {"set.zip.003": volumes(word)["set.zip.003"]})
+        assert index.build(sources).summary["files_read"] == 2
+        assert (len(index.search(word)), len(index.search(gone))) == (1, 0)
+        assert index.build(sources).summary["files_read"] == 0
+
+
+def test_a_whole_set_is_not_read_again_for_volumes_that_the_job_leaves_out(index, sources):
+    whole = zip_of({"a.txt": "alpha " * 500}, zipfile.ZIP_STORED)
+    first = write_files(sources, {"set.zip.001": whole[:1500], "set.zip.002": whole[1500:]}) / "set.zip.001"
+    assert len(index.build(first).search("alpha")) == 1
+    assert index.build(first).summary["files_read"] == 0

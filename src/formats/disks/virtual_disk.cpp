@@ -128,8 +128,8 @@ uint64_t extent_number(std::string_view path) {
     return path.ends_with(fmt::format("-s{:03}.vmdk", number)) ? number : 0;
 }
 
-std::string extent_path(std::string_view any_extent, uint64_t number) {
-    return fmt::format("{}-s{:03}.vmdk", any_extent.substr(0, any_extent.rfind("-s")), number);
+std::string first_extent(std::string_view any_extent) {
+    return fmt::format("{}-s001.vmdk", any_extent.substr(0, any_extent.rfind("-s")));
 }
 
 /// Those of a snapshot are NAME-000001-s001.vmdk and so on.
@@ -144,12 +144,12 @@ bool is_of_snapshot(std::string_view extent) {
 /// 7z refuses some stream-optimised disks, and would pass all the zeros through a pipe.
 RawImage flatten_vmdk(const Input& input, Sink& sink) {
     const uint64_t number = extent_number(input.source);
-    if (number > 1 && is_regular_file(extent_path(input.source, 1))) throw later_volume();
+    if (number > 1 && is_regular_file(first_extent(input.source))) throw later_volume();
     SparseWriter writer(input);
     Extent all = flatten_extent(input.content, 0, writer);
     if (number != 1) return writer.finish(all.size, all.is_intact && all.is_whole_disk);
-    for (uint64_t next = 2; is_regular_file(extent_path(input.source, next)); ++next) {
-        const File file = File::open_to_read(extent_path(input.source, next));
+    for (const std::string& path : volumes_after(input.source)) {
+        const File file = File::open_to_read(path);
         writer.make_room_for(file.size());
         sink.allow_seconds(file.size() >> 20);
         const Extent extent = flatten_extent(Content(file, file.size()), all.size, writer);

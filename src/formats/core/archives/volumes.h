@@ -7,20 +7,12 @@
 #include "base/file.h"
 #include "model/parse_settings.h"
 #include "model/sink.h"
+#include "model/split_set.h"
 
-// Split sets. A set is one container, at its first volume. The others are found by their numbering alone,
-// never by a name that a document holds.
 namespace windrow {
 
 /// Thrown by a format for any volume but the first.
 Trouble later_volume();
-
-/// Whether it is a regular file, and no link to one.
-bool is_regular_file(const std::string& path);
-
-/// The regular files that follow `path` without a gap in the numbering: a.002 after a.001, a.z02 after a.z01,
-/// a.EAA after a.E99, a.part2.rar after a.part1.rar, or a.r00 after a.rar.
-std::vector<std::string> volumes_after(std::string_view path);
 
 /// A private folder in which a program finds the volumes of one set, and nothing else.
 class LinkedVolumes {

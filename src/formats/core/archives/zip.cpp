@@ -99,11 +99,10 @@ class ZipSalvager {
 /// The volumes a.z01, a.z02 and so on end with a.zip, which comes first here as it holds the directory.
 std::vector<std::string> spanned_set(const Input& input) {
     if (!to_lower(input.source).ends_with(".z01")) return {};
-    const std::string first(input.source);
-    const std::string last = first.substr(0, first.size() - 2) + (first.ends_with("Z01") ? "IP" : "ip");
-    if (!is_regular_file(last)) return {};
-    std::vector<std::string> paths = volumes_after(first);
-    paths.insert(paths.begin(), {last, first});
+    std::vector<std::string> paths = later_volumes(input.source);
+    if (paths.empty() || !to_lower(paths.back()).ends_with(".zip")) return {};
+    paths.insert(paths.begin(), {paths.back(), std::string(input.source)});
+    paths.pop_back();
     return paths;
 }
 
