@@ -29,6 +29,11 @@ endforeach()
 
 if(TARGET ocr-network)
     windrow_tests(formats/ocr/network ocr-network PkgConfig::ocr_libraries base)
+    set_tests_properties(network PROPERTIES ENVIRONMENT OMP_THREAD_LIMIT=1)
+    # If the module failed to stand in, OCR would only be slower.
+    add_test(NAME network-in-module COMMAND ocr-tests --gtest_filter=Ocr.ReadsEachEncoding)
+    set_tests_properties(network-in-module PROPERTIES ENVIRONMENT LD_DEBUG=bindings PASS_REGULAR_EXPRESSION
+                         "libtesseract[^ ]* .0. to [^\n]*windrow-ocr.so [^\n]*Series7Forward")
 endif()
 
 windrow_tests(unit cluster extract merge query Threads::Threads)

@@ -7,9 +7,9 @@ if(TARGET windrow-ocr AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND ocr_libra
     add_library(ocr-network OBJECT ${sources})
     target_link_libraries(ocr-network PRIVATE PkgConfig::ocr_libraries)
     set_target_properties(ocr-network PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-    # A fused multiply and add would round otherwise than Tesseract does.
+    # A fused multiply and add would round differently from Tesseract.
     target_compile_options(ocr-network PRIVATE -ffp-contract=off)
     set_source_files_properties("${folder}/avx2.cpp" PROPERTIES COMPILE_OPTIONS -mavx2)
     set_source_files_properties("${folder}/avx512.cpp" PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512vnni")
-    target_link_libraries(windrow-ocr PRIVATE ocr-network)
+    target_sources(windrow-ocr PRIVATE $<TARGET_OBJECTS:ocr-network>)
 endif()

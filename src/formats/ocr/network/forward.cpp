@@ -17,19 +17,20 @@ int8_t draw(std::minstd_rand& noise) {
         std::lround(2.0 * INT8_MAX * static_cast<double>(noise()) / INT32_MAX - INT8_MAX));
 }
 
-/// The patches of `side` rows, pool by pool. Those that fill no pool are cut too, as they use up noise.
+/// The patches of one row of pools, pool by pool. Those that fill no pool are cut too, as they use up noise.
 void cut_patches(const LineImage& image, size_t top, size_t patch_size, std::minstd_rand& noise,
                  int8_t* out) {
     const auto [pixels, width, height] = image;
-    for (size_t y = top; y < top + side; ++y) {
+    for (size_t y = top; y < top + pool_side; ++y) {
         for (size_t x = 0; x < width; ++x) {
-            int8_t* patch = out + (x / side * side * side + (y - top) * side + x % side) * patch_size;
+            int8_t* patch =
+                out + (x / pool_side * patches_in_pool + (y - top) * pool_side + x % pool_side) * patch_size;
             const bool is_inside = x > 0 && y > 0 && x + 1 < width && y + 1 < height;
 #pragma GCC unroll 9
-            for (size_t at = 0; at < side * side; ++at) {
+            for (size_t at = 0; at < pixels_in_patch; ++at) {
                 // These wrap round before the first pixel.
-                const size_t from_x = x + at / side - 1;
-                const size_t from_y = y + at % side - 1;
+                const size_t from_x = x + at / patch_side - 1;
+                const size_t from_y = y + at % patch_side - 1;
                 patch[at] = is_inside || (from_x < width && from_y < height) ? pixels[from_y * width + from_x]
                                                                              : draw(noise);
             }
@@ -53,19 +54,19 @@ Features run_down(const Model& model, const Kernels& kernels, const LineImage& i
                   std::minstd_rand& noise) {
     const size_t columns = image.columns();
     const size_t patch_size = model.patches.weights.inputs;
-    const size_t pool_size = side * side * patch_size;
+    const size_t pool_size = patches_in_pool * patch_size;
     const size_t features = model.patches.outputs;
     const size_t cells = model.down.cells;
     std::vector<int8_t> patches((columns + 1) * pool_size);
-    std::vector<int32_t> sums(columns_at_once * std::max(side * side * features, gates * cells));
+    std::vector<int32_t> sums(columns_at_once * std::max(patches_in_pool * features, gates * cells));
     Features pooled(columns_at_once * features);
     std::vector<float> states(columns * cells);
     Features out(columns * cells);
-    for (size_t top = 0; top + side <= image.height; top += side) {
+    for (size_t top = 0; top + pool_side <= image.height; top += pool_side) {
         cut_patches(image, top, patch_size, noise, patches.data());
         for (size_t first = 0; first < columns; first += columns_at_once) {
             const size_t count = std::min(columns_at_once, columns - first);
-            apply(kernels, model.patches, &patches[first * pool_size], count * side * side, sums.data());
+            apply(kernels, model.patches, &patches[first * pool_size], count * patches_in_pool, sums.data());
             kernels.pool(sums.data(), model.patches.scales.data(), features, count, pooled.data());
             apply(kernels, model.down.from_input, pooled.data(), count, sums.data());
             int8_t* outputs = &out[first * cells];

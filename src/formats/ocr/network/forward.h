@@ -6,13 +6,13 @@
 
 namespace windrow::network {
 
-/// A line of text, row by row, from -127 for ink to 127 for paper. Each side is at least `side`.
+/// A line of text, row by row, from -127 for ink to 127 for paper. Each side is at least `pool_side`.
 struct LineImage {
     const int8_t* pixels;
     size_t width;
     size_t height;
 
-    size_t columns() const { return width / side; }
+    size_t columns() const { return width / pool_side; }
 };
 
 /// Writes each character's probability for each column. What lies beyond the image is drawn from `noise`.

@@ -4,14 +4,20 @@
 #include <cstdint>
 
 // The arithmetic of Tesseract's quantised networks. Values between layers are bytes, in which 127 stands for
-// one. Each rounding happens where Tesseract's does, so the results are equal to the last bit.
+// one. Each rounding happens where it does in a default build of Tesseract, so the results are equal to the
+// last bit.
 namespace windrow::network {
 
 constexpr size_t inputs_in_tile = 4;
 constexpr size_t outputs_in_tile = 16;
-constexpr size_t gates = 4;
-/// The pixels of a patch, and the patches of a pool, are this many each way.
-constexpr size_t side = 3;
+/// A patch is a square of pixels, and a pool a square of patches.
+constexpr size_t patch_side = 3;
+constexpr size_t pixels_in_patch = patch_side * patch_side;
+constexpr size_t pool_side = 3;
+constexpr size_t patches_in_pool = pool_side * pool_side;
+
+/// A row of an LSTM's sums has each of these for all its cells, in this order.
+enum Gate : size_t { candidate_gate, input_gate, forget_gate, output_gate, gates };
 
 struct alignas(64) Tile {
     int8_t weights[outputs_in_tile][inputs_in_tile];
@@ -45,8 +51,7 @@ struct Kernels {
                      int32_t* sums);
     /// For each pool of rows, the tanh of each feature's largest sum.
     void (*pool)(const int32_t* sums, const float* scales, size_t features, size_t pools, int8_t* out);
-    /// One step for each row of LSTM cells. A row of sums has the cells' candidates, then their input, forget
-    /// and output gates.
+    /// One step for each row of LSTM cells.
     void (*step)(const int32_t* sums, const float* scales, size_t cells, size_t rows, float* states,
                  int8_t* out);
 };

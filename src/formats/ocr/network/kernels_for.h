@@ -21,13 +21,13 @@ class KernelsFor {
             multiply_strip<1>(matrix, output, in, rows, biases, sums);
     }
 
-    // Tesseract takes the tanh first, but it never falls, so the largest stays the largest.
+    // Tesseract takes the tanh first, but tanh is monotonic, so the largest stays the largest.
     static void pool(const int32_t* sums, const float* scales, size_t features, size_t pools, int8_t* out) {
         const Curve& curve = tanh_curve();
-        for (; pools > 0; --pools, sums += side * side * features, out += features) {
+        for (; pools > 0; --pools, sums += patches_in_pool * features, out += features) {
             for (size_t at = 0; at < features; at += lanes) {
                 auto largest = load<Integers>(sums + at);
-                for (size_t row = 1; row < side * side; ++row) {
+                for (size_t row = 1; row < patches_in_pool; ++row) {
                     const auto next = load<Integers>(sums + row * features + at);
                     largest = next > largest ? next : largest;
                 }
@@ -39,20 +39,21 @@ class KernelsFor {
     static void step(const int32_t* sums, const float* scales, size_t cells, size_t rows, float* states,
                      int8_t* out) {
         constexpr float largest_state = 100;
-        const Curve& odd = tanh_curve();
-        const Curve& gate = logistic_curve();
+        const Curve& tanh_table = tanh_curve();
+        const Curve& logistic_table = logistic_curve();
         for (; rows > 0; --rows, sums += gates * cells, states += cells, out += cells) {
             for (size_t at = 0; at < cells; at += lanes) {
-                const auto sum = [&](size_t part) {
-                    const size_t first = part * cells + at;
+                const auto sum = [&](Gate gate) {
+                    const size_t first = gate * cells + at;
                     return to_floats(load<Integers>(sums + first)) * load<Floats>(scales + first);
                 };
-                Floats state = load<Floats>(states + at) * logistic(gate, sum(2)) +
-                               tanh(odd, sum(0)) * logistic(gate, sum(1));
+                Floats state =
+                    load<Floats>(states + at) * logistic(logistic_table, sum(forget_gate)) +
+                    tanh(tanh_table, sum(candidate_gate)) * logistic(logistic_table, sum(input_gate));
                 state = state > largest_state ? largest_state : state;
                 state = state < -largest_state ? -largest_state : state;
                 std::memcpy(states + at, &state, sizeof state);
-                quantise(tanh(odd, state) * logistic(gate, sum(3)), out + at);
+                quantise(tanh(tanh_table, state) * logistic(logistic_table, sum(output_gate)), out + at);
             }
         }
     }

@@ -31,6 +31,7 @@ Matrix lay_out(const Rows& rows, size_t first_input, size_t inputs) {
         int32_t total = 0;
         for (size_t input = 0; input < inputs; ++input) {
             const auto weight = static_cast<int8_t>(rows[output][first_input + input]);
+            // AVX2 negates weights.
             require(weight != INT8_MIN);
             tiles[input / inputs_in_tile].weights[output % outputs_in_tile][input % inputs_in_tile] = weight;
             total += weight;
@@ -48,7 +49,7 @@ class ModelReader {
         Model model;
         const size_t layers = open("Series");
         expect("Input");
-        // The batch, height and width are the image's affair.
+        // The batch, height and width come from the image.
         in_.take(3 * sizeof(int32_t));
         const size_t colours = number();
         require(colours == 1);
@@ -56,13 +57,12 @@ class ModelReader {
 
         require(open("Series") == 2);
         expect("Convolve");
-        require(number() == side / 2 && number() == side / 2);
-        expect("Tanh");
-        model.patches = read_layer(side * side);
+        require(number() == patch_side / 2 && number() == patch_side / 2);
+        model.patches = read_layer("Tanh", pixels_in_patch);
         require(model.patches.outputs % outputs_in_tile == 0);
         close();
         expect("Maxpool");
-        require(number() == side && number() == side);
+        require(number() == pool_side && number() == pool_side);
 
         require(open("XYTranspose") == 1);
         model.down = read_lstm("SummLSTM", model.patches.outputs);
@@ -71,15 +71,14 @@ class ModelReader {
         constexpr size_t other_layers = 5;
         size_t features = model.down.cells;
         while (model.along.size() + other_layers < layers) {
-            const bool is_reversed = read_header(ByteReader(in_)).type == "RTLReversed";
+            const bool is_reversed = ModelReader(in_.rest()).read_header().type == "RTLReversed";
             if (is_reversed) require(open("RTLReversed") == 1);
             model.along.push_back(read_lstm("LSTM", features));
             model.along.back().runs_backward = is_reversed;
             features = model.along.back().cells;
             if (is_reversed) close();
         }
-        expect("Softmax");
-        model.characters = read_layer(features);
+        model.characters = read_layer("Softmax", features);
         close();
         require(in_.done());
         return model;
@@ -89,34 +88,38 @@ class ModelReader {
     struct Header {
         std::string_view type;
         uint32_t flags = 0;
+        size_t inputs = 0;
+        size_t outputs = 0;
     };
-
-    template <class Reader>
-    static Header read_header(Reader&& in) {
-        const auto text = [&] { return in.take(in.template fixed<uint32_t>()); };
-        const bool has_type_name = in.template fixed<uint8_t>() == 0;
-        require(has_type_name);
-        Header header{text()};
-        // Whether it trains, and whether it passes errors back.
-        require(in.take(2)[0] != 1);
-        header.flags = in.template fixed<uint32_t>();
-        // Its counts of inputs, outputs and weights, and its name.
-        in.take(3 * sizeof(int32_t));
-        text();
-        return header;
-    }
 
     size_t number() { return in_.fixed<uint32_t>(); }
 
-    uint32_t expect(std::string_view type) {
-        const Header header = read_header(in_);
+    Header read_header() {
+        const bool has_type_name = in_.fixed<uint8_t>() == 0;
+        require(has_type_name);
+        Header header{in_.take(number())};
+        const bool is_training = in_.fixed<uint8_t>() == 1;
+        require(!is_training);
+        // Whether it passes errors back.
+        in_.take(1);
+        header.flags = in_.fixed<uint32_t>();
+        header.inputs = number();
+        header.outputs = number();
+        // Its count of weights, and its name.
+        in_.take(sizeof(int32_t));
+        in_.take(number());
+        return header;
+    }
+
+    Header expect(std::string_view type) {
+        const Header header = read_header();
         require(header.type == type);
-        return header.flags;
+        return header;
     }
 
     /// A layer that holds others. Returns their count.
     size_t open(std::string_view type) {
-        open_flags_.push_back(expect(type));
+        open_flags_.push_back(expect(type).flags);
         return number();
     }
 
@@ -131,6 +134,7 @@ class ModelReader {
         require((in_.fixed<uint8_t>() & bytes_with_double_scales) == bytes_with_double_scales);
         const size_t outputs = number();
         require(outputs > 0 && number() == inputs + 1);
+        // The value of an empty cell.
         in_.take(1);
         for (size_t output = 0; output < outputs; ++output) {
             rows.push_back(in_.take(inputs + 1));
@@ -139,25 +143,28 @@ class ModelReader {
         require(number() == outputs);
         for (size_t output = 0; output < outputs; ++output) {
             layer.scales.push_back(static_cast<float>(in_.fixed<double>() / INT8_MAX));
+            // Pools take the largest sum before it is scaled.
             require(layer.scales.back() >= 0);
         }
         layer.outputs += outputs;
     }
 
-    Layer read_layer(size_t inputs) {
+    Layer read_layer(std::string_view type, size_t inputs) {
+        const Header header = expect(type);
         Layer layer;
         Rows rows;
         read_matrix(inputs, rows, layer);
+        require(header.inputs == inputs && header.outputs == layer.outputs);
         layer.weights = lay_out(rows, 0, inputs);
         layer.biases.resize(layer.weights.totals.size());
         return layer;
     }
 
     Lstm read_lstm(std::string_view type, size_t inputs) {
-        expect(type);
+        const Header header = expect(type);
         const size_t inputs_and_cells = number();
         Lstm lstm{.cells = inputs_and_cells - inputs};
-        require(lstm.cells % outputs_in_tile == 0);
+        require(header.inputs == inputs && header.outputs == lstm.cells && lstm.cells % outputs_in_tile == 0);
         Rows rows;
         for (size_t gate = 1; gate <= gates; ++gate) {
             read_matrix(inputs_and_cells, rows, lstm.from_input);

@@ -4,66 +4,12 @@
 // straight on.
 #include "formats/ocr/network/stand_in.h"
 
-#include <dlfcn.h>
 #include <tesseract/baseapi.h>
 
 #include <map>
 
 #include "formats/ocr/network/forward.h"
-
-#pragma GCC visibility push(default)
-// NOLINTBEGIN(readability-identifier-naming): Tesseract's names.
-namespace tesseract {
-
-class NetworkScratch;
-class TransposedArray;
-
-struct TFile {
-    const std::vector<char>* bytes;
-    unsigned offset;
-};
-
-struct TRand {
-    std::minstd_rand noise;
-};
-
-struct NetworkIO {
-    template <class T>
-    struct Array {
-        const void* virtual_functions;
-        T* values;
-        T unused;
-        int rows;
-        int columns;
-        int capacity;
-    };
-
-    void Resize2d(bool in_bytes, int rows, int columns);
-
-    Array<float> floats;
-    Array<int8_t> bytes;
-    bool is_in_bytes;
-    alignas(void*) int images;
-    int height;
-    int width;
-};
-
-struct Network {
-    static Network* CreateFromFile(TFile* file);
-};
-
-struct Plumbing : Network {
-    void SetRandomizer(TRand* randomizer);
-};
-
-struct Series : Plumbing {
-    void Forward(bool debug, const NetworkIO& input, const TransposedArray* transposed,
-                 NetworkScratch* scratch, NetworkIO* output);
-};
-
-}  // namespace tesseract
-// NOLINTEND(readability-identifier-naming)
-#pragma GCC visibility pop
+#include "formats/ocr/network/tesseract_private.h"
 
 namespace windrow::network {
 namespace {
@@ -76,11 +22,6 @@ struct Loaded {
 /// A network that takes the address of a deleted one replaces its entry.
 std::map<const tesseract::Network*, Loaded> networks;
 
-template <class Function>
-Function* in_tesseract(const char* symbol) {
-    return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, symbol));
-}
-
 }  // namespace
 
 std::vector<const Kernels*> usable_kernels() {
@@ -90,7 +31,7 @@ std::vector<const Kernels*> usable_kernels() {
     return usable;
 }
 
-const Kernels*& standing_in() {
+const Kernels*& active_kernels() {
     static const Kernels* kernels = usable_kernels().empty() ? nullptr : usable_kernels().front();
     return kernels;
 }
@@ -125,13 +66,14 @@ void Series::Forward(bool debug, const NetworkIO& input, const TransposedArray* 
                                                    NetworkScratch*, NetworkIO*)>(
         "_ZN9tesseract6Series7ForwardEbRKNS_9NetworkIOEPKNS_15TransposedArrayEPNS_14NetworkScratchEPS1_");
     const auto& [model, randomizer] = networks[this];
-    if (!model || randomizer == nullptr || standing_in() == nullptr || !input.is_in_bytes ||
-        input.images != 1 || std::min(input.width, input.height) < static_cast<int>(side))
+    if (!model || randomizer == nullptr || active_kernels() == nullptr || !input.is_in_bytes ||
+        input.images != 1 || std::min(input.width, input.height) < static_cast<int>(pool_side))
         return forward(this, debug, input, transposed, scratch, output);
     const LineImage image{input.bytes.values, static_cast<size_t>(input.width),
                           static_cast<size_t>(input.height)};
+    // This leaves it with no map of its images, which only training reads.
     output->Resize2d(false, static_cast<int>(image.columns()), static_cast<int>(model->characters.outputs));
-    run_forward(*model, *standing_in(), image, randomizer->noise, output->floats.values);
+    run_forward(*model, *active_kernels(), image, randomizer->noise, output->floats.values);
 }
 
 }  // namespace tesseract

@@ -9,7 +9,8 @@ namespace windrow::network {
 /// Those that this CPU can run, the fastest first.
 std::vector<const Kernels*> usable_kernels();
 
-/// What runs the network in Tesseract's place: at first the fastest kernels. With none, Tesseract does it.
-const Kernels*& standing_in();
+/// What runs the network in Tesseract's place: the fastest kernels, unless a test chooses. With none,
+/// Tesseract does it.
+const Kernels*& active_kernels();
 
 }  // namespace windrow::network

@@ -1,40 +1,60 @@
 #include <gmock/gmock.h>
 #include <tesseract/baseapi.h>
-#include <tesseract/resultiterator.h>
 
 #include <random>
 
+#include "base/bytes.h"
+#include "base/file.h"
+#include "formats/ocr/network/model.h"
 #include "formats/ocr/network/stand_in.h"
+#include "formats/ocr/network/tesseract_private.h"
 #include "formats/ocr/pixels.h"
+
+namespace {
+
+std::vector<float> decoded;
+
+}  // namespace
+
+// Tesseract hands all that the network gave to this function, which is replaced to keep a copy.
+// NOLINTBEGIN(readability-identifier-naming): Tesseract's names.
+namespace tesseract {
+
+class UNICHARSET;
+
+struct RecodeBeamSearch {
+    void Decode(const NetworkIO& output, double ratio, double offset, double worst,
+                const UNICHARSET* characters, int mode);
+};
+
+void RecodeBeamSearch::Decode(const NetworkIO& output, double ratio, double offset, double worst,
+                              const UNICHARSET* characters, int mode) {
+    const float* values = output.floats.values;
+    decoded.insert(decoded.end(), values, values + ptrdiff_t{output.floats.rows} * output.floats.columns);
+    windrow::network::in_tesseract<void(RecodeBeamSearch*, const NetworkIO&, double, double, double,
+                                        const UNICHARSET*, int)>(
+        "_ZN9tesseract16RecodeBeamSearch6DecodeERKNS_9NetworkIOEdddPKNS_10UNICHARSETEi")(
+        this, output, ratio, offset, worst, characters, mode);
+}
+
+}  // namespace tesseract
+// NOLINTEND(readability-identifier-naming)
 
 namespace windrow::network {
 namespace {
 
-using Choices = std::vector<std::pair<std::string, float>>;
-
-/// Every probability of the network's that Tesseract's interface gives away, and each word's confidence.
-Choices choices_for(tesseract::TessBaseAPI& engine, Pix& line, const Kernels* kernels) {
-    standing_in() = kernels;
+std::vector<float> probabilities_for(tesseract::TessBaseAPI& engine, Pix& line, const Kernels* kernels) {
+    const Kernels* usual = std::exchange(active_kernels(), kernels);
     engine.SetImage(&line);
     EXPECT_EQ(engine.Recognize(nullptr), 0);
-    Choices choices;
-    const std::unique_ptr<tesseract::ResultIterator> word(engine.GetIterator());
-    for (bool has_word = word && !word->Empty(tesseract::RIL_WORD); has_word;
-         has_word = word->Next(tesseract::RIL_WORD)) {
-        choices.emplace_back(std::unique_ptr<char[]>(word->GetUTF8Text(tesseract::RIL_WORD)).get(),
-                             word->Confidence(tesseract::RIL_WORD));
-        for (const auto& symbol : *word->GetRawLSTMTimesteps()) {
-            for (const auto& column : symbol) choices.insert(choices.end(), column.begin(), column.end());
-        }
-    }
-    return choices;
+    active_kernels() = usual;
+    return std::exchange(decoded, {});
 }
 
 /// Letters at any size under noise, so that the network is seldom sure.
-Pixels random_line(std::mt19937& random) {
+Pixels random_line(size_t size, std::mt19937& random) {
     std::string text;
-    for (size_t size = 1 + random() % 24; text.size() < size;)
-        text += random() % 6 == 0 ? ' ' : static_cast<char>('0' + random() % 43);
+    while (text.size() < size) text += random() % 6 == 0 ? ' ' : static_cast<char>('0' + random() % 43);
     const Pixels letters(pixCreate(static_cast<int>(20 + 26 * text.size()), 50, 1));
     static L_Bmf* const font = bmfCreate(nullptr, 10);
     pixSetTextline(letters.get(), font, text.c_str(), 1, 8, 40, nullptr, nullptr);
@@ -52,59 +72,106 @@ Pixels random_line(std::mt19937& random) {
     return line;
 }
 
-void start(tesseract::TessBaseAPI& engine, const std::string& languages) {
-    engine.SetVariable("debug_file", "/dev/null");
-    ASSERT_EQ(engine.Init(nullptr, languages.c_str(), tesseract::OEM_LSTM_ONLY), 0);
-    engine.SetVariable("lstm_choice_mode", "1");
-    engine.SetVariable("lstm_choice_iterations", "0");
-    engine.SetPageSegMode(tesseract::PSM_RAW_LINE);
-}
-
-void expect_equal_choices(const std::string& languages, int lines) {
-    tesseract::TessBaseAPI engine;
-    ASSERT_NO_FATAL_FAILURE(start(engine, languages));
-    std::mt19937 random(1);
-    size_t compared = 0;
-    for (int count = 0; count < lines; ++count) {
-        const Pixels line = random_line(random);
-        const Choices expected = choices_for(engine, *line, nullptr);
-        for (const Kernels* kernels : usable_kernels())
-            ASSERT_EQ(choices_for(engine, *line, kernels), expected) << languages << ", line " << count;
-        compared += expected.size();
+class Network : public testing::Test {
+  protected:
+    void SetUp() override {
+        if (usable_kernels().empty()) GTEST_SKIP() << "the CPU lacks AVX2";
     }
-    EXPECT_GT(compared, 10 * lines) << languages;
-}
 
-TEST(Network, GivesTesseractsProbabilitiesToTheLastBit) {
-    expect_equal_choices("eng", 40);
-}
+    void start(const std::string& languages) {
+        engine.SetVariable("debug_file", "/dev/null");
+        ASSERT_EQ(engine.Init(nullptr, languages.c_str(), tesseract::OEM_LSTM_ONLY), 0);
+        engine.SetPageSegMode(tesseract::PSM_RAW_LINE);
+    }
 
-TEST(Network, GivesThemInEveryInstalledLanguage) {
+    void expect_equal_probabilities(Pix& line) {
+        const std::vector<float> expected = probabilities_for(engine, line, nullptr);
+        ASSERT_FALSE(expected.empty());
+        for (const Kernels* kernels : usable_kernels())
+            EXPECT_TRUE(probabilities_for(engine, line, kernels) == expected) << pixGetWidth(&line);
+    }
+
     tesseract::TessBaseAPI engine;
-    start(engine, "eng");
-    std::vector<std::string> languages;
-    engine.GetAvailableLanguagesAsVector(&languages);
-    std::erase(languages, "osd");
-    for (const std::string& language : languages) expect_equal_choices(language, 4);
+    std::mt19937 random{1};
+};
+
+TEST_F(Network, GivesTesseractsProbabilitiesToTheLastBit) {
+    start("eng");
+    for (size_t size = 2; size < 40; ++size) expect_equal_probabilities(*random_line(size, random));
 }
 
-TEST(Network, KeepsSeveralLanguagesApart) {
-    expect_equal_choices("eng+ell", 6);
+TEST_F(Network, GivesThemForALongLine) {
+    start("eng");
+    expect_equal_probabilities(*random_line(400, random));
 }
 
-TEST(Network, RunsInTesseractsPlace) {
-    if (usable_kernels().empty()) GTEST_SKIP() << "the CPU lacks AVX2";
+// Hardly any image takes a state that far.
+TEST_F(Network, BoundsACellsStateAsTesseractDoes) {
+    constexpr size_t cells = outputs_in_tile;
+    std::vector<int32_t> sums(gates * cells, 1000);
+    sums[candidate_gate * cells] = -1000;
+    const std::vector<float> scales(sums.size(), 1);
+    for (const Kernels* kernels : usable_kernels()) {
+        std::vector<float> states(cells);
+        std::vector<int8_t> out(cells);
+        for (int step = 0; step < 150; ++step)
+            kernels->step(sums.data(), scales.data(), cells, 1, states.data(), out.data());
+        EXPECT_EQ(states[0], -100);
+        EXPECT_EQ(states[1], 100);
+    }
+}
+
+TEST_F(Network, GivesThemForSeveralLanguagesAtOnce) {
+    start("eng+ell");
+    for (size_t size = 2; size < 8; ++size) expect_equal_probabilities(*random_line(size, random));
+}
+
+TEST_F(Network, StandsInAndGivesThemForEveryInstalledLanguage) {
+    EXPECT_EQ(active_kernels(), usable_kernels().front());
     Kernels blind = *usable_kernels().front();
     blind.pool = [](const int32_t*, const float*, size_t features, size_t pools, int8_t* out) {
         std::fill_n(out, features * pools, 0);
     };
-    for (const char* language : {"eng", "ell"}) {
-        tesseract::TessBaseAPI engine;
-        start(engine, language);
-        std::mt19937 random(1);
-        const Pixels line = random_line(random);
-        EXPECT_NE(choices_for(engine, *line, &blind), choices_for(engine, *line, nullptr)) << language;
+    start("eng");
+    std::vector<std::string> languages;
+    engine.GetAvailableLanguagesAsVector(&languages);
+    std::erase(languages, "osd");
+    for (const std::string& language : languages) {
+        SCOPED_TRACE(language);
+        start(language);
+        const Pixels line = random_line(30, random);
+        expect_equal_probabilities(*line);
+        // Another language may have been installed by hand, with a model of another kind.
+        if (language != "eng" && language != "ell") continue;
+        EXPECT_FALSE(probabilities_for(engine, *line, &blind) == probabilities_for(engine, *line, nullptr));
     }
+}
+
+/// The network of a language file, which its specification follows.
+std::string stored_network(const std::string& path) {
+    constexpr size_t place_in_table = 17;
+    const std::string file = read_file(path);
+    const auto start = load<uint64_t>(&file[sizeof(int32_t) + place_in_table * sizeof(uint64_t)]);
+    return file.substr(start, file.find("[1,36,0,1C", start) - sizeof(int32_t) - start);
+}
+
+TEST_F(Network, LeavesOtherModelsToTesseract) {
+    start("eng");
+    const std::string stored = stored_network(std::string(engine.GetDatapath()) + "eng.traineddata");
+    ASSERT_TRUE(read_model(stored));
+    const auto after = [&](std::string_view text) { return stored.find(text) + text.size(); };
+    const auto changed = [&](size_t at, int byte) {
+        return read_model(std::string(stored).replace(at, 1, 1, static_cast<char>(byte)));
+    };
+    // The first matrix has 16 rows of 9 weights and a bias.
+    const size_t weights = after({"\x10\0\0\0\x0A\0\0\0", 8}) + 1;
+    EXPECT_TRUE(changed(weights, -127));
+    EXPECT_FALSE(changed(weights, -128));
+    EXPECT_FALSE(changed(weights - 10, 0x80)) << "not quantised";
+    EXPECT_FALSE(changed(weights + 160 + 4 + 7, 0xBF)) << "a negative scale";
+    EXPECT_FALSE(changed(after("Softmax") + 10, 100)) << "other outputs than its matrix has";
+    EXPECT_FALSE(changed(after("Maxpool") - 1, 'x')) << "another layer";
+    EXPECT_FALSE(read_model(stored.substr(0, stored.size() - 1)));
 }
 
 }  // namespace
