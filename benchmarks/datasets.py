@@ -4,6 +4,7 @@ text: the Linux kernel's documentation, by the kernel's developers (GPL-2.0), an
       International Dictionary of English (GPL-2.0-or-later), both as Debian packages them.
 mail: the Apache SpamAssassin project's public mail corpus, as the stdlib authors package it (PDDL-1.0, CC0).
 source: Linux 6.1, by the kernel's developers (GPL-2.0), as Debian packages it.
+scans: pages of the Debian Policy Manual, by Ian Jackson, Christian Schwarz and others (GPL-2.0-or-later).
 office: the public sample files that lie beside the checkout, if they do. Their SOURCES.md has the credits.
 """
 
@@ -44,6 +45,11 @@ def source_files(work: Path) -> Path:
 
 def office_files(work: Path) -> Path:
     return made_once(work / "data" / "office", _copy_office)
+
+
+def scanned_pages(work: Path) -> Path:
+    """Printed pages as black and white TIFF files of 300 dpi, as a scanner or a production has them."""
+    return made_once(work / "data" / "scans", _fetch_scans)
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -103,6 +109,17 @@ def _fetch_source(folder: Path) -> None:
         output_of(["tar", "--extract", "--file", "usr/src/linux-source-6.1.tar.xz"], root)
         (root / "linux-source-6.1").rename(folder)
     output_of(["find", folder, "-type", "l", "-delete"])
+
+
+def _fetch_scans(folder: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder.parent) as downloads:
+        root = Path(downloads)
+        output_of(["apt-get", "download", "debian-policy"], root)
+        output_of(["dpkg-deb", "--extract", *root.glob("*.deb"), root])
+        output_of(["gzip", "--decompress", "usr/share/doc/debian-policy/policy.pdf.gz"], root)
+        folder.mkdir()
+        output_of(["pdftoppm", "-f", "21", "-l", "40", "-r", "300", "-mono", "-tiff", "-tiffcompression",
+                   "ccittfax4", "usr/share/doc/debian-policy/policy.pdf", folder / "page"], root)
 
 
 def _copy_office(folder: Path) -> None:

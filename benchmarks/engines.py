@@ -1,6 +1,7 @@
 """How each indexer is set up, run and asked. A phrase is one or more lower-case words, one space apart."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from commands import BenchmarkError, Command, output_of
+from datasets import files_in
 
 PEER_SOURCES = Path(__file__).resolve().parent / "peers"
 JAR_FOLDER = Path("/usr/share/java")
@@ -147,3 +149,25 @@ class Notmuch(Engine):
     @staticmethod
     def _command(index: Path, *arguments: str) -> Command:
         return ["notmuch", f"--config={index / 'config'}", *arguments]
+
+
+class Tesseract(Engine):
+    """Only recognises the pages. One process with one thread is its cheapest way."""
+
+    def version(self) -> str:
+        return output_of(["tesseract", "--version"]).splitlines()[0]
+
+    def prepare_job(self, data: Path, index: Path) -> Command:
+        (index / "pages").write_text("".join(f"{path}\n" for path in files_in(data)))
+        return ["env", "OMP_THREAD_LIMIT=1", "tesseract", index / "pages", index / "text"]
+
+    def count_files(self, index: Path) -> int:
+        return len(self._pages(index))
+
+    def count_hits(self, index: Path, phrase: str) -> int:
+        pattern = re.compile(r"\b" + r"\W+".join(phrase.split()) + r"\b", re.IGNORECASE)
+        return sum(bool(pattern.search(page)) for page in self._pages(index))
+
+    @staticmethod
+    def _pages(index: Path) -> list[str]:
+        return (index / "text.txt").read_text().split("\f")

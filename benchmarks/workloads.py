@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from datasets import mail_messages, office_files, source_files, text_files
-from engines import Engine, Notmuch, Recoll, build_cpp_peer, build_lucene_peer
+from datasets import mail_messages, office_files, scanned_pages, source_files, text_files
+from engines import Engine, Notmuch, Recoll, Tesseract, build_cpp_peer, build_lucene_peer
 
 WINDROW = "windrow"
 WITHOUT_OCR = ("--set", "ocr.enabled=false")
@@ -84,6 +84,15 @@ OFFICE = Workload(
     options=WITHOUT_OCR,
 )
 
+SCANS = Workload(
+    name="scans",
+    fetch=scanned_pages,
+    item_kind=None,
+    peers=(Peer("tesseract", lambda _: Tesseract(), target_ratio=None),),
+    phrases=("package", "should", "maintainer", "because", "for example", "in order to"),
+    hit_tolerance=None,
+)
+
 SOURCE = Workload(
     name="source",
     fetch=source_files,
@@ -96,4 +105,4 @@ SOURCE = Workload(
     hit_tolerance=0.02,
 )
 
-WORKLOADS = (TEXT, MAIL, OFFICE, SOURCE)
+WORKLOADS = (TEXT, MAIL, OFFICE, SCANS, SOURCE)
