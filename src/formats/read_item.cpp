@@ -58,7 +58,13 @@ void convert(const Converter& converter, const Input& input, WatchedSink& sink) 
     std::ranges::replace(command.arguments, std::string("{}"), std::string(Program::file_path));
     Program program(command);
     PlainTextReader reader(sink, {});
-    for (std::string_view bytes; !(bytes = program.read()).empty();) reader.feed(bytes);
+    for (std::string_view bytes; !(bytes = program.read()).empty();) {
+        // The reader holds text back, which would be lost if the program hung. UTF-16 cannot be cut at an LF.
+        const size_t lines = bytes.find('\0') == std::string_view::npos ? bytes.rfind('\n') + 1 : 0;
+        reader.feed(bytes.substr(0, lines));
+        if (lines > 0 && program.has_paused()) reader.finish();
+        reader.feed(bytes.substr(lines));
+    }
     reader.finish();
     try {
         program.finish();

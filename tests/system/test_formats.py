@@ -61,6 +61,14 @@ def test_a_converter_reads_a_type_that_had_no_reader(index, sources, tmp_path):
     assert (index.count("status:ok converted"), index.count("inked")) == (1, 0)
 
 
+def test_a_converter_keeps_its_text_when_it_pauses_or_hangs(index_of, tmp_path):
+    job = tmp_path / "job.toml"
+    job.write_text('[converters]\n"application/postscript" = '
+                   '["sh", "-c", "printf \'first\\\\nse\'; sleep 0.7; echo cond line; exec sleep 60"]\n')
+    index = index_of({"a.ps": POSTSCRIPT}, "--job", job, *settings("limits", parser_seconds=3))
+    assert index.count('status:limit "first second line"') == 1
+
+
 def test_a_build_without_a_family_says_so(index_of, tmp_path):
     bare = copy_programs(tmp_path, with_families=False)
     index = index_of({"a.rtf": r"{\rtf1 Some plain words}", "b.txt": "fine"}, program=bare)

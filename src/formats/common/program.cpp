@@ -139,6 +139,14 @@ std::string_view Program::read(uint64_t most) {
     return bytes;
 }
 
+bool Program::has_paused() const {
+    constexpr int milliseconds = 500;
+    std::array<pollfd, 2> pipes = {
+        {{output_pipe_.descriptor(), POLLIN, 0}, {error_pipe_.descriptor(), POLLIN, 0}}};
+    ::poll(pipes.data(), pipes.size(), milliseconds);
+    return unread_.empty() && pipes[0].revents == 0;
+}
+
 std::optional<std::string> Program::read_line() {
     std::string line;
     for (fill(); !unread_.empty(); fill()) {

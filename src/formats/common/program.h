@@ -48,6 +48,8 @@ class Program {
     std::string_view read(uint64_t most = UINT64_MAX);
     /// The next line, without its end.
     std::optional<std::string> read_line();
+    /// Waits a moment for more output. What was read stays valid.
+    bool has_paused() const;
 
     /// Drops the output that is left, and returns the exit status. Throws Trouble (crashed) for a signal.
     int wait();

@@ -13,6 +13,7 @@ class PlainTextReader {
     PlainTextReader(Sink& sink, std::string_view declared_charset);
 
     void feed(std::string_view bytes) { decoder_.feed(bytes); }
+    /// Gives all that it holds. More may follow, from the start of a line.
     void finish() { decoder_.finish(); }
 
   private:
