@@ -26,6 +26,50 @@ TEST_F(Archives, GiveTheirMembers) {
     EXPECT_THAT(parse("x.xar").listing(), testing::IsSupersetOf(all));
 }
 
+TEST_F(Archives, AreNeverOkWhenCutWithinAMember) {
+    for (const std::string maker :
+         {"bsdtar --format iso9660 -cf", "bsdtar --format newc -cf", "ar rcs", "gcab -c"}) {
+        write("b", "second" + random_bytes(3000));
+        run("rm -f x.x; " + maker + " x.x a b c");
+        const std::string whole = read("x.x");
+        EXPECT_EQ(parse("x.x").outcome.reason, "") << maker;
+        // In its bytes, and just before them.
+        for (const int from_start : {2000, -4}) {
+            write("cut", whole.substr(0, whole.find("second") + from_start));
+            EXPECT_THAT(parse("cut").outcome.status, AnyOf(Status::partial, Status::corrupt)) << maker;
+        }
+    }
+}
+
+TEST_F(Archives, ACabinetNamesTheMembersThatFollowDamage) {
+    write("b", random_bytes(200'000));
+    run("gcab -cz x.cab a b c");
+    write("x.cab", read("x.cab").replace(100'000, 50, 50, '\0'));
+    const Recorder result = parse("x.cab");
+    EXPECT_THAT(result.listing(), ElementsAre("a=first", "b:corrupt", "c:corrupt"));
+    EXPECT_EQ(result.declared_children, 3);
+    EXPECT_EQ(result.outcome.status, Status::partial);
+}
+
+TEST_F(Archives, ADiscGivesTheNewFilesOfEachSession) {
+    run("genisoimage -quiet -JR -o x.iso a; truncate -s $((500 * 2048)) x.iso;"
+        "genisoimage -quiet -JR -C 0,500 -M x.iso -o 2 b; cat 2 >> x.iso; truncate -s $((1000 * 2048)) x.iso;"
+        "printf changed > a; genisoimage -quiet -JR -C 500,1000 -M x.iso -o 3 a c; cat 3 >> x.iso");
+    const Recorder result = parse("x.iso");
+    EXPECT_THAT(result.listing(),
+                ElementsAre("a=first", "session-2/b=second", "session-3/a=changed", "session-3/c=third"));
+    EXPECT_EQ(result.outcome.reason, "");
+}
+
+TEST_F(Archives, ACutZipInDeflate64GivesItsWholeMembers) {
+    write("b", repeated("text ", 999));
+    write("c", repeated("text ", 999) + random_bytes(5000));
+    run("7z a -tzip -mm=Deflate64 x.zip a b c; truncate -s -2000 x.zip");
+    const Recorder result = parse("x.zip");
+    EXPECT_THAT(result.listing(), ElementsAre("a=first", "b=" + read("b"), testing::StartsWith("c:")));
+    EXPECT_EQ(result.outcome.status, Status::partial);
+}
+
 TEST_F(Archives, SevenZipTakesAPasswordForEachMemberOrForItsDirectory) {
     run("7z a -pone x.7z a; 7z a x.7z b; 7z a -ptwo x.7z c; 7z a -mhe -ptwo hidden.7z a b c");
     EXPECT_THAT(parse("x.7z").listing(),

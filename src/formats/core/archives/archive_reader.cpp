@@ -203,6 +203,10 @@ bool ArchiveReader::is_folder() const {
     return archive_entry_filetype(entry_) == AE_IFDIR && (!is_zip || archive_entry_size(entry_) == 0);
 }
 
+bool ArchiveReader::lies_before_its_folder() const {
+    return or_empty(archive_error_string(archive_.get())).starts_with("Ignoring out-of-order file");
+}
+
 Child ArchiveReader::child(uint64_t locator, std::string_view charset) const {
     return member_child(locator, raw_name(), charset);
 }
@@ -215,10 +219,12 @@ Outcome ArchiveReader::give_bytes(Sink& sink, std::string_view charset) {
     return is_encrypted && outcome.status == Status::corrupt ? needs_password() : outcome;
 }
 
-void ArchiveReader::give_entry(Sink& sink, uint64_t locator, std::string_view charset) {
-    if (is_folder()) return;
+Outcome ArchiveReader::give_entry(Sink& sink, uint64_t locator, std::string_view charset) {
+    if (is_folder()) return {};
     sink.begin_child(child(locator, charset));
-    sink.end_child(give_bytes(sink, charset));
+    Outcome outcome = give_bytes(sink, charset);
+    sink.end_child(outcome);
+    return outcome;
 }
 
 Child member_child(uint64_t locator, std::string_view raw_name, std::string_view charset) {

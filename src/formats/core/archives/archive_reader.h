@@ -39,14 +39,16 @@ class ArchiveReader {
     std::string_view raw_name() const;
     bool is_link() const;
     bool is_folder() const;
+    /// In ISO 9660 from a ByteSource, in which libarchive cannot go back. Valid until the entry is read.
+    bool lies_before_its_folder() const;
     /// The next bytes of the entry, holes included; none at its end. Throws Trouble.
     std::string_view read();
     /// The entry as a child. `charset` is that of names that are not UTF-8.
     Child child(uint64_t locator, std::string_view charset = {}) const;
     /// Gives the entry's bytes to the sink's open child, and says how that ended.
     Outcome give_bytes(Sink& sink, std::string_view charset = {});
-    /// Gives the entry to the sink, unless it is a folder.
-    void give_entry(Sink& sink, uint64_t locator, std::string_view charset = {});
+    /// Gives the entry to the sink, unless it is a folder, and says how that ended.
+    Outcome give_entry(Sink& sink, uint64_t locator, std::string_view charset = {});
 
     /// What went wrong with the archive itself, so far.
     const Outcome& outcome() const { return outcome_; }

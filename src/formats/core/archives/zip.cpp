@@ -80,7 +80,7 @@ class ZipSalvager {
 
     void give_member(ArchiveReader& reader, bool is_listed) {
         const ListedZipMember* locked = is_listed ? find_locked(reader) : nullptr;
-        if (locked == nullptr) return reader.give_entry(sink_, ++entries_, charset_);
+        if (locked == nullptr) return void(reader.give_entry(sink_, ++entries_, charset_));
         sink_.begin_child(reader.child(++entries_, charset_));
         sink_.end_child(listed_->keys().give_bytes(input_, *locked, sink_));
     }
@@ -132,11 +132,20 @@ class ScopedSink : public Sink {
     Sink& sink_;
 };
 
+/// If not, libarchive can still give the members that it knows.
+bool could_read_with_7z(const Input& input, Sink& sink) try {
+    read_with_7z(input, sink, "zip");
+    return true;
+} catch (const MissingProgram&) {
+    return false;
+}
+
 void read_unlisted(const Input& input, Sink& sink) {
     if (const auto volumes = spanned_set(input); !volumes.empty())
         return read_with_7z(input, sink, "zip", volumes);
     if (const auto volumes = split_set(input, ".001"); !volumes.empty())
         return read_with_7z(input, sink, "zip.split", volumes);
+    if (has_member_for_7z(input.content) && could_read_with_7z(input, sink)) return;
     ZipSalvager(input, sink, nullptr).read();
 }
 
@@ -144,13 +153,7 @@ void read_listed(const Input& input, Sink& sink, ZipMembers& members) {
     const ZipListing& listing = members.listing();
     if (listing.ends_split_set) throw later_volume();
     sink.value(Field::body, to_utf8(listing.comment));
-    if (members.needs_7z()) {
-        try {
-            return read_with_7z(input, sink, "zip");
-        } catch (const MissingProgram&) {
-            // libarchive can still give the other members.
-        }
-    }
+    if (members.needs_7z() && could_read_with_7z(input, sink)) return;
     if (wants_outline(input))
         sink.declare_children(std::ranges::count(listing.members, false, &ListedZipMember::is_folder));
     if (!members.is_sound()) return ZipSalvager(input, sink, &members).read();

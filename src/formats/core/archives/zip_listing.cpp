@@ -150,6 +150,16 @@ uint64_t zip_data_offset(const Content& content, uint64_t offset) {
     return offset + header_size + load<uint16_t>(&header[26]) + load<uint16_t>(&header[28]);
 }
 
+bool has_member_for_7z(const Content& content) {
+    std::string buffer;
+    for (uint64_t offset = 0, data = 0; (data = zip_data_offset(content, offset)) != 0;) {
+        const std::string_view header = content.read(offset, 22, buffer);
+        if (ListedZipMember{.method = load<uint16_t>(&header[8])}.needs_7z()) return true;
+        offset = data + load<uint32_t>(&header[18]);
+    }
+    return false;
+}
+
 std::string write_zip_header(const ListedZipMember& member, uint64_t packed_size) {
     const std::string extra = extra_fields(member, packed(member.size, packed_size));
     return "PK\3\4" +
