@@ -1,8 +1,11 @@
 #include "formats/data/calendar_time.h"
 
+#include <unicode/timezone.h>
+
 #include <charconv>
 
 #include "base/ascii.h"
+#include "base/error.h"
 #include "base/local_zone.h"
 #include "base/time.h"
 #include "formats/core/mail/mime_headers.h"
@@ -35,6 +38,25 @@ std::optional<int64_t> parse_time(std::string_view text) {
 
 year year_of(int64_t time) {
     return year_month_day(floor<days>(sys_seconds(seconds(time)))).year();
+}
+
+/// Takes the names of Windows and of the tz database, the latter also after a prefix such as "/mozilla.org/".
+TimeZone zone_named(std::string_view name) {
+    constexpr size_t longest_name = 128;
+    if (name.size() > longest_name) return local_zone();
+    UErrorCode error = U_ZERO_ERROR;
+    icu::UnicodeString id;
+    icu::TimeZone::getIDForWindowsID(icu::UnicodeString::fromUTF8(name), nullptr, id, error);
+    std::string translated;
+    if (!id.toUTF8String(translated).empty()) name = translated;
+    while (!name.empty()) {
+        try {
+            return TimeZone(name);
+        } catch (const UsageError&) {
+            name.remove_prefix(std::min(name.find('/'), name.size() - 1) + 1);
+        }
+    }
+    return local_zone();
 }
 
 }  // namespace
@@ -87,7 +109,7 @@ std::optional<int64_t> TimeZones::seconds_of(const ContentLine& line) const {
     const std::optional<int64_t> local = parse_time(line.value);
     const auto zone = zones_.find(line.parameter("tzid"));
     if (!local || trim(line.value).ends_with('Z') || line.value.find('T') == std::string::npos) return local;
-    if (zone == zones_.end() || zone->first.empty()) return local_zone().to_utc(*local);
+    if (zone == zones_.end() || zone->first.empty()) return zone_named(line.parameter("tzid")).to_utc(*local);
     std::optional<int64_t> latest;
     int64_t offset = 0;
     for (const Observance& observance : zone->second) {

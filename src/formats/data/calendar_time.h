@@ -10,7 +10,7 @@
 
 namespace windrow {
 
-/// Turns a calendar's local times into UTC, by the VTIMEZONE components in the calendar itself.
+/// Turns a calendar's local times into UTC, by its own VTIMEZONE components, or else by a zone's name.
 class TimeZones {
   public:
     /// Takes each line between BEGIN:VTIMEZONE and its END.

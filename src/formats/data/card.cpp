@@ -5,6 +5,7 @@
 
 #include "base/ascii.h"
 #include "base/time.h"
+#include "formats/common/loose_html.h"
 #include "formats/core/mail/transfer_encoding.h"
 #include "formats/core/text/html.h"
 #include "formats/data/calendar_time.h"
@@ -22,12 +23,17 @@ bool is_structured(std::string_view name) {
     return name == "n" || name == "adr" || name == "org";
 }
 
+/// What may follow a backslash as an escape.
+std::string_view escaped_characters(const ContentLine& line) {
+    return line.predates_rfcs ? ";," : "nN\\,;:\"";
+}
+
 /// The parts of a structured value are joined by spaces.
-std::string unescape(std::string_view text, bool has_parts) {
+std::string unescape(std::string_view text, std::string_view escaped, bool has_parts) {
     std::string plain;
     for (size_t at = 0; at < text.size(); ++at) {
         const char next = at + 1 < text.size() ? text[at + 1] : '\0';
-        if (text[at] == '\\' && std::string_view("nN\\,;:\"").find(next) != npos) {
+        if (text[at] == '\\' && escaped.find(next) != npos) {
             plain += to_lower(text[++at]) == 'n' ? '\n' : next;
         } else if (text[at] == ';' && has_parts) {
             if (!plain.ends_with(' ')) plain += ' ';
@@ -62,6 +68,7 @@ class CardReader {
         if (!component.empty()) depth_ += line.name == "begin" ? 1 : -1;
         if (component == "vtimezone") in_zone_ = line.name == "begin";
         if (component == "vevent" || component == "vtodo") in_zone_ = false;
+        if (!component.empty()) in_alarm_ = component == "valarm" && line.name == "begin";
         if (in_zone_ && component != "vtimezone") zones_.add(line);
         if (in_zone_ || !component.empty() || is_bookkeeping(line.name)) return;
         if (line.name == "dtstart" && !start_) start_ = line;
@@ -84,7 +91,7 @@ class CardReader {
         const std::string bytes = line.has_encoding("quoted-printable") ? decode_hex_escapes(line.value, '=')
                                   : line.is_base64()                    ? decode_base64(line.value)
                                                                         : line.value;
-        std::string text = unescape(decode(line, bytes), is_structured(line.name));
+        std::string text = unescape(decode(line, bytes), escaped_characters(line), is_structured(line.name));
         if (equal_ignoring_case(text.substr(0, 7), "mailto:")) text.erase(0, 7);
         return text;
     }
@@ -95,24 +102,30 @@ class CardReader {
             html.feed(text);
             return html.finish();
         }
+        if (line.name == "description") text = text_of_loose_html(text);
         if (text == "invalid:nomail") text.clear();  // Outlook's word for a person without an address.
         if (const std::string name = decode(line, line.parameter("cn")); !name.empty() && name != text)
             text = text.empty() ? name : fmt::format("{} <{}>", name, text);
-        if (line.name == "organizer") {
+        // An alarm has a summary and attendees too, for the mail that it sends.
+        const std::string_view role = in_alarm_ ? std::string_view() : line.name;
+        if (role == "organizer") {
             sink_.value(Field::from, text);
-        } else if (line.name == "attendee") {
+        } else if (role == "attendee") {
             sink_.value(Field::to, text);
-        } else if ((line.name == "fn" || line.name == "summary") && !std::exchange(has_title_, true)) {
+        } else if ((role == "fn" || role == "summary") && !std::exchange(has_title_, true)) {
             sink_.value(Field::title, text);
         } else {
             add_line(text);
         }
+        // Some programs write line ends as later versions do. Only a reader can tell that from a path.
+        if (line.predates_rfcs && !line.has_encoding("quoted-printable") && text.find("\\n") != npos)
+            add_line(unescape(text, "n", false));
         constexpr auto telling = std::to_array<std::string_view>(
             {"label", "email", "sent-by", "delegated-to", "delegated-from", "member", "x-title", "x-address",
              "filename", "x-response-comment"});
         for (const auto& [key, parameter] : line.parameters) {
             if (std::ranges::find(telling, key) != telling.end())
-                add_line(unescape(decode(line, parameter), false));
+                add_line(unescape(decode(line, parameter), escaped_characters(line), false));
         }
     }
 
@@ -142,6 +155,7 @@ class CardReader {
     int64_t depth_ = 0;
     bool last_was_end_ = false;
     bool in_zone_ = false;
+    bool in_alarm_ = false;
     bool has_title_ = false;
     uint64_t children_ = 0;
 };

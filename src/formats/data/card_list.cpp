@@ -59,15 +59,15 @@ class Splitter {
             sink_.child_bytes(line->written);
             if (entries_.ends(*line)) end_entry({});
         }
-        if (!entries_.is_open()) return;
-        end_entry({Status::partial, "the file ends inside this entry"});
-        throw Trouble(Status::partial, "the file is cut short");
+        if (entries_.is_open()) end_entry({Status::partial, "the file ends inside this entry"});
+        if (entries_.is_open() || awaits_end_) throw Trouble(Status::partial, "the file is cut short");
     }
 
   private:
     void begin_entry() {
         constexpr size_t most_zone_bytes = size_t{16} << 10;
         ++count_;
+        awaits_end_ &= is_calendar_;
         const std::string name =
             is_calendar_ ? fmt::format("event-{}.ics", count_) : fmt::format("contact-{}.vcf", count_);
         const bool is_converted = !non_ascii_charset({}, input_.charset).empty();
@@ -84,6 +84,11 @@ class Splitter {
 
     void read_outside(const ContentLine& line) {
         const std::string component = line.component();
+        // A cut may fall inside the line that begins a card, and padding may follow the last line.
+        if (line.name == "begin" &&
+            (component == "vcalendar" || std::string_view("vcard").starts_with(component)))
+            awaits_end_ = true;
+        if (line.name == "end" && component.starts_with("vcalendar")) awaits_end_ = false;
         if (component == "vcalendar") zones_.clear();
         if (component == "vtimezone") in_zone_ = line.name == "begin";
         if (in_zone_ || component == "vtimezone") {
@@ -104,6 +109,7 @@ class Splitter {
     std::string version_;
     std::string zones_;
     bool in_zone_ = false;
+    bool awaits_end_ = false;
     bool body_begun_ = false;
 };
 

@@ -121,7 +121,7 @@ std::optional<ContentLine> ContentLines::next() {
             line.value.pop_back();
             take(0);
         } else if (is_fold(peek())) {
-            take(keeps_fold_space_ ? 0 : 1);
+            take(predates_rfcs_ ? 0 : 1);  // Then the space that starts a fold was part of the text.
         } else {
             break;
         }
@@ -131,7 +131,8 @@ std::optional<ContentLine> ContentLines::next() {
     if (line.is_base64()) {
         while (is_bare_base64(peek(), line_end_) || is_fold(peek())) take(0);
     }
-    if (line.name == "version") keeps_fold_space_ = trim(line.value) == "2.1" || trim(line.value) == "1.0";
+    if (line.name == "version") predates_rfcs_ = trim(line.value) == "2.1" || trim(line.value) == "1.0";
+    line.predates_rfcs = predates_rfcs_;
     return line;
 }
 

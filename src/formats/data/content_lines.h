@@ -19,6 +19,8 @@ struct ContentLine {
     /// Names in lower case. vCard 2.1 has values without names.
     std::vector<std::pair<std::string, std::string>> parameters;
     std::string value;
+    /// In vCard 2.1 or vCalendar 1.0, which have their own rules for folds and escapes.
+    bool predates_rfcs = false;
 
     std::string_view parameter(std::string_view wanted) const;
     bool has_encoding(std::string_view encoding) const;
@@ -49,8 +51,7 @@ class ContentLines {
     Window window_;
     uint64_t offset_;
     char line_end_;
-    /// In the versions from before the RFCs, the space that starts a fold is part of the text.
-    bool keeps_fold_space_ = false;
+    bool predates_rfcs_ = false;
 };
 
 }  // namespace windrow

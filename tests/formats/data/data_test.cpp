@@ -113,5 +113,64 @@ TEST(Calendar, GivesEachEventWithItsTimeInUtc) {
     EXPECT_EQ(parse(calendar.children[1].bytes).of(Field::date), Strings{"2019-03-10T14:00:00Z"});
 }
 
+TEST(Vcard, VersionTwoKeepsItsBackslashes) {
+    const auto body_of = [](const std::string& line) {
+        return parse("BEGIN:VCARD\nVERSION:2.1\n" + line + "\nEND:VCARD\n").of(Field::body);
+    };
+    EXPECT_EQ(body_of(R"(NOTE;QUOTED-PRINTABLE:\\host\new\Notes)"), Strings{"\\\\host\\new\\Notes\n"});
+    EXPECT_EQ(body_of(R"(ORG:a\;b;c)"), Strings{"a;b c\n"});
+    EXPECT_EQ(body_of(R"(NOTE:one\ntwo)"), Strings{"one\\ntwo\none\ntwo\n"});
+}
+
+std::string event_with(const std::string& lines) {
+    return "BEGIN:VEVENT\n" + lines + "\nEND:VEVENT\n";
+}
+
+Recorder parse_event(const std::string& lines) {
+    return parse("BEGIN:VCALENDAR\nVERSION:2.0\n" + event_with(lines) + "END:VCALENDAR\n");
+}
+
+TEST(Calendar, ReadsHtmlInADescription) {
+    EXPECT_EQ(parse_event(R"(DESCRIPTION:<p>the <B>mer</B>ger of AT&amp\;T</p>ask <b@x.org>\nsee )"
+                          R"(<a href="https://x.org/a">this</a><br/>?a&copy=1)")
+                  .of(Field::body),
+              Strings{"the merger of AT&T\nask <b@x.org>\nsee this\n?a&copy=1\nhttps://x.org/a\n"});
+    for (const std::string text :
+         {"Ann <ann@example.org>", "a<b and c>d", "<a x=\"y> z", "<script> <!-- x <i"}) {
+        EXPECT_EQ(parse_event("DESCRIPTION:" + text).of(Field::body), Strings{text + "\n"});
+        EXPECT_EQ(parse_event("DESCRIPTION:<u>" + text).of(Field::body), Strings{text + "\n"});
+    }
+}
+
+TEST(Calendar, AnAlarmSuppliesNoFields) {
+    const Recorder event = parse_event(
+        "BEGIN:VALARM\nSUMMARY:Ring\nATTENDEE:mailto:a@x.org\nEND:VALARM\nSUMMARY:Plan\nATTENDEE:b@x.org");
+    EXPECT_EQ(event.of(Field::title), Strings{"Plan"});
+    EXPECT_EQ(event.of(Field::to), Strings{"b@x.org"});
+    EXPECT_EQ(event.of(Field::body), Strings{"Ring\na@x.org\n"});
+}
+
+TEST(Calendar, KnowsZonesByName) {
+    const auto date_in = [](const std::string& zone) {
+        return parse_event("DTSTART;TZID=" + zone + ":20200715T220000").of(Field::date);
+    };
+    for (const char* zone :
+         {"America/New_York", "/example.org/1/America/New_York", "\"Eastern Standard Time\""})
+        EXPECT_EQ(date_in(zone), Strings{"2020-07-16T02:00:00Z"}) << zone;
+    for (const char* zone : {"Nowhere", "America", "/", ""})
+        EXPECT_EQ(date_in(zone), Strings{"2020-07-15T22:00:00Z"}) << zone;
+}
+
+TEST(CardList, IsPartialIfCutBetweenEntries) {
+    const std::string events = "BEGIN:VCALENDAR\n" + repeated(event_with("SUMMARY:a"), 2);
+    const std::string cards = repeated("BEGIN:VCARD\nFN:Ann\nEND:VCARD\n", 2);
+    for (const std::string& cut : {events, events + "BEGIN:VEV", cards + "BEGIN:VC"}) {
+        EXPECT_EQ(parse(cut).outcome.status, Status::partial) << cut;
+        EXPECT_EQ(parse(cut).children.size(), 2);
+    }
+    for (const std::string& whole : {events + "END:VCALENDAR\x1A", events + "END:VCALENDAR\n-- \nAnn", cards})
+        EXPECT_TRUE(parse(whole).outcome.ok()) << whole;
+}
+
 }  // namespace
 }  // namespace windrow
