@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <vector>
 
 #include "base/bytes.h"
 #include "formats/common/blob.h"
+#include "formats/common/loose_html.h"
 #include "formats/common/program.h"
+#include "formats/core/text/readable_strings.h"
 #include "formats/tables/access_files.h"
 #include "formats/tables/rows.h"
 #include "formats/tables/tables.h"
@@ -19,14 +22,37 @@ constexpr char row_end = '\x1E';
 /// Access keeps attachments and lists of values in system tables with such names.
 constexpr std::string_view hidden_prefix = "f_";
 
-std::vector<std::string> list_tables(const File& file) {
-    Program program({{"mdb-tables", "-1", "--system", Program::file_path}, &file});
+struct Catalog {
     std::vector<std::string> tables;
+    bool is_whole = false;
+};
+
+/// The programs of mdbtools pass over damage, at times without a word, and exit with 0.
+Catalog read_catalog(const File& file) {
+    Program program({{"mdb-tables", "-1", "--system", Program::file_path}, &file});
+    Catalog catalog;
     while (std::optional<std::string> name = program.read_line()) {
-        if (!name->empty() && !name->starts_with("MSys")) tables.push_back(std::move(*name));
+        catalog.is_whole |= name == "MSysObjects";  // The catalog is a table, and lists itself.
+        if (!name->empty() && !name->starts_with("MSys")) catalog.tables.push_back(std::move(*name));
     }
     program.finish();
-    return tables;
+    catalog.is_whole &= program.errors().empty();
+    return catalog;
+}
+
+/// As the table's definition has it.
+int64_t stated_rows(const File& file, const std::string& table) {
+    Program program({{"mdb-count", "--", Program::file_path, table}, &file});
+    const std::string count = program.read_line().value_or("");
+    program.finish();
+    return std::strtoll(count.c_str(), nullptr, 10);
+}
+
+/// Access keeps rich text as HTML that starts with a block.
+std::string text_of_cell(std::string_view cell) {
+    const bool is_rich = cell.starts_with("<div") || cell.starts_with("<ul>") || cell.starts_with("<ol>") ||
+                         cell.starts_with("<blockquote>");
+    return is_rich ? text_of_loose_html(to_utf8(cell)) : to_utf8(cell);
 }
 
 class TableReader {
@@ -45,8 +71,11 @@ class TableReader {
         }
     }
 
+    int64_t row_count() const { return row_count_; }
+
   private:
     void end_row() {
+        if (!columns_.empty()) ++row_count_;
         if (columns_.empty()) {
             columns_ = cells_;
             rows_.cell(name_);
@@ -72,7 +101,7 @@ class TableReader {
         const bool is_attachment = name_.starts_with(hidden_prefix) && column == column_of("FileData");
         std::optional<std::string> bytes =
             cell.size() > (is_attachment ? 0 : longest_text) ? from_hex(cell) : std::nullopt;
-        if (!bytes) return to_utf8(cell);
+        if (!bytes) return text_of_cell(cell);
         std::optional<StoredFile> file =
             is_attachment ? unwrap_attachment_cell(*bytes) : unwrap_ole_cell(*bytes);
         if (!file) {
@@ -93,6 +122,7 @@ class TableReader {
     Sink& sink_;
     RowWriter rows_;
     uint64_t& children_;
+    int64_t row_count_ = 0;
     std::vector<std::string> columns_;
     std::vector<std::string> cells_ = {""};
 };
@@ -102,8 +132,13 @@ class TableReader {
 void parse_access(const Input& input, Sink& sink) {
     const File file = file_of(input);
     uint64_t children = 0;
+    const Catalog catalog = read_catalog(file);
     Outcome outcome;
-    for (const std::string& table : list_tables(file)) {
+    if (!catalog.is_whole) {
+        outcome = {Status::partial, "its list of tables is damaged"};
+        if (catalog.tables.empty()) throw Trouble(Status::corrupt, outcome.reason);
+    }
+    for (const std::string& table : catalog.tables) {
         Program program({{"mdb-export",
                           "--no-quote",
                           "--bin=hex",
@@ -122,12 +157,17 @@ void parse_access(const Input& input, Sink& sink) {
         try {
             program.finish();
             if (!program.errors().empty()) throw Trouble(Status::partial, "mdb-export met damage");
+            if (const int64_t stated = stated_rows(file, table); reader.row_count() < stated)
+                throw Trouble(Status::partial,
+                              fmt::format("found {} of its {} rows", reader.row_count(), stated));
         } catch (const Trouble& trouble) {
             outcome = {Status::partial,
                        fmt::format("cannot read all of the table {}: {}", to_utf8(table), trouble.what())};
         }
     }
-    if (!outcome.ok()) throw Trouble(outcome.status, outcome.reason);
+    if (outcome.ok()) return;
+    give_readable_strings(input, sink);
+    throw Trouble(outcome.status, outcome.reason);
 }
 
 }  // namespace windrow

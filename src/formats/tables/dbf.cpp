@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <map>
 #include <vector>
 
 #include "base/ascii.h"
@@ -8,6 +7,7 @@
 #include "base/error.h"
 #include "base/time.h"
 #include "formats/core/text/plain_text.h"
+#include "formats/tables/dbf_charset.h"
 #include "formats/tables/tables.h"
 #include "identify/window.h"
 
@@ -30,21 +30,6 @@ struct Header {
     bool is_level_seven;
     std::vector<Column> columns;
 };
-
-/// Empty, for a guess, if the driver is not known.
-std::string_view charset_of_driver(uint8_t driver) {
-    static const std::map<uint8_t, std::string_view> charsets = {
-        {0x01, "cp437"},        {0x02, "cp850"},        {0x03, "windows-1252"}, {0x04, "macintosh"},
-        {0x13, "windows-932"},  {0x26, "cp866"},        {0x4D, "windows-936"},  {0x4E, "windows-949"},
-        {0x4F, "windows-950"},  {0x50, "windows-874"},  {0x58, "windows-1252"}, {0x59, "windows-1252"},
-        {0x64, "cp852"},        {0x65, "cp866"},        {0x66, "cp865"},        {0x67, "cp861"},
-        {0x6A, "cp737"},        {0x6B, "cp857"},        {0x78, "windows-950"},  {0x79, "windows-949"},
-        {0x7A, "windows-936"},  {0x7B, "windows-932"},  {0x7C, "windows-874"},  {0x7D, "windows-1255"},
-        {0x7E, "windows-1256"}, {0xC8, "windows-1250"}, {0xC9, "windows-1251"}, {0xCA, "windows-1254"},
-        {0xCB, "windows-1253"}, {0xCC, "windows-1257"}};
-    const auto found = charsets.find(driver);
-    return found == charsets.end() ? std::string_view() : found->second;
-}
 
 Header read_header(std::string_view bytes) {
     ByteReader in(bytes);
@@ -125,6 +110,21 @@ Header open_table(Window& window) {
     }
 }
 
+/// Empty, for a guess, if neither the header nor the first rows tell.
+std::string_view charset_of(const Header& header, Window& window) {
+    constexpr size_t sample_size = size_t{1} << 20;
+    if (!header.charset.empty()) return header.charset;
+    std::string sample;
+    for (ByteReader rows(window.first({header.size}, sample_size)); rows.rest().size() >= header.row_size;) {
+        ByteReader cells(rows.take(header.row_size).substr(1));
+        for (const Column& column : header.columns) {
+            const std::string_view cell = cells.take(column.size);
+            if (column.type == 'C') sample.append(trim(cell)).append("\n");
+        }
+    }
+    return reads_as_western_dos(sample) ? "cp850" : "";
+}
+
 }  // namespace
 
 void parse_dbf(const Input& input, Sink& sink) {
@@ -132,7 +132,7 @@ void parse_dbf(const Input& input, Sink& sink) {
     const Header header = open_table(window);
     if (header.is_encrypted) throw Trouble(Status::encrypted, "the table is encrypted");
     // Rows are decoded together, as one cell is too little to guess a charset from.
-    PlainTextReader text(sink, header.charset);
+    PlainTextReader text(sink, charset_of(header, window));
     std::string line;
     for (const Column& column : header.columns) line.append(column.name).append("\t");
     line.back() = '\n';

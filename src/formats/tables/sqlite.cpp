@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/common/blob.h"
+#include "formats/core/text/readable_strings.h"
 #include "formats/tables/rows.h"
 #include "formats/tables/sqlite_file.h"
 #include "formats/tables/tables.h"
@@ -28,7 +29,7 @@ std::string_view text_in(sqlite3_stmt* row, int column) {
 
 class DatabaseReader {
   public:
-    DatabaseReader(const Content& content, Sink& sink) : file_(content), sink_(sink) {}
+    DatabaseReader(const Input& input, Sink& sink) : input_(input), file_(input.content), sink_(sink) {}
 
     void read() {
         // Views and virtual tables have no pages of their own. The latter keep their rows in ordinary tables.
@@ -38,13 +39,27 @@ class DatabaseReader {
             "'sqlite\\_%' ESCAPE '\\'",
             [&](sqlite3_stmt* row) { tables.emplace_back(text_in(row, 0)); });
         for (const std::string& table : tables) read_table(table);
+        // A scan stops at the first damage, so the rows after it are read from the other end.
+        for (Scan& scan : stopped_) {
+            RowWriter rows(sink_);
+            scan.query += " ORDER BY _rowid_ DESC";
+            read_rows(scan, rows);
+        }
         if (file_.is_cut()) failure_ = "the file is cut short";
-        if (!failure_.empty())
-            throw Trouble(tables.empty() ? Status::corrupt : Status::partial,
-                          "cannot read all of the database: " + failure_);
+        if (failure_.empty()) return;
+        // Every corrupt item that gives nothing has its strings indexed.
+        if (!tables.empty()) give_readable_strings(input_, sink_);
+        throw Trouble(tables.empty() ? Status::corrupt : Status::partial,
+                      "cannot read all of the database: " + failure_);
     }
 
   private:
+    struct Scan {
+        std::string table;
+        std::string query;
+        uint64_t rows = 0;
+    };
+
     template <class Take>
     bool for_each_row(const std::string& query, Take take) {
         sqlite3_stmt* prepared = nullptr;
@@ -69,17 +84,20 @@ class DatabaseReader {
             rows.cell(to_utf8(text_in(column, 1)));
         });
         rows.end_row();
-        uint64_t number = 0;
-        for_each_row(fmt::format("SELECT {} FROM {} NOT INDEXED", columns, quoted(table)),
-                     [&](sqlite3_stmt* row) {
-                         ++number;
-                         for (int column = 0; column < sqlite3_column_count(row); ++column) {
-                             const bool is_blob = sqlite3_column_type(row, column) == SQLITE_BLOB;
-                             rows.cell(is_blob ? read_blob(row, column, table, number)
-                                               : to_utf8(text_in(row, column)));
-                         }
-                         rows.end_row();
-                     });
+        Scan scan{table, fmt::format("SELECT {} FROM {} NOT INDEXED", columns, quoted(table))};
+        if (!read_rows(scan, rows)) stopped_.push_back(std::move(scan));
+    }
+
+    bool read_rows(Scan& scan, RowWriter& rows) {
+        return for_each_row(scan.query, [&](sqlite3_stmt* row) {
+            ++scan.rows;
+            for (int column = 0; column < sqlite3_column_count(row); ++column) {
+                const bool is_blob = sqlite3_column_type(row, column) == SQLITE_BLOB;
+                rows.cell(is_blob ? read_blob(row, column, scan.table, scan.rows)
+                                  : to_utf8(text_in(row, column)));
+            }
+            rows.end_row();
+        });
     }
 
     /// Returns its text, unless it is a file, which becomes a child.
@@ -95,8 +113,10 @@ class DatabaseReader {
         return {};
     }
 
+    const Input& input_;
     SqliteFile file_;
     Sink& sink_;
+    std::vector<Scan> stopped_;
     uint64_t children_ = 0;
     std::string failure_;
 };
@@ -104,7 +124,7 @@ class DatabaseReader {
 }  // namespace
 
 void parse_sqlite(const Input& input, Sink& sink) {
-    DatabaseReader(input.content, sink).read();
+    DatabaseReader(input, sink).read();
 }
 
 }  // namespace windrow

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 
 #include "base/bytes.h"
 #include "recorder.h"
@@ -13,6 +14,7 @@ namespace {
 using namespace std::string_literals;
 using testing::Contains;
 using testing::HasSubstr;
+using testing::StartsWith;
 
 std::string database_of(const std::string& script) {
     sqlite3* database = nullptr;
@@ -63,6 +65,65 @@ TEST(Sqlite, ReadsWhatACutFileStillHolds) {
     EXPECT_EQ(parse(bytes.substr(0, 50)).outcome.status, Status::corrupt);
 }
 
+TEST(Sqlite, ReadsPastDamagedPages) {
+    constexpr size_t page = 4096;
+    std::string bytes = database_of(
+        "PRAGMA page_size = 4096; CREATE TABLE t(a, b); WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL "
+        "SELECT n + 1 FROM r WHERE n < 2000) INSERT INTO t SELECT 'entry ' || n || ' here', 7 FROM r");
+    for (const char* row : {"entry 500 ", "entry 1500 "})
+        bytes.replace(bytes.rfind(row) / page * page, page, page, '\0');
+    const Recorder database = parse(bytes);
+    EXPECT_EQ(database.outcome.status, Status::partial);
+    EXPECT_THAT(database.of(Field::body),
+                testing::ElementsAre(StartsWith("t\na\tb\nentry 1 here\t7\n"),
+                                     StartsWith("entry 2000 here\t7\n"), HasSubstr("entry 1000 here")));
+}
+
+TEST(Sqlite, KeepsTheWordsInSmallBlobs) {
+    const auto cell_of = [](const std::string& blob) {
+        const std::string script = "CREATE TABLE t(a); INSERT INTO t VALUES (X'" + to_hex(blob) + "')";
+        return parse(database_of(script)).of(Field::body).at(0);
+    };
+    const std::string binary = "\4\0\0\1\2\0\3\0"s;
+    EXPECT_EQ(
+        cell_of(binary + "Müller, договор" + binary + "Z\0o\0\xEB\0 \0L\0e\0e\0"s + binary + "A1-B2-C3"),
+        "t\na\nMüller, договор Zoë Lee A1-B2-C3\n");
+    EXPECT_THAT(cell_of(random_bytes(200) + "\1Ann Lee\1"), HasSubstr("Ann Lee"));
+}
+
+std::string dbf_cell(char driver, const std::string& cell) {
+    const auto size = static_cast<char>(cell.size());
+    const std::string table = "\3\1\1\1\1\0\0\0\x41\0"s + static_cast<char>(size + 1) +
+                              std::string(18, '\0') + driver + "\0\0"s + column("A", 'C', size) + "\r " +
+                              cell + "\x1A";
+    const std::string text = parse(table).of(Field::body).at(0);
+    return text.substr(2, text.size() - 3);
+}
+
+TEST(Dbf, KnowsNationalDrivers) {
+    EXPECT_EQ(dbf_cell('\x0F', "\x81\x9B"), "ü¢");
+    EXPECT_EQ(dbf_cell('\x10', "\x81\x9B"), "üø");
+    EXPECT_EQ(dbf_cell('\x1C', "\x84"), "Â");
+    EXPECT_EQ(dbf_cell('\x23', "\x9D"), "Ł");
+    EXPECT_EQ(dbf_cell('\x24', "\x84"), "ã");
+    EXPECT_EQ(dbf_cell('\x86', "\x80"), "Α");
+    EXPECT_EQ(dbf_cell('\x96', "\x80"), "А");
+    EXPECT_EQ(dbf_cell('\x97', "\xFC"), "Ł");
+    EXPECT_EQ(dbf_cell('\x98', "\xA1"), "Γ");
+}
+
+TEST(Dbf, TellsDosFromWindowsWithoutADriver) {
+    EXPECT_EQ(dbf_cell(0, "M\x81ller, K\x94ln, Gru\xE1"), "Müller, Köln, Gruß");
+    EXPECT_EQ(dbf_cell(0, "Jos\x82 Mu\xA4oz"), "José Muñoz");
+    EXPECT_EQ(dbf_cell(0,
+                       "Ten cz\210owiek m\242wi\210, \276e by\210 w Krakowie i p\210aci\210 got\242wk\245 za "
+                       "mi\242d, kt\242ry by\210 dobry"),
+              "Ten człowiek mówił, że był w Krakowie i płacił gotówką za miód, który był dobry");
+    EXPECT_EQ(dbf_cell(0, "M\xFCller und S\xF6hne"), "Müller und Söhne");
+    EXPECT_EQ(dbf_cell(0, "it\x92s the \x93last\x94 one"), "it’s the “last” one");
+    EXPECT_EQ(dbf_cell(0, "Âge, ÄÖÜber"), "Âge, ÄÖÜber");
+}
+
 TEST(Dbf, ReadsRowsInTheTablesCodePage) {
     std::string table = "\x30\1\1\1\2\0\0\0\x81\0\x11\0"s + std::string(17, '\0') + "\x65\0\0"s +
                         column("WHO", 'C', 4) + column("DAY", 'D', 8) + column("N", 'I', 4) +
@@ -88,28 +149,54 @@ std::string compressed_attachment(const std::string& file) {
 }
 
 /// mdbtools cannot make a database, so scripts stand in for its programs.
+Recorder parse_access_with(const std::string& tables, const std::string& rows, const std::string& count) {
+    const TemporaryFolder folder;
+    const std::map<std::string, std::string> scripts = {
+        {"mdb-tables", tables}, {"mdb-export", rows}, {"mdb-count", count}};
+    for (const auto& [name, script] : scripts) {
+        replace_file(folder / name, "#!/bin/sh\n" + script + "\n");
+        std::filesystem::permissions(folder / name, std::filesystem::perms::owner_all);
+    }
+    const std::string path = std::getenv("PATH");
+    ::setenv("PATH", folder.path().c_str(), 1);
+    Recorder database = parse("\0\1\0\0Standard ACE DB\0"s);
+    ::setenv("PATH", path.c_str(), 1);
+    return database;
+}
+
 TEST(Access, GivesRowsAndUnwrapsFiles) {
     const std::string object = repeated("object ", 30);
     const std::string ole_cell =
         "\x15\x1C\4\0\1\5\0\0\2\0\0\0"s + sized("Paint\0"s) + sized("") + sized("") + sized(object);
-    const TemporaryFolder folder;
-    replace_file(folder / "mdb-tables", "#!/bin/sh\nprintf 'MSysACEs\\nf_1\\n'\n");
-    replace_file(folder / "mdb-export",
-                 "#!/bin/sh\nprintf 'FileData\x1F"
-                 "FileName\x1FOle\x1E" +
-                     to_hex(compressed_attachment("words")) +
-                     "\x1F"
-                     "a\nb\x1F" +
-                     to_hex(ole_cell) + "\x1E'\nexit 1\n");
-    for (const char* name : {"mdb-tables", "mdb-export"})
-        std::filesystem::permissions(folder / name, std::filesystem::perms::owner_all);
-    const std::string path = std::getenv("PATH");
-    ::setenv("PATH", folder.path().c_str(), 1);
-    const Recorder database = parse("\0\1\0\0Standard ACE DB\0"s);
-    ::setenv("PATH", path.c_str(), 1);
+    const Recorder database =
+        parse_access_with("printf 'MSysObjects\\nf_1\\n'",
+                          "printf 'FileData\037FileName\037Ole\036" + to_hex(compressed_attachment("words")) +
+                              "\037a\nb\037" + to_hex(ole_cell) + "\036'",
+                          "echo 1");
     EXPECT_EQ(database.of(Field::body), Strings{"f_1\nFileData\tFileName\tOle\n\ta b\n"});
     EXPECT_EQ(database.listing(), (Strings{"a\nb=words", "f_1/object-2=" + object}));
-    EXPECT_EQ(database.outcome.status, Status::partial);
+    EXPECT_TRUE(database.outcome.ok());
+}
+
+TEST(Access, ReadsRichText) {
+    const Recorder database = parse_access_with(
+        "echo MSysObjects; echo t",
+        "printf 'a\036<div><font color=red>fox</font> jumped</div>\036<a b=c>\036'", "echo 2");
+    EXPECT_EQ(database.of(Field::body), Strings{"t\na\nfox jumped\n<a b=c>\n"});
+}
+
+TEST(Access, NoticesDamageThatMdbtoolsPassesOver) {
+    const std::string tables = "echo MSysObjects; echo t";
+    const std::string row = "printf 'a\036x\036'";
+    EXPECT_TRUE(parse_access_with("echo MSysObjects", "", "").outcome.ok());
+    EXPECT_TRUE(parse_access_with(tables, row, "echo 0").outcome.ok());
+    EXPECT_EQ(parse_access_with("", "", "").outcome.status, Status::corrupt);
+    for (const Recorder& database :
+         {parse_access_with(tables + "; echo warning >&2", row, "echo 1"),
+          parse_access_with(tables, row + "; exit 1", "echo 1"), parse_access_with(tables, row, "echo 2")}) {
+        EXPECT_EQ(database.outcome.status, Status::partial);
+        EXPECT_EQ(database.of(Field::body), (Strings{"t\na\nx\n", "Standard ACE DB\n"}));
+    }
 }
 
 TEST(Access, ADamagedFileIsNotTakenForAnEmptyOne) {
