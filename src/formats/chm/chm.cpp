@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/bytes.h"
+#include "formats/chm/sitemap.h"
 #include "formats/common/program.h"
 #include "text/charset.h"
 
@@ -71,7 +72,7 @@ std::string read_title(chmFile* help) {
     return {};
 }
 
-Outcome give_bytes(chmFile* help, const Member& member, Sink& sink) {
+Outcome give_bytes(chmFile* help, const Member& member, Sink& sink, std::string* copy) {
     chmUnitInfo unit{member.start, member.size, member.space};
     std::string buffer;
     for (uint64_t offset = 0; offset < member.size;) {
@@ -79,6 +80,7 @@ Outcome give_bytes(chmFile* help, const Member& member, Sink& sink) {
         if (bytes.empty())
             return {offset == 0 ? Status::corrupt : Status::partial, "its bytes are missing or damaged"};
         sink.child_bytes(bytes);
+        if (copy != nullptr) *copy += bytes;
         offset += bytes.size();
     }
     return {};
@@ -97,8 +99,11 @@ void parse_chm(const Input& input, Sink& sink) {
     uint64_t locator = 0;
     for (const Member& member : directory.members) {
         sink.begin_child({++locator, to_utf8(member.path.substr(member.path.size() > 1 ? 1 : 0))});
-        const Outcome outcome = give_bytes(help.get(), member, sink);
+        std::string sitemap;
+        const Outcome outcome =
+            give_bytes(help.get(), member, sink, is_sitemap(member.path) ? &sitemap : nullptr);
         sink.end_child(outcome);
+        sink.value(Field::body, entries_of_sitemap(sitemap));
         directory.is_whole &= outcome.ok();
     }
     if (!directory.is_whole)

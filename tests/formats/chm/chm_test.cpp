@@ -47,5 +47,14 @@ TEST(Chm, GivesItsTitleAndItsPages) {
     EXPECT_EQ(parse(bytes.substr(0, 40)).outcome.status, Status::corrupt);
 }
 
+TEST(Chm, GivesTheEntriesOfItsContentsAndIndex) {
+    const std::string contents =
+        R"(<OBJECT><PARAM name="Name" value="Caf&eacute; rules"><param name=Local value=a.htm>)";
+    const Recorder help =
+        parse(help_file({{"/t.HHC", contents}, {"/i.hhk", "<param name=Keyword value=tea>"}}));
+    EXPECT_EQ(help.of(Field::body), (Strings{"Café rules\n", "tea\n"}));
+    EXPECT_EQ(help.children.at(0).bytes, contents);
+}
+
 }  // namespace
 }  // namespace windrow
