@@ -42,6 +42,7 @@ def documents_that_name(target):
         "epub": zip_of({"mimetype": "application/epub+zip",
                         "a.opf": f'<package><item href="{target}"/></package>'}),
         "pages": zip_of({"index.xml": xml, "buildVersionHistory.plist": xml}),
+        "ics": f'BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART;TZID="{target}":20200101T100000\nEND:VEVENT\n',
         "vmdk": f'# Disk DescriptorFile\nversion=1\ncreateType="monolithicFlat"\nRW 8 FLAT "{target}" 0\n'}
 
 

@@ -22,7 +22,7 @@ from slurm import Job, running_slurm
 IS_ROOT = os.geteuid() == 0
 NOBODY = pwd.getpwnam("nobody")
 AS_USER = ["setpriv", f"--reuid={NOBODY.pw_uid}", f"--regid={NOBODY.pw_gid}", "--clear-groups"] * IS_ROOT
-OUTSIDE_PROGRAMS = "7z unar mmls fls fiwalk icat img_cat mdb-tables mdb-export"
+OUTSIDE_PROGRAMS = "7z unar mmls fls fiwalk icat img_cat mdb-tables mdb-export mdb-count"
 WORD_SPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 

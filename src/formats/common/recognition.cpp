@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/common/result_slot.h"
+#include "formats/common/text_sink.h"
 #include "formats/registry.h"
 #include "model/parse_settings.h"
 
@@ -11,16 +12,6 @@ namespace {
 
 /// Enough to wait for another parser that has the same page, and then to draw and read it.
 constexpr uint64_t seconds_for_page = 360;
-
-struct TextCollector : Sink {
-    void begin_value(Field /*field*/) override {}
-    void text(std::string_view utf8) override { collected += utf8; }
-    void begin_child(const Child& /*child*/) override {}
-    void child_bytes(std::string_view /*bytes*/) override {}
-    void end_child(const Outcome& /*outcome*/) override {}
-
-    std::string collected;
-};
 
 }  // namespace
 
@@ -62,7 +53,7 @@ std::string Recognition::find_or_recognise(uint64_t page, const Draw& draw) {
                       "it needs OCR, which this build lacks; build with Tesseract and WINDROW_WITH_OCR=ON");
     }
     const Picture picture = draw();
-    TextCollector collector;
+    TextSink collector;
     parse_as_typed({.content = Content(picture.file),
                     .type = picture.type,
                     .slice = {picture.part},
@@ -72,9 +63,9 @@ std::string Recognition::find_or_recognise(uint64_t page, const Draw& draw) {
     if (picture.is_damaged) {
         note({Status::partial, fmt::format("a picture on page {} is damaged", page + 1)});
     } else {
-        slot.keep(collector.collected);
+        slot.keep(collector.lines);
     }
-    return std::move(collector.collected);
+    return std::move(collector.lines);
 }
 
 void Recognition::note(const Outcome& trouble) {

@@ -40,8 +40,17 @@ year year_of(int64_t time) {
     return year_month_day(floor<days>(sys_seconds(seconds(time)))).year();
 }
 
+/// ICU knows the names, so that a document's own never become paths.
+bool is_in_tz_database(std::string_view name) {
+    UErrorCode error = U_ZERO_ERROR;
+    icu::UnicodeString canonical;
+    UBool is_listed = 0;
+    icu::TimeZone::getCanonicalID(icu::UnicodeString::fromUTF8(name), canonical, is_listed, error);
+    return is_listed != 0;
+}
+
 /// Takes the names of Windows and of the tz database, the latter also after a prefix such as "/mozilla.org/".
-TimeZone zone_named(std::string_view name) {
+TimeZone zone_named(std::string_view name) try {
     constexpr size_t longest_name = 128;
     if (name.size() > longest_name) return local_zone();
     UErrorCode error = U_ZERO_ERROR;
@@ -49,13 +58,11 @@ TimeZone zone_named(std::string_view name) {
     icu::TimeZone::getIDForWindowsID(icu::UnicodeString::fromUTF8(name), nullptr, id, error);
     std::string translated;
     if (!id.toUTF8String(translated).empty()) name = translated;
-    while (!name.empty()) {
-        try {
-            return TimeZone(name);
-        } catch (const UsageError&) {
-            name.remove_prefix(std::min(name.find('/'), name.size() - 1) + 1);
-        }
-    }
+    while (!name.empty() && !is_in_tz_database(name))
+        name.remove_prefix(std::min(name.find('/'), name.size() - 1) + 1);
+    return name.empty() ? local_zone() : TimeZone(name);
+} catch (const UsageError&) {
+    // This system's database lacks it.
     return local_zone();
 }
 

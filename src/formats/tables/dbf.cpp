@@ -110,21 +110,6 @@ Header open_table(Window& window) {
     }
 }
 
-/// Empty, for a guess, if neither the header nor the first rows tell.
-std::string_view charset_of(const Header& header, Window& window) {
-    constexpr size_t sample_size = size_t{1} << 20;
-    if (!header.charset.empty()) return header.charset;
-    std::string sample;
-    for (ByteReader rows(window.first({header.size}, sample_size)); rows.rest().size() >= header.row_size;) {
-        ByteReader cells(rows.take(header.row_size).substr(1));
-        for (const Column& column : header.columns) {
-            const std::string_view cell = cells.take(column.size);
-            if (column.type == 'C') sample.append(trim(cell)).append("\n");
-        }
-    }
-    return reads_as_western_dos(sample) ? "cp850" : "";
-}
-
 }  // namespace
 
 void parse_dbf(const Input& input, Sink& sink) {
@@ -132,7 +117,7 @@ void parse_dbf(const Input& input, Sink& sink) {
     const Header header = open_table(window);
     if (header.is_encrypted) throw Trouble(Status::encrypted, "the table is encrypted");
     // Rows are decoded together, as one cell is too little to guess a charset from.
-    PlainTextReader text(sink, charset_of(header, window));
+    PlainTextReader text(sink, header.charset);
     std::string line;
     for (const Column& column : header.columns) line.append(column.name).append("\t");
     line.back() = '\n';

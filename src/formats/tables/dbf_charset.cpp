@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/ascii.h"
-#include "text/charset.h"
-
 namespace windrow {
 
 std::string_view charset_of_driver(uint8_t driver) {
@@ -41,31 +38,6 @@ std::string_view charset_of_driver(uint8_t driver) {
         if (std::ranges::find(drivers, driver) != drivers.end()) return charset;
     }
     return {};
-}
-
-bool reads_as_western_dos(std::string_view text) {
-    // Letters in DOS. Windows has signs there that touch no word, or that stand only at a word's edge.
-    constexpr std::string_view never_by_words = "\x81\x82\x83\x86\x87\x88\x89\x90\xA2\xA4";
-    constexpr std::string_view never_in_words = "\x84\x85\x8B\x93\x94\x95\x99\x9B\xA1";
-    // Past its end, `at` has wrapped.
-    const auto has_letter = [&](size_t at) { return at < text.size() && is_letter(text[at]); };
-    size_t not_ascii = 0;
-    size_t dos_letters = 0;
-    size_t windows_letters = 0;
-    for (size_t at = 0; at < text.size(); ++at) {
-        const char c = text[at];
-        if (is_ascii(c)) continue;
-        ++not_ascii;
-        const bool is_by_word =
-            (has_letter(at - 1) && has_letter(at - 2)) || (has_letter(at + 1) && has_letter(at + 2));
-        const bool is_in_word = has_letter(at - 1) && has_letter(at + 1);
-        if (is_by_word && (never_by_words.find(c) != std::string_view::npos ||
-                           (is_in_word && never_in_words.find(c) != std::string_view::npos)))
-            ++dos_letters;
-        if (static_cast<uint8_t>(c) >= 0xC0 && c != '\xE1') ++windows_letters;  // E1 is DOS's sharp s.
-    }
-    if (dos_letters <= windows_letters || dos_letters * 4 < not_ascii || is_utf8(text)) return false;
-    return guess_charset(text) != "IBM852";  // The Central European code page shares those letters.
 }
 
 }  // namespace windrow

@@ -112,18 +112,6 @@ TEST(Dbf, KnowsNationalDrivers) {
     EXPECT_EQ(dbf_cell('\x98', "\xA1"), "Γ");
 }
 
-TEST(Dbf, TellsDosFromWindowsWithoutADriver) {
-    EXPECT_EQ(dbf_cell(0, "M\x81ller, K\x94ln, Gru\xE1"), "Müller, Köln, Gruß");
-    EXPECT_EQ(dbf_cell(0, "Jos\x82 Mu\xA4oz"), "José Muñoz");
-    EXPECT_EQ(dbf_cell(0,
-                       "Ten cz\210owiek m\242wi\210, \276e by\210 w Krakowie i p\210aci\210 got\242wk\245 za "
-                       "mi\242d, kt\242ry by\210 dobry"),
-              "Ten człowiek mówił, że był w Krakowie i płacił gotówką za miód, który był dobry");
-    EXPECT_EQ(dbf_cell(0, "M\xFCller und S\xF6hne"), "Müller und Söhne");
-    EXPECT_EQ(dbf_cell(0, "it\x92s the \x93last\x94 one"), "it’s the “last” one");
-    EXPECT_EQ(dbf_cell(0, "Âge, ÄÖÜber"), "Âge, ÄÖÜber");
-}
-
 TEST(Dbf, ReadsRowsInTheTablesCodePage) {
     std::string table = "\x30\1\1\1\2\0\0\0\x81\0\x11\0"s + std::string(17, '\0') + "\x65\0\0"s +
                         column("WHO", 'C', 4) + column("DAY", 'D', 8) + column("N", 'I', 4) +
