@@ -8,6 +8,7 @@
 #include "base/utf8.h"
 #include "identify/file_types.h"
 #include "identify/mail_syntax.h"
+#include "identify/pdf_syntax.h"
 #include "identify/record_types.h"
 #include "identify/text_types.h"
 #include "text/charset.h"
@@ -129,6 +130,7 @@ std::string_view type_of_bytes(const Content& content, std::string_view head, st
     } else if ((!has_binary || !header_name(text).empty()) && starts_as_mail(text)) {
         return is_saved_page(text) ? types::mht : types::mail;
     }
+    if (is_prefixed_pdf(content, head)) return "application/pdf";
     if (has_binary && !is_mostly_text(sample))
         return is_joined_text(sample) ? text_type(to_utf8(sample), declared_type) : types::unknown;
     const std::string_view type = text_type(text, declared_type);
