@@ -2,8 +2,10 @@
 
 #include <ErrorCodes.h>
 #include <GlobalParams.h>
+#include <PDFDocEncoding.h>
 #include <fcntl.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
@@ -28,10 +30,14 @@ void note_complaint(ErrorCategory /*category*/, Goffset /*position*/, const char
     }
 }
 
-/// Before AES-256, a password is in PDFDocEncoding, whose letters are those of Latin-1.
-std::string in_latin1(std::string_view password) {
+/// Before AES-256, a password is in PDFDocEncoding.
+std::string in_pdf_encoding(std::string_view password) {
     std::string narrow;
-    for (size_t at = 0; at < password.size();) narrow += static_cast<char>(next_character(password, at));
+    for (size_t at = 0; at < password.size();) {
+        const Unicode character = next_character(password, at);
+        const Unicode* code = std::ranges::find(pdfDocEncoding, character);
+        narrow += static_cast<char>(code != std::end(pdfDocEncoding) ? code - pdfDocEncoding : character);
+    }
     return narrow;
 }
 
@@ -76,7 +82,7 @@ void PdfDocument::try_passwords(const std::vector<std::string>& passwords) {
         return document_->getErrorCode() != errEncrypted;
     };
     for (const std::string& password : passwords) {
-        const std::string narrow = in_latin1(password);
+        const std::string narrow = in_pdf_encoding(password);
         if (opens(password) || (narrow != password && opens(narrow))) return;
     }
     throw Trouble(Status::encrypted,
@@ -101,6 +107,20 @@ void PdfDocument::salvage() {
     document_.reset();
     mended_.clear();
     open();
+}
+
+std::string PdfDocument::wrapping() const {
+    constexpr uint64_t reach = 1024;
+    constexpr std::string_view end_mark = "%%EOF";
+    std::string buffer;
+    const std::string_view head = content_.read(0, reach, buffer);
+    const size_t start = head.find("%PDF-");
+    if (start == 0 || start == npos) return {};
+    const std::string before(head.substr(0, start));
+    const std::string_view tail =
+        content_.read(content_.size() - std::min(content_.size(), reach), reach, buffer);
+    const size_t end = tail.rfind(end_mark);
+    return end == npos ? before : before + std::string(tail.substr(end + end_mark.size()));
 }
 
 bool PdfDocument::is_cut_short() const {

@@ -18,6 +18,8 @@ class PdfDocument {
     PDFDoc& operator*() const { return *document_; }
     PDFDoc* operator->() const { return document_.get(); }
 
+    /// If other bytes come before the PDF: those, and any after it.
+    std::string wrapping() const;
     bool is_cut_short() const;
     bool is_salvaged() const { return !mended_.empty(); }
 

@@ -58,6 +58,7 @@ class PdfReader {
         if (show_all_layers(*document_)) sink_.value(Field::flag, flags::hidden);
         if (document_.is_cut_short()) note({Status::partial, "the PDF is cut short"});
         if (document_.is_salvaged()) note({Status::partial, "the PDF's list of pages is damaged"});
+        notes_.add(Field::body, document_.wrapping());
         attempt([&] { read_catalog(*document_, notes_, attachments_); });
 
         const int page_count = document_->getNumPages();
@@ -68,6 +69,9 @@ class PdfReader {
         if (page_count <= 0) outcome_ = {Status::corrupt, "the PDF has no pages that can be found"};
 
         text_.finish();
+        PrintedText others(sink_);
+        others.add_page(other_readings_);
+        others.finish();
         notes_.write(sink_);
         attachments_.write(sink_);
         attempt([&] { recognition_.finish(); });
@@ -101,6 +105,7 @@ class PdfReader {
         take_loss();
         const PageText typed = read_page_text(*page);
         text_.add_page(typed.text);
+        other_readings_ += typed.other_readings;
         if (take_loss() || lacks_contents(dictionary)) ++damaged_pages_;
         text_.add_page(recognise(*page, typed));
     }
@@ -121,6 +126,7 @@ class PdfReader {
     Description notes_;
     Attachments attachments_;
     PrintedText text_;
+    std::string other_readings_;
     Recognition recognition_;
     int damaged_pages_ = 0;
     Outcome outcome_;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "formats/common/recognition.h"
 #include "formats/pdf/colour_profiles.h"
@@ -18,7 +19,6 @@ namespace {
 
 /// Stamps, page numbers and legends come to fewer characters than this.
 constexpr size_t least_typed_page = 1000;
-constexpr size_t least_recognised_page = 50;
 constexpr size_t least_outlined_text = 10;
 /// Beside typed text, pictures that cover fewer square points are bullets and icons.
 constexpr double least_area = 400;
@@ -34,11 +34,18 @@ class PictureFinder : public OutputDev {
     double largest_area() const { return largest_area_; }
     bool covers_text() const { return covers_text_; }
 
+    /// Poppler calls this before it draws each annotation. None is a scan of the text below it.
+    static bool begin_annotation(Annot* /*annotation*/, void* self) {
+        static_cast<PictureFinder*>(self)->typed_.clear();
+        return true;
+    }
+
     bool upsideDown() override { return true; }
     bool useDrawChar() override { return false; }
     bool interpretType3Chars() override { return false; }
-    void drawString(GfxState* /*state*/, const GooString* text) override {
-        typed_bytes_ += text->getLength();
+    void drawString(GfxState* state, const GooString* text) override {
+        Typed& typed = typed_.emplace_back(Typed{.bytes = text->toStr().size()});
+        state->transform(state->getCurX(), state->getCurY(), &typed.x, &typed.y);
     }
 
     // The base class passes masked images on to drawImage, and steps over the data of inline ones.
@@ -75,6 +82,13 @@ class PictureFinder : public OutputDev {
     bool patchMeshShadedFill(GfxState*, GfxPatchMeshShading*) override { return true; }
 
   private:
+    /// A string, and where it starts.
+    struct Typed {
+        double x = 0;
+        double y = 0;
+        size_t bytes = 0;
+    };
+
     /// An image fills the unit square.
     void add_image(const GfxState& state, int width, int height) {
         // Rules and fills are often one stretched pixel. A scan may come in strips one pixel high.
@@ -98,7 +112,12 @@ class PictureFinder : public OutputDev {
         const double area = (right - left) * (bottom - top);
         area_ += area;
         largest_area_ = std::max(largest_area_, area);
-        covers_text_ |= typed_bytes_ >= least_typed_page && 2 * area > page_.width * page_.height;
+        if (2 * area > page_.width * page_.height) {
+            size_t covered = 0;
+            for (const auto& [x, y, bytes] : std::exchange(typed_, {}))
+                covered += x >= left && x <= right && y >= top && y <= bottom ? bytes : 0;
+            covers_text_ |= covered >= least_typed_page;
+        }
         bounds_ = {std::min(bounds_.left, left), std::min(bounds_.top, top), std::max(bounds_.right, right),
                    std::max(bounds_.bottom, bottom), std::max(bounds_.dots_per_inch, picture.dots_per_inch)};
     }
@@ -107,7 +126,8 @@ class PictureFinder : public OutputDev {
     Scan bounds_;
     double area_ = 0;
     double largest_area_ = 0;
-    size_t typed_bytes_ = 0;
+    /// Since the last large picture.
+    std::vector<Typed> typed_;
     bool covers_text_ = false;
 };
 
@@ -138,7 +158,7 @@ class Renderer : public SplashOutputDev {
     const std::vector<Ref>& shown_fonts_;
 };
 
-bool could_have_pictures(Page& page) {
+bool has_external_objects(Page& page) {
     Dict* resources = page.getResourceDict();
     const Object objects = resources != nullptr ? resources->lookup("XObject") : Object(objNull);
     return objects.isDict() && objects.dictGetLength() > 0;
@@ -147,20 +167,24 @@ bool could_have_pictures(Page& page) {
 }  // namespace
 
 std::optional<Scan> find_scan(Page& page, const PageText& text) {
-    if (text.invisible >= least_recognised_page) return std::nullopt;
+    if (text.is_recognised) return std::nullopt;
     const PageSize size = size_of(page);
     const size_t typed = text.visible;
     if (!text.unreadable_fonts.empty())
         return Scan{0, 0, size.width, size.height, 300, text.unreadable_fonts};
-    if (text.outlines >= least_outlined_text && text.outlines * 4 > typed && typed < least_typed_page)
+    // Logos and charts have such shapes too.
+    if (text.outlines >= least_outlined_text && text.outlines * (typed < least_typed_page ? 4 : 1) > typed)
         return Scan{0, 0, size.width, size.height};
-    // Inline images need no resources, and count only on a page with little text.
-    if (!text.has_pictures || (typed >= least_typed_page && !could_have_pictures(page))) return std::nullopt;
+    if (!text.has_pictures) return std::nullopt;
 
     PictureFinder finder(size);
     const WithoutColourProfiles quickly;
-    page.display(&finder, 72, 72, 0, true, false, false);
+    page.display(&finder, 72, 72, 0, true, false, false, nullptr, nullptr, PictureFinder::begin_annotation,
+                 &finder);
     if (finder.largest_area() <= (typed == 0 ? 0 : least_area) && finder.share_of_page() < 0.01)
+        return std::nullopt;
+    // Inline images and those of annotations are mostly logos and signatures, where a page is full of text.
+    if (typed >= least_typed_page && !has_external_objects(page) && finder.share_of_page() < 0.05)
         return std::nullopt;
     // Some OCR programs leave their text in ink, and lay the scan over it.
     if (finder.covers_text()) return std::nullopt;

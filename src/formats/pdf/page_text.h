@@ -11,9 +11,11 @@ namespace windrow {
 struct PageText {
     /// In reading order and in UTF-8, with a line for each line of print.
     std::string text;
+    /// Passages of the text, with their words parted in another likely way.
+    std::string other_readings;
     size_t visible = 0;
-    /// Characters drawn without ink, as OCR programs leave them.
-    size_t invisible = 0;
+    /// It has lines of characters that are drawn without ink, as OCR programs leave them.
+    bool is_recognised = false;
     /// The fonts that do not say what their characters mean, or say it wrongly.
     std::vector<Ref> unreadable_fonts;
     /// Filled shapes with curves, as letters are when they have been turned into outlines.

@@ -9,7 +9,7 @@
 
 #include "base/bytes.h"
 #include "model/parse_settings.h"
-#include "recorder.h"
+#include "pdf_writer.h"
 
 namespace windrow {
 namespace {
@@ -22,47 +22,6 @@ using testing::IsEmpty;
 using testing::Not;
 
 const ParseSettings with_ocr{.ocr = {true, "eng"}};
-
-std::string stream(const std::string& bytes, const std::string& entries = "") {
-    return fmt::format("<< /Length {} {} >>\nstream\n{}\nendstream", bytes.size(), entries, bytes);
-}
-
-std::string line(int y, const std::string& text) {
-    return fmt::format("BT /F 12 Tf 10 {} Td ({}) Tj ET\n", y, text);
-}
-
-/// A PDF of one page. The other objects are numbered from 5.
-struct Pdf {
-    std::string contents;
-    std::string catalog;
-    std::string page;
-    std::string resources;
-    std::string trailer;
-    Strings objects;
-
-    std::string bytes() const {
-        Strings all = {
-            "<< /Type /Catalog /Pages 2 0 R " + catalog + " >>", "<< /Type /Pages /Count 1 /Kids [3 0 R] >>",
-            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 200 100] /Contents 4 0 R " + page +
-                " /Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> " +
-                resources + " >> >>",
-            stream(contents)};
-        all.insert(all.end(), objects.begin(), objects.end());
-        std::string file = "%PDF-1.7\n";
-        std::string table = fmt::format("xref\n0 {}\n0000000000 65535 f \n", all.size() + 1);
-        for (size_t at = 0; at < all.size(); ++at) {
-            table += fmt::format("{:010} 00000 n \n", file.size());
-            file += fmt::format("{} 0 obj\n{}\nendobj\n", at + 1, all[at]);
-        }
-        return fmt::format("{}{}trailer\n<< /Size {} /Root 1 0 R {} >>\nstartxref\n{}\n%%EOF\n", file, table,
-                           all.size() + 1, trailer, file.size());
-    }
-};
-
-std::string body_of(const Recorder& read) {
-    const Strings values = read.of(Field::body);
-    return std::accumulate(values.begin(), values.end(), std::string());
-}
 
 /// A page that is a picture of `text`, under a typed stamp.
 Pdf scan_of(const std::string& text) {
@@ -177,6 +136,32 @@ TEST(Pdf, TriesPasswords) {
     const std::string file = locked("secret", "cl\351");
     EXPECT_EQ(parse(file, {}, {}, {.passwords = {"key"}}).outcome.status, Status::encrypted);
     EXPECT_THAT(body_of(parse(file, {}, {}, {.passwords = {"key", "clé"}})), HasSubstr("secret"));
+    EXPECT_THAT(body_of(parse(locked("secret", "\240\226\204"), {}, {}, {.passwords = {"€Œ—"}})),
+                HasSubstr("secret"));
+}
+
+TEST(Pdf, IsFoundBehindOtherBytes) {
+    const std::string pdf = Pdf{"%\342\343\317\323\n" + line(50, "inner")}.bytes();
+    for (const std::string& prefix :
+         {"HTTP/1.1 200 OK\r\nContent-Type: application/pdf\r\n\r\n"s, "<br />\n<b>Notice</b>\n"s,
+          "\33%-12345X@PJL\r\n"s, std::string(1000, '\0')}) {
+        const Recorder read = parse(prefix + pdf);
+        EXPECT_EQ(read.type, "application/pdf") << prefix;
+        EXPECT_TRUE(read.outcome.ok());
+        EXPECT_THAT(body_of(read), HasSubstr("inner"));
+    }
+    EXPECT_EQ(body_of(parse("before\n" + pdf + "after")), "inner\n\nbefore\n\nafter\n");
+}
+
+TEST(Pdf, IsNotWhatOnlyHoldsOrMentionsOne) {
+    const std::string pdf = Pdf{"%\342\343\317\323\n" + line(50, "inner")}.bytes();
+    const auto type_of = [](const std::string& bytes) { return identify(Content(bytes)); };
+    EXPECT_EQ(type_of("Ça commence par %PDF-1.7, déjà, et finit par startxref 0 et %%EOF\n"), "text/plain");
+    EXPECT_EQ(type_of("An example:\n" + Pdf{line(50, "inner")}.bytes()), "text/plain");
+    EXPECT_EQ(type_of("An example:\n" + pdf + repeated("More prose. ", 100)), "text/plain");
+    EXPECT_EQ(type_of("From: a@b.org\nTo: c@d.org\nSubject: e\nContent-Type: application/pdf\n\n" + pdf),
+              "message/rfc822");
+    EXPECT_NE(type_of("bundle\n" + pdf + Pdf{line(50, repeated("second ", 9))}.bytes()), "application/pdf");
 }
 
 TEST(Pdf, ReportsDamageAndKeepsWhatIsLeft) {
@@ -200,7 +185,12 @@ TEST(Pdf, LeavesAScanPendingWithoutOcrUnlessItHasATextLayer) {
     EXPECT_EQ(read.outcome.status, Status::pending);
     EXPECT_THAT(read.outcome.reason, HasSubstr("ocr.enabled"));
     EXPECT_THAT(body_of(read), AllOf(HasSubstr("EXHIBIT 12"), Not(HasSubstr("purple"))));
-    scan.contents += "3 Tr " + line(20, repeated("known ", 10));
+    const std::string words = repeated("known ", 10);
+    scan.page = "/MediaBox [-100 0 512 792]";
+    // Invisible stamps are no text layer.
+    scan.contents += "3 Tr " + line(780, words) + line(10, words) + line(400, words);
+    EXPECT_EQ(parse(scan.bytes()).outcome.status, Status::pending);
+    scan.contents += line(386, words) + line(372, words);
     EXPECT_TRUE(parse(scan.bytes()).outcome.ok());
 }
 
@@ -234,6 +224,47 @@ TEST(Pdf, RecognisesSmallPicturesAndBackgroundsButNoScanThatCoversItsText) {
     EXPECT_THAT(body(typed_lines(45) + whole_page), Not(HasSubstr("purple")));
     pdf.page = "/MediaBox [0 0 612 792]";
     EXPECT_THAT(body(typed_lines(45) + "q 150 0 0 75 300 600 cm /I Do Q"), HasSubstr("purple elephant"));
+}
+
+bool needs_ocr(const Pdf& pdf) {
+    return parse(pdf.bytes()).outcome.status == Status::pending;
+}
+
+TEST(Pdf, WantsLargePicturesOfEveryKindReadBesideMuchText) {
+    const std::string letter = "/MediaBox [0 0 612 792] ";
+    Pdf screenshot = scan_of("purple elephant");
+    screenshot.page = letter;
+    screenshot.contents = typed_lines(45) + "q 600 0 0 600 0 150 cm /I Do Q";
+    EXPECT_TRUE(needs_ocr(screenshot));
+
+    const auto inline_image = [&](int side) {
+        return Pdf{
+            .contents = typed_lines(45) + fmt::format("q {0} 0 0 {0} 0 150 cm BI /W 32 /H 32 /BPC 8 /CS /G "
+                                                      "ID {1} EI Q",
+                                                      side, std::string(1024, 'x')),
+            .page = letter};
+    };
+    EXPECT_TRUE(needs_ocr(inline_image(300)));
+    EXPECT_FALSE(needs_ocr(inline_image(80)));
+
+    const auto stamp = [&](int side) {
+        return Pdf{
+            .contents = typed_lines(45),
+            .page =
+                letter +
+                fmt::format("/Annots [<< /Subtype /Stamp /Rect [0 0 {0} {0}] /AP << /N 6 0 R >> >>]", side),
+            .objects = {
+                screenshot.objects[0],
+                stream("/I Do", "/Subtype /Form /BBox [0 0 1 1] /Resources << /XObject << /I 5 0 R >> >>")}};
+    };
+    EXPECT_TRUE(needs_ocr(stamp(600)));
+    EXPECT_FALSE(needs_ocr(stamp(80)));
+}
+
+TEST(Pdf, WantsOutlinesReadThatOutnumberTheTypedLetters) {
+    const std::string shape = "0 0 m " + repeated("1 2 3 4 5 0 c ", 5) + "f\n";
+    EXPECT_TRUE(needs_ocr({typed_lines(45) + repeated(shape, 1200)}));
+    EXPECT_FALSE(needs_ocr({typed_lines(45) + repeated(shape, 300)}));
 }
 
 TEST(Pdf, RecognisesOnlyTheFontThatGivesWrongLetters) {
