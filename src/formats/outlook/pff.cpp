@@ -87,16 +87,22 @@ Properties read_row(libpff_item_t* item, int row, Budget& budget, Outcome& outco
     return properties;
 }
 
-Message read_message(libpff_item_t* item, Budget& budget, int depth);
+void note_hidden_error(Outcome& outcome) {
+    if (pff_take_hidden_error() && outcome.ok())
+        outcome = {Status::partial, "some of its blocks are damaged"};
+}
 
-void read_attachment(libpff_item_t* item, Attachment& attachment, Budget& budget, int depth) {
+Message read_message(libpff_item_t* item, Budget& budget, Blame blame, int depth);
+
+void read_attachment(libpff_item_t* item, Attachment& attachment, Budget& budget, Blame blame, int depth) {
     Properties& properties = attachment.properties;
     properties = read_row(item, 0, budget, attachment.outcome);
     if (properties.has(tags::attachment_data) || !attachment.outcome.ok()) return;
     if (properties.number(tags::attachment_method) == embedded_message_method) {
         PffItem embedded;
         if (pff_check(pff_get_embedded_message(item, embedded.out()), "the embedded message"))
-            attachment.message = std::make_unique<Message>(read_message(embedded.get(), budget, depth + 1));
+            attachment.message =
+                std::make_unique<Message>(read_message(embedded.get(), budget, blame, depth + 1));
     } else if (size64_t size = 0;
                pff_check(libpff_attachment_get_data_size(item, &size, nullptr), "its bytes")) {
         budget.spend(size);
@@ -109,9 +115,23 @@ void read_attachment(libpff_item_t* item, Attachment& attachment, Budget& budget
     }
 }
 
+/// Properties are in order of id, so the last one tells.
+bool has_named_property(libpff_item_t* item) {
+    PffHandle<libpff_record_set_t, libpff_record_set_free> set;
+    PffHandle<libpff_record_entry_t, libpff_record_entry_free> last;
+    int count = 0;
+    uint32_t id = 0;
+    return libpff_item_get_record_set_by_index(item, 0, set.out(), nullptr) == 1 &&
+           libpff_record_set_get_number_of_entries(set.get(), &count, nullptr) == 1 &&
+           libpff_record_set_get_entry_by_index(set.get(), count - 1, last.out(), nullptr) == 1 &&
+           libpff_record_entry_get_entry_type(last.get(), &id, nullptr) == 1 && id >= first_named_id;
+}
+
 Message read_envelope(libpff_item_t* item, Budget& budget) {
     Message message;
     message.properties = read_row(item, 0, budget, message.outcome);
+    if (message.outcome.ok() && pff_has_bad_names() && has_named_property(item))
+        message.outcome = {Status::partial, "the store's names for its properties are damaged"};
     attempt(message.outcome, [&] {
         constexpr const char* what = "its recipients";
         PffItem table;
@@ -124,21 +144,23 @@ Message read_envelope(libpff_item_t* item, Budget& budget) {
     return message;
 }
 
-Message read_message(libpff_item_t* item, Budget& budget, int depth) {
+Message read_message(libpff_item_t* item, Budget& budget, Blame blame, int depth) {
     Budget::check_depth(depth);
     Message message = read_envelope(item, budget);
     int count = 0;
     attempt(message.outcome, [&] {
         pff_check(libpff_message_get_number_of_attachments(item, &count, nullptr), "its attachments");
     });
+    if (blame == Blame::part) note_hidden_error(message.outcome);
     for (int index = 0; index < count; ++index) {
         budget.spend(sizeof(Attachment));
         Attachment& attachment = message.attachments.emplace_back();
         attempt(attachment.outcome, [&] {
             PffItem row;
             pff_check(libpff_message_get_attachment(item, index, row.out(), nullptr), "it");
-            read_attachment(row.get(), attachment, budget, depth);
+            read_attachment(row.get(), attachment, budget, blame, depth);
         });
+        if (blame == Blame::part) note_hidden_error(attachment.outcome);
     }
     return message;
 }
@@ -198,13 +220,12 @@ Properties read_pff_properties(libpff_item_t* item) {
     return read_row(item, 0, budget, ignored);
 }
 
-Message read_pff_message(libpff_item_t* item) {
+Message read_pff_message(libpff_item_t* item, Blame blame) {
     Budget budget;
     pff_take_hidden_error();
-    Message message = read_message(item, budget, 0);
-    if (pff_take_hidden_error() && message.outcome.ok() &&
-        std::ranges::all_of(message.attachments, [](const Attachment& each) { return each.outcome.ok(); }))
-        message.outcome = {Status::partial, "some of its blocks are damaged"};
+    Message message = read_message(item, budget, blame, 0);
+    if (std::ranges::all_of(message.attachments, [](const Attachment& each) { return each.outcome.ok(); }))
+        note_hidden_error(message.outcome);
     message.settle_charsets();
     return message;
 }

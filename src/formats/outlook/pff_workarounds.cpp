@@ -25,7 +25,9 @@ struct Node;
 
 struct Block {
     std::array<uint64_t, 5> ids_and_data;
-    std::array<uint32_t, 3> sizes_and_checksum;
+    /// As its trailer states it.
+    uint32_t size;
+    std::array<uint32_t, 2> expanded_size_and_checksum;
     uint8_t flags;
 };
 
@@ -36,6 +38,7 @@ struct Tables {
     std::unordered_map<uint32_t, void*> named_properties;
     bool has_hidden_errors = false;
     bool has_bad_pages = false;
+    bool has_bad_names = false;
     bool seeks_embedded_message = false;
 };
 
@@ -122,8 +125,10 @@ int libpff_offsets_index_get_index_value_by_identifier(void* index, void* file, 
 int libpff_name_to_id_map_read(void* list, void* io, void* file, void* descriptors, void* offsets,
                                void* error) {
     static const auto own = original(libpff_name_to_id_map_read, __func__);
+    const bool had_errors = pff_take_hidden_error();
     const int result = own(list, io, file, descriptors, offsets, error);
-    tables().has_hidden_errors |= result < 0;
+    tables().has_bad_names = result < 0 || tables().has_hidden_errors;
+    tables().has_hidden_errors = had_errors || tables().has_bad_names;
     tables().named_properties.clear();
     return std::max(result, 0);
 }
@@ -135,13 +140,14 @@ int libfmapi_checksum_calculate_weak_crc32(uint32_t* sum, const char* bytes, siz
     return 1;
 }
 
-/// The original notes a wrong checksum, and nothing looks at the note.
+/// The original notes a wrong checksum, and nothing looks at the note. It takes a block whose trailer is
+/// zeroed for a sound and empty one.
 int libpff_data_block_read_file_io_handle(Block* block, void* file, int64_t offset, uint32_t size,
                                           uint8_t file_type, void* error) {
     static const auto own = original(libpff_data_block_read_file_io_handle, __func__);
     constexpr uint8_t wrong_checksum = 0x10;
     const int result = own(block, file, offset, size, file_type, error);
-    tables().has_hidden_errors |= (block->flags & wrong_checksum) != 0;
+    tables().has_hidden_errors |= (block->flags & wrong_checksum) != 0 || (size > 0 && block->size == 0);
     return result;
 }
 
@@ -184,6 +190,10 @@ bool pff_has_met_bad_pages() {
     return tables().has_bad_pages;
 }
 
+bool pff_has_bad_names() {
+    return tables().has_bad_names;
+}
+
 bool pff_has_lost_value(const libpff_record_entry_t* entry) {
     struct Layout {
         std::array<uint64_t, 3> identifier;
@@ -219,6 +229,10 @@ bool pff_take_hidden_error() {
 }
 
 bool pff_has_met_bad_pages() {
+    return false;
+}
+
+bool pff_has_bad_names() {
     return false;
 }
 

@@ -18,6 +18,8 @@ class PffWorkarounds {
 bool pff_take_hidden_error();
 /// Whether a page of an index had a wrong checksum. Pages are cached, so this says nothing of any one item.
 bool pff_has_met_bad_pages();
+/// Whether the names of the store's named properties are lost or damaged.
+bool pff_has_bad_names();
 /// Whether a property is empty only because libpff could not read it.
 bool pff_has_lost_value(const libpff_record_entry_t* entry);
 /// As libpff_attachment_get_item.

@@ -143,7 +143,9 @@ Child Store::child_for(const Entry& entry) const {
 Message Store::read(const Entry& entry) const {
     PffItem item;
     open(entry.locator, item);
-    return read_pff_message(item.get());
+    // A sound store may hold damaged deleted items. A mark on a part would change the bytes that indexes
+    // expect.
+    return read_pff_message(item.get(), entry.locator < first_recovered ? Blame::part : Blame::whole);
 }
 
 const AddressBook& Store::addresses() {
