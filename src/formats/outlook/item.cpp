@@ -7,6 +7,7 @@
 #include "formats/outlook/compressed_rtf.h"
 #include "formats/outlook/headers.h"
 #include "formats/outlook/mime_writer.h"
+#include "formats/outlook/other_fields.h"
 #include "formats/registry.h"
 #include "identify/file_types.h"
 #include "identify/mail_syntax.h"
@@ -16,7 +17,6 @@ namespace {
 
 constexpr Tag report_text = 0x1001;
 constexpr Tag report_details = 0x0C1B;
-constexpr Tag long_file_name = 0x3707;
 constexpr Tag short_path = 0x3708;
 constexpr Tag long_path = 0x370D;
 constexpr Tag media_type = 0x370E;
@@ -113,6 +113,7 @@ class Item {
         as_mail.type = windrow::types::mail;
         as_mail.charset = {};
         attempt(outcome_, [&] { parse_as_typed(as_mail, sink); });
+        give_other_fields(message_, sink);
         // Above those of any children that the bodies hold.
         constexpr uint64_t first_locator = uint64_t{1} << 48;
         for (size_t number = 1; const Enclosure& file : files_) {
@@ -164,12 +165,11 @@ class Item {
 
     void add_attachment(const Attachment& attachment) {
         const Properties& properties = attachment.properties;
-        Enclosure file{
-            .name = properties.first_text({long_file_name, tags::short_file_name, tags::display_name}),
-            .type = safe_type(properties.text(media_type)),
-            .id = properties.text(content_id),
-            .stored = properties.bytes(tags::attachment_data),
-            .outcome = attachment.outcome};
+        Enclosure file{.name = attachment.name(),
+                       .type = safe_type(properties.text(media_type)),
+                       .id = properties.text(content_id),
+                       .stored = properties.bytes(tags::attachment_data),
+                       .outcome = attachment.outcome};
         std::erase_if(file.id, [](char c) { return c == '<' || c == '>'; });
         if (attachment.message) return add_embedded(*attachment.message, std::move(file));
         if (file.stored.empty() && file.outcome.ok()) {

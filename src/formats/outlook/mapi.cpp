@@ -218,7 +218,8 @@ std::string Properties::narrow_sample() const {
     constexpr size_t enough = 4096;
     std::string sample;
     for (const auto& [tag, value] : values_) {
-        if (value.type != types::narrow_string) continue;
+        // The guess decides the bytes of children, which hold no user's fields.
+        if (value.type != types::narrow_string || tag >= tags::first_user_field) continue;
         for (const std::string_view item : value.items) {
             const size_t first = std::find_if_not(item.begin(), item.end(), is_ascii) - item.begin();
             if (first == item.size() || sample.size() > enough) continue;
@@ -227,6 +228,18 @@ std::string Properties::narrow_sample() const {
     }
     std::erase(sample, '\0');
     return sample;
+}
+
+std::string Attachment::name() const {
+    constexpr Tag long_file_name = 0x3707;
+    return properties.first_text({long_file_name, tags::short_file_name, tags::display_name});
+}
+
+Tag Message::add_name(std::string_view set, std::string utf8) {
+    const Tag known = tag_for_name(set, utf8);
+    if (known != tags::none || set != public_strings_set) return known;
+    user_field_names.push_back(std::move(utf8));
+    return tags::first_user_field + user_field_names.size() - 1;
 }
 
 bool Message::is_a(std::string_view base_class) const {

@@ -35,8 +35,9 @@ constexpr Tag short_file_name = 0x3704;
 constexpr Tag attachment_method = 0x3705;
 constexpr Tag internet_code_page = 0x3FDE;
 constexpr Tag code_page = 0x3FFD;
-/// The one property that is wanted and is named by a string.
+/// These are named by strings. For the user's own fields, see Message::user_field_names.
 constexpr Tag categories = 0x1000000;
+constexpr Tag first_user_field = 0x2000000;
 }  // namespace tags
 
 namespace types {
@@ -109,6 +110,9 @@ struct Attachment {
     /// Null unless it is an embedded message.
     std::unique_ptr<Message> message;
     Outcome outcome;
+
+    /// Empty if it has none.
+    std::string name() const;
 };
 
 struct Message {
@@ -117,7 +121,11 @@ struct Message {
     std::vector<Attachment> attachments;
     /// Of its properties and its tables. Each attachment has its own.
     Outcome outcome;
+    /// For tags::first_user_field and the tags after it. Only a message that is a file of its own needs them.
+    std::vector<std::string> user_field_names;
 
+    /// As tag_for_name, but any other public name becomes a user's field.
+    Tag add_name(std::string_view set, std::string utf8);
     /// Whether its class is this one, such as "IPM.Contact", or derives from it.
     bool is_a(std::string_view base_class) const;
     std::string subject() const;

@@ -21,7 +21,7 @@ class MsgReader {
   public:
     Message read(const Storage& root) {
         Message message;
-        attempt(message.outcome, [&] { read_names(root); });
+        attempt(message.outcome, [&] { read_names(root, message); });
         read_message(root, message, 0);
         attempt(message.outcome, [&] { root.throw_if_incomplete(); });
         message.settle_charsets();
@@ -29,7 +29,7 @@ class MsgReader {
     }
 
   private:
-    void read_names(const Storage& root) {
+    void read_names(const Storage& root, Message& message) {
         const std::optional<Storage> names = root.storage("__nameid_version1.0");
         if (!names) return;
         const std::string sets = names->read("__substg1.0_00020102").value_or("");
@@ -45,10 +45,10 @@ class MsgReader {
                 if (set >= 3 && (set - 2) * 16 <= sets.size())
                     tag = tag_for_number(sets.substr((set - 3) * 16, 16), number_or_offset);
             } else if (set == 2 && size_t{number_or_offset} + 4 <= strings.size()) {
-                constexpr uint32_t longest_name = 64;
+                constexpr uint32_t longest_name = 128;
                 const uint32_t size = std::min(load<uint32_t>(&strings[number_or_offset]), longest_name);
-                tag = tag_for_name(public_strings_set,
-                                   decode_string(strings.substr(number_or_offset + 4, size), true));
+                tag = message.add_name(public_strings_set,
+                                       decode_string(strings.substr(number_or_offset + 4, size), true));
             }
         }
     }
@@ -77,6 +77,19 @@ class MsgReader {
                 });
             }
         }
+        attempt(message.outcome, [&] { check_counts(storage, message); });
+    }
+
+    /// The header of the table of properties has them, after 8 unused bytes and the next two ids.
+    static void check_counts(const Storage& storage, const Message& message) {
+        const std::string header = storage.head("__properties_version1.0", embedded_header_size);
+        if (header.size() < embedded_header_size) return;
+        const auto check = [&](size_t offset, size_t found, std::string_view what) {
+            if (const auto stated = load<uint32_t>(&header[offset]); stated > found)
+                throw Trouble(Status::partial, fmt::format("it holds {} of its {} {}", found, stated, what));
+        };
+        check(20, message.attachments.size(), "attachments");
+        check(16, message.recipients.size(), "recipients");
     }
 
     void read_attachment(const Storage& storage, Attachment& attachment, int depth) {

@@ -150,14 +150,14 @@ class TnefReader {
         fill(message_.properties, roles::sender.search_key, in.take(address_size), types::binary);
     }
 
-    static Tag read_tag(ByteReader& in) {
+    Tag read_tag(ByteReader& in) {
         const auto id = in.fixed<uint16_t>();
         if (id < first_named_id) return id;
         const std::string_view set = in.take(16);
         const bool is_number = in.fixed<uint32_t>() == 0;
         const auto number_or_size = in.fixed<uint32_t>();
         return is_number ? tag_for_number(set, number_or_size)
-                         : tag_for_name(set, decode_string(take_padded(in, number_or_size), true));
+                         : message_.add_name(set, decode_string(take_padded(in, number_or_size), true));
     }
 
     void read_properties(ByteReader& in, Properties& properties, Attachment* owner = nullptr) {

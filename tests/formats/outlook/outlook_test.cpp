@@ -197,6 +197,45 @@ TEST(Msg, ReadsRecipientsNamedPropertiesAndEmbeddedItems) {
     EXPECT_THAT(item.children[0].bytes, HasSubstr("DTSTART:20010909T014640Z\r\n"));
 }
 
+TEST(Msg, SaysWhenItHoldsLessThanItLists) {
+    const auto reason_with = [](int recipients, int attachments) {
+        StorageWriter writer;
+        writer.add("__properties_version1.0", packed(0, 0, 9, 9, recipients, attachments, 0, 0));
+        writer.enter("__attach_version1.0_#00000000");
+        add_values(writer, 8, {{0x37010102, "one"}});
+        writer.leave();
+        return parse(writer.finish(), "application/vnd.ms-outlook").outcome.reason;
+    };
+    EXPECT_EQ(reason_with(0, 1), "");
+    EXPECT_EQ(reason_with(0, 2), "it holds 1 of its 2 attachments");
+    EXPECT_EQ(reason_with(3, 1), "it holds 0 of its 3 recipients");
+}
+
+TEST(Msg, GivesWhatPeopleTypedInOtherFields) {
+    StorageWriter writer;
+    add_values(writer, 32,
+               {{0x0049001E, "Offer"},
+                {0x0074001E, "Bo"},
+                {0x3FFA001E, "Ann"},
+                {0x8000001E, "Call\nher"},
+                {0x8001001E, "Approve"},
+                {0x8002001F, wide(u"Müller")}});
+    writer.enter("__nameid_version1.0");
+    writer.add("__substg1.0_00020102", packed(0x00062008, 0, 0xC0, 0x46000000));
+    writer.add("__substg1.0_00030102", packed(0x8530, 6, 0x8524, 0x10006, 0, 0x20005));
+    writer.add("__substg1.0_00040102", packed(12) + wide(u"Matter"));
+    writer.leave();
+    for (const std::string shown : {"a.txt", "Draft"}) {
+        writer.enter("__attach_version1.0_#" + shown);
+        add_values(writer, 8, {{0x3001001E, shown}, {0x3707001E, "a.txt"}, {0x37010102, "one"}});
+        writer.leave();
+    }
+    EXPECT_THAT(
+        parse(writer.finish(), "application/vnd.ms-outlook").of(Field::header),
+        ElementsAre("Flag: Call her", "Vote: Approve", "Last-Modified-By: Ann", "Original-Subject: Offer",
+                    "Original-To: Bo", "Matter: Müller", "Attachment: Draft"));
+}
+
 // PST
 
 constexpr uint32_t top_folder = 0x8022;
@@ -288,6 +327,39 @@ TEST(Pst, ReportsWrongChecksumsAndOutlivesItsPropertyNames) {
     EXPECT_THAT(item.listing(), ElementsAre("Inbox/2097188.eml:partial", HasSubstr("Subject: whole")));
 }
 
+TEST(Pst, AnItemThatNeedsLostPropertyNamesIsPartial) {
+    StoreWriter store = store_with_inbox();
+    store.add(0x61, 0, {0x4000});
+    store.add(first_message, inbox,
+              {store.properties({{0x001A001E, "IPM.Contact"}, {0x8000001E, "ann@example.org"}})});
+    EXPECT_THAT(parse(store.finish()).listing(), ElementsAre("Inbox/2097188.vcf:partial"));
+}
+
+TEST(Pst, NoZeroedRunGoesUnnoticed) {
+    StoreWriter store = store_with_inbox();
+    const StoreWriter::Node attachment = {
+        store.properties({{0x37050003, packed(1)}, {0x3707001E, "a.txt"}}, {{0x37010102, packed(0x803F)}}),
+        store.subnodes({{0x803F, {store.block(repeated("file ", 60))}}})};
+    store.add(first_message, inbox, message_with(store, attachment));
+    store.add(first_message + 32, inbox,
+              {store.properties(note("long"), {{0x1000001E, packed(0x803F)}}),
+               store.subnodes({{0x803F, {store.block(repeated("body ", 60))}}})});
+    const std::string whole = store.finish();
+    const Recorder sound = parse(whole);
+    ASSERT_THAT(sound.listing(), ElementsAre(HasSubstr("a.txt"), HasSubstr("body body")));
+    for (size_t at = StoreWriter::first_block; at < whole.size(); at += 64) {
+        SCOPED_TRACE(at);
+        const Recorder item = parse(std::string(whole).replace(at, 64, 64, '\0'));
+        EXPECT_TRUE(item.children.size() >= 2 || !item.outcome.ok());
+        for (const Recorder::Member& child : item.children) {
+            EXPECT_TRUE(!child.outcome.ok() || child.bytes == sound.children[0].bytes ||
+                        child.bytes == sound.children[1].bytes);
+            for (const Recorder::Member& file : parse(child.bytes, "message/rfc822").children)
+                EXPECT_TRUE(!file.outcome.ok() || file.bytes == repeated("file ", 60));
+        }
+    }
+}
+
 TEST(Pst, ReportsALostPageOfItsIndex) {
     StoreWriter store = store_with_inbox();
     const uint64_t data = store.properties(note("one of many"));
@@ -338,12 +410,12 @@ TEST(Pst, ResolvesAnAddressThatAnotherSliceHolds) {
 }
 
 TEST(Pst, ItsPartsMakeTheWhole) {
-    constexpr size_t first_block = 0x4800;
     std::mt19937 random(4);
     const std::string whole = exchange_store();
     for (int round = 0; round < rounds(40) && !HasFailure(); ++round) {
         SCOPED_TRACE(round);
-        Scopes(round == 0 ? whole : damaged(whole, random, first_block), pst).expect_parts_make_whole(random);
+        Scopes(round == 0 ? whole : damaged(whole, random, StoreWriter::first_block), pst)
+            .expect_parts_make_whole(random);
     }
 }
 

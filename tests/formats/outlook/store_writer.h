@@ -26,11 +26,22 @@ using Values = std::map<uint32_t, std::string>;
 class StoreWriter {
   public:
     static constexpr uint32_t root_folder = 0x122;
+    static constexpr size_t first_block = 0x4800;
 
     struct Node {
         uint64_t data = 0;
         uint64_t subnodes = 0;
     };
+
+    uint64_t block(const std::string& bytes, uint64_t flags = 0) {
+        const uint64_t id = ++block_count_ * 4 | flags;
+        const auto size = static_cast<uint32_t>(bytes.size());
+        blocks_.push_back(packed(id, file_.size(), uint64_t{size}));
+        file_ += bytes;
+        file_.resize((file_.size() + 16 + 63) / 64 * 64 - 16);
+        file_ += packed(size, mapi_crc(bytes), id);
+        return id;
+    }
 
     /// A property context. A value of four bytes that is listed in `references` is the id of a subnode.
     uint64_t properties(const Values& values, const Values& references = {}) {
@@ -100,17 +111,7 @@ class StoreWriter {
         }
         body.resize((body.size() + 1) / 2 * 2);
         const auto map_offset = static_cast<uint16_t>(header_size + body.size());
-        return block(packed(map_offset, uint8_t{0xEC}, kind, 0x20, 0) + body + map, 0);
-    }
-
-    uint64_t block(const std::string& bytes, uint64_t flags) {
-        const uint64_t id = ++block_count_ * 4 | flags;
-        const auto size = static_cast<uint32_t>(bytes.size());
-        blocks_.push_back(packed(id, file_.size(), uint64_t{size}));
-        file_ += bytes;
-        file_.resize((file_.size() + 16 + 63) / 64 * 64 - 16);
-        file_ += packed(size, mapi_crc(bytes), id);
-        return id;
+        return block(packed(map_offset, uint8_t{0xEC}, kind, 0x20, 0) + body + map);
     }
 
     /// Gives the id and offset of its root page.
@@ -136,7 +137,7 @@ class StoreWriter {
     }
 
     /// The header, and then allocation maps that are not valid, so no space counts as free.
-    std::string file_ = std::string(0x4800, '\0');
+    std::string file_ = std::string(first_block, '\0');
     std::vector<std::string> blocks_;
     uint64_t block_count_ = 0;
     std::map<uint32_t, std::string> nodes_;
