@@ -6,6 +6,7 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "base/utf8.h"
+#include "identify/encoded_text.h"
 #include "identify/file_types.h"
 #include "identify/mail_syntax.h"
 #include "identify/pdf_syntax.h"
@@ -166,7 +167,9 @@ std::string_view identify(const Content& content, std::string_view declared_type
     if (is_record_type(declared_type)) return declared_type;
     std::string buffer;
     const std::string_view head = content.read(0, head_size, buffer);
-    return with_records(type_of_bytes(content, head, declared_type, declared_charset), head, content);
+    const std::string_view type =
+        with_records(type_of_bytes(content, head, declared_type, declared_charset), head, content);
+    return with_encodings(type, head);
 }
 
 bool is_own_text(std::string_view type, std::string_view bytes, std::string_view declared_charset) {

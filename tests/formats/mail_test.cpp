@@ -213,6 +213,20 @@ TEST(Mail, TakesUuencodedFilesOutOfTheText) {
     EXPECT_EQ(parse(head + "\n" + prose).of(Field::body), Strings{prose});
 }
 
+TEST(Mail, TakesBase64FilesOutOfTheTextWithoutMovingItsAttachments) {
+    for (const char* part : {"7bit\n\nsee\nbegin-base64 644 a.txt\naGkh\n====\nbye",
+                             "quoted-printable\n\nsee\nbegin-base64 644 a.txt\naGkh\n=3D=3D=3D=3D\nbye"}) {
+        const Recorder mail = parse(mixed + "--b\nContent-Transfer-Encoding: " + part +
+                                    "\n--b\nContent-Type: a/b; name=f\n\nx\n--b--\n");
+        ASSERT_EQ(mail.listing(), (Strings{"f=x", "a.txt=hi!"}));
+        EXPECT_EQ(mail.children[0].locator, 1);
+        EXPECT_EQ(mail.of(Field::body), (Strings{"see\n", "bye"}));
+    }
+    const Recorder cut = parse(head + "\nbegin-base64 644 f\n" + repeated("aGkh", 15) + "\nThanks\n");
+    EXPECT_EQ(cut.listing(), Strings{"f:partial"});
+    EXPECT_EQ(cut.of(Field::body), Strings{"Thanks\n"});
+}
+
 TEST(Mail, UnwrapsImceaAddresses) {
     const std::string smtp = "To: Ann <IMCEASMTP-ann+2Elee+40example+2Eorg@relay.example>";
     EXPECT_EQ(header_values(smtp, Field::to), Strings{"Ann <ann.lee@example.org>"});
@@ -229,6 +243,10 @@ TEST(Mail, IsPartialOnlyWithEvidenceOfACut) {
     EXPECT_EQ(parse(mixed + "--b\n\nwhole line\n").outcome.status, Status::ok);
     EXPECT_EQ(parse(attachment + "aGk=\n").outcome.status, Status::ok);
     EXPECT_EQ(parse(mixed + "--b\n\nhalf a li").outcome.status, Status::partial);
+    const std::string long_boundary = head + "Content-Type: multipart/mixed; boundary=boundary\n\n";
+    EXPECT_EQ(parse(long_boundary + "preamble\n--boun").outcome.status, Status::partial);
+    EXPECT_EQ(parse(long_boundary + "no parts at all\n--").outcome.status, Status::ok);
+    EXPECT_EQ(parse(long_boundary).outcome.status, Status::ok);
     const Recorder cut = parse(attachment + "aGkh\naGkh\n");
     EXPECT_EQ(cut.outcome.status, Status::partial);
     EXPECT_EQ(cut.listing(), Strings{"f:partial"});
@@ -238,6 +256,13 @@ TEST(Mail, SaysWhenItIsEncrypted) {
     EXPECT_EQ(
         parse(head + "Content-Type: application/pkcs7-mime; smime-type=enveloped-data\n\nx").outcome.status,
         Status::encrypted);
+    const std::string armour = "-----BEGIN PGP MESSAGE-----\r\n\r\nhQEM\r\n-----END PGP MESSAGE-----\r\n";
+    EXPECT_EQ(parse(head + "\n" + armour).outcome.status, Status::encrypted);
+    const Recorder with_banner = parse(head + "\nExternal\n" + armour);
+    EXPECT_EQ(with_banner.outcome.status, Status::encrypted);
+    EXPECT_EQ(with_banner.of(Field::body), Strings{"External\n" + armour});
+    EXPECT_TRUE(parse(head + "\nI cannot read\n> " + armour).outcome.ok());
+    EXPECT_TRUE(parse(head + "\n-----BEGIN PGP MESSAGE----- starts one\n").outcome.ok());
 }
 
 TEST(Mail, HandsDeepNestingToTheCaller) {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "formats/mime/mime.h"
+#include "identify/encoded_text.h"
 #include "identify/file_types.h"
 
 void windrow_list_formats(std::span<const windrow::Format>* formats) {
@@ -12,6 +13,8 @@ void windrow_list_formats(std::span<const windrow::Format>* formats) {
         {types::mht, parse_mht},
         {types::smime, parse_smime, refine_smime},
         {signature_type, parse_smime},
+        {uuencoded_type, parse_uuencoded},
+        {pgp_type, parse_pgp},
     });
     *formats = list;
 }

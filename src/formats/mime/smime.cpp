@@ -5,6 +5,8 @@
 
 #include "base/ascii.h"
 #include "formats/core/mail/eml.h"
+#include "formats/core/mail/text_with_files.h"
+#include "formats/core/mail/transfer_encoding.h"
 #include "formats/mime/mime.h"
 #include "identify/file_types.h"
 #include "identify/mail_syntax.h"
@@ -18,9 +20,26 @@ constexpr uint64_t largest_file = uint64_t{256} << 20;
 
 using Envelope = std::unique_ptr<CMS_ContentInfo, decltype(&CMS_ContentInfo_free)>;
 
-Envelope open_envelope(const Content& content) {
+/// Decodes PEM or bare base64 into `der`, and gives where any text after it starts. None for other content.
+std::optional<uint64_t> decode_if_base64(Window& window, std::string& der) {
+    const std::string_view head = window.first({}, 2 * from_line_reach);
+    const std::optional<size_t> start = find_base64_pkcs7(head);
+    if (!start) return std::nullopt;
+    const char line_end = line_end_of(head);
+    const uint64_t last_line = window.find({*start, window.size()}, "-----END ");
+    const uint64_t end = decode_transfer(window, {*start, last_line}, TransferEncoding::base64, line_end,
+                                         [&](std::string_view bytes) { der += bytes; })
+                             .offset;
+    return end < last_line ? end : window.find({last_line, window.size()}, {&line_end, 1}) + 1;
+}
+
+/// `rest` gets the range of any text that follows it.
+Envelope open_envelope(const Content& content, Slice& rest) {
+    Window window(content);
     std::string buffer;
-    const std::string_view bytes = content.read(0, largest_file, buffer);
+    const std::optional<uint64_t> end = decode_if_base64(window, buffer);
+    rest = {end.value_or(content.size()), content.size()};
+    const std::string_view bytes = end ? buffer : content.read(0, largest_file, buffer);
     const auto* start = reinterpret_cast<const unsigned char*>(bytes.data());
     return {d2i_CMS_ContentInfo(nullptr, &start, static_cast<long>(bytes.size())), CMS_ContentInfo_free};
 }
@@ -77,7 +96,8 @@ Child signed_file(std::string_view name) {
 std::string refine_smime(const Content& content) {
     constexpr uint64_t largest_signature = uint64_t{1} << 20;
     if (content.size() > largest_signature) return std::string(types::smime);
-    const Envelope envelope = open_envelope(content);
+    Slice rest;
+    const Envelope envelope = open_envelope(content, rest);
     const bool is_signature =
         envelope && type_of(envelope) == NID_pkcs7_signed && CMS_is_detached(envelope.get()) == 1;
     return std::string(is_signature ? signature_type : types::smime);
@@ -86,8 +106,11 @@ std::string refine_smime(const Content& content) {
 void parse_smime(const Input& input, Sink& sink) {
     if (input.content.size() > largest_file)
         throw Trouble(Status::limit, "the signed data is larger than 256 MiB");
-    const Envelope envelope = open_envelope(input.content);
+    Slice rest;
+    const Envelope envelope = open_envelope(input.content, rest);
     if (!envelope) throw Trouble(Status::corrupt, "the PKCS #7 data is damaged");
+    Window window(input.content);
+    read_text(window, rest, input.charset, sink);
     const int type = type_of(envelope);
     if (type == NID_pkcs7_enveloped || type == NID_pkcs7_encrypted ||
         type == NID_id_smime_ct_authEnvelopedData)

@@ -1,3 +1,5 @@
+#include <openssl/evp.h>
+
 #include "identify/file_types.h"
 #include "recorder.h"
 
@@ -19,6 +21,22 @@ std::string signed_data(const std::string& content) {
     const std::string wrapped =
         der(0x30, pkcs7 + "\1" + (content.empty() ? "" : der('\xA0', der(4, content))));
     return der(0x30, pkcs7 + "\2" + der('\xA0', der(0x30, "\2\1\1\x31\0"s + wrapped + "\x31\0"s)));
+}
+
+std::string base64_lines(std::string_view bytes) {
+    std::string lines;
+    for (size_t at = 0; at < bytes.size(); at += 48) {
+        const std::string_view piece = bytes.substr(at, 48);
+        std::array<unsigned char, 65> line{};
+        const int size = EVP_EncodeBlock(line.data(), reinterpret_cast<const unsigned char*>(piece.data()),
+                                         static_cast<int>(piece.size()));
+        lines.append(line.begin(), line.begin() + size) += "\r\n";
+    }
+    return lines;
+}
+
+std::string pem(std::string_view bytes) {
+    return "-----BEGIN PKCS7-----\r\n" + base64_lines(bytes) + "-----END PKCS7-----\r\n";
 }
 
 TEST(Emlx, IsTheMessageWithoutMailsNotes) {
@@ -53,6 +71,12 @@ TEST(Mht, IsADocumentWithItsResourcesAsChildren) {
     EXPECT_EQ(parse("From: ann@example.org\n" + rest).type, types::mail);
 }
 
+TEST(Mht, IsPartialIfCutBeforeItsFirstPart) {
+    const std::string start = "MIME-Version: 1.0\nContent-Type: multipart/related; boundary=boundary\n\n";
+    for (const char* rest : {"", "This is a mul", "\n--boun"})
+        EXPECT_EQ(parse(start + rest).outcome.status, Status::partial) << rest;
+}
+
 TEST(Smime, SignedContentIsTheMessagesOwn) {
     const std::string start = head + "Content-Type: application/x-pkcs7-mime; name=smime.p7m\n\n";
     const std::string data = signed_data(
@@ -71,6 +95,64 @@ TEST(Smime, ASignedFileIsAChild) {
     const Recorder signature = parse(signed_data(""));
     EXPECT_EQ(signature.type, "application/pkcs7-signature");
     EXPECT_TRUE(signature.outcome.ok());
+}
+
+TEST(Smime, ReadsPemAndBareBase64) {
+    for (size_t size = 1; size <= 48; ++size) {
+        const std::string file(size, 'x');
+        EXPECT_EQ(parse(base64_lines(signed_data(file)), {}, "a.p7m").listing(), Strings{"a=" + file});
+        const Recorder item = parse("\n" + pem(signed_data(file)) + "a note\n", {}, "a.p7m");
+        EXPECT_EQ(item.listing(), Strings{"a=" + file});
+        EXPECT_EQ(item.of(Field::body), Strings{"a note\n"});
+    }
+    EXPECT_EQ(parse(pem(signed_data(""))).type, "application/pkcs7-signature");
+    EXPECT_EQ(parse(pem(signed_data("cut")).substr(0, 70)).outcome.status, Status::corrupt);
+}
+
+TEST(Smime, KnowsBase64ByEachSizeOfLength) {
+    const std::string inside = signed_data("x").substr(4);
+    const std::string size(1, static_cast<char>(inside.size()));
+    for (const std::string& length : {"\x80"s, "\x81" + size, "\x83\0\0"s + size, "\x84\0\0\0"s + size}) {
+        const std::string data = std::string("0").append(length).append(inside).append(2, '\0');
+        EXPECT_EQ(parse(pem(data)).listing(), Strings{"content=x"});
+    }
+    // A public key has such an identifier too, one level down.
+    EXPECT_EQ(parse(pem(der(0x30, "\x30\x0D" + inside))).type, types::text);
+}
+
+TEST(Smime, EnvelopedPemIsEncrypted) {
+    const std::string pkcs7 = "\x06\x09\x2A\x86\x48\x86\xF7\x0D\x01\x07";
+    const std::string content = der(0x30, pkcs7 + "\1" + der(0x30, "\6\1\1"));
+    const std::string data = der(0x30, pkcs7 + "\3" + der('\xA0', der(0x30, "\2\1\0\x31\0"s + content)));
+    EXPECT_EQ(parse(pem(data)).outcome.status, Status::encrypted);
+}
+
+TEST(Smime, AttachedPemStaysAChild) {
+    const std::string file = pem(signed_data("x"));
+    EXPECT_EQ(parse(head + "Content-Type: application/pkcs7-mime; name=a.p7m\n\n" + file).listing(),
+              Strings{"a.p7m=" + file});
+}
+
+TEST(EncodedText, GivesItsFilesAndItsText) {
+    const Recorder item = parse("saved\nbegin 644 a\n#:&DA\n`\nend\nand\nbegin-base64 600 b\naGkh\n====\n");
+    EXPECT_TRUE(item.outcome.ok());
+    EXPECT_EQ(item.listing(), (Strings{"a=hi!", "b=hi!"}));
+    EXPECT_EQ(item.of(Field::body), (Strings{"saved\n", "and\n"}));
+    EXPECT_EQ(parse("begin 644 a\nM" + repeated(":&DA", 15) + "\n").listing(), Strings{"a:partial"});
+    EXPECT_EQ(parse("begin 100 days early\n \nand then\nend\n").type, types::text);
+}
+
+TEST(EncodedText, IsToldFromATable) {
+    const std::string file = "begin 644 a\n" + repeated("M" + repeated(",C(R", 15) + "\n", 40) + "`\nend\n";
+    EXPECT_EQ(parse(file).listing(), Strings{"a=" + repeated("222", 600)});
+    EXPECT_EQ(parse(repeated("a,b,c\n", 50) + "a,b,\"\n" + file + "\"\n").type, types::csv);
+}
+
+TEST(EncodedText, APgpMessageIsEncrypted) {
+    const std::string text = "-----BEGIN PGP MESSAGE-----\n\nhQEM\n-----END PGP MESSAGE-----\na note\n";
+    const Recorder item = parse(text);
+    EXPECT_EQ(item.outcome.status, Status::encrypted);
+    EXPECT_EQ(item.of(Field::body), Strings{text});
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "formats/core/mail/body_sink.h"
 #include "formats/core/mail/mail_fields.h"
 #include "formats/core/mail/mime_headers.h"
+#include "formats/core/mail/text_with_files.h"
 #include "formats/core/mail/transfer_encoding.h"
 #include "formats/core/text/html.h"
 #include "formats/core/text/plain_text.h"
@@ -97,7 +98,9 @@ class MessageReader {
             fields.write_heading();
         }
         read_entity(headers, message, types::text, 0);
+        base64_files_.give(window_, line_end_, sink_);
         if (role_ != MimeRole::page) fields.write_other_headers();
+        if (outcome_.ok() && has_pgp_) outcome_ = {Status::encrypted, "it holds a PGP message"};
         if (!outcome_.ok()) throw Trouble(outcome_.status, outcome_.reason);
     }
 
@@ -169,7 +172,9 @@ class MessageReader {
         std::string marker = "--" + std::string(trim(boundary));
         std::optional<Delimiter> delimiter = boundary.empty() ? std::nullopt : find_delimiter(rest, marker);
         if (!delimiter) {
+            const bool is_cut = ends_before_first_part(rest, marker);
             marker = first_marker(rest);
+            if (marker.empty() && is_cut) note_cut();
             if (marker.empty()) return false;
             delimiter = find_delimiter(rest, marker);
         }
@@ -218,6 +223,16 @@ class MessageReader {
         return {};
     }
 
+    /// For a multipart without delimiters. Mail may be just headers, or text under a wrong type; a page never
+    /// is.
+    bool ends_before_first_part(Slice body, std::string_view marker) {
+        if (body.end != window_.size()) return false;
+        const std::string_view tail = window_.first(
+            {body.end - std::min<uint64_t>(body.end - body.begin, marker.size())}, marker.size());
+        const std::string_view last_line = tail.substr(tail.rfind(line_end_) + 1);
+        return role_ == MimeRole::page || (last_line.size() > 2 && marker.starts_with(last_line));
+    }
+
     /// Many mailers leave out the closing delimiter, so that alone is no proof of loss.
     void note_missing_close() {
         never_closed_ = true;
@@ -253,7 +268,9 @@ class MessageReader {
                                                 [&](std::string_view more) { bytes += more; });
         const Input body{
             .content = Content(bytes), .type = type, .settings = input_.settings, .is_in_message = true};
-        if (identify(body.content) != type || find_format(type) == nullptr) return false;
+        // Signed data that is encoded twice is a file that someone attached.
+        if (identify(body.content) != type || find_base64_pkcs7(bytes) || find_format(type) == nullptr)
+            return false;
         try {
             parse_as_typed(body, body_sink_);
         } catch (const Trouble& trouble) {
@@ -285,24 +302,15 @@ class MessageReader {
         read_body(part, Holder{*this, part.charset});
     }
 
-    /// Before MIME, files were uuencoded amid the text.
     void read_text_and_files(Window& window, Slice range, std::string_view charset) {
-        while (const std::optional<UuencodedFile> file = find_uuencoded_file(window, range, line_end_)) {
-            read_text(window, {range.begin, file->range.begin}, charset);
-            sink_.begin_child({++attachments_, decode_header(file->name, charset)});
-            decode_transfer(window, file->range, TransferEncoding::uuencode, line_end_,
-                            [&](std::string_view bytes) { sink_.child_bytes(bytes); });
-            sink_.end_child(file->is_whole ? Outcome{}
-                                           : Outcome{Status::partial, "the uuencoded file has no end"});
-            range.begin = file->range.end;
-        }
-        read_text(window, range, charset);
-    }
-
-    void read_text(Window& window, Slice range, std::string_view charset) {
-        PlainTextReader reader(sink_, charset);
-        window.for_each_chunk(range, [&](std::string_view bytes) { reader.feed(bytes); });
-        reader.finish();
+        // The message around signed content numbers its children, so there a new one would move the others.
+        const bool is_signed = role_ == MimeRole::signed_content;
+        has_pgp_ |= !is_signed && has_pgp_message(window, range);
+        read_text_around_files(window, range, charset, line_end_, sink_, [&](const UuencodedFile& file) {
+            if (!file.is_base64) return give_uuencoded_file(window, file, ++attachments_, line_end_, sink_);
+            if (is_signed) return read_text(window, file.range, charset, sink_);
+            base64_files_.add(window, file, &window != &window_);
+        });
     }
 
     void read_attachment(const Part& part) {
@@ -333,7 +341,7 @@ class MessageReader {
         constexpr size_t longest_notice = 256;
         if (range.end - range.begin <= longest_notice && says_nothing(window_.first(range, longest_notice)))
             return;
-        read_text(window_, range, {});
+        read_text(window_, range, {}, sink_);
     }
 
     const Input& input_;
@@ -346,6 +354,8 @@ class MessageReader {
     char line_end_ = '\n';
     std::string charset_;
     bool never_closed_ = false;
+    bool has_pgp_ = false;
+    LateFiles base64_files_;
     Outcome outcome_;
 };
 

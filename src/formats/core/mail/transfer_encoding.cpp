@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/ascii.h"
+#include "identify/encoded_text.h"
 #include "identify/mail_syntax.h"
 
 namespace windrow {
@@ -11,9 +12,6 @@ namespace {
 
 constexpr size_t longest_line = size_t{64} << 10;
 constexpr size_t output_size = size_t{64} << 10;
-
-constexpr std::string_view uuencode_start = "begin ";
-constexpr size_t longest_uuencoded_line = 1024;
 
 constexpr auto base64_values = [] {
     constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -128,30 +126,6 @@ class Uuencode {
     bool begun_ = false;
 };
 
-/// The name in a line such as "begin 644 note.txt"; else empty.
-std::string_view uuencoded_name(std::string_view line) {
-    line.remove_prefix(uuencode_start.size());
-    const size_t digits = line.find_first_not_of("01234567");
-    return digits >= 3 && digits <= 6 && line[digits] == ' ' ? trim(line.substr(digits)) : std::string_view();
-}
-
-/// Without an "end" line, only lines of just the right length count, so that no prose is taken for data.
-void find_uuencoded_end(Window& window, Slice rest, char line_end, UuencodedFile& file) {
-    for (std::string_view bytes; !(bytes = window.first(rest, longest_uuencoded_line)).empty();) {
-        std::string_view line = take_line(bytes, line_end);
-        rest.begin += line.size();
-        line = line.substr(0, line.find_last_not_of("\r\n") + 1);
-        file.is_whole = trim(line) == "end";
-        if (file.is_whole) file.range.end = rest.begin;
-        if (!std::all_of(line.begin(), line.end(), [](char c) { return c >= ' ' && c <= '`'; })) return;
-        if (line.empty()) continue;
-        const size_t full_size = 1 + (((line[0] - ' ') & 63) + 2) / 3 * 4;
-        // Some encoders add a checksum.
-        if (line.size() > full_size + 2) return;
-        if (line.size() >= full_size) file.range.end = rest.begin;
-    }
-}
-
 template <class LineDecoder>
 DecodingEnd decode_lines(Window& window, Slice range, char line_end,
                          const std::function<void(std::string_view)>& take) {
@@ -195,20 +169,6 @@ DecodingEnd decode_transfer(Window& window, Slice range, TransferEncoding encodi
     }
     window.for_each_chunk(range, std::cref(take));
     return {range.end, false};
-}
-
-std::optional<UuencodedFile> find_uuencoded_file(Window& window, Slice range, char line_end) {
-    for (uint64_t at = range.begin; (at = window.find({at, range.end}, uuencode_start)) < range.end; ++at) {
-        if (at > range.begin && window.first({at - 1}, 1)[0] != line_end) continue;
-        std::string_view bytes = window.first({at, range.end}, longest_uuencoded_line);
-        const std::string_view line = take_line(bytes, line_end);
-        const uint64_t data = at + line.size();
-        UuencodedFile file{{at, data}, std::string(uuencoded_name(line)), false};
-        if (file.name.empty()) continue;
-        find_uuencoded_end(window, {data, range.end}, line_end, file);
-        if (file.range.end > data) return file;
-    }
-    return std::nullopt;
 }
 
 std::string decode_base64(std::string_view text) {

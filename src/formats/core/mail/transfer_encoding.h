@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,16 +23,6 @@ struct DecodingEnd {
 /// Calls `take` with the decoded bytes of `range`, in pieces.
 DecodingEnd decode_transfer(Window& window, Slice range, TransferEncoding encoding, char line_end,
                             const std::function<void(std::string_view)>& take);
-
-struct UuencodedFile {
-    /// From its "begin" line on.
-    Slice range;
-    std::string name;
-    bool is_whole;
-};
-
-/// The first uuencoded file amid the text in `range`.
-std::optional<UuencodedFile> find_uuencoded_file(Window& window, Slice range, char line_end);
 
 std::string decode_base64(std::string_view text);
 

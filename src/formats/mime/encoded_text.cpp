@@ -1,0 +1,26 @@
+#include "identify/encoded_text.h"
+
+#include "formats/core/mail/text_with_files.h"
+#include "formats/formats.h"
+#include "formats/mime/mime.h"
+#include "identify/mail_syntax.h"
+
+namespace windrow {
+
+void parse_uuencoded(const Input& input, Sink& sink) {
+    Window window(input.content);
+    const char line_end = line_end_of(window.first({}, from_line_reach));
+    uint64_t count = 0;
+    read_text_around_files(
+        window, {0, window.size()}, input.charset, line_end, sink,
+        [&](const UuencodedFile& file) { give_uuencoded_file(window, file, ++count, line_end, sink); });
+}
+
+void parse_pgp(const Input& input, Sink& sink) {
+    Window window(input.content);
+    // Text may follow the armour.
+    if (has_pgp_message(window, {0, window.size()})) parse_plain_text(input, sink);
+    throw Trouble(Status::encrypted, "it is a PGP message");
+}
+
+}  // namespace windrow
