@@ -1,1 +1,1 @@
-windrow_family(disks libcrypto libewf zlib)
+windrow_family(disks libcrypto libewf libzstd zlib)

@@ -29,27 +29,29 @@ std::string md5_of(std::string_view bytes) {
 }
 
 /// fiwalk cannot be told an image's format, and would open the files that a VMDK names.
-bool could_pass_for_vmdk(const ReadDisk& read_disk) {
+bool could_pass_for_vmdk(const DiskBytes& disk) {
     std::string head(4096, '\0');
-    read_disk(0, head);
+    disk.read(0, head);
     return head.starts_with("KDMV") || head.starts_with("COWD") ||
            to_lower(head).find("descriptorfile") != std::string::npos;
 }
 
 }  // namespace
 
-FileMap::FileMap(const DiskImage& image) : read_disk_(open_disk(image)) {
+FileMap::FileMap(const DiskImage& image, const DiskBytes& disk, const Gaps& gaps) : disk_(disk) {
     try {
-        if (!could_pass_for_vmdk(read_disk_)) walk(image);
+        if (could_pass_for_vmdk(disk)) return;
+        // The first pass takes files of any size and hashes none. The second hashes those under 1G.
+        if (!gaps.empty()) walk(Program({{"fiwalk", "-x", "-I", "-G0", "-z", image.path}, image.file}), gaps);
+        walk(Program({{"fiwalk", "-x", "-I", "-G1", image.path}, image.file}), {});
     } catch (const MissingProgram&) {
         // icat gives the same bytes.
     }
 }
 
 /// Its XML has a line for each element.
-void FileMap::walk(const DiskImage& image) {
+void FileMap::walk(Program program, const Gaps& gaps) {
     constexpr std::string_view md5_tag = "<hashdigest type='md5'>";
-    Program program({{"fiwalk", "-x", "-I", "-G1", image.path}, image.file});
     uint64_t volume = 0;
     uint64_t inode = 0;
     bool is_named_stream = false;
@@ -66,23 +68,30 @@ void FileMap::walk(const DiskImage& image) {
         } else if (line.starts_with("<inode>")) {
             inode = number_after(line, ">");
         } else if (line.starts_with("<byte_run ") && line.find(" fill=") == std::string_view::npos) {
-            if (layout.size <= largest_file)
-                layout.runs.push_back({number_after(line, " file_offset='"),
-                                       number_after(line, " img_offset='"), number_after(line, " len='")});
+            const Run run{number_after(line, " file_offset='"), number_after(line, " img_offset='"),
+                          number_after(line, " len='")};
+            if (layout.size <= largest_file) layout.runs.push_back(run);
+            const uint64_t rest = layout.size - std::min(run.in_file, layout.size);
+            const uint64_t size =
+                std::min(rest, std::max(run.size, number_after(line, " uncompressed_len='")));
+            if (gaps.overlap(run.in_image, run.in_image + size))
+                with_gaps_.emplace(volume, inode, layout.size);
         } else if (line.starts_with(md5_tag) && !is_named_stream && layout.size <= largest_file) {
             layout.md5 = line.substr(md5_tag.size(), 32);
-            layouts_.try_emplace({volume, inode}, std::exchange(layout, {}));
+            const Key key{volume, inode, layout.size};
+            layouts_.try_emplace(key, std::exchange(layout, {}));
         }
     }
 }
 
-std::optional<std::string> FileMap::read(uint64_t volume, uint64_t inode, uint64_t size) const {
-    const auto found = layouts_.find({volume, inode});
-    if (found == layouts_.end() || found->second.size != size) return std::nullopt;
+std::optional<std::string> FileMap::read(const Key& key) const {
+    const auto found = layouts_.find(key);
+    if (found == layouts_.end()) return std::nullopt;
+    const uint64_t size = found->second.size;
     std::string bytes(size, '\0');
     for (const Run& run : found->second.runs) {
         if (run.in_file < size && run.in_image < uint64_t{1} << 62)
-            read_disk_(run.in_image, {&bytes[run.in_file], std::min(run.size, size - run.in_file)});
+            disk_.read(run.in_image, {&bytes[run.in_file], std::min(run.size, size - run.in_file)});
     }
     if (md5_of(bytes) != found->second.md5) return std::nullopt;
     return bytes;

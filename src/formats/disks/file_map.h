@@ -2,7 +2,9 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "formats/disks/disk_bytes.h"
@@ -12,12 +14,16 @@ namespace windrow {
 /// Where a disk's small files lie, from one run of fiwalk, so that each need not cost a run of icat.
 class FileMap {
   public:
-    /// It is empty if fiwalk is missing or fails.
-    explicit FileMap(const DiskImage& image);
+    /// The offset of the file system, the inode, and the size, which tells an inode's streams apart.
+    using Key = std::tuple<uint64_t, uint64_t, uint64_t>;
 
-    /// `volume` is the offset of the file system. None if the file is not simply its runs, as when
-    /// compressed.
-    std::optional<std::string> read(uint64_t volume, uint64_t inode, uint64_t size) const;
+    /// It is empty if fiwalk is missing or fails.
+    FileMap(const DiskImage& image, const DiskBytes& disk, const Gaps& gaps);
+
+    /// None if the file is not simply its runs, as when compressed.
+    std::optional<std::string> read(const Key& key) const;
+    /// For a file of any size.
+    bool has_gap(const Key& key) const { return with_gaps_.contains(key); }
 
   private:
     struct Run {
@@ -31,11 +37,11 @@ class FileMap {
         std::string md5;
     };
 
-    void walk(const DiskImage& image);
+    void walk(Program program, const Gaps& gaps);
 
-    ReadDisk read_disk_;
-    /// By volume and inode.
-    std::map<std::pair<uint64_t, uint64_t>, Layout> layouts_;
+    const DiskBytes& disk_;
+    std::map<Key, Layout> layouts_;
+    std::set<Key> with_gaps_;
 };
 
 }  // namespace windrow

@@ -1,8 +1,10 @@
 #include "formats/disks/virtual_disk.h"
 
+#include <endian.h>
 #include <fmt/core.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <zstd.h>
 
 #include "base/ascii.h"
 #include "base/bytes.h"
@@ -38,15 +40,21 @@ class SparseWriter {
         file_.write_at(offset, bytes);
     }
 
+    /// For a part of the disk of which the input gave only `size` bytes.
+    void expect(uint64_t offset, uint64_t size, uint64_t full_size) {
+        gaps_.add(offset + size, offset + full_size);
+    }
+
     RawImage finish(uint64_t size, bool is_whole) {
         if (::ftruncate(file_.descriptor(), static_cast<off_t>(size)) != 0)
             throw SystemError("write", file_.path());
-        return {std::move(file_), is_whole};
+        return {std::move(file_), is_whole, std::move(gaps_)};
     }
 
   private:
     File file_;
     uint64_t room_;
+    Gaps gaps_;
 };
 
 /// Fewer bytes, or none, where the file ends.
@@ -103,19 +111,20 @@ Extent flatten_extent(const Content& content, uint64_t start, SparseWriter& writ
     const std::string directory = read_sectors(content, load<uint64_t>(&header[56]), 4 * tables);
     const std::string descriptor =
         to_lower(read_sectors(content, load<uint64_t>(&header[28]), 8 * sector_size));
-    bool is_whole = directory.size() == 4 * tables;
+    const bool is_whole = directory.size() == 4 * tables;
     for (size_t number = 0; number < directory.size() / 4; ++number) {
         const auto table_sector = load<uint32_t>(&directory[4 * number]);
         if (table_sector <= 1) continue;  // Here and below, 0 and 1 stand for zeros.
         const std::string table = read_sectors(content, table_sector, 4 * table_entries);
-        is_whole &= table.size() == 4 * table_entries;
+        const uint64_t offset = start + number * table_entries * grain_size;
+        writer.expect(offset, table.size() / 4 * grain_size, table_entries * grain_size);
         for (size_t entry = 0; entry < table.size() / 4; ++entry) {
             const auto sector = load<uint32_t>(&table[4 * entry]);
             if (sector <= 1) continue;
             const std::string grain =
                 (is_compressed ? inflate_grain : read_sectors)(content, sector, grain_size);
-            is_whole &= grain.size() == grain_size;
-            writer.write(start + (number * table_entries + entry) * grain_size, grain);
+            writer.expect(offset + entry * grain_size, grain.size(), grain_size);
+            writer.write(offset + entry * grain_size, grain);
         }
     }
     return {sectors * sector_size, is_whole, descriptor.find("parentcid=ffffffff") != std::string::npos};
@@ -139,7 +148,82 @@ bool is_of_snapshot(std::string_view extent) {
     return ending.size() == 6 && ending.starts_with('0') && std::ranges::all_of(ending, is_digit);
 }
 
+/// Big-endian, and 0 past the end.
+uint64_t number_at(std::string_view bytes, size_t offset) {
+    return offset + 8 <= bytes.size() ? be64toh(load<uint64_t>(&bytes[offset])) : 0;
+}
+
+/// Of the bits that say what a reader of a QCOW must know.
+constexpr size_t qcow_features_at = 72;
+/// In an entry of either level of its tables.
+constexpr uint64_t qcow_offset_mask = 0x00FF'FFFF'FFFF'FE00;
+
+/// None if the entry stands for zeros, and too few bytes if the cluster is damaged.
+std::optional<std::string> read_qcow_cluster(const Content& content, uint64_t entry, unsigned cluster_bits) {
+    constexpr uint64_t compressed = uint64_t{1} << 62;
+    constexpr uint64_t zeros = 1;
+    const size_t cluster_size = size_t{1} << cluster_bits;
+    if ((entry & compressed) == 0) {
+        if ((entry & zeros) != 0 || (entry & qcow_offset_mask) == 0) return std::nullopt;
+        return read_sectors(content, (entry & qcow_offset_mask) / sector_size, cluster_size);
+    }
+    // Above the offset is the number of further sectors, of which the last may hold the next frame too.
+    const uint64_t offset_range = compressed >> (cluster_bits - 8);
+    const uint64_t sectors = entry % compressed / offset_range + 1;
+    std::string buffer;
+    const std::string_view packed =
+        content.read(std::min(entry % offset_range, content.size()), sectors * sector_size, buffer);
+    const size_t frame_size = ZSTD_findFrameCompressedSize(packed.data(), packed.size());
+    std::string cluster(cluster_size, '\0');
+    if (ZSTD_isError(frame_size) != 0 ||
+        ZSTD_decompress(cluster.data(), cluster_size, packed.data(), frame_size) != cluster_size)
+        cluster.clear();
+    return cluster;
+}
+
 }  // namespace
+
+bool is_qcow_with_zstd(const Content& content) {
+    constexpr uint64_t names_its_compression = 8;
+    const std::string header = read_sectors(content, 0, sector_size);
+    return header.size() == sector_size && header[7] == 3 &&
+           (number_at(header, qcow_features_at) & names_its_compression) != 0 && header[104] == 1;
+}
+
+RawImage flatten_qcow_with_zstd(const Input& input) {
+    constexpr uint64_t known_features = 1 | 2 | 8;  // Dirty, marked as corrupt, and the compression.
+    const Content& content = input.content;
+    const std::string header = read_sectors(content, 0, sector_size);
+    const auto cluster_bits = static_cast<uint32_t>(number_at(header, 16));
+    const uint64_t size = number_at(header, 24);
+    if (number_at(header, 32) >> 32 != 0) throw Trouble(Status::encrypted, "encrypted disks are not opened");
+    if ((number_at(header, qcow_features_at) & ~known_features) != 0)
+        throw Trouble(Status::unsupported, "it has subclusters, or its data is in another file");
+    if (cluster_bits < 9 || cluster_bits > 21) throw Trouble(Status::corrupt, "its header is damaged");
+    if (size > 8192 * gib) throw Trouble(Status::limit, "the disk in it is larger than 8 TiB");
+
+    SparseWriter writer(input);
+    const size_t cluster_size = size_t{1} << cluster_bits;
+    const uint64_t bytes_a_table = cluster_size / 8 * cluster_size;
+    const uint64_t tables = (size + bytes_a_table - 1) / bytes_a_table;
+    const std::string directory = read_sectors(content, number_at(header, 40) / sector_size, 8 * tables);
+    const bool has_parent = number_at(header, 8) != 0;
+    const bool is_whole = !has_parent && directory.size() == 8 * tables;
+    for (size_t number = 0; number < directory.size() / 8; ++number) {
+        const uint64_t table_offset = number_at(directory, 8 * number) & qcow_offset_mask;
+        if (table_offset == 0) continue;
+        const std::string table = read_sectors(content, table_offset / sector_size, cluster_size);
+        const uint64_t offset = number * bytes_a_table;
+        writer.expect(offset, table.size() / 8 * cluster_size, bytes_a_table);
+        for (size_t entry = 0; entry < table.size() / 8; ++entry) {
+            const auto cluster = read_qcow_cluster(content, number_at(table, 8 * entry), cluster_bits);
+            if (!cluster) continue;
+            writer.expect(offset + entry * cluster_size, cluster->size(), cluster_size);
+            writer.write(offset + entry * cluster_size, *cluster);
+        }
+    }
+    return writer.finish(size, is_whole);
+}
 
 /// 7z refuses some stream-optimised disks, and would pass all the zeros through a pipe.
 RawImage flatten_vmdk(const Input& input, Sink& sink) {

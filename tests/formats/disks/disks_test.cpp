@@ -13,6 +13,17 @@ struct Disks : testing::Test, Workshop {
             "mdel -i fat ::gone-for-good.txt");
     }
 
+    /// Each partition is its first sector and its number of sectors.
+    void write_table(std::string_view name,
+                     const std::vector<std::pair<uint32_t, uint32_t>>& partitions) const {
+        std::string table(446, '\0');
+        for (const auto& [first, sectors] : partitions)
+            table.append("\0\0\0\0\x01\0\0\0", 8).append(bytes_of(first)).append(bytes_of(sectors));
+        table.resize(510);
+        write("table", table + "\x55\xAA");
+        run("dd if=table conv=notrunc of=" + std::string(name));
+    }
+
     void expect_files(std::string_view name) const {
         const Recorder result = parse(name);
         ASSERT_THAT(result.listing(), ElementsAre("d/kept.txt=kept", "gone-for-good.txt=gone")) << name;
@@ -24,8 +35,11 @@ struct Disks : testing::Test, Workshop {
 TEST_F(Disks, GiveLiveAndDeletedFilesFromEachKindOfImage) {
     run("split -b 4096 -a 3 --numeric-suffixes=1 fat cut.;"
         "for f in vmdk vpc qcow2 vdi; do qemu-img convert -f raw -O $f fat $f; done;"
-        "qemu-img convert -f raw -O vmdk -o subformat=streamOptimized fat stream");
-    for (const char* name : {"fat", "cut.001", "vmdk", "vpc", "qcow2", "vdi", "stream"}) expect_files(name);
+        "qemu-img convert -f raw -O vmdk -o subformat=streamOptimized fat stream;"
+        "for c in '' -c; do qemu-img convert $c -f raw -O qcow2 -o compression_type=zstd,cluster_size=1k fat "
+        "zstd$c; done");
+    for (const char* name : {"fat", "cut.001", "vmdk", "vpc", "qcow2", "vdi", "stream", "zstd", "zstd-c"})
+        expect_files(name);
 }
 
 TEST_F(Disks, SegmentsOfAnExpertWitnessImageAreOneContainer) {
@@ -38,14 +52,8 @@ TEST_F(Disks, SegmentsOfAnExpertWitnessImageAreOneContainer) {
 
 TEST_F(Disks, ExtentsOfAVmdkAreOneContainer) {
     run("truncate -s 2049M raw; dd if=fat of=raw bs=1M seek=2048 conv=notrunc");
-    std::string table(446, '\0');
-    table.append("\0\0\0\0\x01\0\0\0", 8)
-        .append(bytes_of(uint32_t{2048} * 2048))
-        .append(bytes_of(uint32_t{720}));
-    table.resize(510);
-    write("table", table + "\x55\xAA");
-    run("dd if=table of=raw conv=notrunc; qemu-img convert -f raw -O vmdk -o subformat=twoGbMaxExtentSparse "
-        "raw d.vmdk");
+    write_table("raw", {{2048 * 2048, 720}});
+    run("qemu-img convert -f raw -O vmdk -o subformat=twoGbMaxExtentSparse raw d.vmdk");
     const Recorder result = parse("d-s001.vmdk");
     EXPECT_THAT(result.listing(), testing::Contains("partition-1/d/kept.txt=kept"));
     EXPECT_TRUE(result.outcome.ok());
@@ -92,11 +100,70 @@ TEST_F(Disks, APartitionWithoutAFileSystemIsAChild) {
                                               "partition-2=" + other));
 }
 
+TEST_F(Disks, AFileSystemOutsideThePartitionsIsRecovered) {
+    run("mke2fs -q ext 256k; debugfs -wR 'write kept.txt e' ext; dd if=fat of=disk seek=63; dd if=fat "
+        "of=disk seek=1000;"
+        "dd if=ext of=disk seek=4096 conv=sparse; truncate -s 3M disk");
+    write_table("disk", {{1000, 720}});
+    const Recorder result = parse("disk");
+    ASSERT_THAT(
+        result.listing(),
+        ElementsAre("partition-1/d/kept.txt=kept", "partition-1/gone-for-good.txt=gone",
+                    "unlisted-1/d/kept.txt=kept", "unlisted-1/gone-for-good.txt=gone", "unlisted-2/e=kept"));
+    EXPECT_TRUE(result.outcome.ok() && result.children[0].locator == 1 && result.children[4].is_recovered);
+}
+
+TEST_F(Disks, WhatIsLeftOfAnOverwrittenFileSystemIsNoDamage) {
+    run("dd if=fat of=disk seek=63; dd if=fat of=disk seek=128; mformat -C -F -T 70000 -h 2 -s 32 -i fat32 "
+        "::;"
+        "dd if=fat32 of=disk skip=6 seek=2048 count=1; truncate -s 40M disk");
+    write_table("disk", {{128, 720}});
+    const Recorder result = parse("disk");
+    EXPECT_THAT(result.listing(),
+                ElementsAre("partition-1/d/kept.txt=kept", "partition-1/gone-for-good.txt=gone"));
+    EXPECT_TRUE(result.outcome.ok());
+}
+
+TEST_F(Disks, ADiskThatEndsBeforeAPartitionGivesTheOthers) {
+    run("dd if=fat of=disk seek=63");
+    write_table("disk", {{63, 720}, {2048, 720}});
+    const Recorder result = parse("disk");
+    EXPECT_THAT(result.listing(), testing::Contains(testing::EndsWith("/d/kept.txt=kept")));
+    EXPECT_THAT(result.outcome.reason, testing::HasSubstr("cut short"));
+}
+
+TEST_F(Disks, AnMbrMayCountInSectorsOf4K) {
+    run("mke2fs -q -b 4096 ext 512k; debugfs -wR 'write kept.txt e' ext; dd if=ext of=disk bs=4096 seek=256");
+    write_table("disk", {{256, 128}});
+    const Recorder result = parse("disk");
+    EXPECT_THAT(result.listing(), ElementsAre("partition-1/e=kept"));
+    EXPECT_TRUE(result.outcome.ok());
+
+    const std::string disk = read("disk");
+    const std::vector<uint64_t> of_older_index = {1};
+    Recorder fetched;
+    parse_as_typed(
+        {.content = Content(disk), .type = result.type, .scope = Scope::chosen, .chosen = of_older_index},
+        fetched);
+    EXPECT_TRUE(fetched.children.at(0).locator == 1 &&
+                fetched.children[0].bytes == disk.substr(size_t{256} * 512, size_t{128} * 512));
+}
+
+TEST_F(Disks, NtfsMayHaveClustersOfOver64K) {
+    run("truncate -s 16M ntfs.raw; mkntfs -qFf -c 131072 ntfs.raw; ntfscp ntfs.raw kept.txt kept.txt;"
+        "qemu-img convert -f raw -O vmdk ntfs.raw vmdk");
+    const Recorder result = parse("ntfs.raw");
+    EXPECT_THAT(result.listing(), ElementsAre("kept.txt=kept"));
+    EXPECT_TRUE(result.outcome.ok() && result.declared_children == 1);
+    EXPECT_TRUE(parse("vmdk").listing() == Strings{"volume=" + read("ntfs.raw")});
+}
+
 TEST_F(Disks, AnImageThatOnlyAddsToAnotherDoesNotOpenIt) {
     run("qemu-img create -f qcow2 -F raw -b \"$PWD/fat\" overlay");
     run("qemu-img convert -f raw -O vmdk fat base; qemu-img create -f vmdk -F vmdk -b \"$PWD/base\" "
         "snapshot");
-    for (const char* name : {"overlay", "snapshot"}) {
+    run("qemu-img create -f qcow2 -o compression_type=zstd -F raw -b \"$PWD/fat\" zstd");
+    for (const char* name : {"overlay", "snapshot", "zstd"}) {
         const Recorder result = parse(name);
         EXPECT_TRUE(result.children.empty() && result.outcome.status == Status::corrupt) << name;
     }
