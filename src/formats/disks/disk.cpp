@@ -88,7 +88,7 @@ class DiskReader {
         const bool has_unlisted = read_unlisted(partitions);
         // What was found may be a mere file within a file system that is damaged or of another kind.
         if (partitions.empty() && has_unlisted)
-            note({Status::partial, "it has no partition table that can be read"});
+            note({Status::partial, "no partition table lists the file systems in it"});
         return !partitions.empty() || has_unlisted;
     }
 

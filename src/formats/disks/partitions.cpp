@@ -102,7 +102,9 @@ bool is_cut_short(const DiskBytes& disk, const std::vector<Partition>& listed) {
     for (size_t entry = 446; entry < 510; entry += 16) {
         const char type = table[entry + 4];
         const bool holds_others = type == '\x05' || type == '\x0F' || type == '\x85';
-        const uint64_t end = uint64_t{load<uint32_t>(&table[entry + 8])} + load<uint32_t>(&table[entry + 12]);
+        const auto sectors = load<uint32_t>(&table[entry + 12]);
+        if (sectors == UINT32_MAX) continue;  // Before a GPT, this stands for any size.
+        const uint64_t end = uint64_t{load<uint32_t>(&table[entry + 8])} + sectors;
         if ((holds_others || (listed.empty() && type != 0)) && end * small_sector > disk.size()) return true;
     }
     return false;

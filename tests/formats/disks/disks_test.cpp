@@ -132,6 +132,12 @@ TEST_F(Disks, ADiskThatEndsBeforeAPartitionGivesTheOthers) {
     EXPECT_THAT(result.outcome.reason, testing::HasSubstr("cut short"));
 }
 
+TEST_F(Disks, AGptWithoutPartitionsIsNotCutShort) {
+    run("truncate -s 1M disk; sgdisk -o disk;"
+        "printf '\\377\\377\\377\\377' | dd of=disk bs=1 seek=458 conv=notrunc");
+    EXPECT_EQ(parse("disk").outcome.status, Status::unsupported);
+}
+
 TEST_F(Disks, AnMbrMayCountInSectorsOf4K) {
     run("mke2fs -q -b 4096 ext 512k; debugfs -wR 'write kept.txt e' ext; dd if=ext of=disk bs=4096 seek=256");
     write_table("disk", {{256, 128}});
