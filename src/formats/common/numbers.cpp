@@ -2,41 +2,35 @@
 
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "base/ascii.h"
 #include "base/time.h"
+#include "formats/common/number_code.h"
 
 namespace windrow {
 namespace {
 
 constexpr int64_t day = 86400;
-/// The serial number of 1 January 10000.
-constexpr double end_of_dates = 2'958'466;
 
 std::string format_date(double serial, bool counts_from_1904) {
-    // The 1900 system counts a 29 February 1900, which never was.
-    const int64_t days_before_1970 = counts_from_1904 ? 24107 : serial < 60 ? 25568 : 25569;
     const int64_t seconds = std::llround(serial * day);
-    const std::string utc = format_utc(seconds - days_before_1970 * day);
+    const std::string utc = format_utc(seconds - days_before_1970(serial, counts_from_1904) * day);
     const std::string date = utc.substr(0, 10);
     const std::string time = utc.substr(11, seconds % 60 == 0 ? 5 : 8);
     return serial < 1 ? time : seconds % day == 0 ? date : date + ' ' + time;
 }
 
-}  // namespace
-
-NumberStyle NumberStyle::built_in(uint32_t id) {
-    if (id == 9 || id == 10) return {Form::percentage};
-    if ((id >= 18 && id <= 21) || (id >= 45 && id <= 47)) return {Form::time};
-    const bool is_east_asian_date = (id >= 27 && id <= 36) || (id >= 50 && id <= 58);
-    return {(id >= 14 && id <= 22) || is_east_asian_date ? Form::date : Form::plain};
+std::string as_typed(double value, NumberStyle::Form form, bool counts_from_1904) {
+    using enum NumberStyle::Form;
+    if (form == percentage) return format_number(value * 100) + '%';
+    const double end = form == date ? end_of_dates : form == time ? 1 : 0;
+    return value >= 0 && value < end ? format_date(value, counts_from_1904) : format_number(value);
 }
 
-NumberStyle NumberStyle::from_code(std::string_view code) {
-    constexpr size_t widest = 20;
-    if (code.size() <= widest && code.find_first_not_of('0') == std::string_view::npos)
-        return {Form::plain, static_cast<uint8_t>(code.size())};
-    NumberStyle style;
+NumberStyle::Form form_of(std::string_view code) {
+    using enum NumberStyle::Form;
+    NumberStyle::Form form = plain;
     for (size_t at = 0; at < code.size() && code[at] != ';'; ++at) {
         switch (const char c = to_lower(code[at])) {
             case '"':
@@ -44,16 +38,48 @@ NumberStyle NumberStyle::from_code(std::string_view code) {
             case '\\':
             case '_':
             case '*': ++at; break;
-            case '%': return {Form::percentage};
+            case '%': return percentage;
             case 'd':
-            case 'y': return {Form::date};
+            case 'y': return date;
             case 'h':
             case 'm':
-            case 's': style.form = Form::time; break;
+            case 's': form = time; break;
             default: break;
         }
     }
-    return style;
+    return form;
+}
+
+}  // namespace
+
+const NumberStyle& NumberStyle::built_in(uint32_t id) {
+    static const auto styles = [] {
+        std::map<uint32_t, NumberStyle> table;
+        const auto add = [&](uint32_t first, std::initializer_list<std::string_view> codes) {
+            for (const std::string_view code : codes) table[first++] = from_code(code);
+        };
+        add(1, {"0", "0.00", "#,##0", "#,##0.00"});
+        add(5, {"$#,##0;($#,##0)", "$#,##0;($#,##0)", "$#,##0.00;($#,##0.00)", "$#,##0.00;($#,##0.00)"});
+        add(9, {"0%", "0.00%", "0.00E+00", "# ?/?", "# ?\?/??", "m/d/yyyy", "d-mmm-yy", "d-mmm", "mmm-yy"});
+        add(18, {"h:mm AM/PM", "h:mm:ss AM/PM", "h:mm", "h:mm:ss", "m/d/yyyy h:mm"});
+        add(37, {"#,##0;(#,##0)", "#,##0;(#,##0)", "#,##0.00;(#,##0.00)", "#,##0.00;(#,##0.00)"});
+        add(41,
+            {"#,##0;(#,##0);-", "$#,##0;$(#,##0);$-", "#,##0.00;(#,##0.00);-", "$#,##0.00;$(#,##0.00);$-"});
+        add(45, {"mm:ss", "[h]:mm:ss", "mm:ss.0", "##0.0E+0"});
+        // East Asian dates, whose codes depend on the locale.
+        for (uint32_t date = 27; date <= 58; ++date) {
+            if (date <= 36 || date >= 50) table[date] = {Form::date};
+        }
+        return table;
+    }();
+    static const NumberStyle general;
+    const auto found = styles.find(id);
+    return found != styles.end() ? found->second : general;
+}
+
+NumberStyle NumberStyle::from_code(std::string_view code) {
+    if (equal_ignoring_case(code, "general") || code == "@") return {};
+    return {form_of(code), std::make_shared<NumberCode>(code)};
 }
 
 std::string format_number(double value) {
@@ -68,14 +94,11 @@ std::string format_number(double value) {
     return {text.data(), written.ptr};
 }
 
-std::string format_number(double value, NumberStyle style, bool counts_from_1904) {
-    using enum NumberStyle::Form;
-    if (style.form == percentage) return format_number(value * 100) + '%';
-    const double end = style.form == date ? end_of_dates - 1463 : style.form == time ? 1 : 0;
-    if (value >= 0 && value < end) return format_date(value, counts_from_1904);
-    std::string text = format_number(value);
-    if (text.size() < style.digits && value >= 0) text.insert(0, style.digits - text.size(), '0');
-    return text;
+std::string format_number(double value, const NumberStyle& style, bool counts_from_1904) {
+    std::string typed = as_typed(value, style.form, counts_from_1904);
+    const std::string shown = style.code ? style.code->show(value, counts_from_1904) : "";
+    if (shown.empty() || shown == typed) return typed;
+    return shown + '\t' + typed;
 }
 
 std::string tidy_number(std::string_view stored) {

@@ -278,12 +278,10 @@ class ExcelReader {
     }
 
     void cell_number(double value, uint64_t format_index) {
-        NumberStyle style;
-        if (format_index < cell_formats_.size()) {
-            const uint16_t id = cell_formats_[format_index];
-            const auto found = formats_.find(id);
-            style = found != formats_.end() ? found->second : NumberStyle::built_in(id);
-        }
+        if (format_index >= cell_formats_.size()) return findings_.text(format_number(value));
+        const uint16_t id = cell_formats_[format_index];
+        const auto found = formats_.find(id);
+        const NumberStyle& style = found != formats_.end() ? found->second : NumberStyle::built_in(id);
         findings_.text(format_number(value, style, counts_from_1904_));
     }
 

@@ -35,7 +35,7 @@ void Workbook::write_number(double value, size_t style) {
 
 bool Workbook::is_plain(size_t style) const {
     return style >= styles_.size() ||
-           (styles_[style].form == NumberStyle::Form::plain && styles_[style].digits < 2);
+           (styles_[style].form == NumberStyle::Form::plain && !styles_[style].code);
 }
 
 void Workbook::write_unused_strings() {

@@ -273,9 +273,9 @@ TEST(Word, ObjectsAndPicturesAreChildren) {
     EXPECT_EQ(found.children[1].bytes, "\x89PNG.");
 }
 
-TEST(Excel, GivesCellsAsTypedAndTheTextAroundThem) {
+TEST(Excel, GivesCellsAndTheTextAroundThem) {
     const Recorder found = parse(compound({{"Workbook", workbook()}}));
-    EXPECT_EQ(body(found), "Secret\nLeft Up\ncafé日本\t0.3\n2001-06-30\t15%\nremark\n");
+    EXPECT_EQ(body(found), "Secret\nLeft Up\ncafé日本\t0.3\n6/30/2001\t2001-06-30\t15%\nremark\n");
     EXPECT_THAT(found.of(Field::flag), ElementsAre("hidden"));
     EXPECT_TRUE(found.outcome.ok());
 }

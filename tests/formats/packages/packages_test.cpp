@@ -111,7 +111,7 @@ TEST(Package, ReadsZip64) {
     EXPECT_TRUE(result.outcome.ok());
 }
 
-TEST(Excel, CellsReadAsTyped) {
+TEST(Excel, CellsReadAsShownAndAsTyped) {
     const Recorder result = parse(package(
         {{"xl/workbook.xml", "<workbook><sheet name='Secret' state='veryHidden'/></workbook>"},
          {"xl/styles.xml",
@@ -125,9 +125,17 @@ TEST(Excel, CellsReadAsTyped) {
               "<c><v>4.4000000000000004</v></c></row><row><c s='1'><v>43831</v></c><c s='2'><v>0.07</v></c>"
               "<c s='3'><v>2139</v></c><c t='inlineStr'><is><t>own</t></is></c></row></sheetData>"
               "<oddHeader>&amp;L&amp;\"Arial\"&amp;12left&amp;Rright</oddHeader></worksheet>"}}));
-    EXPECT_EQ(body(result),
-              "Secret\njoin ed\t123456789012\t4.4\n2020-01-01\t7%\t02139\town\nleft right\norphan");
+    EXPECT_EQ(
+        body(result),
+        "Secret\njoin ed\t123456789012\t4.4\n1/1/2020\t2020-01-01\t7%\t02139\t2139\town\nleft right\norphan");
     EXPECT_EQ(result.of(Field::flag), Strings{"hidden"});
+}
+
+TEST(Excel, ALongNumberKeepsItsStoredDigits) {
+    EXPECT_EQ(body(parse(package(
+                  {{"xl/styles.xml", "<cellXfs><xf numFmtId='1'/></cellXfs>"},
+                   {"xl/worksheets/sheet1.xml", "<sheetData><c><v>4111111111111111</v></c></sheetData>"}}))),
+              "4111111111111110\t4111111111111111");
 }
 
 TEST(Excel, ReadsBinaryRecords) {
