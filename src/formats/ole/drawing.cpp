@@ -1,5 +1,10 @@
 #include "formats/ole/drawing.h"
 
+#include <zlib.h>
+
+#include <array>
+#include <memory>
+
 #include "formats/ole/binary.h"
 
 namespace windrow::ole {
@@ -31,13 +36,79 @@ void read_shape_properties(std::string_view record, size_t count, Findings& find
     }
 }
 
-bool starts_picture(uint16_t type, std::string_view bytes) {
-    switch (type) {
+struct Picture {
+    RecordHeader header;
+    std::string_view description;
+    std::string_view bytes;
+    bool is_cut_short;
+};
+
+bool is_bitmap(const Picture& picture) {
+    const std::string_view bytes = picture.bytes;
+    switch (picture.header.type) {
         case 0xF01D:
         case 0xF02A: return bytes.starts_with("\xFF\xD8\xFF");
         case 0xF01E: return bytes.starts_with("\x89PNG");
         case 0xF029: return bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv);
         default: return false;
+    }
+}
+
+void give_stored(const Picture& picture, const Storage::Take& take) {
+    take(picture.bytes);
+    if (picture.is_cut_short) throw Trouble(Status::corrupt, "it is cut short");
+}
+
+/// How a metafile's description ends.
+constexpr std::string_view deflated = "\0\xFE"sv;
+constexpr std::string_view stored = "\xFE\xFE";
+
+bool is_metafile(const Picture& picture) {
+    const unsigned signature = picture.header.instance() & ~1U;
+    return picture.header.is_metafile() && (signature == 0x3D4 || signature == 0x216) &&
+           (picture.description.ends_with(deflated) || picture.description.ends_with(stored));
+}
+
+void give_metafile(const Picture& picture, const Storage::Take& take) {
+    if (picture.description.ends_with(stored)) return give_stored(picture, take);
+    z_stream stream{};
+    if (inflateInit(&stream) != Z_OK) throw std::bad_alloc();
+    const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+    stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(picture.bytes.data()));
+    stream.avail_in = static_cast<uInt>(picture.bytes.size());
+    std::array<char, size_t{32} << 10> piece;
+    int result = Z_OK;
+    while (result == Z_OK) {
+        stream.next_out = reinterpret_cast<Bytef*>(piece.data());
+        stream.avail_out = piece.size();
+        result = inflate(&stream, Z_NO_FLUSH);
+        take({piece.data(), piece.size() - stream.avail_out});
+    }
+    // Some writers leave the stream unfinished.
+    const bool has_its_size =
+        result == Z_BUF_ERROR && stream.total_out >= at<uint32_t>(picture.description, 0);
+    if (result != Z_STREAM_END && !has_its_size)
+        throw Trouble(Status::corrupt, "its compressed bytes are damaged or cut short");
+}
+
+// A search needs none of each program's tables of pictures, and a header with the right magic behind it
+// does not come about by chance.
+void give_pictures(std::string_view bytes, bool (*is_wanted)(const Picture&),
+                   void (*give)(const Picture&, const Storage::Take&), Findings& findings) {
+    constexpr size_t type_end = 3;
+    for (size_t found = bytes.find('\xF0', type_end); found != std::string_view::npos;
+         found = bytes.find('\xF0', found + 1)) {
+        const std::string_view record = bytes.substr(found - type_end);
+        if (record.size() < sizeof(RecordHeader)) return;
+        const auto header = at<RecordHeader>(record, 0);
+        const std::string_view data = record.substr(sizeof header, header.size);
+        const size_t skipped = header.digests_size() + header.description_size();
+        if (data.size() <= skipped) continue;
+        const Picture picture{header, data.substr(header.digests_size(), header.description_size()),
+                              data.substr(skipped), data.size() < header.size};
+        if (!is_wanted(picture)) continue;
+        findings.child({}, "picture", [&](const Storage::Take& take) { give(picture, take); });
+        found += data.size();
     }
 }
 
@@ -54,24 +125,12 @@ void read_shape_text(std::string_view records, Findings& findings) {
     }
 }
 
-// A search needs none of each program's tables of pictures, and a header with the right magic behind it
-// does not come about by chance.
-void give_pictures(std::string_view bytes, Findings& findings) {
-    constexpr size_t type_end = 3;
-    for (size_t found = bytes.find('\xF0', type_end); found != std::string_view::npos;
-         found = bytes.find('\xF0', found + 1)) {
-        const std::string_view record = bytes.substr(found - type_end);
-        if (record.size() < sizeof(RecordHeader)) return;
-        const auto header = at<RecordHeader>(record, 0);
-        const std::string_view data = record.substr(sizeof header, header.size);
-        const size_t skipped = header.digests_size() + 1;
-        if (data.size() <= skipped || !starts_picture(header.type, data.substr(skipped))) continue;
-        findings.child({}, "picture", [&](const Storage::Take& take) {
-            take(data.substr(skipped));
-            if (data.size() < header.size) throw Trouble(Status::corrupt, "it is cut short");
-        });
-        found += data.size();
-    }
+void give_bitmaps(std::string_view bytes, Findings& findings) {
+    give_pictures(bytes, is_bitmap, give_stored, findings);
+}
+
+void give_metafiles(std::string_view bytes, Findings& findings) {
+    give_pictures(bytes, is_metafile, give_metafile, findings);
 }
 
 }  // namespace windrow::ole

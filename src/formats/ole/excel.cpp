@@ -81,7 +81,7 @@ class ExcelReader {
         }
     }
 
-    std::string_view drawings() const { return drawing_group_; }
+    std::string take_drawings() { return std::move(drawing_group_); }
 
   private:
     struct SharedString {
@@ -311,7 +311,8 @@ std::optional<Rc4Key> find_key(std::string_view stream, const ParseSettings& set
     return std::nullopt;
 }
 
-void read_workbook(std::string stream, std::string revisions, const Input& input, Findings& findings) {
+/// Returns its drawings.
+std::string read_workbook(std::string stream, std::string revisions, const Input& input, Findings& findings) {
     if (const auto key = find_key(stream, *input.settings)) {
         decrypt_biff(stream, *key);
         decrypt_biff(revisions, *key);
@@ -319,7 +320,9 @@ void read_workbook(std::string stream, std::string revisions, const Input& input
     ExcelReader reader(stream, findings);
     reader.read();
     reader.read_revisions(revisions);
-    give_pictures(reader.drawings(), findings);
+    std::string drawings = reader.take_drawings();
+    give_bitmaps(drawings, findings);
+    return drawings;
 }
 
 }  // namespace
@@ -327,12 +330,15 @@ void read_workbook(std::string stream, std::string revisions, const Input& input
 void read_excel(const Storage& root, const Input& input, Findings& findings) {
     std::string stream = findings.salvage(root, root.has("Workbook") ? "Workbook" : "Book");
     std::string revisions = findings.salvage(root, "Revision Log");
-    findings.attempt([&] { read_workbook(std::move(stream), std::move(revisions), input, findings); });
+    std::string drawings;
+    findings.attempt(
+        [&] { drawings = read_workbook(std::move(stream), std::move(revisions), input, findings); });
     give_objects(root, "MBD", findings);
+    give_metafiles(drawings, findings);
 }
 
 void read_bare_excel(std::string_view bytes, const Input& input, Findings& findings) {
-    read_workbook(std::string(bytes), {}, input, findings);
+    give_metafiles(read_workbook(std::string(bytes), {}, input, findings), findings);
 }
 
 }  // namespace windrow::ole

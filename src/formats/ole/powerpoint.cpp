@@ -133,7 +133,8 @@ void decrypt_pictures(std::string& stream, const Rc4Key& key) {
         const auto header = at<RecordHeader>(stream, offset);
         offset += header_size;
         const size_t end = offset + part(stream, offset, header.size).size();
-        for (const size_t field : {size_t{16}, header.digests_size() - 16, size_t{1}, size_t{header.size}}) {
+        for (const size_t field :
+             {size_t{16}, header.digests_size() - 16, header.description_size(), size_t{header.size}}) {
             const size_t size = std::min(field, end - offset);
             key.decrypt_block(0, {&stream[offset], size});
             offset += size;
@@ -179,7 +180,8 @@ void read_presentation(const Storage& root, const Input& input, Findings& findin
 
     std::string pictures = findings.salvage(root, "Pictures");
     if (key) findings.attempt([&] { decrypt_pictures(pictures, *key); });
-    give_pictures(pictures, findings);
+    give_bitmaps(pictures, findings);
+    give_metafiles(pictures, findings);
 }
 
 }  // namespace

@@ -193,7 +193,8 @@ std::string slide(const std::string& atoms) {
 }
 
 /// `stale` lies in the stream, but not in its directory. If `is_encrypted`, the last record is the header.
-std::string presentation(const Strings& records, const std::string& stale = {}, bool is_encrypted = false) {
+std::string presentation(const Strings& records, const std::string& stale = {}, bool is_encrypted = false,
+                         const std::string& pictures = {}) {
     std::string stream = stale;
     std::string directory = u32(1 | records.size() << 20);
     for (const std::string& top : records) {
@@ -205,7 +206,7 @@ std::string presentation(const Strings& records, const std::string& stale = {}, 
     const std::string user = zeros(16) + u32(stream.size());
     stream += record(
         0x0FF5, zeros(12) + u32(directory_offset) + zeros(12) + (is_encrypted ? u32(records.size()) : ""));
-    return compound({{"PowerPoint Document", stream}, {"Current User", user}});
+    return compound({{"PowerPoint Document", stream}, {"Current User", user}, {"Pictures", pictures}});
 }
 
 TEST(Ole, TypesComeFromStreamNamesInAnyCase) {
@@ -299,6 +300,31 @@ TEST(Excel, TheDefaultPasswordIsAlwaysTried) {
     EXPECT_EQ(body(parse(compound({{"Workbook", head + biff(0x204, data) + end_of_sheet}}))), "open");
 }
 
+std::string metafile_description(size_t size) {
+    return u32(size) + zeros(28) + "\0\xFE"s;
+}
+
+TEST(Ole, MetafilesComeAfterAllOtherChildren) {
+    const std::string drawn = repeated("drawn ", 20'000);
+    const std::string packed = compressed(drawn).substr(4);
+    const auto emf = [&](size_t cut) {
+        return record(0xF01A,
+                      zeros(16) + metafile_description(drawn.size()) + packed.substr(0, packed.size() - cut),
+                      0x3D40);
+    };
+    const std::string pictures = emf(0) + record(0xF01B, zeros(64) + "\xFE\xFEwmf", 0x2170) +
+                                 record(0xF01E, zeros(17) + "\x89PNG.", 0x6E00) + emf(4) + emf(40);
+    const Recorder excel = parse(
+        compound({{"Workbook", begin_8 + biff(0xEB, pictures) + end_of_sheet}, {"MBD1/CONTENTS", "%PDF"}}));
+    EXPECT_THAT(excel.listing(), ElementsAre("picture-1=\x89PNG.", "object-2=%PDF", "picture-3=" + drawn,
+                                             "picture-4=wmf", "picture-5=" + drawn, "picture-6:partial"));
+
+    auto streams = word_streams({{u"x"}});
+    streams["WordDocument"] += emf(0);
+    streams["Data"] = record(0xF01E, zeros(17) + "\x89PNG.", 0x6E00);
+    EXPECT_THAT(parse(compound(streams)).listing(), ElementsAre("picture-1=\x89PNG.", "picture-2=" + drawn));
+}
+
 TEST(PowerPoint, ReadsLiveSlidesAndTheirObjects) {
     const std::string object = compound({{"\1Ole10Native", packaged("a.txt", "inner")}});
     const Recorder found = parse(presentation(
@@ -323,6 +349,17 @@ TEST(PowerPoint, NeedsItsPassword) {
                                           {}, true);
     EXPECT_EQ(parse(file, {}, {}, with_passwords({"wrong"})).outcome.status, Status::encrypted);
     EXPECT_EQ(body(parse(file, {}, {}, with_passwords({"wrong", "sésame"}))), "open\n");
+}
+
+TEST(PowerPoint, DecryptsEachFieldOfAMetafile) {
+    const std::string drawn = repeated("drawn ", 20);
+    const std::string packed = compressed(drawn).substr(4);
+    std::string pictures;
+    for (const std::string& field : {u16(0x3D40) + u16(0xF01A) + u32(50 + packed.size()), zeros(16),
+                                     metafile_description(drawn.size()), packed})
+        pictures += crypto_api_rc4(u"key", 0, field);
+    const std::string file = presentation({record(0x2F14, rc4_header(u"key"), 0xF)}, {}, true, pictures);
+    EXPECT_THAT(parse(file, {}, {}, with_passwords({"key"})).listing(), ElementsAre("picture-1=" + drawn));
 }
 
 std::string stretched(size_t rounds) {
