@@ -18,7 +18,7 @@ Controls list_controls() {
         {"mac", {character_set, 10000}}, {"pc", {character_set, 437}}, {"pca", {character_set, 850}},
         {"deff", {default_font}}, {"f", {font}}, {"fcharset", {font_charset}}, {"cpg", {font_code_page}},
         {"plain", {plain}}, {"v", {hidden}}, {"deleted", {deleted}}, {"revised", {inserted}},
-        {"fromhtml", {from_html}}, {"htmlrtf", {rtf_only}},
+        {"dropcapt", {drop_cap}}, {"fromhtml", {from_html}}, {"htmlrtf", {rtf_only}},
         {"result", {object_result}}, {"sv", {shape_property_value}},
         {"yr", {time_part, 0}}, {"mo", {time_part, 1}}, {"dy", {time_part, 2}},
         {"hr", {time_part, 3}}, {"min", {time_part, 4}}, {"sec", {time_part, 5}},
@@ -58,6 +58,7 @@ Controls list_controls() {
     add(destination, Destination::font_table, {"fonttbl"});
     add(destination, Destination::creation_time, {"creatim"});
     add(destination, Destination::field_instruction, {"fldinst"});
+    add(destination, Destination::revision_authors, {"revtbl"});
     add(destination, Destination::shape_property_name, {"sn"});
     add(destination, Destination::picture, {"pict"});
     add(destination, Destination::object, {"objdata"});

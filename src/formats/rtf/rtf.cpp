@@ -12,6 +12,7 @@
 #include "base/local_zone.h"
 #include "base/time.h"
 #include "base/utf8.h"
+#include "formats/common/button_field.h"
 #include "formats/common/ole1_object.h"
 #include "formats/rtf/controls.h"
 #include "formats/rtf/output.h"
@@ -113,7 +114,11 @@ class Reader {
         const int number = given.value_or(1);
         const bool in_font_table = state_.destination == Destination::font_table;
         switch (control.action) {
-            case Action::character: return write_character(control.value);
+            case Action::character:
+                // A dropped capital is a paragraph of its own, but its word goes on in the next.
+                if (control.value == '\n' && std::exchange(in_drop_cap_, false)) return;
+                return write_character(control.value);
+            case Action::drop_cap: in_drop_cap_ = number != 0; return;
             case Action::destination: return enter(static_cast<Destination>(control.value));
             case Action::property: return enter(Destination::property, static_cast<Field>(control.value));
             case Action::same_destination: return;
@@ -243,7 +248,8 @@ class Reader {
         switch (group.destination) {
             case Destination::property: return output_.property(group.field, group.bytes);
             case Destination::creation_time: return write_date(group.time);
-            case Destination::field_instruction: return write_link(group.bytes);
+            case Destination::field_instruction: return write_instruction(group.bytes);
+            case Destination::revision_authors: return write_authors(group.bytes);
             case Destination::shape_property_name: shape_property_ = trim(group.bytes); return;
             case Destination::picture:
                 return give({.bytes = group.bytes}, "picture", group.name_ending, outcome);
@@ -258,8 +264,18 @@ class Reader {
             output_.property(Field::date, format_utc(local_zone().to_utc(period->first)));
     }
 
-    void write_link(std::string_view instruction) {
+    void write_authors(std::string_view table) {
+        while (!table.empty()) {
+            const std::string_view author = table.substr(0, table.find(';'));
+            table.remove_prefix(std::min(author.size() + 1, table.size()));
+            if (trim(author) != "Unknown") output_.aside(2 * ++stories_, trim(author));
+        }
+    }
+
+    void write_instruction(std::string_view instruction) {
         constexpr std::string_view keyword = "HYPERLINK";
+        if (const std::string_view text = button_text(instruction); !text.empty())
+            return output_.aside(2 * ++stories_, text);
         instruction = trim(instruction);
         if (!equal_ignoring_case(instruction.substr(0, keyword.size()), keyword) || output_.is_html()) return;
         instruction = trim(instruction.substr(keyword.size()));
@@ -306,6 +322,7 @@ class Reader {
     bool is_optional_ = false;
     std::string shape_property_;
     bool had_object_ = false;
+    bool in_drop_cap_ = false;
 
     uint64_t stories_ = 0;
     uint64_t children_ = 0;

@@ -44,6 +44,13 @@ TEST(Rtf, SetsAsideWhatWouldBreakAPhrase) {
     EXPECT_EQ(rtf.of(Field::flag), (Strings{"hidden", "revisions"}));
 }
 
+TEST(Rtf, GivesRevisersButtonsAndDroppedCapitals) {
+    EXPECT_EQ(
+        body_of(R"({\*\revtbl {Unknown;}{Zo\'eb;}{Bo Li;}}\pard\dropcapli3\dropcapt1 O\par\pard nce\par )"
+                R"({\field{\*\fldinst MACROBUTTON NoMacro Sign here}{\fldrslt}}x)"),
+        (Strings{"Once\nx", "Zoë\nBo Li\nSign here"}));
+}
+
 TEST(Rtf, GivesProperties) {
     const Recorder rtf =
         parse_rtf(R"({\info{\title Plan}{\author Ann}{\operator Ann}{\creatim\yr2019\mo3\dy5\hr9\min7}}x)");
