@@ -19,14 +19,14 @@ namespace {
 // clang-format off
 enum Record : uint16_t {
     integer_2 = 0x02, number_2 = 0x03, label_2 = 0x04, formula = 0x06, result_2 = 0x07, begin_2 = 0x09,
-    end = 0x0A, header = 0x14, footer = 0x15, note = 0x1C, format_3 = 0x1E, date_mode = 0x22,
-    file_password = 0x2F, code_page = 0x42, object = 0x5D, column_info = 0x7D, sheet = 0x85,
-    packed_numbers = 0xBD, rich_label = 0xD6, cell_format = 0xE0, drawing_group = 0xEB, drawing = 0xEC,
-    shared_strings = 0xFC, shared_label = 0xFD, cell_change = 0x13B, text_object = 0x1B6, hyperlink = 0x1B8,
-    validation = 0x1BE, number = 0x203, label = 0x204, truth = 0x205, formula_3 = 0x206, result = 0x207,
-    row = 0x208, begin_3 = 0x209, cell_format_3 = 0x243, packed_number = 0x27E, formula_4 = 0x406,
-    begin_4 = 0x409, format = 0x41E, cell_format_4 = 0x443, begin = 0x809, more_headers = 0x89C,
-    chart_text = 0x100D,
+    end = 0x0A, header = 0x14, footer = 0x15, defined_name = 0x18, note = 0x1C, format_3 = 0x1E,
+    date_mode = 0x22, file_password = 0x2F, code_page = 0x42, object = 0x5D, column_info = 0x7D,
+    sheet = 0x85, packed_numbers = 0xBD, rich_label = 0xD6, cell_format = 0xE0, drawing_group = 0xEB,
+    drawing = 0xEC, shared_strings = 0xFC, shared_label = 0xFD, cell_change = 0x13B, text_object = 0x1B6,
+    hyperlink = 0x1B8, validation = 0x1BE, number = 0x203, label = 0x204, truth = 0x205, formula_3 = 0x206,
+    result = 0x207, row = 0x208, begin_3 = 0x209, cell_format_3 = 0x243, packed_number = 0x27E,
+    formula_4 = 0x406, begin_4 = 0x409, format = 0x41E, cell_format_4 = 0x443, tooltip = 0x800,
+    begin = 0x809, more_headers = 0x89C, chart_text = 0x100D,
 };
 // clang-format on
 
@@ -220,14 +220,22 @@ class ExcelReader {
                 if (version_ < 8) read_old_text_box(data);
                 return;
             case chart_text: in_.skip(2); return line(short_string());
-            case validation:  // The titles and texts of its prompt and its error.
-                in_.skip(4);
-                for (int left = 4; left > 0; --left) line(long_string());
+            case validation: return line(validation_text(in_));
+            case defined_name:
+                if (version_ >= 5) read_name(data);
                 return;
+            case tooltip: return line(from_utf16(data.substr(std::min<size_t>(data.size(), 10))));
             case hyperlink: return line(hyperlink_text(data));
             case drawing: return read_shape_text(data, findings_);
             default: return;
         }
+    }
+
+    void read_name(std::string_view data) {
+        constexpr uint16_t built_in = 0x20;
+        if (is_graph_ || data.size() <= 14 || (at<uint16_t>(data, 0) & built_in) != 0) return;
+        in_.skip(14);
+        if (const std::string name = characters(at<uint8_t>(data, 3)); !name.starts_with("_xl")) line(name);
     }
 
     void read_old_text_box(std::string_view data) {

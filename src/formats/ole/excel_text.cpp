@@ -26,4 +26,16 @@ std::string hyperlink_text(std::string_view record) {
     return to_utf8(before_zero(reader.take(reader.fixed<uint32_t>())));
 }
 
+std::string validation_text(BiffReader& record) {
+    constexpr uint64_t string_token = 0x17;
+    std::string text;
+    record.skip(4);
+    for (int left = 4; left > 0; --left)
+        text.append(before_zero(record.unicode(record.number(2)))).append("\n");
+    const uint64_t formula_size = record.done() ? 0 : record.number(4) & 0xFFFF;
+    // Zeros stand between the values.
+    if (formula_size > 2 && record.number(1) == string_token) text += record.unicode(record.number(1));
+    return text;
+}
+
 }  // namespace windrow::ole

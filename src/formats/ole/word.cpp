@@ -8,13 +8,14 @@
 #include "formats/ole/drawing.h"
 #include "formats/ole/formats.h"
 #include "formats/ole/word_marks.h"
+#include "formats/ole/word_styles.h"
 #include "model/parse_settings.h"
 #include "text/charset.h"
 
 namespace windrow::ole {
 namespace {
 
-/// Offsets in the header. Those from `old_pages` on hold the offset and size of a table.
+/// Offsets in the header. Those from `styles` on hold the offset and size of a table.
 enum Header : uint16_t {
     version = 0x02,
     language = 0x06,
@@ -24,12 +25,17 @@ enum Header : uint16_t {
     text_begin = 0x18,
     text_end = 0x1C,
     unencrypted_end = 0x44,
+    styles = 0xA2,
     old_pages = 0xB8,
     pages = 0xFA,
+    paragraph_pages = 0x102,
     old_pieces = 0x160,
     pieces = 0x1A2,
     comment_authors = 0x1BA,
     drawings = 0x22A,
+    revision_authors = 0x232,
+    lists = 0x2E2,
+    list_overrides = 0x2EA,
 };
 
 enum Option : uint16_t { fast_saved = 0x4, encrypted = 0x100, second_table = 0x200, obfuscated = 0x8000 };
@@ -67,23 +73,34 @@ unsigned old_code_page(std::string_view document, std::string_view text) {
     }
 }
 
+/// Word opens files whose lesser tables have flaws, and all their text is there.
+template <class Work>
+void ignoring_damage(Work work) try {
+    work();
+} catch (const DamageError&) {
+    return;
+}
+
 class WordReader {
   public:
     /// Before Word 97 the tables are in the document stream too.
-    WordReader(std::string_view document, std::string_view tables, Findings& findings)
-        : document_(document), tables_(tables), findings_(findings), text_(findings) {
+    WordReader(std::string_view document, std::string_view tables, std::string_view data, Findings& findings)
+        : document_(document), tables_(tables), data_(data), findings_(findings), text_(findings) {
         if (is_old_) code_page_ = old_code_page(document, plain_text());
     }
 
     void read() {
         findings_.attempt(
             [&] { read_marks(document_, table(is_old_ ? old_pages : pages), is_old_, marks_); });
+        if (!is_old_) read_paragraph_formats();
         findings_.attempt([&] {
             if (is_old_ && !has_option(document_, fast_saved)) return read_unbroken();
             read_pieces(table(is_old_ ? old_pieces : pieces));
         });
         text_.finish();
         if (is_old_) return;
+        read_style_sheet();
+        ignoring_damage([&] { read_revision_authors(); });
         findings_.attempt([&] { read_drawings(); });
         for (ByteReader authors(table(comment_authors)); !authors.done();)
             findings_.line(from_utf16(authors.take(uint64_t{2} * authors.fixed<uint16_t>())));
@@ -149,8 +166,42 @@ class WordReader {
             }
             const uint64_t stop = std::min(end, next->first);
             const std::string_view run = document_.substr(offset, stop - offset);
-            text_.add(is_wide ? from_utf16(run) : from_code_page(run, code_page_), marks);
+            std::string text = is_wide ? from_utf16(run) : from_code_page(run, code_page_);
+            if (text.ends_with('\r') && drop_cap_ends_.contains(stop)) text.pop_back();
+            if (marks.style != 0) sheet_.use_style(std::to_string(marks.style));
+            if (marks.has_field_data) ignoring_damage([&] { read_field_data(marks.data_offset); });
+            text_.add(text, marks);
             offset = stop;
+        }
+    }
+
+    void read_field_data(uint32_t offset) {
+        if (!field_offsets_.insert(offset).second) return;
+        const std::string_view record = from(data_, offset).substr(0, at<uint32_t>(data_, offset));
+        // Records must not share their bytes without end.
+        if ((field_bytes_ += record.size()) <= 2 * data_.size()) text_.add_drop_down(read_drop_down(record));
+    }
+
+    /// A dropped capital is a paragraph of its own, whose end must not split its word.
+    void read_paragraph_formats() {
+        ignoring_damage([&] { read_paragraphs(document_, table(paragraph_pages), sheet_, drop_cap_ends_); });
+        for (const uint64_t end : drop_cap_ends_)
+            marks_.emplace(end, std::prev(marks_.upper_bound(end))->second);
+    }
+
+    void read_style_sheet() {
+        ignoring_damage([&] { read_styles(table(styles), sheet_); });
+        ignoring_damage([&] {
+            if (!table(lists).empty())
+                read_lists(from(tables_, at<uint32_t>(document_, lists)), table(list_overrides), sheet_);
+        });
+        if (sheet_.hides_text()) findings_.flag(flags::hidden);
+        for (const std::string_view label : sheet_.labels()) findings_.line(label);
+    }
+
+    void read_revision_authors() {
+        for (const std::string& author : read_string_table(table(revision_authors))) {
+            if (author != "Unknown") findings_.line(author);  // Every such table starts so.
         }
     }
 
@@ -164,12 +215,17 @@ class WordReader {
 
     std::string_view document_;
     std::string_view tables_;
+    std::string_view data_;
     Findings& findings_;
     WordText text_;
     bool is_old_ = is_before_97(document_);
     unsigned code_page_ = 1252;
     MarkMap marks_ = {{0, {}}, {UINT64_MAX, {}}};
     std::vector<std::string_view> modifier_lists_;
+    StyleSheet sheet_;
+    std::set<uint64_t> drop_cap_ends_;
+    std::set<uint32_t> field_offsets_;
+    uint64_t field_bytes_ = 0;
 };
 
 }  // namespace
@@ -188,7 +244,7 @@ void read_word(const Storage& root, const Input& input, Findings& findings) {
         document.replace(0, header.size(), header);
     }
 
-    WordReader reader(document, is_old ? document : tables, findings);
+    WordReader reader(document, is_old ? document : tables, data, findings);
     findings.attempt([&] { reader.read(); });
     if (const auto pool = root.storage("ObjectPool")) {
         give_objects(*pool, "_", findings);
@@ -205,7 +261,7 @@ void read_bare_word(std::string_view bytes, const Input& /*input*/, Findings& fi
     if (!bytes.starts_with("\xDB\xA5") && !bytes.starts_with("\x9B\xA5"))
         throw Trouble(Status::unsupported, "Windrow has no reader for this version of Word");
     if (has_option(bytes, encrypted)) throw_unknown_cipher();
-    WordReader(bytes, bytes, findings).read_word_2();
+    WordReader(bytes, bytes, {}, findings).read_word_2();
 }
 
 }  // namespace windrow::ole

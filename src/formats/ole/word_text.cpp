@@ -42,6 +42,12 @@ void WordText::add(std::string_view utf8, Marks marks) {
     }
 }
 
+void WordText::add_drop_down(const DropDown& list) {
+    if (!fields_.empty() && list.chosen < list.entries.size())
+        fields_.back().choice = list.entries[list.chosen];
+    for (const std::string& entry : list.entries) asides_.append(entry).append("\n");
+}
+
 void WordText::add_control(char control, Marks marks) {
     constexpr size_t deepest_field = 1000;
     switch (control) {
@@ -49,10 +55,7 @@ void WordText::add_control(char control, Marks marks) {
             if (fields_.size() < deepest_field) fields_.emplace_back();
             break;
         case field_separator: end_instruction(); break;
-        case field_end:
-            end_instruction();
-            if (!fields_.empty()) fields_.pop_back();
-            break;
+        case field_end: end_field(marks); break;
         case cell_end:
         case paragraph_end:
             // A field that is never closed must not swallow the text after it.
@@ -76,6 +79,7 @@ void WordText::add_plain(std::string_view utf8, Marks marks) {
         fields_.back().instruction += utf8;
         return;
     }
+    if (!fields_.empty() && !trim(utf8).empty()) fields_.back().choice.clear();
     if (marks.hidden && !trim(utf8).empty()) findings_.flag(flags::hidden);
     // What was inserted and then deleted never stood beside its neighbours.
     if ((marks.deleted && marks.inserted) != (previous_.deleted && previous_.inserted)) former_ += ' ';
@@ -89,6 +93,14 @@ void WordText::end_instruction() {
     if (fields_.empty() || std::exchange(fields_.back().in_result, true)) return;
     const std::string_view instruction = trim(fields_.back().instruction);
     if (!instruction.empty() && !is_machinery(instruction)) asides_.append(instruction).append("\n");
+}
+
+void WordText::end_field(Marks marks) {
+    if (fields_.empty()) return;
+    end_instruction();
+    const std::string choice = std::move(fields_.back().choice);
+    fields_.pop_back();
+    if (!choice.empty()) add_plain(choice, marks);
 }
 
 void WordText::end_paragraph() {

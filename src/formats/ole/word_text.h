@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/ole/findings.h"
+#include "formats/ole/word_strings.h"
 
 namespace windrow::ole {
 
@@ -16,6 +17,11 @@ struct Marks {
     bool hidden = false;
     /// It stands for an embedded object.
     bool object = false;
+    /// It stands for a field's record, which is at `data_offset` in the data stream.
+    bool has_field_data = false;
+    /// The number of its character style, or 0.
+    uint16_t style = 0;
+    uint32_t data_offset = 0;
 
     bool operator==(const Marks&) const = default;
 };
@@ -27,17 +33,22 @@ class WordText {
     explicit WordText(Findings& findings) : findings_(findings) {}
 
     void add(std::string_view utf8, Marks marks);
+    /// For the open field. Its choice stands in its place, and all its entries come at the end.
+    void add_drop_down(const DropDown& list);
     void finish();
 
   private:
     struct OpenField {
         std::string instruction;
         bool in_result = false;
+        /// Shown unless it has a result.
+        std::string choice;
     };
 
     void add_control(char control, Marks marks);
     void add_plain(std::string_view utf8, Marks marks);
     void end_instruction();
+    void end_field(Marks marks);
     void end_paragraph();
 
     Findings& findings_;
