@@ -175,6 +175,9 @@ void Prose::finish() {
     constexpr int64_t year_1000 = -30'610'224'000;
     constexpr int64_t year_10000 = 253'402'300'800;
     close_paragraphs();
+    if (styles_.hides_text()) flag(flags::hidden);
+    for (const std::string_view label : styles_.labels()) line(label);
+    for (const std::string& text : postscripts_) line(text);
     if (body_is_open_) flush();
     if (date_ && *date_ >= year_1000 && *date_ < year_10000) value(Field::date, format_utc(*date_));
     for (const std::string_view flag : flags_) value(Field::flag, flag);

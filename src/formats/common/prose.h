@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/common/style_sheet.h"
 #include "model/sink.h"
 
 namespace windrow {
@@ -26,6 +27,8 @@ class Prose {
     void close_paragraphs();
 
     void line(std::string_view text);
+    /// Comes once, at the end, where it breaks no phrase.
+    void postscript(std::string_view text) { postscripts_.emplace(text); }
     /// A web or mail address, which may have % escapes.
     void link(std::string_view target);
     /// Makes what follows a new cell of the same row.
@@ -37,6 +40,9 @@ class Prose {
     /// Takes an entry of any of the formats' lists of properties, and ignores those that are statistics.
     void property(std::string_view name, std::string_view text);
     void flag(std::string_view flag) { flags_.insert(flag); }
+
+    /// It is read at the end.
+    StyleSheet& styles() { return styles_; }
 
     /// Collects a child that the XML holds as base64.
     void add_base64(std::string_view text);
@@ -75,6 +81,8 @@ class Prose {
     size_t open_paragraphs_ = 0;
     bool in_tag_ = false;
 
+    StyleSheet styles_;
+    std::set<std::string> postscripts_;
     std::set<std::string> authors_;
     std::set<std::string_view> flags_;
     bool has_title_ = false;

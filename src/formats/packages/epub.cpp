@@ -23,8 +23,8 @@ struct Contents {
 /// Reads the package document: the book's properties, its files and their order.
 class PublicationReader : public XmlReader {
   public:
-    PublicationReader(Package& package, std::string_view folder, Contents& contents)
-        : package_(package), folder_(folder), contents_(contents) {}
+    PublicationReader(Package& package, std::string_view folder, bool is_root, Contents& contents)
+        : package_(package), folder_(folder), is_root_(is_root), contents_(contents) {}
 
   private:
     void start(const Element& element) override {
@@ -32,9 +32,17 @@ class PublicationReader : public XmlReader {
         if (element.name == "itemref") {
             const auto page = pages_by_id_.find(element.text("idref"));
             if (page != pages_by_id_.end()) contents_.spine.push_back(page->second);
+            const auto missing = missing_by_id_.extract(element.text("idref"));
+            if (missing && is_root_)
+                package_.note({Status::corrupt, "its chapter " + missing.mapped() + " is missing"});
         }
-        Part* part = element.name == "item" ? resolve(package_, folder_, element.text("href")) : nullptr;
-        if (part == nullptr) return;
+        if (element.name != "item") return;
+        const std::string url = element.text("href");
+        Part* part = resolve(package_, folder_, url);
+        if (part == nullptr) {
+            if (url.find("://") == std::string::npos) missing_by_id_[element.text("id")] = url;
+            return;
+        }
         const std::string_view type = element["media-type"];
         if (type == "application/xhtml+xml" || type == "text/html" || type == "text/x-oeb1-document") {
             pages_by_id_[element.text("id")] = part;
@@ -52,8 +60,10 @@ class PublicationReader : public XmlReader {
 
     Package& package_;
     std::string_view folder_;
+    bool is_root_;
     Contents& contents_;
     std::map<std::string, Part*> pages_by_id_;
+    std::map<std::string, std::string> missing_by_id_;
     bool in_property_ = false;
     std::string property_;
 };
@@ -70,16 +80,29 @@ void set_aside_encrypted_parts(Package& package) {
     });
 }
 
+/// It names the package documents that count. Editors leave others lying about, whose chapters are long gone.
+std::string read_container(Package& package) {
+    constexpr size_t largest = size_t{64} << 10;
+    std::string text;
+    if (Part* container = package.find("META-INF/container.xml"))
+        package.read(*container,
+                     [&](std::string_view bytes) { text += bytes.substr(0, largest - text.size()); });
+    return text;
+}
+
 }  // namespace
 
 void parse_epub(const Input& input, Sink& sink) {
     Package package(input, sink);
     set_aside_encrypted_parts(package);
+    const std::string container = read_container(package);
     Contents contents;
     for (Part& part : package.parts()) {
         if (part.extension() != "opf") continue;
         const std::string_view folder = std::string_view(part.name).substr(0, part.name.rfind('/') + 1);
-        package.read_xml(part, PublicationReader(package, folder, contents));
+        const bool is_root = container.empty() || container.find('"' + part.name) != std::string::npos ||
+                             container.find('\'' + part.name) != std::string::npos;
+        package.read_xml(part, PublicationReader(package, folder, is_root, contents));
     }
     contents.spine.insert(contents.spine.end(), contents.pages.begin(), contents.pages.end());
     package.prose.interrupt();

@@ -15,6 +15,7 @@ void parse_flat_opendocument(const Input& input, Sink& sink);
 void parse_epub(const Input& input, Sink& sink);
 void parse_xml(const Input& input, Sink& sink);
 
+void read_opendocument_part(Package& package, Part& part);
 void read_xps_page(Package& package, Part& part);
 
 /// By its root element.

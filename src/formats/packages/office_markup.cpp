@@ -1,154 +1,19 @@
 #include "formats/packages/office_markup.h"
 
-#include <array>
-#include <unordered_map>
-
 #include "base/ascii.h"
+#include "formats/common/button_field.h"
 #include "formats/common/header_codes.h"
 #include "formats/common/numbers.h"
 
 namespace windrow {
-
-enum class OfficeMarkup::Role : uint8_t {
-    other,
-    skipped,
-    paragraph,
-    run,
-    run_text,
-    tab,
-    line_break,
-    hyphen,
-    cell,
-    row,
-    insertion,
-    deletion,
-    withdrawn_insertion,
-    reformatting,
-    annotation,
-    hidden_run,
-    field_code,
-    field_mark,
-    choice,
-    fallback,
-    slide,
-    slide_template,
-    shape,
-    placeholder,
-    value,
-    page_header,
-    properties,
-    property,
-    flat_part,
-    base64,
-    shape_cell,
-    relationship,
-};
-
 namespace {
 
-using Role = OfficeMarkup::Role;
+using Role = OfficeRole;
 using Change = Prose::Change;
-
-struct Rule {
-    Role role = Role::other;
-    /// Those that hold text.
-    std::array<std::string_view, 4> attributes = {};
-};
-
-const Rule& rule_for(std::string_view name) {
-    static const auto rules = [] {
-        using enum OfficeMarkup::Role;
-        std::unordered_map<std::string_view, Rule> table;
-        const auto add = [&](std::initializer_list<std::string_view> names, const Rule& rule) {
-            for (const std::string_view element : names) table[element] = rule;
-        };
-        add({"p", "si", "is", "text", "rt"}, {paragraph});
-        add({"r"}, {run});
-        add({"t", "delText"}, {run_text});
-        add({"tab", "ptab"}, {tab});
-        add({"br", "cr"}, {line_break});
-        add({"noBreakHyphen"}, {hyphen});
-        add({"tc"}, {cell});
-        add({"tr"}, {row});
-        add({"ins", "moveTo"}, {insertion});
-        add({"del", "moveFrom"}, {deletion});
-        add({"rPrChange", "pPrChange", "revisions"}, {reformatting});
-        add({"annotation"}, {annotation});
-        add({"vanish"}, {hidden_run});
-        add({"instrText", "delInstrText"}, {field_code});
-        add({"fldChar"}, {field_mark});
-        add({"Choice"}, {choice});
-        add({"Fallback"}, {fallback});
-        add({"sld"}, {slide});
-        add({"sldMaster", "sldLayout", "notesMaster", "handoutMaster"}, {slide_template});
-        add({"sp"}, {shape});
-        add({"ph"}, {placeholder});
-        add({"v"}, {value});
-        add({"oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter"},
-            {page_header});
-        add({"coreProperties", "Properties", "DocumentProperties"}, {properties});
-        add({"part"}, {flat_part});
-        add({"binData", "binaryData"}, {base64});
-        add({"Cell"}, {shape_cell});
-        add({"Relationship"}, {relationship});
-        // Geometry, formulas, phonetic guides and schemas.
-        add({"posOffset",
-             "align",
-             "pctWidth",
-             "pctHeight",
-             "pctPosHOffset",
-             "pctPosVOffset",
-             "from",
-             "to",
-             "tabs",
-             "tabLst",
-             "f",
-             "formula",
-             "sqref",
-             "formatCode",
-             "ClientData",
-             "tableStyleId",
-             "timing",
-             "fldData",
-             "rPh",
-             "contentTypeSchema",
-             "FormTemplates",
-             "StyleSheets",
-             "DocumentSettings",
-             "styles",
-             "OLEObject",
-             "Icon",
-             "PreviewPicture"},
-            {skipped});
-        add({"docPr", "cNvPr"}, {other, {"title", "descr"}});
-        add({"shape"}, {other, {"alt"}});
-        add({"textpath"}, {other, {"string"}});
-        add({"comment"}, {other, {"author"}});
-        add({"cmAuthor", "author", "section", "sheet", "sheetName", "cacheField"}, {other, {"name"}});
-        add({"person"}, {other, {"displayName", "userId"}});
-        add({"hlink"}, {other, {"dest"}});
-        add({"listEntry", "docVar"}, {other, {"val"}});
-        add({"listItem"}, {other, {"displayText"}});
-        add({"s"}, {other, {"v"}});
-        add({"dataValidation"}, {other, {"promptTitle", "prompt", "errorTitle", "error"}});
-        add({"definedName"}, {skipped, {"comment"}});
-        add({"dbPr"}, {other, {"command"}});
-        add({"Page"}, {other, {"Name"}});
-        add({"fldSimple"}, {field_mark});
-        return table;
-    }();
-    static const Rule none;
-    const auto found = rules.find(name);
-    return found != rules.end() ? found->second : none;
-}
 
 /// Custom XML may use any name for its own ends.
 bool is_office(const Element& element) {
     return element.is_in("openxmlformats.org") || element.is_in("microsoft") || element.is_in("/ooxml/");
-}
-
-bool is_off(std::string_view value) {
-    return value == "0" || value == "false" || value == "off";
 }
 
 }  // namespace
@@ -156,7 +21,12 @@ bool is_off(std::string_view value) {
 void OfficeMarkup::start(const Element& element) {
     // What lies within a property is statistics, such as the list of fonts.
     if (!open_.empty() && open_.back().role == Role::property) return skip_element();
-    const Rule& rule = rule_for(element.name);
+    const OfficeRule& rule = rule_for(element.name);
+    // In a flat file, the pictures of bullets lie among the definitions.
+    if (definitions_depth_ != 0 && rule.role != Role::base64) {
+        definitions_.take(element);
+        return open_.push_back({Role::other});
+    }
     for (const std::string_view attribute : rule.attributes) {
         if (attribute.empty()) break;
         prose_.line(element.text(attribute));
@@ -172,22 +42,34 @@ void OfficeMarkup::start(const Element& element) {
 Role OfficeMarkup::begin(Role role, const Element& element) {
     switch (role) {
         case Role::skipped: return is_office(element) ? role : Role::other;
-        case Role::paragraph: prose_.open_paragraph(); break;
+        case Role::paragraph:
+            if (!std::exchange(follows_drop_cap_, false)) prose_.open_paragraph();
+            break;
         case Role::run: run_is_hidden_ = false; break;
         case Role::tab: add("\t"); break;
         case Role::line_break: add("\n"); break;
         case Role::hyphen: add("-"); break;
-        case Role::insertion: return element.is_in("word") ? begin_change(Change::inserted) : Role::other;
-        case Role::deletion: return element.is_in("word") ? begin_change(Change::deleted) : Role::other;
-        case Role::reformatting: prose_.flag(flags::revisions); break;
+        case Role::symbol:  // In a drawing it only names a font.
+            if (!element["char"].empty()) add(" ");
+            break;
+        case Role::insertion:
+            return element.is_in("word") ? begin_change(Change::inserted, element) : Role::other;
+        case Role::deletion:
+            return element.is_in("word") ? begin_change(Change::deleted, element) : Role::other;
+        case Role::reformatting: note_change(element); break;
         case Role::annotation:
-            if (element["type"] == "Word.Insertion") return begin_change(Change::inserted);
-            if (element["type"] == "Word.Deletion") return begin_change(Change::deleted);
+            if (element["type"] == "Word.Insertion") return begin_change(Change::inserted, element);
+            if (element["type"] == "Word.Deletion") return begin_change(Change::deleted, element);
+            break;
+        case Role::definitions:
+            if (!is_office(element)) return Role::other;
+            definitions_depth_ = depth();
             break;
         case Role::hidden_run: run_is_hidden_ = !is_off(element["val"]); break;
         case Role::field_mark:
             field_code_ += element.text("instr");
             end_field_code();
+            if (element["fldCharType"] == "end" && !choice_.empty()) add(std::exchange(choice_, {}));
             break;
         case Role::choice: size_before_choice_ = prose_.size(); break;
         case Role::fallback: return prose_.size() > size_before_choice_ ? Role::skipped : role;
@@ -210,13 +92,41 @@ Role OfficeMarkup::begin(Role role, const Element& element) {
         case Role::relationship:
             if (element["TargetMode"] == "External") prose_.link(element.text("Target"));
             break;
-        default: break;
+        default: begin_setting(role, element);
     }
     return role;
 }
 
-Role OfficeMarkup::begin_change(Change change) {
+/// Word's settings of paragraphs, runs and form fields.
+void OfficeMarkup::begin_setting(Role role, const Element& element) {
+    switch (role) {
+        case Role::frame:
+            in_drop_cap_ = element["dropCap"] == "drop" || element["dropCap"] == "margin";
+            return;
+        case Role::style: return prose_.styles().use_style(element.text("val"));
+        case Role::list_level: list_level_ = number_in<unsigned>(element["val"]); return;
+        case Role::list: return prose_.styles().use_list(element.text("val"), std::exchange(list_level_, 0));
+        case Role::drop_down:
+            chosen_entry_.reset();
+            entries_ = 0;
+            return;
+        case Role::chosen_entry:  // A result comes before the default.
+            if (!chosen_entry_) chosen_entry_ = number_in<size_t>(element["val"]);
+            return;
+        case Role::entry:
+            if (entries_++ == chosen_entry_.value_or(0)) choice_ = element.text("val");
+            return prose_.postscript(element.text("val"));
+        default: return;
+    }
+}
+
+void OfficeMarkup::note_change(const Element& element) {
     prose_.flag(flags::revisions);
+    prose_.postscript(element.text("author"));
+}
+
+Role OfficeMarkup::begin_change(Change change, const Element& element) {
+    note_change(element);
     // What one person inserted and another deleted never stood beside the other deleted text.
     const bool is_both = change_ != Change::none && change_ != change;
     if (is_both) prose_.add(" ", Change::deleted);
@@ -230,6 +140,7 @@ void OfficeMarkup::text(std::string_view text) {
     switch (open.role) {
         case Role::run_text:
             if (run_is_hidden_) prose_.flag(flags::hidden);
+            choice_.clear();
             return add(text);
         case Role::field_code: field_code_ += text; return;
         case Role::base64: return prose_.add_base64(text);
@@ -251,7 +162,13 @@ void OfficeMarkup::add(std::string_view text) {
 void OfficeMarkup::end(std::string_view name) {
     const Open open = open_.back();
     open_.pop_back();
-    if (open.has_paragraph) prose_.close_paragraph();
+    if (depth() == definitions_depth_) definitions_depth_ = 0;
+    // A dropped capital is a paragraph of its own, but its word goes on in the next.
+    if (open.role == Role::paragraph && std::exchange(in_drop_cap_, false)) {
+        follows_drop_cap_ = true;
+    } else if (open.has_paragraph) {
+        prose_.close_paragraph();
+    }
     change_ = open.outer_change;
     switch (open.role) {
         case Role::cell: return prose_.end_cell();
@@ -269,7 +186,8 @@ void OfficeMarkup::end(std::string_view name) {
 
 /// Most field codes are commands, such as PAGE. Those with a quotation or an address hold someone's words.
 void OfficeMarkup::end_field_code() {
-    if (field_code_.find_first_of("\"@/") != std::string::npos) prose_.line(field_code_);
+    prose_.line(field_code_.find_first_of("\"@/") != std::string::npos ? field_code_
+                                                                       : button_text(field_code_));
     field_code_.clear();
 }
 

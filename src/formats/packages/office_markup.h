@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "formats/common/prose.h"
+#include "formats/packages/office_rules.h"
+#include "formats/packages/styles.h"
 #include "formats/packages/xml_reader.h"
 
 namespace windrow {
@@ -13,9 +15,7 @@ namespace windrow {
 /// cells. Text counts unless its element is known to hold none, so that of an unfamiliar part is not lost.
 class OfficeMarkup : public XmlReader {
   public:
-    enum class Role : uint8_t;
-
-    explicit OfficeMarkup(Prose& prose) : prose_(prose) {}
+    explicit OfficeMarkup(Prose& prose) : prose_(prose), definitions_(prose.styles()) {}
 
   protected:
     void start(const Element& element) override;
@@ -26,6 +26,8 @@ class OfficeMarkup : public XmlReader {
     Prose& prose_;
 
   private:
+    using Role = OfficeRole;
+
     struct Open {
         Role role;
         bool has_paragraph = false;
@@ -35,7 +37,9 @@ class OfficeMarkup : public XmlReader {
     };
 
     Role begin(Role role, const Element& element);
-    Role begin_change(Prose::Change change);
+    void begin_setting(Role role, const Element& element);
+    void note_change(const Element& element);
+    Role begin_change(Prose::Change change, const Element& element);
     void add(std::string_view text);
     void end_field_code();
 
@@ -51,6 +55,18 @@ class OfficeMarkup : public XmlReader {
     /// In a master or layout, whose placeholders hold only prompts.
     bool in_template_ = false;
     bool in_prompt_ = false;
+    bool in_drop_cap_ = false;
+    bool follows_drop_cap_ = false;
+
+    WordDefinitions definitions_;
+    /// That of the open definitions of styles or lists; else 0.
+    size_t definitions_depth_ = 0;
+    unsigned list_level_ = 0;
+
+    /// Of the last drop-down. Its choice is shown at the end of its field, unless that has text.
+    size_t entries_ = 0;
+    std::optional<size_t> chosen_entry_;
+    std::string choice_;
 };
 
 }  // namespace windrow

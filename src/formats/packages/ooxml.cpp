@@ -13,6 +13,7 @@ enum class Use : uint8_t {
     properties,
     main,
     styles,
+    numbering,
     strings,
     sheet,
     page,
@@ -33,6 +34,7 @@ std::optional<Use> use_by_word(std::string_view word) {
         add(Use::properties, {"core-properties", "core"});
         add(Use::main, {"main", "document", "workbook", "presentation"});
         add(Use::styles, {"styles"});
+        add(Use::numbering, {"numbering"});
         add(Use::strings, {"sharedstrings"});
         add(Use::sheet, {"worksheet", "macrosheet", "intlmacrosheet", "sheet"});
         add(Use::page, {"slide", "page"});
@@ -45,7 +47,6 @@ std::optional<Use> use_by_word(std::string_view word) {
                         "styleswitheffects",
                         "fonttable",
                         "websettings",
-                        "numbering",
                         "tablestyles",
                         "viewprops",
                         "presprops",
@@ -119,6 +120,15 @@ std::vector<std::pair<Use, Part*>> plan_reading(Package& package) {
     return plan;
 }
 
+/// They are often larger than the text, so they are read only if it refers to them.
+void read_definitions(Package& package, const std::vector<Part*>& parts) {
+    if (!package.prose.styles().is_used()) return;
+    for (Part* part : parts) {
+        WordDefinitions definitions(package.prose.styles());
+        package.read_elements(*part, [&](const Element& element) { definitions.take(element); });
+    }
+}
+
 }  // namespace
 
 void parse_ooxml(const Input& input, Sink& sink) {
@@ -129,10 +139,16 @@ void parse_ooxml(const Input& input, Sink& sink) {
         return std::any_of(plan.begin(), plan.end(), [&](const auto& step) { return step.first == use; });
     };
     const bool is_workbook = has(Use::sheet) || has(Use::strings);
+    std::vector<Part*> definitions;
     for (const auto& [use, part] : plan) {
         if (use == Use::child) continue;
-        if (use == Use::none || (use == Use::styles && !is_workbook)) {
+        if (use == Use::none) {
             part->is_used = true;
+        } else if (use == Use::numbering || (use == Use::styles && !is_workbook)) {
+            part->is_used = true;
+            // Building blocks have their own, under the same names.
+            if (part->extension() == "xml" && part->key.find("glossary/") == std::string::npos)
+                definitions.push_back(part);
         } else if (use == Use::fixed_page) {
             read_xps_page(package, *part);
         } else if (part->extension() == "bin") {
@@ -143,6 +159,7 @@ void parse_ooxml(const Input& input, Sink& sink) {
             package.read_xml(*part, OfficeMarkup(package.prose));
         }
     }
+    read_definitions(package, definitions);
     workbook.write_unused_strings();
     if (!has(Use::main) && !has(Use::fixed_page)) package.note({Status::corrupt, "its main part is missing"});
     package.finish();

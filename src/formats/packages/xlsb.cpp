@@ -22,6 +22,7 @@ enum Record : uint16_t {
     formula_truth = 10,
     shared_string = 19,
     pivot_text = 24,
+    defined_name = 39,
     number_format = 44,
     cell_style = 47,
     column = 60,
@@ -29,6 +30,7 @@ enum Record : uint16_t {
     workbook_properties = 153,
     sheet = 156,
     header_and_footer = 479,
+    hyperlink = 494,
     begin_cell_styles = 617,
     end_cell_styles = 618,
     comment_author = 632,
@@ -125,6 +127,17 @@ class RecordReader {
                 record.take(2);
                 while (!record.done()) prose_.line(without_header_codes(read_string(record)));
                 return;
+            case defined_name: {
+                constexpr uint8_t built_in = 0x20;
+                if ((record.take(9).front() & built_in) != 0) return;
+                const std::string name = read_string(record);
+                return name.starts_with("_xl") ? void() : prose_.line(name);
+            }
+            case hyperlink:  // Its tooltip follows its cells, its relationship and its place.
+                record.take(16);
+                read_string(record);
+                read_string(record);
+                return prose_.line(read_string(record));
             case pivot_text:
             case comment_author: return prose_.line(read_string(record));
             case comment_text: return prose_.line(read_rich_string(record));

@@ -42,6 +42,7 @@ class WorkbookMarkup : public OfficeMarkup {
         }
         if (name == "numFmt")
             workbook_.add_format(number_in<uint32_t>(element["numFmtId"]), element.text("formatCode"));
+        if (name == "definedName" && !element["name"].starts_with("_xl")) prose_.line(element.text("name"));
         if (name == "dxfs" || name == "colors") return skip_element();
         if (name == "workbookPr" && element.is_set("date1904")) workbook_.counts_from_1904 = true;
         if ((name == "col" && element.is_set("hidden")) ||

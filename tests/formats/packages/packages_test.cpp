@@ -71,6 +71,63 @@ TEST(Word, GivesTablesPropertiesLinksAndChildren) {
     EXPECT_EQ(result.declared_children, 2);
 }
 
+TEST(Word, GivesEachReviserOnce) {
+    const std::string change = "<ins author='Ann Lee'>" + run("a") + "</ins>";
+    EXPECT_EQ(body(parse(docx("<p>" + change + change + "<rPrChange author='Bo'/></p>"))), "aa\nAnn Lee\nBo");
+}
+
+TEST(Word, WordsAreJoinedAndPartedAsOnThePage) {
+    EXPECT_EQ(
+        body(parse(docx("<p><framePr dropCap='drop'/>" + run("O") + "</p><p>" + run("nce") +
+                        "<sym char='F0E0'/>" + run("up") + "<sym typeface='Symbol'/>" + run("on") +
+                        "</p><p><framePr dropCap='none'/>" + run("a") + "</p><p>" + run("time") + "</p>"))),
+        "Once upon\na\ntime");
+}
+
+TEST(Word, GivesWhatButtonsAndDropDownsShow) {
+    const auto field = [](const std::string& data, const std::string& code) {
+        return "<fldChar fldCharType='begin'>" + data + "</fldChar><instrText>" + code +
+               "</instrText><fldChar fldCharType='end'/>";
+    };
+    const std::string list = "<ddList><result val='1'/><listEntry val='no'/><listEntry val='yes'/></ddList>";
+    EXPECT_EQ(body(parse(docx("<p>" + field("", " MACROBUTTON NoMacro Sign here") + "</p><p>" + run("say ") +
+                              field(list, "FORMDROPDOWN") + "</p>"))),
+              "Sign here\nsay yes\nno\nyes");
+}
+
+TEST(Word, OnlyStylesAndListsInUseCount) {
+    const std::string styles =
+        "<styles" + word +
+        "><style styleId='Note'><vanish/></style><style styleId='Aside'><basedOn val='Note'/></style>"
+        "<style styleId='Open'><basedOn val='Note'/><vanish val='0'/><numId val='3'/></style>"
+        "<style styleId='Loop'><basedOn val='Loop'/></style></styles>";
+    const std::string numbering =
+        "<numbering" + word +
+        "><abstractNum abstractNumId='1'><styleLink val='S'/><lvl ilvl='0'><lvlText val='Article %1'/></lvl>"
+        "<lvl ilvl='1'><lvlText val='Clause %1.%2'/></lvl><lvl ilvl='2'><lvlText val='(%3)'/></lvl>"
+        "<lvl ilvl='3'><numFmt val='bullet'/><lvlText val='o'/></lvl></abstractNum>"
+        "<abstractNum abstractNumId='2'><numStyleLink val='S'/></abstractNum>"
+        "<num numId='2'><abstractNumId val='1'/><lvl ilvl='0'><lvlText val='Exhibit %1'/></lvl></num>"
+        "<num numId='3'><abstractNumId val='2'/></num></numbering>";
+    const auto expect = [&](const std::string& settings, const std::string& text, const Strings& flags = {}) {
+        const std::string paragraph = "<p>" + settings + run("x") + "</p>";
+        for (const Recorder& result :
+             {parse(docx(paragraph, {{"word/styles.xml", styles}, {"word/numbering.xml", numbering}})),
+              xml("<package xmlns='http://schemas.microsoft.com/office/2006/xmlPackage'>" + styles +
+                  numbering + paragraph + "</package>")}) {
+            EXPECT_EQ(body(result), text) << settings;
+            EXPECT_EQ(result.of(Field::flag), flags) << settings;
+            EXPECT_TRUE(result.children.empty());
+        }
+    };
+    expect("<pStyle val='Loop'/>", "x");
+    expect("<rStyle val='Aside'/>", "x", {"hidden"});
+    expect("<pStyle val='Open'/>", "x\nArticle");
+    expect("<ilvl val='0'/><numId val='2'/>", "x\nExhibit");
+    expect("<ilvl val='1'/><numId val='2'/>", "x\nClause   .");
+    expect("<ilvl val='2'/><numId val='2'/><ilvl val='3'/><numId val='2'/>", "x");
+}
+
 TEST(Package, TheMainPartGivesTheTypeWhateverItsName) {
     const Recorder result =
         parse(package({{"theme.xml", "<d><p>" + run("text") + "</p></d>"}},
@@ -138,6 +195,15 @@ TEST(Excel, ALongNumberKeepsItsStoredDigits) {
               "4111111111111110\t4111111111111111");
 }
 
+TEST(Excel, GivesNamesAndTooltips) {
+    EXPECT_EQ(body(parse(package({{"xl/workbook.xml",
+                                   "<workbook" + excel +
+                                       "><definedName name='Bonus'>A1</definedName>"
+                                       "<definedName name='_xlnm.Print_Area'>A1</definedName></workbook>"},
+                                  {"xl/worksheets/sheet1.xml", "<hyperlink tooltip='our site'/>"}}))),
+              "Bonus\nour site");
+}
+
 TEST(Excel, ReadsBinaryRecords) {
     const auto record = [](char type, const std::string& data) {
         return std::string{type, static_cast<char>(data.size())} + data;
@@ -152,6 +218,9 @@ TEST(Excel, ReadsBinaryRecords) {
     };
     EXPECT_EQ(body(workbook(cells)), "Да\t12.34");
     EXPECT_TRUE(workbook(cells).outcome.ok());
+    const std::string name = record(39, cell + '\0' + number(1) + "N" + '\0');
+    const std::string link = '\xEE' + record(3, cell + cell + number(0) + number(0) + number(1) + "T" + '\0');
+    EXPECT_EQ(body(workbook(name + link)), "N\nT\nДа");
     EXPECT_EQ(workbook(cells + record(6, cell + number(99))).outcome.status, Status::partial);
 }
 
@@ -200,6 +269,41 @@ TEST(OpenDocument, ReadsNotesChangesAndNumbers) {
     }
 }
 
+Recorder odt(const std::string& content, const std::string& styles = {}) {
+    return parse(zip_of({{"mimetype", "application/vnd.oasis.opendocument.text"},
+                         {"content.xml", "<d>" + content + "</d>"},
+                         {"styles.xml", "<styles>" + styles + "</styles>"}}));
+}
+
+TEST(OpenDocument, OnlyStylesAndListsInUseCount) {
+    const std::string styles =
+        "<style name='Note' family='paragraph'><text-properties display='none'/></style>"
+        "<list-style name='L'><list-level-style-number level='1' num-prefix='Request' num-suffix=':'/>"
+        "<list-level-style-number level='2' num-prefix='Part'/></list-style>"
+        "<outline-style><outline-level-style level='1' num-prefix='Chapter'/></outline-style>"
+        "<binary-data>aGk=</binary-data>";
+    const Recorder listed = odt("<list style-name='L'><p>x</p></list><h outline-level='1'>y</h>", styles);
+    EXPECT_EQ(body(listed), "x\ny\nChapter\nRequest :");
+    EXPECT_TRUE(listed.of(Field::flag).empty() && listed.children.empty());
+    const Recorder hidden = odt(
+        "<automatic-styles><style name='P1' family='paragraph' parent-style-name='Note'/></automatic-styles>"
+        "<p style-name='P1'>x</p>",
+        styles);
+    EXPECT_EQ(body(hidden), "x");
+    EXPECT_EQ(hidden.of(Field::flag), Strings{"hidden"});
+}
+
+TEST(OpenDocument, GivesChoicesAndNames) {
+    EXPECT_EQ(
+        body(odt("<p>say <fieldmark><param name='Dropdown_ListEntry' value='no'/>"
+                 "<param name='Dropdown_ListEntry' value='yes'/><param name='Dropdown_Selected' value='1'/>"
+                 "</fieldmark></p>")),
+        "say yes\nno\nyes");
+    EXPECT_EQ(body(odt("<content-validation condition='of:cell-content-is-in-list(\"a\";\"b\")'>"
+                       "<help-message title='Pick'/></content-validation><named-range name='Bonus'/>")),
+              "\"a\";\"b\"\nPick\nBonus");
+}
+
 TEST(OpenDocument, AnEncryptedOneSaysSo) {
     EXPECT_EQ(parse(zip_of({{"content.xml", "noise"},
                             {"META-INF/manifest.xml",
@@ -221,6 +325,21 @@ TEST(Epub, FollowsTheSpineAndReportsLockedChapters) {
     EXPECT_EQ(parse(zip_of(book)).of(Field::title), Strings{"T"});
     book.emplace_back("META-INF/encryption.xml", "<e><CipherReference URI='b/a.html'/></e>");
     EXPECT_EQ(parse(zip_of(book)).outcome.status, Status::encrypted);
+}
+
+TEST(Epub, AMissingChapterIsReported) {
+    const auto book = [](const std::string& root) {
+        const std::string items =
+            "<p><item id='a' href='a.html' media-type='text/html'/><item id='b' href='b.html'/>";
+        return parse(zip_of({{"mimetype", "application/epub+zip"},
+                             {"META-INF/container.xml", "<rootfile full-path='" + root + "'/>"},
+                             {"new.opf", items + "<itemref idref='a'/></p>"},
+                             {"old.opf", items + "<itemref idref='b'/></p>"},
+                             {"a.html", "<p>kept</p>"}}));
+    };
+    EXPECT_TRUE(book("new.opf").outcome.ok());
+    EXPECT_EQ(book("old.opf").outcome.status, Status::partial);
+    EXPECT_EQ(book("old.opf").outcome.reason, "its chapter b.html is missing");
 }
 
 TEST(Xml, KeepsLinesAndSentences) {

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+// What the elements of Office's XML mean for a document's text.
+namespace windrow {
+
+enum class OfficeRole : uint8_t {
+    other,
+    skipped,
+    paragraph,
+    run,
+    run_text,
+    tab,
+    line_break,
+    hyphen,
+    symbol,
+    frame,
+    cell,
+    row,
+    insertion,
+    deletion,
+    withdrawn_insertion,
+    reformatting,
+    annotation,
+    hidden_run,
+    style,
+    list_level,
+    list,
+    definitions,
+    drop_down,
+    chosen_entry,
+    entry,
+    field_code,
+    field_mark,
+    choice,
+    fallback,
+    slide,
+    slide_template,
+    shape,
+    placeholder,
+    value,
+    page_header,
+    properties,
+    property,
+    flat_part,
+    base64,
+    shape_cell,
+    relationship,
+};
+
+struct OfficeRule {
+    OfficeRole role = OfficeRole::other;
+    /// Those that hold text.
+    std::array<std::string_view, 4> attributes = {};
+};
+
+const OfficeRule& rule_for(std::string_view name);
+
+}  // namespace windrow
