@@ -77,8 +77,10 @@ def test_packets_outlive_a_kill_and_a_damaged_one_is_made_again(tmp_path, index,
                                                                 files_read):
     pages = {f"{number}.html": f"<!DOCTYPE html><p>{prose(random.Random(number), 30)}" for number in range(5)}
     sources = write_files(tmp_path / "sources", {"all.tar": tar_of({"0": faulty_page("hang"), **pages})})
-    arguments = index.job(sources, *NEVER_GIVE_UP, "--steer", "text/html=web", ranks=None)
-    with Process(*on_ranks_with_tags(["", "web"], arguments, faulty_windrow), program=MPIRUN[0]) as job:
+    # Either rank may be handed the archive, and the one that reads pages would hang within it.
+    steering = ["--steer", "text/html=web", "--steer", "application/x-tar=box"]
+    arguments = index.job(sources, *NEVER_GIVE_UP, *steering, ranks=None)
+    with Process(*on_ranks_with_tags(["box", "web"], arguments, faulty_windrow), program=MPIRUN[0]) as job:
         job.wait_for(lambda: "all.tar" in committed_paths(index), "the archive's own row")
     packets = sorted(index.folder.glob("scratch/packets/*"))
     assert len(packets) == 6
