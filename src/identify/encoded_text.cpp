@@ -15,10 +15,19 @@ namespace {
 constexpr std::string_view base64_start = "begin-base64 ";
 constexpr size_t longest_line = 1024;
 
+bool is_base64_digit(char c) {
+    return is_alphanumeric(c) || c == '+' || c == '/' || c == '=';
+}
+
 /// The name in the rest of a "begin" line, such as "644 note.txt"; else empty.
 std::string_view name_after_mode(std::string_view rest) {
     const size_t digits = rest.find_first_not_of("01234567");
     return digits >= 3 && digits <= 6 && rest[digits] == ' ' ? trim(rest.substr(digits)) : std::string_view();
+}
+
+/// Its first character states how many bytes it holds.
+size_t full_size_of(std::string_view line) {
+    return 1 + (((line[0] - ' ') & 63) + 2) / 3 * 4;
 }
 
 /// Without an "end" line, only lines of just the right length count, so that no prose is taken for data.
@@ -31,7 +40,7 @@ void find_uuencoded_end(Window& window, Slice rest, char line_end, UuencodedFile
         if (file.is_whole) file.range.end = rest.begin;
         if (!std::all_of(line.begin(), line.end(), [](char c) { return c >= ' ' && c <= '`'; })) return;
         if (line.empty()) continue;
-        const size_t full_size = 1 + (((line[0] - ' ') & 63) + 2) / 3 * 4;
+        const size_t full_size = full_size_of(line);
         // Some encoders add a checksum.
         if (line.size() > full_size + 2) return;
         if (line.size() >= full_size) file.range.end = rest.begin;
@@ -41,12 +50,11 @@ void find_uuencoded_end(Window& window, Slice rest, char line_end, UuencodedFile
 /// Without a "====" line, only lines too long to be a word count.
 void find_base64_end(Window& window, Slice rest, char line_end, UuencodedFile& file) {
     constexpr size_t longest_word = 40;
-    const auto is_base64 = [](char c) { return is_alphanumeric(c) || c == '+' || c == '/' || c == '='; };
     for (std::string_view bytes; !file.is_whole && !(bytes = window.first(rest, longest_line)).empty();) {
         std::string_view line = take_line(bytes, line_end);
         rest.begin += line.size();
         line = trim(line);
-        if (!std::ranges::all_of(line, is_base64)) return;
+        if (!std::ranges::all_of(line, is_base64_digit)) return;
         file.is_whole = line == "====";
         if (file.is_whole || line.size() > longest_word) file.range.end = rest.begin;
     }
@@ -60,6 +68,10 @@ bool holds_uuencoded_file(std::string_view type, std::string_view head) {
     const std::optional<UuencodedFile> file =
         find_uuencoded_file(window, {0, head.size()}, line_end_of(head));
     if (!file || (!file->is_whole && file->range.end - file->data < full_line)) return false;
+    std::string_view data = head.substr(file->data);
+    const std::string_view line = take_line(data, line_end_of(head));
+    // So may lines in capitals, but they are shorter than their first letters would say.
+    if (!file->is_base64 && line.find_first_of("\r\n") < full_size_of(line)) return false;
     // The commas in its lines can pass for a table's. A real table shows before them.
     return type == types::text || type_of_text(head.substr(0, file->range.begin)) == types::text;
 }
@@ -98,10 +110,23 @@ std::optional<size_t> find_base64_pkcs7(std::string_view head) {
     return head.size() - text.size();
 }
 
+bool starts_encrypted_pgp(std::string_view text) {
+    // In base64, how the packets start that can come first in an encrypted message.
+    constexpr std::string_view first_digits = "hjpqw";
+    if (!text.starts_with(pgp_start)) return false;
+    const char line_end = line_end_of(text);
+    if (trim(take_line(text, line_end)) != pgp_start) return false;
+    std::string_view line;
+    while (!text.empty() && (line.empty() || line.find(':') != std::string_view::npos))
+        line = trim(take_line(text, line_end));
+    return !line.empty() && first_digits.find(line[0]) != std::string_view::npos && line.size() % 4 == 0 &&
+           std::ranges::all_of(line, is_base64_digit);
+}
+
 std::string_view with_encodings(std::string_view type, std::string_view head) {
     if (type != types::text && type != types::csv) return type;
-    if (find_base64_pkcs7(head)) return types::smime;
-    if (head.substr(blank_start_size(head)).starts_with(pgp_start)) return pgp_type;
+    if (type == types::text && find_base64_pkcs7(head)) return types::smime;
+    if (starts_encrypted_pgp(head.substr(blank_start_size(head)))) return pgp_type;
     return holds_uuencoded_file(type, head) ? uuencoded_type : type;
 }
 

@@ -33,6 +33,9 @@ std::optional<UuencodedFile> find_uuencoded_file(Window& window, Slice range, ch
 /// Where the base64 starts, if `head` starts with PKCS #7 data in PEM or in bare base64.
 std::optional<size_t> find_base64_pkcs7(std::string_view head);
 
+/// Whether it starts with the armour of a PGP message that is encrypted, and not merely packed or signed.
+bool starts_encrypted_pgp(std::string_view text);
+
 /// One of the types above or S/MIME, for plain text whose head shows it; else `type`.
 std::string_view with_encodings(std::string_view type, std::string_view head);
 

@@ -3,6 +3,7 @@
 #include "formats/core/mail/text_with_files.h"
 #include "formats/formats.h"
 #include "formats/mime/mime.h"
+#include "identify/identify.h"
 #include "identify/mail_syntax.h"
 
 namespace windrow {
@@ -17,9 +18,8 @@ void parse_uuencoded(const Input& input, Sink& sink) {
 }
 
 void parse_pgp(const Input& input, Sink& sink) {
-    Window window(input.content);
-    // Text may follow the armour.
-    if (has_pgp_message(window, {0, window.size()})) parse_plain_text(input, sink);
+    // Text may follow the armour. libmagic gives this type to binary messages too.
+    if (identify(input.content) == pgp_type) parse_plain_text(input, sink);
     throw Trouble(Status::encrypted, "it is a PGP message");
 }
 

@@ -20,28 +20,36 @@ constexpr uint64_t largest_file = uint64_t{256} << 20;
 
 using Envelope = std::unique_ptr<CMS_ContentInfo, decltype(&CMS_ContentInfo_free)>;
 
-/// Decodes PEM or bare base64 into `der`, and gives where any text after it starts. None for other content.
-std::optional<uint64_t> decode_if_base64(Window& window, std::string& der) {
-    const std::string_view head = window.first({}, 2 * from_line_reach);
-    const std::optional<size_t> start = find_base64_pkcs7(head);
-    if (!start) return std::nullopt;
-    const char line_end = line_end_of(head);
-    const uint64_t last_line = window.find({*start, window.size()}, "-----END ");
-    const uint64_t end = decode_transfer(window, {*start, last_line}, TransferEncoding::base64, line_end,
-                                         [&](std::string_view bytes) { der += bytes; })
-                             .offset;
-    return end < last_line ? end : window.find({last_line, window.size()}, {&line_end, 1}) + 1;
+/// Where the text goes on after the base64 of `size` bytes that starts at `at`, and after PEM's last line.
+uint64_t end_of_base64(Window& window, uint64_t at, uint64_t size) {
+    const auto next = [&] { return at < window.size() ? window.first({at}, 1)[0] : '\0'; };
+    for (uint64_t digits = (4 * size + 2) / 3; digits > 0 && at < window.size(); ++at)
+        digits -= is_alphanumeric(next()) || next() == '+' || next() == '/' ? 1 : 0;
+    while (next() == '=' || is_space(next())) ++at;
+    constexpr std::string_view last_line = "-----END ";
+    if (at >= window.size() || window.first({at}, last_line.size()) != last_line) return at;
+    while (next() != '\0' && next() != '\n' && next() != '\r') ++at;
+    while (is_space(next())) ++at;
+    return at;
 }
 
-/// `rest` gets the range of any text that follows it.
+/// `rest` gets the range of any text that follows it, if it is in PEM or bare base64.
 Envelope open_envelope(const Content& content, Slice& rest) {
     Window window(content);
+    const std::string_view head = window.first({}, 2 * from_line_reach);
+    const std::optional<size_t> base64 = find_base64_pkcs7(head);
     std::string buffer;
-    const std::optional<uint64_t> end = decode_if_base64(window, buffer);
-    rest = {end.value_or(content.size()), content.size()};
-    const std::string_view bytes = end ? buffer : content.read(0, largest_file, buffer);
-    const auto* start = reinterpret_cast<const unsigned char*>(bytes.data());
-    return {d2i_CMS_ContentInfo(nullptr, &start, static_cast<long>(bytes.size())), CMS_ContentInfo_free};
+    if (base64) {
+        decode_transfer(window, {*base64, window.size()}, TransferEncoding::base64, line_end_of(head),
+                        [&](std::string_view bytes) { buffer += bytes; });
+    }
+    const std::string_view bytes = base64 ? buffer : content.read(0, largest_file, buffer);
+    const auto* const start = reinterpret_cast<const unsigned char*>(bytes.data());
+    const unsigned char* end = start;
+    Envelope envelope(d2i_CMS_ContentInfo(nullptr, &end, static_cast<long>(bytes.size())),
+                      CMS_ContentInfo_free);
+    rest = {base64 ? end_of_base64(window, *base64, end - start) : content.size(), content.size()};
+    return envelope;
 }
 
 int type_of(const Envelope& envelope) {

@@ -104,6 +104,8 @@ TEST(Smime, ReadsPemAndBareBase64) {
         const Recorder item = parse("\n" + pem(signed_data(file)) + "a note\n", {}, "a.p7m");
         EXPECT_EQ(item.listing(), Strings{"a=" + file});
         EXPECT_EQ(item.of(Field::body), Strings{"a note\n"});
+        EXPECT_EQ(parse(base64_lines(signed_data(file)) + "Approved\nby me\n").of(Field::body),
+                  Strings{"Approved\nby me\n"});
     }
     EXPECT_EQ(parse(pem(signed_data(""))).type, "application/pkcs7-signature");
     EXPECT_EQ(parse(pem(signed_data("cut")).substr(0, 70)).outcome.status, Status::corrupt);
@@ -146,6 +148,17 @@ TEST(EncodedText, IsToldFromATable) {
     const std::string file = "begin 644 a\n" + repeated("M" + repeated(",C(R", 15) + "\n", 40) + "`\nend\n";
     EXPECT_EQ(parse(file).listing(), Strings{"a=" + repeated("222", 600)});
     EXPECT_EQ(parse(repeated("a,b,c\n", 50) + "a,b,\"\n" + file + "\"\n").type, types::csv);
+}
+
+TEST(EncodedText, ProseThatOnlyLooksEncodedStaysText) {
+    for (const std::string text :
+         {"begin 2024 budget review\nTRANSFER FUNDS TO ACME\nPAY SMITH 5000\nend\n",
+          "-----BEGIN PGP MESSAGE----- hQEM -----END PGP MESSAGE-----\nAt noon.\n",
+          "-----BEGIN PGP MESSAGE-----\nwhich starts it\n", "-----BEGIN PGP MESSAGE-----\n\nowGbwMvM\n"}) {
+        const Recorder item = parse(text);
+        EXPECT_EQ(item.outcome.reason, "") << text;
+        EXPECT_EQ(item.of(Field::body), Strings{text});
+    }
 }
 
 TEST(EncodedText, APgpMessageIsEncrypted) {

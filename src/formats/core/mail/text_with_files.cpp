@@ -55,8 +55,7 @@ bool has_pgp_message(Window& window, Slice range) {
     const size_t at = find_bytes(head, pgp_start);
     if (at == std::string_view::npos) return false;
     if (at > blank_start_size(head) && head[at - 1] != '\n' && head[at - 1] != '\r') return false;
-    const std::string_view rest = head.substr(at + pgp_start.size());
-    return rest.find_first_not_of(" \t") == rest.find_first_of("\r\n");
+    return starts_encrypted_pgp(head.substr(at));
 }
 
 }  // namespace windrow
