@@ -228,14 +228,14 @@ bool Crawler::has_changed_volume(const std::string& path, const VersionState& cu
     if (prefix_of_set(path).empty() || current.version.generation > state_.committed_generation) return false;
     const Status status = index_.status(current.item());
     if (status == Status::unsupported) return false;
+    const bool may_lack_one = status == Status::partial || status == Status::corrupt;
     for (const auto& [volume, stamp] : examine_later_volumes(path)) {
         const SourceHistory history = read_history(index_, volume);
         const auto as_read = std::ranges::find_if(history.versions, [&](const VersionState& each) {
             return each.version.generation <= current.version.generation;
         });
         // One that the index lacks is new, or was left out of the job. A whole set did not miss it.
-        if (as_read == history.versions.end() ? is_trouble(status) : as_read->version.stamp != stamp)
-            return true;
+        if (as_read == history.versions.end() ? may_lack_one : as_read->version.stamp != stamp) return true;
     }
     return false;
 }

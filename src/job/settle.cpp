@@ -56,8 +56,10 @@ const VersionState* find_better_opened(const Index& index, const SourceHistory& 
     });
     bool was_opened = false;
     for_each_row(older->rows, [&](RowRef row) {
+        // A split set that lacked a volume was corrupt, and no password had opened it.
         was_opened |= !index.is_removed(row) && !index.is_leading_part(row) &&
-                      index.status(row) != Status::encrypted && locked.contains(index.id(row));
+                      index.status(row) != Status::encrypted && index.status(row) != Status::corrupt &&
+                      locked.contains(index.id(row));
     });
     return was_opened ? &*older : nullptr;
 }

@@ -180,3 +180,13 @@ def test_a_whole_set_is_not_read_again_for_volumes_that_the_job_leaves_out(index
     first = write_files(sources, {"set.zip.001": whole[:1500], "set.zip.002": whole[1500:]}) / "set.zip.001"
     assert len(index.build(first).search("alpha")) == 1
     assert index.build(first).summary["files_read"] == 0
+
+
+def test_a_locked_set_asks_for_its_password_once_it_is_whole(index, sources, tmp_path):
+    write_files(tmp_path, {"a.txt": "alpha " * 500})
+    subprocess.run(["7z", "a", "-pabc", "-mhe", "-mx0", "-v2k", "set.7z", "a.txt"], cwd=tmp_path, check=True,
+                   capture_output=True)
+    for name, status in ("set.7z.001", "corrupt"), ("set.7z.002", "encrypted"):
+        shutil.copy(tmp_path / name, sources)
+        assert index.build(sources).statuses()["set.7z.001"] == status
+    assert index.build(sources).summary["files_read"] == 0
