@@ -44,8 +44,8 @@ std::optional<uint64_t> next_session(const Content& content, uint64_t descriptor
     return std::nullopt;
 }
 
-/// The disc as a drive shows it, with a later session's descriptors in place of the first's.
-ByteSource with_session(const Content& content, uint64_t descriptor) {
+/// The start of the disc as a drive shows it, with a later session's descriptors in place of the first's.
+std::string head_for_session(const Content& content, uint64_t descriptor) {
     std::string buffer;
     std::string head(first_descriptor * sector_size, '\0');
     const auto sectors = static_cast<uint32_t>(content.size() / sector_size);
@@ -56,11 +56,7 @@ ByteSource with_session(const Content& content, uint64_t descriptor) {
         if (is_of_a_volume) sector.replace(place_of_volume_size, sizeof sectors, bytes_of(sectors));
         head += sector;
     }
-    return [&content, head, buffer, offset = uint64_t{0}]() mutable {
-        const std::string_view bytes = offset == 0 ? head : content.read(offset, size_t{1} << 20, buffer);
-        offset += bytes.size();
-        return bytes;
-    };
+    return head;
 }
 
 }  // namespace
@@ -74,10 +70,12 @@ void parse_disc(const Input& input, Sink& sink) {
     std::optional<uint64_t> descriptor = first_descriptor;
     for (int session = 2; (descriptor = next_session(content, *descriptor)); ++session) {
         if (session > most_sessions) throw Trouble(Status::limit, "it has more than 99 sessions");
-        ArchiveReader reader(with_session(content, *descriptor), archive_read_support_format_iso9660);
+        ArchiveReader reader(head_for_session(content, *descriptor), content,
+                             archive_read_support_format_iso9660);
         while (reader.next()) {
             // A session lists the files of earlier ones too.
-            if (reader.is_folder() || reader.lies_before_its_folder()) continue;
+            const bool is_older = reader.position() < (*descriptor - first_descriptor) * sector_size;
+            if (reader.is_folder() || (is_older && reader.size() > 0)) continue;
             Child child = reader.child(++entries);
             child.name = fmt::format("session-{}/{}", session, child.name);
             sink.begin_child(child);

@@ -32,7 +32,10 @@ Members give_members(const Content& content, ArchiveReader::Setup setup, Sink& s
             outcome.status == Status::partial)
             members.outcome = outcome;
     }
-    if (is_ar && reader.position() < content.size()) members.outcome = {Status::partial, "it is cut short"};
+    // libarchive takes a cut header for the end.
+    std::string buffer;
+    if (is_ar && content.read(reader.position(), 1, buffer) > "\n")
+        members.outcome = {Status::partial, "it is cut short"};
     if (!reader.outcome().ok()) members.outcome = reader.outcome();
     return members;
 }

@@ -61,6 +61,30 @@ TEST_F(Archives, ADiscGivesTheNewFilesOfEachSession) {
     EXPECT_EQ(result.outcome.reason, "");
 }
 
+TEST_F(Archives, ALaterSessionsFileMayLieBeforeItsFolder) {
+    run("genisoimage -quiet -o x.iso a; truncate -s $((500 * 2048)) x.iso;"
+        "genisoimage -quiet -C 0,500 -M x.iso -o 2 b; cat 2 >> x.iso");
+    std::string disc = read("x.iso");
+    // Into the session's first sector, which is unused. A record has the sector 31 bytes before the name.
+    disc.replace(size_t{500} * 2048, 6, "moved!").replace(disc.rfind("B.;1") - 31, 4, "\xF4\1\0\0", 4);
+    write("x.iso", disc);
+    EXPECT_THAT(parse("x.iso").listing(), ElementsAre("A=first", "session-2/B=moved!"));
+}
+
+TEST_F(Archives, AnArMayEndInALineEnd) {
+    run("ar rcs x.a a b c; echo >> x.a");
+    EXPECT_EQ(parse("x.a").outcome.reason, "");
+}
+
+TEST_F(Archives, ADamagedZipWithDeflate64GivesTheMembersAfterTheDamage) {
+    write("a", repeated("text ", 999));
+    run("7z a -tzip -mm=Deflate64 x.zip a b c");
+    std::string zip = read("x.zip");
+    zip.resize(zip.find("PK\1\2"));
+    write("x.zip", zip.replace(zip.find("PK\3\4", 1), 4, "oops"));
+    EXPECT_THAT(parse("x.zip").listing(), testing::Contains("c=third"));
+}
+
 TEST_F(Archives, ACutZipInDeflate64GivesItsWholeMembers) {
     write("b", repeated("text ", 999));
     write("c", repeated("text ", 999) + random_bytes(5000));

@@ -58,11 +58,17 @@ ArchiveReader::ArchiveReader(const Content& content, std::string_view directory,
     open_content(setup, {});
 }
 
+ArchiveReader::ArchiveReader(std::string head, const Content& content, Setup setup)
+    : content_(&content), head_(std::move(head)), archive_(archive_read_new(), archive_read_free) {
+    open_content(setup, {});
+}
+
 uint64_t ArchiveReader::offset_of_directory(const Content& content) {
     return content.size() + tail_gap + tail_padding;
 }
 
 std::string_view ArchiveReader::read_content() {
+    if (offset_ < head_.size()) return std::string_view(head_).substr(std::exchange(offset_, head_.size()));
     const uint64_t tail_start = content_->size() + tail_gap;
     // How much of a damaged entry comes out depends on where reads end, so they end at fixed offsets.
     const std::string_view bytes =
@@ -203,8 +209,8 @@ bool ArchiveReader::is_folder() const {
     return archive_entry_filetype(entry_) == AE_IFDIR && (!is_zip || archive_entry_size(entry_) == 0);
 }
 
-bool ArchiveReader::lies_before_its_folder() const {
-    return or_empty(archive_error_string(archive_.get())).starts_with("Ignoring out-of-order file");
+uint64_t ArchiveReader::size() const {
+    return archive_entry_size(entry_);
 }
 
 Child ArchiveReader::child(uint64_t locator, std::string_view charset) const {

@@ -26,6 +26,8 @@ class ArchiveReader {
     ArchiveReader(const Content& content, Setup setup, Passwords passwords = {});
     /// For a format that looks for its directory at the end: it finds this one, at offset_of_directory.
     ArchiveReader(const Content& content, std::string_view directory, Setup setup);
+    /// Reads `head` in place of as many of the first bytes.
+    ArchiveReader(std::string head, const Content& content, Setup setup);
     ArchiveReader(ByteSource source, Setup setup, Passwords passwords = {});
     ArchiveReader(const ArchiveReader&) = delete;
     ArchiveReader& operator=(const ArchiveReader&) = delete;
@@ -39,8 +41,7 @@ class ArchiveReader {
     std::string_view raw_name() const;
     bool is_link() const;
     bool is_folder() const;
-    /// In ISO 9660 from a ByteSource, in which libarchive cannot go back. Valid until the entry is read.
-    bool lies_before_its_folder() const;
+    uint64_t size() const;
     /// The next bytes of the entry, holes included; none at its end. Throws Trouble.
     std::string_view read();
     /// The entry as a child. `charset` is that of names that are not UTF-8.
@@ -65,6 +66,7 @@ class ArchiveReader {
     Outcome failure() const;
 
     const Content* content_ = nullptr;
+    std::string head_;
     /// Padding and the directory that was given, if any.
     std::string tail_;
     uint64_t offset_ = 0;

@@ -145,7 +145,7 @@ void read_unlisted(const Input& input, Sink& sink) {
         return read_with_7z(input, sink, "zip", volumes);
     if (const auto volumes = split_set(input, ".001"); !volumes.empty())
         return read_with_7z(input, sink, "zip.split", volumes);
-    if (has_member_for_7z(input.content) && could_read_with_7z(input, sink)) return;
+    if (is_cut_zip_for_7z(input.content) && could_read_with_7z(input, sink)) return;
     ZipSalvager(input, sink, nullptr).read();
 }
 

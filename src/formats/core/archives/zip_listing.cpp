@@ -150,14 +150,17 @@ uint64_t zip_data_offset(const Content& content, uint64_t offset) {
     return offset + header_size + load<uint16_t>(&header[26]) + load<uint16_t>(&header[28]);
 }
 
-bool has_member_for_7z(const Content& content) {
+bool is_cut_zip_for_7z(const Content& content) {
+    constexpr uint64_t header_size = 30;
     std::string buffer;
-    for (uint64_t offset = 0, data = 0; (data = zip_data_offset(content, offset)) != 0;) {
-        const std::string_view header = content.read(offset, 22, buffer);
-        if (ListedZipMember{.method = load<uint16_t>(&header[8])}.needs_7z()) return true;
+    bool needs_7z = false;
+    uint64_t offset = 0;
+    for (uint64_t data = 0; (data = zip_data_offset(content, offset)) != 0;) {
+        const std::string_view header = content.read(offset, header_size, buffer);
+        needs_7z |= ListedZipMember{.method = load<uint16_t>(&header[8])}.needs_7z();
         offset = data + load<uint32_t>(&header[18]);
     }
-    return false;
+    return needs_7z && (offset + header_size > content.size() || content.read(offset, 4, buffer) == "PK\1\2");
 }
 
 std::string write_zip_header(const ListedZipMember& member, uint64_t packed_size) {

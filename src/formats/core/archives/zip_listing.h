@@ -77,8 +77,9 @@ std::optional<ZipListing> read_zip_listing(const Content& content);
 /// Where the bytes begin of the member whose local header lies at `offset`; 0 if none does.
 uint64_t zip_data_offset(const Content& content, uint64_t offset);
 
-/// Goes by the local headers, as far as each states where the next lies.
-bool has_member_for_7z(const Content& content);
+/// Whether a member needs 7z, and the local headers lead to the end of the file. 7z would stop at other
+/// damage.
+bool is_cut_zip_for_7z(const Content& content);
 
 /// A local header that states the member's sizes, and marks it as encrypted only if it uses AES.
 std::string write_zip_header(const ListedZipMember& member, uint64_t packed_size);
