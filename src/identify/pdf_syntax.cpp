@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/ascii.h"
+#include "identify/window.h"
 
 namespace windrow {
 namespace {
@@ -23,6 +24,13 @@ bool has_object_list_at(const Content& content, uint64_t offset) {
                .starts_with("obj");
 }
 
+/// The last trailer cannot tell: its offset may fit the first PDF too, as it does if both are linearized.
+bool has_second_pdf(const Content& content, uint64_t start) {
+    Window window(content);
+    const uint64_t end = window.find({start, content.size()}, "%%EOF");
+    return window.find({end, content.size()}, "%PDF-") < content.size();
+}
+
 }  // namespace
 
 bool is_prefixed_pdf(const Content& content, std::string_view head) {
@@ -35,11 +43,11 @@ bool is_prefixed_pdf(const Content& content, std::string_view head) {
     constexpr std::string_view keyword = "startxref";
     const size_t trailer = tail.rfind(keyword);
     if (trailer == npos) return false;
-    // In a container of several PDFs, the last one's offset does not fit the first.
     const std::string_view number = trim(tail.substr(trailer + keyword.size()));
     uint64_t offset = 0;
     return std::from_chars(number.begin(), number.end(), offset).ec == std::errc() &&
-           (has_object_list_at(content, start + offset) || has_object_list_at(content, offset));
+           (has_object_list_at(content, start + offset) || has_object_list_at(content, offset)) &&
+           !has_second_pdf(content, start);
 }
 
 }  // namespace windrow

@@ -162,6 +162,7 @@ TEST(Pdf, IsNotWhatOnlyHoldsOrMentionsOne) {
     EXPECT_EQ(type_of("From: a@b.org\nTo: c@d.org\nSubject: e\nContent-Type: application/pdf\n\n" + pdf),
               "message/rfc822");
     EXPECT_NE(type_of("bundle\n" + pdf + Pdf{line(50, repeated("second ", 9))}.bytes()), "application/pdf");
+    EXPECT_NE(type_of("bundle\n" + pdf + "between\n" + pdf), "application/pdf");
 }
 
 TEST(Pdf, ReportsDamageAndKeepsWhatIsLeft) {
