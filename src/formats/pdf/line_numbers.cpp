@@ -61,6 +61,13 @@ bool numbers_lines(const Column& column, const std::vector<PrintedLine>& lines) 
     return 4 * in_margin <= 5 * column.size();
 }
 
+/// As in a date or an address. A space is at most as wide as a digit.
+bool belongs_to_next_word(const Number& number) {
+    const TextWord& word = *number.line->first_word;
+    const double digit_width = (number.box.right - number.box.left) / word.getLength();
+    return word.getNext() != nullptr && box_of(*word.getNext()).left - number.box.right < 1.1 * digit_width;
+}
+
 }  // namespace
 
 void move_line_numbers_to_end(std::vector<PrintedLine>& lines) {
@@ -69,6 +76,7 @@ void move_line_numbers_to_end(std::vector<PrintedLine>& lines) {
     std::erase_if(columns, [&](const Column& column) { return !numbers_lines(column, lines); });
     for (const Column& column : columns) {
         for (const Number& number : column) {
+            if (belongs_to_next_word(number)) continue;
             PrintedLine& line = *number.line;
             const size_t digits = line.first_word->getLength();
             moved.append(moved.empty() ? "" : " ").append(line.text, 0, digits);

@@ -101,11 +101,18 @@ TEST(PdfLayout, MovesLineNumbersBehindThePage) {
     };
     const auto moved = ElementsAre(repeated("payment to the walrus ", 12) + "1 2 3 4 5 6 7 8 9 10 11 12");
     EXPECT_THAT(page(12, 30, 90, 24), moved);
-    EXPECT_THAT(page(12, 30, 47, 14), moved);
+    EXPECT_THAT(page(12, 30, 53, 14), moved);
     // A short list, numbered paragraphs, and a column of a table.
-    EXPECT_THAT(page(5, 30, 40, 24), ElementsAre(HasSubstr("3 payment")));
-    EXPECT_THAT(page(12, 30, 47, 60), ElementsAre(HasSubstr("11 payment")));
+    EXPECT_THAT(page(5, 30, 53, 24), ElementsAre(HasSubstr("3 payment")));
+    EXPECT_THAT(page(12, 30, 53, 60), ElementsAre(HasSubstr("11 payment")));
     EXPECT_THAT(page(12, 300, 30, 24), ElementsAre(HasSubstr("walrus 3 payment")));
+}
+
+TEST(PdfLayout, KeepsNumbersThatAreOneSpaceFromTheirWords) {
+    std::string contents;
+    for (int day = 1; day <= 12; ++day)
+        contents += typed(72, 700 - 15 * day, fmt::format("{} March 2021", day));
+    EXPECT_THAT(readings({contents}), ElementsAre(HasSubstr("9 march 2021 10 march 2021")));
 }
 
 TEST(PdfLayout, JoinsSpacedLettersAndDropCaps) {
