@@ -40,11 +40,15 @@ struct Word {
     bool is_raised = false;
     /// The other reading leaves it out.
     bool is_note_mark = false;
+    /// It starts a mark that may as well be part of a word, as in OpenText and 14C. That takes a third
+    /// reading.
+    bool may_be_in_word = false;
 };
 
 /// Settles the run of raised words from `begin` to `end`.
 void read_raised(std::vector<Word>& words, size_t begin, size_t end) {
     Joint joint = Joint::apart;
+    bool is_syllable = false;
     if (begin > 0 && words[begin].joint == Joint::touches) {
         const TextWord& base = *words[begin - 1].print;
         const TextWord& raised = *words[begin].print;
@@ -57,9 +61,14 @@ void read_raised(std::vector<Word>& words, size_t begin, size_t end) {
         // 1st is one word. 1e, m2 and Mlle may be.
         if (is_ordinal && raised.getLength() == 2) return;
         if (is_ordinal || letters == 1 || letters == 2) joint = Joint::either;
+        is_syllable = letters > 0 && u_isalpha(character_of(raised, 0)) != 0 &&
+                      (raised.getLength() > 1 || end - begin > 1);
     }
+    const bool touches_next = end < words.size() && words[end].joint == Joint::touches;
+    const bool starts_word = touches_next && u_isalnum(character_of(*words[end].print, 0)) != 0;
+    words[begin].may_be_in_word = joint == Joint::apart && (is_syllable || starts_word);
     words[begin].joint = joint;
-    if (end < words.size() && words[end].joint == Joint::touches) words[end].joint = joint;
+    if (touches_next) words[end].joint = joint;
     for (size_t at = begin; at < end; ++at) words[at].is_note_mark = joint == Joint::apart;
 }
 
@@ -172,6 +181,8 @@ Readings readings_of(const std::vector<PrintedLine>& lines) {
     std::string text;
     std::string other;
     std::vector<size_t> differences;
+    std::string joined;
+    std::vector<size_t> joins;
     for (size_t at = 0; at < lines.size(); ++at) {
         const PrintedLine& line = lines[at];
         if (caps[at] != nullptr) {
@@ -185,10 +196,12 @@ Readings readings_of(const std::vector<PrintedLine>& lines) {
         if (std::ranges::none_of(words, differs)) {
             text += line.text;
             other += line.text;
+            joined += line.text;
         } else if (const std::string parted = parted_by_direction(line.text); parted != line.text) {
             // Its words are not in the order of reading.
             text += parted;
             other += parted;
+            joined += parted;
         } else {
             for (const Word& word : words) {
                 const bool is_first = word.print == line.first_word;
@@ -197,12 +210,15 @@ Readings readings_of(const std::vector<PrintedLine>& lines) {
                 if (!is_first && differs(word)) differences.push_back(other.size());
                 if (!word.is_note_mark)
                     other.append(!is_first && word.joint == Joint::apart ? " " : "").append(letters);
+                if (word.may_be_in_word) joins.push_back(joined.size());
+                joined.append(letters).append(word.print->hasSpaceAfter() ? " " : "");
             }
         }
         text += line.ending;
         other += line.ending;
+        joined += line.ending;
     }
-    return {std::move(text), excerpts(other, differences)};
+    return {std::move(text), excerpts(other, differences) + excerpts(joined, joins)};
 }
 
 }  // namespace windrow

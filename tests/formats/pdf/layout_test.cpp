@@ -45,7 +45,8 @@ TEST(PdfLayout, ANoteMarkEndsItsWordAndBreaksNoPhrase) {
     }
     EXPECT_THAT(readings({typed(50, 400, "in 2019" + small("3") + " and today" + small("i"))}),
                 ElementsAre("in 2019 3 and today i", "in 2019 and today"));
-    EXPECT_THAT(readings({typed(50, 400, small("1") + "See below")}), ElementsAre("1 see below"));
+    EXPECT_THAT(readings({typed(50, 400, small("1") + "See below")}),
+                ElementsAre("1 see below", "1see below"));
 }
 
 TEST(PdfLayout, OrdinalsUnitsAndFormulasStayWords) {
@@ -53,6 +54,13 @@ TEST(PdfLayout, OrdinalsUnitsAndFormulasStayWords) {
                 ElementsAre("the 21st drop of h2o"));
     EXPECT_THAT(readings({typed(50, 400, "20 m" + small("2") + " for M" + small("c") + "Donald")}),
                 ElementsAre("20 m 2 for m c donald", "20 m2 for mcdonald"));
+}
+
+TEST(PdfLayout, ARaisedPartMayBelongToItsWord) {
+    EXPECT_THAT(readings({typed(50, 400, "the Open" + small("Text") + " file")}),
+                ElementsAre("the open text file", "the open file the opentext file"));
+    EXPECT_THAT(readings({typed(50, 400, "by " + small("14") + "C or " + small("99m") + "Tc")}),
+                ElementsAre("by 14 c or 99m tc", HasSubstr("by 14c or 99mtc")));
 }
 
 TEST(PdfLayout, SlantedTextIsWholeAndLeavesTheRestSo) {
