@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/ascii.h"
+#include "formats/common/drop_cap.h"
 #include "formats/ole/binary.h"
 #include "formats/ole/crypto.h"
 #include "formats/ole/drawing.h"
@@ -167,10 +168,12 @@ class WordReader {
             const uint64_t stop = std::min(end, next->first);
             const std::string_view run = document_.substr(offset, stop - offset);
             std::string text = is_wide ? from_utf16(run) : from_code_page(run, code_page_);
-            if (text.ends_with('\r') && drop_cap_ends_.contains(stop)) text.pop_back();
+            const bool ends_drop_cap = text.ends_with('\r') && drop_cap_ends_.contains(stop);
+            if (ends_drop_cap) text.pop_back();
             if (marks.style != 0) sheet_.use_style(std::to_string(marks.style));
             if (marks.has_field_data) ignoring_damage([&] { read_field_data(marks.data_offset); });
             text_.add(text, marks);
+            if (ends_drop_cap && !is_dropped_letter(text_.paragraph())) text_.add("\r", marks);
             offset = stop;
         }
     }

@@ -35,6 +35,8 @@ class WordText {
     void add(std::string_view utf8, Marks marks);
     /// For the open field. Its choice stands in its place, and all its entries come at the end.
     void add_drop_down(const DropDown& list);
+    /// What the open paragraph holds so far.
+    std::string_view paragraph() const { return current_; }
     void finish();
 
   private:

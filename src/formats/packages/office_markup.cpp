@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "formats/common/button_field.h"
+#include "formats/common/drop_cap.h"
 #include "formats/common/header_codes.h"
 #include "formats/common/numbers.h"
 
@@ -56,7 +57,9 @@ Role OfficeMarkup::begin(Role role, const Element& element) {
             return element.is_in("word") ? begin_change(Change::inserted, element) : Role::other;
         case Role::deletion:
             return element.is_in("word") ? begin_change(Change::deleted, element) : Role::other;
-        case Role::reformatting: note_change(element); break;
+        case Role::reformatting:
+            note_change(element);
+            return element.name == "pPrChange" ? Role::skipped : role;  // It holds the former settings.
         case Role::annotation:
             if (element["type"] == "Word.Insertion") return begin_change(Change::inserted, element);
             if (element["type"] == "Word.Deletion") return begin_change(Change::deleted, element);
@@ -102,6 +105,7 @@ void OfficeMarkup::begin_setting(Role role, const Element& element) {
     switch (role) {
         case Role::frame:
             in_drop_cap_ = element["dropCap"] == "drop" || element["dropCap"] == "margin";
+            dropped_text_.clear();
             return;
         case Role::style: return prose_.styles().use_style(element.text("val"));
         case Role::list_level: list_level_ = number_in<unsigned>(element["val"]); return;
@@ -156,6 +160,7 @@ void OfficeMarkup::text(std::string_view text) {
 }
 
 void OfficeMarkup::add(std::string_view text) {
+    if (in_drop_cap_ && change_ != Change::deleted) dropped_text_ += text;
     if (!in_prompt_) prose_.add(text, change_);
 }
 
@@ -163,8 +168,8 @@ void OfficeMarkup::end(std::string_view name) {
     const Open open = open_.back();
     open_.pop_back();
     if (depth() == definitions_depth_) definitions_depth_ = 0;
-    // A dropped capital is a paragraph of its own, but its word goes on in the next.
-    if (open.role == Role::paragraph && std::exchange(in_drop_cap_, false)) {
+    if (open.role == Role::paragraph && std::exchange(in_drop_cap_, false) &&
+        is_dropped_letter(dropped_text_)) {
         follows_drop_cap_ = true;
     } else if (open.has_paragraph) {
         prose_.close_paragraph();

@@ -56,6 +56,7 @@ class OfficeMarkup : public XmlReader {
     bool in_template_ = false;
     bool in_prompt_ = false;
     bool in_drop_cap_ = false;
+    std::string dropped_text_;
     bool follows_drop_cap_ = false;
 
     WordDefinitions definitions_;

@@ -47,6 +47,7 @@ enum class Action : uint8_t {
     hidden,
     deleted,
     inserted,
+    plain_paragraph,
     drop_cap,
     from_html,
     rtf_only,

@@ -13,6 +13,7 @@
 #include "base/time.h"
 #include "base/utf8.h"
 #include "formats/common/button_field.h"
+#include "formats/common/drop_cap.h"
 #include "formats/common/ole1_object.h"
 #include "formats/rtf/controls.h"
 #include "formats/rtf/output.h"
@@ -36,6 +37,7 @@ struct State {
     bool is_hidden = false;
     bool is_deleted = false;
     bool is_rtf_only = false;
+    bool is_drop_cap = false;
     /// Its pictures only show what an embedded object holds.
     bool is_preview = false;
     bool skips_next_group = false;
@@ -115,10 +117,10 @@ class Reader {
         const bool in_font_table = state_.destination == Destination::font_table;
         switch (control.action) {
             case Action::character:
-                // A dropped capital is a paragraph of its own, but its word goes on in the next.
-                if (control.value == '\n' && std::exchange(in_drop_cap_, false)) return;
+                if (control.value == '\n' && ends_dropped_letter()) return;
                 return write_character(control.value);
-            case Action::drop_cap: in_drop_cap_ = number != 0; return;
+            case Action::plain_paragraph: state_.is_drop_cap = false; return;
+            case Action::drop_cap: state_.is_drop_cap = number != 0; return dropped_text_.clear();
             case Action::destination: return enter(static_cast<Destination>(control.value));
             case Action::property: return enter(Destination::property, static_cast<Field>(control.value));
             case Action::same_destination: return;
@@ -169,6 +171,11 @@ class Reader {
         if (destination >= Destination::property) collected_.push_back({destination, groups_.size(), field});
     }
 
+    bool ends_dropped_letter() {
+        return std::exchange(state_.is_drop_cap, false) &&
+               is_dropped_letter(std::exchange(dropped_text_, {}));
+    }
+
     bool holds_data() const { return state_.destination >= Destination::picture; }
 
     void take_text(std::string_view bytes) {
@@ -215,6 +222,7 @@ class Reader {
         if (destination == Destination::html_tag) return output_.is_html() ? output_.body(text) : void();
         if (destination != Destination::body && destination != Destination::aside) return;
         if (state_.is_rtf_only) return;
+        if (state_.is_drop_cap && !state_.is_deleted) dropped_text_ += text;
         has_hidden_text_ |= state_.is_hidden && destination == Destination::body && !trim(text).empty();
         if (destination == Destination::aside || state_.is_hidden || state_.is_deleted)
             return output_.aside(2 * state_.story + (state_.is_deleted ? 1 : 0), text);
@@ -322,7 +330,7 @@ class Reader {
     bool is_optional_ = false;
     std::string shape_property_;
     bool had_object_ = false;
-    bool in_drop_cap_ = false;
+    std::string dropped_text_;
 
     uint64_t stories_ = 0;
     uint64_t children_ = 0;

@@ -316,6 +316,12 @@ TEST(Word, ADroppedCapitalStaysInItsWord) {
     EXPECT_EQ(body(parse(compound(streams))), "Once\nupon");
 }
 
+TEST(Word, ADroppedWordStaysApart) {
+    auto streams = word_streams({{u"Once\rupon"}});
+    format_paragraph(streams, 5, u16(0) + u16(0x442C) + u16(3 << 3 | 1));
+    EXPECT_EQ(body(parse(compound(streams))), "Once\nupon");
+}
+
 TEST(Word, GivesDropDownsAndRevisers) {
     const auto strings = [](std::u16string_view first, std::u16string_view second) {
         return u16(0xFFFF) + u16(2) + u16(0) + counted(first) + counted(second);

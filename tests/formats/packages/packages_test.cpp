@@ -84,6 +84,17 @@ TEST(Word, WordsAreJoinedAndPartedAsOnThePage) {
         "Once upon\na\ntime");
 }
 
+TEST(Word, JoinsOnlyADroppedLetter) {
+    const auto read = [](const std::string& settings, const std::string& first) {
+        return body(parse(docx("<p>" + settings + run(first) + "</p><p>" + run("x") + "</p>")));
+    };
+    const std::string frame = "<framePr dropCap='drop'/>";
+    EXPECT_EQ(read(frame, "“É"), "“Éx");
+    EXPECT_EQ(read(frame, "Once"), "Once\nx");
+    EXPECT_EQ(read(frame, "1"), "1\nx");
+    EXPECT_EQ(read("<pPrChange><pPr>" + frame + "</pPr></pPrChange>", "A"), "A\nx");
+}
+
 TEST(Word, GivesWhatButtonsAndDropDownsShow) {
     const auto field = [](const std::string& data, const std::string& code) {
         return "<fldChar fldCharType='begin'>" + data + "</fldChar><instrText>" + code +

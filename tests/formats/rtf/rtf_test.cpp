@@ -51,6 +51,13 @@ TEST(Rtf, GivesRevisersButtonsAndDroppedCapitals) {
         (Strings{"Once\nx", "Zoë\nBo Li\nSign here"}));
 }
 
+TEST(Rtf, JoinsOnlyADroppedLetter) {
+    EXPECT_EQ(body_of(R"(\dropcapt1{\ldblquote\'c9\par}\pard lan)"), Strings{"“Élan"});
+    EXPECT_EQ(body_of(R"(\dropcapt1 Once\par\pard upon)"), Strings{"Once\nupon"});
+    EXPECT_EQ(body_of(R"(\dropcapt1\pard A\par B)"), Strings{"A\nB"});
+    EXPECT_EQ(body_of(R"({\header\dropcapt1 W}A\par B)"), (Strings{"A\nB", "W"}));
+}
+
 TEST(Rtf, GivesProperties) {
     const Recorder rtf =
         parse_rtf(R"({\info{\title Plan}{\author Ann}{\operator Ann}{\creatim\yr2019\mo3\dy5\hr9\min7}}x)");
