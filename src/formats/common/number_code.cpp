@@ -18,9 +18,13 @@ class SectionReader {
     explicit SectionReader(std::string_view& code) : rest_(code) {}
 
     Section read() {
+        if (is_next("b1") || is_next("b2")) take(2);  // These choose a calendar.
         while (!rest_.empty() && rest_.front() != ';') read_token();
         take(1);
+        if (count(era) > 0 && count(digit) + count(general) == 0) section_.is_date = true;
         if (section_.is_date) find_minutes();
+        // Spreadsheets refuse such a code.
+        if (section_.is_date ? has_stray_digits() : count(slash) > 1) section_.tokens.clear();
         return std::move(section_);
     }
 
@@ -54,6 +58,7 @@ class SectionReader {
         return equal_ignoring_case(rest_.substr(0, word.size()), word);
     }
     bool follows(Kind kind) const { return !section_.tokens.empty() && section_.tokens.back().kind == kind; }
+    ptrdiff_t count(Kind kind) const { return std::ranges::count(section_.tokens, kind, &Token::kind); }
 
     void add(Kind kind, std::string_view text) {
         section_.tokens.push_back({kind, std::string(text)});
@@ -86,7 +91,7 @@ class SectionReader {
             case '%': section_.scale += 2; return add(literal, take(1));
             case 'b':  // The years of other calendars are shown as ours, and their eras not at all.
             case 'e': take_run(); return add(year, "yyyy");
-            case 'g': take_run(); return;
+            case 'g': return add(era, take_run());
             case 'y': return add(year, take_run());
             case 'm': return add(month, take_run());
             case 'd': return add(day, take_run());
@@ -114,6 +119,18 @@ class SectionReader {
         section_.comparison += inside.substr(0, inside.find_first_not_of("<=>"));
         if (inside.find_first_of("<=>") == 0)
             section_.bound = number_in<double>(trim(inside.substr(inside.find_last_of("<=>") + 1)));
+    }
+
+    /// A date has places for digits only after the point of its seconds.
+    bool has_stray_digits() const {
+        bool after_seconds = false;
+        bool in_decimals = false;
+        for (const Token& token : section_.tokens) {
+            if (token.kind == digit && !in_decimals) return true;
+            if (token.kind != digit) in_decimals = after_seconds && token.kind == point;
+            after_seconds = token.kind == second || (token.kind == elapsed && token.text[0] == 's');
+        }
+        return false;
     }
 
     /// An `m` after hours or before seconds is minutes.

@@ -20,6 +20,8 @@ class NumberCode {
         exponent,
         /// That of a fraction.
         slash,
+        /// Not shown in a date, and plain letters in a number.
+        era,
         // The rest are parts of a date or time.
         year,
         month,

@@ -81,13 +81,13 @@ void write_decimal(Tokens tokens, double size, int scale, bool groups_thousands,
     const std::string_view digits = all;
     write_whole(whole, digits.substr(0, digits.size() - decimals), groups_thousands, text);
     std::string_view fraction = digits.substr(digits.size() - decimals);
+    const size_t trailing_zeros = fraction.size() - (fraction.find_last_not_of('0') + 1);
     for (const Token& token : rest) {
         if (token.kind != digit) {
             text += token.text;
             continue;
         }
-        if (token.text[0] == '0' || fraction.find_first_not_of('0') != std::string_view::npos)
-            text += fraction.front();
+        if (token.text[0] == '0' || fraction.size() > trailing_zeros) text += fraction.front();
         fraction.remove_prefix(1);
     }
 }
@@ -189,6 +189,7 @@ void write_date(Tokens tokens, double serial, bool counts_from_1904, std::string
                 break;
             case half_day: text.append(token.text, hours < 12 ? 0 : width / 2 + 1, width / 2); break;
             case digit: text += std::exchange(fraction, {}); break;
+            case era:
             case general: break;
             default: text += token.text;
         }
@@ -235,8 +236,9 @@ std::string NumberCode::show(double value, bool counts_from_1904) const {
     }
     text = trim(text);
     // A section for negative numbers has its own sign.
-    const bool has_sign =
-        section.comparison.empty() ? index == 1 : section.comparison == "<" && section.bound <= 0;
+    const bool has_sign = section.comparison.empty() ? index == 1
+                                                     : section.comparison.starts_with('<') &&
+                                                           section.comparison != "<>" && section.bound <= 0;
     const bool needs_sign = value < 0 && !has_sign && text.find_first_of("123456789") != std::string::npos;
     return needs_sign ? '-' + text : text;
 }

@@ -65,6 +65,23 @@ TEST(NumberCode, ShowsDatesAndTimes) {
     for (const double no_date : {0.0, -1.0, 1e9}) EXPECT_EQ(shown("m/d/yyyy", no_date), "");
 }
 
+TEST(NumberCode, ShowsOnlyWhatASpreadsheetWould) {
+    EXPECT_EQ(shown("B1mm/dd/yyyy", 43539), "03/15/2019");
+    EXPECT_EQ(shown("0.0 kg", 12.5), "12.5 kg");
+    EXPECT_EQ(shown("ggge/m/d", 43539), "2019/3/15");
+    EXPECT_EQ(shown("[ss].00", 0.001), "86.40");
+    EXPECT_EQ(shown(R"([<=0]\(0\);0)", -5), "(5)");
+    EXPECT_EQ(shown("[<>0]0;0", -5), "-5");
+    for (const char* code : {"#,##0.00 EUR", "0.00E00", "yyyy-mm-dd 00:00:00", "00/00/0000", "ggg"})
+        EXPECT_EQ(shown(code, 43539), "") << code;
+}
+
+TEST(NumberCode, DropsOnlyTrailingZeros) {
+    const std::string code = "0." + std::string(1000, '#');
+    EXPECT_EQ(shown(code, 1.005), "1.005");
+    EXPECT_EQ(shown(code, 1), "1.");
+}
+
 TEST(NumberCode, TakesAnyCodeAndValue) {
     const std::string_view signs = "00##?.,/%;\"\\[]<=>$-_*Ee+ymdhsAP@ 8";
     std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
