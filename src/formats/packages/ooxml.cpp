@@ -125,7 +125,7 @@ void read_definitions(Package& package, const std::vector<Part*>& parts) {
     if (!package.prose.styles().is_used()) return;
     for (Part* part : parts) {
         WordDefinitions definitions(package.prose.styles());
-        package.read_elements(*part, [&](const Element& element) { definitions.take(element); });
+        package.skim_elements(*part, [&](const Element& element) { definitions.take(element); });
     }
 }
 

@@ -99,6 +99,12 @@ void Package::read_elements(Part& part, const std::function<void(const Element&)
     read_xml(part, ElementReader(take));
 }
 
+void Package::skim_elements(const Part& part, const std::function<void(const Element&)>& take) const {
+    ElementReader reader(take);
+    unpack(part, [&](std::string_view bytes) { reader.feed(bytes); });
+    reader.finish();
+}
+
 void Package::unlock(const Part& sample, const std::vector<std::string>& passwords) {
     if (!sample.cipher || !sample.cipher->takes_a_password())
         throw Trouble(Status::encrypted, "it is encrypted for a certificate, or its manifest is damaged");

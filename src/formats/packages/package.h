@@ -41,6 +41,8 @@ class Package {
     void read_xml(Part& part, XmlReader&& reader);
     /// For a small part whose tags are all that matters.
     void read_elements(Part& part, const std::function<void(const Element&)>& take);
+    /// The same for a part that the text can do without: its damage is not noted.
+    void skim_elements(const Part& part, const std::function<void(const Element&)>& take) const;
     /// Finds the password for all parts that have a cipher by trying this one. Throws Trouble (encrypted).
     void unlock(const Part& sample, const std::vector<std::string>& passwords);
     /// The first trouble counts.

@@ -139,6 +139,13 @@ TEST(Word, OnlyStylesAndListsInUseCount) {
     expect("<ilvl val='2'/><numId val='2'/><ilvl val='3'/><numId val='2'/>", "x");
 }
 
+TEST(Word, AFlawInItsStylesIsNoDamage) {
+    const Recorder result = parse(docx("<p><pStyle val='N'/>" + run("x") + "</p>",
+                                       {{"word/styles.xml", "<styles><name val='R&D'/></styles>"}}));
+    EXPECT_EQ(body(result), "x");
+    EXPECT_TRUE(result.outcome.ok());
+}
+
 TEST(Package, TheMainPartGivesTheTypeWhateverItsName) {
     const Recorder result =
         parse(package({{"theme.xml", "<d><p>" + run("text") + "</p></d>"}},
