@@ -1,5 +1,7 @@
 #include <filesystem>
+#include <set>
 
+#include "base/ascii.h"
 #include "formats/core/mail/transfer_encoding.h"
 #include "formats/core/text/html.h"
 #include "formats/packages/formats.h"
@@ -18,6 +20,8 @@ struct Contents {
     /// In reading order, and then those that the spine leaves out.
     std::vector<Part*> spine;
     std::vector<Part*> pages;
+    /// The URLs of chapters that name no part.
+    std::vector<std::string> unresolved;
 };
 
 /// Reads the package document: the book's properties, its files and their order.
@@ -33,8 +37,7 @@ class PublicationReader : public XmlReader {
             const auto page = pages_by_id_.find(element.text("idref"));
             if (page != pages_by_id_.end()) contents_.spine.push_back(page->second);
             const auto missing = missing_by_id_.extract(element.text("idref"));
-            if (missing && is_root_)
-                package_.note({Status::corrupt, "its chapter " + missing.mapped() + " is missing"});
+            if (missing && is_root_) contents_.unresolved.push_back(missing.mapped());
         }
         if (element.name != "item") return;
         const std::string url = element.text("href");
@@ -90,6 +93,25 @@ std::string read_container(Package& package) {
     return text;
 }
 
+/// What is left of a file's name however a writer spells its path. Beyond ASCII, that is only its extension.
+std::string loose_name(std::string_view path) {
+    std::string name = to_lower(decode_hex_escapes(path.substr(0, path.find_first_of("?#")), '%'));
+    name.erase(0, name.find_last_of("/\\") + 1);
+    return std::ranges::all_of(name, is_ascii) ? name : "*." + name.substr(name.rfind('.') + 1);
+}
+
+/// A chapter whose URL is misspelled is still there, as a child.
+void note_missing_chapters(Package& package, const std::vector<std::string>& urls) {
+    std::multiset<std::string> unused;
+    for (const Part& part : package.parts()) {
+        if (!part.is_used) unused.insert(loose_name(part.name));
+    }
+    for (const std::string& url : urls) {
+        if (!unused.extract(loose_name(url)))
+            package.note({Status::corrupt, "its chapter " + url + " is missing"});
+    }
+}
+
 }  // namespace
 
 void parse_epub(const Input& input, Sink& sink) {
@@ -117,6 +139,7 @@ void parse_epub(const Input& input, Sink& sink) {
             part.extension() == "ncx" || is_font(part))
             part.is_used = true;
     }
+    note_missing_chapters(package, contents.unresolved);
     package.finish(!contents.pages.empty());
 }
 

@@ -360,6 +360,23 @@ TEST(Epub, AMissingChapterIsReported) {
     EXPECT_EQ(book("old.opf").outcome.reason, "its chapter b.html is missing");
 }
 
+TEST(Epub, AChapterUnderAnotherSpellingIsNotMissing) {
+    const auto is_whole = [](const std::string& url, const std::string& name) {
+        const Recorder result =
+            parse(zip_of({{"mimetype", "application/epub+zip"},
+                          {"b/book.opf", "<p><item id='a' href='" + url + "'/><itemref idref='a'/></p>"},
+                          {name, "<p>kept</p>"}}));
+        EXPECT_EQ(result.listing(), Strings{name + "=<p>kept</p>"});
+        return result.outcome.ok();
+    };
+    EXPECT_TRUE(is_whole("caf\u00e9.html", "b/cafe\u0301.html"));
+    EXPECT_TRUE(is_whole("a%20b.html", "b/a%20b.html"));
+    for (const char* url : {"/b/c/a.html", "c\\a.html", "c/a.html?x=1"})
+        EXPECT_TRUE(is_whole(url, "b/c/a.html")) << url;
+    EXPECT_FALSE(is_whole("a.html", "b/stray.html"));
+    EXPECT_FALSE(is_whole("caf\u00e9.html", "b/caf\u00e9.png"));
+}
+
 TEST(Xml, KeepsLinesAndSentences) {
     EXPECT_EQ(body(xml("<?xml version='1.0' encoding='ISO-8859-2'?>\n<a\n n='1'><b who='Ann &amp; Bo'>see <i "
                        "href='a@b.org'>this</i>"
