@@ -31,6 +31,7 @@ std::string as_typed(double value, NumberStyle::Form form, bool counts_from_1904
 NumberStyle::Form form_of(std::string_view code) {
     using enum NumberStyle::Form;
     NumberStyle::Form form = plain;
+    bool has_digits = false;  // Letters after them are a unit, such as USD.
     for (size_t at = 0; at < code.size() && code[at] != ';'; ++at) {
         switch (const char c = to_lower(code[at])) {
             case '"':
@@ -39,11 +40,13 @@ NumberStyle::Form form_of(std::string_view code) {
             case '_':
             case '*': ++at; break;
             case '%': return percentage;
+            case '0':
+            case '#': has_digits = true; break;
             case 'd':
-            case 'y': return date;
+            case 'y': return has_digits ? form : date;
             case 'h':
             case 'm':
-            case 's': form = time; break;
+            case 's': form = has_digits ? form : time; break;
             default: break;
         }
     }

@@ -99,5 +99,10 @@ TEST(NumberStyle, GivesEachFormOnce) {
     EXPECT_EQ(format_number(12, NumberStyle::from_code(";;;"), false), "12");
 }
 
+TEST(NumberStyle, AUnitMakesNoDate) {
+    EXPECT_EQ(format_number(43000, NumberStyle::from_code("#,##0 USD"), false), "43000");
+    EXPECT_EQ(format_number(0.5, NumberStyle::from_code("0.0 h"), false), "0.5");
+}
+
 }  // namespace
 }  // namespace windrow
