@@ -21,6 +21,10 @@ Point nearest_axis(Point direction) {
                : Point(0, std::copysign(1, direction.imag()));
 }
 
+double slant_of(Point direction) {
+    return std::min(std::abs(direction.real()), std::abs(direction.imag()));
+}
+
 }  // namespace
 
 void Leveller::follow(const GfxState& state, double x, double y) {
@@ -29,7 +33,7 @@ void Leveller::follow(const GfxState& state, double x, double y) {
     if (!is_turned_ && (font.m[0] == 0 || font.m[1] == 0)) return;
 
     const Point direction = Point(font.m[0], font.m[1]) / std::hypot(font.m[0], font.m[1]);
-    const double slant = std::min(std::abs(direction.real()), std::abs(direction.imag()));
+    const double slant = slant_of(direction);
     const double size = std::hypot(font.m[2], font.m[3]);
     state.transform(x, y, &x, &y);
     const Point place(x, y);
@@ -38,10 +42,15 @@ void Leveller::follow(const GfxState& state, double x, double y) {
     const Point bend = direction * std::conj(direction_);
     const bool is_on_line =
         is_turned_ && bend.real() > 0 && std::abs(step.imag()) < std::max(size, size_) / 2;
+    const bool goes_straight = is_on_line && std::abs(bend.imag()) < least_slant;
+    // A curve turns at each letter, or after the space that follows it. Level text after a stamp is no curve.
+    const bool ends_stamp = straight_run_ > 2 && slant_of(direction_) > most_skew && slant <= most_skew;
+    straight_run_ = goes_straight ? straight_run_ + 1 : 1;
 
-    if (is_on_line && std::abs(bend.imag()) < least_slant) {
+    if (goes_straight) {
         level_place_ += step * level_direction_;
-    } else if (is_on_line && std::abs(bend.imag()) < sharpest_bend && std::abs(step) < 2 * size) {
+    } else if (is_on_line && !ends_stamp && std::abs(bend.imag()) < sharpest_bend &&
+               std::abs(step) < 2 * size) {
         level_place_ += step.real() * level_direction_;
     } else if (slant > most_skew) {
         level_place_ = row_ + Point(0, size);

@@ -34,6 +34,8 @@ class Leveller {
 
     Point row_;
     bool is_turned_ = false;
+    /// How many of the last characters lie in one straight line.
+    size_t straight_run_ = 0;
     /// Of the last character: as the page has it, and as Poppler is shown it.
     double size_ = 0;
     Point place_;

@@ -78,16 +78,24 @@ TEST(PdfLayout, SlantedTextIsWholeAndLeavesTheRestSo) {
                 ElementsAre("confidential"));
 }
 
+TEST(PdfLayout, LevelTextAfterASlantedWordKeepsItsPlace) {
+    EXPECT_THAT(readings({typed(72, 600, "Paid", 8) + typed(98, 603, "words on this line") +
+                          typed(72, 586, "and on the next")}),
+                ElementsAre("words on this line and on the next paid"));
+}
+
 TEST(PdfLayout, FollowsTextAlongACurve) {
-    std::string seal;
-    double degrees = 60;
-    // These letters are equally wide, so each turns as far on a circle.
-    for (const char letter : std::string("headphone")) {
-        const double angle = degrees * std::numbers::pi / 180;
-        seal += typed(300 - 38 * std::sin(angle), 300 + 38 * std::cos(angle), {letter}, degrees - 5);
-        degrees -= 10;
+    // From 55 degrees, one letter is level.
+    for (double degrees : {60, 55}) {
+        std::string seal;
+        // These letters are equally wide, so each turns as far on a circle.
+        for (const char letter : std::string("headphone")) {
+            const double angle = degrees * std::numbers::pi / 180;
+            seal += typed(300 - 38 * std::sin(angle), 300 + 38 * std::cos(angle), {letter}, degrees - 5);
+            degrees -= 10;
+        }
+        EXPECT_THAT(readings({seal}), ElementsAre("headphone"));
     }
-    EXPECT_THAT(readings({seal}), ElementsAre("headphone"));
 }
 
 TEST(PdfLayout, KeepsTheLinesOfASkewedPageInOrder) {
