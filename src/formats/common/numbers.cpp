@@ -81,7 +81,9 @@ const NumberStyle& NumberStyle::built_in(uint32_t id) {
 }
 
 NumberStyle NumberStyle::from_code(std::string_view code) {
-    if (equal_ignoring_case(code, "general") || code == "@") return {};
+    // Some writers keep the German and French name of the general format, whose d would make it a date.
+    if (equal_ignoring_case(code, "general") || equal_ignoring_case(code, "standard") || code == "@")
+        return {};
     return {form_of(code), std::make_shared<NumberCode>(code)};
 }
 

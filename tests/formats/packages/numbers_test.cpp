@@ -101,6 +101,7 @@ TEST(NumberStyle, GivesEachFormOnce) {
 
 TEST(NumberStyle, AUnitMakesNoDate) {
     EXPECT_EQ(format_number(43000, NumberStyle::from_code("#,##0 USD"), false), "43000");
+    EXPECT_EQ(format_number(43000, NumberStyle::from_code("Standard"), false), "43000");
     EXPECT_EQ(format_number(0.5, NumberStyle::from_code("0.0 h"), false), "0.5");
 }
 
