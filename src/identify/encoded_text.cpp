@@ -15,10 +15,6 @@ namespace {
 constexpr std::string_view base64_start = "begin-base64 ";
 constexpr size_t longest_line = 1024;
 
-bool is_base64_digit(char c) {
-    return is_alphanumeric(c) || c == '+' || c == '/' || c == '=';
-}
-
 /// The name in the rest of a "begin" line, such as "644 note.txt"; else empty.
 std::string_view name_after_mode(std::string_view rest) {
     const size_t digits = rest.find_first_not_of("01234567");
@@ -54,7 +50,7 @@ void find_base64_end(Window& window, Slice rest, char line_end, UuencodedFile& f
         std::string_view line = take_line(bytes, line_end);
         rest.begin += line.size();
         line = trim(line);
-        if (!std::ranges::all_of(line, is_base64_digit)) return;
+        if (!std::ranges::all_of(line, is_base64_character)) return;
         file.is_whole = line == "====";
         if (file.is_whole || line.size() > longest_word) file.range.end = rest.begin;
     }
@@ -120,7 +116,7 @@ bool starts_encrypted_pgp(std::string_view text) {
     while (!text.empty() && (line.empty() || line.find(':') != std::string_view::npos))
         line = trim(take_line(text, line_end));
     return !line.empty() && first_digits.find(line[0]) != std::string_view::npos && line.size() % 4 == 0 &&
-           std::ranges::all_of(line, is_base64_digit);
+           std::ranges::all_of(line, is_base64_character);
 }
 
 std::string_view with_encodings(std::string_view type, std::string_view head) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/ascii.h"
 #include "identify/window.h"
 
 // Files that were encoded to pass as text, in mail or on their own.
@@ -15,6 +16,11 @@ constexpr std::string_view pgp_type = "application/pgp-encrypted";
 
 constexpr std::string_view uuencode_start = "begin ";
 constexpr std::string_view pgp_start = "-----BEGIN PGP MESSAGE-----";
+
+/// A digit, or padding.
+constexpr bool is_base64_character(char c) {
+    return is_alphanumeric(c) || c == '+' || c == '/' || c == '=';
+}
 
 struct UuencodedFile {
     /// From its "begin" line on.

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/ascii.h"
+#include "identify/encoded_text.h"
 #include "identify/mail_syntax.h"
 #include "text/charset.h"
 
@@ -29,8 +30,7 @@ bool is_fold(std::string_view text) {
 
 bool is_bare_base64(std::string_view text, char line_end) {
     const std::string_view line = without_line_end(take_line(text, line_end));
-    const auto is_base64 = [](char c) { return is_alphanumeric(c) || c == '+' || c == '/' || c == '='; };
-    return !line.empty() && std::all_of(line.begin(), line.end(), is_base64);
+    return !line.empty() && std::all_of(line.begin(), line.end(), is_base64_character);
 }
 
 void add_parameter(ContentLine& line, std::string_view text) {

@@ -3,6 +3,7 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "formats/common/numbers.h"
+#include "formats/common/take_word.h"
 #include "formats/disks/volume.h"
 
 namespace windrow {
@@ -10,13 +11,6 @@ namespace {
 
 constexpr uint64_t small_sector = 512;
 constexpr uint64_t large_sector = 4096;
-
-std::string_view take_word(std::string_view& text) {
-    text = trim(text);
-    const std::string_view word = text.substr(0, text.find(' '));
-    text.remove_prefix(word.size());
-    return word;
-}
 
 size_t count_volumes(const DiskBytes& disk, const std::vector<Partition>& partitions) {
     return std::ranges::count_if(partitions, [&](const Partition& partition) {

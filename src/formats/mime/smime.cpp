@@ -24,7 +24,7 @@ using Envelope = std::unique_ptr<CMS_ContentInfo, decltype(&CMS_ContentInfo_free
 uint64_t end_of_base64(Window& window, uint64_t at, uint64_t size) {
     const auto next = [&] { return at < window.size() ? window.first({at}, 1)[0] : '\0'; };
     for (uint64_t digits = (4 * size + 2) / 3; digits > 0 && at < window.size(); ++at)
-        digits -= is_alphanumeric(next()) || next() == '+' || next() == '/' ? 1 : 0;
+        digits -= is_base64_character(next()) && next() != '=' ? 1 : 0;
     while (next() == '=' || is_space(next())) ++at;
     constexpr std::string_view last_line = "-----END ";
     if (at >= window.size() || window.first({at}, last_line.size()) != last_line) return at;
