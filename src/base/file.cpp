@@ -114,6 +114,16 @@ void File::sync() const {
     if (::fsync(descriptor_) != 0) throw SystemError("write", path_);
 }
 
+void File::close() {
+    // Linux frees the descriptor whatever close returns, so EINTR is no reason to call it again.
+    if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) throw SystemError("write", path_);
+}
+
+void File::finish() {
+    sync();
+    close();
+}
+
 uint64_t File::size() const {
     struct stat status {};
     if (::fstat(descriptor_, &status) != 0) throw SystemError("examine", path_);
@@ -154,10 +164,16 @@ std::string read_file(const std::string& path) {
     return bytes;
 }
 
-void replace_file(const std::string& path, std::string_view bytes) {
-    const File file = File::create(path + ".new");
+void write_file(const std::string& path, std::string_view bytes) {
+    File file = File::create(path);
     file.write_at(0, bytes);
-    file.sync();
+    file.close();
+}
+
+void replace_file(const std::string& path, std::string_view bytes) {
+    File file = File::create(path + ".new");
+    file.write_at(0, bytes);
+    file.finish();
     publish_file(file.path(), path);
 }
 

@@ -38,6 +38,11 @@ class File {
     /// It goes in large steps, and returns where the next call should begin.
     uint64_t forget(uint64_t begin, uint64_t end) const;
     void sync() const;
+    /// Call it on every file that was written. A network file system may report a failed write or a full
+    /// quota only here, and the destructor cannot pass that on.
+    void close();
+    /// Syncs and closes.
+    void finish();
     uint64_t size() const;
 
     bool is_open() const { return descriptor_ >= 0; }
@@ -80,6 +85,8 @@ class TemporaryFolder {
 };
 
 std::string read_file(const std::string& path);
+/// Creates or empties the file, writes it and closes it. It does not sync.
+void write_file(const std::string& path, std::string_view bytes);
 /// After a crash the file is as it was, or whole.
 void replace_file(const std::string& path, std::string_view bytes);
 /// Renames a synced file and syncs its folder.

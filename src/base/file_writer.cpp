@@ -32,7 +32,7 @@ void FileWriter::append(std::string_view bytes) {
 uint64_t FileWriter::finish() {
     write(size_ % buffer_size);
     output_->writer.wait();
-    output_->file.sync();
+    output_->file.finish();
     return checksum_;
 }
 

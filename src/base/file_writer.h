@@ -15,7 +15,7 @@ class FileWriter {
 
     void append(std::string_view bytes);
     uint64_t size() const { return size_; }
-    /// Syncs the file and returns its checksum.
+    /// Syncs and closes the file, and returns its checksum.
     uint64_t finish();
 
   private:
