@@ -8,3 +8,7 @@ target_link_libraries(write-store PRIVATE base ZLIB::ZLIB)
 
 add_executable(floor floor.cpp)
 target_link_libraries(floor PRIVATE extract)
+
+pkg_check_modules(fuse REQUIRED IMPORTED_TARGET fuse3>=3.12)
+add_executable(faulty-fs faulty_fs.cpp)
+target_link_libraries(faulty-fs PRIVATE PkgConfig::fuse Threads::Threads)

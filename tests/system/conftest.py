@@ -7,6 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("program")
 
+from faulty_fs import faulty_fs  # noqa: E402, F401
 from program import BUILD, WINDROW, Index, copy_programs  # noqa: E402
 from samples import QUERIES, mixed_collection, write_files  # noqa: E402
 
