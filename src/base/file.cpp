@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "base/error.h"
+#include "base/shared_files.h"
 
 namespace windrow {
 namespace fs = std::filesystem;
@@ -20,6 +21,35 @@ void check(const std::error_code& error, std::string_view action, std::string_vi
     if (!error) return;
     errno = error.value();
     throw SystemError(action, path);
+}
+
+/// NFS and FUSE give such a name to a file that is removed while it is open, and remove it once it is closed.
+bool is_kept_while_open(std::string_view name) {
+    return name.starts_with(".nfs") || name.starts_with(".fuse_hidden");
+}
+
+/// Returns false if a file that is still open keeps `path` from going.
+bool remove_unless_open(const std::string& path) {
+    if (::unlink(path.c_str()) == 0 || errno == ENOENT || errno == ENOTDIR || errno == ESTALE) return true;
+    if (errno == EBUSY && is_kept_while_open(base_name(path))) return false;
+    if (errno != EISDIR) throw SystemError("remove", path);
+
+    bool holds_open_file = false;
+    int failure = 0;
+    const bool has_ended = look_again_until(path, Patience::brief, [&] {
+        for (const std::string& name : list_folder(path)) {
+            // After a failure, this node may have cached that the name is missing.
+            if (failure != 0) revalidate(join_path(path, name));
+            holds_open_file |= !remove_unless_open(join_path(path, name));
+        }
+        if (::rmdir(path.c_str()) == 0 || errno == ENOENT || errno == ESTALE) return true;
+        if ((failure = errno) != ENOTEMPTY && failure != EEXIST) throw SystemError("remove", path);
+        holds_open_file |= std::ranges::any_of(list_folder(path), is_kept_while_open);
+        return holds_open_file;
+    });
+    errno = failure;
+    if (!has_ended) throw SystemError("remove", path);
+    return !holds_open_file;
 }
 
 }  // namespace
@@ -179,7 +209,7 @@ void replace_file(const std::string& path, std::string_view bytes) {
 
 void publish_file(const std::string& from, const std::string& to) {
     if (::rename(from.c_str(), to.c_str()) != 0) throw SystemError("write", to);
-    sync_folder(fs::absolute(to).parent_path());
+    sync_folder(parent_folder(to));
 }
 
 void sync_folder(const std::string& path) {
@@ -196,15 +226,19 @@ bool path_exists(const std::string& path) {
 }
 
 void make_folders(const std::string& path) {
-    std::error_code error;
-    fs::create_directories(path, error);
-    check(error, "create", path);
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) return;
+    if (parent_folder(path) != path) make_folders(parent_folder(path));
+    if (::mkdir(path.c_str(), 0777) == 0) return;
+    if (errno != EEXIST) throw SystemError("create", path);
+    // Another node has made it, which this one may be slow to see.
+    if (await_file(path) && fs::is_directory(path, ignored)) return;
+    errno = ENOTDIR;
+    throw SystemError("create", path);
 }
 
 void remove_tree(const std::string& path) {
-    std::error_code error;
-    fs::remove_all(path, error);
-    check(error, "remove", path);
+    remove_unless_open(path);
 }
 
 std::vector<std::string> list_folder(const std::string& path) {
@@ -231,6 +265,12 @@ std::string join_path(std::string_view folder, std::string_view name) {
     std::string path(folder);
     if (!path.ends_with('/')) path += '/';
     return path += name;
+}
+
+std::string parent_folder(std::string_view path) {
+    while (path.size() > 1 && path.back() == '/') path.remove_suffix(1);
+    const size_t slash = path.rfind('/');
+    return slash == std::string_view::npos ? "." : std::string(path.substr(0, std::max<size_t>(slash, 1)));
 }
 
 std::string_view base_name(std::string_view path) {

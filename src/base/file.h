@@ -94,8 +94,10 @@ void publish_file(const std::string& from, const std::string& to);
 void sync_folder(const std::string& path);
 
 bool path_exists(const std::string& path);
+/// Other nodes may be making the same folders.
 void make_folders(const std::string& path);
-/// Removes a file, or a folder and all in it. It need not exist.
+/// Removes a file, or a folder and all in it. It need not exist. A file that is still open stays on some
+/// file systems under a name such as `.nfs0001`, until it is closed; its folder then stays too.
 void remove_tree(const std::string& path);
 /// The names in a folder, sorted; none if it does not exist.
 std::vector<std::string> list_folder(const std::string& path);
@@ -103,6 +105,8 @@ std::vector<std::string> list_folder(const std::string& path);
 /// Absolute, without links or dots. The last parts need not exist.
 std::string canonical_path(const std::string& path);
 std::string join_path(std::string_view folder, std::string_view name);
+/// The root and `.` are their own parents.
+std::string parent_folder(std::string_view path);
 std::string_view base_name(std::string_view path);
 /// Whether canonical `path` is `folder` or lies below it.
 bool is_within(std::string_view path, std::string_view folder);
