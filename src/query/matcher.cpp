@@ -6,9 +6,11 @@
 
 #include "base/serial.h"
 #include "cull/cells.h"
+#include "query/clause.h"
 #include "query/extents.h"
 #include "query/families.h"
 #include "query/records.h"
+#include "query/senders.h"
 
 namespace windrow {
 namespace {
@@ -37,6 +39,14 @@ Hits Matcher::match_within(const Query& query, const Hits& items) {
 }
 
 Hits Matcher::match(const Query& query, const Hits* within) {
+    Hits hits = match_in_fields(query, within);
+    const std::optional<Query> moved = in_headers(query);
+    if (!moved) return hits;
+    return unite(hits,
+                 keep_sender_matches(postings_, *moved, subtract(match_in_fields(*moved, within), hits)));
+}
+
+Hits Matcher::match_in_fields(const Query& query, const Hits* within) {
     postings_.options().check();
     const auto* phrase = std::get_if<Phrase>(&query.node);
     if ((phrase != nullptr && phrase->words.size() > 1) || std::holds_alternative<Near>(query.node)) {
@@ -110,19 +120,34 @@ Hits Matcher::addresses(const Addresses& wanted) const {
     Hits hits;
     size_t gathered = 1024;
     uint16_t steps = 0;
+    const bool wants_senders = wanted.fields == correspondent_fields();
+    std::vector<std::pair<RowRef, uint64_t>> header_places;
     for (const KeyRange& range : wanted.pattern) {
         index_.for_each_entry(range, [&](const std::string&, RowRef row, const Posting& posting) {
             if (steps++ == 0) postings_.options().check();
             if (wanted.fields.empty() ||
                 std::ranges::count(wanted.fields, unpack<AddressPlace>(posting.payload).field) > 0) {
                 hits.push_back({index_.item_at(row)});
+            } else if (const auto place = unpack<AddressPlace>(posting.payload);
+                       wants_senders && place.field == Field::header) {
+                header_places.emplace_back(row, place.offset);
             }
             // So that a domain in a dump takes memory for its items, not for its lines.
             if (hits.size() > 4 * gathered)
                 gathered = std::max(gathered, (hits = gather(std::move(hits))).size());
         });
     }
-    return gather(std::move(hits));
+    hits = gather(std::move(hits));
+    if (header_places.empty()) return hits;
+
+    std::ranges::sort(header_places);
+    Hits senders;
+    for (const auto& [row, offset] : header_places) {
+        if (steps++ == 0) postings_.options().check();
+        const RowRef item = index_.item_at(row);
+        if (!contains(hits, item) && is_in_sender(index_, row, offset)) senders.push_back({item});
+    }
+    return unite(hits, gather(std::move(senders)));
 }
 
 Hits Matcher::look_up(const Lookup& lookup) const {

@@ -23,6 +23,8 @@ class Matcher {
   private:
     /// `within` is null for all items. Its scores are not passed on.
     Hits match(const Query& query, const Hits* within);
+    /// As match, but `participant:` does not look at Sender headers here.
+    Hits match_in_fields(const Query& query, const Hits* within);
     /// As match, but where words lie is not checked.
     Hits candidates(const Query& query, const Hits* within);
     Hits all_of(std::vector<const Query*> operands, const Hits* within, bool check_positions);

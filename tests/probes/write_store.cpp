@@ -1,5 +1,6 @@
 // write-store FILE: makes a PST with one message for each line of standard input. A line is a body,
-// or a body, subject, sender and recipient, with tabs between them. Such mail is sent at the start of 2001.
+// or a body, subject, author, recipient and perhaps the delegate who sent it, with tabs between them. Such
+// mail is sent at the start of 2001.
 
 #include <iostream>
 #include <sstream>
@@ -19,7 +20,7 @@ int main(int argument_count, char** arguments) try {
     for (std::string line; std::getline(std::cin, line); id += 32) {
         windrow::Values values = {{0x001A001E, "IPM.Note"}};
         std::istringstream cells(line);
-        for (const uint32_t tag : {0x1000001E, 0x0037001E, 0x5D02001E, 0x0E04001E}) {
+        for (const uint32_t tag : {0x1000001E, 0x0037001E, 0x5D02001E, 0x0E04001E, 0x5D01001E}) {
             if (std::string cell; std::getline(cells, cell, '\t')) values[tag] = cell;
         }
         if (values.size() > 2) values[0x00390040] = windrow::packed(start_of_2001);

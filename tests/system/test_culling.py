@@ -43,7 +43,7 @@ def letter(plain=BODY, page=PAGE, files=FILES, encoding="8bit", charset="utf-8",
     return mail.as_bytes()
 
 
-def outlook_message(folder):
+def outlook_message(folder, more_properties=None):
     """The usual letter as an MSG file, by [MS-OXMSG], with the plain body that Outlook makes of HTML."""
     def storage(name, header_size, properties):
         fixed = b""
@@ -61,7 +61,7 @@ def outlook_message(folder):
             0x1A: "IPM.Note", 0x37: "Prices", 0x39: (978350400 + 11644473600) * 10**7, 0x42: "Archer, Ann",
             0x64: "SMTP", 0x65: "Ann@Example.org", 0x1013: PAGE.encode(), 0x1000: BODY.replace(
                 "terms", "terms <http://example.org/terms> ").replace("\n", "\r\n")
-        })
+        } | (more_properties or {}))
     for number, name in enumerate(["cy", "bob"]):
         storage(f"__recip_version1.0_#{number:08X}", 8,
                 {0x0C15: 1, 0x3001: name.title(), 0x3002: "SMTP", 0x3003: f"{name}@example.org"})
