@@ -6,6 +6,7 @@
 
 #include "base/ascii.h"
 #include "formats/core/mail/body_sink.h"
+#include "formats/core/mail/inline_pictures.h"
 #include "formats/core/mail/mail_fields.h"
 #include "formats/core/mail/mime_headers.h"
 #include "formats/core/mail/text_with_files.h"
@@ -100,6 +101,7 @@ class MessageReader {
         read_entity(headers, message, types::text, 0);
         base64_files_.give(window_, line_end_, sink_);
         if (role_ != MimeRole::page) fields.write_other_headers();
+        if (role_ == MimeRole::message) pictures_.write(sink_);
         if (outcome_.ok() && has_pgp_) outcome_ = {Status::encrypted, "it holds a PGP message"};
         if (!outcome_.ok()) throw Trouble(outcome_.status, outcome_.reason);
     }
@@ -147,6 +149,7 @@ class MessageReader {
                 part.body.end - part.body.begin <= 2 && !headers.find("x-apple-content-length").empty();
             part.damage = trim(decode_header(headers.find("x-windrow-damage"), charset_));
             read_attachment(part);
+            if (part.type.starts_with("image/")) pictures_.add_picture(attachments_, headers);
         } else if (part.type == types::html) {
             read_body(part, HtmlReader(sink_, part.charset, HtmlReader::Role::part));
         } else {
@@ -252,7 +255,11 @@ class MessageReader {
 
     template <class Reader>
     void read_body(const Part& part, Reader&& reader) {
-        const auto feed = [&](std::string_view bytes) { reader.feed(bytes); };
+        const bool is_html = part.type == types::html;
+        const auto feed = [&](std::string_view bytes) {
+            if (is_html) pictures_.add_html(bytes);
+            reader.feed(bytes);
+        };
         const DecodingEnd end = decode_transfer(window_, part.body, part.encoding, line_end_, feed);
         const bool never_encoded = end.offset == part.body.begin;
         if (never_encoded) window_.for_each_chunk(part.body, feed);
@@ -356,6 +363,7 @@ class MessageReader {
     bool never_closed_ = false;
     bool has_pgp_ = false;
     LateFiles base64_files_;
+    InlinePictures pictures_;
     Outcome outcome_;
 };
 
