@@ -13,6 +13,7 @@
 #include "base/quantity.h"
 #include "base/utf8.h"
 #include "model/field_table.h"
+#include "review/history.h"
 
 namespace windrow {
 namespace {
@@ -77,11 +78,17 @@ std::vector<Option> with_criteria_options(bool for_export, const std::vector<Opt
         {"unique", "", for_export ? "fold duplicate families, as is the default" : "fold duplicate families"},
     };
     if (for_export) {
-        options.insert(options.end(),
-                       {{"keep-duplicates", "", "do not fold them"},
-                        {"withhold", "QUERY", "keep back each family in which any member matches", true},
-                        {"withhold-terms", "FILE", "the same for each query in this list"},
-                        {"after", "DIR", "skip the families of this earlier export", true}});
+        options.insert(
+            options.end(),
+            {{"keep-duplicates", "", "do not fold them"},
+             {"withhold", "QUERY", "keep back each family in which any member matches", true},
+             {"withhold-terms", "FILE", "the same for each query in this list"},
+             {"after", "DIR", "go on from this earlier export, with its screen and zone", true},
+             {"replace-screen", "", "do not inherit the screen's queries; what they withheld stays so"},
+             {"release", "FILE", "let the families of the items with these ids go out"},
+             {"release-unscreened", "", "let families go out that have an item in trouble"},
+             {"release-earlier", "", "let what was withheld earlier go out, unless the screen matches it"},
+             {"release-copies", "", "let copies of withheld attachments go out"}});
     }
     options.push_back({"explain", "", "only print how each query is read"});
     options.insert(options.end(), own.begin(), own.end());
@@ -98,15 +105,24 @@ Criteria read_criteria(const Arguments& arguments, bool for_export) {
     Criteria criteria{
         .query = fmt::to_string(fmt::join(arguments.operands.begin() + 1, arguments.operands.end(), " ")),
         .within = all_values(arguments, "within"),
-        .withhold = all_values(arguments, "withhold"),
+        .replaces_screen = arguments.has("replace-screen"),
+        .releases_unscreened = arguments.has("release-unscreened"),
+        .releases_copies = arguments.has("release-copies"),
+        .releases_earlier = arguments.has("release-earlier"),
         .after = all_values(arguments, "after"),
         .unique = for_export ? !arguments.has("keep-duplicates") : arguments.has("unique"),
         .syntax = syntax == "windrow" ? Syntax::windrow : Syntax::dtsearch,
-        .timezone = TimeZone(arguments.value("timezone").value_or("UTC")).name()};
+        .timezone = arguments.has("timezone") ? TimeZone(*arguments.value("timezone")).name() : ""};
     if (const auto path = arguments.value("terms")) criteria.terms = read_term_list(*path);
     if (const auto path = arguments.value("ids")) criteria.ids = read_id_list(*path);
-    if (const auto path = arguments.value("withhold-terms"))
-        criteria.withhold_terms = read_term_list(*path, true);
+    if (const auto path = arguments.value("release")) criteria.release = read_id_list(*path);
+    for (const std::string& text : all_values(arguments, "withhold"))
+        criteria.screen.push_back({text, "--withhold", 0, criteria.syntax});
+    if (const auto path = arguments.value("withhold-terms")) {
+        const List list = read_term_list(*path, true);
+        for (const ListEntry& term : list.entries)
+            criteria.screen.push_back({term.text, list.place_of(term), term.line, criteria.syntax});
+    }
     return criteria;
 }
 
@@ -116,7 +132,7 @@ void require_query(const Criteria& criteria) {
 }
 
 ExitStatus print_explanation(const Index& index, const Criteria& criteria, bool as_json) {
-    Selector selector(index, criteria);
+    Selector selector(index, History(criteria).inherit(criteria));
     ExitStatus status = exit_done;
     for (const Criterion& criterion : selector.criteria()) {
         Expansions expansions;

@@ -43,7 +43,7 @@ ExitStatus run(const Arguments& arguments) {
                           .criteria = criteria,
                           .format = *format,
                           .fields = arguments.value("fields").value_or(""),
-                          .date_format = arguments.value("date-format").value_or("%E4Y-%m-%d"),
+                          .date_format = arguments.value("date-format").value_or(""),
                           .prefix = arguments.value("prefix").value_or(""),
                           .start = positive_number(arguments, "start", 999'999'999'999),
                           .digits = positive_number(arguments, "digits", 18),
@@ -53,7 +53,7 @@ ExitStatus run(const Arguments& arguments) {
                           .settings = default_settings()};
     if (arguments.has("prefix") && !is_plain_prefix(request.prefix))
         throw UsageError("--prefix starts with a letter or digit, and may go on with those and - _ .");
-    if (request.date_format.find('%') == std::string::npos)
+    if (arguments.has("date-format") && request.date_format.find('%') == std::string::npos)
         throw UsageError("--date-format is written as for strftime, such as %m/%d/%Y");
     request.settings.passwords = arguments.value("passwords").value_or("");
     locate_passwords(request.settings);
@@ -68,7 +68,7 @@ Command export_command() {
                 true, {{"output,o", "DIR", "a new folder for the delivery"},
                        {"format", "NAME", "of the load file: dat, csv or jsonl (dat)"},
                        {"fields", "LIST", "its columns, such as DOCID=BEGBATES,CUSTODIAN,meta.url"},
-                       {"date-format", "FORM", "such as %m/%d/%Y (%Y-%m-%d)"},
+                       {"date-format", "FORM", "such as %m/%d/%Y (%Y-%m-%d, or that of --after)"},
                        {"prefix", "TEXT", "of the control numbers (WR-, or that of --after)"},
                        {"start", "N", "the first of them (1, or the next after --after)"},
                        {"digits", "N", "their width (9, or that of --after)"},

@@ -181,17 +181,27 @@ ExitStatus print_term_report(const TermReport& report, const TimeZone& zone, Rep
     const TermCounts& total = report.total;
     table.rows.push_back({"total",
                           {"", format == ReportFormat::json ? "" : "Total", total.hits, total.with_families,
-                           total.unique, "", ""}});
+                           total.unique, "", ""},
+                          [&](JsonWriter& json) {
+                              for (const LeftOut& kind : left_out)
+                                  json.key(kind.key).number(report.left_out.at(kind.fate));
+                              report.screen.add_to(json);
+                          }});
     if (as_table) table.headings.pop_back();
     print_table(table, format);
 
-    const auto note = [&](uint64_t count, std::string_view why) {
-        if (as_table && count > 0)
-            print(fmt::format("  Not counted {}: {}\n", why, format_count(count, "document")));
-    };
-    note(report.duplicates, "as duplicates");
-    note(report.withheld, "as withheld");
-    note(report.held, "as delivered earlier");
+    for (const LeftOut& kind : left_out) {
+        const uint64_t count = report.left_out.at(kind.fate);
+        if (as_table && count > 0 && !kind.not_counted_as.empty())
+            print(fmt::format("  Not counted as {}: {}\n", kind.not_counted_as,
+                              format_count(count, "document")));
+    }
+    for (const std::string& line : report.screen.describe_lines()) {
+        if (as_table) print_line(line);
+        // A spreadsheet gets the one table alone.
+        if (format == ReportFormat::csv) print_diagnostic(trim(line));
+    }
+    report.screen.warn();
     return status;
 }
 
@@ -208,19 +218,22 @@ ReportFormat read_format(const Arguments& arguments) {
 
 ExitStatus run(const Arguments& arguments) {
     if (wants_html_report(arguments)) return write_html_report(arguments);
-    const Criteria criteria = read_criteria(arguments, true);
+    Criteria criteria = read_criteria(arguments, true);
     const ReportFormat format = read_format(arguments);
-    if (!arguments.has("terms") &&
-        (arguments.has("withhold") || arguments.has("withhold-terms") || arguments.has("after")))
-        throw UsageError("--withhold, --withhold-terms and --after go with --terms");
+    for (const std::string_view option : {"withhold", "withhold-terms", "after", "replace-screen", "release",
+                                          "release-unscreened", "release-copies", "release-earlier"}) {
+        if (arguments.has(option) && !arguments.has("terms"))
+            throw UsageError(fmt::format("--{} goes with --terms", option));
+    }
     const Index index(arguments.operands[0]);
     if (arguments.has("explain")) return print_explanation(index, criteria, arguments.has("json"));
     for (const std::string& sentence : describe_unfinished(index.folder())) print_diagnostic(sentence);
 
+    const History history(criteria);
+    criteria = history.inherit(std::move(criteria));
     Selector selector(index, criteria, {.scores = false});
     if (arguments.has("terms"))
-        return print_term_report(report_terms(selector, criteria.unique, History(criteria.after)),
-                                 selector.zone(), format);
+        return print_term_report(report_terms(selector, criteria, history), selector.zone(), format);
     print_processing_report(index, selector.scope(), criteria.unique, format);
     return exit_done;
 }

@@ -70,6 +70,7 @@ void print_objects(const Table& table) {
             count != nullptr ? json.number(*count)
                              : json.string_or_null(std::get<std::string>(row.cells[column]));
         }
+        if (row.add_keys) row.add_keys(json);
         print_line(json.end_object().take());
     }
 }

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
+
+#include "base/json.h"
 
 namespace windrow {
 
@@ -24,6 +27,8 @@ struct Table {
         std::string_view section;
         /// Those without a heading are not printed.
         std::vector<Cell> cells;
+        /// Adds keys that only JSON has room for.
+        std::function<void(JsonWriter&)> add_keys = {};
     };
 
     std::vector<Heading> headings;

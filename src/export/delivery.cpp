@@ -1,12 +1,16 @@
 #include "export/delivery.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <utility>
 
 #include "base/stop.h"
+#include "extract/sha256.h"
 #include "identify/file_types.h"
 #include "store/whole_text.h"
+#include "text/charset.h"
 
 namespace windrow {
 
@@ -23,23 +27,17 @@ std::string control_number(const History& numbering, uint64_t number) {
     return fmt::format("{}{:0{}}", numbering.prefix, number, numbering.digits);
 }
 
-Delivery::Delivery(const Index& index, const ExportRequest& request, std::string folder,
+Delivery::Delivery(const Index& index, const ExportRequest& request, std::string folder, TimeZone zone,
                    const ExtractSettings& extract, History& numbering, LoadFile& load_file)
     : index_(index),
       request_(request),
       folder_(std::move(folder)),
+      zone_(std::move(zone)),
       numbering_(numbering),
       first_number_(numbering.next_number),
       load_file_(load_file),
       fetcher_(
-          extract,
-          [this](const Wanted& wanted, const Content& content) {
-              const File file = create(native_path(wanted.item, wanted.tag));
-              uint64_t size = 0;
-              content.for_each_chunk([&](std::string_view chunk) {
-                  file.write_at(std::exchange(size, size + chunk.size()), chunk);
-              });
-          },
+          extract, [this](const Wanted& wanted, const Content& content) { write_native(wanted, content); },
           [](const Wanted&, const std::string& why) { throw Error(why); }, &index) {}
 
 void Delivery::add_family(std::span<const RowRef> members, FamilyFacts family, std::vector<Item> lineage) {
@@ -84,23 +82,45 @@ std::string Delivery::native_path(const Item& item, uint64_t number) const {
     return path_for("NATIVES", number, extension);
 }
 
-File Delivery::create(const std::string& path) const {
-    make_folders(join_path(folder_, path.substr(0, path.rfind('/'))));
+File Delivery::create(const std::string& path) {
+    const auto [subfolder, is_new] = subfolders_.insert(join_path(folder_, path.substr(0, path.rfind('/'))));
+    if (is_new) make_folders(*subfolder);
     return File::create(join_path(folder_, path));
 }
 
-void Delivery::write_text(RowRef row, const std::string& path) const {
-    const File file = create(path);
-    std::string text;
+void Delivery::write_text(RowRef row, const std::string& path) {
+    File file = create(path);
+    // Without the mark, a review platform reads the text in whatever charset its operator chose.
+    std::string text(utf8_mark);
     uint64_t size = 0;
     const auto flush = [&] {
         file.write_at(std::exchange(size, size + text.size()), text);
         text.clear();
     };
-    for_each_text_piece(index_, row, [&](std::string_view piece) {
-        if ((text += piece).size() > Content::chunk_size) flush();
-    });
+    for_each_text_piece(
+        index_, row,
+        [&](std::string_view piece) {
+            if ((text += piece).size() > Content::chunk_size) flush();
+        },
+        zone_);
     flush();
+    file.close();
+}
+
+void Delivery::write_native(const Wanted& wanted, const Content& content) {
+    File file = create(native_path(wanted.item, wanted.tag));
+    uint64_t size = 0;
+    const auto write = [&](std::string_view chunk) {
+        file.write_at(std::exchange(size, size + chunk.size()), chunk);
+    };
+    // The fetcher has checked the bytes, but a file is read a second time here, and may give others now.
+    if (content.file() == nullptr) {
+        content.for_each_chunk(write);
+    } else if (sha256_of(content, write) != wanted.item.digests.sha256) {
+        throw Error(location_of(wanted.item) + " changed while it was being copied");
+    }
+    file.close();
+    ++natives_written_;
 }
 
 void Delivery::want_native(const std::vector<Item>& lineage, uint64_t number) {
@@ -119,13 +139,34 @@ void Delivery::want_native(const std::vector<Item>& lineage, uint64_t number) {
 }
 
 void Delivery::fetch_first_source() {
-    fetcher_.fetch(sources_.front().first, true);
-    wanted_ -= sources_.front().second;
+    const auto& [source, count] = sources_.front();
+    const uint64_t before = natives_written_;
+    fetcher_.fetch(source, true);
+    // The load file names each of these natives, so none may be missing, whatever the fetcher met.
+    if (natives_written_ - before != count)
+        throw Error("cannot fetch every native from " + source.item.source);
+    wanted_ -= count;
     sources_.pop_front();
 }
 
 void Delivery::finish() {
     while (!sources_.empty()) fetch_first_source();
+    sync();
+}
+
+/// One syncfs writes everything to a local disk much faster than a sync of each file would. But it does not
+/// reach the servers of a FUSE file system such as GlusterFS, so each file is synced after it.
+void Delivery::sync() const {
+    if (const File open = File::open_to_read(folder_); ::syncfs(open.descriptor()) != 0)
+        throw SystemError("write", folder_);
+    for (const std::string& subfolder : subfolders_) {
+        for (const std::string& name : list_folder(subfolder)) {
+            throw_if_stopped();
+            File::open(join_path(subfolder, name), O_WRONLY).finish();
+        }
+        sync_folder(subfolder);
+    }
+    for (const std::string& kind : list_folder(folder_)) sync_folder(join_path(folder_, kind));
 }
 
 }  // namespace windrow

@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <xapian.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 
 #include "base/output.h"
@@ -14,21 +12,14 @@
 #include "base/stop.h"
 #include "base/utf8.h"
 #include "export/delivery.h"
+#include "export/withheld_list.h"
 #include "job/request.h"
+#include "review/screen_summary.h"
 #include "store/unfinished.h"
 #include "store/whole_text.h"
 
 namespace windrow {
 namespace {
-
-constexpr std::string_view withheld_fields =
-    "ITEMID,FAMILYID,CUSTODIAN,ALLCUSTODIANS,FILEPATH,FILENAME,DOCTYPE,DOCDATE,DOCTIME,TIMEZONE,FROM,TO,CC,"
-    "BCC,"
-    "SUBJECT,TITLE,AUTHOR,SHA256HASH";
-
-std::string parent_of(const std::string& path) {
-    return path.substr(0, std::max<size_t>(path.rfind('/'), 1));
-}
 
 dev_t device_of(const std::string& path) {
     struct stat status {};
@@ -40,7 +31,7 @@ void check_folder(const ExportRequest& request) {
     const std::string& folder = request.folder;
     if (!list_folder(folder).empty())
         throw Error(folder + " is not empty; an export needs a folder of its own");
-    if (path_exists(folder) && device_of(folder) != device_of(parent_of(folder)))
+    if (path_exists(folder) && device_of(folder) != device_of(parent_folder(folder)))
         throw Error(folder + " is the top of a file system; name a new folder in it");
     std::vector<std::string> others = request.criteria.after;
     others.push_back(request.index);
@@ -65,10 +56,14 @@ class Export {
     explicit Export(const ExportRequest& request)
         : request_(request),
           index_(request.index),
-          selector_(index_, request.criteria, {.scores = false}),
-          dates_{selector_.zone(), request.date_format},
-          fields_(choose_fields(index_, request.fields, dates_)),
-          history_(request.criteria.after),
+          history_(request.criteria),
+          criteria_(history_.inherit(request.criteria)),
+          style_{criteria_.timezone,
+                 history_.inherit(&VolumeStyle::date_format, request.date_format, "--date-format"),
+                 history_.inherit(&VolumeStyle::fields, request.fields, "--fields")},
+          selector_(index_, criteria_, {.scores = false}),
+          dates_{selector_.zone(), style_.date_format.empty() ? "%E4Y-%m-%d" : style_.date_format},
+          fields_(choose_fields(index_, style_.fields, dates_)),
           lineages_(index_) {
         selector_.require_sound_terms();
         check_folder(request);
@@ -78,41 +73,41 @@ class Export {
     }
 
     void run() {
-        const Hits matches = selector_.withheld();
-        if (has_screen() && matches.empty())
-            print_diagnostic("nothing in the index matches what is to be withheld");
-        const Selection selection(index_, selector_.hits(), request_.criteria.unique, matches, history_);
+        const Selection selection(selector_, selector_.hits(), criteria_, history_);
         if (std::to_string(first_number_ + selection.count(Fate::delivered).documents - 1).size() >
             history_.digits)
             throw UsageError(fmt::format("the control numbers would outgrow their {}; raise --digits",
                                          format_count(history_.digits, "digit")));
 
+        const ScreenSummary screen(index_, criteria_, selection.screening());
+        screen.warn();
         warn_of_unread_sets(selection);
 
         catch_stop_signals();
-        make_folders(parent_of(request_.folder));
+        make_folders(parent_folder(request_.folder));
         // Beside its final place, so that one rename delivers it all.
-        const TemporaryFolder work(parent_of(request_.folder));
+        const TemporaryFolder work(parent_folder(request_.folder));
         const std::string folder = work / "unfinished";
         make_folders(folder);
-        std::vector<HeldFamily> delivered = write_documents(selection, work, folder);
-        if (has_screen()) write_withheld(selection, matches, work / "withheld");
-        if (const File open = File::open_to_read(folder); ::syncfs(open.descriptor()) != 0)
-            throw SystemError("write", folder);
+        std::vector<BatesRange> delivered = write_documents(selection, work, folder);
+        if (has_screen()) write_withheld_list(work / "withheld", index_, selection, lineages_, dates_);
 
         // What a killed export leaves has neither a load file nor a record.
-        history_.write(folder, std::move(delivered));
+        const uint64_t checksum =
+            write_volume_record(folder, history_.record_with(std::move(delivered), style_, has_screen()));
+        if (has_screen()) write_screen(selection, checksum, work / "screen");
         publish_file(work / "load", join_path(folder, base_name(load_path())));
-        if (has_screen()) publish_file(work / "withheld", withheld_path());
+        if (has_screen()) {
+            publish_file(work / "withheld", withheld_path());
+            publish_file(work / "screen", screen_record_path(request_.folder));
+        }
         publish_file(folder, request_.folder);
-        request_.json ? print_json(selection) : print_summary(selection);
+        request_.json ? print_json(selection, screen) : print_summary(selection, screen);
     }
 
   private:
-    bool has_screen() const {
-        return !request_.criteria.withhold.empty() || !request_.criteria.withhold_terms.path.empty();
-    }
-    std::string withheld_path() const { return request_.folder + ".withheld.csv"; }
+    bool has_screen() const { return !criteria_.screen.empty() || !history_.screen().withheld.empty(); }
+    std::string withheld_path() const { return withheld_list_path(request_.folder); }
 
     /// Other containers are left out because their contents are documents, but not all of these are.
     void warn_of_unread_sets(const Selection& selection) const {
@@ -134,21 +129,24 @@ class Export {
                                      load_format_names.at(static_cast<size_t>(request_.format))));
     }
 
-    std::vector<HeldFamily> write_documents(const Selection& selection, const TemporaryFolder& work,
+    std::vector<BatesRange> write_documents(const Selection& selection, const TemporaryFolder& work,
                                             const std::string& folder) {
         const TemporaryFolder scratch(work.path());
         ExtractSettings extract = prepare_extraction(request_.settings, scratch.path());
         extract.formats.ocr.enabled = false;
         LoadFile load_file(work / "load", request_.format, fields_);
-        Delivery delivery(index_, request_, folder, extract, history_, load_file);
-        std::vector<HeldFamily> delivered;
+        Delivery delivery(index_, request_, folder, dates_.zone, extract, history_, load_file);
+        std::vector<BatesRange> delivered;
         for (const size_t family : lineages_.in_order(selection, Fate::delivered)) {
             const std::span<const RowRef> members = selection.families().members(family);
+            const uint64_t first = history_.next_number;
             delivery.add_family(
                 members,
                 gather_family_facts(index_, selection.copies(), members[0], request_.criteria.unique),
                 lineages_.above(index_.item(members[0])));
-            delivered.push_back(describe_family(index_, selection.copies(), members));
+            delivered.push_back({control_number(history_, first),
+                                 control_number(history_, history_.next_number - 1),
+                                 describe_family(index_, selection.copies(), members)});
         }
         delivery.finish();
         load_file.finish();
@@ -157,24 +155,19 @@ class Export {
         return delivered;
     }
 
-    void write_withheld(const Selection& selection, const Hits& matches, const std::string& path) {
-        std::vector<LoadField> fields = choose_fields(index_, withheld_fields, dates_);
-        bool is_match = false;
-        fields.push_back({"MATCHED", LoadField::Shape::text,
-                          [&](const Document&) { return LoadField::Values{is_match ? "yes" : "no"}; }});
-        LoadFile list(path, LoadFormat::csv, std::move(fields));
-        for (const size_t family : lineages_.in_order(selection, Fate::withheld)) {
-            const FamilyFacts facts =
-                gather_family_facts(index_, selection.copies(), selection.families().head(family), false);
-            for (const RowRef row : in_tree_order(index_, selection.families().members(family))) {
-                is_match = contains(matches, row);
-                list.add({row, index_.item(row), facts});
-            }
+    void write_screen(const Selection& selection, uint64_t volume_checksum, const std::string& path) const {
+        // An unscreened family is not remembered: it may go out once it has been read and screened.
+        std::vector<size_t> withheld;
+        for (size_t family = 0; family < selection.families().size(); ++family) {
+            const Fate fate = selection.fate(family);
+            if (fate == Fate::withheld || fate == Fate::withheld_copy) withheld.push_back(family);
         }
-        list.finish();
+        ScreenRecord record = selection.screening().record(withheld);
+        record.volume_checksum = volume_checksum;
+        write_screen_record(path, record);
     }
 
-    void print_json(const Selection& selection) const {
+    void print_json(const Selection& selection, const ScreenSummary& screen) const {
         const Selection::Count delivered = selection.count(Fate::delivered);
         const auto number = [&](uint64_t value) {
             return delivered.documents == 0 ? std::string() : control_number(history_, value);
@@ -188,13 +181,14 @@ class Export {
             .string_or_null(number(history_.next_number - 1));
         json.key("in_trouble").number(in_trouble_).key("without_bytes").number(without_bytes_);
         for (const LeftOut& kind : left_out) json.key(kind.key).number(selection.count(kind.fate).documents);
+        screen.add_to(json);
         print_line(json.key("withheld_list")
                        .string_or_null(has_screen() ? withheld_path() : "")
                        .end_object()
                        .take());
     }
 
-    void print_summary(const Selection& selection) const {
+    void print_summary(const Selection& selection, const ScreenSummary& screen) const {
         const Selection::Count delivered = selection.count(Fate::delivered);
         const std::string range = fmt::format(", {} to {}", control_number(history_, first_number_),
                                               control_number(history_, history_.next_number - 1));
@@ -208,31 +202,23 @@ class Export {
         note(in_trouble_, "of them in trouble, so not searched or screened in full");
         note(without_bytes_, "of them without a native, as their bytes could never be read");
         for (const LeftOut& kind : left_out) note(selection.count(kind.fate).documents, kind.words);
-        if (has_screen())
-            print_line(
-                printable_line(withheld_path() + " lists what is withheld. It is not part of the delivery."));
+        for (const std::string& line : screen.describe_lines()) print_line(line);
+        if (!has_screen()) return;
+        print_line(
+            printable_line(withheld_path() + " lists what is withheld. It is not part of the delivery."));
+        print_line(printable_line(screen_record_path(request_.folder) +
+                                  " keeps the screen for --after. It is not part of the delivery."));
     }
-
-    struct LeftOut {
-        Fate fate;
-        std::string_view key;
-        std::string_view words;
-    };
-
-    static constexpr std::array<LeftOut, 5> left_out = {{
-        {Fate::withheld, "withheld", "withheld"},
-        {Fate::duplicate, "duplicates", "left out as duplicates"},
-        {Fate::held, "delivered_earlier", "left out as delivered earlier"},
-        {Fate::known, "known", "left out as known files"},
-        {Fate::container, "containers", "left out as containers, whose contents are documents of their own"},
-    }};
 
     const ExportRequest& request_;
     Index index_;
+    History history_;
+    /// The request's, with what they inherit.
+    Criteria criteria_;
+    VolumeStyle style_;
     Selector selector_;
     DateStyle dates_;
     std::vector<LoadField> fields_;
-    History history_;
     Lineages lineages_;
     uint64_t first_number_ = 0;
     uint64_t in_trouble_ = 0;

@@ -150,7 +150,7 @@ LoadField find_load_field(std::string_view name, const std::vector<LoadField>& k
 }  // namespace
 
 std::vector<LoadField> choose_fields(const Index& index, std::string_view list, const DateStyle& dates) {
-    if (list.empty()) list = usual_fields;
+    if (list.empty() || list == "usual") list = usual_fields;
     const std::vector<LoadField> known = all_load_fields(index, dates);
     std::vector<LoadField> chosen;
     for (size_t start = 0, end = 0; start <= list.size(); start = end + 1) {

@@ -52,7 +52,7 @@ struct LoadField {
     std::function<Values(const Document&)> get;
 };
 
-/// Reads a list such as "BEGBATES,Author=FROM,meta.pmid"; an empty one gives the usual fields.
+/// Reads a list such as "BEGBATES,Author=FROM,meta.pmid"; an empty one or "usual" gives the usual fields.
 /// Throws UsageError.
 std::vector<LoadField> choose_fields(const Index& index, std::string_view list, const DateStyle& dates);
 

@@ -22,7 +22,7 @@ struct ExportRequest {
     std::string folder;
     Criteria criteria;
     LoadFormat format = LoadFormat::dat;
-    /// As --fields takes them. Empty for the usual ones.
+    /// As their options take them. Empty for those of the earlier exports, or else the usual ones.
     std::string fields;
     std::string date_format;
     /// Empty or 0 for what the earlier exports lead to.

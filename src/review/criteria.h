@@ -21,6 +21,9 @@ struct List {
     std::string path;
     std::vector<ListEntry> entries;
 
+    std::string place_of(const ListEntry& entry) const {
+        return path + ", line " + std::to_string(entry.line);
+    }
     auto members() { return std::tie(path, entries); }
 };
 
@@ -31,6 +34,22 @@ struct List {
 List read_term_list(const std::string& path, bool is_screen = false);
 List read_id_list(const std::string& path);
 
+/// One query of a privilege screen. Later exports inherit it, so it keeps all that decides how it is read.
+struct ScreenLine {
+    std::string text;
+    /// Where it was given, such as "--withhold" or "counsel.txt, line 7".
+    std::string place;
+    /// In its list; else 0.
+    uint64_t line = 0;
+    Syntax syntax = Syntax::windrow;
+    /// History::inherit sets these two.
+    std::string timezone = {};
+    bool is_inherited = false;
+
+    std::string origin() const { return is_inherited ? place + " of an earlier export" : place; }
+    auto members() { return std::tie(text, place, line, syntax, timezone); }
+};
+
 /// What `search`, `report` and `export` choose items by. A hit meets all of the first four that are given.
 struct Criteria {
     std::string query;
@@ -40,17 +59,26 @@ struct Criteria {
     std::vector<std::string> within;
 
     /// A family is kept back if any of these matches any member.
-    std::vector<std::string> withhold;
-    List withhold_terms;
+    std::vector<ScreenLine> screen = {};
+    /// The lines of the earlier exports' screens are not inherited.
+    bool replaces_screen = false;
+    /// The ids of items whose families may go out, whatever would keep them back.
+    List release = {};
+    bool releases_unscreened = false;
+    bool releases_copies = false;
+    /// What earlier exports withheld is judged by the present screen alone.
+    bool releases_earlier = false;
     /// The folders of earlier exports.
     std::vector<std::string> after;
     bool unique = false;
 
     Syntax syntax = Syntax::windrow;
-    std::string timezone = "UTC";
+    /// Empty if none is given.
+    std::string timezone;
 
     auto members() {
-        return std::tie(query, terms, ids, within, withhold, withhold_terms, after, unique, syntax, timezone);
+        return std::tie(query, terms, ids, within, screen, replaces_screen, release, releases_unscreened,
+                        releases_copies, releases_earlier, after, unique, syntax, timezone);
     }
 };
 

@@ -1,9 +1,7 @@
 #include "review/selection.h"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
-#include <set>
 
 namespace windrow {
 namespace {
@@ -41,30 +39,6 @@ std::vector<Selection::Fold> fold(
     return folds;
 }
 
-/// The heads of the matches' families, of all in a container that matches, and of the copies of those.
-std::set<RowRef> find_withheld_heads(const Index& index, const Copies& copies, const Hits& matches) {
-    std::vector<RowRef> waiting;
-    for (const auto& [head, family] : list_heads(Families(index, matches))) waiting.push_back(head);
-    std::set<RowRef> heads;
-    std::set<ItemId> holders;
-    while (!waiting.empty()) {
-        const RowRef next = waiting.back();
-        waiting.pop_back();
-        if (heads.contains(next)) continue;
-        for (const RowRef row : copies.copies(next)) {
-            heads.insert(row);
-            const Item head = index.item(row);
-            if (head.kind == Kind::container)
-                std::ranges::copy(index.children(head), std::back_inserter(waiting));
-            if (head.parent && !head.digests.sha256) holders.insert(head.parent);
-        }
-    }
-    // A locked archive would carry them out in its own bytes.
-    for (const ItemId& holder : holders)
-        std::ranges::copy(copies.copies(index.require(holder)), std::inserter(heads, heads.end()));
-    return heads;
-}
-
 }  // namespace
 
 Fate fate_of_head(const Index& index, SplitSets& sets, const Item& head) {
@@ -91,24 +65,36 @@ Hits fold_copies(const Index& index, Hits hits, const Check& check) {
     return hits;
 }
 
-Selection::Selection(const Index& index, const Hits& hits, bool unique, const Hits& withheld,
-                     const History& history)
+Selection::Selection(const Index& index, const Hits& hits, bool unique)
     : families_(index, hits),
       copies_(index),
       folds_(fold(copies_, families_, unique)),
       fates_(families_.size()) {
-    const std::set<RowRef> withheld_heads = find_withheld_heads(index, copies_, withheld);
     SplitSets sets(index);
     for (const auto& [head, family] : list_heads(families_)) {
-        Fate& fate = fates_[family] = fate_of_head(index, sets, index.item(head));
+        const Fate fate = fate_of_head(index, sets, index.item(head));
+        fates_[family] = fate == Fate::delivered && kept(family) != family ? Fate::duplicate : fate;
+    }
+}
+
+Selection::Selection(Selector& selector, const Hits& hits, const Criteria& criteria, const History& history)
+    : Selection(selector.index(), hits, criteria.unique) {
+    const Screening& screening = screening_.emplace(selector, criteria, history, families_, copies_);
+    for (const auto& [head, family] : list_heads(families_)) {
+        Fate& fate = fates_[family];
         if (fate != Fate::delivered) continue;
-        if (kept(family) != family) {
-            fate = Fate::duplicate;
-        } else if (withheld_heads.contains(head)) {
+        const std::span<const RowRef> members = families_.members(family);
+        const Reasons reasons = screening.reasons(members);
+        if ((reasons & reason::privileged) != 0) {
             fate = Fate::withheld;
+        } else if ((reasons & reason::copy) != 0) {
+            fate = Fate::withheld_copy;
         } else if (!history.empty() &&
-                   history.holds(describe_family(index, copies_, families_.members(family)), unique)) {
-            fate = Fate::held;
+                   history.has_delivered(describe_family(selector.index(), copies_, members),
+                                         criteria.unique)) {
+            fate = Fate::delivered_earlier;
+        } else if (reasons != 0) {
+            fate = Fate::unscreened;
         }
     }
 }

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "cull/copies.h"
 #include "query/families.h"
-#include "review/history.h"
-#include "review/selector.h"
+#include "review/screening.h"
 #include "review/split_sets.h"
 
 namespace windrow {
@@ -17,11 +19,38 @@ enum class Fate : uint8_t {
     container,
     known,
     duplicate,
+    /// The screen matches it, or an earlier export withheld it.
     withheld,
-    /// In an earlier export.
-    held,
+    /// It has a copy of a document in a withheld family.
+    withheld_copy,
+    delivered_earlier,
+    /// There is a screen, and a member is in trouble.
+    unscreened,
     delivered,
 };
+
+/// How `export` and `report` name a fate.
+struct LeftOut {
+    Fate fate;
+    /// For JSON.
+    std::string_view key;
+    /// For the summary of an export.
+    std::string_view words;
+    /// For the notes under a term report; empty for no note.
+    std::string_view not_counted_as = {};
+};
+
+constexpr auto left_out = std::to_array<LeftOut>({
+    {Fate::withheld, "withheld", "withheld", "withheld"},
+    {Fate::withheld_copy, "withheld_copies",
+     "withheld with a copy of a withheld attachment; see --release-copies", "copies of withheld attachments"},
+    {Fate::unscreened, "unscreened",
+     "withheld as unscreened, with an item in trouble; see --release-unscreened", "unscreened"},
+    {Fate::duplicate, "duplicates", "left out as duplicates", "duplicates"},
+    {Fate::delivered_earlier, "delivered_earlier", "left out as delivered earlier", "delivered earlier"},
+    {Fate::known, "known", "left out as known files"},
+    {Fate::container, "containers", "left out as containers, whose contents are documents of their own"},
+});
 
 /// One of the first two, or else `delivered`.
 Fate fate_of_head(const Index& index, SplitSets& sets, const Item& head);
@@ -33,11 +62,15 @@ Hits fold_copies(
 /// The families of some hits, and which of them an export writes.
 class Selection {
   public:
-    /// `withheld` is from Selector::withheld. Each copy of such a family is withheld too, and all in such a
-    /// container.
-    Selection(const Index& index, const Hits& hits, bool unique, const Hits& withheld = {},
-              const History& history = History({}));
+    /// Without a screen or earlier exports.
+    Selection(const Index& index, const Hits& hits, bool unique);
+    /// `criteria` are the selector's, and have inherited from `history`. Both must outlive the selection.
+    Selection(Selector& selector, const Hits& hits, const Criteria& criteria, const History& history);
+    Selection(const Selection&) = delete;
+    Selection& operator=(const Selection&) = delete;
 
+    /// Only after the second constructor.
+    const Screening& screening() const { return screening_.value(); }
     const Families& families() const { return families_; }
     Fate fate(size_t family) const { return fates_[family]; }
     const Copies& copies() const { return copies_; }
@@ -62,6 +95,7 @@ class Selection {
     Copies copies_;
     std::vector<Fold> folds_;
     std::vector<Fate> fates_;
+    std::optional<Screening> screening_;
 };
 
 /// A family's members, each before those inside it. The order does not depend on the number of ranks.

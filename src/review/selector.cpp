@@ -12,9 +12,11 @@ namespace {
 
 using Role = Criterion::Role;
 
-std::string place_of(const List& list, const ListEntry& entry) {
-    return fmt::format("{}, line {}", list.path, entry.line);
+TimeZone zone_named(const std::string& name) {
+    return name.empty() ? TimeZone() : TimeZone(name);
 }
+
+}  // namespace
 
 Hits find_ids(const Index& index, const List& list) {
     std::vector<std::pair<ItemId, const ListEntry*>> ids;
@@ -22,7 +24,7 @@ Hits find_ids(const Index& index, const List& list) {
         const std::optional<ItemId> id = ItemId::parse(entry.text);
         if (!id)
             throw UsageError(fmt::format("{}: `{}` is not an id, which has 32 hex digits",
-                                         place_of(list, entry), entry.text));
+                                         list.place_of(entry), entry.text));
         ids.emplace_back(*id, &entry);
     }
     // In this order, each block of the table is unpacked once.
@@ -31,33 +33,30 @@ Hits find_ids(const Index& index, const List& list) {
     for (const auto& [id, entry] : ids) {
         const std::optional<RowRef> row = index.find(id);
         if (!row)
-            throw UsageError(
-                fmt::format("{}: the index has no item {}", place_of(list, *entry), entry->text));
+            throw UsageError(fmt::format("{}: the index has no item {}", list.place_of(*entry), entry->text));
         hits.push_back({*row});
     }
     return gather(std::move(hits));
 }
 
-}  // namespace
-
 Selector::Selector(const Index& index, const Criteria& criteria, MatchOptions options)
     : index_(index),
-      options_{.syntax = criteria.syntax, .zone = TimeZone(criteria.timezone)},
+      options_{.syntax = criteria.syntax, .zone = zone_named(criteria.timezone)},
       matcher_(index, std::move(options)) {
-    if (!criteria.query.empty()) add(Role::query, {}, 0, criteria.query);
+    if (!criteria.query.empty()) add(Role::query, {}, 0, criteria.query, options_);
     for (const ListEntry& term : criteria.terms.entries)
-        add(Role::term, place_of(criteria.terms, term), term.line, term.text);
-    for (const std::string& text : criteria.within) add(Role::within, "--within", 0, text);
-    for (const std::string& text : criteria.withhold) add(Role::withhold, "--withhold", 0, text);
-    for (const ListEntry& term : criteria.withhold_terms.entries)
-        add(Role::withhold, place_of(criteria.withhold_terms, term), term.line, term.text);
+        add(Role::term, criteria.terms.place_of(term), term.line, term.text, options_);
+    for (const std::string& text : criteria.within) add(Role::within, "--within", 0, text, options_);
+    for (const ScreenLine& line : criteria.screen)
+        add(Role::withhold, line.origin(), line.line, line.text, {line.syntax, zone_named(line.timezone)});
     if (!criteria.ids.path.empty()) scope_ = find_ids(index, criteria.ids);
 }
 
-void Selector::add(Role role, std::string place, uint64_t line, const std::string& text) {
+void Selector::add(Role role, std::string place, uint64_t line, const std::string& text,
+                   const QueryOptions& options) {
     Criterion& criterion = criteria_.emplace_back(Criterion{role, std::move(place), line, text});
     try {
-        criterion.query = parse_query(text, options_);
+        criterion.query = parse_query(text, options);
     } catch (const UsageError& error) {
         criterion.problem = criterion.locate(error);
         if (role != Role::term) throw UsageError(criterion.problem);
@@ -114,12 +113,12 @@ Hits Selector::hits() {
     return hits ? std::move(*hits) : hits_of({Role::query});
 }
 
-Hits Selector::withheld() {
-    HitsUnion any;
+std::vector<Hits> Selector::screen_matches() {
+    std::vector<Hits> matches;
     for (const Criterion& criterion : criteria_) {
-        if (criterion.role == Role::withhold) any.add(match(criterion, std::nullopt));
+        if (criterion.role == Role::withhold) matches.push_back(match(criterion, std::nullopt));
     }
-    return any.take();
+    return matches;
 }
 
 Query Selector::shown_query() const {

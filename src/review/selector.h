@@ -28,6 +28,9 @@ struct Criterion {
     }
 };
 
+/// An entry that is not the id of an item in the index is a UsageError.
+Hits find_ids(const Index& index, const List& list);
+
 /// Finds the hits of some criteria. A query that cannot be read or run is a UsageError that names it.
 class Selector {
   public:
@@ -47,13 +50,14 @@ class Selector {
     Hits hits();
     /// The hits if this were the only term.
     Hits hits_of(const Criterion& term);
-    /// The items that call for their families to be withheld, wherever they are.
-    Hits withheld();
+    /// For each line of the screen, the items that it matches, whatever the scope.
+    std::vector<Hits> screen_matches();
     /// What snippets should show.
     Query shown_query() const;
 
   private:
-    void add(Criterion::Role role, std::string place, uint64_t line, const std::string& text);
+    void add(Criterion::Role role, std::string place, uint64_t line, const std::string& text,
+             const QueryOptions& options);
     Hits match(const Criterion& criterion, const std::optional<Hits>& within);
 
     const Index& index_;

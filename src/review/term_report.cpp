@@ -168,7 +168,7 @@ class Tally {
 
 }  // namespace
 
-TermReport report_terms(Selector& selector, bool unique, const History& history) {
+TermReport report_terms(Selector& selector, const Criteria& criteria, const History& history) {
     // First, so that a fault in `within` is not taken for one in every term.
     selector.scope();
     TermReport report;
@@ -186,7 +186,7 @@ TermReport report_terms(Selector& selector, bool unique, const History& history)
     }
 
     const Hits all = packed.unite_all();
-    const Selection selection(selector.index(), all, unique, selector.withheld(), history);
+    const Selection selection(selector, all, criteria, history);
     Tally tally(selector.index(), all, selection);
     std::vector<size_t> places;
     for (size_t term = 0; term < report.rows.size(); ++term) {
@@ -195,9 +195,8 @@ TermReport report_terms(Selector& selector, bool unique, const History& history)
     }
     tally.finish(report);
     report.total.with_families = selection.count(Fate::delivered).documents;
-    report.duplicates = selection.count(Fate::duplicate).documents;
-    report.withheld = selection.count(Fate::withheld).documents;
-    report.held = selection.count(Fate::held).documents;
+    for (const LeftOut& kind : left_out) report.left_out[kind.fate] = selection.count(kind.fate).documents;
+    report.screen = ScreenSummary(selector.index(), criteria, selection.screening());
     return report;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "review/screen_summary.h"
 #include "review/selection.h"
 
 namespace windrow {
@@ -29,11 +31,11 @@ struct TermReport {
     /// For all terms together. `unique` counts the documents that just one term hits.
     TermCounts total;
     /// The documents, with their families, that the counts leave out.
-    uint64_t duplicates = 0;
-    uint64_t withheld = 0;
-    uint64_t held = 0;
+    std::map<Fate, uint64_t> left_out;
+    ScreenSummary screen;
 };
 
-TermReport report_terms(Selector& selector, bool unique, const History& history);
+/// `criteria` are the selector's, and have inherited from `history`.
+TermReport report_terms(Selector& selector, const Criteria& criteria, const History& history);
 
 }  // namespace windrow

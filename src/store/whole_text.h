@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/time_zone.h"
 #include "store/index.h"
 
 namespace windrow {
@@ -11,7 +12,9 @@ namespace windrow {
 /// The source, and the way down from it.
 std::string location_of(const Item& item);
 
-/// Gives an item's text in pieces: its headings, one a line with their names, and its body.
-void for_each_text_piece(const Index& index, RowRef item, const std::function<void(std::string_view)>& take);
+/// Gives an item's text in pieces: its headings, one a line with their names, and its body. A heading's date
+/// and time is in `zone`, with its offset.
+void for_each_text_piece(const Index& index, RowRef item, const std::function<void(std::string_view)>& take,
+                         const TimeZone& zone = {});
 
 }  // namespace windrow

@@ -28,6 +28,8 @@ def read_delivery(folder):
     found = {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
     assert found == named | {f"{folder.name}.dat", "windrow-export.bin"}
     for row in rows:
+        if row["TEXTPATH"]:
+            assert (folder / row["TEXTPATH"]).read_bytes().startswith(b"\xef\xbb\xbf")
         if row["NATIVEPATH"]:
             native = (folder / row["NATIVEPATH"]).read_bytes()
             assert row["SHA256HASH"] == hashlib.sha256(native).hexdigest()

@@ -46,7 +46,7 @@ def test_three_custodians_from_index_to_two_rolling_deliveries(index, tmp_path):
 
     (tmp_path / "terms.txt").write_text(TERMS)
     choice = ["--terms", tmp_path / "terms.txt", "--timezone", "America/Chicago",
-              "--withhold", "participant:@*.lawfirm.example"]
+              "--withhold", "address:@*.lawfirm.example"]
     first, second = tmp_path / "VOL001", tmp_path / "VOL002"
 
     collect("Ann")
@@ -69,7 +69,7 @@ def test_three_custodians_from_index_to_two_rolling_deliveries(index, tmp_path):
     assert columns(rows[:1], "FROM", "TO", "CC") == [(ANN, BOB, CY)]
     assert rows[2]["ALLPATHS"] == f"{tmp_path}/Ann/memo.txt; {tmp_path}/Bob/copy of memo.txt"
     assert (first / rows[0]["NATIVEPATH"]).read_bytes() == PLAN
-    assert (first / rows[1]["TEXTPATH"]).read_text() == "widget list\n"
+    assert (first / rows[1]["TEXTPATH"]).read_text("utf-8-sig") == "widget list\n"
 
     collect("Cy")
     accounts = [line for line in json_of("report", index.folder) if line["section"] in ("custodian", "total")]

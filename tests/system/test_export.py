@@ -1,6 +1,9 @@
 """Load files, natives, and exports that fail."""
 
+import errno
+import itertools
 import json
+import os
 import random
 import resource
 import subprocess
@@ -46,7 +49,7 @@ def test_everything_comes_out_of_every_depth_with_its_text(reference, out):
     assert len(rows) == len(items) > 150
     for item in items:
         assert rows[item["id"]]["NATIVEPATH"]
-        assert (out / rows[item["id"]]["TEXTPATH"]).read_bytes().decode() == item["text"]
+        assert (out / rows[item["id"]]["TEXTPATH"]).read_bytes().decode() == "\ufeff" + item["text"]
     for path in [out, *out.rglob("*")]:
         assert path.stat().st_mode & 0o777 == (0o700 if path.is_dir() else 0o600)
 
@@ -130,6 +133,56 @@ def test_a_failed_write_leaves_no_delivery(reference, out):
     assert "too large" in assert_fails_cleanly(reference, out, "*", "--no-natives", preexec_fn=limit_files)
 
 
+@pytest.mark.parametrize("operation, pattern, error", [
+    ("close", "*/NATIVES/*2.txt", errno.EDQUOT), ("close", "*/TEXT/*.txt", errno.EDQUOT),
+    ("close", "*/load", errno.EDQUOT), ("close", "*/windrow-export.bin*", errno.EDQUOT),
+    ("close", "*/withheld", errno.EDQUOT), ("close", "*/screen*", errno.EDQUOT),
+    ("write", "*/NATIVES/*.eml", errno.ESTALE), ("fsync", "*/NATIVES/*2.txt", errno.EIO),
+    ("fsync", "*/TEXT/*.txt", errno.EIO)])
+def test_a_fault_of_the_deliverys_storage_leaves_no_delivery(odd, faulty_fs, operation, pattern, error):
+    fs = faulty_fs()
+    rule = fs.fail(operation, pattern, error, count=1)
+    complaint = assert_fails_cleanly(odd, fs.path / "VOL1", "word", "--withhold", "name:abs")
+    assert rule.fired() == 1 and os.strerror(error) in complaint
+
+
+@pytest.mark.parametrize("name", ["large.txt", "large.zip"])
+def test_no_failed_read_of_a_source_gives_a_wrong_native(faulty_fs, index, tmp_path, name):
+    fs = faulty_fs()
+    text = "word\n" * 2_000_000
+    write_files(fs.backing, {name: zip_of({"a.txt": text}, zipfile.ZIP_STORED) if "zip" in name else text})
+    index.build(fs.path / name)
+    # Each pass over the source fails in turn, until the export has no further one.
+    for passes in itertools.count():
+        rule = fs.fail("read", name, errno.EIO, offset=5_000_000, after=passes, uncached=True)
+        out = tmp_path / f"{passes}" / "VOL1"
+        result = run("export", index.folder, "word", "--no-text", "-o", out, status=None)
+        if rule.fired() == 0:
+            break
+        assert result.returncode == 1 and name in result.stderr and not list(out.parent.iterdir())
+        rule.lift()
+    assert passes > 0 and columns(read_delivery(out), "FILESIZE") == [str(len(text))]
+
+
+@pytest.mark.parametrize("unlinked", ["nfs", "stale"])
+def test_volumes_follow_each_other_on_nodes_that_cache_names(odd, faulty_fs, unlinked):
+    fs = faulty_fs(nodes=2, cache_seconds=60, unlinked=unlinked)
+    first, second = fs.path / "case" / "VOL1", fs.path / "case" / "VOL2"
+    later = ["export", odd.folder, "word", "--after", first, "-o", second]
+    assert "not a whole export" in refusal(*later, status=1, launcher=fs.node(1))
+    run("export", odd.folder, "kind:message", "--withhold", "name:abs", "-o", first)
+    run(*later, launcher=fs.node(1))
+    assert [len(read_delivery(fs.backing / "case" / name)) for name in ("VOL1", "VOL2")] == [1, 4]
+    assert not list(fs.backing.glob("case/windrow-*"))
+
+
+def test_texts_have_their_dates_in_the_zone_of_the_load_file(odd, out):
+    export(odd, out, "kind:message", "--timezone", "Pacific/Auckland")
+    [row] = read_delivery(out)
+    assert (row["DATESENT"], row["TIMESENT"]) == ("2001-01-02", "01:00:00")
+    assert "\nDate: 2001-01-02T01:00:00+13:00\n" in (out / row["TEXTPATH"]).read_text()
+
+
 def test_locked_files_need_a_password_and_unread_ones_have_no_native(index, sources, locked_zip, out):
     tmp_path = sources.parent
     write_files(sources, {"a.eml": message("cover", {"locked.zip": locked_zip})})
@@ -169,7 +222,7 @@ def test_no_volume_of_a_split_set_is_delivered(index, sources, tmp_path, out):
                    cwd=write_files(tmp_path, files))
     whole = zip_of(files, zipfile.ZIP_STORED)
     write_files(sources, {f"b.zip.00{at + 1}": whole[at << 16:at + 1 << 16] for at in range(5)})
-    export(index.build(sources), out, "*", "--withhold", "name:advice")
+    export(index.build(sources), out, "*", "--withhold", "name:advice", "--release-unscreened")
     assert columns(read_delivery(out), "FILENAME") == ["noise"]
 
 
@@ -188,7 +241,7 @@ def test_no_volume_of_a_set_that_is_not_joined_is_delivered(index_of, tmp_path, 
     whole = {"page.001": "one", "page.002": "two", "box.001": mbox([message("a"), message("b")]),
              "box.002": message("c"), "lone.7z.002": "three"}
     index = index_of({"outer.zip": zip_of(sets | whole)} if is_nested else sets | whole)
-    result = run("export", index.folder, "*", "-o", out, "--withhold", "name:advice")
+    result = run("export", index.folder, "*", "-o", out, "--withhold", "name:advice", "--release-unscreened")
     names = columns(read_delivery(out), "FILENAME")
     assert sorted(name for name in names if not name.endswith(".eml")) == sorted(whole.keys() - {"box.001"})
     assert result.stderr.count("starts a split set that could not be read in full") == 3
@@ -205,7 +258,8 @@ def test_a_loose_locked_archive_is_delivered_unless_a_member_is_withheld(index_o
     index = index_of({"locked.zip": locked_zip})
     export(index, out, "*")
     assert [row["FILENAME"] for row in read_delivery(out) if row["NATIVEPATH"]] == ["locked.zip"]
-    assert export(index, out.with_name("VOL2"), "*", "--withhold", "name:secret")["documents"] == 0
+    screen = ["--withhold", "name:secret", "--release-unscreened"]
+    assert export(index, out.with_name("VOL2"), "*", *screen)["documents"] == 0
 
 
 def test_the_copy_that_could_be_opened_is_the_one_delivered(index, locked_zip, tmp_path, out):
@@ -226,7 +280,7 @@ def test_no_number_is_used_twice_when_a_prefix_returns(odd, out):
 
 def test_a_screen_that_catches_nothing_is_pointed_out(odd, out):
     result = run("export", odd.folder, "word", "--withhold", "from:@nowhere.org", "-o", out)
-    assert "nothing in the index matches" in result.stderr
+    assert "nothing in the index matches `from:@nowhere.org`" in result.stderr
 
 
 def test_a_later_delivery_takes_an_edited_file_but_not_a_copy(index, sources, out):

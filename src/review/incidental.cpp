@@ -1,0 +1,47 @@
+#include "review/incidental.h"
+
+#include <algorithm>
+
+#include "base/ascii.h"
+#include "model/document.h"
+#include "model/inline_pictures.h"
+#include "model/schema.h"
+
+namespace windrow {
+namespace {
+
+/// Whether the name is `stem`, at least three digits and an extension.
+bool is_numbered(std::string_view name, std::string_view stem) {
+    name = name.substr(0, name.rfind('.'));
+    return name.starts_with(stem) && name.size() >= stem.size() + 3 &&
+           std::ranges::all_of(name.substr(stem.size()), is_digit);
+}
+
+}  // namespace
+
+bool is_inline_picture(const Index& index, const Item& item) {
+    if (item.kind != Kind::image || item.family == item.id) return false;
+    const RowRef parent = index.require(item.parent);
+    const Kind parent_kind = index.item(parent).kind;
+    if (parent_kind != Kind::message) return parent_kind != Kind::container;
+    // Outlook's name for a picture in the body, such as image001.png.
+    if (is_numbered(item.name(), "image")) return true;
+    if (!current_schema().text) return false;
+
+    const std::string mark = inline_picture_header(item.locator);
+    const std::string document = index.document(parent);
+    DocumentReader reader(document);
+    for (Span span; reader.next(span);) {
+        if (span.field == Field::header && span.text == mark) return true;
+    }
+    return false;
+}
+
+bool is_like_a_signature(const Item& item) {
+    // Nearly all logos are smaller, and a legible scan or photograph of a page is larger.
+    constexpr uint64_t largest = uint64_t{20} << 10;
+    return item.size <= largest &&
+           (item.kind == Kind::image || item.kind == Kind::contact || is_numbered(item.name(), "ATT"));
+}
+
+}  // namespace windrow

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "query/families.h"
+#include "review/history.h"
+#include "review/selector.h"
+
+namespace windrow {
+
+/// Decides which families of the whole index an export must keep back, and why.
+class Screening {
+  public:
+    /// `criteria` are the selector's, and have inherited from `history`. `chosen` are the families with hits.
+    Screening(Selector& selector, const Criteria& criteria, const History& history, const Families& chosen,
+              const Copies& copies);
+
+    /// What no release has overridden. 0 if the family may go out.
+    Reasons reasons(std::span<const RowRef> members) const;
+    /// For each line of the screen, the items that it matches.
+    const std::vector<Hits>& matches() const { return matches_; }
+    /// The document in a withheld family of which this item is a copy, or none.
+    ItemId original_of(RowRef item) const;
+
+    /// A family that is withheld now, though it or a copy has gone out.
+    struct Clawback {
+        RowRef head;
+        const BatesRange* numbers;
+    };
+    /// In the order of their numbers.
+    const std::vector<Clawback>& clawbacks() const { return clawbacks_; }
+
+    /// What later exports must know, if this one withholds these of the chosen families.
+    ScreenRecord record(const std::vector<size_t>& withheld) const;
+
+  private:
+    std::set<RowRef> find_heads(const Hits& items) const;
+    Families families_held_for(Reasons wanted) const;
+    Reasons standing(RowRef head) const;
+    void hold_earlier();
+    void renew_releases();
+    void hold_copies();
+    void find_clawbacks();
+
+    const Index& index_;
+    const Criteria& criteria_;
+    const History& history_;
+    const Families& chosen_;
+    const Copies& copies_;
+    std::vector<Hits> matches_;
+    /// By the heads of families: the reasons to keep them back, and those that releases override.
+    std::map<RowRef, Reasons> held_;
+    std::map<RowRef, Reasons> released_;
+    std::map<RowRef, ItemId> originals_;
+    std::vector<Clawback> clawbacks_;
+};
+
+}  // namespace windrow
