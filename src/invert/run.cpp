@@ -3,6 +3,7 @@
 #include "base/checksum.h"
 #include "base/error.h"
 #include "base/serial.h"
+#include "base/shared_files.h"
 #include "hdf5/column_file.h"
 
 namespace windrow {
@@ -19,6 +20,8 @@ void write_run(const std::string& path, const RunRecord& record, const SortedStr
 }
 
 Run open_run(const std::string& path) {
+    // Another node may have written it. If it does not show, opening it gives the error.
+    await_file(path);
     Run run{.stream{.file = File::open_to_read(path), .is_read_once = true}};
     const File& file = run.stream.file;
     std::string bytes(user_block_size, '\0');

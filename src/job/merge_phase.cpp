@@ -3,95 +3,61 @@
 #include <algorithm>
 #include <span>
 
+#include "base/shared_files.h"
 #include "base/stop.h"
 #include "cluster/dispatcher.h"
+#include "merge/merge_plan.h"
 #include "merge/segment_writer.h"
 
 namespace windrow {
 namespace {
 
-/// Each member of a team holds a descriptor and a buffer for each run.
-constexpr size_t most_runs_in_segment = 256;
-constexpr size_t largest_team = 64;
-
-/// Counting each row as a word bounds the docids too.
-uint64_t words_of(const RunSummary& run) {
-    return run.record.words + run.record.rows;
-}
-
-/// Besides the cuts that the limits force, it cuts the words into `shares` equal parts.
-std::vector<SegmentPlan> cut_into_segments(const JobState& state, const std::vector<RunSummary>& runs,
-                                           uint64_t most_words, size_t shares) {
-    std::vector<SegmentPlan> plans;
-    const auto start_segment = [&] {
-        plans.push_back({{state.name(state.segments.size() + plans.size()), state.generation}});
-    };
-    start_segment();
-    uint64_t share = 1;
-    for (const RunSummary& run : runs) share += words_of(run) / shares + 1;
-    uint64_t before = 0;
-    uint64_t start = 0;
-    for (const RunSummary& run : runs) {
-        const size_t count = plans.back().run_paths.size();
-        const bool is_full = count == most_runs_in_segment || before - start + words_of(run) > most_words;
-        if (count > 0 && (is_full || before / share > start / share)) {
-            start_segment();
-            start = before;
+std::vector<SegmentPlan> describe_segments(const JobState& state, std::span<const RunSummary> runs,
+                                           const MergePlan& plan) {
+    std::vector<SegmentPlan> segments;
+    for (const size_t count : plan.runs_in_segments) {
+        SegmentPlan segment{{state.name(state.segments.size() + segments.size()), state.generation}};
+        for (const RunSummary& run : runs.first(count)) {
+            segment.record.runs.push_back(run.record);
+            segment.run_paths.push_back(run.path);
         }
-        before += words_of(run);
-        plans.back().record.runs.push_back(run.record);
-        plans.back().run_paths.push_back(run.path);
+        runs = runs.subspan(count);
+        segments.push_back(std::move(segment));
     }
-    return plans;
+    return segments;
 }
 
-/// As few as the limits allow, unless that would leave teams idle.
-std::vector<SegmentPlan> plan_segments(const Rank& rank, const std::vector<RunSummary>& runs) {
-    const uint64_t most_words = rank.request.settings.segment_words;
-    std::vector<SegmentPlan> fewest = cut_into_segments(rank.state, runs, most_words, 1);
-    const size_t teams = rank.cluster.size() / largest_team;
-    if (teams <= 1 || fewest.size() >= 4 * teams) return fewest;
-    return cut_into_segments(rank.state, runs, most_words, (fewest.size() / teams + 1) * teams);
+/// Collective. A node is whatever shares one client of the index's file system.
+MergePlan agree_on_plan(const Rank& rank, const std::vector<RunSummary>& runs) {
+    std::vector<uint64_t> words;
+    words.reserve(runs.size());
+    for (const RunSummary& run : runs) words.push_back(run.record.words + run.record.rows);
+    const std::vector<uint64_t> nodes =
+        rank.cluster.broadcast(rank.cluster.concatenate(std::vector{file_system_client(rank.request.index)}));
+    return plan_merge(words, nodes, rank.request.settings.segment_words);
 }
 
-/// Consecutive ranks that merge every `count`th segment together, starting with segment `number`.
-struct Team {
-    size_t number;
-    size_t count;
-    int first_rank;
-    int size;
-};
-
-/// As many as end soonest. Small teams open each run less often, but a kill loses the segments in hand.
-size_t count_teams(size_t ranks, size_t segments) {
-    constexpr size_t smallest_team = 8;
-    const auto time_with = [&](size_t teams) {
-        const size_t rounds = (segments + teams - 1) / teams;
-        const size_t size = std::min(ranks / teams, largest_team);
-        return static_cast<double>(rounds) / static_cast<double>(size);
-    };
-    size_t best = 1;
-    for (size_t teams = 2; teams <= std::min(segments, ranks / smallest_team); ++teams) {
-        if (time_with(teams) <= time_with(best)) best = teams;
+/// Collective over the team: its first rank gets all the shares, in order, and the others none.
+std::vector<SegmentShare> gather_shares(Cluster& cluster, const Team& team,
+                                        std::vector<SegmentShare> shares) {
+    if (cluster.rank() != team.ranks.front()) {
+        cluster.send(team.ranks.front(), Tag::collect, pack(shares));
+        return {};
     }
-    return best;
-}
-
-Team find_team(const Cluster& cluster, size_t segments) {
-    const size_t ranks = cluster.size();
-    const size_t count = count_teams(ranks, segments);
-    const size_t number = ((cluster.rank() + 1) * count - 1) / ranks;
-    const size_t first = number * ranks / count;
-    const size_t size = std::min((number + 1) * ranks / count - first, largest_team);
-    return {number, count, static_cast<int>(first), static_cast<int>(size)};
+    for (const int member : std::span(team.ranks).subspan(1)) {
+        for (SegmentShare& share : unpack<std::vector<SegmentShare>>(cluster.receive(member, Tag::collect)))
+            shares.push_back(std::move(share));
+    }
+    return shares;
 }
 
 /// The segment's record for the team's first rank, unless a member was asked to stop.
 std::optional<SegmentRecord> merge_segment(const Rank& rank, Dispatcher& dispatcher, const SegmentPlan& plan,
                                            const Team& team) {
     const Doing doing(Activity::merging);
-    const Member member{.number = static_cast<size_t>(rank.cluster.rank() - team.first_rank),
-                        .team_size = static_cast<size_t>(team.size),
+    const Member member{.number = static_cast<size_t>(std::ranges::find(team.ranks, rank.cluster.rank()) -
+                                                      team.ranks.begin()),
+                        .team_size = team.ranks.size(),
                         .reserve =
                             [&](std::string_view table, uint64_t count) {
                                 return dispatcher.reserve(join_path(plan.record.name, table), count);
@@ -110,8 +76,8 @@ std::optional<SegmentRecord> merge_segment(const Rank& rank, Dispatcher& dispatc
         // The first rank sees that a share is missing.
     }
     Doing::switch_to(Activity::waiting);
-    shares = rank.cluster.concatenate(std::move(shares), team.first_rank, team.size);
-    if (member.number != 0 || shares.size() != member.team_size) return std::nullopt;
+    shares = gather_shares(rank.cluster, team, std::move(shares));
+    if (shares.size() != member.team_size) return std::nullopt;
     Doing::switch_to(Activity::merging);
     SegmentRecord record = join_segment(rank.request.index, plan, shares);
     for (const std::string& path : plan.run_paths) remove_tree(path);
@@ -146,22 +112,24 @@ bool merge_runs(const Rank& rank, std::vector<RunSummary> runs) {
     std::ranges::sort(runs, {}, &RunSummary::path);
     for (const RunSummary& run : runs) rank.monitor.add({.bytes_found = run.stream_size});
     runs = cluster.broadcast(runs);
-    const std::vector<SegmentPlan> plans = plan_segments(rank, runs);
+    const MergePlan plan = agree_on_plan(rank, runs);
+    const std::vector<SegmentPlan> plans = describe_segments(rank.state, runs, plan);
 
     Dispatcher dispatcher(cluster);
     std::vector<SegmentRecord> written;
-    const Team team = find_team(cluster, plans.size());
-    const bool is_member = cluster.rank() < team.first_rank + team.size;
-    for (size_t number = team.number; is_member && number < plans.size(); number += team.count) {
-        if (auto record = merge_segment(rank, dispatcher, plans[number], team))
-            written.push_back(std::move(*record));
+    for (const Team& team : plan.teams) {
+        if (std::ranges::count(team.ranks, cluster.rank()) == 0) continue;
+        for (const size_t number : team.segments) {
+            if (auto record = merge_segment(rank, dispatcher, plans[number], team))
+                written.push_back(std::move(*record));
+        }
     }
     dispatcher.finish();
 
     written = cluster.concatenate(written);
     std::ranges::sort(written, {}, &SegmentRecord::name);
     if (written.size() == plans.size())
-        rank.monitor.note_disk_peak(peak_disk_added(written, runs, team.count));
+        rank.monitor.note_disk_peak(peak_disk_added(written, runs, plan.teams.size()));
     rank.monitor.end_phase();
     written = cluster.broadcast(written);
     rank.state.segments.insert(rank.state.segments.end(), written.begin(), written.end());
