@@ -55,6 +55,7 @@ Command show_command();
 Command report_command();
 Command export_command();
 Command status_command();
+Command cancel_command();
 Command verify_command();
 Command reindex_command();
 Command ocr_command();

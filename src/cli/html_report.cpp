@@ -25,7 +25,7 @@ ExitStatus write_html_report(const Arguments& arguments) {
         ::umask(S_IRWXG | S_IRWXO);
         // One that is there already would keep its permissions.
         if (std::filesystem::is_regular_file(std::filesystem::symlink_status(*path))) remove_tree(*path);
-        File::create(*path).write_at(0, page);
+        write_file(*path, page);
     } else {
         print(page);
     }

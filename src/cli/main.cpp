@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/mapping_faults.h"
 #include "base/output.h"
 #include "cli/command.h"
 #include "cli/launch.h"
@@ -19,6 +20,7 @@ ExitStatus run(std::span<const std::string> words) {
     const std::vector<Command> commands = {
         index_command(),
         status_command(),
+        cancel_command(),
         ocr_command(),
         known_command(),
         search_command(),
@@ -67,6 +69,7 @@ int main(int argument_count, char** arguments) {
     using namespace windrow;
     try {
         allow_many_files();
+        exit_on_mapping_faults();
         const ExitStatus status = run(std::vector<std::string>(arguments + 1, arguments + argument_count));
         finish_output();
         return status;

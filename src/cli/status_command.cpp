@@ -40,7 +40,11 @@ void print_headline(const JobStatus& status) {
                            format_count(nodes.size(), "node"), format_utc(status.started),
                            format_utc(status.updated)));
     if (status.state == State::failed) print_line(printable_line(status.error));
-    if (status.state != State::running && status.state != State::done) print_line("Run it again to go on.");
+    if (status.state == State::cancelled) {
+        print_line("Its work was discarded.");
+    } else if (status.state != State::running && status.state != State::done) {
+        print_line("Run it again to go on.");
+    }
 }
 
 void print_progress(const PhaseStatus& phase, bool is_running) {

@@ -130,7 +130,7 @@ TableShare TableWriter::finish() {
     leaves_.flush();
     branches_.add_links(leaves_.written());
     branches_.flush();
-    file_.sync();
+    file_.finish();
     share_.links = std::move(branches_.written());
     return std::move(share_);
 }
@@ -144,7 +144,7 @@ Table join_shares(const std::string& path, std::vector<TableShare> shares) {
         all.checksum += share.checksum;
     }
 
-    const File file = File::open(path, O_WRONLY);
+    File file = File::open(path, O_WRONLY);
     const ReserveBlocks reserve = [&](uint64_t) { return all.blocks; };
     uint8_t level = 1;
     while (all.links.size() > 1) {
@@ -153,7 +153,7 @@ Table join_shares(const std::string& path, std::vector<TableShare> shares) {
         writer.flush();
         all.links = std::move(writer.written());
     }
-    file.sync();
+    file.finish();
     return {all.links.at(0).block, level, all.entries, all.blocks, all.checksum};
 }
 

@@ -102,7 +102,7 @@ std::vector<ColumnPlace> lay_out(const std::string& path, const std::vector<Colu
 void write_column_file(const std::string& path, const std::vector<Column>& columns) {
     // HDF5 lays the file out. Writing the data here lets the disk start early, and reports every failure.
     const std::vector<ColumnPlace> places = lay_out(path, columns);
-    const File file = File::open(path, O_WRONLY);
+    File file = File::open(path, O_WRONLY);
     for (size_t number = 0; number < columns.size(); ++number) {
         std::string_view bytes = columns[number].bytes;
         uint64_t offset = places[number].offset;
@@ -118,7 +118,7 @@ void write_column_file(const std::string& path, const std::vector<Column>& colum
         file.write_at(offset, bytes);
     }
     file.write_at(0, ColumnDirectory::encode(places));
-    file.sync();
+    file.finish();
 }
 
 }  // namespace windrow

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/huge_array.h"
+#include "base/shared_files.h"
 #include "job/leftovers.h"
 #include "job/merge_phase.h"
 #include "job/natives_phase.h"
@@ -45,8 +46,12 @@ void check_visible(const JobRequest& request, const JobState& state, int rank) {
     // Read and dropped, so that a file that some rank cannot read stops the job before any work.
     read_passwords(request.settings.passwords);
     open_known_set(request.settings.extract.known);
-    for (const std::string& path : {join_path(request.index, layout::marker), state.scratch()}) {
-        if (!path_exists(path)) {
+    std::vector paths = {state.scratch(), state.packets(), state.suspect_notes(), state.parser_scratch(),
+                         join_path(request.index, layout::marker)};
+    for (const std::string_view folder : layout::data_folders)
+        paths.push_back(join_path(request.index, folder));
+    for (const std::string& path : paths) {
+        if (!await_file(path)) {
             throw Error(
                 fmt::format("rank {} cannot see {}: the index and scratch must be shared", rank, path));
         }
@@ -54,7 +59,7 @@ void check_visible(const JobRequest& request, const JobState& state, int rank) {
 }
 
 /// `workspace` is rank 0's.
-ExitStatus run_phases(const Rank& rank, const Workspace* workspace, const Stopwatch& stopwatch) {
+ExitStatus run_phases(const Rank& rank, Workspace* workspace, const Stopwatch& stopwatch) {
     Cluster& cluster = rank.cluster;
     if (!merge_leftovers(rank)) return exit_stopped;
     if (workspace != nullptr) workspace->remove_old_scratch();
@@ -71,8 +76,10 @@ ExitStatus run_phases(const Rank& rank, const Workspace* workspace, const Stopwa
     rank.monitor.begin_phase("committing");
     Settlement settlement = settle(rank, std::move(read.unchanged));
     const std::vector<uint64_t> by_status = count_statuses(rank, settlement.manifest);
-    if (workspace != nullptr) workspace->commit(settlement.manifest);
+    const bool has_committed = cluster.broadcast(
+        workspace != nullptr && workspace->transaction().commit(settlement.manifest, rank.state.is_reindex));
     rank.monitor.end_phase();
+    if (!has_committed) return exit_stopped;
     const ExitStatus copying = update_natives(rank, settlement);
     if (copying == exit_stopped) return copying;
     const ExitStatus status =
@@ -80,6 +87,28 @@ ExitStatus run_phases(const Rank& rank, const Workspace* workspace, const Stopwa
                                                : print_summary(rank.request, read.total, settlement,
                                                                by_status, stopwatch.seconds()));
     return copying == exit_done ? status : copying;
+}
+
+/// On rank 0, once the other ranks have written their last: records how the job has ended.
+ExitStatus conclude(const JobRequest& request, Transaction& transaction, Monitor& monitor,
+                    ExitStatus status) {
+    using State = JobStatus::State;
+    if (status == exit_failed) {
+        monitor.finish(State::failed, "some natives could not be copied");
+    } else if (status != exit_stopped) {
+        monitor.finish(State::done);
+    } else if (transaction.claim().renew().is_cancelled()) {
+        transaction.roll_back();
+        print_diagnostic("the job was cancelled, and its work discarded");
+        monitor.finish(State::cancelled);
+        return exit_failed;
+    } else {
+        // The next reindex starts over, so this one's files would only fill the disk.
+        if (request.is_reindex()) transaction.roll_back();
+        print_diagnostic(stopped_message);
+        monitor.finish(State::stopped);
+    }
+    return status;
 }
 
 }  // namespace
@@ -104,23 +133,15 @@ ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
     status = run_on_all(cluster, [&] { check_visible(request, state, cluster.rank()); });
     if (status != exit_done) return status;
 
-    Monitor monitor(cluster, request, {node_name(), steering.own_tags},
-                    workspace ? workspace->disk_in_use() : 0);
+    Monitor monitor(cluster, request, {node_name(), steering.own_tags}, workspace ? &*workspace : nullptr);
     try {
         status = run_phases({cluster, request, state, monitor, tags, steering},
                             workspace ? &*workspace : nullptr, stopwatch);
+        if (workspace) status = conclude(request, workspace->transaction(), monitor, status);
     } catch (const std::exception& error) {
-        monitor.fail(error.what());
-        throw;
+        monitor.abort(error.what());
     }
-    if (!cluster.is_first()) return status;
-    if (status == exit_stopped) print_diagnostic(stopped_message);
-    if (status == exit_failed) {
-        monitor.fail("some natives could not be copied");
-    } else {
-        monitor.finish(status == exit_stopped ? JobStatus::State::stopped : JobStatus::State::done);
-    }
-    return status;
+    return cluster.broadcast(status);
 }
 
 }  // namespace windrow

@@ -1,9 +1,12 @@
 #include "job/monitor.h"
 
+#include <algorithm>
 #include <ctime>
 #include <numeric>
+#include <utility>
 
 #include "base/error.h"
+#include "base/stop.h"
 #include "job/versions.h"
 
 namespace windrow {
@@ -14,23 +17,27 @@ struct Monitor::Report {
     Tally tally;
     RankStatus rank;
     int64_t disk = 0;
+    /// Set by a rank that cannot go on, which reports nothing else with it.
+    std::string failure;
 
-    auto members() { return std::tie(phase, ends_phase, tally, rank, disk); }
+    auto members() { return std::tie(phase, ends_phase, tally, rank, disk, failure); }
 };
 
-Monitor::Monitor(Cluster& cluster, const JobRequest& request, RankStatus own, uint64_t disk)
+Monitor::Monitor(Cluster& cluster, const JobRequest& request, RankStatus own, Workspace* workspace)
     : cluster_(cluster),
       index_(request.index),
       terminal_(request.settings.terminal),
+      is_reindex_(request.is_reindex()),
+      transaction_(workspace == nullptr ? nullptr : &workspace->transaction()),
       own_(std::move(own)),
-      disk_at_start_(disk),
-      disk_at_phase_start_(disk) {
+      disk_at_start_(workspace == nullptr ? 0 : workspace->disk_in_use()),
+      disk_at_phase_start_(disk_at_start_) {
     if (cluster.is_first()) {
         status_ = {.command = request.command,
                    .host = host_name(),
                    .started = std::time(nullptr),
                    .ranks = std::vector<RankStatus>(cluster.size()),
-                   .peak_disk = disk,
+                   .peak_disk = disk_at_start_,
                    .settings = request.listed_settings,
                    .versions = list_versions()};
         disk_of_ranks_.resize(cluster.size());
@@ -87,23 +94,23 @@ void Monitor::note_disk_peak(uint64_t bytes) {
     status_.peak_disk = std::max(status_.peak_disk, disk_at_phase_start_ + bytes);
 }
 
-void Monitor::finish(JobStatus::State state) {
+void Monitor::finish(JobStatus::State state, const std::string& error) {
     const std::lock_guard lock(mutex_);
     status_.state = state;
+    status_.error = error;
     write();
 }
 
-void Monitor::fail(const std::string& error) {
-    const std::lock_guard lock(mutex_);
-    is_in_phase_ = false;
-    try {
-        if (!cluster_.is_first()) status_ = read_job_status(index_).value();
-    } catch (const std::exception&) {
-        return;
+void Monitor::abort(const std::string& error) {
+    if (cluster_.is_first()) {
+        const std::lock_guard lock(mutex_);
+        abort_as_first(error);
     }
-    status_.state = JobStatus::State::failed;
-    status_.error = error;
-    write();
+    cluster_.send(0, Tag::status, pack(Report{.failure = error}));
+    // Rank 0 ends this process, unless it is stuck itself.
+    std::this_thread::sleep_for(std::chrono::minutes(5));
+    print_diagnostic(error);
+    cluster_.abort(exit_failed);
 }
 
 void Monitor::run(const std::stop_token& stop) {
@@ -113,14 +120,59 @@ void Monitor::run(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (
         !woken_.wait_for(lock, stop, std::chrono::milliseconds(100), [&] { return stop.stop_requested(); })) {
+        if (cluster_.is_first()) {
+            receive();
+            if (!failure_.empty()) abort_as_first(failure_);
+            watch_claim();
+        } else if (cluster_.try_receive(0, Tag::status)) {
+            request_stop();
+        }
         if (!is_in_phase_) continue;
         if (since_report_.seconds() >= seconds_between_reports) report(false);
         if (!cluster_.is_first()) continue;
-        receive();
         sum_up();
         if (progress_) progress_->update(status_.phases.back().tally);
         if (since_written_.seconds() >= seconds_between_writes * std::max(1, cluster_.size() / 500)) write();
     }
+}
+
+void Monitor::watch_claim() {
+    if (transaction_->claim().is_cancelled()) stop_all_ranks();
+    if (!transaction_->claim().is_lost()) return;
+    // The status and the scratch belong to the new writer now.
+    print_diagnostic(lost_claim_message(index_));
+    cluster_.abort(exit_failed);
+}
+
+void Monitor::stop_all_ranks() {
+    if (std::exchange(has_stopped_ranks_, true)) return;
+    request_stop();
+    for (int rank = 1; rank < cluster_.size(); ++rank) cluster_.start_sending(rank, Tag::status, {});
+}
+
+void Monitor::abort_as_first(const std::string& error) {
+    print_diagnostic(error);
+    if (is_reindex_) {
+        // The next reindex starts over, so this one's files go, once no rank adds to them.
+        stop_all_ranks();
+        const auto is_idle = [](const RankStatus& rank) { return rank.activity == Activity::waiting; };
+        for (int look = 0; look < 60 && cluster_.size() > 1; ++look) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(500 + cluster_.size()));
+            receive();
+            status_.ranks.front().activity = current_activity();
+            if (std::ranges::all_of(status_.ranks, is_idle)) break;
+        }
+        try {
+            transaction_->roll_back();
+        } catch (const Error&) {
+            // The next job removes what is left.
+        }
+    }
+    status_.state = JobStatus::State::failed;
+    status_.error = error;
+    // On a full disk only the claim can tell of the failure, as changing it takes no space.
+    transaction_->claim().release(write());
+    cluster_.abort(exit_failed);
 }
 
 void Monitor::report(bool ends_phase) {
@@ -145,6 +197,11 @@ void Monitor::report(bool ends_phase) {
 }
 
 void Monitor::take(int rank, Report report) {
+    if (!report.failure.empty()) {
+        if (failure_.empty()) failure_ = std::move(report.failure);
+        status_.ranks[rank].activity = Activity::waiting;
+        return;
+    }
     if (tallies_.size() <= report.phase) {
         tallies_.resize(report.phase + 1, std::vector<Tally>(cluster_.size()));
         ranks_ended_.resize(report.phase + 1);
@@ -171,13 +228,19 @@ void Monitor::sum_up() {
     status_.peak_disk = std::max(status_.peak_disk, disk_at_start_ + std::max<int64_t>(added, 0));
 }
 
-void Monitor::write() {
+int Monitor::write() {
     since_written_ = {};
     status_.updated = std::time(nullptr);
     try {
+        // After a stall, the status may be another job's.
+        transaction_->claim().renew();
         write_job_status(index_, status_);
-    } catch (const SystemError&) {
+        return 0;
+    } catch (const SystemError& error) {
         // A full disk will stop the job soon enough, with a message that names a file that matters.
+        return error.code();
+    } catch (const Error&) {
+        return 0;
     }
 }
 

@@ -10,16 +10,18 @@
 #include "cluster/cluster.h"
 #include "job/progress.h"
 #include "job/request.h"
+#include "job/workspace.h"
 #include "store/job_status.h"
 
 namespace windrow {
 
 /// Tells the user how the job is going: on standard error, and in the file that `windrow status` reads. Each
 /// rank reports from a thread of its own, so the news is fresh however long the rank is stuck on one item.
+/// The same threads pass on a failure or a cancellation.
 class Monitor {
   public:
-    /// Rank 0 must hold the index's lock. `disk` is what the index and its scratch take now.
-    Monitor(Cluster& cluster, const JobRequest& request, RankStatus own, uint64_t disk);
+    /// `workspace` is rank 0's, and null on other ranks.
+    Monitor(Cluster& cluster, const JobRequest& request, RankStatus own, Workspace* workspace);
 
     /// `title` is for standard error; a phase without one is not shown there.
     void begin_phase(std::string_view name, std::string_view title = {});
@@ -33,23 +35,29 @@ class Monitor {
     void note_disk_peak(uint64_t bytes);
 
     /// On rank 0, once the last phase has ended.
-    void finish(JobStatus::State state);
-    /// On any rank, which then ends the job.
-    void fail(const std::string& error);
+    void finish(JobStatus::State state, const std::string& error = {});
+    /// On any rank that cannot go on. Rank 0 reports the error, and then ends all ranks.
+    [[noreturn]] void abort(const std::string& error);
 
   private:
     struct Report;
 
     void run(const std::stop_token& stop);
+    void watch_claim();
+    void stop_all_ranks();
+    [[noreturn]] void abort_as_first(const std::string& error);
     void report(bool ends_phase);
     void take(int rank, Report report);
     void receive();
     void sum_up();
-    void write();
+    /// Returns an errno, or 0.
+    int write();
 
     Cluster& cluster_;
     std::string index_;
     bool terminal_;
+    bool is_reindex_;
+    Transaction* transaction_;
 
     /// Guards what the main thread notes.
     std::mutex own_mutex_;
@@ -61,6 +69,9 @@ class Monitor {
     std::mutex mutex_;
     size_t phases_begun_ = 0;
     bool is_in_phase_ = false;
+    bool has_stopped_ranks_ = false;
+    /// The first error that another rank has reported.
+    std::string failure_;
     Stopwatch in_phase_;
     Stopwatch since_report_;
     Stopwatch since_written_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -8,7 +9,7 @@
 #include "base/file.h"
 #include "job/request.h"
 #include "job/suspects.h"
-#include "store/manifest.h"
+#include "store/transaction.h"
 
 namespace windrow {
 
@@ -44,7 +45,7 @@ struct JobState {
     std::string name(uint64_t number) const;
 };
 
-/// Rank 0's hold on an index folder and its scratch. The lock ends with the process, however that ends.
+/// Rank 0's hold on an index folder and its scratch.
 class Workspace {
   public:
     /// Throws if the folder is not Windrow's, or another job is writing to it.
@@ -57,17 +58,14 @@ class Workspace {
 
     /// Call once all leftover runs are merged or found damaged.
     void remove_old_scratch() const;
-    /// Commits, and removes scratch and all that the index no longer needs.
-    void commit(const Manifest& manifest) const;
+    Transaction& transaction() { return transaction_; }
 
   private:
-    void claim_folder(const Settings& settings);
     void find_earlier_work();
+    void adopt_segment(const std::string& name, std::set<std::string>& merged_runs);
 
     std::string index_;
-    File marker_;
-    Manifest committed_;
-    std::vector<std::string> others_unfinished_;
+    Transaction transaction_;
     JobState state_;
 };
 

@@ -23,7 +23,11 @@ std::string make_secret() {
 
 std::string keep_token_in(const std::string& path) {
     constexpr size_t shortest = 16;
-    if (!path_exists(path)) File::open(path, O_WRONLY | O_CREAT | O_EXCL).write_at(0, make_secret() + '\n');
+    if (!path_exists(path)) {
+        File file = File::open(path, O_WRONLY | O_CREAT | O_EXCL);
+        file.write_at(0, make_secret() + '\n');
+        file.close();
+    }
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0) throw SystemError("read", path);
     if (status.st_uid != ::geteuid() || (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)

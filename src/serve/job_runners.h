@@ -23,7 +23,7 @@ class JobRunner {
     virtual std::string start(const std::string& folder, const JobOrder& order,
                               const JobRules& rules) const = 0;
     virtual Stage stage(const std::string& folder, const std::string& id) const = 0;
-    /// Asks it to commit what it has and stop.
+    /// Asks it to stop, or takes it out of the queue.
     virtual void cancel(const std::string& folder, const std::string& id) const = 0;
     /// The least time between two looks at the stage.
     virtual double seconds_between_looks() const = 0;

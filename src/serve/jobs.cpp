@@ -1,18 +1,14 @@
 #include "serve/jobs.h"
 
-#include <fcntl.h>
 #include <rapidjson/document.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <ctime>
 #include <set>
 
-#include "base/serial.h"
 #include "serve/access.h"
 #include "serve/child.h"
-#include "serve/job_runners.h"
-#include "store/manifest.h"
+#include "store/packed_file.h"
 
 namespace windrow {
 namespace {
@@ -24,7 +20,7 @@ constexpr std::array<std::string_view, 5> state_names = {"queued", "running", "d
 
 std::string tail_of(const std::string& folder, std::string_view file) {
     const std::string path = join_path(folder, file);
-    return path_exists(path) ? read_tail(File::open_to_read(path)) : "";
+    return await_file(path, std::nullopt, Patience::none) ? read_tail(File::open_to_read(path)) : "";
 }
 
 /// The JSON that a job prints when it has finished. A batch script may print more around it.
@@ -38,6 +34,12 @@ std::string summary_in(const std::string& folder) {
 
 std::string fingerprint(const std::optional<JobStatus>& status) {
     return status ? pack(status->started) + pack(status->phases) : "";
+}
+
+std::string make_jobs_folder(const std::string& index) {
+    std::string folder = index + ".jobs";
+    make_folders(folder);
+    return folder;
 }
 
 void write_texts(JsonWriter& json, const std::vector<std::string>& texts) {
@@ -56,24 +58,19 @@ std::optional<JobStatus> latest_status(const std::string& index) {
     }
 }
 
-Jobs::Jobs(JobRules rules) : rules_(std::move(rules)), folder_(rules_.index + ".jobs") {
-    make_folders(folder_);
-    lock_ = File::open(join_path(folder_, "lock"), O_RDWR | O_CREAT);
-    if (::flock(lock_.descriptor(), LOCK_EX | LOCK_NB) != 0)
-        throw Error("another server already takes jobs for " + rules_.index);
+Jobs::Jobs(JobRules rules)
+    : rules_(std::move(rules)),
+      folder_(make_jobs_folder(rules_.index)),
+      claim_(folder_, "another server already takes jobs for " + rules_.index) {
     for (const std::string& key : list_folder(folder_)) {
-        const std::string path = join_path(join_path(folder_, key), record_file);
-        if (!path_exists(path)) continue;
-        const std::string bytes = read_file(path);
-        ByteReader in(bytes);
-        check_format_version(in.varint(), path);
-        const Job job = unpack<Job>(in.rest());
-        jobs_[job.number] = job;
+        if (const std::optional<Job> job =
+                read_packed_file<Job>(join_path(join_path(folder_, key), record_file)))
+            jobs_[job->number] = *job;
     }
 }
 
 void Jobs::save(const Job& job) {
-    replace_file(join_path(folder_of(job), record_file), pack(format_version) + pack(job));
+    replace_file(join_path(folder_of(job), record_file), pack_with_version(job));
     const std::scoped_lock lock(mutex_);
     jobs_[job.number] = job;
 }
@@ -151,7 +148,7 @@ void Jobs::write(JsonWriter& json, const Job& job) const {
     json.key("slurm_job").string_or_null(job.uses_slurm ? job.runner_id : "");
     write_texts(json.key("nodes"), job.nodes);
     json.key("error").string_or_null(job.error).key("log").string(tail_of(folder_of(job), job_log_file));
-    if (!job.progress.phases.empty()) write_json(json.key("progress"), job.progress);
+    if (job.has_begun()) write_json(json.key("progress"), job.progress);
     json.end_object();
 }
 
@@ -167,13 +164,27 @@ void Jobs::start(Job& job) {
     job.runner_id = job_runner(job.uses_slurm).start(folder_of(job), job.order, rules_);
 }
 
+/// Marks the job's work as void before it is stopped, so that no other job can commit that work in between.
+/// A job that has committed already is left to finish.
+bool Jobs::may_stop(const Job& job, JobRunner::Stage stage) const {
+    if (!job.has_begun() || stage == JobRunner::Stage::waiting) return true;
+    return mark_cancelled(rules_.index);
+}
+
+/// The job does this itself, unless it was killed or was waiting in Slurm's queue to go on.
+void Jobs::discard_work(const Job& job) const {
+    const ClaimState claim = read_claim(rules_.index).value_or(ClaimState());
+    if (job.has_begun() && claim.job > claim.finished && !claim.is_held())
+        Child({sibling_program("windrow"), "cancel", rules_.index}).finish();
+}
+
 void Jobs::watch(Job& job) {
     const JobRunner& runner = job_runner(job.uses_slurm);
     if (since_look_.seconds() < runner.seconds_between_looks()) return;
     since_look_ = {};
     const JobRunner::Stage stage = runner.stage(folder_of(job), job.runner_id);
     const std::optional<JobStatus> status = latest_status(rules_.index);
-    if (status && fingerprint(status) != job.earlier_status) {
+    if (status && stage != JobRunner::Stage::waiting && fingerprint(status) != job.earlier_status) {
         job.progress = *status;
         std::set<std::string> nodes(job.nodes.begin(), job.nodes.end());
         for (const RankStatus& rank : status->ranks) nodes.insert(rank.node);
@@ -184,10 +195,11 @@ void Jobs::watch(Job& job) {
     job.error.clear();
     if (stage != JobRunner::Stage::gone) {
         job.state = stage == JobRunner::Stage::waiting ? Job::State::queued : Job::State::running;
-        if (is_cancelled(job)) runner.cancel(folder_of(job), job.runner_id);
+        if (is_cancelled(job) && may_stop(job, stage)) runner.cancel(folder_of(job), job.runner_id);
     } else if (job.progress.error.empty() && !summary_in(folder_of(job)).empty()) {
         job.state = Job::State::done;
-    } else if (is_cancelled(job)) {
+    } else if (is_cancelled(job) || job.progress.state == JobStatus::State::cancelled) {
+        discard_work(job);
         job.state = Job::State::cancelled;
     } else {
         job.state = Job::State::failed;
@@ -199,6 +211,7 @@ void Jobs::watch(Job& job) {
 }
 
 void Jobs::advance() {
+    if (claim_.is_lost()) throw Error(lost_claim_message(folder_));
     std::vector<Job> open;
     {
         const std::scoped_lock lock(mutex_);

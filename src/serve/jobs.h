@@ -8,6 +8,8 @@
 #include "base/time.h"
 #include "serve/http.h"
 #include "serve/job_order.h"
+#include "serve/job_runners.h"
+#include "store/claim.h"
 #include "store/job_status.h"
 
 namespace windrow {
@@ -41,6 +43,7 @@ struct Job {
                         earlier_status, progress, nodes);
     }
 
+    bool has_begun() const { return !progress.phases.empty(); }
     bool has_ended() const { return state > State::running; }
 };
 
@@ -66,12 +69,14 @@ class Jobs {
     bool is_cancelled(const Job& job) const;
     void save(const Job& job);
     void start(Job& job);
+    bool may_stop(const Job& job, JobRunner::Stage stage) const;
+    void discard_work(const Job& job) const;
     void watch(Job& job);
     void write(JsonWriter& json, const Job& job) const;
 
     JobRules rules_;
     std::string folder_;
-    File lock_;
+    Claim claim_;
     Stopwatch since_look_;
 
     mutable std::mutex mutex_;

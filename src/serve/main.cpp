@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "base/ascii.h"
+#include "base/mapping_faults.h"
 #include "base/output.h"
 #include "base/stop.h"
 #include "cli/serve_command.h"
@@ -94,10 +95,18 @@ ExitStatus serve(const Arguments& arguments) {
     if (seconds == 0 || seconds > 3600) throw UsageError("--time-limit takes 1 to 3600 seconds");
     const std::string index = canonical_path(arguments.operands[0]);
     const std::optional<JobRules> rules = read_job_rules(arguments, index);
+    count_mapping_faults();
     Readers readers(index, static_cast<double>(seconds));
     // An index may be still to come. For any other folder, this says what is wrong.
     if (readers.has_index() || (!rules && !path_exists(join_path(index, layout::marker))))
         Index opened(index);
+
+    // Before there are other threads, which inherit the mask.
+    sigset_t stop_signals;
+    ::sigemptyset(&stop_signals);
+    for (const int signal : {SIGINT, SIGTERM}) ::sigaddset(&stop_signals, signal);
+    ::pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+    std::signal(SIGPIPE, SIG_IGN);
 
     std::optional<Jobs> jobs;
     if (rules) jobs.emplace(*rules);
@@ -107,19 +116,16 @@ ExitStatus serve(const Arguments& arguments) {
     const Site site{read_access(arguments), readers, overview, jobs ? &*jobs : nullptr,
                     existing_path(arguments, "passwords")};
 
-    // Before there are other threads, which inherit the mask.
-    sigset_t stop_signals;
-    ::sigemptyset(&stop_signals);
-    for (const int signal : {SIGINT, SIGTERM}) ::sigaddset(&stop_signals, signal);
-    ::pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
-    std::signal(SIGPIPE, SIG_IGN);
-
     const std::string address = arguments.value("listen").value_or(std::string(loopback));
     const HttpServer server(address, static_cast<uint16_t>(port),
                             [&](const Request& request) { return site.answer(request); });
     announce(arguments, address, server.port(), site.access.token);
     constexpr timespec moment{.tv_nsec = 200'000'000};
-    while (::sigtimedwait(&stop_signals, nullptr, jobs ? &moment : nullptr) < 0) {
+    for (Stopwatch since_look; ::sigtimedwait(&stop_signals, nullptr, &moment) < 0;) {
+        if (since_look.seconds() > 1) {
+            readers.drop_if_outdated();
+            since_look = {};
+        }
         if (jobs) jobs->advance();
     }
     request_stop();

@@ -5,23 +5,27 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/mapping_faults.h"
+#include "base/shared_files.h"
 #include "base/stop.h"
+#include "store/claim.h"
 
 namespace windrow {
 
 class Readers::Loan {
   public:
-    explicit Loan(Readers& lender) : lender_(lender) {
+    Loan(Readers& lender, const Version& version) : lender_(lender) {
         std::unique_lock lock(lender.mutex_);
         if (!lender.has_room_.wait_for(lock, std::chrono::duration<double>(lender.seconds_),
                                        [&] { return lender.room_ > 0; })) {
             throw HttpError(Http::unavailable, "the server is busy; try again");
         }
-        if (const Stamp stamp = lender.manifest_stamp(); !lender.snapshot_ || lender.stamp_ != stamp) {
+        if (!lender.snapshot_ || lender.version_ != version ||
+            lender.snapshot_->manifest.generation < version.generation) {
             const Manifest manifest = read_manifest(lender.folder_);
             auto index = std::make_unique<Index>(lender.folder_, manifest);
             lender.snapshot_.reset(new Snapshot{manifest, FacetTable(*index)});
-            lender.stamp_ = stamp;
+            lender.version_ = version;
             lender.idle_.clear();
             lender.idle_.push_back(std::move(index));
         }
@@ -60,29 +64,53 @@ Readers::Readers(std::string folder, double seconds_for_a_request)
       room_(std::clamp(std::thread::hardware_concurrency(), 8U, 16U)) {}
 
 bool Readers::has_index() const {
-    return path_exists(join_path(folder_, layout::manifest));
+    return await_file(join_path(folder_, layout::manifest), std::nullopt, Patience::none);
 }
 
-Stamp Readers::manifest_stamp() const {
+Readers::Version Readers::current_version() const {
+    Version version{.mapping_faults = mapping_faults()};
+    if (is_on_shared_file_system(folder_))
+        version.generation = read_claim(folder_).value_or(ClaimState()).manifest;
+    const std::string path = join_path(folder_, layout::manifest);
     struct stat status {};
-    if (::stat(join_path(folder_, layout::manifest).c_str(), &status) != 0)
+    if (::stat(path.c_str(), &status) != 0 && (!has_index() || ::stat(path.c_str(), &status) != 0))
         throw HttpError(Http::unavailable, "there is nothing to search until the first job has finished");
-    return Stamp::of(status);
+    version.manifest = Stamp::of(status);
+    return version;
+}
+
+void Readers::drop_if_outdated() {
+    if (const std::scoped_lock lock(mutex_); !snapshot_) return;
+    std::optional<Version> version;
+    try {
+        version = current_version();
+    } catch (const std::exception&) {
+        // The next request reports it.
+    }
+    const std::scoped_lock lock(mutex_);
+    if (version == version_) return;
+    snapshot_.reset();
+    idle_.clear();
 }
 
 void Readers::lend(const std::function<void(const Reader&)>& use) {
-    for (;;) {
-        const Stamp stamp = manifest_stamp();
+    constexpr int most_faulty_attempts = 3;
+    for (int faulty_attempts = 0; faulty_attempts < most_faulty_attempts;) {
+        const Version version = current_version();
+        const auto has_met_fault = [&] { return mapping_faults() != version.mapping_faults; };
         try {
-            return use(Loan(*this).reader());
+            use(Loan(*this, version).reader());
+            if (!has_met_fault()) return;
         } catch (const UsageError&) {
-            throw;
+            if (!has_met_fault()) throw;
         } catch (const QueryTimeout&) {
             throw;
         } catch (...) {
-            if (manifest_stamp() == stamp) throw;
+            if (current_version() == version) throw;
         }
+        faulty_attempts += has_met_fault() ? 1 : 0;
     }
+    throw HttpError(Http::unavailable, "the index's storage is failing; try again");
 }
 
 }  // namespace windrow

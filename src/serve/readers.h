@@ -39,7 +39,10 @@ class Readers {
     /// False until the first job has committed.
     bool has_index() const;
 
-    /// `use` is called again if a job took away files that it was about to open.
+    /// Closes the files of a commit that a job has replaced. NFS cannot delete a file while it is open.
+    void drop_if_outdated();
+
+    /// `use` is called again if a job took away files that it needed, or the storage failed under it.
     void lend(const std::function<void(const Reader&)>& use);
 
     template <class Answer>
@@ -52,7 +55,17 @@ class Readers {
   private:
     class Loan;
 
-    Stamp manifest_stamp() const;
+    /// A snapshot serves for as long as this stays the same.
+    struct Version {
+        Stamp manifest;
+        /// That of the newest commit, which the claim tells before a cached manifest does.
+        uint64_t generation = 0;
+        uint64_t mapping_faults = 0;
+
+        bool operator==(const Version&) const = default;
+    };
+
+    Version current_version() const;
 
     std::string folder_;
     double seconds_;
@@ -60,7 +73,7 @@ class Readers {
     std::mutex mutex_;
     std::condition_variable has_room_;
     size_t room_;
-    Stamp stamp_;
+    Version version_;
     std::shared_ptr<Snapshot> snapshot_;
     std::vector<std::unique_ptr<Index>> idle_;
 };

@@ -1,8 +1,8 @@
 #include "store/job_status.h"
 
-#include <sys/file.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <climits>
 #include <cmath>
 #include <cstdio>
@@ -11,29 +11,18 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "base/serial.h"
 #include "base/time.h"
-#include "store/manifest.h"
+#include "store/claim.h"
+#include "store/packed_file.h"
 
 namespace windrow {
 namespace {
 
 constexpr std::string_view file_name = "status";
 
-bool has_fallen_silent(const std::string& index, const JobStatus& status) {
-    constexpr int64_t longest_silence = 60;
-    if (std::time(nullptr) - status.updated > longest_silence) return true;
-    // Some file systems keep their locks to one node.
-    return status.host == host_name() &&
-           ::flock(File::open_to_read(join_path(index, layout::marker)).descriptor(), LOCK_SH | LOCK_NB) == 0;
-}
-
-JobStatus read_status_file(const std::string& path) {
-    const std::string bytes = read_file(path);
+std::optional<JobStatus> read_status_file(const std::string& path) {
     try {
-        ByteReader in(bytes);
-        check_format_version(in.varint(), path);
-        return unpack<JobStatus>(in.rest());
+        return read_packed_file<JobStatus>(path);
     } catch (const DamageError&) {
         throw DamageError(path + " is damaged; the next job will write it anew");
     }
@@ -114,7 +103,8 @@ std::vector<uint64_t> JobStatus::milliseconds() const {
 }
 
 std::string_view name_of(JobStatus::State state) {
-    constexpr std::array<std::string_view, 5> names = {"running", "done", "stopped", "failed", "dead"};
+    constexpr std::array<std::string_view, 6> names = {"running", "done", "stopped",
+                                                       "failed",  "dead", "cancelled"};
     return names.at(static_cast<size_t>(state));
 }
 
@@ -126,12 +116,27 @@ std::string host_name() {
 
 std::optional<JobStatus> read_job_status(const std::string& index) {
     const std::string path = join_path(index, file_name);
-    if (!path_exists(path)) return std::nullopt;
-    JobStatus status = read_status_file(path);
-    if (status.state != JobStatus::State::running || !has_fallen_silent(index, status)) return status;
-    // It may have ended well in this very moment.
-    status = read_status_file(path);
-    if (status.state == JobStatus::State::running) status.state = JobStatus::State::dead;
+    std::optional<JobStatus> status = read_status_file(path);
+    const auto is_running = [&] { return status && status->state == JobStatus::State::running; };
+    const ClaimState claim = read_claim(index).value_or(ClaimState());
+    if (claim.status_error != 0) {
+        if (!status || !is_running())
+            status = {.command = "index", .started = static_cast<int64_t>(claim.renewed)};
+        status->state = JobStatus::State::failed;
+        status->updated = static_cast<int64_t>(claim.renewed);
+        errno = static_cast<int>(claim.status_error);
+        status->error = SystemError("write", path).what();
+    }
+    if (!is_running() || claim.is_held()) return status;
+
+    // A job writes how it has ended before it frees the claim, and this node may be slow to see that.
+    const bool has_just_ended =
+        claim.is_free() && std::time(nullptr) - static_cast<int64_t>(claim.renewed) < 5;
+    look_again_until(path, has_just_ended ? Patience::brief : Patience::none, [&] {
+        status = read_status_file(path);
+        return !is_running();
+    });
+    if (status && is_running()) status->state = JobStatus::State::dead;
     return status;
 }
 
@@ -139,7 +144,7 @@ void write_job_status(const std::string& index, const JobStatus& status) {
     // Not synced: nothing rests on it, and the disk may be busy with runs.
     const std::string path = join_path(index, file_name);
     const std::string unfinished = path + ".new";
-    File::create(unfinished).write_at(0, pack(format_version) + pack(status));
+    write_file(unfinished, pack_with_version(status));
     if (std::rename(unfinished.c_str(), path.c_str()) != 0) throw SystemError("write", path);
 }
 

@@ -70,7 +70,7 @@ struct NamedValue {
 
 struct JobStatus {
     /// `dead` is a job that fell silent while it was running.
-    enum class State : uint8_t { running, done, stopped, failed, dead };
+    enum class State : uint8_t { running, done, stopped, failed, dead, cancelled };
 
     State state = State::running;
     std::string command;

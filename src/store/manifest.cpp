@@ -11,7 +11,9 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/serial.h"
+#include "base/shared_files.h"
 #include "model/schema_keys.h"
+#include "store/claim.h"
 
 namespace windrow {
 namespace {
@@ -78,9 +80,8 @@ std::string ending_for(std::string_view before) {
 }
 
 template <class T>
-T read_json(const std::string& path, T (*read)(const Fields&)) {
+T parse_json(const std::string& text, const std::string& path, T (*read)(const Fields&)) {
     rapidjson::Document document;
-    const std::string text = read_file(path);
     document.Parse<rapidjson::kParseIterativeFlag>(text.c_str());
     if (document.HasParseError()) throw DamageError(path + " is damaged: it is not JSON");
     const Fields fields(document, path);
@@ -91,14 +92,22 @@ T read_json(const std::string& path, T (*read)(const Fields&)) {
     return read(fields);
 }
 
+/// Nothing if there is no such file.
 template <class T>
-void write_json(const std::string& path, const T& value, void (*write)(JsonWriter&, const T&)) {
+std::optional<T> read_json(const std::string& path, T (*read)(const Fields&)) {
+    std::optional<T> value;
+    read_latest(path, [&](const std::string& text) { value = parse_json(text, path, read); });
+    return value;
+}
+
+template <class T>
+std::string format_json(const T& value, void (*write)(JsonWriter&, const T&)) {
     JsonWriter json;
     json.begin_object().key("version").number(format_version);
     write(json, value);
     std::string text = json.end_object().take();
     text.pop_back();
-    replace_file(path, text + ending_for(text));
+    return text + ending_for(text);
 }
 
 template <class T>
@@ -221,6 +230,19 @@ std::string make_stub(const Manifest& manifest) {
     return stub;
 }
 
+/// The claim tells of a commit sooner than a cached manifest does.
+std::optional<Manifest> read_newest_manifest(const std::string& index) {
+    const uint64_t newest =
+        is_on_shared_file_system(index) ? read_claim(index).value_or(ClaimState()).manifest : 0;
+    std::optional<Manifest> manifest;
+    look_again_until(join_path(index, layout::manifest), Patience::brief, [&] {
+        manifest = read_manifest_file(index);
+        // Until the new manifest is published, nothing that the old one names is deleted.
+        return (manifest ? manifest->generation : 0) >= newest || path_exists(staged_manifest(index, newest));
+    });
+    return manifest;
+}
+
 }  // namespace
 
 void check_format_version(uint64_t version, std::string_view path) {
@@ -247,54 +269,76 @@ std::vector<StoredFile> SegmentRecord::files() const {
     return all;
 }
 
+void require_index(const std::string& index) {
+    if (await_file(join_path(index, layout::marker), std::nullopt, Patience::none)) return;
+    throw Error(index + (path_exists(index) ? " is not a Windrow index" : " does not exist"));
+}
+
 Manifest read_manifest(const std::string& index) {
-    const std::string path = join_path(index, layout::manifest);
-    if (!path_exists(index)) throw Error(index + " does not exist");
-    if (!path_exists(join_path(index, layout::marker))) throw Error(index + " is not a Windrow index");
-    if (!path_exists(path)) {
+    require_index(index);
+    std::optional<Manifest> manifest = read_newest_manifest(index);
+    if (!manifest)
         throw Error(index + " is not complete yet: wait for its `windrow index` job, or run that again");
-    }
-    return read_json(path, read_manifest_fields);
+    return std::move(*manifest);
+}
+
+std::optional<Manifest> read_manifest_file(const std::string& index) {
+    return read_json(join_path(index, layout::manifest), read_manifest_fields);
+}
+
+std::string staged_manifest(const std::string& index, uint64_t generation) {
+    return join_path(index, fmt::format("manifest-{:04}.json", generation));
+}
+
+void stage_manifest(const std::string& index, const Manifest& manifest) {
+    File file = File::create(staged_manifest(index, manifest.generation));
+    file.write_at(0, format_json(manifest, write_manifest_fields));
+    file.finish();
+    sync_folder(index);
+}
+
+void publish_manifest(const std::string& index, uint64_t generation) {
+    publish_file(staged_manifest(index, generation), join_path(index, layout::manifest));
 }
 
 bool has_right_stub(const std::string& index, const Manifest& manifest) {
-    const std::string path = join_path(index, layout::fulltext);
-    return path_exists(path) && read_file(path) == make_stub(manifest);
+    bool is_right = false;
+    read_latest(join_path(index, layout::fulltext),
+                [&](const std::string& stub) { is_right = stub == make_stub(manifest); });
+    return is_right;
 }
 
-void write_manifest(const std::string& index, const Manifest& manifest) {
+void write_stub(const std::string& index, const Manifest& manifest) {
     replace_file(join_path(index, layout::fulltext), make_stub(manifest));
-    write_json(join_path(index, layout::manifest), manifest, write_manifest_fields);
-    remove_tree(join_path(index, layout::first_schema));
 }
 
 std::optional<Schema> read_schema(const std::string& index) {
-    if (!path_exists(join_path(index, layout::marker))) return std::nullopt;
-    for (const std::string_view name : {layout::manifest, layout::first_schema}) {
-        const std::string path = join_path(index, name);
-        if (path_exists(path)) return read_json(path, read_schema_fields);
-    }
-    return std::nullopt;
+    if (!await_file(join_path(index, layout::marker), std::nullopt, Patience::none)) return std::nullopt;
+    if (const std::optional<Manifest> manifest = read_newest_manifest(index)) return manifest->schema;
+    return read_json(join_path(index, layout::first_schema), read_schema_fields);
 }
 
 void claim_schema(const std::string& index, const Schema& schema) {
     const std::optional<Schema> stored = read_schema(index);
-    if (!stored) return write_json(join_path(index, layout::first_schema), schema, write_schema_fields);
+    if (!stored)
+        return replace_file(join_path(index, layout::first_schema), format_json(schema, write_schema_fields));
     if (pack(*stored) != pack(schema))
         throw Error("another job has just given " + index + " other fields or analysis settings");
 }
 
-SegmentRecord read_segment_record(const std::string& path) {
+std::optional<SegmentRecord> read_segment_record(const std::string& path) {
     return read_json(path, read_segment);
 }
 
 void write_segment_record(const std::string& index, const SegmentRecord& segment) {
-    write_json(join_path(join_path(index, segment.folder()), layout::segment_record), segment, write_segment);
+    replace_file(join_path(join_path(index, segment.folder()), layout::segment_record),
+                 format_json(segment, write_segment));
     sync_folder(join_path(index, layout::segments));
 }
 
 std::string locate(const std::string& index, const StoredFile& file) {
     std::string path = join_path(index, file.path);
+    if (await_file(path, file.size, Patience::brief)) return path;
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0) {
         if (errno == ENOENT) throw DamageError(path + " is missing");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -21,7 +22,7 @@ void check_format_version(uint64_t version, std::string_view path);
 
 /// Names within an index folder.
 namespace layout {
-/// Marks the folder as Windrow's, holds its random name and bears the writer's lock.
+/// Marks the folder as Windrow's, and holds its random name.
 constexpr std::string_view marker = index_marker;
 constexpr std::string_view manifest = "manifest.json";
 /// Stands in for the manifest's schema until the first job commits.
@@ -32,6 +33,10 @@ constexpr std::string_view text = "text";
 constexpr std::string_view segments = "segments";
 constexpr std::string_view removed = "removed";
 constexpr std::string_view scratch = "scratch";
+/// Exists from the start of a job until it commits or is rolled back.
+constexpr std::string_view undo = "undo";
+/// Each name in these starts with the number of the job that made it.
+inline constexpr std::array data_folders = {catalog, text, segments, removed};
 /// In a segment's folder, once it is whole.
 constexpr std::string_view segment_record = "segment.json";
 }  // namespace layout
@@ -98,22 +103,35 @@ struct Manifest {
     auto members() { return std::tie(generation, segments, schema); }
 };
 
-/// Throws a message for the user if the folder is not a whole index.
+/// Throws a message for the user unless the folder is an index, whole or only begun.
+void require_index(const std::string& index);
+/// The newest manifest, also on a node that has cached an older one. Throws a message for the user if the
+/// folder is not a whole index.
 Manifest read_manifest(const std::string& index);
-/// Whether the file by which Xapian's tools open the index lists just these segments.
+/// The manifest as this node sees it now, if it sees one.
+std::optional<Manifest> read_manifest_file(const std::string& index);
+
+/// Where a manifest waits, whole and synced, for its job to commit.
+std::string staged_manifest(const std::string& index, uint64_t generation);
+void stage_manifest(const std::string& index, const Manifest& manifest);
+/// Readers see the old manifest, or the staged one.
+void publish_manifest(const std::string& index, uint64_t generation);
+
+/// The stub is the file by which Xapian's tools open the index. It is right if it lists just these segments.
 bool has_right_stub(const std::string& index, const Manifest& manifest);
-/// The commit: readers see the old manifest or this one.
-void write_manifest(const std::string& index, const Manifest& manifest);
+void write_stub(const std::string& index, const Manifest& manifest);
 
 /// That of an index, whole or only begun. Nothing if the folder holds no work.
 std::optional<Schema> read_schema(const std::string& index);
-/// Call under the writer's lock, before any work. Throws if the index has another schema.
+/// Call under the writer's claim, before any work. Throws if the index has another schema.
 void claim_schema(const std::string& index, const Schema& schema);
 
-SegmentRecord read_segment_record(const std::string& path);
+/// Nothing for a segment that is not whole.
+std::optional<SegmentRecord> read_segment_record(const std::string& path);
 void write_segment_record(const std::string& index, const SegmentRecord& segment);
 
-/// The full path of a stored file, after a check that it is there and of the right size.
+/// The full path of a stored file, after a check that it is there and of the right size. On a shared file
+/// system it looks again for a few seconds before it throws DamageError.
 std::string locate(const std::string& index, const StoredFile& file);
 /// Throws DamageError unless the file's size and checksum are right.
 void check_stored_file(const std::string& index, const StoredFile& file);

@@ -1,8 +1,7 @@
 #include "store/unfinished.h"
 
 #include "base/file.h"
-#include "base/serial.h"
-#include "store/manifest.h"
+#include "store/packed_file.h"
 
 namespace windrow {
 namespace {
@@ -12,16 +11,12 @@ constexpr std::string_view file_name = "unfinished";
 }  // namespace
 
 std::vector<std::string> read_unfinished(const std::string& index) {
-    const std::string path = join_path(index, file_name);
-    if (!path_exists(path)) return {};
-    const std::string bytes = read_file(path);
-    ByteReader in(bytes);
-    check_format_version(in.varint(), path);
-    return unpack<std::vector<std::string>>(in.rest());
+    return read_packed_file<std::vector<std::string>>(join_path(index, file_name))
+        .value_or(std::vector<std::string>());
 }
 
 void write_unfinished(const std::string& index, const std::vector<std::string>& paths) {
-    replace_file(join_path(index, file_name), pack(format_version) + pack(paths));
+    replace_file(join_path(index, file_name), pack_with_version(paths));
 }
 
 std::vector<std::string> describe_unfinished(const std::string& index) {

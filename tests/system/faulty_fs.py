@@ -24,8 +24,8 @@ import subprocess
 
 import pytest
 
-from mounts import with_mounts
-from program import BUILD, MPIRUN, TIMEOUT_SECONDS
+from mounts import Nodes
+from program import BUILD, TIMEOUT_SECONDS
 
 OPERATIONS = {"open", "read", "write", "close", "fsync", "stat", "readdir", "mkdir", "rename", "unlink"}
 
@@ -43,19 +43,14 @@ class Rule:
         self._ask(f"lift {self._number}")
 
 
-class FaultyFs:
-    """`backing` is the server's view, free of faults and caches, and `mounts[N]` is the view of node N.
-
-    `path` is where every launcher shows its node's view. Without a launcher it leads to node 0.
-    """
+class FaultyFs(Nodes):
+    """`backing` is the server's view, free of faults and caches."""
 
     def __init__(self, folder, nodes, cache_seconds, unlinked):
         assert unlinked in ("nfs", "stale")
+        super().__init__(folder, nodes)
         self.backing = folder / "backing"
-        self.mounts = [folder / f"node{number}" for number in range(nodes)]
-        self.path = self.mounts[0]
-        for made in (self.backing, *self.mounts):
-            made.mkdir()
+        self.backing.mkdir()
         command = [BUILD / "tests" / "faulty-fs", self.backing, str(cache_seconds), unlinked, *self.mounts]
         # In a session of its own, it outlives an interrupted pytest long enough to unmount.
         self._server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
@@ -66,15 +61,6 @@ class FaultyFs:
 
     def close(self):
         self._server.communicate(timeout=TIMEOUT_SECONDS)
-
-    def node(self, number):
-        """A launcher that runs a command, and all the ranks that it starts, on one node."""
-        return with_mounts(["--bind", self.mounts[number], self.path])
-
-    def mpi(self, ranks):
-        """A launcher that runs rank R on node R % nodes. Give the job no --ranks."""
-        bind = f'mount --bind "$0/node$((OMPI_COMM_WORLD_RANK % {len(self.mounts)}))" "$0/node0" && exec "$@"'
-        return [*MPIRUN, "-n", ranks, "unshare", "--mount", "sh", "-c", bind, self.path.parent]
 
     def fail(self, operation, pattern, error, **when):
         """Makes calls fail with an errno. A failed close also loses the bytes that were added to the file."""
