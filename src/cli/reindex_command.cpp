@@ -29,7 +29,7 @@ ExitStatus run(const Arguments& arguments) {
             "to change them, index into a new folder");
     }
     // A job file may ask for these, but here is nothing to copy, to steer or to resume.
-    settings.natives = {};
+    settings.natives = {.store = {}, .purges_store = arguments.has("purge-store")};
     settings.commit_seconds = UINT32_MAX;
     settings.steering.clear();
     launch_job({.index = index, .settings = settings, .command = "reindex"});
@@ -38,7 +38,9 @@ ExitStatus run(const Arguments& arguments) {
 }  // namespace
 
 Command reindex_command() {
-    std::vector<Option> options = with_job_options({});
+    std::vector<Option> options = with_job_options(
+        {{"purge-store", "",
+          "also delete removed items' natives from a store outside the index, which no copy may share"}});
     std::erase_if(options, [](const Option& each) {
         return each.name == "passwords" || each.name == "tags" || each.name == "steer";
     });

@@ -16,7 +16,7 @@ Originals::Originals(const Index* index, const std::string& scratch)
 std::optional<ByteRange> Originals::stored_copy(const Item& file) const {
     const std::optional<NativePlace> place = natives_ ? natives_->find(file.digests.sha256) : std::nullopt;
     if (!place) return std::nullopt;
-    return ByteRange{natives_->locate_pack(place->pack), place->size, place->offset};
+    return ByteRange{natives_->await_pack(place->pack), place->size, place->offset};
 }
 
 Content Originals::open(const Item& file) {

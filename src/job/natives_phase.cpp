@@ -19,6 +19,7 @@ ExitStatus update_natives(const Rank& rank, Settlement& settlement) {
                                     .manifest = settlement.manifest,
                                     .memory = request.settings.memory,
                                     .purges = request.is_reindex(),
+                                    .purges_store = request.settings.natives.purges_store,
                                     .reads_sources = !request.is_reindex(),
                                     .note = [&](const Tally& tally) { rank.monitor.add(tally); }});
     rank.monitor.end_phase();
@@ -27,6 +28,13 @@ ExitStatus update_natives(const Rank& rank, Settlement& settlement) {
     if (report.failures > report.examples.size())
         print_diagnostic(fmt::format("and so for {} in all; `windrow verify` lists them",
                                      format_count(report.failures, "file")));
+    if (request.is_reindex() && report.unused > 0) {
+        print_diagnostic(
+            fmt::format("the store still holds {} of removed items, since a copy or backup of this index may "
+                        "need them; if "
+                        "none does, run `windrow reindex` with --purge-store",
+                        format_count(report.unused, "native")));
+    }
     const bool has_failed =
         report.failures > 0 && (request.is_reindex() || request.settings.natives.are_wanted());
     return rank.cluster.broadcast(report.was_stopped ? exit_stopped : has_failed ? exit_failed : exit_done);

@@ -72,7 +72,7 @@ Findings check_natives(Cluster& cluster, const Index& index, const Natives& nati
     });
     natives.for_each(share_of_natives(cluster.rank(), cluster.size()),
                      [&](const Hash<32>& sha256, const NativePlace& place) {
-                         checker.add({natives.locate_pack(place.pack), place.size, place.offset}, sha256);
+                         checker.add({natives.await_pack(place.pack), place.size, place.offset}, sha256);
                      });
     Findings findings{checker.flush()};
 

@@ -24,7 +24,7 @@ class Copier {
 
     ByteRange first_extent(const Copy& copy) const {
         const NativePlace& old = copy.old_place;
-        return old.pack != 0 ? ByteRange{natives_.locate_pack(old.pack), old.size, old.offset}
+        return old.pack != 0 ? ByteRange{natives_.await_pack(old.pack), old.size, old.offset}
                              : extent_of(copy.files[0]);
     }
 

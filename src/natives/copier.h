@@ -28,6 +28,8 @@ struct CopyReport {
     uint64_t files = 0;
     uint64_t bytes = 0;
     uint64_t failures = 0;
+    /// Natives that stay although no item has them.
+    uint64_t unused = 0;
     /// A sentence for each of the first few failures.
     std::vector<std::string> examples;
     std::vector<uint64_t> doomed;
@@ -37,7 +39,9 @@ struct CopyReport {
     /// Then only the journals count.
     bool was_stopped = false;
 
-    auto members() { return std::tie(files, bytes, failures, examples, doomed, spared, tables, was_stopped); }
+    auto members() {
+        return std::tie(files, bytes, failures, unused, examples, doomed, spared, tables, was_stopped);
+    }
 };
 
 using NoteProgress = std::function<void(const Tally&)>;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/shared_files.h"
 #include "model/url.h"
 
 namespace windrow {
@@ -46,14 +47,34 @@ void remove_pack(const std::string& place) {
     is_url(place) ? s3::remove_object(place) : remove_tree(place);
 }
 
+/// Whether only this copy of the index can name the files in its folder of natives. `cp -r` keeps a link as a
+/// link, so all copies share what it leads to.
+bool owns_folder(const std::string& index) {
+    return is_within(canonical_path(join_path(index, layout::natives)), canonical_path(index));
+}
+
+bool may_delete_packs(const KeepRequest& request, const Natives& natives) {
+    return request.purges_store || (natives.list().store.empty() && owns_folder(request.index));
+}
+
+/// Rank 0 has made the folders, perhaps on another node. A store that has been lost is reported where it is
+/// used.
+void await_folders(const std::string& index, const std::string& store) {
+    for (const std::string& folder : {join_path(index, layout::natives), store}) {
+        if (!folder.empty() && !is_url(folder)) await_file(folder, std::nullopt, Patience::brief);
+    }
+}
+
 /// One rank's part in bringing the tables up to date, and in emptying the doomed packs.
 class Pass {
   public:
-    Pass(Cluster& cluster, const KeepRequest& request, const Index& index, const Natives& natives)
+    Pass(Cluster& cluster, const KeepRequest& request, const Index& index, const Natives& natives,
+         bool may_delete)
         : cluster_(cluster),
           request_(request),
           index_(index),
           natives_(natives),
+          may_delete_(may_delete),
           scratch_(join_path(request.index, layout::natives)) {}
 
     CopyReport run() && {
@@ -99,7 +120,9 @@ class Pass {
         return for_ranks;
     }
 
-    bool is_doomed(uint64_t pack) const { return std::ranges::binary_search(natives_.list().doomed, pack); }
+    bool is_doomed(uint64_t pack) const {
+        return may_delete_ && std::ranges::binary_search(natives_.list().doomed, pack);
+    }
 
     std::vector<Native> settle(std::vector<Mention> mentions) {
         std::ranges::sort(mentions, {},
@@ -117,10 +140,11 @@ class Pass {
                     (is_doomed(place.pack) ? copy.old_place : sound) = place;
                 }
             }
-            if (sound.pack != 0 && copy.files.empty() && request_.purges) {
+            if (sound.pack != 0 && copy.files.empty() && request_.purges && may_delete_) {
                 doomed_.insert(sound.pack);
             } else if (sound.pack != 0) {
                 kept.push_back({copy.sha256, sound});
+                report_.unused += copy.files.empty() ? 1 : 0;
             } else if (!copy.files.empty() && (copy.old_place.pack != 0 || request_.reads_sources)) {
                 copies.push_back(std::move(copy));
             }
@@ -148,14 +172,19 @@ class Pass {
     const KeepRequest& request_;
     const Index& index_;
     const Natives& natives_;
+    /// If not, doomed packs stay listed as such, and are used as they are.
+    bool may_delete_;
     std::string scratch_;
     std::vector<Native> adopted_;
     std::set<uint64_t> doomed_;
     CopyReport report_;
 };
 
-/// Each step leaves a state from which the next job can go on. Returns whether any pack is doomed now.
-bool commit(const std::string& index, const Natives& before, const std::vector<CopyReport>& reports) {
+/// Each step leaves a state from which the next job can go on. Returns whether another pass must empty
+/// some doomed packs.
+bool commit(const KeepRequest& request, const Natives& before, const std::vector<CopyReport>& reports,
+            bool may_delete) {
+    const std::string& index = request.index;
     std::vector<uint64_t> emptied = before.list().doomed;
     NativeList list{before.list().store};
     std::set<uint64_t> doomed(emptied.begin(), emptied.end());
@@ -178,9 +207,12 @@ bool commit(const std::string& index, const Natives& before, const std::vector<C
     for (const NativeList* each : {&before.list(), &std::as_const(list)}) {
         for (const ShardRecord& table : each->tables) needed.insert(base_name(table.file.path));
     }
+    const bool keeps_tables = !request.purges_store && !owns_folder(index);
     for (const std::string& name : list_folder(folder)) {
-        if (!name.ends_with(".pack") && !needed.contains(name)) remove_tree(join_path(folder, name));
+        const bool stays = name.ends_with(".pack") || (keeps_tables && name.ends_with(".table"));
+        if (!stays && !needed.contains(name)) remove_tree(join_path(folder, name));
     }
+    if (!may_delete) return false;
     if (emptied.empty()) return !list.doomed.empty();
 
     sync_folder(folder);
@@ -196,6 +228,7 @@ void check_moved(const std::string& index, const std::string& store) {
     if (!natives.are_kept() || natives.list().tables.empty()) return;
     const NativePlace first = natives.find(load<Hash<32>>(&natives.list().tables[0].first_key[1])).value();
     const std::string place = join_path(store, pack_name(first.pack));
+    if (!is_url(place)) await_file(place, std::nullopt, Patience::none);
     try {
         Opener(join_path(index, layout::natives))
             .open({place, std::min<uint64_t>(first.size, 1), first.offset});
@@ -218,6 +251,10 @@ void prepare_natives(const std::string& index, const NativeSettings& settings,
                                                              : settings.store;
     if (is_within(store, index))
         throw Error("natives are inside the index by default; name a store only if it is elsewhere");
+    // That index takes the packs there for its own, and deletes them when it no longer needs them.
+    if (store != list.store && !is_url(store) && base_name(store) == layout::natives &&
+        path_exists(join_path(parent_folder(store), layout::native_list)))
+        throw Error(fmt::format("{} belongs to another index; name a store outside any index", store));
     for (const std::string& input : inputs) {
         if (is_within(store, input))
             throw Error(fmt::format("the store of natives, {}, lies within the source {}", store, input));
@@ -230,7 +267,7 @@ void prepare_natives(const std::string& index, const NativeSettings& settings,
         // A store may well forbid it, and an empty object does no harm.
         s3::await(s3::send({.method = "DELETE", .url = trial}));
     } else if (!store.empty()) {
-        if (store == list.store && !list.tables.empty() && !path_exists(store))
+        if (store == list.store && !list.tables.empty() && !await_file(store, std::nullopt, Patience::brief))
             throw Error(fmt::format("the store of natives, {}, is missing", store));
         make_folders(store);
         File::create_unnamed(store);
@@ -248,17 +285,21 @@ CopyReport keep_natives(Cluster& cluster, const KeepRequest& request) {
         const Natives natives(
             request.index,
             cluster.broadcast(cluster.is_first() ? read_native_list(request.index).value() : NativeList()));
+        await_folders(request.index, natives.list().store);
+        const bool may_delete = cluster.broadcast(cluster.is_first() && may_delete_packs(request, natives));
         const std::vector<CopyReport> reports =
-            cluster.concatenate(std::vector{Pass(cluster, next, index, natives).run()});
+            cluster.concatenate(std::vector{Pass(cluster, next, index, natives, may_delete).run()});
+        total.unused = 0;
         for (const CopyReport& report : reports) {
             total.was_stopped |= report.was_stopped;
             total.files += report.files;
             total.bytes += report.bytes;
+            total.unused += report.unused;
             total.failures += report.failures;
             if (total.examples.empty()) total.examples = report.examples;
         }
         goes_on = cluster.broadcast(cluster.is_first() && !total.was_stopped &&
-                                    commit(request.index, natives, reports));
+                                    commit(request, natives, reports, may_delete));
     }
     return total;
 }

@@ -21,8 +21,11 @@ struct KeepRequest {
     std::string index;
     const Manifest& manifest;
     uint64_t memory = 0;
-    /// Also drops the natives that no item needs any more.
+    /// Also drops the natives that no item needs any more, if they are inside the index.
     bool purges = false;
+    /// Lets the job delete from a store outside the index. Otherwise nothing there is ever deleted, since a
+    /// copy or backup of the index may name any pack, and no job can know of those.
+    bool purges_store = false;
     /// Whether to copy what has no native yet from its source.
     bool reads_sources = true;
     NoteProgress note;

@@ -7,6 +7,8 @@
 #include "base/checksum.h"
 #include "base/error.h"
 #include "base/serial.h"
+#include "base/shared_files.h"
+#include "model/url.h"
 
 namespace windrow {
 namespace {
@@ -28,25 +30,28 @@ void write_sealed(const std::string& path, std::string_view bytes) {
 }
 
 std::string read_sealed(const std::string& path) {
-    const std::string bytes = read_file(path);
-    const std::string_view content = std::string_view(bytes).substr(0, bytes.size() - sizeof(uint64_t));
-    if (bytes.size() <= sizeof(uint64_t) || !bytes.ends_with(bytes_of(hash64(content))))
-        throw DamageError(path + " is damaged: its checksum does not match");
-    ByteReader in(content);
-    check_format_version(in.varint(), path);
-    return std::string(in.rest());
+    std::string value;
+    const auto unseal = [&](const std::string& bytes) {
+        const std::string_view content = std::string_view(bytes).substr(0, bytes.size() - sizeof(uint64_t));
+        if (bytes.size() <= sizeof(uint64_t) || !bytes.ends_with(bytes_of(hash64(content))))
+            throw DamageError(path + " is damaged: its checksum does not match");
+        ByteReader in(content);
+        check_format_version(in.varint(), path);
+        value = in.rest();
+    };
+    if (!await_file(path, std::nullopt, Patience::brief) || !read_latest(path, unseal))
+        throw DamageError(path + " is missing");
+    return value;
 }
 
 bool has_natives(const std::string& index) {
-    return path_exists(join_path(index, layout::native_list)) ||
-           path_exists(join_path(index, layout::natives));
+    return await_file(join_path(index, layout::native_list), std::nullopt, Patience::none) ||
+           await_file(join_path(index, layout::natives), std::nullopt, Patience::none);
 }
 
 std::optional<NativeList> read_native_list(const std::string& index) {
     if (!has_natives(index)) return std::nullopt;
-    const std::string path = join_path(index, layout::native_list);
-    if (!path_exists(path)) throw DamageError(path + " is missing");
-    return unpack<NativeList>(read_sealed(path));
+    return unpack<NativeList>(read_sealed(join_path(index, layout::native_list)));
 }
 
 void write_native_list(const std::string& index, const NativeList& list) {
@@ -99,7 +104,11 @@ void Natives::for_each(const KeyRange& range,
         std::ranges::upper_bound(records, range.first, {}, &ShardRecord::first_key) - records.begin();
     for (number -= number > 0 ? 1 : 0; number < records.size() && records[number].first_key < range.end;
          ++number) {
-        if (!tables_[number]) tables_[number] = std::make_unique<Shard>(locate(index_, records[number].file));
+        if (!tables_[number]) {
+            const StoredFile& file = records[number].file;
+            await_file(join_path(index_, file.path), file.size, Patience::brief);
+            tables_[number] = std::make_unique<Shard>(locate(index_, file));
+        }
         for (ShardCursor cursor(*tables_[number], range); cursor.next();) {
             take(ByteReader(std::string_view(cursor.key()).substr(1)).fixed<Hash<32>>(),
                  unpack<NativePlace>(cursor.posting().payload));
@@ -117,6 +126,13 @@ std::optional<NativePlace> Natives::find(const Hash<32>& sha256) const {
 std::string Natives::locate_pack(uint64_t pack) const {
     return join_path(list().store.empty() ? join_path(index_, layout::natives) : list().store,
                      pack_name(pack));
+}
+
+std::string Natives::await_pack(uint64_t pack) const {
+    std::string place = locate_pack(pack);
+    if (!is_url(place) && awaited_packs_.insert(pack).second)
+        await_file(place, std::nullopt, Patience::brief);
+    return place;
 }
 
 std::string Natives::describe(const Hash<32>& sha256) const {

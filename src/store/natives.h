@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -79,6 +80,8 @@ class Natives {
                   const std::function<void(const Hash<32>&, const NativePlace&)>& take) const;
     /// A path or URL.
     std::string locate_pack(uint64_t pack) const;
+    /// The same for a pack that is to be read. It waits a little if another node's pack does not show yet.
+    std::string await_pack(uint64_t pack) const;
     /// "PACK#OFFSET+SIZE"; empty if there is no such native.
     std::string describe(const Hash<32>& sha256) const;
 
@@ -86,6 +89,7 @@ class Natives {
     std::string index_;
     std::optional<NativeList> list_;
     mutable std::vector<std::unique_ptr<Shard>> tables_;
+    mutable std::set<uint64_t> awaited_packs_;
 };
 
 }  // namespace windrow

@@ -1,5 +1,6 @@
 """With --natives, each distinct file is stored once, and every item can be had with the sources gone."""
 
+import errno
 import hashlib
 import random
 import shutil
@@ -77,6 +78,66 @@ def test_updates_add_only_new_contents_and_reindex_drops_the_old(index, sources)
     assert {path: index.native(item) for path, item in index.by_path().items()} == \
         {"a": b"second text", "b": b"kept bytes", "c": b"kept bytes"}
     index.assert_whole()
+
+
+@pytest.mark.parametrize("sharing", ["store", "link"])
+def test_reindex_keeps_what_a_copy_of_the_index_needs(index, sources, tmp_path, sharing):
+    store = tmp_path / "store"
+    index.build(write_files(sources, {"a": "first secret", "b": "kept bytes"}),
+                *(["--natives-in", store] if sharing == "store" else ["--natives"]))
+    if sharing == "link":
+        (index.folder / "natives").rename(store)
+        (index.folder / "natives").symlink_to(store)
+    copy = Index(shutil.copytree(index.folder, tmp_path / "copy", symlinks=True))
+    index.build(write_files(sources, {"a": "second text"}))
+    shutil.rmtree(sources)
+    assert "1 native of removed items" in run("reindex", index.folder, "--ranks", 2).stderr
+    assert [copy.native(item) for item in copy.items()] == [b"first secret", b"kept bytes"]
+    copy.assert_whole()
+
+    assert "--purge-store" not in run("reindex", index.folder, "--purge-store", "--ranks", 2).stderr
+    assert sorted(stored_bytes(store)) == sorted(b"kept bytes" b"second text")
+    index.assert_whole()
+
+
+def test_a_copy_made_in_mid_job_leaves_the_pack_that_was_being_written(index, sources, tmp_path, faulty_fs):
+    fs = faulty_fs()
+    stall = fs.stall("fsync", "store/*.pack", 60)
+    with Process(*index.job(write_files(sources, {"a": "alpha"}), "--natives-in", fs.path / "store")) as job:
+        job.wait_for(stall.fired, "a pack is written")
+        copy = Index(shutil.copytree(index.folder, tmp_path / "copy",
+                                     ignore=shutil.ignore_patterns("*lock*", "*claim*")))
+        stall.lift()
+        assert job.finish().returncode == 0
+    copy.build(sources)
+    shutil.rmtree(sources)
+    assert [each.native(each.by_path()["a"]) for each in (index, copy)] == [b"alpha"] * 2
+
+
+def test_the_folder_of_another_index_is_no_store(index, sources, tmp_path):
+    index.build(write_files(sources, {"a": "alpha"}), "--natives")
+    copy = Index(shutil.copytree(index.folder, tmp_path / "copy"))
+    assert "another index" in refusal(*copy.job(sources, "--natives-in", index.folder / "natives"), status=1)
+
+
+def test_ranks_find_a_store_that_another_node_has_just_made(index, sources, faulty_fs):
+    fs = faulty_fs(nodes=2, cache_seconds=30)
+    assert not (fs.mounts[1] / "store").exists()
+    files = {f"{number}.txt": f"file {number}" for number in range(20)}
+    run("index", write_files(sources, files), "-o", index.folder, "--natives-in", fs.path / "store",
+        launcher=fs.mpi(2))
+    assert len(stored_bytes(fs.backing)) == distinct_size(files) and len(packs_in(fs.backing)) == 2
+
+
+def test_a_pack_that_fails_at_close_is_not_listed(index, sources, faulty_fs):
+    fs = faulty_fs()
+    full = fs.fail("close", "store/*.pack", errno.EDQUOT)
+    job = index.job(write_files(sources, {"a": "alpha"}), "--natives-in", fs.path / "store")
+    assert "quota" in run(*job, status=1).stderr
+    full.lift()
+    run(*job)
+    shutil.rmtree(sources)
+    assert index.native(index.by_path()["a"]) == b"alpha"
 
 
 def test_a_file_that_has_gone_is_named_and_a_copy_stands_in(index, sources, tmp_path):
