@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "model/field_table.h"
 #include "model/meta.h"
+#include "model/schema.h"
 #include "text/addresses.h"
 #include "text/folding.h"
 
@@ -33,6 +34,7 @@ size_t find_word_break(std::string_view text) {
 void ItemText::reset(TakePart take_leading_part) {
     take_leading_part_ = std::move(take_leading_part);
     document_.reset();
+    password_filter_.reset();
     part_ = 0;
     begin_value(Field::body);
     meta_.clear();
@@ -73,10 +75,15 @@ void ItemText::cut() {
     for (Span each; reader.next(each);) lines.enter(each);
     lines.enter({.continues = takes_lines(field_)});
 
-    take_leading_part_(part_, document_.bytes());
+    take_leading_part_(part_, finished_part());
     document_.reset({++part_, lines.line_at(0)});
     document_.begin_span(field_, true);
     document_.append(rest);
+}
+
+std::string_view ItemText::finished_part() {
+    const Schema& schema = current_schema();
+    return schema.text || !schema.addresses ? document_.bytes() : password_filter_.apply(document_.bytes());
 }
 
 void ItemText::note_meta(std::string_view text) {
@@ -118,7 +125,7 @@ std::string_view ItemText::finish(const Item& item, std::string_view searchable_
     document_.add(Field::md5, item.digests.md5.hex());
     document_.add(Field::sha1, item.digests.sha1.hex());
     document_.add(Field::sha256, item.digests.sha256.hex());
-    return document_.bytes();
+    return finished_part();
 }
 
 }  // namespace windrow

@@ -9,6 +9,7 @@
 
 #include "model/document.h"
 #include "model/item.h"
+#include "text/password_filter.h"
 
 namespace windrow {
 
@@ -32,10 +33,12 @@ class ItemText {
   private:
     void note_meta(std::string_view text);
     void cut();
+    std::string_view finished_part();
 
     size_t part_size_;
     TakePart take_leading_part_;
     DocumentWriter document_;
+    PasswordFilter password_filter_;
     uint64_t part_ = 0;
     Field field_ = Field::body;
     bool value_is_new_ = true;

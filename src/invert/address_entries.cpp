@@ -28,11 +28,9 @@ void take_addresses(std::string_view document, const Span& span, LineCounter& li
         take(writer.address_key(found.address()), line, payload);
         if (found.has_tag()) take(writer.untagged_key(found.address()), line, payload);
     };
-    // An address in a domain that the job lists is not doubted for following another.
-    size_t previous_end = 0;
-    for (AddressScanner scanner(span.text); scanner.next(); previous_end = keeps_all ? scanner.end() : 0) {
+    for (AddressScanner scanner(span.text); scanner.next();) {
         if (!keeps_all && !is_kept_domain(scanner.domain())) continue;
-        if (!has_text && may_be_password(span.text, previous_end, scanner.begin(), scanner.end())) continue;
+        if (!has_text && is_password_in_url(span.text, scanner.begin(), scanner.end())) continue;
         const uint64_t line = lines.line_at(scanner.begin());
         std::string_view payload = writer.payload(place_of(scanner.begin()));
         take_address(scanner, payload, line);

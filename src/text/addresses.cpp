@@ -315,13 +315,11 @@ bool AddressScanner::next() {
     return false;
 }
 
-bool may_be_password(std::string_view text, size_t previous_end, size_t begin, size_t end) {
-    if (begin > previous_end && previous_end > 0 && text[previous_end] == ':' &&
-        std::ranges::none_of(text.substr(previous_end + 1, begin - previous_end - 1),
-                             [](char c) { return is_space(c) || c == ':'; })) {
-        const std::string_view ending = text.substr(0, end).substr(text.rfind('.', end - 1) + 1);
-        if (ending.size() > 2 && !is_common_ending(ending)) return true;
-    }
+bool is_usual_ending(std::string_view label) {
+    return label.size() == 2 || is_common_ending(label);
+}
+
+bool is_password_in_url(std::string_view text, size_t begin, size_t end) {
     // Stolen logins are listed as "https://example.org:ann@example.org:secret".
     const size_t reach = std::min(begin, longest_half);
     const std::string_view before = text.substr(begin - reach, reach);

@@ -43,10 +43,12 @@ class AddressScanner {
     std::string other_;
 };
 
-/// Whether what the scanner found from `begin` to `end` is likelier a password, as in
-/// "https://ann:secret@example.org/" and "ann@example.org:P@ss.word". `previous_end` is of the address
-/// before.
-bool may_be_password(std::string_view text, size_t previous_end, size_t begin, size_t end);
+/// Whether the last label of a domain is a country's, or one such as "com".
+bool is_usual_ending(std::string_view label);
+
+/// Whether what the scanner found from `begin` to `end` is a password and a host, as in
+/// "https://ann:secret@example.org/".
+bool is_password_in_url(std::string_view text, size_t begin, size_t end);
 
 /// Whether cutting a text just after this byte leaves every word and address as it was.
 bool is_safe_cut_after(char byte);

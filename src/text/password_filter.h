@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+namespace windrow {
+
+/// For an index without stored text, which must not take a password for an address. It is given the parts of
+/// one item's text in order, and counts what each column of a dump holds. The result depends on the text
+/// alone, and so is the same on any rank and after resuming.
+class PasswordFilter {
+  public:
+    PasswordFilter();
+    ~PasswordFilter();
+
+    /// Forgets the item before.
+    void reset();
+    /// The document, with a space for the '@' of each likely password. Valid until the next call.
+    std::string_view apply(std::string_view document);
+
+  private:
+    class Census;
+
+    std::unique_ptr<Census> census_;
+};
+
+}  // namespace windrow
