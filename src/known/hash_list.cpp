@@ -35,7 +35,9 @@ class HashListReader {
     bool read_line(std::string_view line, char separator) {
         if (columns_.empty() && !has_begun_ && read_heading(line, separator)) return true;
         const std::string_view text = trim(line);
-        if (text.empty() || text[0] == '#' || text[0] == '%' || text.starts_with("//")) return true;
+        if (text.empty() || text[0] == '#' || text[0] == '%' || text.starts_with("//") ||
+            text.starts_with("-- "))
+            return true;
         const bool has_hash = add_hex(text, set_) || add_from_line(line);
         has_begun_ |= has_hash;
         return has_hash || (!has_begun_ && columns_.empty() && !has_long_hex(text));
@@ -53,7 +55,7 @@ class HashListReader {
 
     bool read_heading(std::string_view line, char separator) {
         if (has_long_hex(line)) return false;
-        // With a space after each comma, a table passes for one column of prose.
+        // Rows of uneven width show no separator.
         separator_ = separator == 0 ? ',' : separator;
         const std::vector<std::string> headings = split_cells(line, separator_);
         width_ = headings.size();
@@ -106,12 +108,22 @@ bool add_hex(std::string_view text, KnownSetWriter& set) {
     return true;
 }
 
-uint64_t add_hash_list(const std::string& path, KnownSetWriter& set) {
+Error no_hashes_in(const std::string& path) {
+    return Error(path + " holds no MD5, SHA-1 or SHA-256 hashes");
+}
+
+std::optional<uint64_t> add_hash_list(const std::string& path, KnownSetWriter& set, NsrlRelease& release) {
     HashListReader reader(set);
     const uint64_t before = set.added();
     uint64_t skipped = 0;
     uint64_t first_skipped = 0;
+    bool is_delta = false;
     for_each_list_row(path, [&](const ListRow& row) {
+        if (!is_delta && set.added() == before && starts_sql_script(row.text)) {
+            is_delta = true;
+            release.begin_delta(path);
+        }
+        if (is_delta) return release.add_delta_line(row.text, row.line);
         // A stray quote in a file's name joins lines into one row.
         uint64_t line = row.line;
         for (size_t start = 0, end = 0; start < row.text.size(); start = end + 1, ++line) {
@@ -120,6 +132,10 @@ uint64_t add_hash_list(const std::string& path, KnownSetWriter& set) {
                 first_skipped = line;
         }
     });
+    if (is_delta) {
+        release.end_delta();
+        return std::nullopt;
+    }
     if (skipped > 0 && set.added() > before) {
         print_diagnostic(fmt::format("{}: skipped {} without an MD5, SHA-1 or SHA-256; the first is line {}",
                                      path, format_count(skipped, "line"), first_skipped));

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
+#include "known/nsrl.h"
 #include "known/set_writer.h"
 
 // Where hashes come from. Of several for one file, each source gives the strongest.
@@ -12,9 +15,11 @@ namespace windrow {
 /// Adds an MD5, SHA-1 or SHA-256 in hex. False, with nothing added, for anything else.
 bool add_hex(std::string_view text, KnownSetWriter& set);
 
-/// Each returns the number of lines or rows that should have held a hash and did not, and warns of them.
-uint64_t add_hash_list(const std::string& path, KnownSetWriter& set);
-uint64_t add_nsrl_database(const std::string& path, KnownSetWriter& set);
+Error no_hashes_in(const std::string& path);
+
+/// Returns the number of lines that should have held a hash and did not, and warns of them. If the text
+/// proves to be an NSRL delta, it is applied to `release` instead, and nothing is returned.
+std::optional<uint64_t> add_hash_list(const std::string& path, KnownSetWriter& set, NsrlRelease& release);
 
 void add_index(const std::string& path, KnownSetWriter& set);
 

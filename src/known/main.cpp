@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <span>
 #include <vector>
@@ -28,22 +29,42 @@ std::string first_bytes(const std::string& path) {
     return bytes;
 }
 
-uint64_t add_source(const std::string& path, KnownSetWriter& set) {
+bool is_database(const std::string& path) {
+    return first_bytes(path).starts_with("SQLite format 3");
+}
+
+uint64_t add_source(const std::string& path, KnownSetWriter& set, NsrlRelease& release) {
     const uint64_t before = set.added();
     const std::string start = first_bytes(path);
-    uint64_t skipped = 0;
+    std::optional<uint64_t> skipped = 0;
     if (fs::is_directory(path)) {
         add_index(path, set);
     } else if (start == known::magic) {
         set.add(*open_known_set(path));
-    } else if (start.starts_with("SQLite format 3")) {
-        skipped = add_nsrl_database(path, set);
     } else if (start.starts_with("PK\3\4") || start.starts_with("\x1F\x8B")) {
         throw Error(path + " is an archive or a workbook; unpack it, or save it as CSV");
     } else {
-        skipped = add_hash_list(path, set);
+        skipped = add_hash_list(path, set, release);
     }
-    if (set.added() == before) throw Error(path + " holds no MD5, SHA-1 or SHA-256 hashes");
+    if (skipped && set.added() == before) throw no_hashes_in(path);
+    return skipped.value_or(0);
+}
+
+/// A delta updates the last database before it, or else the first after it.
+uint64_t add_sources(std::span<const std::string> sources, const std::string& scratch, KnownSetWriter& set) {
+    const auto first_database = std::ranges::find_if(sources, is_database);
+    NsrlRelease release(first_database == sources.end() ? "" : *first_database, scratch);
+    uint64_t skipped = 0;
+    for (auto source = sources.begin(); source != sources.end(); ++source) {
+        if (!is_database(*source)) {
+            skipped += add_source(*source, set, release);
+        } else if (source != first_database) {
+            skipped += release.add_hashes(set);
+            release = NsrlRelease(*source, scratch);
+        }
+    }
+    skipped += release.add_hashes(set);
+    if (set.added() == 0) throw no_hashes_in(sources.back());
     return skipped;
 }
 
@@ -58,8 +79,7 @@ void make_set(bool as_json, const std::string& output, std::span<const std::stri
     make_folders(fs::path(output).parent_path());
 
     KnownSetWriter set(output);
-    uint64_t skipped = 0;
-    for (const std::string& source : sources) skipped += add_source(source, set);
+    const uint64_t skipped = add_sources(sources, parent_folder(output), set);
     const uint64_t hashes = set.finish();
     const uint64_t size = fs::file_size(output);
     if (as_json) {

@@ -1,5 +1,6 @@
 """`windrow known` and `--known`."""
 
+import contextlib
 import hashlib
 import random
 import sqlite3
@@ -73,6 +74,83 @@ def test_an_nsrl_database_an_index_and_a_set_give_their_hashes(tmp_path, index_o
         path, summary = make_set(tmp_path, source)
         assert (summary["hashes"], path.read_bytes()) == (2, expected)
     assert path.stat().st_mode & 0o077 == 0
+
+
+NAMES = [f"file{number}" for number in range(3000)]
+
+
+def file_row(name, package=1):
+    hashes = [digest(kind, name.encode()).upper() for kind in ("sha256", "sha1", "md5")]
+    return [*(f"'{each}'" for each in hashes), "'0A1B2C3D'", f"'{name}; it''s\n-- \"x'", "7", str(package)]
+
+
+FILE_COLUMNS = ["sha256", "sha1", "md5", "crc32", "file_name", "file_size", "package_id"]
+
+
+def minimal_release():
+    def insert(*row):
+        return f"INSERT INTO FILE({','.join(FILE_COLUMNS)}) VALUES({','.join(file_row(*row))});"
+
+    def where(*row):
+        return "WHERE " + " AND ".join(map("=".join, zip(FILE_COLUMNS, file_row(*row))))
+    base = [f"CREATE TABLE FILE ({','.join(FILE_COLUMNS)}, PRIMARY KEY ({','.join(FILE_COLUMNS)}));",
+            *map(insert, NAMES), insert("file2", 2)]
+    delta = [*(insert(name + "new") for name in NAMES), insert("brief"),
+             f"DELETE FROM FILE {where('brief')};", "DELETE FROM FILE WHERE rowid=5;",
+             f"DELETE FROM FILE {where('file1')};", f"DELETE FROM FILE {where('file2')};",
+             f"UPDATE FILE SET sha256={file_row('mended')[0]} {where('file3')};"]
+    return base, delta
+
+
+def full_release():
+    def insert(number, name):
+        sha256, sha1, md5 = file_row(name)[:3]
+        return (f"INSERT INTO METADATA(metadata_id,object_id,key_hash,md5,sha1,sha256) "
+                f"VALUES({number},{number % 100},{file_row('key')[0]},{md5},{sha1},{sha256});")
+    base = ["CREATE TABLE METADATA (metadata_id PRIMARY KEY, object_id, key_hash, md5, sha1, sha256);",
+            "CREATE TABLE PACKAGE_OBJECT (object_id PRIMARY KEY);",
+            "CREATE VIEW FILE AS SELECT sha256, sha1, md5 FROM METADATA NATURAL JOIN PACKAGE_OBJECT;",
+            *(f"INSERT INTO PACKAGE_OBJECT VALUES({number});" for number in range(100)),
+            *(insert(number, name) for number, name in enumerate(NAMES))]
+    delta = [*(insert(5000 + number, name + "new") for number, name in enumerate(NAMES)),
+             "DELETE FROM METADATA WHERE metadata_id=1;", "DELETE FROM PACKAGE_OBJECT WHERE object_id=9;",
+             f"UPDATE METADATA SET sha256={file_row('mended')[0]} WHERE metadata_id=3;"]
+    return base, delta
+
+
+def script(statements):
+    return "\n".join(["BEGIN TRANSACTION;", *statements, "COMMIT;\n"])
+
+
+@pytest.mark.parametrize("release", [minimal_release, full_release])
+def test_a_delta_gives_what_its_database_holds_once_it_is_applied(tmp_path, release):
+    base, delta = release()
+    with contextlib.closing(sqlite3.connect(tmp_path / "rds.db")) as database:
+        database.executescript(script(base))
+        untouched = (tmp_path / "rds.db").read_bytes()
+        database.executescript(script(delta))
+        expected = set_of(tmp_path, "\n".join(row[0] for row in database.execute("SELECT sha256 FROM FILE")))
+    write_files(tmp_path, {"old.db": untouched, "delta.sql": script(delta), "1.sql": script(delta[:-2]),
+                           "2.sql": "-- The next quarter\n" + script(delta[-2:])})
+    for names in ["old.db", "delta.sql"], ["delta.sql", "old.db"], ["old.db", "1.sql", "2.sql"]:
+        assert make_set(tmp_path, *(tmp_path / name for name in names))[0].read_bytes() == expected
+    assert (tmp_path / "old.db").read_bytes() == untouched
+
+    added = set_of(tmp_path, "\n".join(digest("sha256", f"{name}new".encode()) for name in NAMES))
+    assert "found no row" in run("known", tmp_path / "delta.sql", "-o", tmp_path / "known.set").stderr
+    assert (tmp_path / "known.set").read_bytes() == added
+
+
+def test_a_delta_that_cannot_be_applied_is_refused(tmp_path):
+    base, delta = minimal_release()
+    with contextlib.closing(sqlite3.connect(tmp_path / "rds.db")) as database:
+        database.executescript(script(base))
+    cases = {"cut short": script(delta)[:-9], "no such table": script(full_release()[1]),
+             "not authorized": script([f"ATTACH '{tmp_path}/other.db' AS other;"])}
+    for cause, text in cases.items():
+        (tmp_path / "delta.sql").write_text(text)
+        assert cause in refusal("known", tmp_path / "rds.db", tmp_path / "delta.sql", "-o", tmp_path / "set",
+                                status=1)
 
 
 def test_known_files_are_set_aside_but_never_taken_from_a_message(tmp_path):
