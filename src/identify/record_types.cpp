@@ -104,7 +104,9 @@ std::string_view with_records(std::string_view type, std::string_view head, cons
     if (type == types::json || type == types::json_lines) return rules.json ? types::json_records : type;
     const bool is_table = type == types::csv || type == types::tsv;
     if (rules.rows && (is_table || type == types::text)) {
-        if (is_table || find_table_header(to_utf8(head)).names_columns) return types::row_records;
+        if (is_table) return types::row_records;
+        const TableHeader header = find_table_header(to_utf8(head));
+        if (header.names_columns || header.is_padded_table) return types::row_records;
     }
     // A broken record among the first makes JSON look like text, and a root such as <table> makes XML HTML.
     if (rules.json && type == types::text && (start.starts_with("{\"") || start.starts_with("[{")))

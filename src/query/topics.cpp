@@ -109,7 +109,8 @@ void read_lines(const std::vector<Row>& rows, Topics& topics) {
         std::to_array<std::string_view>({"id", "qid", "num", "number", "topic", "topic_id", "query_id"});
     const auto is_heading = [&](const Row& row) {
         const std::string_view text = trim(row.text).substr(row.text.starts_with('"') ? 1 : 0);
-        return std::ranges::count(headings, to_lower(text.substr(0, text.find_first_of("\t,;|\"")))) > 0;
+        return std::ranges::count(headings, to_lower(trim(text.substr(0, text.find_first_of("\t,;|\""))))) >
+               0;
     };
     const auto heading = std::ranges::find_if(rows, is_heading);
     for (auto row = heading == rows.end() ? rows.begin() : heading + 1; row != rows.end(); ++row) {

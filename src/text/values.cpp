@@ -153,6 +153,15 @@ bool add_separators(std::string& date) {
     return true;
 }
 
+/// As in "7.000" and "-12,500", but not "0.125" or "1234.567".
+bool has_lone_mark_that_may_group(std::string_view number) {
+    skip(number, "-");
+    const std::string_view whole = take_run(number, is_digit);
+    return !whole.empty() && whole.size() <= 3 && whole[0] != '0' &&
+           (skip(number, ".") || skip(number, ",")) && take_run(number, is_digit).size() == 3 &&
+           number.empty();
+}
+
 }  // namespace
 
 Reading read_date(std::string_view text, std::string_view style) {
@@ -180,14 +189,18 @@ Reading read_number(std::string_view text, std::string_view style) {
         for (size_t at = 0; (at = number.find(filler, at)) != npos;) number.erase(at, filler.size());
     }
     if (number.starts_with("\u2212")) number.replace(0, 3, "-");
+    // Accounts write a negative number as (12) or 12-.
+    if (number.starts_with('(') && number.ends_with(')')) number = '-' + number.substr(1, number.size() - 2);
+    if (number.ends_with('-')) number = '-' + number.substr(0, number.size() - 1);
 
     char decimal = style == styles::decimal_comma ? ',' : '.';
-    if (const size_t last = number.find_last_of(".,"); style.empty() && last != npos) {
+    if (const size_t last = number.find_last_of(".,");
+        (style.empty() || style == styles::either_mark) && last != npos) {
         // The last mark is the decimal one, unless it comes twice.
         const char mark = number[last];
         decimal = number.find(mark) == last ? mark : mark == '.' ? ',' : '.';
-        const bool may_group = number.size() - last == 4 && !number.starts_with('0');
-        if (mark == ',' && number.find_first_of(".,") == last && may_group) return {.is_ambiguous = true};
+        if ((mark == ',' || !style.empty()) && has_lone_mark_that_may_group(number))
+            return {.is_ambiguous = true};
     }
     const char grouping = decimal == '.' ? ',' : '.';
     for (size_t at = 0; (at = number.find(grouping, at)) != npos; number.erase(at, 1)) {
@@ -199,6 +212,19 @@ Reading read_number(std::string_view text, std::string_view style) {
     const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
     if (error != std::errc() || end != number.data() + number.size() || !std::isfinite(value)) return {};
     return {number};
+}
+
+bool needs_number_style(std::string_view text) {
+    return text.find_first_of(".,") != npos && read_number(text, styles::either_mark).is_ambiguous;
+}
+
+char evident_decimal_mark(std::string_view text) {
+    const size_t last = text.find_last_of(".,");
+    if (last == npos || last + 1 == text.size() || !is_digit(text[last + 1]) ||
+        read_number(text, styles::either_mark).text.empty())
+        return 0;
+    const char other = text[last] == '.' ? ',' : '.';
+    return text.find(text[last]) == last ? text[last] : other;
 }
 
 }  // namespace windrow

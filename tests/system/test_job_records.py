@@ -131,3 +131,29 @@ def test_a_record_is_fetched_by_the_rules_that_made_it(index_of):
                      *settings("records", xml="book", rows="true", header="false"))
     natives = [index.native(record) for record in records_of(index)]
     assert natives[:2] == [b"<book>one</book>", b'{"1":"1","2":"2"}']
+
+
+def test_a_table_tells_its_own_decimal_mark(index_of):
+    filler = "x;1;1\n" * 20_000
+    tables = {"comma": "name;price;other\nx;7.000;1\nx;1,250;1\n" + filler + "x;2,5;1\n",
+              "point": "name;price;other\nx;7.000;1\nx;1,250;1\nx;2.5;1\n",
+              "beside": "name\tprice\tother\nx\t7.000\t0,75\nx\t1,250\t1\n",
+              "plain": "name,price,other\nx,7.000,10.100.100.100\nx,2,1\n",
+              "unclear": "name;price;other\nx;7.000;1\nx;2;1\n",
+              "both": "name;price;other\nx;7.000;1\nx;2,5;1\nx;2.5;1\n"}
+    index = index_of(tables, *settings("records", rows="true"), *fields("column", price="price"),
+                     "--set=fields.price.type=number")
+    found = {name: [] for name in tables}
+    for record in records_of(index):
+        price = float(record["meta"]["price"]) if record["status"] == "ok" else record["reason"]
+        found[record["path"].partition("!")[0]] += [price] if price != 1 else []
+    unclear = ('its price can be read in two ways: '
+               'set fields.price.style to "decimal-point" or "decimal-comma"')
+    assert found == {"comma": [7000, 1.25, 2.5], "point": [7, 1250, 2.5], "beside": [7000, 1.25],
+                     "plain": [7, 2], "unclear": [unclear, 2], "both": [unclear, 2.5, 2.5]}
+
+
+def test_a_table_may_have_a_space_after_each_comma(index_of):
+    index = index_of({"a.csv": "1, Ann\n2, Bob\n3, Cy\n4, Di\n"},
+                     *settings("records", rows="true", header="false"), *fields("column", who=2))
+    assert [record["meta"]["who"] for record in records_of(index)] == ["Ann", "Bob", "Cy", "Di"]

@@ -225,6 +225,7 @@ def orchard(index_of):
     '<topics><topic number="51"><query>quince &amp; pear</query></topic>'
     '<topic number="52"><query>plum</query>',
     "51\tquince pear\n\n52\tplum\n",
+    "```\nqid , query\n51, quince pear\n52, plum\n```\n",
     'Topics\r\nqid;query\r\n51;"quince; pear"\r\n52;plum'.encode("utf-16"),
 ])
 def test_topics_give_a_trec_run(orchard, tmp_path, topics):

@@ -31,6 +31,8 @@ LISTS = {
     "titled.txt": "\n".join(["Acme v. Beta", "", "Search terms:", "# agreed in May", *TERMS]).encode(),
     "column.csv": spreadsheet([["Search Terms"], *zip(TERMS), []]).encode("utf-8-sig"),
     "quoted.csv": spreadsheet([["Term"], *zip(TERMS)], quoting=csv.QUOTE_ALL).encode(),
+    "spaced.csv": "\n".join(["No., Term, Note", *(f"{at}, {spreadsheet([[term]]).strip()}, agreed"
+                                                  for at, term in enumerate(TERMS, 1))]).encode(),
     "counted.csv": spreadsheet(enumerate(TERMS, 1)).encode(),
     "table.csv": spreadsheet([["Acme v. Beta", "", ""], ["", "", ""], ["No.", "Term", "Note"],
                               *zip(itertools.count(1), TERMS, "abcd")], delimiter=";").encode("cp1252"),

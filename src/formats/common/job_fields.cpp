@@ -23,7 +23,7 @@ void FieldWriter::begin(const FieldTarget& target) {
     unread_.clear();
 }
 
-void FieldWriter::add(std::string_view value) {
+void FieldWriter::add(std::string_view value, std::string_view table_style) {
     // An escape in a record can stand for half a character.
     const std::string mended = is_utf8(value) ? std::string() : to_utf8(value, "utf-8");
     value = trim(mended.empty() ? value : mended);
@@ -33,8 +33,10 @@ void FieldWriter::add(std::string_view value) {
     const Indexing indexing = info(target_->field).indexing;
     if (indexing == Indexing::date || indexing == Indexing::number) {
         if (has_value_) return;
-        const Reading reading =
-            (indexing == Indexing::date ? read_date : read_number)(fold_case(value), target_->style);
+        const std::string folded = fold_case(value);
+        std::string_view style = target_->style;
+        if (indexing == Indexing::number && style.empty() && needs_number_style(folded)) style = table_style;
+        const Reading reading = (indexing == Indexing::date ? read_date : read_number)(folded, style);
         is_ambiguous_ |= reading.is_ambiguous;
         if (reading.text.empty()) return unread_.push_back(std::string(value));
         sink_.value(target_->field, reading.text);

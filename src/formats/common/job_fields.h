@@ -58,7 +58,9 @@ class FieldWriter {
         end();
     }
 
-    void add(std::string_view value);
+    /// `table_style` is how the table around it writes numbers. It settles those that the field's own style
+    /// does not.
+    void add(std::string_view value, std::string_view table_style = {});
 
     /// The first value of the key field; empty if there is none.
     const std::string& key() const { return key_; }

@@ -3,6 +3,7 @@
 
 #include <unordered_set>
 
+#include "formats/records/decimal_marks.h"
 #include "formats/records/formats.h"
 #include "formats/records/json_paths.h"
 #include "formats/records/record_file.h"
@@ -22,6 +23,16 @@ JsonValues find_cell(const Json& row, const std::string& column) {
     return cells;
 }
 
+std::string_view number_style_of(const Json& cell, const Json& row, std::string_view declaration) {
+    if (declaration.empty() || !row.IsObject()) return {};
+    size_t index = 0;
+    for (const auto& member : row.GetObject()) {
+        if (&member.value == &cell) return declared_number_style(declaration, index);
+        ++index;
+    }
+    return {};
+}
+
 template <class Path>
 void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Path>>& rules,
                   JsonValues (*find)(const Json&, const Path&)) {
@@ -39,7 +50,7 @@ void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Pa
     for (const FieldRule<Path>& rule : rules) {
         writer.write(rule, [&](const Path& path) {
             for (const Json* value : with_descendants(find(root, path))) {
-                writer.add(text_of(*value));
+                writer.add(text_of(*value), number_style_of(*value, root, input.charset));
                 if (rule.takes_text()) taken.insert(value);
             }
         });

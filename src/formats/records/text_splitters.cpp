@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "base/ascii.h"
 #include "base/json.h"
+#include "formats/records/decimal_marks.h"
 #include "formats/records/formats.h"
 #include "formats/records/json_wrapper.h"
 #include "formats/records/record_file.h"
@@ -17,6 +19,7 @@
 #include "text/records/record_splitter.h"
 #include "text/records/rows.h"
 #include "text/records/table_header.h"
+#include "text/values.h"
 
 namespace windrow {
 namespace {
@@ -42,6 +45,16 @@ class TextRecords {
         return head(longest_held);
     }
 
+    /// Gives the pieces to `take`, and nothing to the sink.
+    void read(Layout layout, const RecordSplitter::Take& take) {
+        RecordSplitter splitter(layout, take, longest_held);
+        LineDecoder decoder(input_.charset, [&](std::string_view text) { splitter.feed(text); });
+        for (; file_.read_to(file_.begin() + 1); file_.drop_to(file_.end()))
+            decoder.feed(file_.bytes(file_.begin()));
+        decoder.finish();
+        splitter.finish();
+    }
+
     void split(Layout layout, const std::function<void(std::string_view)>& take_record) {
         bool has_oversize = false;
         const auto take = [&](const TextPiece& piece) {
@@ -53,20 +66,15 @@ class TextRecords {
             }
             offset_ += piece.text.size();
         };
-        RecordSplitter splitter(layout, take, longest_held);
-        LineDecoder decoder(input_.charset, [&](std::string_view text) { splitter.feed(text); });
-        for (; file_.read_to(file_.begin() + 1); file_.drop_to(file_.end()))
-            decoder.feed(file_.bytes(file_.begin()));
-        decoder.finish();
-        splitter.finish();
+        read(layout, take);
         file_.finish();
         if (has_oversize)
             throw Trouble(Status::limit,
                           too_long().reason + (keeps_text_ ? ", so it is the file's own text" : ""));
     }
 
-    void give_record(std::string_view bytes) {
-        file_.begin_record(offset_);
+    void give_record(std::string_view bytes, std::string_view declaration = {}) {
+        file_.begin_record(offset_, declaration);
         sink_.child_bytes(bytes);
         sink_.end_child({});
     }
@@ -129,6 +137,84 @@ bool repeats_header(const std::vector<std::string>& cells, const std::vector<std
            std::ranges::includes(folded_and_sorted(cells), sorted_names);
 }
 
+/// Tells a table's records from its titles and headers.
+class RowReader {
+  public:
+    enum class Kind : uint8_t { blank, text, record };
+
+    explicit RowReader(const TableHeader& header) : header_(header) {}
+
+    Kind read(std::string_view row) {
+        const std::string_view line =
+            without_line_end(row.substr(row.starts_with(utf8_mark) ? utf8_mark.size() : 0));
+        if (trim(line).empty()) return Kind::blank;
+        is_fenced_ |= !has_begun_ && is_fence(line);
+        if (has_header_ && titles_.size() < header_.title_rows) titles_.emplace_back(line);
+        if (std::ranges::count(titles_, line) > 0 || (is_fenced_ && is_fence(line))) return Kind::text;
+        const bool is_first = !std::exchange(has_begun_, true);
+        cells_ = split_cells(line, header_.separator);
+        const bool is_header = has_header_ && (names_.empty() || repeats_header(cells_, sorted_names_));
+        if (is_header) {
+            if (names_.empty()) sorted_names_ = folded_and_sorted(cells_);
+            names_ = cells_;
+        }
+        if (is_header || is_first) find_number_columns();
+        if (is_header) return Kind::text;
+        const auto is_filled = [](const std::string& cell) { return !trim(cell).empty(); };
+        return std::ranges::any_of(cells_, is_filled) ? Kind::record : Kind::blank;
+    }
+
+    const std::vector<std::string>& cells() const { return cells_; }
+    const std::vector<std::string>& names() const { return names_; }
+    /// Those of the first header, folded.
+    const std::vector<std::string>& sorted_names() const { return sorted_names_; }
+
+    /// Whether a field without a style takes a number such as "7.000" from this row.
+    bool needs_decimal_marks() const {
+        return std::ranges::any_of(
+            number_columns_, [&](size_t at) { return at < cells_.size() && needs_number_style(cells_[at]); });
+    }
+
+  private:
+    void find_number_columns() {
+        number_columns_.clear();
+        for (const JobField& field : current_schema().fields) {
+            if (field.type != "number" || !field.style.empty()) continue;
+            for (const std::string& column : field.column) {
+                if (const std::optional<size_t> number = column_number(column))
+                    number_columns_.push_back(*number - 1);
+                for (size_t at = 0; at < names_.size(); ++at) {
+                    if (fold_column_name(names_[at]) == fold_column_name(column))
+                        number_columns_.push_back(at);
+                }
+            }
+        }
+    }
+
+    TableHeader header_;
+    bool has_header_ = current_schema().records.header;
+    bool is_fenced_ = false;
+    bool has_begun_ = false;
+    std::vector<std::string> titles_;
+    std::vector<std::string> names_;
+    std::vector<std::string> sorted_names_;
+    std::vector<std::string> cells_;
+    std::vector<size_t> number_columns_;
+};
+
+DecimalMarkCensus count_decimal_marks(const Input& input, Sink& sink, const TableHeader& header) {
+    // This pass must not tell the rank that the file's bytes are done with.
+    Input again = input;
+    if (input.content.file() != nullptr) again.content = Content(*input.content.file(), input.content.size());
+    DecimalMarkCensus marks(header.separator);
+    RowReader rows(header);
+    TextRecords(again, sink, types::row_record).read(Layout::rows, [&](const TextPiece& piece) {
+        if (piece.kind == TextPiece::Kind::record && rows.read(piece.text) == RowReader::Kind::record)
+            marks.add_row(rows.names(), rows.cells());
+    });
+    return marks;
+}
+
 void require_columns(const std::vector<std::string>& folded_names) {
     const auto is_there = [&](const std::string& column) {
         return column_number(column) || std::ranges::count(folded_names, fold_column_name(column)) > 0;
@@ -158,31 +244,22 @@ void split_json(const Input& input, Sink& sink) {
 void split_rows(const Input& input, Sink& sink) {
     TextRecords file(input, sink, types::row_record);
     const TableHeader header = find_table_header(file.head());
-    const bool has_header = current_schema().records.header;
-    std::vector<std::string> titles;
-    std::vector<std::string> names;
-    std::vector<std::string> sorted_names;
-    bool is_fenced = false;
-    bool has_begun = false;
+    RowReader rows(header);
+    // Counting takes another pass over the file, so it waits for the first number that needs it.
+    std::optional<DecimalMarkCensus> marks;
     JsonWriter json;
     file.split(Layout::rows, [&](std::string_view row) {
-        const std::string_view line =
-            without_line_end(row.substr(row.starts_with(utf8_mark) ? utf8_mark.size() : 0));
-        if (trim(line).empty()) return;
-        is_fenced |= !has_begun && is_fence(line);
-        if (has_header && titles.size() < header.title_rows) titles.emplace_back(line);
-        if (std::ranges::count(titles, line) > 0 || (is_fenced && is_fence(line))) return file.give_text(row);
-        has_begun = true;
-        const std::vector<std::string> cells = split_cells(line, header.separator);
-        if (has_header && (names.empty() || repeats_header(cells, sorted_names))) {
-            if (names.empty()) sorted_names = folded_and_sorted(cells);
-            names = cells;
-            return file.give_text(row);
+        const RowReader::Kind kind = rows.read(row);
+        if (kind == RowReader::Kind::text) file.give_text(row);
+        if (kind != RowReader::Kind::record) return;
+        std::string declaration;
+        if (rows.needs_decimal_marks()) {
+            if (!marks) marks = count_decimal_marks(input, sink, header);
+            declaration = marks->declaration(rows.names(), rows.cells().size());
         }
-        if (std::ranges::any_of(cells, [](const std::string& cell) { return !trim(cell).empty(); }))
-            file.give_record(row_as_record(json, names, cells));
+        file.give_record(row_as_record(json, rows.names(), rows.cells()), declaration);
     });
-    require_columns(sorted_names);
+    require_columns(rows.sorted_names());
 }
 
 }  // namespace windrow

@@ -42,7 +42,7 @@ class ListReader {
             }
             const std::string_view row = rest.substr(0, size);
             rest.remove_prefix(size);
-            if (row.find_first_not_of(" \t\r\n,;|\"") != npos) {
+            if (row.find_first_not_of(" \t\r\n,;|\"") != npos && !is_fence(row)) {
                 const std::string_view text = shape_->separator == '\t' ? without_line_end(row) : trim(row);
                 take_({line_, text, shape_->separator});
             }
@@ -64,7 +64,7 @@ class ListReader {
             text.remove_prefix(first_line.size());
             ++line_;
         }
-        shape_ = find_table_shape(text.substr(0, head_size));
+        shape_ = find_shape_of_given_table(text.substr(0, head_size));
         if (names_separator) shape_->separator = first_line[4];
     }
 

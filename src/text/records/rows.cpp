@@ -59,7 +59,7 @@ struct RowCensus {
     bool has_break = false;
 };
 
-RowCensus take_census(std::string_view row) {
+RowCensus take_census(std::string_view row, bool allows_padding) {
     RowCensus census{.has_break = row.find('\n') != npos};
     for (size_t at = 0; at < row.size(); ++at) {
         const char c = row[at];
@@ -69,13 +69,45 @@ RowCensus take_census(std::string_view row) {
         if (!is_cell_edge(c) || c == '\r' || c == '\n') continue;
         const size_t kind = cell_separators.find(c);
         const std::string_view rest = row.substr(at + 1);
-        if ((at == 0 && (c == '\t' || c == '|')) || (rest.starts_with(' ') && !rest.starts_with(" \"")) ||
+        if ((at == 0 && (c == '\t' || c == '|')) ||
+            (!allows_padding && rest.starts_with(' ') && !rest.starts_with(" \"")) ||
             (rest.empty() && census.counts[kind] == 0)) {
             census.is_prose[kind] = true;
         }
         ++census.counts[kind];
     }
     return census;
+}
+
+TableShape find_shape(std::string_view head, bool allows_padding) {
+    constexpr size_t most_titles = 5;
+    constexpr size_t most_rows = 12;
+    std::array<RowCensus, most_rows> rows;
+    size_t count = 0;
+    while (!head.empty() && count < most_rows) {
+        const std::string_view row = head.substr(0, row_size(head));
+        head.remove_prefix(row.size());
+        if (!trim(row).empty()) rows[count++] = take_census(without_line_end(row), allows_padding);
+    }
+
+    TableShape best;
+    for (size_t kind = 0; kind < cell_separators.size(); ++kind) {
+        for (size_t first = 0; first < std::min(count, most_titles + 1); ++first) {
+            if (rows[first].counts[kind] == 0) continue;
+            TableShape shape{cell_separators[kind], rows[first].counts[kind] + 1, first};
+            for (size_t row = first; row < count; ++row) {
+                if (rows[row].counts[kind] + 1 != shape.columns) continue;
+                ++shape.even_rows;
+                shape.has_quoted_break |= rows[row].has_break;
+            }
+            if (rows[first].is_prose[kind] && !shape.has_quoted_break) continue;
+            const size_t quarters_needed = shape.has_quoted_break ? 2 : 3;
+            const bool is_even =
+                shape.even_rows >= 2 && 4 * shape.even_rows >= quarters_needed * (count - first);
+            if (is_even && shape.even_rows > best.even_rows) best = shape;
+        }
+    }
+    return best;
 }
 
 }  // namespace
@@ -128,34 +160,14 @@ std::vector<std::string> split_cells(std::string_view row, char separator) {
 }
 
 TableShape find_table_shape(std::string_view head) {
-    constexpr size_t most_titles = 5;
-    constexpr size_t most_rows = 12;
-    std::array<RowCensus, most_rows> rows;
-    size_t count = 0;
-    while (!head.empty() && count < most_rows) {
-        const std::string_view row = head.substr(0, row_size(head));
-        head.remove_prefix(row.size());
-        if (!trim(row).empty()) rows[count++] = take_census(without_line_end(row));
-    }
+    return find_shape(head, false);
+}
 
-    TableShape best;
-    for (size_t kind = 0; kind < cell_separators.size(); ++kind) {
-        for (size_t first = 0; first < std::min(count, most_titles + 1); ++first) {
-            if (rows[first].counts[kind] == 0) continue;
-            TableShape shape{cell_separators[kind], rows[first].counts[kind] + 1, first};
-            for (size_t row = first; row < count; ++row) {
-                if (rows[row].counts[kind] + 1 != shape.columns) continue;
-                ++shape.even_rows;
-                shape.has_quoted_break |= rows[row].has_break;
-            }
-            if (rows[first].is_prose[kind] && !shape.has_quoted_break) continue;
-            const size_t quarters_needed = shape.has_quoted_break ? 2 : 3;
-            const bool is_even =
-                shape.even_rows >= 2 && 4 * shape.even_rows >= quarters_needed * (count - first);
-            if (is_even && shape.even_rows > best.even_rows) best = shape;
-        }
-    }
-    return best;
+TableShape find_shape_of_given_table(std::string_view head) {
+    if (const TableShape shape = find_shape(head, false); shape.separator != 0) return shape;
+    const TableShape padded = find_shape(head, true);
+    // Under a heading of one cell, lines such as "Lee, Ann" are one column.
+    return padded.title_rows == 0 || padded.columns > 2 ? padded : TableShape();
 }
 
 }  // namespace windrow

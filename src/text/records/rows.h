@@ -32,7 +32,9 @@ struct TableShape {
     bool has_quoted_break = false;
 };
 
-/// Judges by the first rows.
+/// Judges by the first rows. A space after each separator marks prose.
 TableShape find_table_shape(std::string_view head);
+/// The same for a text that the user has given as a list or table, where such spaces are only padding.
+TableShape find_shape_of_given_table(std::string_view head);
 
 }  // namespace windrow

@@ -12,6 +12,8 @@ struct TableHeader {
     size_t title_rows = 0;
     /// Whether it holds a column that the current schema names.
     bool names_columns = false;
+    /// Whether the rows are even, but have a space after each separator.
+    bool is_padded_table = false;
 };
 
 /// Among a table's first rows, the one that holds most of the schema's columns, or else the first full one.
