@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <cerrno>
 #include <filesystem>
 #include <random>
 
@@ -27,18 +28,18 @@ fs::perms folder_permissions(const std::string& readers) {
 void set_permissions(const std::string& index, fs::perms permissions) {
     const auto set = [&](const fs::path& path) {
         // A folder keeps its set-group-id bit, by which a project's files get the project's group.
-        const fs::file_status status = fs::symlink_status(path);
+        std::error_code error;
+        const fs::file_status status = fs::symlink_status(path, error);
         if (fs::is_directory(status))
-            fs::permissions(path, permissions | (status.permissions() & fs::perms::set_gid));
-        if (fs::is_regular_file(status)) fs::permissions(path, permissions & static_cast<fs::perms>(0666));
+            fs::permissions(path, permissions | (status.permissions() & fs::perms::set_gid), error);
+        if (fs::is_regular_file(status))
+            fs::permissions(path, permissions & static_cast<fs::perms>(0666), error);
+        // The claim's file changes its name every second, and is empty.
+        if ((errno = error.value()) != 0 && errno != ENOENT && errno != ESTALE)
+            throw SystemError("set the permissions of", path.native());
     };
     set(index);
-    for (fs::recursive_directory_iterator entry(index); entry != fs::recursive_directory_iterator();
-         ++entry) {
-        // The claim's file is empty, and changes its name every second.
-        if (entry->path().filename() == claim_folder_name) entry.disable_recursion_pending();
-        set(entry->path());
-    }
+    for (const fs::path& path : fs::recursive_directory_iterator(index)) set(path);
 }
 
 bool is_from_reindex(const std::string& name) {
