@@ -23,8 +23,8 @@ import os
 import subprocess
 
 import pytest
+from nodes import Nodes
 
-from mounts import Nodes
 from program import BUILD, TIMEOUT_SECONDS
 
 OPERATIONS = {"open", "read", "write", "close", "fsync", "stat", "readdir", "mkdir", "rename", "unlink"}

@@ -8,8 +8,8 @@ import subprocess
 import uuid
 
 import pytest
+from gluster import can_run_gluster, running_gluster
 
-from gluster import running_gluster
 from program import BUILD, Index, Process, json_of, output_of, run, settings, wait_until
 from samples import QUERIES, mbox, mixed_collection, numbered_messages, prose, tar_gz_of, write_files, zip_of
 from server import Server
@@ -22,6 +22,8 @@ QUICK_ROUNDS = 2
 
 @pytest.fixture(scope="module")
 def nodes(tmp_path_factory):
+    if not can_run_gluster():
+        pytest.skip("GlusterFS needs root and /dev/fuse")
     with running_gluster(tmp_path_factory.mktemp("gluster")) as running:
         yield running
 
