@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "base/error.h"
+#include "base/retry.h"
 #include "base/shared_files.h"
 
 namespace windrow {
@@ -21,6 +22,10 @@ void check(const std::error_code& error, std::string_view action, std::string_vi
     if (!error) return;
     errno = error.value();
     throw SystemError(action, path);
+}
+
+std::string or_temporary(const std::string& folder) {
+    return folder.empty() ? fs::temp_directory_path().native() : folder;
 }
 
 /// NFS and FUSE give such a name to a file that is removed while it is open, and remove it once it is closed.
@@ -80,18 +85,24 @@ File File::create(const std::string& path) {
 
 File File::create_unnamed(const std::string& folder) {
     // Network file systems lack O_TMPFILE.
-    std::string path = join_path(folder, "spool-XXXXXX");
+    std::string path = join_path(or_temporary(folder), "spool-XXXXXX");
     const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
-    if (descriptor < 0) throw SystemError("create a file in", folder);
-    ::unlink(path.c_str());
-    return {descriptor, path};
+    if (descriptor < 0) throw SystemError("create a file in", parent_folder(path));
+    File file(descriptor, path);
+    if (!retry_storage([&] { return ::unlink(path.c_str()) == 0 || errno == ENOENT; }))
+        throw SystemError("remove", path);
+    return file;
 }
 
 size_t File::read_at(uint64_t offset, std::span<char> buffer) const {
     size_t done = 0;
     while (done < buffer.size()) {
-        const ssize_t got = ::pread(descriptor_, buffer.data() + done, buffer.size() - done,
-                                    static_cast<off_t>(offset + done));
+        ssize_t got = 0;
+        retry_storage([&] {
+            got = ::pread(descriptor_, buffer.data() + done, buffer.size() - done,
+                          static_cast<off_t>(offset + done));
+            return got >= 0;
+        });
         if (got == 0) break;
         if (got < 0 && errno != EINTR) throw SystemError("read", path_);
         if (got > 0) done += got;
@@ -174,13 +185,16 @@ MappedFile::~MappedFile() {
 }
 
 TemporaryFolder::TemporaryFolder(const std::string& parent)
-    : path_(join_path(parent.empty() ? fs::temp_directory_path().native() : parent, "windrow-XXXXXX")) {
+    : path_(join_path(or_temporary(parent), "windrow-XXXXXX")) {
     if (::mkdtemp(path_.data()) == nullptr) throw SystemError("create", path_);
 }
 
 TemporaryFolder::~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
+    try {
+        remove_tree(path_);
+    } catch (const SystemError&) {
+        // A destructor cannot report it, and the work is done.
+    }
 }
 
 std::string TemporaryFolder::operator/(std::string_view name) const {

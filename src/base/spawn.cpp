@@ -86,6 +86,12 @@ File memory_file(std::string name, std::string_view bytes) {
     return file;
 }
 
+File duplicate(const File& file) {
+    File same(::fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0), file.path());
+    if (!same.is_open()) throw SystemError("open", file.path());
+    return same;
+}
+
 std::string path_for_others(const File& file) {
     return fmt::format("/proc/{}/fd/{}", ::getpid(), file.descriptor());
 }

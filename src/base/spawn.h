@@ -35,7 +35,11 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings);
 /// A file that is only in memory, for a program's input or output.
 File memory_file(std::string name, std::string_view bytes = {});
 
-/// How other processes open a file, with or without a name, while this one holds it.
+/// Another descriptor of the same open file.
+File duplicate(const File& file);
+
+/// How other processes open a file while this one holds it. It is for a file in memory or one that has a
+/// name: a shared file system cannot reopen a file that has been unlinked.
 std::string path_for_others(const File& file);
 
 struct Pipe {

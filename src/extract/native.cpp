@@ -60,7 +60,7 @@ class NativeFetcher::Picker : public ParserSink {
         } catch (const Enough&) {
             // The digest decides whether a child is whole, however the parse ended.
         }
-        if (is_in_wanted_) finish_child(outcome);
+        if (is_in_wanted_ && outcome.status != Status::unreadable) finish_child(outcome);
         const std::string cause = outcome.status == Status::encrypted ? locked
                                   : outcome.ok()                      ? changed
                                                  : fmt::format("cannot be read ({})", outcome.reason);

@@ -40,8 +40,7 @@ void PacketWriter::finish() {
     (buffer_ += list) += bytes_of(Trailer{list.size(), hash64(list)});
     write();
     note_disk_taken(written_);
-    // On a network file system, other nodes see the bytes once it is closed.
-    file_ = {};
+    file_.close();
 }
 
 void PacketWriter::write() {
@@ -50,7 +49,7 @@ void PacketWriter::write() {
     buffer_.clear();
 }
 
-PacketReader::PacketReader(const std::string& path) : file_(File::open_to_read(path)) {
+PacketReader::PacketReader(File file) : file_(std::move(file)) {
     const uint64_t size = file_.size();
     std::array<char, sizeof(Trailer)> end{};
     if (size < end.size()) fail();
@@ -99,10 +98,24 @@ void PacketReader::fail() const {
     throw DamageError(file_.path() + " is damaged; run the job again to redo that work");
 }
 
+PacketReader await_packet(const std::string& path, Patience patience) {
+    std::optional<PacketReader> packet;
+    await_file(path, std::nullopt, patience);
+    look_again_until(path, patience, [&] {
+        try {
+            packet.emplace(File::open_to_read(path));
+        } catch (const DamageError&) {
+            // This node may have cached the size that the file had while it was being written.
+        }
+        return packet.has_value();
+    });
+    return packet ? std::move(*packet) : PacketReader(File::open_to_read(path));
+}
+
 bool is_sound_packet(const std::string& path) {
-    if (!path_exists(path)) return false;
+    if (!await_file(path, std::nullopt, Patience::none)) return false;
     try {
-        PacketReader reader(path);
+        const PacketReader reader = await_packet(path, Patience::brief);
         for (size_t number = 0; number < reader.parcels(); ++number) reader.read(number);
         return true;
     } catch (const DamageError&) {

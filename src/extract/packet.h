@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/shared_files.h"
 #include "extract/parcel.h"
 
 // A packet is a file in scratch by which one rank hands parcels to another, so that no content passes through
@@ -25,13 +26,15 @@ struct PackedParcel {
 
 class PacketWriter {
   public:
-    explicit PacketWriter(const std::string& path) : file_(File::create(path)) {}
+    explicit PacketWriter(File file) : file_(std::move(file)) {}
+    explicit PacketWriter(const std::string& path) : PacketWriter(File::create(path)) {}
 
     /// A parcel that is too large for memory must be the first.
     void add(const Parcel& parcel);
     size_t parcels() const { return list_.size(); }
     uint64_t size() const { return written_ + buffer_.size(); }
-    /// It is not synced, as most packets are gone before that would matter.
+    /// Closes the file, after which other nodes may read it. It is not synced, as most packets are gone
+    /// before that would matter.
     void finish();
 
   private:
@@ -46,7 +49,7 @@ class PacketWriter {
 /// Throws DamageError for a packet that is not as it was written.
 class PacketReader {
   public:
-    explicit PacketReader(const std::string& path);
+    explicit PacketReader(File file);
 
     size_t parcels() const { return list_.size(); }
     /// Its content lasts as long as the reader.
@@ -64,6 +67,9 @@ class PacketReader {
     uint64_t held_from_ = 0;
 };
 
+/// Opens a packet that another node may have written, and waits while this node's caches show none, or only a
+/// part of it. Throws SystemError if it stays missing, and DamageError if it stays damaged.
+PacketReader await_packet(const std::string& path, Patience patience);
 /// Whether a packet that an earlier job left is there and whole.
 bool is_sound_packet(const std::string& path);
 void remove_packet(const std::string& path);

@@ -9,20 +9,17 @@
 
 #include "base/activity.h"
 #include "base/error.h"
+#include "base/retry.h"
+#include "base/shared_files.h"
 #include "base/utf8.h"
 #include "extract/digests.h"
+#include "model/fresh_stamp.h"
 #include "model/url.h"
 #include "parser/channel.h"
 #include "text/charset.h"
 
 namespace windrow {
 namespace {
-
-Stamp stamp_of(const File& file) {
-    struct stat status {};
-    if (::fstat(file.descriptor(), &status) != 0) throw SystemError("examine", file.path());
-    return Stamp::of(status);
-}
 
 /// For what is not a regular file. None of these is ever opened.
 void describe_special(Item& item, uint32_t file_type) {
@@ -59,10 +56,16 @@ void describe_special(Item& item, uint32_t file_type) {
 
 File open_source(const std::string& path) {
     constexpr int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-    int descriptor = ::open(path.c_str(), flags | O_NOATIME);
-    // Only its owner may keep a file's access time.
-    if (descriptor < 0 && errno == EPERM) descriptor = ::open(path.c_str(), flags);
-    if (descriptor < 0) throw SystemError("open", path);
+    int descriptor = -1;
+    const auto opens = [&] {
+        descriptor = ::open(path.c_str(), flags | O_NOATIME);
+        // Only its owner may keep a file's access time.
+        if (descriptor < 0 && errno == EPERM) descriptor = ::open(path.c_str(), flags);
+        return descriptor >= 0;
+    };
+    // Another node found the file, and this one may have cached that it is missing.
+    if (!retry_storage(opens) && !(errno == ENOENT && fresh_stamp(path) && opens()))
+        throw SystemError("open", path);
     return {descriptor, path};
 }
 
@@ -94,7 +97,7 @@ Parcel SourceReader::open(Piece& piece) {
 Stamp SourceReader::examine(const std::string& source) {
     try {
         if (!file_.is_open()) file_ = open_source(source);
-        return stamp_of(file_);
+        return fresh_stamp(file_);
     } catch (const SystemError& error) {
         // These are the job's trouble, not the file's.
         if (error.code() == EMFILE || error.code() == ENFILE || error.code() == ENOMEM) throw;
@@ -103,7 +106,13 @@ Stamp SourceReader::examine(const std::string& source) {
 }
 
 Content SourceReader::load(Piece& piece) {
-    const Stamp opened = examine(piece.source);
+    Stamp opened = examine(piece.source);
+    if (opened != piece.version.stamp && is_on_shared_file_system(piece.source)) {
+        // On this node, the name may still lead to a file that has since been replaced.
+        file_ = {};
+        revalidate(piece.source);
+        opened = examine(piece.source);
+    }
     if (opened.file_type != S_IFREG) throw Trouble(Status::unreadable, "it is no longer a regular file");
     if (piece.is_new) piece.version.stamp = opened;
     const Content content(file_, piece.version.stamp.size);

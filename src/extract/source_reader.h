@@ -25,6 +25,7 @@ class SourceReader {
     Outcome close(const Piece& piece);
 
   private:
+    /// Of the file that is open, which it opens first if there is none.
     Stamp examine(const std::string& source);
     Content load(Piece& piece);
 

@@ -6,6 +6,7 @@
 
 #include "base/activity.h"
 #include "base/error.h"
+#include "base/scratch.h"
 #include "parser/channel.h"
 
 namespace windrow {
@@ -37,6 +38,7 @@ void Spool::move_to_file() {
 Content Spool::content() {
     if (in_file_ == 0) return Content(bytes_);
     move_to_file();
+    check_writes(file_);
     return {file_, in_file_};
 }
 

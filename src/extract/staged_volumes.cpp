@@ -32,12 +32,13 @@ StagedVolumes::StagedVolumes(const std::string& source, const FindVolumes& find,
     folder_.emplace(scratch);
     Opener opener(scratch);
     for (const std::string& path : paths) {
-        const File copy = File::create(staged(path));
+        File copy = File::create(staged(path));
         uint64_t offset = 0;
         opener.open(found.at(path)).for_each_chunk([&](std::string_view bytes) {
             throw_if_stopped();
             copy.write_at(std::exchange(offset, offset + bytes.size()), bytes);
         });
+        copy.close();
     }
     path_ = staged(source);
 }

@@ -56,17 +56,22 @@ std::string_view Thumbnailer::make(const Item& item, const Content& content) {
     std::string& pages = recent_[item.digests.sha256];
     Collector collector(pages);
     const std::string type = std::string(thumbnails_prefix) + item.type;
+    Outcome outcome;
     try {
         const Input input{.content = content,
                           .type = type,
                           .slice = {0, settings_.pages == 0 ? UINT64_MAX : settings_.pages}};
-        const Outcome outcome = parser_.parse(input, collector).outcome;
+        outcome = parser_.parse(input, collector).outcome;
         if (outcome.status == Status::unsupported)
             throw Error(
                 "this build cannot make thumbnails; set thumbnails.enabled=false, or build with "
                 "WINDROW_WITH_THUMBNAILS=ON");
     } catch (const Trouble&) {
         // The pages so far are kept.
+    }
+    if (outcome.status == Status::unreadable) {
+        recent_.erase(item.digests.sha256);
+        throw Trouble(outcome.status, outcome.reason);
     }
     recent_size_ += pages.size() + sizeof(*recent_.begin());
     return pages;

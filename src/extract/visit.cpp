@@ -204,19 +204,25 @@ bool Walker::Visit::parse(const Tags& needs) {
     }
     if (result.needs_ocr) return false;
     if (child_) {
-        const Status status = result.outcome.status == Status::limit ? Status::limit : Status::partial;
+        const Status cause = result.outcome.status;
+        const Status status = cause == Status::limit || cause == Status::unreadable ? cause : Status::partial;
         end_child({status, "cut off by trouble in its parent: " + result.outcome.reason});
     }
     if (result.was_cut_off && text_size_ == 0 && item_.children == 0 && scope_ == Scope::whole) {
         const std::string found_type = item_.type;
         whole.type = types::strings;
-        run_parser(whole, OcrMode::off);
+        note_if_unreadable(run_parser(whole, OcrMode::off).outcome);
         item_.type = found_type;
     }
     if (ocr == OcrMode::off && result.outcome.status == Status::pending)
         result.outcome.reason = "it needs OCR, and no rank has the tags for both that and its type";
     if (item_.outcome.ok()) item_.outcome = result.outcome;
+    note_if_unreadable(result.outcome);
     return true;
+}
+
+void Walker::Visit::note_if_unreadable(const Outcome& outcome) {
+    if (outcome.status == Status::unreadable) item_.outcome = outcome;
 }
 
 ParseResult Walker::Visit::run_parser(const Input& input, OcrMode ocr) {
@@ -232,9 +238,15 @@ ParseResult Walker::Visit::run_parser(const Input& input, OcrMode ocr) {
 
 void Walker::Visit::finish(const std::function<Outcome()>& last_check) {
     finish_hashing();
-    const std::string_view thumbnails =
-        parcel_.content ? walker_.thumbnailer_.make(item_, *parcel_.content) : "";
-    if (const Outcome outcome = last_check ? last_check() : Outcome(); !outcome.ok()) item_.outcome = outcome;
+    std::string_view thumbnails;
+    try {
+        if (parcel_.content) thumbnails = walker_.thumbnailer_.make(item_, *parcel_.content);
+    } catch (const Trouble& trouble) {
+        note_if_unreadable(trouble.outcome());
+    }
+    if (const Outcome outcome = last_check ? last_check() : Outcome();
+        !outcome.ok() && item_.outcome.status != Status::unreadable)
+        item_.outcome = outcome;
     if (scope_ == Scope::slice) {
         if (item_.outcome.ok()) return;
         Parcel lost = slice_stand_in();

@@ -50,6 +50,8 @@ class Walker::Visit : public ParserSink {
     std::string identity() const;
     /// False if it needs OCR, which is for other ranks.
     bool parse(const Tags& needs);
+    /// A fault of storage goes before any other trouble, since it has the next job read the source again.
+    void note_if_unreadable(const Outcome& outcome);
     Input input() const;
     ParseResult run_parser(const Input& input, OcrMode ocr);
     void restart();

@@ -7,6 +7,7 @@
 #include "base/activity.h"
 #include "base/error.h"
 #include "base/quantity.h"
+#include "base/scratch.h"
 #include "extract/visit.h"
 
 namespace windrow {
@@ -53,9 +54,9 @@ Tags Walker::walk_file(Piece& piece, Parcel file, const std::function<Outcome()>
     return needs;
 }
 
-void Walker::walk_packet(Piece& piece, const std::string& path) {
+void Walker::walk_packet(Piece& piece, PacketReader reader) {
     start(piece);
-    const PacketReader& packet = packet_.emplace(path);
+    const PacketReader& packet = packet_.emplace(std::move(reader));
     while (bookmark_.parcels < packet.parcels()) {
         Parcel parcel = packet.read(bookmark_.parcels);
         parcel.item.source = piece.source;
@@ -119,18 +120,22 @@ void Walker::recognise_pages(const PageRange& pages, uint64_t share, uint64_t sh
     std::optional<PacketReader> packet;
     std::optional<Parcel> scan;
     try {
-        scan = packet.emplace(pages.packet).read_unchecked(0);
+        scan = packet.emplace(await_packet(pages.packet, Patience::none)).read_unchecked(0);
     } catch (const Error&) {
         // The rank that asked for help has finished without it.
         return;
     }
     TypeSink nothing;
-    parsers_.find_free().parse({.content = *scan->content,
-                                .type = scan->item.type,
-                                .scope = Scope::pages,
-                                .slice = slice,
-                                .identity = pages.identity},
-                               nothing, OcrMode::forced);
+    try {
+        parsers_.find_free().parse({.content = *scan->content,
+                                    .type = scan->item.type,
+                                    .scope = Scope::pages,
+                                    .slice = slice,
+                                    .identity = pages.identity},
+                                   nothing, OcrMode::forced);
+    } catch (const ScratchError&) {
+        // That rank may remove the packet at any time, and recognises for itself any page that it lacks.
+    }
 }
 
 uint64_t Walker::allowance_for(uint64_t size) const {

@@ -26,7 +26,7 @@ class Walker {
     /// For a top-level file's own piece, or one of its slices. It may cut a new piece's version into slices.
     /// `last_check` can name trouble once the file is read. Returns the tags that this rank lacks to go on.
     Tags walk_file(Piece& piece, Parcel file, const std::function<Outcome()>& last_check);
-    void walk_packet(Piece& piece, const std::string& path);
+    void walk_packet(Piece& piece, PacketReader reader);
     /// Takes share number `share` of `shares`, counting from the last page.
     void recognise_pages(const PageRange& pages, uint64_t share, uint64_t shares);
 

@@ -53,8 +53,8 @@ const Converter* find_converter(const Input& input) {
 }
 
 void convert(const Converter& converter, const Input& input, WatchedSink& sink) {
-    const File file = file_of(input);
-    Command command{converter.command, &file};
+    const ProgramFile item(input);
+    Command command{converter.command, &item.file()};
     std::ranges::replace(command.arguments, std::string("{}"), std::string(Program::file_path));
     Program program(command);
     PlainTextReader reader(sink, {});

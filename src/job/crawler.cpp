@@ -11,11 +11,13 @@
 #include <utility>
 
 #include "base/checksum.h"
+#include "base/retry.h"
 #include "base/serial.h"
 #include "base/stop.h"
 #include "cull/copies.h"
 #include "extract/packet.h"
 #include "job/selection.h"
+#include "model/fresh_stamp.h"
 #include "model/split_set.h"
 #include "model/url.h"
 #include "s3/objects.h"
@@ -31,9 +33,7 @@ uint64_t bytes_in_batch(int ranks) {
 
 /// What cannot be examined counts as a file. Opening it will fail too, and its item will say why.
 Stamp examine(int folder, const std::string& path) {
-    struct stat status {};
-    if (::fstatat(folder, path.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return {.file_type = S_IFREG};
-    return Stamp::of(status);
+    return fresh_stamp(folder, path).value_or(Stamp{.file_type = S_IFREG});
 }
 
 uint64_t hash_settings(ExtractSettings settings) {
@@ -66,18 +66,29 @@ std::map<std::string, Stamp> examine_later_volumes(const std::string& first) {
     return volumes;
 }
 
+/// Whether the version that counts could not be read, or a later one that was dropped for that reason, and
+/// no lack of permission is sure to make that happen again.
+bool may_be_readable_now(const std::string& path, const SourceHistory& history) {
+    return (history.current()->has(Status::unreadable) || history.versions.front().has(Status::unreadable)) &&
+           (is_url(path) || ::access(path.c_str(), R_OK) == 0 || errno != EACCES);
+}
+
 /// Reads the next names of a folder, sorted, so that neighbours share a block of the ledger.
 /// Returns false if the folder failed.
 bool read_names(DIR* folder, std::vector<std::pair<std::string, bool>>& names) {
     constexpr size_t most_names = size_t{1} << 16;
     names.clear();
-    errno = 0;
-    for (const dirent* entry = nullptr; names.size() < most_names && (entry = ::readdir(folder)) != nullptr;
-         errno = 0) {
+    const dirent* entry = nullptr;
+    const auto reads_entry = [&] {
+        errno = 0;
+        entry = ::readdir(folder);
+        return entry != nullptr || errno == 0;
+    };
+    bool succeeded = true;
+    while (names.size() < most_names && (succeeded = retry_storage(reads_entry)) && entry != nullptr) {
         const std::string_view name = entry->d_name;
         if (name != "." && name != "..") names.emplace_back(name, entry->d_type == DT_DIR);
     }
-    const bool succeeded = errno == 0;
     std::ranges::sort(names);
     return succeeded;
 }
@@ -142,9 +153,12 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
     constexpr size_t most_examined_alone = 16'384;
     if (is_excluded(request_, folder, true)) return monitor_.add({.folders_excluded = 1});
     monitor_.note_source(folder);
-    const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
+    std::unique_ptr<DIR, int (*)(DIR*)> listing(nullptr, ::closedir);
+    bool succeeded = retry_storage([&] {
+        listing.reset(::opendir(folder.c_str()));
+        return listing != nullptr;
+    });
     std::vector<std::pair<std::string, bool>> names;
-    bool succeeded = listing != nullptr;
     while (succeeded) {
         succeeded = read_names(listing.get(), names);
         if (names.empty()) break;
@@ -163,8 +177,8 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
         }
         for (const auto& [name, is_folder] : names) {
             throw_if_stopped();
-            const Stamp stamp =
-                is_folder ? Stamp{.file_type = S_IFDIR} : examine(::dirfd(listing.get()), name);
+            const Stamp stamp = is_folder ? Stamp{.file_type = S_IFDIR}
+                                          : examine(::dirfd(listing.get()), join_path(folder, name));
             if (stamp.file_type == S_IFDIR) {
                 subfolders.push_back(join_path(folder, name));
             } else {
@@ -195,7 +209,8 @@ void Crawler::consider(const std::string& path, const Stamp& stamp) {
 
     // A stopped job that was trying the file again goes on with that.
     const bool goes_on = is_same(newest) && can_go_on(*newest);
-    if (is_same(current) && !goes_on && !deserves_retry(path, *current)) {
+    if (is_same(current) && !goes_on && !deserves_retry(path, *current) &&
+        !may_be_readable_now(path, history)) {
         unchanged_.push_back(current->item());
         monitor_.add({.files_unchanged = 1});
     } else if (goes_on) {
@@ -220,7 +235,6 @@ bool Crawler::deserves_retry(const std::string& path, const VersionState& curren
     return (is_asked && has_any({partial, corrupt, unreadable})) ||
            ((is_asked || has_new_settings) && has_any({limit, crashed, pending, unsupported})) ||
            ((is_asked || has_new_passwords) && current.has(encrypted)) ||
-           (current.has(unreadable) && (is_url(path) || ::access(path.c_str(), R_OK) == 0)) ||
            (known_ && disagrees_with_known_set(current)) || has_changed_volume(path, current);
 }
 

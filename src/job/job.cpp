@@ -75,7 +75,7 @@ ExitStatus run_phases(const Rank& rank, Workspace* workspace, const Stopwatch& s
 
     rank.monitor.begin_phase("committing");
     Settlement settlement = settle(rank, std::move(read.unchanged));
-    const std::vector<uint64_t> by_status = count_statuses(rank, settlement.manifest);
+    const Census census = count_statuses(rank, settlement.manifest);
     const bool has_committed = cluster.broadcast(
         workspace != nullptr && workspace->transaction().commit(settlement.manifest, rank.state.is_reindex));
     rank.monitor.end_phase();
@@ -84,8 +84,8 @@ ExitStatus run_phases(const Rank& rank, Workspace* workspace, const Stopwatch& s
     if (copying == exit_stopped) return copying;
     const ExitStatus status =
         cluster.broadcast(workspace == nullptr ? exit_done
-                                               : print_summary(rank.request, read.total, settlement,
-                                                               by_status, stopwatch.seconds()));
+                                               : print_summary(rank.request, read.total, settlement, census,
+                                                               stopwatch.seconds()));
     return copying == exit_done ? status : copying;
 }
 

@@ -1,6 +1,8 @@
 #include "job/read_phase.h"
 
 #include "base/local_zone.h"
+#include "base/scratch.h"
+#include "base/shared_files.h"
 #include "base/stop.h"
 #include "cluster/dispatcher.h"
 #include "extract/source_reader.h"
@@ -9,6 +11,7 @@
 #include "job/late_ocr.h"
 #include "job/run_keeper.h"
 #include "job/trial.h"
+#include "model/parser_folder.h"
 #include "store/thumbnails.h"
 
 namespace windrow {
@@ -180,7 +183,8 @@ class Reader : public WalkHost {
         amended_.reset();
         keeper_.begin(piece);
         if (is_packet(piece.number)) {
-            walker_.walk_packet(piece, packet_path(rank_.state.packets(), piece.number));
+            walker_.walk_packet(
+                piece, await_packet(packet_path(rank_.state.packets(), piece.number), Patience::full));
             keeper_.remove_at_commit(piece.number);
             if (piece.amends == Amends::nothing || (amended_ && late_ocr_.accept(*amended_))) {
                 keeper_.record_finished(piece);
@@ -244,10 +248,23 @@ class Reader : public WalkHost {
     std::optional<Item> amended_;
 };
 
+void prepare_scratch(const Rank& rank) {
+    const JobState& state = rank.state;
+    set_scratch_folder(state.scratch_root);
+    for (const std::string& folder : {state.packets(), state.suspect_notes(), state.parser_scratch()}) {
+        // Rank 0 has made it, but this node may have cached that it is missing, or an earlier job's folder.
+        if (is_on_shared_file_system(folder)) revalidate(folder);
+        if (!await_file(folder)) throw Error(folder + " has vanished");
+    }
+    // No parser runs until rank 0 has given out the first task.
+    if (rank.cluster.is_first()) remove_parser_folders(state.parser_scratch());
+}
+
 }  // namespace
 
 ReadResult read_sources(const Rank& rank) {
     rank.monitor.begin_phase("reading", "Reading");
+    prepare_scratch(rank);
     Dispatcher dispatcher(rank.cluster, rank.tags_of_ranks);
     ReadResult result = Reader(rank, dispatcher).read();
     const bool stopped_early = dispatcher.finish(stop_requested());

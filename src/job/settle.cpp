@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "job/selection.h"
+#include "model/fresh_stamp.h"
 #include "model/url.h"
 #include "store/ledger.h"
 #include "store/record_versions.h"
@@ -24,14 +25,16 @@ enum class Fate : uint8_t { present, gone, now_listed };
 Fate find_fate(const JobRequest& request, const std::string& source, const SourceVersion& version) {
     // A listing of objects is whole, or fails the job.
     if (is_url(source)) return is_excluded(request, source, false) ? Fate::present : Fate::gone;
-    struct stat status {};
-    if (::lstat(source.c_str(), &status) != 0)
-        return errno == ENOENT || errno == ENOTDIR ? Fate::gone : Fate::present;
+    const std::optional<Stamp> now = fresh_stamp(source);
+    if (!now) return errno == ENOENT || errno == ENOTDIR ? Fate::gone : Fate::present;
     // A folder above it has become a link, so this is another file's second name.
     const std::string folder = source.substr(0, source.rfind('/') + 1);
     if (join_path(canonical_path(folder), base_name(source)) != source) return Fate::gone;
-    if (!S_ISDIR(status.st_mode)) return Fate::present;
-    return version.stamp.file_type == S_IFDIR ? Fate::now_listed : Fate::gone;
+    if (now->file_type != S_IFDIR) return Fate::present;
+    // A folder that could not even be examined was taken for a file.
+    const bool was_folder =
+        version.stamp.file_type == S_IFDIR || version.stamp == Stamp{.file_type = S_IFREG};
+    return was_folder ? Fate::now_listed : Fate::gone;
 }
 
 template <class Take>
@@ -64,18 +67,23 @@ const VersionState* find_better_opened(const Index& index, const SourceHistory& 
     return was_opened ? &*older : nullptr;
 }
 
-/// If `newest` is a file that could not be read at all, as on a lost mount: the last version that could.
+/// If storage failed while `newest` was read: the last version that was read without such a failure, or else
+/// an older one that got further than `newest` did.
 const VersionState* find_last_readable(const Index& index, const SourceHistory& history,
                                        const VersionState& newest) {
-    const auto was_read = [&](const VersionState& each) {
-        return static_cast<bool>(index.item(each.item()).digests.sha256);
+    if (newest.version.stamp.file_type != S_IFREG || !find_read_failure(index, newest)) return nullptr;
+    const auto reach = [&](const VersionState& version) {
+        uint64_t rows = 0;
+        for (const LedgerRows& range : version.rows) rows += range.count();
+        return std::pair(static_cast<bool>(index.item(version.item()).digests.sha256), rows);
     };
-    if (!newest.has(Status::unreadable) || index.status(newest.item()) != Status::unreadable ||
-        was_read(newest) || newest.version.stamp.file_type != S_IFREG)
-        return nullptr;
-    const auto older = std::ranges::find_if(
-        history.versions, [&](const VersionState& each) { return each.is_whole() && was_read(each); });
-    return older == history.versions.end() ? nullptr : &*older;
+    const VersionState* furthest = &newest;
+    for (const VersionState& older : history.versions) {
+        if (!older.is_whole()) continue;
+        if (reach(older).first && !find_read_failure(index, older)) return &older;
+        if (reach(older) > reach(*furthest)) furthest = &older;
+    }
+    return furthest == &newest ? nullptr : furthest;
 }
 
 struct RowRange {
@@ -121,7 +129,7 @@ class Judge {
         if (kept == nullptr) return nullptr;
         if (const VersionState* older = find_last_readable(index_, history, *kept)) {
             print_diagnostic(fmt::format("{} stays as it was indexed before, since it cannot be read now: {}",
-                                         history.source, index_.item(kept->item()).outcome.reason));
+                                         history.source, *find_read_failure(index_, *kept)));
             kept = older;
         }
         if (const VersionState* older = find_better_opened(index_, history, *kept)) {

@@ -8,6 +8,8 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/scratch.h"
+#include "base/shared_files.h"
 
 namespace windrow {
 
@@ -15,6 +17,7 @@ InHandNote::InHandNote(const std::string& folder, const std::string& name) : pat
     const File file = File::open(path_, O_RDWR | O_CREAT);
     // A write to a hole on a full disk would be a crash.
     file.write_at(0, bytes_of(Suspect()));
+    check_writes(file);
     note_ = static_cast<Suspect*>(
         ::mmap(nullptr, sizeof(Suspect), PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), 0));
     if (note_ == MAP_FAILED) throw SystemError("map", path_);
@@ -31,10 +34,11 @@ std::vector<Suspect> gather_suspects(const std::string& folder) {
     const std::vector<std::string> names = list_folder(folder);
     std::map<ItemId, Suspect> latest;
     for (const std::string& name : names) {
-        const std::string bytes = read_file(join_path(folder, name));
-        for (ByteReader in(bytes); in.rest().size() >= sizeof(Suspect);) {
-            if (const auto suspect = in.fixed<Suspect>(); suspect.id) latest[suspect.id] = suspect;
-        }
+        read_latest(join_path(folder, name), [&](const std::string& bytes) {
+            for (ByteReader in(bytes); in.rest().size() >= sizeof(Suspect);) {
+                if (const auto suspect = in.fixed<Suspect>(); suspect.id) latest[suspect.id] = suspect;
+            }
+        });
     }
     std::vector<Suspect> suspects;
     suspects.reserve(latest.size());

@@ -18,10 +18,13 @@
 namespace windrow {
 namespace {
 
+/// A trial inherits its packet, because a shared file system cannot reopen a file that has no name.
+constexpr int packet_descriptor = 3;
+
 /// The signal that killed it, or 0.
-int run_trial(const File& request, const std::function<void()>& while_waiting) {
+int run_trial(const File& request, const File& packet, const std::function<void()>& while_waiting) {
     const pid_t process = spawn({sibling_program("windrow-worker"), "trial", path_for_others(request)},
-                                {no_descriptor, no_descriptor, STDERR_FILENO});
+                                {no_descriptor, no_descriptor, STDERR_FILENO, packet.descriptor()});
     int status = 0;
     for (Backoff backoff; ::waitpid(process, &status, WNOHANG) == 0; backoff.wait()) while_waiting();
     while_waiting();
@@ -59,20 +62,18 @@ class Court : public WalkHost {
 bool fails_trial(Trial trial, const Parcel& parcel, const std::function<void()>& while_waiting) {
     const File packet = File::create_unnamed(trial.scratch);
     if (is_packet(trial.piece.number) || parcel.around.depth > 0) {
-        trial.packet = path_for_others(packet);
         trial.piece.number = make_serial(0, 0, 0);
         trial.piece.from = {};
-        PacketWriter writer(trial.packet);
+        PacketWriter writer(duplicate(packet));
         writer.add(parcel);
         writer.finish();
     } else {
         trial.piece.from = {.levels = {parcel.progress}};
     }
-    const File request = File::create_unnamed(trial.scratch);
-    request.write_at(0, pack(trial));
+    const File request = memory_file("the request of a trial", pack(trial));
     // An administrator or a neighbour's greed may have sent the first.
-    const int signal = run_trial(request, while_waiting);
-    return (signal == SIGKILL ? run_trial(request, while_waiting) : signal) != 0;
+    const int signal = run_trial(request, packet, while_waiting);
+    return (signal == SIGKILL ? run_trial(request, packet, while_waiting) : signal) != 0;
 }
 
 void stand_trial(Trial trial) {
@@ -82,11 +83,11 @@ void stand_trial(Trial trial) {
     try {
         Court court(trial.scratch);
         Walker walker(prepare_extraction(trial.settings, trial.scratch), trial.steering, court);
-        if (trial.packet.empty()) {
+        if (!is_packet(trial.piece.number)) {
             SourceReader sources(trial.settings.passwords, trial.scratch);
             walker.walk_file(trial.piece, sources.open(trial.piece), {});
         } else {
-            walker.walk_packet(trial.piece, trial.packet);
+            walker.walk_packet(trial.piece, PacketReader(File(packet_descriptor, "the packet of a trial")));
         }
     } catch (...) {
         // Whatever a rank would have caught too is no death.

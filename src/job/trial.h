@@ -16,10 +16,8 @@ struct Trial {
     Steering steering;
     std::string scratch;
     Piece piece;
-    /// Empty if the piece is a file.
-    std::string packet = {};
 
-    auto members() { return std::tie(settings, steering, scratch, piece, packet); }
+    auto members() { return std::tie(settings, steering, scratch, piece); }
 };
 
 /// Whether the parcel kills the process that tries it. It is of the trial's piece.

@@ -8,11 +8,13 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/retry.h"
+#include "base/scratch.h"
 #include "model/status.h"
 
 // Each request brings its own socket for the reply, so that readers need no lock and a killed one leaves
-// nothing behind for the next. A reply is a byte that says whether it is good, and then the bytes or the
-// cause.
+// nothing behind for the next. A reply is '+' and the bytes, '-' and why the source failed, or '!' and why
+// its cache in scratch failed.
 namespace windrow {
 namespace {
 
@@ -63,6 +65,8 @@ void serve(const File& requests, const ServedFile::Read& read, const std::stop_t
         const File reply(load<int>(reinterpret_cast<const char*>(CMSG_DATA(attached))), {});
         try {
             send_all(reply, '+' + read(request.offset, std::min(request.size, largest_request), closing));
+        } catch (const SystemError& error) {
+            send_all(reply, std::string("!") + error.what());
         } catch (const std::exception& error) {
             send_all(reply, std::string("-") + error.what());
         }
@@ -81,11 +85,13 @@ void read_once(const File& file, uint64_t offset, std::span<char> buffer) {
         throw SystemError("read", file.path());
     theirs = File();
 
+    const WaitingForStorage waiting;
     char mark = 0;
     receive_all(ours, {&mark, 1});
     if (mark == '+' && receive_all(ours, buffer) == buffer.size()) return;
     std::string cause(longest_cause, '\0');
     cause.resize(receive_all(ours, cause));
+    if (mark == '!') throw ScratchError(cause);
     throw Trouble(Status::unreadable, cause.empty() ? "its bytes stopped coming" : cause);
 }
 

@@ -14,7 +14,8 @@ namespace windrow {
 /// socket that a thread answers, and only Content::read can read it.
 class ServedFile {
   public:
-    /// It is called on the thread. What it throws becomes the reader's Trouble (unreadable).
+    /// It is called on the thread. A SystemError that it throws is taken for a failure of scratch, and any
+    /// other exception becomes the reader's Trouble (unreadable).
     using Read = std::function<std::string(uint64_t offset, size_t size, const std::stop_token& closing)>;
 
     ServedFile(const std::string& name, Read read);
@@ -28,7 +29,7 @@ class ServedFile {
     std::jthread thread_;
 };
 
-/// Fills `buffer` or throws Trouble.
+/// Fills `buffer` or throws Trouble or ScratchError.
 void read_served(const File& file, uint64_t offset, std::span<char> buffer);
 
 }  // namespace windrow

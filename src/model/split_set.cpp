@@ -3,6 +3,10 @@
 #include <sys/stat.h>
 
 #include "base/ascii.h"
+#include "base/error.h"
+#include "base/retry.h"
+#include "model/fault_note.h"
+#include "model/fresh_stamp.h"
 
 namespace windrow {
 namespace {
@@ -47,8 +51,11 @@ std::string next_name(std::string path) {
 }  // namespace
 
 bool is_regular_file(const std::string& path) {
-    struct stat status {};
-    return ::lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+    const std::optional<Stamp> stamp = fresh_stamp(path);
+    // A volume that storage hides must not be taken for a missing one.
+    if (!stamp && is_storage_failure(errno))
+        end_parser_for_fault(FaultNote::Kind::read, SystemError("examine", path).cause(), path);
+    return stamp && stamp->file_type == S_IFREG;
 }
 
 std::vector<std::string> volumes_after(std::string_view path, const HasVolume& exists) {

@@ -18,6 +18,7 @@
 #include "base/spawn.h"
 #include "base/stop.h"
 #include "base/time.h"
+#include "model/parser_folder.h"
 #include "parser/events.h"
 
 namespace windrow {
@@ -28,16 +29,15 @@ using Answer = Channel::Turn::Result;
 constexpr int patience_in_milliseconds = 500;
 
 /// Nothing of MPI's, and nothing that could change a result.
-std::vector<char*> parser_environment() {
+std::vector<std::string> parser_environment(const StorageWatch& storage) {
+    std::vector<std::string> kept = storage.environment();
     // Tesseract would start a thread for each core, and reads this before main.
-    static std::string one_thread = "OMP_THREAD_LIMIT=1";
-    std::vector<char*> kept = {one_thread.data()};
+    kept.emplace_back("OMP_THREAD_LIMIT=1");
     for (char** variable = environ; *variable != nullptr; ++variable) {
-        for (const char* name : {"PATH=", "LD_LIBRARY_PATH=", "TESSDATA_PREFIX="}) {
-            if (std::string_view(*variable).starts_with(name)) kept.push_back(*variable);
+        for (const char* name : {"PATH=", "LD_LIBRARY_PATH=", "TESSDATA_PREFIX=", "TMPDIR="}) {
+            if (std::string_view(*variable).starts_with(name)) kept.emplace_back(*variable);
         }
     }
-    kept.push_back(nullptr);
     return kept;
 }
 
@@ -87,8 +87,9 @@ void ParserProcess::start() {
         std::vector<int> descriptors(parser_memory + 1, no_descriptor);
         descriptors[parser_socket] = theirs.descriptor();
         descriptors[parser_memory] = memory.descriptor();
-        process_ =
-            spawn({program, std::to_string(limits_.memory)}, descriptors, {parser_environment().data()});
+        process_ = spawn({program, std::to_string(limits_.memory)}, descriptors,
+                         {pointers_to(parser_environment(storage_)).data()});
+        storage_.watch(process_);
     }
     // A parser that cannot start would otherwise look like a collection full of bad files.
     if (channel_->take_turn()) return channel_->set_patience(patience_in_milliseconds);
@@ -103,6 +104,11 @@ int ParserProcess::stop() {
         // A process that is already dying keeps its own status.
         ::kill(process_, SIGKILL);
         ::waitpid(process_, &status, 0);
+        try {
+            if (!settings_.scratch.empty()) remove_tree(parser_folder(settings_.scratch, process_));
+        } catch (const SystemError&) {
+            // The folder then goes with the rest of scratch.
+        }
     }
     process_ = 0;
     channel_.reset();
@@ -138,7 +144,8 @@ ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, OcrMode o
 
 std::string ParserProcess::refine_type(const Content& content, const std::string& type) {
     TypeSink sink;
-    ask({type, content.size(), true}, content, sink);
+    const Outcome outcome = ask({type, content.size(), true}, content, sink).outcome;
+    if (outcome.status == Status::unreadable) throw Trouble(outcome.status, outcome.reason);
     return sink.type.empty() ? type : sink.type;
 }
 
@@ -206,6 +213,7 @@ Answer ParserProcess::take_turns(const File* file, double& waited, double deadli
         throw_if_stopped();
         const Stopwatch stopwatch;
         answer = channel_->take_turn().result;
+        if (answer == Answer::not_yet && storage_.is_waiting()) continue;
         // Any more than that, and it was the whole job that stood still.
         waited += std::min(stopwatch.seconds(), patience_in_milliseconds / 1000.0);
     }
@@ -238,6 +246,7 @@ ParseResult ParserProcess::converse(const File* file, double deadline, bool may_
         if (result && is_alive && result->outcome.status != Status::crashed) return *result;
         if (!result && is_alive) continue;
         const int status = stop();
+        if (const std::optional<Outcome> fault = storage_.fault()) return {*fault};
         if (!result && answer == Answer::other_end_gone) result = explain_death(status);
         if (!result) result = {{Status::limit, fmt::format("the parser did not finish in {:.0f} s", waited)}};
         result->was_cut_off =

@@ -11,6 +11,7 @@
 #include "model/sink.h"
 #include "parser/channel.h"
 #include "parser/record_batch.h"
+#include "parser/storage_watch.h"
 
 namespace windrow {
 
@@ -63,13 +64,14 @@ class ParserProcess {
     ~ParserProcess() { stop(); }
 
     /// The sink gets all that the parser gave, also if it then crashed or ran out of time; a child may be
-    /// left open. The time that the sink takes does not count. The sink may throw to end the parse.
+    /// left open. Neither the sink's time nor waiting for storage counts. The sink may throw to end the
+    /// parse. If a source fails, the outcome is `unreadable`; if scratch does, it throws ScratchError.
     ParseResult parse(const Input& input, ParserSink& sink, OcrMode ocr = OcrMode::as_set);
     /// Whether it may be given another item, as it may by a sink once the parse is over but for delivering.
     bool is_free() const { return !is_busy_; }
     /// For a sink to call: how far the parser has read a file that it takes from start to end, or 0.
     uint64_t streamed() const { return channel_ ? channel_->shared().streamed : 0; }
-    /// The type that parse would give its sink.
+    /// The type that parse would give its sink. Throws Trouble if the content is unreadable.
     std::string refine_type(const Content& content, const std::string& type);
 
     /// Passing the turn costs as much as a small record does. This parses a batch in one, and parse gives
@@ -95,6 +97,7 @@ class ParserProcess {
 
     ParserLimits limits_;
     const ParseSettings& settings_;
+    StorageWatch storage_;
     pid_t process_ = 0;
     std::optional<Channel> channel_;
     bool is_busy_ = false;

@@ -10,8 +10,10 @@
 
 #include "base/error.h"
 #include "base/quantity.h"
+#include "base/retry.h"
 #include "base/serial.h"
 #include "base/utf8.h"
+#include "model/fault_note.h"
 #include "model/parse_settings.h"
 #include "parser/channel.h"
 
@@ -118,7 +120,11 @@ Outcome run_format(const ParseRequest& request, const Content& content, const Pa
     } catch (const DamageError&) {
         return {Status::corrupt, "it ends inside one of its own records"};
     } catch (const SystemError& error) {
-        // Such as a full disk. With this status, the next job tries again.
+        // A failed read of a source has ended the parser already, so these are failures of scratch.
+        if (is_storage_failure(error.code()) || error.code() == ENOSPC || error.code() == EDQUOT ||
+            error.code() == EROFS)
+            end_parser_for_fault(FaultNote::Kind::scratch, error.what());
+        // Such as a volume that may not be opened. With this status, the next job tries again.
         return {Status::unreadable, error.cause()};
     } catch (const std::bad_alloc&) {
         return {Status::limit, "the parser needed more than " + format_size(memory) + " of memory"};

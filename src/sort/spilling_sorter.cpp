@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/scratch.h"
 
 namespace windrow {
 
@@ -27,6 +28,7 @@ void SpillingSorter::store(File file) {
     SortedStream sorted = std::move(sorter_).sort();
     sorter_ = Sorter();
     file.write_at(0, sorted.view());
+    check_writes(file);
     streams_.push_back({std::move(file), 0, std::move(sorted.guide)});
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/serial.h"
+#include "model/detached_attachment.h"
 
 namespace windrow {
 namespace {
@@ -130,6 +131,25 @@ SourceHistory read_history(const Index& index, const std::string& source) {
         while (cursor.next()) entries.push_back(read_entry(segment, cursor));
     }
     return make_history(index, source, entries);
+}
+
+bool is_read_failure(const Outcome& outcome) {
+    return outcome.status == Status::unreadable && outcome.reason != detached_attachment_reason;
+}
+
+std::optional<std::string> find_read_failure(const Index& index, const VersionState& version) {
+    if (!version.has(Status::unreadable)) return std::nullopt;
+    if (version.to_do.empty() && is_read_failure(index.item(version.own_row).outcome))
+        return index.item(version.own_row).outcome.reason;
+    for (const LedgerRows& rows : version.rows) {
+        if (!rows.entry.has(Status::unreadable)) continue;
+        for (RowRef at = rows.first; at.row < rows.first.row + rows.count(); ++at.row) {
+            if (index.is_leading_part(at) || index.status(at) != Status::unreadable) continue;
+            if (const Outcome outcome = index.item(at).outcome; is_read_failure(outcome))
+                return outcome.reason;
+        }
+    }
+    return std::nullopt;
 }
 
 void for_each_source(const Index& index, const std::function<bool(const SourceHistory&)>& take,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -77,6 +78,11 @@ struct SourceHistory {
 };
 
 SourceHistory read_history(const Index& index, const std::string& source);
+
+/// Whether an item is `unreadable` because its bytes could not be read, and not because they lie elsewhere.
+bool is_read_failure(const Outcome& outcome);
+/// Why some of a version could not be read, if that is so. Its rows may have been removed.
+std::optional<std::string> find_read_failure(const Index& index, const VersionState& version);
 
 /// In the order of their paths, for as long as `take` returns true.
 void for_each_source(const Index& index, const std::function<bool(const SourceHistory&)>& take,

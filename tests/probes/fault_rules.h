@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <filesystem>
 #include <mutex>
 #include <sstream>
 #include <string>
@@ -22,6 +23,7 @@ class FaultRules {
         int error = 0;
         double stall = 0;
         bool is_uncached = false;
+        std::string program;
         std::string pattern;
         int64_t calls = 0;
         int64_t fired = 0;
@@ -43,7 +45,7 @@ class FaultRules {
         if (verb == "add") {
             Rule& rule = rules_.emplace_back();
             words >> rule.operation >> rule.node >> rule.offset >> rule.after >> rule.count >> rule.error >>
-                rule.stall >> rule.is_uncached;
+                rule.stall >> rule.is_uncached >> rule.program;
             std::getline(words >> std::ws, rule.pattern);
             return static_cast<int64_t>(rules_.size()) - 1;
         }
@@ -54,12 +56,13 @@ class FaultRules {
     }
 
     /// The first rule that fires for this call, or null. Its `error` and `stall` never change.
-    const Rule* fire(std::string_view operation, int node, const std::string& path, int64_t offset,
-                     int64_t size) {
+    const Rule* fire(std::string_view operation, int node, pid_t caller, const std::string& path,
+                     int64_t offset, int64_t size) {
         const std::lock_guard lock(mutex_);
         for (Rule& rule : rules_) {
             if (rule.operation != operation || !rule.covers(node, path)) continue;
             if (rule.offset >= 0 && (rule.offset < offset || rule.offset >= offset + size)) continue;
+            if (rule.program != "*" && rule.program != program_of(caller)) continue;
             if (++rule.calls <= rule.after || rule.fired == rule.count) continue;
             ++rule.fired;
             return &rule;
@@ -81,6 +84,11 @@ class FaultRules {
     }
 
   private:
+    static std::string program_of(pid_t thread) {
+        std::error_code ignored;
+        return std::filesystem::read_symlink("/proc/" + std::to_string(thread) + "/exe", ignored).filename();
+    }
+
     std::mutex mutex_;
     std::deque<Rule> rules_;
 };

@@ -312,7 +312,8 @@ class Request {
     }
 
     void inject(std::string_view operation, const std::string& path, off_t offset = 0, size_t size = 0) {
-        const auto* rule = rules.fire(operation, mount_.node, path, offset, static_cast<int64_t>(size));
+        const auto* rule = rules.fire(operation, mount_.node, fuse_req_ctx(request_)->pid, path, offset,
+                                      static_cast<int64_t>(size));
         if (rule == nullptr) return;
         const auto end = std::chrono::steady_clock::now() + rule->stall * 1s;
         while (std::chrono::steady_clock::now() < end && !rules.is_lifted(*rule)) {

@@ -70,19 +70,21 @@ class FaultyFs(Nodes):
         """Makes calls wait, and then succeed."""
         return self._add(operation, pattern, 0, seconds, **when)
 
-    def _add(self, operation, pattern, error, seconds, node=-1, offset=-1, after=0, count=-1, uncached=False):
+    def _add(self, operation, pattern, error, seconds, node=-1, offset=-1, after=0, count=-1, uncached=False,
+             program="*"):
         """`pattern` is a shell pattern for the path below the mount, in which * also matches slashes.
 
         `open` includes creating a file and opening a folder, `unlink` includes removing a folder, `rename`
         goes by the new name, and `close` applies to files that were written. With `offset`, only the read or
         write that covers this byte matches, or the readdir that covers this entry. The rule lets `after`
-        matching calls pass, and then fires `count` times, or for ever.
+        matching calls pass, and then fires `count` times, or for ever. With `program`, such as "7z", only
+        the calls of that executable match.
 
         The kernel reads ahead, and itself repeats a read that failed. With `uncached`, matching files bypass
         the page cache, so that each read of a program is one call. Such files cannot be mapped.
         """
         assert operation in OPERATIONS
-        rule = [operation, node, offset, after, count, error, seconds, int(uncached), pattern]
+        rule = [operation, node, offset, after, count, error, seconds, int(uncached), program, pattern]
         return Rule(self._ask, self._ask(" ".join(map(str, ["add", *rule]))))
 
     def _ask(self, line):

@@ -35,8 +35,10 @@ def copy_programs(folder, parser=BUILD / "bin" / "windrow-parser", with_families
     programs.mkdir()
     shutil.copy(BUILD / "bin" / "windrow-worker", programs)
     shutil.copy(parser, programs / "windrow-parser")
-    if with_families:
-        shutil.copytree(BUILD / "lib", folder / "lib")
+    shutil.copytree(BUILD / "lib", folder / "lib")
+    for library in (folder / "lib" / "windrow").iterdir():
+        if not with_families and library.name != "windrow-read-guard.so":
+            library.unlink()
     return Path(shutil.copy(WINDROW, programs))
 
 

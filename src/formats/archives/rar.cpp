@@ -20,10 +20,7 @@ bool is_compressed(const RarMember& member) {
 class RarReader {
   public:
     RarReader(const Input& input, Sink& sink)
-        : scratch_(input.settings->scratch),
-          sink_(sink),
-          keys_(*input.settings, sink),
-          archive_(input, keys_) {}
+        : settings_(*input.settings), sink_(sink), keys_(*input.settings, sink), archive_(input, keys_) {}
 
     void read() {
         const std::vector<RarMember>& members = archive_.members();
@@ -69,7 +66,7 @@ class RarReader {
         return checked(member, give, [&](const Use& use) {
             if (!decoder_)
                 decoder_.emplace(archive_, run,
-                                 RarDecoder::suits_libarchive(archive_, run) ? nullptr : &scratch_);
+                                 RarDecoder::suits_libarchive(archive_, run) ? nullptr : &settings_);
             decoder_->unpack(member, use);
         });
     }
@@ -88,17 +85,17 @@ class RarReader {
 
     Outcome unpack_alone(const RarMember& member, const Use& give) {
         if (!is_compressed(member)) return checked(member, give, [&](const Use& use) { copy(member, use); });
-        const auto decode = [&](const std::string* scratch, const Use& target) {
+        const auto decode = [&](const ParseSettings* for_unar, const Use& target) {
             return checked(member, target, [&](const Use& use) {
-                RarDecoder(archive_, {&member}, scratch).unpack(member, use);
+                RarDecoder(archive_, {&member}, for_unar).unpack(member, use);
             });
         };
-        if (!RarDecoder::suits_libarchive(archive_, {&member})) return decode(&scratch_, give);
+        if (!RarDecoder::suits_libarchive(archive_, {&member})) return decode(&settings_, give);
         if (archive_.is_rar5()) return decode(nullptr, give);
         // It is small, and libarchive lacks some of RAR 4's filters.
         std::string held;
         Outcome outcome = decode(nullptr, [&](std::string_view bytes) { held += bytes; });
-        if (!outcome.ok() && decode(&scratch_, ignore).ok()) return decode(&scratch_, give);
+        if (!outcome.ok() && decode(&settings_, ignore).ok()) return decode(&settings_, give);
         give(held);
         return outcome;
     }
@@ -132,7 +129,7 @@ class RarReader {
         return {};
     }
 
-    const std::string& scratch_;
+    const ParseSettings& settings_;
     Sink& sink_;
     RarKeys keys_;
     RarArchive archive_;

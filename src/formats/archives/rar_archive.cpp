@@ -64,7 +64,7 @@ const Content& RarArchive::open_volume(size_t number) try {
     volume_number_ = number;
     return volume_;
 } catch (const SystemError& error) {
-    throw Trouble(Status::partial, "a volume cannot be read: " + error.cause());
+    throw Trouble(Status::unreadable, "a volume cannot be read: " + error.cause());
 }
 
 /// Returns whether another volume follows.

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "base/bytes.h"
+#include "base/scratch.h"
 
 namespace windrow {
 namespace {
@@ -82,15 +83,16 @@ bool RarDecoder::suits_libarchive(const RarArchive& archive, const Run& run) {
     return run.size() == 1 && run[0]->version == 29 && run[0]->size <= largest_window4;
 }
 
-RarDecoder::RarDecoder(RarArchive& archive, Run run, const std::string* scratch)
+RarDecoder::RarDecoder(RarArchive& archive, Run run, const ParseSettings* for_unar)
     : archive_(archive), run_(std::move(run)), window_log_(window_log_of(run_)) {
-    if (scratch == nullptr) {
+    if (for_unar == nullptr) {
         reader_.emplace([this] { return next_piece(); }, archive.is_rar5() ? archive_read_support_format_rar5
                                                                            : archive_read_support_format_rar);
         return;
     }
-    const File file = File::create_unnamed(TemporaryFolder(*scratch).path());
+    const File& file = input_.emplace(*for_unar).file();
     for (uint64_t size = 0; !next_piece().empty(); size += piece_.size()) file.write_at(size, piece_);
+    check_writes(file);
     program_.emplace(Command{{"unar", "-q", "-nr", "-o", "-", Program::file_path}, &file});
 }
 

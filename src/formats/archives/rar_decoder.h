@@ -19,8 +19,8 @@ class RarDecoder {
     /// window wraps around.
     static bool suits_libarchive(const RarArchive& archive, const Run& run);
 
-    /// With a folder for its input, it runs unar.
-    RarDecoder(RarArchive& archive, Run run, const std::string* scratch);
+    /// With settings, which say where its input may be put, it runs unar.
+    RarDecoder(RarArchive& archive, Run run, const ParseSettings* for_unar);
 
     /// Calls `use` with the bytes of the run's next member. Throws Trouble.
     void unpack(const RarMember& member, const Use& use);
@@ -37,6 +37,7 @@ class RarDecoder {
     Slice left_{0, 0};
     std::string piece_;
     std::optional<ArchiveReader> reader_;
+    std::optional<ProgramFile> input_;
     std::optional<Program> program_;
 };
 

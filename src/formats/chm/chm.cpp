@@ -10,7 +10,7 @@
 
 #include "base/bytes.h"
 #include "formats/chm/sitemap.h"
-#include "formats/common/program.h"
+#include "formats/common/program_file.h"
 #include "text/charset.h"
 
 namespace windrow {
@@ -89,9 +89,9 @@ Outcome give_bytes(chmFile* help, const Member& member, Sink& sink, std::string*
 }  // namespace
 
 void parse_chm(const Input& input, Sink& sink) {
-    const File file = file_of(input);
+    const ProgramFile item(input);
     const std::unique_ptr<chmFile, decltype(&chm_close)> help(
-        chm_open(fmt::format("/proc/self/fd/{}", file.descriptor()).c_str()), chm_close);
+        chm_open(fmt::format("/proc/self/fd/{}", item.file().descriptor()).c_str()), chm_close);
     if (!help) throw Trouble(Status::corrupt, "the help file's header is damaged");
     sink.value(Field::title, read_title(help.get()));
     Directory directory = read_directory(help.get(), input.content.size());

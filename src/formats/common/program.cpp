@@ -13,7 +13,6 @@
 
 #include "base/error.h"
 #include "base/spawn.h"
-#include "model/parse_settings.h"
 
 namespace windrow {
 namespace {
@@ -62,23 +61,6 @@ std::string_view read_pipe(File& pipe, std::span<char> buffer) {
 }
 
 }  // namespace
-
-File file_of(const Input& input) {
-    const Content& content = input.content;
-    if (content.file() == nullptr) return memory_file("a copy in memory", content.bytes());
-    if (content.file()->size() == content.size()) {
-        File same(::fcntl(content.file()->descriptor(), F_DUPFD_CLOEXEC, 0), content.file()->path());
-        if (!same.is_open()) throw SystemError("open", same.path());
-        return same;
-    }
-    File copy = File::create_unnamed(TemporaryFolder(input.settings->scratch).path());
-    uint64_t offset = 0;
-    content.for_each_chunk([&](std::string_view bytes) {
-        copy.write_at(offset, bytes);
-        offset += bytes.size();
-    });
-    return copy;
-}
 
 Program::Program(const Command& command) : name_(command.arguments.at(0)), buffer_(buffer_size, '\0') {
     const std::string path = find_program(name_);

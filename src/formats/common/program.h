@@ -8,12 +8,10 @@
 #include <vector>
 
 #include "base/file.h"
+#include "formats/common/program_file.h"
 #include "model/sink.h"
 
 namespace windrow {
-
-/// The item's bytes as a file of their own, to hand to programs. They are copied only if they must be.
-File file_of(const Input& input);
 
 class MissingProgram : public Trouble {
   public:
@@ -24,7 +22,7 @@ class MissingProgram : public Trouble {
 struct Command {
     /// The first is the program, which is looked for on the PATH. No shell sees them.
     std::vector<std::string> arguments;
-    /// The program can open this as `Program::file_path`.
+    /// The program can open this as `Program::file_path`. It must be that of a ProgramFile.
     const File* file = nullptr;
     /// Its standard input, which is the only way to give it a password.
     std::string_view input = {};

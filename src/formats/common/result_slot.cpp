@@ -11,6 +11,8 @@
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/error.h"
+#include "base/retry.h"
+#include "model/fresh_stamp.h"
 
 namespace windrow {
 namespace {
@@ -60,6 +62,8 @@ ResultSlot::ResultSlot(const std::string& scratch, Table table, std::string key)
 }
 
 void ResultSlot::take() const {
+    // The holder has a deadline of its own, which a stall of storage may lengthen.
+    const WaitingForStorage waiting;
     if (file_.is_open()) lock(file_, chain_);
 }
 
@@ -74,7 +78,8 @@ uint64_t ResultSlot::newest_record() const {
 std::optional<std::string> ResultSlot::find() const {
     if (!file_.is_open()) return std::nullopt;
     try {
-        for (uint64_t end = file_.size(), offset = newest_record(); offset >= table_size && offset < end;) {
+        for (uint64_t end = fresh_stamp(file_).size, offset = newest_record();
+             offset >= table_size && offset < end;) {
             const auto record = read_or_zero<Record>(file_, offset);
             if (record.key_hash == hash_ && record.size < end - offset) {
                 std::string bytes(record.size, '\0');
@@ -97,7 +102,8 @@ void ResultSlot::keep(std::string_view text) const {
         lock(file_, table_size);
         const std::string bytes = std::string(key_).append(text);
         const Record record{hash_, newest_record(), bytes.size(), hash64(bytes)};
-        const uint64_t offset = std::max(file_.size(), table_size);
+        // With a cached size, this record would overwrite those that other nodes have added.
+        const uint64_t offset = std::max(fresh_stamp(file_).size, table_size);
         file_.write_at(offset, std::string(bytes_of(record)).append(bytes));
         file_.write_at(chain_, bytes_of(offset));
     } catch (const SystemError&) {

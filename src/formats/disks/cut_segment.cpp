@@ -98,7 +98,7 @@ bool mend_cut_segment(const File& segment, const std::string& copy_path, Sink& s
     if (chunks.entries.empty()) return false;
 
     const uint64_t end = *section + chunks.section_size;
-    const File copy = File::create(copy_path);
+    File copy = File::create(copy_path);
     uint64_t copied = 0;
     Content(segment, end).for_each_chunk([&](std::string_view bytes) {
         copy.write_at(copied, bytes);
@@ -110,6 +110,7 @@ bool mend_cut_segment(const File& segment, const std::string& copy_path, Sink& s
     const std::string table =
         with_checksum(header) + with_checksum(std::string(bytes_of_array<uint32_t>(chunks.entries)));
     copy.write_at(end, descriptor("table", end, end + descriptor_size + table.size()) + table);
+    copy.close();
     return true;
 }
 

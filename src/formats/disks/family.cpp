@@ -55,8 +55,8 @@ void parse_raw(const Input& input, Sink& sink) {
         WithoutSystemFiles files(sink);
         return read_with_7z(input, files, "ntfs");
     }
-    const File file = file_of(input);
-    if (!read_disk({"raw", Program::file_path, &file}, input, sink)) throw no_file_system();
+    const ProgramFile image(input);
+    if (!read_disk({"raw", Program::file_path, &image.file()}, input, sink)) throw no_file_system();
 }
 
 void parse_ewf(const Input& input, Sink& sink) {
@@ -64,7 +64,8 @@ void parse_ewf(const Input& input, Sink& sink) {
     const std::string_view segment = input.content.read(9, 2, buffer);
     if (segment.size() == 2 && load<uint16_t>(segment.data()) > 1) throw later_volume();
     std::vector<std::string> paths = split_set(input, ".E01");
-    const File file = file_of(input);
+    const ProgramFile image(input);
+    const File& file = image.file();
     const TemporaryFolder folder(input.settings->scratch);
     if (paths.empty()) {
         if (mend_cut_segment(file, folder / "mended.E01", sink)) paths = {folder / "mended.E01"};
@@ -84,7 +85,7 @@ void read_flattened(const RawImage& image, const Input& input, Sink& sink) {
     Outcome damage;
     if (!image.is_whole || !image.gaps.empty())
         damage = {Status::partial, "it is damaged, or only a part of a disk"};
-    if (!read_disk({"raw", Program::file_path, &image.file, {}, damage, image.gaps}, input, sink))
+    if (!read_disk({"raw", Program::file_path, &image.bytes.file(), {}, damage, image.gaps}, input, sink))
         throw no_file_system();
 }
 

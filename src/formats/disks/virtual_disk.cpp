@@ -9,6 +9,7 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/scratch.h"
 #include "formats/common/numbers.h"
 #include "formats/common/program.h"
 #include "formats/core/archives/volumes.h"
@@ -27,8 +28,7 @@ Trouble too_large() {
 class SparseWriter {
   public:
     explicit SparseWriter(const Input& input)
-        : file_(File::create_unnamed(TemporaryFolder(input.settings->scratch).path())),
-          room_(gib + 1000 * input.content.size()) {}
+        : image_(*input.settings), room_(gib + 1000 * input.content.size()) {}
 
     uint64_t room() const { return room_; }
     void make_room_for(uint64_t input_size) { room_ += 1000 * input_size; }
@@ -37,7 +37,7 @@ class SparseWriter {
         if (bytes.empty() || (bytes[0] == 0 && bytes.substr(1) == bytes.substr(0, bytes.size() - 1))) return;
         if (bytes.size() > room_) throw too_large();
         room_ -= bytes.size();
-        file_.write_at(offset, bytes);
+        image_.file().write_at(offset, bytes);
     }
 
     /// For a part of the disk of which the input gave only `size` bytes.
@@ -46,13 +46,15 @@ class SparseWriter {
     }
 
     RawImage finish(uint64_t size, bool is_whole) {
-        if (::ftruncate(file_.descriptor(), static_cast<off_t>(size)) != 0)
-            throw SystemError("write", file_.path());
-        return {std::move(file_), is_whole, std::move(gaps_)};
+        const File& file = image_.file();
+        if (::ftruncate(file.descriptor(), static_cast<off_t>(size)) != 0)
+            throw SystemError("write", file.path());
+        check_writes(file);
+        return {std::move(image_), is_whole, std::move(gaps_)};
     }
 
   private:
-    File file_;
+    ProgramFile image_;
     uint64_t room_;
     Gaps gaps_;
 };
@@ -246,8 +248,8 @@ RawImage flatten_vmdk(const Input& input, Sink& sink) {
 RawImage flatten_with_7z(const Input& input, Sink& sink, const std::string& format) {
     SparseWriter writer(input);
     const uint64_t largest_disk = 64 * gib + writer.room();
-    const File file = file_of(input);
-    Program program({{"7z", "x", "-so", "-t" + format, Program::file_path}, &file});
+    const ProgramFile disk(input);
+    Program program({{"7z", "x", "-so", "-t" + format, Program::file_path}, &disk.file()});
     uint64_t size = 0;
     for (std::string_view bytes; !(bytes = program.read()).empty(); size += bytes.size()) {
         if (size > largest_disk) throw too_large();

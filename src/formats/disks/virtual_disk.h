@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/file.h"
+#include "formats/common/program_file.h"
 #include "formats/disks/gaps.h"
 #include "model/sink.h"
 
@@ -11,7 +11,7 @@
 namespace windrow {
 
 struct RawImage {
-    File file;
+    ProgramFile bytes;
     /// False if the virtual disk needs other files, or has damage that is not among the gaps.
     bool is_whole = false;
     Gaps gaps;

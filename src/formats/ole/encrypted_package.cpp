@@ -7,6 +7,7 @@
 #include <map>
 
 #include "base/file.h"
+#include "base/scratch.h"
 #include "formats/ole/binary.h"
 #include "formats/ole/crypto.h"
 #include "formats/ole/formats.h"
@@ -194,10 +195,10 @@ uint64_t decrypt_package(const Storage& root, const DecryptSegment& decrypt, con
 void parse_encrypted_package(const Input& input, Sink& sink) try {
     const Storage root(input.content);
     const DecryptSegment decrypt = unlock(root, *input.settings, sink);
-    const TemporaryFolder folder(input.settings->scratch);
     // Without a name, so that no plain copy outlives a crash.
-    const File file = File::create_unnamed(folder.path());
+    const File file = File::create_unnamed(input.settings->scratch);
     const uint64_t size = decrypt_package(root, decrypt, file);
+    check_writes(file);
 
     Input package = input;
     package.content = Content(file, std::min(size, file.size()));

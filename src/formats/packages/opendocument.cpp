@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/scratch.h"
 #include "formats/packages/formats.h"
 #include "model/parse_settings.h"
 
@@ -42,11 +43,12 @@ void read_package(const Input& input, Sink& sink, bool is_outermost);
 /// LibreOffice 24 and later encrypt a whole package as one part of another.
 void read_inner_package(Package& outer, Part& part, const Input& input, Sink& sink) {
     // Without a name, so that no plain copy outlives a crash.
-    const File file = File::create_unnamed(TemporaryFolder(input.settings->scratch).path());
+    const File file = File::create_unnamed(input.settings->scratch);
     uint64_t size = 0;
     outer.read(part, [&](std::string_view bytes) {
         file.write_at(std::exchange(size, size + bytes.size()), bytes);
     });
+    check_writes(file);
     read_package({.content = Content(file, size), .type = input.type, .settings = input.settings}, sink,
                  false);
 }

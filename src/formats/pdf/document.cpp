@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
-#include "formats/common/program.h"
+#include "formats/common/program_file.h"
 #include "formats/pdf/salvage.h"
 #include "model/parse_settings.h"
 

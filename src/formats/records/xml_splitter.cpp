@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "base/ascii.h"
+#include "base/scratch.h"
 #include "base/simd.h"
 #include "formats/common/xml_prolog.h"
 #include "formats/records/formats.h"
@@ -33,7 +34,10 @@ class OtherXml {
     }
 
     void write(Sink& sink) {
-        if (file_.is_open()) spill();
+        if (file_.is_open()) {
+            spill();
+            check_writes(file_);
+        }
         parse_as_typed({.content = file_.is_open() ? Content(file_, spilled_) : Content(held_),
                         .type = types::xml,
                         .settings = input_.settings},
@@ -42,7 +46,7 @@ class OtherXml {
 
   private:
     void spill() {
-        if (!file_.is_open()) file_ = File::create_unnamed(TemporaryFolder(input_.settings->scratch).path());
+        if (!file_.is_open()) file_ = File::create_unnamed(input_.settings->scratch);
         file_.write_at(spilled_, held_);
         spilled_ += held_.size();
         held_.clear();

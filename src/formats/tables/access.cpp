@@ -130,7 +130,8 @@ class TableReader {
 }  // namespace
 
 void parse_access(const Input& input, Sink& sink) {
-    const File file = file_of(input);
+    const ProgramFile database(input);
+    const File& file = database.file();
     uint64_t children = 0;
     const Catalog catalog = read_catalog(file);
     Outcome outcome;

@@ -76,7 +76,7 @@ class SevenZipReader {
                    const std::vector<std::string>& volumes)
         : input_(input), settings_(*input.settings), sink_(sink), format_(format) {
         if (volumes.empty()) {
-            file_ = file_of(input);
+            file_.emplace(input);
         } else {
             volumes_.emplace(volumes, settings_);
         }
@@ -124,7 +124,7 @@ class SevenZipReader {
         arguments.insert(arguments.end(), {"-mmt=1", "-sccUTF-8", "-sns"});
         if (!format_.empty()) arguments.push_back("-t" + format_);
         arguments.push_back(volumes_ ? volumes_->links().front() : Program::file_path);
-        program.emplace(Command{arguments, volumes_ ? nullptr : &file_, password_ + "\n"});
+        program.emplace(Command{arguments, volumes_ ? nullptr : &file_->file(), password_ + "\n"});
     }
 
     std::string charset_of_names() const {
@@ -177,7 +177,7 @@ class SevenZipReader {
             start(stream_, {"x", "-so"});
         } else {
             if (!folder_) folder_.emplace(settings_.scratch);
-            File::create(*folder_ / "names").write_at(0, lines);
+            write_file(*folder_ / "names", lines);
             start(stream_, {"x", "-so", "-spd", "-scsUTF-8", "-i@" + *folder_ / "names"});
         }
         for (Member& member : members_) member.is_streamed = takes_all || names.contains(member.name);
@@ -260,7 +260,7 @@ class SevenZipReader {
     const ParseSettings& settings_;
     Sink& sink_;
     std::string format_;
-    File file_;
+    std::optional<ProgramFile> file_;
     std::optional<LinkedVolumes> volumes_;
     std::optional<TemporaryFolder> folder_;
     std::vector<Member> members_;

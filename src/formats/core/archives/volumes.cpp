@@ -1,5 +1,6 @@
 #include "formats/core/archives/volumes.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/ascii.h"
@@ -22,6 +23,8 @@ std::vector<std::string> split_set(const Input& input, std::string_view first_ex
 LinkedVolumes::LinkedVolumes(const std::vector<std::string>& paths, const ParseSettings& settings)
     : folder_(settings.scratch) {
     for (const std::string& path : paths) {
+        // A program would call a set damaged if it may not open a volume.
+        File::open(path, O_RDONLY | O_NONBLOCK);
         links_.push_back(folder_ / ("volume" + path.substr(path.rfind('.'))));
         if (::symlink(canonical_path(path).c_str(), links_.back().c_str()) != 0)
             throw SystemError("create", links_.back());

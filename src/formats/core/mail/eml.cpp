@@ -18,6 +18,7 @@
 #include "identify/file_types.h"
 #include "identify/identify.h"
 #include "identify/mail_syntax.h"
+#include "model/detached_attachment.h"
 
 // Parts are walked as ranges of the input, so none is held in memory and an attached message keeps its exact
 // bytes. GMime's own parser rebuilds attached messages and spends most of its time on header objects.
@@ -330,8 +331,7 @@ class MessageReader {
         }
         sink_.begin_child(child);
         if (part.is_detached)
-            return sink_.end_child(
-                {Status::unreadable, "Apple Mail keeps this attachment in a separate file"});
+            return sink_.end_child({Status::unreadable, std::string(detached_attachment_reason)});
         const auto give = [&](std::string_view bytes) { sink_.child_bytes(bytes); };
         DecodingEnd end = decode_transfer(window_, part.body, part.encoding, line_end_, give);
         if (end.offset == part.body.begin)

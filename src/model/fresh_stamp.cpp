@@ -1,0 +1,53 @@
+#include "model/fresh_stamp.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "base/retry.h"
+#include "base/shared_files.h"
+
+namespace windrow {
+namespace {
+
+bool examine(int folder, const char* name, int flags, struct statx& status) {
+    return retry_storage([&] {
+        return ::statx(folder, name, flags | AT_STATX_FORCE_SYNC | AT_NO_AUTOMOUNT, STATX_BASIC_STATS,
+                       &status) == 0;
+    });
+}
+
+Stamp stamp_of(const struct statx& found) {
+    struct stat status {};
+    status.st_size = static_cast<off_t>(found.stx_size);
+    status.st_mtim = {found.stx_mtime.tv_sec, found.stx_mtime.tv_nsec};
+    status.st_ctim = {found.stx_ctime.tv_sec, found.stx_ctime.tv_nsec};
+    status.st_mode = found.stx_mode;
+    return Stamp::of(status);
+}
+
+}  // namespace
+
+Stamp fresh_stamp(const File& file) {
+    struct statx status {};
+    if (!examine(file.descriptor(), "", AT_EMPTY_PATH, status)) throw SystemError("examine", file.path());
+    return stamp_of(status);
+}
+
+std::optional<Stamp> fresh_stamp(const std::string& path) {
+    return fresh_stamp(AT_FDCWD, path);
+}
+
+std::optional<Stamp> fresh_stamp(int folder, const std::string& path) {
+    const char* name = folder == AT_FDCWD ? path.c_str() : base_name(path).data();
+    struct statx status {};
+    bool is_found = examine(folder, name, AT_SYMLINK_NOFOLLOW, status);
+    // The client may have cached that the name is missing, or that it leads to a file that has been replaced.
+    if (is_found ? status.stx_nlink == 0 : errno == ENOENT) {
+        if (is_on_shared_file_system(path)) revalidate(path);
+        is_found = examine(folder, name, AT_SYMLINK_NOFOLLOW, status);
+    }
+    return is_found ? std::optional(stamp_of(status)) : std::nullopt;
+}
+
+}  // namespace windrow
