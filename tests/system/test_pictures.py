@@ -40,7 +40,7 @@ def test_each_encoding_is_recognised(index, sources, tmp_path):
         "jp2": saved(image, "JPEG2000"), "ppm": saved(image, "PPM"), "pbm": saved(image.convert("1"), "PPM"),
         "cmyk": saved(image.convert("CMYK"), "JPEG"), "clear": saved(white_on_clear, "PNG"),
         "gif": saved(blank, "GIF", save_all=True, append_images=[image, blank], duration=900),
-        "webp": saved(image, "WEBP", save_all=True, append_images=[blank]), "emf": emf_around(bmp),
+        "webp": saved(image, "WEBP"), "emf": emf_around(bmp),
         "os2": b"BM" + struct.pack("<4I4H", 0, 0, 26, 12, *image.size, 1, 24) + bmp[54:],
         "psd": struct.pack(">4sH6xH2I2H14x", b"8BPS", 1, 3, image.height, image.width, 8, 3)
         + b"".join(band.tobytes() for band in image.split())}
@@ -53,6 +53,14 @@ def test_each_encoding_is_recognised(index, sources, tmp_path):
         subprocess.run(command.split(), cwd=sources, check=True, capture_output=True)
     index.build(sources)
     assert index.paths(f'"{PHRASE}" status:ok') == sorted(path.name for path in sources.iterdir())
+
+
+def test_an_animation_with_unread_frames_is_partial(index_of):
+    image = picture()
+    later = [Image.new("RGB", image.size, (shade, shade, shade)) for shade in range(100, 220, 10)]
+    index = index_of({kind: saved(image, kind, save_all=True, append_images=later, duration=900)
+                      for kind in ("GIF", "WEBP")})
+    assert index.paths(f'"{PHRASE}" status:partial') == ["GIF", "WEBP"]
 
 
 def test_small_pictures_in_mail_are_recognised(index_of):

@@ -50,9 +50,9 @@ bool is_in_tz_database(std::string_view name) {
 }
 
 /// Takes the names of Windows and of the tz database, the latter also after a prefix such as "/mozilla.org/".
-TimeZone zone_named(std::string_view name) try {
+std::optional<TimeZone> zone_named(std::string_view name) try {
     constexpr size_t longest_name = 128;
-    if (name.size() > longest_name) return local_zone();
+    if (name.size() > longest_name) return std::nullopt;
     UErrorCode error = U_ZERO_ERROR;
     icu::UnicodeString id;
     icu::TimeZone::getIDForWindowsID(icu::UnicodeString::fromUTF8(name), nullptr, id, error);
@@ -60,10 +60,10 @@ TimeZone zone_named(std::string_view name) try {
     if (!id.toUTF8String(translated).empty()) name = translated;
     while (!name.empty() && !is_in_tz_database(name))
         name.remove_prefix(std::min(name.find('/'), name.size() - 1) + 1);
-    return name.empty() ? local_zone() : TimeZone(name);
+    return name.empty() ? std::nullopt : std::optional(TimeZone(name));
 } catch (const UsageError&) {
     // This system's database lacks it.
-    return local_zone();
+    return std::nullopt;
 }
 
 }  // namespace
@@ -112,11 +112,18 @@ void TimeZones::add(const ContentLine& line) {
     }
 }
 
+bool TimeZones::lacks_zone_of(const ContentLine& line) const {
+    const std::string name(line.parameter("tzid"));
+    const bool is_local_time = line.value.find('T') != std::string::npos && !trim(line.value).ends_with('Z');
+    return is_local_time && !name.empty() && !zones_.contains(name) && !zone_named(name);
+}
+
 std::optional<int64_t> TimeZones::seconds_of(const ContentLine& line) const {
     const std::optional<int64_t> local = parse_time(line.value);
     const auto zone = zones_.find(line.parameter("tzid"));
     if (!local || trim(line.value).ends_with('Z') || line.value.find('T') == std::string::npos) return local;
-    if (zone == zones_.end() || zone->first.empty()) return zone_named(line.parameter("tzid")).to_utc(*local);
+    if (zone == zones_.end() || zone->first.empty())
+        return zone_named(line.parameter("tzid")).value_or(local_zone()).to_utc(*local);
     std::optional<int64_t> latest;
     int64_t offset = 0;
     for (const Observance& observance : zone->second) {

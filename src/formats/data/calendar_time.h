@@ -17,6 +17,8 @@ class TimeZones {
     void add(const ContentLine& line);
     /// Seconds since 1970 for a line such as DTSTART. A time in no known zone is local.
     std::optional<int64_t> seconds_of(const ContentLine& line) const;
+    /// Whether such a line names a zone that is not known.
+    bool lacks_zone_of(const ContentLine& line) const;
 
   private:
     /// A stretch of standard or summer time. Only yearly rules by weekday recur, as real zones have them.

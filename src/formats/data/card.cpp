@@ -58,6 +58,9 @@ class CardReader {
             sink_.value(Field::date, format_utc(*start));
         sink_.value(Field::body, body_);
         if (depth_ > 0 && !last_was_end_) throw Trouble(Status::partial, "the file is cut short");
+        if (start_ && zones_.lacks_zone_of(*start_))
+            throw Trouble(Status::partial,
+                          "its time zone is not defined, so its date is in the input's zone");
     }
 
   private:

@@ -82,6 +82,9 @@ void read_image(void (*read_structure)(std::string_view, Image&), const Input& i
     for (uint64_t page = 0; page < image.pages.size(); ++page)
         text.add_page(read_page(input, bytes, image, page, recognition));
     text.finish();
+    if (image.has_unread_frames && !image.pages.empty() &&
+        could_hold_a_word(image.pages[0].width, image.pages[0].height))
+        recognition.note({Status::partial, "some frames of the animation are not read"});
     recognition.finish();
 }
 

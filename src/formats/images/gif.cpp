@@ -39,11 +39,14 @@ void add_later_frames(const std::vector<uint16_t>& hundredths, uint64_t screen_p
     constexpr uint16_t readable = 50;
     constexpr size_t most_frames = 10;
     constexpr uint64_t most_pixels = 32'000'000;
-    if (screen_pixels * hundredths.size() > most_pixels) return;
+    const bool fits = screen_pixels * hundredths.size() <= most_pixels;
     for (size_t frame_number = 1; frame_number < hundredths.size(); ++frame_number) {
-        if (frame_number + 1 < hundredths.size() &&
-            (hundredths[frame_number] < readable || image.pages.size() + 1 == most_frames))
+        const bool is_last = frame_number + 1 == hundredths.size();
+        if (!is_last && hundredths[frame_number] < readable) continue;
+        if (!fits || (!is_last && image.pages.size() + 1 == most_frames)) {
+            image.has_unread_frames = true;
             continue;
+        }
         Image::Page page = image.pages[0];
         page.part = frame_number;
         image.pages.push_back(page);

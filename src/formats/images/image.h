@@ -31,6 +31,8 @@ struct Image {
     std::string drawn_text;
     /// Some of that is only numbers of glyphs in a font.
     bool has_unnamed_glyphs = false;
+    /// It is an animation, and `pages` lacks frames that a viewer could read.
+    bool has_unread_frames = false;
 };
 
 // Each of these throws DamageError where the bytes end early or make no sense, and keeps what it found.

@@ -24,12 +24,14 @@ void read_webp(std::string_view bytes, Image& image) {
     in.take(4);
     const uint64_t end = uint64_t{in.fixed<uint32_t>()} + 8;
     in.take(4);
+    size_t frames = 0;
     while (bytes.size() - in.rest().size() < end) {
         const std::string_view type = in.take(4);
         const std::string_view chunk = in.take(in.fixed<uint32_t>());
         if (!in.done()) in.take(chunk.size() % 2);
         if (type.starts_with("VP8") && image.pages.empty())
             image.pages.push_back(read_size(type, ByteReader(chunk)));
+        if (type == "ANMF" && ++frames > 1) image.has_unread_frames = true;
         if (type == "EXIF") read_exif(chunk, image.description);
         if (type == "XMP ") read_xmp(chunk, image.description);
     }

@@ -161,6 +161,13 @@ TEST(Calendar, KnowsZonesByName) {
         EXPECT_EQ(date_in(zone), Strings{"2020-07-15T22:00:00Z"}) << zone;
 }
 
+TEST(Calendar, IsPartialIfItsZoneIsUnknown) {
+    EXPECT_EQ(parse_event("DTSTART;TZID=Nowhere:20200715T220000").outcome.status, Status::partial);
+    for (const char* start :
+         {";TZID=Europe/Oslo:20200715T220000", ";TZID=Nowhere:20200715", ":20200715T220000"})
+        EXPECT_EQ(parse_event(std::string("DTSTART") + start).outcome.status, Status::ok) << start;
+}
+
 TEST(CardList, IsPartialIfCutBetweenEntries) {
     const std::string events = "BEGIN:VCALENDAR\n" + repeated(event_with("SUMMARY:a"), 2);
     const std::string cards = repeated("BEGIN:VCARD\nFN:Ann\nEND:VCARD\n", 2);
