@@ -104,11 +104,7 @@ void Natives::for_each(const KeyRange& range,
         std::ranges::upper_bound(records, range.first, {}, &ShardRecord::first_key) - records.begin();
     for (number -= number > 0 ? 1 : 0; number < records.size() && records[number].first_key < range.end;
          ++number) {
-        if (!tables_[number]) {
-            const StoredFile& file = records[number].file;
-            await_file(join_path(index_, file.path), file.size, Patience::brief);
-            tables_[number] = std::make_unique<Shard>(locate(index_, file));
-        }
+        if (!tables_[number]) tables_[number] = std::make_unique<Shard>(locate(index_, records[number].file));
         for (ShardCursor cursor(*tables_[number], range); cursor.next();) {
             take(ByteReader(std::string_view(cursor.key()).substr(1)).fixed<Hash<32>>(),
                  unpack<NativePlace>(cursor.posting().payload));

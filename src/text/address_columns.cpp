@@ -89,10 +89,10 @@ void TableCounts::decay() {
 }
 
 bool is_likely_password(const AddressCandidate& candidate, const TextCounts& counts) {
-    if (candidate.is_bracketed) return false;
-    if (candidate.table == nullptr) return is_password_in_prose(candidate, counts);
+    if (candidate.table == nullptr) return !candidate.is_bracketed && is_password_in_prose(candidate, counts);
     const ColumnCounts& column = candidate.table->columns[candidate.column];
     if (column.role == ColumnRole::password) return true;
+    if (candidate.is_bracketed) return false;
     if (candidate.shares_field && is_password_in_prose(candidate, counts)) return true;
     if (column.role != ColumnRole::unknown) return false;
     if (is_surplus_in_stray_row(candidate, counts)) return true;

@@ -27,6 +27,8 @@ ColumnRole role_of_column(std::string_view name) {
     };
     const auto is = [&](Words words) { return std::ranges::find(words, letters) != words.end(); };
 
+    // These are common passwords.
+    if (is({"gmail", "hotmail", "mymail"})) return ColumnRole::unknown;
     // The last word decides between "password_reset_email" and "email_password".
     if (ends_with({"mail", "mails", "mailaddress", "mailaddresses", "mailadresse", "correo", "courriel"}))
         return ColumnRole::address;

@@ -140,7 +140,8 @@ class PasswordFilter::Census {
         }
         if (is_labelled_value(bare)) return;
         ++table.rows;
-        if (line_.empty() && (is_first_row || follows_other_shape || fields_.size() > 2))
+        if (line_.empty() &&
+            (is_first_row || ((follows_other_shape || fields_.size() > 2) && may_be_header())))
             read_header(table, is_first_row);
         // A first row without an address may be a header with unknown names.
         if (!line_.empty() || !is_first_row) count_row(table);
@@ -157,9 +158,10 @@ class PasswordFilter::Census {
         if (fields_.size() < 2 || (separator_ != ':' && separator_ != '=')) return false;
         if (!line_.empty() && line_[0].text.begin() < fields_[0].text.end()) return false;
         const size_t end = line.find(separator_);
-        if (fields_.size() > 2)
-            return line.substr(end + 1).starts_with(' ') && !line.substr(0, end).ends_with(' ');
-        if (line.substr(end + 1).starts_with(' ')) return true;
+        const bool is_padded_list =
+            line.substr(0, end).ends_with(' ') && (separator_ == ':' || fields_.size() > 2);
+        if (line.substr(end + 1).starts_with(' ') && !is_padded_list) return true;
+        if (fields_.size() > 2) return false;
         const ColumnRole role = line_.empty() ? ColumnRole::unknown : role_of_column(fields_[0].text);
         return role == ColumnRole::address || role == ColumnRole::password;
     }
@@ -261,12 +263,12 @@ class PasswordFilter::Census {
             while (next != candidates.end() && next->text.begin() < cell.end()) ++next;
             const size_t column = is_null(cell) ? npos : column_of_field(at);
             if (column == npos) continue;
+            const size_t first_word_size = first == next ? 0 : std::min(cell.find(' '), cell.size());
             for (auto each = first; each != next; ++each) {
                 each->table = &table;
                 each->column = static_cast<uint32_t>(column);
                 each->in_line = static_cast<uint32_t>(line_.size());
-                each->is_in_first_word =
-                    std::find(cell.begin(), each->text.begin(), ' ') == each->text.begin();
+                each->is_in_first_word = each->text.begin() < cell.begin() + first_word_size;
                 each->shares_field = each != first;
                 each->follows_address_field = at > 0 && last_with_address == at - 1;
             }
@@ -290,7 +292,8 @@ class PasswordFilter::Census {
         candidate->is_in_streak = column.streak >= enough_rows;
         if (column.streak != enough_rows) return;
         uint32_t earlier = enough_rows - 1;
-        for (AddressCandidate* each = candidate; earlier > 0 && each-- != candidates_.data();) {
+        for (AddressCandidate* each = candidate; earlier > 0 && each != candidates_.data();) {
+            --each;
             if (each->table != candidate->table || each->column != candidate->column) continue;
             each->is_in_streak = true;
             --earlier;

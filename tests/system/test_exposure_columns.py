@@ -76,6 +76,8 @@ DUMPS = {
     "stolen logins": (combos("https://shop.example.com/login:{a}:{b}"), LOGINS),
     "remarks": (combos("{a}:{b} | Plan = Gold").replace(":my ", ":"), LOGINS),
     "no addresses": (combos("{name}:{b}") + "last:123\n", set()),
+    "padded names": (combos("{name} : {b}"), set()),
+    "words of a header": (combos("{id},{a},{b}").replace("\n1,", "\n0,password,webmail\n1,"), LOGINS),
     "mixed separators": ("".join(f"{person['a']}{';' if person['id'] % 39 == 0 else ':'}{person['b']}\n"
                                  for person in PEOPLE), LOGINS),
     "labels": (combos("URL: https://example.com/\nUser: {a}\nPassword: {b}\n").replace(": my ", ": ")

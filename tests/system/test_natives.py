@@ -129,6 +129,15 @@ def test_ranks_find_a_store_that_another_node_has_just_made(index, sources, faul
     assert len(stored_bytes(fs.backing)) == distinct_size(files) and len(packs_in(fs.backing)) == 2
 
 
+def test_a_job_starts_from_the_natives_that_another_node_has_just_listed(sources, faulty_fs):
+    fs = faulty_fs(nodes=2, cache_seconds=30)
+    for number in range(3):
+        folder = write_files(sources / str(number), {"a": f"file {number}"})
+        run("index", folder, "-o", fs.path / "index", "--natives", "--ranks", 1, launcher=fs.node(number % 2))
+        shutil.rmtree(folder)
+    assert json_of("verify", fs.backing / "index")[-1]["natives"] == 3
+
+
 def test_a_pack_that_fails_at_close_is_not_listed(index, sources, faulty_fs):
     fs = faulty_fs()
     full = fs.fail("close", "store/*.pack", errno.EDQUOT)

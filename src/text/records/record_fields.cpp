@@ -10,6 +10,8 @@ namespace windrow {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
+/// Bounds the memory for a giant record. Its later fields are not given.
+constexpr size_t most_fields = size_t{64} << 10;
 
 bool is_quote(char c) {
     return c == '"' || c == '\'';
@@ -89,8 +91,8 @@ std::string_view last_name(std::string_view text) {
     return {std::find_if_not(end, text.rend(), is_name_byte).base(), end.base()};
 }
 
-/// `rest` follows the statement's first words.
-SqlTableHead read_table_head(SqlTableHead::Verb verb, std::string_view rest) {
+/// `rest` follows the statement's first words, and loses the list of columns.
+SqlTableHead take_table_head(SqlTableHead::Verb verb, std::string_view& rest) {
     constexpr size_t longest_name = 256;
     const std::string_view start = rest.substr(0, longest_name);
     const size_t name_end =
@@ -100,6 +102,8 @@ SqlTableHead read_table_head(SqlTableHead::Verb verb, std::string_view rest) {
     std::vector<RecordField> columns;
     split_sql_tuple(rest.substr(name_end), columns);
     for (const RecordField& column : columns) head.columns.emplace_back(first_name(column.text));
+    rest =
+        columns.empty() ? rest.substr(rest.size()) : std::string_view(columns.back().text.end(), rest.end());
     return head;
 }
 
@@ -126,7 +130,7 @@ char find_field_separator(std::string_view line, std::string_view address, char 
 }
 
 void split_delimited(std::string_view line, char separator, std::vector<RecordField>& fields) {
-    for (size_t at = 0; at <= line.size();) {
+    for (size_t at = 0; at <= line.size() && fields.size() < most_fields;) {
         const size_t open = skip_blanks(line, at);
         const size_t close =
             open < line.size() && is_quote(line[open]) ? find_field_quote(line, open, {&separator, 1}) : npos;
@@ -142,9 +146,10 @@ void split_sql_tuple(std::string_view tuple, std::vector<RecordField>& fields) {
     size_t start = 1;
     // The last string in the field, which is its value also in N'text' and lower('text').
     std::string_view quoted;
-    for (size_t at = 1; at <= tuple.size(); ++at) {
+    for (size_t at = 1; at <= tuple.size() && fields.size() < most_fields; ++at) {
         const char c = at < tuple.size() ? tuple[at] : ')';
-        if (const size_t close = is_quote(c) ? find_field_quote(tuple, at, ",):") : npos; close != npos) {
+        const bool may_open = is_quote(c) && tuple[at - 1] != c && tuple[at - 1] != '\\';
+        if (const size_t close = may_open ? find_field_quote(tuple, at, ",):") : npos; close != npos) {
             quoted = tuple.substr(at + 1, close - at - 1);
             at = close;
         } else if (c == '(') {
@@ -171,7 +176,7 @@ void split_json_values(std::string_view json, std::vector<RecordField>& fields) 
     const auto add = [&](std::string_view text) {
         fields.push_back({text, level.key, level.is_list ? level.values++ : 0});
     };
-    for (size_t at = 0; at < json.size(); ++at) {
+    for (size_t at = 0; at < json.size() && fields.size() < most_fields && outer.size() < most_fields; ++at) {
         const char c = json[at];
         if (c == '{' || c == '[') {
             outer.push_back(level);
@@ -207,10 +212,13 @@ std::vector<SqlTableHead> find_sql_table_heads(std::string_view sql) {
     std::vector<SqlTableHead> heads;
     for (size_t at = 0; at < text.size(); ++at) {
         if (at > 0 && is_name_byte(text[at - 1])) continue;
-        const std::string_view rest = std::string_view(text).substr(at);
+        std::string_view rest = std::string_view(text).substr(at);
         for (const auto& [opening, verb] : openings) {
-            if (rest.starts_with(opening))
-                heads.push_back(read_table_head(verb, rest.substr(opening.size())));
+            if (!rest.starts_with(opening)) continue;
+            rest.remove_prefix(opening.size());
+            heads.push_back(take_table_head(verb, rest));
+            at = text.size() - rest.size() - 1;
+            break;
         }
     }
     return heads;
