@@ -20,13 +20,15 @@ namespace {
 
 /// What a job that has not committed leaves for whoever rolls it back.
 struct UndoRecord {
+    /// A copy of the index has this record too, and must leave the original's scratch alone.
+    std::string index;
     std::string scratch_root;
     /// The unfinished paths as of the last commit, which may hold a part of each.
     std::vector<std::string> unfinished_at_commit;
     /// The unfinished paths of other jobs.
     std::vector<std::string> others_unfinished;
 
-    auto members() { return std::tie(scratch_root, unfinished_at_commit, others_unfinished); }
+    auto members() { return std::tie(index, scratch_root, unfinished_at_commit, others_unfinished); }
 };
 
 std::optional<UndoRecord> read_undo_record(const std::string& index) {
@@ -120,8 +122,11 @@ void Transaction::begin(uint64_t job, const std::vector<std::string>& inputs, st
     const ClaimState before = claim_.state();
     const std::optional<UndoRecord> earlier =
         before.job == before.finished ? std::nullopt : read_undo_record(index_);
-    const UndoRecord record{scratch_root, earlier ? earlier->unfinished_at_commit : read_unfinished(index_),
-                            others};
+    // No later job would find the old scratch, which holds the sources' text.
+    if (earlier && earlier->index == index_ && earlier->scratch_root != scratch_root)
+        remove_tree(earlier->scratch_root);
+    const UndoRecord record{index_, scratch_root,
+                            earlier ? earlier->unfinished_at_commit : read_unfinished(index_), others};
     replace_file(join_path(index_, layout::undo), pack_with_version(record));
     claim_.change([&](ClaimState& next) {
         // This job has already taken over the work that was just cancelled.
@@ -186,8 +191,7 @@ bool Transaction::roll_back() {
     remove_tree(join_path(index_, layout::scratch));
     remove_tree(join_path(index_, layout::first_schema));
     if (const std::optional<UndoRecord> record = read_undo_record(index_)) {
-        // Scratch inside the index has gone already. In a copy of the index, this path is the original's.
-        if (base_name(record->scratch_root) != layout::scratch) remove_tree(record->scratch_root);
+        if (record->index == index_) remove_tree(record->scratch_root);
         std::set<std::string> paths(record->unfinished_at_commit.begin(), record->unfinished_at_commit.end());
         paths.insert(record->others_unfinished.begin(), record->others_unfinished.end());
         write_unfinished(index_, {paths.begin(), paths.end()});

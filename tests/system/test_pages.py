@@ -195,6 +195,20 @@ def test_a_job_is_submitted_and_watched(browser, index, sources, gate):  # noqa:
         browser.until(lambda: not browser.all(".ranks"))
 
 
+def test_a_running_job_is_cancelled_after_a_question(browser, index, sources, gate):  # noqa: F811
+    write_files(sources, {"slow.ps": POSTSCRIPT})
+    with Server(index, "--sources", sources, "--job", gate.with_name("job.toml")) as server:
+        server.wait_for_job(server.submit(kind="index", paths=["."]), lambda job: job["nodes"])
+        browser.driver.get(server.url)
+        browser.find("nav a", "Jobs").click()
+        browser.find(".job button", "Cancel").click()
+        assert "discard" in browser.driver.switch_to.alert.text
+        browser.driver.switch_to.alert.accept()
+        browser.find(".job .badge", "cancelled")
+        browser.find("nav a", "Overview").click()
+        browser.find("main", "its work was discarded")
+
+
 def test_the_report_is_the_overview_in_one_private_file(browser, case, server, tmp_path):
     browser.driver.get(server.root + "/overview")
     expected = [browser.find(part).text for part in (".figures", ".pair", ".treemap", ".trouble")]

@@ -39,8 +39,8 @@ class Case:
         self.expected = Index(folder / "undisturbed").build(self.sources, *SETTINGS).answers(QUERIES)
         self._faulty_windrow = faulty_windrow
 
-    def start(self, index, ranks=1):
-        return Process(*index.job(self.sources, *SETTINGS, ranks=ranks), program=self._faulty_windrow)
+    def start(self, index, ranks=1, *options):
+        return Process(*index.job(self.sources, *SETTINGS, *options, ranks=ranks), program=self._faulty_windrow)
 
     def kill_after_runs(self, index, count, ranks=1):
         with self.start(index, ranks) as job:
@@ -164,6 +164,14 @@ def test_readers_see_the_old_index_during_and_after_a_killed_update(case, index,
         wait_for_runs(job, index, 5)
         index.assert_answers(before)
     index.assert_answers(before)
+
+
+def test_scratch_that_a_resumed_job_does_not_use_is_removed(case, index, tmp_path):
+    scratch = tmp_path / "elsewhere"
+    with case.start(index, 1, "--scratch", scratch) as job:
+        job.wait_for(lambda: list(scratch.glob("*/*/*.h5")), "a run")
+    case.assert_resumes(index)
+    assert not list(scratch.iterdir())
 
 
 def test_a_second_writer_is_turned_away(case, index):

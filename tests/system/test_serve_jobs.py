@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from program import CHECKOUT, wait_until
+from program import CHECKOUT
 from samples import POSTSCRIPT, write_files
 from served_case import png
 from server import Server
@@ -81,13 +81,21 @@ def test_a_job_outlives_the_server_and_the_next_takes_it_over(index, sources, ga
                       for hit in server.hits("passed OR later OR unwanted")) == ["b.txt", "slow.ps"]
 
 
-def test_a_running_job_is_cancelled(index, sources, gate):
-    write_files(sources, {"slow.ps": POSTSCRIPT})
-    with Server(index, "--sources", sources, "--job", gate.with_name("job.toml")) as server:
-        job = server.wait_for_job(server.submit(kind="index", paths=["."]), lambda job: job["nodes"])
+def test_a_running_job_is_cancelled_and_the_next_commits_none_of_its_work(index, sources, gate):
+    write_files(sources, {f"ann/{number}.txt": "harvest " * 20 for number in range(9)} | {"other.txt": "late"})
+    index.build(sources / "ann", "--custodian", "Ann")
+    write_files(sources, {"ann/slow.ps": POSTSCRIPT})
+    job_file = gate.with_name("job.toml")
+    job_file.write_text(job_file.read_text() + "[work]\nbatch_files = 1\ncommit_seconds = 0\n")
+    with Server(index, "--sources", sources, "--job", job_file) as server:
+        job = server.wait_for_job(server.submit(kind="index", paths=["ann"], custodian="Bob"),
+                                  lambda job: job["nodes"] and index.runs())
+        following = server.submit(kind="index", paths=["other.txt"])
         assert server.call("DELETE", f"/jobs/{job['key']}", expect=202).json["cancelling"]
         assert server.wait_for_job(job)["state"] == "cancelled"
-        wait_until(lambda: server.get("/status")["job"]["state"] != "running", "the status to say so")
+        assert server.wait_for_job(following)["state"] == "done"
+        assert [server.total(query) for query in ("custodian:Ann", "custodian:Bob", "late")] == [9, 0, 1]
+        assert server.get("/overview")["warnings"] == []
 
 
 def test_an_ocr_job_and_one_that_fails(index, sources, tmp_path):

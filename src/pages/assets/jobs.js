@@ -41,8 +41,10 @@ function submissionCard(refresh) {
 /** @param {Job} job */
 function jobCard(job) {
   const problems = h("div");
-  const cancel = () =>
+  function cancel() {
+    if (job.state === "running" && !window.confirm("Cancel this job, and discard the work that it has done?")) return;
     call(`jobs/${job.key}`, { method: "DELETE" }).catch((error) => fill(problems, notice(error)));
+  }
   const isOpen = job.state === "queued" || job.state === "running";
   const facts = [formatTime(job.submitted), job.custodian, job.slurm_job && `Slurm job ${job.slurm_job}`,
     job.nodes.length > 0 && `on ${job.nodes.join(", ")}`];

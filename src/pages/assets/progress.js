@@ -48,6 +48,8 @@ export function progressView(job) {
 
 /** @param {Progress} job One that has ended without finishing. */
 export function unfinishedNotice(job) {
+  if (job.state === "cancelled")
+    return notice(`The job of ${formatTime(job.started)} was cancelled, and its work was discarded.`);
   const ending = job.error ? `failed: ${job.error}` : "stopped before it had finished";
   return notice(`The job of ${formatTime(job.started)} ${ending}. Run it again to go on.`);
 }
