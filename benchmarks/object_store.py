@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import hmac
 import http.client
+import json
 import os
 import re
 import shutil
@@ -18,7 +19,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from commands import BenchmarkError
 
@@ -47,16 +48,18 @@ class Minio:
     port: int
     pid: int
 
-    def request(self, method: str, path: str, body: bytes = b"") -> bytes:
-        """`path` is a bucket, or a bucket and a key."""
+    def request(self, method: str, path: str, body: bytes = b"", *, query: str = "",
+                headers: dict[str, str] | None = None, service: str = "s3") -> bytes:
+        """`path` is a bucket, or a bucket and a key. The names of `headers` are in lower case."""
         target = "/" + quote(path)
         moment = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
         digest = hashlib.sha256(body).hexdigest()
-        headers = {"host": f"{HOST}:{self.port}", "x-amz-content-sha256": digest, "x-amz-date": moment}
+        usual = {"host": f"{HOST}:{self.port}", "x-amz-content-sha256": digest, "x-amz-date": moment}
+        headers = dict(sorted((usual | (headers or {})).items()))
         names = ";".join(headers)
         listed = "".join(f"{name}:{value}\n" for name, value in headers.items())
-        canonical = "\n".join([method, target, "", listed, names, digest])
-        scope = f"{moment[:8]}/{REGION}/s3/aws4_request"
+        canonical = "\n".join([method, target, query, listed, names, digest])
+        scope = f"{moment[:8]}/{REGION}/{service}/aws4_request"
         claim = f"AWS4-HMAC-SHA256\n{moment}\n{scope}\n" + hashlib.sha256(canonical.encode()).hexdigest()
         signature = f"AWS4{SECRET}".encode()
         for step in [*scope.split("/"), claim]:
@@ -65,7 +68,7 @@ class Minio:
             f"AWS4-HMAC-SHA256 Credential={KEY}/{scope}, SignedHeaders={names}, Signature={signature.hex()}"
         connection = http.client.HTTPConnection(HOST, self.port)
         try:
-            connection.request(method, target, body, headers)
+            connection.request(method, f"{target}?{query}" if query else target, body, headers)
             reply = connection.getresponse()
             content = reply.read()
         finally:
@@ -73,6 +76,15 @@ class Minio:
         if reply.status >= 300:
             raise BenchmarkError(f"MinIO refused {method} {path}: {content!r}")
         return content
+
+    def temporary_credentials(self, *statements: dict[str, object]) -> dict[str, str]:
+        """As a credential_process names them. If there are statements of policy, they allow no more."""
+        form = {"Action": "AssumeRole", "Version": "2011-06-15"}
+        if statements:
+            form["Policy"] = json.dumps({"Version": "2012-10-17", "Statement": statements})
+        reply = self.request("POST", "", urlencode(form).encode(), service="sts",
+                             headers={"content-type": "application/x-www-form-urlencoded"})
+        return dict(re.findall(r"<(AccessKeyId|SecretAccessKey|SessionToken)>([^<]+)", reply.decode()))
 
     def upload(self, folder: Path, prefix: str) -> None:
         def put(path: Path) -> None:
@@ -120,11 +132,12 @@ class Harm(Enum):
     THROTTLE = auto()
     FAIL = auto()
     DENY = auto()
+    EXPIRE = auto()
     CUT = auto()
 
 
 _REFUSALS = {Harm.THROTTLE: (503, "SlowDown"), Harm.FAIL: (500, "InternalError"),
-             Harm.DENY: (403, "AccessDenied")}
+             Harm.DENY: (403, "AccessDenied"), Harm.EXPIRE: (400, "ExpiredToken")}
 
 
 class Relay:

@@ -5,21 +5,18 @@
 
 namespace windrow::s3 {
 
-/// Where S3 is and who asks. The secret and the token must reach no message, file or command line.
+/// Where S3 is, and how to talk to it.
 struct Account {
     /// Without a final slash. Empty for Amazon's own.
     std::string endpoint;
     std::string region;
-    /// Empty for anonymous access.
-    std::string key;
-    std::string secret;
-    std::string token;
     std::string ca_bundle;
     uint64_t attempts = 0;
+    /// Whether the user accepts the charges of Requester Pays buckets.
+    bool pays_for_requests = false;
 };
 
-/// From the AWS environment variables, then the credentials file, then the config file. Nothing else is
-/// asked: no metadata service, and no program that those files name.
+/// From the AWS environment variables, and then the profile.
 Account read_account();
 
 }  // namespace windrow::s3

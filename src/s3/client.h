@@ -31,11 +31,14 @@ struct Reply {
     Xml xml;
     /// Why the last attempt failed, in words without secrets. Empty if it did not.
     std::string failure;
+
+    bool is_denied() const { return xml.text("Code") == "AccessDenied"; }
+    bool refuses_credentials() const;
 };
 
 std::future<Reply> send(Request request);
 
-/// Throws Stopped if the job is stopped meanwhile.
+/// Throws Stopped if the job is stopped meanwhile, and Error if no credentials can be had.
 Reply await(std::future<Reply> reply);
 
 /// Throws "cannot ACTION: FAILURE" unless it succeeded.

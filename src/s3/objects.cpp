@@ -41,14 +41,21 @@ struct Listing {
     std::string token;
 };
 
-Listing list(const std::string& url, const std::string& prefix, std::map<std::string, std::string> query) {
-    const std::string bucket = std::string(s3_scheme).append(bucket_of(url));
+using Query = std::map<std::string, std::string>;
+
+std::string bucket_url(const std::string& url) {
+    return std::string(s3_scheme).append(bucket_of(url));
+}
+
+Reply ask_for_listing(const std::string& url, const std::string& prefix, Query query) {
     // Keys may hold characters that XML cannot.
     query.insert({{"encoding-type", "url"}, {"list-type", "2"}, {"prefix", prefix}});
-    const Xml xml =
-        require(await(send({.url = bucket, .query = std::move(query), .root = "ListBucketResult"})),
-                "list " + url)
-            .xml;
+    return await(send({.url = bucket_url(url), .query = std::move(query), .root = "ListBucketResult"}));
+}
+
+Listing read_listing(const std::string& url, Reply reply) {
+    const std::string bucket = bucket_url(url);
+    const Xml xml = require(std::move(reply), "list " + url).xml;
     const bool is_escaped = xml.text("EncodingType") == "url";
     Listing listing;
     std::map<std::string, std::string> fields;
@@ -68,10 +75,38 @@ std::string prefix_below(const std::string& url) {
     return key_of(url).empty() ? std::string() : std::string(key_of(url)) + '/';
 }
 
+Listing list_below(const std::string& url, Query query) {
+    return read_listing(url, ask_for_listing(url, prefix_below(url), std::move(query)));
+}
+
+/// Of the whole object, from a good reply to a request for a range of it.
+Stamp stamp_in(HttpReply& http) {
+    const std::string& range = http.headers["content-range"];
+    return stamp_of(http.status == 206 ? number_in(range.substr(range.find('/') + 1)) : http.body.size(),
+                    http.headers["etag"]);
+}
+
+/// The range begins at or past the end, which for an empty object any range does.
+bool is_past_end(const HttpReply& http) {
+    return http.status == 416;
+}
+
+/// To a user who may not list a key, S3 denies a missing object as it does a forbidden one.
+std::optional<Object> find_by_reading(const std::string& url) {
+    Reply reply = await(send({.url = url, .size = 1}));
+    if (reply.is_denied() || reply.http.status == 404) return std::nullopt;
+    if (is_past_end(reply.http)) return Object{url, stamp_of(0, {})};
+    reply = require(std::move(reply), "read " + url);
+    return Object{url, stamp_in(reply.http)};
+}
+
 /// The object with just this key. Listing finds it without the right to read it.
 std::optional<Object> find_object(const std::string& url) {
     if (key_of(url).empty()) return std::nullopt;
-    const Listing listing = list(url, std::string(key_of(url)), {{"max-keys", "1"}});
+    Reply reply = ask_for_listing(url, std::string(key_of(url)), {{"max-keys", "1"}});
+    // A policy that grants the prefix "folder/*" does not grant "folder".
+    if (reply.is_denied()) return find_by_reading(url);
+    const Listing listing = read_listing(url, std::move(reply));
     if (listing.objects.empty() || listing.objects[0].url != url) return std::nullopt;
     return listing.objects[0];
 }
@@ -93,13 +128,13 @@ std::vector<std::string> guess_bounds(std::string_view first, std::string_view l
 
 Page list_page(const KeySpan& span) {
     const std::string prefix = prefix_below(span.url);
-    std::map<std::string, std::string> query;
+    Query query;
     if (!span.token.empty()) {
         query["continuation-token"] = span.token;
     } else if (!span.after.empty()) {
         query["start-after"] = span.after;
     }
-    const Listing listing = list(span.url, prefix, std::move(query));
+    const Listing listing = list_below(span.url, std::move(query));
 
     Page page;
     if (span.after.empty() && span.token.empty()) {
@@ -148,7 +183,7 @@ std::vector<Object> list_starting_with(std::string_view prefix) {
 }
 
 void check_exists(const std::string& url) {
-    const Listing below = list(url, prefix_below(url), {{"max-keys", "1"}});
+    const Listing below = list_below(url, {{"max-keys", "1"}});
     if (below.objects.empty() && below.token.empty() && !key_of(url).empty() && !find_object(url))
         throw Error(fmt::format("cannot read {}: there is no such object, and none below it", url));
 }
@@ -162,8 +197,8 @@ Fetch::Fetch(std::string url, uint64_t offset, uint64_t size)
 Bytes Fetch::take() {
     Reply reply = await(std::move(reply_));
     HttpReply& http = reply.http;
-    // The range begins at or past the end, which for an empty object any range does.
-    if (http.status == 416) return {stamp_of(0, {})};
+    if (is_past_end(http)) return {stamp_of(0, {})};
+    if (reply.refuses_credentials()) throw Error(fmt::format("cannot read {}: {}", url_, reply.failure));
     if (!reply.failure.empty()) {
         const std::string code = reply.xml.text("Code");
         // This throws if the rest of the bucket is no better off.
@@ -171,12 +206,11 @@ Bytes Fetch::take() {
         throw Trouble(Status::unreadable, reply.failure);
     }
     const std::string& range = http.headers["content-range"];
-    const bool is_range = http.status == 206;
-    const uint64_t start = is_range ? number_in(range.substr(range.find(' ') + 1)) : 0;
-    const uint64_t total = is_range ? number_in(range.substr(range.find('/') + 1)) : http.body.size();
-    if (start != offset_ || http.body.size() != std::min(size_, total - start))
+    const uint64_t start = http.status == 206 ? number_in(range.substr(range.find(' ') + 1)) : 0;
+    const Stamp stamp = stamp_in(http);
+    if (start != offset_ || http.body.size() != std::min(size_, stamp.size - start))
         throw Trouble(Status::unreadable, "the server sent other bytes than were asked for");
-    return {stamp_of(total, http.headers["etag"]), std::move(http.body)};
+    return {stamp, std::move(http.body)};
 }
 
 }  // namespace windrow::s3

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from object_store import find_minio, run_minio
 
 pytest.register_assert_rewrite("program")
 
@@ -65,6 +66,15 @@ def reference_answers(reference):
 @pytest.fixture(scope="session")
 def faulty_windrow(tmp_path_factory):
     return copy_programs(tmp_path_factory.mktemp("faulty"), BUILD / "tests" / "faulty-parser")
+
+
+@pytest.fixture(scope="module")
+def minio(tmp_path_factory):
+    program = find_minio(BUILD)
+    if program is None:
+        pytest.skip("the tests of object storage need MinIO: run scripts/install-minio")
+    with run_minio(program, tmp_path_factory.mktemp("minio")) as server:
+        yield server
 
 
 @pytest.fixture

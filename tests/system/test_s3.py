@@ -10,39 +10,22 @@ import ssl
 import subprocess
 
 import pytest
-from object_store import HOST, KEY, SECRET, Harm, Relay, environment, find_minio, run_minio
+from object_store import HOST, KEY, SECRET, Harm, Relay, environment
 from PIL import Image
 
-from program import BUILD, Index, json_of, refusal, run, settings
+from buckets import new_bucket
+from program import Index, json_of, refusal, run, settings
 from samples import QUERIES, mbox, message, mixed_collection, numbered_messages, prose, write_files, zip_of
 
 ODD_KEYS = ["with space.txt", "a+b%2F&c?d#e=f.txt", "größe/日本語.txt", "<tag>'\".txt", "tab\there",
             "semi;colon,~!$()*@:",
             "near/a", "near-a", "near.a", "near0"]
 MIB = 1 << 20
-bucket_numbers = itertools.count()
-
-
-@pytest.fixture(scope="module")
-def minio(tmp_path_factory):
-    program = find_minio(BUILD)
-    if program is None:
-        pytest.skip("the tests of object storage need MinIO: run scripts/install-minio")
-    with run_minio(program, tmp_path_factory.mktemp("minio")) as server:
-        yield server
 
 
 @pytest.fixture
 def env(minio):
     return environment(minio.port)
-
-
-def new_bucket(minio, files):
-    name = f"bucket-{next(bucket_numbers)}"
-    minio.request("PUT", name)
-    for key, content in files.items():
-        minio.request("PUT", f"{name}/{key}", content)
-    return name
 
 
 def answers(index, root):
@@ -157,6 +140,29 @@ def test_one_bad_object_costs_only_itself(minio, index, env, harm, cause):
     assert index.statuses() == {"bad": "unreadable", "good": "ok"}
     assert cause in index.by_path()["bad"]["reason"]
     assert index.build(f"s3://{bucket}", env=env).statuses() == {"bad": "ok", "good": "ok"}
+
+
+@pytest.mark.parametrize("harm", [Harm.FAIL, Harm.CUT, Harm.EXPIRE], ids=lambda harm: harm.name)
+@pytest.mark.parametrize("key", ["small.mbox", "large.mbox", "large.zip"])
+def test_a_passing_failure_keeps_the_older_version_until_the_next_update(minio, index, env, key, harm):
+    is_large = key.startswith("large")
+
+    def version(word):
+        noise = b"RIFF\0\0\0\0WAVEfmt " + random.Random(5).randbytes(MIB if is_large else 9)
+        box = mbox([message(f"{word} {number}", {"noise": noise}) for number in range(4)])
+        return zip_of({"a.mbox": box, "noise": noise}) if key.endswith("zip") else box
+
+    bucket = new_bucket(minio, {key: version("before")})
+    job = index.job(f"s3://{bucket}", *settings("work", slice_size="2M"))
+    run(*job, env=env)
+    minio.request("PUT", f"{bucket}/{key}", version("after"))
+    failing = f"bytes={2 * MIB if is_large else 0}-"
+    with Relay(minio.port, choose=lambda request: harm if failing in request else Harm.NONE) as relay:
+        run(*job, env=environment(relay.port) | {"AWS_MAX_ATTEMPTS": "2"}, status=None)
+    assert any(failing in request for request in relay.requests)
+    assert (index.count("before"), index.count("after")) == (4, 0)
+    run(*job, env=env)
+    assert (index.count("before"), index.count("after"), index.count("status:unreadable")) == (0, 4, 0)
 
 
 def test_a_service_that_fails_ends_the_job_and_blames_no_object(minio, index, env):
