@@ -62,7 +62,9 @@ class SlurmRunner : public JobRunner {
                                           fmt::format("--error={}", job_log_file)};
         if (order.nodes > 0) words.push_back(fmt::format("--nodes={}", order.nodes));
         std::vector<std::string> features = order.tags;
-        if (!order.ocr_tag.empty()) features.push_back(order.ocr_tag + "*1");
+        // From Slurm 23.02 on, a count of nodes needs brackets when it stands beside other features.
+        if (!order.ocr_tag.empty())
+            features.push_back(features.empty() ? order.ocr_tag + "*1" : '[' + order.ocr_tag + "*1]");
         if (!features.empty()) words.push_back(fmt::format("--constraint={}", fmt::join(features, "&")));
         words.push_back(rules.batch_script);
         std::ranges::move(arguments_for(order, rules), std::back_inserter(words));

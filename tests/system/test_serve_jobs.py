@@ -8,7 +8,7 @@ from program import CHECKOUT
 from samples import POSTSCRIPT, write_files
 from served_case import png
 from server import Server
-from slurm import poll, running_slurm
+from slurm import Job, poll, running_slurm
 
 AWKWARD = "--prune $(touch pwned) `id`; '\"\n#SBATCH --nodes=9"
 
@@ -134,10 +134,14 @@ def test_jobs_go_through_sbatch_to_nodes_with_their_tags(index, sources, gate):
         with Server(index, *options, launcher=slurm.launcher, env=slurm.env) as server:
             tagged = submit(paths=[AWKWARD], custodian=AWKWARD, tags=["ocr"], nodes=1)
             steered = submit(paths=["b.txt"], ocr_tag="ocr", nodes=2)
+            both = submit(paths=["b.txt"], tags=["ocr"], ocr_tag="ocr", nodes=1)
             impossible = submit(paths=["b.txt"], tags=["absent"])
             slow = submit(paths=["slow.ps"], nodes=1)
             assert outcome(tagged) == ("done", ["n3"]) and call(tagged)["slurm_job"]
             assert outcome(steered) in [("done", [other, "n3"]) for other in ("n1", "n2")]
+            assert outcome(both) == ("done", ["n3"])
+            # This Slurm also takes the count without brackets, but later ones do not.
+            assert Job(slurm, call(both)["slurm_job"]).field("Features") == "ocr&[ocr*1]"
             assert outcome(impossible) == ("failed", []) and "feature" in call(impossible)["error"]
             poll(lambda: call(slow)["nodes"], "the job to start")
         with Server(index, *options, launcher=slurm.launcher, env=slurm.env) as server:
