@@ -1,11 +1,12 @@
 #!/bin/bash
-# Indexes on every core of some nodes. Before the time limit the job commits, stops and requeues itself.
+# Indexes on some nodes, with a rank on each CPU as far as memory allows. Before the time limit the job commits,
+# stops and requeues itself.
 #
 #     sbatch --account=ACCOUNT slurm/index.sbatch PATH... -o INDEX [OPTION...]
 #     sbatch --account=ACCOUNT slurm/index.sbatch ocr INDEX QUERY
 #
 # It runs $WINDROW, or else the build in $WINDROW_HOME or in the folder of submission, or else windrow on the PATH.
-# SLURM_MPI_TYPE replaces pmix, as with pmi2 for MPICH.
+# srun starts the ranks with SLURM_MPI_TYPE, or else the site's MpiDefault, or else pmix.
 # Options to sbatch, such as --nodes=32, override those below.
 #
 #SBATCH --job-name=windrow
@@ -22,6 +23,101 @@ shopt -s nullglob
 built=${WINDROW_HOME:-$SLURM_SUBMIT_DIR}/build/bin/windrow
 windrow=${WINDROW:-$(command -v "$built" || command -v windrow || true)}
 : "${windrow:?not found. Put it on the PATH, or set WINDROW to it.}"
+restarts=${SLURM_RESTART_COUNT:-0}
+cpus_per_task=${SLURM_CPUS_PER_TASK:-1}
+# A step that inherits these gets only its tasks' CPUs, and under --mem-per-cpu only their memory.
+unset SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_TRES_PER_TASK
+
+mpi_type() {
+    local type=${SLURM_MPI_TYPE:-$(scontrol show config | awk '$1 == "MpiDefault" && $3 != "none" { print $3 }')}
+    [[ -z $type || $type == "(null)" ]] && type=pmix
+    echo "$type"
+}
+
+# ranks_of_nodes COMMAND ARGUMENT...: prints "NODE RANKS" for each node, as --ntasks-per-node says, or else as its
+# CPUs and its memory allow.
+ranks_of_nodes() {
+    # Each node answers for itself. A wrong argument gives one rank, which then reports it.
+    # shellcheck disable=SC2016
+    local ask='echo "$SLURMD_NODENAME $SLURM_CPUS_ON_NODE $("$@" 2>/dev/null || echo 1)"'
+    srun --mpi=none --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \
+        --cpu-bind=none sh -c "$ask" sh "$windrow" "$1" --ranks-that-fit "${@:2}" </dev/null |
+        sort --version-sort | awk -v each="$cpus_per_task" -v chosen="${SLURM_NTASKS_PER_NODE-}" 'NF == 3 {
+            ranks = int($2 / each)
+            print $1, (chosen ? chosen : ranks < 1 ? 1 : ranks > $3 ? $3 : ranks)
+        }'
+}
+
+# start_ranks SRUN_OPTION... PROGRAM ARGUMENT...
+start_ranks() {
+    # The others must end when a rank dies, but not before one that failed has recorded why.
+    srun --mpi="$(mpi_type)" --kill-on-bad-exit=0 --wait=20 --cpu-bind=none "$@"
+}
+
+# start_fitted_ranks "NODE RANKS lines" COMMAND ARGUMENT...
+start_fitted_ranks() {
+    local count total most
+    read -r count total most < <(awk 'NF { ++n; sum += $2; if ($2 > most) most = $2 }
+                                      END { print n + 0, sum + 0, most + 0 }' <<<"$1")
+    if ((count == 0)); then
+        echo "The nodes did not say how many ranks they hold." >&2
+        return 1
+    elif ((total == count * most)); then
+        start_ranks --nodes="$count" --ntasks="$total" --ntasks-per-node="$most" \
+            --nodelist="$(cut -d ' ' -f 1 <<<"$1" | paste -s -d ,)" "$windrow" "${@:2}"
+    else
+        local hostfile status=0
+        hostfile=$(mktemp) || return
+        tr ' ' '*' <<<"$1" >"$hostfile"
+        SLURM_HOSTFILE=$hostfile start_ranks --nodes="$count" --ntasks="$total" --distribution=arbitrary \
+            "$windrow" "${@:2}" || status=$?
+        rm -f "$hostfile"
+        return "$status"
+    fi
+}
+
+# judge_attempt INDEX SRUN_STATUS: sets `state` to how this attempt ended, and `status` to its exit status.
+# srun's own status will not do: under cgroups it is 1 once any process was killed for memory, even a parser that
+# the job has done without.
+judge_attempt() {
+    local json
+    status=$2
+    state=failed
+    json=$("$windrow" status --json -- "$1" 2>/dev/null) || json=
+    if ((status == 0)); then
+        state="done"
+    elif [[ $json == *"\"slurm.job\":\"$SLURM_JOB_ID\",\"slurm.restarts\":\"$restarts\""* &&
+        $json =~ \"state\":\"([a-z]+)\" ]]; then
+        state=${BASH_REMATCH[1]}
+    elif ((status == 75 || status > 128)); then
+        # A signal came before this attempt had written a status.
+        state=dead
+    fi
+
+    case $state in
+    # No rank is left, whatever the status has last heard.
+    running) state=dead ;;
+    stopped) status=75 ;;
+    failed) ((status == 2)) || status=1 ;;
+    done)
+        if ((status != 0 && status != 3)); then
+            status=0
+            if [[ $json == *'"strict":"true"'* && $("$windrow" search --count -- "$1" status:trouble) != 0 ]]; then
+                status=3
+            fi
+        fi
+        ;;
+    esac
+}
+
+# scancel stops the ranks too, and such a job must not come back.
+is_still_running() {
+    [[ $(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%T) == RUNNING* ]]
+}
+
+# scaling.sbatch sources this file, for all that is above.
+[[ ${BASH_SOURCE[0]} == "$0" ]] || return 0
+
 [[ ${1-} == index || ${1-} == ocr ]] || set -- index "$@"
 
 index=${2-}
@@ -40,27 +136,31 @@ committed() {
 }
 
 before=$(committed)
-# The others must end when a rank dies, but not at once: a signal's status would hide that of a plain failure.
-srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=0 --wait=20 --cpu-bind=none \
-    --ntasks="${SLURM_NTASKS:-$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%C)}" "$windrow" "$@"
-status=$?
+if [[ -n ${SLURM_NTASKS-} ]]; then
+    # The user has chosen the number of ranks. srun does not inherit --cpus-per-task in every version.
+    options=(--ntasks="$SLURM_NTASKS")
+    ((cpus_per_task > 1)) && options+=(--cpus-per-task="$cpus_per_task")
+    start_ranks "${options[@]}" "$windrow" "$@"
+else
+    start_fitted_ranks "$(ranks_of_nodes "$@")" "$@"
+fi
+judge_attempt "$index" $?
 
-# 75 is a clean stop, and above 128 a rank was killed. Running again would not change any other ending.
-((status == 75 || status > 128)) || exit "$status"
-# scancel stops the ranks too.
-[[ $(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%T) == RUNNING ]] || exit "$status"
+# Running again would not change any other ending.
+[[ $state == stopped || $state == dead ]] || exit "$status"
+is_still_running || exit "$status"
 
 if [[ -n $(comm -13 <(echo "$before") <(committed)) ]]; then
     most_restarts=100
-elif ((status > 128)); then
+elif [[ $state == dead ]]; then
     # It takes more than one death to find the file that causes them.
     most_restarts=10
 else
     echo "Not requeued: the job stopped before it committed anything new. Submit it with more time." >&2
     exit "$status"
 fi
-if ((${SLURM_RESTART_COUNT:-0} >= most_restarts)); then
-    echo "Not requeued: the job has run $((SLURM_RESTART_COUNT + 1)) times. Submit it again to go on." >&2
+if ((restarts >= most_restarts)); then
+    echo "Not requeued: the job has run $((restarts + 1)) times. Submit it again to go on." >&2
     exit "$status"
 fi
 echo "Requeueing, to go on from the last commit." >&2

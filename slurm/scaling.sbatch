@@ -7,7 +7,8 @@
 # The largest size goes first, so that a cold cache cannot flatter the speed-up. Before the time limit the job
 # requeues itself, and starts the unfinished size afresh.
 #
-# It runs $WINDROW, or else the build in $WINDROW_HOME or in the folder of submission, or else windrow on the PATH.
+# It chooses the program and starts the ranks as index.sbatch does. It takes that file from $WINDROW_HOME, or else
+# from the folder of submission, or else from the program's installation or checkout.
 #
 #SBATCH --job-name=windrow-scaling
 #SBATCH --nodes=3
@@ -17,11 +18,17 @@
 #SBATCH --signal=USR1@300
 #SBATCH --requeue
 #SBATCH --open-mode=append
+# index.sbatch sets windrow, state and status.
+# shellcheck disable=SC2154
 set -eu
 
-built=${WINDROW_HOME:-$SLURM_SUBMIT_DIR}/build/bin/windrow
-windrow=${WINDROW:-$(command -v "$built" || command -v windrow || true)}
-: "${windrow:?not found. Put it on the PATH, or set WINDROW to it.}"
+program=$(realpath "${WINDROW:-$(command -v windrow)}" 2>/dev/null || true)
+for home in "${WINDROW_HOME:-$SLURM_SUBMIT_DIR}" "${program%/*}/../share/windrow" "${program%/*}/../.."; do
+    [[ -f $home/slurm/index.sbatch ]] && break
+done
+# shellcheck source=/dev/null
+source "$home/slurm/index.sbatch"
+
 results=${1:?usage: scaling.sbatch RESULTS PATH... [OPTION...]}/$SLURM_JOB_ID
 shift
 index=$results/index
@@ -29,14 +36,12 @@ umask 077
 mkdir -p "$results"
 has_measured=false
 
-# Runs srun, and ends the script unless that goes well.
-step() {
-    local status=0
-    srun "$@" || status=$?
+# Ends the script unless the attempt with this status of srun has gone well.
+check_attempt() {
+    judge_attempt "$index" "$1"
     ((status == 0)) && return
-    # 75 is a clean stop, and 138 is the same signal in a step that does not catch it.
-    if ((status == 75 || status == 138)) &&
-        [[ $(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%T) == RUNNING ]]; then
+    # 138 is the warning signal, if it came before the ranks could catch it.
+    if [[ $state == stopped || $status == 138 ]] && is_still_running; then
         if $has_measured; then
             echo "Requeueing, to measure the other sizes." >&2
             scontrol requeue "$SLURM_JOB_ID"
@@ -47,13 +52,14 @@ step() {
     exit "$status"
 }
 
+all_nodes=$(ranks_of_nodes index -o "$index" "$@")
 for ((nodes = SLURM_JOB_NUM_NODES; nodes >= 1; nodes /= 2)); do
     [[ -s $results/$nodes.time ]] && continue
-    ranks=$((nodes * ${SLURM_NTASKS_PER_NODE:-$SLURM_CPUS_ON_NODE}))
-    step --nodes=1 --ntasks=1 rm -rf -- "$index"
+    layout=$(head -n "$nodes" <<<"$all_nodes")
+    ranks=$(awk '{ sum += $2 } END { print sum }' <<<"$layout")
+    rm -rf -- "$index"
     start=$(date +%s%3N)
-    step --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=0 --wait=20 --cpu-bind=none \
-        --nodes="$nodes" --ntasks="$ranks" "$windrow" index -o "$index" "$@"
+    start_fitted_ranks "$layout" index -o "$index" "$@" || check_attempt $?
     milliseconds=$(($(date +%s%3N) - start))
     "$windrow" status "$index" --json >"$results/$nodes.json"
     echo "$nodes $ranks $milliseconds" >"$results/$nodes.time"

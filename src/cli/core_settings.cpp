@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/memory_limit.h"
 #include "cli/setting_lists.h"
 
 namespace windrow {
@@ -54,7 +55,7 @@ SettingList core_settings(Settings& settings) {
     ExtractSettings& extract = settings.extract;
     return {
         count_setting("ranks", settings.ranks, 0, 4096),
-        size_setting("memory", settings.memory, 128 * mib, tib),
+        size_setting("memory", settings.memory, least_rank_memory, tib),
         path_setting("scratch", settings.scratch),
         text_setting("custodian", settings.custodian, 1000),
         choice_setting("readers", settings.readers, {"owner", "group", "all"}),

@@ -5,7 +5,9 @@
 
 #include <cstdlib>
 
+#include "base/output.h"
 #include "base/utf8.h"
+#include "cli/launch.h"
 #include "identify/known_set.h"
 
 namespace windrow {
@@ -31,17 +33,18 @@ constexpr Option steer_option{"steer", "WHAT=TAG", "send `ocr` or a media type o
 }  // namespace
 
 std::vector<Option> with_job_options(std::vector<Option> own) {
-    own.insert(own.end(),
-               {{"job", "FILE", "a TOML file of settings"},
-                {"ranks", "N", "ranks to start, when not under srun or mpirun (one for each core)"},
-                {"memory", "SIZE", "the budget of one rank, such as 512M"},
-                {"scratch", "DIR", "a shared folder for sorted runs (inside the index)"},
-                passwords_option,
-                {"tags", "LIST", "this rank's tags, besides its node's Slurm features"},
-                steer_option,
-                {"strict", "", "exit with status 3 if any item is in trouble"},
-                set_option,
-                json_option});
+    own.insert(own.end(), {{"job", "FILE", "a TOML file of settings"},
+                           {"ranks", "N",
+                            "ranks to start, when not under srun or mpirun (one a core, as memory allows)"},
+                           {"ranks-that-fit", "", "only print how many ranks this machine's memory holds"},
+                           {"memory", "SIZE", "the budget of one rank, such as 512M"},
+                           {"scratch", "DIR", "a shared folder for sorted runs (inside the index)"},
+                           passwords_option,
+                           {"tags", "LIST", "this rank's tags, besides its node's Slurm features"},
+                           steer_option,
+                           {"strict", "", "exit with status 3 if any item is in trouble"},
+                           set_option,
+                           json_option});
     return own;
 }
 
@@ -72,6 +75,11 @@ Settings read_job_settings(const Arguments& arguments, const std::string& index,
     locate_passwords(settings);
     if (open_known_set(settings.extract.known))
         settings.extract.known = canonical_path(settings.extract.known);
+    if (arguments.has("ranks-that-fit")) {
+        print_line(std::to_string(ranks_that_fit(settings.memory)));
+        finish_output();
+        std::exit(exit_done);
+    }
     return settings;
 }
 

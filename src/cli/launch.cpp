@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdio>
@@ -16,6 +17,7 @@
 
 #include "base/cores.h"
 #include "base/error.h"
+#include "base/memory_limit.h"
 #include "base/serial.h"
 #include "base/spawn.h"
 #include "cli/settings_reader.h"
@@ -23,20 +25,24 @@
 namespace windrow {
 namespace {
 
-/// Null unless a launcher has made this process a rank.
-const char* given_rank() {
-    for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"}) {
-        if (const char* rank = std::getenv(variable)) return rank;
-    }
-    return nullptr;
+/// Where Slurm does not bind a job to its CPUs, the job can see the others too.
+uint64_t allotted_cores() {
+    return std::min<uint64_t>(usable_cores(), number_in_variable("SLURM_CPUS_ON_NODE").value_or(UINT64_MAX));
+}
+
+/// By these, a batch script tells the status of its own attempt from that of another job on the index.
+void note_slurm_attempt(std::vector<NamedValue>& listed_settings) {
+    const std::optional<uint64_t> job = number_in_variable("SLURM_JOB_ID");
+    if (!job) return;
+    listed_settings.push_back({"slurm.job", std::to_string(*job)});
+    listed_settings.push_back(
+        {"slurm.restarts", std::to_string(number_in_variable("SLURM_RESTART_COUNT").value_or(0))});
 }
 
 /// Keeps MPI on this machine, which also spares Open MPI a third of a second of probing for networks.
 void prepare_local_mpi(uint64_t ranks) {
-    const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-    if (tasks != nullptr && std::string_view(tasks) != "1") {
+    if (is_one_of_several_tasks())
         throw UsageError("srun has started the ranks without MPI: give it --mpi=pmix");
-    }
     // With these, Open MPI would look to Slurm for its ranks.
     for (const char* variable : {"SLURM_JOBID", "SLURM_NODELIST", "SLURM_STEP_ID"}) ::unsetenv(variable);
 
@@ -141,18 +147,25 @@ void become(const std::vector<std::string>& command) {
 
 void launch_job(JobRequest request) {
     request.listed_settings = list_values(request.settings);
-    launch_ranks("index", pack(request), request.settings.ranks);
+    note_slurm_attempt(request.listed_settings);
+    uint64_t ranks = request.settings.ranks;
+    if (ranks == 0) ranks = std::min(allotted_cores(), ranks_that_fit(request.settings.memory));
+    launch_ranks("index", pack(request), ranks);
 }
 
 bool is_rank() {
-    return given_rank() != nullptr;
+    return given_rank().has_value();
+}
+
+uint64_t ranks_that_fit(uint64_t budget) {
+    return std::max<uint64_t>(usable_memory() / budget, 1);
 }
 
 void launch_ranks(const char* verb, const std::string& packed_request, uint64_t ranks) {
     std::vector<std::string> command = worker_command(verb, packed_request);
     if (is_rank()) become(command);
 
-    if (ranks == 0) ranks = usable_cores();
+    if (ranks == 0) ranks = allotted_cores();
     prepare_local_mpi(ranks);
     if (ranks == 1) become(command);
     // A rank and its parsers take turns, and lose up to a fifth of their speed if they wake on other cores.
@@ -167,11 +180,6 @@ void launch_worker(const char* verb, const std::string& packed_request) {
 
 void launch_native(const NativeRequest& request) {
     launch_worker("native", pack(request));
-}
-
-void let_first_rank_speak() {
-    constexpr unsigned seconds = 3;
-    if (given_rank() != nullptr && std::string_view(given_rank()) != "0") ::sleep(seconds);
 }
 
 }  // namespace windrow

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/launcher.h"
 #include "job/request.h"
 
 // Each of these becomes another program, or waits for the mpirun that starts several and exits as it does.
@@ -10,12 +11,10 @@ namespace windrow {
 /// Unless a launcher has made this process a rank, it starts that many, or for 0 one for each core.
 [[noreturn]] void launch_ranks(const char* verb, const std::string& packed_request, uint64_t ranks);
 bool is_rank();
+/// How many ranks with this budget the memory of this machine holds; at least 1.
+uint64_t ranks_that_fit(uint64_t budget);
 /// Becomes one worker, without MPI.
 [[noreturn]] void launch_worker(const char* verb, const std::string& packed_request);
 [[noreturn]] void launch_native(const NativeRequest& request);
-
-/// Under srun or mpirun, every rank meets the same wrong argument. All but the first wait here, and as a rule
-/// the launcher ends them before they repeat its message.
-void let_first_rank_speak();
 
 }  // namespace windrow

@@ -1,13 +1,16 @@
 #include "cluster/cluster.h"
 
+#include <fmt/core.h>
 #include <mpi.h>
 #include <unistd.h>
 
 #include <climits>
 #include <cstdio>
 #include <thread>
+#include <utility>
 
 #include "base/error.h"
+#include "base/launcher.h"
 
 // MPI's default error handler ends the job, so no call here returns a failure.
 namespace windrow {
@@ -37,6 +40,15 @@ Cluster::Cluster() {
     if (provided < MPI_THREAD_SERIALIZED) throw Error("this MPI library does not allow threads");
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
+    // MPI does not fail if it cannot talk to its launcher: each process then takes itself for a whole job.
+    if (const uint64_t started = given_size().value_or(size_); std::cmp_not_equal(started, size_)) {
+        MPI_Finalize();
+        let_first_rank_speak();
+        throw UsageError(fmt::format(
+            "{} tasks were started, but MPI joins only {}: the launcher does not suit {}. Give srun another "
+            "--mpi (`srun --mpi=list` shows them), or use that MPI's own mpirun",
+            started, size_, library_version()));
+    }
 }
 
 Cluster::~Cluster() {

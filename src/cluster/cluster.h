@@ -30,6 +30,7 @@ enum class Tag : int { request, reply, collect, status };
 /// The ranks of a job, and the only user of MPI. Any thread may call it.
 class Cluster {
   public:
+    /// Throws UsageError if MPI does not join all the tasks that the launcher has started.
     Cluster();
     Cluster(const Cluster&) = delete;
     Cluster& operator=(const Cluster&) = delete;

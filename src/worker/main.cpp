@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <functional>
 #include <span>
 
 #include "base/cores.h"
@@ -16,6 +17,7 @@
 #include "export/export.h"
 #include "extract/native.h"
 #include "job/job.h"
+#include "job/memory_budget.h"
 #include "job/trial.h"
 #include "natives/audit.h"
 #include "store/index.h"
@@ -23,8 +25,7 @@
 namespace windrow {
 namespace {
 
-template <class Request>
-int run_rank(ExitStatus (*work)(Cluster&, const Request&), const Request& request) {
+int run_rank(const std::function<ExitStatus(Cluster&)>& work) {
     // So that a limit on file size is an error that names the file, as a full disk is.
     std::signal(SIGXFSZ, SIG_IGN);
     // Hours of work must not end because the reader of its messages has gone.
@@ -32,7 +33,7 @@ int run_rank(ExitStatus (*work)(Cluster&, const Request&), const Request& reques
     Cluster cluster;
     if (std::getenv(own_core_variable) != nullptr) keep_to_core(cluster.rank());
     try {
-        return work(cluster, request);
+        return work(cluster);
     } catch (const std::exception& error) {
         print_diagnostic(error.what());
         cluster.abort(exit_failed);
@@ -61,11 +62,15 @@ int run(std::span<const std::string> arguments) {
     if (arguments[0] == "native") return print_native(unpack<NativeRequest>(request));
     if (arguments[0] == "export") return run_export(unpack<ExportRequest>(request));
     if (arguments[0] == "trial") return stand_trial(unpack<Trial>(request)), exit_done;
-    if (arguments[0] == "verify") return run_rank(run_audit, unpack<VerifyRequest>(request));
-    const auto job = unpack<JobRequest>(request);
+    if (arguments[0] == "verify")
+        return run_rank([&](Cluster& cluster) { return run_audit(cluster, unpack<VerifyRequest>(request)); });
+    auto job = unpack<JobRequest>(request);
     catch_stop_signals();
     use_schema(job.settings.schema());
-    return run_rank(run_job, job);
+    return run_rank([&](Cluster& cluster) {
+        fit_memory_budget(cluster, job);
+        return run_job(cluster, job);
+    });
 }
 
 }  // namespace

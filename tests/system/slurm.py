@@ -33,8 +33,8 @@ SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=bf_interval=1,sched_interval=1,batch_sched_delay=0
 KillWait=5
-NodeName=n[1-2] NodeHostname={host} NodeAddr=127.0.0.1 Port=[17001-17002] CPUs={cpus}
-NodeName=n3 NodeHostname={host} NodeAddr=127.0.0.1 Port=17003 CPUs={cpus} Features=ocr
+NodeName=n[1-2] NodeHostname={host} NodeAddr=127.0.0.1 Port=[17001-17002] CPUs={cpus} RealMemory=8000
+NodeName=n3 NodeHostname={host} NodeAddr=127.0.0.1 Port=17003 CPUs={cpus} RealMemory=8000 Features=ocr
 PartitionName=main Nodes=ALL Default=YES State=UP
 """
 
@@ -71,6 +71,24 @@ class Slurm:
         return Job(self, self.run("prlimit", *limits, "sbatch", "--parsable", "--account=test",
                                   f"--output={self.folder}/%j.out", *options,
                                   f"slurm/{script}", *arguments, env=env))
+
+    @contextlib.contextmanager
+    def configured(self, line):
+        """The whole cluster has another line in its configuration for a while."""
+        path = self.folder / "slurm.conf"
+        usual = path.read_text()
+        try:
+            path.write_text(f"{usual}{line}\n")
+            self.run("scontrol", "reconfigure")
+            yield
+        finally:
+            path.write_text(usual)
+            self.run("scontrol", "reconfigure")
+
+    def run_batch(self, script, *options):
+        """Submits some lines of shell."""
+        return Job(self, self.run("sbatch", "--parsable", f"--output={self.folder}/%j.out", "--wrap", script,
+                                  *options))
 
     def pids_of(self, program):
         return [int(pid) for pid in ip("netns", "pids", self._name).split()

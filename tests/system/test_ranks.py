@@ -1,11 +1,12 @@
 """However the work is shared out and cut up, the answers are the same."""
 
+import os
 import re
 from pathlib import Path
 
 import pytest
 
-from program import MPIRUN, Index, json_of, settings
+from program import MPIRUN, Index, json_of, output_of, settings
 from samples import write_files
 
 SMALL_TASKS = settings("work", batch_files=3, slice_size="4K")
@@ -43,6 +44,26 @@ def test_overlapping_and_relative_paths_give_each_file_once(index, collection, r
 def test_more_ranks_than_files(tmp_path, index, collection):
     alone = Index(tmp_path / "alone").build(collection / "long.txt")
     index.build(collection / "long.txt", ranks=8).assert_answers(alone.answers(["bababa"]))
+
+
+def test_no_more_ranks_start_than_memory_holds(index, sources):
+    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    index.build(write_files(sources, {"a": "word"}), "--memory", physical * 2 // 3, ranks=None)
+    assert len(index.status()["ranks"]) == 1
+
+
+@pytest.mark.parametrize("allocation, ranks", [
+    ({"SLURM_MEM_PER_NODE": "1000"}, 5), ({"SLURM_MEM_PER_NODE": "100"}, 1),
+    ({"SLURM_MEM_PER_CPU": "300", "SLURM_CPUS_ON_NODE": "2"}, 3)])
+def test_slurms_allocation_bounds_the_ranks_that_fit(index, sources, allocation, ranks):
+    said = output_of(*index.job(sources, "--memory", "200M", "--ranks-that-fit"), env=allocation)
+    assert said == f"{ranks}\n" and not index.folder.exists()
+
+
+def test_the_ranks_that_a_user_asks_for_share_the_memory(index, sources):
+    index.build(write_files(sources, {"a": "word"}), ranks=3, env={"SLURM_MEM_PER_NODE": "900"})
+    assert len(index.status()["ranks"]) == 3
+    assert index.status()["settings"]["memory"].startswith("300")
 
 
 def test_thousands_of_paths_may_be_given(index, sources):

@@ -1,16 +1,18 @@
 """The scripts in slurm/, as they are, on a real Slurm with three nodes."""
 
+import collections
 import io
 import json
 import os
 import random
+import shlex
 import shutil
 import signal
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from program import BUILD, Index, copy_programs, json_of, settings
+from program import BUILD, WINDROW, Index, copy_programs, json_of, settings
 from samples import QUERIES, faulty_page, mbox, message, numbered_messages, write_files
 from slurm import CPUS_PER_NODE, NODES, running_slurm
 
@@ -33,14 +35,14 @@ def slurm(daemons):
 class HeldJob:
     """Indexes all but the last message, on which its parser hangs until it is mended."""
 
-    def __init__(self, slurm, folder, options=()):
+    def __init__(self, slurm, folder, options=(), env=None):
         messages = numbered_messages(random.Random(3), 40)
         messages.append(message("Last", {"a.html": faulty_page("hang")}))
         self.sources = write_files(folder / "sources", {"mail box": mbox(messages)})
         self.index = Index(folder / "the index")
         self.program = copy_programs(folder, BUILD / "tests" / "faulty-parser")
         self.job = slurm.submit("index.sbatch", self.sources, "-o", self.index.folder, *SETTINGS,
-                                options=options, env={"WINDROW": str(self.program)})
+                                options=options, env={"WINDROW": str(self.program)} | (env or {}))
         self.job.wait_for(lambda: len(self.index.runs()) >= 10, "some commits")
 
     def mend_once_requeued(self):
@@ -69,16 +71,104 @@ def ranks_of(index):
     return json_of("status", index.folder)[0]["ranks"]
 
 
+def ranks_by_node(index):
+    return collections.Counter(rank["node"] for rank in ranks_of(index))
+
+
+def with_srun(folder, body):
+    """The environment in which a batch script runs `body` in place of srun."""
+    return {"BASH_ENV": str(write_files(folder, {"srun.sh": f"srun() {{ {body}; }}"}) / "srun.sh")}
+
+
+def after_an_oom_kill(folder):
+    """Under cgroups, srun exits with 1 if the kernel has killed any process of the step for memory."""
+    return with_srun(folder, 'command srun "$@"; echo "srun: Out Of Memory" >&2; return 1')
+
+
+@pytest.fixture
+def note(sources):
+    return write_files(sources, {"note.txt": "harvest"})
+
+
 def test_the_index_script_uses_every_core(slurm, index, collection, reference_answers):
     slurm.submit("index.sbatch", collection, "-o", index.folder).assert_ends("COMPLETED")
     index.assert_answers(reference_answers)
-    assert sorted(rank["node"] for rank in ranks_of(index)) == sorted(NODES * CPUS_PER_NODE)
+    assert ranks_by_node(index) == dict.fromkeys(NODES, CPUS_PER_NODE)
 
 
-def test_a_job_that_is_warned_requeues_itself_and_goes_on(slurm, tmp_path):
-    held = HeldJob(slurm, tmp_path)
+def test_a_job_that_is_warned_requeues_itself_even_after_an_oom_kill(slurm, tmp_path):
+    held = HeldJob(slurm, tmp_path, env=after_an_oom_kill(tmp_path))
     held.job.warn()
     held.assert_goes_on()
+    assert "Out Of Memory" in held.job.log()
+
+
+def test_a_strict_job_reports_its_trouble_after_an_oom_kill(slurm, index, sources, tmp_path):
+    (sources / "link").symlink_to("elsewhere")
+    slurm.submit("index.sbatch", sources, "-o", index.folder, "--strict", options=["--nodes=1"],
+                 env=after_an_oom_kill(tmp_path)).assert_ends("FAILED", status=3)
+
+
+def test_an_earlier_jobs_status_is_not_taken_for_this_ones(slurm, index, note):
+    slurm.submit("index.sbatch", note, "-o", index.folder, options=["--nodes=1"]).assert_ends("COMPLETED")
+    job = slurm.submit("index.sbatch", note / "missing", "-o", index.folder, options=["--nodes=1"])
+    job.assert_ends("FAILED", status=1)
+    assert "missing" in job.log() and index.status()["state"] == "done"
+
+
+@pytest.mark.parametrize("options, ranks", [
+    (["--mem=1500M"], 1), (["--cpus-per-task=2"], 1), (["--mem=1500M", "--ntasks=4"], 2),
+    pytest.param(["--mem=1500M", "--ntasks-per-node=2"], 2, marks=pytest.mark.long)], ids=str)
+def test_the_ranks_of_a_node_fit_what_the_job_asked_for(slurm, index, note, options, ranks):
+    job = slurm.submit("index.sbatch", note, "-o", index.folder, options=["--nodes=2", *options])
+    job.assert_ends("COMPLETED")
+    assert list(ranks_by_node(index).values()) == [ranks, ranks]
+    assert index.status()["settings"]["memory"] == ("1.0 GiB" if ranks == 1 else "750.0 MiB")
+
+
+def test_a_node_with_less_memory_gets_fewer_ranks(slurm, index, note, tmp_path):
+    program = tmp_path / "windrow"
+    program.write_text('#!/bin/sh\n[ "$SLURMD_NODENAME" = n2 ] && export SLURM_MEM_PER_NODE=700\n'
+                       f'exec {WINDROW} "$@"\n')
+    program.chmod(0o755)
+    slurm.submit("index.sbatch", note, "-o", index.folder, "--memory=400M",
+                 env={"WINDROW": str(program)}).assert_ends("COMPLETED")
+    assert ranks_by_node(index) == {"n1": 2, "n2": 1, "n3": 2}
+
+
+def test_the_sites_type_of_mpi_is_used(slurm, index, note, tmp_path):
+    with slurm.configured("MpiDefault=pmix_v4"):
+        job = slurm.submit("index.sbatch", note, "-o", index.folder, options=["--nodes=1"],
+                           env=with_srun(tmp_path, 'echo "srun $*" >&2; command srun "$@"'))
+        job.assert_ends("COMPLETED")
+    assert "--mpi=pmix_v4 " in job.log()
+
+
+@pytest.mark.parametrize("launcher, cause", [
+    ("srun --mpi=none", "without MPI"),
+    # Open MPI 4 gives up by itself if it sees Slurm. Without these variables it runs alone, as others do.
+    ("srun --mpi=pmi2 env -u SLURM_JOBID -u SLURM_NODELIST -u SLURM_STEP_ID "
+     "OMPI_MCA_ess_singleton_isolated=1",
+     "2 tasks were started, but MPI joins only 1")], ids=["none", "pmi2"])
+def test_tasks_that_mpi_does_not_join_are_refused(slurm, index, note, launcher, cause):
+    job = slurm.run_batch(f"{launcher} {shlex.join(map(str, [WINDROW, *index.job(note)]))}", "--ntasks=2")
+    job.assert_ends("FAILED", status=2)
+    assert cause in job.log() and not index.folder.exists()
+
+
+@pytest.mark.parametrize("options, launcher, ranks", [
+    (["--nodes=2", "--ntasks=4"], "mpirun --allow-run-as-root -n 3", 3),
+    (["--ntasks=4"], "srun --mpi=pmix --ntasks=1 --nodes=1", 1),
+    (["--ntasks=4"], "srun --mpi=none --ntasks=1 --nodes=1", 2),
+    (["--ntasks=4"], "", 2),
+    # A job that was submitted from a step inherits the step's variables.
+    (["--ntasks=4"], "SLURM_STEP_NUM_TASKS=4", 2),
+    pytest.param(["--ntasks=2", ":", "--ntasks=1"], "srun --mpi=pmix {0} :", 3, marks=pytest.mark.long),
+], ids=str)
+def test_right_ways_to_start_within_a_job_are_not_refused(slurm, index, note, options, launcher, ranks):
+    command = shlex.join(map(str, [WINDROW, *index.job(note, ranks=2)]))
+    slurm.run_batch(f"{launcher.format(command)} {command}", *options).assert_ends("COMPLETED")
+    assert len(ranks_of(index)) == ranks and index.count("harvest") == 1
 
 
 @pytest.mark.long
