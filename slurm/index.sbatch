@@ -76,29 +76,37 @@ start_fitted_ranks() {
     fi
 }
 
+# read_status INDEX: sets `json` to the index's status. Sets `state` to the state in it if that is of this Slurm job,
+# and `attempt` to how often the job had been restarted by then. Both are empty if it is another job's.
+read_status() {
+    json=$("$windrow" status --json -- "$1" 2>/dev/null) || json=
+    state=
+    attempt=
+    if [[ $json =~ \"state\":\"([a-z]+)\".*\"slurm.job\":\"$SLURM_JOB_ID\",\"slurm.restarts\":\"([0-9]+) ]]; then
+        state=${BASH_REMATCH[1]}
+        attempt=${BASH_REMATCH[2]}
+    fi
+}
+
 # judge_attempt INDEX SRUN_STATUS: sets `state` to how this attempt ended, and `status` to its exit status.
 # srun's own status will not do: under cgroups it is 1 once any process was killed for memory, even a parser that
 # the job has done without.
 judge_attempt() {
-    local json
     status=$2
-    state=failed
-    json=$("$windrow" status --json -- "$1" 2>/dev/null) || json=
+    read_status "$1"
     if ((status == 0)); then
         state="done"
-    elif [[ $json == *"\"slurm.job\":\"$SLURM_JOB_ID\",\"slurm.restarts\":\"$restarts\""* &&
-        $json =~ \"state\":\"([a-z]+)\" ]]; then
-        state=${BASH_REMATCH[1]}
-    elif ((status == 75 || status > 128)); then
-        # A signal came before this attempt had written a status.
-        state=dead
+    elif [[ $attempt != "$restarts" ]]; then
+        # This attempt wrote no status: it was refused, or a signal came first.
+        state=failed
+        ((status == 75 || status > 128)) && state=dead
     fi
 
     case $state in
     # No rank is left, whatever the status has last heard.
     running) state=dead ;;
     stopped) status=75 ;;
-    failed) ((status == 2)) || status=1 ;;
+    failed | cancelled) ((status == 2)) || status=1 ;;
     done)
         if ((status != 0 && status != 3)); then
             status=0
@@ -134,6 +142,12 @@ done
 committed() {
     printf '%s\n' "$index"/catalog/*.h5 "$index"/segments/*/*.json | sort
 }
+
+read_status "$index"
+if [[ $state == cancelled ]]; then
+    echo "Not run again: the job was cancelled while it waited in the queue." >&2
+    exit 1
+fi
 
 before=$(committed)
 if [[ -n ${SLURM_NTASKS-} ]]; then

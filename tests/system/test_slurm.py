@@ -12,7 +12,7 @@ import signal
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from program import BUILD, WINDROW, Index, copy_programs, json_of, settings
+from program import BUILD, WINDROW, Index, copy_programs, json_of, run, settings
 from samples import QUERIES, faulty_page, mbox, message, numbered_messages, write_files
 from slurm import CPUS_PER_NODE, NODES, running_slurm
 
@@ -75,14 +75,14 @@ def ranks_by_node(index):
     return collections.Counter(rank["node"] for rank in ranks_of(index))
 
 
-def with_srun(folder, body):
-    """The environment in which a batch script runs `body` in place of srun."""
-    return {"BASH_ENV": str(write_files(folder, {"srun.sh": f"srun() {{ {body}; }}"}) / "srun.sh")}
+def with_function(folder, name, body):
+    """The environment in which a batch script runs `body` in place of a command."""
+    return {"BASH_ENV": str(write_files(folder, {"env.sh": f"{name}() {{ {body}; }}"}) / "env.sh")}
 
 
 def after_an_oom_kill(folder):
     """Under cgroups, srun exits with 1 if the kernel has killed any process of the step for memory."""
-    return with_srun(folder, 'command srun "$@"; echo "srun: Out Of Memory" >&2; return 1')
+    return with_function(folder, "srun", 'command srun "$@"; echo "srun: Out Of Memory" >&2; return 1')
 
 
 @pytest.fixture
@@ -139,7 +139,7 @@ def test_a_node_with_less_memory_gets_fewer_ranks(slurm, index, note, tmp_path):
 def test_the_sites_type_of_mpi_is_used(slurm, index, note, tmp_path):
     with slurm.configured("MpiDefault=pmix_v4"):
         job = slurm.submit("index.sbatch", note, "-o", index.folder, options=["--nodes=1"],
-                           env=with_srun(tmp_path, 'echo "srun $*" >&2; command srun "$@"'))
+                           env=with_function(tmp_path, "srun", 'echo "srun $*" >&2; command srun "$@"'))
         job.assert_ends("COMPLETED")
     assert "--mpi=pmix_v4 " in job.log()
 
@@ -205,6 +205,25 @@ def test_a_cancelled_job_stays_cancelled(slurm, tmp_path):
     held = HeldJob(slurm, tmp_path)
     slurm.cancel_all()
     assert (held.job.field("JobState"), held.job.field("Restarts")) == ("CANCELLED", "0")
+
+
+def test_a_job_whose_work_is_discarded_is_not_requeued(slurm, tmp_path):
+    held = HeldJob(slurm, tmp_path, ["--nodes=1"])
+    run("cancel", held.index.folder)
+    held.job.assert_ends("FAILED", status=1)
+    assert held.index.status()["state"] == "cancelled"
+
+
+@pytest.mark.long
+def test_a_job_whose_work_is_discarded_while_it_is_requeued_does_not_start_again(slurm, tmp_path):
+    requeue_held = with_function(tmp_path, "scontrol", 'command scontrol "${@/#requeue/requeuehold}"')
+    held = HeldJob(slurm, tmp_path, ["--nodes=1"], requeue_held)
+    held.job.warn()
+    held.job.wait_for(lambda: held.job.field("JobState") == "PENDING", "it was requeued")
+    run("cancel", held.index.folder)
+    slurm.run("scontrol", "release", held.job.number)
+    held.job.assert_ends("FAILED", status=1, restarts=1)
+    assert held.index.status()["state"] == "cancelled" and "Not run again" in held.job.log()
 
 
 @pytest.mark.long
