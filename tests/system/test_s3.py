@@ -8,6 +8,7 @@ import re
 import socket
 import ssl
 import subprocess
+import time
 
 import pytest
 from object_store import HOST, KEY, SECRET, Harm, Relay, environment
@@ -142,9 +143,9 @@ def test_one_bad_object_costs_only_itself(minio, index, env, harm, cause):
     assert index.build(f"s3://{bucket}", env=env).statuses() == {"bad": "ok", "good": "ok"}
 
 
-@pytest.mark.parametrize("harm", [Harm.FAIL, Harm.CUT, Harm.EXPIRE], ids=lambda harm: harm.name)
+@pytest.mark.parametrize("harm, times", [(Harm.FAIL, 2), (Harm.CUT, 1000), (Harm.EXPIRE, 1)], ids=str)
 @pytest.mark.parametrize("key", ["small.mbox", "large.mbox", "large.zip"])
-def test_a_passing_failure_keeps_the_older_version_until_the_next_update(minio, index, env, key, harm):
+def test_a_passing_failure_keeps_the_older_version_until_an_update(minio, index, env, key, harm, times):
     is_large = key.startswith("large")
 
     def version(word):
@@ -157,12 +158,30 @@ def test_a_passing_failure_keeps_the_older_version_until_the_next_update(minio, 
     run(*job, env=env)
     minio.request("PUT", f"{bucket}/{key}", version("after"))
     failing = f"bytes={2 * MIB if is_large else 0}-"
-    with Relay(minio.port, choose=lambda request: harm if failing in request else Harm.NONE) as relay:
+    harms = iter([harm] * times)
+    with Relay(minio.port,
+               choose=lambda head: next(harms, Harm.NONE) if failing in head else Harm.NONE) as relay:
         run(*job, env=environment(relay.port) | {"AWS_MAX_ATTEMPTS": "2"}, status=None)
     assert any(failing in request for request in relay.requests)
     assert (index.count("before"), index.count("after")) == (4, 0)
     run(*job, env=env)
     assert (index.count("before"), index.count("after"), index.count("status:unreadable")) == (0, 4, 0)
+
+
+def test_a_slow_service_does_not_use_up_a_parsers_time(minio, index):
+    noise = b"RIFF\0\0\0\0WAVEfmt " + random.Random(6).randbytes(5 * MIB)
+    bucket = new_bucket(minio, {"a.zip": zip_of({"noise": noise, "z.txt": "zulu"})})
+    stalls = [4]
+
+    def stall_once(request):
+        if f"bytes={2 * MIB}-" in request and stalls:
+            time.sleep(stalls.pop())
+        return Harm.NONE
+
+    with Relay(minio.port, choose=stall_once) as relay:
+        index.build(f"s3://{bucket}", *settings("limits", parser_seconds=3, parser_seconds_per_mib=0),
+                    env=environment(relay.port))
+    assert not stalls and index.statuses()["a.zip"] == "ok" and index.count("zulu") == 1
 
 
 def test_a_service_that_fails_ends_the_job_and_blames_no_object(minio, index, env):
