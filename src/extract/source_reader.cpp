@@ -9,6 +9,7 @@
 
 #include "base/activity.h"
 #include "base/error.h"
+#include "base/open_without_links.h"
 #include "base/retry.h"
 #include "base/shared_files.h"
 #include "base/utf8.h"
@@ -54,13 +55,16 @@ void describe_special(Item& item, uint32_t file_type) {
 
 }  // namespace
 
-File open_source(const std::string& path) {
+File open_source(const std::string& path, bool is_canonical) {
     constexpr int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
     int descriptor = -1;
+    const auto open_with = [&](int more) {
+        return is_canonical ? open_without_links(path, flags | more) : ::open(path.c_str(), flags | more);
+    };
     const auto opens = [&] {
-        descriptor = ::open(path.c_str(), flags | O_NOATIME);
+        descriptor = open_with(O_NOATIME);
         // Only its owner may keep a file's access time.
-        if (descriptor < 0 && errno == EPERM) descriptor = ::open(path.c_str(), flags);
+        if (descriptor < 0 && errno == EPERM) descriptor = open_with(0);
         return descriptor >= 0;
     };
     // Another node found the file, and this one may have cached that it is missing.
@@ -96,7 +100,7 @@ Parcel SourceReader::open(Piece& piece) {
 
 Stamp SourceReader::examine(const std::string& source) {
     try {
-        if (!file_.is_open()) file_ = open_source(source);
+        if (!file_.is_open()) file_ = open_source(source, true);
         return fresh_stamp(file_);
     } catch (const SystemError& error) {
         // These are the job's trouble, not the file's.

@@ -9,7 +9,8 @@
 namespace windrow {
 
 /// Opens a regular file without following a link, waiting on a FIFO or, if it may, moving the access time.
-File open_source(const std::string& path);
+/// With `is_canonical`, it follows no link among the path's folders either.
+File open_source(const std::string& path, bool is_canonical = false);
 
 /// Opens top-level files for the walker.
 class SourceReader {

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/checksum.h"
+#include "base/open_without_links.h"
 #include "base/retry.h"
 #include "base/serial.h"
 #include "base/stop.h"
@@ -155,7 +156,9 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
     monitor_.note_source(folder);
     std::unique_ptr<DIR, int (*)(DIR*)> listing(nullptr, ::closedir);
     bool succeeded = retry_storage([&] {
-        listing.reset(::opendir(folder.c_str()));
+        const int descriptor = open_without_links(folder, O_RDONLY | O_DIRECTORY);
+        listing.reset(descriptor < 0 ? nullptr : ::fdopendir(descriptor));
+        if (descriptor >= 0 && !listing) ::close(descriptor);
         return listing != nullptr;
     });
     std::vector<std::pair<std::string, bool>> names;

@@ -58,9 +58,9 @@ void check_visible(const JobRequest& request, const JobState& state, int rank) {
     }
 }
 
-/// `workspace` is rank 0's.
-ExitStatus run_phases(const Rank& rank, Workspace* workspace, const Stopwatch& stopwatch) {
+ExitStatus run_phases(const Rank& rank, const Stopwatch& stopwatch) {
     Cluster& cluster = rank.cluster;
+    Workspace* const workspace = rank.workspace;
     if (!merge_leftovers(rank)) return exit_stopped;
     if (workspace != nullptr) workspace->remove_old_scratch();
 
@@ -133,10 +133,10 @@ ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
     status = run_on_all(cluster, [&] { check_visible(request, state, cluster.rank()); });
     if (status != exit_done) return status;
 
-    Monitor monitor(cluster, request, {node_name(), steering.own_tags}, workspace ? &*workspace : nullptr);
+    Workspace* const own_workspace = workspace ? &*workspace : nullptr;
+    Monitor monitor(cluster, request, {node_name(), steering.own_tags}, own_workspace);
     try {
-        status = run_phases({cluster, request, state, monitor, tags, steering},
-                            workspace ? &*workspace : nullptr, stopwatch);
+        status = run_phases({cluster, request, state, monitor, tags, steering, own_workspace}, stopwatch);
         if (workspace) status = conclude(request, workspace->transaction(), monitor, status);
     } catch (const std::exception& error) {
         monitor.abort(error.what());

@@ -21,7 +21,8 @@ ExitStatus update_natives(const Rank& rank, Settlement& settlement) {
                                     .purges = request.is_reindex(),
                                     .purges_store = request.settings.natives.purges_store,
                                     .reads_sources = !request.is_reindex(),
-                                    .note = [&](const Tally& tally) { rank.monitor.add(tally); }});
+                                    .note = [&](const Tally& tally) { rank.monitor.add(tally); },
+                                    .check_claim = [&] { rank.workspace->transaction().claim().renew(); }});
     rank.monitor.end_phase();
     settlement.natives_copied = report.files;
     for (const std::string& example : report.examples) print_diagnostic(example);
@@ -31,8 +32,7 @@ ExitStatus update_natives(const Rank& rank, Settlement& settlement) {
     if (request.is_reindex() && report.unused > 0) {
         print_diagnostic(
             fmt::format("the store still holds {} of removed items, since a copy or backup of this index may "
-                        "need them; if "
-                        "none does, run `windrow reindex` with --purge-store",
+                        "need them; if none does, run `windrow reindex` with --purge-store",
                         format_count(report.unused, "native")));
     }
     const bool has_failed =

@@ -15,6 +15,8 @@ struct Rank {
     Monitor& monitor;
     std::vector<Tags> tags_of_ranks;
     Steering steering;
+    /// Null on all ranks but the first.
+    Workspace* workspace;
 };
 
 }  // namespace windrow

@@ -184,6 +184,7 @@ class Pass {
 /// some doomed packs.
 bool commit(const KeepRequest& request, const Natives& before, const std::vector<CopyReport>& reports,
             bool may_delete) {
+    request.check_claim();
     const std::string& index = request.index;
     std::vector<uint64_t> emptied = before.list().doomed;
     NativeList list{before.list().store};

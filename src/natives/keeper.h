@@ -29,6 +29,9 @@ struct KeepRequest {
     /// Whether to copy what has no native yet from its source.
     bool reads_sources = true;
     NoteProgress note;
+    /// Rank 0 calls it before it replaces the list and deletes files. It throws if another job has taken
+    /// over.
+    std::function<void()> check_claim;
 };
 
 /// Collective, for an index that keeps natives. Rank 0 gets the sum of all reports.

@@ -61,6 +61,21 @@ def test_what_a_job_may_not_ask_for(index, sources, tmp_path):
         assert (server.total("fine"), server.total("secret")) == (1, 0)
 
 
+def test_a_folder_that_is_swapped_for_a_link_during_a_job_is_not_followed(index, sources, gate, tmp_path):
+    write_files(sources, {"a/slow.ps": POSTSCRIPT, "a/z.txt": "fine", "a/sub/z.txt": "fine"})
+    private = write_files(tmp_path / "private", {"z.txt": "secret", "sub/z.txt": "secret"})
+    job_file = gate.with_name("job.toml")
+    job_file.write_text("ranks = 1\n" + job_file.read_text())
+    with Server(index, "--sources", sources, "--job", job_file) as server:
+        job = server.wait_for_job(server.submit(kind="index", paths=["a"]),
+                                  lambda job: "slow.ps" in str(job.get("progress", {}).get("ranks")))
+        (sources / "a").rename(sources / "moved")
+        (sources / "a").symlink_to(private)
+        gate.touch()
+        assert server.wait_for_job(job)["state"] == "done"
+        assert server.total("secret") == 0 and server.total("status:unreadable name:z.txt") > 0
+
+
 def test_a_job_outlives_the_server_and_the_next_takes_it_over(index, sources, gate):
     write_files(sources, {"slow.ps": POSTSCRIPT, "b.txt": "later", "c.txt": "unwanted", "d.txt": "gone"})
     options = "--sources", sources, "--job", gate.with_name("job.toml")
