@@ -95,10 +95,12 @@ def count_segments(constants: Constants, site: Site, ranks: int, runs: int) -> i
 
 
 def form_teams(ranks: int, segments: int) -> tuple[int, int]:
-    """Their number and size."""
-    choices = [(count, min(ranks // count, LARGEST_TEAM))
-               for count in range(max(1, min(segments, ranks // SMALLEST_TEAM)), 0, -1)]
-    return min(choices, key=lambda teams: ceil(segments / teams[0]) / teams[1])
+    """Their number and size. No team spans nodes, and a node is taken to hold the largest team's ranks."""
+    nodes = ceil(ranks / LARGEST_TEAM)
+    ranks, segments = ranks // nodes, ceil(segments / nodes)
+    counts = range(max(1, min(segments, ranks // SMALLEST_TEAM)), 0, -1)
+    count = min(counts, key=lambda teams: ceil(segments / teams) / (ranks // teams))
+    return nodes * count, ranks // count
 
 
 def merging(constants: Constants, site: Site, ranks: int, runs: int, segments: int) -> Phase:
@@ -128,7 +130,7 @@ def model_table(constants: Constants, site: Site = Site()) -> str:
         text, merged = (site.source_bytes * share
                         for share in (constants.text_bytes_per_byte, constants.segment_bytes_per_byte))
         # Runs go when their segment is whole, so the peak comes at the end of the first round or the last.
-        in_hand = form_teams(ranks, segments)[0] / segments
+        in_hand = min(form_teams(ranks, segments)[0] / segments, 1)
         peak = text + max(scratch + merged * in_hand, merged + scratch * in_hand)
         reports = seconds * min(5 * ranks, 1000)
         # The list of runs is held as a message, as plans and as the manifest.
