@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(windrow VERSION 0.4.0 DESCRIPTION "batch indexer for large collections of mixed files" LANGUAGES C CXX)
+project(windrow VERSION 0.5.0 DESCRIPTION "batch indexer for large collections of mixed files" LANGUAGES C CXX)
 
 option(WINDROW_TESTS "Build the tests" OFF)
 
