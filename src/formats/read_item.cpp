@@ -1,7 +1,10 @@
 #include "formats/read_item.h"
 
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 
+#include "base/ascii.h"
 #include "formats/annotator.h"
 #include "formats/common/program.h"
 #include "formats/core/text/plain_text.h"
@@ -10,6 +13,7 @@
 #include "formats/registry.h"
 #include "formats/slicing.h"
 #include "identify/file_types.h"
+#include "model/fault_note.h"
 #include "model/parse_settings.h"
 
 namespace windrow {
@@ -52,6 +56,16 @@ const Converter* find_converter(const Input& input) {
     return best;
 }
 
+/// The read guard does not see the reads of a static program, nor most of those that stdio makes. So a
+/// converter that has failed is also believed if it blames storage.
+void check_for_storage_failure(const Program& program, const File& input) {
+    const std::string errors = to_lower(program.errors());
+    for (const int code : {EIO, ESTALE, ENOTCONN}) {
+        if (const char* cause = ::strerrordesc_np(code); errors.find(to_lower(cause)) != std::string::npos)
+            end_parser_for_fault(FaultNote::Kind::read, cause, path_of_descriptor(input.descriptor()).data());
+    }
+}
+
 void convert(const Converter& converter, const Input& input, WatchedSink& sink) {
     const ProgramFile item(input);
     Command command{converter.command, &item.file()};
@@ -69,6 +83,7 @@ void convert(const Converter& converter, const Input& input, WatchedSink& sink) 
     try {
         program.finish();
     } catch (const Trouble& trouble) {
+        check_for_storage_failure(program, item.file());
         if (!sink.has_yielded()) throw;
         throw Trouble(Status::partial, trouble.what());
     }

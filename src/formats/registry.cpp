@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "formats/family.h"
 #include "formats/formats.h"
 #include "identify/file_types.h"
@@ -40,11 +41,24 @@ struct Family {
     std::string failure = {};
 };
 
+/// Null if it fails, and then dlerror says why.
+void* open_module(const std::string& name) {
+    if (void* module = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) return module;
+    try {
+        // The loader calls a file missing when storage fails it. This read passes through the read guard,
+        // which waits for the failure to pass or else ends the parser.
+        read_file(sibling_program("../lib/windrow/" + name));
+    } catch (const SystemError&) {
+        // The loader's own message is the better one.
+    }
+    return ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+}
+
 const Family& load_family(std::string_view name) {
     static std::map<std::string, Family, std::less<>> families = {{"core", {core_formats}}};
     if (const auto loaded = families.find(name); loaded != families.end()) return loaded->second;
     Family& family = families[std::string(name)];
-    void* module = ::dlopen(fmt::format("windrow-{}.so", name).c_str(), RTLD_LAZY | RTLD_LOCAL);
+    void* module = open_module(fmt::format("windrow-{}.so", name));
     void* list = module == nullptr ? nullptr : ::dlsym(module, "windrow_list_formats");
     if (list == nullptr) {
         family.failure = ::dlerror();

@@ -49,7 +49,8 @@ const VersionState* find_better_opened(const Index& index, const SourceHistory& 
                                        const VersionState& newest) {
     if (!newest.has(Status::encrypted)) return nullptr;
     const auto older = std::ranges::find_if(history.versions, [&](const VersionState& each) {
-        return &each != &newest && each.is_whole() && each.version.stamp.size == newest.version.stamp.size &&
+        return each.version.generation < newest.version.generation && each.is_whole() &&
+               each.version.stamp.size == newest.version.stamp.size &&
                index.item(each.item()).digests.sha256 == index.item(newest.item()).digests.sha256;
     });
     if (older == history.versions.end()) return nullptr;

@@ -35,6 +35,10 @@ struct FaultNote {
     std::array<char, PATH_MAX> path{};
 };
 
+/// Why a process gets SIGBUS. Its own code is such a file, and on a cluster that often lies on shared
+/// storage.
+constexpr std::string_view mapped_file_failure = "a file that was mapped into memory could not be read";
+
 /// Where a symbolic link leads, or nothing.
 inline std::array<char, PATH_MAX> target_of_link(const char* link) {
     std::array<char, PATH_MAX> target{};

@@ -11,10 +11,11 @@ namespace windrow {
 namespace {
 
 bool examine(int folder, const char* name, int flags, struct statx& status) {
-    return retry_storage([&] {
-        return ::statx(folder, name, flags | AT_STATX_FORCE_SYNC | AT_NO_AUTOMOUNT, STATX_BASIC_STATS,
-                       &status) == 0;
-    });
+    const auto succeeds = [&](int sync) {
+        return ::statx(folder, name, flags | sync | AT_NO_AUTOMOUNT, STATX_BASIC_STATS, &status) == 0;
+    };
+    // Linux before 4.11 has no way to ask the server.
+    return retry_storage([&] { return succeeds(AT_STATX_FORCE_SYNC) || (errno == EINVAL && succeeds(0)); });
 }
 
 Stamp stamp_of(const struct statx& found) {

@@ -18,6 +18,7 @@
 #include "base/spawn.h"
 #include "base/stop.h"
 #include "base/time.h"
+#include "model/fault_note.h"
 #include "model/parser_folder.h"
 #include "parser/events.h"
 
@@ -46,6 +47,7 @@ ParseResult explain_death(int status) {
         return {{Status::crashed, fmt::format("the parser exited with status {}", WEXITSTATUS(status))}};
     }
     const int signal = WTERMSIG(status);
+    if (signal == SIGBUS) return {{Status::unreadable, std::string(mapped_file_failure)}, true};
     return {{Status::crashed, fmt::format("the parser died of signal {} ({})", signal, ::strsignal(signal))},
             signal == SIGKILL};
 }
@@ -105,6 +107,7 @@ int ParserProcess::stop() {
         ::kill(process_, SIGKILL);
         ::waitpid(process_, &status, 0);
         try {
+            storage_.forget_parser();
             if (!settings_.scratch.empty()) remove_tree(parser_folder(settings_.scratch, process_));
         } catch (const SystemError&) {
             // The folder then goes with the rest of scratch.

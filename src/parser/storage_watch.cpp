@@ -6,8 +6,10 @@
 #include <sys/syscall.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <sstream>
 
+#include "base/bytes.h"
 #include "base/retry.h"
 #include "base/scratch.h"
 #include "base/spawn.h"
@@ -36,7 +38,9 @@ bool is_in_file_call(const std::string& thread) {
     uint64_t descriptor = 0;
     if (!(words >> call >> std::hex >> descriptor)) return false;
     // Opening a named pipe waits for its other end, which may never come.
-    if (call == SYS_openat) return peek(thread + "/wchan") != "wait_for_partner";
+    constexpr auto pipe_or_unknown =
+        std::to_array<std::string_view>({"wait_for_partner", "fifo_open", "pipe_wait", "0"});
+    if (call == SYS_openat) return std::ranges::count(pipe_or_unknown, peek(thread + "/wchan")) == 0;
     if (std::ranges::count(on_path, call) > 0) return true;
     const std::string file = fmt::format("{}/fd/{}", thread, descriptor);
     // Only the type is asked for, and from the cache, since the storage would not answer this process either.
@@ -97,6 +101,10 @@ void StorageWatch::watch(pid_t parser) {
     parser_ = parser;
     const FaultNote blank{parser};
     note_.write_at(0, {reinterpret_cast<const char*>(&blank), sizeof blank});
+}
+
+void StorageWatch::forget_parser() {
+    note_.write_at(offsetof(FaultNote, parser), bytes_of(parser_ = 0));
 }
 
 bool StorageWatch::is_waiting() const {

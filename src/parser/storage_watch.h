@@ -21,6 +21,8 @@ class StorageWatch {
     std::vector<std::string> environment() const;
     /// Call it with each new parser before that reads a file.
     void watch(pid_t parser);
+    /// Call it when the parser has ended, so that a program that outlives it signals no other process.
+    void forget_parser();
 
     /// Whether the parser or one of its programs is at this moment held up by storage.
     bool is_waiting() const;

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from program import Index, Process, run, settings
+from program import Index, Process, copy_programs, run, settings
 from samples import POSTSCRIPT, faulty_page, mbox, message, tar_gz_of, tar_of, write_files, zip_of
 from scans import pdf_of, scanned_page, typed_page
 
@@ -49,6 +49,13 @@ def troubles(index):
             if status != "ok" and not (status == "unsupported" and path.endswith(("filler", ".002")))}
 
 
+def converter_job(folder, script):
+    """The options with which a shell script converts PostScript. It gets the file as $0."""
+    command = f"['sh', '-c', '{script}', '{{}}']"
+    write_files(folder, {"job.toml": f"[converters]\n'application/postscript' = {command}"})
+    return ["--job", folder / "job.toml"]
+
+
 def named_as_unreadable(index):
     named = {os.path.basename(each["source"]): each["reason"] for each in index.summary["unreadable"]}
     assert len(named) == index.summary["files_unreadable"]
@@ -56,7 +63,7 @@ def named_as_unreadable(index):
 
 
 @pytest.mark.parametrize("unlinked", ["stale", "nfs"])
-def test_programs_read_nested_items_with_scratch_on_a_shared_file_system(faulty_fs, samples, sources, unlinked):
+def test_programs_read_nested_items_from_shared_scratch(faulty_fs, samples, sources, unlinked):
     nested = {name: (samples / name).read_bytes() for name in ("a.7z", "a.raw", "a.E01", "a.vmdk", "a.pdf")}
     write_files(sources, {"all.tar": tar_of(nested), "a.vmdk": nested["a.vmdk"]})
     index = Index(faulty_fs(unlinked=unlinked).path / "index").build(sources)
@@ -68,9 +75,8 @@ def test_a_job_that_stores_no_text_gives_a_program_no_named_file(faulty_fs, sour
     fs = faulty_fs(unlinked="stale")
     write_files(sources, {"a.tar": tar_of({"large.ps": POSTSCRIPT + bytes(LARGE)})})
     script = 'readlink "$0" | grep -q "(deleted)" && grep -qa inked "$0" && echo unnamed@example.org'
-    write_files(tmp_path, {"job.toml": "[index]\ntext = false\nfulltext = false\n[converters]\n"
-                           f"""'application/postscript' = ['sh', '-c', '{script}', '{{}}']"""})
-    index = Index(fs.path / "index").build(sources, "--job", tmp_path / "job.toml")
+    index = Index(fs.path / "index").build(sources, *converter_job(tmp_path, script),
+                                           *settings("index", text="false", fulltext="false"))
     assert len(index.email("unnamed@example.org")) == 1
 
 
@@ -78,8 +84,7 @@ def test_the_named_file_of_a_parser_that_is_cut_off_goes_with_it(faulty_fs, sour
     fs = faulty_fs(unlinked="stale")
     write_files(sources, {"a.tar": tar_of({"1.ps": POSTSCRIPT + bytes(LARGE), "2.ps": POSTSCRIPT + b"last"})})
     script = f'grep -q last "$0" || exec sleep 1000; find {fs.path} -name "input-*" | wc -l'
-    write_files(tmp_path, {"job.toml": f"[converters]\n'application/postscript' = ['sh', '-c', '{script}', '{{}}']"})
-    index = Index(fs.path / "index").build(sources, "--job", tmp_path / "job.toml",
+    index = Index(fs.path / "index").build(sources, *converter_job(tmp_path, script),
                                            *settings("limits", parser_seconds=2, parser_seconds_per_mib=0))
     items = index.by_path()
     assert items["a.tar!/1.ps"]["status"] == "limit" and index.text(items["a.tar!/2.ps"]).strip() == "0"
@@ -104,8 +109,8 @@ def test_a_stall_does_not_count_against_a_deadline(faulty_fs, samples, index):
     names = ["a.zip", "a.pdf", "a.7z", "a.E01"]
     for name in names:
         sources = place(fs, samples, name)
-    stalls = [fs.stall("read", f"sources/{name}", 5, offset=2 * MIB, count=1, uncached=True, program=READERS[name])
-              for name in names]
+    stalls = [fs.stall("read", f"sources/{name}", 5, offset=2 * MIB, count=1, uncached=True,
+                       program=READERS[name]) for name in names]
     index.build(sources, *settings("limits", parser_seconds=3, parser_seconds_per_mib=0), ranks=4)
     assert [stall.fired() for stall in stalls] == [1] * 4
     assert troubles(index) == {} and index.count("treasure") == 4
@@ -121,10 +126,38 @@ def test_a_parser_that_hangs_after_a_stall_is_still_cut_off(faulty_fs, index, fa
     assert index.count("survivor") == 1
 
 
+@pytest.mark.parametrize("script", ["while :; do :; done", "cat PIPE", "sleep 1000 | cat"])
+def test_a_program_that_spins_or_sleeps_is_not_taken_to_wait_for_storage(index_of, tmp_path, script):
+    os.mkfifo(tmp_path / "pipe")
+    job = converter_job(tmp_path, script.replace("PIPE", str(tmp_path / "pipe")))
+    index = index_of({"a.ps": POSTSCRIPT}, *job, *settings("limits", parser_seconds=1))
+    assert index.statuses() == {"a.ps": "limit"}
+
+
+def test_a_reader_that_storage_fails_to_load_is_not_taken_to_be_missing(faulty_fs, sources, index):
+    fs = faulty_fs()
+    copy_programs(fs.backing)
+    write_files(sources, {"a.rtf": r"{\rtf1 Some plain words}"})
+    rule = fs.fail("open", "*/windrow-rtf.so", errno.EIO)
+    assert index.build(sources, program=fs.path / "bin" / "windrow").statuses() == {"a.rtf": "unreadable"}
+    rule.lift()
+    assert index.build(sources, program=fs.path / "bin" / "windrow").statuses() == {"a.rtf": "ok"}
+
+
+@pytest.mark.parametrize("program, script", [("cat", 'cat "$0"; true'), ("sed", 'sed -n 1p "$0"'),
+                                             ("od", 'od -c "$0"'), ("none", "kill -BUS $$")])
+def test_a_converter_that_meets_a_read_error_gives_no_verdict(faulty_fs, index, tmp_path, program, script):
+    fs = faulty_fs()
+    write_files(fs.backing, {"a.ps": POSTSCRIPT + bytes(LARGE)})
+    fs.fail("read", "a.ps", errno.EIO, uncached=True, program=program)
+    assert index.build(fs.path, *converter_job(tmp_path, script)).statuses() == {"a.ps": "unreadable"}
+
+
 def test_a_passing_read_error_is_retried_whoever_meets_it(faulty_fs, samples, index):
     fs = faulty_fs()
     sources = place(fs, samples, "*")
-    rules = [fs.fail("read", f"sources/{name}", errno.EIO, offset=2 * MIB, count=2, uncached=True, program=reader)
+    rules = [fs.fail("read", f"sources/{name}", errno.EIO, offset=2 * MIB, count=2, uncached=True,
+                     program=reader)
              for name in READERS for reader in (READERS[name], "windrow-worker")]
     index.build(sources)
     assert [rule.fired() for rule in rules] == [2] * len(rules)
@@ -135,8 +168,8 @@ def test_a_lasting_read_error_makes_a_source_unreadable_until_the_next_update(fa
     fs = faulty_fs()
     sources = place(fs, samples, "*")
     # The rank's own reads succeed, so only a parser or its program knows of the error.
-    rules = [fs.fail("read", f"sources/{name.replace('001', '002')}", errno.EIO, offset=2 * MIB, uncached=True,
-                     program=reader) for name, reader in READERS.items()]
+    rules = [fs.fail("read", f"sources/{name.replace('001', '002')}", errno.EIO, offset=2 * MIB,
+                     uncached=True, program=reader) for name, reader in READERS.items()]
     index.build(sources, ranks=4)
     assert set(troubles(index).values()) == {"unreadable"} and troubles(index).keys() >= READERS.keys()
     assert named_as_unreadable(index) == dict.fromkeys(READERS, "Input/output error")
@@ -203,8 +236,9 @@ def test_what_a_failed_listing_hides_is_neither_gone_nor_pruned(faulty_fs, index
 @pytest.mark.parametrize("operation, error, program", [
     ("write", errno.ENOSPC, "windrow-worker"), ("close", errno.EDQUOT, "windrow-worker"),
     ("read", errno.EIO, "windrow-worker"), ("read", errno.EIO, "windrow-parser"),
-    ("write", errno.ENOSPC, "windrow-parser"), ("close", errno.EDQUOT, "windrow-parser"), ("read", errno.EIO, "7z")])
-def test_a_fault_of_scratch_fails_the_job_and_marks_no_item(faulty_fs, samples, sources, operation, error, program):
+    ("write", errno.ENOSPC, "windrow-parser"), ("close", errno.EDQUOT, "windrow-parser"),
+    ("read", errno.EIO, "7z")])
+def test_a_fault_of_scratch_fails_the_job(faulty_fs, samples, sources, operation, error, program):
     fs = faulty_fs(unlinked="stale")
     write_files(sources, {"a.tar": tar_of({"a.7z": (samples / "a.7z").read_bytes()})})
     index = Index(fs.path / "index")
@@ -217,10 +251,10 @@ def test_a_fault_of_scratch_fails_the_job_and_marks_no_item(faulty_fs, samples, 
 
 def steered_job(fs, index, sources):
     """Each page of an archive goes in a packet from the first node to the second."""
-    job = index.job(sources, "--scratch", fs.path, "--steer", "text/html=web", "--steer", "application/x-tar=box",
-                    ranks=None)
-    tagging = ["sh", "-c", 'exec "$@" --tags "$([ $OMPI_COMM_WORLD_RANK = 0 ] && echo box || echo web)"', "sh"]
-    return Process(*job, launcher=[*fs.mpi(2), *tagging])
+    job = index.job(sources, "--scratch", fs.path, "--steer", "text/html=web",
+                    "--steer", "application/x-tar=box", ranks=None)
+    tagging = 'exec "$@" --tags "$([ $OMPI_COMM_WORLD_RANK = 0 ] && echo box || echo web)"'
+    return Process(*job, launcher=[*fs.mpi(2), "sh", "-c", tagging, "sh"])
 
 
 PAGES = tar_of({f"{number}.html": "<!DOCTYPE html><p>treasure" for number in range(3)})

@@ -10,9 +10,12 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 
 #include "base/error.h"
+#include "base/retry.h"
 #include "base/spawn.h"
+#include "model/fault_note.h"
 
 namespace windrow {
 namespace {
@@ -48,7 +51,9 @@ using Descriptors = std::array<int, 5>;
     }
     ::closefrom(count);
     for (int signal = 1; signal < SIGSYS; ++signal) std::signal(signal, SIG_DFL);
-    ::execve(path, arguments, environment);
+    retry_storage([&] { return ::execve(path, arguments, environment) == 0; });
+    if (is_storage_failure(errno))
+        end_parser_for_fault(FaultNote::Kind::read, ::strerrordesc_np(errno), path);
     ::_exit(cannot_start);
 }
 
@@ -148,6 +153,8 @@ int Program::wait() {
     if (process_ != 0 && TEMP_FAILURE_RETRY(::waitpid(process_, &status_, 0)) < 0)
         throw SystemError("wait for", name_);
     process_ = 0;
+    if (WIFSIGNALED(status_) && WTERMSIG(status_) == SIGBUS)
+        end_parser_for_fault(FaultNote::Kind::read, mapped_file_failure);
     if (WIFSIGNALED(status_))
         throw Trouble(Status::crashed, fmt::format("{} died of signal {}", name_, WTERMSIG(status_)));
     return WEXITSTATUS(status_);

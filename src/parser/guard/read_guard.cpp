@@ -136,6 +136,7 @@ GUARD(int, __open64_2, (const char* path, int flags), path, flags)
 GUARD(FILE*, fopen, (const char* path, const char* mode), path, mode)
 GUARD(FILE*, fopen64, (const char* path, const char* mode), path, mode)
 
+GUARD(int, access, (const char* path, int mode), path, mode)
 GUARD(int, stat, (const char* path, void* status), path, status)
 GUARD(int, stat64, (const char* path, void* status), path, status)
 GUARD(int, lstat, (const char* path, void* status), path, status)
