@@ -1,5 +1,6 @@
 """Objects in a real MinIO on loopback give what a local copy gives, whatever the connection does."""
 
+import errno
 import hashlib
 import io
 import itertools
@@ -308,3 +309,12 @@ def test_natives_go_from_a_bucket_to_a_bucket_through_a_bad_connection(minio, in
     assert json_of("verify", index.folder, env=env)[-1]["natives"] == 5
     run("export", index.folder, "bravo", "-o", tmp_path / "out", env=env)
     assert files["a.eml"] in [path.read_bytes() for path in (tmp_path / "out").rglob("*.eml")]
+
+
+def test_a_full_scratch_fails_the_job_and_marks_no_object(minio, index, env, faulty_fs):
+    fs = faulty_fs()
+    job = [f"s3://{new_bucket(minio, {'log': b'before ' * MIB})}", "--scratch", fs.path]
+    rule = fs.fail("write", "*/parsers/*", errno.ENOSPC)
+    assert "No space left" in run(*index.job(*job), env=env, status=1).stderr
+    rule.lift()
+    assert index.build(*job, env=env).statuses() == {"log": "ok"}
