@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "base/output.h"
-#include "pages/overview.h"
+#include "pages/overview_page.h"
 
 namespace windrow {
 

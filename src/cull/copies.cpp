@@ -40,25 +40,6 @@ void sort_copies(const Index& index, std::vector<RowRef>& rows) {
 
 }  // namespace
 
-bool has_whole_bytes(const Item& item) {
-    const Status status = item.outcome.status;
-    if (!item.digests.sha256 || status == Status::unreadable) return false;
-    // Some file systems call a file empty that is not.
-    if (status == Status::partial && item.size == 0) return false;
-    return !item.parent || !is_trouble(status) || status == Status::pending ||
-           status == Status::unsupported || status == Status::encrypted;
-}
-
-Hash<16> digest_of_bytes(const Item& item) {
-    return load<Hash<16>>(item.digests.sha256.bytes().data());
-}
-
-std::string copy_key(const Hash<16>& content) {
-    // Enough to find candidates, whose digests are then compared.
-    constexpr size_t size = 6;
-    return make_key(CullKey::copy, content.bytes().substr(0, size));
-}
-
 Hash<16> Copies::digest(RowRef item) const {
     return digest(item, index_.item(item));
 }

@@ -7,15 +7,10 @@
 #include <vector>
 
 #include "cull/bounded_cache.h"
+#include "cull/fingerprint.h"
 #include "store/index.h"
 
 namespace windrow {
-
-/// Whether an item's digests are of all its bytes. Inside another, trouble may mean that they were cut.
-bool has_whole_bytes(const Item& item);
-Hash<16> digest_of_bytes(const Item& item);
-/// The look-up key of the items with that fingerprint.
-std::string copy_key(const Hash<16>& content);
 
 /// Exact duplicates. It caches, so it belongs to one thread; keep one for many questions.
 class Copies {

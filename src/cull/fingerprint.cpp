@@ -9,7 +9,7 @@
 
 #include "base/ascii.h"
 #include "base/checksum.h"
-#include "cull/copies.h"
+#include "cull/keys.h"
 #include "cull/message_body.h"
 #include "model/document.h"
 #include "text/folding.h"
@@ -88,6 +88,25 @@ uint64_t hash_name(std::string_view document) {
 }
 
 }  // namespace
+
+bool has_whole_bytes(const Item& item) {
+    const Status status = item.outcome.status;
+    if (!item.digests.sha256 || status == Status::unreadable) return false;
+    // Some file systems call a file empty that is not.
+    if (status == Status::partial && item.size == 0) return false;
+    return !item.parent || !is_trouble(status) || status == Status::pending ||
+           status == Status::unsupported || status == Status::encrypted;
+}
+
+Hash<16> digest_of_bytes(const Item& item) {
+    return load<Hash<16>>(item.digests.sha256.bytes().data());
+}
+
+std::string copy_key(const Hash<16>& content) {
+    // Enough to find candidates, whose digests are then compared.
+    constexpr size_t size = 6;
+    return make_key(CullKey::copy, content.bytes().substr(0, size));
+}
 
 Fingerprint take_fingerprint(const Row& row, const CullRules& rules) {
     const Item& item = row.item;

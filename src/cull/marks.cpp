@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cull/copies.h"
 #include "cull/fingerprint.h"
 #include "cull/keys.h"
 #include "cull/sketch.h"

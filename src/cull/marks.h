@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "cull/fingerprint.h"
 #include "model/item.h"
-#include "store/catalog.h"
 
 namespace windrow {
 

@@ -12,7 +12,4 @@ std::string name_of_index(const std::string& folder);
 /// What a collection holds and what is in trouble, as a JSON object of bounded size. It reads every item.
 std::string make_overview(const Index& index);
 
-/// The overview as an HTML page that needs no other file.
-std::string make_overview_page(const Index& index);
-
 }  // namespace windrow

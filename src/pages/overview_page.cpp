@@ -1,3 +1,5 @@
+#include "pages/overview_page.h"
+
 #include <fmt/core.h>
 
 #include <sstream>

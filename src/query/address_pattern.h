@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sort/stream.h"
+#include "model/key_range.h"
 
 namespace windrow {
 

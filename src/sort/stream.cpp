@@ -4,13 +4,6 @@
 
 namespace windrow {
 
-KeyRange KeyRange::starting_with(std::string_view prefix) {
-    std::string end(prefix.substr(0, prefix.find_last_not_of('\xFF') + 1));
-    if (end.empty()) return {std::string(prefix)};
-    ++end.back();
-    return {std::string(prefix), end};
-}
-
 std::vector<KeyRange> share_keys(const std::vector<const StreamGuide*>& streams, size_t count) {
     std::vector<std::pair<std::string_view, uint64_t>> stretches;
     uint64_t total = 0;

@@ -6,6 +6,8 @@
 #include <tuple>
 #include <vector>
 
+#include "model/key_range.h"
+
 // A keyed stream is what Windrow sorts and merges: terms, addresses and look-ups alike.
 // It is a series of records in key order, all numbers varints:
 //
@@ -46,18 +48,6 @@ struct StreamGuide {
     std::vector<uint64_t> page_checksums;
 
     auto members() { return std::tie(size, samples, page_checksums); }
-};
-
-/// Keys from `first` up to but not including `end`.
-struct KeyRange {
-    /// Above every key: none starts with 0xFF.
-    static constexpr std::string_view top = "\xFF";
-
-    std::string first;
-    std::string end = std::string(top);
-
-    static KeyRange exactly(std::string_view key) { return {std::string(key), std::string(key) + '\0'}; }
-    static KeyRange starting_with(std::string_view prefix);
 };
 
 /// Cuts all keys into `count` ranges of about equal cost. Some may be empty.

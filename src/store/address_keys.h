@@ -6,7 +6,7 @@
 
 #include "base/bytes.h"
 #include "base/padded.h"
-#include "sort/stream.h"
+#include "model/key_range.h"
 #include "store/keys.h"
 
 // An occurrence of an address has an entry under the address, and one under its domain. One with a tag, such

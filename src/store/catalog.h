@@ -8,26 +8,12 @@
 
 #include "base/file.h"
 #include "base/huge_array.h"
+#include "cull/fingerprint.h"
 #include "model/item.h"
 #include "store/columns.h"
 
 // One run's part of the item catalog: a row for each of its rows, in columns.
 namespace windrow {
-
-/// What tells an item's content from that of others.
-struct Fingerprint {
-    /// Of a message's heading and body, or else of the item's bytes. None if its content is unknown.
-    Hash<16> content;
-    /// Of an attachment's name. 0 for none.
-    uint64_t name = 0;
-};
-
-/// What a row's copies and near copies are known by.
-struct Likeness {
-    Fingerprint fingerprint;
-    /// As cull/sketch.h makes it, or empty.
-    std::string sketch = {};
-};
 
 class CatalogWriter {
   public:
