@@ -13,8 +13,9 @@ function(windrow_tests folder)
 endfunction()
 
 pkg_check_modules(gumbo REQUIRED IMPORTED_TARGET gumbo)
-windrow_tests(formats formats PkgConfig::gumbo)
-windrow_host_formats(formats-tests)
+windrow_tests(formats/builtin formats PkgConfig::gumbo)
+windrow_host_formats(builtin-tests)
+target_include_directories(builtin-tests PRIVATE formats)
 
 # A family's tests are in the folder of tests/formats with its name.
 file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/formats" formats/*)
@@ -36,12 +37,20 @@ if(TARGET ocr-network)
                          "libtesseract[^ ]* .0. to [^\n]*windrow-ocr.so [^\n]*Series7Forward")
 endif()
 
-windrow_tests(unit cluster extract merge query Threads::Threads)
+add_library(test-support STATIC support/test_index.cpp)
+target_include_directories(test-support PUBLIC support)
+target_link_libraries(test-support PUBLIC extract index-writer)
+target_compile_options(test-support PRIVATE -O0)
+foreach(folder base analysis index)
+    windrow_tests(${folder} test-support)
+endforeach()
+windrow_tests(search search test-support)
+windrow_tests(pipeline pipeline test-support)
 
 add_subdirectory(probes)
 
 add_executable(faulty-parser system/faulty_parser.cpp)
-target_link_libraries(faulty-parser PRIVATE formats parser)
+target_link_libraries(faulty-parser PRIVATE formats extract-sandbox)
 windrow_host_formats(faulty-parser)
 set_target_properties(faulty-parser PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 

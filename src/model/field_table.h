@@ -72,7 +72,7 @@ inline constexpr auto field_table = [] {
 
 static_assert(field_table.size() == static_cast<size_t>(Field::sha256) + 1);
 
-/// Two fields that no query or listing names. text/records/record_keys.h says what they hold.
+/// Two fields that no query or listing names. analysis/records/record_keys.h says what they hold.
 constexpr auto record_key = static_cast<Field>(126);
 constexpr auto deleted_key = static_cast<Field>(127);
 constexpr size_t most_job_fields = static_cast<size_t>(record_key) - static_cast<size_t>(Field::first_custom);

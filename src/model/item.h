@@ -77,7 +77,7 @@ struct Row {
     bool is_leading_part;
     /// As model/document.h encodes it.
     std::string_view document;
-    /// As store/thumbnails.h describes them.
+    /// As index/read/thumbnails.h describes them.
     std::string_view thumbnails = {};
 };
 

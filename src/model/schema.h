@@ -16,7 +16,8 @@ struct JobField {
     /// "words", "exact", "date" or "number".
     std::string type = "words";
     bool repeats = false;
-    /// How to read a date or number that could be read in two ways. One of text/values.h's styles, or empty.
+    /// How to read a date or number that could be read in two ways. One of analysis/words/values.h's styles,
+    /// or empty.
     std::string style = {};
 
     std::vector<std::string> xpath = {};

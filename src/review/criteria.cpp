@@ -7,12 +7,12 @@
 #include <optional>
 #include <span>
 
+#include "analysis/records/rows.h"
 #include "base/ascii.h"
 #include "base/quantity.h"
+#include "extract/charset/lists.h"
 #include "model/item.h"
-#include "query/lexer.h"
-#include "text/records/lists.h"
-#include "text/records/rows.h"
+#include "search/syntax/lexer.h"
 
 namespace windrow {
 namespace {

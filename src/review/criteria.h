@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "query/query.h"
+#include "search/syntax/query.h"
 
 namespace windrow {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/index.h"
+#include "index/read/index.h"
 
 // Some members of a family are furniture, such as a logo, that unrelated families share. That one of them
 // is in a withheld family is no reason to withhold its copies.

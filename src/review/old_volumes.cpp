@@ -7,10 +7,10 @@
 #include <functional>
 #include <map>
 
+#include "analysis/records/rows.h"
 #include "base/error.h"
-#include "text/charset.h"
-#include "text/records/lists.h"
-#include "text/records/rows.h"
+#include "extract/charset/charset.h"
+#include "extract/charset/lists.h"
 
 namespace windrow {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cull/cells.h"
+#include "search/relations/cells.h"
 
 namespace windrow {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/quantity.h"
 #include "base/utf8.h"
-#include "store/whole_text.h"
+#include "index/read/whole_text.h"
 
 namespace windrow {
 

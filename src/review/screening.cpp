@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "cull/cells.h"
 #include "review/incidental.h"
+#include "search/relations/cells.h"
 
 namespace windrow {
 namespace {

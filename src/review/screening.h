@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "query/families.h"
 #include "review/history.h"
 #include "review/selector.h"
+#include "search/relations/families.h"
 
 namespace windrow {
 

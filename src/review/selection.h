@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "cull/copies.h"
-#include "query/families.h"
 #include "review/screening.h"
 #include "review/split_sets.h"
+#include "search/relations/copies.h"
+#include "search/relations/families.h"
 
 namespace windrow {
 

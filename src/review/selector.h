@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "query/matcher.h"
 #include "review/criteria.h"
+#include "search/match/matcher.h"
 
 namespace windrow {
 

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "base/ascii.h"
-#include "identify/file_types.h"
+#include "extract/identify/file_types.h"
+#include "index/read/ledger.h"
 #include "model/split_set.h"
-#include "store/ledger.h"
 
 namespace windrow {
 namespace {

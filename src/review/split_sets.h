@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "cull/bounded_cache.h"
-#include "store/index.h"
+#include "index/read/index.h"
+#include "search/relations/bounded_cache.h"
 
 namespace windrow {
 

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/serial.h"
 #include "base/shared_files.h"
-#include "store/manifest.h"
+#include "index/format/manifest.h"
 
 namespace windrow {
 namespace {

@@ -7,8 +7,8 @@
 #include <tuple>
 #include <vector>
 
-#include "cull/copies.h"
 #include "review/criteria.h"
+#include "search/relations/copies.h"
 
 // What an export leaves for later ones, in two files. The volume's record lies in the delivery, and holds
 // only what its recipient may know. The screen's record lies beside the delivery, and is never handed over.

@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/registry.h"
-#include "identify/identify.h"
+#include "extract/charset/charset.h"
+#include "extract/identify/identify.h"
+#include "formats/sdk/registry.h"
 #include "model/parse_settings.h"
-#include "text/charset.h"
 
 namespace windrow {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/slicing.h"
+#include "formats/sdk/slicing.h"
 #include "recorder.h"
 
 namespace windrow {

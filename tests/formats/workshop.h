@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/common/program.h"
+#include "formats/sdk/program.h"
 #include "model/parse_settings.h"
 #include "recorder.h"
 

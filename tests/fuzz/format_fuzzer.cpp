@@ -3,12 +3,12 @@
 
 #include <cstdlib>
 
-#include "formats/read_item.h"
-#include "formats/registry.h"
-#include "identify/identify.h"
+#include "analysis/addresses/addresses.h"
+#include "analysis/words/words.h"
+#include "extract/identify/identify.h"
+#include "formats/sdk/read_item.h"
+#include "formats/sdk/registry.h"
 #include "model/parse_settings.h"
-#include "text/addresses.h"
-#include "text/words.h"
 
 namespace windrow {
 namespace {

@@ -8,9 +8,9 @@
 #include <ctime>
 #include <map>
 
-#include "cluster/dispatcher.h"
-#include "invert/run.h"
-#include "merge/segment_writer.h"
+#include "index/write/invert/run.h"
+#include "index/write/merge/segment_writer.h"
+#include "pipeline/schedule/dispatcher.h"
 
 namespace windrow {
 namespace {

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "base/file.h"
-#include "extract/digests.h"
-#include "store/compression.h"
+#include "extract/digest/digests.h"
+#include "index/format/compression.h"
 
 int main(int argument_count, char** arguments) {
     using namespace windrow;

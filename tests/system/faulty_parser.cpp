@@ -7,9 +7,9 @@
 #include <stdexcept>
 #include <vector>
 
-#include "formats/read_item.h"
-#include "formats/registry.h"
-#include "parser/server.h"
+#include "extract/sandbox/server.h"
+#include "formats/sdk/read_item.h"
+#include "formats/sdk/registry.h"
 
 namespace {
 

@@ -12,7 +12,7 @@ import jsonschema
 
 from program import CHECKOUT, TIMEOUT_SECONDS, Process
 
-OPENAPI = json.loads((CHECKOUT / "src/pages/assets/openapi.json").read_text())
+OPENAPI = json.loads((CHECKOUT / "src/apps/serve/web/assets/openapi.json").read_text())
 
 
 def resolve(node):

@@ -3,10 +3,10 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/time.h"
+#include "extract/charset/charset.h"
+#include "extract/identify/window.h"
 #include "formats/apple/apple.h"
-#include "formats/common/blob.h"
-#include "identify/window.h"
-#include "text/charset.h"
+#include "formats/sdk/blob.h"
 
 // AppleSingle and AppleDouble, as in RFC 1740: a list of numbered entries.
 namespace windrow {

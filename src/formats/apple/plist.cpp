@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include "base/time.h"
+#include "extract/charset/charset.h"
+#include "extract/identify/file_types.h"
+#include "extract/identify/window.h"
 #include "formats/apple/apple.h"
-#include "formats/common/blob.h"
-#include "formats/core/text/plain_text.h"
-#include "formats/formats.h"
-#include "identify/file_types.h"
-#include "identify/window.h"
-#include "text/charset.h"
+#include "formats/builtin/formats.h"
+#include "formats/builtin/text/plain_text.h"
+#include "formats/sdk/blob.h"
 
 namespace windrow {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <deque>
 
+#include "extract/charset/charset.h"
+#include "extract/identify/file_types.h"
 #include "formats/apple/apple.h"
 #include "formats/apple/plist.h"
-#include "formats/core/mail/eml.h"
-#include "formats/core/text/html.h"
-#include "identify/file_types.h"
-#include "text/charset.h"
+#include "formats/builtin/mail/eml.h"
+#include "formats/builtin/text/html.h"
 
 namespace windrow {
 namespace {

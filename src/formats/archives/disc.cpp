@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 #include "formats/archives/formats.h"
-#include "formats/core/archives/seven_zip.h"
+#include "formats/builtin/archives/seven_zip.h"
 
 namespace windrow {
 namespace {

@@ -1,13 +1,13 @@
-#include "formats/family.h"
+#include "formats/sdk/family.h"
 
 #include <archive.h>
 
 #include <array>
 
 #include "formats/archives/formats.h"
-#include "formats/core/archives/archive_reader.h"
-#include "formats/core/archives/seven_zip.h"
-#include "formats/core/archives/volumes.h"
+#include "formats/builtin/archives/archive_reader.h"
+#include "formats/builtin/archives/seven_zip.h"
+#include "formats/builtin/archives/volumes.h"
 
 namespace windrow {
 namespace {

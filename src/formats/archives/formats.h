@@ -2,7 +2,7 @@
 
 #include <archive.h>
 
-#include "formats/core/archives/archive_reader.h"
+#include "formats/builtin/archives/archive_reader.h"
 #include "model/sink.h"
 
 namespace windrow {

@@ -1,9 +1,9 @@
 #include <zlib.h>
 
+#include "extract/charset/charset.h"
 #include "formats/archives/formats.h"
 #include "formats/archives/rar_decoder.h"
 #include "model/parse_settings.h"
-#include "text/charset.h"
 
 namespace windrow {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "base/error.h"
 #include "formats/archives/rar_members.h"
-#include "formats/core/archives/archive_reader.h"
-#include "formats/core/archives/volumes.h"
-#include "formats/formats.h"
+#include "formats/builtin/archives/archive_reader.h"
+#include "formats/builtin/archives/volumes.h"
+#include "formats/builtin/formats.h"
 
 namespace windrow {
 namespace {

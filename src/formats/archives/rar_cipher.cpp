@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "base/bytes.h"
-#include "formats/common/utf16.h"
+#include "formats/sdk/utf16.h"
 
 namespace windrow {
 namespace {

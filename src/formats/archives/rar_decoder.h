@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "formats/archives/rar_archive.h"
-#include "formats/common/program.h"
-#include "formats/core/archives/archive_reader.h"
+#include "formats/builtin/archives/archive_reader.h"
+#include "formats/sdk/program.h"
 
 namespace windrow {
 

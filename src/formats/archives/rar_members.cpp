@@ -1,7 +1,7 @@
 #include "formats/archives/rar_members.h"
 
 #include "base/error.h"
-#include "text/charset.h"
+#include "extract/charset/charset.h"
 
 namespace windrow {
 namespace {

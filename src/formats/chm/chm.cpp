@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "base/bytes.h"
+#include "extract/charset/charset.h"
 #include "formats/chm/sitemap.h"
-#include "formats/common/program_file.h"
-#include "text/charset.h"
+#include "formats/sdk/program_file.h"
 
 namespace windrow {
 namespace {

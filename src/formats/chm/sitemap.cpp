@@ -1,8 +1,8 @@
 #include "formats/chm/sitemap.h"
 
 #include "base/ascii.h"
-#include "formats/core/text/html_tokenizer.h"
-#include "text/charset.h"
+#include "extract/charset/charset.h"
+#include "formats/builtin/text/html_tokenizer.h"
 
 namespace windrow {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/local_zone.h"
 #include "base/time.h"
-#include "formats/core/mail/mime_headers.h"
+#include "formats/builtin/mail/mime_headers.h"
 
 namespace windrow {
 namespace {

@@ -5,13 +5,13 @@
 
 #include "base/ascii.h"
 #include "base/time.h"
-#include "formats/common/loose_html.h"
-#include "formats/core/mail/transfer_encoding.h"
-#include "formats/core/text/html.h"
+#include "extract/charset/charset.h"
+#include "formats/builtin/mail/transfer_encoding.h"
+#include "formats/builtin/text/html.h"
 #include "formats/data/calendar_time.h"
 #include "formats/data/content_lines.h"
 #include "formats/data/data.h"
-#include "text/charset.h"
+#include "formats/sdk/loose_html.h"
 
 namespace windrow {
 namespace {

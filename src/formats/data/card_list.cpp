@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "base/ascii.h"
+#include "extract/charset/charset.h"
+#include "extract/identify/file_types.h"
 #include "formats/data/content_lines.h"
 #include "formats/data/data.h"
-#include "identify/file_types.h"
-#include "text/charset.h"
 
 namespace windrow {
 namespace {

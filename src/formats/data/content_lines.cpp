@@ -3,9 +3,9 @@
 #include <array>
 
 #include "base/ascii.h"
-#include "identify/encoded_text.h"
-#include "identify/mail_syntax.h"
-#include "text/charset.h"
+#include "extract/charset/charset.h"
+#include "extract/identify/encoded_text.h"
+#include "extract/identify/mail_syntax.h"
 
 namespace windrow {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "identify/window.h"
+#include "extract/identify/window.h"
 #include "model/sink.h"
 
 // The syntax that vCard, iCalendar and vCalendar share: NAME;PARAMETER=VALUE:VALUE on folded lines.

@@ -4,14 +4,14 @@
 #include <optional>
 #include <utility>
 
+#include "analysis/addresses/addresses.h"
+#include "analysis/records/record_marks.h"
+#include "analysis/records/record_splitter.h"
 #include "base/utf8.h"
+#include "extract/charset/line_decoder.h"
+#include "extract/identify/file_types.h"
+#include "extract/identify/text_types.h"
 #include "formats/data/data.h"
-#include "identify/file_types.h"
-#include "identify/text_types.h"
-#include "text/addresses.h"
-#include "text/line_decoder.h"
-#include "text/records/record_marks.h"
-#include "text/records/record_splitter.h"
 
 // Tables, JSON and SQL are indexed as the text that they are, with escapes decoded, one record a line.
 namespace windrow {

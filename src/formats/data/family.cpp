@@ -1,10 +1,10 @@
-#include "formats/family.h"
+#include "formats/sdk/family.h"
 
 #include <array>
 
+#include "extract/identify/file_types.h"
+#include "extract/identify/text_types.h"
 #include "formats/data/data.h"
-#include "identify/file_types.h"
-#include "identify/text_types.h"
 
 void windrow_list_formats(std::span<const windrow::Format>* formats) {
     using namespace windrow;

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "formats/common/numbers.h"
-#include "formats/core/archives/archive_reader.h"
+#include "formats/builtin/archives/archive_reader.h"
 #include "formats/disks/file_map.h"
 #include "formats/disks/listing.h"
 #include "formats/disks/partitions.h"
 #include "formats/disks/volume.h"
+#include "formats/sdk/numbers.h"
 
 namespace windrow {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/common/program.h"
 #include "formats/disks/gaps.h"
+#include "formats/sdk/program.h"
 
 // The Sleuth Kit's licences do not combine with the GPL, so its programs are run and nothing is linked.
 namespace windrow {

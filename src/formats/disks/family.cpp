@@ -1,4 +1,4 @@
-#include "formats/family.h"
+#include "formats/sdk/family.h"
 
 #include <unistd.h>
 
@@ -6,14 +6,14 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-#include "formats/common/program.h"
-#include "formats/core/archives/seven_zip.h"
-#include "formats/core/archives/volumes.h"
+#include "formats/builtin/archives/seven_zip.h"
+#include "formats/builtin/archives/volumes.h"
 #include "formats/disks/cut_segment.h"
 #include "formats/disks/disk.h"
 #include "formats/disks/virtual_disk.h"
 #include "formats/disks/volume.h"
-#include "formats/forwarding_sink.h"
+#include "formats/sdk/forwarding_sink.h"
+#include "formats/sdk/program.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

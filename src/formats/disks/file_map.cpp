@@ -6,8 +6,8 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
-#include "formats/common/numbers.h"
-#include "formats/common/program.h"
+#include "formats/sdk/numbers.h"
+#include "formats/sdk/program.h"
 
 namespace windrow {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "formats/common/numbers.h"
-#include "text/charset.h"
+#include "extract/charset/charset.h"
+#include "formats/sdk/numbers.h"
 
 namespace windrow {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
-#include "formats/common/numbers.h"
-#include "formats/common/take_word.h"
 #include "formats/disks/volume.h"
+#include "formats/sdk/numbers.h"
+#include "formats/sdk/take_word.h"
 
 namespace windrow {
 namespace {

@@ -10,9 +10,9 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/scratch.h"
-#include "formats/common/numbers.h"
-#include "formats/common/program.h"
-#include "formats/core/archives/volumes.h"
+#include "formats/builtin/archives/volumes.h"
+#include "formats/sdk/numbers.h"
+#include "formats/sdk/program.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "formats/common/program_file.h"
 #include "formats/disks/gaps.h"
+#include "formats/sdk/program_file.h"
 #include "model/sink.h"
 
 // The Sleuth Kit would open the files that a virtual disk names as its parents or parts. So such a disk is

@@ -1,5 +1,5 @@
 // A family of its own, as its video codecs would slow the start of every other recognition.
-#include "formats/family.h"
+#include "formats/sdk/family.h"
 
 #include <fmt/core.h>
 #include <libheif/heif.h>
@@ -7,8 +7,8 @@
 #include <array>
 #include <memory>
 
-#include "formats/common/recognition.h"
-#include "formats/registry.h"
+#include "formats/sdk/recognition.h"
+#include "formats/sdk/registry.h"
 
 namespace windrow {
 namespace {

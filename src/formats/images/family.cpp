@@ -1,4 +1,4 @@
-#include "formats/family.h"
+#include "formats/sdk/family.h"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 
 #include "base/error.h"
 #include "base/quantity.h"
-#include "formats/common/printed_text.h"
-#include "formats/common/recognition.h"
 #include "formats/images/image.h"
+#include "formats/sdk/printed_text.h"
+#include "formats/sdk/recognition.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "formats/common/description.h"
-#include "formats/common/recognition.h"
+#include "formats/sdk/description.h"
+#include "formats/sdk/recognition.h"
 
 namespace windrow {
 

@@ -2,9 +2,9 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "formats/common/utf16.h"
+#include "extract/charset/charset.h"
 #include "formats/images/image.h"
-#include "text/charset.h"
+#include "formats/sdk/utf16.h"
 
 namespace windrow {
 namespace {

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "base/error.h"
+#include "extract/charset/charset.h"
 #include "formats/images/image.h"
 #include "formats/images/xmp.h"
-#include "text/charset.h"
 
 // TIFF and BigTIFF, and EXIF, which is a TIFF without pixels.
 namespace windrow {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "formats/common/description.h"
+#include "formats/sdk/description.h"
 
 namespace windrow {
 

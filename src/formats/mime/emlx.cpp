@@ -1,7 +1,7 @@
 #include "base/ascii.h"
-#include "formats/core/mail/eml.h"
+#include "extract/identify/mail_syntax.h"
+#include "formats/builtin/mail/eml.h"
 #include "formats/mime/mime.h"
-#include "identify/mail_syntax.h"
 
 namespace windrow {
 

@@ -1,10 +1,10 @@
-#include "identify/encoded_text.h"
+#include "extract/identify/encoded_text.h"
 
-#include "formats/core/mail/text_with_files.h"
-#include "formats/formats.h"
+#include "extract/identify/identify.h"
+#include "extract/identify/mail_syntax.h"
+#include "formats/builtin/formats.h"
+#include "formats/builtin/mail/text_with_files.h"
 #include "formats/mime/mime.h"
-#include "identify/identify.h"
-#include "identify/mail_syntax.h"
 
 namespace windrow {
 

@@ -1,10 +1,10 @@
-#include "formats/family.h"
+#include "formats/sdk/family.h"
 
 #include <array>
 
+#include "extract/identify/encoded_text.h"
+#include "extract/identify/file_types.h"
 #include "formats/mime/mime.h"
-#include "identify/encoded_text.h"
-#include "identify/file_types.h"
 
 void windrow_list_formats(std::span<const windrow::Format>* formats) {
     using namespace windrow;

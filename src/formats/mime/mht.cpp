@@ -1,4 +1,4 @@
-#include "formats/core/mail/eml.h"
+#include "formats/builtin/mail/eml.h"
 #include "formats/mime/mime.h"
 
 namespace windrow {

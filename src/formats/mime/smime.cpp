@@ -4,13 +4,13 @@
 #include <memory>
 
 #include "base/ascii.h"
-#include "formats/core/mail/eml.h"
-#include "formats/core/mail/text_with_files.h"
-#include "formats/core/mail/transfer_encoding.h"
+#include "extract/charset/charset.h"
+#include "extract/identify/file_types.h"
+#include "extract/identify/mail_syntax.h"
+#include "formats/builtin/mail/eml.h"
+#include "formats/builtin/mail/text_with_files.h"
+#include "formats/builtin/mail/transfer_encoding.h"
 #include "formats/mime/mime.h"
-#include "identify/file_types.h"
-#include "identify/mail_syntax.h"
-#include "text/charset.h"
 
 // Signatures are not verified: the content is evidence whoever signed it.
 namespace windrow {

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <vector>
 
-#include "formats/common/recognition.h"
+#include "formats/sdk/recognition.h"
 
 // Leptonica reads most files. The other libraries are for the encodings that it lacks.
 namespace windrow {

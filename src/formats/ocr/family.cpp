@@ -1,11 +1,11 @@
-#include "formats/family.h"
+#include "formats/sdk/family.h"
 
 #include <array>
 
-#include "formats/common/recognition.h"
-#include "formats/common/result_slot.h"
 #include "formats/ocr/page_reader.h"
 #include "formats/ocr/pixels.h"
+#include "formats/sdk/recognition.h"
+#include "formats/sdk/result_slot.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <map>
 
-#include "formats/common/recognition.h"
 #include "formats/ocr/engine.h"
 #include "formats/ocr/text_lines.h"
+#include "formats/sdk/recognition.h"
 
 namespace windrow {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "base/bytes.h"
-#include "formats/common/recognition.h"
 #include "formats/ocr/decoders.h"
+#include "formats/sdk/recognition.h"
 
 namespace windrow {
 namespace {

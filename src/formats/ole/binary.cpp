@@ -1,7 +1,7 @@
 #include "formats/ole/binary.h"
 
 #include "base/ascii.h"
-#include "text/charset.h"
+#include "extract/charset/charset.h"
 
 namespace windrow::ole {
 

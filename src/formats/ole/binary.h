@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/bytes.h"
-#include "formats/common/utf16.h"
+#include "formats/sdk/utf16.h"
 
 // Numbers and strings as Office stores them. Reading past the end throws DamageError.
 namespace windrow::ole {

@@ -3,10 +3,10 @@
 
 #include <array>
 
-#include "formats/common/ole1_object.h"
+#include "extract/charset/charset.h"
 #include "formats/ole/binary.h"
 #include "formats/ole/formats.h"
-#include "text/charset.h"
+#include "formats/sdk/ole1_object.h"
 
 namespace windrow::ole {
 namespace {

@@ -8,11 +8,11 @@
 
 #include "base/file.h"
 #include "base/scratch.h"
+#include "extract/identify/identify.h"
 #include "formats/ole/binary.h"
 #include "formats/ole/crypto.h"
 #include "formats/ole/formats.h"
-#include "formats/registry.h"
-#include "identify/identify.h"
+#include "formats/sdk/registry.h"
 #include "model/parse_settings.h"
 
 namespace windrow::ole {

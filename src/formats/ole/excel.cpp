@@ -1,16 +1,16 @@
 // Excel 97 and later (BIFF8), as in [MS-XLS], and the versions back to Excel 2, whose records differ little.
 #include <map>
 
-#include "formats/common/header_codes.h"
-#include "formats/common/numbers.h"
+#include "extract/charset/charset.h"
 #include "formats/ole/biff.h"
 #include "formats/ole/binary.h"
 #include "formats/ole/crypto.h"
 #include "formats/ole/drawing.h"
 #include "formats/ole/excel_text.h"
 #include "formats/ole/formats.h"
+#include "formats/sdk/header_codes.h"
+#include "formats/sdk/numbers.h"
 #include "model/parse_settings.h"
-#include "text/charset.h"
 
 namespace windrow::ole {
 namespace {

@@ -1,7 +1,7 @@
 #include "formats/ole/excel_text.h"
 
+#include "extract/charset/charset.h"
 #include "formats/ole/binary.h"
-#include "text/charset.h"
 
 namespace windrow::ole {
 

@@ -3,9 +3,9 @@
 
 #include "base/ascii.h"
 #include "base/time.h"
+#include "extract/charset/charset.h"
 #include "formats/ole/binary.h"
 #include "formats/ole/formats.h"
-#include "text/charset.h"
 
 namespace windrow::ole {
 namespace {

@@ -3,15 +3,15 @@
 #include <array>
 
 #include "base/ascii.h"
-#include "formats/common/drop_cap.h"
+#include "extract/charset/charset.h"
 #include "formats/ole/binary.h"
 #include "formats/ole/crypto.h"
 #include "formats/ole/drawing.h"
 #include "formats/ole/formats.h"
 #include "formats/ole/word_marks.h"
 #include "formats/ole/word_styles.h"
+#include "formats/sdk/drop_cap.h"
 #include "model/parse_settings.h"
-#include "text/charset.h"
 
 namespace windrow::ole {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 #include <string_view>
 
-#include "formats/common/style_sheet.h"
+#include "formats/sdk/style_sheet.h"
 
 // The styles and lists of Word 97 and later. Their names in the style sheet are their numbers.
 namespace windrow::ole {

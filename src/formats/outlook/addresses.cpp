@@ -4,8 +4,8 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
-#include "formats/core/mail/transfer_encoding.h"
-#include "text/charset.h"
+#include "extract/charset/charset.h"
+#include "formats/builtin/mail/transfer_encoding.h"
 
 namespace windrow::mapi {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/family.h"
+#include "formats/sdk/family.h"
 
 #include <array>
 

@@ -5,8 +5,8 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
+#include "extract/identify/mail_syntax.h"
 #include "formats/outlook/mime_writer.h"
-#include "identify/mail_syntax.h"
 
 namespace windrow::mapi {
 namespace {

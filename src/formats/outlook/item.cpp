@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "base/ascii.h"
+#include "extract/identify/file_types.h"
+#include "extract/identify/mail_syntax.h"
 #include "formats/outlook/cards.h"
 #include "formats/outlook/compressed_rtf.h"
 #include "formats/outlook/headers.h"
 #include "formats/outlook/mime_writer.h"
 #include "formats/outlook/other_fields.h"
-#include "formats/registry.h"
-#include "identify/file_types.h"
-#include "identify/mail_syntax.h"
+#include "formats/sdk/registry.h"
 
 namespace windrow::mapi {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "base/quantity.h"
-#include "text/charset.h"
+#include "extract/charset/charset.h"
 
 namespace windrow::mapi {
 namespace {

@@ -4,7 +4,7 @@
 #include "formats/outlook/formats.h"
 #include "formats/outlook/item.h"
 #include "formats/outlook/store.h"
-#include "formats/slicing.h"
+#include "formats/sdk/slicing.h"
 
 namespace windrow::mapi {
 namespace {

@@ -2,8 +2,8 @@
 #include <set>
 
 #include "base/ascii.h"
-#include "formats/core/mail/transfer_encoding.h"
-#include "formats/core/text/html.h"
+#include "formats/builtin/mail/transfer_encoding.h"
+#include "formats/builtin/text/html.h"
 #include "formats/packages/formats.h"
 
 namespace windrow {

@@ -1,7 +1,7 @@
-#include "formats/common/header_codes.h"
-#include "formats/common/numbers.h"
 #include "formats/packages/formats.h"
 #include "formats/packages/office_markup.h"
+#include "formats/sdk/header_codes.h"
+#include "formats/sdk/numbers.h"
 
 namespace windrow {
 namespace {

@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "base/ascii.h"
-#include "formats/common/numbers.h"
-#include "formats/core/mail/transfer_encoding.h"
+#include "formats/builtin/mail/transfer_encoding.h"
+#include "formats/sdk/numbers.h"
 
 namespace windrow {
 namespace {

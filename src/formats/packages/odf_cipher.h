@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/core/archives/zip_directory.h"
+#include "formats/builtin/archives/zip_directory.h"
 #include "formats/packages/xml_reader.h"
 
 namespace windrow {

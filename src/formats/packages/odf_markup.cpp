@@ -1,9 +1,9 @@
 // Reads any XML part of OpenDocument or OpenOffice 1, or all of them in one.
 #include <unordered_map>
 
-#include "formats/common/numbers.h"
 #include "formats/packages/formats.h"
 #include "formats/packages/styles.h"
+#include "formats/sdk/numbers.h"
 
 namespace windrow {
 namespace {

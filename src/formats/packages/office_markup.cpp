@@ -1,10 +1,10 @@
 #include "formats/packages/office_markup.h"
 
 #include "base/ascii.h"
-#include "formats/common/button_field.h"
-#include "formats/common/drop_cap.h"
-#include "formats/common/header_codes.h"
-#include "formats/common/numbers.h"
+#include "formats/sdk/button_field.h"
+#include "formats/sdk/drop_cap.h"
+#include "formats/sdk/header_codes.h"
+#include "formats/sdk/numbers.h"
 
 namespace windrow {
 namespace {

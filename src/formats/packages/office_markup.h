@@ -4,10 +4,10 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/common/prose.h"
 #include "formats/packages/office_rules.h"
 #include "formats/packages/styles.h"
 #include "formats/packages/xml_reader.h"
+#include "formats/sdk/prose.h"
 
 namespace windrow {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "base/ascii.h"
-#include "formats/core/archives/archive_reader.h"
+#include "formats/builtin/archives/archive_reader.h"
 
 namespace windrow {
 namespace {

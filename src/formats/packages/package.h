@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/common/prose.h"
-#include "formats/core/archives/zip_directory.h"
+#include "formats/builtin/archives/zip_directory.h"
 #include "formats/packages/odf_cipher.h"
 #include "formats/packages/xml_reader.h"
+#include "formats/sdk/prose.h"
 #include "model/sink.h"
 
 namespace windrow {

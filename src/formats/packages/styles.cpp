@@ -1,7 +1,7 @@
 #include "formats/packages/styles.h"
 
 #include "base/ascii.h"
-#include "formats/common/numbers.h"
+#include "formats/sdk/numbers.h"
 
 namespace windrow {
 namespace {

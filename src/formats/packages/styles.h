@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/common/style_sheet.h"
 #include "formats/packages/xml_reader.h"
+#include "formats/sdk/style_sheet.h"
 
 // These fill a style sheet from the start tags within a document's definitions of styles and lists.
 namespace windrow {

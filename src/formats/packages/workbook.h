@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/common/numbers.h"
 #include "formats/packages/package.h"
+#include "formats/sdk/numbers.h"
 
 namespace windrow {
 

@@ -2,9 +2,9 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-#include "formats/common/header_codes.h"
 #include "formats/packages/office_markup.h"
 #include "formats/packages/workbook.h"
+#include "formats/sdk/header_codes.h"
 
 // The record numbers and layouts are those of [MS-XLSB].
 namespace windrow {

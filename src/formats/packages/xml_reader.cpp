@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "base/ascii.h"
-#include "formats/core/text/html_entities.h"
+#include "formats/builtin/text/html_entities.h"
 
 namespace windrow {
 namespace {

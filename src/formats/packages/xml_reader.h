@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "formats/common/xml_prolog.h"
-#include "text/charset.h"
+#include "extract/charset/charset.h"
+#include "formats/sdk/xml_prolog.h"
 
 struct _xmlParserCtxt;
 

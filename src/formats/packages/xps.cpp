@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "base/utf8.h"
-#include "formats/common/numbers.h"
 #include "formats/packages/formats.h"
+#include "formats/sdk/numbers.h"
 
 namespace windrow {
 namespace {

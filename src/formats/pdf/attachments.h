@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/common/description.h"
+#include "formats/sdk/description.h"
 #include "model/sink.h"
 
 namespace windrow {

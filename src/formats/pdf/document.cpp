@@ -10,8 +10,8 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
-#include "formats/common/program_file.h"
 #include "formats/pdf/salvage.h"
+#include "formats/sdk/program_file.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

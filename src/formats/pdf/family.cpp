@@ -1,16 +1,16 @@
-#include "formats/family.h"
+#include "formats/sdk/family.h"
 
 #include <OptionalContent.h>
 #include <fmt/core.h>
 
 #include <array>
 
-#include "formats/common/printed_text.h"
-#include "formats/common/recognition.h"
 #include "formats/pdf/document.h"
 #include "formats/pdf/notes.h"
 #include "formats/pdf/objects.h"
 #include "formats/pdf/page_scan.h"
+#include "formats/sdk/printed_text.h"
+#include "formats/sdk/recognition.h"
 
 namespace windrow {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <PDFDoc.h>
 
-#include "formats/common/description.h"
 #include "formats/pdf/attachments.h"
+#include "formats/sdk/description.h"
 
 // The text of a PDF that is not drawn on its pages.
 namespace windrow {

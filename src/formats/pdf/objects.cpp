@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/utf8.h"
+#include "extract/charset/charset.h"
 #include "model/status.h"
-#include "text/charset.h"
 
 namespace windrow {
 

@@ -11,8 +11,8 @@
 #include <cmath>
 #include <utility>
 
-#include "formats/common/recognition.h"
 #include "formats/pdf/colour_profiles.h"
+#include "formats/sdk/recognition.h"
 
 namespace windrow {
 namespace {

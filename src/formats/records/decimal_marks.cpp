@@ -1,7 +1,7 @@
 #include "formats/records/decimal_marks.h"
 
-#include "text/records/record_paths.h"
-#include "text/values.h"
+#include "analysis/records/record_paths.h"
+#include "analysis/words/values.h"
 
 namespace windrow {
 namespace {

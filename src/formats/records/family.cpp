@@ -1,9 +1,9 @@
-#include "formats/family.h"
+#include "formats/sdk/family.h"
 
 #include <array>
 
+#include "extract/identify/record_types.h"
 #include "formats/records/formats.h"
-#include "identify/record_types.h"
 
 void windrow_list_formats(std::span<const windrow::Format>* formats) {
     using namespace windrow;

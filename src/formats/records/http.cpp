@@ -8,7 +8,7 @@
 
 #include "base/ascii.h"
 #include "base/utf8.h"
-#include "text/charset.h"
+#include "extract/charset/charset.h"
 
 namespace windrow {
 namespace {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/core/archives/archive_reader.h"
-#include "identify/window.h"
+#include "extract/identify/window.h"
+#include "formats/builtin/archives/archive_reader.h"
 
 namespace windrow {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/common/job_fields.h"
-#include "text/records/record_paths.h"
+#include "analysis/records/record_paths.h"
+#include "formats/sdk/job_fields.h"
 
 // A job's fields in a tree of JSON.
 namespace windrow {

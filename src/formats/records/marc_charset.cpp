@@ -7,12 +7,12 @@
 #include <memory>
 #include <optional>
 
-#include "text/charset.h"
+#include "extract/charset/charset.h"
 
 namespace windrow {
 namespace {
 
-/// ICU, which text/charset.h rests on, does not know MARC-8.
+/// ICU, which extract/charset/charset.h rests on, does not know MARC-8.
 std::optional<std::string> from_marc8(std::string_view bytes) {
     const std::unique_ptr<yaz_iconv_struct, int (*)(yaz_iconv_t)> converter(yaz_iconv_open("UTF-8", "MARC8"),
                                                                             yaz_iconv_close);

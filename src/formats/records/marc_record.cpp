@@ -2,13 +2,13 @@
 #include <charconv>
 #include <forward_list>
 
+#include "analysis/records/record_paths.h"
 #include "base/ascii.h"
-#include "formats/common/job_fields.h"
 #include "formats/records/formats.h"
 #include "formats/records/marc_charset.h"
 #include "formats/records/record_file.h"
 #include "formats/records/xml.h"
-#include "text/records/record_paths.h"
+#include "formats/sdk/job_fields.h"
 
 namespace windrow {
 namespace {

@@ -1,9 +1,9 @@
 #include <charconv>
 
 #include "base/ascii.h"
+#include "extract/identify/record_types.h"
 #include "formats/records/formats.h"
 #include "formats/records/record_file.h"
-#include "identify/record_types.h"
 
 namespace windrow {
 namespace {

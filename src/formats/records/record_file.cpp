@@ -4,7 +4,7 @@
 
 #include "base/quantity.h"
 #include "base/simd.h"
-#include "formats/core/archives/archive_reader.h"
+#include "formats/builtin/archives/archive_reader.h"
 
 namespace windrow {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "formats/core/archives/gzip_stream.h"
+#include "extract/charset/charset.h"
+#include "formats/builtin/archives/gzip_stream.h"
 #include "model/sink.h"
-#include "text/charset.h"
 
 namespace windrow {
 

@@ -5,21 +5,21 @@
 #include <span>
 #include <utility>
 
+#include "analysis/records/json_value.h"
+#include "analysis/records/record_paths.h"
+#include "analysis/records/record_splitter.h"
+#include "analysis/records/rows.h"
+#include "analysis/records/table_header.h"
+#include "analysis/words/values.h"
 #include "base/ascii.h"
 #include "base/json.h"
+#include "extract/charset/line_decoder.h"
+#include "extract/identify/record_types.h"
 #include "formats/records/decimal_marks.h"
 #include "formats/records/formats.h"
 #include "formats/records/json_wrapper.h"
 #include "formats/records/record_file.h"
-#include "identify/record_types.h"
 #include "model/schema.h"
-#include "text/line_decoder.h"
-#include "text/records/json_value.h"
-#include "text/records/record_paths.h"
-#include "text/records/record_splitter.h"
-#include "text/records/rows.h"
-#include "text/records/table_header.h"
-#include "text/values.h"
 
 namespace windrow {
 namespace {

@@ -3,15 +3,15 @@
 #include <utility>
 
 #include "base/ascii.h"
-#include "formats/common/job_fields.h"
-#include "formats/core/mail/mime_headers.h"
-#include "formats/core/mail/transfer_encoding.h"
-#include "formats/core/text/html.h"
-#include "formats/core/text/plain_text.h"
+#include "extract/identify/file_types.h"
+#include "extract/identify/identify.h"
+#include "formats/builtin/mail/mime_headers.h"
+#include "formats/builtin/mail/transfer_encoding.h"
+#include "formats/builtin/text/html.h"
+#include "formats/builtin/text/plain_text.h"
 #include "formats/records/formats.h"
 #include "formats/records/http.h"
-#include "identify/file_types.h"
-#include "identify/identify.h"
+#include "formats/sdk/job_fields.h"
 
 namespace windrow {
 namespace {

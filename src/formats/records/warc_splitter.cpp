@@ -1,10 +1,10 @@
 #include <charconv>
 
 #include "base/ascii.h"
+#include "extract/identify/record_types.h"
 #include "formats/records/formats.h"
 #include "formats/records/http.h"
 #include "formats/records/record_file.h"
-#include "identify/record_types.h"
 #include "model/schema.h"
 
 namespace windrow {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "formats/common/job_fields.h"
-#include "formats/core/text/html_entities.h"
+#include "formats/builtin/text/html_entities.h"
 #include "formats/records/record_file.h"
+#include "formats/sdk/job_fields.h"
 
 namespace windrow {
 namespace {

@@ -4,10 +4,10 @@
 #include <unordered_set>
 
 #include "base/ascii.h"
-#include "formats/common/job_fields.h"
+#include "extract/charset/charset.h"
 #include "formats/records/formats.h"
 #include "formats/records/xml.h"
-#include "text/charset.h"
+#include "formats/sdk/job_fields.h"
 
 namespace windrow {
 namespace {

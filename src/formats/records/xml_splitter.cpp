@@ -5,13 +5,13 @@
 #include "base/ascii.h"
 #include "base/scratch.h"
 #include "base/simd.h"
-#include "formats/common/xml_prolog.h"
+#include "extract/identify/file_types.h"
+#include "extract/identify/record_types.h"
 #include "formats/records/formats.h"
 #include "formats/records/record_file.h"
 #include "formats/records/xml.h"
-#include "formats/registry.h"
-#include "identify/file_types.h"
-#include "identify/record_types.h"
+#include "formats/sdk/registry.h"
+#include "formats/sdk/xml_prolog.h"
 #include "model/parse_settings.h"
 
 namespace windrow {

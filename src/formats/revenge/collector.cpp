@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "base/ascii.h"
-#include "formats/common/numbers.h"
-#include "text/charset.h"
+#include "extract/charset/charset.h"
+#include "formats/sdk/numbers.h"
 
 namespace windrow {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <unordered_set>
 
-#include "formats/common/prose.h"
+#include "formats/sdk/prose.h"
 
 namespace windrow {
 

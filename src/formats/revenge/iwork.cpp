@@ -2,11 +2,11 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
-#include "formats/core/archives/zip_directory.h"
+#include "extract/charset/charset.h"
+#include "formats/builtin/archives/zip_directory.h"
 #include "formats/revenge/formats.h"
 #include "formats/revenge/iwa.h"
 #include "formats/revenge/listener.h"
-#include "text/charset.h"
 
 namespace windrow {
 namespace {

@@ -1,9 +1,9 @@
-#include "formats/family.h"
+#include "formats/sdk/family.h"
 
 #include <array>
 
+#include "extract/identify/file_types.h"
 #include "formats/rtf/rtf.h"
-#include "identify/file_types.h"
 
 void windrow_list_formats(std::span<const windrow::Format>* formats) {
     using namespace windrow;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/core/text/html.h"
+#include "formats/builtin/text/html.h"
 #include "model/sink.h"
 
 namespace windrow::rtf {

@@ -12,13 +12,13 @@
 #include "base/local_zone.h"
 #include "base/time.h"
 #include "base/utf8.h"
-#include "formats/common/button_field.h"
-#include "formats/common/drop_cap.h"
-#include "formats/common/ole1_object.h"
+#include "extract/charset/charset.h"
 #include "formats/rtf/controls.h"
 #include "formats/rtf/output.h"
 #include "formats/rtf/tokenizer.h"
-#include "text/charset.h"
+#include "formats/sdk/button_field.h"
+#include "formats/sdk/drop_cap.h"
+#include "formats/sdk/ole1_object.h"
 
 namespace windrow::rtf {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "identify/window.h"
+#include "extract/identify/window.h"
 
 namespace windrow::rtf {
 

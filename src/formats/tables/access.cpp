@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "formats/common/blob.h"
-#include "formats/common/loose_html.h"
-#include "formats/common/program.h"
-#include "formats/core/text/readable_strings.h"
+#include "extract/charset/charset.h"
+#include "formats/builtin/text/readable_strings.h"
+#include "formats/sdk/blob.h"
+#include "formats/sdk/loose_html.h"
+#include "formats/sdk/program.h"
 #include "formats/tables/access_files.h"
 #include "formats/tables/rows.h"
 #include "formats/tables/tables.h"
-#include "text/charset.h"
 
 namespace windrow {
 namespace {

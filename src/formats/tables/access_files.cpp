@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-#include "formats/common/ole1_object.h"
+#include "formats/sdk/ole1_object.h"
 
 namespace windrow {
 

@@ -6,10 +6,10 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/time.h"
-#include "formats/core/text/plain_text.h"
+#include "extract/identify/window.h"
+#include "formats/builtin/text/plain_text.h"
 #include "formats/tables/dbf_charset.h"
 #include "formats/tables/tables.h"
-#include "identify/window.h"
 
 namespace windrow {
 namespace {

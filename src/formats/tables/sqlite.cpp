@@ -4,12 +4,12 @@
 #include <memory>
 #include <vector>
 
-#include "formats/common/blob.h"
-#include "formats/core/text/readable_strings.h"
+#include "extract/charset/charset.h"
+#include "formats/builtin/text/readable_strings.h"
+#include "formats/sdk/blob.h"
 #include "formats/tables/rows.h"
 #include "formats/tables/sqlite_file.h"
 #include "formats/tables/tables.h"
-#include "text/charset.h"
 
 namespace windrow {
 namespace {

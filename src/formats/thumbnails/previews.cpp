@@ -2,7 +2,7 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
-#include "formats/core/archives/zip_directory.h"
+#include "formats/builtin/archives/zip_directory.h"
 #include "formats/ole/storage.h"
 #include "formats/thumbnails/pictures.h"
 

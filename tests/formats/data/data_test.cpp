@@ -1,7 +1,7 @@
-#include "identify/file_types.h"
-#include "identify/text_types.h"
+#include "analysis/records/record_marks.h"
+#include "extract/identify/file_types.h"
+#include "extract/identify/text_types.h"
 #include "recorder.h"
-#include "text/records/record_marks.h"
 
 namespace windrow {
 namespace {

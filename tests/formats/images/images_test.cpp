@@ -1,8 +1,8 @@
 #include <zlib.h>
 
 #include "base/bytes.h"
-#include "formats/common/utf16.h"
-#include "identify/identify.h"
+#include "extract/identify/identify.h"
+#include "formats/sdk/utf16.h"
 #include "model/parse_settings.h"
 #include "recorder.h"
 

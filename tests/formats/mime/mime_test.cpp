@@ -1,6 +1,6 @@
 #include <openssl/evp.h>
 
-#include "identify/file_types.h"
+#include "extract/identify/file_types.h"
 #include "recorder.h"
 
 namespace windrow {

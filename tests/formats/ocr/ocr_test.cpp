@@ -1,10 +1,10 @@
 #include <fcntl.h>
 
 // The module hides its symbols.
-#include "formats/common/result_slot.h"
 #include "formats/ocr/decoders.cpp"  // NOLINT(bugprone-suspicious-include)
 #include "formats/ocr/pixels.cpp"    // NOLINT(bugprone-suspicious-include)
-#include "formats/read_item.h"
+#include "formats/sdk/read_item.h"
+#include "formats/sdk/result_slot.h"
 #include "model/parse_settings.h"
 #include "recorder.h"
 

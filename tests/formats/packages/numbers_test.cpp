@@ -1,11 +1,11 @@
-#include "formats/common/numbers.h"
+#include "formats/sdk/numbers.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <random>
 
-#include "formats/common/number_code.h"
+#include "formats/sdk/number_code.h"
 
 namespace windrow {
 namespace {

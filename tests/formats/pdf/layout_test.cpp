@@ -2,8 +2,8 @@
 #include <numbers>
 #include <utility>
 
+#include "analysis/words/words.h"
 #include "pdf_writer.h"
-#include "text/words.h"
 
 namespace windrow {
 namespace {

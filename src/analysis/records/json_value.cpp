@@ -1,0 +1,83 @@
+#include "analysis/records/json_value.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+
+#include "analysis/records/rows.h"
+#include "base/ascii.h"
+
+namespace windrow {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+}  // namespace
+
+size_t json_string_end(std::string_view text, size_t at) {
+    for (; at < text.size(); ++at) {
+        const char c = text[at];
+        if (c == '\\') {
+            ++at;
+        } else if (c == '\n') {
+            return at;
+        } else if (c == '"') {
+            const char next = at + 1 < text.size() ? text[at + 1] : ',';
+            if (next == ',' || next == ':' || is_json_closer(next) || is_space(next)) return at + 1;
+        }
+    }
+    return npos;
+}
+
+size_t json_container_size(std::string_view text) {
+    uint64_t in_object = 0;  // A bit for each level.
+    size_t depth = 0;
+    size_t last = 0;
+    for (size_t at = 0; at < text.size(); ++at) {
+        const char c = text[at];
+        if (c == '"') {
+            const size_t end = json_string_end(text, at + 1);
+            if (end == npos) break;
+            at = end - 1;
+        } else if (is_json_opener(c)) {
+            for (; c == '{' && (in_object & 1) != 0 && text[last] != ':'; in_object >>= 1) {
+                if (--depth == 0) return text[last] == ',' ? last : last + 1;
+            }
+            in_object = in_object << 1 | (c == '{' ? 1 : 0);
+            ++depth;
+        } else if (is_json_closer(c)) {
+            in_object >>= 1;
+            if (--depth == 0) return at + 1;
+        } else if (is_space(c)) {
+            continue;
+        }
+        last = at;
+    }
+    return npos;
+}
+
+size_t label_size(std::string_view text) {
+    const size_t close = text.starts_with('[') ? text.find_first_of("\n\"{[]", 1) : npos;
+    if (close == npos || text[close] != ']') return 0;
+    const std::string_view first = trim(text.substr(1, text.find_first_of(",]") - 1));
+    double number = 0;
+    const bool is_list = first == "true" || first == "false" || first == "null" ||
+                         std::from_chars(first.begin(), first.end(), number).ptr == first.end();
+    return is_list ? 0 : close + 1;
+}
+
+std::string_view find_lone_json(std::string_view text) {
+    constexpr int most_titles = 5;
+    for (int line = 0; line <= most_titles && !(text = trim(text)).empty(); ++line) {
+        for (size_t size = 0; (size = label_size(text)) > 0;) text = trim(text.substr(size));
+        if (!text.empty() && is_json_opener(text[0])) {
+            const std::string_view value = text.substr(0, json_container_size(text));
+            const std::string_view rest = trim(text.substr(value.size()));
+            return rest.empty() || is_fence(rest) ? value : "";
+        }
+        text.remove_prefix(std::min(text.find('\n'), text.size()));
+    }
+    return {};
+}
+
+}  // namespace windrow

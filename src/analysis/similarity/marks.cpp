@@ -1,0 +1,31 @@
+#include "analysis/similarity/marks.h"
+
+#include <algorithm>
+
+#include "analysis/keys/cull_keys.h"
+#include "analysis/similarity/fingerprint.h"
+#include "analysis/similarity/sketch.h"
+#include "model/document.h"
+#include "model/schema.h"
+
+namespace windrow {
+
+CullMarks mark_row(const Row& row) {
+    const CullRules& rules = current_schema().cull;
+    CullMarks marks{.likeness{.fingerprint = take_fingerprint(row, rules)}};
+    if (rules.near_duplicates) {
+        marks.likeness.sketch = make_sketch(row.document);
+        if (DocumentReader(row.document).header().part == 0) marks.keys = band_keys(marks.likeness.sketch);
+    }
+    if (rules.entities) {
+        for_each_entity_in_document(row.document, [&](const Entity& entity) {
+            marks.keys.push_back(make_key(entity.kind, entity.key));
+        });
+        std::ranges::sort(marks.keys);
+        marks.keys.erase(std::unique(marks.keys.begin(), marks.keys.end()), marks.keys.end());
+    }
+    if (const Hash<16>& content = marks.likeness.fingerprint.content) marks.keys.push_back(copy_key(content));
+    return marks;
+}
+
+}  // namespace windrow

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/similarity/fingerprint.h"
+#include "model/item.h"
+
+namespace windrow {
+
+/// All that culling derives from a row as it is added to a run.
+struct CullMarks {
+    Likeness likeness;
+    /// For the look-up table, each once.
+    std::vector<std::string> keys;
+};
+
+CullMarks mark_row(const Row& row);
+
+}  // namespace windrow

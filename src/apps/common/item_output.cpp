@@ -1,0 +1,240 @@
+#include "apps/common/item_output.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <variant>
+
+#include "base/ascii.h"
+#include "base/error.h"
+#include "base/output.h"
+#include "base/utf8.h"
+#include "index/read/natives.h"
+#include "model/field_table.h"
+#include "model/meta.h"
+#include "search/relations/entity_list.h"
+#include "search/relations/relations.h"
+
+namespace windrow {
+
+class ItemCaches : public Relations {
+  public:
+    using Relations::Relations;
+
+    const Natives& natives() { return natives_ ? *natives_ : natives_.emplace(index.folder()); }
+
+  private:
+    std::optional<Natives> natives_;
+};
+
+namespace {
+
+constexpr std::string_view meta_prefix = "meta.";
+
+struct Subject {
+    const Index& index;
+    RowRef row;
+    ItemCaches& caches;
+    Ranking ranking;
+    Item item = index.item(row);
+};
+
+/// Empty for null.
+struct Optional {
+    std::string text;
+};
+
+using List = std::vector<std::string>;
+using Value = std::variant<std::string, Optional, uint64_t, double, Meta, List>;
+
+Value whole_text(const Subject& of) {
+    std::string text;
+    for_each_text_piece(of.index, of.row, [&](std::string_view piece) { text += piece; });
+    return text;
+}
+
+Value all_paths(const Subject& of) {
+    List paths;
+    for (const RowRef copy : of.caches.copies.copies(of.row))
+        paths.push_back(location_of(of.index.item(copy)));
+    return paths;
+}
+
+Value kept_family(const Subject& of) {
+    return of.index.id(of.caches.copies.kept_family(of.row)).hex();
+}
+
+enum class When : uint8_t { always, ranked, asked };
+
+struct Key {
+    std::string_view name;
+    Value (*get)(const Subject&);
+    When when = When::always;
+};
+
+const std::array<Key, 29> all_keys = {{
+    {"id", [](const Subject& of) -> Value { return of.item.id.hex(); }},
+    {"source", [](const Subject& of) -> Value { return of.item.source; }},
+    {"path", [](const Subject& of) -> Value { return of.item.path; }},
+    {"name", [](const Subject& of) -> Value { return std::string(of.item.name()); }},
+    {"parent", [](const Subject& of) -> Value { return Optional{of.item.parent.hex()}; }},
+    {"family", [](const Subject& of) -> Value { return of.item.family.hex(); }},
+    {"kind", [](const Subject& of) -> Value { return std::string(name_of(of.item.kind)); }},
+    {"type", [](const Subject& of) -> Value { return of.item.type; }},
+    {"size", [](const Subject& of) -> Value { return of.item.size; }},
+    {"md5", [](const Subject& of) -> Value { return Optional{of.item.digests.md5.hex()}; }},
+    {"sha1", [](const Subject& of) -> Value { return Optional{of.item.digests.sha1.hex()}; }},
+    {"sha256", [](const Subject& of) -> Value { return Optional{of.item.digests.sha256.hex()}; }},
+    {"status", [](const Subject& of) -> Value { return std::string(name_of(of.item.outcome.status)); }},
+    {"reason", [](const Subject& of) -> Value { return Optional{of.item.outcome.reason}; }},
+    {"custodian", [](const Subject& of) -> Value { return Optional{of.item.custodian}; }},
+    {"children", [](const Subject& of) -> Value { return of.item.children; }},
+    {"declared_children",
+     [](const Subject& of) -> Value {
+         return of.item.declared_children ? Value(*of.item.declared_children) : Value(Optional());
+     }},
+    {"meta", [](const Subject& of) -> Value { return parse_meta(of.item.meta); }},
+    {"score", [](const Subject& of) -> Value { return of.ranking.score; }, When::ranked},
+    {"snippet", [](const Subject& of) -> Value { return std::string(of.ranking.snippet); }, When::ranked},
+    {"text", whole_text, When::asked},
+    {"native",
+     [](const Subject& of) -> Value {
+         return Optional{of.caches.natives().describe(of.item.digests.sha256)};
+     },
+     When::asked},
+    {"digest", [](const Subject& of) -> Value { return Optional{of.caches.copies.digest(of.row).hex()}; },
+     When::asked},
+    {"kept_family", kept_family, When::asked},
+    {"all_custodians", [](const Subject& of) -> Value { return of.caches.copies.custodians(of.row); },
+     When::asked},
+    {"all_paths", all_paths, When::asked},
+    {"thread_id", [](const Subject& of) -> Value { return Optional{of.caches.threads.id(of.row).hex()}; },
+     When::asked},
+    {"near_group",
+     [](const Subject& of) -> Value { return Optional{of.caches.near_copies.group(of.row).hex()}; },
+     When::asked},
+    {"entities", [](const Subject& of) -> Value { return list_entities(of.index, of.row); }, When::asked},
+}};
+
+Value value_of(const std::string& key, const Subject& of) {
+    if (!key.starts_with(meta_prefix)) return std::ranges::find(all_keys, key, &Key::name)->get(of);
+    for (const MetaField& field : parse_meta(of.item.meta)) {
+        if (field.name == key.substr(meta_prefix.size()))
+            return fmt::to_string(fmt::join(field.values, "; "));
+    }
+    return Optional();
+}
+
+struct AsText {
+    std::string operator()(const std::string& text) const { return printable_line(text); }
+    std::string operator()(const Optional& value) const { return printable_line(value.text); }
+    std::string operator()(uint64_t number) const { return std::to_string(number); }
+    std::string operator()(double number) const { return fmt::format("{:.6f}", number); }
+    std::string operator()(const List& list) const {
+        return printable_line(fmt::to_string(fmt::join(list, "; ")));
+    }
+
+    std::string operator()(const Meta& meta) const {
+        JsonWriter json;
+        write_meta(json, meta);
+        return json.take();
+    }
+};
+
+struct AsJson {
+    JsonWriter& json;
+
+    void operator()(const std::string& text) const { json.string(text); }
+    void operator()(const Optional& value) const { json.string_or_null(value.text); }
+    void operator()(uint64_t number) const { json.number(number); }
+    void operator()(double number) const { json.real(number); }
+    void operator()(const Meta& meta) const { write_meta(json, meta); }
+
+    void operator()(const List& list) const {
+        json.begin_array();
+        for (const std::string& text : list) json.string(text);
+        json.end_array();
+    }
+};
+
+bool is_meta_key(std::string_view key) {
+    const std::optional<Field> field =
+        key.starts_with(meta_prefix) ? find_field(key.substr(meta_prefix.size())) : std::nullopt;
+    return field && info(*field).has(FieldInfo::meta);
+}
+
+}  // namespace
+
+ItemPrinter::ItemPrinter(const std::optional<std::string>& keys, bool with_ranking) {
+    std::vector<std::string_view> known;
+    for (const Key& key : all_keys) {
+        if (key.when == When::ranked && !with_ranking) continue;
+        known.push_back(key.name);
+        if (!keys && key.when != When::asked) keys_.emplace_back(key.name);
+    }
+    for (size_t start = 0, end = 0; keys && start <= keys->size(); start = end + 1) {
+        end = std::min(keys->find(',', start), keys->size());
+        const std::string key = to_lower(trim(keys->substr(start, end - start)));
+        if (std::ranges::count(known, key) == 0 && !is_meta_key(key)) {
+            throw UsageError(
+                fmt::format("there is no field `{}`; there are {}, and parts of meta such as meta.subject",
+                            key, fmt::join(known, ", ")));
+        }
+        if (!wants(key)) keys_.push_back(key);
+    }
+}
+
+bool ItemPrinter::wants(std::string_view key) const {
+    return std::ranges::count(keys_, key) > 0;
+}
+
+ItemCaches& ItemPrinter::caches(const Index& index) const {
+    if (!caches_) caches_ = std::make_shared<ItemCaches>(index);
+    return *caches_;
+}
+
+void ItemPrinter::write_members(JsonWriter& json, const Index& index, RowRef item,
+                                const Ranking& ranking) const {
+    const Subject subject{index, item, caches(index), ranking};
+    bool has_meta = wants("meta");
+    for (const std::string& key : keys_) {
+        if (!is_meta_key(key)) {
+            std::visit(AsJson{json.key(key)}, value_of(key, subject));
+        } else if (!std::exchange(has_meta, true)) {
+            Meta meta = parse_meta(subject.item.meta);
+            std::erase_if(
+                meta, [&](const MetaField& field) { return !wants(std::string(meta_prefix) + field.name); });
+            write_meta(json.key("meta"), meta);
+        }
+    }
+}
+
+void ItemPrinter::print_json(const Index& index, RowRef item, const Ranking& ranking) {
+    write_members(json_.begin_object(), index, item, ranking);
+    print_line(json_.end_object().take());
+}
+
+void ItemPrinter::print_row(const Index& index, RowRef item, const Ranking& ranking) const {
+    const Subject subject{index, item, caches(index), ranking};
+    for (const std::string& key : keys_) {
+        print(std::visit(AsText(), value_of(key, subject)));
+        print(&key == &keys_.back() ? "\n" : "\t");
+    }
+}
+
+void ItemPrinter::print_list(const Index& index, RowRef item) const {
+    const auto print_value = [](std::string_view name, const std::string& text) {
+        if (!text.empty()) print(fmt::format("{:<13}{}\n", name, text));
+    };
+    const Subject subject{index, item, caches(index)};
+    for (const std::string& key : keys_) {
+        if (key != "meta") print_value(key, std::visit(AsText(), value_of(key, subject)));
+    }
+    for (const MetaField& field : parse_meta(subject.item.meta)) {
+        for (const std::string& value : field.values) print_value(field.name, printable_line(value));
+    }
+}
+
+}  // namespace windrow

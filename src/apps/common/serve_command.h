@@ -1,0 +1,10 @@
+#pragma once
+
+#include "apps/common/command.h"
+
+namespace windrow {
+
+/// It becomes windrow-serve, which reads the same options.
+Command serve_command();
+
+}  // namespace windrow

@@ -1,0 +1,14 @@
+#include "apps/known/hash_sources.h"
+#include "index/read/index.h"
+#include "search/relations/copies.h"
+
+namespace windrow {
+
+void add_index(const std::string& path, KnownSetWriter& set) {
+    const Index index(path);
+    index.for_each_item([&](RowRef row) {
+        if (const Item item = index.item(row); has_whole_bytes(item)) set.add(item.digests.sha256.bytes());
+    });
+}
+
+}  // namespace windrow

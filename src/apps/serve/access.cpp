@@ -1,0 +1,62 @@
+#include "apps/serve/access.h"
+
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/ascii.h"
+#include "base/bytes.h"
+#include "base/file.h"
+#include "extract/charset/charset.h"
+
+namespace windrow {
+
+std::string make_secret() {
+    std::array<char, 16> bytes{};
+    if (::getentropy(bytes.data(), bytes.size()) != 0) throw SystemError("make", "a random token");
+    return to_hex(bytes_of(bytes));
+}
+
+std::string keep_token_in(const std::string& path) {
+    constexpr size_t shortest = 16;
+    if (!path_exists(path)) {
+        File file = File::open(path, O_WRONLY | O_CREAT | O_EXCL);
+        file.write_at(0, make_secret() + '\n');
+        file.close();
+    }
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0) throw SystemError("read", path);
+    if (status.st_uid != ::geteuid() || (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
+        throw UsageError(path + " must be yours alone; chmod 600 it");
+    std::string token(trim(to_utf8(read_file(path))));
+    const auto fits_url = [](char c) { return is_alphanumeric(c) || c == '-' || c == '_'; };
+    if (token.size() < shortest || !std::ranges::all_of(token, fits_url))
+        throw UsageError(path + " must hold one token of at least 16 letters, digits, - or _");
+    return token;
+}
+
+void Access::check_host(const Request& request) const {
+    // The port is free, since a tunnel may change it.
+    const bool is_bracketed = request.host.starts_with('[');
+    const std::string name = is_bracketed ? request.host.substr(1, request.host.find(']') - 1)
+                                          : to_lower(request.host.substr(0, request.host.find(':')));
+    in6_addr address{};
+    if (::inet_pton(is_bracketed ? AF_INET6 : AF_INET, name.c_str(), &address) == 1) return;
+    if (std::ranges::count(hosts, name) > 0) return;
+    throw HttpError(Http::forbidden, "this server does not go by that name; start it with --host NAME");
+}
+
+bool Access::admits(const Request& request) const {
+    if (token.empty()) return true;
+    if (request.token.size() != token.size()) return false;
+    // In a time that does not tell how much was right.
+    int difference = 0;
+    for (size_t at = 0; at < token.size(); ++at) difference |= token[at] ^ request.token[at];
+    return difference == 0;
+}
+
+}  // namespace windrow

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "apps/serve/readers.h"
+
+namespace windrow {
+
+/// The first addresses that start with `prefix`.
+Response get_completions(const Request& request, const Reader& reader);
+/// The records that hold an address which fits `pattern`.
+Response get_records(const Request& request, const Reader& reader);
+
+}  // namespace windrow

@@ -1,0 +1,123 @@
+#include "apps/serve/job_order.h"
+
+#include <fmt/format.h>
+#include <rapidjson/document.h>
+
+#include <algorithm>
+
+#include "apps/serve/http.h"
+#include "base/ascii.h"
+#include "base/file.h"
+#include "base/utf8.h"
+#include "search/syntax/query.h"
+
+namespace windrow {
+namespace {
+
+constexpr uint64_t most_nodes = 10'000;
+constexpr size_t longest_text = 16'000;
+
+std::string read_text(std::string_view key, const rapidjson::Value& value) {
+    if (!value.IsString()) throw UsageError(fmt::format("`{}` takes text", key));
+    std::string text(value.GetString(), value.GetStringLength());
+    if (text.size() > longest_text || text.find('\0') != std::string::npos)
+        throw UsageError(fmt::format("`{}` takes up to {} bytes, and no NUL", key, longest_text));
+    return text;
+}
+
+std::vector<std::string> read_list(std::string_view key, const rapidjson::Value& value) {
+    if (!value.IsArray()) throw UsageError(fmt::format("`{}` takes an array", key));
+    std::vector<std::string> texts;
+    for (const rapidjson::Value& each : value.GetArray()) texts.push_back(read_text(key, each));
+    return texts;
+}
+
+JobOrder parse(const std::string& json) {
+    rapidjson::Document document;
+    constexpr unsigned flags = rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag;
+    if (document.Parse<flags>(json.data(), json.size()).HasParseError() || !document.IsObject())
+        throw UsageError(R"(a job is a JSON object, such as {"kind": "index", "paths": ["mail"]})");
+    JobOrder order;
+    for (const auto& member : document.GetObject()) {
+        const std::string key = read_text("a key", member.name);
+        const rapidjson::Value& value = member.value;
+        if (value.IsNull()) continue;
+        if (key == "kind") {
+            order.kind = read_text(key, value);
+        } else if (key == "paths") {
+            order.paths = read_list(key, value);
+        } else if (key == "custodian") {
+            order.custodian = read_text(key, value);
+        } else if (key == "query") {
+            order.query = read_text(key, value);
+        } else if (key == "tags") {
+            order.tags = read_list(key, value);
+        } else if (key == "ocr_tag") {
+            order.ocr_tag = read_text(key, value);
+        } else if (key != "nodes") {
+            throw UsageError(fmt::format("a job has no `{}`", key));
+        } else if (!value.IsUint64() || (order.nodes = value.GetUint64()) == 0 || order.nodes > most_nodes) {
+            throw UsageError(fmt::format("`nodes` is a number from 1 to {}", most_nodes));
+        }
+    }
+    return order;
+}
+
+void check_tag(const std::string& tag, const JobRules& rules) {
+    const auto is_plain = [](char c) { return is_alphanumeric(c) || c == '_' || c == '-' || c == '.'; };
+    if (tag.empty() || !std::ranges::all_of(tag, is_plain))
+        throw UsageError(fmt::format("`{}` is not a tag, which has only letters, digits, _, - and .", tag));
+    if (rules.batch_script.empty() && std::ranges::count(rules.tags, tag) == 0)
+        throw UsageError(fmt::format("jobs run on this machine, which lacks the tag `{}`", tag));
+}
+
+/// One answer for what is outside and what is missing, so that it tells nothing about other folders.
+std::string resolve(const std::string& path, const JobRules& rules) {
+    const std::string whole = path.starts_with('/') ? path : join_path(rules.sources, path);
+    const std::unique_ptr<char, decltype(&std::free)> real(::realpath(whole.c_str(), nullptr), std::free);
+    if (path.empty() || !real || !is_within(real.get(), rules.sources))
+        throw HttpError(Http::forbidden,
+                        fmt::format("there is no `{}` in the folder that jobs may read", path));
+    return real.get();
+}
+
+}  // namespace
+
+JobOrder read_job_order(const std::string& json, const JobRules& rules) {
+    const JobOrder order = parse(json);
+    if (order.kind == "index") {
+        if (order.paths.empty() || !order.query.empty())
+            throw UsageError("an index job takes `paths`, and no `query`");
+        for (const std::string& path : order.paths) resolve(path, rules);
+    } else if (order.kind == "ocr") {
+        if (!order.paths.empty() || !order.custodian.empty())
+            throw UsageError("an OCR job takes a `query`, and no `paths` or `custodian`");
+        parse_query(order.query);
+    } else {
+        throw UsageError("`kind` is index or ocr");
+    }
+    for (const std::string& tag : order.tags) check_tag(tag, rules);
+    if (!order.ocr_tag.empty()) check_tag(order.ocr_tag, rules);
+    if (order.nodes > 1 && rules.batch_script.empty()) throw UsageError("jobs run on this machine alone");
+    return order;
+}
+
+std::vector<std::string> arguments_for(const JobOrder& order, const JobRules& rules) {
+    std::vector<std::string> words = {
+        order.kind, order.kind == "ocr" ? rules.index : "--output=" + rules.index, "--json"};
+    const auto add_option = [&](std::string_view name, const std::string& value) {
+        if (!value.empty()) words.push_back(fmt::format("--{}={}", name, value));
+    };
+    if (order.kind == "index") add_option("confine", rules.sources);
+    add_option("job", rules.job_file);
+    add_option("passwords", rules.passwords);
+    add_option("custodian", order.custodian);
+    add_option("tags", fmt::to_string(fmt::join(rules.tags, ",")));
+    add_option("steer", order.ocr_tag.empty() ? "" : "ocr=" + order.ocr_tag);
+    words.emplace_back("--");
+    if (order.kind == "ocr") words.push_back(order.query);
+    for (const std::string& path : order.paths) words.push_back(resolve(path, rules));
+    return words;
+}
+
+}  // namespace windrow

@@ -1,0 +1,36 @@
+#include "apps/serve/overview_count.h"
+
+#include "search/overview.h"
+
+namespace windrow {
+
+std::string OverviewCount::get() {
+    using namespace std::chrono;
+    const auto deadline = steady_clock::now() + duration<double>(readers_.seconds_for_a_request());
+    const uint64_t generation =
+        readers_.read([](const Reader& reader) { return reader.snapshot.manifest.generation; });
+    const auto start = [this] {
+        return std::async(std::launch::async, [this] {
+            return readers_.read([](const Reader& reader) {
+                return Overview{reader.snapshot.manifest.generation, make_overview(reader.index)};
+            });
+        });
+    };
+    for (;;) {
+        std::unique_lock lock(mutex_);
+        if (!count_.valid()) count_ = start();
+        const std::shared_future<Overview> count = count_;
+        lock.unlock();
+        if (count.wait_until(deadline) != std::future_status::ready)
+            throw HttpError(Http::unavailable, "the overview is still being counted");
+
+        // It is put back unless it failed or is out of date.
+        lock.lock();
+        if (!count_.valid() || count_.wait_for(seconds(0)) != std::future_status::ready) continue;
+        const std::shared_future<Overview> ready = std::move(count_);
+        if (ready.get().generation < generation) continue;
+        return (count_ = ready).get().json;
+    }
+}
+
+}  // namespace windrow

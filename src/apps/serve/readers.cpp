@@ -1,0 +1,116 @@
+#include "apps/serve/readers.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "base/mapping_faults.h"
+#include "base/shared_files.h"
+#include "base/stop.h"
+#include "index/format/claim.h"
+
+namespace windrow {
+
+class Readers::Loan {
+  public:
+    Loan(Readers& lender, const Version& version) : lender_(lender) {
+        std::unique_lock lock(lender.mutex_);
+        if (!lender.has_room_.wait_for(lock, std::chrono::duration<double>(lender.seconds_),
+                                       [&] { return lender.room_ > 0; })) {
+            throw HttpError(Http::unavailable, "the server is busy; try again");
+        }
+        if (!lender.snapshot_ || lender.version_ != version ||
+            lender.snapshot_->manifest.generation < version.generation) {
+            const Manifest manifest = read_manifest(lender.folder_);
+            auto index = std::make_unique<Index>(lender.folder_, manifest);
+            lender.snapshot_.reset(new Snapshot{manifest, FacetTable(*index)});
+            lender.version_ = version;
+            lender.idle_.clear();
+            lender.idle_.push_back(std::move(index));
+        }
+        snapshot_ = lender.snapshot_;
+        if (!lender.idle_.empty()) {
+            index_ = std::move(lender.idle_.back());
+            lender.idle_.pop_back();
+        }
+        --lender.room_;
+    }
+
+    ~Loan() {
+        const std::scoped_lock lock(lender_.mutex_);
+        if (index_ && snapshot_ == lender_.snapshot_) lender_.idle_.push_back(std::move(index_));
+        ++lender_.room_;
+        lender_.has_room_.notify_one();
+    }
+
+    Reader reader() {
+        if (!index_) index_ = std::make_unique<Index>(lender_.folder_, snapshot_->manifest);
+        return {*index_, *snapshot_, [check_time = time_limit(lender_.seconds_)] {
+                    throw_if_stopped();
+                    check_time();
+                }};
+    }
+
+  private:
+    Readers& lender_;
+    std::shared_ptr<Snapshot> snapshot_;
+    std::unique_ptr<Index> index_;
+};
+
+Readers::Readers(std::string folder, double seconds_for_a_request)
+    : folder_(std::move(folder)),
+      seconds_(seconds_for_a_request),
+      room_(std::clamp(std::thread::hardware_concurrency(), 8U, 16U)) {}
+
+bool Readers::has_index() const {
+    return await_file(join_path(folder_, layout::manifest), std::nullopt, Patience::none);
+}
+
+Readers::Version Readers::current_version() const {
+    Version version{.mapping_faults = mapping_faults()};
+    if (is_on_shared_file_system(folder_))
+        version.generation = read_claim(folder_).value_or(ClaimState()).manifest;
+    const std::string path = join_path(folder_, layout::manifest);
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0 && (!has_index() || ::stat(path.c_str(), &status) != 0))
+        throw HttpError(Http::unavailable, "there is nothing to search until the first job has finished");
+    version.manifest = Stamp::of(status);
+    return version;
+}
+
+void Readers::drop_if_outdated() {
+    if (const std::scoped_lock lock(mutex_); !snapshot_) return;
+    std::optional<Version> version;
+    try {
+        version = current_version();
+    } catch (const std::exception&) {
+        // The next request reports it.
+    }
+    const std::scoped_lock lock(mutex_);
+    if (version == version_) return;
+    snapshot_.reset();
+    idle_.clear();
+}
+
+void Readers::lend(const std::function<void(const Reader&)>& use) {
+    constexpr int most_faulty_attempts = 3;
+    for (int faulty_attempts = 0; faulty_attempts < most_faulty_attempts;) {
+        const Version version = current_version();
+        const auto has_met_fault = [&] { return mapping_faults() != version.mapping_faults; };
+        try {
+            use(Loan(*this, version).reader());
+            if (!has_met_fault()) return;
+        } catch (const UsageError&) {
+            if (!has_met_fault()) throw;
+        } catch (const QueryTimeout&) {
+            throw;
+        } catch (...) {
+            if (current_version() == version) throw;
+        }
+        faulty_attempts += has_met_fault() ? 1 : 0;
+    }
+    throw HttpError(Http::unavailable, "the index's storage is failing; try again");
+}
+
+}  // namespace windrow

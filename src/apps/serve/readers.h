@@ -1,0 +1,81 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "apps/serve/http.h"
+#include "search/facets.h"
+#include "search/match/matcher.h"
+
+namespace windrow {
+
+/// One commit of an index, and what its readers share.
+struct Snapshot {
+    Manifest manifest;
+    FacetTable facets;
+};
+
+/// What a request reads with.
+struct Reader {
+    const Index& index;
+    Snapshot& snapshot;
+    /// Throws when the request has run for too long.
+    std::function<void()> check;
+
+    Matcher matcher(bool scores = true) const { return Matcher(index, {.scores = scores, .check = check}); }
+};
+
+/// Lends each request an Index of the latest commit. Only so many read at once, which bounds memory.
+class Readers {
+  public:
+    Readers(std::string folder, double seconds_for_a_request);
+
+    const std::string& folder() const { return folder_; }
+    double seconds_for_a_request() const { return seconds_; }
+    /// False until the first job has committed.
+    bool has_index() const;
+
+    /// Closes the files of a commit that a job has replaced. NFS cannot delete a file while it is open.
+    void drop_if_outdated();
+
+    /// `use` is called again if a job took away files that it needed, or the storage failed under it.
+    void lend(const std::function<void(const Reader&)>& use);
+
+    template <class Answer>
+    auto read(Answer answer) {
+        std::invoke_result_t<Answer, const Reader&> result;
+        lend([&](const Reader& reader) { result = answer(reader); });
+        return result;
+    }
+
+  private:
+    class Loan;
+
+    /// A snapshot serves for as long as this stays the same.
+    struct Version {
+        Stamp manifest;
+        /// That of the newest commit, which the claim tells before a cached manifest does.
+        uint64_t generation = 0;
+        uint64_t mapping_faults = 0;
+
+        bool operator==(const Version&) const = default;
+    };
+
+    Version current_version() const;
+
+    std::string folder_;
+    double seconds_;
+
+    std::mutex mutex_;
+    std::condition_variable has_room_;
+    size_t room_;
+    Version version_;
+    std::shared_ptr<Snapshot> snapshot_;
+    std::vector<std::unique_ptr<Index>> idle_;
+};
+
+}  // namespace windrow

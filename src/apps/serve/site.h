@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "apps/serve/access.h"
+#include "apps/serve/jobs.h"
+#include "apps/serve/overview_count.h"
+#include "apps/serve/readers.h"
+
+namespace windrow {
+
+/// All that the server answers: the pages, the REST API and SRU.
+struct Site {
+    Access access;
+    Readers& readers;
+    OverviewCount& overview;
+    /// Null unless it takes jobs.
+    Jobs* jobs;
+    std::string passwords;
+
+    /// Whatever goes wrong is a response.
+    Response answer(const Request& request) const;
+};
+
+}  // namespace windrow

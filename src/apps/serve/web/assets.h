@@ -1,0 +1,11 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace windrow {
+
+/// A file of src/apps/serve/web/assets, which are built into the program.
+std::optional<std::string_view> find_asset(std::string_view name);
+
+}  // namespace windrow

@@ -1,0 +1,13 @@
+# Each file of assets/ as {"NAME", "CONTENT"}, for #include "assets.inc".
+block()
+    file(GLOB assets CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/assets/*")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
+    set(entries "")
+    foreach(asset IN LISTS assets)
+        cmake_path(GET asset FILENAME name)
+        file(READ "${asset}" content)
+        string(APPEND entries "{\"${name}\", R\"asset(${content})asset\"},\n")
+    endforeach()
+    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/embedded/web/assets.inc" CONTENT "@entries@" @ONLY)
+    target_include_directories(web SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/embedded/web")
+endblock()

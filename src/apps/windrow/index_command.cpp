@@ -1,0 +1,76 @@
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <set>
+
+#include "apps/common/launch.h"
+#include "apps/windrow/job_options.h"
+#include "base/ascii.h"
+#include "model/url.h"
+#include "pipeline/config/job_check.h"
+
+namespace windrow {
+namespace {
+
+/// Canonical, sorted, and without those that lie within another, so that no file is met twice.
+std::vector<std::string> read_inputs(const std::vector<std::string>& paths, const std::string& index) {
+    std::set<std::string, std::less<>> all;
+    for (const std::string& path : paths) {
+        if (is_url(to_lower(path))) {
+            all.insert(canonical_place(path));
+            continue;
+        }
+        struct stat status {};
+        if (::stat(path.c_str(), &status) != 0) throw SystemError("read", path);
+        if (S_ISFIFO(status.st_mode))
+            throw Error(path + " is a pipe; sources are files and folders, which can be read again");
+        if (is_within(*all.insert(canonical_path(path)).first, index)) {
+            throw UsageError(fmt::format("{} lies within the index; give -o a folder of its own", path));
+        }
+    }
+    std::vector<std::string> inputs;
+    std::ranges::copy_if(all, std::back_inserter(inputs), [&](const std::string& path) {
+        return !any_place_above(path, [&](std::string_view folder) { return all.contains(folder); });
+    });
+    return inputs;
+}
+
+ExitStatus run(const Arguments& arguments) {
+    if (arguments.operands.empty() && !arguments.has("job"))
+        throw UsageError("usage: windrow index PATH... -o INDEX [OPTIONS]");
+    const std::string output = arguments.value("output").value_or("");
+    if (output.empty()) throw UsageError("-o INDEX is missing: the folder to write the index to");
+    if (is_url(to_lower(output)))
+        throw UsageError("an index lies in a folder; only sources and natives can be in S3");
+    const std::string index = canonical_path(output);
+    Settings settings = read_job_settings(arguments, index);
+    settle_schema(settings, index);
+    const std::vector<std::string> paths = settle_inputs(settings, arguments.operands);
+    const std::vector<std::string> inputs = read_inputs(paths, index);
+    if (const std::optional<std::string> folder = arguments.value("confine")) {
+        for (const std::string& input : inputs) {
+            if (!is_within(input, canonical_path(*folder)))
+                throw UsageError(input + " lies outside " + *folder);
+        }
+    }
+    launch_job({.index = index, .inputs = inputs, .settings = settings, .command = "index"});
+}
+
+}  // namespace
+
+Command index_command() {
+    return {"index", "[PATH...]", "Index files, folders and s3:// URLs, or resume or update an index.",
+            with_job_options({{"output,o", "INDEX", "the index folder; required"},
+                              {"custodian", "NAME", "whose files these are"},
+                              {"known", "SET", "set aside the files in a set that `windrow known` made"},
+                              {"readers", "WHO", "who may read the index: owner, group or all (owner)"},
+                              {"natives", "", "keep a copy of each distinct file in the index"},
+                              {"natives-in", "PLACE", "keep them in a folder or at s3://BUCKET/PREFIX"},
+                              {"confine", "DIR", "refuse any path that leads outside this folder"},
+                              {"prune", "", "remove the files that have gone from these paths"},
+                              {"retry", "", "read again the files that hold anything in trouble"}}),
+            run};
+}
+
+}  // namespace windrow

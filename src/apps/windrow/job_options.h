@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "apps/common/command.h"
+#include "pipeline/config/settings_reader.h"
+
+// What the commands that run under MPI have in common.
+namespace windrow {
+
+/// The command's own options, and then the common ones.
+std::vector<Option> with_job_options(std::vector<Option> own);
+
+/// Applies the job file, and then the options.
+Settings read_job_settings(const Arguments& arguments, const std::string& index,
+                           Settings settings = default_settings());
+
+}  // namespace windrow

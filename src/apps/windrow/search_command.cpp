@@ -1,0 +1,116 @@
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "apps/common/item_output.h"
+#include "apps/windrow/criteria_options.h"
+#include "apps/windrow/trec_run.h"
+#include "base/output.h"
+#include "base/quantity.h"
+#include "base/utf8.h"
+#include "model/meta.h"
+#include "review/selection.h"
+#include "search/snippet.h"
+
+namespace windrow {
+namespace {
+
+std::string emphasised(std::string_view text) {
+    return output_is_terminal() ? fmt::format("\033[1m{}\033[0m", printable_line(text))
+                                : printable_line(text);
+}
+
+void print_hit(const Item& item, size_t number, const Snippet& snippet) {
+    print(fmt::format("{}. {}\n", number, emphasised(location_of(item))));
+    std::vector<std::string> facts = {item.id.hex()};
+    if (!item.outcome.ok()) facts.emplace_back(name_of(item.outcome.status));
+    for (const MetaField& field : parse_meta(item.meta)) {
+        if (field.name == "date") facts.push_back(field.values[0].substr(0, field.values[0].find('T')));
+        if (field.name == "title" || field.name == "subject" || field.name == "from")
+            facts.push_back(field.values.at(0));
+    }
+    print(fmt::format("   {}\n", printable_line(fmt::to_string(fmt::join(facts, " | ")))));
+
+    std::string line = "   ";
+    size_t shown = 0;
+    for (const auto& [begin, end] : snippet.marks) {
+        line += printable_line(snippet.text.substr(shown, begin - shown)) +
+                emphasised(snippet.text.substr(begin, end - begin));
+        shown = end;
+    }
+    if (!snippet.text.empty()) print_line(line + printable_line(snippet.text.substr(shown)));
+    print("\n");
+}
+
+ExitStatus run_topics(const Arguments& arguments, const Criteria& criteria) {
+    if (!criteria.query.empty() || arguments.has("terms"))
+        throw UsageError("--topics takes the place of a QUERY and of --terms");
+    const Index index(arguments.operands[0]);
+    Selector selector(index, criteria, {.scores = false});
+    const std::optional<Hits>& within = selector.scope();
+    return print_trec_run(index, arguments, within ? &*within : nullptr);
+}
+
+ExitStatus run(const Arguments& arguments) {
+    constexpr size_t hits_at_a_time = 1024;
+    const Criteria criteria = read_criteria(arguments, false);
+    if (arguments.has("topics")) return run_topics(arguments, criteria);
+    require_query(criteria);
+    const uint64_t limit = arguments.number("limit", 10);
+    const Index index(arguments.operands[0]);
+    if (arguments.has("explain")) return print_explanation(index, criteria, arguments.has("json"));
+    ItemPrinter printer(arguments.value("fields"), true);
+    Selector selector(index, criteria, {.scores = !arguments.has("count")});
+    selector.require_sound_terms();
+    Hits hits = selector.hits();
+    if (criteria.unique) hits = fold_copies(index, std::move(hits));
+    const size_t total = hits.size();
+    if (arguments.has("count")) {
+        print_line(std::to_string(total));
+        return exit_done;
+    }
+
+    hits = rank(index, std::move(hits), limit);
+    const Query query = selector.shown_query();
+    std::map<RowRef, Snippet> snippets;
+    for (size_t number = 0; number < hits.size(); ++number) {
+        if (number % hits_at_a_time == 0 && printer.wants("snippet")) {
+            const auto next = std::span(hits).subspan(number, std::min(hits_at_a_time, hits.size() - number));
+            snippets = make_snippets(index, selector.postings(), query, gather({next.begin(), next.end()}));
+        }
+        const Hit& hit = hits[number];
+        const Snippet& snippet = snippets[hit.item];
+        const Ranking ranking{static_cast<double>(hit.score) / score_scale, snippet.text};
+        if (arguments.has("json")) {
+            printer.print_json(index, hit.item, ranking);
+        } else if (arguments.has("fields")) {
+            printer.print_row(index, hit.item, ranking);
+        } else {
+            print_hit(index.item(hit.item), number + 1, snippet);
+        }
+    }
+
+    const std::string count =
+        (hits.size() < total ? format_count(hits.size()) + " of " : "") + format_count(total, "hit");
+    if (!arguments.has("json") && !arguments.has("fields")) {
+        print_line(count);
+    } else if (hits.size() < total) {
+        finish_output();
+        fmt::print(stderr, "{}; --limit 0 shows all\n", count);
+    }
+    return exit_done;
+}
+
+}  // namespace
+
+Command search_command() {
+    return {"search", "INDEX [QUERY...]", "Show the items that match a query, best first.",
+            with_topic_options(with_criteria_options(
+                false, {{"count", "", "print only the number of hits"},
+                        {"limit", "N", "show N hits, or all for 0 (10)"},
+                        {"fields", "LIST", "print only these, such as id,path,meta.subject"},
+                        json_option})),
+            run};
+}
+
+}  // namespace windrow

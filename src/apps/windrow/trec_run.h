@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "apps/common/command.h"
+#include "search/match/hits.h"
+
+namespace windrow {
+
+/// Adds those of `search --topics`.
+std::vector<Option> with_topic_options(std::vector<Option> options);
+
+/// Prints the best hits of each topic as trec_eval reads them. `within` is null for all items.
+ExitStatus print_trec_run(const Index& index, const Arguments& arguments, const Hits* within);
+
+}  // namespace windrow

@@ -1,0 +1,38 @@
+#include "apps/common/command.h"
+#include "apps/common/launch.h"
+#include "base/serial.h"
+#include "index/read/natives.h"
+#include "index/verify/verdict.h"
+#include "index/verify/verify.h"
+
+namespace windrow {
+namespace {
+
+ExitStatus run(const Arguments& arguments) {
+    const VerifyRequest request{arguments.operands[0], arguments.has("postings"), arguments.has("sources"),
+                                arguments.has("json")};
+    const Manifest manifest = read_manifest(request.index);
+    if (request.sources || arguments.has("ranks") || is_rank() || has_natives(request.index))
+        launch_ranks("verify", pack(request), arguments.number("ranks", 1));
+
+    Verdict verdict(request, manifest);
+    check_files(request.index, manifest, 0, 1, [&](const std::string& problem) { verdict.report(problem); });
+    verdict.check_contents();
+    verdict.finish();
+    return exit_done;
+}
+
+}  // namespace
+
+Command verify_command() {
+    return {"verify",
+            "INDEX",
+            "Check that an index and its natives are whole.",
+            {{"postings", "", "also compare both indexes with the stored text (slow)"},
+             {"sources", "", "also hash every source again, and compare"},
+             {"ranks", "N", "ranks to start, when not under srun or mpirun (1)"},
+             json_option},
+            run};
+}
+
+}  // namespace windrow

@@ -1,0 +1,86 @@
+// windrow-worker: what `windrow` starts for the work that needs MPI or parsers.
+//
+//     windrow-worker VERB REQUEST
+//
+// REQUEST is a file with the packed request that the verb takes: just what `windrow` read and checked.
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <functional>
+#include <span>
+
+#include "base/cores.h"
+#include "base/output.h"
+#include "base/serial.h"
+#include "base/stop.h"
+#include "extract/fetch/native.h"
+#include "index/read/index.h"
+#include "pipeline/natives/audit.h"
+#include "pipeline/phases/job.h"
+#include "pipeline/recovery/trial.h"
+#include "pipeline/schedule/memory_budget.h"
+#include "review/export/export.h"
+
+namespace windrow {
+namespace {
+
+int run_rank(const std::function<ExitStatus(Cluster&)>& work) {
+    // So that a limit on file size is an error that names the file, as a full disk is.
+    std::signal(SIGXFSZ, SIG_IGN);
+    // Hours of work must not end because the reader of its messages has gone.
+    std::signal(SIGPIPE, SIG_IGN);
+    Cluster cluster;
+    if (std::getenv(own_core_variable) != nullptr) keep_to_core(cluster.rank());
+    try {
+        return work(cluster);
+    } catch (const std::exception& error) {
+        print_diagnostic(error.what());
+        cluster.abort(exit_failed);
+    }
+}
+
+int print_native(const NativeRequest& request) {
+    const Index index(request.index);
+    std::vector<Item> lineage;
+    for (ItemId id = ItemId::parse(request.id).value(); id; id = lineage.back().parent)
+        lineage.push_back(index.item(index.require(id)));
+    std::ranges::reverse(lineage);
+    // A reader that stops early must not leave private bytes behind.
+    std::signal(SIGPIPE, SIG_IGN);
+    const TemporaryFolder scratch;
+    ExtractSettings extract = prepare_extraction(request.settings, scratch.path());
+    extract.formats.ocr.enabled = false;
+    fetch_native(lineage, extract, print, &index);
+    finish_output();
+    return exit_done;
+}
+
+int run(std::span<const std::string> arguments) {
+    if (arguments.size() != 2) throw UsageError("this program is for `windrow` to start");
+    const std::string request = read_file(arguments[1]);
+    if (arguments[0] == "native") return print_native(unpack<NativeRequest>(request));
+    if (arguments[0] == "export") return run_export(unpack<ExportRequest>(request));
+    if (arguments[0] == "trial") return stand_trial(unpack<Trial>(request)), exit_done;
+    if (arguments[0] == "verify")
+        return run_rank([&](Cluster& cluster) { return run_audit(cluster, unpack<VerifyRequest>(request)); });
+    auto job = unpack<JobRequest>(request);
+    catch_stop_signals();
+    use_schema(job.settings.schema());
+    return run_rank([&](Cluster& cluster) {
+        fit_memory_budget(cluster, job);
+        return run_job(cluster, job);
+    });
+}
+
+}  // namespace
+}  // namespace windrow
+
+int main(int argument_count, char** arguments) {
+    try {
+        return windrow::run(std::vector<std::string>(arguments + 1, arguments + argument_count));
+    } catch (const std::exception& error) {
+        windrow::print_diagnostic(error.what());
+        return windrow::exit_status_for(error);
+    }
+}

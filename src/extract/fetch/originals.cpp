@@ -1,0 +1,69 @@
+#include "extract/fetch/originals.h"
+
+#include <fmt/core.h>
+
+#include "extract/digest/sha256.h"
+#include "index/read/ledger.h"
+#include "model/url.h"
+
+namespace windrow {
+
+Originals::Originals(const Index* index, const std::string& scratch)
+    : index_(index), scratch_(scratch), opener_(scratch) {
+    if (index != nullptr) natives_.emplace(index->folder());
+}
+
+std::optional<ByteRange> Originals::stored_copy(const Item& file) const {
+    const std::optional<NativePlace> place = natives_ ? natives_->find(file.digests.sha256) : std::nullopt;
+    if (!place) return std::nullopt;
+    return ByteRange{natives_->await_pack(place->pack), place->size, place->offset};
+}
+
+Content Originals::open(const Item& file) {
+    volumes_.reset();
+    std::string of_native;
+    if (const std::optional<ByteRange> stored = stored_copy(file)) {
+        place_ = stored->place;
+        try {
+            const Content content = opener_.open(*stored);
+            // A large one is not read whole for the sake of one message; what is taken from it is checked.
+            if (content.file() != nullptr || sha256_of(content) == file.digests.sha256) return content;
+            throw Trouble(Status::unreadable, "it does not match its SHA-256");
+        } catch (const Trouble& trouble) {
+            of_native = fmt::format("; nor can its native in {}: {}", place_, trouble.what());
+        }
+    }
+    place_ = file.source;
+    try {
+        return opener_.open({file.source, file.size});
+    } catch (const Trouble& trouble) {
+        throw Trouble(Status::unreadable, trouble.what() + of_native);
+    }
+}
+
+std::map<std::string, ByteRange> Originals::find_stored(std::string_view prefix) const {
+    std::map<std::string, ByteRange> found;
+    for_each_source(
+        *index_,
+        [&](const SourceHistory& history) {
+            if (const VersionState* current = history.current()) {
+                const Item file = index_->item(current->item());
+                found[file.source] = stored_copy(file).value_or(ByteRange{file.source, file.size});
+            }
+            return true;
+        },
+        KeyRange::starting_with(make_key(Space::source, prefix)));
+    return found;
+}
+
+std::string Originals::stage_volumes(const Item& file) {
+    if (place_ != file.source) {
+        return volumes_
+            .emplace(
+                file.source, [this](std::string_view prefix) { return find_stored(prefix); }, scratch_)
+            .path();
+    }
+    return is_url(place_) ? volumes_.emplace(place_, find_objects, scratch_).path() : place_;
+}
+
+}  // namespace windrow

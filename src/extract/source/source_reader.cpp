@@ -1,0 +1,144 @@
+#include "extract/source/source_reader.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "base/activity.h"
+#include "base/error.h"
+#include "base/open_without_links.h"
+#include "base/retry.h"
+#include "base/shared_files.h"
+#include "base/utf8.h"
+#include "extract/charset/charset.h"
+#include "extract/digest/digests.h"
+#include "extract/sandbox/channel.h"
+#include "model/fresh_stamp.h"
+#include "model/url.h"
+
+namespace windrow {
+namespace {
+
+/// For what is not a regular file. None of these is ever opened.
+void describe_special(Item& item, uint32_t file_type) {
+    std::error_code error;
+    const auto set = [&](const char* type, Status status, std::string reason) {
+        item.type = type;
+        item.outcome = {status, std::move(reason)};
+    };
+    switch (file_type) {
+        case S_IFLNK: {
+            const std::string target =
+                escape_stray_bytes(std::filesystem::read_symlink(item.source, error).native());
+            return set("inode/symlink", Status::unsupported,
+                       "a symbolic link to " + target + "; links are not followed");
+        }
+        case S_IFDIR: {
+            const std::filesystem::directory_iterator attempt(item.source, error);
+            if (std::error_code ignored;
+                !error && std::filesystem::exists(join_path(item.source, index_marker), ignored)) {
+                return set("inode/directory", Status::unsupported,
+                           "a Windrow index, which is read only if it is named as a path");
+            }
+            return set("inode/directory", Status::unreadable,
+                       "the folder could not be listed" + (error ? ": " + error.message() : ""));
+        }
+        case S_IFIFO: return set("inode/fifo", Status::unsupported, "a named pipe, not a file");
+        case S_IFSOCK: return set("inode/socket", Status::unsupported, "a socket, not a file");
+        case S_IFBLK: return set("inode/blockdevice", Status::unsupported, "a device, not a file");
+        default: return set("inode/chardevice", Status::unsupported, "a device, not a file");
+    }
+}
+
+}  // namespace
+
+File open_source(const std::string& path, bool is_canonical) {
+    constexpr int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    int descriptor = -1;
+    const auto open_with = [&](int more) {
+        return is_canonical ? open_without_links(path, flags | more) : ::open(path.c_str(), flags | more);
+    };
+    const auto opens = [&] {
+        descriptor = open_with(O_NOATIME);
+        // Only its owner may keep a file's access time.
+        if (descriptor < 0 && errno == EPERM) descriptor = open_with(0);
+        return descriptor >= 0;
+    };
+    // Another node found the file, and this one may have cached that it is missing.
+    if (!retry_storage(opens) && !(errno == ENOENT && fresh_stamp(path) && opens()))
+        throw SystemError("open", path);
+    return {descriptor, path};
+}
+
+Parcel SourceReader::open(Piece& piece) {
+    const Doing doing(Activity::reading);
+    Parcel file{{.id = source_id(piece.source),
+                 .source = piece.source,
+                 .path = to_utf8(base_name(piece.source)),
+                 .custodian = piece.version.custodian}};
+    file_ = {};
+    if (piece.version.stamp.file_type != S_IFREG) {
+        describe_special(file.item, piece.version.stamp.file_type);
+    } else if (piece.source == password_file_) {
+        file.item.outcome = {Status::known, "the job's list of passwords, which is never indexed"};
+    } else {
+        try {
+            const bool is_object = is_url(piece.source);
+            file.local_path = is_object ? objects_.stage_volumes(piece.source) : piece.source;
+            file.content = is_object ? objects_.open(piece) : load(piece);
+        } catch (const Trouble& trouble) {
+            file.item.outcome = trouble.outcome();
+            file_ = {};
+        }
+        file.item.size = piece.version.stamp.size;
+    }
+    return file;
+}
+
+Stamp SourceReader::examine(const std::string& source) {
+    try {
+        if (!file_.is_open()) file_ = open_source(source, true);
+        return fresh_stamp(file_);
+    } catch (const SystemError& error) {
+        // These are the job's trouble, not the file's.
+        if (error.code() == EMFILE || error.code() == ENFILE || error.code() == ENOMEM) throw;
+        throw Trouble(Status::unreadable, error.cause());
+    }
+}
+
+Content SourceReader::load(Piece& piece) {
+    Stamp opened = examine(piece.source);
+    if (opened != piece.version.stamp && is_on_shared_file_system(piece.source)) {
+        // On this node, the name may still lead to a file that has since been replaced.
+        file_ = {};
+        revalidate(piece.source);
+        opened = examine(piece.source);
+    }
+    if (opened.file_type != S_IFREG) throw Trouble(Status::unreadable, "it is no longer a regular file");
+    if (piece.is_new) piece.version.stamp = opened;
+    const Content content(file_, piece.version.stamp.size);
+    return content.size() > largest_item_in_memory ? content
+                                                   : Content(content.read(0, content.size(), buffer_));
+}
+
+Outcome SourceReader::close(const Piece& piece) {
+    if (!file_.is_open()) return {};
+    const Stamp& stamp = piece.version.stamp;
+    Outcome outcome;
+    try {
+        // Some file systems give every file a size of 0.
+        if (char byte = 0; stamp.size == 0 && ::pread(file_.descriptor(), &byte, 1, 0) > 0)
+            outcome = {Status::partial, "the file system says that it is empty, but it is not"};
+        if (const Stamp now = examine(piece.source); now.size != stamp.size || now.modified != stamp.modified)
+            outcome = {Status::partial, "the file changed while it was being indexed"};
+    } catch (const Trouble& trouble) {
+        outcome = trouble.outcome();
+    }
+    file_ = {};
+    return outcome;
+}
+
+}  // namespace windrow

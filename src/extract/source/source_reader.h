@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+
+#include "extract/source/object_reader.h"
+#include "extract/walk/parcel.h"
+#include "model/source.h"
+
+namespace windrow {
+
+/// Opens a regular file without following a link, waiting on a FIFO or, if it may, moving the access time.
+/// With `is_canonical`, it follows no link among the path's folders either.
+File open_source(const std::string& path, bool is_canonical = false);
+
+/// Opens top-level files for the walker.
+class SourceReader {
+  public:
+    SourceReader(std::string password_file, const std::string& scratch)
+        : password_file_(std::move(password_file)), objects_(scratch) {}
+
+    /// Announces a later call of open.
+    void expect(const Piece& piece) { objects_.expect(piece); }
+    /// Settles a new piece's stamp. The content is valid until the next call.
+    Parcel open(Piece& piece);
+    /// Once the file is read: whether it was what its piece says throughout.
+    Outcome close(const Piece& piece);
+
+  private:
+    /// Of the file that is open, which it opens first if there is none.
+    Stamp examine(const std::string& source);
+    Content load(Piece& piece);
+
+    std::string password_file_;
+    ObjectReader objects_;
+    File file_;
+    std::string buffer_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,131 @@
+#include "extract/walk/item_text.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/addresses/addresses.h"
+#include "analysis/words/folding.h"
+#include "base/ascii.h"
+#include "base/utf8.h"
+#include "model/field_table.h"
+#include "model/meta.h"
+#include "model/schema.h"
+
+namespace windrow {
+namespace {
+
+/// The index holds all of a value. `meta` stops here, which leaves room for 100,000 recipients.
+constexpr size_t largest_meta = size_t{4} << 20;
+
+/// A place in a text without ASCII spaces or punctuation at which a word ends anyway, or else its end.
+size_t find_word_break(std::string_view text) {
+    const size_t end = character_start(text, text.size() - 1);
+    for (size_t start = end; start > 0; start = character_start(text, start - 1)) {
+        size_t next = start;
+        if (is_ascii(text[start])) continue;
+        const Role role = look_up_character(next_character(text, next)).role;
+        if (start < end && (role == Role::separator || role == Role::unspaced)) return start;
+    }
+    return end;
+}
+
+}  // namespace
+
+void ItemText::reset(TakePart take_leading_part) {
+    take_leading_part_ = std::move(take_leading_part);
+    document_.reset();
+    password_filter_.reset();
+    part_ = 0;
+    begin_value(Field::body);
+    meta_.clear();
+    meta_size_ = 0;
+}
+
+void ItemText::begin_value(Field field) {
+    field_ = field;
+    value_is_new_ = true;
+}
+
+void ItemText::append(std::string_view text) {
+    if (text.empty()) return;
+    if (info(field_).has(FieldInfo::meta)) note_meta(text);
+    if (std::exchange(value_is_new_, false)) document_.begin_span(field_);
+    while (document_.bytes().size() + text.size() > part_size_) {
+        const size_t room = part_size_ - std::min(part_size_, document_.bytes().size());
+        document_.append(text.substr(0, room));
+        text.remove_prefix(room);
+        cut();
+    }
+    document_.append(text);
+}
+
+void ItemText::cut() {
+    const std::string_view span = document_.last_span();
+    const bool is_only_span =
+        document_.bytes().size() == sizeof(DocumentHeader) + span_header_size + span.size();
+    size_t kept = span.rfind('\n') + 1;
+    if (kept == 0 && is_only_span)
+        kept = span.rend() - std::find_if(span.rbegin(), span.rend(), is_safe_cut_after);
+    if (kept == 0 && is_only_span) kept = find_word_break(span);
+    const std::string rest(span.substr(kept));
+    document_.truncate_span(kept);
+
+    DocumentReader reader(document_.bytes());
+    LineCounter lines(reader.header().first_line);
+    for (Span each; reader.next(each);) lines.enter(each);
+    lines.enter({.continues = takes_lines(field_)});
+
+    take_leading_part_(part_, finished_part());
+    document_.reset({++part_, lines.line_at(0)});
+    document_.begin_span(field_, true);
+    document_.append(rest);
+}
+
+std::string_view ItemText::finished_part() {
+    const Schema& schema = current_schema();
+    return schema.text || !schema.addresses ? document_.bytes() : password_filter_.apply(document_.bytes());
+}
+
+void ItemText::note_meta(std::string_view text) {
+    if (meta_size_ >= largest_meta) return;
+    std::vector<std::string>& values = meta_[field_];
+    if (value_is_new_) {
+        values.emplace_back();
+        meta_size_ += sizeof(std::string);
+    }
+    text = text.substr(0, largest_meta - std::min(largest_meta, meta_size_));
+    values.back() += text;
+    meta_size_ += text.size();
+}
+
+std::string ItemText::take_meta() {
+    if (meta_.empty()) return "{}";
+    Meta meta;
+    meta.reserve(meta_.size());
+    for (auto& [field, values] : meta_) {
+        const bool repeats = info(field).has(FieldInfo::repeats);
+        if (!repeats) values.resize(1);
+        meta.push_back({std::string(info(field).name), std::move(values), repeats});
+    }
+    meta_.clear();
+    JsonWriter json;
+    write_meta(json, meta);
+    return json.take();
+}
+
+std::string_view ItemText::finish(const Item& item, std::string_view searchable_name, uint64_t part) {
+    // An earlier attempt came further than this one, and its parts are stored.
+    if (part_ < part) document_.reset({part});
+    document_.add(Field::name, searchable_name);
+    document_.add(Field::type, item.type);
+    document_.add(Field::kind, name_of(item.kind));
+    document_.add(Field::status, name_of(item.outcome.status));
+    document_.add(Field::custodian, item.custodian);
+    document_.add(Field::size, std::to_string(item.size));
+    document_.add(Field::md5, item.digests.md5.hex());
+    document_.add(Field::sha1, item.digests.sha1.hex());
+    document_.add(Field::sha256, item.digests.sha256.hex());
+    return finished_part();
+}
+
+}  // namespace windrow

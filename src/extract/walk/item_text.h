@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/addresses/password_filter.h"
+#include "model/document.h"
+#include "model/item.h"
+
+namespace windrow {
+
+/// Gathers one item's spans into documents of bounded size. Where it cuts depends on the text alone:
+/// at the end of a line or value if it can, else between words.
+class ItemText {
+  public:
+    using TakePart = std::function<void(uint64_t number, std::string_view document)>;
+
+    explicit ItemText(size_t part_size) : part_size_(part_size) {}
+
+    void reset(TakePart take_leading_part);
+    void begin_value(Field field);
+    void append(std::string_view text);
+
+    /// The fields for Item::meta.
+    std::string take_meta();
+    /// The last part, which is at least number `part`, with the item's own facts added.
+    std::string_view finish(const Item& item, std::string_view searchable_name, uint64_t part);
+
+  private:
+    void note_meta(std::string_view text);
+    void cut();
+    std::string_view finished_part();
+
+    size_t part_size_;
+    TakePart take_leading_part_;
+    DocumentWriter document_;
+    PasswordFilter password_filter_;
+    uint64_t part_ = 0;
+    Field field_ = Field::body;
+    bool value_is_new_ = true;
+
+    std::map<Field, std::vector<std::string>> meta_;
+    size_t meta_size_ = 0;
+};
+
+}  // namespace windrow

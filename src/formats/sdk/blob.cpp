@@ -1,0 +1,42 @@
+#include "formats/sdk/blob.h"
+
+#include <algorithm>
+
+#include "base/ascii.h"
+#include "extract/charset/charset.h"
+#include "extract/identify/file_types.h"
+#include "extract/identify/identify.h"
+#include "formats/builtin/text/readable_strings.h"
+#include "formats/sdk/text_sink.h"
+
+namespace windrow {
+namespace {
+
+std::string readable_runs(std::string_view bytes) {
+    constexpr size_t shortest_run = 6;
+    TextSink strings;
+    give_readable_strings({Content(bytes), types::unknown}, strings);
+    std::string runs = std::move(strings.lines);
+    // That reader is made for large files, and passes over codes, and short names that lie beside a hash.
+    while (!bytes.empty()) {
+        const size_t size =
+            std::ranges::find_if(bytes, [](char c) { return c < ' ' || c > '~'; }) - bytes.begin();
+        const std::string_view run = trim(bytes.substr(0, size));
+        if (size >= shortest_run && runs.find(run) == std::string::npos) runs.append(run).append("\n");
+        bytes.remove_prefix(std::min(size + 1, bytes.size()));
+    }
+    std::ranges::replace_if(runs, is_space, ' ');
+    return std::string(trim(runs));
+}
+
+}  // namespace
+
+std::optional<std::string> text_of_blob(std::string_view bytes) {
+    constexpr size_t smallest_file = 4096;
+    const std::string_view type = identify(Content(bytes));
+    if (type == types::text) return to_utf8(bytes);
+    if (type != types::unknown || bytes.size() >= smallest_file) return std::nullopt;
+    return readable_runs(bytes);
+}
+
+}  // namespace windrow

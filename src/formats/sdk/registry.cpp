@@ -1,0 +1,110 @@
+#include "formats/sdk/registry.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <clocale>
+#include <map>
+#include <utility>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "extract/identify/file_types.h"
+#include "formats/builtin/formats.h"
+#include "formats/sdk/family.h"
+
+namespace windrow {
+namespace {
+
+// clang-format off
+constexpr auto core_formats = std::to_array<Format>({
+    {types::text, parse_plain_text},
+    {types::html, parse_html},
+    {types::xhtml, parse_html},
+    {types::mail, parse_eml},
+    {types::mbox, parse_mbox},
+    {types::wide_mail, parse_wide_mail},
+    {types::zip, parse_zip, refine_zip},
+    {types::tar, parse_tar},
+    {types::gzip, parse_compressed},
+    {types::bzip2, parse_compressed, unless_disk_image<types::bzip2>},
+    {types::xz, parse_compressed, unless_disk_image<types::xz>},
+    {types::zstd, parse_compressed},
+    {types::unknown, nullptr, refine_unknown},
+});
+// clang-format on
+
+struct Family {
+    std::span<const Format> formats;
+    /// Why it has none.
+    std::string failure = {};
+};
+
+/// Null if it fails, and then dlerror says why.
+void* open_module(const std::string& name) {
+    if (void* module = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) return module;
+    try {
+        // The loader calls a file missing when storage fails it. This read passes through the read guard,
+        // which waits for the failure to pass or else ends the parser.
+        read_file(sibling_program("../lib/windrow/" + name));
+    } catch (const SystemError&) {
+        // The loader's own message is the better one.
+    }
+    return ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+}
+
+const Family& load_family(std::string_view name) {
+    static std::map<std::string, Family, std::less<>> families = {{"core", {core_formats}}};
+    if (const auto loaded = families.find(name); loaded != families.end()) return loaded->second;
+    Family& family = families[std::string(name)];
+    void* module = open_module(fmt::format("windrow-{}.so", name));
+    void* list = module == nullptr ? nullptr : ::dlsym(module, "windrow_list_formats");
+    if (list == nullptr) {
+        family.failure = ::dlerror();
+    } else {
+        reinterpret_cast<decltype(&windrow_list_formats)>(list)(&family.formats);
+    }
+    return family;
+}
+
+const Format* find_entry(std::string_view type) {
+    for (const Format& format : load_family(family_of_type(type)).formats) {
+        if (type_fits(type, format.type)) return &format;
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+void start_formats() {
+    // libarchive gives names in the locale's charset, and drops those that do not fit it.
+    if (std::setlocale(LC_CTYPE, "C.UTF-8") == nullptr) throw Error("this system lacks the locale C.UTF-8");
+}
+
+std::string refine_type(const Content& content, std::string_view type) {
+    constexpr int most_steps = 4;
+    std::string refined(type);
+    for (int step = 0; step < most_steps; ++step) {
+        const Format* format = find_entry(refined);
+        if (format == nullptr || format->refine == nullptr) break;
+        if (std::exchange(refined, format->refine(content)) == refined) break;
+    }
+    return refined;
+}
+
+Parse find_format(std::string_view type) {
+    const Format* format = find_entry(type);
+    return format == nullptr ? nullptr : format->parse;
+}
+
+void parse_as_typed(const Input& input, Sink& sink) {
+    if (const Parse parse = find_format(input.type)) return parse(input, sink);
+    const std::string& failure = load_family(family_of_type(input.type)).failure;
+    throw Trouble(Status::unsupported,
+                  failure.empty()
+                      ? fmt::format("Windrow has no reader for {}", input.type)
+                      : fmt::format("this build lacks the reader for {}: {}", input.type, failure));
+}
+
+}  // namespace windrow

@@ -1,0 +1,52 @@
+#include "index/format/columns.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/checksum.h"
+#include "base/error.h"
+#include "base/serial.h"
+#include "index/format/manifest.h"
+
+namespace windrow {
+namespace {
+
+constexpr std::string_view magic = "Windrow\n";
+constexpr size_t checked_size = user_block_size - sizeof(uint64_t);
+
+}  // namespace
+
+std::string ColumnDirectory::encode(const std::vector<ColumnPlace>& places) {
+    std::string block(magic);
+    block += bytes_of(format_version);
+    pack_into(block, places);
+    if (block.size() > checked_size) throw Error("too many columns for an HDF5 user block");
+    block.resize(checked_size);
+    return block += bytes_of(hash64(block));
+}
+
+ColumnDirectory::ColumnDirectory(std::string_view start, uint64_t file_size, std::string path)
+    : path_(std::move(path)) {
+    if (start.size() < user_block_size || !start.starts_with(magic) ||
+        hash64(start.substr(0, checked_size)) != load<uint64_t>(&start[checked_size])) {
+        throw DamageError(path_ + " is damaged: its list of columns is wrong");
+    }
+    ByteReader in(start.substr(magic.size()));
+    check_format_version(in.fixed<uint32_t>(), path_);
+    unpack_from(in, places_);
+    for (const ColumnPlace& place : places_) {
+        if (place.offset > file_size || place.size > file_size - place.offset) {
+            throw DamageError(path_ + " is damaged: it is cut short");
+        }
+    }
+}
+
+const ColumnPlace& ColumnDirectory::find(std::string_view name) const {
+    const auto place = std::ranges::find(places_, name, &ColumnPlace::name);
+    if (place == places_.end())
+        throw DamageError(fmt::format("{} is damaged: it has no column {}", path_, name));
+    return *place;
+}
+
+}  // namespace windrow

@@ -1,0 +1,361 @@
+#include "index/format/manifest.h"
+
+#include <fmt/core.h>
+#include <rapidjson/document.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+
+#include "base/bytes.h"
+#include "base/checksum.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/serial.h"
+#include "base/shared_files.h"
+#include "index/format/claim.h"
+#include "model/schema_keys.h"
+
+namespace windrow {
+namespace {
+
+/// A JSON object whose missing or mistyped members are damage.
+class Fields {
+  public:
+    Fields(const rapidjson::Value& object, const std::string& path) : object_(object), path_(path) {}
+
+    bool has(const char* name) const { return object_.IsObject() && object_.HasMember(name); }
+    uint64_t number(const char* name) const { return member(name, rapidjson::kNumberType).GetUint64(); }
+    std::string text(const char* name) const { return member(name, rapidjson::kStringType).GetString(); }
+    Fields object(const char* name) const { return {member(name, rapidjson::kObjectType), path_}; }
+
+    void read(const char* name, std::string& value) const { value = text(name); }
+
+    void read(const char* name, bool& value) const {
+        if (!has(name) || !object_[name].IsBool()) fail(name);
+        value = object_[name].GetBool();
+    }
+
+    void read(const char* name, std::vector<std::string>& values) const {
+        for (const auto& element : member(name, rapidjson::kArrayType).GetArray()) {
+            if (!element.IsString()) fail(name);
+            values.emplace_back(element.GetString());
+        }
+    }
+
+    std::string bytes(const char* name) const {
+        const std::optional<std::string> bytes = from_hex(text(name));
+        if (!bytes || bytes->empty()) fail(name);
+        return *bytes;
+    }
+
+    template <class T>
+    std::vector<T> array(const char* name, T (*read_element)(const Fields&)) const {
+        std::vector<T> elements;
+        for (const auto& element : member(name, rapidjson::kArrayType).GetArray()) {
+            elements.push_back(read_element({element, path_}));
+        }
+        return elements;
+    }
+
+    [[noreturn]] void fail(const char* name) const {
+        throw DamageError(fmt::format("{} is damaged: \"{}\" is missing or wrong", path_, name));
+    }
+
+  private:
+    const rapidjson::Value& member(const char* name, rapidjson::Type type) const {
+        if (!has(name) || object_[name].GetType() != type) fail(name);
+        if (type == rapidjson::kNumberType && !object_[name].IsUint64()) fail(name);
+        return object_[name];
+    }
+
+    const rapidjson::Value& object_;
+    const std::string& path_;
+};
+
+/// A file ends with a checksum of all before it, unless another tool has rewritten it.
+constexpr std::string_view checksum_start = R"(,"sum":")";
+
+std::string ending_for(std::string_view before) {
+    return fmt::format("{}{:016x}\"}}\n", checksum_start, hash64(before));
+}
+
+template <class T>
+T parse_json(const std::string& text, const std::string& path, T (*read)(const Fields&)) {
+    rapidjson::Document document;
+    document.Parse<rapidjson::kParseIterativeFlag>(text.c_str());
+    if (document.HasParseError()) throw DamageError(path + " is damaged: it is not JSON");
+    const Fields fields(document, path);
+    check_format_version(fields.number("version"), path);
+    if (const size_t end = text.rfind(checksum_start);
+        end != std::string::npos && !text.ends_with(ending_for(text.substr(0, end))))
+        throw DamageError(path + " is damaged: its checksum does not match");
+    return read(fields);
+}
+
+/// Nothing if there is no such file.
+template <class T>
+std::optional<T> read_json(const std::string& path, T (*read)(const Fields&)) {
+    std::optional<T> value;
+    read_latest(path, [&](const std::string& text) { value = parse_json(text, path, read); });
+    return value;
+}
+
+template <class T>
+std::string format_json(const T& value, void (*write)(JsonWriter&, const T&)) {
+    JsonWriter json;
+    json.begin_object().key("version").number(format_version);
+    write(json, value);
+    std::string text = json.end_object().take();
+    text.pop_back();
+    return text + ending_for(text);
+}
+
+template <class T>
+void write_array(JsonWriter& json, const char* name, const std::vector<T>& values,
+                 void (*write)(JsonWriter&, const T&)) {
+    json.key(name).begin_array();
+    for (const T& value : values) {
+        write(json.begin_object(), value);
+        json.end_object();
+    }
+    json.end_array();
+}
+
+void write_file_fields(JsonWriter& json, const StoredFile& file) {
+    json.key("path").string(file.path).key("size").number(file.size);
+    json.key("checksum").string(to_hex(bytes_of(file.checksum)));
+}
+
+void write_file_object(JsonWriter& json, const char* name, const StoredFile& file) {
+    write_file_fields(json.key(name).begin_object(), file);
+    json.end_object();
+}
+
+StoredFile read_file_fields(const Fields& fields) {
+    const std::string checksum = fields.bytes("checksum");
+    if (checksum.size() != sizeof(uint64_t)) fields.fail("checksum");
+    return {fields.text("path"), fields.number("size"), load<uint64_t>(checksum.data())};
+}
+
+void write_run(JsonWriter& json, const RunRecord& run) {
+    json.key("name").string(run.name).key("rows").number(run.rows).key("words").number(run.words);
+    write_file_object(json, "catalog", run.catalog);
+    write_file_object(json, "text", run.text);
+}
+
+RunRecord read_run(const Fields& fields) {
+    return {fields.text("name"), fields.number("rows"), fields.number("words"),
+            read_file_fields(fields.object("catalog")), read_file_fields(fields.object("text"))};
+}
+
+void write_shard(JsonWriter& json, const ShardRecord& shard) {
+    write_file_fields(json.key("first_key").string(to_hex(shard.first_key)), shard.file);
+}
+
+ShardRecord read_shard(const Fields& fields) {
+    return {fields.bytes("first_key"), read_file_fields(fields)};
+}
+
+void write_segment(JsonWriter& json, const SegmentRecord& segment) {
+    json.key("name").string(segment.name).key("generation").number(segment.generation);
+    write_array(json, "runs", segment.runs, write_run);
+    write_array(json, "fulltext", segment.fulltext, write_file_fields);
+    write_array(json, "tables", segment.shards, write_shard);
+    if (segment.removed_rows == 0) return;
+    write_file_object(json, "removed", segment.removed);
+    json.key("removed_rows").number(segment.removed_rows).key("removed_words").number(segment.removed_words);
+}
+
+SegmentRecord read_segment(const Fields& fields) {
+    SegmentRecord segment{fields.text("name"), fields.number("generation"), fields.array("runs", read_run),
+                          fields.array("fulltext", read_file_fields), fields.array("tables", read_shard)};
+    if (fields.has("removed") || fields.has("removed_rows")) {
+        segment.removed = read_file_fields(fields.object("removed"));
+        segment.removed_rows = fields.number("removed_rows");
+        segment.removed_words = fields.number("removed_words");
+    }
+    return segment;
+}
+
+struct WriteSetting {
+    JsonWriter& json;
+
+    void operator()(const char* name, bool value) const { json.key(name).boolean(value); }
+    void operator()(const char* name, const std::string& value) const { json.key(name).string(value); }
+
+    void operator()(const char* name, const std::vector<std::string>& values) const {
+        json.key(name).begin_array();
+        for (const std::string& value : values) json.string(value);
+        json.end_array();
+    }
+};
+
+void write_job_field(JsonWriter& json, const JobField& field) {
+    for_each_field_setting(field, WriteSetting{json.key("name").string(field.name)});
+}
+
+JobField read_job_field(const Fields& fields) {
+    JobField field{fields.text("name")};
+    for_each_field_setting(field, [&](const char* name, auto& value) { fields.read(name, value); });
+    return field;
+}
+
+void write_schema_fields(JsonWriter& json, const Schema& schema) {
+    for_each_schema_setting(schema, WriteSetting{json.key("schema").begin_object()});
+    write_array(json, "fields", schema.fields, write_job_field);
+    json.end_object();
+}
+
+Schema read_schema_fields(const Fields& holder) {
+    const Fields fields = holder.object("schema");
+    Schema schema;
+    for_each_schema_setting(schema, [&](const char* name, auto& value) { fields.read(name, value); });
+    schema.fields = fields.array("fields", read_job_field);
+    return schema;
+}
+
+void write_manifest_fields(JsonWriter& json, const Manifest& manifest) {
+    json.key("generation").number(manifest.generation);
+    write_array(json, "segments", manifest.segments, write_segment);
+    write_schema_fields(json, manifest.schema);
+}
+
+Manifest read_manifest_fields(const Fields& fields) {
+    return {fields.number("generation"), fields.array("segments", read_segment), read_schema_fields(fields)};
+}
+
+std::string make_stub(const Manifest& manifest) {
+    std::string stub;
+    for (const SegmentRecord& segment : manifest.segments) stub += fmt::format("auto {}\n", segment.folder());
+    return stub;
+}
+
+/// The claim tells of a commit sooner than a cached manifest does.
+std::optional<Manifest> read_newest_manifest(const std::string& index) {
+    const uint64_t newest =
+        is_on_shared_file_system(index) ? read_claim(index).value_or(ClaimState()).manifest : 0;
+    std::optional<Manifest> manifest;
+    look_again_until(join_path(index, layout::manifest), Patience::brief, [&] {
+        manifest = read_manifest_file(index);
+        // Until the new manifest is published, nothing that the old one names is deleted.
+        return (manifest ? manifest->generation : 0) >= newest || path_exists(staged_manifest(index, newest));
+    });
+    return manifest;
+}
+
+}  // namespace
+
+void check_format_version(uint64_t version, std::string_view path) {
+    if (version == format_version) return;
+    if (version < format_version) {
+        throw Error(
+            fmt::format("{} has format version {}, which this Windrow cannot read: index its sources again, "
+                        "into a new folder",
+                        path, version));
+    }
+    throw Error(fmt::format("{} has format version {}, and this Windrow reads up to {}: use a newer release",
+                            path, version, format_version));
+}
+
+std::string SegmentRecord::folder() const {
+    return join_path(layout::segments, name);
+}
+
+std::vector<StoredFile> SegmentRecord::files() const {
+    std::vector<StoredFile> all = fulltext;
+    for (const RunRecord& run : runs) all.insert(all.end(), {run.catalog, run.text});
+    for (const ShardRecord& shard : shards) all.push_back(shard.file);
+    if (removed_rows > 0) all.push_back(removed);
+    return all;
+}
+
+void require_index(const std::string& index) {
+    if (await_file(join_path(index, layout::marker), std::nullopt, Patience::none)) return;
+    throw Error(index + (path_exists(index) ? " is not a Windrow index" : " does not exist"));
+}
+
+Manifest read_manifest(const std::string& index) {
+    require_index(index);
+    std::optional<Manifest> manifest = read_newest_manifest(index);
+    if (!manifest)
+        throw Error(index + " is not complete yet: wait for its `windrow index` job, or run that again");
+    return std::move(*manifest);
+}
+
+std::optional<Manifest> read_manifest_file(const std::string& index) {
+    return read_json(join_path(index, layout::manifest), read_manifest_fields);
+}
+
+std::string staged_manifest(const std::string& index, uint64_t generation) {
+    return join_path(index, fmt::format("manifest-{:04}.json", generation));
+}
+
+void stage_manifest(const std::string& index, const Manifest& manifest) {
+    File file = File::create(staged_manifest(index, manifest.generation));
+    file.write_at(0, format_json(manifest, write_manifest_fields));
+    file.finish();
+    sync_folder(index);
+}
+
+void publish_manifest(const std::string& index, uint64_t generation) {
+    publish_file(staged_manifest(index, generation), join_path(index, layout::manifest));
+}
+
+bool has_right_stub(const std::string& index, const Manifest& manifest) {
+    bool is_right = false;
+    read_latest(join_path(index, layout::fulltext),
+                [&](const std::string& stub) { is_right = stub == make_stub(manifest); });
+    return is_right;
+}
+
+void write_stub(const std::string& index, const Manifest& manifest) {
+    replace_file(join_path(index, layout::fulltext), make_stub(manifest));
+}
+
+std::optional<Schema> read_schema(const std::string& index) {
+    if (!await_file(join_path(index, layout::marker), std::nullopt, Patience::none)) return std::nullopt;
+    if (const std::optional<Manifest> manifest = read_newest_manifest(index)) return manifest->schema;
+    return read_json(join_path(index, layout::first_schema), read_schema_fields);
+}
+
+void claim_schema(const std::string& index, const Schema& schema) {
+    const std::optional<Schema> stored = read_schema(index);
+    if (!stored)
+        return replace_file(join_path(index, layout::first_schema), format_json(schema, write_schema_fields));
+    if (pack(*stored) != pack(schema))
+        throw Error("another job has just given " + index + " other fields or analysis settings");
+}
+
+std::optional<SegmentRecord> read_segment_record(const std::string& path) {
+    return read_json(path, read_segment);
+}
+
+void write_segment_record(const std::string& index, const SegmentRecord& segment) {
+    replace_file(join_path(join_path(index, segment.folder()), layout::segment_record),
+                 format_json(segment, write_segment));
+    sync_folder(join_path(index, layout::segments));
+}
+
+std::string locate(const std::string& index, const StoredFile& file) {
+    std::string path = join_path(index, file.path);
+    if (await_file(path, file.size, Patience::brief)) return path;
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0) {
+        if (errno == ENOENT) throw DamageError(path + " is missing");
+        throw SystemError("examine", path);
+    }
+    if (static_cast<uint64_t>(status.st_size) != file.size) {
+        throw DamageError(
+            fmt::format("{} is damaged: it has {} bytes, not {}", path, status.st_size, file.size));
+    }
+    return path;
+}
+
+void check_stored_file(const std::string& index, const StoredFile& file) {
+    const File opened = File::open_to_read(locate(index, file));
+    if (checksum_file(opened) != file.checksum) {
+        throw DamageError(opened.path() + " is damaged: its checksum does not match");
+    }
+}
+
+}  // namespace windrow

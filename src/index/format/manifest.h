@@ -1,0 +1,139 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "analysis/keys/keys.h"
+#include "model/schema.h"
+#include "model/source.h"
+
+namespace windrow {
+
+/// The version of every stored format.
+constexpr uint32_t format_version = 2;
+
+/// Throws unless this release can read a file of that version.
+void check_format_version(uint64_t version, std::string_view path);
+
+/// Names within an index folder.
+namespace layout {
+/// Marks the folder as Windrow's, and holds its random name.
+constexpr std::string_view marker = index_marker;
+constexpr std::string_view manifest = "manifest.json";
+/// Stands in for the manifest's schema until the first job commits.
+constexpr std::string_view first_schema = "first-schema.json";
+constexpr std::string_view fulltext = "fulltext";
+constexpr std::string_view catalog = "catalog";
+constexpr std::string_view text = "text";
+constexpr std::string_view segments = "segments";
+constexpr std::string_view removed = "removed";
+constexpr std::string_view scratch = "scratch";
+/// Exists from the start of a job until it commits or is rolled back.
+constexpr std::string_view undo = "undo";
+/// Each name in these starts with the number of the job that made it.
+inline constexpr std::array data_folders = {catalog, text, segments, removed};
+/// In a segment's folder, once it is whole.
+constexpr std::string_view segment_record = "segment.json";
+}  // namespace layout
+
+struct StoredFile {
+    /// From the index folder.
+    std::string path;
+    uint64_t size = 0;
+    uint64_t checksum = 0;
+
+    auto members() { return std::tie(path, size, checksum); }
+};
+
+/// What outlasts a run: the catalog and text of its rows.
+struct RunRecord {
+    std::string name;
+    uint64_t rows = 0;
+    uint64_t words = 0;
+    StoredFile catalog;
+    StoredFile text;
+
+    auto members() { return std::tie(name, rows, words, catalog, text); }
+};
+
+/// One rank's range of a sorted table.
+struct ShardRecord {
+    std::string first_key;
+    StoredFile file;
+
+    auto members() { return std::tie(first_key, file); }
+};
+
+struct SegmentRecord {
+    std::string name;
+    /// The job that made it.
+    uint64_t generation = 0;
+    /// In row order.
+    std::vector<RunRecord> runs;
+    std::vector<StoredFile> fulltext;
+    /// In key order.
+    std::vector<ShardRecord> shards;
+
+    /// Only this part changes after the segment is written. The path is empty if no row is removed.
+    StoredFile removed;
+    uint64_t removed_rows = 0;
+    uint64_t removed_words = 0;
+
+    auto members() {
+        return std::tie(name, generation, runs, fulltext, shards, removed, removed_rows, removed_words);
+    }
+
+    /// From the index folder. It is also the Xapian database.
+    std::string folder() const;
+    std::vector<StoredFile> files() const;
+};
+
+struct Manifest {
+    /// The job that wrote it. Each job's number is above all before.
+    uint64_t generation = 0;
+    /// Oldest first.
+    std::vector<SegmentRecord> segments;
+    Schema schema = current_schema();
+
+    auto members() { return std::tie(generation, segments, schema); }
+};
+
+/// Throws a message for the user unless the folder is an index, whole or only begun.
+void require_index(const std::string& index);
+/// The newest manifest, also on a node that has cached an older one. Throws a message for the user if the
+/// folder is not a whole index.
+Manifest read_manifest(const std::string& index);
+/// The manifest as this node sees it now, if it sees one.
+std::optional<Manifest> read_manifest_file(const std::string& index);
+
+/// Where a manifest waits, whole and synced, for its job to commit.
+std::string staged_manifest(const std::string& index, uint64_t generation);
+void stage_manifest(const std::string& index, const Manifest& manifest);
+/// Readers see the old manifest, or the staged one.
+void publish_manifest(const std::string& index, uint64_t generation);
+
+/// The stub is the file by which Xapian's tools open the index. It is right if it lists just these segments.
+bool has_right_stub(const std::string& index, const Manifest& manifest);
+void write_stub(const std::string& index, const Manifest& manifest);
+
+/// That of an index, whole or only begun. Nothing if the folder holds no work.
+std::optional<Schema> read_schema(const std::string& index);
+/// Call under the writer's claim, before any work. Throws if the index has another schema.
+void claim_schema(const std::string& index, const Schema& schema);
+
+/// Nothing for a segment that is not whole.
+std::optional<SegmentRecord> read_segment_record(const std::string& path);
+void write_segment_record(const std::string& index, const SegmentRecord& segment);
+
+/// The full path of a stored file, after a check that it is there and of the right size. On a shared file
+/// system it looks again for a few seconds before it throws DamageError.
+std::string locate(const std::string& index, const StoredFile& file);
+/// Throws DamageError unless the file's size and checksum are right.
+void check_stored_file(const std::string& index, const StoredFile& file);
+
+}  // namespace windrow

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/file.h"
+#include "base/file_writer.h"
+#include "base/huge_array.h"
+#include "base/padded.h"
+#include "index/format/read_ahead.h"
+#include "index/sort/stream.h"
+
+// A shard of a sorted table: (key, posting) entries, front-coded in compressed blocks, and each block's
+// first key. A key may have any number of entries. A block has three columns, which compress better apart:
+// the entries' small counts, the rests of their keys, and their weights and payloads.
+namespace windrow {
+
+class ShardWriter {
+  public:
+    explicit ShardWriter(const std::string& path) : file_(path) {}
+
+    /// In key order, and within a key in row order.
+    void add(PaddedView key, const Posting& posting);
+    void add(std::string_view key, const Posting& posting) { add(PaddedBuffer().assign(key), posting); }
+    /// Under the same key as the one before.
+    void add(const Posting& posting) { add_entry(last_key_, last_key_.size(), posting); }
+    /// Syncs the file and returns its checksum.
+    uint64_t finish();
+    uint64_t file_size() const { return file_.size(); }
+
+  private:
+    void add_entry(PaddedView key, size_t shared, const Posting& posting);
+    void write_block();
+
+    FileWriter file_;
+    HugeArray<char> counts_;
+    HugeArray<char> keys_;
+    HugeArray<char> values_;
+    PaddedBuffer last_key_bytes_;
+    PaddedView last_key_ = last_key_bytes_.assign(std::string_view());
+    Posting last_;
+    size_t full_size_ = 0;
+    std::vector<uint64_t> block_starts_;
+};
+
+class Shard {
+  public:
+    explicit Shard(const std::string& path);
+
+    size_t blocks() const { return blocks_; }
+    /// The first block that can hold `key` or a later one.
+    size_t find_block(std::string_view key) const;
+    std::string_view first_key(size_t block) const;
+
+  private:
+    friend class ShardCursor;
+
+    using Columns = std::array<std::string, 3>;
+
+    /// An entry, and what follows it in its block.
+    struct Place {
+        size_t next_block = 0;
+        std::shared_ptr<const Columns> block;
+        ByteReader counts{{}};
+        ByteReader keys{{}};
+        ByteReader values{{}};
+        std::string key;
+        Posting posting;
+    };
+
+    ByteReader stored_block(size_t block) const;
+    /// The last block read is cached.
+    std::shared_ptr<const Columns> read_block(size_t block) const;
+
+    std::string path_;
+    MappedFile file_;
+    size_t blocks_ = 0;
+    const char* block_starts_ = nullptr;
+    mutable std::shared_ptr<const Columns> cached_;
+    mutable size_t cached_number_ = SIZE_MAX;
+    mutable ReadAhead read_ahead_;
+    /// The first entry from `last_sought_` on, so that look-ups in key order read each block once.
+    mutable Place last_found_;
+    mutable std::string last_sought_;
+};
+
+/// Steps through the entries of a shard that lie in a range.
+class ShardCursor {
+  public:
+    ShardCursor(const Shard& shard, KeyRange range);
+
+    bool next();
+    const std::string& key() const { return at_.key; }
+    const Posting& posting() const { return at_.posting; }
+
+  private:
+    bool seek();
+    bool step();
+
+    const Shard* shard_;
+    KeyRange range_;
+    Shard::Place at_;
+    bool has_started_ = false;
+};
+
+}  // namespace windrow

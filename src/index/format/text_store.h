@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "base/file_writer.h"
+#include "index/format/compression.h"
+#include "index/format/read_ahead.h"
+
+// A run's documents, end to end, in zstd's seekable format: frames of one size, and then a table of them.
+namespace windrow {
+
+class TextWriter {
+  public:
+    explicit TextWriter(const std::string& path);
+
+    void append(std::string_view document);
+    /// Syncs the file and returns its checksum.
+    uint64_t finish();
+    uint64_t file_size() const { return file_.size(); }
+
+  private:
+    Effort choose_effort(std::string_view bytes);
+    void write_frame(std::string_view bytes);
+
+    FileWriter file_;
+    std::string pending_;
+    std::vector<uint32_t> seek_table_;
+    Effort effort_ = Effort::least;
+};
+
+class TextReader {
+  public:
+    explicit TextReader(const std::string& path);
+
+    /// The bytes from `begin` to `end` of the uncompressed whole.
+    std::string read(uint64_t begin, uint64_t end);
+
+  private:
+    std::string path_;
+    MappedFile file_;
+    ReadAhead read_ahead_;
+    std::vector<uint64_t> frame_starts_;
+    std::string frame_;
+    size_t frame_number_ = SIZE_MAX;
+};
+
+}  // namespace windrow

@@ -1,0 +1,141 @@
+#include "index/read/index.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/serial.h"
+
+namespace windrow {
+
+Index::Index(const std::string& folder, const Manifest& manifest) : folder_(folder) {
+    use_schema(manifest.schema);
+    segments_.reserve(manifest.segments.size());
+    for (const SegmentRecord& record : manifest.segments) {
+        live_rows_ += segments_.emplace_back(folder, record).rows() - record.removed_rows;
+        for (const RunRecord& run : record.runs) live_words_ += run.words;
+        live_words_ -= record.removed_words;
+    }
+}
+
+const Segment& Index::segment_for(RowRef row) const {
+    constexpr size_t most_open_runs = 1024;
+    if (std::exchange(last_segment_, row.segment) != row.segment) {
+        size_t open_runs = 0;
+        for (const Segment& segment : segments_) open_runs += segment.open_runs();
+        if (open_runs > most_open_runs) std::ranges::for_each(segments_, &Segment::close_runs);
+    }
+    return segments_[row.segment];
+}
+
+Item Index::item(RowRef row) const {
+    return std::apply(&CatalogReader::item, segment_for(row).catalog(row.row));
+}
+
+ItemId Index::id(RowRef row) const {
+    return std::apply(&CatalogReader::id, segment_for(row).catalog(row.row));
+}
+
+Status Index::status(RowRef row) const {
+    return std::apply(&CatalogReader::status, segment_for(row).catalog(row.row));
+}
+
+uint32_t Index::words(RowRef row) const {
+    return std::apply(&CatalogReader::words, segment_for(row).catalog(row.row));
+}
+
+bool Index::is_leading_part(RowRef row) const {
+    return std::apply(&CatalogReader::is_leading_part, segment_for(row).catalog(row.row));
+}
+
+void Index::for_each_item(const std::function<void(RowRef)>& take) const {
+    for (RowRef at; at.segment < segments_.size(); ++at.segment) {
+        for (at.row = 0; at.row < segments_[at.segment].rows(); ++at.row) {
+            if (!is_removed(at) && item_at(at) == at) take(at);
+        }
+    }
+}
+
+void Index::for_each_entry(const KeyRange& range, const TakeEntry& take) const {
+    for (uint32_t segment = 0; segment < segments_.size(); ++segment) {
+        for (EntryCursor cursor(segments_[segment], range); cursor.next();) {
+            const RowRef row{segment, cursor.posting().row};
+            if (!is_removed(row)) take(cursor.key(), row, cursor.posting());
+        }
+    }
+}
+
+std::optional<RowRef> Index::find(const ItemId& id) const {
+    std::optional<RowRef> found;
+    for_each_entry(KeyRange::exactly(make_key(Space::id, id.bytes())),
+                   [&](const std::string&, RowRef row, const Posting&) { found = row; });
+    return found;
+}
+
+RowRef Index::require(const ItemId& id) const {
+    const std::optional<RowRef> row = find(id);
+    if (!row) throw Error(folder_ + " has no item " + to_hex(id.bytes()));
+    return *row;
+}
+
+std::vector<RowRef> Index::children(const Item& item) const {
+    // A sliced container's own count may have failed where its slices did not.
+    if (item.children == 0 && item.outcome.ok() && item.kind != Kind::container) return {};
+    std::vector<std::pair<uint64_t, RowRef>> located;
+    for_each_entry(KeyRange::exactly(make_key(Space::parent, item.id.bytes())),
+                   [&](const std::string&, RowRef row, const Posting& posting) {
+                       located.emplace_back(posting.weight, row);
+                   });
+    std::ranges::sort(located);
+    std::vector<RowRef> rows(located.size());
+    std::ranges::transform(located, rows.begin(), [](const auto& child) { return child.second; });
+    return rows;
+}
+
+void Index::load_parts() const {
+    std::map<std::string, std::map<uint64_t, std::pair<RowRef, PartSize>>> by_item;
+    for_each_entry(KeyRange::starting_with(make_key(Space::parts)),
+                   [&](const std::string& key, RowRef row, const Posting& posting) {
+                       by_item[key][posting.weight] = {row, unpack<PartSize>(posting.payload)};
+                   });
+
+    std::vector<TextPart> all;
+    for (const auto& [key, numbered] : by_item) {
+        TextPart next{.item = numbered.rbegin()->second.first};
+        for (const auto& [number, part] : numbered) next.item_words += part.second.words;
+        for (const auto& [number, part] : numbered) {
+            next.row = part.first;
+            all.push_back(next);
+            rows_of_items_[next.item].push_back(next.row);
+            next.position_base += part.second.last_position;
+        }
+    }
+    std::ranges::sort(all, {}, &TextPart::row);
+    parts_ = std::move(all);
+}
+
+const std::vector<TextPart>& Index::parts() const {
+    if (!parts_) load_parts();
+    return *parts_;
+}
+
+uint64_t Index::live_items() const {
+    const uint64_t whole_in_one_row = live_rows_ - parts().size();
+    return whole_in_one_row + rows_of_items_.size();
+}
+
+const TextPart* Index::part_at(RowRef row) const {
+    const auto part = std::ranges::lower_bound(parts(), row, {}, &TextPart::row);
+    return part != parts().end() && part->row == row ? &*part : nullptr;
+}
+
+RowRef Index::item_at(RowRef row) const {
+    const TextPart* part = part_at(row);
+    return part == nullptr ? row : part->item;
+}
+
+std::vector<RowRef> Index::rows_of(RowRef item) const {
+    return part_at(item) == nullptr ? std::vector{item} : rows_of_items_.at(item);
+}
+
+}  // namespace windrow

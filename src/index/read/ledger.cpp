@@ -1,0 +1,198 @@
+#include "index/read/ledger.h"
+
+#include <algorithm>
+#include <span>
+
+#include "base/serial.h"
+#include "model/detached_attachment.h"
+
+namespace windrow {
+namespace {
+
+/// Adds up the entries of one version, which are by piece, then by what they follow, and then oldest first.
+class VersionAdder {
+  public:
+    VersionAdder(const std::string& source, std::span<LedgerRows> entries)
+        : source_(source),
+          entries_(entries),
+          is_taken_(entries.size()),
+          state_{entries.front().entry.version} {}
+
+    VersionState add_up(const Index& index) && {
+        // A file may be partly hashed before it is cut.
+        for (const LedgerRows& rows : entries_)
+            state_.version.slice_size = std::max(state_.version.slice_size, rows.entry.version.slice_size);
+        for (uint64_t piece = 0; piece < state_.version.pieces(); ++piece) require(piece);
+        // Each packet that is taken adds rows, which may name more.
+        for (size_t at = 0; at < state_.rows.size(); ++at) {
+            for (size_t packet = 0; packet < state_.rows[at].entry.packets.size(); ++packet)
+                require(state_.rows[at].entry.packets[packet]);
+        }
+        if (state_.to_do.empty()) take_amendments();
+        for (size_t at = 0; at < entries_.size(); ++at) {
+            if (!is_taken_[at]) state_.repeats.push_back(std::move(entries_[at]));
+        }
+        const auto is_removed = [&](const LedgerRows& rows) {
+            return rows.count() > 0 && index.is_removed(rows.first);
+        };
+        state_.removed = state_.to_do.empty() ? index.is_removed(state_.own_row)
+                                              : std::ranges::any_of(state_.rows, is_removed);
+        return std::move(state_);
+    }
+
+  private:
+    /// Sets `chain_` to a piece's entries, from its start for as far as they follow each other.
+    void follow(uint64_t piece) {
+        const auto place = [](const LedgerRows& rows) {
+            return std::pair(rows.entry.piece, rows.entry.follows);
+        };
+        chain_.clear();
+        for (auto wanted = std::pair(piece, uint64_t{0});
+             !is_finished() && chain_.size() < entries_.size();) {
+            const auto next = std::ranges::lower_bound(entries_, wanted, {}, place);
+            if (next == entries_.end() || place(*next) != wanted) return;
+            chain_.push_back(next - entries_.begin());
+            wanted.second = next->entry.reached.serial;
+        }
+    }
+
+    bool is_finished() const { return !chain_.empty() && entries_[chain_.back()].entry.finished; }
+
+    void take_chain() {
+        for (const size_t at : chain_) {
+            is_taken_[at] = true;
+            state_.rows.push_back(entries_[at]);
+        }
+    }
+
+    void require(uint64_t piece) {
+        follow(piece);
+        take_chain();
+        if (!is_finished()) {
+            state_.to_do.push_back({source_, state_.version, piece,
+                                    chain_.empty() ? Bookmark() : state_.rows.back().entry.reached});
+        } else if (piece == 0) {
+            state_.own_row = state_.rows.back().last();
+        }
+    }
+
+    void take_amendments() {
+        for (const LedgerRows& first : entries_) {
+            if (first.entry.amends == Amends::nothing || first.entry.follows != 0) continue;
+            follow(first.entry.piece);
+            if (!is_finished()) continue;
+            state_.amendments.emplace_back(state_.rows.size(), state_.rows.size() + chain_.size());
+            take_chain();
+            if (first.entry.amends == Amends::source) state_.own_row = state_.rows.back().last();
+        }
+    }
+
+    const std::string& source_;
+    std::span<LedgerRows> entries_;
+    std::vector<bool> is_taken_;
+    std::vector<size_t> chain_;
+    VersionState state_;
+};
+
+SourceHistory make_history(const Index& index, std::string source, std::vector<LedgerRows>& entries) {
+    std::ranges::sort(entries, {}, [](const LedgerRows& rows) {
+        return std::tuple(~rows.entry.version.generation, rows.entry.piece, rows.entry.follows, rows.first);
+    });
+    SourceHistory history{std::move(source)};
+    for (auto first = entries.begin(); first != entries.end();) {
+        const auto last = std::find_if(first, entries.end(), [&](const LedgerRows& rows) {
+            return rows.entry.version.generation != first->entry.version.generation;
+        });
+        history.versions.push_back(VersionAdder(history.source, {first, last}).add_up(index));
+        first = last;
+    }
+    return history;
+}
+
+LedgerRows read_entry(uint32_t segment, const EntryCursor& cursor) {
+    return {{segment, cursor.posting().row}, unpack<LedgerEntry>(cursor.posting().payload)};
+}
+
+}  // namespace
+
+bool VersionState::has(Status status) const {
+    return std::ranges::any_of(rows, [&](const LedgerRows& each) { return each.entry.has(status); });
+}
+
+const VersionState* SourceHistory::current() const {
+    const auto found = std::ranges::find_if(versions, &VersionState::is_whole);
+    return found == versions.end() ? nullptr : &*found;
+}
+
+SourceHistory read_history(const Index& index, const std::string& source) {
+    std::vector<LedgerRows> entries;
+    for (uint32_t segment = 0; segment < index.segments().size(); ++segment) {
+        EntryCursor cursor(index.segments()[segment], KeyRange::exactly(make_key(Space::source, source)));
+        while (cursor.next()) entries.push_back(read_entry(segment, cursor));
+    }
+    return make_history(index, source, entries);
+}
+
+bool is_read_failure(const Outcome& outcome) {
+    return outcome.status == Status::unreadable && outcome.reason != detached_attachment_reason;
+}
+
+std::optional<std::string> find_read_failure(const Index& index, const VersionState& version) {
+    if (!version.has(Status::unreadable)) return std::nullopt;
+    if (version.to_do.empty() && is_read_failure(index.item(version.own_row).outcome))
+        return index.item(version.own_row).outcome.reason;
+    for (const LedgerRows& rows : version.rows) {
+        if (!rows.entry.has(Status::unreadable)) continue;
+        for (RowRef at = rows.first; at.row < rows.first.row + rows.count(); ++at.row) {
+            if (index.is_leading_part(at) || index.status(at) != Status::unreadable) continue;
+            if (const Outcome outcome = index.item(at).outcome; is_read_failure(outcome))
+                return outcome.reason;
+        }
+    }
+    return std::nullopt;
+}
+
+void for_each_source(const Index& index, const std::function<bool(const SourceHistory&)>& take,
+                     const KeyRange& keys) {
+    std::vector<EntryCursor> cursors;
+    std::vector<uint32_t> heap;
+    const auto comes_later = [&](uint32_t a, uint32_t b) { return cursors[a].key() > cursors[b].key(); };
+    const auto advance = [&](uint32_t segment) {
+        if (!cursors[segment].next()) return;
+        heap.push_back(segment);
+        std::ranges::push_heap(heap, comes_later);
+    };
+    for (const Segment& segment : index.segments()) {
+        cursors.emplace_back(segment, keys);
+        advance(static_cast<uint32_t>(cursors.size() - 1));
+    }
+
+    while (!heap.empty()) {
+        const std::string key = cursors[heap.front()].key();
+        std::vector<LedgerRows> entries;
+        while (!heap.empty() && cursors[heap.front()].key() == key) {
+            std::ranges::pop_heap(heap, comes_later);
+            const uint32_t segment = heap.back();
+            heap.pop_back();
+            entries.push_back(read_entry(segment, cursors[segment]));
+            advance(segment);
+        }
+        if (!take(make_history(index, key.substr(1), entries))) return;
+    }
+}
+
+std::vector<KeyRange> share_ledger(const Index& index, size_t count) {
+    const KeyRange all = KeyRange::starting_with(make_key(Space::source));
+    std::vector<std::string> samples;
+    for (const Segment& segment : index.segments()) segment.sample_keys(all, samples);
+    std::ranges::sort(samples);
+    count = std::clamp<size_t>(samples.size(), 1, count);
+    std::vector<KeyRange> ranges = {all};
+    for (size_t number = 1; number < count; ++number) {
+        ranges.back().end = samples[number * samples.size() / count];
+        ranges.push_back({ranges.back().end, all.end});
+    }
+    return ranges;
+}
+
+}  // namespace windrow

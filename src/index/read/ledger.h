@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "analysis/keys/keys.h"
+#include "index/read/index.h"
+#include "model/source.h"
+
+// The ledger says which rows came from which source. Resuming, updating and removing all rest on it.
+namespace windrow {
+
+/// One run's account of one piece. The piece's rows in that run are consecutive.
+struct LedgerEntry {
+    SourceVersion version;
+    uint64_t piece = 0;
+    /// The serial of the bookmark that it went on from.
+    uint64_t follows = 0;
+    uint64_t rows = 0;
+    Bookmark reached;
+    bool finished = false;
+    /// Those that it handed to other ranks. The version is not whole without them.
+    std::vector<uint64_t> packets;
+    /// A bit for each status that its items have.
+    uint32_t statuses = 0;
+    Amends amends = Amends::nothing;
+
+    auto members() {
+        return std::tie(version, piece, follows, rows, reached, finished, packets, statuses, amends);
+    }
+
+    void note(Status status) { statuses |= 1U << static_cast<unsigned>(status); }
+    bool has(Status status) const { return (statuses >> static_cast<unsigned>(status) & 1) != 0; }
+};
+
+struct LedgerRows {
+    RowRef first;
+    LedgerEntry entry;
+
+    uint32_t count() const { return static_cast<uint32_t>(entry.rows); }
+    RowRef last() const { return {first.segment, first.row + count() - 1}; }
+};
+
+/// What the ledger's entries for one version of a source add up to.
+struct VersionState {
+    SourceVersion version;
+    /// Piece by piece, with no work twice. Of these rows, only those that an amendment replaced are removed.
+    std::vector<LedgerRows> rows;
+    /// Where in `rows` each finished piece of `windrow ocr` begins and ends, oldest first. Its last row is
+    /// the item that it read again.
+    std::vector<std::pair<size_t, size_t>> amendments;
+    /// Work that was done twice, or that follows from a run that was lost.
+    std::vector<LedgerRows> repeats;
+    /// The pieces that are not finished, and where each goes on.
+    std::vector<Piece> to_do;
+    bool removed = false;
+    RowRef own_row;
+
+    bool is_whole() const { return to_do.empty() && !removed; }
+    bool can_go_on() const { return !to_do.empty() && !removed; }
+    /// The row of the file's own item. Requires is_whole().
+    RowRef item() const { return own_row; }
+    /// Whether any of its items had the status when it was read.
+    bool has(Status status) const;
+};
+
+struct SourceHistory {
+    std::string source;
+    /// Newest first.
+    std::vector<VersionState> versions;
+
+    /// The newest whole version, or null.
+    const VersionState* current() const;
+};
+
+SourceHistory read_history(const Index& index, const std::string& source);
+
+/// Whether an item is `unreadable` because its bytes could not be read, and not because they lie elsewhere.
+bool is_read_failure(const Outcome& outcome);
+/// Why some of a version could not be read, if that is so. Its rows may have been removed.
+std::optional<std::string> find_read_failure(const Index& index, const VersionState& version);
+
+/// In the order of their paths, for as long as `take` returns true.
+void for_each_source(const Index& index, const std::function<bool(const SourceHistory&)>& take,
+                     const KeyRange& keys = KeyRange::starting_with(make_key(Space::source)));
+
+/// Cuts the ledger's keys into at most `count` ranges of about equal size.
+std::vector<KeyRange> share_ledger(const Index& index, size_t count);
+
+}  // namespace windrow

@@ -1,0 +1,111 @@
+#include "index/read/segment.h"
+
+#include <xapian.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "model/schema.h"
+
+namespace windrow {
+
+Segment::Segment(std::string index, SegmentRecord record)
+    : index_(std::move(index)),
+      record_(std::move(record)),
+      run_starts_{0},
+      catalogs_(record_.runs.size()),
+      texts_(record_.runs.size()),
+      shards_(record_.shards.size()) {
+    for (const RunRecord& run : record_.runs) run_starts_.push_back(rows() + static_cast<uint32_t>(run.rows));
+    if (record_.removed_rows > 0) {
+        check_stored_file(index_, record_.removed);
+        const std::string path = join_path(index_, record_.removed.path);
+        removed_ = RowSet::decode(read_file(path), path);
+    }
+}
+
+Segment::Segment(Segment&&) noexcept = default;
+Segment::~Segment() = default;
+
+const Xapian::Database& Segment::fulltext() const {
+    if (!fulltext_) {
+        // Xapian would open a database without its positions, and find no phrase in it.
+        for (const StoredFile& file : record_.fulltext) locate(index_, file);
+        fulltext_ =
+            std::make_unique<Xapian::Database>(join_path(index_, record_.folder()), Xapian::DB_BACKEND_GLASS);
+    }
+    return *fulltext_;
+}
+
+size_t Segment::run_of(uint32_t row) const {
+    if (row >= rows())
+        throw DamageError(join_path(index_, record_.folder()) + " is damaged: it names a row that it lacks");
+    return std::ranges::upper_bound(run_starts_, row) - run_starts_.begin() - 1;
+}
+
+std::pair<const CatalogReader&, uint32_t> Segment::catalog(uint32_t row) const {
+    const size_t run = run_of(row);
+    if (!catalogs_[run]) {
+        const RunRecord& record = record_.runs[run];
+        catalogs_[run] = std::make_unique<CatalogReader>(locate(index_, record.catalog), record.rows);
+        ++open_runs_;
+    }
+    return {*catalogs_[run], row - run_starts_[run]};
+}
+
+std::string Segment::document(uint32_t row, uint64_t begin, uint64_t end) const {
+    if (!current_schema().text) throw Error(index_ + " stores no text, as its job set index.text = false");
+    const auto [part, number] = catalog(row);
+    const auto [first, last] = part.text_range(number);
+    const size_t run = run_of(row);
+    if (!texts_[run]) texts_[run] = std::make_unique<TextReader>(locate(index_, record_.runs[run].text));
+    return texts_[run]->read(first + begin, first + std::min(end, last - first));
+}
+
+void Segment::sample_keys(const KeyRange& range, std::vector<std::string>& samples) const {
+    constexpr size_t blocks_apart = 16;
+    for (size_t number = 0; number < shards_.size(); ++number) {
+        const bool ends_before =
+            number + 1 < shards_.size() && record_.shards[number + 1].first_key <= range.first;
+        if (ends_before || record_.shards[number].first_key >= range.end) continue;
+        const Shard& table = shard(number);
+        for (size_t block = table.find_block(range.first) + 1; block < table.blocks();
+             block += blocks_apart) {
+            const std::string_view key = table.first_key(block);
+            if (key >= range.first && key < range.end) samples.emplace_back(key);
+        }
+    }
+}
+
+void Segment::close_runs() const {
+    std::fill(catalogs_.begin(), catalogs_.end(), nullptr);
+    std::fill(texts_.begin(), texts_.end(), nullptr);
+    open_runs_ = 0;
+}
+
+const Shard& Segment::shard(size_t number) const {
+    if (!shards_[number])
+        shards_[number] = std::make_unique<Shard>(locate(index_, record_.shards[number].file));
+    return *shards_[number];
+}
+
+EntryCursor::EntryCursor(const Segment& segment, KeyRange range)
+    : segment_(&segment), range_(std::move(range)) {
+    // No key is split between shards.
+    const std::vector<ShardRecord>& shards = segment.record().shards;
+    next_shard_ =
+        std::ranges::upper_bound(shards, range_.first, {}, &ShardRecord::first_key) - shards.begin();
+    if (next_shard_ > 0 && table_for(shards[next_shard_ - 1].first_key) == table_for(range_.first))
+        --next_shard_;
+}
+
+bool EntryCursor::next() {
+    const std::vector<ShardRecord>& shards = segment_->record().shards;
+    while (!cursor_ || !cursor_->next()) {
+        if (next_shard_ == shards.size() || shards[next_shard_].first_key >= range_.end) return false;
+        cursor_.emplace(segment_->shard(next_shard_++), range_);
+    }
+    return true;
+}
+
+}  // namespace windrow

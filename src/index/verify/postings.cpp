@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+#include <xapian.h>
+
+#include <vector>
+
+#include "analysis/keys/address_entries.h"
+#include "analysis/keys/facts.h"
+#include "analysis/words/terms.h"
+#include "base/checksum.h"
+#include "index/verify/verify.h"
+
+// Each fact about a row has a hash. The text adds them up and the indexes take them away, in any order.
+namespace windrow {
+namespace {
+
+uint64_t fact(std::string_view key, uint64_t number, std::string_view payload = {}) {
+    return hash64(key, payload.empty() ? number : hash64(payload, number));
+}
+
+uint64_t sum_text(std::string_view document) {
+    uint64_t sum = 0;
+    uint64_t length = 0;
+    const bool has_positions = current_schema().positions;
+    for_each_word(document, [&](const WordScanner& word, const Span&, uint32_t position) {
+        const std::string term = shorten_term(word.word());
+        sum += (has_positions ? fact(term, position) : 0) + fact(term, 0);
+        ++length;
+    });
+    for_each_fact(document, [&](std::string_view key, uint64_t weight, std::string_view payload) {
+        if (space_of(key) != Space::value_bounds) sum += fact(key, weight, payload);
+    });
+    for_each_address_entry(document, [&](PaddedView key, uint64_t line, std::string_view payload) {
+        sum += fact(key, line, payload);
+    });
+    return sum + fact(make_key(Space::lengths), length);
+}
+
+void subtract_fulltext(const Xapian::Database& database, std::vector<uint64_t>& sums) {
+    for (auto each = database.allterms_begin(); each != database.allterms_end(); ++each) {
+        const std::string term = *each;
+        for (auto posting = database.postlist_begin(term); posting != database.postlist_end(term);
+             ++posting) {
+            uint64_t& sum = sums.at(*posting - 1);
+            sum -= fact(term, 0) * std::max(posting.get_wdf(), 1U);
+            for (auto position = posting.positionlist_begin(); position != posting.positionlist_end();
+                 ++position) {
+                sum -= fact(term, *position);
+            }
+        }
+    }
+    for (const Field field : all_fields()) {
+        if (info(field).indexing != Indexing::date && info(field).indexing != Indexing::number) continue;
+        const uint8_t slot = value_slot(field);
+        for (auto value = database.valuestream_begin(slot); value != database.valuestream_end(slot);
+             ++value) {
+            sums.at(value.get_docid() - 1) -= fact(make_key(Space::values, bytes_of(slot)), 0, *value);
+        }
+    }
+    for (uint32_t row = 0; row < sums.size(); ++row)
+        sums[row] -= fact(make_key(Space::lengths), database.get_doclength(row + 1));
+}
+
+}  // namespace
+
+void check_postings(const Index& index, const ReportProblem& report) {
+    for (RowRef at; at.segment < index.segments().size(); ++at.segment) {
+        const Segment& segment = index.segments()[at.segment];
+        std::vector<uint64_t> sums(segment.rows());
+        for (at.row = 0; at.row < sums.size(); ++at.row) sums[at.row] = sum_text(index.document(at));
+        subtract_fulltext(segment.fulltext(), sums);
+        for (EntryCursor entry(segment, {make_key(Space::address), make_key(Space::id)}); entry.next();) {
+            sums.at(entry.posting().row) -=
+                fact(entry.key(), entry.posting().weight, entry.posting().payload);
+        }
+        for (at.row = 0; at.row < sums.size(); ++at.row) {
+            if (sums[at.row] == 0) continue;
+            const Item item = index.item(at);
+            report(
+                fmt::format("item {} ({}) is not indexed as its stored text says", item.id.hex(), item.path));
+        }
+    }
+}
+
+}  // namespace windrow

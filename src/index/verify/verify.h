@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "index/read/index.h"
+
+namespace windrow {
+
+using ReportProblem = std::function<void(const std::string&)>;
+
+/// Checks one of several shares of the stored files against their sizes and checksums.
+void check_files(const std::string& index, const Manifest& manifest, size_t share, size_t shares,
+                 const ReportProblem& report);
+
+/// Checks that the ledger accounts for every row, and that every item can be reached from its source.
+/// Returns how many items there are.
+uint64_t check_items(const Index& index, const ReportProblem& report);
+
+/// Derives every term, position, length, value and address from the stored text again, and compares.
+void check_postings(const Index& index, const ReportProblem& report);
+
+}  // namespace windrow

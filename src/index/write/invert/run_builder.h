@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "index/format/catalog.h"
+#include "index/format/manifest.h"
+#include "index/format/text_store.h"
+#include "index/read/ledger.h"
+#include "index/sort/sorter.h"
+#include "index/write/invert/inverter.h"
+#include "index/write/invert/run.h"
+#include "model/item.h"
+
+namespace windrow {
+
+/// Takes rows until its rank's memory is full, and commits them as one run.
+class RunBuilder {
+  public:
+    RunBuilder(std::string index, std::string name);
+
+    void add(const Row& row);
+    /// Accounts for the last rows added.
+    void add(const std::string& source, const LedgerEntry& entry);
+
+    uint64_t rows() const { return record_.rows; }
+    uint64_t words() const { return record_.words; }
+    size_t peak_memory() const { return sorter_.peak_memory() + catalog_.memory(); }
+
+    /// `is_full` says that the job is larger than its memory.
+    RunSummary commit(const std::string& scratch, bool is_full = false) &&;
+
+  private:
+    void add_lookups(const Row& row, uint32_t number, const PartSize& size);
+
+    std::string index_;
+    RunRecord record_;
+    TextWriter text_;
+    CatalogWriter catalog_;
+    Inverter inverter_;
+    Sorter sorter_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "index/read/index.h"
+
+namespace windrow {
+
+/// Removes rows from the manifest that an index was opened with. Nothing counts until that is committed.
+class Remover {
+  public:
+    Remover(const Index& index, Manifest& manifest);
+
+    /// A row may be named more than once.
+    void remove(RowRef first, uint32_t count = 1);
+    void restore(RowRef row);
+    void write_sets();
+
+  private:
+    const Index& index_;
+    Manifest& manifest_;
+    std::vector<RowSet> sets_;
+};
+
+}  // namespace windrow

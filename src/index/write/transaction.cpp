@@ -1,0 +1,204 @@
+#include "index/write/transaction.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <set>
+#include <thread>
+
+#include "base/error.h"
+#include "index/format/packed_file.h"
+#include "index/format/unfinished.h"
+
+namespace windrow {
+namespace {
+
+/// What a job that has not committed leaves for whoever rolls it back.
+struct UndoRecord {
+    /// A copy of the index has this record too, and must leave the original's scratch alone.
+    std::string index;
+    std::string scratch_root;
+    /// The unfinished paths as of the last commit, which may hold a part of each.
+    std::vector<std::string> unfinished_at_commit;
+    /// The unfinished paths of other jobs.
+    std::vector<std::string> others_unfinished;
+
+    auto members() { return std::tie(index, scratch_root, unfinished_at_commit, others_unfinished); }
+};
+
+std::optional<UndoRecord> read_undo_record(const std::string& index) {
+    return read_packed_file<UndoRecord>(join_path(index, layout::undo));
+}
+
+std::string refusal_for(const std::string& index) {
+    return "another job is writing to " + index;
+}
+
+/// The claim is what keeps writers apart. Where locks work, this one also holds for a job that is suspended.
+File lock_marker(const std::string& index) {
+    File marker = File::open(join_path(index, layout::marker), O_RDWR);
+    // The ranks of a job that was just killed can take a second or two to go.
+    constexpr int attempts = 30;
+    for (int attempt = 1; ::flock(marker.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+         ++attempt) {
+        if (attempt == attempts) throw Error(refusal_for(index));
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+    return marker;
+}
+
+void add_paths(std::set<std::string>& paths, const Manifest& manifest) {
+    for (const SegmentRecord& segment : manifest.segments) {
+        paths.insert(segment.folder());
+        for (const StoredFile& file : segment.files()) paths.insert(file.path);
+    }
+}
+
+/// Gives each name in the data folders, with its path from the index's folder.
+template <class Take>
+void for_each_data_file(const std::string& index, Take take) {
+    for (const std::string_view folder : layout::data_folders) {
+        for (const std::string& name : list_folder(join_path(index, folder)))
+            take(name, join_path(folder, name));
+    }
+}
+
+}  // namespace
+
+uint64_t generation_in(const std::string& name) {
+    return std::strtoull(name.c_str(), nullptr, 10);
+}
+
+uint32_t use_umask_of(const std::string& index) {
+    struct stat status {};
+    if (::stat(index.c_str(), &status) != 0) throw SystemError("examine", index);
+    const uint32_t mask = ~status.st_mode & (S_IRWXG | S_IRWXO);
+    ::umask(mask);
+    return mask;
+}
+
+Transaction::Transaction(std::string index)
+    : index_(std::move(index)), marker_(lock_marker(index_)), claim_(index_, refusal_for(index_)) {
+    find_newest_manifest();
+    // The claim knows nothing of the jobs of Windrow 0.4, or of those before it was removed.
+    uint64_t latest = committed_.generation;
+    for_each_data_file(index_, [&](const std::string& name, const std::string&) {
+        latest = std::max(latest, generation_in(name));
+    });
+    const ClaimState state = claim_.change([&](ClaimState& next) {
+        next.manifest = committed_.generation;
+        next.finished = std::max(next.finished, committed_.generation);
+        next.job = std::max(next.job, latest);
+    });
+    if (state.is_cancelled()) roll_back();
+}
+
+void Transaction::find_newest_manifest() {
+    const ClaimState state = claim_.state();
+    // A job has committed once the claim says so, even if it died before it published its manifest.
+    if (state.manifest > 0 && await_file(staged_manifest(index_, state.manifest), {}, Patience::none))
+        publish_manifest(index_, state.manifest);
+    if (state.job != state.manifest) remove_tree(staged_manifest(index_, state.job));
+
+    const std::string path = join_path(index_, layout::manifest);
+    const bool is_newest = look_again_until(path, Patience::full, [&] {
+        committed_ = read_manifest_file(index_).value_or(Manifest());
+        return committed_.generation >= state.manifest;
+    });
+    if (is_newest) return;
+    throw Error(fmt::format(
+        "{} is missing or older than the commit of job {}, so nothing was changed. If you have restored the "
+        "index from a copy, remove the folder {}",
+        path, state.manifest, join_path(index_, claim_folder_name)));
+}
+
+void Transaction::begin(uint64_t job, const std::vector<std::string>& inputs, std::vector<std::string> others,
+                        const std::string& scratch_root) {
+    const ClaimState before = claim_.state();
+    const std::optional<UndoRecord> earlier =
+        before.job == before.finished ? std::nullopt : read_undo_record(index_);
+    // No later job would find the old scratch, which holds the sources' text.
+    if (earlier && earlier->index == index_ && earlier->scratch_root != scratch_root)
+        remove_tree(earlier->scratch_root);
+    const UndoRecord record{index_, scratch_root,
+                            earlier ? earlier->unfinished_at_commit : read_unfinished(index_), others};
+    replace_file(join_path(index_, layout::undo), pack_with_version(record));
+    claim_.change([&](ClaimState& next) {
+        // This job has already taken over the work that was just cancelled.
+        if (next.is_cancelled()) next.cancelled = job;
+        next.job = job;
+        next.status_error = 0;
+    });
+    claim_.sync();
+    scratch_root_ = scratch_root;
+    others_unfinished_ = others;
+    others.insert(others.end(), inputs.begin(), inputs.end());
+    write_unfinished(index_, others);
+}
+
+bool Transaction::commit(const Manifest& manifest, bool purges) {
+    const bool is_new =
+        pack(manifest.segments) != pack(committed_.segments) || !has_right_stub(index_, manifest);
+    if (is_new) stage_manifest(index_, manifest);
+    // This swap is the commit. It fails for a job that has lost the claim, and it settles a race with
+    // `cancel`.
+    const ClaimState state = claim_.change([&](ClaimState& next) {
+        if (next.is_cancelled()) return;
+        next.finished = next.job;
+        if (is_new) next.manifest = manifest.generation;
+    });
+    if (state.is_cancelled()) return false;
+    claim_.sync();
+    if (is_new) {
+        publish_manifest(index_, manifest.generation);
+        write_stub(index_, manifest);
+    }
+    write_unfinished(index_, others_unfinished_);
+
+    std::set<std::string> needed;
+    if (!purges) add_paths(needed, committed_);
+    add_paths(needed, manifest);
+    // A later job's files are left alone, in case this one stalls here and loses the claim.
+    for_each_data_file(index_, [&](const std::string& name, const std::string& path) {
+        if (!needed.contains(path) && generation_in(name) <= state.job) remove_tree(join_path(index_, path));
+    });
+    claim_.renew();
+    for (const std::string& path : {scratch_root_, join_path(index_, layout::scratch),
+                                    join_path(index_, layout::first_schema), join_path(index_, layout::undo)})
+        remove_tree(path);
+    return true;
+}
+
+bool Transaction::roll_back() {
+    // The mark comes first, so that the next writer completes a rollback that is cut short.
+    const ClaimState state = claim_.change([](ClaimState& next) {
+        if (next.job > next.finished) next.cancelled = next.job;
+    });
+    if (!state.is_cancelled()) return false;
+    claim_.sync();
+
+    // Deleting comes before writing, as the disk may be full.
+    for_each_data_file(index_, [&](const std::string& name, const std::string& path) {
+        if (generation_in(name) > state.manifest && generation_in(name) <= state.job)
+            remove_tree(join_path(index_, path));
+    });
+    remove_tree(staged_manifest(index_, state.job));
+    remove_tree(join_path(index_, layout::scratch));
+    remove_tree(join_path(index_, layout::first_schema));
+    if (const std::optional<UndoRecord> record = read_undo_record(index_)) {
+        if (record->index == index_) remove_tree(record->scratch_root);
+        std::set<std::string> paths(record->unfinished_at_commit.begin(), record->unfinished_at_commit.end());
+        paths.insert(record->others_unfinished.begin(), record->others_unfinished.end());
+        write_unfinished(index_, {paths.begin(), paths.end()});
+    }
+    claim_.change([](ClaimState& next) { next.finished = next.job; });
+    remove_tree(join_path(index_, layout::undo));
+    return true;
+}
+
+}  // namespace windrow

@@ -1,0 +1,173 @@
+#include "pipeline/config/job_check.h"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+#include "analysis/records/record_paths.h"
+#include "base/error.h"
+#include "base/serial.h"
+#include "base/spawn.h"
+#include "index/format/manifest.h"
+#include "model/schema_keys.h"
+#include "model/url.h"
+
+namespace windrow {
+namespace {
+
+/// The first of the keys given that start so.
+const std::string* find_origin(const Settings& settings, const std::string& start) {
+    const auto found = settings.origins.lower_bound(start);
+    return found != settings.origins.end() && found->first.starts_with(start) ? &found->second : nullptr;
+}
+
+[[noreturn]] void refuse(const Settings& settings, const std::string& key, const std::string& problem) {
+    const std::string* origin = find_origin(settings, key);
+    throw UsageError(origin == nullptr ? problem : *origin + problem);
+}
+
+std::map<std::string, std::string> packed_fields(const Schema& schema) {
+    std::map<std::string, std::string> packed;
+    for (const JobField& field : schema.fields) packed[field.name] = pack(field);
+    return packed;
+}
+
+void require_same(const Settings& settings, const Schema& stored, const std::string& index) {
+    const auto refuse_change = [&](const std::string& key, const std::string& given_as) {
+        const bool can_reindex =
+            key != "index.text" && !key.starts_with("records.") && !key.starts_with("fields.");
+        refuse(settings, given_as,
+               fmt::format("{} is not as it was when {} was built: {}", key, index,
+                           can_reindex ? "change it with `windrow reindex`" : "give -o a new folder"));
+    };
+    std::map<std::string, std::string> before;
+    for_each_schema_setting(stored, [&](const char* key, const auto& value) { before[key] = pack(value); });
+    for_each_schema_setting(settings.schema(), [&](const std::string& key, const auto& value) {
+        const std::string given_as = key == "index.stop_words" ? "index.stop_word" : key;
+        if (find_origin(settings, given_as) != nullptr && pack(value) != before[key])
+            refuse_change(key, given_as);
+    });
+
+    if (settings.schema().fields.empty()) return;
+    std::map<std::string, std::string> fields = packed_fields(stored);
+    for (const auto& [name, field] : packed_fields(settings.schema())) {
+        if (fields[name] != field) refuse_change("fields." + name, "fields." + name + '.');
+        fields.erase(name);
+    }
+    if (!fields.empty()) refuse_change("fields." + fields.begin()->first, "fields.");
+}
+
+void check_field(const Settings& settings, const JobField& field) {
+    const RecordRules& records = settings.schema().records;
+    const auto require = [&](bool holds, std::string_view part, std::string_view problem) {
+        if (!holds)
+            refuse(settings, fmt::format("fields.{}.{}", field.name, part),
+                   fmt::format("the field `{}` {}", field.name, problem));
+    };
+    const size_t sources = field.xpath.size() + field.json.size() + field.column.size() + field.marc.size() +
+                           field.header.size();
+    require(sources + field.annotator.size() > 0, "",
+            "needs an xpath, json, column, marc, header or annotator");
+    require(sources == 0 || field.annotator.empty(), "annotator",
+            "comes from records or the annotator, not both");
+    require(field.xpath.empty() || !records.xml.empty(), "xpath",
+            "has an XPath, so records.xml must name the elements that are records");
+    require(field.each.empty() || !field.xpath.empty(), "each", "has `each`, which goes with an xpath");
+    require(field.json.empty() || records.json, "json", "has a JSON path, so it needs records.json = true");
+    require(field.column.empty() || records.rows, "column", "has a column, so it needs records.rows = true");
+    require(records.header ||
+                std::ranges::all_of(field.column,
+                                    [](const std::string& each) { return column_number(each).has_value(); }),
+            "column", "needs a column's number, as the tables have no header");
+    require(field.style.empty() || field.type == (field.style.ends_with("first") ? "date" : "number"),
+            "style", "has a style that does not fit its type");
+    require(field.annotator.empty() || !settings.extract.formats.annotator.empty(), "annotator",
+            "comes from an annotator, so the job must name one");
+    for (const std::string& path : field.xpath) {
+        const std::string first = path.substr(1, path.find_first_of("/[ |", 1) - 1);
+        require(!path.starts_with('/') || first.empty() || first == "*" ||
+                    std::ranges::count(records.xml, first) > 0,
+                "xpath", "has an XPath that starts above the record: start it within the record's element");
+    }
+}
+
+/// A program of its own knows XPath, so that this one loads no library for it.
+void check_xpaths(const Settings& settings) {
+    std::vector<std::string> words = {sibling_program("windrow-xpath")};
+    std::vector<std::string> keys;
+    for (const JobField& field : settings.schema().fields) {
+        words.insert(words.end(), field.xpath.begin(), field.xpath.end());
+        keys.resize(words.size(), "fields." + field.name + ".xpath");
+        if (!field.each.empty()) words.push_back(field.each);
+        keys.resize(words.size(), "fields." + field.name + ".each");
+    }
+    if (words.size() == 1) return;
+    const File answer = memory_file("the answer of " + words[0]);
+    int status = 0;
+    if (::waitpid(spawn(words, {no_descriptor, answer.descriptor(), STDERR_FILENO}), &status, 0) < 0)
+        throw SystemError("run", words[0]);
+    if (status == 0) return;
+
+    std::string complaint(answer.size(), '\0');
+    answer.read_at(0, complaint);
+    const size_t number = std::strtoul(complaint.c_str(), nullptr, 10);
+    if (number == 0 || number >= words.size()) throw Error(words[0] + " failed");
+    refuse(settings, keys[number],
+           fmt::format("`{}` is not XPath 1.0:{}", words[number], complaint.substr(complaint.find(' '))));
+}
+
+void check_annotator(const Settings& settings) {
+    const std::vector<std::string>& command = settings.extract.formats.annotator;
+    if (command.empty()) return;
+    if (std::ranges::all_of(settings.schema().fields,
+                            [](const JobField& field) { return field.annotator.empty(); }))
+        refuse(settings, "annotator", "no field takes the annotator's answers");
+    const std::string& name = command[0];
+    if (find_program(name).empty() || (name.find('/') != std::string::npos && !name.starts_with('/')))
+        refuse(settings, "annotator",
+               fmt::format("there is no program `{}`; one beside the job file starts with ./", name));
+}
+
+}  // namespace
+
+void settle_schema(Settings& settings, const std::string& index) {
+    Schema& schema = settings.schema();
+    if (const std::optional<Schema> stored = read_schema(index)) {
+        require_same(settings, *stored, index);
+        schema = *stored;
+    }
+    for (const JobField& field : schema.fields) check_field(settings, field);
+    const auto key = std::ranges::find(schema.fields, schema.records.key, &JobField::name);
+    if (!schema.records.key.empty() &&
+        (key == schema.fields.end() || key->repeats || !key->annotator.empty()))
+        refuse(settings, "records.key",
+               "records.key must name a field of the job's records that does not repeat");
+    check_xpaths(settings);
+    check_annotator(settings);
+}
+
+std::vector<std::string> settle_inputs(Settings& settings, std::vector<std::string> paths) {
+    std::map<std::string, JobInput> by_path;
+    for (size_t number = 1; number <= settings.inputs.size(); ++number) {
+        JobInput input = settings.inputs[number - 1];
+        const std::string own_key = fmt::format("inputs.{}.", number);
+        const std::string key = find_origin(settings, own_key) != nullptr ? own_key : "inputs";
+        if (input.path.empty()) refuse(settings, key, "this input has no path");
+        if (!is_url(input.path) && !path_exists(input.path))
+            refuse(settings, key, input.path + " does not exist");
+        input.path = canonical_place(input.path);
+        if (!by_path.emplace(input.path, input).second) refuse(settings, key, input.path + " is given twice");
+        paths.push_back(input.path);
+    }
+    if (paths.empty())
+        throw UsageError("PATH is missing: the files or folders to index, unless the job file has inputs");
+    settings.inputs.clear();
+    for (const auto& [path, input] : by_path) settings.inputs.push_back(input);
+    return paths;
+}
+
+}  // namespace windrow

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "extract/walk/passwords.h"
+#include "index/format/job_status.h"
+#include "model/url.h"
+#include "pipeline/config/settings.h"
+
+namespace windrow {
+
+/// The settings for a process that parses, with the passwords read.
+inline ExtractSettings prepare_extraction(const Settings& settings, const std::string& scratch) {
+    ExtractSettings extract = settings.extract;
+    extract.formats.passwords = read_passwords(settings.passwords);
+    extract.formats.scratch = scratch;
+    extract.thumbnails = settings.thumbnails;
+    return extract;
+}
+
+/// What `windrow index` asks of its ranks. The paths are canonical. The inputs are sorted, and none lies
+/// within another.
+struct JobRequest {
+    std::string index;
+    std::vector<std::string> inputs;
+    Settings settings;
+    /// For `windrow ocr`, which has no inputs.
+    std::string ocr_query = {};
+    /// These two are for `windrow status`.
+    std::string command = {};
+    std::vector<NamedValue> listed_settings = {};
+
+    auto members() { return std::tie(index, inputs, settings, ocr_query, command, listed_settings); }
+
+    bool is_reindex() const { return command == "reindex"; }
+
+    /// Whether a path is an input, or lies within one.
+    bool covers(std::string_view path) const {
+        const auto is_input = [&](std::string_view each) { return std::ranges::binary_search(inputs, each); };
+        return is_input(path) || any_place_above(path, is_input);
+    }
+};
+
+/// What `windrow show --native` asks of a worker.
+struct NativeRequest {
+    std::string index;
+    std::string id;
+    Settings settings;
+
+    auto members() { return std::tie(index, id, settings); }
+};
+
+}  // namespace windrow

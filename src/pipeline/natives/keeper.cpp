@@ -1,0 +1,308 @@
+#include "pipeline/natives/keeper.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "base/shared_files.h"
+#include "model/url.h"
+
+namespace windrow {
+namespace {
+
+/// That a top-level file has a content, or else that a pack has.
+struct Mention {
+    Native native;
+    RowRef file;
+
+    auto members() { return std::tie(native, file); }
+};
+
+/// Collective: each rank gets what all have for it. In each step, the ranks meet in pairs.
+std::vector<Mention> exchange(Cluster& cluster, std::vector<std::vector<Mention>> for_ranks) {
+    const int rank = cluster.rank();
+    std::vector<Mention> received = std::move(for_ranks[rank]);
+    for (int step = 0; step < cluster.size(); ++step) {
+        const int other = (step - rank + cluster.size()) % cluster.size();
+        if (other == rank) continue;
+        const std::string ours = pack(std::exchange(for_ranks[other], {}));
+        if (rank < other) cluster.send(other, Tag::collect, ours);
+        const std::string theirs = cluster.receive(other, Tag::collect);
+        if (rank > other) cluster.send(other, Tag::collect, ours);
+        ByteReader in(theirs);
+        unpack_from(in, received);
+    }
+    return received;
+}
+
+std::vector<std::string> list_journals(const std::string& index) {
+    std::vector<std::string> names = list_folder(join_path(index, layout::natives));
+    std::erase_if(names, [](const std::string& name) { return !name.ends_with(journal_suffix); });
+    return names;
+}
+
+void remove_pack(const std::string& place) {
+    is_url(place) ? s3::remove_object(place) : remove_tree(place);
+}
+
+/// Whether only this copy of the index can name the files in its folder of natives. `cp -r` keeps a link as a
+/// link, so all copies share what it leads to.
+bool owns_folder(const std::string& index) {
+    return is_within(canonical_path(join_path(index, layout::natives)), canonical_path(index));
+}
+
+bool may_delete_packs(const KeepRequest& request, const Natives& natives) {
+    return request.purges_store || (natives.list().store.empty() && owns_folder(request.index));
+}
+
+/// Rank 0 has made the folders, perhaps on another node. A store that has been lost is reported where it is
+/// used.
+void await_folders(const std::string& index, const std::string& store) {
+    for (const std::string& folder : {join_path(index, layout::natives), store}) {
+        if (!folder.empty() && !is_url(folder)) await_file(folder, std::nullopt, Patience::brief);
+    }
+}
+
+/// One rank's part in bringing the tables up to date, and in emptying the doomed packs.
+class Pass {
+  public:
+    Pass(Cluster& cluster, const KeepRequest& request, const Index& index, const Natives& natives,
+         bool may_delete)
+        : cluster_(cluster),
+          request_(request),
+          index_(index),
+          natives_(natives),
+          may_delete_(may_delete),
+          scratch_(join_path(request.index, layout::natives)) {}
+
+    CopyReport run() && {
+        constexpr uint64_t memory_for_file = 4 * sizeof(Mention);
+        const std::vector<std::string> journals = cluster_.broadcast(
+            cluster_.is_first() ? list_journals(request_.index) : std::vector<std::string>());
+        for (size_t number = cluster_.rank(); number < journals.size(); number += cluster_.size())
+            adopt(journals[number]);
+
+        // What does not fit in memory at once takes several rounds.
+        const uint64_t ranks = cluster_.size();
+        const uint64_t shares = ranks * (1 + index_.live_rows() * memory_for_file / ranks / request_.memory);
+        for (uint64_t first = 0; first < shares; first += ranks) {
+            std::vector<Mention> mentions = exchange(cluster_, find_mentions(first, shares));
+            natives_.for_each(share_of_natives(first + cluster_.rank(), shares),
+                              [&](const Hash<32>& sha256, const NativePlace& place) {
+                                  mentions.push_back({{sha256, place}});
+                              });
+            write_table(settle(std::move(mentions)));
+        }
+        report_.doomed.insert(report_.doomed.end(), doomed_.begin(), doomed_.end());
+        return std::move(report_);
+    }
+
+  private:
+    void adopt(const std::string& name) {
+        const auto journal = unpack<Journal>(read_sealed(join_path(scratch_, name)));
+        if (journal.has_waste) doomed_.insert(journal.pack);
+        adopted_.insert(adopted_.end(), journal.natives.begin(), journal.natives.end());
+    }
+
+    /// Those in this rank's stretch of the rows that belong to the next share of each rank.
+    std::vector<std::vector<Mention>> find_mentions(uint64_t first_share, uint64_t shares) const {
+        std::vector<std::vector<Mention>> for_ranks(cluster_.size());
+        const auto add = [&](const Mention& mention) {
+            const uint64_t rank = share_for(mention.native.sha256, shares) - first_share;
+            if (rank < for_ranks.size()) for_ranks[rank].push_back(mention);
+        };
+        for (const Native& native : adopted_) add({native});
+        for_each_file_in_share(index_, cluster_.rank(), cluster_.size(), [&](RowRef row, const Item& file) {
+            add({{file.digests.sha256}, row});
+        });
+        return for_ranks;
+    }
+
+    bool is_doomed(uint64_t pack) const {
+        return may_delete_ && std::ranges::binary_search(natives_.list().doomed, pack);
+    }
+
+    std::vector<Native> settle(std::vector<Mention> mentions) {
+        std::ranges::sort(mentions, {},
+                          [](const Mention& each) { return std::tie(each.native.sha256, each.file); });
+        std::vector<Native> kept;
+        std::vector<Copy> copies;
+        for (auto next = mentions.begin(); next != mentions.end();) {
+            Copy copy{next->native.sha256};
+            NativePlace sound;
+            for (; next != mentions.end() && next->native.sha256 == copy.sha256; ++next) {
+                const NativePlace& place = next->native.place;
+                if (place.pack == 0) {
+                    copy.files.push_back(next->file);
+                } else {
+                    (is_doomed(place.pack) ? copy.old_place : sound) = place;
+                }
+            }
+            if (sound.pack != 0 && copy.files.empty() && request_.purges && may_delete_) {
+                doomed_.insert(sound.pack);
+            } else if (sound.pack != 0) {
+                kept.push_back({copy.sha256, sound});
+                report_.unused += copy.files.empty() ? 1 : 0;
+            } else if (!copy.files.empty() && (copy.old_place.pack != 0 || request_.reads_sources)) {
+                copies.push_back(std::move(copy));
+            }
+        }
+        mentions = {};
+        const std::vector<Native> copied =
+            copy_natives(index_, natives_, std::move(copies), scratch_, request_.note, report_);
+        kept.insert(kept.end(), copied.begin(), copied.end());
+        return kept;
+    }
+
+    void write_table(std::vector<Native> natives) {
+        if (natives.empty()) return;
+        std::ranges::sort(natives, {}, &Native::sha256);
+        const std::string path = join_path(layout::natives, fmt::format("{:016x}.table", random_name()));
+        ShardWriter table(join_path(request_.index, path));
+        for (const Native& native : natives)
+            table.add(native_key(native.sha256.bytes()), {0, 0, pack(native.place)});
+        const uint64_t checksum = table.finish();
+        report_.tables.push_back(
+            {native_key(natives[0].sha256.bytes()), {path, table.file_size(), checksum}});
+    }
+
+    Cluster& cluster_;
+    const KeepRequest& request_;
+    const Index& index_;
+    const Natives& natives_;
+    /// If not, doomed packs stay listed as such, and are used as they are.
+    bool may_delete_;
+    std::string scratch_;
+    std::vector<Native> adopted_;
+    std::set<uint64_t> doomed_;
+    CopyReport report_;
+};
+
+/// Each step leaves a state from which the next job can go on. Returns whether another pass must empty
+/// some doomed packs.
+bool commit(const KeepRequest& request, const Natives& before, const std::vector<CopyReport>& reports,
+            bool may_delete) {
+    request.check_claim();
+    const std::string& index = request.index;
+    std::vector<uint64_t> emptied = before.list().doomed;
+    NativeList list{before.list().store};
+    std::set<uint64_t> doomed(emptied.begin(), emptied.end());
+    for (const CopyReport& report : reports) {
+        list.tables.insert(list.tables.end(), report.tables.begin(), report.tables.end());
+        doomed.insert(report.doomed.begin(), report.doomed.end());
+    }
+    for (const CopyReport& report : reports) {
+        for (const uint64_t pack : report.spared) doomed.erase(pack);
+    }
+    std::erase_if(emptied, [&](uint64_t pack) { return !doomed.contains(pack); });
+    std::ranges::sort(list.tables, {}, &ShardRecord::first_key);
+    list.doomed.assign(doomed.begin(), doomed.end());
+    const std::string folder = join_path(index, layout::natives);
+    sync_folder(folder);
+    write_native_list(index, list);
+
+    // A reader that has just read the old list still needs its tables.
+    std::set<std::string_view> needed;
+    for (const NativeList* each : {&before.list(), &std::as_const(list)}) {
+        for (const ShardRecord& table : each->tables) needed.insert(base_name(table.file.path));
+    }
+    const bool keeps_tables = !request.purges_store && !owns_folder(index);
+    for (const std::string& name : list_folder(folder)) {
+        const bool stays = name.ends_with(".pack") || (keeps_tables && name.ends_with(".table"));
+        if (!stays && !needed.contains(name)) remove_tree(join_path(folder, name));
+    }
+    if (!may_delete) return false;
+    if (emptied.empty()) return !list.doomed.empty();
+
+    sync_folder(folder);
+    for (const uint64_t pack : emptied) remove_pack(before.locate_pack(pack));
+    std::erase_if(list.doomed, [&](uint64_t pack) { return std::ranges::binary_search(emptied, pack); });
+    write_native_list(index, list);
+    return !list.doomed.empty();
+}
+
+/// Another store for an index that has packs can only mean that the user has moved them.
+void check_moved(const std::string& index, const std::string& store) {
+    const Natives natives(index);
+    if (!natives.are_kept() || natives.list().tables.empty()) return;
+    const NativePlace first = natives.find(load<Hash<32>>(&natives.list().tables[0].first_key[1])).value();
+    const std::string place = join_path(store, pack_name(first.pack));
+    if (!is_url(place)) await_file(place, std::nullopt, Patience::none);
+    try {
+        Opener(join_path(index, layout::natives))
+            .open({place, std::min<uint64_t>(first.size, 1), first.offset});
+    } catch (const Trouble&) {
+        throw Error(fmt::format("this index has natives elsewhere, such as {}: move its packs to {} first",
+                                natives.locate_pack(first.pack), store));
+    }
+}
+
+}  // namespace
+
+void prepare_natives(const std::string& index, const NativeSettings& settings,
+                     const std::vector<std::string>& inputs) {
+    const std::optional<NativeList> found = read_native_list(index);
+    if (!found && !settings.are_wanted()) return;
+    NativeList list = found.value_or(NativeList());
+    const std::string own_folder = join_path(index, layout::natives);
+    const std::string store = settings.store.empty()         ? list.store
+                              : settings.store == own_folder ? ""
+                                                             : settings.store;
+    if (is_within(store, index))
+        throw Error("natives are inside the index by default; name a store only if it is elsewhere");
+    // That index takes the packs there for its own, and deletes them when it no longer needs them.
+    if (store != list.store && !is_url(store) && base_name(store) == layout::natives &&
+        path_exists(join_path(parent_folder(store), layout::native_list)))
+        throw Error(fmt::format("{} belongs to another index; name a store outside any index", store));
+    for (const std::string& input : inputs) {
+        if (is_within(store, input))
+            throw Error(fmt::format("the store of natives, {}, lies within the source {}", store, input));
+    }
+    if (store != list.store) check_moved(index, store.empty() ? own_folder : store);
+
+    if (is_url(store)) {
+        const std::string trial = join_path(store, pack_name(random_name()));
+        s3::Upload(trial, 0).finish();
+        // A store may well forbid it, and an empty object does no harm.
+        s3::await(s3::send({.method = "DELETE", .url = trial}));
+    } else if (!store.empty()) {
+        if (store == list.store && !list.tables.empty() && !await_file(store, std::nullopt, Patience::brief))
+            throw Error(fmt::format("the store of natives, {}, is missing", store));
+        make_folders(store);
+        File::create_unnamed(store);
+    }
+    if (!found || store != list.store) write_native_list(index, {store, list.tables, list.doomed});
+    make_folders(own_folder);
+}
+
+CopyReport keep_natives(Cluster& cluster, const KeepRequest& request) {
+    const Index index(request.index, request.manifest);
+    CopyReport total;
+    KeepRequest next = request;
+    for (bool goes_on = true; goes_on; next.reads_sources = false) {
+        // A network file system may still show other ranks the list before.
+        const Natives natives(
+            request.index,
+            cluster.broadcast(cluster.is_first() ? read_native_list(request.index).value() : NativeList()));
+        await_folders(request.index, natives.list().store);
+        const bool may_delete = cluster.broadcast(cluster.is_first() && may_delete_packs(request, natives));
+        const std::vector<CopyReport> reports =
+            cluster.concatenate(std::vector{Pass(cluster, next, index, natives, may_delete).run()});
+        total.unused = 0;
+        for (const CopyReport& report : reports) {
+            total.was_stopped |= report.was_stopped;
+            total.files += report.files;
+            total.bytes += report.bytes;
+            total.unused += report.unused;
+            total.failures += report.failures;
+            if (total.examples.empty()) total.examples = report.examples;
+        }
+        goes_on = cluster.broadcast(cluster.is_first() && !total.was_stopped &&
+                                    commit(request, natives, reports, may_delete));
+    }
+    return total;
+}
+
+}  // namespace windrow

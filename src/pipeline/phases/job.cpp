@@ -1,0 +1,147 @@
+#include "pipeline/phases/job.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <optional>
+
+#include "base/huge_array.h"
+#include "base/shared_files.h"
+#include "extract/source/s3/objects.h"
+#include "model/url.h"
+#include "pipeline/natives/keeper.h"
+#include "pipeline/phases/leftovers.h"
+#include "pipeline/phases/merge_phase.h"
+#include "pipeline/phases/natives_phase.h"
+#include "pipeline/phases/read_phase.h"
+#include "pipeline/phases/reindex.h"
+#include "pipeline/phases/settle.h"
+#include "pipeline/schedule/tags.h"
+#include "pipeline/status/summary.h"
+
+namespace windrow {
+namespace {
+
+/// Collective: runs a step that may fail on any rank. If it does, the user gets one line, not one a rank.
+template <class Step>
+ExitStatus run_on_all(Cluster& cluster, Step step) {
+    struct Failure {
+        std::string message;
+        ExitStatus status;
+
+        auto members() { return std::tie(message, status); }
+    };
+    std::vector<Failure> failures;
+    try {
+        step();
+    } catch (const std::exception& error) {
+        failures.push_back({error.what(), exit_status_for(error)});
+    }
+    failures = cluster.concatenate(failures);
+    if (!failures.empty()) print_diagnostic(failures.front().message);
+    return cluster.broadcast(failures.empty() ? exit_done : failures.front().status);
+}
+
+void check_visible(const JobRequest& request, const JobState& state, int rank) {
+    // Read and dropped, so that a file that some rank cannot read stops the job before any work.
+    read_passwords(request.settings.passwords);
+    open_known_set(request.settings.extract.known);
+    std::vector paths = {state.scratch(), state.packets(), state.suspect_notes(), state.parser_scratch(),
+                         join_path(request.index, layout::marker)};
+    for (const std::string_view folder : layout::data_folders)
+        paths.push_back(join_path(request.index, folder));
+    for (const std::string& path : paths) {
+        if (!await_file(path)) {
+            throw Error(
+                fmt::format("rank {} cannot see {}: the index and scratch must be shared", rank, path));
+        }
+    }
+}
+
+ExitStatus run_phases(const Rank& rank, const Stopwatch& stopwatch) {
+    Cluster& cluster = rank.cluster;
+    Workspace* const workspace = rank.workspace;
+    if (!merge_leftovers(rank)) return exit_stopped;
+    if (workspace != nullptr) workspace->remove_old_scratch();
+
+    std::optional<SparePages> spare_pages(std::in_place);
+    ReadResult read = rank.request.is_reindex() ? read_stored_rows(rank) : read_sources(rank);
+    if (read.stopped_early) return exit_stopped;
+    std::vector<RunSummary> runs = cluster.concatenate(std::move(read.runs));
+    // Even an index of nothing has one database, so that Xapian's tools can open it.
+    if (cluster.broadcast(!runs.empty() || rank.state.segments.empty()) && !merge_runs(rank, std::move(runs)))
+        return exit_stopped;
+    spare_pages.reset();
+
+    rank.monitor.begin_phase("committing");
+    Settlement settlement = settle(rank, std::move(read.unchanged));
+    const Census census = count_statuses(rank, settlement.manifest);
+    const bool has_committed = cluster.broadcast(
+        workspace != nullptr && workspace->transaction().commit(settlement.manifest, rank.state.is_reindex));
+    rank.monitor.end_phase();
+    if (!has_committed) return exit_stopped;
+    const ExitStatus copying = update_natives(rank, settlement);
+    if (copying == exit_stopped) return copying;
+    const ExitStatus status =
+        cluster.broadcast(workspace == nullptr ? exit_done
+                                               : print_summary(rank.request, read.total, settlement, census,
+                                                               stopwatch.seconds()));
+    return copying == exit_done ? status : copying;
+}
+
+/// On rank 0, once the other ranks have written their last: records how the job has ended.
+ExitStatus conclude(const JobRequest& request, Transaction& transaction, Monitor& monitor,
+                    ExitStatus status) {
+    using State = JobStatus::State;
+    if (status == exit_failed) {
+        monitor.finish(State::failed, "some natives could not be copied");
+    } else if (status != exit_stopped) {
+        monitor.finish(State::done);
+    } else if (transaction.claim().renew().is_cancelled()) {
+        transaction.roll_back();
+        print_diagnostic("the job was cancelled, and its work discarded");
+        monitor.finish(State::cancelled);
+        return exit_failed;
+    } else {
+        // The next reindex starts over, so this one's files would only fill the disk.
+        if (request.is_reindex()) transaction.roll_back();
+        print_diagnostic(stopped_message);
+        monitor.finish(State::stopped);
+    }
+    return status;
+}
+
+}  // namespace
+
+ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
+    const Stopwatch stopwatch;
+    const std::vector<Tags> tags = gather_tags(cluster, request.settings);
+    Steering steering;
+    std::optional<Workspace> workspace;
+    ExitStatus status = run_on_all(cluster, [&] {
+        steering = plan_steering(request.settings, tags, cluster.rank());
+        if (!cluster.is_first()) return;
+        for (const std::string& input : request.inputs) {
+            if (is_url(input)) s3::check_exists(input);
+        }
+        workspace.emplace(request);
+        if (!request.inputs.empty()) prepare_natives(request.index, request.settings.natives, request.inputs);
+    });
+    if (status != exit_done) return status;
+    JobState state = cluster.broadcast(workspace ? workspace->state() : JobState());
+    ::umask(state.umask);
+    status = run_on_all(cluster, [&] { check_visible(request, state, cluster.rank()); });
+    if (status != exit_done) return status;
+
+    Workspace* const own_workspace = workspace ? &*workspace : nullptr;
+    Monitor monitor(cluster, request, {node_name(), steering.own_tags}, own_workspace);
+    try {
+        status = run_phases({cluster, request, state, monitor, tags, steering, own_workspace}, stopwatch);
+        if (workspace) status = conclude(request, workspace->transaction(), monitor, status);
+    } catch (const std::exception& error) {
+        monitor.abort(error.what());
+    }
+    return cluster.broadcast(status);
+}
+
+}  // namespace windrow

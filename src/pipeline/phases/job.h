@@ -1,0 +1,15 @@
+#pragma once
+
+#include "base/error.h"
+#include "pipeline/config/request.h"
+#include "pipeline/mpi/cluster.h"
+
+namespace windrow {
+
+constexpr std::string_view stopped_message = "stopped early; run the same command again to go on";
+
+/// Collective: the whole of `windrow index`. All ranks return the same status. If it throws, the other
+/// ranks do not know, and the caller must abort them.
+ExitStatus run_job(Cluster& cluster, const JobRequest& request);
+
+}  // namespace windrow

@@ -1,0 +1,131 @@
+#include "pipeline/phases/late_ocr.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/checksum.h"
+#include "extract/walk/packet.h"
+#include "index/read/ledger.h"
+#include "model/document.h"
+#include "pipeline/schedule/work.h"
+#include "search/match/matcher.h"
+
+namespace windrow {
+namespace {
+
+void warn(const Item& item, std::string_view why) {
+    print_diagnostic(fmt::format("{} in {} stays pending: {}", item.path, item.source, why));
+}
+
+}  // namespace
+
+std::vector<Task> plan_late_ocr(const Rank& rank) {
+    constexpr size_t least_items_in_task = 16;
+    // Its segments are the first of the job's, so its rows are theirs too.
+    const Index index(rank.request.index);
+    std::vector<std::pair<uint64_t, RowRef>> by_source;
+    for (const Hit& hit : Matcher(index).match(parse_query(rank.request.ocr_query))) {
+        if (index.status(hit.item) == Status::pending)
+            by_source.emplace_back(hash64(index.item(hit.item).source), hit.item);
+    }
+    std::ranges::sort(by_source);
+    std::vector<Task> tasks;
+    Work work{Work::Kind::pending_items};
+    for (size_t at = 0; at < by_source.size(); ++at) {
+        work.pending_items.push_back(by_source[at].second);
+        const bool is_last = at + 1 == by_source.size();
+        if (!is_last && (work.pending_items.size() < least_items_in_task ||
+                         by_source[at + 1].first == by_source[at].first))
+            continue;
+        // If other ranks fetched, they would fill scratch faster than these can empty it.
+        tasks.push_back(
+            {.bytes = pack(work), .weight = work.pending_items.size(), .needs = rank.steering.with_ocr({})});
+        work.pending_items.clear();
+    }
+    return tasks;
+}
+
+void LateOcr::fetch(const std::vector<RowRef>& items, const std::function<void(Task)>& add_task) {
+    const Doing doing(Activity::reading);
+    for (auto first = items.begin(); first != items.end();) {
+        const std::string source = index_.item(*first).source;
+        const auto end =
+            std::find_if(first, items.end(), [&](RowRef row) { return index_.item(row).source != source; });
+        rank_.monitor.note_source(source);
+        fetch_from_source({first, end}, add_task);
+        first = end;
+    }
+}
+
+void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::function<void(Task)>& add_task) {
+    const Item file = lineage_of(items.front()).front();
+    const SourceHistory history = read_history(index_, file.source);
+    const VersionState& current = *history.current();
+    // By a job that was stopped before its commit.
+    std::set<ItemId> amended;
+    for (const auto& [first, end] : current.amendments)
+        amended.insert(index_.id(current.rows[end - 1].last()));
+
+    Wanted wanted{file};
+    for (size_t number = 0; number < items.size(); ++number) {
+        if (!amended.contains(index_.id(items[number]))) wanted.add(lineage_of(items[number]), number);
+    }
+    const auto take = [&](const Wanted& each, const Content& content) {
+        // An amendment is one piece, so it goes straight to a rank that can finish it.
+        const Tags needs = rank_.steering.with_ocr(rank_.steering.needs_of_type(each.item.type));
+        if (!rank_.steering.is_anywhere(needs))
+            return warn(each.item, "no rank has the tags for both OCR and its type");
+        const auto [number, path] = host_.name_packet();
+        PacketWriter packet(path);
+        packet.add(make_parcel(items[each.tag], content));
+        packet.finish();
+        const Amends amends = each.item.parent ? Amends::inner_item : Amends::source;
+        const Piece piece{
+            .source = file.source, .version = current.version, .number = number, .amends = amends};
+        rank_.monitor.add({.files_found = 1, .bytes_found = content.size()});
+        add_task({.bytes = pack(Work{.pieces = {piece}}), .order = Task::Order::urgent, .needs = needs});
+        host_.checkpoint();
+    };
+    NativeFetcher(
+        prepare_extraction(rank_.request.settings, rank_.state.parser_scratch()), take,
+        [](const Wanted& each, const std::string& why) { warn(each.item, why); }, &index_)
+        .fetch(wanted);
+}
+
+std::vector<Item> LateOcr::lineage_of(RowRef row) const {
+    std::vector<Item> lineage = {index_.item(row)};
+    while (const ItemId parent = lineage.back().parent)
+        lineage.push_back(index_.item(index_.require(parent)));
+    std::ranges::reverse(lineage);
+    return lineage;
+}
+
+Parcel LateOcr::make_parcel(RowRef row, const Content& content) const {
+    const std::vector<Item> lineage = lineage_of(row);
+    const Item& item = lineage.back();
+    Parcel parcel{
+        .item = item,
+        .around{.depth = lineage.size() - 1, .family = item.family == item.id ? ItemId() : item.family},
+        .name_is_made_up = true,
+        .progress{.children = item.children},
+        .content = content};
+    parcel.item.outcome = {};
+    const std::string document = index_.document(row);
+    DocumentReader reader(document);
+    for (Span span; reader.next(span);) {
+        parcel.name_is_made_up &= span.field != Field::name;
+        parcel.is_recovered |= span.field == Field::flag && span.text == flags::recovered;
+    }
+    return parcel;
+}
+
+bool LateOcr::accept(const Item& item) const {
+    rank_.monitor.add({.files_done = 1, .bytes_done = item.size});
+    // Any other result may hold less text than the item has now.
+    if (item.outcome.ok() || item.outcome.status == Status::partial) return true;
+    warn(item, item.outcome.reason);
+    return false;
+}
+
+}  // namespace windrow

@@ -1,0 +1,86 @@
+#include "pipeline/phases/leftovers.h"
+
+#include <fmt/core.h>
+
+#include <span>
+
+#include "base/error.h"
+#include "base/quantity.h"
+#include "base/stop.h"
+#include "pipeline/phases/merge_phase.h"
+
+namespace windrow {
+namespace {
+
+void report(const DamageError& error) {
+    print_diagnostic(fmt::format("{}; that work will be done again", error.what()));
+}
+
+/// The uncommitted segments in which this rank's share of the files shows damage.
+std::vector<std::string> find_damaged_segments(const Rank& rank) {
+    std::vector<std::string> damaged;
+    int files = 0;
+    for (const SegmentRecord& segment :
+         std::span(rank.state.segments).subspan(rank.state.committed_segments)) {
+        for (const StoredFile& file : segment.files()) {
+            if (files++ % rank.cluster.size() != rank.cluster.rank() || stop_requested()) continue;
+            try {
+                check_stored_file(rank.request.index, file);
+            } catch (const DamageError& error) {
+                report(error);
+                damaged.push_back(segment.folder());
+            }
+        }
+    }
+    return damaged;
+}
+
+/// This rank's share of the runs that an earlier job left, less those that are damaged.
+std::vector<RunSummary> check_runs(const Cluster& cluster, const JobRequest& request, const JobState& state) {
+    std::vector<RunSummary> sound;
+    for (size_t number = cluster.rank(); number < state.leftover_runs.size(); number += cluster.size()) {
+        if (stop_requested()) break;
+        const std::string& path = state.leftover_runs[number];
+        try {
+            const Run run = open_run(path);
+            check_stream(run.stream);
+            check_stored_file(request.index, run.record.catalog);
+            check_stored_file(request.index, run.record.text);
+            sound.push_back({path, run.record, run.stream.guide.size});
+        } catch (const DamageError& error) {
+            report(error);
+        }
+    }
+    return sound;
+}
+
+/// Collective: whether any rank has been asked to stop.
+bool is_stopping(Cluster& cluster) {
+    return cluster.broadcast(!cluster.concatenate(std::vector<int>(stop_requested() ? 1 : 0)).empty());
+}
+
+}  // namespace
+
+bool merge_leftovers(const Rank& rank) {
+    Cluster& cluster = rank.cluster;
+    JobState& state = rank.state;
+    if (state.leftover_runs.empty() && state.segments.size() == state.committed_segments) return true;
+    if (cluster.is_first()) {
+        std::fputs(fmt::format("Resuming: {} and {} from an earlier job\n",
+                               format_count(state.leftover_runs.size(), "run"),
+                               format_count(state.segments.size() - state.committed_segments, "segment"))
+                       .c_str(),
+                   stderr);
+    }
+    rank.monitor.begin_phase("checking");
+    for (const std::string& folder : cluster.broadcast(cluster.concatenate(find_damaged_segments(rank)))) {
+        std::erase_if(state.segments, [&](const SegmentRecord& each) { return each.folder() == folder; });
+        if (cluster.is_first()) remove_tree(join_path(rank.request.index, folder));
+    }
+    std::vector<RunSummary> runs = cluster.concatenate(check_runs(cluster, rank.request, state));
+    rank.monitor.end_phase();
+    if (is_stopping(cluster)) return false;
+    return !cluster.broadcast(!runs.empty()) || merge_runs(rank, std::move(runs));
+}
+
+}  // namespace windrow

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "pipeline/config/request.h"
+#include "pipeline/mpi/cluster.h"
+#include "pipeline/recovery/workspace.h"
+#include "pipeline/status/monitor.h"
+
+namespace windrow {
+
+/// One rank's part in a job: what each phase starts from.
+struct Rank {
+    Cluster& cluster;
+    const JobRequest& request;
+    JobState& state;
+    Monitor& monitor;
+    std::vector<Tags> tags_of_ranks;
+    Steering steering;
+    /// Null on all ranks but the first.
+    Workspace* workspace;
+};
+
+}  // namespace windrow

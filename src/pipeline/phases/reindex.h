@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pipeline/phases/read_phase.h"
+
+namespace windrow {
+
+/// Phase 1 of `windrow reindex`, collective: makes runs of the live rows, under the job's schema, and empties
+/// every rank's list of segments.
+ReadResult read_stored_rows(const Rank& rank);
+
+}  // namespace windrow

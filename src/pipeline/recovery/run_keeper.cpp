@@ -1,0 +1,113 @@
+#include "pipeline/recovery/run_keeper.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+
+#include "base/activity.h"
+#include "base/error.h"
+#include "base/serial.h"
+#include "extract/walk/packet.h"
+
+namespace windrow {
+namespace {
+
+/// What a run may take of a rank's budget. The rest is for MPI, parsers and the items in hand.
+size_t run_memory(uint64_t budget) {
+    constexpr uint64_t reserved = uint64_t{96} << 20;
+    return std::min<uint64_t>((budget - reserved) * 7 / 8, Sorter::largest_memory);
+}
+
+void sync_unless_gone(const std::string& path) {
+    try {
+        File::open_to_read(path).sync();
+    } catch (const SystemError& error) {
+        // The rank that did the packet has committed it.
+        if (error.code() != ENOENT && error.code() != ESTALE) throw;
+    }
+}
+
+}  // namespace
+
+uint64_t RunKeeper::make_serial() {
+    return windrow::make_serial(state_.generation, rank_, ++serials_);
+}
+
+void RunKeeper::begin(const Piece& piece) {
+    if (!run_) uncommitted_ = {};
+    entry_ = {.follows = piece.from.serial};
+}
+
+RunBuilder& RunKeeper::run() {
+    if (!run_) run_.emplace(request_.index, fmt::format("{}-{:04}", state_.name(rank_), runs_.size()));
+    return *run_;
+}
+
+void RunKeeper::add(const Row& row) {
+    const Doing doing(Activity::indexing);
+    run().add(row);
+    ++entry_.rows;
+    if (!row.is_leading_part) entry_.note(row.item.outcome.status);
+}
+
+void RunKeeper::note_handed_off(uint64_t packet) {
+    entry_.packets.push_back(packet);
+    packets_handed_off_.push_back(packet);
+}
+
+void RunKeeper::record(Piece& piece, Bookmark reached) {
+    const auto is_begun = [](const ItemProgress& level) { return pack(level) != pack(ItemProgress()); };
+    // An item that is only just in hand is no progress.
+    while (!reached.levels.empty() && !is_begun(reached.levels.back())) reached.levels.pop_back();
+    reached.serial = piece.from.serial;
+    if (entry_.rows == 0 && entry_.packets.empty() && pack(reached) == pack(piece.from)) return;
+    reached.serial = make_serial();
+    entry_.reached = piece.from = std::move(reached);
+    piece.is_new = false;
+    add_entry(piece);
+    entry_ = {.follows = piece.from.serial};
+}
+
+void RunKeeper::record_finished(const Piece& piece) {
+    entry_.finished = true;
+    add_entry(piece);
+}
+
+void RunKeeper::add_entry(const Piece& piece) {
+    entry_.version = piece.version;
+    entry_.piece = piece.number;
+    entry_.amends = piece.amends;
+    run().add(piece.source, entry_);
+}
+
+bool RunKeeper::is_run_full() const {
+    return run_->peak_memory() >= run_memory(request_.settings.memory);
+}
+
+bool RunKeeper::is_commit_due() const {
+    const Settings& settings = request_.settings;
+    // Several runs to a segment, so that segments come out nearly full.
+    const uint64_t most_words = settings.segment_words / 8;
+    return uncommitted_.seconds() >= static_cast<double>(settings.commit_seconds) ||
+           (run_ && (is_run_full() || run_->words() + run_->rows() >= most_words));
+}
+
+void RunKeeper::commit(bool keeps_packets) {
+    uncommitted_ = {};
+    if (!run_) return;
+    const Doing doing(Activity::committing);
+    // The run says that these are another piece's work, so they must outlast a loss of power as it does.
+    if (keeps_packets && !packets_handed_off_.empty()) {
+        for (const uint64_t packet : packets_handed_off_)
+            sync_unless_gone(packet_path(state_.packets(), packet));
+        sync_folder(state_.packets());
+    }
+    packets_handed_off_.clear();
+    const RunSummary& run = runs_.emplace_back(std::move(*run_).commit(state_.scratch(), is_run_full()));
+    run_.reset();
+    note_disk_taken(run.stream_size + run.record.text.size + run.record.catalog.size);
+    for (const uint64_t packet : std::exchange(packets_done_, {}))
+        remove_packet(packet_path(state_.packets(), packet));
+}
+
+}  // namespace windrow

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+#include "index/write/invert/run_builder.h"
+#include "pipeline/config/request.h"
+#include "pipeline/recovery/workspace.h"
+
+namespace windrow {
+
+/// Keeps a rank's rows, and its account of the pieces that they came from, and commits both as runs.
+class RunKeeper {
+  public:
+    RunKeeper(const JobRequest& request, const JobState& state, int rank)
+        : request_(request), state_(state), rank_(rank) {}
+
+    uint64_t make_serial();
+
+    void begin(const Piece& piece);
+    void add(const Row& row);
+    void note_handed_off(uint64_t packet);
+    /// Accounts for the piece up to `reached`, if it has moved, and makes that its starting point.
+    void record(Piece& piece, Bookmark reached);
+    void record_finished(const Piece& piece);
+    /// The packet goes when the work on it is committed.
+    void remove_at_commit(uint64_t packet) { packets_done_.push_back(packet); }
+
+    bool is_commit_due() const;
+    /// Requires that all rows are accounted for. At the end of the phase no packet is needed any more.
+    void commit(bool keeps_packets = true);
+
+    std::vector<RunSummary> take_runs() { return std::move(runs_); }
+
+  private:
+    RunBuilder& run();
+    bool is_run_full() const;
+    void add_entry(const Piece& piece);
+
+    const JobRequest& request_;
+    const JobState& state_;
+    int rank_;
+    uint64_t serials_ = 0;
+    LedgerEntry entry_;
+    std::optional<RunBuilder> run_;
+    Stopwatch uncommitted_;
+    std::vector<uint64_t> packets_handed_off_;
+    std::vector<uint64_t> packets_done_;
+    std::vector<RunSummary> runs_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,97 @@
+#include "pipeline/recovery/trial.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "base/serial.h"
+#include "base/spawn.h"
+#include "base/stop.h"
+#include "extract/sandbox/server.h"
+#include "extract/source/source_reader.h"
+#include "extract/walk/walker.h"
+#include "index/write/invert/run_builder.h"
+#include "pipeline/config/request.h"
+#include "pipeline/mpi/cluster.h"
+
+namespace windrow {
+namespace {
+
+/// A trial inherits its packet, because a shared file system cannot reopen a file that has no name.
+constexpr int packet_descriptor = 3;
+
+/// The signal that killed it, or 0.
+int run_trial(const File& request, const File& packet, const std::function<void()>& while_waiting) {
+    const pid_t process = spawn({sibling_program("windrow-worker"), "trial", path_for_others(request)},
+                                {no_descriptor, no_descriptor, STDERR_FILENO, packet.descriptor()});
+    int status = 0;
+    for (Backoff backoff; ::waitpid(process, &status, WNOHANG) == 0; backoff.wait()) while_waiting();
+    while_waiting();
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+struct Acquitted {};
+
+/// Indexes the suspect's next row as a rank would, and then ends the walk.
+class Court : public WalkHost {
+  public:
+    explicit Court(const std::string& scratch) : folder_(scratch) { make_folders(folder_ / layout::text); }
+
+    void add(const Row& row) override {
+        RunBuilder(folder_.path(), "trial").add(row);
+        throw Acquitted();
+    }
+
+    void checkpoint() override { throw_if_stopped(); }
+
+    void note_in_hand(const ItemId& id, const ItemProgress&) override {
+        if (std::exchange(suspect_, id).value_or(id) != id) throw Acquitted();
+    }
+
+    std::pair<uint64_t, std::string> name_packet() override { throw Acquitted(); }
+    void hand_off(uint64_t, const Tags&) override {}
+
+  private:
+    TemporaryFolder folder_;
+    std::optional<ItemId> suspect_;
+};
+
+}  // namespace
+
+bool fails_trial(Trial trial, const Parcel& parcel, const std::function<void()>& while_waiting) {
+    const File packet = File::create_unnamed(trial.scratch);
+    if (is_packet(trial.piece.number) || parcel.around.depth > 0) {
+        trial.piece.number = make_serial(0, 0, 0);
+        trial.piece.from = {};
+        PacketWriter writer(duplicate(packet));
+        writer.add(parcel);
+        writer.finish();
+    } else {
+        trial.piece.from = {.levels = {parcel.progress}};
+    }
+    const File request = memory_file("the request of a trial", pack(trial));
+    // An administrator or a neighbour's greed may have sent the first.
+    const int signal = run_trial(request, packet, while_waiting);
+    return (signal == SIGKILL ? run_trial(request, packet, while_waiting) : signal) != 0;
+}
+
+void stand_trial(Trial trial) {
+    catch_stop_signals();
+    become_expendable();
+    use_schema(trial.settings.schema());
+    try {
+        Court court(trial.scratch);
+        Walker walker(prepare_extraction(trial.settings, trial.scratch), trial.steering, court);
+        if (!is_packet(trial.piece.number)) {
+            SourceReader sources(trial.settings.passwords, trial.scratch);
+            walker.walk_file(trial.piece, sources.open(trial.piece), {});
+        } else {
+            walker.walk_packet(trial.piece, PacketReader(File(packet_descriptor, "the packet of a trial")));
+        }
+    } catch (...) {
+        // Whatever a rank would have caught too is no death.
+    }
+}
+
+}  // namespace windrow

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <tuple>
+
+#include "extract/walk/parcel.h"
+#include "pipeline/config/settings.h"
+
+// A suspect is tried alone: in a process of its own, from where its rank died to its next row. So a second
+// death costs the job nothing, and a job that is killed from outside convicts nobody.
+namespace windrow {
+
+struct Trial {
+    Settings settings;
+    Steering steering;
+    std::string scratch;
+    Piece piece;
+
+    auto members() { return std::tie(settings, steering, scratch, piece); }
+};
+
+/// Whether the parcel kills the process that tries it. It is of the trial's piece.
+bool fails_trial(Trial trial, const Parcel& parcel, const std::function<void()>& while_waiting);
+
+/// The life of that process.
+void stand_trial(Trial trial);
+
+}  // namespace windrow

@@ -1,0 +1,211 @@
+#include "pipeline/recovery/workspace.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <random>
+
+#include "base/error.h"
+#include "base/shared_files.h"
+#include "index/format/unfinished.h"
+#include "index/write/invert/run.h"
+#include "model/url.h"
+
+namespace windrow {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr size_t index_name_size = 16;
+constexpr std::string_view reindex_mark = "-anew";
+
+fs::perms folder_permissions(const std::string& readers) {
+    return static_cast<fs::perms>(readers == "all" ? 0755 : readers == "group" ? 0750 : 0700);
+}
+
+void set_permissions(const std::string& index, fs::perms permissions) {
+    const auto set = [&](const fs::path& path) {
+        // A folder keeps its set-group-id bit, by which a project's files get the project's group.
+        std::error_code error;
+        const fs::file_status status = fs::symlink_status(path, error);
+        if (fs::is_directory(status))
+            fs::permissions(path, permissions | (status.permissions() & fs::perms::set_gid), error);
+        if (fs::is_regular_file(status))
+            fs::permissions(path, permissions & static_cast<fs::perms>(0666), error);
+        // The claim's file changes its name every second, and is empty.
+        if ((errno = error.value()) != 0 && errno != ENOENT && errno != ESTALE)
+            throw SystemError("set the permissions of", path.native());
+    };
+    set(index);
+    for (const fs::path& path : fs::recursive_directory_iterator(index)) set(path);
+}
+
+bool is_from_reindex(const std::string& name) {
+    return name.find(reindex_mark) != std::string::npos;
+}
+
+/// Makes the folder an index, unless it is one. Other jobs may be doing the same.
+const std::string& prepare_folder(const std::string& index, const std::string& readers) {
+    const std::string marker = join_path(index, layout::marker);
+    const auto has_marker = [&] { return await_file(marker, std::nullopt, Patience::none); };
+    if (!has_marker()) {
+        const bool is_in_use = path_exists(index) && !(fs::is_directory(index) && list_folder(index).empty());
+        if (is_in_use && !has_marker())
+            throw Error(index + " exists and is not a Windrow index; give -o a new or empty folder");
+        make_folders(parent_folder(index));
+        ::umask(0077);
+        make_folders(index);
+        if (!is_in_use) set_permissions(index, folder_permissions(readers));
+        use_umask_of(index);
+        File::open(marker, O_RDWR | O_CREAT).close();
+    }
+    use_umask_of(index);
+    return index;
+}
+
+/// The index's random name, which its first writer makes.
+std::string name_index(const std::string& index) {
+    const std::string marker = join_path(index, layout::marker);
+    std::string name;
+    read_latest(marker, [&](const std::string& bytes) { name = bytes.substr(0, index_name_size); });
+    if (name.size() == index_name_size) return name;
+    std::random_device random;
+    name = fmt::format("{:08x}{:08x}", random(), random());
+    File file = File::open(marker, O_WRONLY);
+    file.write_at(0, name + '\n');
+    file.finish();
+    return name;
+}
+
+}  // namespace
+
+std::string JobState::scratch() const {
+    return join_path(scratch_root, fmt::format("{:04}", generation));
+}
+
+std::string JobState::name(uint64_t number) const {
+    return fmt::format("{:04}-{:04}{}", generation, number, is_reindex ? reindex_mark : "");
+}
+
+Workspace::Workspace(const JobRequest& request)
+    : index_(request.index), transaction_(prepare_folder(index_, request.settings.readers)) {
+    const Settings& settings = request.settings;
+    const std::string name = name_index(index_);
+    if (!settings.readers.empty()) set_permissions(index_, folder_permissions(settings.readers));
+    state_.umask = use_umask_of(index_);
+    state_.is_reindex = request.is_reindex();
+    if (!state_.is_reindex) claim_schema(index_, settings.schema());
+    state_.scratch_root = settings.scratch.empty() ? join_path(index_, layout::scratch)
+                                                   : join_path(settings.scratch, "windrow-" + name);
+    find_earlier_work();
+    // These two would throw that work away, or take it for the index. A stopped `ocr` leaves no path
+    // unfinished.
+    const std::vector<std::string> unfinished = read_unfinished(index_);
+    const bool is_in_the_way = state_.is_reindex || (!request.ocr_query.empty() && !unfinished.empty());
+    if (is_in_the_way &&
+        (state_.segments.size() > state_.committed_segments || !state_.leftover_runs.empty())) {
+        throw Error(index_ +
+                    " holds the work of a job that did not finish: run that again first, or discard "
+                    "it with `windrow cancel`");
+    }
+
+    std::vector<std::string> others;
+    for (const std::string& path : unfinished) {
+        // A path that is no more can never be finished.
+        if (std::error_code error;
+            !request.covers(path) && (is_url(path) || fs::exists(path, error) || error))
+            others.push_back(path);
+    }
+    transaction_.begin(state_.generation, request.inputs, std::move(others), state_.scratch_root);
+    for (const std::string_view folder : layout::data_folders) make_folders(join_path(index_, folder));
+    // The job's own folder comes last: a rank that sees it sees the others.
+    for (const std::string& folder :
+         {state_.packets(), state_.suspect_notes(), state_.parser_scratch(), state_.scratch()})
+        make_folders(folder);
+    state_.suspects = gather_suspects(state_.suspect_notes());
+    // Whoever may read the index, nobody else has business with its scratch.
+    fs::permissions(state_.scratch_root, fs::perms::group_all | fs::perms::others_all,
+                    fs::perm_options::remove);
+}
+
+void Workspace::find_earlier_work() {
+    const Manifest& committed = transaction_.committed();
+    const ClaimState claim = transaction_.claim().state();
+    state_.segments = committed.segments;
+    state_.committed_generation = committed.generation;
+    state_.committed_segments = committed.segments.size();
+    std::set<std::string> merged_runs;
+    for (const SegmentRecord& segment : committed.segments) {
+        for (const StoredFile& file : segment.files()) locate(index_, file);
+        for (const RunRecord& run : segment.runs) merged_runs.insert(run.name);
+    }
+
+    // Ranks can outlive their job for a moment, and leave files after its rollback.
+    const uint64_t last_finished = std::max(committed.generation, claim.cancelled);
+    for (const std::string_view folder : layout::data_folders) {
+        for (const std::string& name : list_folder(join_path(index_, folder))) {
+            if (generation_in(name) <= last_finished) continue;
+            if (is_from_reindex(name)) {
+                remove_tree(join_path(join_path(index_, folder), name));
+            } else if (folder == layout::segments) {
+                adopt_segment(name, merged_runs);
+            }
+        }
+    }
+
+    // This node may have cached the scratch folder of a job that has since removed it.
+    revalidate(state_.scratch_root);
+    uint64_t latest = claim.job;
+    for (const std::string& job : list_folder(state_.scratch_root)) {
+        latest = std::max(latest, generation_in(job));
+        if (generation_in(job) <= last_finished) continue;
+        const std::string folder = join_path(state_.scratch_root, job);
+        for (const std::string& name : list_folder(folder)) {
+            if (name.ends_with(run_suffix) && !is_from_reindex(name) &&
+                !merged_runs.contains(name.substr(0, name.size() - run_suffix.size())))
+                state_.leftover_runs.push_back(join_path(folder, name));
+        }
+    }
+    state_.generation = latest + 1;
+}
+
+/// Takes over an uncommitted segment, if it is whole and no other segment has its runs.
+void Workspace::adopt_segment(const std::string& name, std::set<std::string>& merged_runs) {
+    const std::string folder = join_path(join_path(index_, layout::segments), name);
+    try {
+        const std::optional<SegmentRecord> segment =
+            read_segment_record(join_path(folder, layout::segment_record));
+        const auto is_merged = [&](const RunRecord& run) { return merged_runs.contains(run.name); };
+        if (!segment || std::ranges::any_of(segment->runs, is_merged)) return;
+        for (const RunRecord& run : segment->runs) merged_runs.insert(run.name);
+        state_.segments.push_back(*segment);
+    } catch (const DamageError& error) {
+        print_diagnostic(fmt::format("{}; that work will be done again", error.what()));
+    }
+}
+
+uint64_t Workspace::disk_in_use() const {
+    uint64_t bytes = 0;
+    for (const SegmentRecord& segment : state_.segments) {
+        for (const StoredFile& file : segment.files()) bytes += file.size;
+    }
+    // Only an estimate is wanted, and the last job's files may be vanishing as its ranks end.
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(state_.scratch_root, error);
+         !error && entry != fs::recursive_directory_iterator(); entry.increment(error)) {
+        std::error_code is_no_file;
+        if (const uint64_t size = entry->file_size(is_no_file); !is_no_file) bytes += size;
+    }
+    return bytes;
+}
+
+void Workspace::remove_old_scratch() const {
+    for (const std::string& job : list_folder(state_.scratch_root)) {
+        if (generation_in(job) > 0 && generation_in(job) < state_.generation)
+            remove_tree(join_path(state_.scratch_root, job));
+    }
+}
+
+}  // namespace windrow

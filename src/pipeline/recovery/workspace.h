@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/file.h"
+#include "index/write/transaction.h"
+#include "pipeline/config/request.h"
+#include "pipeline/recovery/suspects.h"
+
+namespace windrow {
+
+/// What every rank needs to know to begin.
+struct JobState {
+    uint64_t generation = 0;
+    /// Of the manifest that the job found, and the number of its segments.
+    uint64_t committed_generation = 0;
+    uint64_t committed_segments = 0;
+    /// Its work replaces all segments or is worth nothing, so its names are marked.
+    bool is_reindex = false;
+    uint32_t umask = 0;
+    /// The index's scratch folder. Each job works in a folder of its own inside it.
+    std::string scratch_root;
+    /// The committed segments, then those that a job finished before it was killed.
+    std::vector<SegmentRecord> segments;
+    /// Runs that a killed job left unmerged.
+    std::vector<std::string> leftover_runs;
+
+    std::vector<Suspect> suspects;
+
+    auto members() {
+        return std::tie(generation, committed_generation, committed_segments, is_reindex, umask, scratch_root,
+                        segments, leftover_runs, suspects);
+    }
+
+    std::string scratch() const;
+    // These folders of scratch pass from a killed job to the next.
+    std::string packets() const { return join_path(scratch_root, "packets"); }
+    std::string suspect_notes() const { return join_path(scratch_root, "suspects"); }
+    std::string parser_scratch() const { return join_path(scratch_root, "parsers"); }
+    /// A name for this job's files and segments, which sort by job and then by number.
+    std::string name(uint64_t number) const;
+};
+
+/// Rank 0's hold on an index folder and its scratch.
+class Workspace {
+  public:
+    /// Throws if the folder is not Windrow's, or another job is writing to it.
+    explicit Workspace(const JobRequest& request);
+
+    const JobState& state() const { return state_; }
+
+    /// Of the segments and scratch that the job found.
+    uint64_t disk_in_use() const;
+
+    /// Call once all leftover runs are merged or found damaged.
+    void remove_old_scratch() const;
+    Transaction& transaction() { return transaction_; }
+
+  private:
+    void find_earlier_work();
+    void adopt_segment(const std::string& name, std::set<std::string>& merged_runs);
+
+    std::string index_;
+    Transaction transaction_;
+    JobState state_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "extract/identify/known_set.h"
+#include "index/read/index.h"
+#include "index/read/ledger.h"
+#include "model/source.h"
+#include "pipeline/phases/rank.h"
+#include "pipeline/schedule/dispatcher.h"
+#include "pipeline/schedule/work.h"
+
+namespace windrow {
+
+/// Lists folders, compares what it finds with the index, and turns what is new or unfinished into tasks.
+class Crawler {
+  public:
+    Crawler(const Rank& rank, const Index& index, Dispatcher& dispatcher);
+
+    /// Makes tasks of paths, so that all ranks share the listing.
+    void share_paths(const std::vector<std::string>& paths);
+    void explore(std::vector<std::string> paths);
+    /// Looks at one page of them, and makes tasks of the rest.
+    void list_objects(const s3::KeySpan& keys);
+
+    /// The rows of the files that it found unchanged.
+    const std::vector<RowRef>& unchanged() const { return unchanged_; }
+
+  private:
+    void list(const std::string& folder, std::vector<std::string>& subfolders);
+    void consider(const std::string& path, const Stamp& stamp);
+    bool deserves_retry(const std::string& path, const VersionState& current) const;
+    bool disagrees_with_known_set(const VersionState& current) const;
+    /// If the file starts a split set: whether a later volume has come or changed since it was read.
+    bool has_changed_volume(const std::string& path, const VersionState& current) const;
+    bool can_go_on(const VersionState& newest) const;
+    void add(Piece piece);
+    void close_batch();
+    void send_tasks();
+
+    const JobRequest& request_;
+    const JobState& state_;
+    Monitor& monitor_;
+    const Index& index_;
+    Dispatcher& dispatcher_;
+    uint64_t settings_hash_;
+    uint64_t passwords_hash_;
+    std::unique_ptr<const KnownSet> known_ = open_known_set(request_.settings.extract.known);
+    uint64_t batch_bytes_;
+    uint64_t bytes_found_ = 0;
+    bool is_shared_;
+
+    Work batch_;
+    uint64_t batch_weight_ = 0;
+    std::vector<Task> tasks_;
+    uint64_t entries_listed_ = 0;
+    std::vector<RowRef> unchanged_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,80 @@
+#include "pipeline/schedule/tags.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <set>
+#include <sstream>
+
+#include "base/error.h"
+#include "index/format/job_status.h"
+
+namespace windrow {
+namespace {
+
+constexpr const char* slurm_node_variable = "SLURMD_NODENAME";
+
+struct Member {
+    std::string node;
+    std::vector<std::string> tags;
+
+    auto members() { return std::tie(node, tags); }
+};
+
+/// No variable holds a node's features, and one question for all nodes spares the controller.
+std::map<std::string, std::set<std::string>> ask_slurm_for_features() {
+    const std::unique_ptr<FILE, int (*)(FILE*)> answer(::popen("sinfo -a -h -N -o '%N %f'", "r"), ::pclose);
+    if (!answer) throw SystemError("start", "sinfo");
+    std::string text;
+    for (int byte = 0; (byte = std::fgetc(answer.get())) != EOF;) text += static_cast<char>(byte);
+    std::map<std::string, std::set<std::string>> features;
+    std::istringstream lines(text);
+    for (std::string node, list; lines >> node >> list;) {
+        std::istringstream names(list == "(null)" ? "" : list);
+        for (std::string name; std::getline(names, name, ',');) features[node].insert(name);
+    }
+    return features;
+}
+
+}  // namespace
+
+std::string node_name() {
+    const char* name = std::getenv(slurm_node_variable);
+    return name == nullptr ? host_name() : name;
+}
+
+std::vector<Tags> gather_tags(Cluster& cluster, const Settings& settings) {
+    const std::vector<Member> members = cluster.concatenate(std::vector{Member{node_name(), settings.tags}});
+    std::map<std::string, std::set<std::string>> features;
+    if (cluster.is_first() && !settings.steering.empty() && std::getenv(slurm_node_variable) != nullptr)
+        features = ask_slurm_for_features();
+    std::vector<Tags> tags_of_ranks;
+    for (const Member& member : members) {
+        std::set<std::string> tags = features[member.node];
+        tags.insert(member.tags.begin(), member.tags.end());
+        tags_of_ranks.emplace_back(tags.begin(), tags.end());
+    }
+    return cluster.broadcast(tags_of_ranks);
+}
+
+Steering plan_steering(const Settings& settings, const std::vector<Tags>& tags_of_ranks, int rank) {
+    const std::set<Tags> distinct(tags_of_ranks.begin(), tags_of_ranks.end());
+    Steering steering{settings.steering, tags_of_ranks[rank], {distinct.begin(), distinct.end()}};
+    for (const SteeringRule& rule : steering.rules) {
+        if (steering.is_anywhere({rule.tag})) continue;
+        throw UsageError(
+            fmt::format("{} is steered to the tag `{}`, which no rank has; a rank's tags are its "
+                        "node's Slurm features and those of --tags",
+                        rule.what, rule.tag));
+    }
+    if (!steering.rules.empty() && !settings.schema().text)
+        throw UsageError(
+            "steering passes documents through scratch, which a job that stores no text must not do");
+    return steering;
+}
+
+}  // namespace windrow

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/time.h"
+#include "index/format/job_status.h"
+
+namespace windrow {
+
+/// Shows one phase on standard error: a bar that redraws on a terminal, and a line now and then in a log.
+class Progress {
+  public:
+    Progress(std::string_view phase, bool terminal) : phase_(phase), terminal_(terminal) {}
+
+    void update(const Tally& tally);
+    void finish(const Tally& tally);
+
+  private:
+    void draw(const Tally& tally, bool is_last);
+
+    std::string phase_;
+    bool terminal_;
+    Stopwatch since_start_;
+    Stopwatch since_drawn_;
+};
+
+}  // namespace windrow

@@ -1,0 +1,184 @@
+#include "review/export/load_fields.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "base/ascii.h"
+#include "base/error.h"
+#include "base/time.h"
+#include "extract/digest/digests.h"
+#include "index/read/whole_text.h"
+#include "model/field_table.h"
+#include "search/relations/relations.h"
+
+namespace windrow {
+namespace {
+
+using Shape = LoadField::Shape;
+using Values = LoadField::Values;
+using Of = const Document&;
+
+constexpr std::string_view usual_fields =
+    "BEGBATES,ENDBATES,BEGATTACH,ENDATTACH,PARENTBATES,CUSTODIAN,ALLCUSTODIANS,FILEPATH,ALLPATHS,FILENAME,"
+    "FILEEXT,FILESIZE,DOCTYPE,FROM,TO,CC,BCC,SUBJECT,DATESENT,TIMESENT,TITLE,AUTHOR,DOCDATE,DOCTIME,"
+    "FAMILYDATE,"
+    "TIMEZONE,MESSAGEID,MD5HASH,SHA1HASH,SHA256HASH,STATUS,REASON,FLAGS,ITEMID,NATIVEPATH,TEXTPATH";
+
+template <class Get>
+LoadField single(const char* name, Get get, Shape shape = Shape::text) {
+    return {name, shape, [get](Of of) { return Values{std::string(get(of))}; }};
+}
+
+LoadField from_meta(std::string heading, Field field) {
+    const std::string name(info(field).name);
+    const bool repeats = info(field).has(FieldInfo::repeats);
+    return {std::move(heading), repeats ? Shape::list : Shape::text, [name, repeats](Of of) {
+                const auto found = std::ranges::find(of.meta, name, &MetaField::name);
+                return found != of.meta.end() ? found->values : Values(repeats ? 0 : 1);
+            }};
+}
+
+std::string format_moment(const std::string& utc, const TimeZone& zone, const std::string& pattern) {
+    const std::optional<Period> period = parse_period(utc);
+    return period && period->first == period->last ? zone.format(pattern, period->first) : std::string();
+}
+
+/// A year, month or day without a time lies in no zone.
+std::string format_date(const std::string& utc, const DateStyle& dates) {
+    constexpr int64_t day = int64_t{24} * 60 * 60;
+    const std::optional<Period> period = parse_period(utc);
+    if (!period || period->last - period->first >= day) return utc;
+    return (period->last - period->first == day - 1 ? TimeZone() : dates.zone)
+        .format(dates.pattern, period->first);
+}
+
+std::string md5_of(const std::string& text) {
+    if (text.empty()) return {};
+    Digester digester;
+    digester.reset();
+    digester.update(text);
+    return digester.finish().md5.hex();
+}
+
+Values other_custodians(Of of) {
+    Values others = of.family.custodians;
+    std::erase(others, of.item.custodian);
+    return others;
+}
+
+std::vector<LoadField> all_load_fields(const Index& index, const DateStyle& dates) {
+    const auto relations = std::make_shared<const Relations>(index);
+    const auto date = [dates](Of of) { return format_date(first_value(of.meta, "date"), dates); };
+    const auto time = [dates](Of of) {
+        return format_moment(first_value(of.meta, "date"), dates.zone, "%H:%M:%S");
+    };
+    const auto if_sent = [](auto get) {
+        return [get](Of of) { return of.item.kind == Kind::message ? get(of) : std::string(); };
+    };
+    return {
+        single("BEGBATES", [](Of of) { return of.number; }),
+        single("ENDBATES", [](Of of) { return of.number; }),
+        single("BEGATTACH", [](Of of) { return of.family.first_number; }),
+        single("ENDATTACH", [](Of of) { return of.family.last_number; }),
+        single("PARENTBATES", [](Of of) { return of.parent_number; }),
+        single(
+            "ATTACHCOUNT", [](Of of) { return std::to_string(of.item.children); }, Shape::number),
+        single("CUSTODIAN", [](Of of) { return of.item.custodian; }),
+        {"ALLCUSTODIANS", Shape::list, [](Of of) { return of.family.custodians; }},
+        {"DUPCUSTODIAN", Shape::list, other_custodians},
+        single("FILEPATH", [](Of of) { return location_of(of.item); }),
+        {"ALLPATHS", Shape::list, [](Of of) { return of.family.locations; }},
+        single("FILENAME", [](Of of) { return of.item.name(); }),
+        single("FILEEXT", [](Of of) { return extension_of(of.item); }),
+        single(
+            "FILESIZE", [](Of of) { return std::to_string(of.item.size); }, Shape::number),
+        single("DOCTYPE", [](Of of) { return name_of(of.item.kind); }),
+        single("MEDIATYPE", [](Of of) { return of.item.type; }),
+        from_meta("FROM", Field::from),
+        from_meta("TO", Field::to),
+        from_meta("CC", Field::cc),
+        from_meta("BCC", Field::bcc),
+        from_meta("SUBJECT", Field::subject),
+        from_meta("TITLE", Field::title),
+        from_meta("AUTHOR", Field::author),
+        from_meta("MESSAGEID", Field::message_id),
+        from_meta("FLAGS", Field::flag),
+        single("DATESENT", if_sent(date)),
+        single("TIMESENT", if_sent(time)),
+        single("DOCDATE", date),
+        single("DOCTIME", time),
+        single("DATETIME",
+               [dates](Of of) {
+                   return format_moment(first_value(of.meta, "date"), dates.zone, "%E4Y-%m-%dT%H:%M:%S%Ez");
+               }),
+        single("FAMILYDATE", [dates](Of of) { return format_date(of.family.date, dates); }),
+        single("TIMEZONE", [dates](Of) { return dates.zone.name(); }),
+        single("MD5HASH", [](Of of) { return of.item.digests.md5.hex(); }),
+        single("SHA1HASH", [](Of of) { return of.item.digests.sha1.hex(); }),
+        single("SHA256HASH", [](Of of) { return of.item.digests.sha256.hex(); }),
+        single("MESSAGEIDHASH", [](Of of) { return md5_of(first_value(of.meta, "message_id")); }),
+        single("STATUS", [](Of of) { return name_of(of.item.outcome.status); }),
+        single("REASON", [](Of of) { return of.item.outcome.reason; }),
+        single("ITEMID", [](Of of) { return of.item.id.hex(); }),
+        single("FAMILYID", [](Of of) { return of.item.family.hex(); }),
+        single("DUPHASH", [relations](Of of) { return relations->copies.digest(of.row).hex(); }),
+        single("THREADID", [relations](Of of) { return relations->threads.id(of.row).hex(); }),
+        single("NEARDUPGROUP", [relations](Of of) { return relations->near_copies.group(of.row).hex(); }),
+        single("NATIVEPATH", [](Of of) { return of.native_path; }),
+        single("TEXTPATH", [](Of of) { return of.text_path; }),
+    };
+}
+
+LoadField find_load_field(std::string_view name, const std::vector<LoadField>& known) {
+    constexpr std::string_view meta_prefix = "meta.";
+    const std::string lower = to_lower(name);
+    const std::optional<Field> field =
+        lower.starts_with(meta_prefix) ? find_field(lower.substr(meta_prefix.size())) : std::nullopt;
+    if (field && info(*field).has(FieldInfo::meta)) return from_meta(lower, *field);
+    std::vector<std::string_view> names;
+    for (const LoadField& each : known) {
+        if (equal_ignoring_case(each.heading, name)) return each;
+        names.emplace_back(each.heading);
+    }
+    throw UsageError(
+        fmt::format("a load file has no field `{}`; there are {}, and parts of meta such as meta.url", name,
+                    fmt::join(names, ", ")));
+}
+
+}  // namespace
+
+std::vector<LoadField> choose_fields(const Index& index, std::string_view list, const DateStyle& dates) {
+    if (list.empty() || list == "usual") list = usual_fields;
+    const std::vector<LoadField> known = all_load_fields(index, dates);
+    std::vector<LoadField> chosen;
+    for (size_t start = 0, end = 0; start <= list.size(); start = end + 1) {
+        end = std::min(list.find(',', start), list.size());
+        const std::string_view entry = list.substr(start, end - start);
+        const size_t sign = entry.find('=');
+        LoadField field = find_load_field(trim(entry.substr(sign + 1)), known);
+        if (sign != std::string_view::npos) field.heading = trim(entry.substr(0, sign));
+        if (field.heading.empty() || std::ranges::count(chosen, field.heading, &LoadField::heading) > 0)
+            throw UsageError(
+                fmt::format("`{}` in --fields needs a heading of its own, as in HEADING=FIELD", entry));
+        chosen.push_back(std::move(field));
+    }
+    return chosen;
+}
+
+std::string first_value(const Meta& meta, std::string_view name) {
+    const auto found = std::ranges::find(meta, name, &MetaField::name);
+    return found == meta.end() || found->values.empty() ? std::string() : found->values[0];
+}
+
+std::string extension_of(const Item& item) {
+    constexpr size_t longest = 12;
+    const size_t dot = item.name().rfind('.');
+    const std::string_view ending = item.name().substr(dot + 1);
+    const bool is_plain = dot != std::string_view::npos && ending.size() <= longest &&
+                          std::ranges::all_of(ending, is_alphanumeric);
+    return is_plain ? to_lower(ending) : std::string();
+}
+
+}  // namespace windrow

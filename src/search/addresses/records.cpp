@@ -1,0 +1,153 @@
+#include "search/addresses/records.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "analysis/keys/address_keys.h"
+#include "base/error.h"
+#include "base/serial.h"
+#include "model/schema.h"
+
+// Hits are sorted by their item and a stretch of its lines, and then within each stretch.
+namespace windrow {
+namespace {
+
+constexpr size_t sort_memory = size_t{96} << 20;
+constexpr unsigned stretch_bits = 12;
+
+/// For each row, the start of a key that sorts as its item is to be listed.
+class ItemKeys {
+  public:
+    explicit ItemKeys(const Index& index) : index_(index) {}
+
+    const std::string& of(RowRef row) {
+        constexpr size_t most_kept = 1 << 16;
+        if (keys_.size() == most_kept) keys_.clear();
+        std::string& key = keys_[uint64_t{row.segment} << 32 | row.row];
+        if (key.empty()) {
+            const Item item = index_.item(row);
+            (((((key += '\0') += item.source) += '\0') += item.path) += '\0') += item.id.bytes();
+        }
+        return key;
+    }
+
+  private:
+    const Index& index_;
+    std::unordered_map<uint64_t, std::string> keys_;
+};
+
+/// The records of one stretch of lines.
+class Stretch {
+  public:
+    explicit Stretch(const Index& index) : index_(index) {}
+
+    const std::vector<Record>& read(Merger& merger) {
+        records_.clear();
+        size_t room = size_t{1} << 16;
+        merger.for_each_posting([&](const Posting& posting) {
+            Record& record = records_.emplace_back(Record{.number = posting.weight});
+            ByteReader in(posting.payload);
+            record.pattern = in.varint();
+            unpack_from(in, record.row);
+            record.offset = in.varint();
+            record.address = in.rest();
+            if (records_.size() == 1 && index_.id(record.row) != item_.id) load_item(record.row);
+            // One line may hold any number of addresses.
+            if (records_.size() == room) room = std::max(room, 2 * keep_first_of_each());
+        });
+        keep_first_of_each();
+        return records_;
+    }
+
+    const Item& item() const { return item_; }
+
+  private:
+    void load_item(RowRef row) {
+        item_ = index_.item(index_.is_leading_part(row) ? index_.require(index_.id(row)) : row);
+        part_numbers_.clear();
+    }
+
+    uint64_t part_number(RowRef row) {
+        if (part_numbers_.empty()) {
+            index_.for_each_entry(KeyRange::exactly(make_key(Space::parts, item_.id.bytes())),
+                                  [&](const std::string&, RowRef part, const Posting& posting) {
+                                      part_numbers_[part] = posting.weight;
+                                  });
+        }
+        return part_numbers_[row];
+    }
+
+    size_t keep_first_of_each() {
+        const auto name = [](const Record& record) { return std::pair(record.number, record.pattern); };
+        std::ranges::sort(records_, [&](const Record& a, const Record& b) {
+            if (name(a) != name(b)) return name(a) < name(b);
+            return a.row == b.row ? a.offset < b.offset : part_number(a.row) < part_number(b.row);
+        });
+        const auto are_same = [&](const Record& a, const Record& b) { return name(a) == name(b); };
+        records_.erase(std::unique(records_.begin(), records_.end(), are_same), records_.end());
+        return records_.size();
+    }
+
+    const Index& index_;
+    Item item_;
+    std::map<RowRef, uint64_t> part_numbers_;
+    std::vector<Record> records_;
+};
+
+}  // namespace
+
+void require_addresses(const Index& index) {
+    if (!current_schema().addresses)
+        throw Error(index.folder() + " has no address index, as its job set index.addresses = false");
+}
+
+RecordFinder::RecordFinder(const Index& index, std::function<void()> poll)
+    : index_(index), poll_(std::move(poll)), ranges_(sort_memory) {
+    require_addresses(index);
+}
+
+void RecordFinder::add(const AddressPattern& pattern) {
+    for (const KeyRange& range : pattern) ranges_.add(range.first, patterns_, range.end);
+    ++patterns_;
+}
+
+/// In key order, so that many patterns take one pass through each table.
+void RecordFinder::collect(SpillingSorter& hits) {
+    constexpr uint64_t hits_between_polls = 1 << 14;
+    const bool has_text = current_schema().text;
+    ItemKeys items(index_);
+    std::string key;
+    std::string hit;
+    uint64_t count = 0;
+    for (Merger ranges = ranges_.merge(); ranges.next_key();) {
+        ranges.for_each_posting([&](const Posting& range) {
+            index_.for_each_entry({std::string(ranges.key()), std::string(range.payload)},
+                                  [&](const std::string& entry_key, RowRef row, const Posting& posting) {
+                                      if (poll_ && ++count % hits_between_polls == 0) poll_();
+                                      hit.clear();
+                                      pack_into(hit, range.weight);
+                                      pack_into(hit, row);
+                                      pack_into(hit, unpack<AddressPlace>(posting.payload).offset);
+                                      if (!has_text) hit += address_of_entry(entry_key, posting);
+                                      (key = items.of(row)) +=
+                                          bytes_of(__builtin_bswap64(posting.weight >> stretch_bits));
+                                      hits.add(key, posting.weight, hit);
+                                  });
+        });
+    }
+}
+
+void RecordFinder::for_each(const std::function<bool(const Item&, const Record&)>& take) {
+    SpillingSorter hits(sort_memory);
+    collect(hits);
+    Stretch stretch(index_);
+    for (Merger merger = hits.merge(); merger.next_key();) {
+        if (poll_) poll_();
+        for (const Record& record : stretch.read(merger)) {
+            if (!take(stretch.item(), record)) return;
+        }
+    }
+}
+
+}  // namespace windrow

@@ -1,0 +1,197 @@
+#include "search/relations/copies.h"
+
+#include <algorithm>
+#include <queue>
+#include <set>
+
+#include "analysis/keys/cull_keys.h"
+#include "base/checksum.h"
+#include "model/schema.h"
+#include "search/relations/cells.h"
+
+namespace windrow {
+namespace {
+
+Hash<16> combine(std::string_view parts) {
+    return load<Hash<16>>(hash128(parts).data());
+}
+
+uint64_t count_trouble(const Index& index, const Item& item) {
+    uint64_t count = item.outcome.ok() ? 0 : 1;
+    if (item.children == 0 || (item.kind == Kind::container && item.family == item.id)) return count;
+    for (const RowRef row : index.children(item)) count += count_trouble(index, index.item(row));
+    return count;
+}
+
+/// Sorts copies, the one to keep first: the one with the fewest members in trouble, and then by where they
+/// lie.
+void sort_copies(const Index& index, std::vector<RowRef>& rows) {
+    if (rows.size() < 2) return;
+    std::vector<std::tuple<uint64_t, std::string, size_t, std::string, ItemId, RowRef>> places;
+    places.reserve(rows.size());
+    for (const RowRef row : rows) {
+        const Item item = index.item(row);
+        places.emplace_back(count_trouble(index, item), item.source, item.path.size(), item.path, item.id,
+                            row);
+    }
+    std::ranges::sort(places);
+    std::ranges::transform(places, rows.begin(), [](const auto& place) { return std::get<RowRef>(place); });
+}
+
+}  // namespace
+
+Hash<16> Copies::digest(RowRef item) const {
+    return digest(item, index_.item(item));
+}
+
+Hash<16> Copies::digest(RowRef row, const Item& item) const {
+    const Hash<16> own = fingerprint_at(index_, row).content;
+    if (!own || own == digest_of_bytes(item) || item.children == 0) return own;
+
+    std::vector<std::string> attachments;
+    for (const RowRef at : index_.children(item)) {
+        const Item child = index_.item(at);
+        Hash<16> content = digest(at, child);
+        // A message that is sound gave all the bytes that its attachment's reader then failed on.
+        if (!content && (child.outcome.status == Status::corrupt || child.outcome.status == Status::crashed))
+            content = digest_of_bytes(child);
+        if (!content) return digest_of_bytes(item);
+        // Each store has its own way to name attached messages and the pictures in a body.
+        const bool name_counts = child.kind != Kind::message && child.kind != Kind::image;
+        const uint64_t name = name_counts ? fingerprint_at(index_, at).name : 0;
+        attachments.push_back(std::string(content.bytes()) += bytes_of(name));
+    }
+    std::ranges::sort(attachments);
+    std::string all(own.bytes());
+    for (const std::string& attachment : attachments) all += attachment;
+    return combine(all);
+}
+
+Hash<16> Copies::key(RowRef head) const {
+    return key(head, index_.item(head));
+}
+
+Hash<16> Copies::key(RowRef row, const Item& item) const {
+    if (item.family != item.id) return {};
+    const Hash<16> content = digest(row, item);
+    if (!content || current_schema().cull.scope != "custodian") return content;
+    return combine(std::string(content.bytes()) += item.custodian);
+}
+
+const std::vector<RowRef>& Copies::copies(RowRef item) const {
+    const ItemId family = family_at(index_, item);
+    if (family == index_.id(item)) return group_of_head(item).heads;
+
+    // Two equal attachments of one message stay two: each stands for the one in the same place among them.
+    const Item member = index_.item(item);
+    const auto twins_in = [&, content = digest(item, member)](const Item& parent) {
+        std::vector<RowRef> twins = index_.children(parent);
+        std::erase_if(twins, [&](RowRef child) { return digest(child) != content; });
+        return twins;
+    };
+    const RowRef parent = index_.require(member.parent);
+    const std::vector<RowRef> parents = copies(parent);
+    if (parents.size() == 1) return answer_ = {item};
+    const std::vector<RowRef> own = twins_in(index_.item(parent));
+    const size_t place = std::ranges::find(own, item) - own.begin();
+    answer_.clear();
+    for (const RowRef each : parents) {
+        if (const auto twins = twins_in(index_.item(each)); place < twins.size())
+            answer_.push_back(twins[place]);
+    }
+    return answer_;
+}
+
+RowRef Copies::head_of(RowRef item) const {
+    const ItemId family = family_at(index_, item);
+    return family == index_.id(item) ? item : index_.require(family);
+}
+
+Copies::Group Copies::make_group(std::vector<RowRef> heads) const {
+    sort_copies(index_, heads);
+    std::set<std::string> names;
+    for (const RowRef head : heads) names.insert(index_.item(head).custodian);
+    names.erase("");
+    return {std::move(heads), {names.begin(), names.end()}};
+}
+
+const Copies::Group& Copies::group_of_head(RowRef head) const {
+    if (const auto* known = groups_.find(head)) return **known;
+    if (const std::vector<RowRef> rows = candidates(head); rows.size() > 1) {
+        std::map<Hash<16>, std::vector<RowRef>> by_key;
+        for (const RowRef row : rows) {
+            if (family_at(index_, row) == index_.id(row)) by_key[key(row)].push_back(row);
+        }
+        groups_.make_room(rows.size());
+        for (auto& [shared, heads] : by_key) {
+            const auto group = std::make_shared<const Group>(make_group(std::move(heads)));
+            for (const RowRef each : group->heads) groups_.put(each, group);
+        }
+        if (const auto* found = groups_.find(head)) return **found;
+    }
+    return lone_ = make_group({head});
+}
+
+std::vector<std::string> Copies::custodians(RowRef item) const {
+    return group_of_head(head_of(item)).custodians;
+}
+
+std::vector<RowRef> Copies::identical(RowRef item) const {
+    const Hash<16> content = digest(item);
+    if (!content) return {item};
+    std::vector<RowRef> rows = candidates(item);
+    std::erase_if(rows, [&](RowRef row) { return digest(row) != content; });
+    sort_copies(index_, rows);
+    return rows;
+}
+
+std::vector<RowRef> Copies::candidates(RowRef row) const {
+    // A look-up unpacks a block of some thousand keys, so for many it is cheaper to read them all once.
+    constexpr uint64_t rows_for_each_lookup = 200;
+    const Hash<16> content = fingerprint_at(index_, row).content;
+    if (!content) return {};
+    if (!rings_ && ++lookups_ > 1 + index_.live_rows() / rows_for_each_lookup) load_all_candidates();
+
+    std::vector<RowRef> rows;
+    if (!rings_) {
+        index_.for_each_entry(KeyRange::exactly(copy_key(content)),
+                              [&](const std::string&, RowRef each, const Posting&) { rows.push_back(each); });
+        return rows;
+    }
+    for (RowRef at = row; rows.empty() || at != row;) {
+        rows.push_back(at);
+        const auto link = std::ranges::lower_bound(*rings_, std::pair(at, RowRef()));
+        if (link != rings_->end() && link->first == at) at = link->second;
+    }
+    return rows;
+}
+
+void Copies::load_all_candidates() const {
+    std::vector<EntryCursor> cursors;
+    cursors.reserve(index_.segments().size());
+    const auto is_later = [&](uint32_t a, uint32_t b) { return cursors[a].key() > cursors[b].key(); };
+    std::priority_queue<uint32_t, std::vector<uint32_t>, decltype(is_later)> waiting(is_later);
+    for (uint32_t segment = 0; segment < index_.segments().size(); ++segment) {
+        cursors.emplace_back(index_.segments()[segment], KeyRange::starting_with(make_key(CullKey::copy)));
+        if (cursors.back().next()) waiting.push(segment);
+    }
+
+    std::vector<std::pair<RowRef, RowRef>> rings;
+    std::vector<RowRef> rows;
+    while (!waiting.empty()) {
+        rows.clear();
+        const std::string shared = cursors[waiting.top()].key();
+        while (!waiting.empty() && cursors[waiting.top()].key() == shared) {
+            const RowRef row{waiting.top(), cursors[waiting.top()].posting().row};
+            waiting.pop();
+            if (!index_.is_removed(row)) rows.push_back(row);
+            if (cursors[row.segment].next()) waiting.push(row.segment);
+        }
+        for (size_t at = 0; rows.size() > 1 && at < rows.size(); ++at)
+            rings.emplace_back(rows[at], rows[(at + 1) % rows.size()]);
+    }
+    std::ranges::sort(rings);
+    rings_ = std::move(rings);
+}
+
+}  // namespace windrow

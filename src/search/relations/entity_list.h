@@ -1,0 +1,11 @@
+#pragma once
+
+#include "index/read/index.h"
+#include "model/meta.h"
+
+namespace windrow {
+
+/// The entities in an item's stored text, by kind: each once, as it is first written, and at most 10,000.
+Meta list_entities(const Index& index, RowRef item);
+
+}  // namespace windrow

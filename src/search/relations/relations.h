@@ -1,0 +1,20 @@
+#pragma once
+
+#include "search/relations/copies.h"
+#include "search/relations/near_copies.h"
+#include "search/relations/threads.h"
+
+namespace windrow {
+
+/// All that relates the items of an index, for a caller that asks about many.
+struct Relations {
+    explicit Relations(const Index& given)
+        : index(given), copies(given), near_copies(given), threads(given) {}
+
+    const Index& index;
+    Copies copies;
+    NearCopies near_copies;
+    Threads threads;
+};
+
+}  // namespace windrow

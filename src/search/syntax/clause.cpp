@@ -1,0 +1,150 @@
+#include "search/syntax/clause.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "analysis/words/folding.h"
+#include "base/ascii.h"
+#include "base/quantity.h"
+#include "base/time.h"
+#include "base/utf8.h"
+#include "model/field_table.h"
+#include "model/schema.h"
+#include "model/status.h"
+#include "search/syntax/phrase.h"
+#include "search/syntax/search_fields.h"
+
+namespace windrow {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+Query read_correspondent(const std::vector<Field>& fields, const Clause& clause) {
+    // Read as words, "ann*" finds both the names and the addresses that start so.
+    const std::string_view value = clause.value();
+    const std::optional<AddressPattern> pattern =
+        value.find('@') == npos ? std::nullopt : parse_address_pattern(value);
+    return pattern ? Query{Addresses{fields, *pattern, std::string(value)}} : read_phrase(fields, clause);
+}
+
+double read_size(std::string_view text) {
+    if (const std::optional<uint64_t> size = parse_size(text)) return static_cast<double>(*size);
+    throw UsageError("a size is written 1500, 10K or 2M, and a range 1M..5M");
+}
+
+double read_decimal(std::string_view text) {
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error == std::errc() && end == text.end() && std::isfinite(number)) return number;
+    throw UsageError("a number is written 12 or -1.5, and a range 10..20");
+}
+
+double read_date(std::string_view text, bool is_upper, const TimeZone& given_zone) {
+    const std::optional<Period> period = parse_period(text);
+    if (!period)
+        throw UsageError("a date is written year first: 2001, 2001-06, 2001-06-30 or 2001-01..2001-06");
+    const TimeZone zone = to_lower(text.back()) == 'z' ? TimeZone() : given_zone;
+    return static_cast<double>(is_upper ? zone.to_utc(period->last + 1) - 1 : zone.to_utc(period->first));
+}
+
+Query read_range(Field field, std::string_view value, const TimeZone& zone) {
+    const bool is_date = info(field).indexing == Indexing::date;
+    const auto read_end = [&](std::string_view text, bool is_upper) {
+        if (text.empty()) return is_upper ? HUGE_VAL : -HUGE_VAL;
+        return is_date                ? read_date(text, is_upper, zone)
+               : field == Field::size ? read_size(text)
+                                      : read_decimal(text);
+    };
+    if (field != Field::size && equal_ignoring_case(value, "none"))
+        return {Not{{read_range(field, "..", zone)}}};
+    const size_t dots = value.find("..");
+    const Range range{field, read_end(value.substr(0, dots), false),
+                      read_end(dots == npos ? value : value.substr(dots + 2), true)};
+    if (range.low > range.high) throw UsageError("this range ends before it starts");
+    return {range};
+}
+
+Query read_exact(Field field, std::string_view value) {
+    std::string text = fold_case(escape_stray_bytes(trim(value)));
+    const auto require_one_of = [&](const auto& names) {
+        if (std::ranges::find(names, text) != names.end()) return;
+        throw UsageError(fmt::format("a {} is one of {}", info(field).name, fmt::join(names, ", ")));
+    };
+    if (field == Field::status && text == "trouble") {
+        return {Not{
+            {{AnyOf{{read_exact(field, name_of(Status::ok)), read_exact(field, name_of(Status::known))}}}}}};
+    }
+    if (field == Field::status) require_one_of(status_names);
+    if (field == Field::kind) require_one_of(kind_names);
+    if (field == Field::type && text.find_first_of("/*") == npos) text = '*' + text + '*';
+    const bool is_message_id = field >= Field::message_id && field <= Field::references;
+    if (is_message_id && !text.starts_with('<')) text = '<' + text + '>';
+    return {Phrase{{field},
+                   {{text, text.find_first_of("*?") == npos ? Word::Match::exact : Word::Match::wildcard}}}};
+}
+
+Query read_value(const Clause& clause) {
+    const std::string_view value = clause.value();
+    const TimeZone& zone = clause.options.zone;
+    if (trim(value).empty()) throw UsageError("there is nothing between these quotes");
+    const std::string name = to_lower(clause.field);
+    if (name.empty()) return value == "*" ? Query{Everything()} : read_phrase(bare_fields(), clause);
+    if (name == "participant") return read_correspondent(correspondent_fields(), clause);
+    if (name == "familydate") return {Family{{read_range(Field::date, value, zone)}, true}};
+    if (name == "address") {
+        const std::optional<AddressPattern> pattern = parse_address_pattern(value);
+        if (!pattern) throw UsageError(fmt::format("address: takes {}", address_pattern_forms));
+        return {Addresses{{}, *pattern, std::string(value)}};
+    }
+
+    const auto look_up = [&] {
+        return Query{Lookup{read_cull_field(name, value), name, std::string(value)}};
+    };
+    // A job's own field takes the name from an entity.
+    if (!find_field(name)) return look_up();
+    if (name == "url" && current_schema().cull.entities)
+        return value == "*" ? look_up() : Query{AnyOf{{look_up(), read_phrase({Field::url}, clause)}}};
+
+    const Field known = find_field(name).value();
+    if (std::ranges::count(correspondent_fields(), known) > 0) return read_correspondent({known}, clause);
+    switch (info(known).indexing) {
+        case Indexing::words: return read_phrase({known}, clause);
+        case Indexing::exact: return read_exact(known, value);
+        default: return read_range(known, value, zone);
+    }
+}
+
+}  // namespace
+
+std::vector<Field> bare_fields() {
+    std::vector<Field> fields;
+    for (const Field field : all_fields()) {
+        if (info(field).has(FieldInfo::bare)) fields.push_back(field);
+    }
+    return fields;
+}
+
+std::vector<Field> correspondent_fields() {
+    return {Field::from, Field::to, Field::cc, Field::bcc};
+}
+
+bool is_query_field(std::string_view name) {
+    const std::string lower = to_lower(name);
+    return find_field(lower) || is_cull_field(lower) || lower == "participant" || lower == "address" ||
+           lower == "familydate";
+}
+
+Query read_clause(const Clause& clause) {
+    try {
+        return read_value(clause);
+    } catch (const QueryError&) {
+        throw;
+    } catch (const UsageError& error) {
+        throw QueryError(clause.query, clause.value(), error.what());
+    }
+}
+
+}  // namespace windrow

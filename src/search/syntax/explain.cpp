@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/field_table.h"
+#include "search/syntax/clause.h"
+#include "search/syntax/query.h"
+
+namespace windrow {
+namespace {
+
+std::string label_of(const std::vector<Field>& fields) {
+    if (fields.empty()) return "address:";
+    if (fields.size() == 1) return std::string(info(fields[0]).name) + ':';
+    return fields == correspondent_fields() ? "participant:" : "";
+}
+
+std::string quoted_if_needed(const std::string& text) {
+    const bool is_operator = text == "and" || text == "or" || text == "not";
+    return is_operator || text.find_first_of(" ()") != std::string::npos ? '"' + text + '"' : text;
+}
+
+std::string explain_phrase(const Phrase& phrase) {
+    std::vector<std::string> words(phrase.words.size());
+    std::ranges::transform(phrase.words, words.begin(), [](const Word& word) { return explain(word); });
+    return label_of(phrase.fields) + quoted_if_needed(fmt::to_string(fmt::join(words, " ")));
+}
+
+std::string explain_range(const Range& range, const TimeZone& zone) {
+    const auto write_end = [&](double end) {
+        if (std::isinf(end)) return std::string();
+        if (info(range.field).indexing != Indexing::date) return fmt::to_string(end);
+        return zone.format("%E4Y-%m-%dT%H:%M:%S", static_cast<int64_t>(end));
+    };
+    return fmt::format("{}:{}..{}", info(range.field).name, write_end(range.low), write_end(range.high));
+}
+
+std::string explain_operands(const Query& query, std::string_view verb, const TimeZone& zone) {
+    std::vector<std::string> parts;
+    for (const Query& operand : operands_of(query)) {
+        const bool is_group = operands_of(operand).size() > 1;
+        parts.push_back(is_group ? '(' + explain(operand, zone) + ')' : explain(operand, zone));
+    }
+    return fmt::to_string(fmt::join(parts, verb));
+}
+
+}  // namespace
+
+std::string explain(const Word& word) {
+    std::string text = word.text;
+    std::ranges::replace(text, Word::any_digit, '=');
+    if (word.match == Word::Match::stem) return text + '~';
+    if (word.match != Word::Match::fuzzy) return text;
+    return word.fixed_bytes == 0 ? fmt::format("{}~{}", text, word.edits)
+                                 : text.insert(word.fixed_bytes, word.edits, '%');
+}
+
+std::string explain(const Query& query, const TimeZone& zone) {
+    const auto joined = [&](std::string_view verb) { return explain_operands(query, verb, zone); };
+    return std::visit(
+        Overloaded{
+            [](const Everything&) { return std::string("*"); },
+            [](const Phrase& phrase) { return explain_phrase(phrase); },
+            [&](const Range& range) { return explain_range(range, zone); },
+            [](const Addresses& wanted) { return label_of(wanted.fields) + quoted_if_needed(wanted.text); },
+            [](const Lookup& lookup) { return lookup.field + ':' + quoted_if_needed(lookup.value); },
+            [&](const AllOf&) { return joined(" AND "); },
+            [&](const AnyOf&) { return joined(" OR "); },
+            [&](const Not&) { return "NOT " + joined({}); },
+            [&](const Near& near) {
+                return joined(fmt::format(" {}{}/{} ", near.negated ? "NOT " : "",
+                                          near.in_order ? "pre" : "w", near.distance));
+            },
+            [&](const Family& family) {
+                std::string inner = explain(family.operands[0], zone);
+                if (!family.by_head) return "family(" + inner + ')';
+                return inner.starts_with("NOT") ? "familydate:none" : "family" + inner;
+            },
+        },
+        query.node);
+}
+
+}  // namespace windrow

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "search/syntax/query.h"
+
+namespace windrow {
+
+struct Token {
+    /// `contains` is a field's name as dtSearch writes it, before that word.
+    enum class Type : uint8_t {
+        text,
+        quoted,
+        field,
+        contains,
+        open,
+        close,
+        and_,
+        or_,
+        not_,
+        near,
+        family,
+        end
+    };
+
+    Type type;
+    /// A view of the query, without quotes or a field's colon.
+    std::string_view text;
+
+    bool is_text() const { return type == Type::text || type == Type::quoted; }
+};
+
+/// The last token is `end`. Throws QueryError.
+std::vector<Token> split_query(std::string_view query, Syntax syntax);
+
+/// Views of the runs of characters between blanks.
+std::vector<std::string_view> split_at_blanks(std::string_view text);
+
+}  // namespace windrow
