@@ -3,7 +3,7 @@
 #include <atomic>
 #include <chrono>
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 constexpr auto relaxed = std::memory_order_relaxed;
@@ -54,4 +54,4 @@ int64_t disk_held() {
     return disk;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

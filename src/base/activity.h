@@ -6,7 +6,7 @@
 #include <string_view>
 
 // Where this process's time and disk space go. Its main thread says what it does; any thread may ask.
-namespace windrow {
+namespace windrow::inline base {
 
 enum class Activity : uint8_t { waiting, listing, reading, parsing, ocr, indexing, committing, merging };
 constexpr std::array<std::string_view, 8> activity_names = {"waiting", "listing",  "reading",    "parsing",
@@ -35,4 +35,4 @@ void note_disk_freed(uint64_t bytes);
 /// Negative for a process that has freed what others took.
 int64_t disk_held();
 
-}  // namespace windrow
+}  // namespace windrow::inline base

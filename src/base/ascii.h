@@ -5,7 +5,7 @@
 #include <string_view>
 
 // Character tests that do not depend on the locale.
-namespace windrow {
+namespace windrow::inline base {
 
 constexpr bool is_digit(char c) {
     return c >= '0' && c <= '9';
@@ -48,4 +48,4 @@ constexpr std::string_view trim(std::string_view text) {
     return text;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::inline base {
 
 void ByteReader::fail() {
     throw DamageError("stored data is damaged: a value runs past the end of its record");
@@ -32,4 +32,4 @@ std::optional<std::string> from_hex(std::string_view hex) {
     return bytes;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -9,7 +9,7 @@
 #include <string_view>
 
 // The encodings that stored files and messages share: varints, counted strings and little-endian numbers.
-namespace windrow {
+namespace windrow::inline base {
 
 static_assert(std::endian::native == std::endian::little, "stored numbers are little-endian");
 
@@ -101,4 +101,4 @@ class ByteReader {
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> from_hex(std::string_view hex);
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 constexpr size_t transfer_size = 128 * checksum_page_size;
@@ -39,4 +39,4 @@ uint64_t checksum_file(const File& file) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 
-namespace windrow {
+namespace windrow::inline base {
 
 uint64_t hash64(std::string_view bytes, uint64_t seed = 0);
 /// Sixteen bytes.
@@ -20,4 +20,4 @@ constexpr size_t checksum_page_size = 8192;
 uint64_t checksum_pages(std::string_view bytes, uint64_t offset);
 uint64_t checksum_file(const File& file);
 
-}  // namespace windrow
+}  // namespace windrow::inline base

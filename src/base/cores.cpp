@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-namespace windrow {
+namespace windrow::inline base {
 
 size_t usable_cores() {
     cpu_set_t cores;
@@ -20,4 +20,4 @@ void keep_to_core(size_t number) {
     ::sched_setaffinity(0, sizeof cores, &cores);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -5,7 +5,7 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::inline base {
 
 std::string csv_line(const std::vector<std::string>& cells) {
     std::string line;
@@ -23,4 +23,4 @@ std::string csv_line(const std::vector<std::string>& cells) {
     return line += "\r\n";
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace windrow {
+namespace windrow::inline base {
 
 void DirectWriter::write(uint64_t offset, size_t size) {
     wait();
@@ -38,4 +38,4 @@ void DirectWriter::serve(const std::stop_token& stop) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "base/huge_array.h"
 
-namespace windrow {
+namespace windrow::inline base {
 
 /// Writes a file that this job will not read. The disk takes one buffer as it is while the next is filled,
 /// which spares a copy and leaves the page cache to the sources.
@@ -48,4 +48,4 @@ class DirectWriter {
     std::jthread thread_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -8,7 +8,7 @@
 
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::inline base {
 
 SystemError::SystemError(std::string_view action, std::string_view path) : SystemError(action, path, errno) {}
 
@@ -28,4 +28,4 @@ ExitStatus exit_status_for(const std::exception& error) {
     return dynamic_cast<const UsageError*>(&error) != nullptr ? exit_usage : exit_failed;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

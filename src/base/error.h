@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::inline base {
 
 enum ExitStatus : int {
     exit_done = 0,
@@ -53,4 +53,4 @@ void print_diagnostic(std::string_view message);
 
 ExitStatus exit_status_for(const std::exception& error);
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -14,7 +14,7 @@
 #include "base/retry.h"
 #include "base/shared_files.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace fs = std::filesystem;
 namespace {
 
@@ -300,4 +300,4 @@ std::string sibling_program(std::string_view name) {
     return fs::read_symlink("/proc/self/exe").replace_filename(name);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -9,7 +9,7 @@
 #include <vector>
 
 // Every call here throws SystemError, with the path, when it fails.
-namespace windrow {
+namespace windrow::inline base {
 
 /// An open file descriptor.
 class File {
@@ -114,4 +114,4 @@ bool is_within(std::string_view path, std::string_view folder);
 /// The path of one of Windrow's own programs, which lie beside the running one.
 std::string sibling_program(std::string_view name);
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -4,7 +4,7 @@
 #include "base/direct_writer.h"
 #include "base/simd.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 constexpr size_t buffer_size = 128 * checksum_page_size;
@@ -41,4 +41,4 @@ void FileWriter::write(size_t size) {
     output_->writer.write(size_ - size, size);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

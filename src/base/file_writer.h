@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::inline base {
 
 /// Writes a new file from start to end, in large pieces, and keeps its checksum.
 class FileWriter {
@@ -28,4 +28,4 @@ class FileWriter {
     uint64_t checksum_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline base

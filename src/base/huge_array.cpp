@@ -11,7 +11,7 @@
 #include <new>
 #include <vector>
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 /// A large array grows, moves and goes by these. Each lies within one mapping, so the kernel can move it.
@@ -119,4 +119,4 @@ void Pages::populate(size_t size) const {
     if (reserved_ > 0) ::madvise(start_, size, MADV_POPULATE_WRITE);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

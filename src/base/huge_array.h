@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace windrow {
+namespace windrow::inline base {
 
 /// Memory straight from the kernel or from the spare pages, and so aligned to a page. Up to 16 KiB is from
 /// the heap.
@@ -87,4 +87,4 @@ class HugeArray {
     size_t size_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline base

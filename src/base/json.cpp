@@ -7,7 +7,7 @@
 #include "base/simd.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 /// Whether JSON spells valid UTF-8 as it is.
@@ -96,4 +96,4 @@ std::string JsonWriter::take() {
     return line;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

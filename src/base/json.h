@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::inline base {
 
 /// Builds one JSON value on one line. The result is valid UTF-8 and safe for a terminal, whatever the
 /// strings.
@@ -35,4 +35,4 @@ class JsonWriter {
     std::unique_ptr<State> state_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 std::optional<uint64_t> first_number_in(std::initializer_list<const char*> variables) {
@@ -69,4 +69,4 @@ void let_first_rank_speak() {
     if (given_rank().value_or(0) != 0) ::sleep(seconds);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

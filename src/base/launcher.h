@@ -4,7 +4,7 @@
 #include <optional>
 
 // What srun or mpirun tells a process through its environment.
-namespace windrow {
+namespace windrow::inline base {
 
 /// Nothing unless the variable holds a whole number.
 std::optional<uint64_t> number_in_variable(const char* name);
@@ -23,4 +23,4 @@ bool is_one_of_several_tasks();
 /// the launcher ends them before they repeat its message.
 void let_first_rank_speak();
 
-}  // namespace windrow
+}  // namespace windrow::inline base

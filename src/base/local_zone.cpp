@@ -1,6 +1,6 @@
 #include "base/local_zone.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 thread_local TimeZone zone;
@@ -16,4 +16,4 @@ void set_local_zone(std::string_view name) {
     if (name != zone.name()) zone = TimeZone(name);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

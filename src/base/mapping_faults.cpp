@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 std::atomic<uint64_t> faults = 0;
@@ -52,4 +52,4 @@ uint64_t mapping_faults() {
     return faults;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

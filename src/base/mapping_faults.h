@@ -4,7 +4,7 @@
 
 // Reading a mapped file raises SIGBUS if the storage fails, or if another node has deleted the file.
 // A program chooses one of these two ways to meet that.
-namespace windrow {
+namespace windrow::inline base {
 
 /// Ends the program with a message and the status of a failure.
 void exit_on_mapping_faults();
@@ -14,4 +14,4 @@ void exit_on_mapping_faults();
 void count_mapping_faults();
 uint64_t mapping_faults();
 
-}  // namespace windrow
+}  // namespace windrow::inline base

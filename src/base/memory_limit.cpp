@@ -11,7 +11,7 @@
 #include "base/launcher.h"
 
 // The kernel's files state no size and may be missing, so they are read as streams.
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 bool lists_memory(const std::string& names) {
@@ -77,4 +77,4 @@ uint64_t usable_memory() {
     return std::min({physical - physical / 16, cgroup_memory_limit(), slurm_memory_limit()});
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

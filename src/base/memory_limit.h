@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace windrow {
+namespace windrow::inline base {
 
 /// The smallest budget with which a rank can work.
 constexpr uint64_t least_rank_memory = uint64_t{128} << 20;
@@ -16,4 +16,4 @@ uint64_t cgroup_memory_limit(const std::string& root = {});
 /// allocation each bound it.
 uint64_t usable_memory();
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 int open_strictly(const char* path, int flags) {
@@ -23,4 +23,4 @@ int open_without_links(const std::string& path, int flags) {
                        : ::open(path.c_str(), flags | O_NOFOLLOW | O_CLOEXEC);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::inline base {
 
 void print(std::string_view bytes) {
     if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size())
@@ -26,4 +26,4 @@ bool output_is_terminal() {
     return ::isatty(STDOUT_FILENO) != 0;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -6,7 +6,7 @@
 
 // Short keys differ in size from one to the next, so copying them exactly costs a wrong guess of the CPU's
 // each time. With room after them, they move as whole vectors.
-namespace windrow {
+namespace windrow::inline base {
 
 constexpr size_t padding = 64;
 
@@ -54,4 +54,4 @@ class PaddedBuffer {
     std::vector<char> bytes_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -13,7 +13,7 @@
 #include "base/error.h"
 #include "base/file.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 /// The files of /proc report no size, so read_file would read nothing.
@@ -50,4 +50,4 @@ bool ProcessIdentity::has_ended_here() const {
     return (::kill(static_cast<pid_t>(pid), 0) != 0 && errno == ESRCH) || is_zombie(pid);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

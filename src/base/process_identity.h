@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace windrow {
+namespace windrow::inline base {
 
 /// Random, and new each time that a machine starts. Unlike a host name, no two machines share it.
 std::string boot_id();
@@ -21,4 +21,4 @@ struct ProcessIdentity {
     bool has_ended_here() const;
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -7,7 +7,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::inline base {
 
 std::optional<uint64_t> parse_size(std::string_view text) {
     text = trim(text);
@@ -45,4 +45,4 @@ std::string format_count(uint64_t count, std::string_view noun) {
     return text;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -10,7 +10,7 @@
 
 // Repeating a system call that storage has failed. The read guard includes this file, so it must need no
 // library but the C library.
-namespace windrow {
+namespace windrow::inline base {
 
 /// Whether an errno means that a disk, a server or the network failed, and so the same call may work later.
 constexpr bool is_storage_failure(int code) {
@@ -60,4 +60,4 @@ bool retry_storage(Call succeeds) {
     return false;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -4,7 +4,7 @@
 
 #include "base/spawn.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 /// The kernel names an open file by its canonical path, and Windrow by the path that it was given.
@@ -29,4 +29,4 @@ void check_writes(const File& file) {
     duplicate(file).close();
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -8,7 +8,7 @@
 
 // Scratch holds Windrow's own working files. When one of them fails, the job fails and can be resumed: the
 // fault says nothing about the item whose bytes the file held.
-namespace windrow {
+namespace windrow::inline base {
 
 class ScratchError : public Error {
   public:
@@ -25,4 +25,4 @@ bool is_in_scratch(std::string_view path);
 /// system reports only when a descriptor is closed.
 void check_writes(const File& file);
 
-}  // namespace windrow
+}  // namespace windrow::inline base

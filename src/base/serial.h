@@ -10,7 +10,7 @@
 
 // Packs values into bytes and back: numbers as varints, strings and vectors with their counts.
 // A struct takes part by listing its members in `auto members() { return std::tie(...); }`.
-namespace windrow {
+namespace windrow::inline base {
 
 template <class T>
 concept HasMembers = requires(T value) {
@@ -67,4 +67,4 @@ T unpack(std::string_view bytes) {
     return value;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -19,7 +19,7 @@
 #include "base/process_identity.h"
 #include "base/time.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 bool is_absence(int code) {
@@ -130,4 +130,4 @@ bool read_latest(const std::string& path, const std::function<void(const std::st
     return exists;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

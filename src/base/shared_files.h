@@ -7,7 +7,7 @@
 
 // Files that another node has made or replaced. A client of a shared file system caches names, missing names,
 // sizes and contents, so one look proves nothing. On a local file system, nothing here waits.
-namespace windrow {
+namespace windrow::inline base {
 
 /// Whether other nodes may change `path` behind this node's caches. The path need not exist.
 bool is_on_shared_file_system(const std::string& path);
@@ -40,4 +40,4 @@ bool look_again_until(const std::string& path, Patience patience, const std::fun
 /// file goes stale or `parse` throws DamageError. Returns false if there is no such file.
 bool read_latest(const std::string& path, const std::function<void(const std::string&)>& parse);
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace windrow {
+namespace windrow::inline base {
 
 size_t find_bytes(std::string_view text, std::string_view needle, size_t from) {
     if (needle.size() < 2) return text.find(needle, from);
@@ -30,4 +30,4 @@ WINDROW_FOR_EACH_CPU size_t count_byte(std::string_view text, char byte) {
     return count + std::popcount(test_64_bytes(text.end() - 64, is_it) >> (64 - (text.size() - at)));
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -21,7 +21,7 @@
 #endif
 
 // Work on bytes without a branch for each. Every 64-bit CPU has vectors of sixteen.
-namespace windrow {
+namespace windrow::inline base {
 
 using ByteVector [[gnu::vector_size(16)]] = signed char;
 
@@ -115,4 +115,4 @@ inline char* write_varint_with_slack(char* out, uint32_t number) {
 size_t find_bytes(std::string_view text, std::string_view needle, size_t from = 0);
 size_t count_byte(std::string_view text, char byte);
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -14,7 +14,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::inline base {
 
 pid_t spawn(const std::vector<std::string>& words, std::vector<int> descriptors,
             const SpawnOptions& options) {
@@ -103,4 +103,4 @@ Pipe::Pipe() {
     writer = File(ends[1], "a pipe");
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -9,7 +9,7 @@
 #include "base/file.h"
 
 // Starting other programs. No shell sees their arguments.
-namespace windrow {
+namespace windrow::inline base {
 
 /// In place of a descriptor: /dev/null.
 constexpr int no_descriptor = -1;
@@ -49,4 +49,4 @@ struct Pipe {
     File writer;
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline base

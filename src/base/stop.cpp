@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 std::atomic<bool> requested = false;
@@ -27,4 +27,4 @@ bool stop_requested() {
     return requested.load(std::memory_order_relaxed);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -2,7 +2,7 @@
 
 #include <exception>
 
-namespace windrow {
+namespace windrow::inline base {
 
 /// Unwinds the work in hand after a request to stop.
 class Stopped : public std::exception {};
@@ -16,4 +16,4 @@ inline void throw_if_stopped() {
     if (stop_requested()) throw Stopped();
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

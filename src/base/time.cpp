@@ -8,7 +8,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::inline base {
 
 std::string format_utc(int64_t seconds) {
     const time_t time = seconds;
@@ -47,4 +47,4 @@ std::optional<Period> parse_period(std::string_view text) {
     return Period{first.time_since_epoch().count(), ends[given - 1].time_since_epoch().count() - 1};
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::inline base {
 
 /// Seconds since 1970 as "2001-06-30T12:00:00Z". For the years 0 to 9999.
 std::string format_utc(int64_t seconds);
@@ -29,4 +29,4 @@ class Stopwatch {
     Clock::time_point start_ = Clock::now();
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -7,7 +7,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 /// The library keeps each zone that it has read.
@@ -36,4 +36,4 @@ std::string TimeZone::format(const std::string& pattern, int64_t utc) const {
     return cctz::format(pattern, cctz::time_point<cctz::seconds>(cctz::seconds(utc)), load_zone(name_));
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

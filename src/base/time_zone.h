@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::inline base {
 
 /// A zone of the system's tz database, or a fixed offset. Times are seconds since 1970.
 class TimeZone {
@@ -24,4 +24,4 @@ class TimeZone {
     std::string name_ = "UTC";
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline base

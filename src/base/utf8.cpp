@@ -8,7 +8,7 @@
 
 #include "base/simd.h"
 
-namespace windrow {
+namespace windrow::inline base {
 namespace {
 
 bool steers_terminal(int character) {
@@ -77,4 +77,4 @@ std::string printable_line(std::string_view text) {
     return escape(text, [](int character, std::string_view) { return steers_terminal(character); });
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::inline base {
 
 inline bool is_continuation_byte(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
@@ -35,4 +35,4 @@ std::string printable_text(std::string_view text);
 /// As printable_text, with line ends and tabs spelled out too.
 std::string printable_line(std::string_view text);
 
-}  // namespace windrow
+}  // namespace windrow::inline base

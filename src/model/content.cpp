@@ -8,7 +8,7 @@
 #include "model/served_file.h"
 #include "model/status.h"
 
-namespace windrow {
+namespace windrow::inline model {
 namespace {
 
 [[noreturn]] void fail(const File& file, const std::string& cause) {
@@ -46,4 +46,4 @@ std::string_view Content::read(uint64_t offset, size_t size, std::string& buffer
     fail(*file_, "the file shrank while it was being read");
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

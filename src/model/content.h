@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 
-namespace windrow {
+namespace windrow::inline model {
 
 /// A view of an item's bytes: in memory when they are few, else in a file of any size.
 class Content {
@@ -60,4 +60,4 @@ struct Slice {
     uint64_t end = UINT64_MAX;
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -3,7 +3,7 @@
 #include <string>
 #include <tuple>
 
-namespace windrow {
+namespace windrow::inline model {
 
 /// What an index counts as a copy, and what more it finds. config/defaults.toml explains each.
 struct CullRules {
@@ -19,4 +19,4 @@ struct CullRules {
     auto members() { return std::tie(scope, bcc, date, near_duplicates, similarity, entities); }
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline model

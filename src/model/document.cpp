@@ -6,7 +6,7 @@
 #include "base/simd.h"
 #include "model/field_table.h"
 
-namespace windrow {
+namespace windrow::inline model {
 namespace {
 
 constexpr unsigned continues_bit = 0x80;
@@ -70,4 +70,4 @@ uint64_t LineCounter::line_at(size_t offset) {
     return line_;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

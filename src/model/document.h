@@ -10,7 +10,7 @@
 
 // A document is one row's text before any normalising: a header, then (field, value) spans.
 // It is what the text store keeps, and all that the indexes are built from.
-namespace windrow {
+namespace windrow::inline model {
 
 struct Span {
     Field field = Field::body;
@@ -90,4 +90,4 @@ class LineCounter {
     size_t counted_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -13,7 +13,7 @@
 // Format libraries and programs take a failed read for damage in the document, or pass over it. So when
 // storage fails in a parser, or in a program that it runs, the parser is ended on the spot, and a note tells
 // its rank why. The read guard includes this file, so it must need no library but the C library.
-namespace windrow {
+namespace windrow::inline model {
 
 /// The content of a file in memory that a rank holds for each of its parsers.
 struct FaultNote {
@@ -72,4 +72,4 @@ inline void end_parser_for_fault(FaultNote::Kind kind, std::string_view cause, s
     ::_exit(1);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace windrow {
+namespace windrow::inline model {
 
 /// What a span of text is. The text store holds these numbers: add to the end only.
 enum class Field : uint8_t {
@@ -35,4 +35,4 @@ enum class Field : uint8_t {
     first_custom = 32,
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline model

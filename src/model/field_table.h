@@ -8,7 +8,7 @@
 
 #include "model/field.h"
 
-namespace windrow {
+namespace windrow::inline model {
 
 /// How a field's values reach the full-text index.
 enum class Indexing : uint8_t {
@@ -92,4 +92,4 @@ bool is_field(Field field);
 const std::vector<Field>& all_fields();
 std::optional<Field> find_field(std::string_view name);
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -7,7 +7,7 @@
 #include "base/retry.h"
 #include "base/shared_files.h"
 
-namespace windrow {
+namespace windrow::inline model {
 namespace {
 
 bool examine(int folder, const char* name, int flags, struct statx& status) {
@@ -51,4 +51,4 @@ std::optional<Stamp> fresh_stamp(int folder, const std::string& path) {
     return is_found ? std::optional(stamp_of(status)) : std::nullopt;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

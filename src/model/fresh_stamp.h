@@ -8,7 +8,7 @@
 
 // A client of a shared file system caches names and attributes, so two nodes may disagree about a file that
 // nobody is changing. These functions ask the server, and repeat a call that storage has failed.
-namespace windrow {
+namespace windrow::inline model {
 
 /// Throws SystemError.
 Stamp fresh_stamp(const File& file);
@@ -19,4 +19,4 @@ std::optional<Stamp> fresh_stamp(const std::string& path);
 /// The same for an entry of the open folder `folder`, which saves looking up the whole path.
 std::optional<Stamp> fresh_stamp(int folder, const std::string& path);
 
-}  // namespace windrow
+}  // namespace windrow::inline model

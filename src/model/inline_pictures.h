@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace windrow {
+namespace windrow::inline model {
 
 /// The value of Field::header by which a message says that its body shows the child with this locator.
 /// A message cannot forge it, as a header that is kept always has a colon.
@@ -11,4 +11,4 @@ inline std::string inline_picture_header(uint64_t locator) {
     return "Inline picture " + std::to_string(locator);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

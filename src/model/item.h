@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "model/status.h"
 
-namespace windrow {
+namespace windrow::inline model {
 
 /// An id or a digest. All zeros stands for none.
 template <size_t Size>
@@ -81,4 +81,4 @@ struct Row {
     std::string_view thumbnails = {};
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::inline model {
 
 /// Keys from `first` up to but not including `end`.
 struct KeyRange {
@@ -24,4 +24,4 @@ inline KeyRange KeyRange::starting_with(std::string_view prefix) {
     return {std::string(prefix), end};
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

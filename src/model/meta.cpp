@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::inline model {
 namespace {
 
 void check(bool condition) {
@@ -45,4 +45,4 @@ Meta parse_meta(const std::string& json) {
     return meta;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -6,7 +6,7 @@
 
 #include "base/json.h"
 
-namespace windrow {
+namespace windrow::inline model {
 
 struct MetaField {
     std::string name;
@@ -21,4 +21,4 @@ using Meta = std::vector<MetaField>;
 void write_meta(JsonWriter& json, const Meta& meta);
 Meta parse_meta(const std::string& json);
 
-}  // namespace windrow
+}  // namespace windrow::inline model

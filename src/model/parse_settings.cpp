@@ -2,8 +2,8 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::inline model {
 
 const ParseSettings no_settings;
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -7,7 +7,7 @@
 
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::inline model {
 
 /// A program that prints the text of a file of one media type.
 struct Converter {
@@ -43,4 +43,4 @@ struct ParseSettings {
     auto members() { return std::tie(ocr, converters, passwords, scratch, annotator, schema); }
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline model

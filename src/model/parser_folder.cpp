@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/process_identity.h"
 
-namespace windrow {
+namespace windrow::inline model {
 namespace {
 
 constexpr std::string_view prefix = "parser-";
@@ -23,4 +23,4 @@ void remove_parser_folders(const std::string& scratch) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -9,7 +9,7 @@
 #include "base/serial.h"
 #include "model/field_table.h"
 
-namespace windrow {
+namespace windrow::inline model {
 namespace {
 
 constexpr auto first_custom = static_cast<size_t>(Field::first_custom);
@@ -103,4 +103,4 @@ std::optional<Field> find_field(std::string_view name) {
     return found == all_fields().end() ? std::nullopt : std::optional(*found);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

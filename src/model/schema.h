@@ -8,7 +8,7 @@
 #include "model/cull_rules.h"
 
 // What a job decides for an index as a whole. The manifest keeps it. docs/jobs.md explains each setting.
-namespace windrow {
+namespace windrow::inline model {
 
 /// A field of a job's own, or a built-in one that the job fills from records.
 struct JobField {
@@ -76,4 +76,4 @@ struct Schema {
 const Schema& current_schema();
 void use_schema(const Schema& schema);
 
-}  // namespace windrow
+}  // namespace windrow::inline model

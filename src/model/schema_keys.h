@@ -4,7 +4,7 @@
 
 // The names of a schema's settings, in job files and in the manifest alike.
 // Each function calls `take(name, value)`, where the value is a bool, a string or a vector of strings.
-namespace windrow {
+namespace windrow::inline model {
 
 template <class MaybeConstSchema, class Take>
 void for_each_schema_setting(MaybeConstSchema& schema, Take take) {
@@ -42,4 +42,4 @@ void for_each_field_setting(MaybeConstField& field, Take take) {
     take("annotator", field.annotator);
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

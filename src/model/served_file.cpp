@@ -15,7 +15,7 @@
 // Each request brings its own socket for the reply, so that readers need no lock and a killed one leaves
 // nothing behind for the next. A reply is '+' and the bytes, '-' and why the source failed, or '!' and why
 // its cache in scratch failed.
-namespace windrow {
+namespace windrow::inline model {
 namespace {
 
 constexpr size_t largest_request = size_t{1} << 20;
@@ -112,4 +112,4 @@ void read_served(const File& file, uint64_t offset, std::span<char> buffer) {
         read_once(file, offset + done, buffer.subspan(done, std::min(largest_request, buffer.size() - done)));
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

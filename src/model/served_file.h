@@ -8,7 +8,7 @@
 
 #include "base/file.h"
 
-namespace windrow {
+namespace windrow::inline model {
 
 /// Bytes that are in no file, behind a descriptor that can be passed to a parser as a file's can. It is a
 /// socket that a thread answers, and only Content::read can read it.
@@ -32,4 +32,4 @@ class ServedFile {
 /// Fills `buffer` or throws Trouble or ScratchError.
 void read_served(const File& file, uint64_t offset, std::span<char> buffer);
 
-}  // namespace windrow
+}  // namespace windrow::inline model

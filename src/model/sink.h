@@ -12,7 +12,7 @@
 
 // The contract between a format and the rest of Windrow: bytes in; spans and children out.
 // Limits, deadlines, hashing and recursion are the caller's business.
-namespace windrow {
+namespace windrow::inline model {
 
 struct ParseSettings;
 extern const ParseSettings no_settings;
@@ -118,4 +118,4 @@ class Sink {
 /// A format. It throws Trouble when the item is not wholly read; what it gave the sink before is kept.
 using Parse = void (*)(const Input& input, Sink& sink);
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-namespace windrow {
+namespace windrow::inline model {
 
 Stamp Stamp::of(const struct stat& status) {
     const auto nanoseconds = [](const timespec& time) {
@@ -12,4 +12,4 @@ Stamp Stamp::of(const struct stat& status) {
             status.st_mode & S_IFMT};
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

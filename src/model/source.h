@@ -9,7 +9,7 @@
 
 struct stat;
 
-namespace windrow {
+namespace windrow::inline model {
 
 /// A folder that holds this file is a Windrow index.
 constexpr std::string_view index_marker = "windrow-index";
@@ -108,4 +108,4 @@ struct Piece {
     bool is_slice() const { return number > 0 && !is_packet(number); }
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -8,7 +8,7 @@
 #include "model/fault_note.h"
 #include "model/fresh_stamp.h"
 
-namespace windrow {
+namespace windrow::inline model {
 namespace {
 
 /// Counts up by one the digits that end before `end`. False if there are none, or they are all nines.
@@ -93,4 +93,4 @@ std::vector<std::string> later_volumes(std::string_view first, const HasVolume& 
     return paths;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -7,7 +7,7 @@
 
 // A split set is one container, at its first volume. The others are found by their numbering alone, never by
 // a name that a document holds.
-namespace windrow {
+namespace windrow::inline model {
 
 /// The reason of a volume whose bytes say that it is not the first. Catalogs hold it and exports go by it, so
 /// its wording is part of the index's format.
@@ -29,4 +29,4 @@ std::string_view prefix_of_set(std::string_view first);
 /// The rest of the set, if `first` is named as a first volume. The set of a.z01 ends with a.zip.
 std::vector<std::string> later_volumes(std::string_view first, const HasVolume& exists = is_regular_file);
 
-}  // namespace windrow
+}  // namespace windrow::inline model

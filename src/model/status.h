@@ -8,7 +8,7 @@
 #include <string_view>
 
 // Catalogs store these enumerations as numbers: add to the end only.
-namespace windrow {
+namespace windrow::inline model {
 
 enum class Kind : uint8_t { container, message, document, image, contact, event, record, other };
 
@@ -72,4 +72,4 @@ class Trouble : public std::runtime_error {
     Status status_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::inline model

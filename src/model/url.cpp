@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/file.h"
 
-namespace windrow {
+namespace windrow::inline model {
 
 std::string_view bucket_of(std::string_view url) {
     url.remove_prefix(s3_scheme.size());
@@ -32,4 +32,4 @@ std::string canonical_place(const std::string& given) {
     return url;
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline model

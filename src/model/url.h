@@ -5,7 +5,7 @@
 #include <string_view>
 
 // A source is a path, or "s3://BUCKET/KEY" with the key's own bytes.
-namespace windrow {
+namespace windrow::inline model {
 
 constexpr std::string_view s3_scheme = "s3://";
 
@@ -30,4 +30,4 @@ bool any_place_above(std::string_view place, Test test) {
 /// As canonical_path, for what a user gave as a path or a URL. Throws UsageError.
 std::string canonical_place(const std::string& given);
 
-}  // namespace windrow
+}  // namespace windrow::inline model

@@ -14,7 +14,7 @@
 #include "model/item.h"
 #include "search/syntax/lexer.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -55,7 +55,7 @@ bool is_bullet(std::string_view mark, bool is_before_tab) {
 }
 
 std::string_view without_list_marks(std::string_view text) {
-    const std::vector<std::string_view> pieces = split_at_blanks(text);
+    const std::vector<std::string_view> pieces = search::split_at_blanks(text);
     if (pieces.empty()) return {};
     const bool is_before_tab = pieces.size() > 1 && *pieces[0].end() == '\t';
     const bool is_marked =
@@ -86,7 +86,7 @@ class ColumnReader {
         : list_{path}, headings_(headings), is_screen_(is_screen) {
         // Far above any agreed list, and enough for reviewers' choices.
         constexpr size_t most_lines = 10'000'000;
-        for_each_list_row(path, [&](const ListRow& row) {
+        extract::for_each_list_row(path, [&](const extract::ListRow& row) {
             if (lines_.size() == most_lines)
                 throw UsageError(fmt::format("{} has over {}", path, format_count(most_lines, "line")));
             if (!row.text.starts_with("# "))
@@ -123,7 +123,7 @@ class ColumnReader {
     bool heads_columns(std::string_view line) const {
         const size_t separator = line.find_first_of(",;\t");
         if (separator == npos) return false;
-        const std::vector<std::string> cells = split_cells(line, line[separator]);
+        const std::vector<std::string> cells = analysis::split_cells(line, line[separator]);
         return std::ranges::any_of(cells,
                                    [&](const std::string& cell) { return is_heading(cell, headings_); });
     }
@@ -221,4 +221,4 @@ List read_id_list(const std::string& path) {
     return require_entries(std::move(list), "ids");
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -7,7 +7,7 @@
 
 #include "search/syntax/query.h"
 
-namespace windrow {
+namespace windrow::review {
 
 struct ListEntry {
     uint64_t line = 0;
@@ -41,7 +41,7 @@ struct ScreenLine {
     std::string place;
     /// In its list; else 0.
     uint64_t line = 0;
-    Syntax syntax = Syntax::windrow;
+    search::Syntax syntax = search::Syntax::windrow;
     /// History::inherit sets these two.
     std::string timezone = {};
     bool is_inherited = false;
@@ -72,7 +72,7 @@ struct Criteria {
     std::vector<std::string> after;
     bool unique = false;
 
-    Syntax syntax = Syntax::windrow;
+    search::Syntax syntax = search::Syntax::windrow;
     /// Empty if none is given.
     std::string timezone;
 
@@ -82,4 +82,4 @@ struct Criteria {
     }
 };
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -9,7 +9,7 @@
 #include "base/shared_files.h"
 #include "review/old_volumes.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 template <class T>
@@ -168,4 +168,4 @@ VolumeRecord History::record_with(std::vector<BatesRange> added, VolumeStyle sty
     return record;
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -7,7 +7,7 @@
 
 #include "review/volume_record.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// What the exports that --after names have left for the next: their numbering, style, screens and families.
 class History {
@@ -64,4 +64,4 @@ class History {
     std::string old_without_list_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -7,7 +7,7 @@
 #include "model/inline_pictures.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 /// Whether the name is `stem`, at least three digits and an extension.
@@ -19,7 +19,7 @@ bool is_numbered(std::string_view name, std::string_view stem) {
 
 }  // namespace
 
-bool is_inline_picture(const Index& index, const Item& item) {
+bool is_inline_picture(const index::Index& index, const Item& item) {
     if (item.kind != Kind::image || item.family == item.id) return false;
     const RowRef parent = index.require(item.parent);
     const Kind parent_kind = index.item(parent).kind;
@@ -44,4 +44,4 @@ bool is_like_a_signature(const Item& item) {
            (item.kind == Kind::image || item.kind == Kind::contact || is_numbered(item.name(), "ATT"));
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

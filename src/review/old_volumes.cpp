@@ -12,7 +12,7 @@
 #include "extract/charset/charset.h"
 #include "extract/charset/lists.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 /// Values by their headings.
@@ -40,7 +40,7 @@ class HeadedRows {
 void for_each_line(const std::string& path, const std::function<void(std::string_view)>& take) {
     const MappedFile file(path);
     std::string_view text = file.bytes();
-    if (text.starts_with(utf8_mark)) text.remove_prefix(utf8_mark.size());
+    if (text.starts_with(extract::utf8_mark)) text.remove_prefix(extract::utf8_mark.size());
     for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
         end = std::min(text.find('\n', start), text.size());
         take(text.substr(start, end - start));
@@ -49,8 +49,8 @@ void for_each_line(const std::string& path, const std::function<void(std::string
 
 void read_csv(const std::string& path, const TakeCells& take) {
     HeadedRows rows(take);
-    for_each_list_row(path, [&](const ListRow& row) {
-        rows.add(split_cells(row.text, row.separator == 0 ? ',' : row.separator));
+    extract::for_each_list_row(path, [&](const extract::ListRow& row) {
+        rows.add(analysis::split_cells(row.text, row.separator == 0 ? ',' : row.separator));
     });
 }
 
@@ -58,7 +58,7 @@ void read_dat(const std::string& path, const TakeCells& take) {
     constexpr size_t quote_size = std::string_view("þ").size();
     HeadedRows rows(take);
     for_each_line(path, [&](std::string_view line) {
-        std::vector<std::string> cells = split_cells(line, '\x14');
+        std::vector<std::string> cells = analysis::split_cells(line, '\x14');
         for (std::string& cell : cells) {
             if (cell.size() >= 2 * quote_size) cell = cell.substr(quote_size, cell.size() - 2 * quote_size);
         }
@@ -149,4 +149,4 @@ std::vector<FamilyRecord> read_withheld_list(const std::string& path) {
     return families;
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -7,7 +7,7 @@
 
 // The record of a delivery by Windrow 0.4 or earlier has no screen, zone or Bates numbers. These functions
 // recover what the load file and the withheld list still say. Folders are canonical.
-namespace windrow {
+namespace windrow::review {
 
 /// The folder itself, and then the old deliveries beside it that it came after. An old record does not name
 /// those, but it includes all their families.
@@ -19,4 +19,4 @@ void recover_from_load_files(const std::vector<std::string>& chain, VolumeRecord
 /// Each family in a withheld list, with its id and version alone.
 std::vector<FamilyRecord> read_withheld_list(const std::string& path);
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -4,15 +4,15 @@
 
 #include "search/relations/cells.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
-std::vector<ItemId> list_duplicate_families(const Index& index) {
-    const Copies copies(index);
+std::vector<ItemId> list_duplicate_families(const index::Index& index) {
+    const search::Copies copies(index);
     std::vector<ItemId> families;
     index.for_each_item([&](RowRef row) {
         const ItemId id = index.id(row);
-        if (family_at(index, row) == id && copies.copies(row).front() != row) families.push_back(id);
+        if (search::family_at(index, row) == id && copies.copies(row).front() != row) families.push_back(id);
     });
     std::ranges::sort(families);
     return families;
@@ -30,7 +30,7 @@ void Account::add(const Item& item, Fate fate) {
     in_trouble += uint64_t{is_trouble(item.outcome.status)};
 }
 
-Reconciliation reconcile(const Index& index, bool unique, const std::optional<Hits>& scope,
+Reconciliation reconcile(const index::Index& index, bool unique, const std::optional<search::Hits>& scope,
                          const std::function<void(RowRef, const Item&)>& also) {
     Reconciliation result;
     const auto add = [&](RowRef row, const Item& item, Fate fate) {
@@ -59,4 +59,4 @@ Reconciliation reconcile(const Index& index, bool unique, const std::optional<Hi
     return result;
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

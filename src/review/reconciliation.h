@@ -8,7 +8,7 @@
 
 #include "review/selection.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// Where the items went: they equal containers + known + duplicates + to_review.
 struct Account {
@@ -34,7 +34,7 @@ struct Reconciliation {
 
 /// Accounts for all items, or for the families of those in `scope`, and shows each to `also`.
 Reconciliation reconcile(
-    const Index& index, bool unique = true, const std::optional<Hits>& scope = {},
+    const index::Index& index, bool unique = true, const std::optional<search::Hits>& scope = {},
     const std::function<void(RowRef, const Item&)>& also = [](RowRef, const Item&) {});
 
-}  // namespace windrow
+}  // namespace windrow::review

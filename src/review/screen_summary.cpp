@@ -6,13 +6,14 @@
 #include "base/utf8.h"
 #include "index/read/whole_text.h"
 
-namespace windrow {
+namespace windrow::review {
 
-ScreenSummary::ScreenSummary(const Index& index, const Criteria& criteria, const Screening& screening) {
+ScreenSummary::ScreenSummary(const index::Index& index, const Criteria& criteria,
+                             const Screening& screening) {
     for (size_t at = 0; at < criteria.screen.size(); ++at)
         lines_.push_back({criteria.screen[at], screening.matches()[at].size()});
     for (const auto& [head, numbers] : screening.clawbacks())
-        clawbacks_.push_back({*numbers, location_of(index.item(head))});
+        clawbacks_.push_back({*numbers, index::location_of(index.item(head))});
 }
 
 void ScreenSummary::warn() const {
@@ -59,4 +60,4 @@ std::string describe_numbers(const BatesRange& numbers) {
     return numbers.first == numbers.last ? numbers.first : numbers.first + " to " + numbers.last;
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -7,13 +7,13 @@
 #include "base/json.h"
 #include "review/screening.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// What `export` and `report` say about a screen.
 class ScreenSummary {
   public:
     ScreenSummary() = default;
-    ScreenSummary(const Index& index, const Criteria& criteria, const Screening& screening);
+    ScreenSummary(const index::Index& index, const Criteria& criteria, const Screening& screening);
 
     /// Names on standard error each line that matches nothing, and each family to claw back.
     void warn() const;
@@ -40,4 +40,4 @@ class ScreenSummary {
 /// Such as "WR-001" or "WR-001 to WR-003". Where the numbers are not known, it gives the head's id.
 std::string describe_numbers(const BatesRange& numbers);
 
-}  // namespace windrow
+}  // namespace windrow::review

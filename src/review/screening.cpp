@@ -6,7 +6,7 @@
 #include "review/incidental.h"
 #include "search/relations/cells.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 using reason::privileged;
@@ -17,28 +17,28 @@ typename Map::mapped_type value_or_none(const Map& map, RowRef row) {
     return found == map.end() ? typename Map::mapped_type() : found->second;
 }
 
-RowRef head_of(const Index& index, RowRef item) {
-    const ItemId family = family_at(index, item);
+RowRef head_of(const index::Index& index, RowRef item) {
+    const ItemId family = search::family_at(index, item);
     return family == index.id(item) ? item : index.require(family);
 }
 
 }  // namespace
 
 Screening::Screening(Selector& selector, const Criteria& criteria, const History& history,
-                     const Families& chosen, const Copies& copies)
+                     const search::Families& chosen, const search::Copies& copies)
     : index_(selector.index()),
       criteria_(criteria),
       history_(history),
       chosen_(chosen),
       copies_(copies),
       matches_(selector.screen_matches()) {
-    HitsUnion any;
-    for (const Hits& hits : matches_) any.add(hits);
+    search::HitsUnion any;
+    for (const search::Hits& hits : matches_) any.add(hits);
     for (const RowRef head : find_heads(any.take())) held_[head] |= reason::screen;
     hold_earlier();
 
     renew_releases();
-    for (const Hit& named : find_ids(index_, criteria.release)) {
+    for (const search::Hit& named : find_ids(index_, criteria.release)) {
         for (const RowRef head : copies_.copies(head_of(index_, named.item))) released_[head] = reason::all;
     }
     hold_copies();
@@ -52,8 +52,8 @@ Screening::Screening(Selector& selector, const Criteria& criteria, const History
 }
 
 /// The heads of the items' families, of all in a container among them, and of the copies of those.
-std::set<RowRef> Screening::find_heads(const Hits& items) const {
-    const Families families(index_, items);
+std::set<RowRef> Screening::find_heads(const search::Hits& items) const {
+    const search::Families families(index_, items);
     std::vector<RowRef> waiting(families.size());
     for (size_t family = 0; family < families.size(); ++family) waiting[family] = families.head(family);
     // The catalog is read fastest in row order.
@@ -78,8 +78,8 @@ std::set<RowRef> Screening::find_heads(const Hits& items) const {
     return heads;
 }
 
-Families Screening::families_held_for(Reasons wanted) const {
-    Hits heads;
+search::Families Screening::families_held_for(Reasons wanted) const {
+    search::Hits heads;
     for (const auto& [head, all] : held_) {
         if ((standing(head) & wanted) != 0) heads.push_back({head});
     }
@@ -93,7 +93,7 @@ Reasons Screening::standing(RowRef head) const {
 /// A withheld family stays so, even if the screen no longer matches it or it has moved to another source.
 void Screening::hold_earlier() {
     std::map<Hash<16>, Reasons> by_digest;
-    std::map<Reasons, Hits> found;
+    std::map<Reasons, search::Hits> found;
     for (const auto& [family, original] : history_.screen().withheld) {
         // While the index has the original, hold_copies() judges its copies anew.
         if (original && index_.find(original)) continue;
@@ -105,20 +105,20 @@ void Screening::hold_earlier() {
     by_digest.erase(Hash<16>());
     for (size_t family = 0; !by_digest.empty() && family < chosen_.size(); ++family) {
         const RowRef head = chosen_.head(family);
-        for (const Hash<16>& digest : {digest_of_bytes(index_.item(head)), copies_.key(head)}) {
+        for (const Hash<16>& digest : {analysis::digest_of_bytes(index_.item(head)), copies_.key(head)}) {
             if (const auto known = by_digest.find(digest); known != by_digest.end())
                 found[known->second].push_back({head});
         }
     }
     for (auto& [why, items] : found) {
-        for (const RowRef head : find_heads(gather(std::move(items)))) held_[head] |= why;
+        for (const RowRef head : find_heads(search::gather(std::move(items)))) held_[head] |= why;
     }
 }
 
 /// An earlier release stands, unless the family has changed or a line that was added since matches it.
 void Screening::renew_releases() {
     if (history_.screen().released.empty()) return;
-    HitsUnion added;
+    search::HitsUnion added;
     for (size_t line = 0; line < matches_.size(); ++line) {
         if (!history_.precedes_releases(criteria_.screen[line])) added.add(matches_[line]);
     }
@@ -126,14 +126,15 @@ void Screening::renew_releases() {
     for (const ScreenRecord::Released& release : history_.screen().released) {
         const std::optional<RowRef> row = index_.find(release.family.id);
         if (!row || caught_again.contains(*row)) continue;
-        const FamilyRecord now = describe_family(index_, copies_, Families(index_, {{*row}}).members(0));
+        const FamilyRecord now =
+            describe_family(index_, copies_, search::Families(index_, {{*row}}).members(0));
         if (now.version != release.family.version || now.natives > release.family.natives) continue;
         for (const RowRef head : copies_.copies(*row)) released_[head] |= release.reasons;
     }
 }
 
 void Screening::hold_copies() {
-    const Families withheld = families_held_for(privileged);
+    const search::Families withheld = families_held_for(privileged);
     std::set<Hash<16>> seen;
     for (size_t family = 0; family < withheld.size(); ++family) {
         for (const RowRef row : withheld.members(family)) {
@@ -155,7 +156,7 @@ void Screening::hold_copies() {
 }
 
 void Screening::find_clawbacks() {
-    const Families held = families_held_for(reason::all);
+    const search::Families held = families_held_for(reason::all);
     std::map<std::pair<ItemId, Hash<16>>, RowRef> by_version;
     std::map<Hash<16>, RowRef> by_key;
     for (size_t family = 0; family < held.size(); ++family) {
@@ -202,9 +203,9 @@ ScreenRecord Screening::record(const std::vector<size_t>& withheld) const {
         record.withheld.push_back({describe_family(index_, copies_, members), original});
     }
 
-    Hits heads;
+    search::Hits heads;
     for (const auto& [head, overridden] : released_) heads.push_back({head});
-    const Families released(index_, heads);
+    const search::Families released(index_, heads);
     for (size_t family = 0; family < released.size(); ++family) {
         const RowRef head = released.head(family);
         // Not `screen` unless it matches now: text that is read later, as by OCR, must still be screened.
@@ -214,4 +215,4 @@ ScreenRecord Screening::record(const std::vector<size_t>& withheld) const {
     return record;
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -9,19 +9,19 @@
 #include "review/selector.h"
 #include "search/relations/families.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// Decides which families of the whole index an export must keep back, and why.
 class Screening {
   public:
     /// `criteria` are the selector's, and have inherited from `history`. `chosen` are the families with hits.
-    Screening(Selector& selector, const Criteria& criteria, const History& history, const Families& chosen,
-              const Copies& copies);
+    Screening(Selector& selector, const Criteria& criteria, const History& history,
+              const search::Families& chosen, const search::Copies& copies);
 
     /// What no release has overridden. 0 if the family may go out.
     Reasons reasons(std::span<const RowRef> members) const;
     /// For each line of the screen, the items that it matches.
-    const std::vector<Hits>& matches() const { return matches_; }
+    const std::vector<search::Hits>& matches() const { return matches_; }
     /// The document in a withheld family of which this item is a copy, or none.
     ItemId original_of(RowRef item) const;
 
@@ -37,20 +37,20 @@ class Screening {
     ScreenRecord record(const std::vector<size_t>& withheld) const;
 
   private:
-    std::set<RowRef> find_heads(const Hits& items) const;
-    Families families_held_for(Reasons wanted) const;
+    std::set<RowRef> find_heads(const search::Hits& items) const;
+    search::Families families_held_for(Reasons wanted) const;
     Reasons standing(RowRef head) const;
     void hold_earlier();
     void renew_releases();
     void hold_copies();
     void find_clawbacks();
 
-    const Index& index_;
+    const index::Index& index_;
     const Criteria& criteria_;
     const History& history_;
-    const Families& chosen_;
-    const Copies& copies_;
-    std::vector<Hits> matches_;
+    const search::Families& chosen_;
+    const search::Copies& copies_;
+    std::vector<search::Hits> matches_;
     /// By the heads of families: the reasons to keep them back, and those that releases override.
     std::map<RowRef, Reasons> held_;
     std::map<RowRef, Reasons> released_;
@@ -58,4 +58,4 @@ class Screening {
     std::vector<Clawback> clawbacks_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 /// In row order, in which the catalog is read from start to end.
-std::vector<std::pair<RowRef, size_t>> list_heads(const Families& families) {
+std::vector<std::pair<RowRef, size_t>> list_heads(const search::Families& families) {
     std::vector<std::pair<RowRef, size_t>> heads(families.size());
     for (size_t family = 0; family < families.size(); ++family)
         heads[family] = {families.head(family), family};
@@ -16,7 +16,8 @@ std::vector<std::pair<RowRef, size_t>> list_heads(const Families& families) {
 }
 
 std::vector<Selection::Fold> fold(
-    const Copies& copies, const Families& families, bool unique, const Check& check = [] {}) {
+    const search::Copies& copies, const search::Families& families, bool unique,
+    const search::Check& check = [] {}) {
     std::vector<Selection::Fold> folds(families.size());
     for (size_t family = 0; family < families.size(); ++family) folds[family] = {family, 0};
     if (!unique) return folds;
@@ -41,7 +42,7 @@ std::vector<Selection::Fold> fold(
 
 }  // namespace
 
-Fate fate_of_head(const Index& index, SplitSets& sets, const Item& head) {
+Fate fate_of_head(const index::Index& index, SplitSets& sets, const Item& head) {
     if (head.outcome.status == Status::known) return Fate::known;
     if (sets.is_later_volume(head)) return Fate::container;
     if (head.kind != Kind::container) return Fate::delivered;
@@ -54,9 +55,9 @@ Fate fate_of_head(const Index& index, SplitSets& sets, const Item& head) {
     return is_unopened && !sets.is_first_volume(head) ? Fate::delivered : Fate::container;
 }
 
-Hits fold_copies(const Index& index, Hits hits, const Check& check) {
-    const Families families(index, hits, check);
-    const std::vector<Selection::Fold> folds = fold(Copies(index), families, true, check);
+search::Hits fold_copies(const index::Index& index, search::Hits hits, const search::Check& check) {
+    const search::Families families(index, hits, check);
+    const std::vector<Selection::Fold> folds = fold(search::Copies(index), families, true, check);
     size_t kept = 0;
     for (size_t place = 0; place < hits.size(); ++place) {
         if (folds[families.of_item(place)].place == 0) hits[kept++] = hits[place];
@@ -65,7 +66,7 @@ Hits fold_copies(const Index& index, Hits hits, const Check& check) {
     return hits;
 }
 
-Selection::Selection(const Index& index, const Hits& hits, bool unique)
+Selection::Selection(const index::Index& index, const search::Hits& hits, bool unique)
     : families_(index, hits),
       copies_(index),
       folds_(fold(copies_, families_, unique)),
@@ -77,7 +78,8 @@ Selection::Selection(const Index& index, const Hits& hits, bool unique)
     }
 }
 
-Selection::Selection(Selector& selector, const Hits& hits, const Criteria& criteria, const History& history)
+Selection::Selection(Selector& selector, const search::Hits& hits, const Criteria& criteria,
+                     const History& history)
     : Selection(selector.index(), hits, criteria.unique) {
     const Screening& screening = screening_.emplace(selector, criteria, history, families_, copies_);
     for (const auto& [head, family] : list_heads(families_)) {
@@ -109,7 +111,7 @@ Selection::Count Selection::count(Fate fate) const {
     return count;
 }
 
-std::vector<RowRef> in_tree_order(const Index& index, std::span<const RowRef> members) {
+std::vector<RowRef> in_tree_order(const index::Index& index, std::span<const RowRef> members) {
     if (members.size() <= 2) return {members.begin(), members.end()};
     std::map<ItemId, std::vector<std::pair<uint64_t, RowRef>>> children;
     for (const RowRef row : members.subspan(1)) {
@@ -129,4 +131,4 @@ std::vector<RowRef> in_tree_order(const Index& index, std::span<const RowRef> me
     return ordered;
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

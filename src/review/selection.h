@@ -11,7 +11,7 @@
 #include "search/relations/copies.h"
 #include "search/relations/families.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// What becomes of a family with a hit. The first that applies counts.
 enum class Fate : uint8_t {
@@ -53,27 +53,27 @@ constexpr auto left_out = std::to_array<LeftOut>({
 });
 
 /// One of the first two, or else `delivered`.
-Fate fate_of_head(const Index& index, SplitSets& sets, const Item& head);
+Fate fate_of_head(const index::Index& index, SplitSets& sets, const Item& head);
 
 /// Drops the hits in each family that has an earlier copy with a hit.
-Hits fold_copies(
-    const Index& index, Hits hits, const Check& check = [] {});
+search::Hits fold_copies(
+    const index::Index& index, search::Hits hits, const search::Check& check = [] {});
 
 /// The families of some hits, and which of them an export writes.
 class Selection {
   public:
     /// Without a screen or earlier exports.
-    Selection(const Index& index, const Hits& hits, bool unique);
+    Selection(const index::Index& index, const search::Hits& hits, bool unique);
     /// `criteria` are the selector's, and have inherited from `history`. Both must outlive the selection.
-    Selection(Selector& selector, const Hits& hits, const Criteria& criteria, const History& history);
+    Selection(Selector& selector, const search::Hits& hits, const Criteria& criteria, const History& history);
     Selection(const Selection&) = delete;
     Selection& operator=(const Selection&) = delete;
 
     /// Only after the second constructor.
     const Screening& screening() const { return screening_.value(); }
-    const Families& families() const { return families_; }
+    const search::Families& families() const { return families_; }
     Fate fate(size_t family) const { return fates_[family]; }
-    const Copies& copies() const { return copies_; }
+    const search::Copies& copies() const { return copies_; }
     /// The family into which it folds, or itself.
     size_t kept(size_t family) const { return folds_[family].kept; }
     /// Its place among its copies.
@@ -91,14 +91,14 @@ class Selection {
     };
 
   private:
-    Families families_;
-    Copies copies_;
+    search::Families families_;
+    search::Copies copies_;
     std::vector<Fold> folds_;
     std::vector<Fate> fates_;
     std::optional<Screening> screening_;
 };
 
 /// A family's members, each before those inside it. The order does not depend on the number of ranks.
-std::vector<RowRef> in_tree_order(const Index& index, std::span<const RowRef> members);
+std::vector<RowRef> in_tree_order(const index::Index& index, std::span<const RowRef> members);
 
-}  // namespace windrow
+}  // namespace windrow::review

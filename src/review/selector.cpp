@@ -7,7 +7,7 @@
 
 #include "base/quantity.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 using Role = Criterion::Role;
@@ -18,7 +18,7 @@ TimeZone zone_named(const std::string& name) {
 
 }  // namespace
 
-Hits find_ids(const Index& index, const List& list) {
+search::Hits find_ids(const index::Index& index, const List& list) {
     std::vector<std::pair<ItemId, const ListEntry*>> ids;
     for (const ListEntry& entry : list.entries) {
         const std::optional<ItemId> id = ItemId::parse(entry.text);
@@ -29,17 +29,17 @@ Hits find_ids(const Index& index, const List& list) {
     }
     // In this order, each block of the table is unpacked once.
     std::ranges::sort(ids);
-    Hits hits;
+    search::Hits hits;
     for (const auto& [id, entry] : ids) {
         const std::optional<RowRef> row = index.find(id);
         if (!row)
             throw UsageError(fmt::format("{}: the index has no item {}", list.place_of(*entry), entry->text));
         hits.push_back({*row});
     }
-    return gather(std::move(hits));
+    return search::gather(std::move(hits));
 }
 
-Selector::Selector(const Index& index, const Criteria& criteria, MatchOptions options)
+Selector::Selector(const index::Index& index, const Criteria& criteria, search::MatchOptions options)
     : index_(index),
       options_{.syntax = criteria.syntax, .zone = zone_named(criteria.timezone)},
       matcher_(index, std::move(options)) {
@@ -53,10 +53,10 @@ Selector::Selector(const Index& index, const Criteria& criteria, MatchOptions op
 }
 
 void Selector::add(Role role, std::string place, uint64_t line, const std::string& text,
-                   const QueryOptions& options) {
+                   const search::QueryOptions& options) {
     Criterion& criterion = criteria_.emplace_back(Criterion{role, std::move(place), line, text});
     try {
-        criterion.query = parse_query(text, options);
+        criterion.query = search::parse_query(text, options);
     } catch (const UsageError& error) {
         criterion.problem = criterion.locate(error);
         if (role != Role::term) throw UsageError(criterion.problem);
@@ -75,7 +75,7 @@ void Selector::require_sound_terms() const {
             fmt::format("{} cannot be read, so the hits would be incomplete", format_count(bad, "term")));
 }
 
-Hits Selector::match(const Criterion& criterion, const std::optional<Hits>& within) {
+search::Hits Selector::match(const Criterion& criterion, const std::optional<search::Hits>& within) {
     if (!criterion.problem.empty()) throw UsageError(criterion.problem);
     // The words of a whole list's wildcards would add up.
     if (criterion.line > 0) postings().forget();
@@ -86,7 +86,7 @@ Hits Selector::match(const Criterion& criterion, const std::optional<Hits>& with
     }
 }
 
-const std::optional<Hits>& Selector::scope() {
+const std::optional<search::Hits>& Selector::scope() {
     if (scope_is_known_) return scope_;
     for (const Criterion& criterion : criteria_) {
         if (criterion.role == Role::within) scope_ = match(criterion, scope_);
@@ -95,34 +95,35 @@ const std::optional<Hits>& Selector::scope() {
     return scope_;
 }
 
-Hits Selector::hits_of(const Criterion& term) {
+search::Hits Selector::hits_of(const Criterion& term) {
     return match(term, scope());
 }
 
-Hits Selector::hits() {
-    std::optional<Hits> hits;
+search::Hits Selector::hits() {
+    std::optional<search::Hits> hits;
     if (std::ranges::count(criteria_, Role::term, &Criterion::role) > 0) {
-        HitsUnion any;
+        search::HitsUnion any;
         for (const Criterion& term : criteria_) {
             if (term.role == Role::term) any.add(hits_of(term));
         }
         hits = any.take();
     }
     const auto query = std::ranges::find(criteria_, Role::query, &Criterion::role);
-    if (query != criteria_.end()) return hits ? intersect(*hits, match(*query, hits)) : hits_of(*query);
+    if (query != criteria_.end())
+        return hits ? search::intersect(*hits, match(*query, hits)) : hits_of(*query);
     return hits ? std::move(*hits) : hits_of({Role::query});
 }
 
-std::vector<Hits> Selector::screen_matches() {
-    std::vector<Hits> matches;
+std::vector<search::Hits> Selector::screen_matches() {
+    std::vector<search::Hits> matches;
     for (const Criterion& criterion : criteria_) {
         if (criterion.role == Role::withhold) matches.push_back(match(criterion, std::nullopt));
     }
     return matches;
 }
 
-Query Selector::shown_query() const {
-    AnyOf shown;
+search::Query Selector::shown_query() const {
+    search::AnyOf shown;
     for (const Criterion& criterion : criteria_) {
         if (criterion.role == Role::query || criterion.role == Role::term)
             shown.operands.push_back(criterion.query);
@@ -130,4 +131,4 @@ Query Selector::shown_query() const {
     return {std::move(shown)};
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -7,7 +7,7 @@
 #include "review/criteria.h"
 #include "search/match/matcher.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// One query of the criteria.
 struct Criterion {
@@ -19,7 +19,7 @@ struct Criterion {
     /// In its list; else 0.
     uint64_t line = 0;
     std::string text;
-    Query query = {};
+    search::Query query = {};
     /// Why a term cannot be run, with its place; else empty.
     std::string problem = {};
 
@@ -29,16 +29,16 @@ struct Criterion {
 };
 
 /// An entry that is not the id of an item in the index is a UsageError.
-Hits find_ids(const Index& index, const List& list);
+search::Hits find_ids(const index::Index& index, const List& list);
 
 /// Finds the hits of some criteria. A query that cannot be read or run is a UsageError that names it.
 class Selector {
   public:
-    Selector(const Index& index, const Criteria& criteria, MatchOptions options = {});
+    Selector(const index::Index& index, const Criteria& criteria, search::MatchOptions options = {});
 
-    const Index& index() const { return index_; }
+    const index::Index& index() const { return index_; }
     const TimeZone& zone() const { return options_.zone; }
-    Postings& postings() { return matcher_.postings(); }
+    search::Postings& postings() { return matcher_.postings(); }
     /// Bad terms are here too. They are an error only once they are run.
     const std::vector<Criterion>& criteria() const { return criteria_; }
 
@@ -46,26 +46,26 @@ class Selector {
     void require_sound_terms() const;
 
     /// What the ids and `within` leave. Nothing stands for all items.
-    const std::optional<Hits>& scope();
-    Hits hits();
+    const std::optional<search::Hits>& scope();
+    search::Hits hits();
     /// The hits if this were the only term.
-    Hits hits_of(const Criterion& term);
+    search::Hits hits_of(const Criterion& term);
     /// For each line of the screen, the items that it matches, whatever the scope.
-    std::vector<Hits> screen_matches();
+    std::vector<search::Hits> screen_matches();
     /// What snippets should show.
-    Query shown_query() const;
+    search::Query shown_query() const;
 
   private:
     void add(Criterion::Role role, std::string place, uint64_t line, const std::string& text,
-             const QueryOptions& options);
-    Hits match(const Criterion& criterion, const std::optional<Hits>& within);
+             const search::QueryOptions& options);
+    search::Hits match(const Criterion& criterion, const std::optional<search::Hits>& within);
 
-    const Index& index_;
-    QueryOptions options_;
-    Matcher matcher_;
+    const index::Index& index_;
+    search::QueryOptions options_;
+    search::Matcher matcher_;
     std::vector<Criterion> criteria_;
-    std::optional<Hits> scope_;
+    std::optional<search::Hits> scope_;
     bool scope_is_known_ = false;
 };
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -8,7 +8,7 @@
 #include "index/read/ledger.h"
 #include "model/split_set.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 /// How the names of a set's volumes end.
@@ -59,7 +59,7 @@ bool SplitSets::is_later_volume(const Item& item) {
         if (!ends_as(item.path, numbering.later) || ends_as(item.path, numbering.first)) return false;
         const std::optional<Item> first = find_beside(item, numbering.later.size(), numbering.first);
         // Scanned pages and mailboxes are numbered so too, and each is whole.
-        if (!first || first->kind != Kind::container || first->type == types::mbox) return false;
+        if (!first || first->kind != Kind::container || first->type == extract::types::mbox) return false;
         return is_trouble(first->outcome.status) ||
                (numbering.is_joined && !item.parent && first->children > 0);
     });
@@ -74,8 +74,8 @@ std::optional<Item> SplitSets::find_beside(const Item& item, size_t cut, std::st
     std::string capitals(ending);
     for (char& c : capitals) c = is_letter(c) ? static_cast<char>(c & ~0x20) : c;
     for (const std::string_view each : {ending, std::string_view(capitals)}) {
-        const SourceHistory history =
-            read_history(index_, item.source.substr(0, item.source.size() - cut) += each);
+        const index::SourceHistory history =
+            index::read_history(index_, item.source.substr(0, item.source.size() - cut) += each);
         if (history.current() != nullptr) return index_.item(history.current()->item());
     }
     return std::nullopt;
@@ -95,4 +95,4 @@ const std::map<std::string, RowRef>& SplitSets::volumes_in(const ItemId& parent)
     return volumes_.put(parent, std::move(volumes));
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

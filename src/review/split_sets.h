@@ -7,13 +7,13 @@
 #include "index/read/index.h"
 #include "search/relations/bounded_cache.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// Tells the volumes of split sets, most of which only their names and their neighbours mark. Their bytes
 /// hold other documents, which no screen has seen there. It caches, so keep one for many questions.
 class SplitSets {
   public:
-    explicit SplitSets(const Index& index) : index_(index) {}
+    explicit SplitSets(const index::Index& index) : index_(index) {}
 
     bool is_first_volume(const Item& item);
     bool is_later_volume(const Item& item);
@@ -23,9 +23,9 @@ class SplitSets {
     std::optional<Item> find_beside(const Item& item, size_t cut, std::string_view ending);
     const std::map<std::string, RowRef>& volumes_in(const ItemId& parent);
 
-    const Index& index_;
+    const index::Index& index_;
     /// For a container, its children that are named as first or second volumes, by their paths in lower case.
-    BoundedCache<ItemId, std::map<std::string, RowRef>> volumes_;
+    search::BoundedCache<ItemId, std::map<std::string, RowRef>> volumes_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::review

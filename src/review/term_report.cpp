@@ -7,21 +7,22 @@
 
 #include "base/bytes.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 /// The hits of every term in a byte or two each, as a long list's must all be kept until the last has run.
 class PackedHits {
   public:
-    explicit PackedHits(const Index& index) {
-        for (const Segment& segment : index.segments()) starts_.push_back(starts_.back() + segment.rows());
+    explicit PackedHits(const index::Index& index) {
+        for (const index::Segment& segment : index.segments())
+            starts_.push_back(starts_.back() + segment.rows());
         words_.resize(starts_.back() / 64 + 1);
     }
 
-    void add_term(const Hits& hits) {
+    void add_term(const search::Hits& hits) {
         std::string& gaps = gaps_.emplace_back();
         uint64_t last = 0;
-        for (const Hit& hit : hits) {
+        for (const search::Hit& hit : hits) {
             const uint64_t number = starts_[hit.item.segment] + hit.item.row;
             words_.at(number / 64).bits |= uint64_t{1} << number % 64;
             append_varint(gaps, number - std::exchange(last, number));
@@ -29,8 +30,8 @@ class PackedHits {
     }
 
     /// The hits of any term. Call it after the last is added.
-    Hits unite_all() {
-        Hits all;
+    search::Hits unite_all() {
+        search::Hits all;
         uint32_t segment = 0;
         for (size_t at = 0; at < words_.size(); ++at) {
             words_[at].earlier = all.size();
@@ -68,7 +69,7 @@ class PackedHits {
 
 class Tally {
   public:
-    Tally(const Index& index, const Hits& all, const Selection& selection)
+    Tally(const index::Index& index, const search::Hits& all, const Selection& selection)
         : index_(index),
           all_(all),
           selection_(selection),
@@ -155,10 +156,10 @@ class Tally {
         return rows;
     }
 
-    const Index& index_;
-    const Hits& all_;
+    const index::Index& index_;
+    const search::Hits& all_;
     const Selection& selection_;
-    const Families& families_;
+    const search::Families& families_;
     std::vector<Entry> entries_;
     std::vector<Group> groups_;
     /// For each member, the term that hits it.
@@ -176,7 +177,7 @@ TermReport report_terms(Selector& selector, const Criteria& criteria, const Hist
     for (const Criterion& term : selector.criteria()) {
         if (term.role != Criterion::Role::term) continue;
         TermReport::Row& row = report.rows.emplace_back(TermReport::Row{&term, {}});
-        Hits hits;
+        search::Hits hits;
         try {
             hits = selector.hits_of(term);
         } catch (const UsageError& error) {
@@ -185,7 +186,7 @@ TermReport report_terms(Selector& selector, const Criteria& criteria, const Hist
         packed.add_term(hits);
     }
 
-    const Hits all = packed.unite_all();
+    const search::Hits all = packed.unite_all();
     const Selection selection(selector, all, criteria, history);
     Tally tally(selector.index(), all, selection);
     std::vector<size_t> places;
@@ -200,4 +201,4 @@ TermReport report_terms(Selector& selector, const Criteria& criteria, const Hist
     return report;
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

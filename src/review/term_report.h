@@ -8,7 +8,7 @@
 #include "review/screen_summary.h"
 #include "review/selection.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// Each counts documents that an export would write.
 struct TermCounts {
@@ -38,4 +38,4 @@ struct TermReport {
 /// `criteria` are the selector's, and have inherited from `history`.
 TermReport report_terms(Selector& selector, const Criteria& criteria, const History& history);
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -10,7 +10,7 @@
 #include "base/shared_files.h"
 #include "index/format/manifest.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 /// Binary, so that no transfer or editor mends its line ends, and no importer takes it for a load file.
@@ -21,7 +21,7 @@ std::string read_body(const std::string& path) {
     const std::string bytes = read_file(path);
     ByteReader in(bytes);
     if (bytes.size() <= 2 * sizeof(uint64_t)) throw DamageError(path + " is damaged");
-    check_format_version(in.fixed<uint64_t>(), path);
+    index::check_format_version(in.fixed<uint64_t>(), path);
     if (const auto checksum = in.fixed<uint64_t>(); checksum != hash64(in.rest()))
         throw DamageError(path + " is damaged");
     return std::string(in.rest());
@@ -30,18 +30,19 @@ std::string read_body(const std::string& path) {
 /// Returns the checksum.
 uint64_t write_body(const std::string& path, const std::string& body) {
     const uint64_t checksum = hash64(body);
-    std::string bytes(bytes_of(uint64_t{format_version}));
+    std::string bytes(bytes_of(uint64_t{index::format_version}));
     replace_file(path, (bytes += bytes_of(checksum)) += body);
     return checksum;
 }
 
 }  // namespace
 
-FamilyRecord describe_family(const Index& index, const Copies& copies, std::span<const RowRef> members) {
+FamilyRecord describe_family(const index::Index& index, const search::Copies& copies,
+                             std::span<const RowRef> members) {
     const Item head = index.item(members[0]);
     const auto natives =
         std::ranges::count_if(members, [&](RowRef row) { return bool(index.item(row).digests.sha256); });
-    return {head.id, digest_of_bytes(head), copies.key(members[0]), static_cast<uint64_t>(natives)};
+    return {head.id, analysis::digest_of_bytes(head), copies.key(members[0]), static_cast<uint64_t>(natives)};
 }
 
 std::string screen_record_path(const std::string& folder) {
@@ -80,4 +81,4 @@ void write_screen_record(const std::string& path, const ScreenRecord& record) {
     write_body(path, pack(record));
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -12,7 +12,7 @@
 
 // What an export leaves for later ones, in two files. The volume's record lies in the delivery, and holds
 // only what its recipient may know. The screen's record lies beside the delivery, and is never handed over.
-namespace windrow {
+namespace windrow::review {
 
 /// Identifies a family across exports.
 struct FamilyRecord {
@@ -29,7 +29,8 @@ struct FamilyRecord {
 };
 
 /// The head is the first member.
-FamilyRecord describe_family(const Index& index, const Copies& copies, std::span<const RowRef> members);
+FamilyRecord describe_family(const index::Index& index, const search::Copies& copies,
+                             std::span<const RowRef> members);
 
 /// The Bates numbers under which a family went out. They are empty if they are not known.
 struct BatesRange {
@@ -140,4 +141,4 @@ uint64_t write_volume_record(const std::string& folder, const VolumeRecord& reco
 ScreenRecord read_screen_record(const std::string& path);
 void write_screen_record(const std::string& path, const ScreenRecord& record);
 
-}  // namespace windrow
+}  // namespace windrow::review

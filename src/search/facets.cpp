@@ -7,7 +7,7 @@
 #include "analysis/addresses/addresses.h"
 #include "search/timeline.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 /// The address of each sender and recipient, or the name of one who has none.
@@ -17,7 +17,7 @@ std::set<std::string> correspondents_in(const Meta& meta) {
         if (field.name != "from" && field.name != "to" && field.name != "cc" && field.name != "bcc") continue;
         for (const std::string& mailbox : field.values) {
             std::string person = mailbox;
-            for (AddressScanner scanner(mailbox); scanner.next();) person = scanner.address();
+            for (analysis::AddressScanner scanner(mailbox); scanner.next();) person = scanner.address();
             people.insert(std::move(person));
         }
     }
@@ -30,8 +30,9 @@ bool Filters::empty() const {
     return !dates && !undated && std::ranges::all_of(chosen, &std::vector<std::string>::empty);
 }
 
-FacetTable::FacetTable(const Index& index) {
-    for (const Segment& segment : index.segments()) blocks_.emplace_back(segment.rows() / block_rows + 1);
+FacetTable::FacetTable(const index::Index& index) {
+    for (const index::Segment& segment : index.segments())
+        blocks_.emplace_back(segment.rows() / block_rows + 1);
 }
 
 bool FacetTable::is_loaded(RowRef row) const {
@@ -57,7 +58,7 @@ void FacetTable::add(RowRef row, const Item& item) {
     block[row.row % block_rows] = {date_in(meta).value_or(no_date), first, codes_.size() - first};
 }
 
-std::shared_lock<std::shared_mutex> FacetTable::load(const Index& index, const Check& check,
+std::shared_lock<std::shared_mutex> FacetTable::load(const index::Index& index, const Check& check,
                                                      const Hits& hits) {
     for (auto next = hits.begin();;) {
         std::shared_lock reading(mutex_);
@@ -81,7 +82,7 @@ std::span<const FacetTable::Code> FacetTable::codes(RowRef row, Facet facet) con
     return all.subspan(static_cast<size_t>(facet), facet == Facet::correspondent ? std::dynamic_extent : 1);
 }
 
-Hits FacetTable::filter(const Index& index, const Check& check, Hits hits, const Filters& filters) {
+Hits FacetTable::filter(const index::Index& index, const Check& check, Hits hits, const Filters& filters) {
     if (filters.empty()) return hits;
     const std::shared_lock lock = load(index, check, hits);
     for (size_t number = 0; number < facet_names.size(); ++number) {
@@ -107,7 +108,7 @@ Hits FacetTable::filter(const Index& index, const Check& check, Hits hits, const
     return hits;
 }
 
-FacetCounts FacetTable::count(const Index& index, const Check& check, const Hits& hits, Facet facet,
+FacetCounts FacetTable::count(const index::Index& index, const Check& check, const Hits& hits, Facet facet,
                               size_t limit) {
     const std::shared_lock lock = load(index, check, hits);
     const std::vector<const std::string*>& values = dictionaries_[static_cast<size_t>(facet)].values;
@@ -129,7 +130,7 @@ FacetCounts FacetTable::count(const Index& index, const Check& check, const Hits
     return result;
 }
 
-void FacetTable::for_each_date(const Index& index, const Check& check, const Hits& hits,
+void FacetTable::for_each_date(const index::Index& index, const Check& check, const Hits& hits,
                                const std::function<void(std::optional<int64_t>)>& take) {
     const std::shared_lock lock = load(index, check, hits);
     for (const Hit& hit : hits) {
@@ -138,4 +139,4 @@ void FacetTable::for_each_date(const Index& index, const Check& check, const Hit
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

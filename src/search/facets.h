@@ -13,7 +13,7 @@
 #include "search/match/hits.h"
 #include "search/match/match_options.h"
 
-namespace windrow {
+namespace windrow::search {
 
 enum class Facet : uint8_t { custodian, type, status, correspondent };
 
@@ -49,11 +49,12 @@ struct FacetCounts {
 /// is first a hit, and then kept in about 40 bytes. All threads share one table; each brings its own Index.
 class FacetTable {
   public:
-    explicit FacetTable(const Index& index);
+    explicit FacetTable(const index::Index& index);
 
-    Hits filter(const Index& index, const Check& check, Hits hits, const Filters& filters);
-    FacetCounts count(const Index& index, const Check& check, const Hits& hits, Facet facet, size_t limit);
-    void for_each_date(const Index& index, const Check& check, const Hits& hits,
+    Hits filter(const index::Index& index, const Check& check, Hits hits, const Filters& filters);
+    FacetCounts count(const index::Index& index, const Check& check, const Hits& hits, Facet facet,
+                      size_t limit);
+    void for_each_date(const index::Index& index, const Check& check, const Hits& hits,
                        const std::function<void(std::optional<int64_t>)>& take);
 
   private:
@@ -70,7 +71,7 @@ class FacetTable {
     };
 
     /// Returns when all the hits have their entries, with a lock under which to read them.
-    std::shared_lock<std::shared_mutex> load(const Index& index, const Check& check, const Hits& hits);
+    std::shared_lock<std::shared_mutex> load(const index::Index& index, const Check& check, const Hits& hits);
     bool is_loaded(RowRef row) const;
     void add(RowRef row, const Item& item);
     const Entry& entry(RowRef row) const {
@@ -90,4 +91,4 @@ class FacetTable {
     std::array<Dictionary, facet_names.size()> dictionaries_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::search

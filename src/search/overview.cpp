@@ -12,7 +12,7 @@
 #include "search/addresses/address_counts.h"
 #include "search/timeline.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 constexpr size_t most_listed = 500;
@@ -107,7 +107,7 @@ void write_problems(JsonWriter& json, const Census& census) {
     });
 }
 
-void write_domains(JsonWriter& json, const Index& index) {
+void write_domains(JsonWriter& json, const index::Index& index) {
     const AddressRanking domains = top_domains(index, most_domains);
     json.begin_object()
         .key("occurrences")
@@ -131,7 +131,7 @@ std::string name_of_index(const std::string& folder) {
     return std::string(base_name(canonical_path(folder)));
 }
 
-std::string make_overview(const Index& index) {
+std::string make_overview(const index::Index& index) {
     Census census;
     index.for_each_item([&](RowRef row) {
         throw_if_stopped();
@@ -151,8 +151,8 @@ std::string make_overview(const Index& index) {
     write_domains(json.key("domains"), index);
     write_problems(json.key("trouble"), census);
     json.key("warnings").begin_array();
-    for (const std::string& sentence : describe_unfinished(index.folder())) json.string(sentence);
+    for (const std::string& sentence : index::describe_unfinished(index.folder())) json.string(sentence);
     return json.end_array().end_object().take();
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -9,7 +9,7 @@
 #include "base/utf8.h"
 #include "search/match/extents.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 constexpr size_t passage_size = 220;
@@ -73,23 +73,24 @@ Matches find_in_text(Postings& postings, const Query& query, RowRef row) {
                 wanted[term.text] |= uint64_t{1} << number % 64;
         }
     }
-    const TextPart* part = postings.index().part_at(row);
+    const index::TextPart* part = postings.index().part_at(row);
     Matches matches;
-    for_each_word(postings.index().document(row),
-                  [&](const WordScanner& word, const Span&, uint32_t position) {
-                      if (const auto found = wanted.find(word.word()); found != wanted.end())
-                          matches[(part == nullptr ? 0 : part->position_base) + position] = found->second;
-                  });
+    analysis::for_each_word(postings.index().document(row), [&](const analysis::WordScanner& word,
+                                                                const Span&, uint32_t position) {
+        if (const auto found = wanted.find(word.word()); found != wanted.end())
+            matches[(part == nullptr ? 0 : part->position_base) + position] = found->second;
+    });
     return matches;
 }
 
 std::vector<Mark> place_marks(std::string_view document, uint64_t position_base, const Matches& matches) {
     std::vector<Mark> marks;
     auto next = matches.upper_bound(position_base);
-    for_each_word(document, [&](const WordScanner& word, const Span& span, uint32_t position) {
-        if (next == matches.end() || next->first != position_base + position) return;
-        marks.push_back({span, word.begin(), word.end(), (next++)->second});
-    });
+    analysis::for_each_word(document,
+                            [&](const analysis::WordScanner& word, const Span& span, uint32_t position) {
+                                if (next == matches.end() || next->first != position_base + position) return;
+                                marks.push_back({span, word.begin(), word.end(), (next++)->second});
+                            });
     return marks;
 }
 
@@ -114,7 +115,7 @@ std::span<const Mark> choose_marks(std::span<const Mark> marks) {
 }
 
 void append_on_one_line(std::string& line, std::string_view text) {
-    for (const char c : without_marks(text)) {
+    for (const char c : analysis::without_marks(text)) {
         if (!is_space(c)) {
             line += c;
         } else if (!line.empty() && line.back() != ' ') {
@@ -151,10 +152,10 @@ Snippet cut_passage(std::string_view text, std::span<const Mark> marks) {
     return snippet;
 }
 
-Snippet make_snippet(const Index& index, RowRef item, const Matches& matches) {
-    TextPart part{item};
+Snippet make_snippet(const index::Index& index, RowRef item, const Matches& matches) {
+    index::TextPart part{item};
     for (const RowRef row : index.rows_of(item)) {
-        const TextPart* each = index.part_at(row);
+        const index::TextPart* each = index.part_at(row);
         if (each == nullptr ||
             (each->position_base > 0 && (matches.empty() || each->position_base >= matches.begin()->first)))
             break;
@@ -177,7 +178,7 @@ Snippet make_snippet(const Index& index, RowRef item, const Matches& matches) {
 
 }  // namespace
 
-std::map<RowRef, Snippet> make_snippets(const Index& index, Postings& postings, const Query& query,
+std::map<RowRef, Snippet> make_snippets(const index::Index& index, Postings& postings, const Query& query,
                                         const Hits& items) {
     std::map<RowRef, Snippet> snippets;
     for (const Hit& hit : items) snippets[hit.item] = {};
@@ -193,8 +194,8 @@ std::map<RowRef, Snippet> make_snippets(const Index& index, Postings& postings, 
     return snippets;
 }
 
-std::vector<std::pair<size_t, size_t>> find_marks(const Index& index, Postings& postings, const Query& query,
-                                                  RowRef row) {
+std::vector<std::pair<size_t, size_t>> find_marks(const index::Index& index, Postings& postings,
+                                                  const Query& query, RowRef row) {
     std::vector<const Query*> clauses;
     collect_clauses(query, clauses);
     Matches matches = current_schema().positions ? Matches() : find_in_text(postings, query, row);
@@ -203,7 +204,7 @@ std::vector<std::pair<size_t, size_t>> find_marks(const Index& index, Postings& 
         for (const Extent& extent : find_matches_around(postings, *clause, row))
             note_match(*clause, 0, extent, matches);
     }
-    const TextPart* part = index.part_at(row);
+    const index::TextPart* part = index.part_at(row);
     const std::string document = index.document(row);
     std::vector<std::pair<size_t, size_t>> ranges;
     for (const Mark& mark : place_marks(document, part == nullptr ? 0 : part->position_base, matches)) {
@@ -214,4 +215,4 @@ std::vector<std::pair<size_t, size_t>> find_marks(const Index& index, Postings& 
     return ranges;
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -9,7 +9,7 @@
 #include "search/match/postings.h"
 #include "search/syntax/query.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// A short passage on one line.
 struct Snippet {
@@ -19,11 +19,11 @@ struct Snippet {
 };
 
 /// For each of the items, the passage that shows most of the query, or else the start of its text.
-std::map<RowRef, Snippet> make_snippets(const Index& index, Postings& postings, const Query& query,
+std::map<RowRef, Snippet> make_snippets(const index::Index& index, Postings& postings, const Query& query,
                                         const Hits& items);
 
 /// The byte ranges in Index::document(row) of the words that match, in order.
-std::vector<std::pair<size_t, size_t>> find_marks(const Index& index, Postings& postings, const Query& query,
-                                                  RowRef row);
+std::vector<std::pair<size_t, size_t>> find_marks(const index::Index& index, Postings& postings,
+                                                  const Query& query, RowRef row);
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -5,7 +5,7 @@
 
 #include "base/time.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 using namespace std::chrono;
@@ -93,4 +93,4 @@ void Timeline::write(JsonWriter& json) const {
     json.end_array().key("unit").string(unit.name).end_object();
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

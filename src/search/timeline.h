@@ -8,7 +8,7 @@
 #include "base/json.h"
 #include "model/meta.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// In seconds since 1970.
 std::optional<int64_t> date_in(const Meta& meta);
@@ -26,4 +26,4 @@ class Timeline {
     uint64_t undated_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -10,6 +10,9 @@
 namespace windrow {
 namespace {
 
+using namespace analysis;
+using namespace extract;
+
 using Strings = std::vector<std::string>;
 
 /// Also checks that the pieces are the whole text.

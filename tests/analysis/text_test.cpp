@@ -13,6 +13,9 @@
 namespace windrow {
 namespace {
 
+using namespace analysis;
+using namespace extract;
+
 using Strings = std::vector<std::string>;
 
 Strings addresses_in(std::string_view text) {

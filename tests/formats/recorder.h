@@ -15,6 +15,9 @@
 
 namespace windrow {
 
+using namespace extract;
+using namespace formats;
+
 using Strings = std::vector<std::string>;
 
 /// A sink that keeps all it is given, and checks the sink's contract.

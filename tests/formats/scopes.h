@@ -5,6 +5,8 @@
 
 namespace windrow {
 
+using namespace formats;
+
 /// One container, parsed in any scope.
 class Scopes {
   public:

@@ -6,6 +6,8 @@
 
 namespace windrow {
 
+using namespace formats;
+
 /// A folder in which other programs make inputs.
 class Workshop {
   public:

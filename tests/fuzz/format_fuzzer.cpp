@@ -13,6 +13,10 @@
 namespace windrow {
 namespace {
 
+using namespace analysis;
+using namespace extract;
+using namespace formats;
+
 /// Ends the run if a format breaks the sink's contract.
 class CheckingSink : public Sink {
   public:

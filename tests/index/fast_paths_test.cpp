@@ -24,6 +24,10 @@
 namespace windrow {
 namespace {
 
+using namespace analysis;
+using namespace extract;
+using namespace index;
+
 std::string random_bytes(Random& random, size_t size) {
     std::string bytes(size, '\0');
     for (char& byte : bytes) byte = static_cast<char>(random.below(256));

@@ -10,7 +10,7 @@
 #include "index/postings/reader.h"
 #include "support.h"
 
-namespace windrow::glass {
+namespace windrow::index::glass {
 namespace {
 
 using Numbers = std::vector<uint32_t>;
@@ -115,4 +115,4 @@ TEST(GlassReader, StaysWithinADamagedFile) {
 }
 
 }  // namespace
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

@@ -9,6 +9,8 @@
 namespace windrow {
 namespace {
 
+using namespace index;
+
 using testing::ElementsAre;
 using Numbers = std::vector<uint64_t>;
 

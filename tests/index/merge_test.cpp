@@ -15,6 +15,8 @@
 namespace windrow {
 namespace {
 
+using namespace index;
+
 std::string word(uint64_t number) {
     // Some are prefixes of others, and some are long enough to fill branch blocks.
     return "w" + std::to_string(number) + std::string(number % 7 == 3 ? number % 110 : 0, 'x');

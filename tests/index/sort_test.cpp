@@ -12,6 +12,8 @@
 namespace windrow {
 namespace {
 
+using namespace index;
+
 using Entry = std::tuple<std::string, uint32_t, uint64_t, std::string>;
 
 std::string random_key(Random& random) {

@@ -5,6 +5,8 @@
 namespace windrow {
 namespace {
 
+using namespace pipeline;
+
 using testing::ElementsAre;
 using testing::IsEmpty;
 using Order = Task::Order;

@@ -15,6 +15,10 @@
 namespace windrow {
 namespace {
 
+using namespace analysis;
+using namespace index;
+using namespace pipeline;
+
 /// Of all threads.
 double cpu_seconds() {
     return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;

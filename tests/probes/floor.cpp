@@ -12,7 +12,7 @@
 int main(int argument_count, char** arguments) {
     using namespace windrow;
     if (argument_count != 2) return 2;
-    Digester digester;
+    extract::Digester digester;
     std::string frame(size_t{128} << 10, '\0');
     size_t held = 0;
     uint64_t read = 0;
@@ -26,12 +26,12 @@ int main(int argument_count, char** arguments) {
             digester.update(std::string_view(frame).substr(held, size));
             is_full = (held += size) == frame.size();
             if (!is_full) continue;
-            compressed += compress_frame(frame, Effort::usual).size();
+            compressed += index::compress_frame(frame, index::Effort::usual).size();
             held = 0;
         }
         read += digester.size();
         digester.finish();
     }
-    compressed += compress_frame(std::string_view(frame).substr(0, held), Effort::usual).size();
+    compressed += index::compress_frame(std::string_view(frame).substr(0, held), index::Effort::usual).size();
     fmt::print("{} {}\n", read, compressed);
 }

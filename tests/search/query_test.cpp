@@ -15,6 +15,10 @@
 namespace windrow {
 namespace {
 
+using namespace analysis;
+using namespace index;
+using namespace search;
+
 using Numbers = std::set<size_t>;
 using testing::HasSubstr;
 

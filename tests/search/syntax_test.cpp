@@ -6,6 +6,8 @@
 namespace windrow {
 namespace {
 
+using namespace search;
+
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
 void expect_readings(Syntax syntax, const Cases& cases) {

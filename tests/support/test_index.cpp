@@ -13,6 +13,10 @@
 namespace windrow {
 namespace {
 
+using namespace analysis;
+using namespace extract;
+using namespace index;
+
 std::vector<RunSummary> write_runs(const std::string& folder, const std::vector<Values>& items,
                                    const IndexShape& shape, Random& random) {
     std::vector<RunSummary> runs;

@@ -11,6 +11,9 @@
 
 namespace windrow {
 
+using namespace analysis;
+using namespace index;
+
 /// An item's values, in order.
 using Values = std::vector<std::pair<Field, std::string>>;
 

@@ -19,7 +19,7 @@ void eat_memory() {
 }
 
 void parse_then_fail(const windrow::Input& input, windrow::Sink& sink) {
-    windrow::read_item(input, sink);
+    windrow::formats::read_item(input, sink);
     if (input.type != "text/html" && !input.type.ends_with("-record")) return;
     std::string buffer;
     const std::string_view head = input.content.read(0, 4096, buffer);
@@ -37,6 +37,7 @@ void parse_then_fail(const windrow::Input& input, windrow::Sink& sink) {
 }  // namespace
 
 int main(int argument_count, char** arguments) {
-    windrow::start_formats();
-    return windrow::serve_rank(argument_count, arguments, {windrow::refine_type, parse_then_fail});
+    windrow::formats::start_formats();
+    return windrow::extract::serve_rank(argument_count, arguments,
+                                        {windrow::formats::refine_type, parse_then_fail});
 }

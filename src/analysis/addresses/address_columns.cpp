@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 /// Whether the lines of this shape are records, and not prose that happens to have as many commas.
@@ -105,4 +105,4 @@ bool is_likely_password(const AddressCandidate& candidate, const TextCounts& cou
                                         : is_password_in_mixed_column(candidate, column);
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

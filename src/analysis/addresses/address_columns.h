@@ -9,7 +9,7 @@
 // The rules that tell an address in a dump from a password that looks like one.
 // analysis/addresses/password_filter.h gathers the counts that they need. docs/dumps.md states them for
 // users.
-namespace windrow {
+namespace windrow::analysis {
 
 struct ColumnCounts {
     ColumnRole role = ColumnRole::unknown;
@@ -82,4 +82,4 @@ constexpr uint32_t enough_rows = 8;
 
 bool is_likely_password(const AddressCandidate& candidate, const TextCounts& counts);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -4,7 +4,7 @@
 
 #include "base/simd.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// The 64 bytes around an '@', classed sixteen at a time. Each mask has a bit for each byte, lowest first.
 struct AddressWindow {
@@ -39,4 +39,4 @@ struct AddressWindow {
     uint64_t plus_signs = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::analysis

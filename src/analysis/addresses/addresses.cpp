@@ -10,7 +10,7 @@
 #include "base/bytes.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -338,4 +338,4 @@ bool is_safe_cut_after(char byte) {
     return safe_cuts[static_cast<uint8_t>(byte)];
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

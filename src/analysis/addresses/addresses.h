@@ -6,7 +6,7 @@
 
 #include "base/padded.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// Finds the email addresses in UTF-8 text, in order.
 class AddressScanner {
@@ -53,4 +53,4 @@ bool is_password_in_url(std::string_view text, size_t begin, size_t end);
 /// Whether cutting a text just after this byte leaves every word and address as it was.
 bool is_safe_cut_after(char byte);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

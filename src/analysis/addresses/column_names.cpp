@@ -6,7 +6,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t longest_name = 40;
@@ -56,4 +56,4 @@ std::string_view label_before(std::string_view text, size_t at) {
     return {text.end(), end};
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

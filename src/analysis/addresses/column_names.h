@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// What the name of a column, JSON member or label says that it holds.
 enum class ColumnRole : uint8_t {
@@ -19,4 +19,4 @@ ColumnRole role_of_column(std::string_view name);
 /// The name before the value that holds `text[at]`, as in `Password: x`, `pwd=x` or `"pass":"x"`; else empty.
 std::string_view label_before(std::string_view text, size_t at);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

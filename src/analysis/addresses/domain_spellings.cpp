@@ -9,7 +9,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 std::vector<std::string> spellings_of_domain(std::string_view domain) {
     std::vector<std::string> spellings = {fold_case(domain)};
@@ -33,4 +33,4 @@ std::vector<std::string> spellings_of_domain(std::string_view domain) {
     return spellings;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

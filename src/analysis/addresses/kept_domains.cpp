@@ -9,7 +9,7 @@
 #include "base/ascii.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 bool is_kept_domain(std::string_view domain) {
     const Schema& schema = current_schema();
@@ -33,4 +33,4 @@ bool is_kept_domain(std::string_view domain) {
     return true;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

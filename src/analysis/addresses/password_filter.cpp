@@ -20,7 +20,7 @@
 #include "model/document.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -375,4 +375,4 @@ std::string_view PasswordFilter::apply(std::string_view document) {
     return census_->apply(document);
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// For an index without stored text, which must not take a password for an address. It is given the parts of
 /// one item's text in order, and counts what each column of a dump holds. The result depends on the text
@@ -24,4 +24,4 @@ class PasswordFilter {
     std::unique_ptr<Census> census_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -6,7 +6,7 @@
 #include "base/ascii.h"
 #include "model/document.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 /// Whether the digits at `at` go on from an earlier part of one number, date or code.
@@ -19,14 +19,14 @@ bool continues_number(std::string_view text, size_t at) {
 std::optional<Entity> read_entity(std::string_view whole, size_t at, size_t word_size) {
     const std::string_view text = whole.substr(at);
     std::optional<Entity> entity;
-    const auto found = [&](EntityKind kind, Reading reading) {
+    const auto found = [&](EntityKind kind, EntityReading reading) {
         if (reading) entity = {kind, text.substr(0, reading.size), std::move(reading.key)};
         return entity.has_value();
     };
     const auto money = [&] {
         const std::optional<Money> sum = read_money(text);
         return found(EntityKind::money,
-                     sum && !sum->currency.empty() ? Reading{sum->size, sum->key()} : Reading());
+                     sum && !sum->currency.empty() ? EntityReading{sum->size, sum->key()} : EntityReading());
     };
     const auto phone = [&] { return found(EntityKind::phone, read_phone(whole.substr(0, at), text)); };
     const auto ip = [&] { return found(EntityKind::ip, read_ip(text)); };
@@ -68,7 +68,8 @@ void for_each_entity(std::string_view text, const TakeEntity& take) {
         const size_t slashes = entity->kind == EntityKind::url ? entity->text.find("//") : std::string::npos;
         if (slashes != std::string::npos) {
             const std::string_view host = entity->text.substr(slashes + 2);
-            if (const Reading ip = read_ip(host)) take({EntityKind::ip, host.substr(0, ip.size), ip.key});
+            if (const EntityReading ip = read_ip(host))
+                take({EntityKind::ip, host.substr(0, ip.size), ip.key});
         }
         at += entity->text.size();
     }
@@ -82,4 +83,4 @@ void for_each_entity_in_document(std::string_view document, const TakeEntity& ta
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// The look-up table stores these numbers: add to the end only.
 enum class EntityKind : uint8_t { phone, url, ip, money, card, iban };
@@ -27,4 +27,4 @@ void for_each_entity(std::string_view text, const TakeEntity& take);
 /// In a document's text, heading and mail headers.
 void for_each_entity_in_document(std::string_view document, const TakeEntity& take);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -6,10 +6,10 @@
 #include <string_view>
 
 // Each reads an entity that starts at the start of `text`.
-namespace windrow {
+namespace windrow::analysis {
 
 /// False if there is none.
-struct Reading {
+struct EntityReading {
     size_t size = 0;
     std::string key = {};
 
@@ -17,16 +17,16 @@ struct Reading {
 };
 
 /// Some numbers count only after a word such as "fax", which is looked for at the end of `before`.
-Reading read_phone(std::string_view before, std::string_view text);
-Reading read_card(std::string_view text);
-Reading read_iban(std::string_view text);
+EntityReading read_phone(std::string_view before, std::string_view text);
+EntityReading read_card(std::string_view text);
+EntityReading read_iban(std::string_view text);
 /// The digits from last to first, without the zeros that dialling puts before them, and "+" if it has a
 /// country code.
 std::string phone_key(std::string_view written);
 
 /// The key is sixteen bytes: IPv4 is mapped into IPv6.
-Reading read_ip(std::string_view text);
-Reading read_url(std::string_view text);
+EntityReading read_ip(std::string_view text);
+EntityReading read_url(std::string_view text);
 /// The host's labels from last to first, "/" and the rest, in lower case, without scheme, "www." or port.
 /// Empty if there is no host.
 std::string url_key(std::string_view written);
@@ -47,4 +47,4 @@ struct Money {
 /// An amount, with or without a currency.
 std::optional<Money> read_money(std::string_view text);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

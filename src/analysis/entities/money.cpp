@@ -7,7 +7,7 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 using Named = std::pair<std::string_view, std::string_view>;
@@ -171,4 +171,4 @@ std::optional<Money> read_money(std::string_view text) {
     return Money{text.size() - rest.size(), static_cast<uint64_t>(std::round(amount)), currency};
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -9,7 +9,7 @@
 #include "base/checksum.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -18,7 +18,7 @@ bool starts_ignoring_case(std::string_view text, std::string_view start) {
     return equal_ignoring_case(text.substr(0, start.size()), start);
 }
 
-Reading read_address(int family, std::string_view text, std::string_view characters) {
+EntityReading read_address(int family, std::string_view text, std::string_view characters) {
     std::string_view written = text.substr(0, INET6_ADDRSTRLEN);
     written = written.substr(0, written.find_first_not_of(characters));
     if (written.size() < text.size() && is_alphanumeric(text[written.size()]) && !written.ends_with('.'))
@@ -33,14 +33,15 @@ Reading read_address(int family, std::string_view text, std::string_view charact
 
 }  // namespace
 
-Reading read_ip(std::string_view text) {
+EntityReading read_ip(std::string_view text) {
     const size_t mark = std::ranges::find_if_not(text.substr(0, 5), is_alphanumeric) - text.begin();
     if (mark == text.size()) return {};
-    if (text[mark] == '.') return is_digit(text[0]) ? read_address(AF_INET, text, "0123456789.") : Reading();
+    if (text[mark] == '.')
+        return is_digit(text[0]) ? read_address(AF_INET, text, "0123456789.") : EntityReading();
     if (text[mark] != ':') return {};
-    const Reading address = read_address(AF_INET6, text, "0123456789abcdefABCDEF:.");
+    const EntityReading address = read_address(AF_INET6, text, "0123456789abcdefABCDEF:.");
     // Without a digit it is more likely source code, such as "Face::add".
-    return std::ranges::any_of(text.substr(0, address.size), is_digit) ? address : Reading();
+    return std::ranges::any_of(text.substr(0, address.size), is_digit) ? address : EntityReading();
 }
 
 std::string url_key(std::string_view written) {
@@ -63,7 +64,7 @@ std::string url_key(std::string_view written) {
     return key.size() > longest_url_key ? key.substr(0, longest_url_key) + hash128(key) : key;
 }
 
-Reading read_url(std::string_view text) {
+EntityReading read_url(std::string_view text) {
     size_t start = 0;
     for (const std::string_view opening : {"http://", "https://", "ftp://", "ftps://", "sftp://", "www."}) {
         if (starts_ignoring_case(text, opening)) start = opening.size();
@@ -82,7 +83,7 @@ Reading read_url(std::string_view text) {
     end = text.substr(0, end).find_last_not_of(".,;:!?'*([") + 1;
     if (end <= start || (start == 4 && text.substr(0, end).find('.', start) == npos)) return {};
     std::string key = url_key(text.substr(0, end));
-    return key.empty() ? Reading() : Reading{end, std::move(key)};
+    return key.empty() ? EntityReading() : EntityReading{end, std::move(key)};
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

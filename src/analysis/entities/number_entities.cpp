@@ -5,7 +5,7 @@
 #include "analysis/entities/entity_readers.h"
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 /// The runs of digits in a number that is written with spaces, dashes, dots or brackets.
@@ -185,7 +185,7 @@ std::string phone_key(std::string_view written) {
     return has_country ? digits + '+' : digits;
 }
 
-Reading read_phone(std::string_view before, std::string_view text) {
+EntityReading read_phone(std::string_view before, std::string_view text) {
     size_t prefix = text.starts_with('+') ? 1 : text.starts_with("(+") ? 2 : 0;
     const bool has_plus = prefix > 0;
     if (text.starts_with("00")) prefix = 2;
@@ -208,7 +208,7 @@ Reading read_phone(std::string_view before, std::string_view text) {
     return {size, phone_key(text.substr(0, size))};
 }
 
-Reading read_card(std::string_view text) {
+EntityReading read_card(std::string_view text) {
     const Groups groups(text);
     std::string digits;
     for (size_t number = 0; number < groups.size() && groups[number].total <= 19; ++number) {
@@ -224,7 +224,7 @@ Reading read_card(std::string_view text) {
     return {};
 }
 
-Reading read_iban(std::string_view text) {
+EntityReading read_iban(std::string_view text) {
     if (text.size() < 15 || !is_letter(text[0]) || !is_letter(text[1]) || !is_digit(text[2]) ||
         !is_digit(text[3]))
         return {};
@@ -240,7 +240,7 @@ Reading read_iban(std::string_view text) {
     }
     const bool is_whole =
         size > 0 && iban.size() == size && (at == text.size() || !is_alphanumeric(text[at]));
-    return is_whole && passes_mod_97(iban) ? Reading{at, iban} : Reading();
+    return is_whole && passes_mod_97(iban) ? EntityReading{at, iban} : EntityReading();
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -6,7 +6,7 @@
 #include "model/document.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 /// In a log, "\nancy@example.org" may be a line break and an address, or a Windows login.
@@ -56,4 +56,4 @@ void for_each_address_entry(std::string_view document, const TakeAddressEntry& t
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

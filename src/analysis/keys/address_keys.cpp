@@ -5,7 +5,7 @@
 #include "base/serial.h"
 #include "base/simd.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -64,9 +64,9 @@ std::string domain_of_key(std::string_view key) {
     return make_domain_key(key.substr(1, key.size() - 2)).substr(1, key.size() - 2);
 }
 
-std::string address_of_entry(std::string_view key, const Posting& posting) {
+std::string address_of_entry(std::string_view key, std::string_view payload) {
     if (space_of(key) == Space::domain) {
-        ByteReader in(posting.payload);
+        ByteReader in(payload);
         AddressPlace place;
         unpack_from(in, place);
         return (std::string(in.rest()) += '@') += domain_of_key(key);
@@ -76,4 +76,4 @@ std::string address_of_entry(std::string_view key, const Posting& posting) {
     return (std::string(key.substr(1, sign - 1)) += key.substr(tag)) += key.substr(sign, tag - sign);
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

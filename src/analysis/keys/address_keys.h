@@ -11,7 +11,7 @@
 
 // An occurrence of an address has an entry under the address, and one under its domain. One with a tag, such
 // as ann+shop@example.org, has a third under ann@example.org+shop, next to the address without it.
-namespace windrow {
+namespace windrow::analysis {
 
 /// Makes entries' keys and payloads. Each is valid until the next of its kind is made.
 class AddressEntryWriter {
@@ -47,6 +47,6 @@ std::string domain_of_key(std::string_view key);
 
 /// The address of an entry. Under a domain, only an index without stored text has it: its payloads go on with
 /// the local part.
-std::string address_of_entry(std::string_view key, const Posting& posting);
+std::string address_of_entry(std::string_view key, std::string_view payload);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

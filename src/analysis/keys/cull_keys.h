@@ -6,7 +6,7 @@
 #include "analysis/entities/entities.h"
 #include "analysis/keys/keys.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// The second byte of the look-up keys that culling adds.
 enum class CullKey : char {
@@ -23,4 +23,4 @@ inline std::string make_key(EntityKind kind, std::string_view key) {
     return (make_key(CullKey::entity) += static_cast<char>(kind)) += key;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

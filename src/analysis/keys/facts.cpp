@@ -16,7 +16,7 @@
 #include "model/field_table.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 std::optional<double> number_in(const Span& span) {
@@ -66,4 +66,4 @@ void for_each_fact(std::string_view document, const TakeFact& take) {
     for (const std::string& term : filter_terms) take(term, 0, {});
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

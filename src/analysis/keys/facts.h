@@ -4,7 +4,7 @@
 #include <functional>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::analysis {
 
 using TakeFact = std::function<void(std::string_view key, uint64_t weight, std::string_view payload)>;
 
@@ -12,4 +12,4 @@ using TakeFact = std::function<void(std::string_view key, uint64_t weight, std::
 /// values.
 void for_each_fact(std::string_view document, const TakeFact& take);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -7,7 +7,7 @@
 
 #include "model/field.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// The first byte of every key that is not a term. No term starts with one of these, so all keys sort
 /// together, and in the order in which Xapian's tables want them.
@@ -69,4 +69,4 @@ constexpr uint8_t value_slot(Field field) {
     return field >= Field::first_custom ? static_cast<uint8_t>(field) : field == Field::date ? 0 : 1;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

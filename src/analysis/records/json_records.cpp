@@ -6,7 +6,7 @@
 #include "analysis/records/record_grammar.h"
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 using Kind = TextPiece::Kind;
@@ -131,4 +131,4 @@ std::unique_ptr<RecordSplitter::Grammar> make_json_grammar() {
     return std::make_unique<JsonGrammar>();
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

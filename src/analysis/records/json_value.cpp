@@ -7,7 +7,7 @@
 #include "analysis/records/rows.h"
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -80,4 +80,4 @@ std::string_view find_lone_json(std::string_view text) {
     return {};
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

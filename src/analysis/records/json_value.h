@@ -3,7 +3,7 @@
 #include <string_view>
 
 // The bounds of JSON values, by brackets and strings alone. A parser would lose all that follows a fault.
-namespace windrow {
+namespace windrow::analysis {
 
 constexpr bool is_json_opener(char c) {
     return c == '{' || c == '[';
@@ -28,4 +28,4 @@ size_t label_size(std::string_view text);
 /// The text may stop before the value does.
 std::string_view find_lone_json(std::string_view text);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

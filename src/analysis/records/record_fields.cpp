@@ -6,7 +6,7 @@
 #include "analysis/records/record_marks.h"
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -224,4 +224,4 @@ std::vector<SqlTableHead> find_sql_table_heads(std::string_view sql) {
     return heads;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

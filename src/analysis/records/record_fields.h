@@ -7,7 +7,7 @@
 
 // Finds the fields of one record in an item's text, which holds a dump as record_marks.h describes. Broken
 // syntax gives wrong bounds, never an error. All views point into the given text.
-namespace windrow {
+namespace windrow::analysis {
 
 struct RecordField {
     /// Without the quotes and spaces around it.
@@ -41,4 +41,4 @@ struct SqlTableHead {
 /// Those in the text between two records of SQL, in order and in lower case.
 std::vector<SqlTableHead> find_sql_table_heads(std::string_view sql);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

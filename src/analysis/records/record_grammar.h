@@ -5,7 +5,7 @@
 
 #include "analysis/records/record_splitter.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 class RecordSplitter::Grammar {
   public:
@@ -22,4 +22,4 @@ TextPiece oversize_piece(std::string_view text);
 std::unique_ptr<RecordSplitter::Grammar> make_json_grammar();
 std::unique_ptr<RecordSplitter::Grammar> make_sql_grammar();
 
-}  // namespace windrow
+}  // namespace windrow::analysis

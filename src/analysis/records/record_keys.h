@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// What a span of `record_key` or `deleted_key` holds: the version, a space and the key.
 struct RecordKey {
@@ -21,4 +21,4 @@ struct RecordKey {
     }
 };
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -4,7 +4,7 @@
 
 #include "analysis/records/rows.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -65,4 +65,4 @@ std::string record_on_line(std::string_view line) {
                    append_escape);
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

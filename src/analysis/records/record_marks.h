@@ -7,7 +7,7 @@
 // characters keep that reversible, and a reader that ignores them still sees much the same text:
 //
 //     text between records, record_start, the record, record_end
-namespace windrow {
+namespace windrow::analysis {
 
 namespace marks {
 constexpr std::string_view record_start = "\u2063";
@@ -24,4 +24,4 @@ std::string without_marks(std::string_view text);
 /// The record on a stored line, as its file has it. A marked line comes with its line end.
 std::string record_on_line(std::string_view line);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -8,7 +8,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -107,4 +107,4 @@ std::string fold_column_name(std::string_view name) {
     return folded;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -7,7 +7,7 @@
 #include <vector>
 
 // The expressions by which a job names a part of a record. Each reader throws UsageError.
-namespace windrow {
+namespace windrow::analysis {
 
 struct JsonStep {
     /// With neither a name nor an index, it takes every member or element.
@@ -45,4 +45,4 @@ std::optional<size_t> column_number(std::string_view column);
 /// A column's name, without what differs between spellings of it: case, spaces and underscores.
 std::string fold_column_name(std::string_view name);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -8,7 +8,7 @@
 #include "analysis/records/rows.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 class LineGrammar : public RecordSplitter::Grammar {
@@ -67,4 +67,4 @@ void RecordSplitter::split(size_t kept) {
     pending_.erase(0, pending_.size() - rest.size());
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

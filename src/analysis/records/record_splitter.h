@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// What the records of a text are.
 enum class Layout : uint8_t {
@@ -54,4 +54,4 @@ class RecordSplitter {
     std::string pending_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::analysis

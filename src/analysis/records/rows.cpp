@@ -5,7 +5,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -170,4 +170,4 @@ TableShape find_shape_of_given_table(std::string_view head) {
     return padded.title_rows == 0 || padded.columns > 2 ? padded : TableShape();
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -5,7 +5,7 @@
 #include <vector>
 
 // Tables as text: CSV with any of the separators below. Lines end in LF or CR LF.
-namespace windrow {
+namespace windrow::analysis {
 
 constexpr std::string_view cell_separators = "\t,;|";
 
@@ -37,4 +37,4 @@ TableShape find_table_shape(std::string_view head);
 /// The same for a text that the user has given as a list or table, where such spaces are only padding.
 TableShape find_shape_of_given_table(std::string_view head);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -5,7 +5,7 @@
 #include "analysis/records/rows.h"
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 using Kind = TextPiece::Kind;
@@ -142,4 +142,4 @@ std::unique_ptr<RecordSplitter::Grammar> make_sql_grammar() {
     return std::make_unique<SqlGrammar>();
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -8,7 +8,7 @@
 #include "base/ascii.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 TableHeader find_table_header(std::string_view head) {
     constexpr size_t most_title_rows = 20;
@@ -42,4 +42,4 @@ TableHeader find_table_header(std::string_view head) {
     return best;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::analysis {
 
 struct TableHeader {
     /// 0 for a table of one column.
@@ -19,4 +19,4 @@ struct TableHeader {
 /// Among a table's first rows, the one that holds most of the schema's columns, or else the first full one.
 TableHeader find_table_header(std::string_view head);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -14,7 +14,7 @@
 #include "base/checksum.h"
 #include "model/document.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 /// Not a faster hash: whoever sends mail could then make one message hide behind another.
@@ -119,4 +119,4 @@ Fingerprint take_fingerprint(const Row& row, const CullRules& rules) {
     return fingerprint;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -6,7 +6,7 @@
 #include "model/cull_rules.h"
 #include "model/item.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// What tells an item's content from that of others.
 struct Fingerprint {
@@ -32,4 +32,4 @@ std::string copy_key(const Hash<16>& content);
 /// What can be told of an item's content from its own row. docs/culling.md has the recipe.
 Fingerprint take_fingerprint(const Row& row, const CullRules& rules);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -8,7 +8,7 @@
 #include "model/document.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 CullMarks mark_row(const Row& row) {
     const CullRules& rules = current_schema().cull;
@@ -28,4 +28,4 @@ CullMarks mark_row(const Row& row) {
     return marks;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -6,7 +6,7 @@
 #include "analysis/similarity/fingerprint.h"
 #include "model/item.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// All that culling derives from a row as it is added to a run.
 struct CullMarks {
@@ -17,4 +17,4 @@ struct CullMarks {
 
 CullMarks mark_row(const Row& row);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -11,7 +11,7 @@
 #include "base/simd.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -151,4 +151,4 @@ void append_message_body(std::string& out, std::vector<std::string_view> values)
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

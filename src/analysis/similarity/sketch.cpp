@@ -10,7 +10,7 @@
 #include "base/checksum.h"
 #include "model/document.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t bins = 256;
@@ -79,4 +79,4 @@ std::vector<std::string> band_keys(std::string_view sketch) {
     return keys;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

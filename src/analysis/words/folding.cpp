@@ -14,7 +14,7 @@
 #include "base/simd.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 std::string normalize(std::string_view text, const icu::Normalizer2* (*form)(UErrorCode&)) {
@@ -164,4 +164,4 @@ void fold_case_in_place(std::string& text) {
     if (!is_plain) text = normalize(text, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

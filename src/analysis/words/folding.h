@@ -6,7 +6,7 @@
 #include <vector>
 
 // What characters beyond ASCII mean to words.
-namespace windrow {
+namespace windrow::analysis {
 
 enum class Role : uint8_t {
     separator,
@@ -38,4 +38,4 @@ std::vector<Folded> fold_cluster(std::string_view cluster);
 std::string fold_case(std::string_view text);
 void fold_case_in_place(std::string& text);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

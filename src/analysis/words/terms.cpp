@@ -8,7 +8,7 @@
 #include "base/utf8.h"
 #include "model/field_table.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 std::string_view unshortened_start(std::string_view term) {
     constexpr size_t kept = 64;
@@ -27,4 +27,4 @@ std::string exact_term(Field field, std::string_view value) {
     return shorten_term(term);
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -11,7 +11,7 @@
 #include "model/schema.h"
 
 // From a document's spans to the terms of the full-text index.
-namespace windrow {
+namespace windrow::analysis {
 
 /// The unused positions between two values, and so the widest proximity window.
 constexpr uint32_t value_gap = 1000;
@@ -65,4 +65,4 @@ uint32_t for_each_word(std::string_view document, Take take) {
     });
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

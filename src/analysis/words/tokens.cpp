@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 /// Writes the places of the set bits, and some more numbers after them. Returns their end.
@@ -42,4 +42,4 @@ std::span<const uint32_t> RunFinder::next() {
     return {edges_.data(), edge_count_ / 2 * 2};
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

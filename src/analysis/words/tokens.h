@@ -9,7 +9,7 @@
 #include "base/simd.h"
 
 // A run is a stretch of ASCII letters, ASCII digits and bytes beyond ASCII. Every word lies within one.
-namespace windrow {
+namespace windrow::analysis {
 
 constexpr size_t run_block_size = 64;
 
@@ -42,4 +42,4 @@ class RunFinder {
     std::array<uint32_t, enough_edges + 2 * run_block_size> edges_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::analysis

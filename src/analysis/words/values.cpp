@@ -12,7 +12,7 @@
 #include "base/local_zone.h"
 #include "base/time.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -227,4 +227,4 @@ char evident_decimal_mark(std::string_view text) {
     return text.find(text[last]) == last ? text[last] : other;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

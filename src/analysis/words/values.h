@@ -4,7 +4,7 @@
 #include <string_view>
 
 // Dates and numbers, as records spell them.
-namespace windrow {
+namespace windrow::analysis {
 
 namespace styles {
 constexpr std::string_view day_first = "day-first";
@@ -34,4 +34,4 @@ bool needs_number_style(std::string_view text);
 /// '.' or ',' if the text is a number with a mark, and only that decimal mark fits it; else 0.
 char evident_decimal_mark(std::string_view text);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

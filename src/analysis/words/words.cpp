@@ -8,7 +8,7 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::analysis {
 namespace {
 
 /// The first byte from `at` that is not ASCII, looking only a little way ahead.
@@ -120,4 +120,4 @@ std::vector<std::string> split_words(std::string_view text) {
     return words;
 }
 
-}  // namespace windrow
+}  // namespace windrow::analysis

@@ -9,7 +9,7 @@
 
 #include "base/bytes.h"
 
-namespace windrow {
+namespace windrow::analysis {
 
 /// Turns text into words, for documents and queries alike. A word is a run of letters and digits, folded;
 /// in a script without spaces it is one character.
@@ -106,4 +106,4 @@ class WordScanner {
 
 std::vector<std::string> split_words(std::string_view text);
 
-}  // namespace windrow
+}  // namespace windrow::analysis

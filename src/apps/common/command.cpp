@@ -9,7 +9,7 @@
 
 #include "base/output.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 namespace po = boost::program_options;
@@ -96,4 +96,4 @@ ExitStatus run_command(const Command& command, std::span<const std::string> word
     return command.run(arguments);
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

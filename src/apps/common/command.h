@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 struct Option {
     /// Such as "output,o" for one with a short form.
@@ -61,4 +61,4 @@ Command reindex_command();
 Command ocr_command();
 Command known_command();
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -17,16 +17,16 @@
 #include "search/relations/entity_list.h"
 #include "search/relations/relations.h"
 
-namespace windrow {
+namespace windrow::apps {
 
-class ItemCaches : public Relations {
+class ItemCaches : public search::Relations {
   public:
     using Relations::Relations;
 
-    const Natives& natives() { return natives_ ? *natives_ : natives_.emplace(index.folder()); }
+    const index::Natives& natives() { return natives_ ? *natives_ : natives_.emplace(index.folder()); }
 
   private:
-    std::optional<Natives> natives_;
+    std::optional<index::Natives> natives_;
 };
 
 namespace {
@@ -34,7 +34,7 @@ namespace {
 constexpr std::string_view meta_prefix = "meta.";
 
 struct Subject {
-    const Index& index;
+    const index::Index& index;
     RowRef row;
     ItemCaches& caches;
     Ranking ranking;
@@ -51,14 +51,14 @@ using Value = std::variant<std::string, Optional, uint64_t, double, Meta, List>;
 
 Value whole_text(const Subject& of) {
     std::string text;
-    for_each_text_piece(of.index, of.row, [&](std::string_view piece) { text += piece; });
+    index::for_each_text_piece(of.index, of.row, [&](std::string_view piece) { text += piece; });
     return text;
 }
 
 Value all_paths(const Subject& of) {
     List paths;
     for (const RowRef copy : of.caches.copies.copies(of.row))
-        paths.push_back(location_of(of.index.item(copy)));
+        paths.push_back(index::location_of(of.index.item(copy)));
     return paths;
 }
 
@@ -115,7 +115,8 @@ const std::array<Key, 29> all_keys = {{
     {"near_group",
      [](const Subject& of) -> Value { return Optional{of.caches.near_copies.group(of.row).hex()}; },
      When::asked},
-    {"entities", [](const Subject& of) -> Value { return list_entities(of.index, of.row); }, When::asked},
+    {"entities", [](const Subject& of) -> Value { return search::list_entities(of.index, of.row); },
+     When::asked},
 }};
 
 Value value_of(const std::string& key, const Subject& of) {
@@ -190,12 +191,12 @@ bool ItemPrinter::wants(std::string_view key) const {
     return std::ranges::count(keys_, key) > 0;
 }
 
-ItemCaches& ItemPrinter::caches(const Index& index) const {
+ItemCaches& ItemPrinter::caches(const index::Index& index) const {
     if (!caches_) caches_ = std::make_shared<ItemCaches>(index);
     return *caches_;
 }
 
-void ItemPrinter::write_members(JsonWriter& json, const Index& index, RowRef item,
+void ItemPrinter::write_members(JsonWriter& json, const index::Index& index, RowRef item,
                                 const Ranking& ranking) const {
     const Subject subject{index, item, caches(index), ranking};
     bool has_meta = wants("meta");
@@ -211,12 +212,12 @@ void ItemPrinter::write_members(JsonWriter& json, const Index& index, RowRef ite
     }
 }
 
-void ItemPrinter::print_json(const Index& index, RowRef item, const Ranking& ranking) {
+void ItemPrinter::print_json(const index::Index& index, RowRef item, const Ranking& ranking) {
     write_members(json_.begin_object(), index, item, ranking);
     print_line(json_.end_object().take());
 }
 
-void ItemPrinter::print_row(const Index& index, RowRef item, const Ranking& ranking) const {
+void ItemPrinter::print_row(const index::Index& index, RowRef item, const Ranking& ranking) const {
     const Subject subject{index, item, caches(index), ranking};
     for (const std::string& key : keys_) {
         print(std::visit(AsText(), value_of(key, subject)));
@@ -224,7 +225,7 @@ void ItemPrinter::print_row(const Index& index, RowRef item, const Ranking& rank
     }
 }
 
-void ItemPrinter::print_list(const Index& index, RowRef item) const {
+void ItemPrinter::print_list(const index::Index& index, RowRef item) const {
     const auto print_value = [](std::string_view name, const std::string& text) {
         if (!text.empty()) print(fmt::format("{:<13}{}\n", name, text));
     };
@@ -237,4 +238,4 @@ void ItemPrinter::print_list(const Index& index, RowRef item) const {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

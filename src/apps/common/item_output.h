@@ -10,7 +10,7 @@
 #include "index/read/index.h"
 #include "index/read/whole_text.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// What `search` adds to an item.
 struct Ranking {
@@ -29,20 +29,21 @@ class ItemPrinter {
     bool wants(std::string_view key) const;
 
     /// The keys and values, into an object that the caller has begun.
-    void write_members(JsonWriter& json, const Index& index, RowRef item, const Ranking& ranking = {}) const;
+    void write_members(JsonWriter& json, const index::Index& index, RowRef item,
+                       const Ranking& ranking = {}) const;
 
-    void print_json(const Index& index, RowRef item, const Ranking& ranking = {});
+    void print_json(const index::Index& index, RowRef item, const Ranking& ranking = {});
     /// The values on one line, with tabs between.
-    void print_row(const Index& index, RowRef item, const Ranking& ranking = {}) const;
+    void print_row(const index::Index& index, RowRef item, const Ranking& ranking = {}) const;
     /// A line for each value, with its name.
-    void print_list(const Index& index, RowRef item) const;
+    void print_list(const index::Index& index, RowRef item) const;
 
   private:
-    ItemCaches& caches(const Index& index) const;
+    ItemCaches& caches(const index::Index& index) const;
 
     std::vector<std::string> keys_;
     mutable std::shared_ptr<ItemCaches> caches_;
     JsonWriter json_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -22,7 +22,7 @@
 #include "base/spawn.h"
 #include "pipeline/config/settings_reader.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 /// Where Slurm does not bind a job to its CPUs, the job can see the others too.
@@ -31,7 +31,7 @@ uint64_t allotted_cores() {
 }
 
 /// By these, a batch script tells the status of its own attempt from that of another job on the index.
-void note_slurm_attempt(std::vector<NamedValue>& listed_settings) {
+void note_slurm_attempt(std::vector<index::NamedValue>& listed_settings) {
     const std::optional<uint64_t> job = number_in_variable("SLURM_JOB_ID");
     if (!job) return;
     listed_settings.push_back({"slurm.job", std::to_string(*job)});
@@ -145,8 +145,8 @@ void become(const std::vector<std::string>& command) {
     throw SystemError("start", command[0]);
 }
 
-void launch_job(JobRequest request) {
-    request.listed_settings = list_values(request.settings);
+void launch_job(pipeline::JobRequest request) {
+    request.listed_settings = pipeline::list_values(request.settings);
     note_slurm_attempt(request.listed_settings);
     uint64_t ranks = request.settings.ranks;
     if (ranks == 0) ranks = std::min(allotted_cores(), ranks_that_fit(request.settings.memory));
@@ -178,8 +178,8 @@ void launch_worker(const char* verb, const std::string& packed_request) {
     become(worker_command(verb, packed_request));
 }
 
-void launch_native(const NativeRequest& request) {
+void launch_native(const pipeline::NativeRequest& request) {
     launch_worker("native", pack(request));
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

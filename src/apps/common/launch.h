@@ -4,10 +4,10 @@
 #include "pipeline/config/request.h"
 
 // Each of these becomes another program, or waits for the mpirun that starts several and exits as it does.
-namespace windrow {
+namespace windrow::apps {
 
 [[noreturn]] void become(const std::vector<std::string>& command);
-[[noreturn]] void launch_job(JobRequest request);
+[[noreturn]] void launch_job(pipeline::JobRequest request);
 /// Unless a launcher has made this process a rank, it starts that many, or for 0 one for each core.
 [[noreturn]] void launch_ranks(const char* verb, const std::string& packed_request, uint64_t ranks);
 bool is_rank();
@@ -15,6 +15,6 @@ bool is_rank();
 uint64_t ranks_that_fit(uint64_t budget);
 /// Becomes one worker, without MPI.
 [[noreturn]] void launch_worker(const char* verb, const std::string& packed_request);
-[[noreturn]] void launch_native(const NativeRequest& request);
+[[noreturn]] void launch_native(const pipeline::NativeRequest& request);
 
-}  // namespace windrow
+}  // namespace windrow::apps

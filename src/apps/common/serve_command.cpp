@@ -5,7 +5,7 @@
 #include "apps/common/launch.h"
 #include "base/file.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 ExitStatus run(const Arguments& arguments) {
@@ -39,4 +39,4 @@ Command serve_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -2,9 +2,9 @@
 
 #include "apps/common/command.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// It becomes windrow-serve, which reads the same options.
 Command serve_command();
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -11,7 +11,7 @@
 #include "base/quantity.h"
 #include "extract/charset/lists.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -57,7 +57,7 @@ class HashListReader {
         if (has_long_hex(line)) return false;
         // Rows of uneven width show no separator.
         separator_ = separator == 0 ? ',' : separator;
-        const std::vector<std::string> headings = split_cells(line, separator_);
+        const std::vector<std::string> headings = analysis::split_cells(line, separator_);
         width_ = headings.size();
         for (size_t rank = 0; rank < 3 && width_ > 1; ++rank) {
             const auto column = std::ranges::find(headings, rank, rank_of);
@@ -68,7 +68,7 @@ class HashListReader {
 
     bool add_from_line(std::string_view line) {
         if (!columns_.empty()) {
-            const std::vector<std::string> cells = split_cells(line, separator_);
+            const std::vector<std::string> cells = analysis::split_cells(line, separator_);
             const auto add = [&](size_t column) {
                 return column < cells.size() && add_hex(trim(cells[column]), set_);
             };
@@ -118,7 +118,7 @@ std::optional<uint64_t> add_hash_list(const std::string& path, KnownSetWriter& s
     uint64_t skipped = 0;
     uint64_t first_skipped = 0;
     bool is_delta = false;
-    for_each_list_row(path, [&](const ListRow& row) {
+    extract::for_each_list_row(path, [&](const extract::ListRow& row) {
         if (!is_delta && set.added() == before && starts_sql_script(row.text)) {
             is_delta = true;
             release.begin_delta(path);
@@ -143,4 +143,4 @@ std::optional<uint64_t> add_hash_list(const std::string& path, KnownSetWriter& s
     return skipped;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

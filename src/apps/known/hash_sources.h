@@ -10,7 +10,7 @@
 #include "base/error.h"
 
 // Where hashes come from. Of several for one file, each source gives the strongest.
-namespace windrow {
+namespace windrow::apps {
 
 /// Adds an MD5, SHA-1 or SHA-256 in hex. False, with nothing added, for anything else.
 bool add_hex(std::string_view text, KnownSetWriter& set);
@@ -23,4 +23,4 @@ std::optional<uint64_t> add_hash_list(const std::string& path, KnownSetWriter& s
 
 void add_index(const std::string& path, KnownSetWriter& set);
 
-}  // namespace windrow
+}  // namespace windrow::apps

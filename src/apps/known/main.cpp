@@ -17,7 +17,7 @@
 #include "base/quantity.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 namespace fs = std::filesystem;
@@ -39,8 +39,8 @@ uint64_t add_source(const std::string& path, KnownSetWriter& set, NsrlRelease& r
     std::optional<uint64_t> skipped = 0;
     if (fs::is_directory(path)) {
         add_index(path, set);
-    } else if (start == known::magic) {
-        set.add(*open_known_set(path));
+    } else if (start == extract::known::magic) {
+        set.add(*extract::open_known_set(path));
     } else if (start.starts_with("PK\3\4") || start.starts_with("\x1F\x8B")) {
         throw Error(path + " is an archive or a workbook; unpack it, or save it as CSV");
     } else {
@@ -72,7 +72,7 @@ void make_set(bool as_json, const std::string& output, std::span<const std::stri
     for (const std::string& source : sources) {
         if (struct stat status{}; ::stat(source.c_str(), &status) != 0) throw SystemError("read", source);
     }
-    if (path_exists(output) && first_bytes(output) != known::magic &&
+    if (path_exists(output) && first_bytes(output) != extract::known::magic &&
         !(fs::is_regular_file(output) && fs::is_empty(output)))
         throw Error(output + " exists and is not a set of known files; give -o another name");
     ::umask(0077);
@@ -95,10 +95,11 @@ void make_set(bool as_json, const std::string& output, std::span<const std::stri
 }
 
 }  // namespace
-}  // namespace windrow
+}  // namespace windrow::apps
 
 int main(int argument_count, char** arguments) {
     using namespace windrow;
+    using namespace windrow::apps;
     try {
         const std::vector<std::string> words(arguments + 1, arguments + argument_count);
         if (words.size() < 3) throw UsageError("this program is for `windrow` to start");

@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "base/quantity.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr size_t longest_statement = size_t{64} << 20;
@@ -122,7 +122,7 @@ void NsrlRelease::run(const std::string& statement) {
 
 /// Without its database, a delta's first INSERT tells the columns.
 void NsrlRelease::make_table_for(std::string_view insert) {
-    const std::vector<SqlTableHead> heads = find_sql_table_heads(insert);
+    const std::vector<analysis::SqlTableHead> heads = analysis::find_sql_table_heads(insert);
     if (heads.empty()) return;
     std::vector<std::string> columns = heads[0].columns;
     std::string sql;
@@ -209,4 +209,4 @@ uint64_t NsrlRelease::add_hashes(KnownSetWriter& set) {
     return skipped;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

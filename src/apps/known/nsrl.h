@@ -11,7 +11,7 @@
 // NIST's RDSv3: a SQLite database each year, and each quarter a delta, which is a script of INSERT, UPDATE
 // and DELETE statements for it. One hash can be in many rows, and a statement need not name the hash of the
 // row that it changes. So SQLite runs the script, and the hashes are taken from the result.
-namespace windrow {
+namespace windrow::apps {
 
 /// Whether a line is one with which scripts of SQL start.
 bool starts_sql_script(std::string_view line);
@@ -49,4 +49,4 @@ class NsrlRelease {
     uint64_t unmatched_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::apps

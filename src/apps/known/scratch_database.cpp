@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// The main file of the database, as SQLite's file system interface wants it.
 struct ScratchDatabase::Handle : sqlite3_file {
@@ -136,4 +136,4 @@ void ScratchDatabase::write(std::string_view page, uint64_t offset) {
     size_ = std::max(size_, offset + page_size_);
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

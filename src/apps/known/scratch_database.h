@@ -12,7 +12,7 @@
 
 #include "base/file.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 using Database = std::unique_ptr<sqlite3, decltype(&sqlite3_close)>;
 
@@ -49,4 +49,4 @@ class ScratchDatabase {
     Database connection_{nullptr, sqlite3_close};
 };
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -8,9 +8,9 @@
 #include "base/checksum.h"
 #include "base/file_writer.h"
 
-namespace windrow {
+namespace windrow::apps {
 
-using namespace known;
+using namespace extract::known;
 
 KnownSetWriter::KnownSetWriter(std::string path)
     : path_(std::move(path)), folder_(std::filesystem::path(path_).parent_path()), partitions_(partitions) {
@@ -22,7 +22,7 @@ void KnownSetWriter::add(std::string_view digest) {
     add(entry_for(digest));
 }
 
-void KnownSetWriter::add(const KnownSet& other) {
+void KnownSetWriter::add(const extract::KnownSet& other) {
     digest_sizes_ |= other.digest_sizes();
     other.for_each_entry([&](const Entry& entry) { add(entry); });
 }
@@ -79,4 +79,4 @@ uint64_t KnownSetWriter::finish() {
     return footer->starts.back();
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "extract/identify/known_set.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// Deals entries out to a scratch file for each partition, and then sorts those one at a time. So memory is
 /// a 256th of what it is given.
@@ -19,7 +19,7 @@ class KnownSetWriter {
 
     /// The bytes of an MD5, SHA-1 or SHA-256.
     void add(std::string_view digest);
-    void add(const KnownSet& other);
+    void add(const extract::KnownSet& other);
     /// Repeats included.
     uint64_t added() const { return added_; }
 
@@ -33,8 +33,8 @@ class KnownSetWriter {
         uint64_t written = 0;
     };
 
-    void add(const known::Entry& entry);
-    static std::vector<known::Entry> take_sorted(Partition& partition);
+    void add(const extract::known::Entry& entry);
+    static std::vector<extract::known::Entry> take_sorted(Partition& partition);
 
     std::string path_;
     std::string folder_;
@@ -43,4 +43,4 @@ class KnownSetWriter {
     uint64_t added_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::apps

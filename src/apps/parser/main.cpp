@@ -5,6 +5,7 @@
 #include "formats/sdk/registry.h"
 
 int main(int argument_count, char** arguments) {
-    windrow::start_formats();
-    return windrow::serve_rank(argument_count, arguments, {windrow::refine_type, windrow::read_item});
+    using namespace windrow;
+    formats::start_formats();
+    return extract::serve_rank(argument_count, arguments, {formats::refine_type, formats::read_item});
 }

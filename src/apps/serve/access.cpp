@@ -13,7 +13,7 @@
 #include "base/file.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 std::string make_secret() {
     std::array<char, 16> bytes{};
@@ -32,7 +32,7 @@ std::string keep_token_in(const std::string& path) {
     if (::stat(path.c_str(), &status) != 0) throw SystemError("read", path);
     if (status.st_uid != ::geteuid() || (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
         throw UsageError(path + " must be yours alone; chmod 600 it");
-    std::string token(trim(to_utf8(read_file(path))));
+    std::string token(trim(extract::to_utf8(read_file(path))));
     const auto fits_url = [](char c) { return is_alphanumeric(c) || c == '-' || c == '_'; };
     if (token.size() < shortest || !std::ranges::all_of(token, fits_url))
         throw UsageError(path + " must hold one token of at least 16 letters, digits, - or _");
@@ -59,4 +59,4 @@ bool Access::admits(const Request& request) const {
     return difference == 0;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -5,7 +5,7 @@
 
 #include "apps/serve/http.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// 128 random bits in hex.
 std::string make_secret();
@@ -26,4 +26,4 @@ struct Access {
     bool admits(const Request& request) const;
 };
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -2,11 +2,11 @@
 
 #include "apps/serve/readers.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// The first addresses that start with `prefix`.
 Response get_completions(const Request& request, const Reader& reader);
 /// The records that hold an address which fits `pattern`.
 Response get_records(const Request& request, const Reader& reader);
 
-}  // namespace windrow
+}  // namespace windrow::apps

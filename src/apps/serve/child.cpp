@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "base/spawn.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 pid_t start_program(const std::vector<std::string>& words, const File& output, const File& errors) {
     return spawn(words, {no_descriptor, output.descriptor(), errors.descriptor()}, {.is_detached = true});
@@ -26,32 +26,32 @@ std::string read_tail(const File& file) {
     return std::string(trim(start == 0 ? tail : tail.substr(tail.find('\n') + 1)));
 }
 
-Child::Child(const std::vector<std::string>& words)
+ChildProcess::ChildProcess(const std::vector<std::string>& words)
     : name_(base_name(words[0])), errors_(memory_file("the messages of " + name_)) {
     Pipe pipe;
     process_ = start_program(words, pipe.writer, errors_);
     output_ = std::move(pipe.reader);
 }
 
-Child::~Child() {
+ChildProcess::~ChildProcess() {
     if (process_ == 0) return;
     // Its next write fails, and it clears its scratch away, as it could not if it were killed.
     output_ = File();
     ::waitpid(process_, nullptr, 0);
 }
 
-void Child::wait_for_output() {
+void ChildProcess::wait_for_output() {
     pollfd watched{.fd = output_.descriptor(), .events = POLLIN};
     TEMP_FAILURE_RETRY(::poll(&watched, 1, -1));
     if ((watched.revents & POLLIN) == 0) finish();
 }
 
-size_t Child::read(std::span<char> buffer) const {
+size_t ChildProcess::read(std::span<char> buffer) const {
     return std::max<ssize_t>(TEMP_FAILURE_RETRY(::read(output_.descriptor(), buffer.data(), buffer.size())),
                              0);
 }
 
-std::string Child::finish() {
+std::string ChildProcess::finish() {
     std::string output;
     std::array<char, 4096> buffer{};
     while (const size_t size = read(buffer)) output.append(buffer.data(), size);
@@ -62,4 +62,4 @@ std::string Child::finish() {
     throw Error(message.empty() ? name_ + " has failed" : message);
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -9,7 +9,7 @@
 #include "base/file.h"
 
 // Other programs. No shell sees their arguments, and the first is looked for on the PATH.
-namespace windrow {
+namespace windrow::apps {
 
 /// In a session of its own, so that it outlives the server and one signal reaches all that it starts.
 pid_t start_program(const std::vector<std::string>& words, const File& output, const File& errors);
@@ -18,12 +18,12 @@ pid_t start_program(const std::vector<std::string>& words, const File& output, c
 std::string read_tail(const File& file);
 
 /// A program whose output is read, and which ends when this does.
-class Child {
+class ChildProcess {
   public:
-    explicit Child(const std::vector<std::string>& words);
-    Child(const Child&) = delete;
-    Child& operator=(const Child&) = delete;
-    ~Child();
+    explicit ChildProcess(const std::vector<std::string>& words);
+    ChildProcess(const ChildProcess&) = delete;
+    ChildProcess& operator=(const ChildProcess&) = delete;
+    ~ChildProcess();
 
     /// Waits for its first byte or its end. Throws Error, with the program's own message, if it has failed.
     void wait_for_output();
@@ -39,4 +39,4 @@ class Child {
     File errors_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::apps

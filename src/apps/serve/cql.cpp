@@ -15,7 +15,7 @@
 #include "model/field_table.h"
 #include "search/syntax/clause.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 std::vector<std::string> split_at_spaces(std::string_view text) {
@@ -52,7 +52,7 @@ std::string full_index_name(const char* index, const char* set) {
 std::vector<std::string> fields_of(const std::string& index) {
     if (constexpr std::string_view own = "windrow."; index.starts_with(own)) {
         const std::string name = index.substr(own.size());
-        if (is_query_field(name)) return {name + ':'};
+        if (search::is_query_field(name)) return {name + ':'};
     }
     for (const CqlIndex& known : cql_indexes) {
         if (!equal_ignoring_case(known.name, index)) continue;
@@ -133,7 +133,7 @@ std::string translate_clause(const cql_node& node) {
     if (relation != "all" && relation != "any") throw Diagnostic(YAZ_SRW_UNSUPP_RELATION, relation);
     std::vector<std::string> words;
     for (const std::string& word : split_at_spaces(term)) {
-        if (!split_words(word).empty()) words.push_back(find_in_fields(word));
+        if (!analysis::split_words(word).empty()) words.push_back(find_in_fields(word));
     }
     if (words.empty()) throw Diagnostic(YAZ_SRW_EMPTY_TERM_UNSUPP, term);
     return group(words, relation == "all" ? " AND " : " OR ");
@@ -217,4 +217,4 @@ TranslatedQuery translate_cql(const std::string& cql) {
     return {translate(*top.u.sort.search), translate_order(top)};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

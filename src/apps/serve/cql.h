@@ -7,7 +7,7 @@
 
 #include "apps/serve/search.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// One of SRU's diagnostics. Its message is the details.
 class Diagnostic : public std::runtime_error {
@@ -61,4 +61,4 @@ struct TranslatedQuery {
 /// Throws Diagnostic for all that it cannot translate exactly.
 TranslatedQuery translate_cql(const std::string& cql);
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -10,7 +10,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr size_t most_header_bytes = size_t{64} << 10;
@@ -152,4 +152,4 @@ uint16_t HttpServer::port() const {
     return MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -14,7 +14,7 @@
 struct MHD_Daemon;
 
 // The only user of libmicrohttpd.
-namespace windrow {
+namespace windrow::apps {
 
 enum class Http : uint16_t {
     ok = 200,
@@ -93,4 +93,4 @@ class HttpServer {
     MHD_Daemon* daemon_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -7,15 +7,15 @@
 #include "model/document.h"
 #include "search/snippet.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr size_t least_page_size = size_t{64} << 10;
 
 /// From the catalog alone, so that counting the pages of a huge text reads none of it.
-size_t count_pages(const Index& index, RowRef row) {
+size_t count_pages(const index::Index& index, RowRef row) {
     const auto [begin, end] =
-        std::apply(&CatalogReader::text_range, index.segments()[row.segment].catalog(row.row));
+        std::apply(&index::CatalogReader::text_range, index.segments()[row.segment].catalog(row.row));
     return std::max<size_t>((end - begin) / least_page_size, 1);
 }
 
@@ -44,7 +44,7 @@ class PagedText {
         Marks marks;
     };
 
-    PagedText(const Index& index, RowRef row, Marks marks)
+    PagedText(const index::Index& index, RowRef row, Marks marks)
         : document_(index.document(row)),
           pages_(count_pages(index, row)),
           marks_(join_neighbours(document_, marks)) {}
@@ -101,7 +101,8 @@ Response get_text(const Request& request, const Reader& reader, RowRef item) {
 
     std::vector<std::pair<size_t, size_t>> marks;
     if (!request.text("q").empty()) {
-        marks = find_marks(reader.index, reader.matcher().postings(), query_of(request), place->first);
+        marks =
+            search::find_marks(reader.index, reader.matcher().postings(), query_of(request), place->first);
     }
     const PagedText text(reader.index, place->first, marks);
     JsonWriter json;
@@ -116,8 +117,8 @@ Response get_text(const Request& request, const Reader& reader, RowRef item) {
 
 Response get_text_hits(const Request& request, const Reader& reader, RowRef item) {
     require_stored_text();
-    const Query query = query_of(request);
-    Matcher matcher = reader.matcher();
+    const search::Query query = query_of(request);
+    search::Matcher matcher = reader.matcher();
     JsonWriter json;
     json.begin_object().key("pages").begin_array();
     uint64_t pages_before = 0;
@@ -125,7 +126,8 @@ Response get_text_hits(const Request& request, const Reader& reader, RowRef item
     for (const RowRef row : reader.index.rows_of(item)) {
         reader.check();
         const size_t pages = count_pages(reader.index, row);
-        if (const auto marks = find_marks(reader.index, matcher.postings(), query, row); !marks.empty()) {
+        if (const auto marks = search::find_marks(reader.index, matcher.postings(), query, row);
+            !marks.empty()) {
             const PagedText text(reader.index, row, marks);
             for (size_t page = 0; page < pages; ++page) {
                 size_t hits = 0;
@@ -145,4 +147,4 @@ Response get_text_hits(const Request& request, const Reader& reader, RowRef item
     return {json.end_array().key("total").number(total).end_object().take()};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

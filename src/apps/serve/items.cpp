@@ -10,7 +10,7 @@
 #include "model/schema.h"
 #include "search/relations/relations.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr uint64_t most_related = 500;
@@ -41,8 +41,8 @@ void add_family(const Reader& reader, const ItemId& family, Relative member, std
 }
 
 /// Those that fold with it, the kept one first, and then the others with the same content.
-std::vector<RowRef> copies_of(const Index& index, RowRef row) {
-    const Copies copies(index);
+std::vector<RowRef> copies_of(const index::Index& index, RowRef row) {
+    const search::Copies copies(index);
     std::vector<RowRef> all = copies.copies(row);
     std::set<RowRef> listed(all.begin(), all.end());
     std::ranges::copy_if(copies.identical(row), std::back_inserter(all),
@@ -67,14 +67,14 @@ std::vector<Relative> relatives_of(const Request& request, const Reader& reader,
         case near_copies: {
             std::vector<RowRef> exact = copies_of(reader.index, row);
             std::ranges::sort(exact);
-            for (const NearCopy& copy : NearCopies(reader.index).find(row)) {
+            for (const search::NearCopy& copy : search::NearCopies(reader.index).find(row)) {
                 if (!std::ranges::binary_search(exact, copy.item))
                     all.push_back({copy.item, 0, copy.similarity});
             }
             break;
         }
         case thread:
-            for (const ThreadMember& member : Threads(reader.index).members(row))
+            for (const search::ThreadMember& member : search::Threads(reader.index).members(row))
                 all.push_back({member.item, member.depth});
             break;
     }
@@ -83,7 +83,7 @@ std::vector<Relative> relatives_of(const Request& request, const Reader& reader,
 
 }  // namespace
 
-RowRef require_item(const Index& index, std::string_view id) {
+RowRef require_item(const index::Index& index, std::string_view id) {
     const std::optional<ItemId> parsed = ItemId::parse(id);
     const std::optional<RowRef> row = parsed ? index.find(*parsed) : std::nullopt;
     if (!row) throw HttpError(Http::not_found, "there is no such item");
@@ -96,7 +96,7 @@ void require_stored_text() {
                         "this index keeps no text, so the server gives neither texts nor files");
 }
 
-void write_summary_members(JsonWriter& json, const Index& index, RowRef row) {
+void write_summary_members(JsonWriter& json, const index::Index& index, RowRef row) {
     const Item item = index.item(row);
     const Meta meta = parse_meta(item.meta);
     const std::string_view subject = first_value(meta, "subject");
@@ -109,11 +109,11 @@ void write_summary_members(JsonWriter& json, const Index& index, RowRef row) {
     json.key("title").string_or_null(title.empty() ? subject : title);
     json.key("by").string_or_null(sender.empty() ? first_value(meta, "author") : sender);
     json.key("date").string_or_null(first_value(meta, "date"));
-    json.key("thumbnails").number(count_thumbnails(index, row));
+    json.key("thumbnails").number(index::count_thumbnails(index, row));
 }
 
 Response get_item(const Request&, const Reader& reader, RowRef item) {
-    const Index& index = reader.index;
+    const index::Index& index = reader.index;
     std::vector<RowRef> lineage = {item};
     while (const ItemId parent = index.item(lineage.back()).parent) lineage.push_back(index.require(parent));
 
@@ -143,10 +143,10 @@ Response get_related(const Request& request, const Reader& reader, RowRef item) 
 
 Response get_thumbnail(const Request& request, const Reader& reader, RowRef item) {
     constexpr std::array<std::string_view, 2> sizes = {"small", "large"};
-    const auto size = static_cast<ThumbnailSize>(request.choice("size", sizes));
-    std::string picture = read_thumbnail(reader.index, item, size, request.number("page", 1) - 1);
+    const auto size = static_cast<index::ThumbnailSize>(request.choice("size", sizes));
+    std::string picture = index::read_thumbnail(reader.index, item, size, request.number("page", 1) - 1);
     if (picture.empty()) throw HttpError(Http::not_found, "there is no such thumbnail");
     return {std::move(picture), "image/jpeg"};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

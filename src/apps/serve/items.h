@@ -5,16 +5,16 @@
 #include "apps/serve/readers.h"
 
 // What the REST API says of one item.
-namespace windrow {
+namespace windrow::apps {
 
 /// Throws HttpError if there is none with that id.
-RowRef require_item(const Index& index, std::string_view id);
+RowRef require_item(const index::Index& index, std::string_view id);
 
 /// Throws HttpError if the job chose to keep no text, as one does to keep a dump's passwords from readers.
 void require_stored_text();
 
 /// The few short facts by which a list shows an item.
-void write_summary_members(JsonWriter& json, const Index& index, RowRef row);
+void write_summary_members(JsonWriter& json, const index::Index& index, RowRef row);
 
 Response get_item(const Request& request, const Reader& reader, RowRef item);
 Response get_related(const Request& request, const Reader& reader, RowRef item);
@@ -28,4 +28,4 @@ Response get_text_hits(const Request& request, const Reader& reader, RowRef item
 /// Its bytes, as a download that no browser opens. It needs no Reader, since it may take long.
 Response get_native(const Readers& readers, const Item& item, const std::string& passwords);
 
-}  // namespace windrow
+}  // namespace windrow::apps

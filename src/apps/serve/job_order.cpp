@@ -11,7 +11,7 @@
 #include "base/utf8.h"
 #include "search/syntax/query.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr uint64_t most_nodes = 10'000;
@@ -92,7 +92,7 @@ JobOrder read_job_order(const std::string& json, const JobRules& rules) {
     } else if (order.kind == "ocr") {
         if (!order.paths.empty() || !order.custodian.empty())
             throw UsageError("an OCR job takes a `query`, and no `paths` or `custodian`");
-        parse_query(order.query);
+        search::parse_query(order.query);
     } else {
         throw UsageError("`kind` is index or ocr");
     }
@@ -120,4 +120,4 @@ std::vector<std::string> arguments_for(const JobOrder& order, const JobRules& ru
     return words;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

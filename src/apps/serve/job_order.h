@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-namespace windrow {
+namespace windrow::apps {
 
 /// What the server was started with. No request changes it.
 struct JobRules {
@@ -45,4 +45,4 @@ JobOrder read_job_order(const std::string& json, const JobRules& rules);
 /// It checks the paths again, since links may change while a job waits.
 std::vector<std::string> arguments_for(const JobOrder& order, const JobRules& rules);
 
-}  // namespace windrow
+}  // namespace windrow::apps

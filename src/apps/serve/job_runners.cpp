@@ -13,7 +13,7 @@
 #include "base/error.h"
 #include "index/format/job_status.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 /// A job inherits a lock on its log. Unlike a process's id, that cannot come to stand for another.
@@ -26,7 +26,7 @@ class LocalRunner : public JobRunner {
         const File log = File::open(join_path(folder, job_log_file), O_WRONLY | O_CREAT | O_APPEND);
         if (::flock(log.descriptor(), LOCK_EX) != 0) throw SystemError("lock", log.path());
         const pid_t process = start_program(words, File::create(join_path(folder, job_output_file)), log);
-        return fmt::format("{}@{}", process, host_name());
+        return fmt::format("{}@{}", process, index::host_name());
     }
 
     Stage stage(const std::string& folder, const std::string& id) const override {
@@ -37,7 +37,7 @@ class LocalRunner : public JobRunner {
     }
 
     void cancel(const std::string&, const std::string& id) const override {
-        if (!id.ends_with('@' + host_name()))
+        if (!id.ends_with('@' + index::host_name()))
             throw Error("cannot cancel a job that runs on another machine: " + id);
         ::kill(std::stoi(id), SIGTERM);
     }
@@ -68,17 +68,18 @@ class SlurmRunner : public JobRunner {
         if (!features.empty()) words.push_back(fmt::format("--constraint={}", fmt::join(features, "&")));
         words.push_back(rules.batch_script);
         std::ranges::move(arguments_for(order, rules), std::back_inserter(words));
-        return std::string(trim(Child(words).finish()));
+        return std::string(trim(ChildProcess(words).finish()));
     }
 
     Stage stage(const std::string& folder, const std::string&) const override {
         const std::string state =
-            Child({"squeue", "--me", "--noheader", "--name=" + name_of(folder), "--format=%T"}).finish();
+            ChildProcess({"squeue", "--me", "--noheader", "--name=" + name_of(folder), "--format=%T"})
+                .finish();
         return state.empty() ? Stage::gone : trim(state) == "PENDING" ? Stage::waiting : Stage::running;
     }
 
     void cancel(const std::string& folder, const std::string&) const override {
-        Child({"scancel", "--name=" + name_of(folder)}).finish();
+        ChildProcess({"scancel", "--name=" + name_of(folder)}).finish();
     }
 
     double seconds_between_looks() const override { return 3; }
@@ -97,4 +98,4 @@ const JobRunner& job_runner(bool uses_slurm) {
     return uses_slurm ? static_cast<const JobRunner&>(slurm) : local;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -6,7 +6,7 @@
 
 #include "apps/serve/job_order.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// In a job's folder: its standard output, and its messages.
 constexpr std::string_view job_output_file = "output";
@@ -31,4 +31,4 @@ class JobRunner {
 
 const JobRunner& job_runner(bool uses_slurm);
 
-}  // namespace windrow
+}  // namespace windrow::apps

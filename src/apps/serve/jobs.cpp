@@ -10,7 +10,7 @@
 #include "apps/serve/child.h"
 #include "index/format/packed_file.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr std::string_view record_file = "job";
@@ -32,7 +32,7 @@ std::string summary_in(const std::string& folder) {
     return rapidjson::Document().Parse(line.c_str()).HasParseError() ? "" : line;
 }
 
-std::string fingerprint(const std::optional<JobStatus>& status) {
+std::string fingerprint(const std::optional<index::JobStatus>& status) {
     return status ? pack(status->started) + pack(status->phases) : "";
 }
 
@@ -50,9 +50,9 @@ void write_texts(JsonWriter& json, const std::vector<std::string>& texts) {
 
 }  // namespace
 
-std::optional<JobStatus> latest_status(const std::string& index) {
+std::optional<index::JobStatus> latest_status(const std::string& index) {
     try {
-        return read_job_status(index);
+        return index::read_job_status(index);
     } catch (const DamageError&) {
         return std::nullopt;
     }
@@ -64,13 +64,13 @@ Jobs::Jobs(JobRules rules)
       claim_(folder_, "another server already takes jobs for " + rules_.index) {
     for (const std::string& key : list_folder(folder_)) {
         if (const std::optional<Job> job =
-                read_packed_file<Job>(join_path(join_path(folder_, key), record_file)))
+                index::read_packed_file<Job>(join_path(join_path(folder_, key), record_file)))
             jobs_[job->number] = *job;
     }
 }
 
 void Jobs::save(const Job& job) {
-    replace_file(join_path(folder_of(job), record_file), pack_with_version(job));
+    replace_file(join_path(folder_of(job), record_file), index::pack_with_version(job));
     const std::scoped_lock lock(mutex_);
     jobs_[job.number] = job;
 }
@@ -148,14 +148,14 @@ void Jobs::write(JsonWriter& json, const Job& job) const {
     json.key("slurm_job").string_or_null(job.uses_slurm ? job.runner_id : "");
     write_texts(json.key("nodes"), job.nodes);
     json.key("error").string_or_null(job.error).key("log").string(tail_of(folder_of(job), job_log_file));
-    if (job.has_begun()) write_json(json.key("progress"), job.progress);
+    if (job.has_begun()) index::write_json(json.key("progress"), job.progress);
     json.end_object();
 }
 
 void Jobs::start(Job& job) {
-    const std::optional<JobStatus> earlier = latest_status(rules_.index);
+    const std::optional<index::JobStatus> earlier = latest_status(rules_.index);
     // One that was started from a shell goes first.
-    if (earlier && earlier->state == JobStatus::State::running) return;
+    if (earlier && earlier->state == index::JobStatus::State::running) return;
     job.earlier_status = fingerprint(earlier);
     job.uses_slurm = !rules_.batch_script.empty();
     job.started = std::time(nullptr);
@@ -168,14 +168,14 @@ void Jobs::start(Job& job) {
 /// A job that has committed already is left to finish.
 bool Jobs::may_stop(const Job& job, JobRunner::Stage stage) const {
     if (!job.has_begun() || stage == JobRunner::Stage::waiting) return true;
-    return mark_cancelled(rules_.index);
+    return index::mark_cancelled(rules_.index);
 }
 
 /// The job does this itself, unless it was killed or was waiting in Slurm's queue to go on.
 void Jobs::discard_work(const Job& job) const {
-    const ClaimState claim = read_claim(rules_.index).value_or(ClaimState());
+    const index::ClaimState claim = index::read_claim(rules_.index).value_or(index::ClaimState());
     if (job.has_begun() && claim.job > claim.finished && !claim.is_held())
-        Child({sibling_program("windrow"), "cancel", rules_.index}).finish();
+        ChildProcess({sibling_program("windrow"), "cancel", rules_.index}).finish();
 }
 
 void Jobs::watch(Job& job) {
@@ -183,11 +183,11 @@ void Jobs::watch(Job& job) {
     if (since_look_.seconds() < runner.seconds_between_looks()) return;
     since_look_ = {};
     const JobRunner::Stage stage = runner.stage(folder_of(job), job.runner_id);
-    const std::optional<JobStatus> status = latest_status(rules_.index);
+    const std::optional<index::JobStatus> status = latest_status(rules_.index);
     if (status && stage != JobRunner::Stage::waiting && fingerprint(status) != job.earlier_status) {
         job.progress = *status;
         std::set<std::string> nodes(job.nodes.begin(), job.nodes.end());
-        for (const RankStatus& rank : status->ranks) nodes.insert(rank.node);
+        for (const index::RankStatus& rank : status->ranks) nodes.insert(rank.node);
         // A rank has no node until its first report.
         nodes.erase("");
         job.nodes.assign(nodes.begin(), nodes.end());
@@ -198,7 +198,7 @@ void Jobs::watch(Job& job) {
         if (is_cancelled(job) && may_stop(job, stage)) runner.cancel(folder_of(job), job.runner_id);
     } else if (job.progress.error.empty() && !summary_in(folder_of(job)).empty()) {
         job.state = Job::State::done;
-    } else if (is_cancelled(job) || job.progress.state == JobStatus::State::cancelled) {
+    } else if (is_cancelled(job) || job.progress.state == index::JobStatus::State::cancelled) {
         discard_work(job);
         job.state = Job::State::cancelled;
     } else {
@@ -211,7 +211,7 @@ void Jobs::watch(Job& job) {
 }
 
 void Jobs::advance() {
-    if (claim_.is_lost()) throw Error(lost_claim_message(folder_));
+    if (claim_.is_lost()) throw Error(index::lost_claim_message(folder_));
     std::vector<Job> open;
     {
         const std::scoped_lock lock(mutex_);
@@ -248,4 +248,4 @@ void Jobs::advance() {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

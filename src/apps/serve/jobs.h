@@ -12,10 +12,10 @@
 #include "index/format/claim.h"
 #include "index/format/job_status.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// Of the latest job on an index, however it was started. One that a crash has damaged counts as none.
-std::optional<JobStatus> latest_status(const std::string& index);
+std::optional<index::JobStatus> latest_status(const std::string& index);
 
 struct Job {
     enum class State : uint8_t { queued, running, done, failed, cancelled };
@@ -35,7 +35,7 @@ struct Job {
     /// Tells the status that an earlier job left in the index from this one's.
     std::string earlier_status;
     /// The last that it reported. It has no phases until then.
-    JobStatus progress;
+    index::JobStatus progress;
     std::vector<std::string> nodes;
 
     auto members() {
@@ -76,7 +76,7 @@ class Jobs {
 
     JobRules rules_;
     std::string folder_;
-    Claim claim_;
+    index::Claim claim_;
     Stopwatch since_look_;
 
     mutable std::mutex mutex_;
@@ -85,4 +85,4 @@ class Jobs {
     std::map<uint64_t, Job> jobs_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -15,7 +15,7 @@
 #include "base/output.h"
 #include "base/stop.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr std::string_view loopback = "127.0.0.1";
@@ -60,7 +60,7 @@ std::optional<JobRules> read_job_rules(const Arguments& arguments, const std::st
 Access read_access(const Arguments& arguments) {
     if (arguments.has("no-token") && arguments.has("token-file"))
         throw UsageError("--no-token and --token-file do not go together");
-    Access access{.hosts = {"localhost", to_lower(host_name())}};
+    Access access{.hosts = {"localhost", to_lower(index::host_name())}};
     if (arguments.has("host")) {
         for (const std::string& host : arguments.options.at("host")) access.hosts.push_back(to_lower(host));
     }
@@ -74,7 +74,7 @@ Access read_access(const Arguments& arguments) {
 
 void announce(const Arguments& arguments, const std::string& address, uint16_t port,
               const std::string& token) {
-    const std::string host = address == "0.0.0.0" || address == "::"  ? host_name()
+    const std::string host = address == "0.0.0.0" || address == "::"  ? index::host_name()
                              : address.find(':') == std::string::npos ? address
                                                                       : '[' + address + ']';
     const std::string url =
@@ -84,7 +84,7 @@ void announce(const Arguments& arguments, const std::string& address, uint16_t p
     finish_output();
     if (address == loopback && std::getenv("SSH_CONNECTION") != nullptr)
         print_diagnostic(fmt::format("to open it on your own computer: ssh -N -L {0}:{1}:{0} {2}", port,
-                                     loopback, host_name()));
+                                     loopback, index::host_name()));
 }
 
 ExitStatus serve(const Arguments& arguments) {
@@ -98,8 +98,8 @@ ExitStatus serve(const Arguments& arguments) {
     count_mapping_faults();
     Readers readers(index, static_cast<double>(seconds));
     // An index may be still to come. For any other folder, this says what is wrong.
-    if (readers.has_index() || (!rules && !path_exists(join_path(index, layout::marker))))
-        Index opened(index);
+    if (readers.has_index() || (!rules && !path_exists(join_path(index, index::layout::marker))))
+        index::Index opened(index);
 
     // Before there are other threads, which inherit the mask.
     sigset_t stop_signals;
@@ -135,10 +135,11 @@ ExitStatus serve(const Arguments& arguments) {
 }
 
 }  // namespace
-}  // namespace windrow
+}  // namespace windrow::apps
 
 int main(int argument_count, char** arguments) {
     using namespace windrow;
+    using namespace windrow::apps;
     try {
         Command command = serve_command();
         command.run = serve;

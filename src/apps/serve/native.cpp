@@ -11,7 +11,7 @@
 #include "base/time.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 /// Each is a process, which may unpack a large archive, so only a few may run.
@@ -66,7 +66,7 @@ class Download {
     }
 
     std::mutex mutex_;
-    std::optional<Child> child_;
+    std::optional<ChildProcess> child_;
     Stopwatch idle_;
 };
 
@@ -105,4 +105,4 @@ Response get_native(const Readers& readers, const Item& item, const std::string&
             .stream_size = item.size};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -2,7 +2,7 @@
 
 #include "search/overview.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 std::string OverviewCount::get() {
     using namespace std::chrono;
@@ -12,7 +12,7 @@ std::string OverviewCount::get() {
     const auto start = [this] {
         return std::async(std::launch::async, [this] {
             return readers_.read([](const Reader& reader) {
-                return Overview{reader.snapshot.manifest.generation, make_overview(reader.index)};
+                return Overview{reader.snapshot.manifest.generation, search::make_overview(reader.index)};
             });
         });
     };
@@ -33,4 +33,4 @@ std::string OverviewCount::get() {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

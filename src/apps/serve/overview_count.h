@@ -7,7 +7,7 @@
 
 #include "apps/serve/readers.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// The overview of a large index takes minutes, so one thread counts it while requests come and go.
 class OverviewCount {
@@ -29,4 +29,4 @@ class OverviewCount {
     std::shared_future<Overview> count_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -10,7 +10,7 @@
 #include "base/stop.h"
 #include "index/format/claim.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 class Readers::Loan {
   public:
@@ -22,9 +22,9 @@ class Readers::Loan {
         }
         if (!lender.snapshot_ || lender.version_ != version ||
             lender.snapshot_->manifest.generation < version.generation) {
-            const Manifest manifest = read_manifest(lender.folder_);
-            auto index = std::make_unique<Index>(lender.folder_, manifest);
-            lender.snapshot_.reset(new Snapshot{manifest, FacetTable(*index)});
+            const index::Manifest manifest = index::read_manifest(lender.folder_);
+            auto index = std::make_unique<index::Index>(lender.folder_, manifest);
+            lender.snapshot_.reset(new Snapshot{manifest, search::FacetTable(*index)});
             lender.version_ = version;
             lender.idle_.clear();
             lender.idle_.push_back(std::move(index));
@@ -45,8 +45,8 @@ class Readers::Loan {
     }
 
     Reader reader() {
-        if (!index_) index_ = std::make_unique<Index>(lender_.folder_, snapshot_->manifest);
-        return {*index_, *snapshot_, [check_time = time_limit(lender_.seconds_)] {
+        if (!index_) index_ = std::make_unique<index::Index>(lender_.folder_, snapshot_->manifest);
+        return {*index_, *snapshot_, [check_time = search::time_limit(lender_.seconds_)] {
                     throw_if_stopped();
                     check_time();
                 }};
@@ -55,7 +55,7 @@ class Readers::Loan {
   private:
     Readers& lender_;
     std::shared_ptr<Snapshot> snapshot_;
-    std::unique_ptr<Index> index_;
+    std::unique_ptr<index::Index> index_;
 };
 
 Readers::Readers(std::string folder, double seconds_for_a_request)
@@ -64,14 +64,14 @@ Readers::Readers(std::string folder, double seconds_for_a_request)
       room_(std::clamp(std::thread::hardware_concurrency(), 8U, 16U)) {}
 
 bool Readers::has_index() const {
-    return await_file(join_path(folder_, layout::manifest), std::nullopt, Patience::none);
+    return await_file(join_path(folder_, index::layout::manifest), std::nullopt, Patience::none);
 }
 
 Readers::Version Readers::current_version() const {
     Version version{.mapping_faults = mapping_faults()};
     if (is_on_shared_file_system(folder_))
-        version.generation = read_claim(folder_).value_or(ClaimState()).manifest;
-    const std::string path = join_path(folder_, layout::manifest);
+        version.generation = index::read_claim(folder_).value_or(index::ClaimState()).manifest;
+    const std::string path = join_path(folder_, index::layout::manifest);
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0 && (!has_index() || ::stat(path.c_str(), &status) != 0))
         throw HttpError(Http::unavailable, "there is nothing to search until the first job has finished");
@@ -103,7 +103,7 @@ void Readers::lend(const std::function<void(const Reader&)>& use) {
             if (!has_met_fault()) return;
         } catch (const UsageError&) {
             if (!has_met_fault()) throw;
-        } catch (const QueryTimeout&) {
+        } catch (const search::QueryTimeout&) {
             throw;
         } catch (...) {
             if (current_version() == version) throw;
@@ -113,4 +113,4 @@ void Readers::lend(const std::function<void(const Reader&)>& use) {
     throw HttpError(Http::unavailable, "the index's storage is failing; try again");
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -11,22 +11,24 @@
 #include "search/facets.h"
 #include "search/match/matcher.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// One commit of an index, and what its readers share.
 struct Snapshot {
-    Manifest manifest;
-    FacetTable facets;
+    index::Manifest manifest;
+    search::FacetTable facets;
 };
 
 /// What a request reads with.
 struct Reader {
-    const Index& index;
+    const index::Index& index;
     Snapshot& snapshot;
     /// Throws when the request has run for too long.
     std::function<void()> check;
 
-    Matcher matcher(bool scores = true) const { return Matcher(index, {.scores = scores, .check = check}); }
+    search::Matcher matcher(bool scores = true) const {
+        return search::Matcher(index, {.scores = scores, .check = check});
+    }
 };
 
 /// Lends each request an Index of the latest commit. Only so many read at once, which bounds memory.
@@ -75,7 +77,7 @@ class Readers {
     size_t room_;
     Version version_;
     std::shared_ptr<Snapshot> snapshot_;
-    std::vector<std::unique_ptr<Index>> idle_;
+    std::vector<std::unique_ptr<index::Index>> idle_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::apps

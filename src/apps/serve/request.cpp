@@ -6,7 +6,7 @@
 
 #include "apps/serve/http.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 std::vector<std::string> Request::texts(std::string_view name) const {
     std::vector<std::string> values;
@@ -43,4 +43,4 @@ bool Request::flag(std::string_view name) const {
     return choice(name, spellings) % 2 == 1;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -8,16 +8,16 @@
 #include "search/snippet.h"
 #include "search/timeline.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr uint64_t most_hits = 200;
 constexpr uint64_t most_facet_values = 500;
 
-Filters filters_of(const Request& request) {
-    Filters filters;
-    for (size_t facet = 0; facet < facet_names.size(); ++facet)
-        filters.chosen[facet] = request.texts(facet_names[facet]);
+search::Filters filters_of(const Request& request) {
+    search::Filters filters;
+    for (size_t facet = 0; facet < search::facet_names.size(); ++facet)
+        filters.chosen[facet] = request.texts(search::facet_names[facet]);
     const std::string dates = request.text("date");
     filters.undated = dates == "none";
     if (dates.empty() || filters.undated) return filters;
@@ -44,68 +44,70 @@ class Search {
           matcher_(reader.matcher(scores)),
           matches_(matcher_.match(query_)) {}
 
-    const Filters& filters() const { return filters_; }
-    Hits filtered(const Filters& filters) const {
+    const search::Filters& filters() const { return filters_; }
+    search::Hits filtered(const search::Filters& filters) const {
         return table().filter(reader_.index, reader_.check, matches_, filters);
     }
 
     /// Only after filtering, or a custodian's copy would vanish behind another's.
-    Hits folded(Hits hits) const {
+    search::Hits folded(search::Hits hits) const {
         reader_.check();
-        return unique_ ? fold_copies(reader_.index, std::move(hits), reader_.check) : std::move(hits);
+        return unique_ ? review::fold_copies(reader_.index, std::move(hits), reader_.check) : std::move(hits);
     }
 
-    std::map<RowRef, Snippet> snippets(const Hits& hits) {
-        return make_snippets(reader_.index, matcher_.postings(), query_, gather(hits));
+    std::map<RowRef, search::Snippet> snippets(const search::Hits& hits) {
+        return search::make_snippets(reader_.index, matcher_.postings(), query_, search::gather(hits));
     }
 
     /// Each count is the number of hits that there would be with that value as the facet's only choice, or
     /// for correspondents as a further one. Values that are chosen are always listed.
-    FacetCounts count(Facet facet, size_t limit) const {
-        Filters others = filters_;
+    search::FacetCounts count(search::Facet facet, size_t limit) const {
+        search::Filters others = filters_;
         const std::vector<std::string> chosen = others.of(facet);
-        if (!needs_every_choice(facet)) others.of(facet).clear();
-        const Hits hits = filtered(others);
+        if (!search::needs_every_choice(facet)) others.of(facet).clear();
+        const search::Hits hits = filtered(others);
         const auto count_with = [&](const std::string& value) {
-            Filters only;
+            search::Filters only;
             only.of(facet) = {value};
             return folded(table().filter(reader_.index, reader_.check, hits, only)).size();
         };
 
-        FacetCounts counts = table().count(reader_.index, reader_.check, hits, facet, limit);
+        search::FacetCounts counts = table().count(reader_.index, reader_.check, hits, facet, limit);
         if (unique_) {
-            for (FacetValue& each : counts.values) each.count = count_with(each.value);
+            for (search::FacetValue& each : counts.values) each.count = count_with(each.value);
         }
         for (const std::string& value : chosen) {
-            if (std::ranges::count(counts.values, value, &FacetValue::value) == 0)
+            if (std::ranges::count(counts.values, value, &search::FacetValue::value) == 0)
                 counts.values.push_back({value, count_with(value)});
         }
-        std::ranges::stable_sort(counts.values, std::greater(), &FacetValue::count);
+        std::ranges::stable_sort(counts.values, std::greater(), &search::FacetValue::count);
         return counts;
     }
 
   private:
-    FacetTable& table() const { return reader_.snapshot.facets; }
+    search::FacetTable& table() const { return reader_.snapshot.facets; }
 
     const Reader& reader_;
-    Query query_;
-    Filters filters_;
+    search::Query query_;
+    search::Filters filters_;
     bool unique_;
-    Matcher matcher_;
-    Hits matches_;
+    search::Matcher matcher_;
+    search::Hits matches_;
 };
 
 }  // namespace
 
-Query query_of(const Request& request) {
+search::Query query_of(const Request& request) {
     constexpr std::array<std::string_view, 2> syntaxes = {"windrow", "dtsearch"};
-    const Syntax syntax = request.choice("syntax", syntaxes) == 0 ? Syntax::windrow : Syntax::dtsearch;
-    return parse_query(request.text("q"), {.syntax = syntax});
+    const search::Syntax syntax =
+        request.choice("syntax", syntaxes) == 0 ? search::Syntax::windrow : search::Syntax::dtsearch;
+    return search::parse_query(request.text("q"), {.syntax = syntax});
 }
 
-Hits page_of_hits(const Reader& reader, const Hits& hits, Order order, uint64_t start, uint64_t limit) {
+search::Hits page_of_hits(const Reader& reader, const search::Hits& hits, Order order, uint64_t start,
+                          uint64_t limit) {
     if (limit == 0 || start >= hits.size()) return {};
-    Hits page = hits;
+    search::Hits page = hits;
     if (order != Order::relevance) {
         auto next = page.begin();
         reader.snapshot.facets.for_each_date(
@@ -113,9 +115,9 @@ Hits page_of_hits(const Reader& reader, const Hits& hits, Order order, uint64_t 
                 (next++)->score = !date ? -INT64_MAX : order == Order::newest ? *date : -*date;
             });
     }
-    page = rank(reader.index, std::move(page), start + limit);
+    page = search::rank(reader.index, std::move(page), start + limit);
     page.erase(page.begin(), page.begin() + static_cast<ptrdiff_t>(start));
-    for (Hit& hit : page) hit = *std::ranges::lower_bound(hits, hit.item, {}, &Hit::item);
+    for (search::Hit& hit : page) hit = *std::ranges::lower_bound(hits, hit.item, {}, &search::Hit::item);
     return page;
 }
 
@@ -123,11 +125,11 @@ void write_pieces(JsonWriter& json, std::string_view text, size_t begin, size_t 
     json.begin_array();
     for (const auto& [first, last] : marks) {
         const size_t mark_begin = std::max(first, begin);
-        json.string(without_marks(text.substr(begin, mark_begin - begin)));
+        json.string(analysis::without_marks(text.substr(begin, mark_begin - begin)));
         begin = std::clamp(last, mark_begin, end);
-        json.string(without_marks(text.substr(mark_begin, begin - mark_begin)));
+        json.string(analysis::without_marks(text.substr(mark_begin, begin - mark_begin)));
     }
-    json.string(without_marks(text.substr(begin, end - begin))).end_array();
+    json.string(analysis::without_marks(text.substr(begin, end - begin))).end_array();
 }
 
 Response get_search(const Request& request, const Reader& reader) {
@@ -135,19 +137,19 @@ Response get_search(const Request& request, const Reader& reader) {
     const uint64_t start = request.number("start", 0);
     const uint64_t limit = request.number("limit", 20, most_hits);
     Search search(request, reader, true);
-    Hits hits = search.filtered(search.filters());
+    search::Hits hits = search.filtered(search.filters());
     const size_t with_copies = hits.size();
     hits = search.folded(std::move(hits));
-    const Hits page = page_of_hits(reader, hits, order, start, limit);
-    std::map<RowRef, Snippet> snippets = search.snippets(page);
+    const search::Hits page = page_of_hits(reader, hits, order, start, limit);
+    std::map<RowRef, search::Snippet> snippets = search.snippets(page);
 
     JsonWriter json;
     json.begin_object().key("total").number(hits.size()).key("folded").number(with_copies - hits.size());
     json.key("hits").begin_array();
-    for (const Hit& hit : page) {
-        const Snippet& snippet = snippets[hit.item];
+    for (const search::Hit& hit : page) {
+        const search::Snippet& snippet = snippets[hit.item];
         write_summary_members(json.begin_object(), reader.index, hit.item);
-        json.key("score").real(static_cast<double>(hit.score) / score_scale);
+        json.key("score").real(static_cast<double>(hit.score) / search::score_scale);
         write_pieces(json.key("snippet"), snippet.text, 0, snippet.text.size(), snippet.marks);
         json.end_object();
     }
@@ -159,15 +161,15 @@ Response get_facets(const Request& request, const Reader& reader) {
     const Search search(request, reader, false);
     JsonWriter json;
     json.begin_object();
-    for (size_t facet = 0; facet < facet_names.size(); ++facet) {
-        const FacetCounts counts = search.count(static_cast<Facet>(facet), limit);
-        json.key(facet_names[facet]).begin_object().key("distinct").number(counts.distinct);
+    for (size_t facet = 0; facet < search::facet_names.size(); ++facet) {
+        const search::FacetCounts counts = search.count(static_cast<search::Facet>(facet), limit);
+        json.key(search::facet_names[facet]).begin_object().key("distinct").number(counts.distinct);
         json.key("values").begin_array();
-        for (const FacetValue& each : counts.values)
+        for (const search::FacetValue& each : counts.values)
             json.begin_object().key("value").string(each.value).key("count").number(each.count).end_object();
         json.end_array().end_object();
     }
-    Timeline timeline;
+    search::Timeline timeline;
     reader.snapshot.facets.for_each_date(reader.index, reader.check,
                                          search.folded(search.filtered(search.filters())),
                                          [&](std::optional<int64_t> date) { timeline.add(date); });
@@ -175,4 +177,4 @@ Response get_facets(const Request& request, const Reader& reader) {
     return {json.end_object().take()};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -7,7 +7,7 @@
 #include "apps/serve/readers.h"
 
 // Searching, as the REST API and SRU offer it.
-namespace windrow {
+namespace windrow::apps {
 
 enum class Order : uint8_t { relevance, newest, oldest };
 
@@ -15,10 +15,11 @@ constexpr std::array<std::string_view, 3> order_names = {"relevance", "newest", 
 
 /// Up to `limit` hits in that order, from number `start` on, which counts from 0. Ties are broken by id, and
 /// undated items come last.
-Hits page_of_hits(const Reader& reader, const Hits& hits, Order order, uint64_t start, uint64_t limit);
+search::Hits page_of_hits(const Reader& reader, const search::Hits& hits, Order order, uint64_t start,
+                          uint64_t limit);
 
 /// From `q` and `syntax`. Throws QueryError.
-Query query_of(const Request& request);
+search::Query query_of(const Request& request);
 
 using Marks = std::span<const std::pair<size_t, size_t>>;
 
@@ -29,4 +30,4 @@ void write_pieces(JsonWriter& json, std::string_view text, size_t begin, size_t 
 Response get_search(const Request& request, const Reader& reader);
 Response get_facets(const Request& request, const Reader& reader);
 
-}  // namespace windrow
+}  // namespace windrow::apps

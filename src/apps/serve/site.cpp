@@ -14,7 +14,7 @@
 #include "base/utf8.h"
 #include "search/overview.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr std::string_view api_root = "/api/v1/";
@@ -49,7 +49,7 @@ Response get_status(const Call& call) {
     JsonWriter json;
     json.begin_object()
         .key("name")
-        .string(name_of_index(readers.folder()))
+        .string(search::name_of_index(readers.folder()))
         .key("version")
         .string(WINDROW_VERSION);
     const Jobs* jobs = call.site.jobs;
@@ -62,8 +62,8 @@ Response get_status(const Call& call) {
         });
         json.key("generation").number(generation).key("items").number(items);
     }
-    if (const std::optional<JobStatus> status = latest_status(readers.folder()))
-        write_json(json.key("job"), *status);
+    if (const std::optional<index::JobStatus> status = latest_status(readers.folder()))
+        index::write_json(json.key("job"), *status);
     return {json.end_object().take()};
 }
 
@@ -174,7 +174,7 @@ Response route(const Site& site, const Request& request) {
     throw HttpError(Http::not_found, "there is nothing here");
 }
 
-Response point_at(const QueryError& error, std::string_view query) {
+Response point_at(const search::QueryError& error, std::string_view query) {
     const std::string_view fault = query.substr(std::min(error.offset(), query.size()), error.size());
     JsonWriter json;
     json.begin_object().key("error").string(error.what()).key("problem").string(error.problem());
@@ -194,13 +194,13 @@ Response Site::answer(const Request& request) const {
         return route(*this, request);
     } catch (const HttpError& error) {
         return make_error_response(error.status(), error.what());
-    } catch (const QueryError& error) {
+    } catch (const search::QueryError& error) {
         const std::vector<std::string> queries = request.texts("q");
         return queries.empty() ? make_error_response(Http::bad_request, error.what())
                                : point_at(error, queries[0]);
     } catch (const UsageError& error) {
         return make_error_response(Http::bad_request, error.what());
-    } catch (const QueryTimeout& error) {
+    } catch (const search::QueryTimeout& error) {
         return make_error_response(Http::unavailable, error.what());
     } catch (const Stopped&) {
         return make_error_response(Http::unavailable, "the server is stopping");
@@ -211,4 +211,4 @@ Response Site::answer(const Request& request) const {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -7,7 +7,7 @@
 #include "apps/serve/overview_count.h"
 #include "apps/serve/readers.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// All that the server answers: the pages, the REST API and SRU.
 struct Site {
@@ -22,4 +22,4 @@ struct Site {
     Response answer(const Request& request) const;
 };
 
-}  // namespace windrow
+}  // namespace windrow::apps

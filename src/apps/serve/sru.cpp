@@ -11,7 +11,7 @@
 #include "search/overview.h"
 #include "search/snippet.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 std::string_view view(const char* text) {
@@ -62,15 +62,15 @@ class Exchange {
                 answer_->u.response->numberOfRecords = odr_intdup(memory(), 0);
                 if (diagnostic_count_ == 0) readers.lend([&](const Reader& reader) { search(reader); });
             } else if (asked_->which == Z_SRW_explain_request) {
-                explain(name_of_index(readers.folder()));
+                explain(search::name_of_index(readers.folder()));
             } else {
                 throw Diagnostic(YAZ_SRW_UNSUPP_OPERATION, "only explain and searchRetrieve are offered");
             }
         } catch (const Diagnostic& diagnostic) {
             add(diagnostic);
-        } catch (const QueryTimeout& error) {
+        } catch (const search::QueryTimeout& error) {
             add(Diagnostic(YAZ_SRW_CANNOT_PROCESS_QUERY_REASON_UNKNOWN, error.what()));
-        } catch (const QueryError& error) {
+        } catch (const search::QueryError& error) {
             add(Diagnostic(YAZ_SRW_QUERY_FEATURE_UNSUPP, std::string(error.problem())));
         } catch (const UsageError& error) {
             add(Diagnostic(YAZ_SRW_QUERY_FEATURE_UNSUPP, error.what()));
@@ -131,18 +131,18 @@ class Exchange {
             throw Diagnostic(YAZ_SRW_UNSUPP_PARAMETER_VALUE, first < 1 ? "startRecord" : "maximumRecords");
 
         const TranslatedQuery translated = translate_cql(asked.query);
-        const Query query = parse_query(translated.text);
-        Matcher matcher = reader.matcher();
-        const Hits hits = matcher.match(query);
+        const search::Query query = search::parse_query(translated.text);
+        search::Matcher matcher = reader.matcher();
+        const search::Hits hits = matcher.match(query);
         Z_SRW_searchRetrieveResponse& answer = *answer_->u.response;
         *answer.numberOfRecords = std::ssize(hits);
         if (first > std::max<int64_t>(std::ssize(hits), 1) && wanted > 0)
             throw Diagnostic(YAZ_SRW_FIRST_RECORD_POSITION_OUT_OF_RANGE, "");
 
-        const Hits page =
+        const search::Hits page =
             page_of_hits(reader, hits, translated.order, first - 1, std::min(wanted, most_sru_records));
-        std::map<RowRef, Snippet> snippets =
-            make_snippets(reader.index, matcher.postings(), query, gather(page));
+        std::map<RowRef, search::Snippet> snippets =
+            search::make_snippets(reader.index, matcher.postings(), query, search::gather(page));
         Z_SRW_record* records = yaz_srw_get_records(memory(), static_cast<int>(page.size()));
         for (int64_t at = 0; at < std::ssize(page); ++at) {
             const RowRef row = page[at].item;
@@ -195,4 +195,4 @@ Response answer_sru(const Request& request, Readers& readers) {
     return Exchange(request).answer(readers);
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -9,7 +9,7 @@
 #include "base/utf8.h"
 #include "model/meta.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 std::string element(std::string_view name, std::string_view text) {
@@ -75,4 +75,4 @@ std::string make_explain_record(std::string_view host, std::string_view title) {
         element("title", title), indexes, dublin_core_schema, usual_sru_records, most_sru_records);
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -8,16 +8,16 @@
 #include "index/format/job_status.h"
 #include "index/write/transaction.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 /// Marks the job that is running, if one is, and waits for it to end. Returns whether it marked one.
 bool stop_running_job(const std::string& index) {
     // A job takes its number a moment after it has claimed the index.
     constexpr double seconds_to_begin = 3;
-    bool is_marked = mark_cancelled(index);
-    for (const Stopwatch waited; read_claim(index).value_or(ClaimState()).is_held();) {
-        if (!is_marked && !(is_marked = mark_cancelled(index)) && waited.seconds() > seconds_to_begin)
+    bool is_marked = index::mark_cancelled(index);
+    for (const Stopwatch waited; index::read_claim(index).value_or(index::ClaimState()).is_held();) {
+        if (!is_marked && !(is_marked = index::mark_cancelled(index)) && waited.seconds() > seconds_to_begin)
             throw Error("the job that is writing to " + index + " has already committed");
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
@@ -26,11 +26,11 @@ bool stop_running_job(const std::string& index) {
 
 void note_in_status(const std::string& index) {
     try {
-        std::optional<JobStatus> status = read_job_status(index);
-        if (!status || status->state == JobStatus::State::done) return;
-        status->state = JobStatus::State::cancelled;
+        std::optional<index::JobStatus> status = index::read_job_status(index);
+        if (!status || status->state == index::JobStatus::State::done) return;
+        status->state = index::JobStatus::State::cancelled;
         status->error.clear();
-        write_job_status(index, *status);
+        index::write_job_status(index, *status);
     } catch (const DamageError&) {
         // The next job writes a new one.
     }
@@ -38,10 +38,10 @@ void note_in_status(const std::string& index) {
 
 ExitStatus run(const Arguments& arguments) {
     const std::string index = canonical_path(arguments.operands[0]);
-    require_index(index);
-    use_umask_of(index);
+    index::require_index(index);
+    index::use_umask_of(index);
     const bool was_marked = stop_running_job(index);
-    Transaction transaction(index);
+    index::Transaction transaction(index);
     const bool is_cancelled = transaction.roll_back() || was_marked;
     if (is_cancelled) note_in_status(index);
 
@@ -64,4 +64,4 @@ Command cancel_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

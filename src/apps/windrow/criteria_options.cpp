@@ -15,27 +15,28 @@
 #include "model/field_table.h"
 #include "review/history.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 /// For each wildcard, stem and fuzzy word, the words of the index that it stands for.
 using Expansions = std::map<std::string, std::set<std::string>>;
 
-void expand(Postings& postings, const Query& query, Expansions& expansions) {
-    for (const Query& operand : operands_of(query)) expand(postings, operand, expansions);
-    const auto* phrase = std::get_if<Phrase>(&query.node);
+void expand(search::Postings& postings, const search::Query& query, Expansions& expansions) {
+    for (const search::Query& operand : search::operands_of(query)) expand(postings, operand, expansions);
+    const auto* phrase = std::get_if<search::Phrase>(&query.node);
     if (phrase == nullptr) return;
-    for (const Word& word : phrase->words) {
-        if (word.match == Word::Match::exact || word.match == Word::Match::any) continue;
-        std::set<std::string>& words = expansions[explain(word)];
+    for (const search::Word& word : phrase->words) {
+        if (word.match == search::Word::Match::exact || word.match == search::Word::Match::any) continue;
+        std::set<std::string>& words = expansions[search::explain(word)];
         for (const Field field : phrase->fields) {
-            for (const Postings::Term& term : postings.terms(word, {field}))
+            for (const search::Postings::Term& term : postings.terms(word, {field}))
                 words.insert(term.text.substr(info(field).prefix.size()));
         }
     }
 }
 
-void print_reading(const Criterion& criterion, const std::string& reading, const Expansions& expansions) {
+void print_reading(const review::Criterion& criterion, const std::string& reading,
+                   const Expansions& expansions) {
     constexpr size_t most_shown = 20;
     print_line(printable_line(criterion.place.empty() ? reading : criterion.place + ": " + reading));
     for (const auto& [pattern, words] : expansions) {
@@ -46,7 +47,7 @@ void print_reading(const Criterion& criterion, const std::string& reading, const
     }
 }
 
-void print_reading_as_json(const Criterion& criterion, const std::string& reading,
+void print_reading_as_json(const review::Criterion& criterion, const std::string& reading,
                            const Expansions& expansions) {
     constexpr std::array<std::string_view, 4> roles = {"query", "term", "within", "withhold"};
     JsonWriter json;
@@ -95,14 +96,14 @@ std::vector<Option> with_criteria_options(bool for_export, const std::vector<Opt
     return options;
 }
 
-Criteria read_criteria(const Arguments& arguments, bool for_export) {
+review::Criteria read_criteria(const Arguments& arguments, bool for_export) {
     if (arguments.has("unique") && arguments.has("keep-duplicates"))
         throw UsageError("give --unique or --keep-duplicates, not both");
     const std::string syntax = to_lower(arguments.value("syntax").value_or("windrow"));
     if (syntax != "windrow" && syntax != "dtsearch")
         throw UsageError(fmt::format("--syntax is windrow or dtsearch, not `{}`", syntax));
 
-    Criteria criteria{
+    review::Criteria criteria{
         .query = fmt::to_string(fmt::join(arguments.operands.begin() + 1, arguments.operands.end(), " ")),
         .within = all_values(arguments, "within"),
         .replaces_screen = arguments.has("replace-screen"),
@@ -111,30 +112,30 @@ Criteria read_criteria(const Arguments& arguments, bool for_export) {
         .releases_earlier = arguments.has("release-earlier"),
         .after = all_values(arguments, "after"),
         .unique = for_export ? !arguments.has("keep-duplicates") : arguments.has("unique"),
-        .syntax = syntax == "windrow" ? Syntax::windrow : Syntax::dtsearch,
+        .syntax = syntax == "windrow" ? search::Syntax::windrow : search::Syntax::dtsearch,
         .timezone = arguments.has("timezone") ? TimeZone(*arguments.value("timezone")).name() : ""};
-    if (const auto path = arguments.value("terms")) criteria.terms = read_term_list(*path);
-    if (const auto path = arguments.value("ids")) criteria.ids = read_id_list(*path);
-    if (const auto path = arguments.value("release")) criteria.release = read_id_list(*path);
+    if (const auto path = arguments.value("terms")) criteria.terms = review::read_term_list(*path);
+    if (const auto path = arguments.value("ids")) criteria.ids = review::read_id_list(*path);
+    if (const auto path = arguments.value("release")) criteria.release = review::read_id_list(*path);
     for (const std::string& text : all_values(arguments, "withhold"))
         criteria.screen.push_back({text, "--withhold", 0, criteria.syntax});
     if (const auto path = arguments.value("withhold-terms")) {
-        const List list = read_term_list(*path, true);
-        for (const ListEntry& term : list.entries)
+        const review::List list = review::read_term_list(*path, true);
+        for (const review::ListEntry& term : list.entries)
             criteria.screen.push_back({term.text, list.place_of(term), term.line, criteria.syntax});
     }
     return criteria;
 }
 
-void require_query(const Criteria& criteria) {
+void require_query(const review::Criteria& criteria) {
     if (criteria.query.empty() && criteria.terms.path.empty() && criteria.ids.path.empty())
         throw UsageError("give a QUERY, --terms or --ids; * finds everything");
 }
 
-ExitStatus print_explanation(const Index& index, const Criteria& criteria, bool as_json) {
-    Selector selector(index, History(criteria).inherit(criteria));
+ExitStatus print_explanation(const index::Index& index, const review::Criteria& criteria, bool as_json) {
+    review::Selector selector(index, review::History(criteria).inherit(criteria));
     ExitStatus status = exit_done;
-    for (const Criterion& criterion : selector.criteria()) {
+    for (const review::Criterion& criterion : selector.criteria()) {
         Expansions expansions;
         std::string problem = criterion.problem;
         try {
@@ -145,7 +146,7 @@ ExitStatus print_explanation(const Index& index, const Criteria& criteria, bool 
         }
         if (problem.empty()) {
             (as_json ? print_reading_as_json : print_reading)(
-                criterion, explain(criterion.query, selector.zone()), expansions);
+                criterion, search::explain(criterion.query, selector.zone()), expansions);
         } else {
             print_diagnostic(problem);
             status = exit_usage;
@@ -154,4 +155,4 @@ ExitStatus print_explanation(const Index& index, const Criteria& criteria, bool 
     return status;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -6,17 +6,17 @@
 #include "review/selector.h"
 
 // What `search`, `report` and `export` share.
-namespace windrow {
+namespace windrow::apps {
 
 /// A command's own options, after those that choose hits. `for_export` adds those that keep families back.
 std::vector<Option> with_criteria_options(bool for_export, const std::vector<Option>& own);
 
 /// The operands after the first are the query. `for_export` folds copies unless told otherwise.
-Criteria read_criteria(const Arguments& arguments, bool for_export);
+review::Criteria read_criteria(const Arguments& arguments, bool for_export);
 /// Throws UsageError if they would choose everything only because nothing was asked.
-void require_query(const Criteria& criteria);
+void require_query(const review::Criteria& criteria);
 
 /// For --explain. Bad terms are named on standard error.
-ExitStatus print_explanation(const Index& index, const Criteria& criteria, bool as_json);
+ExitStatus print_explanation(const index::Index& index, const review::Criteria& criteria, bool as_json);
 
-}  // namespace windrow
+}  // namespace windrow::apps

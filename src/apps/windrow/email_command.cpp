@@ -16,19 +16,21 @@
 #include "model/schema.h"
 #include "search/addresses/record_reader.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 /// As they were written, by number.
 using Patterns = std::deque<std::string>;
 
-AddressPattern read_pattern(std::string_view text) {
-    if (const std::optional<AddressPattern> pattern = parse_address_pattern(text)) return *pattern;
+search::AddressPattern read_pattern(std::string_view text) {
+    if (const std::optional<search::AddressPattern> pattern = search::parse_address_pattern(text))
+        return *pattern;
     const size_t sign = text.find('@');
     const bool is_one_address =
         sign != 0 && sign < text.size() - 1 && text.find_first_of("* ,;") == std::string_view::npos;
     if (!is_one_address)
-        throw UsageError(fmt::format("`{}` is not a pattern such as {}", text, address_pattern_forms));
+        throw UsageError(
+            fmt::format("`{}` is not a pattern such as {}", text, search::address_pattern_forms));
     print_diagnostic(
         fmt::format("`{}` does not count as an address; `windrow search` finds it as a phrase", text));
     return {};
@@ -41,8 +43,8 @@ void warn_of_domains_not_kept(const Patterns& patterns) {
         const size_t sign = pattern.rfind('@');
         if (sign == std::string_view::npos || pattern.ends_with('*')) return true;
         pattern.remove_prefix(sign + 1);
-        return !is_kept_domain(
-            fold_case(escape_stray_bytes(pattern.substr(0, pattern.find_first_of(">' ")))));
+        return !analysis::is_kept_domain(
+            analysis::fold_case(escape_stray_bytes(pattern.substr(0, pattern.find_first_of(">' ")))));
     };
     if (const uint64_t count = std::ranges::count_if(patterns, is_left_out); count > 0) {
         print_diagnostic(fmt::format(
@@ -51,11 +53,11 @@ void warn_of_domains_not_kept(const Patterns& patterns) {
     }
 }
 
-Patterns add_patterns(const Arguments& arguments, RecordFinder& finder) {
+Patterns add_patterns(const Arguments& arguments, search::RecordFinder& finder) {
     Patterns patterns;
     if (const std::optional<std::string> path = arguments.value("from")) {
         std::unordered_set<std::string_view> seen;
-        for_each_listed_pattern(*path, [&](std::string_view text, const AddressPattern& pattern) {
+        for_each_listed_pattern(*path, [&](std::string_view text, const search::AddressPattern& pattern) {
             if (seen.contains(text)) return;
             seen.insert(patterns.emplace_back(text));
             finder.add(pattern);
@@ -75,16 +77,16 @@ std::string indented(std::string_view text) {
     return result += text;
 }
 
-void print_records(const Arguments& arguments, const Index& index, RecordFinder& finder,
+void print_records(const Arguments& arguments, const index::Index& index, search::RecordFinder& finder,
                    const Patterns& patterns, uint64_t limit) {
     const bool as_json = arguments.has("json");
     const bool names_patterns = arguments.has("from");
     if (!current_schema().text)
         print_diagnostic("this index stores no text, so it has the addresses but not their records");
-    RecordReader reader(index);
+    search::RecordReader reader(index);
     JsonWriter json;
-    finder.for_each([&](const Item& item, const Record& record) {
-        const RecordReader::Text text = reader.read(record);
+    finder.for_each([&](const Item& item, const search::Record& record) {
+        const search::RecordReader::Text text = reader.read(record);
         const std::string& pattern = patterns[record.pattern];
         if (as_json) {
             json.begin_object().key("id").string(item.id.hex()).key("source").string(item.source);
@@ -94,7 +96,7 @@ void print_records(const Arguments& arguments, const Index& index, RecordFinder&
             print_line(json.end_object().take());
         } else {
             if (names_patterns) print(printable_line(pattern) += '\t');
-            print(fmt::format("{}:{}: {}\n", printable_line(location_of(item)), record.number,
+            print(fmt::format("{}:{}: {}\n", printable_line(index::location_of(item)), record.number,
                               indented(printable_text(text.record.empty() ? text.address : text.record))));
         }
         return --limit > 0;
@@ -102,7 +104,7 @@ void print_records(const Arguments& arguments, const Index& index, RecordFinder&
 }
 
 /// Keyed by pattern, with a posting for each source.
-void count_by_source(RecordFinder& finder, SpillingSorter& totals) {
+void count_by_source(search::RecordFinder& finder, index::SpillingSorter& totals) {
     std::string source;
     std::map<uint64_t, uint64_t> counts;
     const auto end_source = [&] {
@@ -110,7 +112,7 @@ void count_by_source(RecordFinder& finder, SpillingSorter& totals) {
             totals.add(bytes_of(__builtin_bswap64(pattern)), count, source);
         counts.clear();
     };
-    finder.for_each([&](const Item& item, const Record& record) {
+    finder.for_each([&](const Item& item, const search::Record& record) {
         if (item.source != source) {
             end_source();
             source = item.source;
@@ -121,10 +123,10 @@ void count_by_source(RecordFinder& finder, SpillingSorter& totals) {
     end_source();
 }
 
-void print_summary(const Arguments& arguments, RecordFinder& finder, const Patterns& patterns,
+void print_summary(const Arguments& arguments, search::RecordFinder& finder, const Patterns& patterns,
                    uint64_t limit) {
     constexpr size_t sort_memory = size_t{64} << 20;
-    SpillingSorter totals(sort_memory);
+    index::SpillingSorter totals(sort_memory);
     count_by_source(finder, totals);
 
     const bool as_json = arguments.has("json");
@@ -137,7 +139,7 @@ void print_summary(const Arguments& arguments, RecordFinder& finder, const Patte
         json.begin_object().key("pattern").string(pattern).key("source").string_or_null(source);
         print_line(json.key("count").number(count).end_object().take());
     };
-    Merger merger = totals.merge();
+    index::Merger merger = totals.merge();
     bool has_more = merger.next_key();
     for (uint64_t number = 0; number < patterns.size(); ++number) {
         if (!has_more || merger.key() != bytes_of(__builtin_bswap64(number))) {
@@ -145,7 +147,7 @@ void print_summary(const Arguments& arguments, RecordFinder& finder, const Patte
             continue;
         }
         merger.for_each_posting(
-            [&](const Posting& total) { print_count(patterns[number], total.payload, total.weight); });
+            [&](const index::Posting& total) { print_count(patterns[number], total.payload, total.weight); });
         has_more = merger.next_key();
     }
 }
@@ -156,12 +158,12 @@ ExitStatus run(const Arguments& arguments) {
     if (arguments.has("count") && arguments.has("summary"))
         throw UsageError("give either --count or --summary");
     const uint64_t limit = arguments.number("limit", 0) == 0 ? UINT64_MAX : arguments.number("limit", 0);
-    const Index index(arguments.operands[0]);
-    RecordFinder finder(index);
+    const index::Index index(arguments.operands[0]);
+    search::RecordFinder finder(index);
     const Patterns patterns = add_patterns(arguments, finder);
     if (arguments.has("count")) {
         uint64_t count = 0;
-        finder.for_each([&](const Item&, const Record&) { return ++count > 0; });
+        finder.for_each([&](const Item&, const search::Record&) { return ++count > 0; });
         print_line(std::to_string(count));
     } else if (arguments.has("summary")) {
         print_summary(arguments, finder, patterns, limit);
@@ -185,4 +187,4 @@ Command email_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

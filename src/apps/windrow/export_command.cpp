@@ -9,7 +9,7 @@
 #include "pipeline/config/settings_reader.h"
 #include "review/export/request.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 /// It becomes part of file names, on any system.
@@ -29,34 +29,34 @@ uint64_t positive_number(const Arguments& arguments, std::string_view option, ui
 }
 
 ExitStatus run(const Arguments& arguments) {
-    const Criteria criteria = read_criteria(arguments, true);
+    const review::Criteria criteria = read_criteria(arguments, true);
     require_query(criteria);
     if (arguments.has("explain"))
-        return print_explanation(Index(arguments.operands[0]), criteria, arguments.has("json"));
+        return print_explanation(index::Index(arguments.operands[0]), criteria, arguments.has("json"));
 
     if (arguments.value("output").value_or("").empty()) throw UsageError("-o DIR is missing");
-    const std::optional<LoadFormat> format =
-        find_named<LoadFormat>(load_format_names, to_lower(arguments.value("format").value_or("dat")));
+    const std::optional<review::LoadFormat> format = find_named<review::LoadFormat>(
+        review::load_format_names, to_lower(arguments.value("format").value_or("dat")));
     if (!format) throw UsageError("--format is dat, csv or jsonl");
-    ExportRequest request{.index = arguments.operands[0],
-                          .folder = canonical_path(*arguments.value("output")),
-                          .criteria = criteria,
-                          .format = *format,
-                          .fields = arguments.value("fields").value_or(""),
-                          .date_format = arguments.value("date-format").value_or(""),
-                          .prefix = arguments.value("prefix").value_or(""),
-                          .start = positive_number(arguments, "start", 999'999'999'999),
-                          .digits = positive_number(arguments, "digits", 18),
-                          .with_natives = !arguments.has("no-natives"),
-                          .with_text = !arguments.has("no-text"),
-                          .json = arguments.has("json"),
-                          .settings = default_settings()};
+    review::ExportRequest request{.index = arguments.operands[0],
+                                  .folder = canonical_path(*arguments.value("output")),
+                                  .criteria = criteria,
+                                  .format = *format,
+                                  .fields = arguments.value("fields").value_or(""),
+                                  .date_format = arguments.value("date-format").value_or(""),
+                                  .prefix = arguments.value("prefix").value_or(""),
+                                  .start = positive_number(arguments, "start", 999'999'999'999),
+                                  .digits = positive_number(arguments, "digits", 18),
+                                  .with_natives = !arguments.has("no-natives"),
+                                  .with_text = !arguments.has("no-text"),
+                                  .json = arguments.has("json"),
+                                  .settings = pipeline::default_settings()};
     if (arguments.has("prefix") && !is_plain_prefix(request.prefix))
         throw UsageError("--prefix starts with a letter or digit, and may go on with those and - _ .");
     if (arguments.has("date-format") && request.date_format.find('%') == std::string::npos)
         throw UsageError("--date-format is written as for strftime, such as %m/%d/%Y");
     request.settings.passwords = arguments.value("passwords").value_or("");
-    locate_passwords(request.settings);
+    pipeline::locate_passwords(request.settings);
     launch_worker("export", pack(request));
 }
 
@@ -79,4 +79,4 @@ Command export_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

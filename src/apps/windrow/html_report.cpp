@@ -7,7 +7,7 @@
 #include "apps/serve/web/overview_page.h"
 #include "base/output.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 bool wants_html_report(const Arguments& arguments) {
     return arguments.has("html") || arguments.has("output");
@@ -20,7 +20,7 @@ ExitStatus write_html_report(const Arguments& arguments) {
         throw UsageError("--html gives the overview of the whole index, and takes no option but -o");
     if (!path && output_is_terminal()) throw UsageError("--html does not write to a terminal; give -o FILE");
 
-    const std::string page = make_overview_page(Index(arguments.operands[0]));
+    const std::string page = make_overview_page(index::Index(arguments.operands[0]));
     if (path) {
         ::umask(S_IRWXG | S_IRWXO);
         // One that is there already would keep its permissions.
@@ -32,4 +32,4 @@ ExitStatus write_html_report(const Arguments& arguments) {
     return exit_done;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -2,7 +2,7 @@
 
 #include "apps/common/command.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 constexpr Option html_option{"html", "", "write the overview as one web page"};
 constexpr Option html_output_option{"output,o", "FILE", "with --html, a private file to write it to"};
@@ -11,4 +11,4 @@ constexpr Option html_output_option{"output,o", "FILE", "with --html, a private 
 bool wants_html_report(const Arguments& arguments);
 ExitStatus write_html_report(const Arguments& arguments);
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -10,7 +10,7 @@
 #include "model/url.h"
 #include "pipeline/config/job_check.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 /// Canonical, sorted, and without those that lie within another, so that no file is met twice.
@@ -44,9 +44,9 @@ ExitStatus run(const Arguments& arguments) {
     if (is_url(to_lower(output)))
         throw UsageError("an index lies in a folder; only sources and natives can be in S3");
     const std::string index = canonical_path(output);
-    Settings settings = read_job_settings(arguments, index);
-    settle_schema(settings, index);
-    const std::vector<std::string> paths = settle_inputs(settings, arguments.operands);
+    pipeline::Settings settings = read_job_settings(arguments, index);
+    pipeline::settle_schema(settings, index);
+    const std::vector<std::string> paths = pipeline::settle_inputs(settings, arguments.operands);
     const std::vector<std::string> inputs = read_inputs(paths, index);
     if (const std::optional<std::string> folder = arguments.value("confine")) {
         for (const std::string& input : inputs) {
@@ -73,4 +73,4 @@ Command index_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

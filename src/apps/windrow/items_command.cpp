@@ -6,7 +6,7 @@
 #include "base/output.h"
 #include "index/read/item_tree.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 std::function<bool(Status)> read_status_filter(const std::optional<std::string>& name) {
@@ -21,7 +21,7 @@ std::function<bool(Status)> read_status_filter(const std::optional<std::string>&
 ExitStatus run(const Arguments& arguments) {
     const std::function<bool(Status)> is_wanted = read_status_filter(arguments.value("status"));
     const bool as_json = arguments.has("json");
-    const Index index(arguments.operands[0]);
+    const index::Index index(arguments.operands[0]);
     ItemPrinter printer(as_json ? arguments.value("fields")
                                 : arguments.value("fields").value_or("id,status,type,size,path,reason"),
                         false);
@@ -29,7 +29,7 @@ ExitStatus run(const Arguments& arguments) {
 
     const bool only_count = arguments.has("count");
     uint64_t count = 0;
-    for_each_item_in_order(index, [&](RowRef row, const Item& item) {
+    index::for_each_item_in_order(index, [&](RowRef row, const Item& item) {
         if (!is_wanted(item.outcome.status)) return true;
         ++count;
         if (!only_count) as_json ? printer.print_json(index, row) : printer.print_row(index, row);
@@ -53,4 +53,4 @@ Command items_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -10,10 +10,10 @@
 #include "base/utf8.h"
 #include "extract/identify/known_set.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
-void apply_assignments(Settings& settings, const Arguments& arguments, const Option& option,
+void apply_assignments(pipeline::Settings& settings, const Arguments& arguments, const Option& option,
                        const std::string& prefix) {
     const auto given = arguments.options.find(option.name);
     if (given == arguments.options.end()) return;
@@ -22,7 +22,8 @@ void apply_assignments(Settings& settings, const Arguments& arguments, const Opt
         if (equals == std::string::npos)
             throw UsageError(
                 fmt::format("--{} takes {}, not `{}`", option.name, option.value_name, assignment));
-        apply_setting(settings, prefix + assignment.substr(0, equals), assignment.substr(equals + 1));
+        pipeline::apply_setting(settings, prefix + assignment.substr(0, equals),
+                                assignment.substr(equals + 1));
     }
 }
 
@@ -48,23 +49,25 @@ std::vector<Option> with_job_options(std::vector<Option> own) {
     return own;
 }
 
-Settings read_job_settings(const Arguments& arguments, const std::string& index, Settings settings) {
-    if (const std::optional<std::string> path = arguments.value("job")) apply_job_file(settings, *path);
+pipeline::Settings read_job_settings(const Arguments& arguments, const std::string& index,
+                                     pipeline::Settings settings) {
+    if (const std::optional<std::string> path = arguments.value("job"))
+        pipeline::apply_job_file(settings, *path);
     // All ranks of an srun have one command line, but each may have its own environment.
-    if (const char* tags = std::getenv("WINDROW_TAGS")) apply_setting(settings, "tags", tags);
+    if (const char* tags = std::getenv("WINDROW_TAGS")) pipeline::apply_setting(settings, "tags", tags);
     apply_assignments(settings, arguments, set_option, {});
     apply_assignments(settings, arguments, steer_option, "steering.");
     for (const char* key :
          {"ranks", "memory", "scratch", "custodian", "readers", "passwords", "known", "tags"}) {
         if (const std::optional<std::string> value = arguments.value(key))
-            apply_setting(settings, key, *value);
+            pipeline::apply_setting(settings, key, *value);
     }
     for (const char* key : {"strict", "prune", "retry"}) {
-        if (arguments.has(key)) apply_setting(settings, key, "true");
+        if (arguments.has(key)) pipeline::apply_setting(settings, key, "true");
     }
-    if (arguments.has("natives")) apply_setting(settings, "natives.enabled", "true");
+    if (arguments.has("natives")) pipeline::apply_setting(settings, "natives.enabled", "true");
     if (const std::optional<std::string> place = arguments.value("natives-in"))
-        apply_setting(settings, "natives.store", *place);
+        pipeline::apply_setting(settings, "natives.store", *place);
     settings.json = arguments.has("json");
     settings.terminal = ::isatty(STDERR_FILENO) != 0;
     settings.custodian = escape_stray_bytes(settings.custodian);
@@ -72,8 +75,8 @@ Settings read_job_settings(const Arguments& arguments, const std::string& index,
     if (is_within(settings.scratch, index))
         throw UsageError(
             "scratch is inside the index by default; give --scratch only for a folder elsewhere");
-    locate_passwords(settings);
-    if (open_known_set(settings.extract.known))
+    pipeline::locate_passwords(settings);
+    if (extract::open_known_set(settings.extract.known))
         settings.extract.known = canonical_path(settings.extract.known);
     if (arguments.has("ranks-that-fit")) {
         print_line(std::to_string(ranks_that_fit(settings.memory)));
@@ -83,4 +86,4 @@ Settings read_job_settings(const Arguments& arguments, const std::string& index,
     return settings;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

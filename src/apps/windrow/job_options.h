@@ -6,13 +6,13 @@
 #include "pipeline/config/settings_reader.h"
 
 // What the commands that run under MPI have in common.
-namespace windrow {
+namespace windrow::apps {
 
 /// The command's own options, and then the common ones.
 std::vector<Option> with_job_options(std::vector<Option> own);
 
 /// Applies the job file, and then the options.
-Settings read_job_settings(const Arguments& arguments, const std::string& index,
-                           Settings settings = default_settings());
+pipeline::Settings read_job_settings(const Arguments& arguments, const std::string& index,
+                                     pipeline::Settings settings = pipeline::default_settings());
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -2,7 +2,7 @@
 #include "apps/common/launch.h"
 #include "base/file.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 ExitStatus run(const Arguments& arguments) {
@@ -24,4 +24,4 @@ Command known_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

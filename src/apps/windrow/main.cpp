@@ -12,7 +12,7 @@
 #include "base/mapping_faults.h"
 #include "base/output.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 ExitStatus run(std::span<const std::string> words) {
@@ -63,10 +63,11 @@ void allow_many_files() {
 }
 
 }  // namespace
-}  // namespace windrow
+}  // namespace windrow::apps
 
 int main(int argument_count, char** arguments) {
     using namespace windrow;
+    using namespace windrow::apps;
     try {
         allow_many_files();
         exit_on_mapping_faults();

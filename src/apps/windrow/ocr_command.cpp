@@ -4,16 +4,16 @@
 #include "pipeline/config/job_check.h"
 #include "search/syntax/query.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 ExitStatus run(const Arguments& arguments) {
     const std::string& query = arguments.operands[1];
-    const Index index(arguments.operands[0]);
-    parse_query(query);
+    const index::Index index(arguments.operands[0]);
+    search::parse_query(query);
     const std::string folder = canonical_path(index.folder());
-    Settings settings = read_job_settings(arguments, folder);
-    settle_schema(settings, folder);
+    pipeline::Settings settings = read_job_settings(arguments, folder);
+    pipeline::settle_schema(settings, folder);
     launch_job({.index = folder, .settings = settings, .ocr_query = query, .command = "ocr"});
 }
 
@@ -24,4 +24,4 @@ Command ocr_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -10,7 +10,7 @@
 #include "base/utf8.h"
 #include "extract/charset/lists.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -30,15 +30,16 @@ std::vector<std::string_view> split_values(std::string_view row) {
 
 }  // namespace
 
-void for_each_listed_pattern(const std::string& path,
-                             const std::function<void(std::string_view, const AddressPattern&)>& take) {
+void for_each_listed_pattern(
+    const std::string& path,
+    const std::function<void(std::string_view, const search::AddressPattern&)>& take) {
     constexpr size_t longest_quote = 80;
     bool has_begun = false;
-    for_each_list_row(path, [&](const ListRow& row) {
+    extract::for_each_list_row(path, [&](const extract::ListRow& row) {
         const auto reject = [&](std::string_view text) {
             print_diagnostic(fmt::format("{}:{}: skipped `{}`, which is not a pattern such as {}", path,
                                          row.line, text.substr(0, character_start(text, longest_quote)),
-                                         address_pattern_forms));
+                                         search::address_pattern_forms));
         };
         const std::vector<std::string_view> values = split_values(row.text);
         const bool has_sign = row.text.find('@') != npos;
@@ -47,8 +48,8 @@ void for_each_listed_pattern(const std::string& path,
             // In a heading such as "Name*,Email*", or beside an address, a star marks a note.
             const bool is_candidate = value.find('@') != npos ||
                                       (!has_sign && value.size() > 1 && (has_begun || values.size() == 1));
-            const std::optional<AddressPattern> pattern =
-                is_candidate ? parse_address_pattern(value) : std::nullopt;
+            const std::optional<search::AddressPattern> pattern =
+                is_candidate ? search::parse_address_pattern(value) : std::nullopt;
             if (pattern) take(value, *pattern);
             if (!pattern && value.find('@') != npos) reject(value);
             has_begun |= pattern.has_value();
@@ -60,7 +61,7 @@ void for_each_listed_pattern(const std::string& path,
         if (!is_named && (has_begun || is_one_name)) reject(row.text);
     });
     if (!has_begun)
-        throw UsageError(fmt::format("{} holds no pattern such as {}", path, address_pattern_forms));
+        throw UsageError(fmt::format("{} holds no pattern such as {}", path, search::address_pattern_forms));
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -4,7 +4,7 @@
 #include "index/read/presence.h"
 #include "pipeline/config/settings_reader.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 /// What decided which text was stored. Words and exact values are stored alike.
@@ -16,10 +16,10 @@ std::string rules_of_extraction(Schema schema) {
 }
 
 ExitStatus run(const Arguments& arguments) {
-    const Schema stored = read_whole_manifest(arguments.operands[0]).schema;
+    const Schema stored = index::read_whole_manifest(arguments.operands[0]).schema;
     const std::string index = canonical_path(arguments.operands[0]);
     if (!stored.text) throw Error(index + " stores no text, so only its sources can rebuild it");
-    Settings settings = default_settings();
+    pipeline::Settings settings = pipeline::default_settings();
     settings.schema() = stored;
     settings = read_job_settings(arguments, index, std::move(settings));
     if (rules_of_extraction(settings.schema()) != rules_of_extraction(stored)) {
@@ -48,4 +48,4 @@ Command reindex_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

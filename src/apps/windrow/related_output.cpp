@@ -13,30 +13,31 @@
 #include "search/relations/entity_list.h"
 #include "search/relations/relations.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr size_t most_printed = 20;
 
 /// No item is in two of the first three lists.
 struct Related {
-    Related(const Index& index, RowRef item) {
-        const Relations relations(index);
+    Related(const index::Index& index, RowRef item) {
+        const search::Relations relations(index);
         copies = relations.copies.copies(item);
         std::set<RowRef> listed(copies.begin(), copies.end());
         for (const RowRef row : relations.copies.identical(item)) {
             if (listed.insert(row).second) identical.push_back(row);
         }
         near_copies = relations.near_copies.find(item);
-        std::erase_if(near_copies, [&](const NearCopy& copy) { return listed.contains(copy.item); });
+        std::erase_if(near_copies, [&](const search::NearCopy& copy) { return listed.contains(copy.item); });
         thread = relations.threads.members(item);
-        if (current_schema().cull.entities && current_schema().text) entities = list_entities(index, item);
+        if (current_schema().cull.entities && current_schema().text)
+            entities = search::list_entities(index, item);
     }
 
     std::vector<RowRef> copies;
     std::vector<RowRef> identical;
-    std::vector<NearCopy> near_copies;
-    std::vector<ThreadMember> thread;
+    std::vector<search::NearCopy> near_copies;
+    std::vector<search::ThreadMember> thread;
     Meta entities;
 };
 
@@ -47,7 +48,8 @@ JsonWriter& begin_item(JsonWriter& json, const Item& item) {
 }
 
 std::string place_of(const Item& item) {
-    return item.custodian.empty() ? location_of(item) : item.custodian + ": " + location_of(item);
+    return item.custodian.empty() ? index::location_of(item)
+                                  : item.custodian + ": " + index::location_of(item);
 }
 
 std::string heading_of(const Item& item) {
@@ -73,7 +75,7 @@ void print_section(std::string_view title, const std::vector<Entry>& entries, De
 
 }  // namespace
 
-void write_related(JsonWriter& json, const Index& index, RowRef item) {
+void write_related(JsonWriter& json, const index::Index& index, RowRef item) {
     const Related related(index, item);
     json.key("copies").begin_array();
     for (const RowRef row : related.copies)
@@ -81,26 +83,26 @@ void write_related(JsonWriter& json, const Index& index, RowRef item) {
     json.end_array().key("identical").begin_array();
     for (const RowRef row : related.identical) begin_item(json, index.item(row)).end_object();
     json.end_array().key("near_copies").begin_array();
-    for (const NearCopy& copy : related.near_copies)
+    for (const search::NearCopy& copy : related.near_copies)
         begin_item(json, index.item(copy.item)).key("similarity").real(copy.similarity).end_object();
     json.end_array().key("thread").begin_array();
-    for (const ThreadMember& member : related.thread) {
+    for (const search::ThreadMember& member : related.thread) {
         begin_item(json, index.item(member.item)).key("answers");
         json.string_or_null(member.parent ? index.id(*member.parent).hex() : "").end_object();
     }
     write_meta(json.end_array().key("entities"), related.entities);
 }
 
-void print_related(const Index& index, RowRef item) {
+void print_related(const index::Index& index, RowRef item) {
     constexpr uint32_t deepest_indent = 10;
     const Related related(index, item);
     const auto placed = [&](RowRef row) { return index.id(row).hex() + "  " + place_of(index.item(row)); };
     if (related.copies.size() > 1) print_section("Copies, the kept one first", related.copies, placed);
     print_section("Identical, but not folded with it", related.identical, placed);
-    print_section("Near copies", related.near_copies, [&](const NearCopy& copy) {
+    print_section("Near copies", related.near_copies, [&](const search::NearCopy& copy) {
         return fmt::format("{}  ({:.0f}%)", placed(copy.item), 100 * copy.similarity);
     });
-    const auto indented = [&](const ThreadMember& member) {
+    const auto indented = [&](const search::ThreadMember& member) {
         const std::string indent(size_t{2} * std::min(member.depth, deepest_indent), ' ');
         return index.id(member.item).hex() + "  " + indent + heading_of(index.item(member.item));
     };
@@ -109,4 +111,4 @@ void print_related(const Index& index, RowRef item) {
         print_section("Entities: " + kind.name, kind.values, [](const std::string& text) { return text; });
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -4,10 +4,10 @@
 #include "index/read/index.h"
 
 // What `show` adds to an item: its copies, near copies, thread and entities.
-namespace windrow {
+namespace windrow::apps {
 
 /// Into an object that the caller has begun.
-void write_related(JsonWriter& json, const Index& index, RowRef item);
-void print_related(const Index& index, RowRef item);
+void write_related(JsonWriter& json, const index::Index& index, RowRef item);
+void print_related(const index::Index& index, RowRef item);
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -18,7 +18,7 @@
 #include "review/term_report.h"
 #include "search/addresses/address_counts.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 struct Total {
@@ -59,11 +59,11 @@ void print_totals(std::string_view section, const Totals& totals, bool as_json) 
     if (!as_json) print("\n");
 }
 
-void print_trouble(const Index& index, const std::optional<Hits>& only, bool as_json) {
+void print_trouble(const index::Index& index, const std::optional<search::Hits>& only, bool as_json) {
     if (!as_json) print("In trouble\n");
     JsonWriter json;
-    for_each_item_in_order(index, [&](RowRef row, const Item& item) {
-        if (!is_trouble(item.outcome.status) || (only && !contains(*only, row))) return true;
+    index::for_each_item_in_order(index, [&](RowRef row, const Item& item) {
+        if (!is_trouble(item.outcome.status) || (only && !search::contains(*only, row))) return true;
         const std::string_view status = name_of(item.outcome.status);
         if (as_json) {
             json.begin_object().key("section").string("trouble").key("id").string(item.id.hex());
@@ -81,13 +81,13 @@ void print_trouble(const Index& index, const std::optional<Hits>& only, bool as_
                            .take());
         } else {
             print_line(printable_line(
-                fmt::format("  {:<12}{}: {}", status, location_of(item), item.outcome.reason)));
+                fmt::format("  {:<12}{}: {}", status, index::location_of(item), item.outcome.reason)));
         }
         return true;
     });
 }
 
-void print_reconciliation(const Reconciliation& reconciliation, ReportFormat format) {
+void print_reconciliation(const review::Reconciliation& reconciliation, ReportFormat format) {
     Table table{{{"custodian", "Custodian"},
                  {"files", "Files in"},
                  {"items", "Items out"},
@@ -96,7 +96,7 @@ void print_reconciliation(const Reconciliation& reconciliation, ReportFormat for
                  {"duplicates", "Duplicates"},
                  {"to_review", "To review"},
                  {"in_trouble", "In trouble"}}};
-    const auto add = [&](std::string_view section, const std::string& name, const Account& account) {
+    const auto add = [&](std::string_view section, const std::string& name, const review::Account& account) {
         table.rows.push_back({section,
                               {name, account.files, account.items, account.containers, account.known,
                                account.duplicates, account.to_review, account.in_trouble}});
@@ -113,26 +113,28 @@ void print_reconciliation(const Reconciliation& reconciliation, ReportFormat for
             "them.\n\n");
 }
 
-void print_top(const AddressRanking& ranking, std::string_view key, std::string_view title,
+void print_top(const search::AddressRanking& ranking, std::string_view key, std::string_view title,
                ReportFormat format) {
     if (ranking.top.empty()) return;
     Table table{{{key, title}, {"occurrences", "Occurrences"}}};
-    for (const AddressCount& each : ranking.top) table.rows.push_back({key, {each.name, each.occurrences}});
+    for (const search::AddressCount& each : ranking.top)
+        table.rows.push_back({key, {each.name, each.occurrences}});
     print_table(table, format);
     if (format == ReportFormat::table) print("\n");
 }
 
-void print_processing_report(const Index& index, const std::optional<Hits>& scope, bool unique,
+void print_processing_report(const index::Index& index, const std::optional<search::Hits>& scope, bool unique,
                              ReportFormat format) {
     Totals by_status;
     Totals by_type;
-    std::optional<Hits> trouble_in_scope;
+    std::optional<search::Hits> trouble_in_scope;
     if (scope) trouble_in_scope.emplace();
-    const Reconciliation reconciliation = reconcile(index, unique, scope, [&](RowRef row, const Item& item) {
-        by_status[{{}, item.outcome.status}].add(item);
-        by_type[{item.type, item.outcome.status}].add(item);
-        if (scope && is_trouble(item.outcome.status)) trouble_in_scope->push_back({row});
-    });
+    const review::Reconciliation reconciliation =
+        review::reconcile(index, unique, scope, [&](RowRef row, const Item& item) {
+            by_status[{{}, item.outcome.status}].add(item);
+            by_type[{item.type, item.outcome.status}].add(item);
+            if (scope && is_trouble(item.outcome.status)) trouble_in_scope->push_back({row});
+        });
     print_reconciliation(reconciliation, format);
     if (format == ReportFormat::csv) return;
 
@@ -140,11 +142,11 @@ void print_processing_report(const Index& index, const std::optional<Hits>& scop
     print_totals("status", by_status, as_json);
     print_totals("type", by_type, as_json);
     if (scope) {
-        trouble_in_scope = gather(std::move(*trouble_in_scope));
+        trouble_in_scope = search::gather(std::move(*trouble_in_scope));
     } else {
         constexpr size_t listed = 10;
-        print_top(top_domains(index, listed), "domain", "Top domains", format);
-        print_top(top_prefixes(index, listed), "prefix", "Top prefixes", format);
+        print_top(search::top_domains(index, listed), "domain", "Top domains", format);
+        print_top(search::top_prefixes(index, listed), "prefix", "Top prefixes", format);
     }
     if (reconciliation.total.in_trouble > 0) {
         print_trouble(index, trouble_in_scope, as_json);
@@ -153,7 +155,7 @@ void print_processing_report(const Index& index, const std::optional<Hits>& scop
     }
 }
 
-ExitStatus print_term_report(const TermReport& report, const TimeZone& zone, ReportFormat format) {
+ExitStatus print_term_report(const review::TermReport& report, const TimeZone& zone, ReportFormat format) {
     Table table{{{"line", "Line"},
                  {"term", "Term"},
                  {"hits", "Hits"},
@@ -163,11 +165,11 @@ ExitStatus print_term_report(const TermReport& report, const TimeZone& zone, Rep
                  {"error", "Error"}}};
     const bool as_table = format == ReportFormat::table;
     ExitStatus status = exit_done;
-    for (const TermReport::Row& row : report.rows) {
-        const Criterion& term = *row.term;
-        const TermCounts& counts = row.counts;
+    for (const review::TermReport::Row& row : report.rows) {
+        const review::Criterion& term = *row.term;
+        const review::TermCounts& counts = row.counts;
         if (row.problem.empty()) {
-            const std::string reading = explain(term.query, zone);
+            const std::string reading = search::explain(term.query, zone);
             table.rows.push_back({"term",
                                   {term.line, term.text, counts.hits, counts.with_families, counts.unique,
                                    as_table && reading == term.text ? "" : reading, ""}});
@@ -178,19 +180,19 @@ ExitStatus print_term_report(const TermReport& report, const TimeZone& zone, Rep
         table.rows.push_back(
             {"term", {term.line, term.text, "", "", "", as_table ? "(cannot be run)" : "", row.problem}});
     }
-    const TermCounts& total = report.total;
+    const review::TermCounts& total = report.total;
     table.rows.push_back({"total",
                           {"", format == ReportFormat::json ? "" : "Total", total.hits, total.with_families,
                            total.unique, "", ""},
                           [&](JsonWriter& json) {
-                              for (const LeftOut& kind : left_out)
+                              for (const review::LeftOut& kind : review::left_out)
                                   json.key(kind.key).number(report.left_out.at(kind.fate));
                               report.screen.add_to(json);
                           }});
     if (as_table) table.headings.pop_back();
     print_table(table, format);
 
-    for (const LeftOut& kind : left_out) {
+    for (const review::LeftOut& kind : review::left_out) {
         const uint64_t count = report.left_out.at(kind.fate);
         if (as_table && count > 0 && !kind.not_counted_as.empty())
             print(fmt::format("  Not counted as {}: {}\n", kind.not_counted_as,
@@ -218,22 +220,22 @@ ReportFormat read_format(const Arguments& arguments) {
 
 ExitStatus run(const Arguments& arguments) {
     if (wants_html_report(arguments)) return write_html_report(arguments);
-    Criteria criteria = read_criteria(arguments, true);
+    review::Criteria criteria = read_criteria(arguments, true);
     const ReportFormat format = read_format(arguments);
     for (const std::string_view option : {"withhold", "withhold-terms", "after", "replace-screen", "release",
                                           "release-unscreened", "release-copies", "release-earlier"}) {
         if (arguments.has(option) && !arguments.has("terms"))
             throw UsageError(fmt::format("--{} goes with --terms", option));
     }
-    const Index index(arguments.operands[0]);
+    const index::Index index(arguments.operands[0]);
     if (arguments.has("explain")) return print_explanation(index, criteria, arguments.has("json"));
-    for (const std::string& sentence : describe_unfinished(index.folder())) print_diagnostic(sentence);
+    for (const std::string& sentence : index::describe_unfinished(index.folder())) print_diagnostic(sentence);
 
-    const History history(criteria);
+    const review::History history(criteria);
     criteria = history.inherit(std::move(criteria));
-    Selector selector(index, criteria, {.scores = false});
+    review::Selector selector(index, criteria, {.scores = false});
     if (arguments.has("terms"))
-        return print_term_report(report_terms(selector, criteria, history), selector.zone(), format);
+        return print_term_report(review::report_terms(selector, criteria, history), selector.zone(), format);
     print_processing_report(index, selector.scope(), criteria.unique, format);
     return exit_done;
 }
@@ -250,4 +252,4 @@ Command report_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -12,7 +12,7 @@
 #include "review/selection.h"
 #include "search/snippet.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 std::string emphasised(std::string_view text) {
@@ -20,8 +20,8 @@ std::string emphasised(std::string_view text) {
                                 : printable_line(text);
 }
 
-void print_hit(const Item& item, size_t number, const Snippet& snippet) {
-    print(fmt::format("{}. {}\n", number, emphasised(location_of(item))));
+void print_hit(const Item& item, size_t number, const search::Snippet& snippet) {
+    print(fmt::format("{}. {}\n", number, emphasised(index::location_of(item))));
     std::vector<std::string> facts = {item.id.hex()};
     if (!item.outcome.ok()) facts.emplace_back(name_of(item.outcome.status));
     for (const MetaField& field : parse_meta(item.meta)) {
@@ -42,45 +42,46 @@ void print_hit(const Item& item, size_t number, const Snippet& snippet) {
     print("\n");
 }
 
-ExitStatus run_topics(const Arguments& arguments, const Criteria& criteria) {
+ExitStatus run_topics(const Arguments& arguments, const review::Criteria& criteria) {
     if (!criteria.query.empty() || arguments.has("terms"))
         throw UsageError("--topics takes the place of a QUERY and of --terms");
-    const Index index(arguments.operands[0]);
-    Selector selector(index, criteria, {.scores = false});
-    const std::optional<Hits>& within = selector.scope();
+    const index::Index index(arguments.operands[0]);
+    review::Selector selector(index, criteria, {.scores = false});
+    const std::optional<search::Hits>& within = selector.scope();
     return print_trec_run(index, arguments, within ? &*within : nullptr);
 }
 
 ExitStatus run(const Arguments& arguments) {
     constexpr size_t hits_at_a_time = 1024;
-    const Criteria criteria = read_criteria(arguments, false);
+    const review::Criteria criteria = read_criteria(arguments, false);
     if (arguments.has("topics")) return run_topics(arguments, criteria);
     require_query(criteria);
     const uint64_t limit = arguments.number("limit", 10);
-    const Index index(arguments.operands[0]);
+    const index::Index index(arguments.operands[0]);
     if (arguments.has("explain")) return print_explanation(index, criteria, arguments.has("json"));
     ItemPrinter printer(arguments.value("fields"), true);
-    Selector selector(index, criteria, {.scores = !arguments.has("count")});
+    review::Selector selector(index, criteria, {.scores = !arguments.has("count")});
     selector.require_sound_terms();
-    Hits hits = selector.hits();
-    if (criteria.unique) hits = fold_copies(index, std::move(hits));
+    search::Hits hits = selector.hits();
+    if (criteria.unique) hits = review::fold_copies(index, std::move(hits));
     const size_t total = hits.size();
     if (arguments.has("count")) {
         print_line(std::to_string(total));
         return exit_done;
     }
 
-    hits = rank(index, std::move(hits), limit);
-    const Query query = selector.shown_query();
-    std::map<RowRef, Snippet> snippets;
+    hits = search::rank(index, std::move(hits), limit);
+    const search::Query query = selector.shown_query();
+    std::map<RowRef, search::Snippet> snippets;
     for (size_t number = 0; number < hits.size(); ++number) {
         if (number % hits_at_a_time == 0 && printer.wants("snippet")) {
             const auto next = std::span(hits).subspan(number, std::min(hits_at_a_time, hits.size() - number));
-            snippets = make_snippets(index, selector.postings(), query, gather({next.begin(), next.end()}));
+            snippets = search::make_snippets(index, selector.postings(), query,
+                                             search::gather({next.begin(), next.end()}));
         }
-        const Hit& hit = hits[number];
-        const Snippet& snippet = snippets[hit.item];
-        const Ranking ranking{static_cast<double>(hit.score) / score_scale, snippet.text};
+        const search::Hit& hit = hits[number];
+        const search::Snippet& snippet = snippets[hit.item];
+        const Ranking ranking{static_cast<double>(hit.score) / search::score_scale, snippet.text};
         if (arguments.has("json")) {
             printer.print_json(index, hit.item, ranking);
         } else if (arguments.has("fields")) {
@@ -113,4 +114,4 @@ Command search_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -9,12 +9,12 @@
 #include "base/utf8.h"
 #include "pipeline/config/settings_reader.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
-void print_text(const Index& index, RowRef item) {
+void print_text(const index::Index& index, RowRef item) {
     bool is_in_line = false;
-    for_each_text_piece(index, item, [&](std::string_view piece) {
+    index::for_each_text_piece(index, item, [&](std::string_view piece) {
         print(printable_text(piece));
         is_in_line = !piece.ends_with('\n');
     });
@@ -28,15 +28,15 @@ ExitStatus run(const Arguments& arguments) {
     if (arguments.has("native") && (arguments.has("text") || arguments.has("json"))) {
         throw UsageError("--native gives the item's own bytes, so it goes with neither --text nor --json");
     }
-    const Index index(arguments.operands[0]);
+    const index::Index index(arguments.operands[0]);
     const RowRef item = index.require(*id);
 
     if (arguments.has("native")) {
         if (output_is_terminal())
             throw UsageError("--native does not write to a terminal; redirect it with > FILE");
-        Settings settings = default_settings();
+        pipeline::Settings settings = pipeline::default_settings();
         settings.passwords = arguments.value("passwords").value_or("");
-        locate_passwords(settings);
+        pipeline::locate_passwords(settings);
         launch_native({index.folder(), id->hex(), settings});
     }
     if (arguments.has("json") && arguments.has("text")) {
@@ -68,4 +68,4 @@ Command show_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

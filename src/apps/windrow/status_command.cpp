@@ -12,10 +12,10 @@
 #include "index/format/job_status.h"
 #include "index/format/manifest.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
-using State = JobStatus::State;
+using State = index::JobStatus::State;
 
 std::string format_duration(double seconds) {
     const auto whole = static_cast<uint64_t>(seconds);
@@ -32,11 +32,11 @@ void print_row(std::string_view label, std::string_view value) {
     print_line(printable_line(fmt::format("  {:<13} {}", label, value)));
 }
 
-void print_headline(const JobStatus& status) {
+void print_headline(const index::JobStatus& status) {
     std::set<std::string_view> nodes;
-    for (const RankStatus& rank : status.ranks) nodes.insert(rank.node);
+    for (const index::RankStatus& rank : status.ranks) nodes.insert(rank.node);
     print_line(fmt::format("`windrow {}` is {}: {} on {}, from {} to {}.", status.command,
-                           name_of(status.state), format_count(status.ranks.size(), "rank"),
+                           index::name_of(status.state), format_count(status.ranks.size(), "rank"),
                            format_count(nodes.size(), "node"), format_utc(status.started),
                            format_utc(status.updated)));
     if (status.state == State::failed) print_line(printable_line(status.error));
@@ -47,8 +47,8 @@ void print_headline(const JobStatus& status) {
     }
 }
 
-void print_progress(const PhaseStatus& phase, bool is_running) {
-    const Tally& tally = phase.tally;
+void print_progress(const index::PhaseStatus& phase, bool is_running) {
+    const index::Tally& tally = phase.tally;
     print_line("\nProgress");
     print_row("phase", phase.name);
     if (tally.bytes_found == 0) return;
@@ -65,7 +65,7 @@ void print_progress(const PhaseStatus& phase, bool is_running) {
         print_row("time left", "about " + format_duration(*left) + " in this phase");
 }
 
-void print_slowest(const std::vector<RankStatus>& ranks) {
+void print_slowest(const std::vector<index::RankStatus>& ranks) {
     constexpr size_t most_shown = 5;
     std::vector<size_t> working;
     for (size_t number = 0; number < ranks.size(); ++number) {
@@ -76,16 +76,16 @@ void print_slowest(const std::vector<RankStatus>& ranks) {
     working.resize(std::min(working.size(), most_shown));
     if (!working.empty()) print_line("\nSlowest ranks");
     for (const size_t number : working) {
-        const RankStatus& rank = ranks[number];
+        const index::RankStatus& rank = ranks[number];
         print_row(fmt::format("{} on {}", number, rank.node),
                   fmt::format("{} on {} ({})", format_milliseconds(rank.milliseconds_on_source), rank.source,
                               activity_names.at(static_cast<size_t>(rank.activity))));
     }
 }
 
-void print_times(const JobStatus& status) {
+void print_times(const index::JobStatus& status) {
     print_line("\nPhases");
-    for (const PhaseStatus& phase : status.phases)
+    for (const index::PhaseStatus& phase : status.phases)
         print_row(phase.name, format_milliseconds(phase.milliseconds));
     print_line("\nTime of all ranks");
     const std::vector<uint64_t> spent = status.milliseconds();
@@ -98,9 +98,9 @@ void print_times(const JobStatus& status) {
     print_line("\nPeak disk use: " + format_size(status.peak_disk));
 }
 
-void print_values(std::string_view title, const std::vector<NamedValue>& values) {
+void print_values(std::string_view title, const std::vector<index::NamedValue>& values) {
     print_line(fmt::format("\n{}", title));
-    for (const NamedValue& each : values) {
+    for (const index::NamedValue& each : values) {
         if (!each.value.empty())
             print_line(printable_line(fmt::format("  {:<32} {}", each.name, each.value)));
     }
@@ -108,15 +108,15 @@ void print_values(std::string_view title, const std::vector<NamedValue>& values)
 
 ExitStatus run(const Arguments& arguments) {
     const std::string& index = arguments.operands[0];
-    const std::optional<JobStatus> status = read_job_status(index);
+    const std::optional<index::JobStatus> status = index::read_job_status(index);
     if (!status) {
         // It explains a folder that is no index.
-        read_manifest(index);
+        index::read_manifest(index);
         throw Error(index + " has no record of its last job");
     }
     if (arguments.has("json")) {
         JsonWriter json;
-        write_json(json, *status);
+        index::write_json(json, *status);
         print_line(json.take());
         return exit_done;
     }
@@ -138,4 +138,4 @@ Command status_command() {
     return {"status", "INDEX", "Show how a job is going, or how the last one went.", {json_option}, run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -13,7 +13,7 @@
 #include "base/utf8.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 using Line = std::vector<std::string>;
@@ -81,8 +81,8 @@ void print_table(const Table& table, ReportFormat format) {
     if (format == ReportFormat::json) return print_objects(table);
     if (format == ReportFormat::table) return print_aligned(table);
     // Excel knows the encoding only by this.
-    print(utf8_mark);
+    print(extract::utf8_mark);
     for (const Line& line : lines_of(table, false)) print(csv_line(line));
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -9,7 +9,7 @@
 
 #include "base/json.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 enum class ReportFormat : uint8_t { table, csv, json };
 
@@ -37,4 +37,4 @@ struct Table {
 
 void print_table(const Table& table, ReportFormat format);
 
-}  // namespace windrow
+}  // namespace windrow::apps

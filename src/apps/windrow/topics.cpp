@@ -11,7 +11,7 @@
 #include "extract/charset/lists.h"
 #include "search/syntax/clause.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -33,7 +33,7 @@ class Topics {
         if (number.empty() || std::ranges::any_of(number, is_space))
             refuse(line, "a topic needs a number, without spaces");
         if (!numbers_.emplace(number).second) refuse(line, fmt::format("topic {} comes twice", number));
-        if (split_words(text).empty())
+        if (analysis::split_words(text).empty())
             refuse(line, fmt::format("topic {} has no words to search for", number));
         all.push_back({std::string(number), text});
     }
@@ -130,7 +130,7 @@ std::vector<Topic> read_topics(const std::string& path, const std::vector<std::s
     std::vector<Row> rows;
     std::string text;
     uint64_t line = 1;
-    for_each_list_row(path, [&](const ListRow& row) {
+    extract::for_each_list_row(path, [&](const extract::ListRow& row) {
         rows.push_back({row.line, std::string(row.text)});
         text.append(row.line - std::min(line, row.line), '\n').append(row.text);
         line = row.line + std::ranges::count(row.text, '\n');
@@ -145,12 +145,13 @@ std::vector<Topic> read_topics(const std::string& path, const std::vector<std::s
     return std::move(topics.all);
 }
 
-AnyOf query_for(const Topic& topic) {
-    AnyOf any;
-    for (const std::string& word : split_words(topic.text)) {
-        if (!is_stop_word(word)) any.operands.push_back({Phrase{bare_fields(), {{word}}}});
+search::AnyOf query_for(const Topic& topic) {
+    search::AnyOf any;
+    for (const std::string& word : analysis::split_words(topic.text)) {
+        if (!analysis::is_stop_word(word))
+            any.operands.push_back({search::Phrase{search::bare_fields(), {{word}}}});
     }
     return any;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

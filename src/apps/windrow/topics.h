@@ -5,7 +5,7 @@
 
 #include "search/syntax/query.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// A need for information, from a test collection.
 struct Topic {
@@ -18,6 +18,6 @@ struct Topic {
 std::vector<Topic> read_topics(const std::string& path, const std::vector<std::string>& parts);
 
 /// Any of its words. A topic is prose, so nothing in it is an operator.
-AnyOf query_for(const Topic& topic);
+search::AnyOf query_for(const Topic& topic);
 
-}  // namespace windrow
+}  // namespace windrow::apps

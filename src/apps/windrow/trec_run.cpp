@@ -15,7 +15,7 @@
 #include "pipeline/config/setting.h"
 #include "search/match/matcher.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 /// A run's columns are parted by spaces.
@@ -45,12 +45,12 @@ std::string docno_of(const Item& item, const std::string& field) {
 }
 
 /// The first `limit` that have a docno, and of those that share one only the best, as trec_eval demands.
-std::vector<std::pair<std::string, Hit>> choose(const Index& index, const Hits& hits,
-                                                const std::string& field, size_t limit) {
+std::vector<std::pair<std::string, search::Hit>> choose(const index::Index& index, const search::Hits& hits,
+                                                        const std::string& field, size_t limit) {
     for (size_t depth = limit;; depth *= 4) {
-        std::vector<std::pair<std::string, Hit>> chosen;
+        std::vector<std::pair<std::string, search::Hit>> chosen;
         std::set<std::string> seen = {""};
-        for (const Hit& hit : rank(index, hits, depth)) {
+        for (const search::Hit& hit : search::rank(index, hits, depth)) {
             const std::string docno = docno_of(index.item(hit.item), field);
             if (seen.insert(docno).second) chosen.emplace_back(docno, hit);
             if (limit > 0 && chosen.size() == limit) return chosen;
@@ -70,26 +70,26 @@ std::vector<Option> with_topic_options(std::vector<Option> options) {
     return options;
 }
 
-ExitStatus print_trec_run(const Index& index, const Arguments& arguments, const Hits* within) {
+ExitStatus print_trec_run(const index::Index& index, const Arguments& arguments, const search::Hits* within) {
     for (const char* option : {"count", "fields", "explain", "unique"}) {
         if (arguments.has(option)) throw UsageError(fmt::format("--{} does not go with --topics", option));
     }
-    const Given parts{"--topic-parts", {to_lower(arguments.value("topic-parts").value_or(""))}};
+    const pipeline::Given parts{"--topic-parts", {to_lower(arguments.value("topic-parts").value_or(""))}};
     const std::vector<Topic> topics = read_topics(arguments.value("topics").value(), parts.list());
     const std::string field = read_docno_field(arguments);
     const std::string run = as_column(arguments.value("run-name").value_or("windrow"));
     const uint64_t limit = arguments.number("limit", 1000);
-    Matcher matcher(index);
+    search::Matcher matcher(index);
     JsonWriter json;
     for (const Topic& topic : topics) {
-        const Query query{query_for(topic)};
-        const Hits hits = operands_of(query).empty() ? Hits()
-                          : within == nullptr        ? matcher.match(query)
-                                                     : matcher.match_within(query, *within);
+        const search::Query query{query_for(topic)};
+        const search::Hits hits = search::operands_of(query).empty() ? search::Hits()
+                                  : within == nullptr                ? matcher.match(query)
+                                                                     : matcher.match_within(query, *within);
         matcher.postings().forget();
         uint64_t place = 0;
         for (const auto& [docno, hit] : choose(index, hits, field, limit)) {
-            const double score = static_cast<double>(hit.score) / score_scale;
+            const double score = static_cast<double>(hit.score) / search::score_scale;
             ++place;
             if (!arguments.has("json")) {
                 print_line(
@@ -111,4 +111,4 @@ ExitStatus print_trec_run(const Index& index, const Arguments& arguments, const 
     return exit_done;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

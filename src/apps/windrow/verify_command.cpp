@@ -5,18 +5,19 @@
 #include "index/verify/verdict.h"
 #include "index/verify/verify.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 ExitStatus run(const Arguments& arguments) {
-    const VerifyRequest request{arguments.operands[0], arguments.has("postings"), arguments.has("sources"),
-                                arguments.has("json")};
-    const Manifest manifest = read_manifest(request.index);
-    if (request.sources || arguments.has("ranks") || is_rank() || has_natives(request.index))
+    const index::VerifyRequest request{arguments.operands[0], arguments.has("postings"),
+                                       arguments.has("sources"), arguments.has("json")};
+    const index::Manifest manifest = index::read_manifest(request.index);
+    if (request.sources || arguments.has("ranks") || is_rank() || index::has_natives(request.index))
         launch_ranks("verify", pack(request), arguments.number("ranks", 1));
 
-    Verdict verdict(request, manifest);
-    check_files(request.index, manifest, 0, 1, [&](const std::string& problem) { verdict.report(problem); });
+    index::Verdict verdict(request, manifest);
+    index::check_files(request.index, manifest, 0, 1,
+                       [&](const std::string& problem) { verdict.report(problem); });
     verdict.check_contents();
     verdict.finish();
     return exit_done;
@@ -35,4 +36,4 @@ Command verify_command() {
             run};
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -22,15 +22,15 @@
 #include "pipeline/schedule/memory_budget.h"
 #include "review/export/export.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
-int run_rank(const std::function<ExitStatus(Cluster&)>& work) {
+int run_rank(const std::function<ExitStatus(pipeline::Cluster&)>& work) {
     // So that a limit on file size is an error that names the file, as a full disk is.
     std::signal(SIGXFSZ, SIG_IGN);
     // Hours of work must not end because the reader of its messages has gone.
     std::signal(SIGPIPE, SIG_IGN);
-    Cluster cluster;
+    pipeline::Cluster cluster;
     if (std::getenv(own_core_variable) != nullptr) keep_to_core(cluster.rank());
     try {
         return work(cluster);
@@ -40,8 +40,8 @@ int run_rank(const std::function<ExitStatus(Cluster&)>& work) {
     }
 }
 
-int print_native(const NativeRequest& request) {
-    const Index index(request.index);
+int print_native(const pipeline::NativeRequest& request) {
+    const index::Index index(request.index);
     std::vector<Item> lineage;
     for (ItemId id = ItemId::parse(request.id).value(); id; id = lineage.back().parent)
         lineage.push_back(index.item(index.require(id)));
@@ -49,9 +49,9 @@ int print_native(const NativeRequest& request) {
     // A reader that stops early must not leave private bytes behind.
     std::signal(SIGPIPE, SIG_IGN);
     const TemporaryFolder scratch;
-    ExtractSettings extract = prepare_extraction(request.settings, scratch.path());
+    extract::ExtractSettings extract = pipeline::prepare_extraction(request.settings, scratch.path());
     extract.formats.ocr.enabled = false;
-    fetch_native(lineage, extract, print, &index);
+    extract::fetch_native(lineage, extract, print, &index);
     finish_output();
     return exit_done;
 }
@@ -59,26 +59,28 @@ int print_native(const NativeRequest& request) {
 int run(std::span<const std::string> arguments) {
     if (arguments.size() != 2) throw UsageError("this program is for `windrow` to start");
     const std::string request = read_file(arguments[1]);
-    if (arguments[0] == "native") return print_native(unpack<NativeRequest>(request));
-    if (arguments[0] == "export") return run_export(unpack<ExportRequest>(request));
-    if (arguments[0] == "trial") return stand_trial(unpack<Trial>(request)), exit_done;
+    if (arguments[0] == "native") return print_native(unpack<pipeline::NativeRequest>(request));
+    if (arguments[0] == "export") return review::run_export(unpack<review::ExportRequest>(request));
+    if (arguments[0] == "trial") return pipeline::stand_trial(unpack<pipeline::Trial>(request)), exit_done;
     if (arguments[0] == "verify")
-        return run_rank([&](Cluster& cluster) { return run_audit(cluster, unpack<VerifyRequest>(request)); });
-    auto job = unpack<JobRequest>(request);
+        return run_rank([&](pipeline::Cluster& cluster) {
+            return pipeline::run_audit(cluster, unpack<index::VerifyRequest>(request));
+        });
+    auto job = unpack<pipeline::JobRequest>(request);
     catch_stop_signals();
     use_schema(job.settings.schema());
-    return run_rank([&](Cluster& cluster) {
-        fit_memory_budget(cluster, job);
-        return run_job(cluster, job);
+    return run_rank([&](pipeline::Cluster& cluster) {
+        pipeline::fit_memory_budget(cluster, job);
+        return pipeline::run_job(cluster, job);
     });
 }
 
 }  // namespace
-}  // namespace windrow
+}  // namespace windrow::apps
 
 int main(int argument_count, char** arguments) {
     try {
-        return windrow::run(std::vector<std::string>(arguments + 1, arguments + argument_count));
+        return windrow::apps::run(std::vector<std::string>(arguments + 1, arguments + argument_count));
     } catch (const std::exception& error) {
         windrow::print_diagnostic(error.what());
         return windrow::exit_status_for(error);

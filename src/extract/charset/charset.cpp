@@ -13,7 +13,7 @@
 #include "extract/charset/converter.h"
 #include "extract/charset/wide_text.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 using namespace std::string_view_literals;
@@ -138,7 +138,7 @@ std::string from_code_page(std::string_view bytes, unsigned code_page) {
         if (charset.family == CharsetFamily::unknown) continue;
         if (charset.family == CharsetFamily::legacy && is_all_ascii(bytes)) return std::string(bytes);
         std::string text;
-        Converter(charset.name).append(bytes, true, text);
+        CharsetConverter(charset.name).append(bytes, true, text);
         return text;
     }
     return to_utf8(bytes);
@@ -187,13 +187,13 @@ size_t Decoder::start(std::string_view block) {
         declared_.clear();
         return utf8_mark.size();
     } else if (const Charset charset = find_charset(declared_); charset.family == CharsetFamily::shifted) {
-        shifted_ = std::make_unique<Converter>(charset.name);
+        shifted_ = std::make_unique<CharsetConverter>(charset.name);
     }
     return 0;
 }
 
 void Decoder::begin_wide(std::string_view charset) {
-    wide_ = std::make_unique<Converter>(find_charset(charset).name);
+    wide_ = std::make_unique<CharsetConverter>(find_charset(charset).name);
     if (find_charset(declared_).family != CharsetFamily::wide && charset.starts_with("UTF-16"))
         utf16_ = charset;
 }
@@ -239,25 +239,25 @@ bool Decoder::is_shifted(std::string_view block) {
     if (shifted_) return is_all_ascii(block) || (has_shift_escape(block) && !is_utf8(block));
     if (!has_shift_escape(block) || !is_all_ascii(block)) return false;
     const Charset guess = find_charset(guess_charset(block.substr(block.find("\x1B$"))));
-    if (guess.family == CharsetFamily::shifted) shifted_ = std::make_unique<Converter>(guess.name);
+    if (guess.family == CharsetFamily::shifted) shifted_ = std::make_unique<CharsetConverter>(guess.name);
     return shifted_ != nullptr;
 }
 
-Converter& Decoder::legacy_converter(std::string_view block) {
+CharsetConverter& Decoder::legacy_converter(std::string_view block) {
     if (legacy_ && (sample_.empty() || sample_.size() >= sample_size)) return *legacy_;
     Charset charset = find_charset(declared_);
     if (charset.family != CharsetFamily::legacy) {
         extend_sample(sample_, block);
         charset = find_charset(guess_charset(sample_));
     }
-    legacy_ = std::make_unique<Converter>(charset.name);
+    legacy_ = std::make_unique<CharsetConverter>(charset.name);
     return *legacy_;
 }
 
 /// Strays among UTF-8 are too few to guess from, and nearly always come from Western text pasted in.
 void Decoder::mend_utf8(std::string_view block) {
     const Charset declared = find_charset(declared_);
-    Converter strays(declared.family == CharsetFamily::legacy ? declared.name : default_charset);
+    CharsetConverter strays(declared.family == CharsetFamily::legacy ? declared.name : default_charset);
     // A short text in a declared multibyte charset can be half UTF-8 by chance.
     if (!strays.is_single_byte() && take_census(block).multibyte < 8) return convert_lines(block, true);
     size_t copied = 0;
@@ -273,7 +273,7 @@ void Decoder::mend_utf8(std::string_view block) {
 
 /// Logs and dumps mix charsets by the line, so a line that can hardly be UTF-8 by chance stays as it is.
 void Decoder::convert_lines(std::string_view block, bool last) {
-    Converter& converter = legacy_converter(block);
+    CharsetConverter& converter = legacy_converter(block);
     const size_t convincing = converter.is_single_byte() ? 1 : 8;
     size_t converted = 0;
     for (size_t at = 0; at < block.size();) {
@@ -288,4 +288,4 @@ void Decoder::convert_lines(std::string_view block, bool last) {
     converter.append(block.substr(converted), last, decoded_);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -6,7 +6,7 @@
 #include <string_view>
 
 // The one place where evidence becomes UTF-8.
-namespace windrow {
+namespace windrow::extract {
 
 constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
@@ -29,7 +29,7 @@ std::string_view non_ascii_charset(std::string_view head, std::string_view decla
 /// The likeliest charset of bytes that are not UTF-8. Several short strings are best guessed together.
 std::string guess_charset(std::string_view sample);
 
-class Converter;
+class CharsetConverter;
 
 /// Turns a stream of any length into valid UTF-8. How the input is cut does not change the result.
 ///
@@ -57,7 +57,7 @@ class Decoder {
     void begin_wide(std::string_view charset);
     void decode_narrow(std::string_view block, bool last);
     bool is_shifted(std::string_view block);
-    Converter& legacy_converter(std::string_view block);
+    CharsetConverter& legacy_converter(std::string_view block);
     void mend_utf8(std::string_view block);
     void convert_lines(std::string_view block, bool last);
 
@@ -69,11 +69,11 @@ class Decoder {
     /// The charset of the last part in UTF-16, unless it was declared.
     std::string_view utf16_;
     /// At most one of these comes from the declaration.
-    std::unique_ptr<Converter> wide_;
-    std::unique_ptr<Converter> shifted_;
-    std::unique_ptr<Converter> legacy_;
+    std::unique_ptr<CharsetConverter> wide_;
+    std::unique_ptr<CharsetConverter> shifted_;
+    std::unique_ptr<CharsetConverter> legacy_;
     /// What `legacy_` was guessed from. Empty if it was declared.
     std::string sample_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

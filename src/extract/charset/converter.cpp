@@ -5,7 +5,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 using namespace std::string_view_literals;
@@ -78,9 +78,10 @@ Charset find_charset(std::string_view label) {
     return known[std::string(label)] = look_up(std::string(trim(label)));
 }
 
-Converter::Converter(std::string_view name) : source_(open(std::string(name))), target_(open("UTF-8")) {}
+CharsetConverter::CharsetConverter(std::string_view name)
+    : source_(open(std::string(name))), target_(open("UTF-8")) {}
 
-void Converter::append(std::string_view bytes, bool last, std::string& out) {
+void CharsetConverter::append(std::string_view bytes, bool last, std::string& out) {
     const char* in = bytes.empty() ? "" : bytes.data();
     const char* const in_end = in + bytes.size();
     UErrorCode error = U_ZERO_ERROR;
@@ -96,4 +97,4 @@ void Converter::append(std::string_view bytes, bool last, std::string& out) {
     } while (error == U_BUFFER_OVERFLOW_ERROR);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

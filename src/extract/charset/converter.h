@@ -8,7 +8,7 @@
 #include <string_view>
 
 // ICU's charsets. Only charset.cpp, which decides between them, uses this.
-namespace windrow {
+namespace windrow::extract {
 
 enum class CharsetFamily : uint8_t {
     unknown,  ///< Also UTF-8, which is believed only when the bytes bear it out.
@@ -26,9 +26,9 @@ struct Charset {
 Charset find_charset(std::string_view label);
 
 /// Converts a stream in one charset to UTF-8.
-class Converter {
+class CharsetConverter {
   public:
-    explicit Converter(std::string_view name);
+    explicit CharsetConverter(std::string_view name);
 
     bool is_single_byte() const { return ucnv_getMaxCharSize(source_.getAlias()) == 1; }
     /// Unless `last`, a cut character waits for the next call.
@@ -42,4 +42,4 @@ class Converter {
     UChar* pivot_write_ = pivot_.data();
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

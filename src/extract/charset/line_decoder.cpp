@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace windrow {
+namespace windrow::extract {
 
 LineDecoder::LineDecoder(std::string_view declared_charset, Decoder::Output output)
     : output_(std::move(output)),
@@ -30,4 +30,4 @@ void LineDecoder::write(std::string_view text, bool is_last) {
     if (!text.empty()) output_(text);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

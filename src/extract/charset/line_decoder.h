@@ -5,7 +5,7 @@
 
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// A Decoder whose lines all end in LF or CR LF. A lone CR becomes LF, and CR CR LF, which a Windows program
 /// makes of CR LF, becomes that again.
@@ -26,4 +26,4 @@ class LineDecoder {
     std::string mended_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

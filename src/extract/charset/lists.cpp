@@ -13,7 +13,7 @@
 #include "base/quantity.h"
 #include "extract/charset/line_decoder.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -34,16 +34,17 @@ class ListReader {
         if (!shape_) start(rest);
         while (rest.size() > kept) {
             // With one column, two phrases that each lack a quote are likelier than a cell of two lines.
-            const size_t size =
-                shape_->separator != 0 ? row_size(rest) : std::min(rest.find('\n'), rest.size() - 1) + 1;
+            const size_t size = shape_->separator != 0 ? analysis::row_size(rest)
+                                                       : std::min(rest.find('\n'), rest.size() - 1) + 1;
             if (size > longest_row) {
                 throw Error(
                     fmt::format("{}:{}: the line is over {}", path_, line_, format_size(longest_row)));
             }
             const std::string_view row = rest.substr(0, size);
             rest.remove_prefix(size);
-            if (row.find_first_not_of(" \t\r\n,;|\"") != npos && !is_fence(row)) {
-                const std::string_view text = shape_->separator == '\t' ? without_line_end(row) : trim(row);
+            if (row.find_first_not_of(" \t\r\n,;|\"") != npos && !analysis::is_fence(row)) {
+                const std::string_view text =
+                    shape_->separator == '\t' ? analysis::without_line_end(row) : trim(row);
                 take_({line_, text, shape_->separator});
             }
             line_ += std::ranges::count(row, '\n');
@@ -59,19 +60,19 @@ class ListReader {
         // Excel obeys a first line such as "sep=;".
         const std::string_view first_line = text.substr(0, text.find('\n') + 1);
         const bool names_separator =
-            first_line.starts_with("sep=") && without_line_end(first_line).size() == 5;
+            first_line.starts_with("sep=") && analysis::without_line_end(first_line).size() == 5;
         if (names_separator) {
             text.remove_prefix(first_line.size());
             ++line_;
         }
-        shape_ = find_shape_of_given_table(text.substr(0, head_size));
+        shape_ = analysis::find_shape_of_given_table(text.substr(0, head_size));
         if (names_separator) shape_->separator = first_line[4];
     }
 
     const std::string& path_;
     const std::function<void(const ListRow&)>& take_;
     std::string pending_;
-    std::optional<TableShape> shape_;
+    std::optional<analysis::TableShape> shape_;
     uint64_t line_ = 1;
 };
 
@@ -79,7 +80,7 @@ class ListReader {
 
 std::vector<std::string> ListRow::cells() const {
     if (separator == 0 && text.find("\"\"") == npos) return {std::string(text)};
-    std::vector<std::string> all = split_cells(text, separator);
+    std::vector<std::string> all = analysis::split_cells(text, separator);
     for (std::string& cell : all) cell = std::string(trim(cell));
     return all;
 }
@@ -97,4 +98,4 @@ void for_each_list_row(const std::string& path, const std::function<void(const L
     reader.read_rows(0);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

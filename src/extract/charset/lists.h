@@ -7,7 +7,7 @@
 #include <vector>
 
 // Lists as people type them or save them from a spreadsheet, in any charset and with any line ends.
-namespace windrow {
+namespace windrow::extract {
 
 struct ListRow {
     /// Where it starts, from 1.
@@ -26,4 +26,4 @@ struct ListRow {
 /// text, as a workbook is not.
 void for_each_list_row(const std::string& path, const std::function<void(const ListRow&)>& take);
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -8,7 +8,7 @@
 
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -145,4 +145,4 @@ Utf16Part measure_utf16(std::string_view bytes, bool is_big_endian, bool is_last
     return {is_last ? bytes.size() : at};
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

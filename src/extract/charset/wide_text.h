@@ -7,7 +7,7 @@
 #include "base/ascii.h"
 
 // Telling UTF-16 and UTF-32 from narrow text, which extends ASCII, also where files of both were joined.
-namespace windrow {
+namespace windrow::extract {
 
 /// Whether it is a control character that text does not hold.
 constexpr bool is_control_byte(char byte) {
@@ -36,4 +36,4 @@ struct Utf16Part {
 /// How much of `bytes` goes on as UTF-16. Unless `is_last`, it may leave up to 512 bytes undecided.
 Utf16Part measure_utf16(std::string_view bytes, bool is_big_endian, bool is_last);
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -11,7 +11,7 @@
 #include "base/bytes.h"
 #include "extract/digest/joint_digests.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 ItemId make_id(std::string_view seed) {
@@ -97,4 +97,4 @@ ItemId child_id(const ItemId& parent, uint64_t locator) {
     return make_id((std::string("C") += parent.bytes()) += bytes_of(locator));
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -6,7 +6,7 @@
 
 #include "model/item.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Computes MD5, SHA-1 and SHA-256 in one pass, which a later job can take up.
 class Digester {
@@ -31,4 +31,4 @@ class Digester {
 ItemId source_id(std::string_view source);
 ItemId child_id(const ItemId& parent, uint64_t locator);
 
-}  // namespace windrow
+}  // namespace windrow::extract

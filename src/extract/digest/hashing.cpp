@@ -1,6 +1,6 @@
 #include "extract/digest/hashing.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 Hashing::Hashing(const Content& content, std::string state) : state_(std::move(state)) {
     std::packaged_task<Digests(std::stop_token)> task(
@@ -48,4 +48,4 @@ Digests Hashing::run(const Content& content, const std::stop_token& stop) {
     return digester.finish();
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

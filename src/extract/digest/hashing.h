@@ -9,7 +9,7 @@
 #include "extract/digest/digests.h"
 #include "model/content.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Hashes a large item on a thread of its own, while it is parsed and its contents go to other ranks.
 class Hashing {
@@ -41,4 +41,4 @@ class Hashing {
     std::jthread thread_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

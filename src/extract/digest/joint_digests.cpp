@@ -12,7 +12,7 @@
 
 #define WITH_SHA gnu::target("sha,sse4.1")
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 using Constants = std::array<uint32_t, 64>;
@@ -163,17 +163,17 @@ void digest_together(DigestWords& words, std::string_view blocks) {
     digest_blocks(words, blocks);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract
 
 #else
 
 #include <cstdlib>
 
-bool windrow::can_digest_together() {
+bool windrow::extract::can_digest_together() {
     return false;
 }
 
-void windrow::digest_together(DigestWords& /*words*/, std::string_view /*blocks*/) {
+void windrow::extract::digest_together(DigestWords& /*words*/, std::string_view /*blocks*/) {
     std::abort();
 }
 

@@ -6,7 +6,7 @@
 
 // MD5 is one long chain of integer steps, and SHA-1 and SHA-256 have instructions of their own. Woven into
 // one loop, all three take the time of MD5 alone, which is half of what a library needs for them in turn.
-namespace windrow {
+namespace windrow::extract {
 
 constexpr size_t digest_block_size = 64;
 
@@ -22,4 +22,4 @@ bool can_digest_together();
 /// Requires that it has, and whole blocks.
 void digest_together(DigestWords& words, std::string_view blocks);
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/stop.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 Hash<32> sha256_of(const Content& content, const std::function<void(std::string_view)>& take) {
     static EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
@@ -24,4 +24,4 @@ Hash<32> sha256_of(const Content& content, const std::function<void(std::string_
     return digest;
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -8,7 +8,7 @@
 #include "base/stop.h"
 #include "extract/digest/sha256.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr const char* changed = "has changed since it was indexed";
@@ -122,7 +122,7 @@ class NativeFetcher::Picker : public ParserSink {
     uint64_t size_ = 0;
 };
 
-NativeFetcher::NativeFetcher(ExtractSettings settings, Take take, Fail fail, const Index* index)
+NativeFetcher::NativeFetcher(ExtractSettings settings, Take take, Fail fail, const index::Index* index)
     : settings_(std::move(settings)),
       take_(std::move(take)),
       fail_(std::move(fail)),
@@ -166,7 +166,7 @@ void NativeFetcher::give_up(const Wanted& wanted, const std::string& cause) {
 }
 
 void fetch_native(const std::vector<Item>& lineage, const ExtractSettings& settings,
-                  const std::function<void(std::string_view)>& take, const Index* index) {
+                  const std::function<void(std::string_view)>& take, const index::Index* index) {
     const Item& item = lineage.back();
     if (!item.digests.sha256)
         throw Error(fmt::format("{} has no bytes to give: {}", item.path, item.outcome.reason));
@@ -178,4 +178,4 @@ void fetch_native(const std::vector<Item>& lineage, const ExtractSettings& setti
         .fetch(source);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -13,7 +13,7 @@
 #include "model/item.h"
 
 // Fetching items' bytes from their sources again.
-namespace windrow {
+namespace windrow::extract {
 
 /// What to fetch of one item, starting from a top-level file.
 struct Wanted {
@@ -38,7 +38,7 @@ class NativeFetcher {
     using Fail = std::function<void(const Wanted&, const std::string& why)>;
 
     /// With an index, its stored natives come before the sources.
-    NativeFetcher(ExtractSettings settings, Take take, Fail fail, const Index* index = nullptr);
+    NativeFetcher(ExtractSettings settings, Take take, Fail fail, const index::Index* index = nullptr);
 
     /// Announces a later call of fetch, so that a small object can be on its way.
     void expect(const Item& source) { originals_.expect(source); }
@@ -69,6 +69,6 @@ class NativeFetcher {
 
 /// Fetches the last of a lineage, which runs from the top-level file down. Throws Error if it cannot.
 void fetch_native(const std::vector<Item>& lineage, const ExtractSettings& settings,
-                  const std::function<void(std::string_view)>& take, const Index* index = nullptr);
+                  const std::function<void(std::string_view)>& take, const index::Index* index = nullptr);
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -6,15 +6,16 @@
 #include "index/read/ledger.h"
 #include "model/url.h"
 
-namespace windrow {
+namespace windrow::extract {
 
-Originals::Originals(const Index* index, const std::string& scratch)
+Originals::Originals(const index::Index* index, const std::string& scratch)
     : index_(index), scratch_(scratch), opener_(scratch) {
     if (index != nullptr) natives_.emplace(index->folder());
 }
 
 std::optional<ByteRange> Originals::stored_copy(const Item& file) const {
-    const std::optional<NativePlace> place = natives_ ? natives_->find(file.digests.sha256) : std::nullopt;
+    const std::optional<index::NativePlace> place =
+        natives_ ? natives_->find(file.digests.sha256) : std::nullopt;
     if (!place) return std::nullopt;
     return ByteRange{natives_->await_pack(place->pack), place->size, place->offset};
 }
@@ -43,16 +44,16 @@ Content Originals::open(const Item& file) {
 
 std::map<std::string, ByteRange> Originals::find_stored(std::string_view prefix) const {
     std::map<std::string, ByteRange> found;
-    for_each_source(
+    index::for_each_source(
         *index_,
-        [&](const SourceHistory& history) {
-            if (const VersionState* current = history.current()) {
+        [&](const index::SourceHistory& history) {
+            if (const index::VersionState* current = history.current()) {
                 const Item file = index_->item(current->item());
                 found[file.source] = stored_copy(file).value_or(ByteRange{file.source, file.size});
             }
             return true;
         },
-        KeyRange::starting_with(make_key(Space::source, prefix)));
+        KeyRange::starting_with(analysis::make_key(analysis::Space::source, prefix)));
     return found;
 }
 
@@ -66,4 +67,4 @@ std::string Originals::stage_volumes(const Item& file) {
     return is_url(place_) ? volumes_.emplace(place_, find_objects, scratch_).path() : place_;
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

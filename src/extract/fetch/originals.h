@@ -7,13 +7,13 @@
 #include "extract/source/staged_volumes.h"
 #include "index/read/natives.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Opens an index's top-level files again: from its natives, or else where they were found.
 class Originals {
   public:
     /// Without an index, only the latter.
-    Originals(const Index* index, const std::string& scratch);
+    Originals(const index::Index* index, const std::string& scratch);
 
     /// Announces a later call of open, so that a small object can be on its way.
     void expect(const Item& file) {
@@ -31,12 +31,12 @@ class Originals {
     std::optional<ByteRange> stored_copy(const Item& file) const;
     std::map<std::string, ByteRange> find_stored(std::string_view prefix) const;
 
-    const Index* index_;
-    std::optional<Natives> natives_;
+    const index::Index* index_;
+    std::optional<index::Natives> natives_;
     std::string scratch_;
     Opener opener_;
     std::string place_;
     std::optional<StagedVolumes> volumes_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

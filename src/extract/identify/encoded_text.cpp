@@ -9,7 +9,7 @@
 #include "extract/identify/mail_syntax.h"
 #include "extract/identify/text_types.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr std::string_view base64_start = "begin-base64 ";
@@ -126,4 +126,4 @@ std::string_view with_encodings(std::string_view type, std::string_view head) {
     return holds_uuencoded_file(type, head) ? uuencoded_type : type;
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -8,7 +8,7 @@
 #include "extract/identify/window.h"
 
 // Files that were encoded to pass as text, in mail or on their own.
-namespace windrow {
+namespace windrow::extract {
 
 /// Text with uuencoded files in it.
 constexpr std::string_view uuencoded_type = "text/x-uuencode";
@@ -45,4 +45,4 @@ bool starts_encrypted_pgp(std::string_view text);
 /// One of the types above or S/MIME, for plain text whose head shows it; else `type`.
 std::string_view with_encodings(std::string_view type, std::string_view head);
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr std::string_view table_text =
@@ -156,4 +156,4 @@ std::string_view type_by_magic(std::string_view head, bool is_clean_text) {
     return {};
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

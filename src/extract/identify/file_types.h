@@ -5,7 +5,7 @@
 #include "model/status.h"
 
 // The tables in config/types.
-namespace windrow {
+namespace windrow::extract {
 
 /// The types that code names.
 namespace types {
@@ -58,4 +58,4 @@ uint64_t wanted_slices(std::string_view type);
 /// The type whose magic a file that starts with `head` has; else empty.
 std::string_view type_by_magic(std::string_view head, bool is_clean_text);
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -15,7 +15,7 @@
 #include "extract/identify/record_types.h"
 #include "extract/identify/text_types.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -180,4 +180,4 @@ bool is_own_text(std::string_view type, std::string_view bytes, std::string_view
     return needs_no_decoding(bytes, declared_charset);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -4,7 +4,7 @@
 
 #include "model/content.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// A media type from Windrow's own signatures and tests for text, mail and markup. It runs in the rank, so
 /// it is quick and uses no format library; a parser process refines what it leaves open.
@@ -18,4 +18,4 @@ bool is_own_text(std::string_view type, std::string_view bytes, std::string_view
 /// Whether a stream that starts with `head` is a tar archive, of any age. It takes 512 bytes to tell.
 bool starts_as_tar(std::string_view head);
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -6,7 +6,7 @@
 #include "base/checksum.h"
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 using namespace known;
 
@@ -78,4 +78,4 @@ std::unique_ptr<const KnownSet> open_known_set(const std::string& path) {
     return path.empty() ? nullptr : std::make_unique<const KnownSet>(path);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

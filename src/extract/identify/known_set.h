@@ -11,7 +11,7 @@
 #include "model/item.h"
 
 // A set of known files. docs/culling.md describes its bytes.
-namespace windrow {
+namespace windrow::extract {
 
 namespace known {
 
@@ -73,4 +73,4 @@ class KnownSet {
 /// Null for an empty path.
 std::unique_ptr<const KnownSet> open_known_set(const std::string& path);
 
-}  // namespace windrow
+}  // namespace windrow::extract

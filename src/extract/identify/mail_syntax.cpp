@@ -10,7 +10,7 @@
 #include "base/ascii.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -266,4 +266,4 @@ uint64_t find_mbox_message(Window& window, Slice range) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

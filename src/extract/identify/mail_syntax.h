@@ -7,7 +7,7 @@
 #include "extract/identify/window.h"
 
 // What identification and the mail formats must agree on.
-namespace windrow {
+namespace windrow::extract {
 
 /// The byte that ends lines in `text`: LF, unless its first line ends in a lone CR.
 char line_end_of(std::string_view text);
@@ -44,4 +44,4 @@ bool starts_mbox_message(std::string_view text);
 /// It depends only on the bytes near that line, so any slicing finds the same ones.
 uint64_t find_mbox_message(Window& window, Slice range);
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -6,7 +6,7 @@
 #include "base/ascii.h"
 #include "extract/identify/window.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -50,4 +50,4 @@ bool is_prefixed_pdf(const Content& content, std::string_view head) {
            !has_second_pdf(content, start);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

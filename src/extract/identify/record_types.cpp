@@ -10,7 +10,7 @@
 #include "extract/identify/window.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -105,7 +105,7 @@ std::string_view with_records(std::string_view type, std::string_view head, cons
     const bool is_table = type == types::csv || type == types::tsv;
     if (rules.rows && (is_table || type == types::text)) {
         if (is_table) return types::row_records;
-        const TableHeader header = find_table_header(to_utf8(head));
+        const analysis::TableHeader header = analysis::find_table_header(to_utf8(head));
         if (header.names_columns || header.is_padded_table) return types::row_records;
     }
     // A broken record among the first makes JSON look like text, and a root such as <table> makes XML HTML.
@@ -119,4 +119,4 @@ std::string_view with_records(std::string_view type, std::string_view head, cons
     return xml_type(type, text, Content(text));
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

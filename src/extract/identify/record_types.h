@@ -6,7 +6,7 @@
 #include "model/content.h"
 
 // Files of records: those that Windrow knows, and those that the current schema says how to split.
-namespace windrow {
+namespace windrow::extract {
 
 namespace types {
 constexpr std::string_view pubmed = "application/x-pubmed+xml";
@@ -45,4 +45,4 @@ struct XmlTag {
 /// The tag, if the `size` bytes at `at` are the name of one, less any prefix.
 std::optional<XmlTag> tag_named_at(std::string_view text, size_t at, size_t size);
 
-}  // namespace windrow
+}  // namespace windrow::extract

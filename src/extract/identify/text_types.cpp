@@ -10,7 +10,7 @@
 #include "extract/identify/file_types.h"
 #include "extract/identify/mail_syntax.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -172,7 +172,7 @@ bool starts_as_sql(std::string_view text) {
 }
 
 bool is_json_below_title(std::string_view head) {
-    std::string_view value = find_lone_json(head);
+    std::string_view value = analysis::find_lone_json(head);
     // A page of prose may end with a short example.
     if (2 * value.size() <= head.size() || value.find('"') == npos) return false;
     // The head may end within a word such as "null".
@@ -185,7 +185,7 @@ std::string_view dump_type(std::string_view head) {
     if (starts_as_sql(trim(head)) || has_line_near_start(head, starts_sql_dump)) return sql_type;
     if (has_line_near_start(head, starts_json_lines)) return types::json_lines;
     if (is_json_below_title(head)) return types::json;
-    const TableShape shape = find_table_shape(head);
+    const analysis::TableShape shape = analysis::find_table_shape(head);
     const size_t rows_needed = shape.has_quoted_break                       ? 2
                                : shape.columns == 2 || shape.title_rows > 0 ? 4
                                                                             : 3;
@@ -217,4 +217,4 @@ bool is_stored_as_written(std::string_view type, std::string_view text) {
     return type == types::text;
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

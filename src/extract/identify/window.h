@@ -7,7 +7,7 @@
 #include "base/simd.h"
 #include "model/content.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Reads content of any size through one buffer, so that many small nearby reads cost one system call.
 class Window {
@@ -57,4 +57,4 @@ class Window {
     uint64_t start_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -9,7 +9,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 /// One byte, with room for one descriptor.
@@ -69,4 +69,4 @@ Channel::Turn Channel::take_turn() const {
             File(load<int>(reinterpret_cast<const char*>(CMSG_DATA(rights))), "the item")};
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

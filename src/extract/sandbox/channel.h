@@ -13,7 +13,7 @@
 
 // How a rank and its parser process talk. They take turns, so together they use one core. Data lies in shared
 // memory, where it outlives a parser that crashes; a socket only passes the turn, and open files.
-namespace windrow {
+namespace windrow::extract {
 
 /// An item up to this size is held in memory, and a larger one in a file.
 constexpr size_t largest_item_in_memory = size_t{4} << 20;
@@ -122,4 +122,4 @@ class Channel {
     SharedMemory* shared_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -4,7 +4,7 @@
 #include "base/serial.h"
 #include "model/field_table.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 Outcome read_outcome(ByteReader& in) {
@@ -67,4 +67,4 @@ std::optional<ParseResult> deliver_events(std::string_view& rest, ParserSink& si
     return std::nullopt;
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -7,7 +7,7 @@
 #include "extract/sandbox/process.h"
 
 // Reads what a parser wrote, which may be anything if it has gone wrong.
-namespace windrow {
+namespace windrow::extract {
 
 struct StoredEvent {
     /// Takes the next one. Throws DamageError.
@@ -24,4 +24,4 @@ bool is_last_turn_with_children(std::string_view events);
 /// with one.
 std::optional<ParseResult> deliver_events(std::string_view& rest, ParserSink& sink, double& seconds_allowed);
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -5,7 +5,7 @@
 
 #include "extract/sandbox/process.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// A rank's parser processes. An item takes one that is not in the midst of its container, so that a crash
 /// costs that item alone. Most parses end in one turn, and leave their process free for their children.
@@ -34,4 +34,4 @@ class ParserPool {
     ParserProcess for_images_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -22,7 +22,7 @@
 #include "model/fault_note.h"
 #include "model/parser_folder.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 using Answer = Channel::Turn::Result;
@@ -265,4 +265,4 @@ std::optional<ParseResult> ParserProcess::deliver(std::string_view bytes, Parser
     return deliver_events(coming_ = bytes, sink, seconds_allowed);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

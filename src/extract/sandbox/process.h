@@ -13,7 +13,7 @@
 #include "model/parse_settings.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 struct ParserLimits {
     uint64_t memory = 0;
@@ -106,4 +106,4 @@ class ParserProcess {
     std::string_view coming_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -4,7 +4,7 @@
 #include "base/serial.h"
 #include "extract/sandbox/events.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 bool RecordBatch::add(std::string_view type, std::string_view charset, std::string_view bytes) {
     constexpr size_t most_records = 64;
@@ -68,4 +68,4 @@ std::string_view ParsedRecords::take_events() {
     return std::string_view(events_).substr(start, ends_[next_++] - start);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -6,7 +6,7 @@
 
 #include "extract/sandbox/channel.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Records of one type that follow each other, as many as are worth parsing in one turn.
 class RecordBatch {
@@ -48,4 +48,4 @@ class ParsedRecords {
     size_t next_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -17,7 +17,7 @@
 #include "model/fault_note.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 /// Names, labels and reasons are cut here, far above any real one, so that an event always fits.
@@ -177,4 +177,4 @@ int serve_rank(int argument_count, char** arguments, const Formats& formats) {
     return exit_done;
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -5,7 +5,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// The formats that a parser process offers, as formats/sdk/registry.h describes them.
 struct Formats {
@@ -20,4 +20,4 @@ void become_expendable();
 /// The whole life of a parser process: it answers its rank until that goes. Returns the exit status.
 int serve_rank(int argument_count, char** arguments, const Formats& formats);
 
-}  // namespace windrow
+}  // namespace windrow::extract

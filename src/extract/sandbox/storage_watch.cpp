@@ -15,7 +15,7 @@
 #include "base/spawn.h"
 #include "model/fault_note.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 /// The start of a file of /proc, or nothing if the thread has gone or this process may not look.
@@ -121,4 +121,4 @@ std::optional<Outcome> StorageWatch::fault() const {
     return Outcome{Status::unreadable, note.cause.data()};
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "model/status.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// A rank's watch on how storage treats one parser process and the programs that it runs.
 class StorageWatch {
@@ -35,4 +35,4 @@ class StorageWatch {
     pid_t parser_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -4,7 +4,7 @@
 #include "model/status.h"
 #include "model/url.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 bool is_read_by_range(const Piece& piece) {
@@ -37,4 +37,4 @@ const std::string& ObjectReader::stage_volumes(const std::string& url) {
     return volumes_->path();
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -6,7 +6,7 @@
 #include "extract/source/opener.h"
 #include "extract/source/staged_volumes.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Opens the sources that are objects, for indexing. Each call throws Trouble (unreadable).
 class ObjectReader {
@@ -27,4 +27,4 @@ class ObjectReader {
     std::optional<StagedVolumes> volumes_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

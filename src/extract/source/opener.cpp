@@ -12,7 +12,7 @@
 #include "model/status.h"
 #include "model/url.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr size_t most_started = 256;
@@ -114,4 +114,4 @@ Content Opener::open_slice(const std::string& url, const Stamp& stamp, uint64_t 
     return {object_->file(), stamp.size};
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -9,13 +9,16 @@
 #include "model/content.h"
 #include "model/source.h"
 
-namespace windrow {
+namespace windrow::inline model {
+class ServedFile;
+}
+
+namespace windrow::extract {
 
 namespace s3 {
 class Fetch;
 class ObjectFile;
 }  // namespace s3
-class ServedFile;
 
 /// A file or object, or a part of one.
 struct ByteRange {
@@ -71,4 +74,4 @@ class Opener {
     std::unique_ptr<s3::ObjectFile> object_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -19,7 +19,7 @@
 #include "model/fresh_stamp.h"
 #include "model/url.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 /// For what is not a regular file. None of these is ever opened.
@@ -141,4 +141,4 @@ Outcome SourceReader::close(const Piece& piece) {
     return outcome;
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

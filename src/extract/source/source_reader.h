@@ -6,7 +6,7 @@
 #include "extract/walk/parcel.h"
 #include "model/source.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Opens a regular file without following a link, waiting on a FIFO or, if it may, moving the access time.
 /// With `is_canonical`, it follows no link among the path's folders either.
@@ -36,4 +36,4 @@ class SourceReader {
     std::string buffer_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -7,7 +7,7 @@
 #include "extract/source/s3/objects.h"
 #include "model/split_set.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 std::map<std::string, ByteRange> find_objects(std::string_view prefix) {
     std::map<std::string, ByteRange> found;
@@ -43,4 +43,4 @@ StagedVolumes::StagedVolumes(const std::string& source, const FindVolumes& find,
     path_ = staged(source);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

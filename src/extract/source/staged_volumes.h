@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "extract/source/opener.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Where the bytes of each source lie whose path starts with `prefix`.
 using FindVolumes = std::function<std::map<std::string, ByteRange>(std::string_view prefix)>;
@@ -30,4 +30,4 @@ class StagedVolumes {
     std::string path_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

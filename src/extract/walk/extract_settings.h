@@ -8,7 +8,7 @@
 #include "extract/walk/thumbnailer.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 struct ExtractSettings {
     uint64_t part_size = 0;
@@ -30,4 +30,4 @@ struct ExtractSettings {
     }
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

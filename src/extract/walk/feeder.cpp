@@ -4,7 +4,7 @@
 
 #include "base/activity.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 void Feeder::feed(const Parcel& parcel) {
     // About a tenth of a second's work.
@@ -38,4 +38,4 @@ void Feeder::flush() {
     host_.hand_off(number_, {});
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -6,7 +6,7 @@
 #include "extract/walk/packet.h"
 #include "extract/walk/walk_host.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Gathers parcels into packets for other ranks.
 class Feeder {
@@ -31,4 +31,4 @@ class Feeder {
     size_t most_parcels_ = 1;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -11,7 +11,7 @@
 #include "model/meta.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 /// The index holds all of a value. `meta` stops here, which leaves room for 100,000 recipients.
@@ -23,8 +23,9 @@ size_t find_word_break(std::string_view text) {
     for (size_t start = end; start > 0; start = character_start(text, start - 1)) {
         size_t next = start;
         if (is_ascii(text[start])) continue;
-        const Role role = look_up_character(next_character(text, next)).role;
-        if (start < end && (role == Role::separator || role == Role::unspaced)) return start;
+        const analysis::Role role = analysis::look_up_character(next_character(text, next)).role;
+        if (start < end && (role == analysis::Role::separator || role == analysis::Role::unspaced))
+            return start;
     }
     return end;
 }
@@ -65,7 +66,7 @@ void ItemText::cut() {
         document_.bytes().size() == sizeof(DocumentHeader) + span_header_size + span.size();
     size_t kept = span.rfind('\n') + 1;
     if (kept == 0 && is_only_span)
-        kept = span.rend() - std::find_if(span.rbegin(), span.rend(), is_safe_cut_after);
+        kept = span.rend() - std::find_if(span.rbegin(), span.rend(), analysis::is_safe_cut_after);
     if (kept == 0 && is_only_span) kept = find_word_break(span);
     const std::string rest(span.substr(kept));
     document_.truncate_span(kept);
@@ -128,4 +129,4 @@ std::string_view ItemText::finish(const Item& item, std::string_view searchable_
     return finished_part();
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -11,7 +11,7 @@
 #include "model/document.h"
 #include "model/item.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Gathers one item's spans into documents of bounded size. Where it cuts depends on the text alone:
 /// at the end of a line or value if it can, else between words.
@@ -38,7 +38,7 @@ class ItemText {
     size_t part_size_;
     TakePart take_leading_part_;
     DocumentWriter document_;
-    PasswordFilter password_filter_;
+    analysis::PasswordFilter password_filter_;
     uint64_t part_ = 0;
     Field field_ = Field::body;
     bool value_is_new_ = true;
@@ -47,4 +47,4 @@ class ItemText {
     size_t meta_size_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

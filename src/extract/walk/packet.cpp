@@ -11,7 +11,7 @@
 #include "extract/sandbox/channel.h"
 #include "model/status.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 struct Trailer {
@@ -128,4 +128,4 @@ void remove_packet(const std::string& path) {
     if (::stat(path.c_str(), &status) == 0 && ::unlink(path.c_str()) == 0) note_disk_freed(status.st_size);
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -10,7 +10,7 @@
 
 // A packet is a file in scratch by which one rank hands parcels to another, so that no content passes through
 // rank 0. It holds their bytes, then their list, and then the list's size and hash.
-namespace windrow {
+namespace windrow::extract {
 
 std::string packet_path(const std::string& folder, uint64_t number);
 
@@ -74,4 +74,4 @@ PacketReader await_packet(const std::string& path, Patience patience);
 bool is_sound_packet(const std::string& path);
 void remove_packet(const std::string& path);
 
-}  // namespace windrow
+}  // namespace windrow::extract

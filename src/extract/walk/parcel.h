@@ -10,7 +10,7 @@
 #include "model/item.h"
 #include "model/source.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// What an item needs to know of those that enclose it.
 struct Surroundings {
@@ -51,4 +51,4 @@ struct Parcel {
     }
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

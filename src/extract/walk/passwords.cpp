@@ -12,7 +12,7 @@
 #include "base/quantity.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 std::vector<std::string> read_passwords(const std::string& path) {
     constexpr uint64_t largest_file = uint64_t{512} << 10;
@@ -30,16 +30,16 @@ std::vector<std::string> read_passwords(const std::string& path) {
     const auto add = [&](std::string_view password) {
         if (seen.emplace(password).second) passwords.emplace_back(password);
     };
-    const char separator = find_table_shape(text).separator;
+    const char separator = analysis::find_table_shape(text).separator;
     for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
         end = std::min(text.find_first_of("\r\n", start), text.size());
         const std::string_view line = std::string_view(text).substr(start, end - start);
         add(line);
         add(trim(line));
         // A spreadsheet quotes some passwords, and may have saved other columns too.
-        std::ranges::for_each(split_cells(line, separator), add);
+        std::ranges::for_each(analysis::split_cells(line, separator), add);
     }
     return passwords;
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -9,7 +9,7 @@
 #include "base/scratch.h"
 #include "extract/sandbox/channel.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 void Spool::reset() {
     // The file is kept, because creating one is dear on a parallel file system.
@@ -42,4 +42,4 @@ Content Spool::content() {
     return {file_, in_file_};
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -5,7 +5,7 @@
 
 #include "model/content.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Holds a child's bytes as they arrive: in memory, or in an unnamed file once they are many.
 class Spool {
@@ -28,4 +28,4 @@ class Spool {
     uint64_t in_file_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

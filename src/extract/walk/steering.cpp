@@ -4,7 +4,7 @@
 
 #include "extract/identify/file_types.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr std::string_view ocr = "ocr";
@@ -41,4 +41,4 @@ bool Steering::steers_types() const {
     return std::ranges::any_of(rules, [](const SteeringRule& rule) { return rule.what != ocr; });
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -7,7 +7,7 @@
 
 #include "model/tags.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 struct SteeringRule {
     /// "ocr", or a media type in which a final * stands for any ending.
@@ -35,4 +35,4 @@ struct Steering {
     bool steers_types() const;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

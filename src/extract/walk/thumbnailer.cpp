@@ -4,7 +4,7 @@
 #include "extract/identify/file_types.h"
 #include "model/thumbnail_request.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 constexpr size_t most_bytes_of_item = size_t{64} << 20;
@@ -77,4 +77,4 @@ std::string_view Thumbnailer::make(const Item& item, const Content& content) {
     return pages;
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

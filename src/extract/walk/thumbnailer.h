@@ -9,7 +9,7 @@
 #include "extract/sandbox/process.h"
 #include "model/item.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 struct ThumbnailSettings {
     bool enabled = false;
@@ -37,4 +37,4 @@ class Thumbnailer {
     size_t recent_size_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -11,7 +11,7 @@
 #include "extract/identify/identify.h"
 #include "extract/identify/record_types.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 /// Whether a top-level file can still be cut into slices.
@@ -266,4 +266,4 @@ void Walker::Visit::finish(const std::function<Outcome()>& last_check) {
     host_.add({item_, false, level_.text.finish(item_, name, progress().parts), thumbnails});
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

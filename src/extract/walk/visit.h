@@ -6,7 +6,7 @@
 
 #include "extract/walk/walker.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// The work on one item, or on one slice of a top-level file.
 class Walker::Visit : public ParserSink {
@@ -76,4 +76,4 @@ class Walker::Visit : public ParserSink {
     std::string shared_scan_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -9,7 +9,7 @@
 #include "extract/identify/identify.h"
 #include "extract/walk/visit.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 Parcel find_child(const Parcel& parent, const Child& child) {
@@ -138,4 +138,4 @@ void Walker::Visit::expect_ocr(uint64_t page, uint64_t pages) {
                       steering.with_ocr(steering.needs_of_type(item_.type)));
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -7,7 +7,7 @@
 #include "extract/walk/parcel.h"
 #include "extract/walk/steering.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// OCR of some pages of the one item in a packet, for the rank that is reading it to find.
 struct PageRange {
@@ -50,4 +50,4 @@ class WalkHost {
     virtual bool was_recognised(const Item& /*item*/) { return false; }
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

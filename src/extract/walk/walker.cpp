@@ -10,7 +10,7 @@
 #include "base/scratch.h"
 #include "extract/walk/visit.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 Walker::Walker(ExtractSettings settings, Steering steering, WalkHost& host)
     : settings_(std::move(settings)),
@@ -158,4 +158,4 @@ void Walker::charge(uint64_t bytes, uint64_t ceiling) {
     unpacked_ += bytes;
 }
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -15,7 +15,7 @@
 #include "extract/walk/spool.h"
 #include "extract/walk/walk_host.h"
 
-namespace windrow {
+namespace windrow::extract {
 
 /// Does a piece: parses an item and all inside it, and gives their rows. While other ranks are short of work,
 /// they get children and parts of text in packets; the rows are the same wherever they are made.
@@ -78,4 +78,4 @@ class Walker {
     bool is_source_exhausted_ = false;
 };
 
-}  // namespace windrow
+}  // namespace windrow::extract

@@ -2,7 +2,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 constexpr std::string_view binary_plist_type = "application/x-bplist";
 constexpr std::string_view webarchive_type = "application/x-webarchive";
@@ -15,4 +15,4 @@ void parse_apple_file(const Input& input, Sink& sink);
 /// A web archive, if it has a main resource.
 std::string refine_plist(const Content& content);
 
-}  // namespace windrow
+}  // namespace windrow::formats

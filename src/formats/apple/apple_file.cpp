@@ -9,7 +9,7 @@
 #include "formats/sdk/blob.h"
 
 // AppleSingle and AppleDouble, as in RFC 1740: a list of numbered entries.
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 enum Entry : uint32_t {
@@ -34,7 +34,7 @@ uint16_t take_16(ByteReader& in) {
 
 std::string mac_text(std::string_view bytes) {
     bytes = bytes.substr(0, bytes.find('\0'));
-    return is_utf8(bytes) ? std::string(bytes) : from_code_page(bytes, mac_roman);
+    return extract::is_utf8(bytes) ? std::string(bytes) : extract::from_code_page(bytes, mac_roman);
 }
 
 class AppleFileReader {
@@ -122,7 +122,7 @@ class AppleFileReader {
                                                    : Outcome{});
     }
 
-    Window window_;
+    extract::Window window_;
     Sink& sink_;
     std::map<uint32_t, Slice> entries_;
     uint64_t children_ = 0;
@@ -138,4 +138,4 @@ void parse_apple_file(const Input& input, Sink& sink) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -11,7 +11,7 @@
 #include "formats/builtin/text/plain_text.h"
 #include "formats/sdk/blob.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr uint64_t largest_file = uint64_t{256} << 20;
@@ -85,13 +85,14 @@ class PlistReader {
             case PLIST_DATE:
                 plist_get_date_val(node, &seconds, &microseconds);
                 return format_utc(start_of_2001 + seconds);
-            default: return to_utf8(bytes_in(node));
+            default: return extract::to_utf8(bytes_in(node));
         }
     }
 
     void write(std::string_view value) {
         if (key_.empty() && value.empty()) return;
-        text_.feed(fmt::format("{}{}{}\n", to_utf8(key_), key_.empty() || value.empty() ? "" : "\t", value));
+        text_.feed(fmt::format("{}{}{}\n", extract::to_utf8(key_), key_.empty() || value.empty() ? "" : "\t",
+                               value));
         key_.clear();
     }
 
@@ -118,7 +119,7 @@ Plist load_plist(const Content& content) {
     if (bytes.starts_with(binary_start)) {
         plist_from_bin(bytes.data(), bytes.size(), &root);
     } else {
-        const std::string xml = to_utf8(bytes);
+        const std::string xml = extract::to_utf8(bytes);
         plist_from_xml(xml.data(), xml.size(), &root);
     }
     return {root, plist_free};
@@ -134,11 +135,11 @@ std::string_view bytes_in(plist_t node) {
 std::string refine_plist(const Content& content) {
     constexpr const char* key = "WebMainResource";
     try {
-        if (Window(content).find({0, content.size()}, key) < content.size()) {
+        if (extract::Window(content).find({0, content.size()}, key) < content.size()) {
             const Plist root = load_plist(content);
             if (plist_dict_get_item(root.get(), key) != nullptr) return std::string(webarchive_type);
         }
-        return std::string(is_binary(content) ? binary_plist_type : types::plist);
+        return std::string(is_binary(content) ? binary_plist_type : extract::types::plist);
     } catch (const Trouble&) {
         return std::string(binary_plist_type);  // The format meets the same trouble, and reports it.
     }
@@ -150,4 +151,4 @@ void parse_plist(const Input& input, Sink& sink) {
     throw Trouble(Status::corrupt, "the property list is damaged");
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 
 #include "model/content.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 using Plist = std::unique_ptr<void, decltype(&plist_free)>;
 
@@ -29,4 +29,4 @@ void for_each_element(plist_t array, Take take) {
         take(element);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

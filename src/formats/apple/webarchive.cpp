@@ -9,7 +9,7 @@
 #include "formats/builtin/mail/eml.h"
 #include "formats/builtin/text/html.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 struct Resource {
@@ -20,7 +20,7 @@ struct Resource {
 
     explicit Resource(plist_t node)
         : bytes(bytes_in(plist_dict_get_item(node, "WebResourceData"))),
-          url(to_utf8(bytes_in(plist_dict_get_item(node, "WebResourceURL")))),
+          url(extract::to_utf8(bytes_in(plist_dict_get_item(node, "WebResourceURL")))),
           type(bytes_in(plist_dict_get_item(node, "WebResourceMIMEType"))),
           charset(bytes_in(plist_dict_get_item(node, "WebResourceTextEncodingName"))) {}
 };
@@ -45,7 +45,7 @@ void parse_webarchive(const Input& input, Sink& sink) {
         const bool is_page = frame == root.get();
         const Resource main(plist_dict_get_item(frame, "WebMainResource"));
         if (is_page) sink.value(Field::url, main.url);
-        if (main.type == types::html || main.type == types::xhtml) {
+        if (main.type == extract::types::html || main.type == extract::types::xhtml) {
             HtmlReader html(sink, main.charset,
                             is_page ? HtmlReader::Role::document : HtmlReader::Role::part);
             html.feed(main.bytes);
@@ -60,4 +60,4 @@ void parse_webarchive(const Input& input, Sink& sink) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

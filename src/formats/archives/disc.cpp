@@ -6,7 +6,7 @@
 #include "formats/archives/formats.h"
 #include "formats/builtin/archives/seven_zip.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr uint64_t sector_size = 2048;
@@ -86,4 +86,4 @@ void parse_disc(const Input& input, Sink& sink) {
     throw_if_damaged(outcome, entries > 0);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

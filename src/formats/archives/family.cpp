@@ -9,7 +9,7 @@
 #include "formats/builtin/archives/seven_zip.h"
 #include "formats/builtin/archives/volumes.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 template <ArchiveReader::Setup EnableFilter>
@@ -47,8 +47,8 @@ constexpr auto formats = std::to_array<Format>({
 // clang-format on
 
 }  // namespace
-}  // namespace windrow
+}  // namespace windrow::formats
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
-    *formats = windrow::formats;
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
+    *formats = windrow::formats::formats;
 }

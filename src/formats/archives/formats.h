@@ -5,7 +5,7 @@
 #include "formats/builtin/archives/archive_reader.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 struct Members {
     /// Folders too. It is the last locator that was used.
@@ -20,4 +20,4 @@ void parse_cabinet(const Input& input, Sink& sink);
 void parse_disc(const Input& input, Sink& sink);
 void parse_rar(const Input& input, Sink& sink);
 
-}  // namespace windrow
+}  // namespace windrow::formats

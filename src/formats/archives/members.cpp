@@ -1,7 +1,7 @@
 #include "base/bytes.h"
 #include "formats/archives/formats.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// ar keeps its tables of symbols and of long names as members.
@@ -50,4 +50,4 @@ void parse_cabinet(const Input& input, Sink& sink) {
     throw_if_damaged(outcome, entries > 0);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

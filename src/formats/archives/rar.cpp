@@ -5,7 +5,7 @@
 #include "formats/archives/rar_decoder.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using Use = RarDecoder::Use;
@@ -53,8 +53,8 @@ class RarReader {
         if (member.is_link && !is_compressed(member)) {
             constexpr uint64_t longest_path = 4096;
             return {Status::unsupported,
-                    "a symbolic link to " +
-                        to_utf8(archive_.read_packed(member, 0, std::min(member.size, longest_path)))};
+                    "a symbolic link to " + extract::to_utf8(archive_.read_packed(
+                                                member, 0, std::min(member.size, longest_path)))};
         }
         if (!is_compressed(member)) return unpack_alone(member, give);
         RarDecoder::Run run;
@@ -144,4 +144,4 @@ void parse_rar(const Input& input, Sink& sink) {
     RarReader(input, sink).read();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "formats/builtin/archives/volumes.h"
 #include "formats/builtin/formats.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Enough to tell a header's size in either format.
@@ -216,4 +216,4 @@ std::string RarArchive::read_packed(const RarMember& member, uint64_t offset, si
     return plain.substr(std::min(lead, plain.size()), size);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

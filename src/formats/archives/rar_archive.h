@@ -6,7 +6,7 @@
 
 #include "formats/archives/rar_cipher.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 struct RarMember {
     /// The packed bytes that one volume holds.
@@ -85,4 +85,4 @@ class RarArchive {
     Outcome outcome_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

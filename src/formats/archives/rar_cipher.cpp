@@ -8,7 +8,7 @@
 #include "base/bytes.h"
 #include "formats/sdk/utf16.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t sha256_size = 32;
@@ -109,4 +109,4 @@ bool RarKeys::find_password(const RarLock& lock, const std::function<bool()>& wo
     return false;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

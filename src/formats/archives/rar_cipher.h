@@ -11,7 +11,7 @@
 #include "model/sink.h"
 
 // RAR's encryption. libarchive has none, and unar takes a password only on its command line.
-namespace windrow {
+namespace windrow::formats {
 
 constexpr size_t aes_block_size = 16;
 
@@ -59,4 +59,4 @@ class RarKeys {
     std::map<std::tuple<size_t, std::string, uint8_t>, RarKey> derived_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

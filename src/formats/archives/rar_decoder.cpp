@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 #include "base/scratch.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using namespace std::literals;
@@ -93,7 +93,7 @@ RarDecoder::RarDecoder(RarArchive& archive, Run run, const ParseSettings* for_un
     const File& file = input_.emplace(*for_unar).file();
     for (uint64_t size = 0; !next_piece().empty(); size += piece_.size()) file.write_at(size, piece_);
     check_writes(file);
-    program_.emplace(Command{{"unar", "-q", "-nr", "-o", "-", Program::file_path}, &file});
+    program_.emplace(Invocation{{"unar", "-q", "-nr", "-o", "-", Program::file_path}, &file});
 }
 
 /// Encryption pads the data, and libarchive would take the padding for one more compressed block.
@@ -142,4 +142,4 @@ void RarDecoder::unpack(const RarMember& member, const Use& use) {
         use(bytes);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

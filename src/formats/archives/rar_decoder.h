@@ -7,7 +7,7 @@
 #include "formats/builtin/archives/archive_reader.h"
 #include "formats/sdk/program.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Decompresses one member, or a solid run of them, by making it a plain archive for libarchive or unar.
 class RarDecoder {
@@ -41,4 +41,4 @@ class RarDecoder {
     std::optional<Program> program_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

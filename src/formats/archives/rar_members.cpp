@@ -3,14 +3,14 @@
 #include "base/error.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// A Unicode name is UTF-8, or else a name in a code page, a zero, and UTF-16 packed against that name.
 std::string decode_name(std::string_view stored) {
     const size_t zero = stored.find('\0');
     const std::string_view narrow = stored.substr(0, zero);
-    if (zero == std::string_view::npos) return to_utf8(narrow);
+    if (zero == std::string_view::npos) return extract::to_utf8(narrow);
     std::string wide;
     const auto append = [&](int low, int high) { wide += {static_cast<char>(low), static_cast<char>(high)}; };
     try {
@@ -30,9 +30,9 @@ std::string decode_name(std::string_view stored) {
                 append(copied + shift, is_shifted ? usual_high : 0);
         }
     } catch (const DamageError&) {
-        return to_utf8(narrow);
+        return extract::to_utf8(narrow);
     }
-    return to_utf8(wide, "UTF-16LE");
+    return extract::to_utf8(wide, "UTF-16LE");
 }
 
 Outcome read_redirection(ByteReader fields) {
@@ -42,7 +42,7 @@ Outcome read_redirection(ByteReader fields) {
     const char* words = kind < hard_link    ? "a symbolic link to "
                         : kind == hard_link ? "a hard link to "
                                             : "a copy of ";
-    return {Status::unsupported, words + to_utf8(fields.counted())};
+    return {Status::unsupported, words + extract::to_utf8(fields.counted())};
 }
 
 }  // namespace
@@ -117,7 +117,7 @@ RarMember read_rar5_member(ByteReader fields, ByteReader extras) {
     member.method = compression >> 7 & 7;
     member.window_log = compression >> 10 & 15;
     fields.varint();
-    member.name = to_utf8(fields.counted());
+    member.name = extract::to_utf8(fields.counted());
     if ((member.version != 50 && member.method != 0) || (flags & lacks_size) != 0)
         member.obstacle = {Status::unsupported, "its compression method is not supported"};
     while (!extras.done()) {
@@ -132,4 +132,4 @@ RarMember read_rar5_member(ByteReader fields, ByteReader extras) {
     return member;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

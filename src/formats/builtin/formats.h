@@ -3,7 +3,7 @@
 #include "model/sink.h"
 
 // Each of these is a Parse, in the file of its name.
-namespace windrow {
+namespace windrow::formats {
 
 void parse_plain_text(const Input& input, Sink& sink);
 void parse_html(const Input& input, Sink& sink);
@@ -31,4 +31,4 @@ std::string unless_disk_image(const Content& content) {
 /// Where the RAR archive starts in a self-extracting program that starts with `head`; else npos.
 size_t find_rar_start(std::string_view head);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -13,7 +13,7 @@
 #include "formats/chm/sitemap.h"
 #include "formats/sdk/program_file.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 struct Member {
@@ -66,7 +66,8 @@ std::string read_title(chmFile* help) {
     const std::string_view records = read_bytes(help, unit, 0, buffer);
     for (size_t at = 4; at + 4 <= records.size();) {
         const std::string_view data = records.substr(at + 4, load<uint16_t>(&records[at + 2]));
-        if (load<uint16_t>(&records[at]) == title_code) return to_utf8(data.substr(0, data.find('\0')));
+        if (load<uint16_t>(&records[at]) == title_code)
+            return extract::to_utf8(data.substr(0, data.find('\0')));
         at += 4 + data.size();
     }
     return {};
@@ -98,7 +99,7 @@ void parse_chm(const Input& input, Sink& sink) {
     sink.declare_children(directory.members.size());
     uint64_t locator = 0;
     for (const Member& member : directory.members) {
-        sink.begin_child({++locator, to_utf8(member.path.substr(member.path.size() > 1 ? 1 : 0))});
+        sink.begin_child({++locator, extract::to_utf8(member.path.substr(member.path.size() > 1 ? 1 : 0))});
         std::string sitemap;
         const Outcome outcome =
             give_bytes(help.get(), member, sink, is_sitemap(member.path) ? &sitemap : nullptr);
@@ -110,4 +111,4 @@ void parse_chm(const Input& input, Sink& sink) {
         throw Trouble(locator == 0 ? Status::corrupt : Status::partial, "the help file is damaged");
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -4,7 +4,7 @@
 #include "extract/charset/charset.h"
 #include "formats/builtin/text/html_tokenizer.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 struct EntryFinder : HtmlTokenizer::Handler {
@@ -29,9 +29,9 @@ bool is_sitemap(std::string_view path) {
 std::string entries_of_sitemap(std::string_view bytes) {
     EntryFinder finder;
     HtmlTokenizer tokenizer(finder);
-    tokenizer.feed(to_utf8(bytes));
+    tokenizer.feed(extract::to_utf8(bytes));
     tokenizer.finish();
     return std::move(finder.lines);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -10,7 +10,7 @@
 #include "base/time.h"
 #include "formats/builtin/mail/mime_headers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using namespace std::chrono;
@@ -135,4 +135,4 @@ std::optional<int64_t> TimeZones::seconds_of(const ContentLine& line) const {
     return *local - offset;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 
 #include "formats/data/content_lines.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Turns a calendar's local times into UTC, by its own VTIMEZONE components, or else by a zone's name.
 class TimeZones {
@@ -41,4 +41,4 @@ class TimeZones {
     std::string current_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

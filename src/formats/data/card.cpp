@@ -13,7 +13,7 @@
 #include "formats/data/data.h"
 #include "formats/sdk/loose_html.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -85,8 +85,9 @@ class CardReader {
 
     std::string decode(const ContentLine& line, std::string_view bytes) const {
         const std::string_view own = line.parameter("charset");
-        return to_utf8(bytes,
-                       !own.empty() || !non_ascii_charset({}, input_.charset).empty() ? own : input_.charset);
+        return extract::to_utf8(bytes, !own.empty() || !extract::non_ascii_charset({}, input_.charset).empty()
+                                           ? own
+                                           : input_.charset);
     }
 
     std::string text_of(const ContentLine& line) const {
@@ -169,4 +170,4 @@ void parse_card(const Input& input, Sink& sink) {
     CardReader(input, sink).read();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

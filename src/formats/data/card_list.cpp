@@ -8,7 +8,7 @@
 #include "formats/data/content_lines.h"
 #include "formats/data/data.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 bool is_entry(std::string_view component) {
@@ -70,7 +70,7 @@ class Splitter {
         awaits_end_ &= is_calendar_;
         const std::string name =
             is_calendar_ ? fmt::format("event-{}.ics", count_) : fmt::format("contact-{}.vcf", count_);
-        const bool is_converted = !non_ascii_charset({}, input_.charset).empty();
+        const bool is_converted = !extract::non_ascii_charset({}, input_.charset).empty();
         sink_.begin_child({count_, name, true, std::string(is_converted ? "" : input_.charset)});
         if (!is_calendar_) return;
         sink_.child_bytes("BEGIN:VCALENDAR\r\n" + version_);
@@ -97,7 +97,8 @@ class Splitter {
             version_ = fmt::format("VERSION:{}\r\n", trim(line.value).substr(0, 3));
         } else if (component.empty() && !trim(line.value).empty() && !is_bookkeeping(line.name)) {
             if (!std::exchange(body_begun_, true)) sink_.begin_value(Field::body);
-            sink_.text(to_utf8(line.name.empty() ? line.written : line.value + '\n', input_.charset));
+            sink_.text(
+                extract::to_utf8(line.name.empty() ? line.written : line.value + '\n', input_.charset));
         }
     }
 
@@ -129,7 +130,7 @@ std::string refine_cards(const Content& content) {
     } catch (const Trouble&) {
         count = 0;  // The format meets the same trouble, and reports it.
     }
-    if (count < 2) return std::string(is_calendar ? types::calendar : types::vcard);
+    if (count < 2) return std::string(is_calendar ? extract::types::calendar : extract::types::vcard);
     return std::string(is_calendar ? calendar_list_type : vcard_list_type);
 }
 
@@ -137,4 +138,4 @@ void parse_card_list(const Input& input, Sink& sink) {
     Splitter(input, sink).read();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include "extract/identify/encoded_text.h"
 #include "extract/identify/mail_syntax.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -15,9 +15,11 @@ constexpr size_t most_held = size_t{128} << 20;
 
 std::string convert_if_wide(const Content& content, std::string_view declared_charset) {
     std::string buffer;
-    if (non_ascii_charset(content.read(0, from_line_reach, buffer), declared_charset).empty()) return {};
+    if (extract::non_ascii_charset(content.read(0, extract::from_line_reach, buffer), declared_charset)
+            .empty())
+        return {};
     if (content.size() > most_held) throw Trouble(Status::limit, "it is UTF-16 and larger than 128 MiB");
-    return to_utf8(content.read(0, most_held, buffer), declared_charset);
+    return extract::to_utf8(content.read(0, most_held, buffer), declared_charset);
 }
 
 std::string_view without_line_end(std::string_view line) {
@@ -29,8 +31,8 @@ bool is_fold(std::string_view text) {
 }
 
 bool is_bare_base64(std::string_view text, char line_end) {
-    const std::string_view line = without_line_end(take_line(text, line_end));
-    return !line.empty() && std::all_of(line.begin(), line.end(), is_base64_character);
+    const std::string_view line = without_line_end(extract::take_line(text, line_end));
+    return !line.empty() && std::all_of(line.begin(), line.end(), extract::is_base64_character);
 }
 
 void add_parameter(ContentLine& line, std::string_view text) {
@@ -92,8 +94,8 @@ ContentLines::ContentLines(const Content& content, std::string_view declared_cha
     : converted_(convert_if_wide(content, declared_charset)),
       content_(converted_.empty() ? content : Content(converted_)),
       window_(content_),
-      offset_(blank_start_size(window_.first({}, from_line_reach))),
-      line_end_(line_end_of(window_.first({offset_}, from_line_reach))) {}
+      offset_(extract::blank_start_size(window_.first({}, extract::from_line_reach))),
+      line_end_(extract::line_end_of(window_.first({offset_}, extract::from_line_reach))) {}
 
 std::string_view ContentLines::take_physical_line() {
     const uint64_t end = window_.find({offset_, window_.size()}, {&line_end_, 1}) + 1;
@@ -112,7 +114,7 @@ std::optional<ContentLine> ContentLines::next() {
             throw Trouble(Status::limit, "a property is larger than 128 MiB");
         line.value += without_line_end(physical.substr(skipped));
     };
-    take(peek().starts_with(utf8_mark) ? utf8_mark.size() : 0);
+    take(peek().starts_with(extract::utf8_mark) ? extract::utf8_mark.size() : 0);
     const bool is_quoted_printable =
         to_lower(std::string_view(line.value).substr(0, line.value.find(':'))).find("quoted-printable") !=
         npos;
@@ -136,4 +138,4 @@ std::optional<ContentLine> ContentLines::next() {
     return line;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "model/sink.h"
 
 // The syntax that vCard, iCalendar and vCalendar share: NAME;PARAMETER=VALUE:VALUE on folded lines.
-namespace windrow {
+namespace windrow::formats {
 
 struct ContentLine {
     /// As written, with its folds.
@@ -48,10 +48,10 @@ class ContentLines {
     /// UTF-16 is converted first.
     std::string converted_;
     Content content_;
-    Window window_;
+    extract::Window window_;
     uint64_t offset_;
     char line_end_;
     bool predates_rfcs_ = false;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

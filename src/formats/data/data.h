@@ -2,7 +2,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 constexpr std::string_view vcard_list_type = "text/x-vcard-list";
 constexpr std::string_view calendar_list_type = "text/x-calendar-list";
@@ -16,4 +16,4 @@ void parse_card_list(const Input& input, Sink& sink);
 /// A list, if it holds several contacts or events.
 std::string refine_cards(const Content& content);
 
-}  // namespace windrow
+}  // namespace windrow::formats

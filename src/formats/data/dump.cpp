@@ -14,7 +14,7 @@
 #include "formats/data/data.h"
 
 // Tables, JSON and SQL are indexed as the text that they are, with escapes decoded, one record a line.
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -22,7 +22,7 @@ constexpr size_t unicode_escape_size = 6;
 
 void append_unescaped(std::string& out, int character) {
     if (character >= ' ' && character != '"' && character != '\\') return append_character(out, character);
-    (out += marks::escaped) += character == '\n' ? ' ' : static_cast<char>(character);
+    (out += analysis::marks::escaped) += character == '\n' ? ' ' : static_cast<char>(character);
 }
 
 std::optional<int> unicode_escape(std::string_view text) {
@@ -54,22 +54,22 @@ size_t append_escape(std::string& out, std::string_view text, bool is_json) {
 
 class DumpWriter {
   public:
-    DumpWriter(Sink& sink, Layout layout) : sink_(sink), layout_(layout) {}
+    DumpWriter(Sink& sink, analysis::Layout layout) : sink_(sink), layout_(layout) {}
 
-    void add(const TextPiece& piece) {
+    void add(const analysis::TextPiece& piece) {
         constexpr size_t batch_size = size_t{64} << 10;
         const std::string_view text = decode(piece);
-        follows_oversize_ = piece.kind == TextPiece::Kind::oversize;
-        if (layout_ == Layout::lines) {
+        follows_oversize_ = piece.kind == analysis::TextPiece::Kind::oversize;
+        if (layout_ == analysis::Layout::lines) {
             batch_ += text;
-        } else if (layout_ == Layout::rows) {
+        } else if (layout_ == analysis::Layout::rows) {
             append_on_one_line(text.substr(0, text.size() - 1));
             batch_ += text.back();
-        } else if (piece.kind == TextPiece::Kind::record || AddressScanner(text).next()) {
+        } else if (piece.kind == analysis::TextPiece::Kind::record || analysis::AddressScanner(text).next()) {
             const size_t start = std::min(text.find_first_not_of(' '), text.size() - 1);
-            (batch_ += text.substr(0, start)) += marks::record_start;
+            (batch_ += text.substr(0, start)) += analysis::marks::record_start;
             append_on_one_line(text.substr(start));
-            batch_ += marks::record_end;
+            batch_ += analysis::marks::record_end;
         } else {
             append_on_one_line(text);
         }
@@ -87,13 +87,14 @@ class DumpWriter {
     }
 
   private:
-    std::string_view decode(const TextPiece& piece) {
-        const bool is_json = layout_ == Layout::json || layout_ == Layout::lines;
+    std::string_view decode(const analysis::TextPiece& piece) {
+        const bool is_json = layout_ == analysis::Layout::json || layout_ == analysis::Layout::lines;
         const std::string_view text = piece.text;
         if ((!is_json && !piece.has_sql_escapes) || text.find('\\') == npos) return text;
         decoded_.clear();
         // A piece of something long may start inside a string.
-        const bool decodes_all = !is_json || piece.kind == TextPiece::Kind::oversize || follows_oversize_;
+        const bool decodes_all =
+            !is_json || piece.kind == analysis::TextPiece::Kind::oversize || follows_oversize_;
         bool in_string = false;
         size_t copied = 0;
         for (size_t at = 0; at < text.size(); ++at) {
@@ -108,33 +109,33 @@ class DumpWriter {
 
     void append_on_one_line(std::string_view text) {
         for (size_t end = 0; (end = text.find('\n')) != npos; text.remove_prefix(end + 1))
-            (batch_ += text.substr(0, end)) += marks::inner_break;
+            (batch_ += text.substr(0, end)) += analysis::marks::inner_break;
         batch_ += text;
     }
 
     Sink& sink_;
-    Layout layout_;
+    analysis::Layout layout_;
     bool has_begun_ = false;
     bool follows_oversize_ = false;
     std::string decoded_;
     std::string batch_;
 };
 
-Layout layout_of(std::string_view type) {
-    if (type == types::json) return Layout::json;
-    if (type == types::json_lines) return Layout::lines;
-    return type == sql_type ? Layout::sql : Layout::rows;
+analysis::Layout layout_of(std::string_view type) {
+    if (type == extract::types::json) return analysis::Layout::json;
+    if (type == extract::types::json_lines) return analysis::Layout::lines;
+    return type == extract::sql_type ? analysis::Layout::sql : analysis::Layout::rows;
 }
 
 }  // namespace
 
 void parse_dump(const Input& input, Sink& sink) {
-    const Layout layout = layout_of(input.type);
+    const analysis::Layout layout = layout_of(input.type);
     DumpWriter writer(sink, layout);
-    RecordSplitter splitter(layout, [&](const TextPiece& piece) { writer.add(piece); });
+    analysis::RecordSplitter splitter(layout, [&](const analysis::TextPiece& piece) { writer.add(piece); });
     // Until its first quote, a table's lines are its rows.
-    bool is_plain = layout == Layout::rows;
-    LineDecoder decoder(input.charset, [&](std::string_view text) {
+    bool is_plain = layout == analysis::Layout::rows;
+    extract::LineDecoder decoder(input.charset, [&](std::string_view text) {
         is_plain = is_plain && text.ends_with('\n') && text.find('"') == npos;
         is_plain ? writer.write(text) : splitter.feed(text);
     });
@@ -144,4 +145,4 @@ void parse_dump(const Input& input, Sink& sink) {
     writer.flush();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

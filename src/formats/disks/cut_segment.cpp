@@ -6,7 +6,7 @@
 
 #include "base/bytes.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// A section starts with its type, the offset of the next, its size, padding and a checksum.
@@ -114,4 +114,4 @@ bool mend_cut_segment(const File& segment, const std::string& copy_path, Sink& s
     return true;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "formats/disks/volume.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// On top of the deadline for the image's size, which may be far less than that of the files in it.
@@ -208,4 +208,4 @@ bool read_disk(const DiskImage& image, const Input& input, Sink& sink) {
     return DiskReader(image, input, sink).read();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 
 #include <cerrno>
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 class EwfBytes : public DiskBytes {
@@ -139,4 +139,4 @@ std::unique_ptr<DiskBytes> open_disk(const DiskImage& image) {
     return std::make_unique<RawBytes>(*image.file);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 
 #include "formats/disks/disk_image.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 class DiskBytes {
   public:
@@ -23,4 +23,4 @@ class DiskBytes {
 /// The image must outlive the result.
 std::unique_ptr<DiskBytes> open_disk(const DiskImage& image);
 
-}  // namespace windrow
+}  // namespace windrow::formats

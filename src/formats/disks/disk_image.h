@@ -7,7 +7,7 @@
 #include "formats/sdk/program.h"
 
 // The Sleuth Kit's licences do not combine with the GPL, so its programs are run and nothing is linked.
-namespace windrow {
+namespace windrow::formats {
 
 /// An image as The Sleuth Kit's programs open it.
 struct DiskImage {
@@ -29,4 +29,4 @@ struct DiskImage {
     }
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

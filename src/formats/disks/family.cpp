@@ -16,7 +16,7 @@
 #include "formats/sdk/program.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 Trouble no_file_system() {
@@ -123,8 +123,8 @@ constexpr auto formats = std::to_array<Format>({
 // clang-format on
 
 }  // namespace
-}  // namespace windrow
+}  // namespace windrow::formats
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
-    *formats = windrow::formats;
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
+    *formats = windrow::formats::formats;
 }

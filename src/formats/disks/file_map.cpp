@@ -9,7 +9,7 @@
 #include "formats/sdk/numbers.h"
 #include "formats/sdk/program.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Beside the time to read a larger file, that to start icat is small.
@@ -97,4 +97,4 @@ std::optional<std::string> FileMap::read(const Key& key) const {
     return bytes;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 
 #include "formats/disks/disk_bytes.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Where a disk's small files lie, from one run of fiwalk, so that each need not cost a run of icat.
 class FileMap {
@@ -44,4 +44,4 @@ class FileMap {
     std::set<Key> with_gaps_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace windrow {
+namespace windrow::formats {
 
 void Gaps::add(uint64_t begin, uint64_t end) {
     if (begin >= end) return;
@@ -19,4 +19,4 @@ bool Gaps::overlap(uint64_t begin, uint64_t end) const {
     return begin < end && after != ends_.begin() && std::prev(after)->second > begin;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

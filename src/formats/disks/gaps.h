@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <map>
 
-namespace windrow {
+namespace windrow::formats {
 
 /// The ranges of a disk for which its image has wrong bytes or none.
 class Gaps {
@@ -17,4 +17,4 @@ class Gaps {
     std::map<uint64_t, uint64_t> ends_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 #include "extract/charset/charset.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -51,7 +51,7 @@ std::optional<Entry> Listing::read(std::string_view line) {
     // A small folder of ext4 may lie in its inode, and then has no dot entries and no whole sectors.
     if (type == 'd' && !is_deleted && !name.starts_with("$OrphanFiles/") &&
         (lacks_record || (has_dot_entries_ && size % 512 == 0)))
-        unproven_folder_ = to_utf8(name);
+        unproven_folder_ = extract::to_utf8(name);
 
     // An address in NTFS also says which attribute it is, and 128 is for data.
     const bool is_stream = address.find("-128-") != npos;
@@ -74,13 +74,13 @@ std::optional<Entry> Listing::read(std::string_view line) {
     } else if (type == 'l') {
         const size_t arrow = name.find(" -> ");
         entry.obstacle = {Status::unsupported, "a symbolic link"};
-        if (arrow != npos) entry.obstacle.reason += " to " + to_utf8(name.substr(arrow + 4));
+        if (arrow != npos) entry.obstacle.reason += " to " + extract::to_utf8(name.substr(arrow + 4));
         name = name.substr(0, arrow);
     } else if (type != 'r' && type != '-' && !is_stream) {
         entry.obstacle = {Status::unsupported, "a device, pipe or socket"};
     }
-    entry.name = name.empty() ? "file-" + entry.address : to_utf8(name);
+    entry.name = name.empty() ? "file-" + entry.address : extract::to_utf8(name);
     return entry;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

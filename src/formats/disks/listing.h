@@ -6,7 +6,7 @@
 
 #include "model/status.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 struct Entry {
     std::string name;
@@ -38,4 +38,4 @@ class Listing {
     std::string damaged_folder_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -6,7 +6,7 @@
 #include "formats/sdk/numbers.h"
 #include "formats/sdk/take_word.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr uint64_t small_sector = 512;
@@ -115,4 +115,4 @@ void find_unlisted_volumes(const DiskBytes& disk, std::vector<Partition> listed,
     search(disk, begin, UINT64_MAX, sink, take);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 
 #include "formats/disks/disk_bytes.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 struct Partition {
     /// In bytes, and whole sectors.
@@ -30,4 +30,4 @@ bool is_cut_short(const DiskBytes& disk, const std::vector<Partition>& listed);
 void find_unlisted_volumes(const DiskBytes& disk, std::vector<Partition> listed, Sink& sink,
                            const std::function<bool(const Partition&)>& take);
 
-}  // namespace windrow
+}  // namespace windrow::formats

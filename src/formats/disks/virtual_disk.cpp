@@ -15,7 +15,7 @@
 #include "formats/sdk/program.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr uint64_t gib = uint64_t{1} << 30;
@@ -259,4 +259,4 @@ RawImage flatten_with_7z(const Input& input, Sink& sink, const std::string& form
     return writer.finish(size, program.wait() == 0);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

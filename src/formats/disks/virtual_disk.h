@@ -8,7 +8,7 @@
 
 // The Sleuth Kit would open the files that a virtual disk names as its parents or parts. So such a disk is
 // first made a raw image, with holes for its zeros.
-namespace windrow {
+namespace windrow::formats {
 
 struct RawImage {
     ProgramFile bytes;
@@ -25,4 +25,4 @@ RawImage flatten_qcow_with_zstd(const Input& input);
 /// 7z does not read these.
 bool is_qcow_with_zstd(const Content& content);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -6,7 +6,7 @@
 
 #include "base/bytes.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Small enough to add to an offset.
@@ -70,4 +70,4 @@ std::optional<Volume> volume_at(const DiskBytes& disk, uint64_t offset) {
     return volume_in(head);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

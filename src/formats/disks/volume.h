@@ -5,7 +5,7 @@
 
 #include "formats/disks/disk_bytes.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// What the first sectors of a file system say of it.
 struct Volume {
@@ -24,4 +24,4 @@ struct Volume {
 std::optional<Volume> volume_in(std::string_view head);
 std::optional<Volume> volume_at(const DiskBytes& disk, uint64_t offset);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -10,7 +10,7 @@
 #include "formats/sdk/recognition.h"
 #include "formats/sdk/registry.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 void check(const heif_error& error) {
@@ -56,8 +56,8 @@ void parse_pixels(const Input& input, Sink& sink) {
 constexpr auto heif_formats = std::to_array<Format>({{heif_pixels_type, parse_pixels}});
 
 }  // namespace
-}  // namespace windrow
+}  // namespace windrow::formats
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
-    *formats = windrow::heif_formats;
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
+    *formats = windrow::formats::heif_formats;
 }

@@ -2,7 +2,7 @@
 
 #include "formats/images/image.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 void read_bmp(std::string_view bytes, Image& image) {
     constexpr uint32_t oldest_header_size = 12;
@@ -17,4 +17,4 @@ void read_bmp(std::string_view bytes, Image& image) {
     image.pages.push_back({take_side(), take_side()});
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

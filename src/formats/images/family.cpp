@@ -11,7 +11,7 @@
 #include "formats/sdk/recognition.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t largest_file = size_t{256} << 20;
@@ -126,8 +126,8 @@ constexpr auto image_formats = std::to_array<Format>({
 });
 
 }  // namespace
-}  // namespace windrow
+}  // namespace windrow::formats
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
-    *formats = windrow::image_formats;
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
+    *formats = windrow::formats::image_formats;
 }

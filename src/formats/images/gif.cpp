@@ -3,7 +3,7 @@
 #include "formats/images/image.h"
 #include "formats/images/xmp.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 enum Block : uint8_t { extension = 0x21, frame = 0x2C, trailer = 0x3B };
@@ -81,4 +81,4 @@ void read_gif(std::string_view bytes, Image& image) {
     add_later_frames(delays, screen_pixels, image);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 #include "formats/sdk/description.h"
 #include "formats/sdk/recognition.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// What is known of an image file without decoding its pixels.
 struct Image {
@@ -65,4 +65,4 @@ inline uint64_t take_number(ByteReader& in, size_t size, bool is_big_endian = tr
     return number;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

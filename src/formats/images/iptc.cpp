@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "formats/images/image.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 enum DataSet : uint8_t { object_name = 5, date_created = 55, time_created = 60, byline = 80 };
@@ -54,4 +54,4 @@ void read_photoshop_resources(std::string_view bytes, Description& description) 
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -2,7 +2,7 @@
 #include "formats/images/image.h"
 #include "formats/images/xmp.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using namespace std::string_view_literals;
@@ -68,4 +68,4 @@ void read_jpeg(std::string_view bytes, Image& image) {
     if (in.rest().rfind("\xFF\xD9") == std::string_view::npos) throw DamageError("no end of image");
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -6,7 +6,7 @@
 #include "formats/images/image.h"
 #include "formats/sdk/utf16.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 std::string_view part_of(std::string_view record, uint64_t offset, uint64_t size) {
@@ -86,7 +86,8 @@ void read_emf_text(std::string_view record, size_t unit, Canvas& canvas, Image& 
     const std::string_view text = part_of(record, at(record, 48), count * unit);
     const size_t advances = record.size() >= 76 ? at(record, 72) : 0;
     canvas.add_text<int32_t>(
-        unit == 2 ? from_utf16(text) : to_utf8(text), at<int32_t>(record, 36), at<int32_t>(record, 40),
+        unit == 2 ? from_utf16(text) : extract::to_utf8(text), at<int32_t>(record, 36),
+        at<int32_t>(record, 40),
         advances > 0 && advances < record.size() ? record.substr(advances, 4 * count) : "");
 }
 
@@ -97,7 +98,8 @@ void read_small_text(std::string_view record, Canvas& canvas) {
     const bool is_narrow = (options & narrow) != 0;
     const std::string_view text = part_of(record, (options & no_rectangle) != 0 ? 36 : 52,
                                           uint64_t{at(record, 16)} * (is_narrow ? 1 : 2));
-    canvas.add_text(is_narrow ? from_code_page(text, 1252) : from_utf16(text), at<int32_t>(record, 12));
+    canvas.add_text(is_narrow ? extract::from_code_page(text, 1252) : from_utf16(text),
+                    at<int32_t>(record, 12));
 }
 
 void read_emf_plus(std::string_view records, Canvas& canvas) {
@@ -121,7 +123,7 @@ void read_wmf_text(std::string_view record, Canvas& canvas) {
     const size_t size = at<uint16_t>(record, 10);
     if (size == 0) return;
     const size_t start = (at<uint16_t>(record, 12) & has_rectangle) != 0 ? 22 : 14;
-    const std::string text = to_utf8(part_of(record, start, size));
+    const std::string text = extract::to_utf8(part_of(record, start, size));
     canvas.add_text<int16_t>(text, at<int16_t>(record, 8), at<int16_t>(record, 6),
                              record.substr(std::min(start + size + size % 2, record.size()), 2 * size));
 }
@@ -184,7 +186,8 @@ void read_wmf(std::string_view bytes, Image& image) {
             case end: return;
             case text: {
                 const size_t size = at<uint16_t>(record, 6);
-                canvas.add_text(to_utf8(part_of(record, 8, size)), at<int16_t>(record, 8 + size + size % 2));
+                canvas.add_text(extract::to_utf8(part_of(record, 8, size)),
+                                at<int16_t>(record, 8 + size + size % 2));
                 break;
             }
             case placed_text: read_wmf_text(record, canvas); break;
@@ -196,4 +199,4 @@ void read_wmf(std::string_view bytes, Image& image) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

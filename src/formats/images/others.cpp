@@ -5,7 +5,7 @@
 #include "formats/images/image.h"
 #include "formats/images/xmp.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 constexpr size_t npos = std::string_view::npos;
 
@@ -67,4 +67,4 @@ void read_pnm(std::string_view bytes, Image& image) {
     image.pages.push_back({take_side(), take_side(), kind == '1' || kind == '4' ? 2U : 32U});
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

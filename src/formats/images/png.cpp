@@ -8,7 +8,7 @@
 #include "formats/images/image.h"
 #include "formats/images/xmp.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// For all the compressed text of one image.
@@ -100,4 +100,4 @@ void read_png(std::string_view bytes, Image& image) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 #include "formats/images/xmp.h"
 
 // TIFF and BigTIFF, and EXIF, which is a TIFF without pixels.
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 enum Tag : uint16_t {
@@ -140,7 +140,7 @@ class TiffReader {
         };
         const auto text = [&](Tag tag) { return value(tag).substr(0, directory[tag].find('\0')); };
         const auto wide = [&](Tag tag) {
-            return value(tag).empty() ? "" : to_utf8("\xFF\xFE" + std::string(directory[tag]));
+            return value(tag).empty() ? "" : extract::to_utf8("\xFF\xFE" + std::string(directory[tag]));
         };
 
         description_.add_date(std::string(text(date_taken)).append(text(zone_taken)), true);
@@ -166,9 +166,9 @@ class TiffReader {
         if (comment.size() <= label_size) return;
         std::string text(comment.substr(label_size));
         // It should be in the file's byte order, and often is not.
-        if (comment.starts_with("UNICODE") && non_ascii_charset(text).empty())
+        if (comment.starts_with("UNICODE") && extract::non_ascii_charset(text).empty())
             text.insert(0, is_big_endian_ ? "\xFE\xFF" : "\xFF\xFE");
-        description_.add(Field::body, comment.starts_with("UNICODE") ? to_utf8(text) : text);
+        description_.add(Field::body, comment.starts_with("UNICODE") ? extract::to_utf8(text) : text);
     }
 
     std::string_view bytes_;
@@ -194,4 +194,4 @@ void read_exif(std::string_view bytes, Description& description) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -1,7 +1,7 @@
 #include "formats/images/image.h"
 #include "formats/images/xmp.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 Image::Page read_size(std::string_view type, ByteReader in) {
@@ -37,4 +37,4 @@ void read_webp(std::string_view bytes, Image& image) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include <climits>
 #include <memory>
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using XmlDocument = std::unique_ptr<xmlDoc, decltype(&xmlFreeDoc)>;
@@ -126,4 +126,4 @@ void read_xml_text(std::string_view xml, Description& description) {
     description.add(Field::body, text);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

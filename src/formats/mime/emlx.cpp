@@ -3,13 +3,13 @@
 #include "formats/builtin/mail/eml.h"
 #include "formats/mime/mime.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 void parse_emlx(const Input& input, Sink& sink) {
     constexpr size_t reach = 256;
     const Content& content = input.content;
-    Window window(content);
-    const Slice message = emlx_message(window.first({}, reach)).value_or(Slice{0, content.size()});
+    extract::Window window(content);
+    const Slice message = extract::emlx_message(window.first({}, reach)).value_or(Slice{0, content.size()});
     // Mail's own notes follow as a property list. If they do not, the size is wrong and all is message.
     const std::string_view rest = trim(window.first({message.end}, reach));
     Input trimmed = input;
@@ -22,4 +22,4 @@ void parse_emlx(const Input& input, Sink& sink) {
         throw Trouble(Status::partial, "the message is cut short");
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

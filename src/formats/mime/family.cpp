@@ -6,15 +6,16 @@
 #include "extract/identify/file_types.h"
 #include "formats/mime/mime.h"
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
     using namespace windrow;
+    using namespace windrow::formats;
     static constexpr auto list = std::to_array<Format>({
-        {types::emlx, parse_emlx},
-        {types::mht, parse_mht},
-        {types::smime, parse_smime, refine_smime},
+        {extract::types::emlx, parse_emlx},
+        {extract::types::mht, parse_mht},
+        {extract::types::smime, parse_smime, refine_smime},
         {signature_type, parse_smime},
-        {uuencoded_type, parse_uuencoded},
-        {pgp_type, parse_pgp},
+        {extract::uuencoded_type, parse_uuencoded},
+        {extract::pgp_type, parse_pgp},
     });
     *formats = list;
 }

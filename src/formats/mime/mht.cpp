@@ -1,10 +1,10 @@
 #include "formats/builtin/mail/eml.h"
 #include "formats/mime/mime.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 void parse_mht(const Input& input, Sink& sink) {
     read_mime(input, sink, MimeRole::page);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -2,7 +2,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 constexpr std::string_view signature_type = "application/pkcs7-signature";
 
@@ -15,4 +15,4 @@ void parse_pgp(const Input& input, Sink& sink);
 /// A signature, if it signs something that lies elsewhere.
 std::string refine_smime(const Content& content);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -13,7 +13,7 @@
 #include "formats/mime/mime.h"
 
 // Signatures are not verified: the content is evidence whoever signed it.
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr uint64_t largest_file = uint64_t{256} << 20;
@@ -21,10 +21,10 @@ constexpr uint64_t largest_file = uint64_t{256} << 20;
 using Envelope = std::unique_ptr<CMS_ContentInfo, decltype(&CMS_ContentInfo_free)>;
 
 /// Where the text goes on after the base64 of `size` bytes that starts at `at`, and after PEM's last line.
-uint64_t end_of_base64(Window& window, uint64_t at, uint64_t size) {
+uint64_t end_of_base64(extract::Window& window, uint64_t at, uint64_t size) {
     const auto next = [&] { return at < window.size() ? window.first({at}, 1)[0] : '\0'; };
     for (uint64_t digits = (4 * size + 2) / 3; digits > 0 && at < window.size(); ++at)
-        digits -= is_base64_character(next()) && next() != '=' ? 1 : 0;
+        digits -= extract::is_base64_character(next()) && next() != '=' ? 1 : 0;
     while (next() == '=' || is_space(next())) ++at;
     constexpr std::string_view last_line = "-----END ";
     if (at >= window.size() || window.first({at}, last_line.size()) != last_line) return at;
@@ -35,13 +35,13 @@ uint64_t end_of_base64(Window& window, uint64_t at, uint64_t size) {
 
 /// `rest` gets the range of any text that follows it, if it is in PEM or bare base64.
 Envelope open_envelope(const Content& content, Slice& rest) {
-    Window window(content);
-    const std::string_view head = window.first({}, 2 * from_line_reach);
-    const std::optional<size_t> base64 = find_base64_pkcs7(head);
+    extract::Window window(content);
+    const std::string_view head = window.first({}, 2 * extract::from_line_reach);
+    const std::optional<size_t> base64 = extract::find_base64_pkcs7(head);
     std::string buffer;
     if (base64) {
-        decode_transfer(window, {*base64, window.size()}, TransferEncoding::base64, line_end_of(head),
-                        [&](std::string_view bytes) { buffer += bytes; });
+        decode_transfer(window, {*base64, window.size()}, TransferEncoding::base64,
+                        extract::line_end_of(head), [&](std::string_view bytes) { buffer += bytes; });
     }
     const std::string_view bytes = base64 ? buffer : content.read(0, largest_file, buffer);
     const auto* const start = reinterpret_cast<const unsigned char*>(bytes.data());
@@ -84,12 +84,12 @@ std::string holders_of(const Envelope& envelope) {
     for (int number = 0; number < sk_X509_num(certificates); ++number)
         append_names(names, sk_X509_value(certificates, number));
     sk_X509_pop_free(certificates, X509_free);
-    return to_utf8(names);
+    return extract::to_utf8(names);
 }
 
 bool starts_as_mime(std::string_view bytes) {
-    return to_lower(header_name(bytes)).starts_with("content-") || starts_as_mail(bytes) ||
-           equal_ignoring_case(header_name(bytes), "mime-version");
+    return to_lower(extract::header_name(bytes)).starts_with("content-") || extract::starts_as_mail(bytes) ||
+           equal_ignoring_case(extract::header_name(bytes), "mime-version");
 }
 
 /// "deed.pdf.p7m" holds "deed.pdf".
@@ -103,12 +103,12 @@ Child signed_file(std::string_view name) {
 
 std::string refine_smime(const Content& content) {
     constexpr uint64_t largest_signature = uint64_t{1} << 20;
-    if (content.size() > largest_signature) return std::string(types::smime);
+    if (content.size() > largest_signature) return std::string(extract::types::smime);
     Slice rest;
     const Envelope envelope = open_envelope(content, rest);
     const bool is_signature =
         envelope && type_of(envelope) == NID_pkcs7_signed && CMS_is_detached(envelope.get()) == 1;
-    return std::string(is_signature ? signature_type : types::smime);
+    return std::string(is_signature ? signature_type : extract::types::smime);
 }
 
 void parse_smime(const Input& input, Sink& sink) {
@@ -117,7 +117,7 @@ void parse_smime(const Input& input, Sink& sink) {
     Slice rest;
     const Envelope envelope = open_envelope(input.content, rest);
     if (!envelope) throw Trouble(Status::corrupt, "the PKCS #7 data is damaged");
-    Window window(input.content);
+    extract::Window window(input.content);
     read_text(window, rest, input.charset, sink);
     const int type = type_of(envelope);
     if (type == NID_pkcs7_enveloped || type == NID_pkcs7_encrypted ||
@@ -139,4 +139,4 @@ void parse_smime(const Input& input, Sink& sink) {
     sink.end_child({});
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

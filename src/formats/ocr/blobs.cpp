@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr int none = -1;
@@ -116,4 +116,4 @@ std::vector<Blob> find_blobs(Pix& grey, int threshold) {
     return finder.finish();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

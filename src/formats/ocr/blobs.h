@@ -6,7 +6,7 @@
 
 #include "formats/ocr/pixels.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// In pixels. The right and bottom edges lie outside it.
 struct Rectangle {
@@ -41,4 +41,4 @@ struct Blob {
 /// Both the dark and the light blobs of a grey image, without specks. Besides them it holds only two rows.
 std::vector<Blob> find_blobs(Pix& grey, int threshold);
 
-}  // namespace windrow
+}  // namespace windrow::formats

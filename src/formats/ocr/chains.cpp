@@ -3,7 +3,7 @@
 #include <cmath>
 #include <optional>
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr int lowest_letter = 4;
@@ -219,4 +219,4 @@ void find_chains(Pix& grey, int threshold, std::vector<TextLine>& lines) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -4,7 +4,7 @@
 
 #include "formats/ocr/blobs.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// A row of shapes like letters, on an even ground.
 struct TextLine {
@@ -31,4 +31,4 @@ struct TextLine {
 /// Adds the lines, or pieces of lines, that show at one threshold: dark and light, across and down.
 void find_chains(Pix& grey, int threshold, std::vector<TextLine>& lines);
 
-}  // namespace windrow
+}  // namespace windrow::formats

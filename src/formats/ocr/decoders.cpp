@@ -10,7 +10,7 @@
 #include "formats/sdk/recognition.h"
 
 // Leptonica reads most files. The other libraries are for the encodings that it lacks.
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 const l_uint8* bytes_in(std::string_view file) {
@@ -135,4 +135,4 @@ Pixels decode(std::string_view file, uint64_t part) {
     return file.starts_with("BM") || file.starts_with("8BPS") ? decode_with_stb(file) : nullptr;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -12,7 +12,7 @@
 #include "base/ascii.h"
 #include "model/status.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using Engine = tesseract::TessBaseAPI;
@@ -56,14 +56,14 @@ std::string take_string(const char* made) {
     return owned ? owned.get() : "";
 }
 
-Reading read(Engine& engine, Pix& page, tesseract::PageSegMode mode) {
+RecognisedText read(Engine& engine, Pix& page, tesseract::PageSegMode mode) {
     constexpr float likely_confidence = 40;
     constexpr float sure_confidence = 75;
     constexpr size_t shortest_counted = 3;
     engine.SetPageSegMode(mode);
     engine.SetImage(&page);
     if (engine.Recognize(nullptr) != 0) throw Trouble(Status::partial, "Tesseract failed on a page");
-    Reading reading{std::string(trim(take_string(engine.GetUTF8Text())))};
+    RecognisedText reading{std::string(trim(take_string(engine.GetUTF8Text())))};
     if (const std::unique_ptr<tesseract::ResultIterator> word{engine.GetIterator()}) {
         do {
             const size_t size = trim(take_string(word->GetUTF8Text(tesseract::RIL_WORD))).size();
@@ -84,12 +84,12 @@ Reading read(Engine& engine, Pix& page, tesseract::PageSegMode mode) {
 
 }  // namespace
 
-Reading read_layout(Pix& page, const std::string& languages) {
+RecognisedText read_layout(Pix& page, const std::string& languages) {
     return read(engine_for(languages), page, tesseract::PSM_AUTO);
 }
 
-Reading read_line(Pix& line, const std::string& languages) {
+RecognisedText read_line(Pix& line, const std::string& languages) {
     return read(engine_for(languages), line, tesseract::PSM_RAW_LINE);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,9 +5,9 @@
 
 #include "formats/ocr/blobs.h"
 
-namespace windrow {
+namespace windrow::formats {
 
-struct Reading {
+struct RecognisedText {
     std::string text;
     std::vector<Rectangle> words;
     /// The bytes of all words but the shortest, which any smudge can pass for; of those that are likely; and
@@ -21,7 +21,7 @@ struct Reading {
 // (pending) if a language is not installed.
 
 /// Finds the columns and lines itself.
-Reading read_layout(Pix& page, const std::string& languages);
-Reading read_line(Pix& line, const std::string& languages);
+RecognisedText read_layout(Pix& page, const std::string& languages);
+RecognisedText read_line(Pix& line, const std::string& languages);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 #include "formats/sdk/result_slot.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 std::string text_of(Pixels page, const ParseSettings& settings) {
@@ -30,8 +30,8 @@ void parse_pixels(const Input& input, Sink& sink) {
 constexpr auto ocr_formats = std::to_array<Format>({{pixels_type, parse_pixels}});
 
 }  // namespace
-}  // namespace windrow
+}  // namespace windrow::formats
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
-    *formats = windrow::ocr_formats;
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
+    *formats = windrow::formats::ocr_formats;
 }

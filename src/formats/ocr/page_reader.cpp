@@ -8,7 +8,7 @@
 #include "formats/ocr/text_lines.h"
 #include "formats/sdk/recognition.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 Pixels turned(Pixels pixels, int quarters) {
@@ -57,12 +57,12 @@ class PageReader {
         for (const bool is_vertical : {false, true})
             is_flipped_[is_vertical ? 1 : 0] = reads_better_flipped(is_vertical);
 
-        Reading all = is_plain_print() ? read_as_print() : Reading();
+        RecognisedText all = is_plain_print() ? read_as_print() : RecognisedText();
         if (all.sure_size == 0 && !has_a_sure_word()) return {};
         for (const size_t index : order()) {
             const TextLine& line = lines_[index];
             if (line.is_light == lines_[0].is_light && is_covered(line, all.words)) continue;
-            const Reading& reading = reading_of(index, is_flipped(line));
+            const RecognisedText& reading = reading_of(index, is_flipped(line));
             if (reading.likely_size == 0 && !line.is_clear) continue;
             if (!all.text.empty()) all.text += '\n';
             all.text += reading.text;
@@ -87,7 +87,7 @@ class PageReader {
         lines_ = find_text_lines(*page_);
     }
 
-    const Reading& reading_of(size_t index, bool is_flipped) {
+    const RecognisedText& reading_of(size_t index, bool is_flipped) {
         const auto [entry, is_new] = readings_.try_emplace({index, is_flipped});
         if (is_new) entry->second = read_line(*cut_out(*page_, lines_[index], is_flipped), languages_);
         return entry->second;
@@ -98,7 +98,7 @@ class PageReader {
         for (size_t index = 0; index < lines_.size(); ++index) {
             const TextLine& line = lines_[index];
             if (line.letters < 3) continue;
-            const Reading& reading = reading_of(index, is_flipped(line));
+            const RecognisedText& reading = reading_of(index, is_flipped(line));
             if (reading.sure_size > 0 || (line.is_clear && reading.size > 0)) return true;
         }
         return false;
@@ -151,7 +151,7 @@ class PageReader {
     }
 
     /// The words' places are those of the page as it lies.
-    Reading read_as_print() const {
+    RecognisedText read_as_print() const {
         constexpr int least_letter_height = 14;
         constexpr int longest_side = 32'000;
         const TextLine& model = lines_[0];
@@ -165,7 +165,7 @@ class PageReader {
         Pixels print = own(scale == 2 ? pixScaleGray2xLI(page_.get()) : pixClone(page_.get()));
         if (model.is_light) print = own(pixInvert(nullptr, print.get()));
         const int quarters = (model.is_vertical ? 1 : 0) + (is_flipped(model) ? 2 : 0);
-        Reading reading = read_layout(*turned(std::move(print), quarters), languages_);
+        RecognisedText reading = read_layout(*turned(std::move(print), quarters), languages_);
         for (Rectangle& word : reading.words) {
             word = {word.left / scale, word.top / scale, word.right / scale, word.bottom / scale};
             if (model.is_vertical) word = {word.top, height - word.right, word.bottom, height - word.left};
@@ -199,7 +199,7 @@ class PageReader {
     std::vector<TextLine> lines_;
     /// For lines across, and for lines down.
     std::array<bool, 2> is_flipped_{};
-    std::map<std::pair<size_t, bool>, Reading> readings_;
+    std::map<std::pair<size_t, bool>, RecognisedText> readings_;
 };
 
 }  // namespace
@@ -213,4 +213,4 @@ std::string recognise(Pixels page, const std::string& languages) {
     return PageReader(own(pixScaleAreaMap(page.get(), 0.3F, 0.3F)), languages).read();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 #include "formats/ocr/decoders.h"
 #include "formats/sdk/recognition.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Tesseract counts in 16 bits.
@@ -115,4 +115,4 @@ std::string digest_of(Pix& pixels) {
     return sha256(summary.data(), summary.size());
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::formats {
 
 struct FreePixels {
     void operator()(Pix* pixels) const { pixDestroy(&pixels); }
@@ -26,4 +26,4 @@ uint64_t count_pixels(Pix& pixels);
 /// The SHA-256 of all that recognition sees.
 std::string digest_of(Pix& pixels);
 
-}  // namespace windrow
+}  // namespace windrow::formats

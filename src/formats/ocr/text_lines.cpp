@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Even steps between the darkest and the lightest grey, less those that would split the pixels as the one
@@ -125,4 +125,4 @@ std::vector<size_t> reading_order(const std::vector<TextLine>& lines) {
     return waiting;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

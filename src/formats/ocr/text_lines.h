@@ -4,7 +4,7 @@
 
 #include "formats/ocr/chains.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// The places in a grey image that may hold text, the likeliest first. It errs towards too many, and takes a
 /// few hundredths of the time that reading a page does.
@@ -16,4 +16,4 @@ double skew_of(const std::vector<TextLine>& lines);
 /// The lines' indexes, row by row, except that a paragraph is followed to its end.
 std::vector<size_t> reading_order(const std::vector<TextLine>& lines);
 
-}  // namespace windrow
+}  // namespace windrow::formats

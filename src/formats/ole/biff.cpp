@@ -6,7 +6,7 @@
 #include "formats/ole/binary.h"
 #include "formats/ole/crypto.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 constexpr size_t header_size = 4;
@@ -113,4 +113,4 @@ void decrypt_biff(std::string& stream, const Rc4Key& key) {
     }
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 /// Steps through the records of an Excel stream. Reading past a record's end throws DamageError.
 class BiffReader {
@@ -42,4 +42,4 @@ class BiffReader {
 class Rc4Key;
 void decrypt_biff(std::string& stream, const Rc4Key& key);
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

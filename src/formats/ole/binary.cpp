@@ -3,11 +3,11 @@
 #include "base/ascii.h"
 #include "extract/charset/charset.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 std::string from_narrow_utf16(std::string_view bytes) {
     if (std::all_of(bytes.begin(), bytes.end(), is_ascii)) return std::string(bytes);
-    return from_code_page(bytes, 1252);
+    return extract::from_code_page(bytes, 1252);
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

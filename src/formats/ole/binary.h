@@ -8,7 +8,7 @@
 #include "formats/sdk/utf16.h"
 
 // Numbers and strings as Office stores them. Reading past the end throws DamageError.
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 inline std::string_view from(std::string_view bytes, uint64_t offset) {
     ByteReader reader(bytes);
@@ -32,4 +32,4 @@ inline std::string_view before_zero(std::string_view text) {
 /// UTF-16 whose high bytes, all zero, have been left out.
 std::string from_narrow_utf16(std::string_view bytes);
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

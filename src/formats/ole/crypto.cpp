@@ -9,7 +9,7 @@
 #include "model/parse_settings.h"
 #include "model/status.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 constexpr size_t salt_size = 16;
@@ -121,4 +121,4 @@ void Rc4Key::decrypt_stream(std::string& stream, size_t block_size) const {
         decrypt_block(offset / block_size, {&stream[offset], std::min(block_size, stream.size() - offset)});
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

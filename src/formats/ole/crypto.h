@@ -12,7 +12,7 @@
 #include "model/parse_settings.h"
 
 // What Office's ways of encrypting share, as in [MS-OFFCRYPTO].
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 /// The user's passwords and those that Office itself tries, in UTF-16.
 std::vector<std::string> passwords_to_try(const ParseSettings& settings);
@@ -61,4 +61,4 @@ class Rc4Key {
     size_t key_size_ = 16;
 };
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

@@ -7,7 +7,7 @@
 
 #include "formats/ole/binary.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 using namespace std::string_view_literals;
@@ -133,4 +133,4 @@ void give_metafiles(std::string_view bytes, Findings& findings) {
     give_pictures(bytes, is_metafile, give_metafile, findings);
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

@@ -6,7 +6,7 @@
 #include "formats/ole/findings.h"
 
 // The drawings that Word, Excel and PowerPoint share, as in [MS-ODRAW].
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 /// How each record of a drawing or a presentation starts.
 struct RecordHeader {
@@ -31,4 +31,4 @@ void give_bitmaps(std::string_view bytes, Findings& findings);
 /// The same for EMF and WMF. They must come after all other children, whose locators are in stored indexes.
 void give_metafiles(std::string_view bytes, Findings& findings);
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

@@ -8,7 +8,7 @@
 #include "formats/ole/formats.h"
 #include "formats/sdk/ole1_object.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 constexpr std::string_view stem = "object";
@@ -19,7 +19,7 @@ constexpr auto file_streams =
 
 std::string name_of(const PackagedFile& file) {
     std::string path(before_zero(from_utf16(file.wide_label)));
-    if (path.empty()) path = to_utf8(file.label.empty() ? file.path : file.label);
+    if (path.empty()) path = extract::to_utf8(file.label.empty() ? file.path : file.label);
     return path.substr(path.find_last_of("\\/") + 1);
 }
 
@@ -152,4 +152,4 @@ void read_wrapper(const Storage& root, const Input& /*input*/, Findings& finding
     if (unread > 0) throw Trouble(Status::unsupported, "Windrow has no reader for this kind of OLE file");
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

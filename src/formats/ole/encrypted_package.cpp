@@ -15,7 +15,7 @@
 #include "formats/sdk/registry.h"
 #include "model/parse_settings.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 constexpr size_t segment_size = 4096;
@@ -203,7 +203,7 @@ void parse_encrypted_package(const Input& input, Sink& sink) try {
     Input package = input;
     package.content = Content(file, std::min(size, file.size()));
     package.source = {};
-    const std::string type = refine_type(package.content, identify(package.content));
+    const std::string type = refine_type(package.content, extract::identify(package.content));
     if (type == encrypted_type) throw Trouble(Status::corrupt, "it holds another encrypted package");
     package.type = type;
     parse_as_typed(package, sink);
@@ -212,4 +212,4 @@ void parse_encrypted_package(const Input& input, Sink& sink) try {
     throw Trouble(Status::corrupt, "its encryption header is damaged");
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

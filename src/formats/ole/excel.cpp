@@ -12,7 +12,7 @@
 #include "formats/sdk/numbers.h"
 #include "model/parse_settings.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 /// A digit in a name is the one version that has that record.
@@ -109,7 +109,7 @@ class ExcelReader {
     }
 
     std::string characters(size_t length) {
-        return version_ == 8 ? in_.unicode(length) : from_code_page(in_.bytes(length), code_page_);
+        return version_ == 8 ? in_.unicode(length) : extract::from_code_page(in_.bytes(length), code_page_);
     }
     std::string short_string() { return characters(in_.number(1)); }
     std::string long_string() { return characters(in_.number(2)); }
@@ -211,7 +211,8 @@ class ExcelReader {
                 return;
             case note:  // Since Excel 97 only its author is here.
                 in_.skip(version_ == 8 ? 8 : 6);
-                return line(version_ == 8 ? long_string() : from_code_page(from(data, 6), code_page_));
+                return line(version_ == 8 ? long_string()
+                                          : extract::from_code_page(from(data, 6), code_page_));
             case text_object:
                 if (const size_t length = at<uint16_t>(data, 10); length > 0 && in_.next_part())
                     line(in_.unicode(length));
@@ -349,4 +350,4 @@ void read_bare_excel(std::string_view bytes, const Input& input, Findings& findi
     give_metafiles(read_workbook(std::string(bytes), {}, input, findings), findings);
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

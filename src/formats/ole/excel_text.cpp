@@ -3,7 +3,7 @@
 #include "extract/charset/charset.h"
 #include "formats/ole/binary.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 std::string hyperlink_text(std::string_view record) {
     enum Flag : uint16_t { has_target = 0x1, has_label = 0x10, has_frame = 0x80, target_is_text = 0x100 };
@@ -23,7 +23,7 @@ std::string hyperlink_text(std::string_view record) {
     if (target_class == url_class) return take_wide(1);
     if (target_class != file_class) return {};
     reader.take(2);
-    return to_utf8(before_zero(reader.take(reader.fixed<uint32_t>())));
+    return extract::to_utf8(before_zero(reader.take(reader.fixed<uint32_t>())));
 }
 
 std::string validation_text(BiffReader& record) {
@@ -38,4 +38,4 @@ std::string validation_text(BiffReader& record) {
     return text;
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

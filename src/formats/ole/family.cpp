@@ -4,7 +4,7 @@
 
 #include "formats/ole/formats.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 using ReadRoot = void (*)(const Storage&, const Input&, Findings&);
@@ -51,8 +51,8 @@ constexpr auto all_formats = std::to_array<Format>({
 });
 
 }  // namespace
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
-    *formats = windrow::ole::all_formats;
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
+    *formats = windrow::formats::ole::all_formats;
 }

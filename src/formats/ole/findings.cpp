@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 void Findings::text(std::string_view utf8) {
     constexpr size_t batch_size = size_t{64} << 10;
@@ -80,4 +80,4 @@ void Findings::finish() {
     throw Trouble(is_partial ? Status::partial : outcome_.status, outcome_.reason);
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

@@ -8,7 +8,7 @@
 #include "formats/ole/storage.h"
 #include "model/sink.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 /// Passes on what a document yields, and holds back its first trouble, so that a damaged part does not cost
 /// the others.
@@ -68,4 +68,4 @@ class Findings {
     Outcome outcome_;
 };
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

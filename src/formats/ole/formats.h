@@ -7,7 +7,7 @@
 #include "formats/ole/storage.h"
 #include "model/sink.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 constexpr std::string_view generic_type = "application/x-ole-storage";
 constexpr std::string_view word_type = "application/msword";
@@ -40,4 +40,4 @@ void give_compressed_object(std::string_view record, Findings& findings);
 void parse_encrypted_package(const Input& input, Sink& sink);
 void parse_onenote(const Input& input, Sink& sink);
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

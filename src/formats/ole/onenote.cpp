@@ -7,7 +7,7 @@
 #include "formats/ole/binary.h"
 #include "formats/ole/formats.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 constexpr int deepest = 64;
@@ -201,4 +201,4 @@ void parse_onenote(const Input& input, Sink& sink) {
     findings.finish();
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

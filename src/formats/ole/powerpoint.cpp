@@ -8,7 +8,7 @@
 #include "formats/ole/formats.h"
 #include "model/parse_settings.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 enum Record : uint16_t {
@@ -191,4 +191,4 @@ void read_powerpoint(const Storage& root, const Input& input, Findings& findings
     read_presentation(root.storage("PP97_DUALSTORAGE").value_or(root), input, findings);
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

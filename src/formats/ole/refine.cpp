@@ -2,7 +2,7 @@
 
 #include "formats/ole/formats.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 struct Marker {
@@ -42,4 +42,4 @@ std::string_view type_of_storage(const Storage& storage) {
     return generic_type;
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

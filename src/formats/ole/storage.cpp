@@ -10,7 +10,7 @@
 #include "base/utf8.h"
 #include "model/status.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// What libgsf reads from.
 struct StorageBytes {
@@ -296,4 +296,4 @@ std::string StorageWriter::finish() {
             static_cast<size_t>(gsf_output_size(memory_.get()))};
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -14,7 +14,7 @@
 struct _GsfInput;
 struct _GsfOutput;
 
-namespace windrow {
+namespace windrow::formats {
 
 /// A folder of an OLE compound file, read through libgsf. Names are UTF-8 and match in any case.
 /// Whatever is there but cannot be read throws Trouble.
@@ -86,4 +86,4 @@ class StorageWriter {
     std::vector<std::shared_ptr<_GsfOutput>> path_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include "formats/ole/binary.h"
 #include "formats/ole/formats.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 enum SummaryId : uint8_t {
@@ -52,7 +52,7 @@ class Properties {
         const std::string_view bytes = value.substr(8, std::min(size, longest));
         const std::string utf8 = type == wide_string || code_page_ == 1200
                                      ? from_utf16(bytes)
-                                     : from_code_page(before_zero(bytes), code_page_);
+                                     : extract::from_code_page(before_zero(bytes), code_page_);
         return std::string(trim(before_zero(utf8)));
     }
 
@@ -106,4 +106,4 @@ std::string read_summary(const Storage& root, Findings& findings) {
     return others;
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

@@ -13,7 +13,7 @@
 #include "formats/sdk/drop_cap.h"
 #include "model/parse_settings.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 /// Offsets in the header. Those from `styles` on hold the offset and size of a table.
@@ -167,7 +167,7 @@ class WordReader {
             }
             const uint64_t stop = std::min(end, next->first);
             const std::string_view run = document_.substr(offset, stop - offset);
-            std::string text = is_wide ? from_utf16(run) : from_code_page(run, code_page_);
+            std::string text = is_wide ? from_utf16(run) : extract::from_code_page(run, code_page_);
             const bool ends_drop_cap = text.ends_with('\r') && drop_cap_ends_.contains(stop);
             if (ends_drop_cap) text.pop_back();
             if (marks.style != 0) sheet_.use_style(std::to_string(marks.style));
@@ -267,4 +267,4 @@ void read_bare_word(std::string_view bytes, const Input& /*input*/, Findings& fi
     WordReader(bytes, bytes, {}, findings).read_word_2();
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

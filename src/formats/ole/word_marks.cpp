@@ -6,7 +6,7 @@
 
 #include "formats/ole/binary.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 enum ShortCode : uint8_t { short_deleted = 65, short_inserted, short_object = 75, short_hidden = 92 };
@@ -99,4 +99,4 @@ void read_marks(std::string_view document, std::string_view page_table, bool is_
     });
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

@@ -7,7 +7,7 @@
 
 #include "formats/ole/word_text.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 /// Calls `take` with the code of each modifier of Word 97, and up to four bytes of its operand.
 void for_each_modifier(std::string_view modifiers, const std::function<void(uint16_t, uint32_t)>& take);
@@ -26,4 +26,4 @@ void for_each_run(std::string_view document, std::string_view page_table, bool i
 /// Reads the pages of character formatting that `page_table` lists.
 void read_marks(std::string_view document, std::string_view page_table, bool is_old, MarkMap& map);
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

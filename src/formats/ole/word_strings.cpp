@@ -2,7 +2,7 @@
 
 #include "formats/ole/binary.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 std::vector<std::string> read_string_table(std::string_view table) {
     if (!table.starts_with("\xFF\xFF")) return {};
@@ -31,4 +31,4 @@ DropDown read_drop_down(std::string_view record) {
     return {read_string_table(reader.rest()), chosen == unchosen ? preset : chosen};
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

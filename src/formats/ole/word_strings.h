@@ -5,7 +5,7 @@
 #include <vector>
 
 // The lists of strings in Word 97 and later.
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 std::vector<std::string> read_string_table(std::string_view table);
 
@@ -17,4 +17,4 @@ struct DropDown {
 /// From a field's record in the data stream. Other kinds of field have no entries.
 DropDown read_drop_down(std::string_view record);
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

@@ -3,7 +3,7 @@
 #include "formats/ole/binary.h"
 #include "formats/ole/word_marks.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 enum Modifier : uint16_t { hidden = 0x083C, list_level = 0x260A, drop_cap = 0x442C, list_number = 0x460B };
@@ -115,4 +115,4 @@ void read_paragraphs(std::string_view document, std::string_view page_table, Sty
                  });
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

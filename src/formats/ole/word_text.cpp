@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 namespace {
 
 enum Control : char {
@@ -116,4 +116,4 @@ void WordText::finish() {
     findings_.line(asides_);
 }
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

@@ -8,7 +8,7 @@
 #include "formats/ole/findings.h"
 #include "formats/ole/word_strings.h"
 
-namespace windrow::ole {
+namespace windrow::formats::ole {
 
 /// The formatting that decides where a run of Word's characters belongs.
 struct Marks {
@@ -62,4 +62,4 @@ class WordText {
     std::string asides_;
 };
 
-}  // namespace windrow::ole
+}  // namespace windrow::formats::ole

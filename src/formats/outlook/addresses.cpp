@@ -7,7 +7,7 @@
 #include "extract/charset/charset.h"
 #include "formats/builtin/mail/transfer_encoding.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -49,7 +49,7 @@ void offer(Mailbox& mailbox, std::string_view type, std::string_view address) {
     if (equal_ignoring_case(address.substr(0, 5), "imcea") && is_smtp(address) && dash < address.rfind('@')) {
         unwrapped = address.substr(dash + 1, address.rfind('@') - dash - 1);
         std::replace(unwrapped.begin(), unwrapped.end(), '_', '/');
-        unwrapped = to_utf8(decode_hex_escapes(unwrapped, '+'));
+        unwrapped = extract::to_utf8(decode_hex_escapes(unwrapped, '+'));
         type = address.substr(5, dash - 5);
         address = unwrapped;
     }
@@ -155,4 +155,4 @@ void AddressBook::resolve(Mailbox& mailbox) const {
     }
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

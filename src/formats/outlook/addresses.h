@@ -7,7 +7,7 @@
 
 #include "formats/outlook/mapi.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 
 struct Mailbox {
     std::string name;
@@ -67,4 +67,4 @@ class AddressBook {
     std::unordered_map<std::string, std::string> known_;
 };
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

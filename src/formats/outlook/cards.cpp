@@ -9,7 +9,7 @@
 #include "base/utf8.h"
 #include "formats/outlook/mime_writer.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 /// A line of a card, and the property that fills it.
@@ -239,4 +239,4 @@ std::optional<Card> card_of(const Message& message, const AddressBook& addresses
     return std::nullopt;
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -5,7 +5,7 @@
 
 #include "formats/outlook/addresses.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 
 /// What mail has no headers for, as vCard or iCalendar.
 struct Card {
@@ -19,4 +19,4 @@ struct Card {
 /// For a contact, distribution list, appointment, meeting request, task or journal entry.
 std::optional<Card> card_of(const Message& message, const AddressBook& addresses);
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

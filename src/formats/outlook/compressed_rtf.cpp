@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "formats/outlook/mapi.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 constexpr std::string_view first_dictionary =
@@ -64,4 +64,4 @@ void decompress_rtf(std::string_view stored, std::string& rtf) {
     if (!is_whole) throw Trouble(Status::partial, "its RTF body is damaged");
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -4,7 +4,7 @@
 
 #include "formats/outlook/formats.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 void refuse_protected_message(const Input& /*input*/, Sink& /*sink*/) {
@@ -19,8 +19,8 @@ constexpr auto outlook_formats = std::to_array<Format>({
 });
 
 }  // namespace
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
-    *formats = windrow::mapi::outlook_formats;
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
+    *formats = windrow::formats::mapi::outlook_formats;
 }

@@ -2,10 +2,10 @@
 
 #include "model/sink.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 
 void parse_msg(const Input& input, Sink& sink);
 void parse_pst(const Input& input, Sink& sink);
 void parse_tnef(const Input& input, Sink& sink);
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -8,7 +8,7 @@
 #include "extract/identify/mail_syntax.h"
 #include "formats/outlook/mime_writer.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -33,8 +33,8 @@ struct Header {
 std::vector<Header> split_headers(std::string_view text) {
     std::vector<Header> headers;
     while (!text.empty()) {
-        const std::string_view line = take_line(text, '\n');
-        if (const std::string_view name = header_name(line); !name.empty()) {
+        const std::string_view line = extract::take_line(text, '\n');
+        if (const std::string_view name = extract::header_name(line); !name.empty()) {
             headers.push_back({std::string(name), std::string(line.substr(line.find(':') + 1))});
         } else if (!headers.empty()) {
             if (line == "\r\n" || line == "\n") break;
@@ -184,4 +184,4 @@ std::string mail_headers(const Message& message, const AddressBook& addresses) {
     return HeaderWriter(message, addresses).write();
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

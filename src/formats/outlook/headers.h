@@ -4,10 +4,10 @@
 
 #include "formats/outlook/addresses.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 
 /// All of a message's mail headers but the Content ones: made from its properties and recipients, and then
 /// those that it arrived with.
 std::string mail_headers(const Message& message, const AddressBook& addresses);
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -12,7 +12,7 @@
 #include "formats/outlook/other_fields.h"
 #include "formats/sdk/registry.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 constexpr Tag report_text = 0x1001;
@@ -54,7 +54,7 @@ MimePart part_for(const Enclosure& file) {
                                 (file.name.empty() ? "" : parameter("filename", file.name)) + "\r\n" +
                                 raw_header("Content-ID", file.id.empty() ? "" : '<' + file.id + '>') +
                                 text_header("X-Windrow-Damage", file.outcome.reason);
-    if (file.type == windrow::types::mail) return {headers + "\r\n" + file.made};
+    if (file.type == extract::types::mail) return {headers + "\r\n" + file.made};
     return {headers + "Content-Transfer-Encoding: base64\r\n\r\n", file.bytes()};
 }
 
@@ -82,7 +82,7 @@ class Item {
                               .made = std::move(card->bytes)});
     }
 
-    std::string type() const { return std::string(card_ ? card_->type : windrow::types::mail); }
+    std::string type() const { return std::string(card_ ? card_->type : extract::types::mail); }
     std::string suffix() const { return std::string(card_ ? card_->suffix : ".eml"); }
 
     /// All of it, and the first trouble in it.
@@ -98,7 +98,7 @@ class Item {
                                 file.outcome.reason};
             }
             parts_.push_back(part_for(file));
-            if (file.type == windrow::types::mail) std::string().swap(file.made);
+            if (file.type == extract::types::mail) std::string().swap(file.made);
         }
         write_mail(output);
         return outcome_;
@@ -110,7 +110,7 @@ class Item {
         write_mail(into(mail));
         Input as_mail = input;
         as_mail.content = Content(mail);
-        as_mail.type = windrow::types::mail;
+        as_mail.type = extract::types::mail;
         as_mail.charset = {};
         attempt(outcome_, [&] { parse_as_typed(as_mail, sink); });
         give_other_fields(message_, sink);
@@ -197,7 +197,7 @@ class Item {
     /// S/MIME mail keeps its whole MIME body in one attachment: [MS-OXOSMIME].
     bool add_signed(std::string_view type, Enclosure& file) {
         if (!file.outcome.ok()) return false;
-        if (type.starts_with("multipart/") && !header_name(file.stored).empty()) {
+        if (type.starts_with("multipart/") && !extract::header_name(file.stored).empty()) {
             parts_.push_back({std::string(file.stored)});
         } else if (type.find("pkcs7-mime") != std::string::npos ||
                    (message_.is_a("IPM.Note.SMIME") && message_.attachments.size() == 1)) {
@@ -232,4 +232,4 @@ void read_as_item(const Message& message, const Input& input, Sink& sink) {
     Item(message, addresses, false).read(input, sink);
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

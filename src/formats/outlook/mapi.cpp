@@ -9,7 +9,7 @@
 #include "base/quantity.h"
 #include "extract/charset/charset.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 /// 8-bit strings are in the Windows code page for the script that the message travelled in.
@@ -104,13 +104,14 @@ bool has_variable_size(uint16_t type) {
 }
 
 std::string decode_string(std::string_view bytes, bool is_wide, std::string_view charset) {
-    if (!is_wide) return to_utf8(bytes.substr(0, bytes.find_last_not_of('\0') + 1), charset);
+    if (!is_wide) return extract::to_utf8(bytes.substr(0, bytes.find_last_not_of('\0') + 1), charset);
     bytes.remove_suffix(bytes.size() % 2);
     while (!bytes.empty() && load<uint16_t>(bytes.end() - 2) == 0) bytes.remove_suffix(2);
     // Most strings are short and ASCII, and not worth opening a converter for.
     std::string ascii(bytes.size() / 2, '\0');
     for (size_t at = 0; at < ascii.size(); ++at) {
-        if (load<uint16_t>(&bytes[2 * at]) >= 0x80) return to_utf8(std::string("\xFF\xFE").append(bytes));
+        if (load<uint16_t>(&bytes[2 * at]) >= 0x80)
+            return extract::to_utf8(std::string("\xFF\xFE").append(bytes));
         ascii[at] = bytes[2 * at];
     }
     return ascii;
@@ -259,8 +260,8 @@ void Message::settle_charsets(const std::string& inherited) {
     std::string charset = stated_charset(properties);
     if (charset.empty()) charset = inherited;
     if (charset.empty()) {
-        if (const std::string sample = properties.narrow_sample(); !is_utf8(sample))
-            charset = guess_charset(sample);
+        if (const std::string sample = properties.narrow_sample(); !extract::is_utf8(sample))
+            charset = extract::guess_charset(sample);
     }
     properties.charset = charset;
     for (Properties& recipient : recipients) recipient.charset = charset;
@@ -284,4 +285,4 @@ void Budget::check_depth(int depth) {
         throw Trouble(Status::limit, "messages are embedded more than " + std::to_string(deepest) + " deep");
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

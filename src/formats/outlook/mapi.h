@@ -13,7 +13,7 @@
 #include "model/status.h"
 
 // What PST, OST, MSG and TNEF all hold: MAPI messages. [MS-OXPROPS] lists the properties.
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 
 /// A property's id. A named property has another id in each file, so here it is 0xSSNNNN instead, for the
 /// number NNNN in the set {000620SS-0000-0000-C000-000000000046}.
@@ -155,4 +155,4 @@ void attempt(Outcome& outcome, Step step) {
     }
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -10,7 +10,7 @@
 #include "base/checksum.h"
 #include "base/utf8.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -238,4 +238,4 @@ void write_parts(std::string_view subtype, const std::vector<MimePart>& parts, c
     output("\r\n--" + boundary + "--\r\n");
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -9,7 +9,7 @@
 #include "formats/outlook/addresses.h"
 
 // Writes MIME. GMime's writer would draw its boundaries at random, and hold a second copy of every part.
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 
 using Output = std::function<void(std::string_view bytes)>;
 
@@ -36,4 +36,4 @@ MimePart text_part(std::string_view type, std::string_view charset, std::string_
 /// Writes one entity: the only part itself, or a multipart such as "mixed".
 void write_parts(std::string_view subtype, const std::vector<MimePart>& parts, const Output& output);
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

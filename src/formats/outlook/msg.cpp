@@ -9,7 +9,7 @@
 #include "formats/outlook/item.h"
 
 // [MS-OXMSG]: a storage for each message, recipient and attachment, and a stream for each long value.
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 constexpr std::string_view value_prefix = "__substg1.0_";
@@ -161,4 +161,4 @@ void parse_msg(const Input& input, Sink& sink) {
     read_as_item(MsgReader().read(Storage(input.content)), input, sink);
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

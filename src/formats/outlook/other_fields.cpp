@@ -5,7 +5,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 constexpr auto labels = std::to_array<std::pair<Tag, std::string_view>>({
@@ -41,4 +41,4 @@ void give_other_fields(const Message& message, Sink& sink) {
     }
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

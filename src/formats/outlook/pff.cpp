@@ -6,7 +6,7 @@
 
 #include "base/bytes.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 uint8_t* as_bytes(char* text) {
@@ -237,4 +237,4 @@ Message read_pff_envelope(libpff_item_t* item) {
     return message;
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -9,7 +9,7 @@
 #include "model/content.h"
 
 // libpff, with ownership and exceptions.
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 
 /// Owns what one of libpff's functions puts in `out()`.
 template <class Object, auto Free>
@@ -69,4 +69,4 @@ Message read_pff_message(libpff_item_t* item, Blame blame);
 /// The same without its attachments.
 Message read_pff_envelope(libpff_item_t* item);
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -18,7 +18,7 @@
 
 // This version calls its private functions through the dynamic linker, which looks in this module first. So
 // the functions below replace the library's own. Their signatures and layouts hold for this version only.
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 struct Node;
@@ -215,11 +215,11 @@ int pff_get_embedded_message(libpff_item_t* attachment, libpff_item_t** message)
     return result;
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi
 
 #else
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 
 PffWorkarounds::PffWorkarounds() = default;
 PffWorkarounds::~PffWorkarounds() = default;
@@ -244,6 +244,6 @@ int pff_get_embedded_message(libpff_item_t* attachment, libpff_item_t** message)
     return libpff_attachment_get_item(attachment, message, nullptr);
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi
 
 #endif

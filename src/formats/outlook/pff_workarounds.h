@@ -3,7 +3,7 @@
 #include <libpff.h>
 
 // Mends faults of libpff 20180714. With any other version these are the library's plain calls.
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 
 /// Must exist from before a file is opened until after it is closed, for one file at a time.
 class PffWorkarounds {
@@ -25,4 +25,4 @@ bool pff_has_lost_value(const libpff_record_entry_t* entry);
 /// As libpff_attachment_get_item.
 int pff_get_embedded_message(libpff_item_t* attachment, libpff_item_t** message);
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

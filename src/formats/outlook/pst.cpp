@@ -6,7 +6,7 @@
 #include "formats/outlook/store.h"
 #include "formats/sdk/slicing.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 using Entries = std::span<const Store::Entry>;
@@ -83,4 +83,4 @@ void parse_pst(const Input& input, Sink& sink) try {
     if (input.scope != Scope::slice || is_passing(trouble)) throw;
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -6,7 +6,7 @@
 
 // Items are found by the parents that their nodes name, not by the folders' tables of contents, which can be
 // damaged or out of date.
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 /// An OST does not say which folder is its top one, but always calls it this.
@@ -173,4 +173,4 @@ const AddressBook& Store::addresses() {
     return book;
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -4,7 +4,7 @@
 #include "formats/outlook/pff.h"
 #include "model/sink.h"
 
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 
 /// An open PST or OST, with its items listed. What it gives for one does not depend on what was asked before.
 class Store {
@@ -57,4 +57,4 @@ class Store {
     Outcome outcome_;
 };
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -6,7 +6,7 @@
 #include "formats/outlook/item.h"
 
 // [MS-OXTNEF]: a run of attributes. A few hold MAPI properties; the rest are older forms of some of them.
-namespace windrow::mapi {
+namespace windrow::formats::mapi {
 namespace {
 
 enum class Attribute : uint16_t {
@@ -210,4 +210,4 @@ void parse_tnef(const Input& input, Sink& sink) {
     read_as_item(message, input, sink);
 }
 
-}  // namespace windrow::mapi
+}  // namespace windrow::formats::mapi

@@ -6,7 +6,7 @@
 #include "formats/builtin/text/html.h"
 #include "formats/packages/formats.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// The part that a relative URL in a part of `folder` names.
@@ -143,4 +143,4 @@ void parse_epub(const Input& input, Sink& sink) {
     package.finish(!contents.pages.empty());
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

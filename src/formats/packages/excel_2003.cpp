@@ -3,7 +3,7 @@
 #include "formats/sdk/header_codes.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 class Excel2003Reader : public XmlReader {
@@ -67,4 +67,4 @@ void parse_excel_2003(const Input& input, Sink& sink) {
     read_flat_document(input, Excel2003Reader(prose), prose);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -4,8 +4,9 @@
 
 #include "formats/packages/formats.h"
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
     using namespace windrow;
+    using namespace windrow::formats;
     static constexpr auto list = std::to_array<Format>({
         {"application/xml", parse_xml, refine_xml},
         {"application/vnd.ms-wordml", parse_flat_office},

@@ -3,7 +3,7 @@
 #include "formats/packages/package.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Any package that follows the Open Packaging Conventions: Office Open XML, Visio and XPS.
 void parse_ooxml(const Input& input, Sink& sink);
@@ -21,4 +21,4 @@ void read_xps_page(Package& package, Part& part);
 /// By its root element.
 std::string refine_xml(const Content& content);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -10,7 +10,7 @@
 #include "formats/builtin/mail/transfer_encoding.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Fails only for sizes and counts that no cipher has.
@@ -123,4 +123,4 @@ bool OdfCipher::unpack(std::string stored, std::string_view password, const ZipD
     return decrypt(stored, key_for(password)) && inflate_all(stored, take) == size_;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

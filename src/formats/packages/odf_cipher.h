@@ -7,7 +7,7 @@
 #include "formats/builtin/archives/zip_directory.h"
 #include "formats/packages/xml_reader.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// How one part of an OpenDocument package is encrypted: with Blowfish, or AES in CBC or GCM, under a key
 /// from PBKDF2 or Argon2id.
@@ -38,4 +38,4 @@ class OdfCipher {
     unsigned long argon_lanes_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

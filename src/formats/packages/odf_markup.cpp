@@ -5,7 +5,7 @@
 #include "formats/packages/styles.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 enum class Role : uint8_t {
@@ -287,4 +287,4 @@ void parse_flat_opendocument(const Input& input, Sink& sink) {
     read_flat_document(input, OpenDocumentReader(prose), prose);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

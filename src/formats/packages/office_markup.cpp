@@ -6,7 +6,7 @@
 #include "formats/sdk/header_codes.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using Role = OfficeRole;
@@ -196,4 +196,4 @@ void OfficeMarkup::end_field_code() {
     field_code_.clear();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "formats/packages/xml_reader.h"
 #include "formats/sdk/prose.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Reads the XML of Word, PowerPoint, Visio and drawings, transitional or strict, and all of Excel's but
 /// cells. Text counts unless its element is known to hold none, so that of an unfamiliar part is not lost.
@@ -70,4 +70,4 @@ class OfficeMarkup : public XmlReader {
     std::string choice_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

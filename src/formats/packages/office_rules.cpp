@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-namespace windrow {
+namespace windrow::formats {
 
 const OfficeRule& rule_for(std::string_view name) {
     static const auto rules = [] {
@@ -102,4 +102,4 @@ const OfficeRule& rule_for(std::string_view name) {
     return found != rules.end() ? found->second : none;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 #include <string_view>
 
 // What the elements of Office's XML mean for a document's text.
-namespace windrow {
+namespace windrow::formats {
 
 enum class OfficeRole : uint8_t {
     other,
@@ -59,4 +59,4 @@ struct OfficeRule {
 
 const OfficeRule& rule_for(std::string_view name);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 #include "formats/packages/office_markup.h"
 #include "formats/packages/workbook.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// What a part is for, in the order of reading.
@@ -170,4 +170,4 @@ void parse_flat_office(const Input& input, Sink& sink) {
     read_flat_document(input, OfficeMarkup(prose), prose);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -3,7 +3,7 @@
 #include "formats/packages/formats.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 bool is_furniture(const Part& part) {
@@ -80,4 +80,4 @@ void parse_opendocument(const Input& input, Sink& sink) {
     read_package(input, sink, true);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

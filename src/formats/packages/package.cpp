@@ -5,7 +5,7 @@
 #include "base/ascii.h"
 #include "formats/builtin/archives/archive_reader.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 bool comes_before(const std::string& a, const std::string& b) {
@@ -33,7 +33,7 @@ Package::Package(const Input& input, Sink& sink) : prose(sink), sink_(sink), zip
     if (!zip_.is_whole()) note({Status::partial, "it is cut short, or its directory is damaged"});
     std::vector<Part> members;
     for (const ZipMember& member : zip_.members()) {
-        std::string name = to_utf8(member.name.substr(0, member.name.find('\0')));
+        std::string name = extract::to_utf8(member.name.substr(0, member.name.find('\0')));
         std::replace(name.begin(), name.end(), '\\', '/');
         name.erase(0, name.find_first_not_of('/'));
         members.push_back({name, to_lower(name), {&member}});
@@ -148,4 +148,4 @@ bool is_font(const Part& part) {
            extension == "woff" || extension == "woff2";
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

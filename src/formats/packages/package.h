@@ -11,7 +11,7 @@
 #include "formats/sdk/prose.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 struct Part {
     /// UTF-8, with its folders.
@@ -69,4 +69,4 @@ void read_flat_document(const Input& input, XmlReader&& reader, Prose& prose);
 /// Whether a part is a font, which is no evidence.
 bool is_font(const Part& part);
 
-}  // namespace windrow
+}  // namespace windrow::formats

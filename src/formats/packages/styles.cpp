@@ -3,7 +3,7 @@
 #include "base/ascii.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// `%1` stands for the number of the first level.
@@ -81,4 +81,4 @@ void OpenDocumentDefinitions::take(const Element& element) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

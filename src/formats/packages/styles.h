@@ -4,7 +4,7 @@
 #include "formats/sdk/style_sheet.h"
 
 // These fill a style sheet from the start tags within a document's definitions of styles and lists.
-namespace windrow {
+namespace windrow::formats {
 
 /// Word's XML of 2003 has other names for the same things.
 class WordDefinitions {
@@ -43,4 +43,4 @@ class OpenDocumentDefinitions {
 
 bool is_off(std::string_view value);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -1,6 +1,6 @@
 #include "formats/packages/workbook.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 void Workbook::add_string(std::string_view text) {
     constexpr size_t most_bytes = size_t{1} << 30;
@@ -46,4 +46,4 @@ void Workbook::write_unused_strings() {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 #include "formats/packages/package.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// What the sheets of an Excel workbook share, be its parts XML or binary.
 class Workbook {
@@ -42,4 +42,4 @@ class Workbook {
 void read_xml_workbook_part(Package& package, Part& part, Workbook& workbook);
 void read_binary_workbook_part(Package& package, Part& part, Workbook& workbook);
 
-}  // namespace windrow
+}  // namespace windrow::formats

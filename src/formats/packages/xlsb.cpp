@@ -7,7 +7,7 @@
 #include "formats/sdk/header_codes.h"
 
 // The record numbers and layouts are those of [MS-XLSB].
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 enum Record : uint16_t {
@@ -43,7 +43,7 @@ std::string read_string(ByteReader& record) {
     const std::string_view units = record.take(uint64_t{length} * 2);
     std::string ascii;
     for (size_t at = 0; at < units.size(); at += 2) {
-        if (load<uint16_t>(&units[at]) >= 0x80) return to_utf8(units, "UTF-16LE");
+        if (load<uint16_t>(&units[at]) >= 0x80) return extract::to_utf8(units, "UTF-16LE");
         ascii += units[at];
     }
     return ascii;
@@ -182,4 +182,4 @@ void read_binary_workbook_part(Package& package, Part& part, Workbook& workbook)
     if (!reader.is_whole()) package.note({Status::corrupt, part.name + ": its records are damaged"});
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

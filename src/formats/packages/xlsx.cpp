@@ -3,7 +3,7 @@
 #include "formats/packages/office_markup.h"
 #include "formats/packages/workbook.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Excel spells the characters that XML forbids as _xHHHH_.
@@ -149,4 +149,4 @@ void read_xml_workbook_part(Package& package, Part& part, Workbook& workbook) {
     package.read_xml(part, WorkbookMarkup(package.prose, workbook));
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -3,7 +3,7 @@
 #include "base/ascii.h"
 #include "formats/packages/formats.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Whether an attribute may hold words, a name, a reference number or an address, rather than a setting.
@@ -144,4 +144,4 @@ std::string refine_xml(const Content& content) {
     return reader.type;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "base/ascii.h"
 #include "formats/builtin/text/html_entities.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// libxml2 gives an attribute as its name, prefix, namespace, and the start and end of its value.
@@ -179,8 +179,8 @@ XmlReader::~XmlReader() {
 
 void XmlReader::feed(std::string_view bytes) {
     if (!decoder_) {
-        decoder_ = std::make_unique<Decoder>(declared_xml_charset(bytes),
-                                             [this](std::string_view utf8) { parse(utf8, false); });
+        decoder_ = std::make_unique<extract::Decoder>(declared_xml_charset(bytes),
+                                                      [this](std::string_view utf8) { parse(utf8, false); });
     }
     decoder_->feed(bytes);
 }
@@ -212,7 +212,7 @@ void XmlReader::parse(std::string_view utf8, bool last) {
         std::clamp<uint64_t>(settled_, held_from_, held_from_ + held_.size()) - held_from_;
     held_.erase(0, reported);
     held_from_ += reported;
-    if (failed_) unparsed(to_utf8(held_));
+    if (failed_) unparsed(extract::to_utf8(held_));
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

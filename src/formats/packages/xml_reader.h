@@ -11,7 +11,7 @@
 
 struct _xmlParserCtxt;
 
-namespace windrow {
+namespace windrow::formats {
 
 /// A start tag. Names are without their prefixes.
 class Element {
@@ -75,7 +75,7 @@ class XmlReader {
     void parse(std::string_view utf8, bool last);
     void settle(const unsigned char* position);
 
-    std::unique_ptr<Decoder> decoder_;
+    std::unique_ptr<extract::Decoder> decoder_;
     _xmlParserCtxt* parser_;
     /// Exceptions must not pass through libxml2, so one waits here.
     std::exception_ptr exception_;
@@ -91,4 +91,4 @@ class XmlReader {
     uint64_t settled_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

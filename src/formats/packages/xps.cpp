@@ -4,7 +4,7 @@
 #include "formats/packages/formats.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// A run's width in ems. Widths that the page leaves to the font are guessed, and add to the doubt.
@@ -75,4 +75,4 @@ void read_xps_page(Package& package, Part& part) {
     package.read_xml(part, PageReader(package.prose));
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

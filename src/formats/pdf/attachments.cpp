@@ -7,7 +7,7 @@
 #include "formats/pdf/document.h"
 #include "formats/pdf/objects.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// The keys for a file's name and for its stream, best first.
@@ -81,4 +81,4 @@ void Attachments::write(Sink& sink) const {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

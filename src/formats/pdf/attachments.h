@@ -9,7 +9,7 @@
 #include "formats/sdk/description.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// The files embedded in a PDF, each once however many places name it.
 class Attachments {
@@ -35,4 +35,4 @@ class Attachments {
     std::vector<Attachment> attachments_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -10,11 +10,11 @@ bool skips_profiles = false;
 
 }  // namespace
 
-windrow::WithoutColourProfiles::WithoutColourProfiles() {
+windrow::formats::WithoutColourProfiles::WithoutColourProfiles() {
     skips_profiles = true;
 }
 
-windrow::WithoutColourProfiles::~WithoutColourProfiles() {
+windrow::formats::WithoutColourProfiles::~WithoutColourProfiles() {
     skips_profiles = false;
 }
 

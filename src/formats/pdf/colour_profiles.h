@@ -1,6 +1,6 @@
 #pragma once
 
-namespace windrow {
+namespace windrow::formats {
 
 /// While one lives, Poppler finds no colour profile readable, and uses each one's plain alternative. It would
 /// otherwise spend some ten milliseconds of every page on colours that text does not need.
@@ -12,4 +12,4 @@ class WithoutColourProfiles {
     ~WithoutColourProfiles();
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

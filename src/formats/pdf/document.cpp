@@ -14,7 +14,7 @@
 #include "formats/sdk/program_file.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -132,4 +132,4 @@ bool PdfDocument::is_cut_short() const {
     return end == npos || tail.find(" obj", end) != npos;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// An open PDF.
 class PdfDocument {
@@ -38,4 +38,4 @@ class PdfDocument {
 /// Whether, since the last call, Poppler has passed over something that may have held text.
 bool take_loss();
 
-}  // namespace windrow
+}  // namespace windrow::formats

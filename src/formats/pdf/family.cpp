@@ -12,7 +12,7 @@
 #include "formats/sdk/printed_text.h"
 #include "formats/sdk/recognition.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Returns whether any was hidden.
@@ -140,8 +140,8 @@ void parse_pdf(const Input& input, Sink& sink) {
 constexpr auto pdf_formats = std::to_array<Format>({{"application/pdf", parse_pdf}});
 
 }  // namespace
-}  // namespace windrow
+}  // namespace windrow::formats
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
-    *formats = windrow::pdf_formats;
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
+    *formats = windrow::formats::pdf_formats;
 }

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace windrow {
+namespace windrow::formats {
 
 void FontUse::add(unsigned code, unsigned character) {
     const auto is_among = [&](std::string_view set) {
@@ -40,4 +40,4 @@ bool FontUse::is_unreadable() const {
     return is_numbered_by_first_use || is_shifted || is_another_alphabet;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -3,7 +3,7 @@
 #include <bitset>
 #include <cstddef>
 
-namespace windrow {
+namespace windrow::formats {
 
 /// What one font has drawn on a page, to tell whether it gives the right characters.
 class FontUse {
@@ -24,4 +24,4 @@ class FontUse {
     size_t accented_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

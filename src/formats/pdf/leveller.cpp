@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using Point = Leveller::Point;
@@ -80,4 +80,4 @@ void Leveller::turn(GfxState& state) const {
     state.setCTM(across.real(), across.imag(), up.real(), up.imag(), origin.real(), origin.imag());
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

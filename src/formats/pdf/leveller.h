@@ -4,7 +4,7 @@
 
 #include <complex>
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Poppler finds words and lines only along the edges of the page, so slanted text is turned for it. A line
 /// that is a little askew, as in the text of a scan, stays where it starts. Others get a row below the page.
@@ -44,4 +44,4 @@ class Leveller {
     Point level_direction_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 struct Number {
@@ -88,4 +88,4 @@ void move_line_numbers_to_end(std::vector<PrintedLine>& lines) {
     if (!moved.empty()) lines.push_back({moved, nullptr, "\n"});
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

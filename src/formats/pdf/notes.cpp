@@ -3,7 +3,7 @@
 #include "formats/images/xmp.h"
 #include "formats/pdf/objects.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 void add_entries(const Object& dictionary, std::initializer_list<const char*> keys, Description& notes) {
@@ -98,4 +98,4 @@ void read_annotations(const Object& page, XRef& xref, Description& notes, Attach
     });
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

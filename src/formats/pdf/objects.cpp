@@ -10,7 +10,7 @@
 #include "extract/charset/charset.h"
 #include "model/status.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 Object entry(const Object& object, const char* key) {
     return object.isDict() ? object.dictLookup(key) : Object(objNull);
@@ -33,10 +33,11 @@ std::string bytes_in(const Object& object) {
 
 std::string text_in(const Object& object) {
     std::string bytes = object.isName() ? object.getName() : bytes_in(object);
-    if (bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xFF\xFE") || bytes.starts_with(utf8_mark))
-        return to_utf8(bytes);
+    if (bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xFF\xFE") ||
+        bytes.starts_with(extract::utf8_mark))
+        return extract::to_utf8(bytes);
     // Many writers use UTF-8 without its mark.
-    if (is_utf8(bytes)) return bytes;
+    if (extract::is_utf8(bytes)) return bytes;
     std::string text;
     for (const unsigned char byte : bytes) append_character(text, static_cast<int>(pdfDocEncoding[byte]));
     return text;
@@ -64,4 +65,4 @@ void walk(const Object& start, XRef& xref, std::initializer_list<const char*> li
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

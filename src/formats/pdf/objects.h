@@ -7,7 +7,7 @@
 #include <string>
 
 // Poppler aborts if an object is asked for what its type lacks. These take objects of any type.
-namespace windrow {
+namespace windrow::formats {
 
 /// Null unless `object` is a dictionary with this key.
 Object entry(const Object& object, const char* key);
@@ -22,4 +22,4 @@ std::string text_in(const Object& object);
 void walk(const Object& start, XRef& xref, std::initializer_list<const char*> links,
           const std::function<void(const Object& dictionary)>& visit);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -14,7 +14,7 @@
 #include "formats/pdf/colour_profiles.h"
 #include "formats/sdk/recognition.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Stamps, page numbers and legends come to fewer characters than this.
@@ -216,4 +216,4 @@ std::string render(PDFDoc& document, Page& page, const Scan& scan) {
                 static_cast<size_t>(bitmap.getWidth()) * bitmap.getHeight());
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

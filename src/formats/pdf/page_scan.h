@@ -7,7 +7,7 @@
 
 #include "formats/pdf/page_text.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// The part of a page that only OCR can read, in points from the top left of its media box as it is shown.
 struct Scan {
@@ -25,4 +25,4 @@ std::optional<Scan> find_scan(Page& page, const PageText& text);
 /// As a PGM file.
 std::string render(PDFDoc& document, Page& page, const Scan& scan);
 
-}  // namespace windrow
+}  // namespace windrow::formats

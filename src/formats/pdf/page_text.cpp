@@ -18,7 +18,7 @@
 #include "formats/pdf/line_numbers.h"
 #include "formats/pdf/readings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Poppler drops text that lies off the page, so it is shown a larger one, with room below for slanted text.
@@ -204,4 +204,4 @@ PageText read_page_text(Page& page) {
     return text;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

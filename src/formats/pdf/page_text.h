@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace windrow {
+namespace windrow::formats {
 
 /// What a page draws as text.
 struct PageText {
@@ -34,4 +34,4 @@ PageSize size_of(Page& page);
 
 PageText read_page_text(Page& page);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace windrow {
+namespace windrow::formats {
 
 struct Box {
     double left = 0;
@@ -30,4 +30,4 @@ struct PrintedLine {
     std::string ending = {};
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

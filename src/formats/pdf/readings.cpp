@@ -8,7 +8,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 UChar32 character_of(const TextWord& word, int at) {
@@ -221,4 +221,4 @@ Readings readings_of(const std::vector<PrintedLine>& lines) {
     return {std::move(text), excerpts(other, differences) + excerpts(joined, joins)};
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

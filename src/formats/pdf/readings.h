@@ -2,7 +2,7 @@
 
 #include "formats/pdf/printed_line.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Print does not always say where a word ends: at a raised mark, at a drop cap, between spaced letters.
 struct Readings {
@@ -14,4 +14,4 @@ struct Readings {
 
 Readings readings_of(const std::vector<PrintedLine>& lines);
 
-}  // namespace windrow
+}  // namespace windrow::formats

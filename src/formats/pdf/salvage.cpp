@@ -8,7 +8,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -67,4 +67,4 @@ std::vector<std::string> substitute_endings(std::string_view bytes) {
     return endings;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -3,7 +3,7 @@
 #include "analysis/records/record_paths.h"
 #include "analysis/words/values.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr std::string_view declaration_start = "decimal-marks=";
@@ -11,7 +11,7 @@ constexpr char either_mark = '?';
 constexpr char no_mark = '-';
 
 std::string column_key(const std::vector<std::string>& names, size_t index) {
-    return index < names.size() ? fold_column_name(names[index]) : std::to_string(index + 1);
+    return index < names.size() ? analysis::fold_column_name(names[index]) : std::to_string(index + 1);
 }
 
 }  // namespace
@@ -20,7 +20,7 @@ void DecimalMarkCensus::add_row(const std::vector<std::string>& names,
                                 const std::vector<std::string>& cells) {
     for (size_t at = 0; at < cells.size(); ++at) {
         const std::string& cell = cells[at];
-        const char mark = evident_decimal_mark(cell);
+        const char mark = analysis::evident_decimal_mark(cell);
         if (mark == 0) continue;
         Seen& column = by_column_[column_key(names, at)];
         (mark == ',' ? column.comma : column.point) = true;
@@ -50,11 +50,11 @@ std::string_view declared_number_style(std::string_view declaration, size_t inde
     index += declaration_start.size();
     if (!declaration.starts_with(declaration_start) || index >= declaration.size()) return {};
     switch (declaration[index]) {
-        case '.': return styles::decimal_point;
-        case ',': return styles::decimal_comma;
-        case either_mark: return styles::either_mark;
+        case '.': return analysis::styles::decimal_point;
+        case ',': return analysis::styles::decimal_comma;
+        case either_mark: return analysis::styles::either_mark;
         default: return {};
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 // "7.000" and "7,000" are seven or seven thousand, and only a table's other numbers can tell which. A row is
 // parsed without its table, and its bytes must not change, so the splitter declares the marks along with the
 // row, in place of a charset.
-namespace windrow {
+namespace windrow::formats {
 
 /// Counts the decimal marks in a table's columns.
 class DecimalMarkCensus {
@@ -34,4 +34,4 @@ class DecimalMarkCensus {
 /// The style in which to read cell number `index` of a row with that declaration, from 0. It may be empty.
 std::string_view declared_number_style(std::string_view declaration, size_t index);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -4,7 +4,7 @@
 
 // A file's format only finds the bounds of its records, which is quick and lets any rank parse them. It also
 // takes the file as gzip has packed it.
-namespace windrow {
+namespace windrow::formats {
 
 void split_xml(const Input& input, Sink& sink);
 void split_marc(const Input& input, Sink& sink);
@@ -19,4 +19,4 @@ void parse_warc_record(const Input& input, Sink& sink);
 void parse_json_record(const Input& input, Sink& sink);
 void parse_row_record(const Input& input, Sink& sink);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -10,7 +10,7 @@
 #include "base/utf8.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -23,7 +23,7 @@ Trouble cut_short() {
 /// The bytes of a range, or of the chunks in it.
 class Body {
   public:
-    Body(Window& window, Slice range, bool may_be_chunked) : window_(window), rest_(range) {
+    Body(extract::Window& window, Slice range, bool may_be_chunked) : window_(window), rest_(range) {
         is_chunked_ = may_be_chunked && take_chunk_size();
         if (!is_chunked_) left_ = rest_.end - rest_.begin;
     }
@@ -58,7 +58,7 @@ class Body {
         return true;
     }
 
-    Window& window_;
+    extract::Window& window_;
     Slice rest_;
     bool is_chunked_ = false;
     bool is_at_last_chunk_ = false;
@@ -144,7 +144,7 @@ class BrotliUnpacker : public Unpacker {
 
 bool is_text(std::string_view bytes) {
     return std::ranges::none_of(bytes, [](char c) { return is_ascii(c) && c < ' ' && !is_space(c); }) &&
-           is_utf8(bytes.substr(0, character_start(bytes, bytes.size() - 1)));
+           extract::is_utf8(bytes.substr(0, character_start(bytes, bytes.size() - 1)));
 }
 
 /// Null if the coding is none that is known.
@@ -191,7 +191,7 @@ std::string_view HeaderBlock::find(std::string_view name) const {
     return values.empty() ? std::string_view() : values.front();
 }
 
-ByteSource decoded_body(Window& window, Slice body, const HeaderBlock& headers) {
+ByteSource decoded_body(extract::Window& window, Slice body, const HeaderBlock& headers) {
     const Body plain(window, body, to_lower(headers.find("Transfer-Encoding")).ends_with("chunked"));
     const std::string coding = to_lower(headers.find("Content-Encoding"));
     const std::string start(Body(plain)().substr(0, 1));
@@ -202,4 +202,4 @@ ByteSource decoded_body(Window& window, Slice body, const HeaderBlock& headers) 
     return [unpacker] { return unpacker->read(); };
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include "extract/identify/window.h"
 #include "formats/builtin/archives/archive_reader.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// A first line and the headers below it, as HTTP and WARC both have them.
 class HeaderBlock {
@@ -33,6 +33,6 @@ class HeaderBlock {
 
 /// A reply's body without its chunks and its gzip, deflate or Brotli. Crawlers often undo these and leave the
 /// headers as they were, so a body that does not start as they say is taken as it is.
-ByteSource decoded_body(Window& window, Slice body, const HeaderBlock& headers);
+ByteSource decoded_body(extract::Window& window, Slice body, const HeaderBlock& headers);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <unordered_set>
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
-void add_children(const Json& value, const JsonStep& step, JsonValues& found) {
+void add_children(const Json& value, const analysis::JsonStep& step, JsonValues& found) {
     if (value.IsObject() && !step.index) {
         for (const auto& member : value.GetObject()) {
             if (!step.name || text_of(member.name) == *step.name) found.push_back(&member.value);
@@ -49,9 +49,9 @@ JsonValues with_descendants(const JsonValues& tops) {
     return all;
 }
 
-JsonValues follow(const Json& root, const JsonPath& path) {
+JsonValues follow(const Json& root, const analysis::JsonPath& path) {
     JsonValues values = {&root};
-    for (const JsonStep& step : path) {
+    for (const analysis::JsonStep& step : path) {
         JsonValues next;
         for (const Json* value : step.at_any_depth ? with_descendants(values) : values)
             add_children(*value, step, next);
@@ -60,9 +60,9 @@ JsonValues follow(const Json& root, const JsonPath& path) {
     return values;
 }
 
-const std::vector<FieldRule<JsonPath>>& json_rules() {
-    static const auto rules = make_rules(current_schema().fields, &JobField::json, read_json_path);
+const std::vector<FieldRule<analysis::JsonPath>>& json_rules() {
+    static const auto rules = make_rules(current_schema().fields, &JobField::json, analysis::read_json_path);
     return rules;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

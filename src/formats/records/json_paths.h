@@ -9,7 +9,7 @@
 #include "formats/sdk/job_fields.h"
 
 // A job's fields in a tree of JSON.
-namespace windrow {
+namespace windrow::formats {
 
 using Json = rapidjson::Value;
 using JsonValues = std::vector<const Json*>;
@@ -23,9 +23,9 @@ std::string_view text_of(const Json& value);
 /// The values and all within them, each once, in the order of the text.
 JsonValues with_descendants(const JsonValues& tops);
 
-JsonValues follow(const Json& root, const JsonPath& path);
+JsonValues follow(const Json& root, const analysis::JsonPath& path);
 
 /// Of the current schema.
-const std::vector<FieldRule<JsonPath>>& json_rules();
+const std::vector<FieldRule<analysis::JsonPath>>& json_rules();
 
-}  // namespace windrow
+}  // namespace windrow::formats

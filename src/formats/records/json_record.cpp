@@ -8,16 +8,16 @@
 #include "formats/records/json_paths.h"
 #include "formats/records/record_file.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 JsonValues find_cell(const Json& row, const std::string& column) {
     if (!row.IsObject()) return {};
-    const std::optional<size_t> wanted = column_number(column);
+    const std::optional<size_t> wanted = analysis::column_number(column);
     JsonValues cells;
     size_t number = 0;
     for (const auto& member : row.GetObject()) {
-        if (wanted ? ++number == *wanted : fold_column_name(text_of(member.name)) == column)
+        if (wanted ? ++number == *wanted : analysis::fold_column_name(text_of(member.name)) == column)
             cells.push_back(&member.value);
     }
     return cells;
@@ -40,7 +40,7 @@ void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Pa
     const std::string_view text = whole_record(input.content, buffer);
     const rapidjson::Document root = read_json_tree(text);
     if (root.HasParseError()) {
-        sink.value(Field::body, to_utf8(text));
+        sink.value(Field::body, extract::to_utf8(text));
         throw Trouble(Status::corrupt, fmt::format("its JSON is broken at byte {}: {}", root.GetErrorOffset(),
                                                    rapidjson::GetParseError_En(root.GetParseError())));
     }
@@ -60,7 +60,7 @@ void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Pa
         for (const Json* value : with_descendants({&root})) {
             if (!text_of(*value).empty() && !taken.contains(value)) other.append(text_of(*value)) += '\n';
         }
-        sink.value(Field::body, is_utf8(other) ? other : to_utf8(other, "utf-8"));
+        sink.value(Field::body, extract::is_utf8(other) ? other : extract::to_utf8(other, "utf-8"));
     }
     write_key(sink, record_key, writer.key());
     writer.finish();
@@ -73,8 +73,9 @@ void parse_json_record(const Input& input, Sink& sink) {
 }
 
 void parse_row_record(const Input& input, Sink& sink) {
-    static const auto rules = make_rules(current_schema().fields, &JobField::column, fold_column_name);
+    static const auto rules =
+        make_rules(current_schema().fields, &JobField::column, analysis::fold_column_name);
     parse_record(input, sink, rules, find_cell);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace windrow {
+namespace windrow::formats {
 
 JsonWrapper::JsonWrapper(std::string_view text) : root_(read_json_tree(text)) {
     if (!root_.IsObject()) return;
@@ -23,8 +23,8 @@ bool JsonWrapper::is_record() const {
     if (!root_.IsObject()) return false;
     bool fits_object = false;
     bool fits_element = false;
-    for (const FieldRule<JsonPath>& rule : json_rules()) {
-        for (const JsonPath& path : rule.paths) {
+    for (const FieldRule<analysis::JsonPath>& rule : json_rules()) {
+        for (const analysis::JsonPath& path : rule.paths) {
             const JsonValues found = with_descendants(follow(root_, path));
             const bool fits_inside = std::ranges::any_of(
                 elements_, [&](const Json* element) { return !follow(*element, path).empty(); });
@@ -40,8 +40,8 @@ bool JsonWrapper::is_record() const {
 void JsonWrapper::write_own_fields(Sink& sink) const {
     if (!root_.IsObject()) return;
     FieldWriter writer(sink);
-    for (const FieldRule<JsonPath>& rule : json_rules()) {
-        writer.write(rule, [&](const JsonPath& path) {
+    for (const FieldRule<analysis::JsonPath>& rule : json_rules()) {
+        writer.write(rule, [&](const analysis::JsonPath& path) {
             for (const Json* value : with_descendants(follow(root_, path))) {
                 if (!listed_.contains(value)) writer.add(text_of(*value));
             }
@@ -50,4 +50,4 @@ void JsonWrapper::write_own_fields(Sink& sink) const {
     writer.finish();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 
 #include "formats/records/json_paths.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// A file that is one JSON object. It may be a record, as an article with a list of authors is, or hold
 /// records in its lists. Only the job's paths can tell.
@@ -27,4 +27,4 @@ class JsonWrapper {
     std::unordered_set<const Json*> listed_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// ICU, which extract/charset/charset.h rests on, does not know MARC-8.
@@ -33,9 +33,9 @@ std::optional<std::string> from_marc8(std::string_view bytes) {
 }  // namespace
 
 std::string marc_to_utf8(std::string_view bytes) {
-    const bool is_marc8 = bytes.find('\x1B') != std::string_view::npos || !is_utf8(bytes);
+    const bool is_marc8 = bytes.find('\x1B') != std::string_view::npos || !extract::is_utf8(bytes);
     const std::optional<std::string> converted = is_marc8 ? from_marc8(bytes) : std::nullopt;
-    const std::string text = to_utf8(converted ? *converted : bytes);
+    const std::string text = extract::to_utf8(converted ? *converted : bytes);
     std::string composed;
     icu::StringByteSink<std::string> out(&composed);
     UErrorCode error = U_ZERO_ERROR;
@@ -43,4 +43,4 @@ std::string marc_to_utf8(std::string_view bytes) {
     return composed;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -10,7 +10,7 @@
 #include "formats/records/xml.h"
 #include "formats/sdk/job_fields.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -19,13 +19,13 @@ constexpr size_t entry_size = 12;
 constexpr char field_end = '\x1E';
 constexpr char subfield_start = '\x1F';
 
-const std::vector<FieldRule<MarcPath>>& marc_rules() {
-    static const auto jobs = make_rules(current_schema().fields, &JobField::marc, read_marc_path);
+const std::vector<FieldRule<analysis::MarcPath>>& marc_rules() {
+    static const auto jobs = make_rules(current_schema().fields, &JobField::marc, analysis::read_marc_path);
     static const auto usual = make_rules(
         std::vector<JobField>{{.name = "title", .marc = {"245abnp"}},
                               {.name = "author", .marc = {"100a", "110ab", "111a", "700a", "710ab", "711a"}},
                               {.name = "date", .marc = {"008/07-10", "264c", "260c"}}},
-        &JobField::marc, read_marc_path);
+        &JobField::marc, analysis::read_marc_path);
     return jobs.empty() ? usual : jobs;
 }
 
@@ -42,8 +42,8 @@ class MarcRecord {
 
     void write(Sink& sink, bool is_sound) {
         FieldWriter writer(sink);
-        for (const FieldRule<MarcPath>& rule : marc_rules()) {
-            writer.write(rule, [&](const MarcPath& path) {
+        for (const FieldRule<analysis::MarcPath>& rule : marc_rules()) {
+            writer.write(rule, [&](const analysis::MarcPath& path) {
                 for (const MarcField& field : fields_) {
                     if (path.has_tag(field.tag)) writer.add(value_of(field, path, rule.takes_text()));
                 }
@@ -53,7 +53,7 @@ class MarcRecord {
         if (!is_sound) return;
         write_key(sink, record_key, writer.key());
         const std::string_view leader =
-            !fields_.empty() && fields_[0].tag == leader_tag ? subfields_[0].text : "";
+            !fields_.empty() && fields_[0].tag == analysis::leader_tag ? subfields_[0].text : "";
         if (leader.size() > 5 && leader[5] == 'd') write_key(sink, deleted_key, writer.key());
         // A date such as 19uu is a cataloguer's way to say that it is not known, and no trouble to report.
     }
@@ -75,7 +75,7 @@ class MarcRecord {
         return std::span(subfields_).subspan(field.first, field.count);
     }
 
-    std::string_view value_of(const MarcField& field, const MarcPath& path, bool takes_text) {
+    std::string_view value_of(const MarcField& field, const analysis::MarcPath& path, bool takes_text) {
         text_.clear();
         for (Subfield& subfield : subfields_of(field)) {
             if (!path.has_code(subfield.code)) continue;
@@ -90,7 +90,8 @@ class MarcRecord {
     void write_other_text(Sink& sink) {
         text_.clear();
         for (const MarcField& field : fields_) {
-            if (field.tag == leader_tag || (field.tag.starts_with("00") && field.tag != "001")) continue;
+            if (field.tag == analysis::leader_tag || (field.tag.starts_with("00") && field.tag != "001"))
+                continue;
             const size_t start = text_.size();
             for (const Subfield& subfield : subfields_of(field)) {
                 if (!subfield.is_taken) text_.append(trim(subfield.text)) += ' ';
@@ -139,7 +140,7 @@ bool read_iso2709(std::string_view bytes, MarcRecord& record) {
     const bool has_directory = directory_end != npos && (directory_end - leader_size) % entry_size == 0;
     std::vector<std::string_view> entries;
     if (has_directory) {
-        record.begin_field(leader_tag);
+        record.begin_field(analysis::leader_tag);
         record.add(0, bytes.substr(0, leader_size));
         for (size_t at = leader_size; at < directory_end; at += entry_size)
             entries.push_back(bytes.substr(at, entry_size));
@@ -180,7 +181,7 @@ void parse_marcxml_record(const Input& input, Sink& sink) {
     const auto enter = [&](pugi::xml_node node) {
         const std::string_view name = local_name(node);
         if (name != "leader" && name != "controlfield" && name != "datafield") return true;
-        record.begin_field(name == "leader" ? leader_tag : node.attribute("tag").value());
+        record.begin_field(name == "leader" ? analysis::leader_tag : node.attribute("tag").value());
         if (name != "datafield") record.add(0, node.text().get());
         for (const pugi::xml_node subfield : node.children()) {
             if (subfield.type() != pugi::node_element) continue;
@@ -194,4 +195,4 @@ void parse_marcxml_record(const Input& input, Sink& sink) {
     xml.require_whole(sink);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

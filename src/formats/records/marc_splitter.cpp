@@ -5,20 +5,20 @@
 #include "formats/records/formats.h"
 #include "formats/records/record_file.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Where the next record starts within one that has lost its end; else the size of `bytes`.
 size_t find_next_leader(std::string_view bytes) {
     size_t at = 1;
-    while (at < bytes.size() && !starts_with_marc_leader(bytes.substr(at))) ++at;
+    while (at < bytes.size() && !extract::starts_with_marc_leader(bytes.substr(at))) ++at;
     return at;
 }
 
 /// Line ends, padding and byte order marks come between records when files are joined or sent as text.
 bool is_filler(char byte) {
     return is_space(byte) || byte == '\0' || byte == '\x1A' || byte == '\x1D' ||
-           utf8_mark.find(byte) != std::string_view::npos;
+           extract::utf8_mark.find(byte) != std::string_view::npos;
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ bool is_filler(char byte) {
 void split_marc(const Input& input, Sink& sink) {
     // Ten times what a leader can state: some systems write such records all the same.
     constexpr uint64_t longest = 1'000'000;
-    RecordFile file(input, sink, types::marc_record);
+    RecordFile file(input, sink, extract::types::marc_record);
     uint64_t searched = 0;
     while (file.read_to(file.begin() + 1)) {
         const uint64_t begin = file.begin();
@@ -48,4 +48,4 @@ void split_marc(const Input& input, Sink& sink) {
     file.finish();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -6,7 +6,7 @@
 #include "base/simd.h"
 #include "formats/builtin/archives/archive_reader.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 RecordFile::RecordFile(const Input& input, Sink& sink, std::string_view record_type)
     : content_(input.content), sink_(sink), record_type_(record_type) {
@@ -15,7 +15,7 @@ RecordFile::RecordFile(const Input& input, Sink& sink, std::string_view record_t
 
 bool RecordFile::decode_if_wide() {
     read_more();
-    if (non_ascii_charset(buffer_).empty()) return false;
+    if (extract::non_ascii_charset(buffer_).empty()) return false;
     decoder_.emplace("", [this](std::string_view text) { buffer_ += text; });
     decoder_->feed(std::exchange(buffer_, {}));
     return true;
@@ -104,4 +104,4 @@ Outcome too_long() {
     return {Status::limit, "the record does not end within " + format_size(longest_held)};
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "formats/builtin/archives/gzip_stream.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// A record that must be held whole may be this long.
 constexpr size_t longest_held = size_t{32} << 20;
@@ -51,7 +51,7 @@ class RecordFile {
     Sink& sink_;
     std::string_view record_type_;
     std::optional<GzipStream> gzip_;
-    std::optional<Decoder> decoder_;
+    std::optional<extract::Decoder> decoder_;
     bool skips_members_ = false;
     uint64_t content_offset_ = 0;
     std::string chunk_;
@@ -70,4 +70,4 @@ std::string_view whole_record(const Content& content, std::string& buffer);
 /// For a record whose length is not known, when it has passed the limit.
 Outcome too_long();
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -21,7 +21,7 @@
 #include "formats/records/record_file.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// A file of JSON or rows. What lies between its records, or is too long to be one, is the file's own text.
@@ -32,7 +32,7 @@ class TextRecords {
 
     std::string head(size_t size = size_t{64} << 10) {
         std::string text;
-        LineDecoder decoder(input_.charset, [&](std::string_view some) { text += some; });
+        extract::LineDecoder decoder(input_.charset, [&](std::string_view some) { text += some; });
         file_.read_to(size);
         decoder.feed(file_.bytes(0, size));
         decoder.finish();
@@ -41,27 +41,27 @@ class TextRecords {
 
     /// All its text, if it may be one JSON object that can be held; else empty.
     std::string around_lone_object() {
-        if (!find_lone_json(head()).starts_with('{') || file_.read_to(longest_held)) return {};
+        if (!analysis::find_lone_json(head()).starts_with('{') || file_.read_to(longest_held)) return {};
         return head(longest_held);
     }
 
     /// Gives the pieces to `take`, and nothing to the sink.
-    void read(Layout layout, const RecordSplitter::Take& take) {
-        RecordSplitter splitter(layout, take, longest_held);
-        LineDecoder decoder(input_.charset, [&](std::string_view text) { splitter.feed(text); });
+    void read(analysis::Layout layout, const analysis::RecordSplitter::Take& take) {
+        analysis::RecordSplitter splitter(layout, take, longest_held);
+        extract::LineDecoder decoder(input_.charset, [&](std::string_view text) { splitter.feed(text); });
         for (; file_.read_to(file_.begin() + 1); file_.drop_to(file_.end()))
             decoder.feed(file_.bytes(file_.begin()));
         decoder.finish();
         splitter.finish();
     }
 
-    void split(Layout layout, const std::function<void(std::string_view)>& take_record) {
+    void split(analysis::Layout layout, const std::function<void(std::string_view)>& take_record) {
         bool has_oversize = false;
-        const auto take = [&](const TextPiece& piece) {
-            has_oversize |= piece.kind == TextPiece::Kind::oversize;
-            if (piece.kind == TextPiece::Kind::record) {
+        const auto take = [&](const analysis::TextPiece& piece) {
+            has_oversize |= piece.kind == analysis::TextPiece::Kind::oversize;
+            if (piece.kind == analysis::TextPiece::Kind::record) {
                 take_record(piece.text);
-            } else if (piece.kind == TextPiece::Kind::oversize || has_words(piece.text)) {
+            } else if (piece.kind == analysis::TextPiece::Kind::oversize || has_words(piece.text)) {
                 give_text(piece.text);
             }
             offset_ += piece.text.size();
@@ -120,7 +120,7 @@ std::string row_as_record(JsonWriter& json, const std::vector<std::string>& name
 }
 
 std::vector<std::string> folded_and_sorted(std::vector<std::string> names) {
-    for (std::string& name : names) name = fold_column_name(name);
+    for (std::string& name : names) name = analysis::fold_column_name(name);
     std::ranges::sort(names);
     return names;
 }
@@ -129,7 +129,7 @@ std::vector<std::string> folded_and_sorted(std::vector<std::string> names) {
 bool repeats_header(const std::vector<std::string>& cells, const std::vector<std::string>& sorted_names) {
     if (cells.size() < sorted_names.size() || (sorted_names.size() == 1 && cells.size() > 1)) return false;
     const auto is_name = [&](const std::string& cell) {
-        return std::ranges::binary_search(sorted_names, fold_column_name(cell));
+        return std::ranges::binary_search(sorted_names, analysis::fold_column_name(cell));
     };
     // One of these must be a name, which spares folding all cells of each row.
     const std::span first_cells(cells.data(), cells.size() - sorted_names.size() + 1);
@@ -142,17 +142,18 @@ class RowReader {
   public:
     enum class Kind : uint8_t { blank, text, record };
 
-    explicit RowReader(const TableHeader& header) : header_(header) {}
+    explicit RowReader(const analysis::TableHeader& header) : header_(header) {}
 
     Kind read(std::string_view row) {
-        const std::string_view line =
-            without_line_end(row.substr(row.starts_with(utf8_mark) ? utf8_mark.size() : 0));
+        const std::string_view line = analysis::without_line_end(
+            row.substr(row.starts_with(extract::utf8_mark) ? extract::utf8_mark.size() : 0));
         if (trim(line).empty()) return Kind::blank;
-        is_fenced_ |= !has_begun_ && is_fence(line);
+        is_fenced_ |= !has_begun_ && analysis::is_fence(line);
         if (has_header_ && titles_.size() < header_.title_rows) titles_.emplace_back(line);
-        if (std::ranges::count(titles_, line) > 0 || (is_fenced_ && is_fence(line))) return Kind::text;
+        if (std::ranges::count(titles_, line) > 0 || (is_fenced_ && analysis::is_fence(line)))
+            return Kind::text;
         const bool is_first = !std::exchange(has_begun_, true);
-        cells_ = split_cells(line, header_.separator);
+        cells_ = analysis::split_cells(line, header_.separator);
         const bool is_header = has_header_ && (names_.empty() || repeats_header(cells_, sorted_names_));
         if (is_header) {
             if (names_.empty()) sorted_names_ = folded_and_sorted(cells_);
@@ -171,8 +172,9 @@ class RowReader {
 
     /// Whether a field without a style takes a number such as "7.000" from this row.
     bool needs_decimal_marks() const {
-        return std::ranges::any_of(
-            number_columns_, [&](size_t at) { return at < cells_.size() && needs_number_style(cells_[at]); });
+        return std::ranges::any_of(number_columns_, [&](size_t at) {
+            return at < cells_.size() && analysis::needs_number_style(cells_[at]);
+        });
     }
 
   private:
@@ -181,17 +183,17 @@ class RowReader {
         for (const JobField& field : current_schema().fields) {
             if (field.type != "number" || !field.style.empty()) continue;
             for (const std::string& column : field.column) {
-                if (const std::optional<size_t> number = column_number(column))
+                if (const std::optional<size_t> number = analysis::column_number(column))
                     number_columns_.push_back(*number - 1);
                 for (size_t at = 0; at < names_.size(); ++at) {
-                    if (fold_column_name(names_[at]) == fold_column_name(column))
+                    if (analysis::fold_column_name(names_[at]) == analysis::fold_column_name(column))
                         number_columns_.push_back(at);
                 }
             }
         }
     }
 
-    TableHeader header_;
+    analysis::TableHeader header_;
     bool has_header_ = current_schema().records.header;
     bool is_fenced_ = false;
     bool has_begun_ = false;
@@ -202,22 +204,25 @@ class RowReader {
     std::vector<size_t> number_columns_;
 };
 
-DecimalMarkCensus count_decimal_marks(const Input& input, Sink& sink, const TableHeader& header) {
+DecimalMarkCensus count_decimal_marks(const Input& input, Sink& sink, const analysis::TableHeader& header) {
     // This pass must not tell the rank that the file's bytes are done with.
     Input again = input;
     if (input.content.file() != nullptr) again.content = Content(*input.content.file(), input.content.size());
     DecimalMarkCensus marks(header.separator);
     RowReader rows(header);
-    TextRecords(again, sink, types::row_record).read(Layout::rows, [&](const TextPiece& piece) {
-        if (piece.kind == TextPiece::Kind::record && rows.read(piece.text) == RowReader::Kind::record)
-            marks.add_row(rows.names(), rows.cells());
-    });
+    TextRecords(again, sink, extract::types::row_record)
+        .read(analysis::Layout::rows, [&](const analysis::TextPiece& piece) {
+            if (piece.kind == analysis::TextPiece::Kind::record &&
+                rows.read(piece.text) == RowReader::Kind::record)
+                marks.add_row(rows.names(), rows.cells());
+        });
     return marks;
 }
 
 void require_columns(const std::vector<std::string>& folded_names) {
     const auto is_there = [&](const std::string& column) {
-        return column_number(column) || std::ranges::count(folded_names, fold_column_name(column)) > 0;
+        return analysis::column_number(column) ||
+               std::ranges::count(folded_names, analysis::fold_column_name(column)) > 0;
     };
     for (const JobField& field : current_schema().fields) {
         if (!field.column.empty() && std::ranges::none_of(field.column, is_there))
@@ -228,13 +233,13 @@ void require_columns(const std::vector<std::string>& folded_names) {
 }  // namespace
 
 void split_json(const Input& input, Sink& sink) {
-    TextRecords file(input, sink, types::json_record);
+    TextRecords file(input, sink, extract::types::json_record);
     const std::string text = json_rules().empty() ? std::string() : file.around_lone_object();
-    const std::string_view object = find_lone_json(text);
+    const std::string_view object = analysis::find_lone_json(text);
     const JsonWrapper wrapper(object);
     if (wrapper.is_record()) return file.give_lone(text, object);
     bool is_wrapper = true;
-    file.split(Layout::json, [&](std::string_view record) {
+    file.split(analysis::Layout::json, [&](std::string_view record) {
         is_wrapper = record.size() != object.size();
         file.give_record(record);
     });
@@ -242,13 +247,13 @@ void split_json(const Input& input, Sink& sink) {
 }
 
 void split_rows(const Input& input, Sink& sink) {
-    TextRecords file(input, sink, types::row_record);
-    const TableHeader header = find_table_header(file.head());
+    TextRecords file(input, sink, extract::types::row_record);
+    const analysis::TableHeader header = analysis::find_table_header(file.head());
     RowReader rows(header);
     // Counting takes another pass over the file, so it waits for the first number that needs it.
     std::optional<DecimalMarkCensus> marks;
     JsonWriter json;
-    file.split(Layout::rows, [&](std::string_view row) {
+    file.split(analysis::Layout::rows, [&](std::string_view row) {
         const RowReader::Kind kind = rows.read(row);
         if (kind == RowReader::Kind::text) file.give_text(row);
         if (kind != RowReader::Kind::record) return;
@@ -262,4 +267,4 @@ void split_rows(const Input& input, Sink& sink) {
     require_columns(rows.sorted_names());
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

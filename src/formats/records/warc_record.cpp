@@ -13,7 +13,7 @@
 #include "formats/records/http.h"
 #include "formats/sdk/job_fields.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -65,11 +65,13 @@ struct Response {
 
     Child payload() const {
         const std::string_view path = without_scheme().substr(0, without_scheme().find_first_of("?#"));
-        const std::string name = to_utf8(decode_hex_escapes(path.substr(path.rfind('/') + 1), '%'));
+        const std::string name = extract::to_utf8(decode_hex_escapes(path.substr(path.rfind('/') + 1), '%'));
         return {.name = name.empty() ? "payload" : name,
                 .name_is_made_up = name.empty(),
                 .charset = find_parameter(content_type(), "charset"),
-                .declared_type = main_value(content_type()) == types::html ? std::string(types::html) : ""};
+                .declared_type = main_value(content_type()) == extract::types::html
+                                     ? std::string(extract::types::html)
+                                     : ""};
     }
 };
 
@@ -103,12 +105,12 @@ Outcome give_payload(const ByteSource& source, const Child& child, Sink& sink) {
         return has_more ? source() : std::string_view();
     };
 
-    const std::string_view type = identify(Content(head), child.declared_type, child.charset);
-    if (type == types::html || type == types::xhtml) {
+    const std::string_view type = extract::identify(Content(head), child.declared_type, child.charset);
+    if (type == extract::types::html || type == extract::types::xhtml) {
         HtmlReader reader(sink, child.charset, HtmlReader::Role::document);
         return read_text(reader, whole);
     }
-    if (type == types::text) {
+    if (type == extract::types::text) {
         PlainTextReader reader(sink, child.charset);
         return read_text(reader, whole);
     }
@@ -122,7 +124,7 @@ Outcome give_payload(const ByteSource& source, const Child& child, Sink& sink) {
 
 void parse_warc_record(const Input& input, Sink& sink) {
     static const std::vector<FieldRule<std::string>> rules = make_header_rules();
-    Window window(input.content);
+    extract::Window window(input.content);
     Slice rest{0, input.content.size()};
     Response response{HeaderBlock(window.first(rest, HeaderBlock::longest))};
     if (!response.warc.first_line().starts_with("WARC/"))
@@ -150,4 +152,4 @@ void parse_warc_record(const Input& input, Sink& sink) {
     writer.finish();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

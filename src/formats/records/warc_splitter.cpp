@@ -7,7 +7,7 @@
 #include "formats/records/record_file.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// The other types tell of the crawl, and hold nothing that was fetched.
@@ -17,7 +17,8 @@ bool holds_payload(std::string_view type) {
 
 class WarcSplitter {
   public:
-    WarcSplitter(const Input& input, Sink& sink) : sink_(sink), file_(input, sink, types::warc_record) {
+    WarcSplitter(const Input& input, Sink& sink)
+        : sink_(sink), file_(input, sink, extract::types::warc_record) {
         file_.skip_damaged_members();
     }
 
@@ -51,7 +52,8 @@ class WarcSplitter {
             return give_broken("its stated length is wrong");
         if (is_huge) return stream_record(end);
         if (holds_payload(to_lower(headers.find("WARC-Type")))) return file_.give_record(end);
-        if (current_schema().records.other_text) sink_.value(Field::body, to_utf8(file_.bytes(begin, end)));
+        if (current_schema().records.other_text)
+            sink_.value(Field::body, extract::to_utf8(file_.bytes(begin, end)));
         file_.drop_to(end);
     }
 
@@ -112,4 +114,4 @@ void split_warc(const Input& input, Sink& sink) {
     WarcSplitter(input, sink).split();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -6,7 +6,7 @@
 #include "formats/records/record_file.h"
 #include "formats/sdk/job_fields.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -33,7 +33,7 @@ std::string with_entities_decoded(std::string_view text) {
 
 XmlRecord::XmlRecord(const Content& content, std::string_view charset)
     : text_(whole_record(content, buffer_)) {
-    if (!needs_no_decoding(text_, charset)) text_ = buffer_ = to_utf8(text_, charset);
+    if (!extract::needs_no_decoding(text_, charset)) text_ = buffer_ = extract::to_utf8(text_, charset);
     if (std::string decoded = with_entities_decoded(text_); !decoded.empty())
         text_ = buffer_ = std::move(decoded);
     result_ = document_.load_buffer(text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);
@@ -66,4 +66,4 @@ bool write_deletions(std::string_view list, Sink& sink) {
     return true;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -6,7 +6,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// One record as a tree. It loads nothing that the record names, and keeps what comes before a fault.
 class XmlRecord {
@@ -47,4 +47,4 @@ void walk(pugi::xml_node top, Enter enter, Leave leave) {
 /// Gives the keys that one of PubMed's lists of deletions names. False if the list is broken.
 bool write_deletions(std::string_view list, Sink& sink);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "formats/records/xml.h"
 #include "formats/sdk/job_fields.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 struct XmlPath {
@@ -77,7 +77,7 @@ class XmlFields {
         if (!has_other_text_) return;
         text_.clear();
         append_text(root_, '\n', with_attributes, taken_);
-        sink_.value(Field::body, is_utf8(text_) ? text_ : to_utf8(text_, "utf-8"));
+        sink_.value(Field::body, extract::is_utf8(text_) ? text_ : extract::to_utf8(text_, "utf-8"));
     }
 
     void finish() {
@@ -161,4 +161,4 @@ void parse_xml_record(const Input& input, Sink& sink) {
     fields.finish();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

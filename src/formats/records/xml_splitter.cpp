@@ -14,7 +14,7 @@
 #include "formats/sdk/xml_prolog.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -39,7 +39,7 @@ class OtherXml {
             check_writes(file_);
         }
         parse_as_typed({.content = file_.is_open() ? Content(file_, spilled_) : Content(held_),
-                        .type = types::xml,
+                        .type = extract::types::xml,
                         .settings = input_.settings},
                        sink);
     }
@@ -75,9 +75,11 @@ class XmlSplitter {
   public:
     XmlSplitter(const Input& input, Sink& sink)
         : sink_(sink),
-          file_(input, sink, input.type == types::marcxml ? types::marcxml_record : types::xml_record),
-          is_pubmed_(input.type == types::pubmed),
-          names_(input.type == types::marcxml ? std::vector<std::string>{"record"} : rules_.xml),
+          file_(input, sink,
+                input.type == extract::types::marcxml ? extract::types::marcxml_record
+                                                      : extract::types::xml_record),
+          is_pubmed_(input.type == extract::types::pubmed),
+          names_(input.type == extract::types::marcxml ? std::vector<std::string>{"record"} : rules_.xml),
           other_(input) {
         if (is_pubmed_) names_ = {"PubmedArticle", "PubmedBookArticle"};
         if (is_pubmed_ && !rules_.key.empty() && std::ranges::count(rules_.xml, names_[0]) > 0)
@@ -148,7 +150,8 @@ class XmlSplitter {
 
     void take_tag(const Hit& hit) {
         const std::string_view text = file_.bytes(file_.begin());
-        const std::optional<XmlTag> tag = tag_named_at(text, hit.at - file_.begin(), names_[hit.name].size());
+        const std::optional<extract::XmlTag> tag =
+            extract::tag_named_at(text, hit.at - file_.begin(), names_[hit.name].size());
         if (!tag) return;
         const std::string_view whole = text.substr(tag->begin, tag_size(text.substr(tag->begin)));
         const uint64_t begin = file_.begin() + tag->begin;
@@ -238,4 +241,4 @@ void split_xml(const Input& input, Sink& sink) {
     XmlSplitter(input, sink).split();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

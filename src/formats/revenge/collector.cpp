@@ -8,12 +8,12 @@
 #include "extract/charset/charset.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 std::string text_of(const Properties& properties, const char* key) {
     const librevenge::RVNGProperty* property = properties[key];
-    return property != nullptr ? to_utf8(property->getStr().cstr()) : "";
+    return property != nullptr ? extract::to_utf8(property->getStr().cstr()) : "";
 }
 
 int number_of(const Properties& properties, const char* key) {
@@ -61,7 +61,7 @@ void Collector::guarded(Work work) {
 void Collector::add(std::string_view text) {
     has_text_ = has_text_ || !trim(text).empty();
     recent_ += text;
-    guarded([&] { prose.add(to_utf8(text)); });
+    guarded([&] { prose.add(extract::to_utf8(text)); });
 }
 
 void Collector::open_paragraph() {
@@ -145,4 +145,4 @@ void Collector::finish(bool succeeded) {
     if (!has_content) throw Trouble(Status::partial, "no text was found in it");
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

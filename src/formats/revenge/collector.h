@@ -10,7 +10,7 @@
 
 #include "formats/sdk/prose.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 using Properties = librevenge::RVNGPropertyList;
 
@@ -57,4 +57,4 @@ class Collector {
     std::unordered_set<size_t> picture_hashes_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

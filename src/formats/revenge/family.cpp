@@ -4,8 +4,9 @@
 
 #include "formats/revenge/formats.h"
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
     using namespace windrow;
+    using namespace windrow::formats;
     static constexpr auto list = std::to_array<Format>({
         {"application/vnd.wordperfect", parse_wordperfect},
         {"application/vnd.ms-works", parse_works},

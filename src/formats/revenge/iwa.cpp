@@ -7,7 +7,7 @@
 
 // The file is Snappy blocks that hold protocol buffers: a header that lists messages, the messages, and so
 // on.
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 enum MessageType : uint16_t {
@@ -85,4 +85,4 @@ void for_each_iwa_text(std::string_view file, const std::function<void(std::stri
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 #include "formats/revenge/iwa.h"
 #include "formats/revenge/listener.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using libetonyek::EtonyekDocument;
@@ -97,7 +97,7 @@ void give_members(const ZipDirectory& zip, bool was_read, Sink& sink) {
     if (!members.empty()) sink.declare_children(members.size());
     uint64_t locator = 0;
     for (const ZipMember* member : members) {
-        sink.begin_child({++locator, to_utf8(member->name)});
+        sink.begin_child({++locator, extract::to_utf8(member->name)});
         sink.end_child(zip.read(*member, [&](std::string_view bytes) { sink.child_bytes(bytes); }));
     }
 }
@@ -124,4 +124,4 @@ void parse_iwork(const Input& input, Sink& sink) {
                            : "no text was found in it; any XML and preview that it has are its children");
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include "formats/revenge/listener.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 [[noreturn]] void refuse_version() {
@@ -88,4 +88,4 @@ void parse_publisher(const Input& input, Sink& sink) {
     parse_drawing<libmspub::MSPUBDocument>(input, sink);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

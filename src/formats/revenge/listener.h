@@ -2,7 +2,7 @@
 
 #include "formats/revenge/collector.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Any of librevenge's four interfaces, which share most of their calls. So none is marked as overriding.
 template <class Interface>
@@ -73,4 +73,4 @@ using SheetListener = Listener<librevenge::RVNGSpreadsheetInterface>;
 using DrawingListener = Listener<librevenge::RVNGDrawingInterface>;
 using SlideListener = Listener<librevenge::RVNGPresentationInterface>;
 
-}  // namespace windrow
+}  // namespace windrow::formats

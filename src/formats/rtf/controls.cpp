@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_map>
 
-namespace windrow::rtf {
+namespace windrow::formats::rtf {
 namespace {
 
 using Controls = std::unordered_map<std::string_view, Control>;
@@ -85,4 +85,4 @@ unsigned code_page_of_charset(int charset) {
     return found == pages.end() ? 0 : found->second;
 }
 
-}  // namespace windrow::rtf
+}  // namespace windrow::formats::rtf

@@ -6,7 +6,7 @@
 #include "model/field.h"
 
 // What the control words of RTF mean for a document's text.
-namespace windrow::rtf {
+namespace windrow::formats::rtf {
 
 /// Where a group's text goes.
 enum class Destination : uint8_t {
@@ -67,4 +67,4 @@ const Control* find_control(std::string_view name);
 /// For \fcharset. 0 if it leaves the choice to the document.
 unsigned code_page_of_charset(int charset);
 
-}  // namespace windrow::rtf
+}  // namespace windrow::formats::rtf

@@ -5,7 +5,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow::rtf {
+namespace windrow::formats::rtf {
 namespace {
 
 constexpr size_t body_buffer_size = size_t{64} << 10;
@@ -71,4 +71,4 @@ void Output::write_asides() {
     body_begun_ = false;
 }
 
-}  // namespace windrow::rtf
+}  // namespace windrow::formats::rtf

@@ -8,7 +8,7 @@
 #include "formats/builtin/text/html.h"
 #include "model/sink.h"
 
-namespace windrow::rtf {
+namespace windrow::formats::rtf {
 
 /// Keeps the running text in one value. Notes, headers and the like follow it, so that no phrase is broken.
 class Output {
@@ -39,4 +39,4 @@ class Output {
     std::optional<uint64_t> last_story_;
 };
 
-}  // namespace windrow::rtf
+}  // namespace windrow::formats::rtf

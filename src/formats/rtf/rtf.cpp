@@ -20,7 +20,7 @@
 #include "formats/sdk/drop_cap.h"
 #include "formats/sdk/ole1_object.h"
 
-namespace windrow::rtf {
+namespace windrow::formats::rtf {
 namespace {
 
 constexpr size_t deepest_group = 100'000;
@@ -202,7 +202,7 @@ class Reader {
         const bool font_decides = has_font && font != font_pages_.end() && font->second != 0;
         write(std::all_of(run_.begin(), run_.end(), is_ascii)
                   ? run_
-                  : from_code_page(run_, font_decides ? font->second : code_page_));
+                  : extract::from_code_page(run_, font_decides ? font->second : code_page_));
         run_.clear();
     }
 
@@ -339,8 +339,8 @@ class Reader {
 };
 
 }  // namespace
-}  // namespace windrow::rtf
+}  // namespace windrow::formats::rtf
 
-void windrow::parse_rtf(const Input& input, Sink& sink) {
+void windrow::formats::parse_rtf(const Input& input, Sink& sink) {
     rtf::Reader(sink).read(input.content);
 }

@@ -2,8 +2,8 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 void parse_rtf(const Input& input, Sink& sink);
 
-}  // namespace windrow
+}  // namespace windrow::formats

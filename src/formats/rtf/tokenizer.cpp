@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow::rtf {
+namespace windrow::formats::rtf {
 namespace {
 
 /// A control word has at most 32 letters and 10 digits.
@@ -63,4 +63,4 @@ Token Tokenizer::read_control(std::string_view bytes) {
     return token;
 }
 
-}  // namespace windrow::rtf
+}  // namespace windrow::formats::rtf

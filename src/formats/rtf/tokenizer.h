@@ -6,7 +6,7 @@
 
 #include "extract/identify/window.h"
 
-namespace windrow::rtf {
+namespace windrow::formats::rtf {
 
 struct Token {
     enum class Type : uint8_t { end, open, close, control, text, binary };
@@ -27,7 +27,7 @@ class Tokenizer {
   private:
     Token read_control(std::string_view bytes);
 
-    Window window_;
+    extract::Window window_;
     uint64_t offset_ = 0;
     uint64_t binary_left_ = 0;
     char escaped_byte_ = 0;
@@ -36,4 +36,4 @@ class Tokenizer {
 /// Negative if it is no hex digit.
 int hex_digit(char c);
 
-}  // namespace windrow::rtf
+}  // namespace windrow::formats::rtf

@@ -18,7 +18,7 @@
 #include "formats/sdk/program.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// A request fits the socket's buffer, so that writing it never waits for a program that is itself writing.
@@ -33,7 +33,7 @@ class Annotator {
             throw SystemError("start", command[0]);
         requests_ = File(ends[0], command[0]);
         const File theirs(ends[1], command[0]);
-        program_.emplace(Command{.arguments = command, .input_stream = &theirs});
+        program_.emplace(Invocation{.arguments = command, .input_stream = &theirs});
     }
 
     /// Throws Trouble.
@@ -160,4 +160,4 @@ void annotate(const Input& input, Sink& sink, Parse parse) {
     if (!outcome.ok()) throw Trouble(outcome.status, outcome.reason);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

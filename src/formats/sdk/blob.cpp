@@ -9,13 +9,13 @@
 #include "formats/builtin/text/readable_strings.h"
 #include "formats/sdk/text_sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 std::string readable_runs(std::string_view bytes) {
     constexpr size_t shortest_run = 6;
     TextSink strings;
-    give_readable_strings({Content(bytes), types::unknown}, strings);
+    give_readable_strings({Content(bytes), extract::types::unknown}, strings);
     std::string runs = std::move(strings.lines);
     // That reader is made for large files, and passes over codes, and short names that lie beside a hash.
     while (!bytes.empty()) {
@@ -33,10 +33,10 @@ std::string readable_runs(std::string_view bytes) {
 
 std::optional<std::string> text_of_blob(std::string_view bytes) {
     constexpr size_t smallest_file = 4096;
-    const std::string_view type = identify(Content(bytes));
-    if (type == types::text) return to_utf8(bytes);
-    if (type != types::unknown || bytes.size() >= smallest_file) return std::nullopt;
+    const std::string_view type = extract::identify(Content(bytes));
+    if (type == extract::types::text) return extract::to_utf8(bytes);
+    if (type != extract::types::unknown || bytes.size() >= smallest_file) return std::nullopt;
     return readable_runs(bytes);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

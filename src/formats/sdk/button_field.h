@@ -5,7 +5,7 @@
 #include "base/ascii.h"
 #include "formats/sdk/take_word.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// A button in Word has no result: it shows the end of its own instruction. Empty for any other field.
 constexpr std::string_view button_text(std::string_view instruction) {
@@ -15,4 +15,4 @@ constexpr std::string_view button_text(std::string_view instruction) {
     return trim(instruction);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 #include "base/time.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Takes two digits, after one of `separators` if it is there. Empty if they do not follow.
@@ -48,7 +48,7 @@ std::optional<int64_t> parse_date(std::string_view text) {
 }  // namespace
 
 void Description::add(Field field, std::string_view text) {
-    std::string spaced = is_utf8(text) ? std::string(text) : to_utf8(text);
+    std::string spaced = extract::is_utf8(text) ? std::string(text) : extract::to_utf8(text);
     std::replace(spaced.begin(), spaced.end(), '\0', ' ');
     std::replace(spaced.begin(), spaced.end(), '\r', '\n');
     std::string clean(trim(spaced));
@@ -79,4 +79,4 @@ void Description::write(Sink& sink) const {
     sink.value(Field::body, body_);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// What a file says about itself. Files say the same in several places, so each text is kept once.
 class Description {
@@ -31,4 +31,4 @@ class Description {
     std::unordered_set<std::string> seen_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -6,7 +6,7 @@
 
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Word makes a paragraph of what it drops. One letter, perhaps after a quotation mark, goes on in the next
 /// paragraph; more is likely a whole word.
@@ -18,4 +18,4 @@ inline bool is_dropped_letter(std::string_view text) {
     return at == text.size() && u_isalpha(letter);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 // A family is a group of formats with their libraries, built as a module that a parser loads when it first
 // meets one of the types in config/types/FAMILY.toml. So a text costs no PDF library, and a build may lack
 // one.
-namespace windrow {
+namespace windrow::formats {
 
 struct Format {
     /// As in the table of types, where a final * stands for any ending.
@@ -20,8 +20,8 @@ struct Format {
     std::string (*refine)(const Content& content) = nullptr;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats
 
 /// Each family defines this.
 extern "C" [[gnu::visibility("default")]] void windrow_list_formats(
-    std::span<const windrow::Format>* formats);
+    std::span<const windrow::formats::Format>* formats);

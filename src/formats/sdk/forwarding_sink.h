@@ -2,7 +2,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Passes every call on, for a sink that watches some of them.
 class ForwardingSink : public Sink {
@@ -22,4 +22,4 @@ class ForwardingSink : public Sink {
     Sink& sink_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

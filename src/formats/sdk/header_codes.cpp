@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 std::string without_header_codes(std::string_view header) {
     constexpr size_t colour_size = 6;
@@ -29,4 +29,4 @@ std::string without_header_codes(std::string_view header) {
     return text;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

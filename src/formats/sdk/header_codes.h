@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::formats {
 
 /// The text of a sheet's header or footer, without its & codes.
 std::string without_header_codes(std::string_view header);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "base/ascii.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 FieldTarget::FieldTarget(const JobField& job_field)
     : field(find_field(job_field.name).value()),
@@ -25,7 +25,7 @@ void FieldWriter::begin(const FieldTarget& target) {
 
 void FieldWriter::add(std::string_view value, std::string_view table_style) {
     // An escape in a record can stand for half a character.
-    const std::string mended = is_utf8(value) ? std::string() : to_utf8(value, "utf-8");
+    const std::string mended = extract::is_utf8(value) ? std::string() : extract::to_utf8(value, "utf-8");
     value = trim(mended.empty() ? value : mended);
     if (value.empty()) return;
     if (target_->is_key && key_.empty()) key_ = value;
@@ -33,10 +33,12 @@ void FieldWriter::add(std::string_view value, std::string_view table_style) {
     const Indexing indexing = info(target_->field).indexing;
     if (indexing == Indexing::date || indexing == Indexing::number) {
         if (has_value_) return;
-        const std::string folded = fold_case(value);
+        const std::string folded = analysis::fold_case(value);
         std::string_view style = target_->style;
-        if (indexing == Indexing::number && style.empty() && needs_number_style(folded)) style = table_style;
-        const Reading reading = (indexing == Indexing::date ? read_date : read_number)(folded, style);
+        if (indexing == Indexing::number && style.empty() && analysis::needs_number_style(folded))
+            style = table_style;
+        const analysis::Reading reading =
+            (indexing == Indexing::date ? analysis::read_date : analysis::read_number)(folded, style);
         is_ambiguous_ |= reading.is_ambiguous;
         if (reading.text.empty()) return unread_.push_back(std::string(value));
         sink_.value(target_->field, reading.text);
@@ -55,9 +57,10 @@ void FieldWriter::end() {
     const FieldInfo& field = info(target_->field);
     const bool is_date = field.indexing == Indexing::date;
     if (is_ambiguous_) {
-        complaint_ = fmt::format(R"(its {0} can be read in two ways: set fields.{0}.style to "{1}" or "{2}")",
-                                 field.name, is_date ? styles::day_first : styles::decimal_point,
-                                 is_date ? styles::month_first : styles::decimal_comma);
+        complaint_ =
+            fmt::format(R"(its {0} can be read in two ways: set fields.{0}.style to "{1}" or "{2}")",
+                        field.name, is_date ? analysis::styles::day_first : analysis::styles::decimal_point,
+                        is_date ? analysis::styles::month_first : analysis::styles::decimal_comma);
     } else if (std::ranges::any_of(unread_.front(), is_digit)) {
         // Without a digit it is a word for none, such as n/a.
         complaint_ = fmt::format("its {} cannot be read as a {}", field.name, is_date ? "date" : "number");
@@ -70,7 +73,7 @@ void FieldWriter::finish() const {
 
 void write_key(Sink& sink, Field field, std::string_view key, uint64_t version) {
     key = trim(key);
-    if (!key.empty()) sink.value(field, RecordKey{shorten_term(key), version}.text());
+    if (!key.empty()) sink.value(field, analysis::RecordKey{analysis::shorten_term(key), version}.text());
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

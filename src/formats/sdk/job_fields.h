@@ -9,7 +9,7 @@
 #include "model/schema.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Where a field's values go.
 struct FieldTarget {
@@ -83,4 +83,4 @@ class FieldWriter {
 /// Lets a later record with this key replace the item, or, for `deleted_key`, deletes earlier ones.
 void write_key(Sink& sink, Field field, std::string_view key, uint64_t version = 1);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include "formats/builtin/text/html.h"
 #include "formats/sdk/text_sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 std::string_view leading_name(std::string_view text) {
@@ -76,4 +76,4 @@ std::string text_of_loose_html(std::string_view field) {
     return std::move(text.lines);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

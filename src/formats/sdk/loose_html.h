@@ -3,11 +3,11 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::formats {
 
 /// For a UTF-8 field that may hold plain text, HTML or a mixture: its text, and then the targets of its
 /// links. Only whole references and well-formed tags of common elements are markup, so <ann@example.org>
 /// and a<b stay, as do line ends.
 std::string text_of_loose_html(std::string_view field);
 
-}  // namespace windrow
+}  // namespace windrow::formats

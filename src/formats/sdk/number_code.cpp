@@ -4,7 +4,7 @@
 #include "base/ascii.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using enum NumberCode::Kind;
@@ -169,4 +169,4 @@ NumberCode::NumberCode(std::string_view code) {
         sections_.pop_back();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace windrow {
+namespace windrow::formats {
 
 /// One of Excel's codes for the look of a number, such as `#,##0.00` or `m/d/yyyy`, as in ECMA-376, 18.8.31.
 /// It shows numbers as Excel does in the United States, but without padding.
@@ -61,4 +61,4 @@ class NumberCode {
     std::vector<Section> sections_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

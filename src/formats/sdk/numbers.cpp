@@ -8,7 +8,7 @@
 #include "base/time.h"
 #include "formats/sdk/number_code.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr int64_t day = 86400;
@@ -114,4 +114,4 @@ std::string tidy_number(std::string_view stored) {
     return is_noisy && read.ptr == end && read.ec == std::errc() ? format_number(value) : std::string(stored);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include <string_view>
 
 // Spreadsheet numbers as a person would type them, and as their cells show them.
-namespace windrow {
+namespace windrow::formats {
 
 class NumberCode;
 
@@ -46,4 +46,4 @@ std::string format_number(double value, const NumberStyle& style, bool counts_fr
 /// A number as XML stores it loses its binary noise. Other text is unchanged.
 std::string tidy_number(std::string_view stored);
 
-}  // namespace windrow
+}  // namespace windrow::formats

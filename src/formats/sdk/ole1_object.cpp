@@ -6,7 +6,7 @@
 #include "extract/charset/charset.h"
 #include "formats/sdk/utf16.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 std::string_view take_sized(ByteReader& in, uint64_t unit = 1) {
@@ -24,7 +24,8 @@ std::string_view take_terminated(ByteReader& in) {
 Ole1Object unwrap_package(std::string_view bytes, unsigned code_page) {
     const PackagedFile file = read_packaged_file(bytes);
     if (file.is_cut_short) throw DamageError("a packaged file is cut short");
-    return {file.wide_label.empty() ? from_code_page(file.label, code_page) : from_utf16(file.wide_label),
+    return {file.wide_label.empty() ? extract::from_code_page(file.label, code_page)
+                                    : from_utf16(file.wide_label),
             file.kind == PackagedFile::embedded ? file.bytes : bytes};
 }
 
@@ -58,11 +59,11 @@ Ole1Object unwrap_ole1_object(std::string_view bytes, unsigned code_page) {
     const auto format = in.fixed<uint32_t>();
     const std::string_view program = until_zero(take_sized(in));
     const std::string_view topic = until_zero(take_sized(in));
-    if (format == linked) return {.link = from_code_page(topic, code_page)};
+    if (format == linked) return {.link = extract::from_code_page(topic, code_page)};
     take_sized(in);  // The part of it that is shown.
     const std::string_view data = take_sized(in);
     const bool is_package = equal_ignoring_case(program, "package") && !data.starts_with("\xD0\xCF");
     return is_package ? unwrap_package(data, code_page) : Ole1Object{.bytes = data};
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::formats {
 
 /// What Windows' Packager wraps: a file, or only a link to one.
 struct PackagedFile {
@@ -35,4 +35,4 @@ struct Ole1Object {
 /// Takes the file out of an OLE 1.0 object. Throws DamageError.
 Ole1Object unwrap_ole1_object(std::string_view bytes, unsigned code_page);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr int words_of_context = 4;
@@ -89,4 +89,4 @@ void PrintedText::finish() {
     sink_.value(Field::body, other_readings_);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

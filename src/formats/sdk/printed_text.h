@@ -5,7 +5,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Writes the text of printed pages as one body value, with ligatures spelled out and broken words joined.
 ///
@@ -25,4 +25,4 @@ class PrintedText {
     std::string other_readings_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -17,7 +17,7 @@
 #include "base/spawn.h"
 #include "model/fault_note.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t buffer_size = size_t{64} << 10;
@@ -67,7 +67,7 @@ std::string_view read_pipe(File& pipe, std::span<char> buffer) {
 
 }  // namespace
 
-Program::Program(const Command& command) : name_(command.arguments.at(0)), buffer_(buffer_size, '\0') {
+Program::Program(const Invocation& command) : name_(command.arguments.at(0)), buffer_(buffer_size, '\0') {
     const std::string path = find_program(name_);
     if (path.empty()) throw MissingProgram(name_);
     const std::vector<std::string> variables = program_environment();
@@ -165,4 +165,4 @@ void Program::finish() {
         throw Trouble(Status::corrupt, fmt::format("{} failed on it, with exit status {}", name_, status));
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -11,7 +11,7 @@
 #include "formats/sdk/program_file.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 class MissingProgram : public Trouble {
   public:
@@ -19,7 +19,7 @@ class MissingProgram : public Trouble {
         : Trouble(Status::unsupported, "it needs the program " + name + ", which is not installed") {}
 };
 
-struct Command {
+struct Invocation {
     /// The first is the program, which is looked for on the PATH. No shell sees them.
     std::vector<std::string> arguments;
     /// The program can open this as `Program::file_path`. It must be that of a ProgramFile.
@@ -37,7 +37,7 @@ class Program {
     static constexpr const char* file_path = "/proc/self/fd/3";
 
     /// Throws MissingProgram.
-    explicit Program(const Command& command);
+    explicit Program(const Invocation& command);
     Program(const Program&) = delete;
     Program& operator=(const Program&) = delete;
     ~Program();
@@ -71,4 +71,4 @@ class Program {
     std::string errors_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -12,7 +12,7 @@
 #include "model/fault_note.h"
 #include "model/parser_folder.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// A file may go on after the content, and the socket of a served file has no size.
@@ -88,4 +88,4 @@ File file_of(const Input& input) {
     return copy;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include "model/parse_settings.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// A file that a program or a library can open again, as /proc/self/fd/N.
 ///
@@ -35,4 +35,4 @@ class ProgramFile {
 /// The item's bytes as a real file, for a library that takes a descriptor and does not open it again.
 File file_of(const Input& input);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "formats/builtin/mail/transfer_encoding.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t flush_size = size_t{64} << 10;
@@ -94,7 +94,7 @@ void Prose::line(std::string_view text) {
 
 void Prose::link(std::string_view target) {
     if (target.find_first_of(":@\\/") != std::string_view::npos && !target.starts_with('#'))
-        line(to_utf8(decode_hex_escapes(target, '%')));
+        line(extract::to_utf8(decode_hex_escapes(target, '%')));
 }
 
 void Prose::write(std::string_view text) {
@@ -184,4 +184,4 @@ void Prose::finish() {
     flush();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "formats/sdk/style_sheet.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Gathers what a document's parts yield into one long body value, its properties and its flags.
 ///
@@ -91,4 +91,4 @@ class Prose {
     uint64_t children_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -16,7 +16,7 @@
 #include "model/fault_note.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Notes whether a format gave any body or child.
@@ -49,7 +49,7 @@ const Converter* find_converter(const Input& input) {
     const Converter* best = nullptr;
     for (const Converter& converter : input.settings->converters) {
         if (converter.type == input.type) return &converter;
-        if (type_fits(input.type, converter.type) &&
+        if (extract::type_fits(input.type, converter.type) &&
             (best == nullptr || converter.type.size() > best->type.size()))
             best = &converter;
     }
@@ -68,7 +68,7 @@ void check_for_storage_failure(const Program& program, const File& input) {
 
 void convert(const Converter& converter, const Input& input, WatchedSink& sink) {
     const ProgramFile item(input);
-    Command command{converter.command, &item.file()};
+    Invocation command{converter.command, &item.file()};
     std::ranges::replace(command.arguments, std::string("{}"), std::string(Program::file_path));
     Program program(command);
     PlainTextReader reader(sink, {});
@@ -96,7 +96,7 @@ bool has_pages(std::string_view type) {
 
 void read_unannotated(const Input& input, Sink& sink) {
     drop_kept_unless(input.identity);
-    if (input.type == types::strings) return give_readable_strings(input, sink);
+    if (input.type == extract::types::strings) return give_readable_strings(input, sink);
     const Converter* converter = find_converter(input);
     if (!wants_outline(input)) {
         if (converter == nullptr && (input.scope != Scope::pages || has_pages(input.type)))
@@ -122,4 +122,4 @@ void read_item(const Input& input, Sink& sink) {
     annotate(input, sink, read_unannotated);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include "formats/sdk/text_sink.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Enough to wait for another parser that has the same page, and then to draw and read it.
@@ -78,4 +78,4 @@ void Recognition::finish() {
     if (!outcome_.ok()) throw Trouble(outcome_.status, outcome_.reason);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "model/sink.h"
 
 // How a format reaches the `ocr` family, whose libraries load only when there is something to recognise.
-namespace windrow {
+namespace windrow::formats {
 
 /// An image file, with Picture::part in Input::slice.begin.
 constexpr std::string_view pixels_type = "application/x-windrow-pixels";
@@ -58,4 +58,4 @@ class Recognition {
     Outcome outcome_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

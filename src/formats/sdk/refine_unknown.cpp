@@ -10,7 +10,7 @@
 #include "formats/builtin/archives/zip_listing.h"
 #include "formats/builtin/formats.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -65,7 +65,7 @@ std::string_view appended_archive(const Content& content, std::string_view head,
     if (is_program && find_7z_start(head) != npos) return "application/x-7z-compressed";
     if (is_program && find_rar_start(head) != npos) return "application/vnd.rar";
     const std::optional<ZipListing> directory = read_zip_listing(content);
-    return directory && (directory->ends_split_set || !directory->members.empty()) ? types::zip : "";
+    return directory && (directory->ends_split_set || !directory->members.empty()) ? extract::types::zip : "";
 }
 
 }  // namespace
@@ -93,14 +93,15 @@ std::string refine_unknown(const Content& content) {
     const std::string_view head = content.read(0, head_size, buffer);
     if (has_partition_table(head)) return "application/x-raw-disk-image";
     const char* answer = magic_buffer(magic_database(), head.data(), head.size());
-    const std::string type = to_lower(answer != nullptr ? answer : types::unknown);
+    const std::string type = to_lower(answer != nullptr ? answer : extract::types::unknown);
     const bool is_program = head.starts_with("MZ") || head.starts_with("\177ELF");
-    if (is_program || type == types::unknown) {
+    if (is_program || type == extract::types::unknown) {
         if (const std::string_view inner = appended_archive(content, head, is_program); !inner.empty())
             return std::string(inner);
     }
     // identify() has ruled out text and mail.
-    return type.starts_with("text/") || type.starts_with("message/") ? std::string(types::unknown) : type;
+    return type.starts_with("text/") || type.starts_with("message/") ? std::string(extract::types::unknown)
+                                                                     : type;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -14,24 +14,24 @@
 #include "formats/builtin/formats.h"
 #include "formats/sdk/family.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 // clang-format off
 constexpr auto core_formats = std::to_array<Format>({
-    {types::text, parse_plain_text},
-    {types::html, parse_html},
-    {types::xhtml, parse_html},
-    {types::mail, parse_eml},
-    {types::mbox, parse_mbox},
-    {types::wide_mail, parse_wide_mail},
-    {types::zip, parse_zip, refine_zip},
-    {types::tar, parse_tar},
-    {types::gzip, parse_compressed},
-    {types::bzip2, parse_compressed, unless_disk_image<types::bzip2>},
-    {types::xz, parse_compressed, unless_disk_image<types::xz>},
-    {types::zstd, parse_compressed},
-    {types::unknown, nullptr, refine_unknown},
+    {extract::types::text, parse_plain_text},
+    {extract::types::html, parse_html},
+    {extract::types::xhtml, parse_html},
+    {extract::types::mail, parse_eml},
+    {extract::types::mbox, parse_mbox},
+    {extract::types::wide_mail, parse_wide_mail},
+    {extract::types::zip, parse_zip, refine_zip},
+    {extract::types::tar, parse_tar},
+    {extract::types::gzip, parse_compressed},
+    {extract::types::bzip2, parse_compressed, unless_disk_image<extract::types::bzip2>},
+    {extract::types::xz, parse_compressed, unless_disk_image<extract::types::xz>},
+    {extract::types::zstd, parse_compressed},
+    {extract::types::unknown, nullptr, refine_unknown},
 });
 // clang-format on
 
@@ -69,8 +69,8 @@ const Family& load_family(std::string_view name) {
 }
 
 const Format* find_entry(std::string_view type) {
-    for (const Format& format : load_family(family_of_type(type)).formats) {
-        if (type_fits(type, format.type)) return &format;
+    for (const Format& format : load_family(extract::family_of_type(type)).formats) {
+        if (extract::type_fits(type, format.type)) return &format;
     }
     return nullptr;
 }
@@ -100,11 +100,11 @@ Parse find_format(std::string_view type) {
 
 void parse_as_typed(const Input& input, Sink& sink) {
     if (const Parse parse = find_format(input.type)) return parse(input, sink);
-    const std::string& failure = load_family(family_of_type(input.type)).failure;
+    const std::string& failure = load_family(extract::family_of_type(input.type)).failure;
     throw Trouble(Status::unsupported,
                   failure.empty()
                       ? fmt::format("Windrow has no reader for {}", input.type)
                       : fmt::format("this build lacks the reader for {}: {}", input.type, failure));
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

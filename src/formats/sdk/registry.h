@@ -5,7 +5,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Prepares the format libraries. Call it once, before the rest.
 void start_formats();
@@ -19,4 +19,4 @@ Parse find_format(std::string_view type);
 /// Runs the format for the input's type. Throws Trouble (unsupported), with the reason, if there is none.
 void parse_as_typed(const Input& input, Sink& sink);
 
-}  // namespace windrow
+}  // namespace windrow::formats

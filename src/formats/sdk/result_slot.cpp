@@ -14,7 +14,7 @@
 #include "base/retry.h"
 #include "model/fresh_stamp.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr unsigned file_count = 64;
@@ -111,4 +111,4 @@ void ResultSlot::keep(std::string_view text) const {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

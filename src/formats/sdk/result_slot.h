@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// The place of one text among the results of OCR that a job's parsers share. One parser holds it at a time;
 /// if the holder dies, the system passes it on.
@@ -40,4 +40,4 @@ class ResultSlot {
     uint64_t chain_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

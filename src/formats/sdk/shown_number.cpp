@@ -9,7 +9,7 @@
 #include "formats/sdk/number_code.h"
 #include "formats/sdk/numbers.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using enum NumberCode::Kind;
@@ -243,4 +243,4 @@ std::string NumberCode::show(double value, bool counts_from_1904) const {
     return needs_sign ? '-' + text : text;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 struct Kept {
@@ -31,4 +31,4 @@ void drop_kept_unless(std::string_view identity) {
     if (kept().identity != identity) kept() = {};
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -6,7 +6,7 @@
 #include "model/sink.h"
 
 // What the sliceable formats share.
-namespace windrow {
+namespace windrow::formats {
 
 /// Whether the parse gives the item's own text, count of children and trouble.
 inline bool wants_outline(const Input& input) {
@@ -41,4 +41,4 @@ void with_kept(const Input& input, Open open, Use use) {
     if (input.scope != Scope::whole) keep(input.identity, std::move(opened));
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

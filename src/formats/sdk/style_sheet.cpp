@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// The named definition or its nearest base for which `has` is true; else null.
@@ -53,4 +53,4 @@ std::set<std::string_view> StyleSheet::labels() const {
     return labels;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

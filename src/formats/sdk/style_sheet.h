@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::formats {
 
 /// What a document's styles and lists add to its text: that some is hidden, and the words in labels such as
 /// "Exhibit 1". Templates define many more than are used, so only those in use count. Definitions and uses
@@ -45,4 +45,4 @@ class StyleSheet {
     std::set<std::pair<std::string, unsigned>> used_levels_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Trims `text`, and takes off what comes before its first space.
 constexpr std::string_view take_word(std::string_view& text) {
@@ -14,4 +14,4 @@ constexpr std::string_view take_word(std::string_view& text) {
     return word;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

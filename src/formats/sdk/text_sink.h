@@ -5,7 +5,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Keeps what a reader of text gives, for use inside a value of another format. Each value starts a line.
 struct TextSink : Sink {
@@ -20,4 +20,4 @@ struct TextSink : Sink {
     void end_child(const Outcome& /*outcome*/) override {}
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

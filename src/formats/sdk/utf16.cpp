@@ -4,7 +4,7 @@
 #include "base/utf8.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 std::string from_utf16(std::string_view bytes) {
     // Most strings are ASCII, and too short to repay opening a converter.
@@ -12,7 +12,8 @@ std::string from_utf16(std::string_view bytes) {
     for (; bytes.size() >= 2 && load<uint16_t>(bytes.data()) < 0x80; bytes.remove_prefix(2)) text += bytes[0];
     if (bytes.size() < 2) return text;
     // The mark leaves the decoder nothing to guess.
-    return text + to_utf8(std::string("\xFF\xFE").append(bytes.substr(0, bytes.size() & ~size_t{1})));
+    return text +
+           extract::to_utf8(std::string("\xFF\xFE").append(bytes.substr(0, bytes.size() & ~size_t{1})));
 }
 
 std::string to_utf16(std::string_view text) {
@@ -26,4 +27,4 @@ std::string to_utf16(std::string_view text) {
     return wide;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

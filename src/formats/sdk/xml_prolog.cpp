@@ -5,7 +5,7 @@
 #include "base/ascii.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -45,7 +45,7 @@ std::string_view declared_xml_charset(std::string_view head) {
     if (quote == npos) return {};
     const std::string_view label = head.substr(quote + 1, head.find(head[quote], quote + 1) - quote - 1);
     // A declaration that could be read as ASCII is not in UTF-16.
-    return non_ascii_charset({}, label).empty() ? label : std::string_view();
+    return extract::non_ascii_charset({}, label).empty() ? label : std::string_view();
 }
 
 size_t XmlEntities::read_doctype(std::string_view head) {
@@ -102,4 +102,4 @@ bool XmlEntities::append_expanded(std::string& out, std::string_view markup, siz
     return is_whole;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

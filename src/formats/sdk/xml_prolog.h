@@ -6,7 +6,7 @@
 #include <string_view>
 
 // What an XML document says of itself before its root.
-namespace windrow {
+namespace windrow::formats {
 
 /// The charset that the declaration at the start of `head` names, if that extends ASCII; else empty.
 std::string_view declared_xml_charset(std::string_view head);
@@ -30,4 +30,4 @@ class XmlEntities {
     std::map<std::string, std::string, std::less<>> values_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -13,7 +13,7 @@
 #include "formats/tables/rows.h"
 #include "formats/tables/tables.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// Stands between cells in the output of mdb-export, which leaves line ends in a cell as they are.
@@ -52,13 +52,13 @@ int64_t stated_rows(const File& file, const std::string& table) {
 std::string text_of_cell(std::string_view cell) {
     const bool is_rich = cell.starts_with("<div") || cell.starts_with("<ul>") || cell.starts_with("<ol>") ||
                          cell.starts_with("<blockquote>");
-    return is_rich ? text_of_loose_html(to_utf8(cell)) : to_utf8(cell);
+    return is_rich ? text_of_loose_html(extract::to_utf8(cell)) : extract::to_utf8(cell);
 }
 
 class TableReader {
   public:
     TableReader(std::string_view name, Sink& sink, uint64_t& children)
-        : name_(to_utf8(name)), sink_(sink), rows_(sink), children_(children) {}
+        : name_(extract::to_utf8(name)), sink_(sink), rows_(sink), children_(children) {}
 
     void feed(std::string_view bytes) {
         for (const char c : bytes) {
@@ -80,7 +80,7 @@ class TableReader {
             columns_ = cells_;
             rows_.cell(name_);
             rows_.end_row();
-            for (const std::string& column : columns_) rows_.cell(to_utf8(column));
+            for (const std::string& column : columns_) rows_.cell(extract::to_utf8(column));
         } else if (!column_of("MSysResources_Data")) {  // Such a table holds the program's own themes.
             for (size_t column = 0; column < cells_.size(); ++column) rows_.cell(read_cell(column));
         }
@@ -102,14 +102,14 @@ class TableReader {
         std::optional<std::string> bytes =
             cell.size() > (is_attachment ? 0 : longest_text) ? from_hex(cell) : std::nullopt;
         if (!bytes) return text_of_cell(cell);
-        std::optional<StoredFile> file =
+        std::optional<AttachedFile> file =
             is_attachment ? unwrap_attachment_cell(*bytes) : unwrap_ole_cell(*bytes);
         if (!file) {
             if (const std::optional<std::string> text = text_of_blob(*bytes)) return *text;
-            file = StoredFile{{}, std::move(*bytes)};
+            file = AttachedFile{{}, std::move(*bytes)};
         }
         if (const std::optional<size_t> name = column_of("FileName"); name && is_attachment)
-            file->name = to_utf8(cells_[*name]);
+            file->name = extract::to_utf8(cells_[*name]);
         Child child{++children_, file->name, file->name.empty()};
         if (child.name_is_made_up) child.name = fmt::format("{}/object-{}", name_, children_);
         sink_.begin_child(child);
@@ -162,8 +162,8 @@ void parse_access(const Input& input, Sink& sink) {
                 throw Trouble(Status::partial,
                               fmt::format("found {} of its {} rows", reader.row_count(), stated));
         } catch (const Trouble& trouble) {
-            outcome = {Status::partial,
-                       fmt::format("cannot read all of the table {}: {}", to_utf8(table), trouble.what())};
+            outcome = {Status::partial, fmt::format("cannot read all of the table {}: {}",
+                                                    extract::to_utf8(table), trouble.what())};
         }
     }
     if (outcome.ok()) return;
@@ -171,4 +171,4 @@ void parse_access(const Input& input, Sink& sink) {
     throw Trouble(outcome.status, outcome.reason);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

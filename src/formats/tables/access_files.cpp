@@ -6,22 +6,22 @@
 #include "base/error.h"
 #include "formats/sdk/ole1_object.h"
 
-namespace windrow {
+namespace windrow::formats {
 
-std::optional<StoredFile> unwrap_ole_cell(std::string_view bytes) {
+std::optional<AttachedFile> unwrap_ole_cell(std::string_view bytes) {
     if (!bytes.starts_with("\x15\x1C") || bytes.size() < 4) return std::nullopt;
     try {
         ByteReader in(bytes);
         in.take(load<uint16_t>(&bytes[2]));
         const Ole1Object object = unwrap_ole1_object(in.rest(), 0);
-        return StoredFile{object.name, object.link + std::string(object.bytes)};
+        return AttachedFile{object.name, object.link + std::string(object.bytes)};
     } catch (const DamageError&) {
         return std::nullopt;
     }
 }
 
 /// Whether it is compressed, its size, and then a header that starts with its own size, and the file.
-std::optional<StoredFile> unwrap_attachment_cell(std::string_view bytes) {
+std::optional<AttachedFile> unwrap_attachment_cell(std::string_view bytes) {
     constexpr size_t prefix_size = 8;
     constexpr uLongf largest_attachment = uLongf{257} << 20;  // Access allows 256 MB.
     constexpr uLongf best_ratio = 1032;
@@ -38,7 +38,7 @@ std::optional<StoredFile> unwrap_attachment_cell(std::string_view bytes) {
         data.resize(size);
     }
     if (data.size() < 4 || load<uint32_t>(data.data()) > data.size()) return std::nullopt;
-    return StoredFile{{}, data.substr(load<uint32_t>(data.data()))};
+    return AttachedFile{{}, data.substr(load<uint32_t>(data.data()))};
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -11,7 +11,7 @@
 #include "formats/tables/dbf_charset.h"
 #include "formats/tables/tables.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 struct Column {
@@ -102,7 +102,7 @@ std::string cell_text(const Header& header, const Column& column, std::string_vi
     return std::string(trim(text));
 }
 
-Header open_table(Window& window) {
+Header open_table(extract::Window& window) {
     try {
         return read_header(window.first({}, UINT16_MAX));
     } catch (const DamageError&) {
@@ -113,7 +113,7 @@ Header open_table(Window& window) {
 }  // namespace
 
 void parse_dbf(const Input& input, Sink& sink) {
-    Window window(input.content);
+    extract::Window window(input.content);
     const Header header = open_table(window);
     if (header.is_encrypted) throw Trouble(Status::encrypted, "the table is encrypted");
     // Rows are decoded together, as one cell is too little to guess a charset from.
@@ -144,4 +144,4 @@ void parse_dbf(const Input& input, Sink& sink) {
     if (rows < header.rows) throw Trouble(Status::partial, "the table is cut short");
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace windrow {
+namespace windrow::formats {
 
 std::string_view charset_of_driver(uint8_t driver) {
     static const std::vector<std::pair<std::string_view, std::vector<uint8_t>>> charsets = {
@@ -40,4 +40,4 @@ std::string_view charset_of_driver(uint8_t driver) {
     return {};
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Writes one table as one body value, with a line for each row and tabs between the cells.
 class RowWriter {
@@ -28,4 +28,4 @@ class RowWriter {
     std::string row_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -11,7 +11,7 @@
 #include "formats/tables/sqlite_file.h"
 #include "formats/tables/tables.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
@@ -75,13 +75,13 @@ class DatabaseReader {
     void read_table(const std::string& table) {
         constexpr int computed_when_read = 2;
         RowWriter rows(sink_);
-        rows.cell(to_utf8(table));
+        rows.cell(extract::to_utf8(table));
         rows.end_row();
         std::string columns;
         for_each_row(fmt::format("PRAGMA table_xinfo({})", quoted(table)), [&](sqlite3_stmt* column) {
             if (sqlite3_column_int(column, 6) == computed_when_read) return;
             columns.append(columns.empty() ? "" : ",").append(quoted(text_in(column, 1)));
-            rows.cell(to_utf8(text_in(column, 1)));
+            rows.cell(extract::to_utf8(text_in(column, 1)));
         });
         rows.end_row();
         Scan scan{table, fmt::format("SELECT {} FROM {} NOT INDEXED", columns, quoted(table))};
@@ -94,7 +94,7 @@ class DatabaseReader {
             for (int column = 0; column < sqlite3_column_count(row); ++column) {
                 const bool is_blob = sqlite3_column_type(row, column) == SQLITE_BLOB;
                 rows.cell(is_blob ? read_blob(row, column, scan.table, scan.rows)
-                                  : to_utf8(text_in(row, column)));
+                                  : extract::to_utf8(text_in(row, column)));
             }
             rows.end_row();
         });
@@ -105,9 +105,10 @@ class DatabaseReader {
         const auto* start = static_cast<const char*>(sqlite3_column_blob(row, column));
         const std::string_view bytes(start, sqlite3_column_bytes(row, column));
         if (const std::optional<std::string> text = text_of_blob(bytes)) return *text;
-        sink_.begin_child({++children_,
-                           to_utf8(fmt::format("{}/{}-{}", table, sqlite3_column_name(row, column), number)),
-                           true});
+        sink_.begin_child(
+            {++children_,
+             extract::to_utf8(fmt::format("{}/{}-{}", table, sqlite3_column_name(row, column), number)),
+             true});
         sink_.child_bytes(bytes);
         sink_.end_child({});
         return {};
@@ -127,4 +128,4 @@ void parse_sqlite(const Input& input, Sink& sink) {
     DatabaseReader(input, sink).read();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

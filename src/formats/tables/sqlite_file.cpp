@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "model/status.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr const char* system_name = "windrow";
@@ -105,4 +105,4 @@ bool SqliteFile::is_cut() const {
     return count_is_current && __builtin_bswap32(load<uint32_t>(&header[28])) * page_size > content_.size();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

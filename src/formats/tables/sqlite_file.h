@@ -4,7 +4,7 @@
 
 #include "model/content.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// A database opened on an item's bytes. SQLite sees them through a file system of our own, which holds
 /// nothing else and cannot be written, and it runs nothing that the database defines.
@@ -26,4 +26,4 @@ class SqliteFile {
     sqlite3* database_ = nullptr;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -2,10 +2,10 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 void parse_sqlite(const Input& input, Sink& sink);
 void parse_dbf(const Input& input, Sink& sink);
 void parse_access(const Input& input, Sink& sink);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 #include "formats/thumbnails/pictures.h"
 #include "model/thumbnail_request.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 void make_thumbnails(const Input& input, Sink& sink) {
@@ -27,8 +27,8 @@ void make_thumbnails(const Input& input, Sink& sink) {
 constexpr auto thumbnail_formats = std::to_array<Format>({{"x-thumbnails/*", make_thumbnails}});
 
 }  // namespace
-}  // namespace windrow
+}  // namespace windrow::formats
 
-void windrow_list_formats(std::span<const windrow::Format>* formats) {
-    *formats = windrow::thumbnail_formats;
+void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
+    *formats = windrow::formats::thumbnail_formats;
 }

@@ -8,7 +8,7 @@
 #include "formats/thumbnails/pictures.h"
 #include "model/thumbnail_request.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 void add_pdf_pages(const Input& input, Pictures& pictures) {
     const PdfDocument document(input);
@@ -29,4 +29,4 @@ void add_pdf_pages(const Input& input, Pictures& pictures) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

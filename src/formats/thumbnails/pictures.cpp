@@ -10,7 +10,7 @@
 #include "formats/images/image.h"
 #include "model/thumbnail_request.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 struct Free {
@@ -119,4 +119,4 @@ void Pictures::add(std::string_view file) {
     } while (next_tiff_page != 0 && wants_more());
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

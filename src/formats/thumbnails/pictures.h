@@ -6,7 +6,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Makes the thumbnails of one item's pages, and gives them to the sink.
 class Pictures {
@@ -28,4 +28,4 @@ void add_pdf_pages(const Input& input, Pictures& pictures);
 /// The image file that a document's own program saved in it, if any.
 std::string find_preview(const Content& document);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -6,7 +6,7 @@
 #include "formats/ole/storage.h"
 #include "formats/thumbnails/pictures.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t largest_preview = size_t{32} << 20;
@@ -97,4 +97,4 @@ std::string find_preview(const Content& document) {
     return summary.empty() ? summary : preview_in_summary(summary);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 namespace column {
@@ -90,7 +90,7 @@ CatalogWriter::CatalogWriter() : columns_(column::count) {
     }
 }
 
-void CatalogWriter::add(const Row& row, uint32_t words, const Likeness& likeness) {
+void CatalogWriter::add(const Row& row, uint32_t words, const analysis::Likeness& likeness) {
     const auto put = [&](size_t number, const auto& value) { append(columns_[number], bytes_of(value)); };
     const auto put_string = [&](size_t number, std::string_view text) {
         append(columns_[number + 1], text);
@@ -194,7 +194,7 @@ ItemId CatalogReader::family(uint32_t row) const {
     return cell<ItemId>(column::family, row);
 }
 
-Fingerprint CatalogReader::fingerprint(uint32_t row) const {
+analysis::Fingerprint CatalogReader::fingerprint(uint32_t row) const {
     return {cell<Hash<16>>(column::fingerprint, row), cell<uint64_t>(column::name_hash, row)};
 }
 
@@ -223,4 +223,4 @@ std::pair<uint64_t, uint64_t> CatalogReader::text_range(uint32_t row) const {
     return {cell<uint64_t>(column::text_offsets, row), cell<uint64_t>(column::text_offsets, row + 1)};
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

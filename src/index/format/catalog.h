@@ -13,13 +13,13 @@
 #include "model/item.h"
 
 // One run's part of the item catalog: a row for each of its rows, in columns.
-namespace windrow {
+namespace windrow::index {
 
 class CatalogWriter {
   public:
     CatalogWriter();
 
-    void add(const Row& row, uint32_t words, const Likeness& likeness = {});
+    void add(const Row& row, uint32_t words, const analysis::Likeness& likeness = {});
     size_t memory() const;
     /// They point into the writer.
     std::vector<Column> columns() const;
@@ -36,7 +36,7 @@ class CatalogReader {
     Item item(uint32_t row) const;
     ItemId id(uint32_t row) const;
     ItemId family(uint32_t row) const;
-    Fingerprint fingerprint(uint32_t row) const;
+    analysis::Fingerprint fingerprint(uint32_t row) const;
     std::string_view sketch(uint32_t row) const;
     Status status(uint32_t row) const;
     bool is_leading_part(uint32_t row) const;
@@ -57,4 +57,4 @@ class CatalogReader {
     std::vector<std::string_view> columns_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

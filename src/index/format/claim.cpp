@@ -16,7 +16,7 @@
 #include "base/shared_files.h"
 #include "base/time.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 using namespace std::chrono_literals;
@@ -258,4 +258,4 @@ void Claim::keep_renewing(const std::stop_token& stop) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -16,7 +16,7 @@
 // FOLDER/claim holds one empty file, and that file's name is the claim's state. Every change is a rename,
 // which the file server refuses if the old name has gone. So a change is an atomic compare-and-swap, and
 // whoever makes one has seen the newest state, whatever its node had cached.
-namespace windrow {
+namespace windrow::index {
 
 constexpr std::string_view claim_folder_name = "claim";
 
@@ -93,4 +93,4 @@ class Claim {
     std::jthread renewer_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -9,7 +9,7 @@
 #include "base/serial.h"
 #include "index/format/manifest.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 constexpr std::string_view magic = "Windrow\n";
@@ -49,4 +49,4 @@ const ColumnPlace& ColumnDirectory::find(std::string_view name) const {
     return *place;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -11,7 +11,7 @@
 
 // Runs and catalogs are HDF5 files of contiguous datasets. The file's user block says where each lies,
 // so that reading needs no HDF5 library.
-namespace windrow {
+namespace windrow::index {
 
 constexpr size_t user_block_size = 4096;
 
@@ -51,4 +51,4 @@ class ColumnDirectory {
     std::string path_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

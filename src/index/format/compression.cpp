@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::index {
 
 std::string_view compress_frame(std::string_view bytes, Effort effort) {
     thread_local const auto context = [] {
@@ -45,4 +45,4 @@ void decompress_frame(std::string_view frame, std::string& bytes, std::string_vi
     throw DamageError(fmt::format("{} is damaged: a block does not decompress", path));
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::index {
 
 enum class Effort : uint8_t {
     usual,
@@ -22,4 +22,4 @@ std::string_view compress_frame(std::string_view bytes, Effort effort = Effort::
 /// Throws DamageError, which names `path`, unless `frame` is one sound frame.
 void decompress_frame(std::string_view frame, std::string& bytes, std::string_view path);
 
-}  // namespace windrow
+}  // namespace windrow::index

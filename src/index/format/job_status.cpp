@@ -15,7 +15,7 @@
 #include "index/format/claim.h"
 #include "index/format/packed_file.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 constexpr std::string_view file_name = "status";
@@ -174,4 +174,4 @@ void write_json(JsonWriter& json, const JobStatus& status) {
     json.end_object();
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -11,7 +11,7 @@
 #include "base/json.h"
 
 // What the latest job on an index is doing, or did. Rank 0 rewrites it every few seconds.
-namespace windrow {
+namespace windrow::index {
 
 /// How much of a phase is known and done.
 struct Tally {
@@ -107,4 +107,4 @@ void write_job_status(const std::string& index, const JobStatus& status);
 /// One object, as `windrow status --json` prints it.
 void write_json(JsonWriter& json, const JobStatus& status);
 
-}  // namespace windrow
+}  // namespace windrow::index

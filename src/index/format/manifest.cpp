@@ -15,7 +15,7 @@
 #include "index/format/claim.h"
 #include "model/schema_keys.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 /// A JSON object whose missing or mistyped members are damage.
@@ -358,4 +358,4 @@ void check_stored_file(const std::string& index, const StoredFile& file) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -12,7 +12,7 @@
 #include "model/schema.h"
 #include "model/source.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// The version of every stored format.
 constexpr uint32_t format_version = 2;
@@ -136,4 +136,4 @@ std::string locate(const std::string& index, const StoredFile& file);
 /// Throws DamageError unless the file's size and checksum are right.
 void check_stored_file(const std::string& index, const StoredFile& file);
 
-}  // namespace windrow
+}  // namespace windrow::index

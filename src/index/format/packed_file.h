@@ -9,7 +9,7 @@
 #include "index/format/manifest.h"
 
 // Small files that hold the format's version and then one packed value.
-namespace windrow {
+namespace windrow::index {
 
 template <class T>
 std::string pack_with_version(const T& value) {
@@ -32,4 +32,4 @@ std::optional<T> read_packed_file(const std::string& path) {
     return value;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

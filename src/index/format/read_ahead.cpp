@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace windrow {
+namespace windrow::index {
 
 ReadAhead::ReadAhead(std::string_view mapped_file) : file_(mapped_file) {
     ::madvise(const_cast<char*>(file_.data()), file_.size(), MADV_RANDOM);
@@ -29,4 +29,4 @@ std::string_view ReadAhead::fetch(std::string_view part) {
     return part;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace windrow {
+namespace windrow::index {
 
 /// Takes over from the system's read-ahead for a mapped file, which would fetch megabytes for a look-up that
 /// needs kilobytes. It fetches just what is asked for, and ever more while the reading goes on in order.
@@ -19,4 +19,4 @@ class ReadAhead {
     size_t fetched_end_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

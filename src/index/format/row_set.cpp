@@ -3,7 +3,7 @@
 #include "base/bytes.h"
 #include "index/format/manifest.h"
 
-namespace windrow {
+namespace windrow::index {
 
 uint32_t RowSet::next(uint32_t row) const {
     uint64_t wanted = ~uint64_t{0} << row % 64;
@@ -25,4 +25,4 @@ RowSet RowSet::decode(std::string_view bytes, std::string_view path) {
     return set;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

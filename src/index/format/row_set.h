@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace windrow {
+namespace windrow::index {
 
 /// A set of a segment's rows, as a bitmap.
 class RowSet {
@@ -38,4 +38,4 @@ class RowSet {
     std::vector<uint64_t> words_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -10,12 +10,12 @@
 #include "index/format/manifest.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 /// Larger blocks are quicker to write, and smaller ones to look into.
 size_t full_block(std::string_view key) {
-    return (table_for(key) == TableKind::lookup ? size_t{16} : size_t{48}) << 10;
+    return (analysis::table_for(key) == analysis::TableKind::lookup ? size_t{16} : size_t{48}) << 10;
 }
 
 struct Footer {
@@ -79,8 +79,8 @@ void ShardWriter::add_entry(PaddedView key, size_t shared, const Posting& postin
 void ShardWriter::write_block() {
     std::array efforts = {Effort::least, Effort::usual, Effort::least};
     // The look-up table's payloads are paths and names. Those of addresses are offsets, if there is a text.
-    if (table_for(last_key_) == TableKind::lookup) efforts.fill(Effort::usual);
-    if (table_for(last_key_) == TableKind::addresses && current_schema().text)
+    if (analysis::table_for(last_key_) == analysis::TableKind::lookup) efforts.fill(Effort::usual);
+    if (analysis::table_for(last_key_) == analysis::TableKind::addresses && current_schema().text)
         efforts = {Effort::least, Effort::codes_only, Effort::none};
     const Effort* effort = efforts.data();
     for (HugeArray<char>* column : {&counts_, &keys_, &values_}) {
@@ -190,4 +190,4 @@ bool ShardCursor::step() {
     return true;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

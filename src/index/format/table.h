@@ -18,7 +18,7 @@
 // A shard of a sorted table: (key, posting) entries, front-coded in compressed blocks, and each block's
 // first key. A key may have any number of entries. A block has three columns, which compress better apart:
 // the entries' small counts, the rests of their keys, and their weights and payloads.
-namespace windrow {
+namespace windrow::index {
 
 class ShardWriter {
   public:
@@ -108,4 +108,4 @@ class ShardCursor {
     bool has_started_ = false;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -8,7 +8,7 @@
 #include "index/format/manifest.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 constexpr size_t frame_size = size_t{128} << 10;
@@ -110,4 +110,4 @@ std::string TextReader::read(uint64_t begin, uint64_t end) {
     return text;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

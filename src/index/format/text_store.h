@@ -11,7 +11,7 @@
 #include "index/format/read_ahead.h"
 
 // A run's documents, end to end, in zstd's seekable format: frames of one size, and then a table of them.
-namespace windrow {
+namespace windrow::index {
 
 class TextWriter {
   public:
@@ -48,4 +48,4 @@ class TextReader {
     size_t frame_number_ = SIZE_MAX;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "index/format/packed_file.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 constexpr std::string_view file_name = "unfinished";
@@ -25,4 +25,4 @@ std::vector<std::string> describe_unfinished(const std::string& index) {
     return sentences;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

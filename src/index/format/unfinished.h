@@ -5,7 +5,7 @@
 
 // The paths that a job began and that none has finished. Without this list, a job that was stopped and then
 // forgotten would leave an index that looks whole.
-namespace windrow {
+namespace windrow::index {
 
 std::vector<std::string> read_unfinished(const std::string& index);
 void write_unfinished(const std::string& index, const std::vector<std::string>& paths);
@@ -13,4 +13,4 @@ void write_unfinished(const std::string& index, const std::vector<std::string>& 
 /// A sentence for each path.
 std::vector<std::string> describe_unfinished(const std::string& index);
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -9,7 +9,7 @@
 #include "base/checksum.h"
 #include "base/error.h"
 
-namespace windrow::glass {
+namespace windrow::index::glass {
 namespace {
 
 constexpr size_t blocks_in_extent = 256;
@@ -157,4 +157,4 @@ Table join_shares(const std::string& path, std::vector<TableShare> shares) {
     return {all.links.at(0).block, level, all.entries, all.blocks, all.checksum};
 }
 
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

@@ -13,7 +13,7 @@
 #include "base/simd.h"
 
 // Lays down one glass B-tree from sorted keys. Several writers, each with a range of keys, share its file.
-namespace windrow::glass {
+namespace windrow::index::glass {
 
 constexpr size_t block_size = 8192;
 constexpr size_t block_header_size = 11;
@@ -134,4 +134,4 @@ struct Table {
 /// Builds the upper levels over the shares of all writers, given in key order, once they have finished.
 Table join_shares(const std::string& path, std::vector<TableShare> shares);
 
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "index/postings/docid.h"
 
-namespace windrow::glass {
+namespace windrow::index::glass {
 namespace {
 
 using namespace std::string_literals;
@@ -191,4 +191,4 @@ std::vector<WrittenFile> join_database(const std::string& folder, const std::vec
     return files;
 }
 
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

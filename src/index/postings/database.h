@@ -14,7 +14,7 @@
 
 // Writes a Xapian glass database from sorted streams. Each writer takes a range of this order:
 // value bounds by slot, values by slot, document lengths, terms, document data.
-namespace windrow::glass {
+namespace windrow::index::glass {
 
 /// What one writer added to a database.
 struct DatabaseShare {
@@ -129,4 +129,4 @@ struct WrittenFile {
 /// Completes the database from the shares of all writers, in key order. Returns its files.
 std::vector<WrittenFile> join_database(const std::string& folder, const std::vector<DatabaseShare>& shares);
 
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

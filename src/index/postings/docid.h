@@ -4,7 +4,7 @@
 
 #include "base/simd.h"
 
-namespace windrow::glass {
+namespace windrow::index::glass {
 
 constexpr unsigned sortable_size(uint32_t docid) {
     return 2U + unsigned{docid >= 1U << 15} + unsigned{docid >= 1U << 22} + unsigned{docid >= 1U << 29};
@@ -18,4 +18,4 @@ inline char* write_sortable(char* out, uint32_t docid) {
     return out + size;
 }
 
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

@@ -7,7 +7,7 @@
 
 #include "base/simd.h"
 
-namespace windrow::glass {
+namespace windrow::index::glass {
 namespace {
 
 class BitWriter {
@@ -97,4 +97,4 @@ char* encode_positions(std::span<const uint32_t> positions, char* out) {
     return positions.size() == 1 ? out : encode_several(positions, out);
 }
 
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

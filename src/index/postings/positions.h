@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-namespace windrow::glass {
+namespace windrow::index::glass {
 
 constexpr size_t encoded_positions_bound(size_t count) {
     return 4 * count + 32;
@@ -14,4 +14,4 @@ constexpr size_t encoded_positions_bound(size_t count) {
 /// above, there is at least one, and `out` has room for encoded_positions_bound.
 char* encode_positions(std::span<const uint32_t> positions, char* out);
 
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "index/postings/docid.h"
 
-namespace windrow::glass {
+namespace windrow::index::glass {
 namespace {
 
 using namespace std::string_view_literals;
@@ -163,4 +163,4 @@ inline uint32_t PositionList::decode(uint64_t range) {
     return static_cast<uint32_t>(value + (-uint64_t{is_high} & (low + spare)));
 }
 
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

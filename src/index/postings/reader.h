@@ -11,7 +11,7 @@
 
 // Reads postings, lengths and positions in place. Through Xapian's interface each position list costs a new
 // cursor and a system call for each level of the tree, which makes a phrase several times slower.
-namespace windrow::glass {
+namespace windrow::index::glass {
 
 class DatabaseReader {
   public:
@@ -123,4 +123,4 @@ class PositionList {
     size_t waiting_ = 0;
 };
 
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

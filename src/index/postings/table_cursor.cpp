@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "index/postings/btree.h"
 
-namespace windrow::glass {
+namespace windrow::index::glass {
 namespace {
 
 constexpr size_t any_level = SIZE_MAX;
@@ -109,4 +109,4 @@ std::string_view TableCursor::value(std::string& buffer) {
     return buffer;
 }
 
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

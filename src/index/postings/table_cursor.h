@@ -8,7 +8,7 @@
 #include "base/file.h"
 
 // Reads a B-tree that TableWriter laid down. What does not fit the format is a DamageError.
-namespace windrow::glass {
+namespace windrow::index::glass {
 
 struct MappedTable {
     MappedTable(const std::string& its_path, uint64_t its_root)
@@ -72,4 +72,4 @@ class TableCursor {
     Item item_{};
 };
 
-}  // namespace windrow::glass
+}  // namespace windrow::index::glass

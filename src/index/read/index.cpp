@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/serial.h"
 
-namespace windrow {
+namespace windrow::index {
 
 Index::Index(const std::string& folder, const Manifest& manifest) : folder_(folder) {
     use_schema(manifest.schema);
@@ -67,7 +67,7 @@ void Index::for_each_entry(const KeyRange& range, const TakeEntry& take) const {
 
 std::optional<RowRef> Index::find(const ItemId& id) const {
     std::optional<RowRef> found;
-    for_each_entry(KeyRange::exactly(make_key(Space::id, id.bytes())),
+    for_each_entry(KeyRange::exactly(analysis::make_key(analysis::Space::id, id.bytes())),
                    [&](const std::string&, RowRef row, const Posting&) { found = row; });
     return found;
 }
@@ -82,7 +82,7 @@ std::vector<RowRef> Index::children(const Item& item) const {
     // A sliced container's own count may have failed where its slices did not.
     if (item.children == 0 && item.outcome.ok() && item.kind != Kind::container) return {};
     std::vector<std::pair<uint64_t, RowRef>> located;
-    for_each_entry(KeyRange::exactly(make_key(Space::parent, item.id.bytes())),
+    for_each_entry(KeyRange::exactly(analysis::make_key(analysis::Space::parent, item.id.bytes())),
                    [&](const std::string&, RowRef row, const Posting& posting) {
                        located.emplace_back(posting.weight, row);
                    });
@@ -93,10 +93,10 @@ std::vector<RowRef> Index::children(const Item& item) const {
 }
 
 void Index::load_parts() const {
-    std::map<std::string, std::map<uint64_t, std::pair<RowRef, PartSize>>> by_item;
-    for_each_entry(KeyRange::starting_with(make_key(Space::parts)),
+    std::map<std::string, std::map<uint64_t, std::pair<RowRef, analysis::PartSize>>> by_item;
+    for_each_entry(KeyRange::starting_with(analysis::make_key(analysis::Space::parts)),
                    [&](const std::string& key, RowRef row, const Posting& posting) {
-                       by_item[key][posting.weight] = {row, unpack<PartSize>(posting.payload)};
+                       by_item[key][posting.weight] = {row, unpack<analysis::PartSize>(posting.payload)};
                    });
 
     std::vector<TextPart> all;
@@ -138,4 +138,4 @@ std::vector<RowRef> Index::rows_of(RowRef item) const {
     return part_at(item) == nullptr ? std::vector{item} : rows_of_items_.at(item);
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -1,28 +1,18 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "index/read/presence.h"
 #include "index/read/segment.h"
 #include "model/item.h"
+#include "model/row_ref.h"
 
-namespace windrow {
-
-/// A row of an index. An item is known by its own row, which is the last if its text is in parts.
-struct RowRef {
-    uint32_t segment = 0;
-    uint32_t row = 0;
-
-    auto operator<=>(const RowRef&) const = default;
-    auto members() { return std::tie(segment, row); }
-};
+namespace windrow::index {
 
 /// One row of an item whose text is in several.
 struct TextPart {
@@ -95,4 +85,4 @@ class Index {
     mutable std::map<RowRef, std::vector<RowRef>> rows_of_items_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

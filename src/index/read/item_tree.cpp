@@ -4,7 +4,7 @@
 
 #include "index/read/ledger.h"
 
-namespace windrow {
+namespace windrow::index {
 
 void for_each_item_in_order(const Index& index, const std::function<bool(RowRef, const Item&)>& take) {
     const std::function<bool(RowRef)> visit = [&](RowRef row) {
@@ -17,4 +17,4 @@ void for_each_item_in_order(const Index& index, const std::function<bool(RowRef,
     });
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

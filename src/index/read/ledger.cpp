@@ -6,7 +6,7 @@
 #include "base/serial.h"
 #include "model/detached_attachment.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 /// Adds up the entries of one version, which are by piece, then by what they follow, and then oldest first.
@@ -127,7 +127,8 @@ const VersionState* SourceHistory::current() const {
 SourceHistory read_history(const Index& index, const std::string& source) {
     std::vector<LedgerRows> entries;
     for (uint32_t segment = 0; segment < index.segments().size(); ++segment) {
-        EntryCursor cursor(index.segments()[segment], KeyRange::exactly(make_key(Space::source, source)));
+        EntryCursor cursor(index.segments()[segment],
+                           KeyRange::exactly(analysis::make_key(analysis::Space::source, source)));
         while (cursor.next()) entries.push_back(read_entry(segment, cursor));
     }
     return make_history(index, source, entries);
@@ -182,7 +183,7 @@ void for_each_source(const Index& index, const std::function<bool(const SourceHi
 }
 
 std::vector<KeyRange> share_ledger(const Index& index, size_t count) {
-    const KeyRange all = KeyRange::starting_with(make_key(Space::source));
+    const KeyRange all = KeyRange::starting_with(analysis::make_key(analysis::Space::source));
     std::vector<std::string> samples;
     for (const Segment& segment : index.segments()) segment.sample_keys(all, samples);
     std::ranges::sort(samples);
@@ -195,4 +196,4 @@ std::vector<KeyRange> share_ledger(const Index& index, size_t count) {
     return ranges;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

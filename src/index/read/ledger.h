@@ -12,7 +12,7 @@
 #include "model/source.h"
 
 // The ledger says which rows came from which source. Resuming, updating and removing all rest on it.
-namespace windrow {
+namespace windrow::index {
 
 /// One run's account of one piece. The piece's rows in that run are consecutive.
 struct LedgerEntry {
@@ -85,10 +85,11 @@ bool is_read_failure(const Outcome& outcome);
 std::optional<std::string> find_read_failure(const Index& index, const VersionState& version);
 
 /// In the order of their paths, for as long as `take` returns true.
-void for_each_source(const Index& index, const std::function<bool(const SourceHistory&)>& take,
-                     const KeyRange& keys = KeyRange::starting_with(make_key(Space::source)));
+void for_each_source(
+    const Index& index, const std::function<bool(const SourceHistory&)>& take,
+    const KeyRange& keys = KeyRange::starting_with(analysis::make_key(analysis::Space::source)));
 
 /// Cuts the ledger's keys into at most `count` ranges of about equal size.
 std::vector<KeyRange> share_ledger(const Index& index, size_t count);
 
-}  // namespace windrow
+}  // namespace windrow::index

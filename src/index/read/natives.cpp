@@ -10,7 +10,7 @@
 #include "base/shared_files.h"
 #include "model/url.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 /// Shares are cut by this many leading bits of a hash.
@@ -137,4 +137,4 @@ std::string Natives::describe(const Hash<32>& sha256) const {
                  : std::string();
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -15,7 +15,7 @@
 #include "model/item.h"
 
 // Where the copies of an index's top-level files lie. All other items are inside those.
-namespace windrow {
+namespace windrow::index {
 
 namespace layout {
 constexpr std::string_view native_list = "natives.list";
@@ -92,4 +92,4 @@ class Natives {
     mutable std::set<uint64_t> awaited_packs_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

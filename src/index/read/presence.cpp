@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::index {
 
 namespace {
 
@@ -35,4 +35,4 @@ Manifest read_whole_manifest(const std::string& index) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

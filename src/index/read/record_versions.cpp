@@ -8,7 +8,7 @@
 #include "base/checksum.h"
 #include "index/read/ledger.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 constexpr std::string_view key_prefix = "\xFEr";
@@ -85,11 +85,11 @@ class Judge {
     }
 
     /// As Index::for_each_entry would, but with the rows of replaced records.
-    std::vector<RowRef> look_up(Space space, const ItemId& id) {
+    std::vector<RowRef> look_up(analysis::Space space, const ItemId& id) {
         std::vector<RowRef> rows;
         for (RowRef at; at.segment < index_.segments().size(); ++at.segment) {
             for (EntryCursor entry(index_.segments()[at.segment],
-                                   KeyRange::exactly(make_key(space, id.bytes())));
+                                   KeyRange::exactly(analysis::make_key(space, id.bytes())));
                  entry.next();) {
                 at.row = entry.posting().row;
                 if (counts(at)) rows.push_back(at);
@@ -99,8 +99,9 @@ class Judge {
     }
 
     RowRef item_row(RowRef row) {
-        const std::vector<RowRef> own =
-            index_.is_leading_part(row) ? look_up(Space::id, index_.id(row)) : std::vector<RowRef>();
+        const std::vector<RowRef> own = index_.is_leading_part(row)
+                                            ? look_up(analysis::Space::id, index_.id(row))
+                                            : std::vector<RowRef>();
         return own.empty() ? row : own.back();
     }
 
@@ -108,9 +109,10 @@ class Judge {
     void add_tree(RowRef row, std::vector<RowRef>& rows) {
         const Item item = index_.item(row);
         rows.push_back(row);
-        if (is_in_parts(row)) std::ranges::copy(look_up(Space::parts, item.id), std::back_inserter(rows));
+        if (is_in_parts(row))
+            std::ranges::copy(look_up(analysis::Space::parts, item.id), std::back_inserter(rows));
         if (item.children == 0) return;
-        for (const RowRef child : look_up(Space::parent, item.id)) add_tree(child, rows);
+        for (const RowRef child : look_up(analysis::Space::parent, item.id)) add_tree(child, rows);
     }
 
     /// Index::part_at does not know removed rows.
@@ -119,7 +121,7 @@ class Judge {
             part_rows_.emplace();
             for (RowRef at; at.segment < index_.segments().size(); ++at.segment) {
                 for (EntryCursor part(index_.segments()[at.segment],
-                                      KeyRange::starting_with(make_key(Space::parts)));
+                                      KeyRange::starting_with(analysis::make_key(analysis::Space::parts)));
                      part.next();)
                     part_rows_->insert({at.segment, part.posting().row});
             }
@@ -184,4 +186,4 @@ RecordVerdicts judge_records(const Index& index, size_t first, size_t end) {
     return judge.take_verdicts();
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -8,7 +8,7 @@
 #include "index/read/index.h"
 
 // Of the records that share a key, one at most is current.
-namespace windrow {
+namespace windrow::index {
 
 /// Its postings have the record's version for their weight.
 std::string make_record_key(std::string_view key);
@@ -33,4 +33,4 @@ struct RecordVerdicts {
 /// its file's name and path, and then by its place in the file. So the order of indexing does not matter.
 RecordVerdicts judge_records(const Index& index, size_t first, size_t end);
 
-}  // namespace windrow
+}  // namespace windrow::index

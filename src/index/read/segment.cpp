@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::index {
 
 Segment::Segment(std::string index, SegmentRecord record)
     : index_(std::move(index)),
@@ -95,7 +95,8 @@ EntryCursor::EntryCursor(const Segment& segment, KeyRange range)
     const std::vector<ShardRecord>& shards = segment.record().shards;
     next_shard_ =
         std::ranges::upper_bound(shards, range_.first, {}, &ShardRecord::first_key) - shards.begin();
-    if (next_shard_ > 0 && table_for(shards[next_shard_ - 1].first_key) == table_for(range_.first))
+    if (next_shard_ > 0 &&
+        analysis::table_for(shards[next_shard_ - 1].first_key) == analysis::table_for(range_.first))
         --next_shard_;
 }
 
@@ -108,4 +109,4 @@ bool EntryCursor::next() {
     return true;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -16,7 +16,7 @@ namespace Xapian {
 class Database;
 }
 
-namespace windrow {
+namespace windrow::index {
 
 /// One segment, whose files open when first needed. Its rows count from 0; Xapian's docid is one more.
 class Segment {
@@ -77,4 +77,4 @@ class EntryCursor {
     std::optional<ShardCursor> cursor_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 
-namespace windrow {
+namespace windrow::index {
 
 std::string_view stored_thumbnails(const Index& index, RowRef item) {
     return std::apply(&CatalogReader::thumbnails, index.segments()[item.segment].catalog(item.row));
@@ -23,4 +23,4 @@ std::string read_thumbnail(const Index& index, RowRef item, ThumbnailSize size, 
     return {};
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

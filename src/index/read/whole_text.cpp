@@ -6,7 +6,7 @@
 #include "base/time.h"
 #include "model/document.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 /// A date without a time lies in no zone, and stays as it is.
@@ -32,7 +32,7 @@ void for_each_text_piece(const Index& index, RowRef item, const std::function<vo
             if (!info(span.field).has(FieldInfo::shown)) continue;
             if (!span.continues && is_in_line) take("\n");
             take(label_of(span));
-            std::string text = without_marks(span.text);
+            std::string text = analysis::without_marks(span.text);
             if (info(span.field).indexing == Indexing::date) text = in_zone(std::move(text), zone);
             take(text);
             is_in_line = !text.ends_with('\n');
@@ -40,4 +40,4 @@ void for_each_text_piece(const Index& index, RowRef item, const std::function<vo
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

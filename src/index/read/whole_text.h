@@ -7,7 +7,7 @@
 #include "base/time_zone.h"
 #include "index/read/index.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// The source, and the way down from it.
 std::string location_of(const Item& item);
@@ -17,4 +17,4 @@ std::string location_of(const Item& item);
 void for_each_text_piece(const Index& index, RowRef item, const std::function<void(std::string_view)>& take,
                          const TimeZone& zone = {});
 
-}  // namespace windrow
+}  // namespace windrow::index

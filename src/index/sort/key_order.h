@@ -8,7 +8,7 @@
 
 #include "base/bytes.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// Twelve bytes of a key and then its number, which compare as one number.
 using SortKey = __uint128_t;
@@ -65,4 +65,4 @@ void sort_keys(const Keys& keys, SortKey* first, SortKey* last, size_t depth = 0
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -5,7 +5,7 @@
 
 #include "base/checksum.h"
 
-namespace windrow {
+namespace windrow::index {
 
 const ShortKey ShortKey::seed = [] {
     std::random_device source;
@@ -52,4 +52,4 @@ void KeyTable::grow() {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -7,7 +7,7 @@
 #include "base/simd.h"
 #include "index/sort/short_key.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// A key as a table looks for it. A long one's bytes must outlive this.
 class HashedKey {
@@ -115,4 +115,4 @@ class KeyTable {
     uint32_t mask_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 constexpr __uint128_t ended = ~__uint128_t{0};
@@ -57,4 +57,4 @@ bool Merger::next_key() {
     return true;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

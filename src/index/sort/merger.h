@@ -6,7 +6,7 @@
 
 #include "index/sort/stream_reader.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// Merges keyed streams. Their rows do not overlap, so a key's postings are those of each stream in turn.
 class Merger {
@@ -58,4 +58,4 @@ class Merger {
     uint64_t bytes_merged_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -6,7 +6,7 @@
 
 #include "index/sort/key_order.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 using RecordSize = uint32_t;
@@ -160,4 +160,4 @@ void RareKeys::write_joined(const SortKey* first, const SortKey* end, RecordWrit
     });
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -9,7 +9,7 @@
 #include "base/padded.h"
 #include "index/sort/record_writer.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// Postings whose keys seldom repeat, each kept as a whole record of the stream. They are dealt into buckets
 /// by their first bytes as they come, so that each bucket is later sorted and copied within the CPU's cache.
@@ -66,4 +66,4 @@ class RareKeys {
     size_t written_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

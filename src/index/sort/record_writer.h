@@ -9,7 +9,7 @@
 #include "base/simd.h"
 #include "index/sort/stream.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// Lays the records of a stream end to end, and samples them.
 class RecordWriter {
@@ -51,4 +51,4 @@ class RecordWriter {
     char* out_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

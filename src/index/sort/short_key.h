@@ -6,7 +6,7 @@
 
 #include "base/bytes.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// A key of up to fifteen bytes as two numbers: its bytes, zeros, and its size in the last byte.
 /// Values with the top bit set are free to stand for longer keys.
@@ -48,4 +48,4 @@ struct ShortKey {
     uint64_t high;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -6,7 +6,7 @@
 #include "base/checksum.h"
 #include "index/sort/key_order.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 constexpr size_t lookahead = 16;
@@ -159,4 +159,4 @@ SortedStream Sorter::sort() && {
     return stream;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -13,7 +13,7 @@
 #include "index/sort/rare_keys.h"
 #include "index/sort/stream.h"
 
-namespace windrow {
+namespace windrow::index {
 
 struct SortedStream {
     HugeArray<char> bytes;
@@ -99,4 +99,4 @@ class Sorter {
     HugeArray<char> queued_bytes_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

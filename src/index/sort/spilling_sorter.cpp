@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/scratch.h"
 
-namespace windrow {
+namespace windrow::index {
 
 void SpillingSorter::add(std::string_view key, uint64_t weight, std::string_view payload) {
     sorter_.add(key, {0, weight, payload});
@@ -32,4 +32,4 @@ void SpillingSorter::store(File file) {
     streams_.push_back({std::move(file), 0, std::move(sorted.guide)});
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -7,7 +7,7 @@
 #include "index/sort/merger.h"
 #include "index/sort/sorter.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// Sorts any amount for one process. What does not fit its memory goes to nameless files in the system's
 /// folder for temporary ones.
@@ -29,4 +29,4 @@ class SpillingSorter {
     KeyRange all_keys_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace windrow {
+namespace windrow::index {
 
 std::vector<KeyRange> share_keys(const std::vector<const StreamGuide*>& streams, size_t count) {
     std::vector<std::pair<std::string_view, uint64_t>> stretches;
@@ -30,4 +30,4 @@ std::vector<KeyRange> share_keys(const std::vector<const StreamGuide*>& streams,
     return ranges;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

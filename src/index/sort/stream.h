@@ -13,7 +13,7 @@
 //
 //     key size, key, postings, total weight, size of the postings
 //     for each posting: row (less the row before), weight, payload size, payload
-namespace windrow {
+namespace windrow::index {
 
 struct Posting {
     uint32_t row = 0;
@@ -53,4 +53,4 @@ struct StreamGuide {
 /// Cuts all keys into `count` ranges of about equal cost. Some may be empty.
 std::vector<KeyRange> share_keys(const std::vector<const StreamGuide*>& streams, size_t count);
 
-}  // namespace windrow
+}  // namespace windrow::index

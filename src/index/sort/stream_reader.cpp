@@ -7,7 +7,7 @@
 #include "base/simd.h"
 #include "index/sort/key_order.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 constexpr size_t read_size = 4 * stream_page_size;
@@ -92,4 +92,4 @@ void check_stream(const StoredStream& stream) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

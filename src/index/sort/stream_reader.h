@@ -10,7 +10,7 @@
 #include "base/simd.h"
 #include "index/sort/stream.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// A keyed stream that lies in a file.
 struct StoredStream {
@@ -98,4 +98,4 @@ class StreamReader {
 /// Reads all of a stream, to throw DamageError if any page is wrong.
 void check_stream(const StoredStream& stream);
 
-}  // namespace windrow
+}  // namespace windrow::index

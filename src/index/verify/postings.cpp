@@ -10,7 +10,7 @@
 #include "index/verify/verify.h"
 
 // Each fact about a row has a hash. The text adds them up and the indexes take them away, in any order.
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 uint64_t fact(std::string_view key, uint64_t number, std::string_view payload = {}) {
@@ -21,18 +21,18 @@ uint64_t sum_text(std::string_view document) {
     uint64_t sum = 0;
     uint64_t length = 0;
     const bool has_positions = current_schema().positions;
-    for_each_word(document, [&](const WordScanner& word, const Span&, uint32_t position) {
-        const std::string term = shorten_term(word.word());
+    analysis::for_each_word(document, [&](const analysis::WordScanner& word, const Span&, uint32_t position) {
+        const std::string term = analysis::shorten_term(word.word());
         sum += (has_positions ? fact(term, position) : 0) + fact(term, 0);
         ++length;
     });
-    for_each_fact(document, [&](std::string_view key, uint64_t weight, std::string_view payload) {
-        if (space_of(key) != Space::value_bounds) sum += fact(key, weight, payload);
+    analysis::for_each_fact(document, [&](std::string_view key, uint64_t weight, std::string_view payload) {
+        if (analysis::space_of(key) != analysis::Space::value_bounds) sum += fact(key, weight, payload);
     });
-    for_each_address_entry(document, [&](PaddedView key, uint64_t line, std::string_view payload) {
+    analysis::for_each_address_entry(document, [&](PaddedView key, uint64_t line, std::string_view payload) {
         sum += fact(key, line, payload);
     });
-    return sum + fact(make_key(Space::lengths), length);
+    return sum + fact(analysis::make_key(analysis::Space::lengths), length);
 }
 
 void subtract_fulltext(const Xapian::Database& database, std::vector<uint64_t>& sums) {
@@ -50,14 +50,15 @@ void subtract_fulltext(const Xapian::Database& database, std::vector<uint64_t>& 
     }
     for (const Field field : all_fields()) {
         if (info(field).indexing != Indexing::date && info(field).indexing != Indexing::number) continue;
-        const uint8_t slot = value_slot(field);
+        const uint8_t slot = analysis::value_slot(field);
         for (auto value = database.valuestream_begin(slot); value != database.valuestream_end(slot);
              ++value) {
-            sums.at(value.get_docid() - 1) -= fact(make_key(Space::values, bytes_of(slot)), 0, *value);
+            sums.at(value.get_docid() - 1) -=
+                fact(analysis::make_key(analysis::Space::values, bytes_of(slot)), 0, *value);
         }
     }
     for (uint32_t row = 0; row < sums.size(); ++row)
-        sums[row] -= fact(make_key(Space::lengths), database.get_doclength(row + 1));
+        sums[row] -= fact(analysis::make_key(analysis::Space::lengths), database.get_doclength(row + 1));
 }
 
 }  // namespace
@@ -68,7 +69,9 @@ void check_postings(const Index& index, const ReportProblem& report) {
         std::vector<uint64_t> sums(segment.rows());
         for (at.row = 0; at.row < sums.size(); ++at.row) sums[at.row] = sum_text(index.document(at));
         subtract_fulltext(segment.fulltext(), sums);
-        for (EntryCursor entry(segment, {make_key(Space::address), make_key(Space::id)}); entry.next();) {
+        for (EntryCursor entry(segment, {analysis::make_key(analysis::Space::address),
+                                         analysis::make_key(analysis::Space::id)});
+             entry.next();) {
             sums.at(entry.posting().row) -=
                 fact(entry.key(), entry.posting().weight, entry.posting().payload);
         }
@@ -81,4 +84,4 @@ void check_postings(const Index& index, const ReportProblem& report) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

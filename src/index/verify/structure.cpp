@@ -8,7 +8,7 @@
 #include "index/verify/verify.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 /// Returns the rows of the item and all below it.
@@ -38,7 +38,7 @@ uint64_t check_tree(const Index& index, RowRef row, uint64_t& items, const Repor
 
 void check_ids(const Index& index, uint64_t items, const ReportProblem& report) {
     uint64_t listed = 0;
-    index.for_each_entry(KeyRange::starting_with(make_key(Space::id)),
+    index.for_each_entry(KeyRange::starting_with(analysis::make_key(analysis::Space::id)),
                          [&](const std::string& key, RowRef row, const Posting&) {
                              listed += key.substr(1) == index.id(row).bytes() ? 1 : 0;
                          });
@@ -89,4 +89,4 @@ uint64_t check_items(const Index& index, const ReportProblem& report) {
     return items;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -10,7 +10,7 @@
 #include "index/format/unfinished.h"
 #include "index/verify/verify.h"
 
-namespace windrow {
+namespace windrow::index {
 
 Verdict::Verdict(const VerifyRequest& request, const Manifest& manifest)
     : request_(request), manifest_(manifest) {
@@ -73,4 +73,4 @@ void Verdict::finish() const {
                                 format_count(problems_, "source")));
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -7,7 +7,7 @@
 
 #include "index/format/manifest.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// What `windrow verify` is asked.
 struct VerifyRequest {
@@ -44,4 +44,4 @@ class Verdict {
     uint64_t source_problems_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

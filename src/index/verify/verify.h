@@ -5,7 +5,7 @@
 
 #include "index/read/index.h"
 
-namespace windrow {
+namespace windrow::index {
 
 using ReportProblem = std::function<void(const std::string&)>;
 
@@ -20,4 +20,4 @@ uint64_t check_items(const Index& index, const ReportProblem& report);
 /// Derives every term, position, length, value and address from the stored text again, and compares.
 void check_postings(const Index& index, const ReportProblem& report);
 
-}  // namespace windrow
+}  // namespace windrow::index

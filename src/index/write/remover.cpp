@@ -4,7 +4,7 @@
 
 #include "base/checksum.h"
 
-namespace windrow {
+namespace windrow::index {
 
 Remover::Remover(const Index& index, Manifest& manifest) : index_(index), manifest_(manifest) {
     for (const Segment& segment : index.segments()) sets_.push_back(segment.removed());
@@ -40,4 +40,4 @@ void Remover::write_sets() {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

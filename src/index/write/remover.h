@@ -4,7 +4,7 @@
 
 #include "index/read/index.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// Removes rows from the manifest that an index was opened with. Nothing counts until that is committed.
 class Remover {
@@ -22,4 +22,4 @@ class Remover {
     std::vector<RowSet> sets_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -15,7 +15,7 @@
 #include "index/format/packed_file.h"
 #include "index/format/unfinished.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 /// What a job that has not committed leaves for whoever rolls it back.
@@ -201,4 +201,4 @@ bool Transaction::roll_back() {
     return true;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -8,7 +8,7 @@
 #include "index/format/claim.h"
 #include "index/format/manifest.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// The number of the job that a file or folder is named after, or 0.
 uint64_t generation_in(const std::string& name);
@@ -51,4 +51,4 @@ class Transaction {
     std::string scratch_root_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

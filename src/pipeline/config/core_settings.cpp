@@ -6,7 +6,7 @@
 #include "base/memory_limit.h"
 #include "pipeline/config/setting_lists.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 constexpr uint64_t kib = 1024;
@@ -20,7 +20,7 @@ Setting converter_setting(std::vector<Converter>& converters) {
         converters.push_back({given.name, given.texts});
     };
     const auto show = [&converters] {
-        std::vector<NamedValue> values;
+        std::vector<index::NamedValue> values;
         values.reserve(converters.size());
         // Only the program: its arguments may hold a key.
         for (const Converter& each : converters)
@@ -30,20 +30,21 @@ Setting converter_setting(std::vector<Converter>& converters) {
     return {"converters.*", read, show};
 }
 
-Setting steering_setting(std::vector<SteeringRule>& steering) {
+Setting steering_setting(std::vector<extract::SteeringRule>& steering) {
     const auto read = [&steering](const Given& given) {
         if (given.name != "ocr" && given.name.find('/') == std::string::npos) {
             throw UsageError(fmt::format(
                 "what is steered is ocr or a media type, such as application/pdf or image/*, not `{}`",
                 given.name));
         }
-        std::erase_if(steering, [&](const SteeringRule& each) { return each.what == given.name; });
+        std::erase_if(steering, [&](const extract::SteeringRule& each) { return each.what == given.name; });
         if (!given.text().empty()) steering.push_back({given.name, std::string(given.text())});
     };
     const auto show = [&steering] {
-        std::vector<NamedValue> values;
+        std::vector<index::NamedValue> values;
         values.reserve(steering.size());
-        for (const SteeringRule& each : steering) values.push_back({"steering." + each.what, each.tag});
+        for (const extract::SteeringRule& each : steering)
+            values.push_back({"steering." + each.what, each.tag});
         return values;
     };
     return {"steering.*", read, show};
@@ -52,7 +53,7 @@ Setting steering_setting(std::vector<SteeringRule>& steering) {
 }  // namespace
 
 SettingList core_settings(Settings& settings) {
-    ExtractSettings& extract = settings.extract;
+    extract::ExtractSettings& extract = settings.extract;
     return {
         count_setting("ranks", settings.ranks, 0, 4096),
         size_setting("memory", settings.memory, least_rank_memory, tib),
@@ -83,4 +84,4 @@ SettingList core_settings(Settings& settings) {
     };
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

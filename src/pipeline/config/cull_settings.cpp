@@ -1,6 +1,6 @@
 #include "pipeline/config/setting_lists.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 Setting scope_setting(std::string& scope) {
@@ -22,7 +22,7 @@ Setting similarity_setting(std::string& similarity) {
         count_setting(key, percent, 60, 100).read(given);
         similarity = std::to_string(percent);
     };
-    return {key, read, [key, &similarity] { return std::vector<NamedValue>{{key, similarity}}; }};
+    return {key, read, [key, &similarity] { return std::vector<index::NamedValue>{{key, similarity}}; }};
 }
 
 }  // namespace
@@ -40,4 +40,4 @@ SettingList cull_settings(Settings& settings) {
     };
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -8,7 +8,7 @@
 #include "base/time_zone.h"
 #include "pipeline/config/setting_lists.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 std::string read_zone(const Given& given) {
@@ -27,7 +27,7 @@ Setting paths_setting(std::vector<JobInput>& inputs) {
         inputs.clear();
         for (const std::string& path : given.list()) inputs.push_back({given.locate(path)});
     };
-    return {"inputs", read, [] { return std::vector<NamedValue>(); }};
+    return {"inputs", read, [] { return std::vector<index::NamedValue>(); }};
 }
 
 /// The keys are such as "inputs.2.path", or "inputs.path" where there is only one.
@@ -47,7 +47,7 @@ Setting tables_setting(std::vector<JobInput>& inputs) {
             fmt::format("there is no setting `{}`; an input has path, custodian and timezone", key));
     };
     const auto show = [&inputs] {
-        std::vector<NamedValue> values;
+        std::vector<index::NamedValue> values;
         for (const JobInput& input : inputs) {
             if (!input.custodian.empty()) values.push_back({"custodian of " + input.path, input.custodian});
             if (!input.timezone.empty()) values.push_back({"timezone of " + input.path, input.timezone});
@@ -69,7 +69,7 @@ Setting annotator_setting(std::vector<std::string>& command) {
     };
     // Only the program: its arguments may hold a key.
     return {"annotator", read, [&command] {
-                return std::vector<NamedValue>{{"annotator", command.empty() ? "" : command[0]}};
+                return std::vector<index::NamedValue>{{"annotator", command.empty() ? "" : command[0]}};
             }};
 }
 
@@ -86,4 +86,4 @@ SettingList input_settings(Settings& settings) {
     };
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

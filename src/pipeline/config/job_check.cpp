@@ -16,7 +16,7 @@
 #include "model/schema_keys.h"
 #include "model/url.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 /// The first of the keys given that start so.
@@ -79,9 +79,10 @@ void check_field(const Settings& settings, const JobField& field) {
     require(field.each.empty() || !field.xpath.empty(), "each", "has `each`, which goes with an xpath");
     require(field.json.empty() || records.json, "json", "has a JSON path, so it needs records.json = true");
     require(field.column.empty() || records.rows, "column", "has a column, so it needs records.rows = true");
-    require(records.header ||
-                std::ranges::all_of(field.column,
-                                    [](const std::string& each) { return column_number(each).has_value(); }),
+    require(records.header || std::ranges::all_of(field.column,
+                                                  [](const std::string& each) {
+                                                      return analysis::column_number(each).has_value();
+                                                  }),
             "column", "needs a column's number, as the tables have no header");
     require(field.style.empty() || field.type == (field.style.ends_with("first") ? "date" : "number"),
             "style", "has a style that does not fit its type");
@@ -136,7 +137,7 @@ void check_annotator(const Settings& settings) {
 
 void settle_schema(Settings& settings, const std::string& index) {
     Schema& schema = settings.schema();
-    if (const std::optional<Schema> stored = read_schema(index)) {
+    if (const std::optional<Schema> stored = index::read_schema(index)) {
         require_same(settings, *stored, index);
         schema = *stored;
     }
@@ -170,4 +171,4 @@ std::vector<std::string> settle_inputs(Settings& settings, std::vector<std::stri
     return paths;
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -6,7 +6,7 @@
 #include "pipeline/config/settings.h"
 
 // What can only be judged once all settings are read. Each throws UsageError, with the job file's line.
-namespace windrow {
+namespace windrow::pipeline {
 
 /// Takes from the index, if it exists, what the job leaves unsaid of its schema. Refuses a schema that
 /// differs from the index's, or whose parts do not fit together.
@@ -16,4 +16,4 @@ void settle_schema(Settings& settings, const std::string& index);
 /// line.
 std::vector<std::string> settle_inputs(Settings& settings, std::vector<std::string> paths);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

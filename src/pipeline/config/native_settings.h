@@ -3,7 +3,7 @@
 #include <string>
 #include <tuple>
 
-namespace windrow {
+namespace windrow::pipeline {
 
 struct NativeSettings {
     bool enabled = false;
@@ -17,4 +17,4 @@ struct NativeSettings {
     auto members() { return std::tie(enabled, store, purges_store); }
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -10,12 +10,12 @@
 #include "model/url.h"
 #include "pipeline/config/settings.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// The settings for a process that parses, with the passwords read.
-inline ExtractSettings prepare_extraction(const Settings& settings, const std::string& scratch) {
-    ExtractSettings extract = settings.extract;
-    extract.formats.passwords = read_passwords(settings.passwords);
+inline extract::ExtractSettings prepare_extraction(const Settings& settings, const std::string& scratch) {
+    extract::ExtractSettings extract = settings.extract;
+    extract.formats.passwords = extract::read_passwords(settings.passwords);
     extract.formats.scratch = scratch;
     extract.thumbnails = settings.thumbnails;
     return extract;
@@ -31,7 +31,7 @@ struct JobRequest {
     std::string ocr_query = {};
     /// These two are for `windrow status`.
     std::string command = {};
-    std::vector<NamedValue> listed_settings = {};
+    std::vector<index::NamedValue> listed_settings = {};
 
     auto members() { return std::tie(index, inputs, settings, ocr_query, command, listed_settings); }
 
@@ -53,4 +53,4 @@ struct NativeRequest {
     auto members() { return std::tie(index, id, settings); }
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

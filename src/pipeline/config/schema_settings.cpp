@@ -14,14 +14,14 @@
 #include "pipeline/config/setting_lists.h"
 #include "search/syntax/clause.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 void set_stop_words(std::vector<std::string>& stop_words, const std::vector<std::string>& texts) {
     std::set<std::string> all;
     for (const std::string& text : texts) {
         // Stock lists hold "don't" and "i.e.", but no one means to lose "don" by that.
-        const std::vector<std::string> words = split_words(text);
+        const std::vector<std::string> words = analysis::split_words(text);
         if (words.size() == 1) all.insert(words[0]);
         if (words.size() > 1 && text.find(' ') != std::string::npos)
             throw UsageError(fmt::format("a stop word is one word, not `{}`", text));
@@ -32,12 +32,12 @@ void set_stop_words(std::vector<std::string>& stop_words, const std::vector<std:
 Setting stop_word_file_setting(std::vector<std::string>& stop_words) {
     const auto read = [&stop_words](const Given& given) {
         std::vector<std::string> texts = stop_words;
-        for_each_list_row(given.locate(given.text()), [&](const ListRow& row) {
+        extract::for_each_list_row(given.locate(given.text()), [&](const extract::ListRow& row) {
             if (!row.text.starts_with('#')) std::ranges::move(row.cells(), std::back_inserter(texts));
         });
         set_stop_words(stop_words, texts);
     };
-    return {"index.stop_word_file", read, [] { return std::vector<NamedValue>(); }};
+    return {"index.stop_word_file", read, [] { return std::vector<index::NamedValue>(); }};
 }
 
 /// Takes "name", "prefix:name" or "//name".
@@ -62,7 +62,7 @@ JobField new_field(const std::string& name) {
     const FieldInfo* built_in = find_built_in(name);
     const bool is_open =
         built_in != nullptr && (built_in->has(FieldInfo::meta) || name == "body") && name != "flag";
-    if (!is_open && (built_in != nullptr || (is_query_field(name) && !find_field(name))))
+    if (!is_open && (built_in != nullptr || (search::is_query_field(name) && !find_field(name))))
         throw UsageError(fmt::format("`{}` is a field of Windrow's own; choose another name", name));
     if (built_in == nullptr) return {name};
     const Indexing indexing = built_in->indexing;
@@ -82,8 +82,8 @@ Setting setting_of(const std::string& key, std::string& value) {
     if (key.ends_with(".type")) return choice_setting(key, value, {"words", "exact", "date", "number"});
     if (!key.ends_with(".style")) return text_setting(key, value, 4096);
     return choice_setting(key, value,
-                          {string(styles::day_first), string(styles::month_first),
-                           string(styles::decimal_point), string(styles::decimal_comma)});
+                          {string(analysis::styles::day_first), string(analysis::styles::month_first),
+                           string(analysis::styles::decimal_point), string(analysis::styles::decimal_comma)});
 }
 
 /// An expression may hold commas.
@@ -127,19 +127,19 @@ void read_field_setting(std::vector<JobField>& fields, const Given& given) {
         throw UsageError(fmt::format("`{}` is built in, so its type and whether it repeats are fixed", name));
     if (field->repeats && (field->type == "date" || field->type == "number"))
         throw UsageError("a date or number cannot repeat");
-    std::ranges::for_each(field->json, read_json_path);
-    std::ranges::for_each(field->marc, read_marc_path);
+    std::ranges::for_each(field->json, analysis::read_json_path);
+    std::ranges::for_each(field->marc, analysis::read_marc_path);
     if (std::ranges::count(field->column, "0") > 0) throw UsageError("columns count from 1");
 }
 
 Setting field_setting(std::vector<JobField>& fields) {
     const auto show = [&fields] {
-        std::vector<NamedValue> values;
+        std::vector<index::NamedValue> values;
         for (JobField& field : fields) {
             for (const Setting& setting : settings_of(field))
                 std::ranges::move(setting.show(), std::back_inserter(values));
         }
-        std::erase_if(values, [](const NamedValue& each) { return each.value.empty(); });
+        std::erase_if(values, [](const index::NamedValue& each) { return each.value.empty(); });
         return values;
     };
     return {"fields.*", [&fields](const Given& given) { read_field_setting(fields, given); }, show};
@@ -179,4 +179,4 @@ SettingList schema_settings(Settings& settings) {
     };
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -9,16 +9,18 @@
 #include "base/error.h"
 #include "base/quantity.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 template <class Value>
 auto shown(const std::string& key, const Value& value) {
-    return [key, &value] { return std::vector<NamedValue>{{key, fmt::to_string(value)}}; };
+    return [key, &value] { return std::vector<index::NamedValue>{{key, fmt::to_string(value)}}; };
 }
 
 auto shown(const std::string& key, const std::vector<std::string>& values) {
-    return [key, &values] { return std::vector<NamedValue>{{key, fmt::to_string(fmt::join(values, ","))}}; };
+    return [key, &values] {
+        return std::vector<index::NamedValue>{{key, fmt::to_string(fmt::join(values, ","))}};
+    };
 }
 
 }  // namespace
@@ -64,7 +66,7 @@ Setting size_setting(const std::string& key, uint64_t& value, uint64_t least, ui
         throw UsageError(fmt::format("{} takes a size such as 512M, from {} to {}, not `{}`", given.key,
                                      format_size(least), format_size(most), given.text()));
     };
-    return {key, read, [key, &value] { return std::vector<NamedValue>{{key, format_size(value)}}; }};
+    return {key, read, [key, &value] { return std::vector<index::NamedValue>{{key, format_size(value)}}; }};
 }
 
 Setting switch_setting(const std::string& key, bool& value) {
@@ -104,4 +106,4 @@ Setting list_setting(const std::string& key, std::vector<std::string>& values) {
     return {key, [&values](const Given& given) { values = given.list(); }, shown(key, values)};
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -9,7 +9,7 @@
 #include "index/format/job_status.h"
 
 // The kinds of setting. A feature lists its own with these, and settings_reader.cpp gathers the lists.
-namespace windrow {
+namespace windrow::pipeline {
 
 /// A value as a job file or an option gives it.
 struct Given {
@@ -39,7 +39,7 @@ struct Setting {
     /// Throws UsageError, to which the reader adds the file and line.
     std::function<void(const Given&)> read;
     /// Its keys and values, as `windrow status` shows them.
-    std::function<std::vector<NamedValue>()> show;
+    std::function<std::vector<index::NamedValue>()> show;
 };
 
 using SettingList = std::vector<Setting>;
@@ -53,4 +53,4 @@ Setting path_setting(const std::string& key, std::string& value);
 Setting choice_setting(const std::string& key, std::string& value, const std::vector<std::string>& choices);
 Setting list_setting(const std::string& key, std::vector<std::string>& values);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

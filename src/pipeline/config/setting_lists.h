@@ -6,7 +6,7 @@
 #include "pipeline/config/settings.h"
 
 // Each feature's settings, from its own file. config/defaults.toml explains them and gives their defaults.
-namespace windrow {
+namespace windrow::pipeline {
 
 SettingList core_settings(Settings& settings);
 SettingList input_settings(Settings& settings);
@@ -18,4 +18,4 @@ inline constexpr std::array setting_lists = {
     &core_settings, &input_settings, &schema_settings, &storage_settings, &cull_settings,
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

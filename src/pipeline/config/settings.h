@@ -11,7 +11,7 @@
 #include "extract/walk/walker.h"
 #include "pipeline/config/native_settings.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// What a job file says of one file or folder. What is empty is as the job says for all.
 struct JobInput {
@@ -35,7 +35,7 @@ struct Settings {
     bool prune = false;
     bool retry = false;
     std::vector<std::string> tags;
-    std::vector<SteeringRule> steering;
+    std::vector<extract::SteeringRule> steering;
 
     std::vector<JobInput> inputs;
     std::string timezone;
@@ -45,9 +45,9 @@ struct Settings {
     uint64_t batch_files = 0;
     uint64_t commit_seconds = 0;
     uint64_t segment_words = 0;
-    ExtractSettings extract;
+    extract::ExtractSettings extract;
     NativeSettings natives;
-    ThumbnailSettings thumbnails;
+    extract::ThumbnailSettings thumbnails;
 
     /// For each key that the user has given, its "FILE:LINE: ", or nothing for an option. Ranks do not get
     /// it.
@@ -72,4 +72,4 @@ struct Settings {
     }
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -13,7 +13,7 @@
 #include "extract/charset/charset.h"
 #include "pipeline/config/setting_lists.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 SettingList list_settings(Settings& settings) {
@@ -113,7 +113,7 @@ void apply_job_file(Settings& settings, const std::string& path) {
     if (text.size() > largest)
         throw UsageError(fmt::format("{} is over {}, so it is no job file", path, format_size(largest)));
     if (!file.eof()) throw SystemError("read", path);
-    text = to_utf8(text);
+    text = extract::to_utf8(text);
     if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
     apply_toml(settings, text, path);
 }
@@ -132,11 +132,11 @@ void apply_setting(Settings& settings, std::string_view key, std::string_view va
     settings.origins[to_lower(trim(key))].clear();
 }
 
-std::vector<NamedValue> list_values(Settings settings) {
-    std::vector<NamedValue> values;
+std::vector<index::NamedValue> list_values(Settings settings) {
+    std::vector<index::NamedValue> values;
     for (const Setting& setting : list_settings(settings))
         std::ranges::move(setting.show(), std::back_inserter(values));
     return values;
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -8,15 +8,15 @@
 #include "pipeline/config/settings.h"
 
 // Settings come from the defaults, then a job file, then options. What is wrong throws UsageError.
-namespace windrow {
+namespace windrow::pipeline {
 
 Settings default_settings();
 void apply_job_file(Settings& settings, const std::string& path);
 /// `key` is as in a job file, such as "limits.depth".
 void apply_setting(Settings& settings, std::string_view key, std::string_view value);
 /// Every key, with its value as text.
-std::vector<NamedValue> list_values(Settings settings);
+std::vector<index::NamedValue> list_values(Settings settings);
 /// Checks the file of passwords, if there is one, and makes its path absolute.
 void locate_passwords(Settings& settings);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

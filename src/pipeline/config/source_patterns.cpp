@@ -7,7 +7,7 @@
 #include "analysis/words/folding.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 const std::string& innermost(const Settings& settings, std::string_view path, std::string JobInput::*member,
@@ -64,13 +64,13 @@ bool is_excluded(const JobRequest& request, const std::string& path, bool is_fol
         return true;
     });
     if (is_folder && !is_within_input) return false;
-    const std::string folded = fold_case(escape_stray_bytes(below));
+    const std::string folded = analysis::fold_case(escape_stray_bytes(below));
     const auto is_fit = [&](const std::string& pattern) {
-        return fits(fold_case(pattern), folded, is_folder) ||
+        return fits(analysis::fold_case(pattern), folded, is_folder) ||
                (pattern.starts_with('/') && is_within(path, pattern));
     };
     return std::ranges::any_of(settings.exclude, is_fit) ||
            (!is_folder && !settings.include.empty() && std::ranges::none_of(settings.include, is_fit));
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

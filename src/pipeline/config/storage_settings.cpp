@@ -3,7 +3,7 @@
 #include "base/ascii.h"
 #include "model/url.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 SettingList storage_settings(Settings& settings) {
     constexpr uint64_t most_pages = 1'000'000;
@@ -14,10 +14,10 @@ SettingList storage_settings(Settings& settings) {
         natives.store =
             place.empty() ? place : canonical_place(is_url(to_lower(place)) ? place : given.locate(place));
     };
-    ThumbnailSettings& thumbnails = settings.thumbnails;
+    extract::ThumbnailSettings& thumbnails = settings.thumbnails;
     return {switch_setting("natives.enabled", natives.enabled), store,
             switch_setting("thumbnails.enabled", thumbnails.enabled),
             count_setting("thumbnails.pages", thumbnails.pages, 0, most_pages)};
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -13,7 +13,7 @@
 #include "base/launcher.h"
 
 // MPI's default error handler ends the job, so no call here returns a failure.
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 int size_of(std::string_view bytes) {
@@ -143,4 +143,4 @@ void Cluster::abort(int status) {
     ::_exit(status);
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -11,7 +11,7 @@
 #include "base/serial.h"
 #include "base/time.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// Paces a polling loop: it spins for a moment, then sleeps ever longer, up to a millisecond.
 /// MPI's own waits would burn a whole core.
@@ -101,4 +101,4 @@ class Cluster {
     int size_ = 1;
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

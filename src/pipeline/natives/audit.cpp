@@ -11,7 +11,7 @@
 #include "index/read/natives.h"
 #include "index/verify/verify.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 struct Findings {
@@ -24,11 +24,11 @@ struct Findings {
 /// Hashes extents in batches, so that objects can be fetched ahead and a pack is read in order.
 class Checker {
   public:
-    using Report = std::function<void(const ByteRange&, const Hash<32>&, const std::string& cause)>;
+    using Report = std::function<void(const extract::ByteRange&, const Hash<32>&, const std::string& cause)>;
 
     explicit Checker(Report report) : opener_(scratch_.path()), report_(std::move(report)) {}
 
-    void add(ByteRange extent, const Hash<32>& sha256) {
+    void add(extract::ByteRange extent, const Hash<32>& sha256) {
         constexpr size_t batch_size = size_t{1} << 16;
         batch_.emplace_back(std::move(extent), sha256);
         if (batch_.size() == batch_size) flush();
@@ -41,7 +41,7 @@ class Checker {
         for (const auto& [extent, sha256] : batch_) opener_.expect(extent);
         for (const auto& [extent, sha256] : batch_) {
             try {
-                if (sha256_of(opener_.open(extent)) != sha256) report_(extent, sha256, {});
+                if (extract::sha256_of(opener_.open(extent)) != sha256) report_(extent, sha256, {});
             } catch (const Trouble& trouble) {
                 report_(extent, sha256, trouble.what());
             }
@@ -51,9 +51,9 @@ class Checker {
 
   private:
     TemporaryFolder scratch_;
-    Opener opener_;
+    extract::Opener opener_;
     Report report_;
-    std::vector<std::pair<ByteRange, Hash<32>>> batch_;
+    std::vector<std::pair<extract::ByteRange, Hash<32>>> batch_;
     uint64_t checked_ = 0;
 };
 
@@ -65,13 +65,13 @@ struct Damage {
     auto members() { return std::tie(sha256, pack, cause); }
 };
 
-Findings check_natives(Cluster& cluster, const Index& index, const Natives& natives) {
+Findings check_natives(Cluster& cluster, const index::Index& index, const index::Natives& natives) {
     std::vector<Damage> damages;
-    Checker checker([&](const ByteRange& extent, const Hash<32>& sha256, const std::string& cause) {
+    Checker checker([&](const extract::ByteRange& extent, const Hash<32>& sha256, const std::string& cause) {
         damages.push_back({sha256, extent.place, cause.empty() ? "it does not match its SHA-256" : cause});
     });
-    natives.for_each(share_of_natives(cluster.rank(), cluster.size()),
-                     [&](const Hash<32>& sha256, const NativePlace& place) {
+    natives.for_each(index::share_of_natives(cluster.rank(), cluster.size()),
+                     [&](const Hash<32>& sha256, const index::NativePlace& place) {
                          checker.add({natives.await_pack(place.pack), place.size, place.offset}, sha256);
                      });
     Findings findings{checker.flush()};
@@ -79,7 +79,7 @@ Findings check_natives(Cluster& cluster, const Index& index, const Natives& nati
     // What a user needs to know is which files have lost their copy.
     damages = cluster.broadcast(cluster.concatenate(std::move(damages)));
     std::ranges::sort(damages, {}, &Damage::sha256);
-    for_each_file_in_share(index, cluster.rank(), cluster.size(), [&](RowRef, const Item& file) {
+    index::for_each_file_in_share(index, cluster.rank(), cluster.size(), [&](RowRef, const Item& file) {
         const auto damage = std::ranges::lower_bound(damages, file.digests.sha256, {}, &Damage::sha256);
         if (damage != damages.end() && damage->sha256 == file.digests.sha256) {
             findings.problems.push_back(fmt::format("the native of {} in {} is damaged: {}", file.source,
@@ -97,29 +97,33 @@ Findings check_natives(Cluster& cluster, const Index& index, const Natives& nati
     return findings;
 }
 
-Findings check_sources(const Cluster& cluster, const Index& index) {
+Findings check_sources(const Cluster& cluster, const index::Index& index) {
     Findings findings;
-    Checker checker([&](const ByteRange& extent, const Hash<32>& sha256, const std::string& cause) {
+    Checker checker([&](const extract::ByteRange& extent, const Hash<32>& sha256, const std::string& cause) {
         findings.problems.push_back(
             cause.empty() ? fmt::format("the source {} has changed: its SHA-256 is no longer {}",
                                         extent.place, sha256.hex())
                           : fmt::format("the source {} cannot be read: {}", extent.place, cause));
     });
-    for_each_file_in_share(index, cluster.rank(), cluster.size(), [&](RowRef, const Item& file) {
+    index::for_each_file_in_share(index, cluster.rank(), cluster.size(), [&](RowRef, const Item& file) {
         checker.add({file.source, file.size}, file.digests.sha256);
     });
     findings.checked = checker.flush();
     return findings;
 }
 
-Findings check_stored_files(const Cluster& cluster, const std::string& index, const Manifest& manifest) {
+Findings check_stored_files(const Cluster& cluster, const std::string& index,
+                            const index::Manifest& manifest) {
     Findings findings;
-    const ReportProblem report = [&](const std::string& problem) { findings.problems.push_back(problem); };
-    check_files(index, manifest, cluster.rank(), cluster.size(), report);
+    const index::ReportProblem report = [&](const std::string& problem) {
+        findings.problems.push_back(problem);
+    };
+    index::check_files(index, manifest, cluster.rank(), cluster.size(), report);
     try {
-        const std::vector<ShardRecord> tables = read_native_list(index).value_or(NativeList()).tables;
+        const std::vector<index::ShardRecord> tables =
+            index::read_native_list(index).value_or(index::NativeList()).tables;
         for (size_t number = cluster.rank(); number < tables.size(); number += cluster.size())
-            check_stored_file(index, tables[number].file);
+            index::check_stored_file(index, tables[number].file);
     } catch (const DamageError& error) {
         report(error.what());
     }
@@ -128,12 +132,12 @@ Findings check_stored_files(const Cluster& cluster, const std::string& index, co
 
 }  // namespace
 
-ExitStatus run_audit(Cluster& cluster, const VerifyRequest& request) {
-    const Manifest manifest =
-        cluster.broadcast(cluster.is_first() ? read_manifest(request.index) : Manifest());
-    std::optional<Verdict> verdict;
+ExitStatus run_audit(Cluster& cluster, const index::VerifyRequest& request) {
+    const index::Manifest manifest =
+        cluster.broadcast(cluster.is_first() ? index::read_manifest(request.index) : index::Manifest());
+    std::optional<index::Verdict> verdict;
     if (cluster.is_first()) verdict.emplace(request, manifest);
-    const auto tell = [&](Findings own, void (Verdict::*report)(const std::string&)) {
+    const auto tell = [&](Findings own, void (index::Verdict::*report)(const std::string&)) {
         uint64_t checked = 0;
         for (const Findings& findings : cluster.concatenate(std::vector{std::move(own)})) {
             checked += findings.checked;
@@ -142,15 +146,15 @@ ExitStatus run_audit(Cluster& cluster, const VerifyRequest& request) {
         return checked;
     };
 
-    tell(check_stored_files(cluster, request.index, manifest), &Verdict::report);
+    tell(check_stored_files(cluster, request.index, manifest), &index::Verdict::report);
     if (cluster.broadcast(verdict && verdict->check_contents())) {
-        const Index index(request.index, manifest);
-        if (const Natives natives(request.index); natives.are_kept()) {
-            const uint64_t checked = tell(check_natives(cluster, index, natives), &Verdict::report);
+        const index::Index index(request.index, manifest);
+        if (const index::Natives natives(request.index); natives.are_kept()) {
+            const uint64_t checked = tell(check_natives(cluster, index, natives), &index::Verdict::report);
             if (verdict) verdict->natives = checked;
         }
         if (request.sources) {
-            const uint64_t checked = tell(check_sources(cluster, index), &Verdict::report_source);
+            const uint64_t checked = tell(check_sources(cluster, index), &index::Verdict::report_source);
             if (verdict) verdict->sources = checked;
         }
     }
@@ -164,4 +168,4 @@ ExitStatus run_audit(Cluster& cluster, const VerifyRequest& request) {
     return cluster.broadcast(status);
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -4,9 +4,9 @@
 #include "index/verify/verdict.h"
 #include "pipeline/mpi/cluster.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// Collective: all of `windrow verify`, with the files, natives and sources shared among the ranks.
-ExitStatus run_audit(Cluster& cluster, const VerifyRequest& request);
+ExitStatus run_audit(Cluster& cluster, const index::VerifyRequest& request);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

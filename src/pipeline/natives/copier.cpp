@@ -7,7 +7,7 @@
 #include "base/stop.h"
 #include "base/time.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 constexpr uint64_t full_pack = uint64_t{1} << 30;
@@ -19,19 +19,20 @@ constexpr size_t most_examples = 5;
 
 class Copier {
   public:
-    Copier(const Index& index, const Natives& natives, const std::string& scratch, CopyReport& report)
+    Copier(const index::Index& index, const index::Natives& natives, const std::string& scratch,
+           CopyReport& report)
         : index_(index), natives_(natives), opener_(scratch), report_(report) {}
 
-    ByteRange first_extent(const Copy& copy) const {
-        const NativePlace& old = copy.old_place;
-        return old.pack != 0 ? ByteRange{natives_.await_pack(old.pack), old.size, old.offset}
+    extract::ByteRange first_extent(const Copy& copy) const {
+        const index::NativePlace& old = copy.old_place;
+        return old.pack != 0 ? extract::ByteRange{natives_.await_pack(old.pack), old.size, old.offset}
                              : extent_of(copy.files[0]);
     }
 
     void expect(const Copy& copy) { opener_.expect(first_extent(copy)); }
 
     void copy(const Copy& copy) {
-        const ByteRange first = first_extent(copy);
+        const extract::ByteRange first = first_extent(copy);
         const Outcome outcome = try_copy(copy.sha256, first);
         const auto serves = [&](RowRef file) { return try_copy(copy.sha256, extent_of(file)).ok(); };
         if (outcome.ok() || (!first.offset && std::any_of(copy.files.begin() + 1, copy.files.end(), serves)))
@@ -53,12 +54,12 @@ class Copier {
     }
 
   private:
-    ByteRange extent_of(RowRef file) const {
+    extract::ByteRange extent_of(RowRef file) const {
         Item item = index_.item(file);
         return {std::move(item.source), item.size};
     }
 
-    Outcome try_copy(const Hash<32>& sha256, const ByteRange& extent) {
+    Outcome try_copy(const Hash<32>& sha256, const extract::ByteRange& extent) {
         std::optional<PackWriter> own;
         std::optional<PackWriter>& writer = extent.size > largest_in_shared_pack ? own : shared_;
         Outcome outcome;
@@ -88,9 +89,9 @@ class Copier {
         copied_.insert(copied_.end(), journal.natives.begin(), journal.natives.end());
     }
 
-    const Index& index_;
-    const Natives& natives_;
-    Opener opener_;
+    const index::Index& index_;
+    const index::Natives& natives_;
+    extract::Opener opener_;
     CopyReport& report_;
     std::optional<PackWriter> shared_;
     Stopwatch age_;
@@ -99,8 +100,9 @@ class Copier {
 
 }  // namespace
 
-std::vector<Native> copy_natives(const Index& index, const Natives& natives, std::vector<Copy> copies,
-                                 const std::string& scratch, const NoteProgress& note, CopyReport& report) {
+std::vector<Native> copy_natives(const index::Index& index, const index::Natives& natives,
+                                 std::vector<Copy> copies, const std::string& scratch,
+                                 const NoteProgress& note, CopyReport& report) {
     constexpr size_t expected_ahead = 512;
     // In the order in which they lie, as far as that is known.
     std::ranges::sort(copies, {}, [](const Copy& copy) {
@@ -124,4 +126,4 @@ std::vector<Native> copy_natives(const Index& index, const Natives& natives, std
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

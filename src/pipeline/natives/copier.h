@@ -12,13 +12,13 @@
 #include "index/read/index.h"
 #include "pipeline/natives/pack_writer.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// One content that is to go into a pack.
 struct Copy {
     Hash<32> sha256;
     /// In a doomed pack. Its pack is 0 if it has none.
-    NativePlace old_place;
+    index::NativePlace old_place;
     /// The top-level files that should have these bytes.
     std::vector<RowRef> files;
 };
@@ -35,7 +35,7 @@ struct CopyReport {
     std::vector<uint64_t> doomed;
     /// Doomed packs that could not be emptied, and so must stay.
     std::vector<uint64_t> spared;
-    std::vector<ShardRecord> tables;
+    std::vector<index::ShardRecord> tables;
     /// Then only the journals count.
     bool was_stopped = false;
 
@@ -44,11 +44,12 @@ struct CopyReport {
     }
 };
 
-using NoteProgress = std::function<void(const Tally&)>;
+using NoteProgress = std::function<void(const index::Tally&)>;
 
 /// Copies each from its old place, or else from the first file that still has its bytes, and returns where
 /// they now lie.
-std::vector<Native> copy_natives(const Index& index, const Natives& natives, std::vector<Copy> copies,
-                                 const std::string& scratch, const NoteProgress& note, CopyReport& report);
+std::vector<Native> copy_natives(const index::Index& index, const index::Natives& natives,
+                                 std::vector<Copy> copies, const std::string& scratch,
+                                 const NoteProgress& note, CopyReport& report);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

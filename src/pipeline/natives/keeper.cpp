@@ -9,7 +9,7 @@
 #include "base/shared_files.h"
 #include "model/url.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 /// That a top-level file has a content, or else that a pack has.
@@ -38,29 +38,29 @@ std::vector<Mention> exchange(Cluster& cluster, std::vector<std::vector<Mention>
 }
 
 std::vector<std::string> list_journals(const std::string& index) {
-    std::vector<std::string> names = list_folder(join_path(index, layout::natives));
+    std::vector<std::string> names = list_folder(join_path(index, index::layout::natives));
     std::erase_if(names, [](const std::string& name) { return !name.ends_with(journal_suffix); });
     return names;
 }
 
 void remove_pack(const std::string& place) {
-    is_url(place) ? s3::remove_object(place) : remove_tree(place);
+    is_url(place) ? extract::s3::remove_object(place) : remove_tree(place);
 }
 
 /// Whether only this copy of the index can name the files in its folder of natives. `cp -r` keeps a link as a
 /// link, so all copies share what it leads to.
 bool owns_folder(const std::string& index) {
-    return is_within(canonical_path(join_path(index, layout::natives)), canonical_path(index));
+    return is_within(canonical_path(join_path(index, index::layout::natives)), canonical_path(index));
 }
 
-bool may_delete_packs(const KeepRequest& request, const Natives& natives) {
+bool may_delete_packs(const KeepRequest& request, const index::Natives& natives) {
     return request.purges_store || (natives.list().store.empty() && owns_folder(request.index));
 }
 
 /// Rank 0 has made the folders, perhaps on another node. A store that has been lost is reported where it is
 /// used.
 void await_folders(const std::string& index, const std::string& store) {
-    for (const std::string& folder : {join_path(index, layout::natives), store}) {
+    for (const std::string& folder : {join_path(index, index::layout::natives), store}) {
         if (!folder.empty() && !is_url(folder)) await_file(folder, std::nullopt, Patience::brief);
     }
 }
@@ -68,14 +68,14 @@ void await_folders(const std::string& index, const std::string& store) {
 /// One rank's part in bringing the tables up to date, and in emptying the doomed packs.
 class Pass {
   public:
-    Pass(Cluster& cluster, const KeepRequest& request, const Index& index, const Natives& natives,
-         bool may_delete)
+    Pass(Cluster& cluster, const KeepRequest& request, const index::Index& index,
+         const index::Natives& natives, bool may_delete)
         : cluster_(cluster),
           request_(request),
           index_(index),
           natives_(natives),
           may_delete_(may_delete),
-          scratch_(join_path(request.index, layout::natives)) {}
+          scratch_(join_path(request.index, index::layout::natives)) {}
 
     CopyReport run() && {
         constexpr uint64_t memory_for_file = 4 * sizeof(Mention);
@@ -89,8 +89,8 @@ class Pass {
         const uint64_t shares = ranks * (1 + index_.live_rows() * memory_for_file / ranks / request_.memory);
         for (uint64_t first = 0; first < shares; first += ranks) {
             std::vector<Mention> mentions = exchange(cluster_, find_mentions(first, shares));
-            natives_.for_each(share_of_natives(first + cluster_.rank(), shares),
-                              [&](const Hash<32>& sha256, const NativePlace& place) {
+            natives_.for_each(index::share_of_natives(first + cluster_.rank(), shares),
+                              [&](const Hash<32>& sha256, const index::NativePlace& place) {
                                   mentions.push_back({{sha256, place}});
                               });
             write_table(settle(std::move(mentions)));
@@ -101,7 +101,7 @@ class Pass {
 
   private:
     void adopt(const std::string& name) {
-        const auto journal = unpack<Journal>(read_sealed(join_path(scratch_, name)));
+        const auto journal = unpack<Journal>(index::read_sealed(join_path(scratch_, name)));
         if (journal.has_waste) doomed_.insert(journal.pack);
         adopted_.insert(adopted_.end(), journal.natives.begin(), journal.natives.end());
     }
@@ -110,13 +110,14 @@ class Pass {
     std::vector<std::vector<Mention>> find_mentions(uint64_t first_share, uint64_t shares) const {
         std::vector<std::vector<Mention>> for_ranks(cluster_.size());
         const auto add = [&](const Mention& mention) {
-            const uint64_t rank = share_for(mention.native.sha256, shares) - first_share;
+            const uint64_t rank = index::share_for(mention.native.sha256, shares) - first_share;
             if (rank < for_ranks.size()) for_ranks[rank].push_back(mention);
         };
         for (const Native& native : adopted_) add({native});
-        for_each_file_in_share(index_, cluster_.rank(), cluster_.size(), [&](RowRef row, const Item& file) {
-            add({{file.digests.sha256}, row});
-        });
+        index::for_each_file_in_share(index_, cluster_.rank(), cluster_.size(),
+                                      [&](RowRef row, const Item& file) {
+                                          add({{file.digests.sha256}, row});
+                                      });
         return for_ranks;
     }
 
@@ -131,9 +132,9 @@ class Pass {
         std::vector<Copy> copies;
         for (auto next = mentions.begin(); next != mentions.end();) {
             Copy copy{next->native.sha256};
-            NativePlace sound;
+            index::NativePlace sound;
             for (; next != mentions.end() && next->native.sha256 == copy.sha256; ++next) {
-                const NativePlace& place = next->native.place;
+                const index::NativePlace& place = next->native.place;
                 if (place.pack == 0) {
                     copy.files.push_back(next->file);
                 } else {
@@ -159,19 +160,20 @@ class Pass {
     void write_table(std::vector<Native> natives) {
         if (natives.empty()) return;
         std::ranges::sort(natives, {}, &Native::sha256);
-        const std::string path = join_path(layout::natives, fmt::format("{:016x}.table", random_name()));
-        ShardWriter table(join_path(request_.index, path));
+        const std::string path =
+            join_path(index::layout::natives, fmt::format("{:016x}.table", random_name()));
+        index::ShardWriter table(join_path(request_.index, path));
         for (const Native& native : natives)
-            table.add(native_key(native.sha256.bytes()), {0, 0, pack(native.place)});
+            table.add(index::native_key(native.sha256.bytes()), {0, 0, pack(native.place)});
         const uint64_t checksum = table.finish();
         report_.tables.push_back(
-            {native_key(natives[0].sha256.bytes()), {path, table.file_size(), checksum}});
+            {index::native_key(natives[0].sha256.bytes()), {path, table.file_size(), checksum}});
     }
 
     Cluster& cluster_;
     const KeepRequest& request_;
-    const Index& index_;
-    const Natives& natives_;
+    const index::Index& index_;
+    const index::Natives& natives_;
     /// If not, doomed packs stay listed as such, and are used as they are.
     bool may_delete_;
     std::string scratch_;
@@ -182,12 +184,12 @@ class Pass {
 
 /// Each step leaves a state from which the next job can go on. Returns whether another pass must empty
 /// some doomed packs.
-bool commit(const KeepRequest& request, const Natives& before, const std::vector<CopyReport>& reports,
+bool commit(const KeepRequest& request, const index::Natives& before, const std::vector<CopyReport>& reports,
             bool may_delete) {
     request.check_claim();
     const std::string& index = request.index;
     std::vector<uint64_t> emptied = before.list().doomed;
-    NativeList list{before.list().store};
+    index::NativeList list{before.list().store};
     std::set<uint64_t> doomed(emptied.begin(), emptied.end());
     for (const CopyReport& report : reports) {
         list.tables.insert(list.tables.end(), report.tables.begin(), report.tables.end());
@@ -197,16 +199,16 @@ bool commit(const KeepRequest& request, const Natives& before, const std::vector
         for (const uint64_t pack : report.spared) doomed.erase(pack);
     }
     std::erase_if(emptied, [&](uint64_t pack) { return !doomed.contains(pack); });
-    std::ranges::sort(list.tables, {}, &ShardRecord::first_key);
+    std::ranges::sort(list.tables, {}, &index::ShardRecord::first_key);
     list.doomed.assign(doomed.begin(), doomed.end());
-    const std::string folder = join_path(index, layout::natives);
+    const std::string folder = join_path(index, index::layout::natives);
     sync_folder(folder);
-    write_native_list(index, list);
+    index::write_native_list(index, list);
 
     // A reader that has just read the old list still needs its tables.
     std::set<std::string_view> needed;
-    for (const NativeList* each : {&before.list(), &std::as_const(list)}) {
-        for (const ShardRecord& table : each->tables) needed.insert(base_name(table.file.path));
+    for (const index::NativeList* each : {&before.list(), &std::as_const(list)}) {
+        for (const index::ShardRecord& table : each->tables) needed.insert(base_name(table.file.path));
     }
     const bool keeps_tables = !request.purges_store && !owns_folder(index);
     for (const std::string& name : list_folder(folder)) {
@@ -219,19 +221,20 @@ bool commit(const KeepRequest& request, const Natives& before, const std::vector
     sync_folder(folder);
     for (const uint64_t pack : emptied) remove_pack(before.locate_pack(pack));
     std::erase_if(list.doomed, [&](uint64_t pack) { return std::ranges::binary_search(emptied, pack); });
-    write_native_list(index, list);
+    index::write_native_list(index, list);
     return !list.doomed.empty();
 }
 
 /// Another store for an index that has packs can only mean that the user has moved them.
 void check_moved(const std::string& index, const std::string& store) {
-    const Natives natives(index);
+    const index::Natives natives(index);
     if (!natives.are_kept() || natives.list().tables.empty()) return;
-    const NativePlace first = natives.find(load<Hash<32>>(&natives.list().tables[0].first_key[1])).value();
-    const std::string place = join_path(store, pack_name(first.pack));
+    const index::NativePlace first =
+        natives.find(load<Hash<32>>(&natives.list().tables[0].first_key[1])).value();
+    const std::string place = join_path(store, index::pack_name(first.pack));
     if (!is_url(place)) await_file(place, std::nullopt, Patience::none);
     try {
-        Opener(join_path(index, layout::natives))
+        extract::Opener(join_path(index, index::layout::natives))
             .open({place, std::min<uint64_t>(first.size, 1), first.offset});
     } catch (const Trouble&) {
         throw Error(fmt::format("this index has natives elsewhere, such as {}: move its packs to {} first",
@@ -243,18 +246,18 @@ void check_moved(const std::string& index, const std::string& store) {
 
 void prepare_natives(const std::string& index, const NativeSettings& settings,
                      const std::vector<std::string>& inputs) {
-    const std::optional<NativeList> found = read_native_list(index);
+    const std::optional<index::NativeList> found = index::read_native_list(index);
     if (!found && !settings.are_wanted()) return;
-    NativeList list = found.value_or(NativeList());
-    const std::string own_folder = join_path(index, layout::natives);
+    index::NativeList list = found.value_or(index::NativeList());
+    const std::string own_folder = join_path(index, index::layout::natives);
     const std::string store = settings.store.empty()         ? list.store
                               : settings.store == own_folder ? ""
                                                              : settings.store;
     if (is_within(store, index))
         throw Error("natives are inside the index by default; name a store only if it is elsewhere");
     // That index takes the packs there for its own, and deletes them when it no longer needs them.
-    if (store != list.store && !is_url(store) && base_name(store) == layout::natives &&
-        path_exists(join_path(parent_folder(store), layout::native_list)))
+    if (store != list.store && !is_url(store) && base_name(store) == index::layout::natives &&
+        path_exists(join_path(parent_folder(store), index::layout::native_list)))
         throw Error(fmt::format("{} belongs to another index; name a store outside any index", store));
     for (const std::string& input : inputs) {
         if (is_within(store, input))
@@ -263,29 +266,30 @@ void prepare_natives(const std::string& index, const NativeSettings& settings,
     if (store != list.store) check_moved(index, store.empty() ? own_folder : store);
 
     if (is_url(store)) {
-        const std::string trial = join_path(store, pack_name(random_name()));
-        s3::Upload(trial, 0).finish();
+        const std::string trial = join_path(store, index::pack_name(random_name()));
+        extract::s3::Upload(trial, 0).finish();
         // A store may well forbid it, and an empty object does no harm.
-        s3::await(s3::send({.method = "DELETE", .url = trial}));
+        extract::s3::await(extract::s3::send({.method = "DELETE", .url = trial}));
     } else if (!store.empty()) {
         if (store == list.store && !list.tables.empty() && !await_file(store, std::nullopt, Patience::brief))
             throw Error(fmt::format("the store of natives, {}, is missing", store));
         make_folders(store);
         File::create_unnamed(store);
     }
-    if (!found || store != list.store) write_native_list(index, {store, list.tables, list.doomed});
+    if (!found || store != list.store) index::write_native_list(index, {store, list.tables, list.doomed});
     make_folders(own_folder);
 }
 
 CopyReport keep_natives(Cluster& cluster, const KeepRequest& request) {
-    const Index index(request.index, request.manifest);
+    const index::Index index(request.index, request.manifest);
     CopyReport total;
     KeepRequest next = request;
     for (bool goes_on = true; goes_on; next.reads_sources = false) {
         // A network file system may still show other ranks the list before.
-        const Natives natives(
+        const index::Natives natives(
             request.index,
-            cluster.broadcast(cluster.is_first() ? read_native_list(request.index).value() : NativeList()));
+            cluster.broadcast(cluster.is_first() ? index::read_native_list(request.index).value()
+                                                 : index::NativeList()));
         await_folders(request.index, natives.list().store);
         const bool may_delete = cluster.broadcast(cluster.is_first() && may_delete_packs(request, natives));
         const std::vector<CopyReport> reports =
@@ -305,4 +309,4 @@ CopyReport keep_natives(Cluster& cluster, const KeepRequest& request) {
     return total;
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -10,7 +10,7 @@
 
 // Natives are copied after the commit, when it is known which contents are distinct and new. Each rank has a
 // share of all hashes, so no two copy the same.
-namespace windrow {
+namespace windrow::pipeline {
 
 /// For the rank that holds the lock, before any work. From now on the index keeps natives, if the settings
 /// ask for them. Throws if the store cannot be written to, or lies within an input.
@@ -19,7 +19,7 @@ void prepare_natives(const std::string& index, const NativeSettings& settings,
 
 struct KeepRequest {
     std::string index;
-    const Manifest& manifest;
+    const index::Manifest& manifest;
     uint64_t memory = 0;
     /// Also drops the natives that no item needs any more, if they are inside the index.
     bool purges = false;
@@ -37,4 +37,4 @@ struct KeepRequest {
 /// Collective, for an index that keeps natives. Rank 0 gets the sum of all reports.
 CopyReport keep_natives(Cluster& cluster, const KeepRequest& request);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

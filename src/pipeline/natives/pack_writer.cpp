@@ -8,19 +8,19 @@
 #include "extract/digest/sha256.h"
 #include "model/url.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 uint64_t random_name() {
     std::random_device random;
     return uint64_t{random()} << 32 | random() | 1;
 }
 
-PackWriter::PackWriter(const std::string& index, const Natives& natives, uint64_t largest_size)
+PackWriter::PackWriter(const std::string& index, const index::Natives& natives, uint64_t largest_size)
     : journal_{random_name()},
-      journal_path_(
-          join_path(join_path(index, layout::natives), pack_name(journal_.pack)).append(journal_suffix)),
+      journal_path_(join_path(join_path(index, index::layout::natives), index::pack_name(journal_.pack))
+                        .append(journal_suffix)),
       place_(natives.locate_pack(journal_.pack)) {
-    write_sealed(journal_path_, pack(journal_));
+    index::write_sealed(journal_path_, pack(journal_));
     journal_.has_waste = false;
     if (is_url(place_)) {
         upload_.emplace(place_, largest_size);
@@ -30,9 +30,9 @@ PackWriter::PackWriter(const std::string& index, const Natives& natives, uint64_
 }
 
 void PackWriter::add(const Hash<32>& sha256, const Content& content) {
-    const NativePlace place{journal_.pack, size_, content.size()};
+    const index::NativePlace place{journal_.pack, size_, content.size()};
     const bool had_waste = std::exchange(journal_.has_waste, true);
-    const Hash<32> found = sha256_of(content, [&](std::string_view bytes) { append(bytes); });
+    const Hash<32> found = extract::sha256_of(content, [&](std::string_view bytes) { append(bytes); });
     if (found != sha256) throw Trouble(Status::unreadable, "it has changed since it was indexed");
     journal_.has_waste = had_waste;
     journal_.natives.push_back({sha256, place});
@@ -52,8 +52,8 @@ Journal PackWriter::finish() && {
         file_->finish();
         sync_folder(place_.substr(0, place_.rfind('/') + 1));
     }
-    write_sealed(journal_path_, pack(journal_));
+    index::write_sealed(journal_path_, pack(journal_));
     return std::move(journal_);
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

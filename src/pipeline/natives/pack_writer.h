@@ -12,11 +12,11 @@
 #include "index/read/natives.h"
 #include "model/content.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 struct Native {
     Hash<32> sha256;
-    NativePlace place;
+    index::NativePlace place;
 
     auto members() { return std::tie(sha256, place); }
 };
@@ -39,7 +39,7 @@ uint64_t random_name();
 /// Writes one pack, in a folder or a bucket: files end to end, as they are.
 class PackWriter {
   public:
-    PackWriter(const std::string& index, const Natives& natives, uint64_t largest_size);
+    PackWriter(const std::string& index, const index::Natives& natives, uint64_t largest_size);
 
     uint64_t size() const { return size_; }
     size_t count() const { return journal_.natives.size(); }
@@ -55,8 +55,8 @@ class PackWriter {
     std::string journal_path_;
     std::string place_;
     std::optional<FileWriter> file_;
-    std::optional<s3::Upload> upload_;
+    std::optional<extract::s3::Upload> upload_;
     uint64_t size_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

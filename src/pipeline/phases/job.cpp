@@ -19,7 +19,7 @@
 #include "pipeline/schedule/tags.h"
 #include "pipeline/status/summary.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 /// Collective: runs a step that may fail on any rank. If it does, the user gets one line, not one a rank.
@@ -44,11 +44,11 @@ ExitStatus run_on_all(Cluster& cluster, Step step) {
 
 void check_visible(const JobRequest& request, const JobState& state, int rank) {
     // Read and dropped, so that a file that some rank cannot read stops the job before any work.
-    read_passwords(request.settings.passwords);
-    open_known_set(request.settings.extract.known);
+    extract::read_passwords(request.settings.passwords);
+    extract::open_known_set(request.settings.extract.known);
     std::vector paths = {state.scratch(), state.packets(), state.suspect_notes(), state.parser_scratch(),
-                         join_path(request.index, layout::marker)};
-    for (const std::string_view folder : layout::data_folders)
+                         join_path(request.index, index::layout::marker)};
+    for (const std::string_view folder : index::layout::data_folders)
         paths.push_back(join_path(request.index, folder));
     for (const std::string& path : paths) {
         if (!await_file(path)) {
@@ -67,7 +67,7 @@ ExitStatus run_phases(const Rank& rank, const Stopwatch& stopwatch) {
     std::optional<SparePages> spare_pages(std::in_place);
     ReadResult read = rank.request.is_reindex() ? read_stored_rows(rank) : read_sources(rank);
     if (read.stopped_early) return exit_stopped;
-    std::vector<RunSummary> runs = cluster.concatenate(std::move(read.runs));
+    std::vector<index::RunSummary> runs = cluster.concatenate(std::move(read.runs));
     // Even an index of nothing has one database, so that Xapian's tools can open it.
     if (cluster.broadcast(!runs.empty() || rank.state.segments.empty()) && !merge_runs(rank, std::move(runs)))
         return exit_stopped;
@@ -90,9 +90,9 @@ ExitStatus run_phases(const Rank& rank, const Stopwatch& stopwatch) {
 }
 
 /// On rank 0, once the other ranks have written their last: records how the job has ended.
-ExitStatus conclude(const JobRequest& request, Transaction& transaction, Monitor& monitor,
+ExitStatus conclude(const JobRequest& request, index::Transaction& transaction, Monitor& monitor,
                     ExitStatus status) {
-    using State = JobStatus::State;
+    using State = index::JobStatus::State;
     if (status == exit_failed) {
         monitor.finish(State::failed, "some natives could not be copied");
     } else if (status != exit_stopped) {
@@ -116,13 +116,13 @@ ExitStatus conclude(const JobRequest& request, Transaction& transaction, Monitor
 ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
     const Stopwatch stopwatch;
     const std::vector<Tags> tags = gather_tags(cluster, request.settings);
-    Steering steering;
+    extract::Steering steering;
     std::optional<Workspace> workspace;
     ExitStatus status = run_on_all(cluster, [&] {
         steering = plan_steering(request.settings, tags, cluster.rank());
         if (!cluster.is_first()) return;
         for (const std::string& input : request.inputs) {
-            if (is_url(input)) s3::check_exists(input);
+            if (is_url(input)) extract::s3::check_exists(input);
         }
         workspace.emplace(request);
         if (!request.inputs.empty()) prepare_natives(request.index, request.settings.natives, request.inputs);
@@ -144,4 +144,4 @@ ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
     return cluster.broadcast(status);
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -4,7 +4,7 @@
 #include "pipeline/config/request.h"
 #include "pipeline/mpi/cluster.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 constexpr std::string_view stopped_message = "stopped early; run the same command again to go on";
 
@@ -12,4 +12,4 @@ constexpr std::string_view stopped_message = "stopped early; run the same comman
 /// ranks do not know, and the caller must abort them.
 ExitStatus run_job(Cluster& cluster, const JobRequest& request);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

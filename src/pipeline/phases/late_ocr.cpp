@@ -11,7 +11,7 @@
 #include "pipeline/schedule/work.h"
 #include "search/match/matcher.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 void warn(const Item& item, std::string_view why) {
@@ -23,9 +23,9 @@ void warn(const Item& item, std::string_view why) {
 std::vector<Task> plan_late_ocr(const Rank& rank) {
     constexpr size_t least_items_in_task = 16;
     // Its segments are the first of the job's, so its rows are theirs too.
-    const Index index(rank.request.index);
+    const index::Index index(rank.request.index);
     std::vector<std::pair<uint64_t, RowRef>> by_source;
-    for (const Hit& hit : Matcher(index).match(parse_query(rank.request.ocr_query))) {
+    for (const search::Hit& hit : search::Matcher(index).match(search::parse_query(rank.request.ocr_query))) {
         if (index.status(hit.item) == Status::pending)
             by_source.emplace_back(hash64(index.item(hit.item).source), hit.item);
     }
@@ -60,24 +60,24 @@ void LateOcr::fetch(const std::vector<RowRef>& items, const std::function<void(T
 
 void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::function<void(Task)>& add_task) {
     const Item file = lineage_of(items.front()).front();
-    const SourceHistory history = read_history(index_, file.source);
-    const VersionState& current = *history.current();
+    const index::SourceHistory history = index::read_history(index_, file.source);
+    const index::VersionState& current = *history.current();
     // By a job that was stopped before its commit.
     std::set<ItemId> amended;
     for (const auto& [first, end] : current.amendments)
         amended.insert(index_.id(current.rows[end - 1].last()));
 
-    Wanted wanted{file};
+    extract::Wanted wanted{file};
     for (size_t number = 0; number < items.size(); ++number) {
         if (!amended.contains(index_.id(items[number]))) wanted.add(lineage_of(items[number]), number);
     }
-    const auto take = [&](const Wanted& each, const Content& content) {
+    const auto take = [&](const extract::Wanted& each, const Content& content) {
         // An amendment is one piece, so it goes straight to a rank that can finish it.
         const Tags needs = rank_.steering.with_ocr(rank_.steering.needs_of_type(each.item.type));
         if (!rank_.steering.is_anywhere(needs))
             return warn(each.item, "no rank has the tags for both OCR and its type");
         const auto [number, path] = host_.name_packet();
-        PacketWriter packet(path);
+        extract::PacketWriter packet(path);
         packet.add(make_parcel(items[each.tag], content));
         packet.finish();
         const Amends amends = each.item.parent ? Amends::inner_item : Amends::source;
@@ -87,9 +87,9 @@ void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::functi
         add_task({.bytes = pack(Work{.pieces = {piece}}), .order = Task::Order::urgent, .needs = needs});
         host_.checkpoint();
     };
-    NativeFetcher(
+    extract::NativeFetcher(
         prepare_extraction(rank_.request.settings, rank_.state.parser_scratch()), take,
-        [](const Wanted& each, const std::string& why) { warn(each.item, why); }, &index_)
+        [](const extract::Wanted& each, const std::string& why) { warn(each.item, why); }, &index_)
         .fetch(wanted);
 }
 
@@ -101,10 +101,10 @@ std::vector<Item> LateOcr::lineage_of(RowRef row) const {
     return lineage;
 }
 
-Parcel LateOcr::make_parcel(RowRef row, const Content& content) const {
+extract::Parcel LateOcr::make_parcel(RowRef row, const Content& content) const {
     const std::vector<Item> lineage = lineage_of(row);
     const Item& item = lineage.back();
-    Parcel parcel{
+    extract::Parcel parcel{
         .item = item,
         .around{.depth = lineage.size() - 1, .family = item.family == item.id ? ItemId() : item.family},
         .name_is_made_up = true,
@@ -128,4 +128,4 @@ bool LateOcr::accept(const Item& item) const {
     return false;
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -10,14 +10,15 @@
 
 // `windrow ocr`: each pending item is fetched from its source and read again as a piece of its own, an
 // amendment, whose rows then replace the item's. Nothing else in the source is redone.
-namespace windrow {
+namespace windrow::pipeline {
 
 /// On rank 0: tasks for the pending items that match the job's query, with all of a source's in one.
 std::vector<Task> plan_late_ocr(const Rank& rank);
 
 class LateOcr {
   public:
-    LateOcr(const Rank& rank, const Index& index, WalkHost& host) : rank_(rank), index_(index), host_(host) {}
+    LateOcr(const Rank& rank, const index::Index& index, extract::WalkHost& host)
+        : rank_(rank), index_(index), host_(host) {}
 
     /// Puts each item in a packet, and adds a task for it.
     void fetch(const std::vector<RowRef>& items, const std::function<void(Task)>& add_task);
@@ -26,12 +27,12 @@ class LateOcr {
 
   private:
     void fetch_from_source(std::span<const RowRef> items, const std::function<void(Task)>& add_task);
-    Parcel make_parcel(RowRef row, const Content& content) const;
+    extract::Parcel make_parcel(RowRef row, const Content& content) const;
     std::vector<Item> lineage_of(RowRef row) const;
 
     const Rank& rank_;
-    const Index& index_;
-    WalkHost& host_;
+    const index::Index& index_;
+    extract::WalkHost& host_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

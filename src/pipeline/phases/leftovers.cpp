@@ -9,7 +9,7 @@
 #include "base/stop.h"
 #include "pipeline/phases/merge_phase.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 void report(const DamageError& error) {
@@ -20,12 +20,12 @@ void report(const DamageError& error) {
 std::vector<std::string> find_damaged_segments(const Rank& rank) {
     std::vector<std::string> damaged;
     int files = 0;
-    for (const SegmentRecord& segment :
+    for (const index::SegmentRecord& segment :
          std::span(rank.state.segments).subspan(rank.state.committed_segments)) {
-        for (const StoredFile& file : segment.files()) {
+        for (const index::StoredFile& file : segment.files()) {
             if (files++ % rank.cluster.size() != rank.cluster.rank() || stop_requested()) continue;
             try {
-                check_stored_file(rank.request.index, file);
+                index::check_stored_file(rank.request.index, file);
             } catch (const DamageError& error) {
                 report(error);
                 damaged.push_back(segment.folder());
@@ -36,16 +36,17 @@ std::vector<std::string> find_damaged_segments(const Rank& rank) {
 }
 
 /// This rank's share of the runs that an earlier job left, less those that are damaged.
-std::vector<RunSummary> check_runs(const Cluster& cluster, const JobRequest& request, const JobState& state) {
-    std::vector<RunSummary> sound;
+std::vector<index::RunSummary> check_runs(const Cluster& cluster, const JobRequest& request,
+                                          const JobState& state) {
+    std::vector<index::RunSummary> sound;
     for (size_t number = cluster.rank(); number < state.leftover_runs.size(); number += cluster.size()) {
         if (stop_requested()) break;
         const std::string& path = state.leftover_runs[number];
         try {
-            const Run run = open_run(path);
-            check_stream(run.stream);
-            check_stored_file(request.index, run.record.catalog);
-            check_stored_file(request.index, run.record.text);
+            const index::Run run = index::open_run(path);
+            index::check_stream(run.stream);
+            index::check_stored_file(request.index, run.record.catalog);
+            index::check_stored_file(request.index, run.record.text);
             sound.push_back({path, run.record, run.stream.guide.size});
         } catch (const DamageError& error) {
             report(error);
@@ -74,13 +75,14 @@ bool merge_leftovers(const Rank& rank) {
     }
     rank.monitor.begin_phase("checking");
     for (const std::string& folder : cluster.broadcast(cluster.concatenate(find_damaged_segments(rank)))) {
-        std::erase_if(state.segments, [&](const SegmentRecord& each) { return each.folder() == folder; });
+        std::erase_if(state.segments,
+                      [&](const index::SegmentRecord& each) { return each.folder() == folder; });
         if (cluster.is_first()) remove_tree(join_path(rank.request.index, folder));
     }
-    std::vector<RunSummary> runs = cluster.concatenate(check_runs(cluster, rank.request, state));
+    std::vector<index::RunSummary> runs = cluster.concatenate(check_runs(cluster, rank.request, state));
     rank.monitor.end_phase();
     if (is_stopping(cluster)) return false;
     return !cluster.broadcast(!runs.empty()) || merge_runs(rank, std::move(runs));
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -9,15 +9,16 @@
 #include "index/write/merge/segment_writer.h"
 #include "pipeline/schedule/dispatcher.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
-std::vector<SegmentPlan> describe_segments(const JobState& state, std::span<const RunSummary> runs,
-                                           const MergePlan& plan) {
-    std::vector<SegmentPlan> segments;
+std::vector<index::SegmentPlan> describe_segments(const JobState& state,
+                                                  std::span<const index::RunSummary> runs,
+                                                  const index::MergePlan& plan) {
+    std::vector<index::SegmentPlan> segments;
     for (const size_t count : plan.runs_in_segments) {
-        SegmentPlan segment{{state.name(state.segments.size() + segments.size()), state.generation}};
-        for (const RunSummary& run : runs.first(count)) {
+        index::SegmentPlan segment{{state.name(state.segments.size() + segments.size()), state.generation}};
+        for (const index::RunSummary& run : runs.first(count)) {
             segment.record.runs.push_back(run.record);
             segment.run_paths.push_back(run.path);
         }
@@ -28,50 +29,51 @@ std::vector<SegmentPlan> describe_segments(const JobState& state, std::span<cons
 }
 
 /// Collective. A node is whatever shares one client of the index's file system.
-MergePlan agree_on_plan(const Rank& rank, const std::vector<RunSummary>& runs) {
+index::MergePlan agree_on_plan(const Rank& rank, const std::vector<index::RunSummary>& runs) {
     std::vector<uint64_t> words;
     words.reserve(runs.size());
-    for (const RunSummary& run : runs) words.push_back(run.record.words + run.record.rows);
+    for (const index::RunSummary& run : runs) words.push_back(run.record.words + run.record.rows);
     const std::vector<uint64_t> nodes =
         rank.cluster.broadcast(rank.cluster.concatenate(std::vector{file_system_client(rank.request.index)}));
-    return plan_merge(words, nodes, rank.request.settings.segment_words);
+    return index::plan_merge(words, nodes, rank.request.settings.segment_words);
 }
 
 /// Collective over the team: its first rank gets all the shares, in order, and the others none.
-std::vector<SegmentShare> gather_shares(Cluster& cluster, const Team& team,
-                                        std::vector<SegmentShare> shares) {
+std::vector<index::SegmentShare> gather_shares(Cluster& cluster, const index::Team& team,
+                                               std::vector<index::SegmentShare> shares) {
     if (cluster.rank() != team.ranks.front()) {
         cluster.send(team.ranks.front(), Tag::collect, pack(shares));
         return {};
     }
     for (const int member : std::span(team.ranks).subspan(1)) {
-        for (SegmentShare& share : unpack<std::vector<SegmentShare>>(cluster.receive(member, Tag::collect)))
+        for (index::SegmentShare& share :
+             unpack<std::vector<index::SegmentShare>>(cluster.receive(member, Tag::collect)))
             shares.push_back(std::move(share));
     }
     return shares;
 }
 
 /// The segment's record for the team's first rank, unless a member was asked to stop.
-std::optional<SegmentRecord> merge_segment(const Rank& rank, Dispatcher& dispatcher, const SegmentPlan& plan,
-                                           const Team& team) {
+std::optional<index::SegmentRecord> merge_segment(const Rank& rank, Dispatcher& dispatcher,
+                                                  const index::SegmentPlan& plan, const index::Team& team) {
     const Doing doing(Activity::merging);
-    const Member member{.number = static_cast<size_t>(std::ranges::find(team.ranks, rank.cluster.rank()) -
-                                                      team.ranks.begin()),
-                        .team_size = team.ranks.size(),
-                        .reserve =
-                            [&](std::string_view table, uint64_t count) {
-                                return dispatcher.reserve(join_path(plan.record.name, table), count);
-                            },
-                        .progress =
-                            [&](uint64_t bytes) {
-                                throw_if_stopped();
-                                dispatcher.help_serve();
-                                rank.monitor.add({.bytes_done = bytes});
-                            }};
-    std::vector<SegmentShare> shares;
+    const index::Member member{.number = static_cast<size_t>(
+                                   std::ranges::find(team.ranks, rank.cluster.rank()) - team.ranks.begin()),
+                               .team_size = team.ranks.size(),
+                               .reserve =
+                                   [&](std::string_view table, uint64_t count) {
+                                       return dispatcher.reserve(join_path(plan.record.name, table), count);
+                                   },
+                               .progress =
+                                   [&](uint64_t bytes) {
+                                       throw_if_stopped();
+                                       dispatcher.help_serve();
+                                       rank.monitor.add({.bytes_done = bytes});
+                                   }};
+    std::vector<index::SegmentShare> shares;
     try {
         throw_if_stopped();
-        shares.push_back(merge_share(rank.request.index, plan, member));
+        shares.push_back(index::merge_share(rank.request.index, plan, member));
     } catch (const Stopped&) {
         // The first rank sees that a share is missing.
     }
@@ -79,21 +81,22 @@ std::optional<SegmentRecord> merge_segment(const Rank& rank, Dispatcher& dispatc
     shares = gather_shares(rank.cluster, team, std::move(shares));
     if (shares.size() != member.team_size) return std::nullopt;
     Doing::switch_to(Activity::merging);
-    SegmentRecord record = join_segment(rank.request.index, plan, shares);
+    index::SegmentRecord record = index::join_segment(rank.request.index, plan, shares);
     for (const std::string& path : plan.run_paths) remove_tree(path);
     return record;
 }
 
 /// A segment takes its space before its runs give theirs up, and all teams are at it together.
-uint64_t peak_disk_added(const std::vector<SegmentRecord>& segments, std::span<const RunSummary> runs,
-                         size_t teams) {
+uint64_t peak_disk_added(const std::vector<index::SegmentRecord>& segments,
+                         std::span<const index::RunSummary> runs, size_t teams) {
     int64_t added = 0;
     int64_t peak = 0;
     int64_t freed_after_round = 0;
     for (size_t number = 0; number < segments.size(); ++number) {
         if (number % teams == 0) added -= std::exchange(freed_after_round, 0);
-        for (const StoredFile& file : segments[number].fulltext) added += static_cast<int64_t>(file.size);
-        for (const ShardRecord& shard : segments[number].shards)
+        for (const index::StoredFile& file : segments[number].fulltext)
+            added += static_cast<int64_t>(file.size);
+        for (const index::ShardRecord& shard : segments[number].shards)
             added += static_cast<int64_t>(shard.file.size);
         for (size_t left = segments[number].runs.size(); left > 0; --left, runs = runs.subspan(1))
             freed_after_round += static_cast<int64_t>(runs.front().stream_size);
@@ -106,18 +109,18 @@ uint64_t peak_disk_added(const std::vector<SegmentRecord>& segments, std::span<c
 
 }  // namespace
 
-bool merge_runs(const Rank& rank, std::vector<RunSummary> runs) {
+bool merge_runs(const Rank& rank, std::vector<index::RunSummary> runs) {
     Cluster& cluster = rank.cluster;
     rank.monitor.begin_phase("merging", "Merging");
-    std::ranges::sort(runs, {}, &RunSummary::path);
-    for (const RunSummary& run : runs) rank.monitor.add({.bytes_found = run.stream_size});
+    std::ranges::sort(runs, {}, &index::RunSummary::path);
+    for (const index::RunSummary& run : runs) rank.monitor.add({.bytes_found = run.stream_size});
     runs = cluster.broadcast(runs);
-    const MergePlan plan = agree_on_plan(rank, runs);
-    const std::vector<SegmentPlan> plans = describe_segments(rank.state, runs, plan);
+    const index::MergePlan plan = agree_on_plan(rank, runs);
+    const std::vector<index::SegmentPlan> plans = describe_segments(rank.state, runs, plan);
 
     Dispatcher dispatcher(cluster);
-    std::vector<SegmentRecord> written;
-    for (const Team& team : plan.teams) {
+    std::vector<index::SegmentRecord> written;
+    for (const index::Team& team : plan.teams) {
         if (std::ranges::count(team.ranks, cluster.rank()) == 0) continue;
         for (const size_t number : team.segments) {
             if (auto record = merge_segment(rank, dispatcher, plans[number], team))
@@ -127,7 +130,7 @@ bool merge_runs(const Rank& rank, std::vector<RunSummary> runs) {
     dispatcher.finish();
 
     written = cluster.concatenate(written);
-    std::ranges::sort(written, {}, &SegmentRecord::name);
+    std::ranges::sort(written, {}, &index::SegmentRecord::name);
     if (written.size() == plans.size())
         rank.monitor.note_disk_peak(peak_disk_added(written, runs, plan.teams.size()));
     rank.monitor.end_phase();
@@ -136,4 +139,4 @@ bool merge_runs(const Rank& rank, std::vector<RunSummary> runs) {
     return written.size() == plans.size();
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

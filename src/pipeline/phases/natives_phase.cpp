@@ -5,12 +5,12 @@
 #include "base/quantity.h"
 #include "pipeline/natives/keeper.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 ExitStatus update_natives(const Rank& rank, Settlement& settlement) {
     const JobRequest& request = rank.request;
     if (!rank.cluster.broadcast(request.ocr_query.empty() && rank.cluster.is_first() &&
-                                has_natives(request.index)))
+                                index::has_natives(request.index)))
         return exit_done;
     rank.monitor.begin_phase("copying", "Copying natives");
     const Doing doing(Activity::reading);
@@ -21,7 +21,7 @@ ExitStatus update_natives(const Rank& rank, Settlement& settlement) {
                                     .purges = request.is_reindex(),
                                     .purges_store = request.settings.natives.purges_store,
                                     .reads_sources = !request.is_reindex(),
-                                    .note = [&](const Tally& tally) { rank.monitor.add(tally); },
+                                    .note = [&](const index::Tally& tally) { rank.monitor.add(tally); },
                                     .check_claim = [&] { rank.workspace->transaction().claim().renew(); }});
     rank.monitor.end_phase();
     settlement.natives_copied = report.files;
@@ -40,4 +40,4 @@ ExitStatus update_natives(const Rank& rank, Settlement& settlement) {
     return rank.cluster.broadcast(report.was_stopped ? exit_stopped : has_failed ? exit_failed : exit_done);
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

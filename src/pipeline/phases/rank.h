@@ -5,7 +5,7 @@
 #include "pipeline/recovery/workspace.h"
 #include "pipeline/status/monitor.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// One rank's part in a job: what each phase starts from.
 struct Rank {
@@ -14,9 +14,9 @@ struct Rank {
     JobState& state;
     Monitor& monitor;
     std::vector<Tags> tags_of_ranks;
-    Steering steering;
+    extract::Steering steering;
     /// Null on all ranks but the first.
     Workspace* workspace;
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

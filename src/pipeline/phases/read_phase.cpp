@@ -14,13 +14,13 @@
 #include "pipeline/schedule/crawler.h"
 #include "pipeline/schedule/dispatcher.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 /// Work that ends sooner is not worth sharing.
 constexpr double seconds_before_sharing = 0.1;
 
-class Reader : public WalkHost {
+class Reader : public extract::WalkHost {
   public:
     Reader(const Rank& rank, Dispatcher& dispatcher)
         : rank_(rank),
@@ -57,7 +57,7 @@ class Reader : public WalkHost {
         if (piece_->amends != Amends::nothing && !row.is_leading_part) {
             amended_ = row.item;
             if (const std::optional<RowRef> old = index_.find(row.item.id); old && row.thumbnails.empty())
-                kept.thumbnails = stored_thumbnails(index_, *old);
+                kept.thumbnails = index::stored_thumbnails(index_, *old);
         }
         keeper_.add(kept);
         if (!row.is_leading_part) rank_.monitor.add({.items = 1});
@@ -73,11 +73,11 @@ class Reader : public WalkHost {
 
     void note_in_hand(const ItemId& id, const ItemProgress& progress) override { note_.set(id, progress); }
 
-    bool is_deadly(const ItemId& id, const Parcel& parcel) override {
+    bool is_deadly(const ItemId& id, const extract::Parcel& parcel) override {
         const std::vector<Suspect>& suspects = rank_.state.suspects;
         const auto suspect = std::ranges::lower_bound(suspects, id, {}, &Suspect::id);
         if (suspect == suspects.end() || suspect->id != id) return false;
-        Parcel accused = parcel;
+        extract::Parcel accused = parcel;
         if (!parcel.is_part) {
             if (parcel.progress.children > suspect->children || parcel.progress.parts > suspect->parts)
                 return false;
@@ -102,14 +102,15 @@ class Reader : public WalkHost {
 
     std::pair<uint64_t, std::string> name_packet() override {
         const uint64_t number = keeper_.make_serial();
-        return {number, packet_path(rank_.state.packets(), number)};
+        return {number, extract::packet_path(rank_.state.packets(), number)};
     }
 
     void hand_off(uint64_t packet, const Tags& needs) override {
         keeper_.note_handed_off(packet);
         const Piece piece{.source = piece_->source, .version = piece_->version, .number = packet};
         const uint64_t size =
-            needs.empty() ? 0 : File::open_to_read(packet_path(rank_.state.packets(), packet)).size();
+            needs.empty() ? 0
+                          : File::open_to_read(extract::packet_path(rank_.state.packets(), packet)).size();
         dispatcher_.add({{pack(Work{.pieces = {piece}}), Task::Order::urgent, size, 1, needs}});
     }
 
@@ -121,7 +122,7 @@ class Reader : public WalkHost {
             {{pack(work), Task::Order::by_weight, version.stamp.size, version.pieces() - 1, needs}});
     }
 
-    void share_pages(const PageRange& pages, const Tags& needs) override {
+    void share_pages(const extract::PageRange& pages, const Tags& needs) override {
         // Small shares end together, but each has to open the document.
         const uint64_t shares =
             std::min<uint64_t>(pages.end - pages.first, uint64_t{32} * rank_.cluster.size());
@@ -131,7 +132,7 @@ class Reader : public WalkHost {
     }
 
     uint64_t add_unpacked(uint64_t bytes) override {
-        return dispatcher_.reserve(std::string(source_id(piece_->source).bytes()), bytes) + bytes;
+        return dispatcher_.reserve(std::string(extract::source_id(piece_->source).bytes()), bytes) + bytes;
     }
 
     bool was_recognised(const Item& item) override {
@@ -184,7 +185,8 @@ class Reader : public WalkHost {
         keeper_.begin(piece);
         if (is_packet(piece.number)) {
             walker_.walk_packet(
-                piece, await_packet(packet_path(rank_.state.packets(), piece.number), Patience::full));
+                piece, extract::await_packet(extract::packet_path(rank_.state.packets(), piece.number),
+                                             Patience::full));
             keeper_.remove_at_commit(piece.number);
             if (piece.amends == Amends::nothing || (amended_ && late_ocr_.accept(*amended_))) {
                 keeper_.record_finished(piece);
@@ -201,7 +203,7 @@ class Reader : public WalkHost {
     void read_file(Piece& piece) {
         // Opening an object can be stopped, and until the walk begins the bookmark is the last piece's.
         is_opening_ = true;
-        Parcel file = sources_.open(piece);
+        extract::Parcel file = sources_.open(piece);
         is_opening_ = false;
         const Tags needs = walker_.walk_file(piece, std::move(file), [&] { return sources_.close(piece); });
         if (needs.empty()) {
@@ -233,12 +235,12 @@ class Reader : public WalkHost {
     const Rank& rank_;
     const Settings& settings_;
     Dispatcher& dispatcher_;
-    Index index_;
+    index::Index index_;
     Crawler crawler_;
     RunKeeper keeper_;
     InHandNote note_;
-    Walker walker_;
-    SourceReader sources_;
+    extract::Walker walker_;
+    extract::SourceReader sources_;
     LateOcr late_ocr_;
 
     std::optional<Piece> piece_;
@@ -273,4 +275,4 @@ ReadResult read_sources(const Rank& rank) {
     return result;
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -6,15 +6,15 @@
 #include "index/write/invert/run.h"
 #include "pipeline/phases/rank.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 struct ReadResult {
     /// This rank's.
-    std::vector<RunSummary> runs;
+    std::vector<index::RunSummary> runs;
     /// The rows of the files that this rank found unchanged.
     std::vector<RowRef> unchanged;
     /// Of all ranks, on rank 0.
-    Tally total = {};
+    index::Tally total = {};
     bool stopped_early = false;
 };
 
@@ -22,4 +22,4 @@ struct ReadResult {
 /// A request to stop ends it early, with all that was done committed.
 ReadResult read_sources(const Rank& rank);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -12,7 +12,7 @@
 
 // Each source gets a fresh account in the ledger, however many slices, packets and amendments it took at
 // first: piece 0 ends with its own row, and a large one has the rest of its rows in packets.
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 /// About a tenth of a second's work.
@@ -52,10 +52,10 @@ class Rebuilder {
           index_(rank.request.index, {rank.state.generation, rank.state.segments}),
           keeper_(rank.request, rank.state, rank.cluster.rank()) {}
 
-    std::vector<RunSummary> run() {
+    std::vector<index::RunSummary> run() {
         try {
             if (rank_.cluster.is_first()) {
-                for (const KeyRange& range : share_ledger(index_, SIZE_MAX))
+                for (const KeyRange& range : index::share_ledger(index_, SIZE_MAX))
                     dispatcher_.add({{pack(Chore{range.first, range.end}), Task::Order::explores}});
             }
             while (const auto task = dispatcher_.next([] {})) {
@@ -80,11 +80,12 @@ class Rebuilder {
     void plan(const KeyRange& sources) {
         const Doing doing(Activity::listing);
         std::vector<Passage> passages;
-        for_each_source(
+        index::for_each_source(
             index_,
-            [&](const SourceHistory& history) {
+            [&](const index::SourceHistory& history) {
                 throw_if_stopped();
-                if (const VersionState* current = history.current()) cut(history.source, *current, passages);
+                if (const index::VersionState* current = history.current())
+                    cut(history.source, *current, passages);
                 return true;
             },
             sources);
@@ -105,7 +106,7 @@ class Rebuilder {
         }
     }
 
-    void cut(const std::string& source, const VersionState& current, std::vector<Passage>& passages) {
+    void cut(const std::string& source, const index::VersionState& current, std::vector<Passage>& passages) {
         Piece piece{source, current.version};
         piece.version.slice_size = 0;
         piece.version.keeps_ocr |= !current.amendments.empty();
@@ -119,7 +120,7 @@ class Rebuilder {
             ++rows.back().count;
             passage.bytes += bytes_of(row);
         };
-        for (const LedgerRows& rows : current.rows) {
+        for (const index::LedgerRows& rows : current.rows) {
             for (RowRef at = rows.first; at.row < rows.first.row + rows.count(); ++at.row) {
                 if (index_.is_removed(at) || at == current.item()) continue;
                 add(at);
@@ -136,7 +137,7 @@ class Rebuilder {
     void copy(Passage& passage) {
         const Doing doing(Activity::reading);
         rank_.monitor.note_source(passage.piece.source);
-        Tally done{.files_done = passage.piece.number == 0 ? 1U : 0U, .bytes_done = passage.bytes};
+        index::Tally done{.files_done = passage.piece.number == 0 ? 1U : 0U, .bytes_done = passage.bytes};
         keeper_.begin(passage.piece);
         for (const uint64_t packet : passage.packets) keeper_.note_handed_off(packet);
         for (const Stretch& stretch : passage.rows) {
@@ -144,7 +145,8 @@ class Rebuilder {
                 throw_if_stopped();
                 const Item item = index_.item(at);
                 const std::string document = index_.document(at);
-                const Row row{item, index_.is_leading_part(at), document, stored_thumbnails(index_, at)};
+                const Row row{item, index_.is_leading_part(at), document,
+                              index::stored_thumbnails(index_, at)};
                 keeper_.add(row);
                 done.items += row.is_leading_part ? 0 : 1;
             }
@@ -156,17 +158,17 @@ class Rebuilder {
 
     const Rank& rank_;
     Dispatcher& dispatcher_;
-    Index index_;
+    index::Index index_;
     RunKeeper keeper_;
 };
 
 /// The text has checksums of its own, but a damaged catalog would be copied under a new and right one.
 void check_catalogs(const Rank& rank) {
     int number = 0;
-    for (const SegmentRecord& segment : rank.state.segments) {
-        for (const RunRecord& run : segment.runs) {
+    for (const index::SegmentRecord& segment : rank.state.segments) {
+        for (const index::RunRecord& run : segment.runs) {
             if (number++ % rank.cluster.size() == rank.cluster.rank())
-                check_stored_file(rank.request.index, run.catalog);
+                index::check_stored_file(rank.request.index, run.catalog);
         }
     }
 }
@@ -182,7 +184,8 @@ ReadResult read_stored_rows(const Rank& rank) {
     result.total = rank.monitor.end_phase();
     result.stopped_early = rank.cluster.broadcast(stopped_early);
 
-    const Index old(rank.request.index, {rank.state.generation, std::exchange(rank.state.segments, {})});
+    const index::Index old(rank.request.index,
+                           {rank.state.generation, std::exchange(rank.state.segments, {})});
     rank.state.committed_segments = 0;
     if (rank.cluster.is_first() && !result.stopped_early && result.total.items != old.live_items())
         throw DamageError(old.folder() +
@@ -190,4 +193,4 @@ ReadResult read_stored_rows(const Rank& rank) {
     return result;
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

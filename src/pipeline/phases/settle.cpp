@@ -16,7 +16,7 @@
 #include "model/url.h"
 #include "pipeline/config/source_patterns.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 enum class Fate : uint8_t { present, gone, now_listed };
@@ -38,17 +38,17 @@ Fate find_fate(const JobRequest& request, const std::string& source, const Sourc
 }
 
 template <class Take>
-void for_each_row(const std::vector<LedgerRows>& ranges, Take take) {
-    for (const LedgerRows& range : ranges) {
+void for_each_row(const std::vector<index::LedgerRows>& ranges, Take take) {
+    for (const index::LedgerRows& range : ranges) {
         for (RowRef at = range.first; at.row < range.first.row + range.count(); ++at.row) take(at);
     }
 }
 
 /// An older version of the same bytes in which a password opened something that is locked in `newest`.
-const VersionState* find_better_opened(const Index& index, const SourceHistory& history,
-                                       const VersionState& newest) {
+const index::VersionState* find_better_opened(const index::Index& index, const index::SourceHistory& history,
+                                              const index::VersionState& newest) {
     if (!newest.has(Status::encrypted)) return nullptr;
-    const auto older = std::ranges::find_if(history.versions, [&](const VersionState& each) {
+    const auto older = std::ranges::find_if(history.versions, [&](const index::VersionState& each) {
         return each.version.generation < newest.version.generation && each.is_whole() &&
                each.version.stamp.size == newest.version.stamp.size &&
                index.item(each.item()).digests.sha256 == index.item(newest.item()).digests.sha256;
@@ -70,18 +70,18 @@ const VersionState* find_better_opened(const Index& index, const SourceHistory& 
 
 /// If storage failed while `newest` was read: the last version that was read without such a failure, or else
 /// an older one that got further than `newest` did.
-const VersionState* find_last_readable(const Index& index, const SourceHistory& history,
-                                       const VersionState& newest) {
-    if (newest.version.stamp.file_type != S_IFREG || !find_read_failure(index, newest)) return nullptr;
-    const auto reach = [&](const VersionState& version) {
+const index::VersionState* find_last_readable(const index::Index& index, const index::SourceHistory& history,
+                                              const index::VersionState& newest) {
+    if (newest.version.stamp.file_type != S_IFREG || !index::find_read_failure(index, newest)) return nullptr;
+    const auto reach = [&](const index::VersionState& version) {
         uint64_t rows = 0;
-        for (const LedgerRows& range : version.rows) rows += range.count();
+        for (const index::LedgerRows& range : version.rows) rows += range.count();
         return std::pair(static_cast<bool>(index.item(version.item()).digests.sha256), rows);
     };
-    const VersionState* furthest = &newest;
-    for (const VersionState& older : history.versions) {
+    const index::VersionState* furthest = &newest;
+    for (const index::VersionState& older : history.versions) {
         if (!older.is_whole()) continue;
-        if (reach(older).first && !find_read_failure(index, older)) return &older;
+        if (reach(older).first && !index::find_read_failure(index, older)) return &older;
         if (reach(older) > reach(*furthest)) furthest = &older;
     }
     return furthest == &newest ? nullptr : furthest;
@@ -107,12 +107,12 @@ constexpr size_t most_examples = 5;
 
 class Judge {
   public:
-    Judge(const Rank& rank, const Index& index, std::vector<RowSet> seen)
+    Judge(const Rank& rank, const index::Index& index, std::vector<index::RowSet> seen)
         : request_(rank.request), state_(rank.state), index_(index), seen_(std::move(seen)) {}
 
-    void judge(const SourceHistory& history) {
-        const VersionState* kept = choose(history);
-        for (const VersionState& version : history.versions) {
+    void judge(const index::SourceHistory& history) {
+        const index::VersionState* kept = choose(history);
+        for (const index::VersionState& version : history.versions) {
             remove(version.repeats);
             if (&version != kept) remove(version.rows);
         }
@@ -122,18 +122,18 @@ class Judge {
     Verdicts take_verdicts() { return std::move(verdicts_); }
 
   private:
-    const VersionState* choose(const SourceHistory& history) {
-        const VersionState* kept = history.current();
-        const VersionState& newest = history.versions.front();
+    const index::VersionState* choose(const index::SourceHistory& history) {
+        const index::VersionState* kept = history.current();
+        const index::VersionState& newest = history.versions.front();
         if (newest.can_go_on() && has_new_rows(newest))
             note_dropped(history.source, kept == nullptr, newest.version);
         if (kept == nullptr) return nullptr;
-        if (const VersionState* older = find_last_readable(index_, history, *kept)) {
+        if (const index::VersionState* older = find_last_readable(index_, history, *kept)) {
             print_diagnostic(fmt::format("{} stays as it was indexed before, since it cannot be read now: {}",
-                                         history.source, *find_read_failure(index_, *kept)));
+                                         history.source, *index::find_read_failure(index_, *kept)));
             kept = older;
         }
-        if (const VersionState* older = find_better_opened(index_, history, *kept)) {
+        if (const index::VersionState* older = find_better_opened(index_, history, *kept)) {
             kept = older;
             print_diagnostic(history.source +
                              " stays as it was indexed before, when a password opened more of it; give all "
@@ -149,8 +149,8 @@ class Judge {
     }
 
     /// As when this job has finished what a stopped one began.
-    bool has_new_rows(const VersionState& version) const {
-        return std::ranges::any_of(version.rows, [&](const LedgerRows& rows) {
+    bool has_new_rows(const index::VersionState& version) const {
+        return std::ranges::any_of(version.rows, [&](const index::LedgerRows& rows) {
             return rows.first.segment >= state_.committed_segments;
         });
     }
@@ -167,7 +167,7 @@ class Judge {
                                    : " was half read by a job that did not finish; that work is dropped"));
     }
 
-    void remove(const std::vector<LedgerRows>& ranges) {
+    void remove(const std::vector<index::LedgerRows>& ranges) {
         for_each_row(ranges, [&](RowRef row) { remove(row); });
     }
 
@@ -181,7 +181,7 @@ class Judge {
     }
 
     /// Of an item that was read again, only the rows of the last reading stay.
-    void remove_amended(const VersionState& version) {
+    void remove_amended(const index::VersionState& version) {
         std::set<ItemId> done;
         for (auto amendment = version.amendments.rbegin(); amendment != version.amendments.rend();
              ++amendment) {
@@ -190,41 +190,43 @@ class Judge {
             if (rows.back().first.segment < state_.committed_segments) continue;
             const ItemId id = index_.id(rows.back().last());
             if (!done.insert(id).second) continue;
-            const auto remove_unless_new = [&](const std::string&, RowRef row, const Posting&) {
-                const auto holds = [&](const LedgerRows& each) {
+            const auto remove_unless_new = [&](const std::string&, RowRef row, const index::Posting&) {
+                const auto holds = [&](const index::LedgerRows& each) {
                     return each.count() > 0 && each.first <= row && row <= each.last();
                 };
                 if (std::ranges::none_of(rows, holds)) remove(row);
             };
-            for (const Space space : {Space::id, Space::parts})
-                index_.for_each_entry(KeyRange::exactly(make_key(space, id.bytes())), remove_unless_new);
+            for (const analysis::Space space : {analysis::Space::id, analysis::Space::parts})
+                index_.for_each_entry(KeyRange::exactly(analysis::make_key(space, id.bytes())),
+                                      remove_unless_new);
         }
     }
 
     const JobRequest& request_;
     const JobState& state_;
-    const Index& index_;
-    std::vector<RowSet> seen_;
+    const index::Index& index_;
+    std::vector<index::RowSet> seen_;
     Verdicts verdicts_;
 };
 
 /// Collective: each rank's rows, as sets for all.
-std::vector<RowSet> unite(Cluster& cluster, std::vector<RowRef> rows, size_t segments) {
-    std::vector<RowSet> sets(segments);
+std::vector<index::RowSet> unite(Cluster& cluster, std::vector<RowRef> rows, size_t segments) {
+    std::vector<index::RowSet> sets(segments);
     cluster.collect(std::move(rows), 0, cluster.size(), [&](const std::vector<RowRef>& some) {
         for (const RowRef row : some) sets[row.segment].insert(row.row);
     });
-    for (RowSet& set : sets) set = RowSet::decode(cluster.broadcast(set.encode()), "a message");
+    for (index::RowSet& set : sets) set = index::RowSet::decode(cluster.broadcast(set.encode()), "a message");
     return sets;
 }
 
 /// Collective: this rank's range of the ledger, if it has one.
-std::optional<KeyRange> take_share(Cluster& cluster, const Index& index) {
+std::optional<KeyRange> take_share(Cluster& cluster, const index::Index& index) {
     // Each of them opens every segment.
     constexpr size_t most_judges = 256;
     std::vector<std::string> bounds;
     if (cluster.is_first()) {
-        for (const KeyRange& range : share_ledger(index, std::min<size_t>(cluster.size(), most_judges)))
+        for (const KeyRange& range :
+             index::share_ledger(index, std::min<size_t>(cluster.size(), most_judges)))
             bounds.insert(bounds.end(), {range.first, range.end});
     }
     bounds = cluster.broadcast(bounds);
@@ -235,15 +237,18 @@ std::optional<KeyRange> take_share(Cluster& cluster, const Index& index) {
 /// Collective: keeps one record for each key, among the rows that the ledger has left.
 void settle_records(const Rank& rank, Settlement& settlement) {
     Cluster& cluster = rank.cluster;
-    const Index index(rank.request.index, settlement.manifest);
-    const auto start_of_share = [&](size_t number) { return record_key_groups * number / cluster.size(); };
-    Remover remover(index, settlement.manifest);
-    cluster.collect(judge_records(index, start_of_share(cluster.rank()), start_of_share(cluster.rank() + 1)),
-                    0, cluster.size(), [&](const RecordVerdicts& verdicts) {
-                        for (const RowRef row : verdicts.to_remove) remover.remove(row);
-                        for (const RowRef row : verdicts.to_restore) remover.restore(row);
-                        settlement.records_replaced += verdicts.outdated;
-                    });
+    const index::Index index(rank.request.index, settlement.manifest);
+    const auto start_of_share = [&](size_t number) {
+        return index::record_key_groups * number / cluster.size();
+    };
+    index::Remover remover(index, settlement.manifest);
+    cluster.collect(
+        index::judge_records(index, start_of_share(cluster.rank()), start_of_share(cluster.rank() + 1)), 0,
+        cluster.size(), [&](const index::RecordVerdicts& verdicts) {
+            for (const RowRef row : verdicts.to_remove) remover.remove(row);
+            for (const RowRef row : verdicts.to_restore) remover.restore(row);
+            settlement.records_replaced += verdicts.outdated;
+        });
     if (cluster.is_first()) remover.write_sets();
     settlement.manifest.segments = cluster.broadcast(settlement.manifest.segments);
 }
@@ -253,17 +258,17 @@ void settle_records(const Rank& rank, Settlement& settlement) {
 Settlement settle(const Rank& rank, std::vector<RowRef> unchanged) {
     Cluster& cluster = rank.cluster;
     Settlement settlement{{rank.state.generation, rank.state.segments}};
-    const Index index(rank.request.index, settlement.manifest);
+    const index::Index index(rank.request.index, settlement.manifest);
     Judge judge(rank, index, unite(cluster, std::move(unchanged), index.segments().size()));
     // A first job that was never stopped has done each thing once.
     if (const std::optional<KeyRange> share =
             rank.state.generation == 1 ? std::nullopt : take_share(cluster, index)) {
         const Doing doing(Activity::committing);
-        for_each_source(
-            index, [&](const SourceHistory& history) { return judge.judge(history), true; }, *share);
+        index::for_each_source(
+            index, [&](const index::SourceHistory& history) { return judge.judge(history), true; }, *share);
     }
 
-    Remover remover(index, settlement.manifest);
+    index::Remover remover(index, settlement.manifest);
     cluster.collect(judge.take_verdicts(), 0, cluster.size(), [&](const Verdicts& verdicts) {
         for (const RowRange& range : verdicts.to_remove) remover.remove(range.first, range.count);
         settlement.gone += verdicts.gone;
@@ -277,4 +282,4 @@ Settlement settle(const Rank& rank, std::vector<RowRef> unchanged) {
     return settlement;
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

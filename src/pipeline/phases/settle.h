@@ -9,10 +9,10 @@
 #include "pipeline/config/request.h"
 #include "pipeline/phases/rank.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 struct Settlement {
-    Manifest manifest;
+    index::Manifest manifest;
     /// The sources under the job's paths that no longer exist, and the first few of them.
     uint64_t gone = 0;
     std::vector<std::string> gone_examples;
@@ -27,4 +27,4 @@ struct Settlement {
 /// rank knows to be there. All ranks get the manifest, and rank 0 the rest.
 Settlement settle(const Rank& rank, std::vector<RowRef> unchanged);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

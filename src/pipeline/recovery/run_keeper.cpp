@@ -9,13 +9,13 @@
 #include "base/serial.h"
 #include "extract/walk/packet.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 /// What a run may take of a rank's budget. The rest is for MPI, parsers and the items in hand.
 size_t run_memory(uint64_t budget) {
     constexpr uint64_t reserved = uint64_t{96} << 20;
-    return std::min<uint64_t>((budget - reserved) * 7 / 8, Sorter::largest_memory);
+    return std::min<uint64_t>((budget - reserved) * 7 / 8, index::Sorter::largest_memory);
 }
 
 void sync_unless_gone(const std::string& path) {
@@ -38,7 +38,7 @@ void RunKeeper::begin(const Piece& piece) {
     entry_ = {.follows = piece.from.serial};
 }
 
-RunBuilder& RunKeeper::run() {
+index::RunBuilder& RunKeeper::run() {
     if (!run_) run_.emplace(request_.index, fmt::format("{}-{:04}", state_.name(rank_), runs_.size()));
     return *run_;
 }
@@ -99,15 +99,16 @@ void RunKeeper::commit(bool keeps_packets) {
     // The run says that these are another piece's work, so they must outlast a loss of power as it does.
     if (keeps_packets && !packets_handed_off_.empty()) {
         for (const uint64_t packet : packets_handed_off_)
-            sync_unless_gone(packet_path(state_.packets(), packet));
+            sync_unless_gone(extract::packet_path(state_.packets(), packet));
         sync_folder(state_.packets());
     }
     packets_handed_off_.clear();
-    const RunSummary& run = runs_.emplace_back(std::move(*run_).commit(state_.scratch(), is_run_full()));
+    const index::RunSummary& run =
+        runs_.emplace_back(std::move(*run_).commit(state_.scratch(), is_run_full()));
     run_.reset();
     note_disk_taken(run.stream_size + run.record.text.size + run.record.catalog.size);
     for (const uint64_t packet : std::exchange(packets_done_, {}))
-        remove_packet(packet_path(state_.packets(), packet));
+        extract::remove_packet(extract::packet_path(state_.packets(), packet));
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -9,7 +9,7 @@
 #include "pipeline/config/request.h"
 #include "pipeline/recovery/workspace.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// Keeps a rank's rows, and its account of the pieces that they came from, and commits both as runs.
 class RunKeeper {
@@ -32,10 +32,10 @@ class RunKeeper {
     /// Requires that all rows are accounted for. At the end of the phase no packet is needed any more.
     void commit(bool keeps_packets = true);
 
-    std::vector<RunSummary> take_runs() { return std::move(runs_); }
+    std::vector<index::RunSummary> take_runs() { return std::move(runs_); }
 
   private:
-    RunBuilder& run();
+    index::RunBuilder& run();
     bool is_run_full() const;
     void add_entry(const Piece& piece);
 
@@ -43,12 +43,12 @@ class RunKeeper {
     const JobState& state_;
     int rank_;
     uint64_t serials_ = 0;
-    LedgerEntry entry_;
-    std::optional<RunBuilder> run_;
+    index::LedgerEntry entry_;
+    std::optional<index::RunBuilder> run_;
     Stopwatch uncommitted_;
     std::vector<uint64_t> packets_handed_off_;
     std::vector<uint64_t> packets_done_;
-    std::vector<RunSummary> runs_;
+    std::vector<index::RunSummary> runs_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

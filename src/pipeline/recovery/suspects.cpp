@@ -11,7 +11,7 @@
 #include "base/scratch.h"
 #include "base/shared_files.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 InHandNote::InHandNote(const std::string& folder, const std::string& name) : path_(join_path(folder, name)) {
     const File file = File::open(path_, O_RDWR | O_CREAT);
@@ -50,4 +50,4 @@ std::vector<Suspect> gather_suspects(const std::string& folder) {
     return suspects;
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -10,7 +10,7 @@
 
 // A rank that dies takes the whole job with it, so all that the ranks had in hand is under suspicion, and
 // nearly all of it wrongly.
-namespace windrow {
+namespace windrow::pipeline {
 
 struct Suspect {
     ItemId id;
@@ -42,4 +42,4 @@ class InHandNote {
 /// Gathers the notes that dead ranks left into one file. The result is sorted by id, each at its latest.
 std::vector<Suspect> gather_suspects(const std::string& folder);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

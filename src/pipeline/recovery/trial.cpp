@@ -15,7 +15,7 @@
 #include "pipeline/config/request.h"
 #include "pipeline/mpi/cluster.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 /// A trial inherits its packet, because a shared file system cannot reopen a file that has no name.
@@ -34,12 +34,14 @@ int run_trial(const File& request, const File& packet, const std::function<void(
 struct Acquitted {};
 
 /// Indexes the suspect's next row as a rank would, and then ends the walk.
-class Court : public WalkHost {
+class Court : public extract::WalkHost {
   public:
-    explicit Court(const std::string& scratch) : folder_(scratch) { make_folders(folder_ / layout::text); }
+    explicit Court(const std::string& scratch) : folder_(scratch) {
+        make_folders(folder_ / index::layout::text);
+    }
 
     void add(const Row& row) override {
-        RunBuilder(folder_.path(), "trial").add(row);
+        index::RunBuilder(folder_.path(), "trial").add(row);
         throw Acquitted();
     }
 
@@ -59,12 +61,12 @@ class Court : public WalkHost {
 
 }  // namespace
 
-bool fails_trial(Trial trial, const Parcel& parcel, const std::function<void()>& while_waiting) {
+bool fails_trial(Trial trial, const extract::Parcel& parcel, const std::function<void()>& while_waiting) {
     const File packet = File::create_unnamed(trial.scratch);
     if (is_packet(trial.piece.number) || parcel.around.depth > 0) {
         trial.piece.number = make_serial(0, 0, 0);
         trial.piece.from = {};
-        PacketWriter writer(duplicate(packet));
+        extract::PacketWriter writer(duplicate(packet));
         writer.add(parcel);
         writer.finish();
     } else {
@@ -78,20 +80,21 @@ bool fails_trial(Trial trial, const Parcel& parcel, const std::function<void()>&
 
 void stand_trial(Trial trial) {
     catch_stop_signals();
-    become_expendable();
+    extract::become_expendable();
     use_schema(trial.settings.schema());
     try {
         Court court(trial.scratch);
-        Walker walker(prepare_extraction(trial.settings, trial.scratch), trial.steering, court);
+        extract::Walker walker(prepare_extraction(trial.settings, trial.scratch), trial.steering, court);
         if (!is_packet(trial.piece.number)) {
-            SourceReader sources(trial.settings.passwords, trial.scratch);
+            extract::SourceReader sources(trial.settings.passwords, trial.scratch);
             walker.walk_file(trial.piece, sources.open(trial.piece), {});
         } else {
-            walker.walk_packet(trial.piece, PacketReader(File(packet_descriptor, "the packet of a trial")));
+            walker.walk_packet(trial.piece,
+                               extract::PacketReader(File(packet_descriptor, "the packet of a trial")));
         }
     } catch (...) {
         // Whatever a rank would have caught too is no death.
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

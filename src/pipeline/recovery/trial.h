@@ -9,11 +9,11 @@
 
 // A suspect is tried alone: in a process of its own, from where its rank died to its next row. So a second
 // death costs the job nothing, and a job that is killed from outside convicts nobody.
-namespace windrow {
+namespace windrow::pipeline {
 
 struct Trial {
     Settings settings;
-    Steering steering;
+    extract::Steering steering;
     std::string scratch;
     Piece piece;
 
@@ -21,9 +21,9 @@ struct Trial {
 };
 
 /// Whether the parcel kills the process that tries it. It is of the trial's piece.
-bool fails_trial(Trial trial, const Parcel& parcel, const std::function<void()>& while_waiting);
+bool fails_trial(Trial trial, const extract::Parcel& parcel, const std::function<void()>& while_waiting);
 
 /// The life of that process.
 void stand_trial(Trial trial);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

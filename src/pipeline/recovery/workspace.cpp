@@ -14,7 +14,7 @@
 #include "index/write/invert/run.h"
 #include "model/url.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace fs = std::filesystem;
 namespace {
 
@@ -48,7 +48,7 @@ bool is_from_reindex(const std::string& name) {
 
 /// Makes the folder an index, unless it is one. Other jobs may be doing the same.
 const std::string& prepare_folder(const std::string& index, const std::string& readers) {
-    const std::string marker = join_path(index, layout::marker);
+    const std::string marker = join_path(index, index::layout::marker);
     const auto has_marker = [&] { return await_file(marker, std::nullopt, Patience::none); };
     if (!has_marker()) {
         const bool is_in_use = path_exists(index) && !(fs::is_directory(index) && list_folder(index).empty());
@@ -58,16 +58,16 @@ const std::string& prepare_folder(const std::string& index, const std::string& r
         ::umask(0077);
         make_folders(index);
         if (!is_in_use) set_permissions(index, folder_permissions(readers));
-        use_umask_of(index);
+        index::use_umask_of(index);
         File::open(marker, O_RDWR | O_CREAT).close();
     }
-    use_umask_of(index);
+    index::use_umask_of(index);
     return index;
 }
 
 /// The index's random name, which its first writer makes.
 std::string name_index(const std::string& index) {
-    const std::string marker = join_path(index, layout::marker);
+    const std::string marker = join_path(index, index::layout::marker);
     std::string name;
     read_latest(marker, [&](const std::string& bytes) { name = bytes.substr(0, index_name_size); });
     if (name.size() == index_name_size) return name;
@@ -94,15 +94,15 @@ Workspace::Workspace(const JobRequest& request)
     const Settings& settings = request.settings;
     const std::string name = name_index(index_);
     if (!settings.readers.empty()) set_permissions(index_, folder_permissions(settings.readers));
-    state_.umask = use_umask_of(index_);
+    state_.umask = index::use_umask_of(index_);
     state_.is_reindex = request.is_reindex();
-    if (!state_.is_reindex) claim_schema(index_, settings.schema());
-    state_.scratch_root = settings.scratch.empty() ? join_path(index_, layout::scratch)
+    if (!state_.is_reindex) index::claim_schema(index_, settings.schema());
+    state_.scratch_root = settings.scratch.empty() ? join_path(index_, index::layout::scratch)
                                                    : join_path(settings.scratch, "windrow-" + name);
     find_earlier_work();
     // These two would throw that work away, or take it for the index. A stopped `ocr` leaves no path
     // unfinished.
-    const std::vector<std::string> unfinished = read_unfinished(index_);
+    const std::vector<std::string> unfinished = index::read_unfinished(index_);
     const bool is_in_the_way = state_.is_reindex || (!request.ocr_query.empty() && !unfinished.empty());
     if (is_in_the_way &&
         (state_.segments.size() > state_.committed_segments || !state_.leftover_runs.empty())) {
@@ -119,7 +119,7 @@ Workspace::Workspace(const JobRequest& request)
             others.push_back(path);
     }
     transaction_.begin(state_.generation, request.inputs, std::move(others), state_.scratch_root);
-    for (const std::string_view folder : layout::data_folders) make_folders(join_path(index_, folder));
+    for (const std::string_view folder : index::layout::data_folders) make_folders(join_path(index_, folder));
     // The job's own folder comes last: a rank that sees it sees the others.
     for (const std::string& folder :
          {state_.packets(), state_.suspect_notes(), state_.parser_scratch(), state_.scratch()})
@@ -131,25 +131,25 @@ Workspace::Workspace(const JobRequest& request)
 }
 
 void Workspace::find_earlier_work() {
-    const Manifest& committed = transaction_.committed();
-    const ClaimState claim = transaction_.claim().state();
+    const index::Manifest& committed = transaction_.committed();
+    const index::ClaimState claim = transaction_.claim().state();
     state_.segments = committed.segments;
     state_.committed_generation = committed.generation;
     state_.committed_segments = committed.segments.size();
     std::set<std::string> merged_runs;
-    for (const SegmentRecord& segment : committed.segments) {
-        for (const StoredFile& file : segment.files()) locate(index_, file);
-        for (const RunRecord& run : segment.runs) merged_runs.insert(run.name);
+    for (const index::SegmentRecord& segment : committed.segments) {
+        for (const index::StoredFile& file : segment.files()) index::locate(index_, file);
+        for (const index::RunRecord& run : segment.runs) merged_runs.insert(run.name);
     }
 
     // Ranks can outlive their job for a moment, and leave files after its rollback.
     const uint64_t last_finished = std::max(committed.generation, claim.cancelled);
-    for (const std::string_view folder : layout::data_folders) {
+    for (const std::string_view folder : index::layout::data_folders) {
         for (const std::string& name : list_folder(join_path(index_, folder))) {
-            if (generation_in(name) <= last_finished) continue;
+            if (index::generation_in(name) <= last_finished) continue;
             if (is_from_reindex(name)) {
                 remove_tree(join_path(join_path(index_, folder), name));
-            } else if (folder == layout::segments) {
+            } else if (folder == index::layout::segments) {
                 adopt_segment(name, merged_runs);
             }
         }
@@ -159,12 +159,12 @@ void Workspace::find_earlier_work() {
     revalidate(state_.scratch_root);
     uint64_t latest = claim.job;
     for (const std::string& job : list_folder(state_.scratch_root)) {
-        latest = std::max(latest, generation_in(job));
-        if (generation_in(job) <= last_finished) continue;
+        latest = std::max(latest, index::generation_in(job));
+        if (index::generation_in(job) <= last_finished) continue;
         const std::string folder = join_path(state_.scratch_root, job);
         for (const std::string& name : list_folder(folder)) {
-            if (name.ends_with(run_suffix) && !is_from_reindex(name) &&
-                !merged_runs.contains(name.substr(0, name.size() - run_suffix.size())))
+            if (name.ends_with(index::run_suffix) && !is_from_reindex(name) &&
+                !merged_runs.contains(name.substr(0, name.size() - index::run_suffix.size())))
                 state_.leftover_runs.push_back(join_path(folder, name));
         }
     }
@@ -173,13 +173,13 @@ void Workspace::find_earlier_work() {
 
 /// Takes over an uncommitted segment, if it is whole and no other segment has its runs.
 void Workspace::adopt_segment(const std::string& name, std::set<std::string>& merged_runs) {
-    const std::string folder = join_path(join_path(index_, layout::segments), name);
+    const std::string folder = join_path(join_path(index_, index::layout::segments), name);
     try {
-        const std::optional<SegmentRecord> segment =
-            read_segment_record(join_path(folder, layout::segment_record));
-        const auto is_merged = [&](const RunRecord& run) { return merged_runs.contains(run.name); };
+        const std::optional<index::SegmentRecord> segment =
+            index::read_segment_record(join_path(folder, index::layout::segment_record));
+        const auto is_merged = [&](const index::RunRecord& run) { return merged_runs.contains(run.name); };
         if (!segment || std::ranges::any_of(segment->runs, is_merged)) return;
-        for (const RunRecord& run : segment->runs) merged_runs.insert(run.name);
+        for (const index::RunRecord& run : segment->runs) merged_runs.insert(run.name);
         state_.segments.push_back(*segment);
     } catch (const DamageError& error) {
         print_diagnostic(fmt::format("{}; that work will be done again", error.what()));
@@ -188,8 +188,8 @@ void Workspace::adopt_segment(const std::string& name, std::set<std::string>& me
 
 uint64_t Workspace::disk_in_use() const {
     uint64_t bytes = 0;
-    for (const SegmentRecord& segment : state_.segments) {
-        for (const StoredFile& file : segment.files()) bytes += file.size;
+    for (const index::SegmentRecord& segment : state_.segments) {
+        for (const index::StoredFile& file : segment.files()) bytes += file.size;
     }
     // Only an estimate is wanted, and the last job's files may be vanishing as its ranks end.
     std::error_code error;
@@ -203,9 +203,9 @@ uint64_t Workspace::disk_in_use() const {
 
 void Workspace::remove_old_scratch() const {
     for (const std::string& job : list_folder(state_.scratch_root)) {
-        if (generation_in(job) > 0 && generation_in(job) < state_.generation)
+        if (index::generation_in(job) > 0 && index::generation_in(job) < state_.generation)
             remove_tree(join_path(state_.scratch_root, job));
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -11,7 +11,7 @@
 #include "pipeline/config/request.h"
 #include "pipeline/recovery/suspects.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// What every rank needs to know to begin.
 struct JobState {
@@ -25,7 +25,7 @@ struct JobState {
     /// The index's scratch folder. Each job works in a folder of its own inside it.
     std::string scratch_root;
     /// The committed segments, then those that a job finished before it was killed.
-    std::vector<SegmentRecord> segments;
+    std::vector<index::SegmentRecord> segments;
     /// Runs that a killed job left unmerged.
     std::vector<std::string> leftover_runs;
 
@@ -58,15 +58,15 @@ class Workspace {
 
     /// Call once all leftover runs are merged or found damaged.
     void remove_old_scratch() const;
-    Transaction& transaction() { return transaction_; }
+    index::Transaction& transaction() { return transaction_; }
 
   private:
     void find_earlier_work();
     void adopt_segment(const std::string& name, std::set<std::string>& merged_runs);
 
     std::string index_;
-    Transaction transaction_;
+    index::Transaction transaction_;
     JobState state_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -23,7 +23,7 @@
 #include "pipeline/config/source_patterns.h"
 #include "search/relations/copies.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 /// About a fiftieth of a second's work: enough to hide a message, and little to wait for at the end. It
@@ -37,7 +37,7 @@ Stamp examine(int folder, const std::string& path) {
     return fresh_stamp(folder, path).value_or(Stamp{.file_type = S_IFREG});
 }
 
-uint64_t hash_settings(ExtractSettings settings) {
+uint64_t hash_settings(extract::ExtractSettings settings) {
     // A version keeps the slices that it began with.
     settings.slice_size = 0;
     // Only `reindex` changes it, and then no file needs reading again.
@@ -55,7 +55,7 @@ uint64_t hash_passwords(const std::string& path) {
 std::map<std::string, Stamp> examine_later_volumes(const std::string& first) {
     std::map<std::string, Stamp> objects;
     if (is_url(first)) {
-        for (const s3::Object& object : s3::list_starting_with(prefix_of_set(first)))
+        for (const extract::s3::Object& object : extract::s3::list_starting_with(prefix_of_set(first)))
             objects[object.url] = object.stamp;
     }
     const auto exists = [&](const std::string& path) {
@@ -69,7 +69,7 @@ std::map<std::string, Stamp> examine_later_volumes(const std::string& first) {
 
 /// Whether the version that counts could not be read, or a later one that was dropped for that reason, and
 /// no lack of permission is sure to make that happen again.
-bool may_be_readable_now(const std::string& path, const SourceHistory& history) {
+bool may_be_readable_now(const std::string& path, const index::SourceHistory& history) {
     return (history.current()->has(Status::unreadable) || history.versions.front().has(Status::unreadable)) &&
            (is_url(path) || ::access(path.c_str(), R_OK) == 0 || errno != EACCES);
 }
@@ -96,7 +96,7 @@ bool read_names(DIR* folder, std::vector<std::pair<std::string, bool>>& names) {
 
 }  // namespace
 
-Crawler::Crawler(const Rank& rank, const Index& index, Dispatcher& dispatcher)
+Crawler::Crawler(const Rank& rank, const index::Index& index, Dispatcher& dispatcher)
     : request_(rank.request),
       state_(rank.state),
       monitor_(rank.monitor),
@@ -140,13 +140,13 @@ void Crawler::explore(std::vector<std::string> paths) {
     share_paths(paths);
 }
 
-void Crawler::list_objects(const s3::KeySpan& keys) {
+void Crawler::list_objects(const extract::s3::KeySpan& keys) {
     const Doing doing(Activity::listing);
     monitor_.note_source(keys.url);
-    const s3::Page page = s3::list_page(keys);
-    for (const s3::KeySpan& rest : page.rest)
+    const extract::s3::Page page = extract::s3::list_page(keys);
+    for (const extract::s3::KeySpan& rest : page.rest)
         dispatcher_.add({{pack(Work{.kind = Work::Kind::keys, .keys = rest}), Task::Order::explores}});
-    for (const s3::Object& object : page.objects) consider(object.url, object.stamp);
+    for (const extract::s3::Object& object : page.objects) consider(object.url, object.stamp);
     send_tasks();
 }
 
@@ -166,7 +166,7 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
         succeeded = read_names(listing.get(), names);
         if (names.empty()) break;
         const bool is_an_index =
-            std::ranges::binary_search(names, std::pair(std::string(layout::marker), false));
+            std::ranges::binary_search(names, std::pair(std::string(index::layout::marker), false));
         if (is_an_index && !std::ranges::binary_search(request_.inputs, folder))
             return consider(folder, {.file_type = S_IFDIR});
         entries_listed_ += names.size();
@@ -194,18 +194,18 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
 
 void Crawler::consider(const std::string& path, const Stamp& stamp) {
     if (is_excluded(request_, path, stamp.file_type == S_IFDIR)) return monitor_.add({.files_excluded = 1});
-    const SourceHistory history = read_history(index_, path);
-    const VersionState* newest = history.versions.empty() ? nullptr : &history.versions.front();
-    const VersionState* current = history.current();
+    const index::SourceHistory history = index::read_history(index_, path);
+    const index::VersionState* newest = history.versions.empty() ? nullptr : &history.versions.front();
+    const index::VersionState* current = history.current();
     SourceVersion version{state_.generation, stamp,          custodian_for(request_.settings, path), 0,
                           settings_hash_,    passwords_hash_};
     version.keeps_ocr = current != nullptr && (current->version.keeps_ocr || !current->amendments.empty());
     version.has_thumbnails = request_.settings.thumbnails.enabled;
-    const VersionState* latest = current == nullptr || newest->can_go_on() ? newest : current;
+    const index::VersionState* latest = current == nullptr || newest->can_go_on() ? newest : current;
     if (version.custodian.empty() && latest != nullptr) version.custodian = latest->version.custodian;
     version.timezone = timezone_for(request_.settings, path);
     if (version.timezone.empty() && latest != nullptr) version.timezone = latest->version.timezone;
-    const auto is_same = [&](const VersionState* state) {
+    const auto is_same = [&](const index::VersionState* state) {
         return state != nullptr && state->version.stamp == stamp &&
                state->version.custodian == version.custodian && state->version.timezone == version.timezone;
     };
@@ -223,7 +223,7 @@ void Crawler::consider(const std::string& path, const Stamp& stamp) {
     }
 }
 
-bool Crawler::deserves_retry(const std::string& path, const VersionState& current) const {
+bool Crawler::deserves_retry(const std::string& path, const index::VersionState& current) const {
     using enum Status;
     const Settings& settings = request_.settings;
     if (path == settings.passwords) return index_.status(current.item()) != known;
@@ -241,14 +241,14 @@ bool Crawler::deserves_retry(const std::string& path, const VersionState& curren
            (known_ && disagrees_with_known_set(current)) || has_changed_volume(path, current);
 }
 
-bool Crawler::has_changed_volume(const std::string& path, const VersionState& current) const {
+bool Crawler::has_changed_volume(const std::string& path, const index::VersionState& current) const {
     if (prefix_of_set(path).empty() || current.version.generation > state_.committed_generation) return false;
     const Status status = index_.status(current.item());
     if (status == Status::unsupported) return false;
     const bool may_lack_one = status == Status::partial || status == Status::corrupt;
     for (const auto& [volume, stamp] : examine_later_volumes(path)) {
-        const SourceHistory history = read_history(index_, volume);
-        const auto as_read = std::ranges::find_if(history.versions, [&](const VersionState& each) {
+        const index::SourceHistory history = index::read_history(index_, volume);
+        const auto as_read = std::ranges::find_if(history.versions, [&](const index::VersionState& each) {
             return each.version.generation <= current.version.generation;
         });
         // One that the index lacks is new, or was left out of the job. A whole set did not miss it.
@@ -257,12 +257,12 @@ bool Crawler::has_changed_volume(const std::string& path, const VersionState& cu
     return false;
 }
 
-bool Crawler::disagrees_with_known_set(const VersionState& current) const {
-    for (const LedgerRows& rows : current.rows) {
+bool Crawler::disagrees_with_known_set(const index::VersionState& current) const {
+    for (const index::LedgerRows& rows : current.rows) {
         for (RowRef at = rows.first; at.row < rows.first.row + rows.count(); ++at.row) {
             if (index_.is_removed(at) || index_.is_leading_part(at)) continue;
             const Item item = index_.item(at);
-            if (item.family == item.id && has_whole_bytes(item) &&
+            if (item.family == item.id && analysis::has_whole_bytes(item) &&
                 known_->contains(item.digests) != (item.outcome.status == Status::known))
                 return true;
         }
@@ -270,7 +270,7 @@ bool Crawler::disagrees_with_known_set(const VersionState& current) const {
     return false;
 }
 
-bool Crawler::can_go_on(const VersionState& newest) const {
+bool Crawler::can_go_on(const index::VersionState& newest) const {
     // Other passwords must open all that the first did, and all that they did not.
     const bool has_its_passwords = newest.version.passwords == passwords_hash_ ||
                                    (passwords_hash_ != 0 && !newest.has(Status::encrypted));
@@ -278,7 +278,7 @@ bool Crawler::can_go_on(const VersionState& newest) const {
            newest.version.has_thumbnails == request_.settings.thumbnails.enabled &&
            std::ranges::all_of(newest.to_do, [&](const Piece& piece) {
                return !is_packet(piece.number) ||
-                      is_sound_packet(packet_path(state_.packets(), piece.number));
+                      extract::is_sound_packet(extract::packet_path(state_.packets(), piece.number));
            });
 }
 
@@ -307,4 +307,4 @@ void Crawler::send_tasks() {
     if (!tasks_.empty()) dispatcher_.add(std::exchange(tasks_, {}));
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -13,18 +13,18 @@
 #include "pipeline/schedule/dispatcher.h"
 #include "pipeline/schedule/work.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// Lists folders, compares what it finds with the index, and turns what is new or unfinished into tasks.
 class Crawler {
   public:
-    Crawler(const Rank& rank, const Index& index, Dispatcher& dispatcher);
+    Crawler(const Rank& rank, const index::Index& index, Dispatcher& dispatcher);
 
     /// Makes tasks of paths, so that all ranks share the listing.
     void share_paths(const std::vector<std::string>& paths);
     void explore(std::vector<std::string> paths);
     /// Looks at one page of them, and makes tasks of the rest.
-    void list_objects(const s3::KeySpan& keys);
+    void list_objects(const extract::s3::KeySpan& keys);
 
     /// The rows of the files that it found unchanged.
     const std::vector<RowRef>& unchanged() const { return unchanged_; }
@@ -32,11 +32,11 @@ class Crawler {
   private:
     void list(const std::string& folder, std::vector<std::string>& subfolders);
     void consider(const std::string& path, const Stamp& stamp);
-    bool deserves_retry(const std::string& path, const VersionState& current) const;
-    bool disagrees_with_known_set(const VersionState& current) const;
+    bool deserves_retry(const std::string& path, const index::VersionState& current) const;
+    bool disagrees_with_known_set(const index::VersionState& current) const;
     /// If the file starts a split set: whether a later volume has come or changed since it was read.
-    bool has_changed_volume(const std::string& path, const VersionState& current) const;
-    bool can_go_on(const VersionState& newest) const;
+    bool has_changed_volume(const std::string& path, const index::VersionState& current) const;
+    bool can_go_on(const index::VersionState& newest) const;
     void add(Piece piece);
     void close_batch();
     void send_tasks();
@@ -44,11 +44,12 @@ class Crawler {
     const JobRequest& request_;
     const JobState& state_;
     Monitor& monitor_;
-    const Index& index_;
+    const index::Index& index_;
     Dispatcher& dispatcher_;
     uint64_t settings_hash_;
     uint64_t passwords_hash_;
-    std::unique_ptr<const KnownSet> known_ = open_known_set(request_.settings.extract.known);
+    std::unique_ptr<const extract::KnownSet> known_ =
+        extract::open_known_set(request_.settings.extract.known);
     uint64_t batch_bytes_;
     uint64_t bytes_found_ = 0;
     bool is_shared_;
@@ -60,4 +61,4 @@ class Crawler {
     std::vector<RowRef> unchanged_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

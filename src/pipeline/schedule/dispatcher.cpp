@@ -10,7 +10,7 @@
 #include "base/activity.h"
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 struct Dispatcher::Request {
     enum class Verb : uint8_t { add, next, offer, reserve, leave, leave_early };
@@ -220,4 +220,4 @@ bool Dispatcher::finish(bool stopped_early) {
     return service_->stopped_early();
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -11,7 +11,7 @@
 #include "pipeline/mpi/cluster.h"
 #include "pipeline/schedule/task_board.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// One phase's services: tasks on demand, and shared counters. A thread on rank 0 provides them, so that
 /// rank 0 can work like any other. Every rank makes one, and calls finish.
@@ -60,4 +60,4 @@ class Dispatcher {
     std::jthread listener_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

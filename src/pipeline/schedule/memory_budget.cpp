@@ -7,7 +7,7 @@
 #include "base/quantity.h"
 #include "pipeline/schedule/tags.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 struct NodeMemory {
@@ -30,9 +30,9 @@ void fit_memory_budget(Cluster& cluster, JobRequest& request) {
     if (share >= request.settings.memory) return;
 
     request.settings.memory = share;
-    for (NamedValue& setting : request.listed_settings) {
+    for (index::NamedValue& setting : request.listed_settings) {
         if (setting.name == "memory") setting.value = format_size(share);
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -13,7 +13,7 @@
 #include "base/error.h"
 #include "index/format/job_status.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 constexpr const char* slurm_node_variable = "SLURMD_NODENAME";
@@ -44,7 +44,7 @@ std::map<std::string, std::set<std::string>> ask_slurm_for_features() {
 
 std::string node_name() {
     const char* name = std::getenv(slurm_node_variable);
-    return name == nullptr ? host_name() : name;
+    return name == nullptr ? index::host_name() : name;
 }
 
 std::vector<Tags> gather_tags(Cluster& cluster, const Settings& settings) {
@@ -61,10 +61,10 @@ std::vector<Tags> gather_tags(Cluster& cluster, const Settings& settings) {
     return cluster.broadcast(tags_of_ranks);
 }
 
-Steering plan_steering(const Settings& settings, const std::vector<Tags>& tags_of_ranks, int rank) {
+extract::Steering plan_steering(const Settings& settings, const std::vector<Tags>& tags_of_ranks, int rank) {
     const std::set<Tags> distinct(tags_of_ranks.begin(), tags_of_ranks.end());
-    Steering steering{settings.steering, tags_of_ranks[rank], {distinct.begin(), distinct.end()}};
-    for (const SteeringRule& rule : steering.rules) {
+    extract::Steering steering{settings.steering, tags_of_ranks[rank], {distinct.begin(), distinct.end()}};
+    for (const extract::SteeringRule& rule : steering.rules) {
         if (steering.is_anywhere({rule.tag})) continue;
         throw UsageError(
             fmt::format("{} is steered to the tag `{}`, which no rank has; a rank's tags are its "
@@ -77,4 +77,4 @@ Steering plan_steering(const Settings& settings, const std::vector<Tags>& tags_o
     return steering;
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -6,7 +6,7 @@
 #include "pipeline/config/settings.h"
 #include "pipeline/mpi/cluster.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// Slurm's name for it, if there is one.
 std::string node_name();
@@ -15,6 +15,6 @@ std::string node_name();
 std::vector<Tags> gather_tags(Cluster& cluster, const Settings& settings);
 
 /// Throws UsageError if some work could go to no rank.
-Steering plan_steering(const Settings& settings, const std::vector<Tags>& tags_of_ranks, int rank);
+extract::Steering plan_steering(const Settings& settings, const std::vector<Tags>& tags_of_ranks, int rank);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 /// Knowing all the work lets the largest start first, but not at any price in memory.
@@ -129,4 +129,4 @@ void TaskBoard::accept_offers() {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

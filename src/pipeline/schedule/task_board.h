@@ -10,7 +10,7 @@
 
 #include "model/tags.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 struct Task {
     enum class Order : uint8_t {
@@ -107,4 +107,4 @@ class TaskBoard {
     bool closed_ = false;
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -9,7 +9,7 @@
 #include "index/read/index.h"
 #include "model/source.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// A task of phase 1. The copies of a task are its piece's slices, or the shares of its pages.
 struct Work {
@@ -19,10 +19,10 @@ struct Work {
     /// Files and folders to look at.
     std::vector<std::string> paths = {};
     std::vector<Piece> pieces = {};
-    PageRange pages = {};
+    extract::PageRange pages = {};
     uint64_t page_shares = 0;
     std::vector<RowRef> pending_items = {};
-    s3::KeySpan keys = {};
+    extract::s3::KeySpan keys = {};
 
     auto members() { return std::tie(kind, paths, pieces, pages, page_shares, pending_items, keys); }
 };
@@ -35,4 +35,4 @@ inline uint64_t bytes_of_progress(const Piece& piece) {
     return std::min(slice.end, size) - slice.begin;
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

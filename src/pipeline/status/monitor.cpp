@@ -9,13 +9,13 @@
 #include "base/stop.h"
 #include "pipeline/status/versions.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 struct Monitor::Report {
     uint64_t phase = 0;
     bool ends_phase = false;
-    Tally tally;
-    RankStatus rank;
+    index::Tally tally;
+    index::RankStatus rank;
     int64_t disk = 0;
     /// Set by a rank that cannot go on, which reports nothing else with it.
     std::string failure;
@@ -23,7 +23,7 @@ struct Monitor::Report {
     auto members() { return std::tie(phase, ends_phase, tally, rank, disk, failure); }
 };
 
-Monitor::Monitor(Cluster& cluster, const JobRequest& request, RankStatus own, Workspace* workspace)
+Monitor::Monitor(Cluster& cluster, const JobRequest& request, index::RankStatus own, Workspace* workspace)
     : cluster_(cluster),
       index_(request.index),
       terminal_(request.settings.terminal),
@@ -34,9 +34,9 @@ Monitor::Monitor(Cluster& cluster, const JobRequest& request, RankStatus own, Wo
       disk_at_phase_start_(disk_at_start_) {
     if (cluster.is_first()) {
         status_ = {.command = request.command,
-                   .host = host_name(),
+                   .host = index::host_name(),
                    .started = std::time(nullptr),
-                   .ranks = std::vector<RankStatus>(cluster.size()),
+                   .ranks = std::vector<index::RankStatus>(cluster.size()),
                    .peak_disk = disk_at_start_,
                    .settings = request.listed_settings,
                    .versions = list_versions()};
@@ -57,7 +57,7 @@ void Monitor::begin_phase(std::string_view name, std::string_view title) {
     write();
 }
 
-Tally Monitor::end_phase() {
+index::Tally Monitor::end_phase() {
     const Doing waiting(Activity::waiting);
     std::unique_lock lock(mutex_);
     report(true);
@@ -78,7 +78,7 @@ Tally Monitor::end_phase() {
     return status_.phases.back().tally;
 }
 
-void Monitor::add(const Tally& tally) {
+void Monitor::add(const index::Tally& tally) {
     const std::lock_guard lock(own_mutex_);
     tally_ += tally;
 }
@@ -94,7 +94,7 @@ void Monitor::note_disk_peak(uint64_t bytes) {
     status_.peak_disk = std::max(status_.peak_disk, disk_at_phase_start_ + bytes);
 }
 
-void Monitor::finish(JobStatus::State state, const std::string& error) {
+void Monitor::finish(index::JobStatus::State state, const std::string& error) {
     const std::lock_guard lock(mutex_);
     status_.state = state;
     status_.error = error;
@@ -140,7 +140,7 @@ void Monitor::watch_claim() {
     if (transaction_->claim().is_cancelled()) stop_all_ranks();
     if (!transaction_->claim().is_lost()) return;
     // The status and the scratch belong to the new writer now.
-    print_diagnostic(lost_claim_message(index_));
+    print_diagnostic(index::lost_claim_message(index_));
     cluster_.abort(exit_failed);
 }
 
@@ -155,7 +155,7 @@ void Monitor::abort_as_first(const std::string& error) {
     if (is_reindex_) {
         // The next reindex starts over, so this one's files go, once no rank adds to them.
         stop_all_ranks();
-        const auto is_idle = [](const RankStatus& rank) { return rank.activity == Activity::waiting; };
+        const auto is_idle = [](const index::RankStatus& rank) { return rank.activity == Activity::waiting; };
         for (int look = 0; look < 60 && cluster_.size() > 1; ++look) {
             std::this_thread::sleep_for(std::chrono::milliseconds(500 + cluster_.size()));
             receive();
@@ -168,7 +168,7 @@ void Monitor::abort_as_first(const std::string& error) {
             // The next job removes what is left.
         }
     }
-    status_.state = JobStatus::State::failed;
+    status_.state = index::JobStatus::State::failed;
     status_.error = error;
     // On a full disk only the claim can tell of the failure, as changing it takes no space.
     transaction_->claim().release(write());
@@ -203,7 +203,7 @@ void Monitor::take(int rank, Report report) {
         return;
     }
     if (tallies_.size() <= report.phase) {
-        tallies_.resize(report.phase + 1, std::vector<Tally>(cluster_.size()));
+        tallies_.resize(report.phase + 1, std::vector<index::Tally>(cluster_.size()));
         ranks_ended_.resize(report.phase + 1);
     }
     tallies_[report.phase][rank] = report.tally;
@@ -218,11 +218,11 @@ void Monitor::receive() {
 }
 
 void Monitor::sum_up() {
-    PhaseStatus& phase = status_.phases.back();
+    index::PhaseStatus& phase = status_.phases.back();
     phase.milliseconds = static_cast<uint64_t>(1000 * in_phase_.seconds());
     if (tallies_.size() < phases_begun_) return;
     phase.tally = {};
-    for (const Tally& tally : tallies_[phases_begun_ - 1]) phase.tally += tally;
+    for (const index::Tally& tally : tallies_[phases_begun_ - 1]) phase.tally += tally;
     // One rank's news of freeing may come before another's of taking.
     const int64_t added = std::accumulate(disk_of_ranks_.begin(), disk_of_ranks_.end(), int64_t{0});
     status_.peak_disk = std::max(status_.peak_disk, disk_at_start_ + std::max<int64_t>(added, 0));
@@ -234,7 +234,7 @@ int Monitor::write() {
     try {
         // After a stall, the status may be another job's.
         transaction_->claim().renew();
-        write_job_status(index_, status_);
+        index::write_job_status(index_, status_);
         return 0;
     } catch (const SystemError& error) {
         // A full disk will stop the job soon enough, with a message that names a file that matters.
@@ -244,4 +244,4 @@ int Monitor::write() {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -13,7 +13,7 @@
 #include "pipeline/recovery/workspace.h"
 #include "pipeline/status/progress.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// Tells the user how the job is going: on standard error, and in the file that `windrow status` reads. Each
 /// rank reports from a thread of its own, so the news is fresh however long the rank is stuck on one item.
@@ -21,21 +21,21 @@ namespace windrow {
 class Monitor {
   public:
     /// `workspace` is rank 0's, and null on other ranks.
-    Monitor(Cluster& cluster, const JobRequest& request, RankStatus own, Workspace* workspace);
+    Monitor(Cluster& cluster, const JobRequest& request, index::RankStatus own, Workspace* workspace);
 
     /// `title` is for standard error; a phase without one is not shown there.
     void begin_phase(std::string_view name, std::string_view title = {});
     /// Collective. Rank 0 gets the phase's total.
-    Tally end_phase();
+    index::Tally end_phase();
 
-    void add(const Tally& tally);
+    void add(const index::Tally& tally);
     /// Empty for none.
     void note_source(std::string_view source);
     /// On rank 0: the job's use of disk has been this much above what it was when the phase began.
     void note_disk_peak(uint64_t bytes);
 
     /// On rank 0, once the last phase has ended.
-    void finish(JobStatus::State state, const std::string& error = {});
+    void finish(index::JobStatus::State state, const std::string& error = {});
     /// On any rank that cannot go on. Rank 0 reports the error, and then ends all ranks.
     [[noreturn]] void abort(const std::string& error);
 
@@ -57,12 +57,12 @@ class Monitor {
     std::string index_;
     bool terminal_;
     bool is_reindex_;
-    Transaction* transaction_;
+    index::Transaction* transaction_;
 
     /// Guards what the main thread notes.
     std::mutex own_mutex_;
-    RankStatus own_;
-    Tally tally_;
+    index::RankStatus own_;
+    index::Tally tally_;
     Stopwatch on_source_;
 
     /// Guards all the rest, and keeps reports in order.
@@ -76,9 +76,9 @@ class Monitor {
     Stopwatch since_report_;
     Stopwatch since_written_;
     std::optional<Progress> progress_;
-    JobStatus status_;
+    index::JobStatus status_;
     /// By phase and rank, since a rank may run ahead.
-    std::vector<std::vector<Tally>> tallies_;
+    std::vector<std::vector<index::Tally>> tallies_;
     std::vector<int> ranks_ended_;
     std::vector<int64_t> disk_of_ranks_;
     uint64_t disk_at_start_;
@@ -88,4 +88,4 @@ class Monitor {
     std::jthread thread_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -7,17 +7,17 @@
 
 #include "base/quantity.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
-void Progress::update(const Tally& tally) {
+void Progress::update(const index::Tally& tally) {
     if (since_drawn_.seconds() >= (terminal_ ? 0.1 : 15)) draw(tally, false);
 }
 
-void Progress::finish(const Tally& tally) {
+void Progress::finish(const index::Tally& tally) {
     draw(tally, true);
 }
 
-void Progress::draw(const Tally& tally, bool is_last) {
+void Progress::draw(const index::Tally& tally, bool is_last) {
     constexpr size_t bar_width = 20;
     since_drawn_ = {};
     const size_t percent = tally.bytes_found == 0
@@ -44,4 +44,4 @@ void Progress::draw(const Tally& tally, bool is_last) {
                stderr);
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -6,18 +6,18 @@
 #include "base/time.h"
 #include "index/format/job_status.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// Shows one phase on standard error: a bar that redraws on a terminal, and a line now and then in a log.
 class Progress {
   public:
     Progress(std::string_view phase, bool terminal) : phase_(phase), terminal_(terminal) {}
 
-    void update(const Tally& tally);
-    void finish(const Tally& tally);
+    void update(const index::Tally& tally);
+    void finish(const index::Tally& tally);
 
   private:
-    void draw(const Tally& tally, bool is_last);
+    void draw(const index::Tally& tally, bool is_last);
 
     std::string phase_;
     bool terminal_;
@@ -25,4 +25,4 @@ class Progress {
     Stopwatch since_drawn_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

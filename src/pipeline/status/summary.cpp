@@ -14,7 +14,7 @@
 #include "index/format/unfinished.h"
 #include "index/read/ledger.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 namespace {
 
 constexpr size_t most_named = 10;
@@ -42,16 +42,16 @@ void keep_first(std::map<std::string, std::string>& reasons, const std::string& 
     if (reasons.size() > most_named) reasons.erase(std::prev(reasons.end()));
 }
 
-Share count_share(const Rank& rank, const Index& index) {
+Share count_share(const Rank& rank, const index::Index& index) {
     Share share{std::vector<uint64_t>(status_names.size())};
     std::set<uint64_t> judged;
     std::map<std::string, std::string> reasons;
     const auto judge = [&](const Item& item) {
-        if (!is_read_failure(item.outcome) || !rank.request.covers(item.source) ||
+        if (!index::is_read_failure(item.outcome) || !rank.request.covers(item.source) ||
             !judged.insert(hash64(item.source)).second)
             return;
-        const SourceHistory history = read_history(index, item.source);
-        if (const auto reason = find_read_failure(index, history.versions.front())) {
+        const index::SourceHistory history = index::read_history(index, item.source);
+        if (const auto reason = index::find_read_failure(index, history.versions.front())) {
             share.unreadable.push_back(hash64(item.source));
             keep_first(reasons, item.source, *reason);
         }
@@ -75,7 +75,7 @@ Share count_share(const Rank& rank, const Index& index) {
     return share;
 }
 
-void print_json(const JobRequest& request, const Tally& read, const Settlement& settlement,
+void print_json(const JobRequest& request, const index::Tally& read, const Settlement& settlement,
                 const Counts& counts, double seconds) {
     JsonWriter json;
     json.begin_object().key("index").string(request.index);
@@ -98,7 +98,7 @@ void print_json(const JobRequest& request, const Tally& read, const Settlement& 
     print(fmt::format("{}\n", json.end_object().end_object().take()));
 }
 
-void print_text(const JobRequest& request, const Tally& read, const Settlement& settlement,
+void print_text(const JobRequest& request, const index::Tally& read, const Settlement& settlement,
                 const Counts& counts, double seconds) {
     print(fmt::format("{} {} in {:.1f} s", request.is_reindex() ? "Rebuilt the index of" : "Read",
                       format_count(read.files_done, request.ocr_query.empty() ? "file" : "pending item"),
@@ -140,7 +140,7 @@ void print_text(const JobRequest& request, const Tally& read, const Settlement& 
 
 }  // namespace
 
-Census count_statuses(const Rank& rank, const Manifest& manifest) {
+Census count_statuses(const Rank& rank, const index::Manifest& manifest) {
     Census census{std::vector<uint64_t>(status_names.size())};
     std::set<uint64_t> unreadable;
     const auto add = [&](const Share& share) {
@@ -149,12 +149,13 @@ Census count_statuses(const Rank& rank, const Manifest& manifest) {
         for (size_t at = 0; at < share.sources.size(); ++at)
             keep_first(census.unreadable_reasons, share.sources[at], share.reasons[at]);
     };
-    rank.cluster.collect(count_share(rank, Index(rank.request.index, manifest)), 0, rank.cluster.size(), add);
+    rank.cluster.collect(count_share(rank, index::Index(rank.request.index, manifest)), 0,
+                         rank.cluster.size(), add);
     census.unreadable = unreadable.size();
     return census;
 }
 
-ExitStatus print_summary(const JobRequest& request, const Tally& read, const Settlement& settlement,
+ExitStatus print_summary(const JobRequest& request, const index::Tally& read, const Settlement& settlement,
                          const Census& census, double seconds) {
     const std::vector<uint64_t>& by_status = census.by_status;
     Counts counts{census};
@@ -169,11 +170,11 @@ ExitStatus print_summary(const JobRequest& request, const Tally& read, const Set
         // The job has committed, whether or not anyone is left to read of it.
         if (error.code() != EPIPE) throw;
     }
-    const std::vector<std::string> unfinished = describe_unfinished(request.index);
+    const std::vector<std::string> unfinished = index::describe_unfinished(request.index);
     for (const std::string& sentence : unfinished) print_diagnostic(sentence);
     return request.settings.strict && (counts.in_trouble > 0 || counts.unreadable > 0 || !unfinished.empty())
                ? exit_trouble
                : exit_done;
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -8,7 +8,7 @@
 #include "pipeline/config/request.h"
 #include "pipeline/phases/settle.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// What the index holds after a job, and what the job could not read.
 struct Census {
@@ -21,10 +21,10 @@ struct Census {
 };
 
 /// Collective, and the result is for rank 0.
-Census count_statuses(const Rank& rank, const Manifest& manifest);
+Census count_statuses(const Rank& rank, const index::Manifest& manifest);
 
 /// Prints what the job did and what the index now holds, by status. Returns the job's exit status.
-ExitStatus print_summary(const JobRequest& request, const Tally& read, const Settlement& settlement,
+ExitStatus print_summary(const JobRequest& request, const index::Tally& read, const Settlement& settlement,
                          const Census& census, double seconds);
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

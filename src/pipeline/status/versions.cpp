@@ -3,14 +3,14 @@
 #include "index/format/manifest.h"
 #include "pipeline/mpi/cluster.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
-std::vector<NamedValue> list_versions() {
+std::vector<index::NamedValue> list_versions() {
     return {
-        {"index format", std::to_string(format_version)},
+        {"index format", std::to_string(index::format_version)},
         {"MPI", Cluster::library_version()},
 #include "versions.inc"
     };
 }
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

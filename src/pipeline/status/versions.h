@@ -4,9 +4,9 @@
 
 #include "index/format/job_status.h"
 
-namespace windrow {
+namespace windrow::pipeline {
 
 /// Windrow's, that of the MPI in use, and those of the libraries that it was built with.
-std::vector<NamedValue> list_versions();
+std::vector<index::NamedValue> list_versions();
 
-}  // namespace windrow
+}  // namespace windrow::pipeline

@@ -12,14 +12,14 @@
 #include "extract/identify/file_types.h"
 #include "index/read/whole_text.h"
 
-namespace windrow {
+namespace windrow::review {
 
-FamilyFacts gather_family_facts(const Index& index, const Copies& copies, RowRef head,
+FamilyFacts gather_family_facts(const index::Index& index, const search::Copies& copies, RowRef head,
                                 bool stands_for_copies) {
     FamilyFacts facts{.date = first_value(parse_meta(index.item(head).meta), "date"),
                       .custodians = copies.custodians(head)};
     for (const RowRef row : stands_for_copies ? copies.copies(head) : std::vector{head})
-        facts.locations.push_back(location_of(index.item(row)));
+        facts.locations.push_back(index::location_of(index.item(row)));
     return facts;
 }
 
@@ -27,8 +27,8 @@ std::string control_number(const History& numbering, uint64_t number) {
     return fmt::format("{}{:0{}}", numbering.prefix, number, numbering.digits);
 }
 
-Delivery::Delivery(const Index& index, const ExportRequest& request, std::string folder, TimeZone zone,
-                   const ExtractSettings& extract, History& numbering, LoadFile& load_file)
+Delivery::Delivery(const index::Index& index, const ExportRequest& request, std::string folder, TimeZone zone,
+                   const extract::ExtractSettings& extract, History& numbering, LoadFile& load_file)
     : index_(index),
       request_(request),
       folder_(std::move(folder)),
@@ -37,8 +37,9 @@ Delivery::Delivery(const Index& index, const ExportRequest& request, std::string
       first_number_(numbering.next_number),
       load_file_(load_file),
       fetcher_(
-          extract, [this](const Wanted& wanted, const Content& content) { write_native(wanted, content); },
-          [](const Wanted&, const std::string& why) { throw Error(why); }, &index) {}
+          extract,
+          [this](const extract::Wanted& wanted, const Content& content) { write_native(wanted, content); },
+          [](const extract::Wanted&, const std::string& why) { throw Error(why); }, &index) {}
 
 void Delivery::add_family(std::span<const RowRef> members, FamilyFacts family, std::vector<Item> lineage) {
     family.first_number = control_number(numbering_, numbering_.next_number);
@@ -77,8 +78,8 @@ std::string Delivery::path_for(std::string_view kind, uint64_t number, const std
 
 std::string Delivery::native_path(const Item& item, uint64_t number) const {
     // A message in a Maildir has no telling name.
-    std::string extension = item.type == types::mail ? "eml" : extension_of(item);
-    if (extension.empty()) extension = item.type == types::text ? "txt" : "bin";
+    std::string extension = item.type == extract::types::mail ? "eml" : extension_of(item);
+    if (extension.empty()) extension = item.type == extract::types::text ? "txt" : "bin";
     return path_for("NATIVES", number, extension);
 }
 
@@ -91,13 +92,13 @@ File Delivery::create(const std::string& path) {
 void Delivery::write_text(RowRef row, const std::string& path) {
     File file = create(path);
     // Without the mark, a review platform reads the text in whatever charset its operator chose.
-    std::string text(utf8_mark);
+    std::string text(extract::utf8_mark);
     uint64_t size = 0;
     const auto flush = [&] {
         file.write_at(std::exchange(size, size + text.size()), text);
         text.clear();
     };
-    for_each_text_piece(
+    index::for_each_text_piece(
         index_, row,
         [&](std::string_view piece) {
             if ((text += piece).size() > Content::chunk_size) flush();
@@ -107,7 +108,7 @@ void Delivery::write_text(RowRef row, const std::string& path) {
     file.close();
 }
 
-void Delivery::write_native(const Wanted& wanted, const Content& content) {
+void Delivery::write_native(const extract::Wanted& wanted, const Content& content) {
     File file = create(native_path(wanted.item, wanted.tag));
     uint64_t size = 0;
     const auto write = [&](std::string_view chunk) {
@@ -116,8 +117,8 @@ void Delivery::write_native(const Wanted& wanted, const Content& content) {
     // The fetcher has checked the bytes, but a file is read a second time here, and may give others now.
     if (content.file() == nullptr) {
         content.for_each_chunk(write);
-    } else if (sha256_of(content, write) != wanted.item.digests.sha256) {
-        throw Error(location_of(wanted.item) + " changed while it was being copied");
+    } else if (extract::sha256_of(content, write) != wanted.item.digests.sha256) {
+        throw Error(index::location_of(wanted.item) + " changed while it was being copied");
     }
     file.close();
     ++natives_written_;
@@ -130,7 +131,7 @@ void Delivery::want_native(const std::vector<Item>& lineage, uint64_t number) {
     constexpr size_t most_sources_ahead = 32;
     if (sources_.empty() || sources_.back().first.item.id != lineage[0].id || wanted_ == most_in_a_pass) {
         while (sources_.size() >= most_sources_ahead || wanted_ > most_in_a_pass / 100) fetch_first_source();
-        sources_.emplace_back(Wanted{lineage[0]}, 0);
+        sources_.emplace_back(extract::Wanted{lineage[0]}, 0);
         fetcher_.expect(lineage[0]);
     }
     sources_.back().first.add(lineage, number);
@@ -169,4 +170,4 @@ void Delivery::sync() const {
     for (const std::string& kind : list_folder(folder_)) sync_folder(join_path(folder_, kind));
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

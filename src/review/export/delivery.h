@@ -9,11 +9,11 @@
 #include "review/export/lineages.h"
 #include "review/export/load_file.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// Without its numbers. Only a family that `stands_for_copies` lists their locations; else each has its own
 /// line.
-FamilyFacts gather_family_facts(const Index& index, const Copies& copies, RowRef head,
+FamilyFacts gather_family_facts(const index::Index& index, const search::Copies& copies, RowRef head,
                                 bool stands_for_copies);
 
 std::string control_number(const History& numbering, uint64_t number);
@@ -22,8 +22,8 @@ std::string control_number(const History& numbering, uint64_t number);
 class Delivery {
   public:
     /// Numbers are taken from `numbering`. The texts have their dates in `zone`.
-    Delivery(const Index& index, const ExportRequest& request, std::string folder, TimeZone zone,
-             const ExtractSettings& extract, History& numbering, LoadFile& load_file);
+    Delivery(const index::Index& index, const ExportRequest& request, std::string folder, TimeZone zone,
+             const extract::ExtractSettings& extract, History& numbering, LoadFile& load_file);
 
     /// The families of one source must come together. `lineage` is what encloses the head.
     void add_family(std::span<const RowRef> members, FamilyFacts family, std::vector<Item> lineage);
@@ -39,12 +39,12 @@ class Delivery {
     std::string native_path(const Item& item, uint64_t number) const;
     File create(const std::string& path);
     void write_text(RowRef row, const std::string& path);
-    void write_native(const Wanted& wanted, const Content& content);
+    void write_native(const extract::Wanted& wanted, const Content& content);
     void want_native(const std::vector<Item>& lineage, uint64_t number);
     void fetch_first_source();
     void sync() const;
 
-    const Index& index_;
+    const index::Index& index_;
     const ExportRequest& request_;
     std::string folder_;
     /// The folders in it that hold files.
@@ -53,13 +53,13 @@ class Delivery {
     History& numbering_;
     uint64_t first_number_;
     LoadFile& load_file_;
-    NativeFetcher fetcher_;
+    extract::NativeFetcher fetcher_;
     /// Still to be fetched, each with its number of wanted items.
-    std::deque<std::pair<Wanted, size_t>> sources_;
+    std::deque<std::pair<extract::Wanted, size_t>> sources_;
     size_t wanted_ = 0;
     uint64_t natives_written_ = 0;
     uint64_t in_trouble_ = 0;
     uint64_t without_bytes_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -18,7 +18,7 @@
 #include "review/export/withheld_list.h"
 #include "review/screen_summary.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 dev_t device_of(const std::string& path) {
@@ -69,7 +69,8 @@ class Export {
         check_folder(request);
         settle_numbering(history_, request);
         first_number_ = history_.next_number;
-        for (const std::string& sentence : describe_unfinished(index_.folder())) print_diagnostic(sentence);
+        for (const std::string& sentence : index::describe_unfinished(index_.folder()))
+            print_diagnostic(sentence);
     }
 
     void run() {
@@ -119,7 +120,7 @@ class Export {
                 print_diagnostic(
                     fmt::format("{} starts a split set that could not be read in full, so no volume of it is "
                                 "delivered; unpack it and index that",
-                                location_of(head)));
+                                index::location_of(head)));
         }
     }
 
@@ -132,7 +133,7 @@ class Export {
     std::vector<BatesRange> write_documents(const Selection& selection, const TemporaryFolder& work,
                                             const std::string& folder) {
         const TemporaryFolder scratch(work.path());
-        ExtractSettings extract = prepare_extraction(request_.settings, scratch.path());
+        extract::ExtractSettings extract = pipeline::prepare_extraction(request_.settings, scratch.path());
         extract.formats.ocr.enabled = false;
         LoadFile load_file(work / "load", request_.format, fields_);
         Delivery delivery(index_, request_, folder, dates_.zone, extract, history_, load_file);
@@ -211,7 +212,7 @@ class Export {
     }
 
     const ExportRequest& request_;
-    Index index_;
+    index::Index index_;
     History history_;
     /// The request's, with what they inherit.
     Criteria criteria_;
@@ -243,4 +244,4 @@ ExitStatus run_export(const ExportRequest& request) {
     return exit_done;
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

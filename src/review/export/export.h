@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "review/export/request.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// The whole of `windrow export`. The folder appears, whole, only at the end.
 ExitStatus run_export(const ExportRequest& request);
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-namespace windrow {
+namespace windrow::review {
 
 const Item& Lineages::container(const ItemId& id) {
     constexpr size_t most_kept = 100'000;
@@ -43,4 +43,4 @@ std::vector<size_t> Lineages::in_order(const Selection& selection, Fate fate) {
     return families;
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -5,12 +5,12 @@
 
 #include "review/selection.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// Knows the containers above families, and looks each up once.
 class Lineages {
   public:
-    explicit Lineages(const Index& index) : index_(index) {}
+    explicit Lineages(const index::Index& index) : index_(index) {}
 
     /// The items that enclose it, from the top-level file down.
     std::vector<Item> above(const Item& item);
@@ -20,8 +20,8 @@ class Lineages {
   private:
     const Item& container(const ItemId& id);
 
-    const Index& index_;
+    const index::Index& index_;
     std::map<ItemId, Item> containers_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -13,7 +13,7 @@
 #include "model/field_table.h"
 #include "search/relations/relations.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 using Shape = LoadField::Shape;
@@ -56,7 +56,7 @@ std::string format_date(const std::string& utc, const DateStyle& dates) {
 
 std::string md5_of(const std::string& text) {
     if (text.empty()) return {};
-    Digester digester;
+    extract::Digester digester;
     digester.reset();
     digester.update(text);
     return digester.finish().md5.hex();
@@ -68,8 +68,8 @@ Values other_custodians(Of of) {
     return others;
 }
 
-std::vector<LoadField> all_load_fields(const Index& index, const DateStyle& dates) {
-    const auto relations = std::make_shared<const Relations>(index);
+std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyle& dates) {
+    const auto relations = std::make_shared<const search::Relations>(index);
     const auto date = [dates](Of of) { return format_date(first_value(of.meta, "date"), dates); };
     const auto time = [dates](Of of) {
         return format_moment(first_value(of.meta, "date"), dates.zone, "%H:%M:%S");
@@ -88,7 +88,7 @@ std::vector<LoadField> all_load_fields(const Index& index, const DateStyle& date
         single("CUSTODIAN", [](Of of) { return of.item.custodian; }),
         {"ALLCUSTODIANS", Shape::list, [](Of of) { return of.family.custodians; }},
         {"DUPCUSTODIAN", Shape::list, other_custodians},
-        single("FILEPATH", [](Of of) { return location_of(of.item); }),
+        single("FILEPATH", [](Of of) { return index::location_of(of.item); }),
         {"ALLPATHS", Shape::list, [](Of of) { return of.family.locations; }},
         single("FILENAME", [](Of of) { return of.item.name(); }),
         single("FILEEXT", [](Of of) { return extension_of(of.item); }),
@@ -149,7 +149,8 @@ LoadField find_load_field(std::string_view name, const std::vector<LoadField>& k
 
 }  // namespace
 
-std::vector<LoadField> choose_fields(const Index& index, std::string_view list, const DateStyle& dates) {
+std::vector<LoadField> choose_fields(const index::Index& index, std::string_view list,
+                                     const DateStyle& dates) {
     if (list.empty() || list == "usual") list = usual_fields;
     const std::vector<LoadField> known = all_load_fields(index, dates);
     std::vector<LoadField> chosen;
@@ -181,4 +182,4 @@ std::string extension_of(const Item& item) {
     return is_plain ? to_lower(ending) : std::string();
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -10,7 +10,7 @@
 #include "model/meta.h"
 
 // The columns of a load file.
-namespace windrow {
+namespace windrow::review {
 
 /// What all members of a family share.
 struct FamilyFacts {
@@ -54,11 +54,12 @@ struct LoadField {
 
 /// Reads a list such as "BEGBATES,Author=FROM,meta.pmid"; an empty one or "usual" gives the usual fields.
 /// Throws UsageError.
-std::vector<LoadField> choose_fields(const Index& index, std::string_view list, const DateStyle& dates);
+std::vector<LoadField> choose_fields(const index::Index& index, std::string_view list,
+                                     const DateStyle& dates);
 
 /// The first value of a part of meta, or empty.
 std::string first_value(const Meta& meta, std::string_view name);
 /// Lower-case letters and digits from after the name's last dot, or empty if it has anything else there.
 std::string extension_of(const Item& item);
 
-}  // namespace windrow
+}  // namespace windrow::review

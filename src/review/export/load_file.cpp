@@ -6,7 +6,7 @@
 #include "base/utf8.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 /// Concordance has no escapes. A doubled thorn is the usual way to keep one, and ® means a line break.
@@ -54,7 +54,7 @@ LoadFile::LoadFile(const std::string& path, LoadFormat format, std::vector<LoadF
     : file_(path), format_(format), fields_(std::move(fields)) {
     if (format == LoadFormat::jsonl) return;
     // Importers and spreadsheets know the encoding only by this.
-    file_.append(utf8_mark);
+    file_.append(extract::utf8_mark);
     std::vector<std::string> headings(fields_.size());
     std::ranges::transform(fields_, headings.begin(), &LoadField::heading);
     add_row(headings);
@@ -90,4 +90,4 @@ void LoadFile::add_object(const Document& document) {
     file_.append(json_.end_object().take() + '\n');
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -7,7 +7,7 @@
 #include "review/export/load_fields.h"
 #include "review/export/request.h"
 
-namespace windrow {
+namespace windrow::review {
 
 /// Writes a line for each document. No value can end its cell or line.
 class LoadFile {
@@ -27,4 +27,4 @@ class LoadFile {
     JsonWriter json_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::review

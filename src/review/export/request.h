@@ -9,7 +9,7 @@
 #include "pipeline/config/settings.h"
 #include "review/criteria.h"
 
-namespace windrow {
+namespace windrow::review {
 
 enum class LoadFormat : uint8_t { dat, csv, jsonl };
 
@@ -32,7 +32,7 @@ struct ExportRequest {
     bool with_natives = true;
     bool with_text = true;
     bool json = false;
-    Settings settings;
+    pipeline::Settings settings;
 
     auto members() {
         return std::tie(index, folder, criteria, format, fields, date_format, prefix, start, digits,
@@ -40,4 +40,4 @@ struct ExportRequest {
     }
 };
 
-}  // namespace windrow
+}  // namespace windrow::review

@@ -6,7 +6,7 @@
 #include "review/export/delivery.h"
 #include "review/screen_summary.h"
 
-namespace windrow {
+namespace windrow::review {
 namespace {
 
 using Shape = LoadField::Shape;
@@ -32,14 +32,14 @@ Values name_reasons(Reasons reasons) {
 Values lines_matching(const Screening& screening, RowRef item) {
     Values numbers;
     for (size_t line = 0; line < screening.matches().size(); ++line) {
-        if (contains(screening.matches()[line], item)) numbers.push_back(std::to_string(line + 1));
+        if (search::contains(screening.matches()[line], item)) numbers.push_back(std::to_string(line + 1));
     }
     return numbers;
 }
 
 }  // namespace
 
-void write_withheld_list(const std::string& path, const Index& index, const Selection& selection,
+void write_withheld_list(const std::string& path, const index::Index& index, const Selection& selection,
                          Lineages& lineages, const DateStyle& dates) {
     const Screening& screening = selection.screening();
     std::map<RowRef, Values> delivered_as;
@@ -77,8 +77,8 @@ void write_withheld_list(const std::string& path, const Index& index, const Sele
             write_family(selection.families().members(family));
     }
     for (const auto& clawback : screening.clawbacks())
-        write_family(Families(index, {{clawback.head}}).members(0));
+        write_family(search::Families(index, {{clawback.head}}).members(0));
     list.finish();
 }
 
-}  // namespace windrow
+}  // namespace windrow::review

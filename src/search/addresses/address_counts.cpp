@@ -9,18 +9,19 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 /// Steps through the live entries of one segment, less the extra ones of addresses with tags.
 class Occurrences {
   public:
-    Occurrences(const Segment& segment, KeyRange range)
+    Occurrences(const index::Segment& segment, KeyRange range)
         : segment_(&segment), cursor_(segment, std::move(range)) {}
 
     bool next() {
         while (cursor_.next()) {
-            if (!segment_->removed().contains(cursor_.posting().row) && !is_untagged_key(key())) return true;
+            if (!segment_->removed().contains(cursor_.posting().row) && !analysis::is_untagged_key(key()))
+                return true;
         }
         return false;
     }
@@ -28,20 +29,20 @@ class Occurrences {
     const std::string& key() const { return cursor_.key(); }
 
   private:
-    const Segment* segment_;
-    EntryCursor cursor_;
+    const index::Segment* segment_;
+    index::EntryCursor cursor_;
 };
 
 /// `group_of` gives the start that a key shares with the others of its group.
-AddressRanking rank_groups(const Index& index, Space space, size_t count,
+AddressRanking rank_groups(const index::Index& index, analysis::Space space, size_t count,
                            std::string_view (*group_of)(std::string_view),
                            std::string (*name_of)(std::string_view)) {
     const auto comes_later = [](const Occurrences* a, const Occurrences* b) { return a->key() > b->key(); };
     std::priority_queue<Occurrences*, std::vector<Occurrences*>, decltype(comes_later)> waiting(comes_later);
     std::vector<Occurrences> segments;
     segments.reserve(index.segments().size());
-    for (const Segment& segment : index.segments()) {
-        if (segments.emplace_back(segment, KeyRange::starting_with(make_key(space))).next())
+    for (const index::Segment& segment : index.segments()) {
+        if (segments.emplace_back(segment, KeyRange::starting_with(analysis::make_key(space))).next())
             waiting.push(&segments.back());
     }
 
@@ -80,21 +81,22 @@ std::string_view prefix_of(std::string_view key) {
 
 }  // namespace
 
-AddressRanking top_domains(const Index& index, size_t count) {
+AddressRanking top_domains(const index::Index& index, size_t count) {
     return rank_groups(
-        index, Space::domain, count, [](std::string_view key) { return key; }, domain_of_key);
+        index, analysis::Space::domain, count, [](std::string_view key) { return key; },
+        analysis::domain_of_key);
 }
 
-AddressRanking top_prefixes(const Index& index, size_t count) {
-    return rank_groups(index, Space::address, count, prefix_of,
+AddressRanking top_prefixes(const index::Index& index, size_t count) {
+    return rank_groups(index, analysis::Space::address, count, prefix_of,
                        [](std::string_view key) { return std::string(key.substr(1)); });
 }
 
-std::vector<AddressCount> complete_address(const Index& index, std::string_view typed, size_t count) {
-    const KeyRange range =
-        KeyRange::starting_with(make_key(Space::address, fold_case(escape_stray_bytes(trim(typed)))));
+std::vector<AddressCount> complete_address(const index::Index& index, std::string_view typed, size_t count) {
+    const KeyRange range = KeyRange::starting_with(
+        analysis::make_key(analysis::Space::address, analysis::fold_case(escape_stray_bytes(trim(typed)))));
     std::map<std::string, uint64_t> found;
-    for (const Segment& segment : index.segments()) {
+    for (const index::Segment& segment : index.segments()) {
         KeyRange rest = range;
         for (size_t taken = 0; taken < count; ++taken) {
             Occurrences entries(segment, rest);
@@ -113,4 +115,4 @@ std::vector<AddressCount> complete_address(const Index& index, std::string_view 
     return first;
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

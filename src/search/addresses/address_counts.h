@@ -8,7 +8,7 @@
 #include "index/read/index.h"
 
 // Each of these gives nothing for an index without addresses.
-namespace windrow {
+namespace windrow::search {
 
 struct AddressCount {
     std::string name;
@@ -24,14 +24,14 @@ struct AddressRanking {
 };
 
 /// These two read one half of the address index each, and hold only the top `count`.
-AddressRanking top_domains(const Index& index, size_t count);
+AddressRanking top_domains(const index::Index& index, size_t count);
 /// A prefix is the first three characters of an address.
-AddressRanking top_prefixes(const Index& index, size_t count);
+AddressRanking top_prefixes(const index::Index& index, size_t count);
 
 constexpr uint64_t most_counted_in_completion = 1000;
 
 /// The first `count` addresses that start with what was typed, in order. To bound the work, the occurrences
 /// of each are counted only up to most_counted_in_completion.
-std::vector<AddressCount> complete_address(const Index& index, std::string_view typed, size_t count);
+std::vector<AddressCount> complete_address(const index::Index& index, std::string_view typed, size_t count);
 
-}  // namespace windrow
+}  // namespace windrow::search

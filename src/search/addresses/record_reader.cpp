@@ -9,7 +9,7 @@
 #include "base/simd.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -25,11 +25,12 @@ std::vector<Span> spans_of(std::string_view document) {
 }
 
 /// The rows of the item that this row is a part of, in order.
-std::vector<RowRef> find_parts(const Index& index, RowRef row) {
+std::vector<RowRef> find_parts(const index::Index& index, RowRef row) {
     std::map<uint64_t, RowRef> numbered;
-    index.for_each_entry(
-        KeyRange::exactly(make_key(Space::parts, index.id(row).bytes())),
-        [&](const std::string&, RowRef part, const Posting& posting) { numbered[posting.weight] = part; });
+    index.for_each_entry(KeyRange::exactly(analysis::make_key(analysis::Space::parts, index.id(row).bytes())),
+                         [&](const std::string&, RowRef part, const index::Posting& posting) {
+                             numbered[posting.weight] = part;
+                         });
     std::vector<RowRef> rows;
     rows.reserve(numbered.size());
     for (const auto& [number, part] : numbered) rows.push_back(part);
@@ -37,7 +38,7 @@ std::vector<RowRef> find_parts(const Index& index, RowRef row) {
 }
 
 /// The unfinished line with which a part ends.
-std::string line_ending_row(const Index& index, RowRef row, bool& starts_earlier) {
+std::string line_ending_row(const index::Index& index, RowRef row, bool& starts_earlier) {
     const auto [catalog, number] = index.segments()[row.segment].catalog(row.row);
     const auto [begin, end] = catalog.text_range(number);
     starts_earlier = false;
@@ -50,7 +51,7 @@ std::string line_ending_row(const Index& index, RowRef row, bool& starts_earlier
     return (start == 0 ? label_of(last) : std::string()) += last.text.substr(start);
 }
 
-void prepend_earlier_parts(const Index& index, RowRef row, std::string& line) {
+void prepend_earlier_parts(const index::Index& index, RowRef row, std::string& line) {
     const std::vector<RowRef> rows = find_parts(index, row);
     bool starts_earlier = true;
     for (auto at = std::ranges::find(rows, row);
@@ -58,7 +59,7 @@ void prepend_earlier_parts(const Index& index, RowRef row, std::string& line) {
         line.insert(0, line_ending_row(index, *--at, starts_earlier));
 }
 
-void append_later_parts(const Index& index, RowRef row, std::string& line) {
+void append_later_parts(const index::Index& index, RowRef row, std::string& line) {
     const std::vector<RowRef> rows = find_parts(index, row);
     for (auto at = std::ranges::find(rows, row); at + 1 < rows.end() && line.size() < longest_record;) {
         const std::string document = index.document(*++at);
@@ -129,7 +130,7 @@ RecordReader::Text RecordReader::read(const Record& record) {
     const size_t at = std::min<size_t>(&document_[record.offset] - span.text.data(), span.text.size());
     std::string before(line_ending(span.text.substr(0, at)));
     std::string after(line_starting(span.text.substr(at)));
-    AddressScanner scanner(after);
+    analysis::AddressScanner scanner(after);
     if (!scanner.next())
         throw DamageError(index_.folder() +
                           " is damaged: an address is not in the text where its index says");
@@ -141,9 +142,10 @@ RecordReader::Text RecordReader::read(const Record& record) {
     }
     if (!after.ends_with('\n') && span.text.end() == document_.end())
         append_later_parts(index_, record.row, after);
-    text.record = record_on_line(before += after);
-    text.address_offset = text.record.size() - std::min(text.record.size(), record_on_line(after).size());
+    text.record = analysis::record_on_line(before += after);
+    text.address_offset =
+        text.record.size() - std::min(text.record.size(), analysis::record_on_line(after).size());
     return text;
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

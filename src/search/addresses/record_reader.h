@@ -8,12 +8,12 @@
 #include "model/document.h"
 #include "search/addresses/records.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// Reads no more of the stored text than a record needs. It is quickest for records in their order.
 class RecordReader {
   public:
-    explicit RecordReader(const Index& index) : index_(index) {}
+    explicit RecordReader(const index::Index& index) : index_(index) {}
 
     struct Text {
         std::string address;
@@ -34,7 +34,7 @@ class RecordReader {
     std::string_view line_ending(std::string_view text);
     std::string_view line_starting(std::string_view text);
 
-    const Index& index_;
+    const index::Index& index_;
     std::optional<RowRef> row_;
     HugeArray<char> document_;
     std::vector<bool> has_page_;
@@ -42,4 +42,4 @@ class RecordReader {
     std::optional<DocumentReader> next_spans_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -10,7 +10,7 @@
 #include "model/schema.h"
 
 // Hits are sorted by their item and a stretch of its lines, and then within each stretch.
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 constexpr size_t sort_memory = size_t{96} << 20;
@@ -19,7 +19,7 @@ constexpr unsigned stretch_bits = 12;
 /// For each row, the start of a key that sorts as its item is to be listed.
 class ItemKeys {
   public:
-    explicit ItemKeys(const Index& index) : index_(index) {}
+    explicit ItemKeys(const index::Index& index) : index_(index) {}
 
     const std::string& of(RowRef row) {
         constexpr size_t most_kept = 1 << 16;
@@ -33,19 +33,19 @@ class ItemKeys {
     }
 
   private:
-    const Index& index_;
+    const index::Index& index_;
     std::unordered_map<uint64_t, std::string> keys_;
 };
 
 /// The records of one stretch of lines.
 class Stretch {
   public:
-    explicit Stretch(const Index& index) : index_(index) {}
+    explicit Stretch(const index::Index& index) : index_(index) {}
 
-    const std::vector<Record>& read(Merger& merger) {
+    const std::vector<Record>& read(index::Merger& merger) {
         records_.clear();
         size_t room = size_t{1} << 16;
-        merger.for_each_posting([&](const Posting& posting) {
+        merger.for_each_posting([&](const index::Posting& posting) {
             Record& record = records_.emplace_back(Record{.number = posting.weight});
             ByteReader in(posting.payload);
             record.pattern = in.varint();
@@ -70,10 +70,11 @@ class Stretch {
 
     uint64_t part_number(RowRef row) {
         if (part_numbers_.empty()) {
-            index_.for_each_entry(KeyRange::exactly(make_key(Space::parts, item_.id.bytes())),
-                                  [&](const std::string&, RowRef part, const Posting& posting) {
-                                      part_numbers_[part] = posting.weight;
-                                  });
+            index_.for_each_entry(
+                KeyRange::exactly(analysis::make_key(analysis::Space::parts, item_.id.bytes())),
+                [&](const std::string&, RowRef part, const index::Posting& posting) {
+                    part_numbers_[part] = posting.weight;
+                });
         }
         return part_numbers_[row];
     }
@@ -89,7 +90,7 @@ class Stretch {
         return records_.size();
     }
 
-    const Index& index_;
+    const index::Index& index_;
     Item item_;
     std::map<RowRef, uint64_t> part_numbers_;
     std::vector<Record> records_;
@@ -97,12 +98,12 @@ class Stretch {
 
 }  // namespace
 
-void require_addresses(const Index& index) {
+void require_addresses(const index::Index& index) {
     if (!current_schema().addresses)
         throw Error(index.folder() + " has no address index, as its job set index.addresses = false");
 }
 
-RecordFinder::RecordFinder(const Index& index, std::function<void()> poll)
+RecordFinder::RecordFinder(const index::Index& index, std::function<void()> poll)
     : index_(index), poll_(std::move(poll)), ranges_(sort_memory) {
     require_addresses(index);
 }
@@ -113,36 +114,36 @@ void RecordFinder::add(const AddressPattern& pattern) {
 }
 
 /// In key order, so that many patterns take one pass through each table.
-void RecordFinder::collect(SpillingSorter& hits) {
+void RecordFinder::collect(index::SpillingSorter& hits) {
     constexpr uint64_t hits_between_polls = 1 << 14;
     const bool has_text = current_schema().text;
     ItemKeys items(index_);
     std::string key;
     std::string hit;
     uint64_t count = 0;
-    for (Merger ranges = ranges_.merge(); ranges.next_key();) {
-        ranges.for_each_posting([&](const Posting& range) {
-            index_.for_each_entry({std::string(ranges.key()), std::string(range.payload)},
-                                  [&](const std::string& entry_key, RowRef row, const Posting& posting) {
-                                      if (poll_ && ++count % hits_between_polls == 0) poll_();
-                                      hit.clear();
-                                      pack_into(hit, range.weight);
-                                      pack_into(hit, row);
-                                      pack_into(hit, unpack<AddressPlace>(posting.payload).offset);
-                                      if (!has_text) hit += address_of_entry(entry_key, posting);
-                                      (key = items.of(row)) +=
-                                          bytes_of(__builtin_bswap64(posting.weight >> stretch_bits));
-                                      hits.add(key, posting.weight, hit);
-                                  });
+    for (index::Merger ranges = ranges_.merge(); ranges.next_key();) {
+        ranges.for_each_posting([&](const index::Posting& range) {
+            index_.for_each_entry(
+                {std::string(ranges.key()), std::string(range.payload)},
+                [&](const std::string& entry_key, RowRef row, const index::Posting& posting) {
+                    if (poll_ && ++count % hits_between_polls == 0) poll_();
+                    hit.clear();
+                    pack_into(hit, range.weight);
+                    pack_into(hit, row);
+                    pack_into(hit, unpack<analysis::AddressPlace>(posting.payload).offset);
+                    if (!has_text) hit += analysis::address_of_entry(entry_key, posting.payload);
+                    (key = items.of(row)) += bytes_of(__builtin_bswap64(posting.weight >> stretch_bits));
+                    hits.add(key, posting.weight, hit);
+                });
         });
     }
 }
 
 void RecordFinder::for_each(const std::function<bool(const Item&, const Record&)>& take) {
-    SpillingSorter hits(sort_memory);
+    index::SpillingSorter hits(sort_memory);
     collect(hits);
     Stretch stretch(index_);
-    for (Merger merger = hits.merge(); merger.next_key();) {
+    for (index::Merger merger = hits.merge(); merger.next_key();) {
         if (poll_) poll_();
         for (const Record& record : stretch.read(merger)) {
             if (!take(stretch.item(), record)) return;
@@ -150,4 +151,4 @@ void RecordFinder::for_each(const std::function<bool(const Item&, const Record&)
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -8,7 +8,7 @@
 #include "index/sort/spilling_sorter.h"
 #include "search/syntax/address_pattern.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// A line of an item's text that holds an address which fits a pattern. In a dump, each record is a line.
 struct Record {
@@ -25,7 +25,7 @@ struct Record {
 class RecordFinder {
   public:
     /// Throws if the index has no addresses. `poll` is called now and then, and may throw to stop the work.
-    explicit RecordFinder(const Index& index, std::function<void()> poll = {});
+    explicit RecordFinder(const index::Index& index, std::function<void()> poll = {});
 
     /// Patterns are numbered from 0.
     void add(const AddressPattern& pattern);
@@ -35,15 +35,15 @@ class RecordFinder {
     void for_each(const std::function<bool(const Item&, const Record&)>& take);
 
   private:
-    void collect(SpillingSorter& hits);
+    void collect(index::SpillingSorter& hits);
 
-    const Index& index_;
+    const index::Index& index_;
     std::function<void()> poll_;
-    SpillingSorter ranges_;
+    index::SpillingSorter ranges_;
     uint64_t patterns_ = 0;
 };
 
 /// Throws a message for the user if the index's job built no address index.
-void require_addresses(const Index& index);
+void require_addresses(const index::Index& index);
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "search/match/plain_match.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 /// For one row. Only a text that repeats a word without end comes near it.
@@ -145,8 +145,8 @@ class Finder {
 };
 
 /// The items' rows, each item's in the order of its text.
-std::vector<TextPart> list_parts(const Index& index, std::span<const Hit> items) {
-    std::vector<TextPart> parts;
+std::vector<index::TextPart> list_parts(const index::Index& index, std::span<const Hit> items) {
+    std::vector<index::TextPart> parts;
     parts.reserve(items.size());
     for (const Hit& hit : items) {
         if (index.part_at(hit.item) == nullptr) {
@@ -160,10 +160,10 @@ std::vector<TextPart> list_parts(const Index& index, std::span<const Hit> items)
 
 /// The matches that start in the parts from `begin` to `end`, or up to `lead` positions before them.
 /// A match may cross a cut, so the parts within its reach are read too.
-Extents find_in_parts(Postings& postings, const Query& query, const std::vector<TextPart>& parts,
+Extents find_in_parts(Postings& postings, const Query& query, const std::vector<index::TextPart>& parts,
                       size_t begin, size_t end, uint64_t lead = 0) {
     const uint64_t reach = reach_of(query);
-    const TextPart& first = parts[begin];
+    const index::TextPart& first = parts[begin];
     const bool is_cut = end < parts.size() && parts[end].item == parts[end - 1].item;
     size_t from = begin;
     size_t to = end;
@@ -189,7 +189,7 @@ Extents find_in_parts(Postings& postings, const Query& query, const std::vector<
 
 void for_each_first_matches(Postings& postings, const Query& query, const Hits& items,
                             const std::function<void(std::span<const Extent>)>& take) {
-    const std::vector<TextPart> parts = list_parts(postings.index(), items);
+    const std::vector<index::TextPart> parts = list_parts(postings.index(), items);
     size_t at_a_time = 1024;
     for (size_t begin = 0; begin < parts.size();) {
         size_t end = std::min(begin + at_a_time, parts.size());
@@ -213,8 +213,8 @@ void for_each_first_matches(Postings& postings, const Query& query, const Hits& 
 
 Extents find_matches_around(Postings& postings, const Query& query, RowRef row) {
     const Hits item = {{postings.index().item_at(row)}};
-    const std::vector<TextPart> parts = list_parts(postings.index(), item);
-    const size_t at = std::ranges::find(parts, row, &TextPart::row) - parts.begin();
+    const std::vector<index::TextPart> parts = list_parts(postings.index(), item);
+    const size_t at = std::ranges::find(parts, row, &index::TextPart::row) - parts.begin();
     return find_in_parts(postings, query, parts, at, at + 1, reach_of(query));
 }
 
@@ -231,4 +231,4 @@ Hits keep_positional_matches(Postings& postings, const Query& query, const Hits&
                      plain.empty() ? matches : unite(matches, match_plainly(postings, query, plain)));
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

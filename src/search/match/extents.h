@@ -9,7 +9,7 @@
 
 // Where a query that has positions matches. Texts are read a few parts at a time, so memory does not follow
 // their size. Of the matches that start at one word, some may be left out.
-namespace windrow {
+namespace windrow::search {
 
 /// Calls `take` once for each of the items that has a match, in order. It gets at least those that start in
 /// the first part that has any.
@@ -22,4 +22,4 @@ Extents find_matches_around(Postings& postings, const Query& query, RowRef row);
 /// Those of the candidates in which it matches anywhere.
 Hits keep_positional_matches(Postings& postings, const Query& query, const Hits& candidates);
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 /// Sorts as the row does, in one comparison.
@@ -78,4 +78,4 @@ Hits HitsUnion::take() {
     return all;
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

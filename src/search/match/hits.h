@@ -5,7 +5,7 @@
 
 #include "index/read/index.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// Scores are whole millionths, so that a sum does not depend on its order, nor a ranking on the segments.
 constexpr double score_scale = 1e6;
@@ -51,4 +51,4 @@ struct Extent {
 /// Sorted, with none twice.
 using Extents = std::vector<Extent>;
 
-}  // namespace windrow
+}  // namespace windrow::search

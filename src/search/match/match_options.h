@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/time.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// Called often while a query runs. It cancels the query by throwing.
 using Check = std::function<void()>;
@@ -31,4 +31,4 @@ inline Check time_limit(double seconds) {
     };
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -12,7 +12,7 @@
 #include "search/relations/families.h"
 #include "search/syntax/clause.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 std::vector<const Query*> pointers_to(std::span<const Query> queries) {
@@ -123,12 +123,13 @@ Hits Matcher::addresses(const Addresses& wanted) const {
     const bool wants_senders = wanted.fields == correspondent_fields();
     std::vector<std::pair<RowRef, uint64_t>> header_places;
     for (const KeyRange& range : wanted.pattern) {
-        index_.for_each_entry(range, [&](const std::string&, RowRef row, const Posting& posting) {
+        index_.for_each_entry(range, [&](const std::string&, RowRef row, const index::Posting& posting) {
             if (steps++ == 0) postings_.options().check();
             if (wanted.fields.empty() ||
-                std::ranges::count(wanted.fields, unpack<AddressPlace>(posting.payload).field) > 0) {
+                std::ranges::count(wanted.fields, unpack<analysis::AddressPlace>(posting.payload).field) >
+                    0) {
                 hits.push_back({index_.item_at(row)});
-            } else if (const auto place = unpack<AddressPlace>(posting.payload);
+            } else if (const auto place = unpack<analysis::AddressPlace>(posting.payload);
                        wants_senders && place.field == Field::header) {
                 header_places.emplace_back(row, place.offset);
             }
@@ -151,7 +152,7 @@ Hits Matcher::addresses(const Addresses& wanted) const {
 }
 
 Hits Matcher::look_up(const Lookup& lookup) const {
-    std::vector<RowSet> found(index_.segments().size());
+    std::vector<index::RowSet> found(index_.segments().size());
     Hits hits;
     uint16_t steps = 0;
     lookup.find(index_, [&](RowRef row) {
@@ -196,7 +197,7 @@ uint64_t Matcher::estimate(const Query& query) {
     return least;
 }
 
-Hits rank(const Index& index, Hits hits, size_t limit) {
+Hits rank(const index::Index& index, Hits hits, size_t limit) {
     if (limit > 0 && limit < hits.size()) {
         // Only those that score as well as the last one shown need their ids read.
         Hits by_score = hits;
@@ -215,4 +216,4 @@ Hits rank(const Index& index, Hits hits, size_t limit) {
     return hits;
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -6,13 +6,13 @@
 #include "search/match/postings.h"
 #include "search/syntax/query.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// Finds all items that match a query, exactly. Xapian's own matcher cannot serve: it knows neither removed
 /// rows nor texts in parts, and its proximity takes only single words.
 class Matcher {
   public:
-    explicit Matcher(const Index& index, MatchOptions options = {})
+    explicit Matcher(const index::Index& index, MatchOptions options = {})
         : index_(index), postings_(index, std::move(options)) {}
 
     Hits match(const Query& query) { return match(query, nullptr); }
@@ -38,11 +38,11 @@ class Matcher {
     /// About how many items match, to put the most selective operand first.
     uint64_t estimate(const Query& query);
 
-    const Index& index_;
+    const index::Index& index_;
     Postings postings_;
 };
 
 /// The best `limit` hits, or all for 0: by falling score, and then by id.
-Hits rank(const Index& index, Hits hits, size_t limit);
+Hits rank(const index::Index& index, Hits hits, size_t limit);
 
-}  // namespace windrow
+}  // namespace windrow::search

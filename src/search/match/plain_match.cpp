@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
-constexpr uint64_t none = glass::PositionList::end;
+constexpr uint64_t none = index::glass::PositionList::end;
 
 /// A word of a phrase, in one field.
 struct Placed {
@@ -30,7 +30,8 @@ std::vector<Placed> place_words(Postings& postings, const Phrase& phrase, Field 
 /// Steps through the places at which a phrase starts in one document after another.
 class PhraseStarts {
   public:
-    PhraseStarts(const glass::DatabaseReader& database, const std::vector<Placed>& words) : words_(words) {
+    PhraseStarts(const index::glass::DatabaseReader& database, const std::vector<Placed>& words)
+        : words_(words) {
         lists_.reserve(words.size());
         for (const Placed& word : words) {
             lists_.emplace_back(database, word.term->text);
@@ -49,7 +50,7 @@ class PhraseStarts {
     /// The first from `start` on, or none.
     uint64_t from(uint64_t start) {
         for (size_t at = 0; at < words_.size();) {
-            glass::PositionList& list = lists_[at];
+            index::glass::PositionList& list = lists_[at];
             if (at == opened_) lists_[opened_++].open(docid_);
             const uint64_t wanted = start + words_[at].offset;
             uint64_t position = list.position();
@@ -63,7 +64,7 @@ class PhraseStarts {
 
   private:
     const std::vector<Placed>& words_;
-    std::vector<glass::PositionList> lists_;
+    std::vector<index::glass::PositionList> lists_;
     uint64_t size_ = 0;
     uint32_t docid_ = 0;
     size_t opened_ = 0;
@@ -104,8 +105,8 @@ void match_in_field(Postings& postings, const Query& query, Field field, const H
 
     for (size_t at = 0; at < items.size();) {
         const uint32_t segment = items[at].item.segment;
-        const glass::DatabaseReader& database = postings.database(segment);
-        glass::PostingList holders(database, left[0].term->text);
+        const index::glass::DatabaseReader& database = postings.database(segment);
+        index::glass::PostingList holders(database, left[0].term->text);
         PhraseStarts a(database, left);
         PhraseStarts b(database, right);
         for (; at < items.size() && items[at].item.segment == segment; ++at) {
@@ -146,4 +147,4 @@ Hits match_plainly(Postings& postings, const Query& query, const Hits& items) {
     return hits;
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -9,7 +9,7 @@
 #include "model/field_table.h"
 #include "search/match/vocabulary.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 /// Up to here, merging each term's positions into the rest is faster than sorting them all.
@@ -18,7 +18,7 @@ constexpr size_t few_terms = 10;
 /// Xapian's BM25Weight with its default parameters.
 class Bm25 {
   public:
-    Bm25(const Index& index, uint64_t frequency) {
+    Bm25(const index::Index& index, uint64_t frequency) {
         const auto items = static_cast<double>(index.live_items());
         const auto holders = static_cast<double>(frequency);
         const double odds = (items - holders + 0.5) / (holders + 0.5);
@@ -56,17 +56,17 @@ class InSegment {
 
 }  // namespace
 
-Postings::Postings(const Index& index, MatchOptions options)
+Postings::Postings(const index::Index& index, MatchOptions options)
     : index_(index), options_(std::move(options)), databases_(index.segments().size()) {
-    for (const TextPart& part : index.parts()) part_rows_.push_back(part.row);
+    for (const index::TextPart& part : index.parts()) part_rows_.push_back(part.row);
 }
 
-const glass::DatabaseReader& Postings::database(uint32_t segment) const {
+const index::glass::DatabaseReader& Postings::database(uint32_t segment) const {
     if (!databases_[segment]) {
-        const SegmentRecord& record = index_.segments()[segment].record();
-        for (const StoredFile& file : record.fulltext) locate(index_.folder(), file);
+        const index::SegmentRecord& record = index_.segments()[segment].record();
+        for (const index::StoredFile& file : record.fulltext) index::locate(index_.folder(), file);
         databases_[segment] =
-            std::make_unique<glass::DatabaseReader>(join_path(index_.folder(), record.folder()));
+            std::make_unique<index::glass::DatabaseReader>(join_path(index_.folder(), record.folder()));
     }
     return *databases_[segment];
 }
@@ -74,11 +74,11 @@ const glass::DatabaseReader& Postings::database(uint32_t segment) const {
 /// Calls `take(row, count)` for each of the sorted `rows` that has the term, or if null for all live ones.
 template <class Take>
 void Postings::for_each_posting(const std::string& term, const std::vector<RowRef>* rows, Take take) const {
-    constexpr uint32_t end = glass::PostingList::end;
+    constexpr uint32_t end = index::glass::PostingList::end;
     if (rows == nullptr) {
         for (uint32_t segment = 0; segment < databases_.size(); ++segment) {
-            const RowSet& removed = index_.segments()[segment].removed();
-            for (glass::PostingList list(database(segment), term); list.docid() != end; list.next()) {
+            const index::RowSet& removed = index_.segments()[segment].removed();
+            for (index::glass::PostingList list(database(segment), term); list.docid() != end; list.next()) {
                 if (!removed.contains(list.docid() - 1))
                     take(RowRef{segment, list.docid() - 1}, list.count());
             }
@@ -88,7 +88,7 @@ void Postings::for_each_posting(const std::string& term, const std::vector<RowRe
     for (auto wanted = rows->begin(); wanted != rows->end();) {
         const uint32_t segment = wanted->segment;
         const auto segment_end = std::lower_bound(wanted, rows->end(), RowRef{segment + 1, 0});
-        glass::PostingList list(database(segment), term);
+        index::glass::PostingList list(database(segment), term);
         while (wanted != segment_end && list.skip_to(wanted->row + 1) != end) {
             const RowRef row{segment, list.docid() - 1};
             if (row == *wanted) {
@@ -132,11 +132,11 @@ bool Postings::is_used(Field field) {
 uint64_t Postings::live_frequency(const std::string& term) const {
     uint64_t frequency = 0;
     for (uint32_t segment = 0; segment < databases_.size(); ++segment) {
-        glass::PostingList list(database(segment), term);
+        index::glass::PostingList list(database(segment), term);
         frequency += list.size();
-        const RowSet& removed = index_.segments()[segment].removed();
-        for (uint32_t row = options_.scores ? removed.next(0) : RowSet::none;
-             row != RowSet::none && list.skip_to(row + 1) != glass::PostingList::end;
+        const index::RowSet& removed = index_.segments()[segment].removed();
+        for (uint32_t row = options_.scores ? removed.next(0) : index::RowSet::none;
+             row != index::RowSet::none && list.skip_to(row + 1) != index::glass::PostingList::end;
              row = removed.next(list.docid())) {
             if (removed.contains(list.docid() - 1)) --frequency;
         }
@@ -172,16 +172,17 @@ Hits Postings::hits(const std::vector<Term>& terms, const Hits* within) const {
         hits.reserve(std::min(term.frequency, within == nullptr ? SIZE_MAX : rows.size()));
         const Bm25 bm25(index_, term.frequency);
         std::map<RowRef, uint64_t> counts_in_parts;
-        InSegment<glass::PostingList> all_lengths;
+        InSegment<index::glass::PostingList> all_lengths;
         for_each_posting(term.text, within == nullptr ? nullptr : &rows, [&](RowRef row, uint32_t count) {
             if (!options_.scores) count = 0;
-            if (const TextPart* part = part_at(row)) {
+            if (const index::TextPart* part = part_at(row)) {
                 counts_in_parts[part->item] += count;
             } else if (count == 0) {
                 hits.push_back({row});
             } else {
-                auto& lengths = all_lengths.get(
-                    row.segment, [&] { return glass::PostingList::of_lengths(database(row.segment)); });
+                auto& lengths = all_lengths.get(row.segment, [&] {
+                    return index::glass::PostingList::of_lengths(database(row.segment));
+                });
                 lengths.skip_to(row.row + 1);
                 hits.push_back({row, bm25.score(count, lengths.count())});
             }
@@ -202,16 +203,17 @@ std::optional<Extents> Postings::extents(const std::vector<Term>& terms, const s
     for (const Term& term : terms) {
         options_.check();
         const auto earlier = static_cast<ptrdiff_t>(extents.size());
-        InSegment<glass::PositionList> all_positions;
+        InSegment<index::glass::PositionList> all_positions;
         for_each_posting(term.text, &rows, [&](RowRef row, uint32_t occurrences) {
             if ((count += occurrences) > most) return;
-            const TextPart* part = part_at(row);
+            const index::TextPart* part = part_at(row);
             const RowRef item = part == nullptr ? row : part->item;
             const uint64_t base = part == nullptr ? 0 : part->position_base;
             auto& positions = all_positions.get(
-                row.segment, [&] { return glass::PositionList(database(row.segment), term.text); });
+                row.segment, [&] { return index::glass::PositionList(database(row.segment), term.text); });
             for (uint32_t position = positions.open(row.row + 1);
-                 position != glass::PositionList::end && occurrences-- > 0; position = positions.next())
+                 position != index::glass::PositionList::end && occurrences-- > 0;
+                 position = positions.next())
                 extents.push_back({item, base + position, base + position});
         });
         if (count > most) return std::nullopt;
@@ -226,7 +228,7 @@ std::optional<Extents> Postings::extents(const std::vector<Term>& terms, const s
 Hits Postings::hits(const Range& range) const {
     const std::string low = Xapian::sortable_serialise(range.low);
     const std::string high = Xapian::sortable_serialise(range.high);
-    const Xapian::valueno slot = value_slot(range.field);
+    const Xapian::valueno slot = analysis::value_slot(range.field);
     Hits hits;
     for (uint32_t segment = 0; segment < index_.segments().size(); ++segment) {
         options_.check();
@@ -242,4 +244,4 @@ Hits Postings::hits(const Range& range) const {
     return gather(std::move(hits));
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

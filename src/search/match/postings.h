@@ -13,17 +13,19 @@
 #include "search/match/match_options.h"
 #include "search/syntax/query.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// Reads the postings, positions and values as if each item were one document of one database.
 class Postings {
   public:
-    Postings(const Index& index, MatchOptions options);
+    Postings(const index::Index& index, MatchOptions options);
 
-    const Index& index() const { return index_; }
+    const index::Index& index() const { return index_; }
     const MatchOptions& options() const { return options_; }
-    const glass::DatabaseReader& database(uint32_t segment) const;
-    const TextPart* part_at(RowRef row) const { return part_rows_.empty() ? nullptr : index_.part_at(row); }
+    const index::glass::DatabaseReader& database(uint32_t segment) const;
+    const index::TextPart* part_at(RowRef row) const {
+        return part_rows_.empty() ? nullptr : index_.part_at(row);
+    }
 
     struct Term {
         std::string text;
@@ -52,12 +54,12 @@ class Postings {
     uint64_t live_frequency(const std::string& term) const;
     std::vector<RowRef> rows_of(std::span<const Hit> items) const;
 
-    const Index& index_;
+    const index::Index& index_;
     MatchOptions options_;
-    mutable std::vector<std::unique_ptr<glass::DatabaseReader>> databases_;
+    mutable std::vector<std::unique_ptr<index::glass::DatabaseReader>> databases_;
     std::vector<RowRef> part_rows_;
     std::map<Field, bool> used_fields_;
     std::map<std::pair<Word, std::vector<Field>>, std::vector<Term>> terms_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -8,7 +8,7 @@
 #include "search/match/extents.h"
 #include "search/syntax/clause.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 bool is_sender(const Span& span) {
@@ -42,14 +42,15 @@ bool move_to_headers(Query& query) {
 bool matches_sender(Postings& postings, const Query& query, RowRef row) {
     const std::string document = postings.index().document(row);
     if (!has_sender(document, [](std::string_view) { return true; })) return false;
-    const TextPart* part = postings.part_at(row);
+    const index::TextPart* part = postings.part_at(row);
     std::set<uint64_t> positions;
     std::set<std::string> terms;
-    for_each_word(document, [&](const WordScanner& word, const Span& span, uint32_t position) {
-        if (!is_sender(span) || word.begin() < span.text.find(':')) return;
-        positions.insert((part == nullptr ? 0 : part->position_base) + position);
-        terms.emplace(word.word());
-    });
+    analysis::for_each_word(document,
+                            [&](const analysis::WordScanner& word, const Span& span, uint32_t position) {
+                                if (!is_sender(span) || word.begin() < span.text.find(':')) return;
+                                positions.insert((part == nullptr ? 0 : part->position_base) + position);
+                                terms.emplace(word.word());
+                            });
     if (current_schema().positions) {
         return std::ranges::any_of(find_matches_around(postings, query, row),
                                    [&](const Extent& match) { return positions.contains(match.first); });
@@ -81,7 +82,7 @@ Hits keep_sender_matches(Postings& postings, const Query& query, Hits items) {
     return items;
 }
 
-bool is_in_sender(const Index& index, RowRef row, uint64_t offset) {
+bool is_in_sender(const index::Index& index, RowRef row, uint64_t offset) {
     if (!current_schema().text) return true;
     const std::string document = index.document(row);
     return has_sender(document, [&](std::string_view text) {
@@ -90,4 +91,4 @@ bool is_in_sender(const Index& index, RowRef row, uint64_t offset) {
     });
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

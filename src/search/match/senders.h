@@ -9,7 +9,7 @@
 // `participant:` also covers a message's Sender, who sent it on behalf of its author. The index keeps that
 // header in the field `header`, among others, so the stored text tells whether a match lies in it. In an
 // index without stored text, a match in any header counts.
-namespace windrow {
+namespace windrow::search {
 
 /// If the query asks for words of participants alone, the same query for the field `header`.
 std::optional<Query> in_headers(const Query& query);
@@ -18,6 +18,6 @@ std::optional<Query> in_headers(const Query& query);
 Hits keep_sender_matches(Postings& postings, const Query& query, Hits items);
 
 /// Whether a byte of a row's document lies in a Sender header.
-bool is_in_sender(const Index& index, RowRef row, uint64_t offset);
+bool is_in_sender(const index::Index& index, RowRef row, uint64_t offset);
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -16,30 +16,31 @@
 #include "base/utf8.h"
 #include "model/field_table.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 constexpr size_t most_terms = 1'000'000;
 
 /// `buffer` holds it if it is not `term` itself.
-std::string_view whole_term(const Segment& segment, const std::string& term, std::string& buffer) {
+std::string_view whole_term(const index::Segment& segment, const std::string& term, std::string& buffer) {
     if (term.find('#') == std::string::npos) return term;
-    EntryCursor cursor(segment, KeyRange::exactly(make_key(Space::long_term, term)));
+    index::EntryCursor cursor(segment,
+                              KeyRange::exactly(analysis::make_key(analysis::Space::long_term, term)));
     return cursor.next() ? buffer = cursor.posting().payload : term;
 }
 
 /// The field's terms whose words begin with `start` and pass the test.
-std::vector<std::string> scan(const Index& index, Field field, std::string_view start, const Check& check,
-                              const std::function<bool(std::string_view)>& test) {
+std::vector<std::string> scan(const index::Index& index, Field field, std::string_view start,
+                              const Check& check, const std::function<bool(std::string_view)>& test) {
     const std::string_view prefix = info(field).prefix;
-    KeyRange range = KeyRange::starting_with(unshortened_start(std::string(prefix) += start));
-    range.end = std::min(range.end, make_key(Space::document_data));
+    KeyRange range = KeyRange::starting_with(analysis::unshortened_start(std::string(prefix) += start));
+    range.end = std::min(range.end, analysis::make_key(analysis::Space::document_data));
 
     std::set<std::string> terms;
     std::string buffer;
     uint16_t steps = 0;
-    for (const Segment& segment : index.segments()) {
-        for (EntryCursor cursor(segment, range); cursor.next();) {
+    for (const index::Segment& segment : index.segments()) {
+        for (index::EntryCursor cursor(segment, range); cursor.next();) {
             if (steps++ == 0) check();
             const std::string& term = cursor.key();
             const char first = term[prefix.size()];
@@ -126,9 +127,11 @@ bool fits_wildcard(std::string_view word, std::string_view pattern) {
     return pattern.find_first_not_of('*', next) == std::string_view::npos;
 }
 
-std::vector<std::string> expand_word(const Index& index, const Word& word, Field field, const Check& check) {
+std::vector<std::string> expand_word(const index::Index& index, const Word& word, Field field,
+                                     const Check& check) {
     const std::string_view text = word.text;
-    if (word.match == Word::Match::exact) return {shorten_term(std::string(info(field).prefix) += text)};
+    if (word.match == Word::Match::exact)
+        return {analysis::shorten_term(std::string(info(field).prefix) += text)};
     if (word.match == Word::Match::fuzzy) {
         const std::string_view start = text.substr(0, word.fixed_bytes);
         Speller is_near(text, word.edits);
@@ -148,4 +151,4 @@ std::vector<std::string> expand_word(const Index& index, const Word& word, Field
                 check, [&](std::string_view candidate) { return fits_wildcard(candidate, text); });
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <map>
 
-namespace windrow {
+namespace windrow::search {
 
 /// Remembers what was worked out for whole groups of items. It forgets all when it is full, but always has
 /// room for several of its largest group, so that no group is worked out again for each of its members.
@@ -29,4 +29,4 @@ class BoundedCache {
     size_t room_ = size_t{1} << 20;
 };
 
-}  // namespace windrow
+}  // namespace windrow::search

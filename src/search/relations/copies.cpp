@@ -9,14 +9,14 @@
 #include "model/schema.h"
 #include "search/relations/cells.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 Hash<16> combine(std::string_view parts) {
     return load<Hash<16>>(hash128(parts).data());
 }
 
-uint64_t count_trouble(const Index& index, const Item& item) {
+uint64_t count_trouble(const index::Index& index, const Item& item) {
     uint64_t count = item.outcome.ok() ? 0 : 1;
     if (item.children == 0 || (item.kind == Kind::container && item.family == item.id)) return count;
     for (const RowRef row : index.children(item)) count += count_trouble(index, index.item(row));
@@ -25,7 +25,7 @@ uint64_t count_trouble(const Index& index, const Item& item) {
 
 /// Sorts copies, the one to keep first: the one with the fewest members in trouble, and then by where they
 /// lie.
-void sort_copies(const Index& index, std::vector<RowRef>& rows) {
+void sort_copies(const index::Index& index, std::vector<RowRef>& rows) {
     if (rows.size() < 2) return;
     std::vector<std::tuple<uint64_t, std::string, size_t, std::string, ItemId, RowRef>> places;
     places.reserve(rows.size());
@@ -46,7 +46,7 @@ Hash<16> Copies::digest(RowRef item) const {
 
 Hash<16> Copies::digest(RowRef row, const Item& item) const {
     const Hash<16> own = fingerprint_at(index_, row).content;
-    if (!own || own == digest_of_bytes(item) || item.children == 0) return own;
+    if (!own || own == analysis::digest_of_bytes(item) || item.children == 0) return own;
 
     std::vector<std::string> attachments;
     for (const RowRef at : index_.children(item)) {
@@ -54,8 +54,8 @@ Hash<16> Copies::digest(RowRef row, const Item& item) const {
         Hash<16> content = digest(at, child);
         // A message that is sound gave all the bytes that its attachment's reader then failed on.
         if (!content && (child.outcome.status == Status::corrupt || child.outcome.status == Status::crashed))
-            content = digest_of_bytes(child);
-        if (!content) return digest_of_bytes(item);
+            content = analysis::digest_of_bytes(child);
+        if (!content) return analysis::digest_of_bytes(item);
         // Each store has its own way to name attached messages and the pictures in a body.
         const bool name_counts = child.kind != Kind::message && child.kind != Kind::image;
         const uint64_t name = name_counts ? fingerprint_at(index_, at).name : 0;
@@ -154,8 +154,9 @@ std::vector<RowRef> Copies::candidates(RowRef row) const {
 
     std::vector<RowRef> rows;
     if (!rings_) {
-        index_.for_each_entry(KeyRange::exactly(copy_key(content)),
-                              [&](const std::string&, RowRef each, const Posting&) { rows.push_back(each); });
+        index_.for_each_entry(
+            KeyRange::exactly(analysis::copy_key(content)),
+            [&](const std::string&, RowRef each, const index::Posting&) { rows.push_back(each); });
         return rows;
     }
     for (RowRef at = row; rows.empty() || at != row;) {
@@ -167,12 +168,13 @@ std::vector<RowRef> Copies::candidates(RowRef row) const {
 }
 
 void Copies::load_all_candidates() const {
-    std::vector<EntryCursor> cursors;
+    std::vector<index::EntryCursor> cursors;
     cursors.reserve(index_.segments().size());
     const auto is_later = [&](uint32_t a, uint32_t b) { return cursors[a].key() > cursors[b].key(); };
     std::priority_queue<uint32_t, std::vector<uint32_t>, decltype(is_later)> waiting(is_later);
     for (uint32_t segment = 0; segment < index_.segments().size(); ++segment) {
-        cursors.emplace_back(index_.segments()[segment], KeyRange::starting_with(make_key(CullKey::copy)));
+        cursors.emplace_back(index_.segments()[segment],
+                             KeyRange::starting_with(analysis::make_key(analysis::CullKey::copy)));
         if (cursors.back().next()) waiting.push(segment);
     }
 
@@ -194,4 +196,4 @@ void Copies::load_all_candidates() const {
     rings_ = std::move(rings);
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -10,12 +10,12 @@
 #include "index/read/index.h"
 #include "search/relations/bounded_cache.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// Exact duplicates. It caches, so it belongs to one thread; keep one for many questions.
 class Copies {
   public:
-    explicit Copies(const Index& index) : index_(index) {}
+    explicit Copies(const index::Index& index) : index_(index) {}
 
     /// Of a file's bytes, or of a message's heading, body and attachments. None if its content is unknown.
     Hash<16> digest(RowRef item) const;
@@ -49,7 +49,7 @@ class Copies {
     std::vector<RowRef> candidates(RowRef row) const;
     void load_all_candidates() const;
 
-    const Index& index_;
+    const index::Index& index_;
     mutable BoundedCache<RowRef, std::shared_ptr<const Group>> groups_;
     mutable Group lone_;
     mutable std::vector<RowRef> answer_;
@@ -58,4 +58,4 @@ class Copies {
     mutable std::optional<std::vector<std::pair<RowRef, RowRef>>> rings_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::search

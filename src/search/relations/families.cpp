@@ -7,7 +7,7 @@
 
 #include "search/relations/cells.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 struct Head {
@@ -23,34 +23,37 @@ std::pair<uint64_t, uint64_t> order_of(const ItemId& id) {
 
 /// Calls `take(number, row)` for each live entry under the id of a head that passes the test.
 template <class Test, class Take>
-void look_up(const Index& index, Space space, const std::vector<Head>& heads, const Check& check, Test test,
-             Take take) {
+void look_up(const index::Index& index, analysis::Space space, const std::vector<Head>& heads,
+             const Check& check, Test test, Take take) {
     // A look-up unpacks a block of several hundred entries, so many are slower than reading them all.
     constexpr size_t rows_in_a_look_up = 256;
     if (std::ranges::count_if(heads, test) * rows_in_a_look_up * index.segments().size() >
         index.live_rows()) {
         size_t steps = 0;
-        index.for_each_entry(KeyRange::starting_with(make_key(space)), [&](const std::string& key, RowRef row,
-                                                                           const Posting&) {
-            if (steps++ % 4096 == 0) check();
-            const auto id = load<ItemId>(key.data() + 1);
-            const auto head = std::ranges::lower_bound(heads, order_of(id), {},
-                                                       [](const Head& each) { return order_of(each.id); });
-            if (head != heads.end() && head->id == id) take(head - heads.begin(), row);
-        });
+        index.for_each_entry(KeyRange::starting_with(analysis::make_key(space)),
+                             [&](const std::string& key, RowRef row, const index::Posting&) {
+                                 if (steps++ % 4096 == 0) check();
+                                 const auto id = load<ItemId>(key.data() + 1);
+                                 const auto head = std::ranges::lower_bound(
+                                     heads, order_of(id), {},
+                                     [](const Head& each) { return order_of(each.id); });
+                                 if (head != heads.end() && head->id == id) take(head - heads.begin(), row);
+                             });
         return;
     }
     for (size_t number = 0; number < heads.size(); ++number) {
         if (!test(heads[number])) continue;
         check();
-        index.for_each_entry(KeyRange::exactly(make_key(space, heads[number].id.bytes())),
-                             [&](const std::string&, RowRef row, const Posting&) { take(number, row); });
+        index.for_each_entry(
+            KeyRange::exactly(analysis::make_key(space, heads[number].id.bytes())),
+            [&](const std::string&, RowRef row, const index::Posting&) { take(number, row); });
     }
 }
 
 }  // namespace
 
-Families::Families(const Index& index, const Hits& items, const Check& check) : of_items_(items.size()) {
+Families::Families(const index::Index& index, const Hits& items, const Check& check)
+    : of_items_(items.size()) {
     std::vector<std::pair<Head, size_t>> found(items.size());
     for (size_t place = 0; place < items.size(); ++place) {
         if (place % 4096 == 0) check();
@@ -68,11 +71,11 @@ Families::Families(const Index& index, const Hits& items, const Check& check) : 
     found = {};
 
     look_up(
-        index, Space::id, heads, check, [](const Head& head) { return !head.row; },
+        index, analysis::Space::id, heads, check, [](const Head& head) { return !head.row; },
         [&](size_t number, RowRef row) { heads[number].row = row; });
     std::vector<std::pair<size_t, RowRef>> others;
     look_up(
-        index, Space::family, heads, check, [](const Head&) { return true; },
+        index, analysis::Space::family, heads, check, [](const Head&) { return true; },
         [&](size_t number, RowRef row) { others.emplace_back(number, row); });
     std::ranges::sort(others);
 
@@ -86,4 +89,4 @@ Families::Families(const Index& index, const Hits& items, const Check& check) : 
     starts_.push_back(members_.size());
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -7,13 +7,13 @@
 #include "search/match/hits.h"
 #include "search/match/match_options.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// The families to which some items belong, numbered in the order of their ids.
 class Families {
   public:
     Families(
-        const Index& index, const Hits& items, const Check& check = [] {});
+        const index::Index& index, const Hits& items, const Check& check = [] {});
 
     size_t size() const { return starts_.size() - 1; }
     RowRef head(size_t family) const { return members_[starts_[family]]; }
@@ -33,4 +33,4 @@ class Families {
     std::vector<size_t> of_items_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -7,7 +7,7 @@
 #include "model/schema.h"
 #include "search/relations/cells.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 template <class T>
@@ -18,11 +18,11 @@ void sort_unique(std::vector<T>& values) {
 
 }  // namespace
 
-NearCopies::NearCopies(const Index& index)
+NearCopies::NearCopies(const index::Index& index)
     : index_(index), threshold_(std::stod(current_schema().cull.similarity) / 100) {}
 
 std::vector<std::string> NearCopies::keys_of(RowRef item) const {
-    return band_keys(sketch_at(index_, index_.rows_of(item).front()));
+    return analysis::band_keys(sketch_at(index_, index_.rows_of(item).front()));
 }
 
 double NearCopies::similarity(RowRef a, RowRef b) const {
@@ -37,7 +37,7 @@ double NearCopies::similarity(RowRef a, RowRef b) const {
         double weight = index_.words(longer[part]);
         if (part < shorter.size()) {
             weight = std::max<double>(weight, index_.words(shorter[part]));
-            shared += weight * compare_sketches(sketch, sketch_at(index_, shorter[part]));
+            shared += weight * analysis::compare_sketches(sketch, sketch_at(index_, shorter[part]));
         }
         words += weight;
     }
@@ -47,9 +47,10 @@ double NearCopies::similarity(RowRef a, RowRef b) const {
 std::vector<NearCopy> NearCopies::find(RowRef item) const {
     std::vector<RowRef> candidates;
     for (const std::string& key : keys_of(item)) {
-        index_.for_each_entry(KeyRange::exactly(key), [&](const std::string&, RowRef row, const Posting&) {
-            candidates.push_back(index_.item_at(row));
-        });
+        index_.for_each_entry(KeyRange::exactly(key),
+                              [&](const std::string&, RowRef row, const index::Posting&) {
+                                  candidates.push_back(index_.item_at(row));
+                              });
     }
     sort_unique(candidates);
     std::vector<std::tuple<double, ItemId, RowRef>> ranked;
@@ -69,7 +70,7 @@ NearCopies::Ranked NearCopies::first_in_band(const std::string& key) const {
     constexpr size_t most_compared = 16;
     if (const Ranked* known = crowded_bands_.find(key)) return *known;
     Ranked rows;
-    index_.for_each_entry(KeyRange::exactly(key), [&](const std::string&, RowRef row, const Posting&) {
+    index_.for_each_entry(KeyRange::exactly(key), [&](const std::string&, RowRef row, const index::Posting&) {
         rows.emplace_back(index_.id(row), index_.item_at(row));
     });
     if (rows.size() <= most_compared) return rows;
@@ -103,4 +104,4 @@ ItemId NearCopies::group(RowRef item) const {
     return groups_.put(item, id);
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -6,7 +6,7 @@
 #include "index/read/index.h"
 #include "search/relations/bounded_cache.h"
 
-namespace windrow {
+namespace windrow::search {
 
 struct NearCopy {
     RowRef item;
@@ -18,7 +18,7 @@ struct NearCopy {
 /// It caches, so it belongs to one thread.
 class NearCopies {
   public:
-    explicit NearCopies(const Index& index);
+    explicit NearCopies(const index::Index& index);
 
     /// The other items that reach the index's threshold, exact copies included: most similar first, then by
     /// id. The time is in proportion to their number, so ask `group` of each of many items, and not this.
@@ -36,10 +36,10 @@ class NearCopies {
     Ranked first_in_band(const std::string& key) const;
     RowRef leader_of(RowRef item) const;
 
-    const Index& index_;
+    const index::Index& index_;
     double threshold_;
     mutable BoundedCache<std::string, Ranked> crowded_bands_;
     mutable BoundedCache<RowRef, ItemId> groups_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -4,17 +4,17 @@
 #include "search/relations/near_copies.h"
 #include "search/relations/threads.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// All that relates the items of an index, for a caller that asks about many.
 struct Relations {
-    explicit Relations(const Index& given)
+    explicit Relations(const index::Index& given)
         : index(given), copies(given), near_copies(given), threads(given) {}
 
-    const Index& index;
+    const index::Index& index;
     Copies copies;
     NearCopies near_copies;
     Threads threads;
 };
 
-}  // namespace windrow
+}  // namespace windrow::search

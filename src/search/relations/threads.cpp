@@ -14,7 +14,7 @@
 
 // The merge has already sorted the messages by each id that they bear or name, as terms. A thread is found
 // by following those, and each id is looked up once.
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 struct Message {
@@ -27,7 +27,7 @@ struct Message {
     std::vector<std::string> ancestors;
 };
 
-Message read_message(const Index& index, RowRef row) {
+Message read_message(const index::Index& index, RowRef row) {
     const Item item = index.item(row);
     Message message{.row = row, .id = item.id};
     const Meta meta = parse_meta(item.meta);
@@ -36,7 +36,7 @@ Message read_message(const Index& index, RowRef row) {
         return found == meta.end() ? std::span<const std::string>() : std::span(found->values);
     };
     const auto fold = [](const std::string& id) {
-        return exact_term(Field::message_id, id).substr(info(Field::message_id).prefix.size());
+        return analysis::exact_term(Field::message_id, id).substr(info(Field::message_id).prefix.size());
     };
     for (const std::string& date : values_of(Field::date)) message.date = date;
     for (const std::string& id : values_of(Field::message_id)) message.own_id = fold(id);
@@ -50,7 +50,7 @@ Message read_message(const Index& index, RowRef row) {
 }
 
 /// The messages that have an id in any of the three headers.
-std::vector<RowRef> find_mentions(const Index& index, const std::string& id) {
+std::vector<RowRef> find_mentions(const index::Index& index, const std::string& id) {
     std::vector<RowRef> rows;
     for (const Field field : {Field::message_id, Field::in_reply_to, Field::references}) {
         const std::string term = std::string(info(field).prefix) + id;
@@ -65,7 +65,7 @@ std::vector<RowRef> find_mentions(const Index& index, const std::string& id) {
     return rows;
 }
 
-std::vector<Message> gather(const Index& index, RowRef start) {
+std::vector<Message> gather(const index::Index& index, RowRef start) {
     std::vector<Message> messages{read_message(index, start)};
     std::set<RowRef> joined{start};
     const auto join = [&](Message message) {
@@ -155,4 +155,4 @@ Hash<16> Threads::id(RowRef item) const {
     return id;
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -6,7 +6,7 @@
 #include "index/read/index.h"
 #include "search/relations/bounded_cache.h"
 
-namespace windrow {
+namespace windrow::search {
 
 struct ThreadMember {
     RowRef item;
@@ -20,7 +20,7 @@ struct ThreadMember {
 /// It caches, so it belongs to one thread.
 class Threads {
   public:
-    explicit Threads(const Index& index) : index_(index) {}
+    explicit Threads(const index::Index& index) : index_(index) {}
 
     /// The item and all others of its thread, copies included: each message before its answers, and those by
     /// date. Empty for what is not a message.
@@ -31,8 +31,8 @@ class Threads {
     Hash<16> id(RowRef item) const;
 
   private:
-    const Index& index_;
+    const index::Index& index_;
     mutable BoundedCache<RowRef, Hash<16>> ids_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::search

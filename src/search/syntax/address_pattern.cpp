@@ -9,12 +9,12 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 /// Only what the scanner would find whole can be in the index.
 std::optional<std::string> as_address(const std::string& text) {
-    AddressScanner scanner(text);
+    analysis::AddressScanner scanner(text);
     if (!scanner.next() || scanner.begin() > 0 || scanner.end() < text.size()) return std::nullopt;
     return std::string(scanner.address());
 }
@@ -23,7 +23,7 @@ std::optional<AddressPattern> parse_domain(std::string_view domain) {
     const bool with_subdomains = domain.starts_with("*.");
     if (with_subdomains) domain.remove_prefix(2);
     if (!as_address((with_subdomains ? "x@x." : "x@") + std::string(domain))) return std::nullopt;
-    std::string key = make_domain_key(domain);
+    std::string key = analysis::make_domain_key(domain);
     AddressPattern pattern = {KeyRange::exactly(key)};
     key.back() = '.';
     if (with_subdomains) pattern.push_back(KeyRange::starting_with(key));
@@ -46,12 +46,12 @@ std::optional<AddressPattern> parse_spelling(std::string folded) {
         return parse_domain(folded.substr(folded.find('@') + 1));
     if (folded.ends_with('*')) {
         folded.pop_back();
-        if (std::ranges::any_of(folded, is_safe_cut_after)) return std::nullopt;
-        return AddressPattern{KeyRange::starting_with(make_key(Space::address, folded))};
+        if (std::ranges::any_of(folded, analysis::is_safe_cut_after)) return std::nullopt;
+        return AddressPattern{KeyRange::starting_with(analysis::make_key(analysis::Space::address, folded))};
     }
     const std::optional<std::string> address = as_address(folded);
     if (!address) return std::nullopt;
-    const std::string key = make_untagged_key(*address);
+    const std::string key = analysis::make_untagged_key(*address);
     // Nothing that can follow a domain sorts before '+'.
     if (address->find('+') == std::string::npos) return AddressPattern{{key, key + ','}};
     return AddressPattern{KeyRange::exactly(key), KeyRange::starting_with(key + '+')};
@@ -61,7 +61,7 @@ std::optional<AddressPattern> parse_spelling(std::string folded) {
 
 std::optional<AddressPattern> parse_address_pattern(std::string_view text) {
     const std::string written = escape_stray_bytes(text);
-    const std::string folded(without_wrapping(fold_case(written)));
+    const std::string folded(without_wrapping(analysis::fold_case(written)));
     std::optional<AddressPattern> pattern = parse_spelling(folded);
     const size_t sign = folded.rfind('@');
     if (!pattern || sign == std::string::npos) return pattern;
@@ -74,7 +74,7 @@ std::optional<AddressPattern> parse_address_pattern(std::string_view text) {
     unfolded = unfolded.substr(0, unfolded.find_last_not_of('*') + 1);
     unfolded.remove_prefix(std::min(unfolded.rfind('@') + start - sign, unfolded.size()));
     for (const std::string& spelling :
-         spellings_of_domain(fold_case(unfolded) == domain ? unfolded : domain)) {
+         analysis::spellings_of_domain(analysis::fold_case(unfolded) == domain ? unfolded : domain)) {
         if (spelling == domain) continue;
         if (const auto other = parse_spelling(std::string(folded).replace(start, end - start, spelling)))
             pattern->insert(pattern->end(), other->begin(), other->end());
@@ -82,4 +82,4 @@ std::optional<AddressPattern> parse_address_pattern(std::string_view text) {
     return pattern;
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -7,7 +7,7 @@
 
 #include "model/key_range.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// The keys of the address index that a pattern covers. A row may be under several.
 using AddressPattern = std::vector<KeyRange>;
@@ -18,4 +18,4 @@ constexpr std::string_view address_pattern_forms = "ann@example.org, ann*, @exam
 /// domain both its punycode and its Unicode.
 std::optional<AddressPattern> parse_address_pattern(std::string_view text);
 
-}  // namespace windrow
+}  // namespace windrow::search

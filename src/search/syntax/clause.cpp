@@ -17,7 +17,7 @@
 #include "search/syntax/phrase.h"
 #include "search/syntax/search_fields.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -68,7 +68,7 @@ Query read_range(Field field, std::string_view value, const TimeZone& zone) {
 }
 
 Query read_exact(Field field, std::string_view value) {
-    std::string text = fold_case(escape_stray_bytes(trim(value)));
+    std::string text = analysis::fold_case(escape_stray_bytes(trim(value)));
     const auto require_one_of = [&](const auto& names) {
         if (std::ranges::find(names, text) != names.end()) return;
         throw UsageError(fmt::format("a {} is one of {}", info(field).name, fmt::join(names, ", ")));
@@ -147,4 +147,4 @@ Query read_clause(const Clause& clause) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

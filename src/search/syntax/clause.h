@@ -8,7 +8,7 @@
 #include "search/syntax/query.h"
 
 // What one word, phrase or field value of a query means.
-namespace windrow {
+namespace windrow::search {
 
 struct Clause {
     std::string_view query;
@@ -29,4 +29,4 @@ bool is_query_field(std::string_view name);
 /// Throws QueryError.
 Query read_clause(const Clause& clause);
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -7,7 +7,7 @@
 #include "search/syntax/clause.h"
 #include "search/syntax/query.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 std::string label_of(const std::vector<Field>& fields) {
@@ -81,4 +81,4 @@ std::string explain(const Query& query, const TimeZone& zone) {
         query.node);
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

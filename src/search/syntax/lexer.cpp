@@ -9,7 +9,7 @@
 #include "base/utf8.h"
 #include "search/syntax/clause.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 using Type = Token::Type;
@@ -173,4 +173,4 @@ std::vector<std::string_view> split_at_blanks(std::string_view text) {
     return pieces;
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

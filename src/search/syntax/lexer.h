@@ -6,7 +6,7 @@
 
 #include "search/syntax/query.h"
 
-namespace windrow {
+namespace windrow::search {
 
 struct Token {
     /// `contains` is a field's name as dtSearch writes it, before that word.
@@ -38,4 +38,4 @@ std::vector<Token> split_query(std::string_view query, Syntax syntax);
 /// Views of the runs of characters between blanks.
 std::vector<std::string_view> split_at_blanks(std::string_view text);
 
-}  // namespace windrow
+}  // namespace windrow::search

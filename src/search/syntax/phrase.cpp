@@ -7,7 +7,7 @@
 #include "analysis/words/words.h"
 #include "base/ascii.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -20,7 +20,8 @@ Words read_words(std::string_view text, std::string_view signs) {
     while (!text.empty()) {
         const std::string_view literal = text.substr(0, text.find_first_of(signs));
         size_t last_end = word_is_open ? 0 : npos;
-        for (WordScanner scanner(literal); scanner.next(); last_end = scanner.end(), word_is_open = false) {
+        for (analysis::WordScanner scanner(literal); scanner.next();
+             last_end = scanner.end(), word_is_open = false) {
             if (!word_is_open || scanner.begin() > 0) words.emplace_back();
             words.back().text += scanner.word();
         }
@@ -207,4 +208,4 @@ Query read_phrase(const std::vector<Field>& fields, const Clause& clause) {
     return {AnyOf{{{Phrase{fields, words}}, {Phrase{fields, literal}}}}};
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

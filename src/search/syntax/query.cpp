@@ -14,7 +14,7 @@
 #include "search/syntax/lexer.h"
 #include "search/syntax/term_lookup.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 using Type = Token::Type;
@@ -134,9 +134,9 @@ class Parser {
         const std::string_view digits = token.text.substr(token.text.find('/') + 1);
         uint32_t distance = 0;
         if (std::from_chars(digits.begin(), digits.end(), distance).ptr != digits.end() || distance == 0 ||
-            distance > value_gap) {
+            distance > analysis::value_gap) {
             reject(token, fmt::format("the distance is a number from 1 to {}; quote this to search for it",
-                                      value_gap));
+                                      analysis::value_gap));
         }
         return distance;
     }
@@ -228,4 +228,4 @@ Query parse_query(std::string_view text, const QueryOptions& options) {
     return fit_to_index(std::move(query));
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -11,14 +11,17 @@
 #include "base/error.h"
 #include "base/time_zone.h"
 #include "model/field.h"
+#include "model/row_ref.h"
 #include "search/syntax/address_pattern.h"
 
-// A query as a tree. Any syntax that can be read into one can be matched.
-namespace windrow {
-
+namespace windrow::index {
 class Index;
+}
+
+// A query as a tree. Any syntax that can be read into one can be matched.
+namespace windrow::search {
+
 struct Query;
-struct RowRef;
 
 struct Word {
     /// `any` holds the place of one word between two others of a phrase.
@@ -62,7 +65,7 @@ struct Addresses {
 /// A field that culling adds.
 struct Lookup {
     /// A RowFinder of search/syntax/search_fields.h.
-    std::function<void(const Index&, const std::function<void(RowRef)>&)> find;
+    std::function<void(const index::Index&, const std::function<void(RowRef)>&)> find;
     /// As they were written.
     std::string field;
     std::string value;
@@ -152,4 +155,4 @@ struct Overloaded : Cases... {
 template <class... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -14,7 +14,7 @@
 #include "search/relations/near_copies.h"
 #include "search/relations/threads.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -22,18 +22,18 @@ using Take = std::function<void(RowRef)>;
 
 /// Rows with a key in the ranges that ends so.
 RowFinder find_in(std::vector<KeyRange> ranges, std::string_view wanted_ending = {}) {
-    return
-        [all = std::move(ranges), ending = std::string(wanted_ending)](const Index& index, const Take& take) {
-            for (const KeyRange& range : all) {
-                index.for_each_entry(range, [&](const std::string& key, RowRef row, const Posting&) {
-                    if (key.ends_with(ending)) take(row);
-                });
-            }
-        };
+    return [all = std::move(ranges), ending = std::string(wanted_ending)](const index::Index& index,
+                                                                          const Take& take) {
+        for (const KeyRange& range : all) {
+            index.for_each_entry(range, [&](const std::string& key, RowRef row, const index::Posting&) {
+                if (key.ends_with(ending)) take(row);
+            });
+        }
+    };
 }
 
-KeyRange starting(EntityKind kind, std::string_view key) {
-    return KeyRange::starting_with(make_key(kind, key));
+KeyRange starting(analysis::EntityKind kind, std::string_view key) {
+    return KeyRange::starting_with(analysis::make_key(kind, key));
 }
 
 RowFinder find_phone(std::string_view value) {
@@ -42,22 +42,23 @@ RowFinder find_phone(std::string_view value) {
     // Zeros at the start of a number's last digits are not dialling prefixes.
     std::string digits(value.rbegin(), value.rend());
     std::erase_if(digits, [](char c) { return !is_digit(c); });
-    std::string key = digits.size() <= least_national_digits ? digits : phone_key(value);
+    std::string key = digits.size() <= least_national_digits ? digits : analysis::phone_key(value);
     const size_t longest_country_code = key.ends_with("1+") ? 1 : 3;
     if (key.size() < least_digits || value.find_first_of("*?") != npos)
         throw UsageError(R"(phone: takes a number or its last digits, such as phone:"+1 713 555 0142")");
     if (!key.ends_with('+')) {
-        std::vector ranges{starting(EntityKind::phone, key)};
+        std::vector ranges{starting(analysis::EntityKind::phone, key)};
         // North Americans dial a 1 first, and often do not write it.
         if (key.size() == 11 && key.ends_with('1'))
-            ranges.push_back(KeyRange::exactly(make_key(EntityKind::phone, key.substr(0, 10))));
+            ranges.push_back(
+                KeyRange::exactly(analysis::make_key(analysis::EntityKind::phone, key.substr(0, 10))));
         return find_in(ranges);
     }
     // The text may have it without the plus, or without the country's code.
-    std::vector ranges{KeyRange::exactly(make_key(EntityKind::phone, key))};
+    std::vector ranges{KeyRange::exactly(analysis::make_key(analysis::EntityKind::phone, key))};
     for (size_t cut = 0; cut <= longest_country_code && key.size() > least_national_digits; ++cut) {
         key.pop_back();
-        ranges.push_back(KeyRange::exactly(make_key(EntityKind::phone, key)));
+        ranges.push_back(KeyRange::exactly(analysis::make_key(analysis::EntityKind::phone, key)));
     }
     return find_in(ranges);
 }
@@ -65,20 +66,21 @@ RowFinder find_phone(std::string_view value) {
 RowFinder find_url(std::string_view value) {
     const bool is_prefix = value.ends_with('*');
     const std::string_view written = value.substr(0, value.size() - is_prefix);
-    std::string key = url_key(written);
+    std::string key = analysis::url_key(written);
     if (key.ends_with('/') && key.find('/') == key.size() - 1)
-        return find_in(
-            {starting(EntityKind::url, key), starting(EntityKind::url, key.substr(0, key.size() - 1) + '.')});
-    if (!is_prefix || key.empty()) return find_in({KeyRange::exactly(make_key(EntityKind::url, key))});
+        return find_in({starting(analysis::EntityKind::url, key),
+                        starting(analysis::EntityKind::url, key.substr(0, key.size() - 1) + '.')});
+    if (!is_prefix || key.empty())
+        return find_in({KeyRange::exactly(analysis::make_key(analysis::EntityKind::url, key))});
     if (written.ends_with('/')) key += '/';
-    if (key.size() > longest_url_key)
-        throw UsageError(fmt::format("the start of a URL is at most {} bytes", longest_url_key));
-    return find_in({starting(EntityKind::url, key)});
+    if (key.size() > analysis::longest_url_key)
+        throw UsageError(fmt::format("the start of a URL is at most {} bytes", analysis::longest_url_key));
+    return find_in({starting(analysis::EntityKind::url, key)});
 }
 
 RowFinder find_ip(std::string_view value) {
     const std::string_view written = value.substr(0, value.find('/'));
-    const Reading address = read_ip(written);
+    const analysis::EntityReading address = analysis::read_ip(written);
     const size_t width = written.find(':') == npos ? 32 : 128;
     size_t bits = width;
     const char* end = value.data() + value.size();
@@ -95,7 +97,8 @@ RowFinder find_ip(std::string_view value) {
         first[bit / 8] = static_cast<char>(first[bit / 8] & ~mask);
         last[bit / 8] = static_cast<char>(last[bit / 8] | mask);
     }
-    return find_in({{make_key(EntityKind::ip, first), make_key(EntityKind::ip, last + '\0')}});
+    return find_in({{analysis::make_key(analysis::EntityKind::ip, first),
+                     analysis::make_key(analysis::EntityKind::ip, last + '\0')}});
 }
 
 RowFinder find_money(std::string_view value) {
@@ -104,7 +107,7 @@ RowFinder find_money(std::string_view value) {
         std::string text(trim(written));
         if (text.empty()) return otherwise;
         for (char& c : text) c = is_letter(c) ? static_cast<char>(c & ~0x20) : c;
-        const std::optional<Money> sum = read_money(text);
+        const std::optional<analysis::Money> sum = analysis::read_money(text);
         if (!sum || sum->size != text.size())
             throw UsageError(R"(money: takes a sum or a range, such as 1250, "EUR 1,250.50" or $1m..$5m)");
         if (!currency.empty() && !sum->currency.empty() && currency != sum->currency)
@@ -113,41 +116,42 @@ RowFinder find_money(std::string_view value) {
         return sum->amount;
     };
     const size_t dots = value.find("..");
-    const Money low{.amount = read_end(value.substr(0, dots), 0)};
-    const Money high{.amount = read_end(dots == npos ? value : value.substr(dots + 2), UINT64_MAX)};
+    const analysis::Money low{.amount = read_end(value.substr(0, dots), 0)};
+    const analysis::Money high{.amount = read_end(dots == npos ? value : value.substr(dots + 2), UINT64_MAX)};
     if (low.amount > high.amount) throw UsageError("this range ends before it starts");
-    return find_in(
-        {{make_key(EntityKind::money, low.key()), make_key(EntityKind::money, high.key() + '\xFF')}},
-        currency);
+    return find_in({{analysis::make_key(analysis::EntityKind::money, low.key()),
+                     analysis::make_key(analysis::EntityKind::money, high.key() + '\xFF')}},
+                   currency);
 }
 
-RowFinder find_account(EntityKind kind, std::string_view value) {
+RowFinder find_account(analysis::EntityKind kind, std::string_view value) {
     std::string key = to_lower(value);
     std::erase_if(key, [](char c) { return !is_alphanumeric(c) && c != '*' && c != '?'; });
     const size_t wild = key.find_first_of("*?");
     if (wild == key.size() - 1 && key.ends_with('*')) return find_in({starting(kind, key.substr(0, wild))});
     if (key.starts_with('*') && key.find_first_of("*?", 1) == npos)
         return find_in({starting(kind, {})}, key.substr(1));
-    const bool is_card = kind == EntityKind::card;
-    if (key.empty() || (is_card ? read_card(key) : read_iban(key)).size != key.size()) {
+    const bool is_card = kind == analysis::EntityKind::card;
+    if (key.empty() || (is_card ? analysis::read_card(key) : analysis::read_iban(key)).size != key.size()) {
         throw UsageError(fmt::format("this is no valid {}; give a whole one, or its start or end with a *",
                                      is_card ? "card number" : "IBAN"));
     }
-    return find_in({KeyRange::exactly(make_key(kind, key))});
+    return find_in({KeyRange::exactly(analysis::make_key(kind, key))});
 }
 
 RowFinder find_entity(std::string_view name, std::string_view value) {
     if (!current_schema().cull.entities)
         throw UsageError("this index was built without entities.enabled, which jobs/ediscovery.toml sets");
-    const auto kind =
-        find_named<EntityKind>(entity_names, name == "entity" ? to_lower(value) : std::string(name));
-    if (!kind) throw UsageError(fmt::format("an entity is one of {}", fmt::join(entity_names, ", ")));
+    const auto kind = find_named<analysis::EntityKind>(
+        analysis::entity_names, name == "entity" ? to_lower(value) : std::string(name));
+    if (!kind)
+        throw UsageError(fmt::format("an entity is one of {}", fmt::join(analysis::entity_names, ", ")));
     if (name == "entity" || value == "*") return find_in({starting(*kind, {})});
     switch (*kind) {
-        case EntityKind::phone: return find_phone(value);
-        case EntityKind::url: return find_url(value);
-        case EntityKind::ip: return find_ip(value);
-        case EntityKind::money: return find_money(value);
+        case analysis::EntityKind::phone: return find_phone(value);
+        case analysis::EntityKind::url: return find_url(value);
+        case analysis::EntityKind::ip: return find_ip(value);
+        case analysis::EntityKind::money: return find_money(value);
         default: return find_account(*kind, value);
     }
 }
@@ -159,7 +163,7 @@ RowFinder find_related(std::string_view name, std::string_view value) {
         throw UsageError(
             "this index was built without near_duplicates.enabled, which jobs/ediscovery.toml sets");
     }
-    return [id, relation = std::string(name)](const Index& index, const Take& take) {
+    return [id, relation = std::string(name)](const index::Index& index, const Take& take) {
         const std::optional<RowRef> item = index.find(*id);
         if (!item) throw UsageError(fmt::format("{}: the index has no item {}", relation, id->hex()));
         if (relation == "thread") {
@@ -179,11 +183,11 @@ bool is_relation(std::string_view name) {
 }  // namespace
 
 bool is_cull_field(std::string_view name) {
-    return is_relation(name) || name == "entity" || std::ranges::count(entity_names, name) > 0;
+    return is_relation(name) || name == "entity" || std::ranges::count(analysis::entity_names, name) > 0;
 }
 
 RowFinder read_cull_field(std::string_view name, std::string_view value) {
     return is_relation(name) ? find_related(name, trim(value)) : find_entity(name, trim(value));
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

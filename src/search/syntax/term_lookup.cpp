@@ -6,12 +6,12 @@
 
 #include "analysis/words/terms.h"
 
-namespace windrow {
+namespace windrow::search {
 namespace {
 
 bool is_left_out(const Word& word) {
     const bool is_one_word = word.match == Word::Match::exact || word.match == Word::Match::stem;
-    return word.match == Word::Match::any || (is_one_word && is_stop_word(word.text));
+    return word.match == Word::Match::any || (is_one_word && analysis::is_stop_word(word.text));
 }
 
 bool has_only_stop_words(const Query& query) {
@@ -63,4 +63,4 @@ Query fit_to_index(Query query) {
     return query;
 }
 
-}  // namespace windrow
+}  // namespace windrow::search

@@ -2,10 +2,10 @@
 
 #include "search/syntax/query.h"
 
-namespace windrow {
+namespace windrow::search {
 
 /// The query without the current schema's stop words. Within a phrase, each stands for any one word.
 /// Throws UsageError if the answer would need what the index has left out.
 Query fit_to_index(Query query);
 
-}  // namespace windrow
+}  // namespace windrow::search

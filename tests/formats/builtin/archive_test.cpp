@@ -12,6 +12,8 @@
 namespace windrow {
 namespace {
 
+using namespace extract;
+
 using Setting = int (*)(archive*);
 
 struct Entry {

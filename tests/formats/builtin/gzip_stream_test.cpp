@@ -10,6 +10,8 @@
 namespace windrow {
 namespace {
 
+using namespace formats;
+
 constexpr int gzip_window = MAX_WBITS + 16;
 constexpr size_t piece_size = size_t{64} << 10;
 

@@ -10,6 +10,9 @@
 namespace windrow {
 namespace {
 
+using namespace extract;
+using namespace formats;
+
 using testing::Contains;
 using testing::HasSubstr;
 

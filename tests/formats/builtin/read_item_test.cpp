@@ -15,6 +15,9 @@
 namespace windrow {
 namespace {
 
+using namespace extract;
+using namespace formats;
+
 using namespace std::literals;
 
 Recorder read(std::string_view bytes, std::string_view type = "application/octet-stream",

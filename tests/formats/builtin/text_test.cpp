@@ -12,6 +12,9 @@
 namespace windrow {
 namespace {
 
+using namespace extract;
+using namespace formats;
+
 using namespace std::string_literals;
 
 const std::string russian = "Съешь же ещё этих мягких французских булок, да выпей чаю. Это простой текст.\n";

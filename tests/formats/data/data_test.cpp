@@ -6,6 +6,9 @@
 namespace windrow {
 namespace {
 
+using namespace analysis;
+using namespace extract;
+
 Strings shown_text(const Recorder& item) {
     Strings values = item.of(Field::body);
     for (std::string& value : values) value = without_marks(value);

@@ -9,6 +9,9 @@
 namespace windrow {
 namespace {
 
+using namespace extract;
+using namespace formats;
+
 using namespace std::string_literals;
 using testing::AllOf;
 using testing::ElementsAre;

@@ -6,6 +6,8 @@
 namespace windrow {
 namespace {
 
+using namespace extract;
+
 using namespace std::string_literals;
 
 const std::string head = "From: ann@example.org\nSubject: hi\n";

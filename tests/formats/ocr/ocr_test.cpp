@@ -11,6 +11,8 @@
 namespace windrow {
 namespace {
 
+using namespace formats;
+
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;

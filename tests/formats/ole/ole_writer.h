@@ -15,6 +15,8 @@
 // Writes compound files and the records within them.
 namespace windrow {
 
+using namespace formats;
+
 using namespace std::string_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;

@@ -8,6 +8,8 @@
 namespace windrow {
 namespace {
 
+using namespace formats;
+
 using namespace std::string_literals;
 using testing::Contains;
 using testing::ElementsAre;

@@ -10,6 +10,8 @@
 namespace windrow {
 namespace {
 
+using namespace formats;
+
 std::string shown(std::string_view code, double value) {
     return NumberCode(code).show(value, false);
 }

@@ -8,6 +8,8 @@
 namespace windrow {
 namespace {
 
+using namespace analysis;
+
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace windrow {
+namespace windrow::apps {
 
 std::optional<std::string_view> find_asset(std::string_view name) {
     static constexpr std::pair<std::string_view, const char*> assets[] = {
@@ -14,4 +14,4 @@ std::optional<std::string_view> find_asset(std::string_view name) {
     return std::nullopt;
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string_view>
 
-namespace windrow {
+namespace windrow::apps {
 
 /// A file of src/apps/serve/web/assets, which are built into the program.
 std::optional<std::string_view> find_asset(std::string_view name);
 
-}  // namespace windrow
+}  // namespace windrow::apps

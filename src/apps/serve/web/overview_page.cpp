@@ -7,7 +7,7 @@
 #include "apps/serve/web/assets.h"
 #include "search/overview.h"
 
-namespace windrow {
+namespace windrow::apps {
 namespace {
 
 /// A page in a file cannot import modules, so they become one.
@@ -31,12 +31,12 @@ std::string escape_for_script(std::string_view json) {
 
 }  // namespace
 
-std::string make_overview_page(const Index& index) {
+std::string make_overview_page(const index::Index& index) {
     const std::string style = std::string(find_asset("base.css").value()) += find_asset("charts.css").value();
     return fmt::format(fmt::runtime(find_asset("report.html").value()), fmt::arg("style", style),
-                       fmt::arg("overview", escape_for_script(make_overview(index))),
+                       fmt::arg("overview", escape_for_script(search::make_overview(index))),
                        fmt::arg("script", join_modules({"dom.js", "format.js", "timeline.js", "treemap.js",
                                                         "overview.js", "report.js"})));
 }
 
-}  // namespace windrow
+}  // namespace windrow::apps

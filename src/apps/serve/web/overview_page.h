@@ -4,9 +4,9 @@
 
 #include "index/read/index.h"
 
-namespace windrow {
+namespace windrow::apps {
 
 /// The overview as an HTML page that needs no other file.
-std::string make_overview_page(const Index& index);
+std::string make_overview_page(const index::Index& index);
 
-}  // namespace windrow
+}  // namespace windrow::apps

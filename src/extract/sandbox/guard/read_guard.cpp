@@ -10,7 +10,7 @@
 #include "base/retry.h"
 #include "model/fault_note.h"
 
-namespace windrow {
+namespace windrow::extract {
 namespace {
 
 using Path = std::array<char, PATH_MAX>;
@@ -165,4 +165,4 @@ STAND_IN(size_t, __fread_chk, (void* buffer, size_t room, size_t size, size_t co
 // NOLINTEND(readability-identifier-naming)
 // clang-format on
 
-}  // namespace windrow
+}  // namespace windrow::extract

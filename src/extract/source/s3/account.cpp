@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "extract/source/s3/profile.h"
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 namespace {
 
 void check(Account& account) {
@@ -54,4 +54,4 @@ Account read_account() {
     return account;
 }
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 
 /// Where S3 is, and how to talk to it.
 struct Account {
@@ -19,4 +19,4 @@ struct Account {
 /// From the AWS environment variables, and then the profile.
 Account read_account();
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

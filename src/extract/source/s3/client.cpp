@@ -19,7 +19,7 @@
 #include "extract/source/s3/credentials.h"
 #include "model/url.h"
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 namespace {
 
 using Fault = HttpReply::Fault;
@@ -285,4 +285,4 @@ Reply require(Reply reply, const std::string& action) {
     return reply;
 }
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

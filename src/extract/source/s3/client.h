@@ -11,7 +11,7 @@
 
 // Requests to S3, with its rules for retrying. The first call in a process reads the account and loads
 // libcurl.
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 
 struct Request {
     std::string method = "GET";
@@ -44,4 +44,4 @@ Reply await(std::future<Reply> reply);
 /// Throws "cannot ACTION: FAILURE" unless it succeeded.
 Reply require(Reply reply, const std::string& action);
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

@@ -16,7 +16,7 @@
 #include "base/stop.h"
 #include "base/time.h"
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 namespace {
 
 [[noreturn]] void fail(const std::string& program, std::string_view what) {
@@ -126,4 +126,4 @@ Credentials run_credential_process(const std::string& command) {
     return credentials;
 }
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

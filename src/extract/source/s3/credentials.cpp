@@ -7,7 +7,7 @@
 #include "extract/source/s3/credential_process.h"
 #include "extract/source/s3/profile.h"
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 namespace {
 
 using namespace std::chrono_literals;
@@ -112,4 +112,4 @@ void CredentialCache::plan_next_reading() {
     }
 }
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

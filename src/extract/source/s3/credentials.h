@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 
 /// Who asks. The secret and the token must reach no message, file or command line.
 struct Credentials {
@@ -49,4 +49,4 @@ class CredentialCache {
     std::exception_ptr renewal_failure_;
 };
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

@@ -3,7 +3,7 @@
 #include <string>
 #include <tuple>
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 
 /// Some of what lies at a URL: the object with that key, and all below it as if it were a folder.
 struct KeySpan {
@@ -17,4 +17,4 @@ struct KeySpan {
     auto members() { return std::tie(url, after, until, token); }
 };
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

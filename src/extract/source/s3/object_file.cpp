@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 namespace {
 
 constexpr uint64_t block_size = uint64_t{1} << 20;
@@ -70,4 +70,4 @@ void ObjectFile::await_block(uint64_t block, const std::stop_token& closing) {
     slots_[block % cached_blocks] = block;
 }
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

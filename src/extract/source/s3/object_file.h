@@ -9,7 +9,7 @@
 #include "extract/source/s3/objects.h"
 #include "model/served_file.h"
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 
 /// A large object as a file. Its blocks are fetched as they are read, and ahead of a reader that goes in
 /// order. A bounded number are kept in scratch.
@@ -43,4 +43,4 @@ class ObjectFile {
     ServedFile served_;
 };
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

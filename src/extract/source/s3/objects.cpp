@@ -13,7 +13,7 @@
 #include "model/status.h"
 #include "model/url.h"
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 namespace {
 
 Stamp stamp_of(uint64_t size, std::string etag) {
@@ -213,4 +213,4 @@ Bytes Fetch::take() {
     return {stamp, std::move(http.body)};
 }
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

@@ -10,7 +10,7 @@
 #include "model/source.h"
 
 // Listing and reading objects. An object's stamp is its size, and a hash of its ETag for a time.
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 
 struct Object {
     std::string url;
@@ -60,4 +60,4 @@ class Fetch {
     std::future<Reply> reply_;
 };
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

@@ -10,7 +10,7 @@
 #include "base/file.h"
 #include "extract/charset/charset.h"
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 namespace {
 
 /// Without a comment after it, or quotes around it.
@@ -86,4 +86,4 @@ std::string first_of(std::initializer_list<std::string> values) {
     return found == values.end() ? std::string() : *found;
 }
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

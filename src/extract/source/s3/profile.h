@@ -5,7 +5,7 @@
 #include <string>
 
 // The settings that Amazon's own tools share: environment variables, and profiles in two files.
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 
 using Section = std::map<std::string, std::string>;
 
@@ -28,4 +28,4 @@ std::string variable(const char* name);
 /// The first that is not empty.
 std::string first_of(std::initializer_list<std::string> values);
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

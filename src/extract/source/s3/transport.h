@@ -9,7 +9,7 @@
 #include <vector>
 
 // Signed HTTP requests, many at once. It is a loadable module, and the only user of libcurl.
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 
 struct HttpRequest {
     std::string method;
@@ -48,7 +48,7 @@ class Transport {
     virtual void start(HttpRequest request, std::function<void(HttpReply)> done) = 0;
 };
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3
 
 /// The caller owns the result.
-extern "C" [[gnu::visibility("default")]] windrow::s3::Transport* windrow_make_transport();
+extern "C" [[gnu::visibility("default")]] windrow::extract::s3::Transport* windrow_make_transport();

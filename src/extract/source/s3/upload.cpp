@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 namespace {
 
 // S3 takes at most 10,000 parts, and none but the last below 5 MiB.
@@ -89,4 +89,4 @@ void remove_object(const std::string& url) {
     require(await(send({.method = "DELETE", .url = url})), "remove " + url);
 }
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

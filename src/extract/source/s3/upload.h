@@ -8,7 +8,7 @@
 
 #include "extract/source/s3/client.h"
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 
 /// Writes one object from start to end. It appears whole at finish, or not at all. Throws Error.
 class Upload {
@@ -41,4 +41,4 @@ class Upload {
 /// It need not exist.
 void remove_object(const std::string& url);
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <memory>
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 
 Xml::Xml(std::string_view bytes) {
     struct Reading {
@@ -39,4 +39,4 @@ std::string Xml::text(std::string_view path) const {
     return found == elements_.end() ? std::string() : found->text;
 }
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 
 /// A reply's elements in the order in which they end, so the root is last.
 class Xml {
@@ -28,4 +28,4 @@ class Xml {
     std::vector<Element> elements_;
 };
 
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3

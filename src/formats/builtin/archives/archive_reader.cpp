@@ -11,7 +11,7 @@
 #include "base/ascii.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t read_size = size_t{64} << 10;
@@ -28,11 +28,12 @@ std::string_view or_empty(const char* text) {
 Outcome obstacle(archive_entry* entry, std::string_view charset) {
     if (const char* target = archive_entry_hardlink(entry);
         target != nullptr && archive_entry_size(entry) == 0)
-        return {Status::unsupported, "a hard link to " + to_utf8(target, charset)};
+        return {Status::unsupported, "a hard link to " + extract::to_utf8(target, charset)};
     switch (archive_entry_filetype(entry)) {
         case AE_IFLNK:
-            return {Status::unsupported,
-                    "a symbolic link to " + to_utf8(or_empty(archive_entry_symlink(entry)), charset)};
+            return {
+                Status::unsupported,
+                "a symbolic link to " + extract::to_utf8(or_empty(archive_entry_symlink(entry)), charset)};
         case AE_IFCHR:
         case AE_IFBLK:
         case AE_IFIFO:
@@ -235,7 +236,8 @@ Outcome ArchiveReader::give_entry(Sink& sink, uint64_t locator, std::string_view
 
 Child member_child(uint64_t locator, std::string_view raw_name, std::string_view charset) {
     while (raw_name.starts_with("./")) raw_name.remove_prefix(2);
-    return {locator, raw_name.empty() ? "member-" + std::to_string(locator) : to_utf8(raw_name, charset),
+    return {locator,
+            raw_name.empty() ? "member-" + std::to_string(locator) : extract::to_utf8(raw_name, charset),
             raw_name.empty()};
 }
 
@@ -259,7 +261,7 @@ std::string guess_name_charset(std::string names) {
                                          [](unsigned char byte) { return byte <= 0xA5 || byte == 0xE1; });
     // The guesser ventures no multibyte charset on a few characters, however telling they are.
     while (!names.empty() && names.size() < enough_name_bytes / 4) names += names;
-    std::string guess = guess_charset(names);
+    std::string guess = extract::guess_charset(names);
     return dos_letters && guess != "SHIFT_JIS" && guess != "IBM866" ? "IBM437" : std::move(guess);
 }
 
@@ -279,4 +281,4 @@ void throw_if_damaged(const Outcome& outcome, bool yielded) {
     throw Trouble(yielded ? Status::partial : Status::corrupt, outcome.reason);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -11,7 +11,7 @@
 struct archive;
 struct archive_entry;
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Gives the next bytes of a stream, and none at its end. Throws Trouble if it is damaged.
 using ByteSource = std::function<std::string_view()>;
@@ -124,4 +124,4 @@ int enable_stream(archive* reader) {
     return EnableFilter(reader);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -13,7 +13,7 @@
 #include "formats/builtin/formats.h"
 #include "formats/sdk/registry.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// A stream whose start can be looked at before it is read.
@@ -62,13 +62,13 @@ Child only_child(std::string_view container_name, std::string_view stored_name) 
         if (name.size() > suffix.size() && to_lower(name).ends_with(suffix))
             return {0, std::string(name.substr(0, name.size() - suffix.size()))};
     }
-    if (!base_name(stored_name).empty()) return {0, to_utf8(base_name(stored_name))};
+    if (!base_name(stored_name).empty()) return {0, extract::to_utf8(base_name(stored_name))};
     return {0, name.empty() ? "data" : std::string(name), true};
 }
 
 void unpack(PeekedStream& stream, const Child& child, Sink& sink) {
     const ByteSource source = [&] { return stream.read(); };
-    if (starts_as_tar(stream.head())) {
+    if (extract::starts_as_tar(stream.head())) {
         read_tar(source, sink);
     } else {
         sink.begin_child(child);
@@ -78,8 +78,8 @@ void unpack(PeekedStream& stream, const Child& child, Sink& sink) {
 }
 
 ArchiveReader::Setup setup_for(std::string_view type) {
-    if (type == types::bzip2) return enable_stream<archive_read_support_filter_bzip2>;
-    if (type == types::xz) return enable_stream<archive_read_support_filter_xz>;
+    if (type == extract::types::bzip2) return enable_stream<archive_read_support_filter_bzip2>;
+    if (type == extract::types::xz) return enable_stream<archive_read_support_filter_xz>;
     return enable_stream<archive_read_support_filter_zstd>;
 }
 
@@ -87,8 +87,8 @@ void parse_gzip(const Input& input, Sink& sink) {
     GzipStream gzip(input.content);
     PeekedStream stream([&] { return gzip.read(); });
     // As with tar, the records are the file's own children, which spares hashing and spooling them all twice.
-    if (const std::string_view type = identify(Content(stream.head()));
-        holds_records(type) && find_format(type) != nullptr) {
+    if (const std::string_view type = extract::identify(Content(stream.head()));
+        extract::holds_records(type) && find_format(type) != nullptr) {
         Input packed = input;
         packed.type = type;
         return parse_as_typed(packed, sink);
@@ -105,7 +105,7 @@ void enable_raw_format(archive* reader) {
 }
 
 void parse_compressed(const Input& input, Sink& sink) {
-    if (input.type == types::gzip) return parse_gzip(input, sink);
+    if (input.type == extract::types::gzip) return parse_gzip(input, sink);
     read_compressed(input, sink, setup_for(input.type));
 }
 
@@ -123,4 +123,4 @@ void read_compressed(const Input& input, Sink& sink, ArchiveReader::Setup setup)
         throw Trouble(Status::partial, "other bytes follow the compressed data");
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

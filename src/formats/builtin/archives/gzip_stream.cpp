@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "extract/identify/window.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t input_size = size_t{64} << 10;
@@ -76,7 +76,8 @@ void GzipStream::inflate() {
 }
 
 bool GzipStream::skip_to_next_member() {
-    offset_ = member_offset_ = Window(content_).find({member_offset_ + 1, content_.size()}, "\x1F\x8B\x08");
+    offset_ = member_offset_ =
+        extract::Window(content_).find({member_offset_ + 1, content_.size()}, "\x1F\x8B\x08");
     inflater_->state.avail_in = 0;
     outcome_ = {};
     start_member();
@@ -116,4 +117,4 @@ void GzipStream::find_next_member() {
     start_member();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

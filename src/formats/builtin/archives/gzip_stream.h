@@ -8,7 +8,7 @@
 #include "model/content.h"
 #include "model/status.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Inflates all members of a gzip file. ISA-L is twice as fast as zlib, and libarchive would not check CRCs.
 class GzipStream {
@@ -49,4 +49,4 @@ class GzipStream {
     Outcome outcome_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 #include "formats/builtin/archives/zip_directory.h"
 #include "formats/builtin/formats.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// A ZIP is of this type if it has members whose names start in both ways. The first match counts.
@@ -67,7 +67,7 @@ std::string checked(std::string_view type) {
     const bool well_formed =
         type.size() <= longest_type && type.starts_with("application/") &&
         std::all_of(type.begin(), type.end(), [](char c) { return c > ' ' && c <= '~'; });
-    return well_formed && kind_of_type(type) == Kind::document ? std::string(type) : "";
+    return well_formed && extract::kind_of_type(type) == Kind::document ? std::string(type) : "";
 }
 
 /// The quoted attribute value that holds `word`.
@@ -106,7 +106,7 @@ std::string_view type_by_names(const std::vector<std::string>& names, std::span<
     for (const Package& package : candidates) {
         if (has(package.marker) && has(package.main_part)) return package.type;
     }
-    return types::zip;
+    return extract::types::zip;
 }
 
 }  // namespace
@@ -123,10 +123,10 @@ std::string refine_zip(const Content& content) try {
     // Only iWork encrypts members. Any other package with such members is an archive of its parts.
     const bool is_locked = std::any_of(zip.members().begin(), zip.members().end(),
                                        [](const ZipMember& member) { return member.is_encrypted; });
-    if (is_locked && !type.starts_with("application/vnd.apple.")) return std::string(types::zip);
-    return std::string(type == types::zip && !zip.is_whole() ? type_by_names(names, remains) : type);
+    if (is_locked && !type.starts_with("application/vnd.apple.")) return std::string(extract::types::zip);
+    return std::string(type == extract::types::zip && !zip.is_whole() ? type_by_names(names, remains) : type);
 } catch (const Trouble&) {
-    return std::string(types::zip);
+    return std::string(extract::types::zip);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

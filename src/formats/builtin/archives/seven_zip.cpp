@@ -13,7 +13,7 @@
 #include "formats/sdk/program.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 struct Member {
@@ -104,9 +104,10 @@ class SevenZipReader {
                 continue;
             }
             const std::string& name = members_[index].name;
-            sink_.begin_child({index + 1,
-                               name.empty() ? "member-" + std::to_string(index + 1) : to_utf8(name, charset),
-                               name.empty()});
+            sink_.begin_child(
+                {index + 1,
+                 name.empty() ? "member-" + std::to_string(index + 1) : extract::to_utf8(name, charset),
+                 name.empty()});
             sink_.end_child(unpacks ? give_bytes(index) : Outcome());
         }
         throw_if_damaged(listed, !members_.empty());
@@ -124,13 +125,14 @@ class SevenZipReader {
         arguments.insert(arguments.end(), {"-mmt=1", "-sccUTF-8", "-sns"});
         if (!format_.empty()) arguments.push_back("-t" + format_);
         arguments.push_back(volumes_ ? volumes_->links().front() : Program::file_path);
-        program.emplace(Command{arguments, volumes_ ? nullptr : &file_->file(), password_ + "\n"});
+        program.emplace(Invocation{arguments, volumes_ ? nullptr : &file_->file(), password_ + "\n"});
     }
 
     std::string charset_of_names() const {
         std::string names;
         for (const Member& member : members_) {
-            if (names.size() < enough_name_bytes && !is_utf8(member.name)) names += member.name + "\n";
+            if (names.size() < enough_name_bytes && !extract::is_utf8(member.name))
+                names += member.name + "\n";
         }
         return names.empty() ? names : guess_name_charset(names);
     }
@@ -172,7 +174,7 @@ class SevenZipReader {
         std::string lines;
         for (const std::string_view name : names) lines.append("\"").append(name).append("\"\n");
         // 7z cannot be asked for names that are not UTF-8.
-        const bool takes_all = wanted == members_.size() || !is_utf8(lines);
+        const bool takes_all = wanted == members_.size() || !extract::is_utf8(lines);
         if (takes_all) {
             start(stream_, {"x", "-so"});
         } else {
@@ -236,7 +238,7 @@ class SevenZipReader {
         const auto give = [&](std::string_view bytes) { sink_.child_bytes(bytes); };
         std::string held;
         if (take(member, [&](std::string_view bytes) { is_held ? void(held += bytes) : give(bytes); })) {
-            if (member.is_link) return {Status::unsupported, "a symbolic link to " + to_utf8(held)};
+            if (member.is_link) return {Status::unsupported, "a symbolic link to " + extract::to_utf8(held)};
             give(held);
             return {};
         }
@@ -279,4 +281,4 @@ void read_with_7z(const Input& input, Sink& sink, std::string_view format,
     SevenZipReader(input, sink, format, volumes).read();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include "model/sink.h"
 
 // Containers that the program 7z reads. It writes members to its standard output, never to the disk.
-namespace windrow {
+namespace windrow::formats {
 
 /// `format` is 7z's name for it. With none, 7z also opens the file system inside a disk image.
 /// It gives no more than an outline or the chosen members ask for, but cannot cut slices.
@@ -15,4 +15,4 @@ namespace windrow {
 void read_with_7z(const Input& input, Sink& sink, std::string_view format,
                   const std::vector<std::string>& volumes = {});
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -3,7 +3,7 @@
 #include "formats/builtin/archives/archive_reader.h"
 #include "formats/builtin/formats.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 int enable_tar(archive* reader) {
@@ -32,4 +32,4 @@ void parse_tar(const Input& input, Sink& sink) {
     read_members(reader, sink);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

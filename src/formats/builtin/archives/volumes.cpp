@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 Trouble later_volume() {
     return {Status::unsupported, std::string(later_volume_reason)};
@@ -31,4 +31,4 @@ LinkedVolumes::LinkedVolumes(const std::vector<std::string>& paths, const ParseS
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

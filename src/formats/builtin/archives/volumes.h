@@ -9,7 +9,7 @@
 #include "model/sink.h"
 #include "model/split_set.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Thrown by a format for any volume but the first.
 Trouble later_volume();
@@ -30,4 +30,4 @@ class LinkedVolumes {
 /// The input's own path and those of the volumes after it, if it has this extension and any follow it.
 std::vector<std::string> split_set(const Input& input, std::string_view first_extension);
 
-}  // namespace windrow
+}  // namespace windrow::formats

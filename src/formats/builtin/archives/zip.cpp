@@ -13,13 +13,13 @@
 #include "formats/sdk/slicing.h"
 #include "model/parse_settings.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 std::string charset_of_names(const Content& content, ArchiveReader::Setup setup) {
     std::string names;
     for (ArchiveReader reader(content, setup); names.size() < enough_name_bytes && reader.next();) {
-        if (!is_utf8(reader.raw_name())) names.append(reader.raw_name()).append("\n");
+        if (!extract::is_utf8(reader.raw_name())) names.append(reader.raw_name()).append("\n");
     }
     return guess_name_charset(names);
 }
@@ -62,7 +62,7 @@ class ZipSalvager {
                        reader.position() >= first_listed_) {
                 break;
             }
-            if (charset_.empty() && !is_utf8(reader.raw_name()))
+            if (charset_.empty() && !extract::is_utf8(reader.raw_name()))
                 charset_ = charset_of_names(input_.content, setup);
             give_member(reader, setup == archive_read_support_format_zip_seekable);
         }
@@ -152,7 +152,7 @@ void read_unlisted(const Input& input, Sink& sink) {
 void read_listed(const Input& input, Sink& sink, ZipMembers& members) {
     const ZipListing& listing = members.listing();
     if (listing.ends_split_set) throw later_volume();
-    sink.value(Field::body, to_utf8(listing.comment));
+    sink.value(Field::body, extract::to_utf8(listing.comment));
     if (members.needs_7z() && could_read_with_7z(input, sink)) return;
     if (wants_outline(input))
         sink.declare_children(std::ranges::count(listing.members, false, &ListedZipMember::is_folder));
@@ -184,4 +184,4 @@ void parse_zip(const Input& input, Sink& sink) {
     });
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

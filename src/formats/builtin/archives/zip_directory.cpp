@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "formats/builtin/archives/zip_listing.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr std::string_view header_mark = "PK\3\4";
@@ -161,4 +161,4 @@ Outcome ZipDirectory::read(const ZipMember& member, const Take& take) const {
     return member.stored_size > room ? cut_short() : Outcome{Status::corrupt, "its checksum is wrong"};
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 #include "model/content.h"
 #include "model/status.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 struct ZipMember {
     /// As stored, which may not be UTF-8.
@@ -50,4 +50,4 @@ class ZipDirectory {
     bool is_whole_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

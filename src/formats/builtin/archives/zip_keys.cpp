@@ -11,7 +11,7 @@
 
 // libarchive takes the first password that passes a check of one byte, as one wrong password in 256 does. So
 // each is tried here on the member alone, and counts only if the member's checksum then comes out right.
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 class ZipCrypto {
@@ -116,4 +116,4 @@ const std::optional<std::string>& ZipKeys::main_password(const Input& input, Sin
     return main_;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -3,7 +3,7 @@
 #include "formats/builtin/archives/zip_listing.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Decrypts members of one archive. What a member gives does not depend on which were asked for before.
 class ZipKeys {
@@ -24,4 +24,4 @@ class ZipKeys {
     std::optional<std::string> main_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// The ids of extra fields.
@@ -191,4 +191,4 @@ std::string write_zip_directory(std::span<const ListedZipMember* const> members,
     return bytes + "PK\5\6" + packed(uint32_t{0}, UINT32_MAX, UINT64_MAX, none);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

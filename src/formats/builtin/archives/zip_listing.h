@@ -9,7 +9,7 @@
 #include "model/content.h"
 
 // What libarchive keeps to itself about a ZIP.
-namespace windrow {
+namespace windrow::formats {
 
 struct ListedZipMember {
     /// Of its local header, in the file.
@@ -86,4 +86,4 @@ std::string write_zip_header(const ListedZipMember& member, uint64_t packed_size
 /// A directory of just these members, without their names, and the records that end an archive.
 std::string write_zip_directory(std::span<const ListedZipMember* const> members, uint64_t offset);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,14 +9,14 @@
 
 // libarchive cannot go to a member: it reads a whole directory and walks it from the start. So it is shown a
 // directory of just the members that are wanted next.
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 std::string charset_of_names(const ZipListing& listing) {
     std::string names;
     for (const ListedZipMember& member : listing.members) {
         if (names.size() >= enough_name_bytes) break;
-        if (!is_utf8(listing.name_of(member))) names.append(listing.name_of(member)).append("\n");
+        if (!extract::is_utf8(listing.name_of(member))) names.append(listing.name_of(member)).append("\n");
     }
     return names.empty() ? names : guess_name_charset(names);
 }
@@ -100,4 +100,4 @@ void ZipMembers::announce(const ListedZipMember& member, const Outcome& outcome,
     sink.end_child(outcome);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -2,7 +2,7 @@
 
 #include "formats/builtin/archives/zip_keys.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// A ZIP's directory, and the members by it. Each is read as if it were the only one, so they can be had in
 /// any selection.
@@ -36,4 +36,4 @@ class ZipMembers {
     bool is_sound_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

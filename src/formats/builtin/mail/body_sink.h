@@ -7,7 +7,7 @@
 #include "model/field_table.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Lets another format write a body of a message. The body's children are numbered along with the message's,
 /// and it cannot change the message's own fields.
@@ -46,4 +46,4 @@ class BodySink : public Sink {
     std::vector<std::string> flags_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -22,7 +22,7 @@
 
 // Parts are walked as ranges of the input, so none is held in memory and an attached message keeps its exact
 // bytes. GMime's own parser rebuilds attached messages and spends most of its time on header objects.
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -41,7 +41,7 @@ bool is_body_type(std::string_view type) {
 }
 
 bool is_message_type(std::string_view type) {
-    return type == types::mail || type == "message/global" || type == "message/news";
+    return type == extract::types::mail || type == "message/global" || type == "message/news";
 }
 
 /// Whether this is nothing, or only what mailers write for readers that predate MIME.
@@ -99,7 +99,7 @@ class MessageReader {
         } else {
             fields.write_heading();
         }
-        read_entity(headers, message, types::text, 0);
+        read_entity(headers, message, extract::types::text, 0);
         base64_files_.give(window_, line_end_, sink_);
         if (role_ != MimeRole::page) fields.write_other_headers();
         if (role_ == MimeRole::message) pictures_.write(sink_);
@@ -109,16 +109,16 @@ class MessageReader {
 
   private:
     uint64_t skip_envelope(uint64_t start) {
-        start += blank_start_size(window_.first({start}, from_line_reach));
-        std::string_view text = window_.first({start}, from_line_reach);
-        line_end_ = line_end_of(text);
-        const std::string_view line = take_line(text, line_end_);
+        start += extract::blank_start_size(window_.first({start}, extract::from_line_reach));
+        std::string_view text = window_.first({start}, extract::from_line_reach);
+        line_end_ = extract::line_end_of(text);
+        const std::string_view line = extract::take_line(text, line_end_);
         const size_t quote_marks = std::min(line.find_first_not_of('>'), line.size());
-        return is_from_line(line.substr(quote_marks)) ? start + line.size() : start;
+        return extract::is_from_line(line.substr(quote_marks)) ? start + line.size() : start;
     }
 
     void read_entity(const MimeHeaders& headers, Slice entity, std::string_view default_type, int depth) {
-        if (!headers.stray_lines().empty()) sink_.value(Field::body, to_utf8(headers.stray_lines()));
+        if (!headers.stray_lines().empty()) sink_.value(Field::body, extract::to_utf8(headers.stray_lines()));
         const std::string_view content_type = headers.find("content-type");
         const std::string_view disposition = headers.find("content-disposition");
         Part part{main_value(content_type), charset_of(headers), find_parameter(disposition, "filename"),
@@ -133,25 +133,26 @@ class MessageReader {
 
         if (part.type.starts_with("multipart/")) {
             if (depth == deepest_multipart)
-                return read_attachment({std::string(types::mail), {}, {}, TransferEncoding::none, entity});
+                return read_attachment(
+                    {std::string(extract::types::mail), {}, {}, TransferEncoding::none, entity});
             if (read_multipart(part, find_parameter(content_type, "boundary"), depth)) return;
-            part.type = types::text;
+            part.type = extract::types::text;
         }
         if (depth > 0) sink_.value(Field::body, decode_header(headers.find("content-description"), charset_));
         if (role_ == MimeRole::page) return read_resource(part, headers.find("content-location"));
         // Signed content inside signed content becomes a child, where the caller's limits apply.
         if (part.type.ends_with("pkcs7-mime") && role_ == MimeRole::message && outcome_.ok() &&
-            read_body_as(types::smime, part))
+            read_body_as(extract::types::smime, part))
             return;
         const bool is_file = !part.name.empty() || main_value(disposition) == "attachment";
-        if (!is_file && part.type.ends_with("/rtf") && read_body_as(types::rtf, part)) return;
+        if (!is_file && part.type.ends_with("/rtf") && read_body_as(extract::types::rtf, part)) return;
         if (is_file || !is_body_type(part.type) || hides_file(part)) {
             part.is_detached =
                 part.body.end - part.body.begin <= 2 && !headers.find("x-apple-content-length").empty();
             part.damage = trim(decode_header(headers.find("x-windrow-damage"), charset_));
             read_attachment(part);
             if (part.type.starts_with("image/")) pictures_.add_picture(attachments_, headers);
-        } else if (part.type == types::html) {
+        } else if (part.type == extract::types::html) {
             read_body(part, HtmlReader(sink_, part.charset, HtmlReader::Role::part));
         } else {
             read_plain_body(part);
@@ -160,13 +161,13 @@ class MessageReader {
 
     /// A saved page's text is that of its frames. Its styles, scripts and pictures are children.
     void read_resource(Part& part, std::string_view location) {
-        if (part.type == types::html || part.type == types::xhtml) {
+        if (part.type == extract::types::html || part.type == extract::types::xhtml) {
             const auto role =
                 std::exchange(wants_title_, false) ? HtmlReader::Role::document : HtmlReader::Role::part;
             return read_body(part, HtmlReader(sink_, part.charset, role));
         }
         if (part.name.empty()) part.name = name_in_url(unfold(location));
-        if (part.name.empty() && part.type == types::text) return read_plain_body(part);
+        if (part.name.empty() && part.type == extract::types::text) return read_plain_body(part);
         read_attachment(part);
     }
 
@@ -183,7 +184,7 @@ class MessageReader {
             delimiter = find_delimiter(rest, marker);
         }
         const std::string_view default_type =
-            multipart.type == "multipart/digest" ? types::mail : types::text;
+            multipart.type == "multipart/digest" ? extract::types::mail : extract::types::text;
         // Parts after the closing delimiter count too: some writers nest multiparts with one boundary.
         for (bool in_part = false;; delimiter = find_delimiter(rest, marker)) {
             const Slice piece{rest.begin, delimiter ? delimiter->range.begin : rest.end};
@@ -208,7 +209,7 @@ class MessageReader {
             if (!before.empty() && !before.ends_with(line_end_)) continue;
             const uint64_t begin = at - (before == "\r\n" ? 2 : std::min<size_t>(1, before.size()));
             std::string_view after = window_.first({at + marker.size(), range.end}, longest_padding);
-            const std::string_view tail = take_line(after, line_end_);
+            const std::string_view tail = extract::take_line(after, line_end_);
             const bool closes = tail.starts_with("--");
             if (trim(tail.substr(closes ? 2 : 0)).empty())
                 return Delimiter{{begin, at + marker.size() + tail.size()}, closes};
@@ -218,8 +219,8 @@ class MessageReader {
 
     /// When the declared boundary is wrong, the one in use shows by the Content header after it.
     std::string first_marker(Slice body) {
-        for (std::string_view rest = window_.first(body, from_line_reach); !rest.empty();) {
-            const std::string_view line = take_line(rest, line_end_);
+        for (std::string_view rest = window_.first(body, extract::from_line_reach); !rest.empty();) {
+            const std::string_view line = extract::take_line(rest, line_end_);
             if (line.starts_with("--") && trim(line).size() > 2 &&
                 equal_ignoring_case(rest.substr(0, 8), "content-"))
                 return std::string(trim(line));
@@ -251,12 +252,12 @@ class MessageReader {
         std::string head;
         decode_transfer(window_, {part.body.begin, std::min(part.body.end, part.body.begin + 1024)},
                         part.encoding, line_end_, [&](std::string_view bytes) { head += bytes; });
-        return identify(Content(head), types::html, part.charset) != types::html;
+        return extract::identify(Content(head), extract::types::html, part.charset) != extract::types::html;
     }
 
     template <class Reader>
     void read_body(const Part& part, Reader&& reader) {
-        const bool is_html = part.type == types::html;
+        const bool is_html = part.type == extract::types::html;
         const auto feed = [&](std::string_view bytes) {
             if (is_html) pictures_.add_html(bytes);
             reader.feed(bytes);
@@ -277,7 +278,8 @@ class MessageReader {
         const Input body{
             .content = Content(bytes), .type = type, .settings = input_.settings, .is_in_message = true};
         // Signed data that is encoded twice is a file that someone attached.
-        if (identify(body.content) != type || find_base64_pkcs7(bytes) || find_format(type) == nullptr)
+        if (extract::identify(body.content) != type || extract::find_base64_pkcs7(bytes) ||
+            find_format(type) == nullptr)
             return false;
         try {
             parse_as_typed(body, body_sink_);
@@ -303,28 +305,30 @@ class MessageReader {
             void feed(std::string_view more) { bytes += more; }
             void finish() {
                 const Content content(bytes);
-                Window window(content);
+                extract::Window window(content);
                 message.read_text_and_files(window, {0, bytes.size()}, charset);
             }
         };
         read_body(part, Holder{*this, part.charset});
     }
 
-    void read_text_and_files(Window& window, Slice range, std::string_view charset) {
+    void read_text_and_files(extract::Window& window, Slice range, std::string_view charset) {
         // The message around signed content numbers its children, so there a new one would move the others.
         const bool is_signed = role_ == MimeRole::signed_content;
         has_pgp_ |= !is_signed && has_pgp_message(window, range);
-        read_text_around_files(window, range, charset, line_end_, sink_, [&](const UuencodedFile& file) {
-            if (!file.is_base64) return give_uuencoded_file(window, file, ++attachments_, line_end_, sink_);
-            if (is_signed) return read_text(window, file.range, charset, sink_);
-            base64_files_.add(window, file, &window != &window_);
-        });
+        read_text_around_files(
+            window, range, charset, line_end_, sink_, [&](const extract::UuencodedFile& file) {
+                if (!file.is_base64)
+                    return give_uuencoded_file(window, file, ++attachments_, line_end_, sink_);
+                if (is_signed) return read_text(window, file.range, charset, sink_);
+                base64_files_.add(window, file, &window != &window_);
+            });
     }
 
     void read_attachment(const Part& part) {
         const bool is_message = is_message_type(part.type);
         Child child{++attachments_, std::string(trim(decode_header(part.name, charset_))), false,
-                    part.charset, std::string(is_message ? types::mail : part.type)};
+                    part.charset, std::string(is_message ? extract::types::mail : part.type)};
         if (child.name.empty()) {
             child.name = "part-" + std::to_string(child.locator) + (is_message ? ".eml" : "");
             child.name_is_made_up = true;
@@ -352,7 +356,7 @@ class MessageReader {
     }
 
     const Input& input_;
-    Window window_;
+    extract::Window window_;
     Sink& sink_;
     uint64_t attachments_ = 0;
     BodySink body_sink_;
@@ -371,7 +375,7 @@ class MessageReader {
 
 std::string name_in_url(std::string_view url) {
     url = trim(url.substr(0, url.find_first_of("?#")));
-    return to_utf8(decode_hex_escapes(url.substr(url.find_last_of("/\\") + 1), '%'));
+    return extract::to_utf8(decode_hex_escapes(url.substr(url.find_last_of("/\\") + 1), '%'));
 }
 
 void read_mime(const Input& input, Sink& sink, MimeRole role, uint64_t start) {
@@ -382,4 +386,4 @@ void parse_eml(const Input& input, Sink& sink) {
     read_mime(input, sink, MimeRole::message);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -2,7 +2,7 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 enum class MimeRole : uint8_t {
     message,
@@ -16,4 +16,4 @@ std::string name_in_url(std::string_view url);
 /// Reads the MIME entity that runs from `start` to the end of the input, as a Parse does.
 void read_mime(const Input& input, Sink& sink, MimeRole role, uint64_t start = 0);
 
-}  // namespace windrow
+}  // namespace windrow::formats

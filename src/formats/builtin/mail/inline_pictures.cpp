@@ -5,7 +5,7 @@
 #include "base/ascii.h"
 #include "model/inline_pictures.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// These bound the memory. A picture beyond them counts as attached.
@@ -42,4 +42,4 @@ void InlinePictures::write(Sink& sink) const {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "formats/builtin/mail/mime_headers.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Tells the pictures that a message's body shows, such as logos, from those that are attached to it.
 class InlinePictures {
@@ -31,4 +31,4 @@ class InlinePictures {
     std::set<std::string> shown_ids_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -14,7 +14,7 @@
 #include "formats/builtin/mail/mailboxes.h"
 #include "model/field_table.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -197,4 +197,4 @@ bool MailFields::write_ids(Field field, std::string_view value) {
     return found;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include "formats/builtin/mail/mime_headers.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Turns a message's headers into fields.
 class MailFields {
@@ -35,4 +35,4 @@ class MailFields {
     std::vector<bool> written_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "extract/charset/charset.h"
 #include "formats/builtin/mail/transfer_encoding.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -40,7 +40,7 @@ void collect_mailboxes(InternetAddressList* list, std::string_view written, std:
             // An empty group is how a recipient without an address is written.
             const char* name = internet_address_get_name(entry);
             if (internet_address_list_length(members) == 0 && name != nullptr && *name != '\0')
-                out.push_back(to_utf8(name));
+                out.push_back(extract::to_utf8(name));
             collect_mailboxes(members, written, out);
             continue;
         }
@@ -54,9 +54,9 @@ void collect_mailboxes(InternetAddressList* list, std::string_view written, std:
         const std::string name(trim(given_name != nullptr ? given_name : ""));
         if (address.empty() && name.empty()) continue;
         if (address.empty() || name.empty()) {
-            out.push_back(to_utf8(name + address));
+            out.push_back(extract::to_utf8(name + address));
         } else {
-            out.push_back(to_utf8(std::string(name).append(" <").append(address).append(">")));
+            out.push_back(extract::to_utf8(std::string(name).append(" <").append(address).append(">")));
         }
     }
 }
@@ -155,4 +155,4 @@ std::optional<std::vector<std::string>> parse_plain_mailboxes(std::string_view t
     return text.empty() ? std::optional(std::move(mailboxes)) : std::nullopt;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

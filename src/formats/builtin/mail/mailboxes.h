@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace windrow {
+namespace windrow::formats {
 
 /// The mailboxes in a header, each as "Name <address>", or whichever of the two it has. What GMime cannot
 /// parse is left out.
@@ -16,4 +16,4 @@ std::optional<std::vector<std::string>> parse_plain_mailboxes(std::string_view t
 
 void start_gmime();
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -2,14 +2,14 @@
 #include "extract/identify/mail_syntax.h"
 #include "formats/builtin/formats.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 /// The message without its From line, and without the blank line that parts it from the next.
-Slice message_within(Window& window, Slice entry) {
-    const std::string_view head = window.first(entry, from_line_reach);
+Slice message_within(extract::Window& window, Slice entry) {
+    const std::string_view head = window.first(entry, extract::from_line_reach);
     std::string_view rest = head;
-    if (head.starts_with("From ")) entry.begin += take_line(rest, line_end_of(head)).size();
+    if (head.starts_with("From ")) entry.begin += extract::take_line(rest, extract::line_end_of(head)).size();
 
     const std::string_view tail =
         window.first({entry.end - std::min<uint64_t>(3, entry.end - entry.begin), entry.end}, 3);
@@ -22,7 +22,7 @@ Slice message_within(Window& window, Slice entry) {
 }
 
 /// Whether only quote marks stand between the start of the line and `at`.
-bool is_quoting(Window& window, uint64_t message_begin, uint64_t at) {
+bool is_quoting(extract::Window& window, uint64_t message_begin, uint64_t at) {
     constexpr uint64_t deepest_quoting = 256;
     const uint64_t begin = at - std::min(deepest_quoting, at - message_begin);
     const std::string_view before = window.first({begin, at}, deepest_quoting);
@@ -32,7 +32,7 @@ bool is_quoting(Window& window, uint64_t message_begin, uint64_t at) {
 }
 
 /// Takes one quote mark from each line such as ">From " or ">>From ", as mboxrd asks.
-void give_unquoted(Window& window, Slice message, Sink& sink) {
+void give_unquoted(extract::Window& window, Slice message, Sink& sink) {
     const auto give = [&](std::string_view bytes) { sink.child_bytes(bytes); };
     uint64_t given = message.begin;
     for (uint64_t at = given; (at = window.find({at, message.end}, ">From ")) < message.end; ++at) {
@@ -44,21 +44,21 @@ void give_unquoted(Window& window, Slice message, Sink& sink) {
 }
 
 /// Whatever the file starts with is its first message, so that nothing lies outside one.
-uint64_t first_message(Window& window, Slice slice) {
-    if (slice.begin <= from_line_reach) {
-        const uint64_t start = blank_start_size(window.first({}, from_line_reach));
+uint64_t first_message(extract::Window& window, Slice slice) {
+    if (slice.begin <= extract::from_line_reach) {
+        const uint64_t start = extract::blank_start_size(window.first({}, extract::from_line_reach));
         if (slice.begin <= start) return start;
     }
-    return find_mbox_message(window, slice);
+    return extract::find_mbox_message(window, slice);
 }
 
 /// Gives the messages that start in the slice.
-void give_messages(Window& window, Slice slice, bool with_bytes, Sink& sink) {
+void give_messages(extract::Window& window, Slice slice, bool with_bytes, Sink& sink) {
     slice.end = std::min(slice.end, window.size());
     if (slice.begin >= slice.end) return;
     for (uint64_t at = first_message(window, slice); at < slice.end;) {
-        const uint64_t next = find_mbox_message(window, {at + 1, window.size()});
-        sink.begin_child({at, std::to_string(at) + ".eml", true, {}, std::string(types::mail)});
+        const uint64_t next = extract::find_mbox_message(window, {at + 1, window.size()});
+        sink.begin_child({at, std::to_string(at) + ".eml", true, {}, std::string(extract::types::mail)});
         if (with_bytes) give_unquoted(window, message_within(window, {at, next}), sink);
         sink.end_child({});
         at = next;
@@ -68,10 +68,10 @@ void give_messages(Window& window, Slice slice, bool with_bytes, Sink& sink) {
 }  // namespace
 
 void parse_mbox(const Input& input, Sink& sink) {
-    Window window(input.content);
+    extract::Window window(input.content);
     if (input.scope != Scope::chosen)
         return give_messages(window, input.slice, input.scope != Scope::outline, sink);
     for (const uint64_t locator : input.chosen) give_messages(window, {locator, locator + 1}, true, sink);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

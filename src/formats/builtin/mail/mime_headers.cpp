@@ -10,7 +10,7 @@
 #include "extract/identify/mail_syntax.h"
 #include "formats/builtin/mail/transfer_encoding.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -22,11 +22,11 @@ bool is_empty_line(std::string_view line) {
 }
 
 /// The lines up to and with the first empty one.
-std::string_view header_block(Window& window, Slice entity, char line_end) {
+std::string_view header_block(extract::Window& window, Slice entity, char line_end) {
     for (size_t size = size_t{16} << 10;; size *= 4) {
         const std::string_view bytes = window.first(entity, size);
         for (std::string_view rest = bytes; !rest.empty();) {
-            const std::string_view line = take_line(rest, line_end);
+            const std::string_view line = extract::take_line(rest, line_end);
             if (is_empty_line(line) && line.ends_with(line_end))
                 return bytes.substr(0, bytes.size() - rest.size());
         }
@@ -73,11 +73,11 @@ std::string take_encoded_words(std::string_view& text, EncodedWord word) {
             !word.bytes.ends_with("\x1B(J")) {
             word.bytes += next->bytes;
         } else {
-            decoded += to_utf8(word.bytes, word.charset);
+            decoded += extract::to_utf8(word.bytes, word.charset);
             word = std::move(*next);
         }
     }
-    return unfold(decoded + to_utf8(word.bytes, word.charset));
+    return unfold(decoded + extract::to_utf8(word.bytes, word.charset));
 }
 
 std::string take_parameter_value(std::string_view& rest) {
@@ -100,14 +100,14 @@ std::string take_parameter_value(std::string_view& rest) {
 
 }  // namespace
 
-MimeHeaders::MimeHeaders(Window& window, Slice entity, char line_end)
+MimeHeaders::MimeHeaders(extract::Window& window, Slice entity, char line_end)
     : block_(header_block(window, entity, line_end)), body_{entity.begin + block_.size(), entity.end} {
     headers_.reserve(32);
     const char* strays = nullptr;  // The start of the lines since the last header.
     for (std::string_view rest = block_; !rest.empty();) {
-        const std::string_view line = take_line(rest, line_end);
+        const std::string_view line = extract::take_line(rest, line_end);
         if (is_empty_line(line)) break;
-        if (const std::string_view name = header_name(line); !name.empty()) {
+        if (const std::string_view name = extract::header_name(line); !name.empty()) {
             if (strays != nullptr) stray_lines_.append(strays, line.data());
             strays = nullptr;
             headers_.push_back({name, line.substr(line.find(':') + 1)});
@@ -154,8 +154,8 @@ std::string unfold(std::string_view value) {
 std::string decode_header(std::string_view value, std::string_view charset, WordWriter write) {
     std::string line = unfold(trim(value));
     // The body's charset says nothing about ASCII headers: in UTF-7 it would spoil every plus sign.
-    if (!needs_no_decoding(line, {}))
-        line = to_utf8(line, non_ascii_charset({}, charset).empty() ? charset : "");
+    if (!extract::needs_no_decoding(line, {}))
+        line = extract::to_utf8(line, extract::non_ascii_charset({}, charset).empty() ? charset : "");
     if (line.find("=?") == npos) return line;
 
     std::string decoded;
@@ -213,7 +213,7 @@ std::string find_parameter(std::string_view value, std::string_view name) {
     if (pieces.empty()) return whole;
     std::string joined;
     for (const auto& [number, piece] : pieces) joined += piece;
-    return charset.empty() ? joined : to_utf8(joined, charset);
+    return charset.empty() ? joined : extract::to_utf8(joined, charset);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -6,7 +6,7 @@
 
 #include "extract/identify/window.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// The headers of a message or of one of its parts. Nothing is decoded until it is asked for.
 class MimeHeaders {
@@ -17,7 +17,7 @@ class MimeHeaders {
         std::string_view value;
     };
 
-    MimeHeaders(Window& window, Slice entity, char line_end);
+    MimeHeaders(extract::Window& window, Slice entity, char line_end);
     MimeHeaders(const MimeHeaders&) = delete;
     MimeHeaders& operator=(const MimeHeaders&) = delete;
 
@@ -50,4 +50,4 @@ std::string main_value(std::string_view value);
 /// The bytes of a parameter; UTF-8 if it names its charset as in RFC 2231. Empty if it is absent.
 std::string find_parameter(std::string_view value, std::string_view name);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,17 +5,18 @@
 #include "formats/builtin/mail/transfer_encoding.h"
 #include "formats/builtin/text/plain_text.h"
 
-namespace windrow {
+namespace windrow::formats {
 
-void read_text(Window& window, Slice range, std::string_view charset, Sink& sink) {
+void read_text(extract::Window& window, Slice range, std::string_view charset, Sink& sink) {
     PlainTextReader reader(sink, charset);
     window.for_each_chunk(range, [&](std::string_view bytes) { reader.feed(bytes); });
     reader.finish();
 }
 
-void read_text_around_files(Window& window, Slice range, std::string_view charset, char line_end, Sink& sink,
-                            const std::function<void(const UuencodedFile&)>& take) {
-    while (std::optional<UuencodedFile> file = find_uuencoded_file(window, range, line_end)) {
+void read_text_around_files(extract::Window& window, Slice range, std::string_view charset, char line_end,
+                            Sink& sink, const std::function<void(const extract::UuencodedFile&)>& take) {
+    while (std::optional<extract::UuencodedFile> file =
+               extract::find_uuencoded_file(window, range, line_end)) {
         read_text(window, {range.begin, file->range.begin}, charset, sink);
         file->name = decode_header(file->name, charset);
         take(*file);
@@ -24,8 +25,8 @@ void read_text_around_files(Window& window, Slice range, std::string_view charse
     read_text(window, range, charset, sink);
 }
 
-void give_uuencoded_file(Window& window, const UuencodedFile& file, uint64_t locator, char line_end,
-                         Sink& sink) {
+void give_uuencoded_file(extract::Window& window, const extract::UuencodedFile& file, uint64_t locator,
+                         char line_end, Sink& sink) {
     sink.begin_child({locator, file.name});
     decode_transfer(window, {file.is_base64 ? file.data : file.range.begin, file.range.end},
                     file.is_base64 ? TransferEncoding::base64 : TransferEncoding::uuencode, line_end,
@@ -33,7 +34,7 @@ void give_uuencoded_file(Window& window, const UuencodedFile& file, uint64_t loc
     sink.end_child(file.is_whole ? Outcome{} : Outcome{Status::partial, "the uuencoded file has no end"});
 }
 
-void LateFiles::add(Window& window, const UuencodedFile& file, bool must_copy) {
+void LateFiles::add(extract::Window& window, const extract::UuencodedFile& file, bool must_copy) {
     Entry& entry = entries_.emplace_back(Entry{file});
     if (!must_copy) return;
     window.for_each_chunk(file.range, [&](std::string_view bytes) { entry.copy += bytes; });
@@ -41,21 +42,21 @@ void LateFiles::add(Window& window, const UuencodedFile& file, bool must_copy) {
     entry.file.range = {0, entry.copy.size()};
 }
 
-void LateFiles::give(Window& input, char line_end, Sink& sink) const {
+void LateFiles::give(extract::Window& input, char line_end, Sink& sink) const {
     for (uint64_t locator = uint64_t{1} << 40; const Entry& entry : entries_) {
         const Content content(entry.copy);
-        Window copy(content);
+        extract::Window copy(content);
         give_uuencoded_file(entry.copy.empty() ? input : copy, entry.file, locator++, line_end, sink);
     }
 }
 
-bool has_pgp_message(Window& window, Slice range) {
+bool has_pgp_message(extract::Window& window, Slice range) {
     constexpr size_t reach = 4096;
     const std::string_view head = window.first(range, reach);
-    const size_t at = find_bytes(head, pgp_start);
+    const size_t at = find_bytes(head, extract::pgp_start);
     if (at == std::string_view::npos) return false;
-    if (at > blank_start_size(head) && head[at - 1] != '\n' && head[at - 1] != '\r') return false;
-    return starts_encrypted_pgp(head.substr(at));
+    if (at > extract::blank_start_size(head) && head[at - 1] != '\n' && head[at - 1] != '\r') return false;
+    return extract::starts_encrypted_pgp(head.substr(at));
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include "extract/identify/encoded_text.h"
 #include "extract/identify/mail_syntax.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t longest_line = size_t{64} << 10;
@@ -109,7 +109,7 @@ class Uuencode {
     bool decode(std::string_view line, std::string& out) {
         if (marked_end) return false;
         if (trim(line).empty()) return true;
-        if (!begun_) return begun_ = line.starts_with(uuencode_start);
+        if (!begun_) return begun_ = line.starts_with(extract::uuencode_start);
         marked_end = trim(line) == "end";
         if (marked_end) return true;
         line = line.substr(0, line.find_first_of("\r\n"));
@@ -127,12 +127,12 @@ class Uuencode {
 };
 
 template <class LineDecoder>
-DecodingEnd decode_lines(Window& window, Slice range, char line_end,
+DecodingEnd decode_lines(extract::Window& window, Slice range, char line_end,
                          const std::function<void(std::string_view)>& take) {
     LineDecoder decoder;
     std::string out;
     for (std::string_view bytes; !(bytes = window.first(range, longest_line)).empty();) {
-        std::string_view line = take_line(bytes, line_end);
+        std::string_view line = extract::take_line(bytes, line_end);
         if (line.size() == longest_line) {
             // An endless line is cut before an escape, not inside it.
             const size_t escape = line.substr(longest_line - 3).find('=');
@@ -158,7 +158,7 @@ TransferEncoding find_transfer_encoding(std::string_view label) {
     return has("uue") ? TransferEncoding::uuencode : TransferEncoding::none;
 }
 
-DecodingEnd decode_transfer(Window& window, Slice range, TransferEncoding encoding, char line_end,
+DecodingEnd decode_transfer(extract::Window& window, Slice range, TransferEncoding encoding, char line_end,
                             const std::function<void(std::string_view)>& take) {
     switch (encoding) {
         case TransferEncoding::base64: return decode_lines<Base64>(window, range, line_end, take);
@@ -183,4 +183,4 @@ std::string decode_hex_escapes(std::string_view text, char escape) {
     return bytes;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -7,7 +7,7 @@
 #include "extract/identify/window.h"
 
 // MIME's transfer encodings, read so that nothing a sloppy writer left is dropped.
-namespace windrow {
+namespace windrow::formats {
 
 enum class TransferEncoding : uint8_t { none, base64, quoted_printable, uuencode };
 
@@ -21,7 +21,7 @@ struct DecodingEnd {
 };
 
 /// Calls `take` with the decoded bytes of `range`, in pieces.
-DecodingEnd decode_transfer(Window& window, Slice range, TransferEncoding encoding, char line_end,
+DecodingEnd decode_transfer(extract::Window& window, Slice range, TransferEncoding encoding, char line_end,
                             const std::function<void(std::string_view)>& take);
 
 std::string decode_base64(std::string_view text);
@@ -29,4 +29,4 @@ std::string decode_base64(std::string_view text);
 /// Decodes `escape` and two hex digits, as in "%41" or "=41", and keeps all else.
 std::string decode_hex_escapes(std::string_view text, char escape);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -9,7 +9,7 @@
 #include "formats/builtin/formats.h"
 #include "formats/builtin/mail/transfer_encoding.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -63,7 +63,7 @@ std::string charset_in_markup(std::string_view head) {
     if (finder.charset.empty() && head.starts_with("<?xml"))
         finder.charset = setting_in(head.substr(0, head.find('>')), "encoding");
     // A declaration that could be read as ASCII is not in UTF-16.
-    return non_ascii_charset({}, finder.charset).empty() ? finder.charset : "";
+    return extract::non_ascii_charset({}, finder.charset).empty() ? finder.charset : "";
 }
 
 /// The part of a link's target that is worth finding. Relative links and scripts have none.
@@ -76,7 +76,7 @@ std::string link_evidence(std::string_view target) {
         return {};
     }
     std::string decoded = decode_hex_escapes(target, '%');
-    return is_utf8(decoded) ? std::move(decoded) : std::string(target);
+    return extract::is_utf8(decoded) ? std::move(decoded) : std::string(target);
 }
 
 std::string collapse_spaces(std::string_view text) {
@@ -118,7 +118,8 @@ void HtmlReader::start_decoding() {
     if (charset.empty() || equal_ignoring_case(charset, "us-ascii")) {
         if (std::string own = charset_in_markup(head_); !own.empty()) charset = std::move(own);
     }
-    decoder_ = std::make_unique<Decoder>(charset, [this](std::string_view html) { tokenizer_.feed(html); });
+    decoder_ =
+        std::make_unique<extract::Decoder>(charset, [this](std::string_view html) { tokenizer_.feed(html); });
     decoder_->feed(head_);
 }
 
@@ -220,4 +221,4 @@ void parse_html(const Input& input, Sink& sink) {
     reader.finish();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

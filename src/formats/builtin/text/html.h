@@ -9,7 +9,7 @@
 #include "formats/builtin/text/html_tokenizer.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Turns a stream of HTML into its visible text, as one body value. What would interrupt a phrase, such as
 /// alt text and link targets, follows in values of its own.
@@ -47,7 +47,7 @@ class HtmlReader : private HtmlTokenizer::Handler {
     std::string declared_charset_;
     /// The first bytes wait here until the charset is known.
     std::string head_;
-    std::unique_ptr<Decoder> decoder_;
+    std::unique_ptr<extract::Decoder> decoder_;
     HtmlTokenizer tokenizer_{*this};
 
     std::string body_;
@@ -63,4 +63,4 @@ class HtmlReader : private HtmlTokenizer::Handler {
     size_t aside_bytes_ = 0;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 #include "base/utf8.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr std::string_view entity_list =
@@ -50,7 +50,7 @@ size_t append_numbered(std::string& out, std::string_view text) {
     const auto [end, error] = std::from_chars(text.begin() + (hex ? 2 : 1), text.end(), code, hex ? 16 : 10);
     if (error == std::errc::invalid_argument) return 0;
     if (code >= 0x80 && code < 0xA0) {
-        out += to_utf8(std::string(1, static_cast<char>(code)), "windows-1252");
+        out += extract::to_utf8(std::string(1, static_cast<char>(code)), "windows-1252");
     } else {
         const bool valid = code > 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
         append_character(out, valid ? static_cast<int>(code) : 0xFFFD);
@@ -92,4 +92,4 @@ void append_without_references(std::string& out, std::string_view text, bool in_
     out += text;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -6,7 +6,7 @@
 #include "base/utf8.h"
 #include "formats/builtin/text/html_entities.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 using namespace std::string_view_literals;
@@ -241,4 +241,4 @@ void HtmlTokenizer::begin_raw(std::string closer, bool shown) {
     state_ = State::raw;
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

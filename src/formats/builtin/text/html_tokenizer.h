@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace windrow {
+namespace windrow::formats {
 
 struct HtmlTag {
     struct Attribute {
@@ -85,4 +85,4 @@ class HtmlTokenizer {
     bool raw_is_shown_ = false;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

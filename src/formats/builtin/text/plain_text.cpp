@@ -4,7 +4,7 @@
 
 #include "formats/builtin/formats.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 PlainTextReader::PlainTextReader(Sink& sink, std::string_view declared_charset)
     : decoder_(declared_charset, [&sink, has_begun = false](std::string_view text) mutable {
@@ -18,4 +18,4 @@ void parse_plain_text(const Input& input, Sink& sink) {
     reader.finish();
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -5,7 +5,7 @@
 #include "extract/charset/line_decoder.h"
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Turns a stream of text into one body value, or none if it is empty.
 class PlainTextReader {
@@ -17,7 +17,7 @@ class PlainTextReader {
     void finish() { decoder_.finish(); }
 
   private:
-    LineDecoder decoder_;
+    extract::LineDecoder decoder_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -8,7 +8,7 @@
 #include "base/utf8.h"
 #include "extract/charset/charset.h"
 
-namespace windrow {
+namespace windrow::formats {
 namespace {
 
 constexpr size_t shortest_run = 5;
@@ -130,7 +130,7 @@ class StringFinder {
             if (at > 0 && at + run.bytes.size() > safe_end) break;
             if (run.characters > 0) {
                 const std::string text =
-                    run.charset.empty() ? std::string(run.bytes) : to_utf8(run.bytes, run.charset);
+                    run.charset.empty() ? std::string(run.bytes) : extract::to_utf8(run.bytes, run.charset);
                 if (reads_as_text(text) && !is_smooth(text) &&
                     (run.characters >= shortest_run_in_noise || !is_amid_noise(window, at)))
                     lines.append(trim(text)).append("\n");
@@ -162,4 +162,4 @@ void give_readable_strings(const Input& input, Sink& sink) {
     finder.search(size - tag_space, size);
 }
 
-}  // namespace windrow
+}  // namespace windrow::formats

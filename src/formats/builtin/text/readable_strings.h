@@ -2,9 +2,9 @@
 
 #include "model/sink.h"
 
-namespace windrow {
+namespace windrow::formats {
 
 /// Gives the runs of UTF-8 and UTF-16 text among bytes of any format as one body value, a line each.
 void give_readable_strings(const Input& input, Sink& sink);
 
-}  // namespace windrow
+}  // namespace windrow::formats

@@ -2,7 +2,7 @@
 
 #include "formats/ocr/network/kernels_for.h"
 
-namespace windrow::network {
+namespace windrow::formats::network {
 namespace {
 
 struct Avx2 {
@@ -42,4 +42,4 @@ struct Avx2 {
 
 const Kernels avx2_kernels = kernels_for<Avx2>;
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

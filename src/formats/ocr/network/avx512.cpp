@@ -2,7 +2,7 @@
 
 #include "formats/ocr/network/kernels_for.h"
 
-namespace windrow::network {
+namespace windrow::formats::network {
 namespace {
 
 struct Avx512 {
@@ -39,4 +39,4 @@ struct Avx512 {
 
 const Kernels avx512_kernels = kernels_for<Avx512>;
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

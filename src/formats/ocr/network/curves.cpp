@@ -2,7 +2,7 @@
 
 #include "formats/ocr/network/kernels.h"
 
-namespace windrow::network {
+namespace windrow::formats::network {
 namespace {
 
 Curve curve_of(double (*function)(double)) {
@@ -27,4 +27,4 @@ const Curve& logistic_curve() {
     return curve;
 }
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace windrow::network {
+namespace windrow::formats::network {
 namespace {
 
 /// Enough to use each weight several times while it is in a register, and few enough for the CPU's cache.
@@ -124,4 +124,4 @@ void run_forward(const Model& model, const Kernels& kernels, const LineImage& im
     }
 }
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

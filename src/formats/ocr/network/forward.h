@@ -4,7 +4,7 @@
 
 #include "formats/ocr/network/model.h"
 
-namespace windrow::network {
+namespace windrow::formats::network {
 
 /// A line of text, row by row, from -127 for ink to 127 for paper. Each side is at least `pool_side`.
 struct LineImage {
@@ -19,4 +19,4 @@ struct LineImage {
 void run_forward(const Model& model, const Kernels& kernels, const LineImage& image, std::minstd_rand& noise,
                  float* probabilities);
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

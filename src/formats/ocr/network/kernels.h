@@ -6,7 +6,7 @@
 // The arithmetic of Tesseract's quantised networks. Values between layers are bytes, in which 127 stands for
 // one. Each rounding happens where it does in a default build of Tesseract, so the results are equal to the
 // last bit.
-namespace windrow::network {
+namespace windrow::formats::network {
 
 constexpr size_t inputs_in_tile = 4;
 constexpr size_t outputs_in_tile = 16;
@@ -59,4 +59,4 @@ struct Kernels {
 extern const Kernels avx2_kernels;
 extern const Kernels avx512_kernels;
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

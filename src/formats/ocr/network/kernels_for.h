@@ -4,7 +4,7 @@
 
 #include "formats/ocr/network/kernels.h"
 
-namespace windrow::network {
+namespace windrow::formats::network {
 
 /// Each `Cpu` is compiled with its own instructions, so nothing here may call an inline function that other
 /// files share.
@@ -144,4 +144,4 @@ class KernelsFor {
 template <class Cpu>
 constexpr Kernels kernels_for{KernelsFor<Cpu>::multiply, KernelsFor<Cpu>::pool, KernelsFor<Cpu>::step};
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
-namespace windrow::network {
+namespace windrow::formats::network {
 namespace {
 
 struct OtherShape {};
@@ -191,4 +191,4 @@ std::optional<Model> read_model(std::string_view stored) {
     }
 }
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

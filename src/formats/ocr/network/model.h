@@ -6,7 +6,7 @@
 
 #include "formats/ocr/network/kernels.h"
 
-namespace windrow::network {
+namespace windrow::formats::network {
 
 /// Padded with zeros to whole tiles.
 struct Matrix {
@@ -46,4 +46,4 @@ struct Model {
 /// From a network as a language file holds it. There is none if it has another shape or is not quantised.
 std::optional<Model> read_model(std::string_view stored);
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

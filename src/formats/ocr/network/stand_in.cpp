@@ -11,7 +11,7 @@
 #include "formats/ocr/network/forward.h"
 #include "formats/ocr/network/tesseract_private.h"
 
-namespace windrow::network {
+namespace windrow::formats::network {
 namespace {
 
 struct Loaded {
@@ -36,11 +36,11 @@ const Kernels*& active_kernels() {
     return kernels;
 }
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network
 
 namespace tesseract {
 
-using namespace windrow::network;
+using namespace windrow::formats::network;
 
 Network* Network::CreateFromFile(TFile* file) {
     static auto* const create =

@@ -4,7 +4,7 @@
 
 #include "formats/ocr/network/kernels.h"
 
-namespace windrow::network {
+namespace windrow::formats::network {
 
 /// Those that this CPU can run, the fastest first.
 std::vector<const Kernels*> usable_kernels();
@@ -13,4 +13,4 @@ std::vector<const Kernels*> usable_kernels();
 /// Tesseract does it.
 const Kernels*& active_kernels();
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

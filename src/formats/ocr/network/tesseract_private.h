@@ -62,7 +62,7 @@ struct Series : Plumbing {
 // NOLINTEND(readability-identifier-naming)
 #pragma GCC visibility pop
 
-namespace windrow::network {
+namespace windrow::formats::network {
 
 /// Tesseract's own function, of those that Windrow replaces.
 template <class Function>
@@ -70,4 +70,4 @@ Function* in_tesseract(const char* symbol) {
     return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, symbol));
 }
 
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 /// What a direct write must be aligned to on any usual disk.
@@ -121,4 +121,4 @@ void write_column_file(const std::string& path, const std::vector<Column>& colum
     file.finish();
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -5,9 +5,9 @@
 
 #include "index/format/columns.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// Writes the columns as contiguous HDF5 datasets, lists them in the user block and syncs the file.
 void write_column_file(const std::string& path, const std::vector<Column>& columns);
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -5,7 +5,7 @@
 
 #include "base/simd.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// The arrays by value, so that a loop can keep them in registers.
 struct DocumentWords::Table {
@@ -101,4 +101,4 @@ std::span<const uint32_t> DocumentWords::add_plain_runs(std::string_view text, s
     return edges.subspan(2 * count);
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -7,7 +7,7 @@
 #include "base/huge_array.h"
 #include "index/sort/short_key.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// One document's words, each as the number of its term. The table is small, and stays in the cache.
 class DocumentWords {
@@ -40,4 +40,4 @@ class DocumentWords {
     HugeArray<uint32_t> slots_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

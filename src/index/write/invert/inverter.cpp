@@ -9,7 +9,7 @@
 #include "index/postings/positions.h"
 #include "index/read/record_versions.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 constexpr size_t batch_size = 64;
@@ -18,7 +18,7 @@ void add_record_keys(std::string_view document, uint32_t row, Sorter& sorter) {
     DocumentReader reader(document);
     for (Span span; reader.next(span);) {
         if ((span.field != record_key && span.field != deleted_key) || span.text.empty()) continue;
-        const RecordKey key = RecordKey::read(span.text);
+        const analysis::RecordKey key = analysis::RecordKey::read(span.text);
         sorter.add(make_record_key(key.key),
                    {row, key.version, span.field == deleted_key ? deletion_mark : ""});
     }
@@ -26,18 +26,19 @@ void add_record_keys(std::string_view document, uint32_t row, Sorter& sorter) {
 
 }  // namespace
 
-PartSize Inverter::add(std::string_view document, uint32_t row, Sorter& sorter) {
+analysis::PartSize Inverter::add(std::string_view document, uint32_t row, Sorter& sorter) {
     sorter_ = &sorter;
     row_ = row;
     words_.reset(document.size());
     stretches_.clear();
     stop_terms_.assign({DocumentWords::no_term});
-    const uint32_t last_position = for_each_worded_span(document, [&](const Span& span, uint32_t position) {
-        const size_t before = words_.words().size();
-        add_words(span.text, document.end() - span.text.end(), info(span.field).prefix);
-        stretches_.push_back({static_cast<uint32_t>(words_.words().size() - before), position + 1});
-        return stretches_.back().words;
-    });
+    const uint32_t last_position =
+        analysis::for_each_worded_span(document, [&](const Span& span, uint32_t position) {
+            const size_t before = words_.words().size();
+            add_words(span.text, document.end() - span.text.end(), info(span.field).prefix);
+            stretches_.push_back({static_cast<uint32_t>(words_.words().size() - before), position + 1});
+            return stretches_.back().words;
+        });
     group_positions();
     order_terms();
     for (size_t first = 0; first < order_.size(); first += batch_size)
@@ -51,8 +52,8 @@ PartSize Inverter::add(std::string_view document, uint32_t row, Sorter& sorter) 
 
 void Inverter::add_words(std::string_view text, size_t slack, std::string_view prefix) {
     const size_t first_new = words_.terms().size();
-    WordScanner scanner({}, prefix);
-    RunFinder finder(text);
+    analysis::WordScanner scanner({}, prefix);
+    analysis::RunFinder finder(text);
     for (std::span<const uint32_t> edges; !(edges = finder.next()).empty();) {
         for (; !(edges = words_.add_plain_runs(text, slack, prefix, edges)).empty();
              edges = edges.subspan(2)) {
@@ -63,7 +64,7 @@ void Inverter::add_words(std::string_view text, size_t slack, std::string_view p
     if (current_schema().stop_words.empty()) return;
     for (size_t number = first_new; number < words_.terms().size(); ++number) {
         const ShortKey& term = words_.terms()[number];
-        if (!term.stands_in() && is_stop_word(term.bytes().substr(prefix.size())))
+        if (!term.stands_in() && analysis::is_stop_word(term.bytes().substr(prefix.size())))
             stop_terms_.push_back(static_cast<uint32_t>(number));
     }
 }
@@ -71,12 +72,13 @@ void Inverter::add_words(std::string_view text, size_t slack, std::string_view p
 /// A long term goes to the run's table at once, and its number there stands in for it.
 void Inverter::add_word(std::string_view term, size_t prefix_size) {
     if (term.size() <= ShortKey::longest) return words_.add(ShortKey::of(term));
-    if (is_stop_word(term.substr(prefix_size))) return words_.add_gap();
-    const std::string shortened = term.size() > longest_plain_term ? shorten_term(term) : "";
+    if (analysis::is_stop_word(term.substr(prefix_size))) return words_.add_gap();
+    const std::string shortened =
+        term.size() > analysis::longest_plain_term ? analysis::shorten_term(term) : "";
     const size_t known_terms = words_.terms().size();
     words_.add({sorter_->intern(HashedKey(shortened.empty() ? term : shortened)), ShortKey::stands_in_bit});
     if (!shortened.empty() && words_.terms().size() > known_terms)
-        sorter_->add(make_key(Space::long_term, shortened), {row_, 0, term});
+        sorter_->add(analysis::make_key(analysis::Space::long_term, shortened), {row_, 0, term});
 }
 
 void Inverter::group_positions() {
@@ -141,4 +143,4 @@ void Inverter::add_postings(std::span<const uint32_t> terms) {
     }
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

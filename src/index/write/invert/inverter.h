@@ -10,13 +10,13 @@
 #include "index/write/invert/document_words.h"
 #include "model/document.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// Turns a document's words, as for_each_word gives them, into postings. It groups them first, and so meets
 /// the run's large table once for each distinct word.
 class Inverter {
   public:
-    PartSize add(std::string_view document, uint32_t row, Sorter& sorter);
+    analysis::PartSize add(std::string_view document, uint32_t row, Sorter& sorter);
 
   private:
     /// The words of one span, whose positions follow each other.
@@ -43,4 +43,4 @@ class Inverter {
     HugeArray<char> encoded_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

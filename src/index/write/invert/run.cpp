@@ -6,7 +6,7 @@
 #include "base/shared_files.h"
 #include "index/write/hdf5/column_file.h"
 
-namespace windrow {
+namespace windrow::index {
 
 void write_run(const std::string& path, const RunRecord& record, const SortedStream& stream,
                bool is_one_of_many) {
@@ -42,4 +42,4 @@ Run open_run(const std::string& path) {
     return run;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -10,7 +10,7 @@
 
 // A run is the unit of commit: one HDF5 file in scratch, with a keyed stream and a record of the catalog
 // and text files that its rank wrote beside it.
-namespace windrow {
+namespace windrow::index {
 
 constexpr std::string_view run_suffix = ".h5";
 
@@ -35,4 +35,4 @@ void write_run(const std::string& path, const RunRecord& record, const SortedStr
 /// Throws DamageError. The stream's pages are checked when they are read.
 Run open_run(const std::string& path);
 
-}  // namespace windrow
+}  // namespace windrow::index

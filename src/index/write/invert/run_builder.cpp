@@ -12,7 +12,7 @@
 #include "model/document.h"
 #include "model/schema.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 /// What stock Xapian tools show of a hit.
@@ -32,19 +32,22 @@ RunBuilder::RunBuilder(std::string index, std::string name)
 
 void RunBuilder::add(const Row& row) {
     const auto number = static_cast<uint32_t>(record_.rows++);
-    const PartSize size = inverter_.add(row.document, number, sorter_);
+    const analysis::PartSize size = inverter_.add(row.document, number, sorter_);
     record_.words += size.words;
-    sorter_.add(make_key(Space::lengths), {number, size.words});
-    sorter_.add(make_key(Space::document_data), {number, 0, document_data(row.item)});
-    for_each_fact(row.document, [&](std::string_view key, uint64_t weight, std::string_view payload) {
-        sorter_.add(key, {number, weight, payload});
-    });
-    for_each_address_entry(row.document, [&](PaddedView key, uint64_t line, std::string_view payload) {
-        if (space_of(key) == Space::address) return sorter_.add_rare(key, {number, line, payload});
-        sorter_.add(key, {number, line, payload});
-    });
+    sorter_.add(analysis::make_key(analysis::Space::lengths), {number, size.words});
+    sorter_.add(analysis::make_key(analysis::Space::document_data), {number, 0, document_data(row.item)});
+    analysis::for_each_fact(row.document,
+                            [&](std::string_view key, uint64_t weight, std::string_view payload) {
+                                sorter_.add(key, {number, weight, payload});
+                            });
+    analysis::for_each_address_entry(row.document,
+                                     [&](PaddedView key, uint64_t line, std::string_view payload) {
+                                         if (analysis::space_of(key) == analysis::Space::address)
+                                             return sorter_.add_rare(key, {number, line, payload});
+                                         sorter_.add(key, {number, line, payload});
+                                     });
     add_lookups(row, number, size);
-    const CullMarks marks = mark_row(row);
+    const analysis::CullMarks marks = analysis::mark_row(row);
     for (const std::string& key : marks.keys) sorter_.add(key, {number});
     if (current_schema().text) {
         text_.append(row.document);
@@ -57,21 +60,24 @@ void RunBuilder::add(const Row& row) {
     }
 }
 
-void RunBuilder::add_lookups(const Row& row, uint32_t number, const PartSize& size) {
+void RunBuilder::add_lookups(const Row& row, uint32_t number, const analysis::PartSize& size) {
     const Item& item = row.item;
     const uint64_t part = DocumentReader(row.document).header().part;
     if (row.is_leading_part || part > 0) {
-        sorter_.add(make_key(Space::parts, item.id.bytes()), {number, part, pack(size)});
+        sorter_.add(analysis::make_key(analysis::Space::parts, item.id.bytes()), {number, part, pack(size)});
     }
     if (row.is_leading_part) return;
-    sorter_.add(make_key(Space::id, item.id.bytes()), {number});
-    if (item.parent) sorter_.add(make_key(Space::parent, item.parent.bytes()), {number, item.locator});
-    if (item.family != item.id) sorter_.add(make_key(Space::family, item.family.bytes()), {number});
+    sorter_.add(analysis::make_key(analysis::Space::id, item.id.bytes()), {number});
+    if (item.parent)
+        sorter_.add(analysis::make_key(analysis::Space::parent, item.parent.bytes()), {number, item.locator});
+    if (item.family != item.id)
+        sorter_.add(analysis::make_key(analysis::Space::family, item.family.bytes()), {number});
 }
 
 void RunBuilder::add(const std::string& source, const LedgerEntry& entry) {
     const uint64_t first_row = record_.rows - entry.rows;
-    sorter_.add(make_key(Space::source, source), {static_cast<uint32_t>(first_row), 0, pack(entry)});
+    sorter_.add(analysis::make_key(analysis::Space::source, source),
+                {static_cast<uint32_t>(first_row), 0, pack(entry)});
 }
 
 RunSummary RunBuilder::commit(const std::string& scratch, bool is_full) && {
@@ -93,4 +99,4 @@ RunSummary RunBuilder::commit(const std::string& scratch, bool is_full) && {
     return {path, record_, stream.guide.size};
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

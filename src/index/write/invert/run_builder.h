@@ -12,7 +12,7 @@
 #include "index/write/invert/run.h"
 #include "model/item.h"
 
-namespace windrow {
+namespace windrow::index {
 
 /// Takes rows until its rank's memory is full, and commits them as one run.
 class RunBuilder {
@@ -31,7 +31,7 @@ class RunBuilder {
     RunSummary commit(const std::string& scratch, bool is_full = false) &&;
 
   private:
-    void add_lookups(const Row& row, uint32_t number, const PartSize& size);
+    void add_lookups(const Row& row, uint32_t number, const analysis::PartSize& size);
 
     std::string index_;
     RunRecord record_;
@@ -41,4 +41,4 @@ class RunBuilder {
     Sorter sorter_;
 };
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 /// Each member of a team holds a descriptor and a buffer for each run.
@@ -123,4 +123,4 @@ MergePlan plan_merge(const std::vector<uint64_t>& words_of_runs, const std::vect
     return plan;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

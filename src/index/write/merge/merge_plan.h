@@ -6,7 +6,7 @@
 
 // Which runs go into which segment, and which ranks merge it. The ranks of a team write the same files, so a
 // team never spans nodes: several clients that write one file are slow, and each caches a wrong size for it.
-namespace windrow {
+namespace windrow::index {
 
 struct Team {
     /// The first of them completes each segment.
@@ -26,4 +26,4 @@ struct MergePlan {
 MergePlan plan_merge(const std::vector<uint64_t>& words_of_runs, const std::vector<uint64_t>& nodes_of_ranks,
                      uint64_t most_words);
 
-}  // namespace windrow
+}  // namespace windrow::index

@@ -12,7 +12,7 @@
 #include "index/sort/merger.h"
 #include "index/write/invert/run.h"
 
-namespace windrow {
+namespace windrow::index {
 namespace {
 
 /// Starts a new shard whenever the keys pass into another table.
@@ -23,10 +23,10 @@ class Shards {
 
     ShardWriter& writer_for(std::string_view key) {
         static constexpr std::array<std::string_view, 3> names = {"vocabulary", "addresses", "lookup"};
-        if (!writer_ || table_for(key) != table_for(records_.back().first_key)) {
+        if (!writer_ || analysis::table_for(key) != analysis::table_for(records_.back().first_key)) {
             close();
             const std::string name =
-                fmt::format("{}-{:02}.table", names[static_cast<size_t>(table_for(key))], member_);
+                fmt::format("{}-{:02}.table", names[static_cast<size_t>(analysis::table_for(key))], member_);
             records_.push_back({std::string(key), {join_path(folder_, name)}});
             writer_.emplace(join_path(index_, records_.back().file.path));
         }
@@ -69,7 +69,7 @@ void write_value_bounds(Merger& merger, glass::DatabaseWriter& database) {
 
 void write_key(Merger& merger, glass::DatabaseWriter& database, Shards& shards) {
     const PaddedView key = merger.key();
-    if (is_term(key)) [[likely]] {
+    if (analysis::is_term(key)) [[likely]] {
         shards.writer_for(key).add(key, {});
         database.begin_term(key, merger.postings(), merger.weight());
         merger.for_each_posting([&](const Posting& posting) {
@@ -77,19 +77,19 @@ void write_key(Merger& merger, glass::DatabaseWriter& database, Shards& shards) 
         });
         return;
     }
-    switch (space_of(key)) {
-        case Space::value_bounds: write_value_bounds(merger, database); break;
-        case Space::values:
+    switch (analysis::space_of(key)) {
+        case analysis::Space::value_bounds: write_value_bounds(merger, database); break;
+        case analysis::Space::values:
             merger.for_each_posting(
                 [&](const Posting& posting) { database.add_value(key[1], docid(posting), posting.payload); });
             database.end_values();
             break;
-        case Space::lengths:
+        case analysis::Space::lengths:
             database.begin_lengths(merger.postings());
             merger.for_each_posting(
                 [&](const Posting& posting) { database.add_length(docid(posting), posting.weight); });
             break;
-        case Space::document_data:
+        case analysis::Space::document_data:
             merger.for_each_posting(
                 [&](const Posting& posting) { database.add_document_data(docid(posting), posting.payload); });
             break;
@@ -158,4 +158,4 @@ SegmentRecord join_segment(const std::string& index, const SegmentPlan& plan,
     return record;
 }
 
-}  // namespace windrow
+}  // namespace windrow::index

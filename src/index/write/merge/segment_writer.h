@@ -10,7 +10,7 @@
 #include "index/postings/database.h"
 
 // Phase 2: the members of a team each merge one key range of the same runs, and together write a segment.
-namespace windrow {
+namespace windrow::index {
 
 struct SegmentPlan {
     /// With its name, generation and runs.
@@ -41,4 +41,4 @@ SegmentShare merge_share(const std::string& index, const SegmentPlan& plan, cons
 SegmentRecord join_segment(const std::string& index, const SegmentPlan& plan,
                            const std::vector<SegmentShare>& shares);
 
-}  // namespace windrow
+}  // namespace windrow::index

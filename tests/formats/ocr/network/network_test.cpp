@@ -31,8 +31,8 @@ void RecodeBeamSearch::Decode(const NetworkIO& output, double ratio, double offs
                               const UNICHARSET* characters, int mode) {
     const float* values = output.floats.values;
     decoded.insert(decoded.end(), values, values + ptrdiff_t{output.floats.rows} * output.floats.columns);
-    windrow::network::in_tesseract<void(RecodeBeamSearch*, const NetworkIO&, double, double, double,
-                                        const UNICHARSET*, int)>(
+    windrow::formats::network::in_tesseract<void(RecodeBeamSearch*, const NetworkIO&, double, double, double,
+                                                 const UNICHARSET*, int)>(
         "_ZN9tesseract16RecodeBeamSearch6DecodeERKNS_9NetworkIOEdddPKNS_10UNICHARSETEi")(
         this, output, ratio, offset, worst, characters, mode);
 }
@@ -40,7 +40,7 @@ void RecodeBeamSearch::Decode(const NetworkIO& output, double ratio, double offs
 }  // namespace tesseract
 // NOLINTEND(readability-identifier-naming)
 
-namespace windrow::network {
+namespace windrow::formats::network {
 namespace {
 
 std::vector<float> probabilities_for(tesseract::TessBaseAPI& engine, Pix& line, const Kernels* kernels) {
@@ -175,4 +175,4 @@ TEST_F(Network, LeavesOtherModelsToTesseract) {
 }
 
 }  // namespace
-}  // namespace windrow::network
+}  // namespace windrow::formats::network

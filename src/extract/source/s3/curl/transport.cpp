@@ -9,7 +9,7 @@
 
 #include "base/ascii.h"
 
-namespace windrow::s3 {
+namespace windrow::extract::s3 {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -169,8 +169,8 @@ class CurlTransport : public Transport {
 };
 
 }  // namespace
-}  // namespace windrow::s3
+}  // namespace windrow::extract::s3
 
-windrow::s3::Transport* windrow_make_transport() {
-    return new windrow::s3::CurlTransport();
+windrow::extract::s3::Transport* windrow_make_transport() {
+    return new windrow::extract::s3::CurlTransport();
 }
