@@ -1,6 +1,6 @@
 """A model, not a measurement, of one job on 32 to 4,096 ranks.
 
-It follows the rules of src/pipeline for batches, runs, segments and teams. `benchmarks/run cluster model` measures
+It follows Windrow's rules for batches, runs, segments and teams. `benchmarks/run cluster model` measures
 its constants and saves them; give that file here to try another collection or file system.
 """
 

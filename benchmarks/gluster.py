@@ -1,6 +1,6 @@
 """A real distributed file system: one GlusterFS volume and three clients, each with its own caches.
 
-It needs root. The daemons run in a network namespace of their own, and the clients' mounts are visible outside it.
+It needs root. The daemons run in their own network namespace, and the mounts are visible outside it.
 """
 
 import contextlib

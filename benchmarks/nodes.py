@@ -19,7 +19,8 @@ class Nodes:
 
     def showing(self, folder: Path) -> Command:
         """Runs a command, and all the ranks that it starts, with another folder at `path`."""
-        return ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" "$1" && shift && exec "$@"', folder, self.path]
+        bind = 'mount --bind "$0" "$1" && shift && exec "$@"'
+        return ["unshare", "--mount", "sh", "-c", bind, folder, self.path]
 
     def node(self, number: int) -> Command:
         return self.showing(self.mounts[number])

@@ -1,6 +1,6 @@
 """Indexes on GlusterFS with three ranks, through one client and through three, and compares with a local run.
 
-It needs root. Exit status: 0 if the items and hits are equal, even where the target is missed; 1 if they are not.
+It needs root. Exit status: 0 if the items and hits are equal, even where the target is missed; else 1.
 """
 
 import argparse
@@ -37,8 +37,8 @@ class Sample:
 def answers_of(windrow: Command, index: Path) -> list[str]:
     items = output_of([*windrow, "items", index, "--json"])
     texts = output_of([*windrow, "items", index, "--json", "--fields", "id,text"])
-    hits = [output_of([*windrow, "search", index, f'"{phrase}"', "--limit", "0", "--json", "--fields", "id,score"])
-            for phrase in MAIL.phrases]
+    search = [*windrow, "search", index, "--limit", "0", "--json", "--fields", "id,score"]
+    hits = [output_of([*search, f'"{phrase}"']) for phrase in MAIL.phrases]
     return [items, texts, *hits]
 
 
@@ -82,8 +82,9 @@ def measure(windrow: Path, collection: Path, nodes: Nodes, local: Path, repeat: 
                   median_and_range([sample.merge_seconds for sample in runs]), str(runs[-1].segments)]
                  for name, runs in samples.items()]))
     ratio = merge_seconds(THREE_CLIENTS) / merge_seconds(ONE_CLIENT)
-    print(f"\nAll {expected[0].count(chr(10)):,} items and the hits are equal. The merge through three clients takes "
-          f"{ratio:.2f} times that through one. {verdict(f'At most {TARGET_RATIO}', ratio <= TARGET_RATIO)}.\n",
+    items = len(expected[0].splitlines())
+    print(f"\nAll {items:,} items and the hits are equal. The merge through three clients takes {ratio:.2f} "
+          f"times that through one. {verdict(f'At most {TARGET_RATIO}', ratio <= TARGET_RATIO)}.\n",
           flush=True)
 
 
@@ -104,7 +105,8 @@ def main() -> None:
         (work / "local").mkdir()
         with running_gluster(work) as nodes:
             for collection in collections:
-                measure(options.windrow.resolve(), collection.resolve(), nodes, work / "local", options.repeat)
+                measure(options.windrow.resolve(), collection.resolve(), nodes, work / "local",
+                        options.repeat)
 
 
 if __name__ == "__main__":

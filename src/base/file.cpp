@@ -240,15 +240,20 @@ bool path_exists(const std::string& path) {
 }
 
 void make_folders(const std::string& path) {
-    std::error_code ignored;
-    if (fs::is_directory(path, ignored)) return;
-    if (parent_folder(path) != path) make_folders(parent_folder(path));
-    if (::mkdir(path.c_str(), 0777) == 0) return;
-    if (errno != EEXIST) throw SystemError("create", path);
-    // Another node has made it, which this one may be slow to see.
-    if (await_file(path) && fs::is_directory(path, ignored)) return;
-    errno = ENOTDIR;
-    throw SystemError("create", path);
+    // Another node may have made or removed the folder, which this one can be slow to see.
+    int failure = 0;
+    const auto has_answer = [&] {
+        std::error_code ignored;
+        if (fs::is_directory(path, ignored)) return failure = 0, true;
+        if (parent_folder(path) != path) make_folders(parent_folder(path));
+        failure = ::mkdir(path.c_str(), 0777) == 0 ? 0 : errno;
+        if (failure != EEXIST) return failure != ENOENT && failure != ESTALE;
+        const fs::file_status found = fs::symlink_status(path, ignored);
+        failure = fs::is_directory(path, ignored) ? 0 : ENOTDIR;
+        return failure == 0 || (fs::exists(found) && !fs::is_directory(found));
+    };
+    look_again_until(path, Patience::full, has_answer);
+    if ((errno = failure) != 0) throw SystemError("create", path);
 }
 
 void remove_tree(const std::string& path) {

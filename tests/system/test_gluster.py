@@ -46,7 +46,8 @@ def sources(nodes, tmp_path_factory):
     chance = random.Random(21)
     letters = {f"{number}.eml": content for number, content in enumerate(numbered_messages(chance, 60))}
     local = write_files(tmp_path_factory.mktemp("local"), {"inner.txt": prose(chance, 40)})
-    subprocess.run(["7z", "a", "packed.7z", "inner.txt"], cwd=local, check=True, capture_output=True, timeout=60)
+    subprocess.run(["7z", "a", "packed.7z", "inner.txt"], cwd=local, check=True, capture_output=True,
+                   timeout=60)
     folder = write_files(mixed_collection(nodes.path / "sources", seed=3), {
         "sliced.mbox": mbox(numbered_messages(chance, 150)),
         "sliced.zip": zip_of(letters | {"packed.7z": (local / "packed.7z").read_bytes()}),
@@ -154,7 +155,8 @@ def test_nothing_is_lost_or_doubled_by_kills(nodes, index, sources, expected, se
                 job.finish()
         return "manifest.json" not in os.listdir(index.folder)
 
-    assert any(kill_during(["reading", "merging"][seed % 2]) or shutil.rmtree(index.folder) for _ in range(10))
+    first_phase = ["reading", "merging"][seed % 2]
+    assert any(kill_during(first_phase) or shutil.rmtree(index.folder) for _ in range(10))
     if chance.random() < 0.5:
         kill_during(chance.choice(["reading", "merging"]))
     run(*arguments, launcher=launcher())

@@ -40,7 +40,8 @@ class Case:
         self._faulty_windrow = faulty_windrow
 
     def start(self, index, ranks=1, *options):
-        return Process(*index.job(self.sources, *SETTINGS, *options, ranks=ranks), program=self._faulty_windrow)
+        return Process(*index.job(self.sources, *SETTINGS, *options, ranks=ranks),
+                       program=self._faulty_windrow)
 
     def kill_after_runs(self, index, count, ranks=1):
         with self.start(index, ranks) as job:

@@ -1,10 +1,12 @@
 import json
+import os
 import stat
 import sys
 
 import pytest
 
-from program import CHECKOUT
+from claims import age_claim, other_machine
+from program import CHECKOUT, Process, settings, wait_until
 from samples import POSTSCRIPT, write_files
 from served_case import png
 from server import Server
@@ -96,10 +98,15 @@ def test_a_job_outlives_the_server_and_the_next_takes_it_over(index, sources, ga
                       for hit in server.hits("passed OR later OR unwanted")) == ["b.txt", "slow.ps"]
 
 
-def test_a_running_job_is_cancelled_and_the_next_commits_none_of_its_work(index, sources, gate):
-    write_files(sources, {f"ann/{number}.txt": "harvest " * 20 for number in range(9)} | {"other.txt": "late"})
+def index_for_ann(index, sources):
+    """A later job on her folder saves runs, and then waits at the gate."""
+    write_files(sources, {f"ann/{number}.txt": "harvest " * 20 for number in range(9)})
     index.build(sources / "ann", "--custodian", "Ann")
-    write_files(sources, {"ann/slow.ps": POSTSCRIPT})
+    write_files(sources, {"ann/slow.ps": POSTSCRIPT, "other.txt": "late"})
+
+
+def test_a_running_job_is_cancelled_and_the_next_commits_none_of_its_work(index, sources, gate):
+    index_for_ann(index, sources)
     job_file = gate.with_name("job.toml")
     job_file.write_text(job_file.read_text() + "[work]\nbatch_files = 1\ncommit_seconds = 0\n")
     with Server(index, "--sources", sources, "--job", job_file) as server:
@@ -111,6 +118,30 @@ def test_a_running_job_is_cancelled_and_the_next_commits_none_of_its_work(index,
         assert server.wait_for_job(following)["state"] == "done"
         assert [server.total(query) for query in ("custodian:Ann", "custodian:Bob", "late")] == [9, 0, 1]
         assert server.get("/overview")["warnings"] == []
+
+
+def test_a_job_that_died_elsewhere_and_waits_in_the_queue_is_cancelled(index, sources, gate, tmp_path):
+    index_for_ann(index, sources)
+    queue = tmp_path / "queue"
+    slurm = write_files(tmp_path / "bin", {"sbatch": f"#!/bin/sh\necho RUNNING >{queue}; echo 1",
+                                           "squeue": f"#!/bin/sh\ncat {queue}",
+                                           "scancel": f"#!/bin/sh\n: >{queue}"})
+    for program in slurm.iterdir():
+        program.chmod(0o755)
+    options = ["--custodian", "Bob", "--job", gate.with_name("job.toml"),
+               *settings("work", batch_files=1, commit_seconds=0)]
+    with Server(index, "--sources", sources, "--sbatch", CHECKOUT / "slurm/index.sbatch",
+                env={"PATH": f"{slurm}:{os.environ['PATH']}"}) as server:
+        job = server.submit(kind="index", paths=["ann"], custodian="Bob")
+        wait_until(queue.exists, "the submission")
+        with Process(*index.job(sources / "ann", *options), launcher=other_machine()):
+            server.wait_for_job(job, lambda job: job["nodes"] and index.runs())
+            queue.write_text("PENDING\n")
+        server.wait_for_job(job, lambda job: job["state"] == "queued")
+        server.call("DELETE", f"/jobs/{job['key']}", expect=202)
+        assert server.wait_for_job(job)["state"] == "cancelled"
+    age_claim(index, 100)
+    assert index.build(sources / "other.txt").count("custodian:Bob") == 0
 
 
 def test_an_ocr_job_and_one_that_fails(index, sources, tmp_path):

@@ -1,16 +1,15 @@
-"""Writers and readers of one index on nodes that cache names, sizes and missing names, and lock only locally."""
+"""Writers and readers of one index, on nodes that cache names and sizes and whose locks are local."""
 
 import contextlib
 import errno
 import os
 import random
-import re
 import shutil
 import signal
-import time
 
 import pytest
 
+from claims import age_claim, other_machine
 from program import Index, Process, json_of, output_of, refusal, run, settings, wait_until
 from samples import QUERIES, faulty_page, prose, write_files
 from server import Server
@@ -18,8 +17,6 @@ from server import Server
 # Longer than any test, so that nothing passes by waiting for a cache to run out.
 CACHE_SECONDS = 600
 HANGING = settings("limits", parser_seconds=100_000)
-# Processes in there cannot be told from those of another machine.
-OTHER_MACHINE = ["unshare", "--pid", "--fork", "--mount-proc"]
 
 
 class Case:
@@ -118,7 +115,7 @@ def test_jobs_that_start_together_take_turns_or_are_refused(faulty_fs, tmp_path,
 
 
 def test_a_second_writer_is_refused_where_locks_are_local(case, faulty_windrow):
-    with case.stuck_job(faulty_windrow, [*case.fs.node(1), *OTHER_MACHINE]) as job:
+    with case.stuck_job(faulty_windrow, [*case.fs.node(1), *other_machine()]) as job:
         assert "another job" in refusal(*case.job("a"), status=1, launcher=case.fs.node(2))
         assert not job.has_ended() and case.index.status()["state"] == "running"
 
@@ -131,15 +128,10 @@ def test_the_claim_of_a_job_killed_on_this_machine_passes_at_once(case, faulty_w
     case.assert_holds("a")
 
 
-def age_claim(index, seconds):
-    [state] = (index.folder / "claim").iterdir()
-    state.rename(state.with_name(re.sub(r"renewed=\d+", f"renewed={int(time.time()) - seconds}", state.name)))
-
-
 @pytest.mark.parametrize("silent_seconds", [100, pytest.param(0, marks=pytest.mark.long)])
 def test_a_silent_job_loses_its_claim_and_does_no_harm_when_it_wakes(case, faulty_windrow, silent_seconds):
     case.add("a", node=0)
-    with case.stuck_job(faulty_windrow, [*case.fs.node(1), *OTHER_MACHINE]) as job:
+    with case.stuck_job(faulty_windrow, [*case.fs.node(1), *other_machine()]) as job:
         [rank] = job.named("windrow-worker")
         os.kill(rank, signal.SIGSTOP)
         wait_until(lambda: "T (stopped)" in open(f"/proc/{rank}/status").read(), "the rank to stop")
@@ -154,7 +146,7 @@ def test_a_silent_job_loses_its_claim_and_does_no_harm_when_it_wakes(case, fault
 
 def test_a_clock_that_is_behind_does_not_make_a_live_job_look_dead(case, faulty_windrow):
     behind = ["faketime", "--exclude-monotonic", "-f", "-1h"]
-    with case.stuck_job(faulty_windrow, [*case.fs.node(1), *OTHER_MACHINE, *behind]) as job:
+    with case.stuck_job(faulty_windrow, [*case.fs.node(1), *other_machine(), *behind]) as job:
         assert "another job" in refusal(*case.job("a"), status=1, launcher=case.fs.node(2))
         assert not job.has_ended()
 
@@ -162,7 +154,7 @@ def test_a_clock_that_is_behind_does_not_make_a_live_job_look_dead(case, faulty_
 def test_a_job_that_stalls_before_its_commit_cannot_commit_over_its_successor(case):
     case.add("a", node=0)
     stalls = [case.fs.stall("fsync", "index/manifest-*", 600, node=1)]
-    with Process(*case.job("b"), launcher=[*case.fs.node(1), *OTHER_MACHINE]) as job:
+    with Process(*case.job("b"), launcher=[*case.fs.node(1), *other_machine()]) as job:
         job.wait_for(stalls[0].fired, "the commit")
         stalls.append(case.fs.stall("rename", "index/claim/*", 600, node=1))
         job.wait_for(stalls[1].fired, "a renewal")
@@ -263,6 +255,16 @@ def test_a_full_disk_in_the_merge_shows_as_failed(faulty_fs, collection, referen
     index.assert_answers(reference_answers)
 
 
+@pytest.mark.parametrize("full", ["index/undo*", "*"])
+def test_a_disk_that_is_full_from_the_start_shows_as_failed(faulty_fs, tmp_path, full):
+    case = Case(faulty_fs(), tmp_path)
+    case.add("a", node=0)
+    case.fs.fail("write", full, errno.ENOSPC)
+    case.add("b", node=0, status=1)
+    status = case.index.status()
+    assert status["state"] == "failed" and "No space left" in status["error"]
+
+
 @pytest.mark.parametrize("pattern", ["text/*", "segments/*", "manifest*"])
 def test_a_reindex_that_fills_the_disk_leaves_no_files(faulty_fs, sources, pattern):
     fs = faulty_fs(nodes=2)
@@ -273,7 +275,8 @@ def test_a_reindex_that_fills_the_disk_leaves_no_files(faulty_fs, sources, patte
         return {path for path in (fs.backing / "index").rglob("*") if path.parent.name != "claim"}
     before, answers = files(), index.answers(QUERIES)
     fs.fail("write", f"index/{pattern}", errno.ENOSPC)
-    result = run("reindex", index.folder, *settings("work", segment_words=10_000), launcher=fs.mpi(3), status=1)
+    small = settings("work", segment_words=10_000)
+    result = run("reindex", index.folder, *small, launcher=fs.mpi(3), status=1)
     assert "No space left" in result.stderr and index.status()["state"] == "failed"
     assert files() == before
     index.assert_answers(answers)

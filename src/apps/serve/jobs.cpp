@@ -164,17 +164,24 @@ void Jobs::start(Job& job) {
     job.runner_id = job_runner(job.uses_slurm).start(folder_of(job), job.order, rules_);
 }
 
-/// Marks the job's work as void before it is stopped, so that no other job can commit that work in between.
-/// A job that has committed already is left to finish.
-bool Jobs::may_stop(const Job& job, JobRunner::Stage stage) const {
-    if (!job.has_begun() || stage == JobRunner::Stage::waiting) return true;
-    return index::mark_cancelled(rules_.index);
+/// Whether the index's uncommitted work, if it has any, is this job's.
+bool Jobs::is_latest_writer(const Job& job) const {
+    const std::optional<index::JobStatus> status = latest_status(rules_.index);
+    return job.has_begun() && status && status->started == job.progress.started;
 }
 
-/// The job does this itself, unless it was killed or was waiting in Slurm's queue to go on.
+/// Marks the job's work as void before the job is stopped, so that no other job can commit that work in
+/// between. A job that is running and has committed already is left to finish.
+void Jobs::stop(const Job& job, const JobRunner& runner, JobRunner::Stage stage) const {
+    const bool has_committed = is_latest_writer(job) && index::mark_cancelled(rules_.index) == 0;
+    if (!has_committed || stage == JobRunner::Stage::waiting) runner.cancel(folder_of(job), job.runner_id);
+}
+
+/// A job deletes its own work, unless it was killed or was waiting in Slurm's queue to go on. If it died on
+/// another node a moment ago, its claim still holds, and the mark has the next job delete the work.
 void Jobs::discard_work(const Job& job) const {
-    const index::ClaimState claim = index::read_claim(rules_.index).value_or(index::ClaimState());
-    if (job.has_begun() && claim.job > claim.finished && !claim.is_held())
+    if (is_latest_writer(job) && index::mark_cancelled(rules_.index) != 0 &&
+        !index::read_claim(rules_.index).value_or(index::ClaimState()).is_held())
         ChildProcess({sibling_program("windrow"), "cancel", rules_.index}).finish();
 }
 
@@ -195,7 +202,7 @@ void Jobs::watch(Job& job) {
     job.error.clear();
     if (stage != JobRunner::Stage::gone) {
         job.state = stage == JobRunner::Stage::waiting ? Job::State::queued : Job::State::running;
-        if (is_cancelled(job) && may_stop(job, stage)) runner.cancel(folder_of(job), job.runner_id);
+        if (is_cancelled(job)) stop(job, runner, stage);
     } else if (job.progress.error.empty() && !summary_in(folder_of(job)).empty()) {
         job.state = Job::State::done;
     } else if (is_cancelled(job) || job.progress.state == index::JobStatus::State::cancelled) {

@@ -69,7 +69,8 @@ class Jobs {
     bool is_cancelled(const Job& job) const;
     void save(const Job& job);
     void start(Job& job);
-    bool may_stop(const Job& job, JobRunner::Stage stage) const;
+    bool is_latest_writer(const Job& job) const;
+    void stop(const Job& job, const JobRunner& runner, JobRunner::Stage stage) const;
     void discard_work(const Job& job) const;
     void watch(Job& job);
     void write(JsonWriter& json, const Job& job) const;

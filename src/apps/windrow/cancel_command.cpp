@@ -3,47 +3,51 @@
 #include "apps/common/command.h"
 #include "base/json.h"
 #include "base/output.h"
-#include "base/time.h"
 #include "base/utf8.h"
-#include "index/format/job_status.h"
+#include "index/format/unfinished.h"
 #include "index/write/transaction.h"
 
 namespace windrow::apps {
 namespace {
 
-/// Marks the job that is running, if one is, and waits for it to end. Returns whether it marked one.
-bool stop_running_job(const std::string& index) {
-    // A job takes its number a moment after it has claimed the index.
-    constexpr double seconds_to_begin = 3;
-    bool is_marked = index::mark_cancelled(index);
-    for (const Stopwatch waited; index::read_claim(index).value_or(index::ClaimState()).is_held();) {
-        if (!is_marked && !(is_marked = index::mark_cancelled(index)) && waited.seconds() > seconds_to_begin)
-            throw Error("the job that is writing to " + index + " has already committed");
-        std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    }
-    return is_marked;
+index::ClaimState claim_of(const std::string& index) {
+    return index::read_claim(index).value_or(index::ClaimState());
 }
 
-void note_in_status(const std::string& index) {
-    try {
-        std::optional<index::JobStatus> status = index::read_job_status(index);
-        if (!status || status->state == index::JobStatus::State::done) return;
-        status->state = index::JobStatus::State::cancelled;
-        status->error.clear();
-        index::write_job_status(index, *status);
-    } catch (const DamageError&) {
-        // The next job writes a new one.
+void wait_a_moment() {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+}
+
+/// Returns once the job's work is deleted: by the job itself, by the next writer, or else by this process.
+void await_rollback(const std::string& index, uint64_t job) {
+    for (index::ClaimState claim; (claim = claim_of(index)).finished < job; wait_a_moment()) {
+        try {
+            if (!claim.is_held()) const index::Transaction rolls_back(index);
+        } catch (const index::ClaimRefused&) {
+            // The process that holds the claim will do it.
+        }
     }
+}
+
+/// Returns false if the index has no unfinished job.
+bool cancel(const std::string& index) {
+    for (index::ClaimState claim; (claim = claim_of(index)).starting != 0 && claim.is_held();)
+        wait_a_moment();
+    // Claiming an index that has no claim yet finds the work that it holds.
+    if (!index::read_claim(index)) const index::Transaction finds_work(index);
+    const uint64_t job = index::mark_cancelled(index);
+    if (job == 0 && claim_of(index).is_held())
+        throw Error("the job that is writing to " + index + " has already committed");
+    await_rollback(index, job);
+    return job != 0;
 }
 
 ExitStatus run(const Arguments& arguments) {
     const std::string index = canonical_path(arguments.operands[0]);
     index::require_index(index);
     index::use_umask_of(index);
-    const bool was_marked = stop_running_job(index);
-    index::Transaction transaction(index);
-    const bool is_cancelled = transaction.roll_back() || was_marked;
-    if (is_cancelled) note_in_status(index);
+    const bool is_cancelled = cancel(index);
+    for (const std::string& sentence : index::describe_unfinished(index)) print_diagnostic(sentence);
 
     if (arguments.has("json")) {
         print_line(JsonWriter().begin_object().key("cancelled").boolean(is_cancelled).end_object().take());

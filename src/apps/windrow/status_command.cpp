@@ -35,10 +35,10 @@ void print_row(std::string_view label, std::string_view value) {
 void print_headline(const index::JobStatus& status) {
     std::set<std::string_view> nodes;
     for (const index::RankStatus& rank : status.ranks) nodes.insert(rank.node);
-    print_line(fmt::format("`windrow {}` is {}: {} on {}, from {} to {}.", status.command,
-                           index::name_of(status.state), format_count(status.ranks.size(), "rank"),
-                           format_count(nodes.size(), "node"), format_utc(status.started),
-                           format_utc(status.updated)));
+    const std::string job = status.command.empty() ? "The last job" : "`windrow " + status.command + '`';
+    print_line(fmt::format("{} is {}: {} on {}, from {} to {}.", job, index::name_of(status.state),
+                           format_count(status.ranks.size(), "rank"), format_count(nodes.size(), "node"),
+                           format_utc(status.started), format_utc(status.updated)));
     if (status.state == State::failed) print_line(printable_line(status.error));
     if (status.state == State::cancelled) {
         print_line("Its work was discarded.");

@@ -22,7 +22,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto time_between_renewals = 1s;
-constexpr auto time_between_looks = 100ms;
+constexpr auto time_between_polls = 100ms;
 /// A holder on another machine is given up after this many seconds without a renewal.
 constexpr int64_t longest_silence = 60;
 /// The ranks of a job that was just killed can take a second or two to go.
@@ -33,7 +33,9 @@ auto numbers_of(ClaimState& state) {
     return std::to_array<std::pair<std::string_view, uint64_t*>>({{"serial", &state.serial},
                                                                   {"job", &state.job},
                                                                   {"finished", &state.finished},
+                                                                  {"discarded", &state.discarded},
                                                                   {"cancelled", &state.cancelled},
+                                                                  {"starting", &state.starting},
                                                                   {"manifest", &state.manifest},
                                                                   {"errno", &state.status_error},
                                                                   {"machine", &state.holder.machine},
@@ -109,10 +111,11 @@ int64_t seconds_since_renewal(const ClaimState& state) {
     return std::time(nullptr) - static_cast<int64_t>(state.renewed);
 }
 
-/// Clocks differ between nodes, so an old time in the claim only shortens the watch for a renewal.
-/// The watch counts looks and not seconds, because a stall of the storage delays the holder too.
-bool has_fallen_silent(const ClaimState& state, int64_t looks_without_change) {
-    const auto watched = looks_without_change * time_between_looks;
+/// Whether a holder is given up after so many polls that found no renewal. Clocks differ between nodes, so an
+/// old time in the claim only lowers the number of polls. Polls are counted, and not seconds, because a stall
+/// of the storage delays the holder too.
+bool has_fallen_silent(const ClaimState& state, int64_t polls_without_change) {
+    const auto watched = polls_without_change * time_between_polls;
     return watched >= std::chrono::seconds(longest_silence) ||
            (watched >= 5 * time_between_renewals && seconds_since_renewal(state) > longest_silence);
 }
@@ -128,15 +131,15 @@ std::optional<ClaimState> read_claim(const std::string& folder) {
     return states.empty() ? std::nullopt : std::optional(states.back());
 }
 
-bool mark_cancelled(const std::string& folder) {
+uint64_t mark_cancelled(const std::string& folder) {
     for (const Stopwatch waited; waited.seconds() < static_cast<double>(Patience::full);) {
         const std::optional<ClaimState> seen = read_claim(folder);
-        if (!seen || seen->job <= seen->finished) return false;
-        if (seen->is_cancelled()) return true;
+        if (!seen || seen->job <= seen->finished) return 0;
+        if (seen->cancelled == seen->job) return seen->job;
         ClaimState next = *seen;
-        next.cancelled = next.job;
-        if (swap_state(folder, *seen, next)) return sync_folder(claim_folder(folder)), true;
-        std::this_thread::sleep_for(time_between_looks);
+        next.discarded = next.cancelled = next.job;
+        if (swap_state(folder, *seen, next)) return sync_folder(claim_folder(folder)), next.job;
+        std::this_thread::sleep_for(time_between_polls);
     }
     throw Error("cannot change " + claim_folder(folder));
 }
@@ -153,8 +156,8 @@ Claim::Claim(const std::string& folder, const std::string& refusal) : folder_(fo
 void Claim::take(const std::string& refusal) {
     const Stopwatch waited;
     std::optional<ClaimState> last_seen;
-    int64_t looks_without_change = 0;
-    for (;; std::this_thread::sleep_for(time_between_looks)) {
+    int64_t polls_without_change = 0;
+    for (;; std::this_thread::sleep_for(time_between_polls)) {
         std::vector<ClaimState> states = list_states(folder_);
         if (states.empty()) {
             create_free_claim(folder_);
@@ -166,14 +169,15 @@ void Claim::take(const std::string& refusal) {
         }
         const ClaimState seen = states.back();
         const bool has_changed = last_seen && *last_seen != seen;
-        looks_without_change = has_changed ? 0 : looks_without_change + 1;
+        polls_without_change = has_changed ? 0 : polls_without_change + 1;
         last_seen = seen;
 
-        if (seen.is_free() || seen.holder.has_ended_here() || has_fallen_silent(seen, looks_without_change)) {
+        if (seen.is_free() || seen.holder.has_ended_here() || has_fallen_silent(seen, polls_without_change)) {
             states.pop_back();
             for (const ClaimState& older : states) remove_tree(path_of(folder_, older));
             state_ = seen;
             state_.holder = ProcessIdentity::own();
+            state_.starting = 1;
             state_.client = file_system_client(folder_);
             state_.renewed = std::time(nullptr);
             if (!swap_state(folder_, seen, state_)) {
@@ -187,8 +191,8 @@ void Claim::take(const std::string& refusal) {
                 std::this_thread::sleep_for(1100ms);
             return;
         }
-        if (has_changed && waited.seconds() >= seconds_before_refusal) throw Error(refusal);
-        if (looks_without_change * time_between_looks == 6 * time_between_renewals) {
+        if (has_changed && waited.seconds() >= seconds_before_refusal) throw ClaimRefused(refusal);
+        if (polls_without_change * time_between_polls == 6 * time_between_renewals) {
             print_diagnostic(
                 fmt::format("the last writer of {} has fallen silent; waiting up to a minute to "
                             "be sure that it has ended",
@@ -213,13 +217,13 @@ ClaimState Claim::change_locked(const std::function<void(ClaimState&)>& edit) {
         edit(next);
         next.renewed = std::time(nullptr);
         if (swap_state(folder_, state_, next)) {
-            is_cancelled_ = next.is_cancelled();
+            is_cancelled_ = next.needs_rollback();
             return state_ = next;
         }
         // Either the job has been cancelled, or another process has taken the claim over.
         const std::optional<ClaimState> found = read_claim(folder_);
         if (!found || found->serial <= state_.serial) {
-            std::this_thread::sleep_for(time_between_looks);
+            std::this_thread::sleep_for(time_between_polls);
         } else if (found->holder == state_.holder) {
             state_ = *found;
         } else {

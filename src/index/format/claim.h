@@ -10,6 +10,7 @@
 #include <string_view>
 #include <thread>
 
+#include "base/error.h"
 #include "base/process_identity.h"
 
 // The claim keeps the writers of a folder apart without locks, which may hold only within one node.
@@ -27,8 +28,12 @@ struct ClaimState {
     uint64_t job = 0;
     /// The latest job that has committed or been rolled back.
     uint64_t finished = 0;
-    /// The latest job that was cancelled. Its uncommitted work is void, and so is that of all before it.
+    /// The latest job whose uncommitted work is void, and with it that of all jobs before it.
+    uint64_t discarded = 0;
+    /// The same, if that is because a user has cancelled the job.
     uint64_t cancelled = 0;
+    /// 1 while the holder has yet to begin its job.
+    uint64_t starting = 0;
     /// The generation of the newest manifest. A job that changes nothing commits without writing one.
     uint64_t manifest = 0;
     /// The errno that kept the latest job from writing in its status that it had failed, or 0.
@@ -43,22 +48,30 @@ struct ClaimState {
     bool is_free() const { return holder.pid == 0; }
     /// Whether its holder seems to be alive.
     bool is_held() const;
-    bool is_cancelled() const { return job > finished && cancelled == job; }
+    /// Whether the latest job's work is void, and is still to be deleted.
+    bool needs_rollback() const { return job > finished && discarded == job; }
 };
 
 /// Nothing if the folder has never been claimed.
 std::optional<ClaimState> read_claim(const std::string& folder);
 
-/// Marks the latest job as cancelled, from any process. Returns false if that job has finished.
-bool mark_cancelled(const std::string& folder);
+/// Marks the latest job as cancelled, from any process. Returns its number, or 0 if it has finished.
+uint64_t mark_cancelled(const std::string& folder);
 
 std::string lost_claim_message(const std::string& folder);
+
+/// Another process holds the claim.
+class ClaimRefused : public Error {
+  public:
+    using Error::Error;
+};
 
 /// This process's hold on a folder, which a thread renews. Another process takes it over once the holder
 /// has died on the same machine, or has been silent for a minute.
 class Claim {
   public:
-    /// Throws `refusal` if another process holds the claim, and is still renewing it after a few seconds.
+    /// Throws ClaimRefused, with `refusal`, if another process holds the claim, and is still renewing it
+    /// after a few seconds.
     Claim(const std::string& folder, const std::string& refusal);
     Claim(const Claim&) = delete;
     Claim& operator=(const Claim&) = delete;

@@ -119,9 +119,17 @@ std::optional<JobStatus> read_job_status(const std::string& index) {
     std::optional<JobStatus> status = read_status_file(path);
     const auto is_running = [&] { return status && status->state == JobStatus::State::running; };
     const ClaimState claim = read_claim(index).value_or(ClaimState());
+    // A job that is cancelled after it has ended cannot say so itself. One that failed before it began has no
+    // phase.
+    if (status && !status->phases.empty() && status->state != JobStatus::State::done && claim.job > 0 &&
+        claim.cancelled == claim.job && (claim.finished == claim.job || !claim.is_held())) {
+        status->state = JobStatus::State::cancelled;
+        status->error.clear();
+        return status;
+    }
     if (claim.status_error != 0) {
-        if (!status || !is_running())
-            status = {.command = "index", .started = static_cast<int64_t>(claim.renewed)};
+        // Unless the status says that the job is running, it is an earlier job's.
+        if (!status || !is_running()) status = {.started = static_cast<int64_t>(claim.renewed)};
         status->state = JobStatus::State::failed;
         status->updated = static_cast<int64_t>(claim.renewed);
         errno = static_cast<int>(claim.status_error);

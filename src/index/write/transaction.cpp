@@ -32,21 +32,33 @@ struct UndoRecord {
 };
 
 std::optional<UndoRecord> read_undo_record(const std::string& index) {
-    return read_packed_file<UndoRecord>(join_path(index, layout::undo));
+    try {
+        return read_packed_file<UndoRecord>(join_path(index, layout::undo));
+    } catch (const DamageError& error) {
+        // Without it, an old scratch folder may stay, and more paths count as unfinished.
+        print_diagnostic(fmt::format("{}, and is ignored", error.what()));
+        return std::nullopt;
+    }
+}
+
+/// Whether the record's scratch folder is this index's, perhaps from before the index was moved.
+bool owns_scratch(const std::string& index, const UndoRecord& record) {
+    return record.index == index ||
+           (!is_within(record.scratch_root, record.index) && !path_exists(record.index));
 }
 
 std::string refusal_for(const std::string& index) {
     return "another job is writing to " + index;
 }
 
-/// The claim is what keeps writers apart. Where locks work, this one also holds for a job that is suspended.
+/// The claim keeps writers apart. This flock adds to it where locks work: it lasts while a job is suspended.
 File lock_marker(const std::string& index) {
     File marker = File::open(join_path(index, layout::marker), O_RDWR);
     // The ranks of a job that was just killed can take a second or two to go.
     constexpr int attempts = 30;
     for (int attempt = 1; ::flock(marker.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
          ++attempt) {
-        if (attempt == attempts) throw Error(refusal_for(index));
+        if (attempt == attempts) throw ClaimRefused(refusal_for(index));
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
     return marker;
@@ -85,7 +97,8 @@ uint32_t use_umask_of(const std::string& index) {
 Transaction::Transaction(std::string index)
     : index_(std::move(index)), marker_(lock_marker(index_)), claim_(index_, refusal_for(index_)) {
     find_newest_manifest();
-    // The claim knows nothing of the jobs of Windrow 0.4, or of those before it was removed.
+    // An index that had no claim, such as one of Windrow 0.4, shows its jobs only in the names of their
+    // files.
     uint64_t latest = committed_.generation;
     for_each_data_file(index_, [&](const std::string& name, const std::string&) {
         latest = std::max(latest, generation_in(name));
@@ -95,7 +108,7 @@ Transaction::Transaction(std::string index)
         next.finished = std::max(next.finished, committed_.generation);
         next.job = std::max(next.job, latest);
     });
-    if (state.is_cancelled()) roll_back();
+    if (state.needs_rollback()) roll_back();
 }
 
 void Transaction::find_newest_manifest() {
@@ -111,10 +124,10 @@ void Transaction::find_newest_manifest() {
         return committed_.generation >= state.manifest;
     });
     if (is_newest) return;
-    throw Error(fmt::format(
-        "{} is missing or older than the commit of job {}, so nothing was changed. If you have restored the "
-        "index from a copy, remove the folder {}",
-        path, state.manifest, join_path(index_, claim_folder_name)));
+    throw Error(
+        fmt::format("{} is missing or older than the commit of job {}, so nothing was changed. To restore "
+                    "an index from a backup, copy the backup into an empty folder",
+                    path, state.manifest));
 }
 
 void Transaction::begin(uint64_t job, const std::vector<std::string>& inputs, std::vector<std::string> others,
@@ -123,14 +136,15 @@ void Transaction::begin(uint64_t job, const std::vector<std::string>& inputs, st
     const std::optional<UndoRecord> earlier =
         before.job == before.finished ? std::nullopt : read_undo_record(index_);
     // No later job would find the old scratch, which holds the sources' text.
-    if (earlier && earlier->index == index_ && earlier->scratch_root != scratch_root)
+    if (earlier && owns_scratch(index_, *earlier) && earlier->scratch_root != scratch_root)
         remove_tree(earlier->scratch_root);
     const UndoRecord record{index_, scratch_root,
                             earlier ? earlier->unfinished_at_commit : read_unfinished(index_), others};
     replace_file(join_path(index_, layout::undo), pack_with_version(record));
     claim_.change([&](ClaimState& next) {
-        // This job has already taken over the work that was just cancelled.
-        if (next.is_cancelled()) next.cancelled = job;
+        // The earlier job was cancelled a moment ago. This one has adopted its work, so it is cancelled too.
+        if (next.needs_rollback()) next.discarded = next.cancelled = job;
+        next.starting = 0;
         next.job = job;
         next.status_error = 0;
     });
@@ -148,11 +162,11 @@ bool Transaction::commit(const Manifest& manifest, bool purges) {
     // This swap is the commit. It fails for a job that has lost the claim, and it settles a race with
     // `cancel`.
     const ClaimState state = claim_.change([&](ClaimState& next) {
-        if (next.is_cancelled()) return;
+        if (next.needs_rollback()) return;
         next.finished = next.job;
         if (is_new) next.manifest = manifest.generation;
     });
-    if (state.is_cancelled()) return false;
+    if (state.needs_rollback()) return false;
     claim_.sync();
     if (is_new) {
         publish_manifest(index_, manifest.generation);
@@ -177,9 +191,9 @@ bool Transaction::commit(const Manifest& manifest, bool purges) {
 bool Transaction::roll_back() {
     // The mark comes first, so that the next writer completes a rollback that is cut short.
     const ClaimState state = claim_.change([](ClaimState& next) {
-        if (next.job > next.finished) next.cancelled = next.job;
+        if (next.job > next.finished) next.discarded = next.job;
     });
-    if (!state.is_cancelled()) return false;
+    if (!state.needs_rollback()) return false;
     claim_.sync();
 
     // Deleting comes before writing, as the disk may be full.
@@ -191,7 +205,7 @@ bool Transaction::roll_back() {
     remove_tree(join_path(index_, layout::scratch));
     remove_tree(join_path(index_, layout::first_schema));
     if (const std::optional<UndoRecord> record = read_undo_record(index_)) {
-        if (record->index == index_) remove_tree(record->scratch_root);
+        if (owns_scratch(index_, *record)) remove_tree(record->scratch_root);
         std::set<std::string> paths(record->unfinished_at_commit.begin(), record->unfinished_at_commit.end());
         paths.insert(record->others_unfinished.begin(), record->others_unfinished.end());
         write_unfinished(index_, {paths.begin(), paths.end()});

@@ -242,17 +242,22 @@ void check_moved(const std::string& index, const std::string& store) {
     }
 }
 
+/// Empty for the index's own folder of natives.
+std::string choose_store(const std::string& index, const NativeSettings& settings,
+                         const index::NativeList& list) {
+    if (settings.store.empty()) return list.store;
+    return settings.store == join_path(index, index::layout::natives) ? "" : settings.store;
+}
+
 }  // namespace
 
-void prepare_natives(const std::string& index, const NativeSettings& settings,
-                     const std::vector<std::string>& inputs) {
+void check_native_store(const std::string& index, const NativeSettings& settings,
+                        const std::vector<std::string>& inputs) {
     const std::optional<index::NativeList> found = index::read_native_list(index);
     if (!found && !settings.are_wanted()) return;
     index::NativeList list = found.value_or(index::NativeList());
     const std::string own_folder = join_path(index, index::layout::natives);
-    const std::string store = settings.store.empty()         ? list.store
-                              : settings.store == own_folder ? ""
-                                                             : settings.store;
+    const std::string store = choose_store(index, settings, list);
     if (is_within(store, index))
         throw Error("natives are inside the index by default; name a store only if it is elsewhere");
     // That index takes the packs there for its own, and deletes them when it no longer needs them.
@@ -276,8 +281,15 @@ void prepare_natives(const std::string& index, const NativeSettings& settings,
         make_folders(store);
         File::create_unnamed(store);
     }
+}
+
+void adopt_native_store(const std::string& index, const NativeSettings& settings) {
+    const std::optional<index::NativeList> found = index::read_native_list(index);
+    if (!found && !settings.are_wanted()) return;
+    const index::NativeList list = found.value_or(index::NativeList());
+    const std::string store = choose_store(index, settings, list);
     if (!found || store != list.store) index::write_native_list(index, {store, list.tables, list.doomed});
-    make_folders(own_folder);
+    make_folders(join_path(index, index::layout::natives));
 }
 
 CopyReport keep_natives(Cluster& cluster, const KeepRequest& request) {

@@ -12,10 +12,11 @@
 // share of all hashes, so no two copy the same.
 namespace windrow::pipeline {
 
-/// For the rank that holds the lock, before any work. From now on the index keeps natives, if the settings
-/// ask for them. Throws if the store cannot be written to, or lies within an input.
-void prepare_natives(const std::string& index, const NativeSettings& settings,
-                     const std::vector<std::string>& inputs);
+/// For rank 0, before any work. Throws if the store cannot be written to, or lies within an input.
+void check_native_store(const std::string& index, const NativeSettings& settings,
+                        const std::vector<std::string>& inputs);
+/// For rank 0, after the commit. From now on the index keeps natives, if the settings ask for them.
+void adopt_native_store(const std::string& index, const NativeSettings& settings);
 
 struct KeepRequest {
     std::string index;

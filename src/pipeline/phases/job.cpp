@@ -24,7 +24,8 @@ namespace {
 
 /// Collective: runs a step that may fail on any rank. If it does, the user gets one line, not one a rank.
 template <class Step>
-ExitStatus run_on_all(Cluster& cluster, Step step) {
+ExitStatus run_on_all(Cluster& cluster, const JobRequest& request, std::optional<Workspace>& workspace,
+                      Step step) {
     struct Failure {
         std::string message;
         ExitStatus status;
@@ -39,6 +40,7 @@ ExitStatus run_on_all(Cluster& cluster, Step step) {
     }
     failures = cluster.concatenate(failures);
     if (!failures.empty()) print_diagnostic(failures.front().message);
+    if (!failures.empty() && workspace) workspace->record_failure(request, failures.front().message);
     return cluster.broadcast(failures.empty() ? exit_done : failures.front().status);
 }
 
@@ -76,10 +78,12 @@ ExitStatus run_phases(const Rank& rank, const Stopwatch& stopwatch) {
     rank.monitor.begin_phase("committing");
     Settlement settlement = settle(rank, std::move(read.unchanged));
     const Census census = count_statuses(rank, settlement.manifest);
-    const bool has_committed = cluster.broadcast(
-        workspace != nullptr && workspace->transaction().commit(settlement.manifest, rank.state.is_reindex));
+    const bool has_committed =
+        cluster.broadcast(workspace != nullptr && workspace->commit(rank.request, settlement.manifest));
     rank.monitor.end_phase();
     if (!has_committed) return exit_stopped;
+    // The commit may have let more readers in.
+    ::umask(cluster.broadcast(workspace != nullptr ? index::use_umask_of(rank.request.index) : 0));
     const ExitStatus copying = update_natives(rank, settlement);
     if (copying == exit_stopped) return copying;
     const ExitStatus status =
@@ -97,7 +101,7 @@ ExitStatus conclude(const JobRequest& request, index::Transaction& transaction, 
         monitor.finish(State::failed, "some natives could not be copied");
     } else if (status != exit_stopped) {
         monitor.finish(State::done);
-    } else if (transaction.claim().renew().is_cancelled()) {
+    } else if (transaction.claim().renew().needs_rollback()) {
         transaction.roll_back();
         print_diagnostic("the job was cancelled, and its work discarded");
         monitor.finish(State::cancelled);
@@ -118,19 +122,20 @@ ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
     const std::vector<Tags> tags = gather_tags(cluster, request.settings);
     extract::Steering steering;
     std::optional<Workspace> workspace;
-    ExitStatus status = run_on_all(cluster, [&] {
+    ExitStatus status = run_on_all(cluster, request, workspace, [&] {
         steering = plan_steering(request.settings, tags, cluster.rank());
         if (!cluster.is_first()) return;
         for (const std::string& input : request.inputs) {
             if (is_url(input)) extract::s3::check_exists(input);
         }
         workspace.emplace(request);
-        if (!request.inputs.empty()) prepare_natives(request.index, request.settings.natives, request.inputs);
+        if (!request.inputs.empty())
+            check_native_store(request.index, request.settings.natives, request.inputs);
     });
     if (status != exit_done) return status;
     JobState state = cluster.broadcast(workspace ? workspace->state() : JobState());
     ::umask(state.umask);
-    status = run_on_all(cluster, [&] { check_visible(request, state, cluster.rank()); });
+    status = run_on_all(cluster, request, workspace, [&] { check_visible(request, state, cluster.rank()); });
     if (status != exit_done) return status;
 
     Workspace* const own_workspace = workspace ? &*workspace : nullptr;

@@ -9,6 +9,8 @@ namespace windrow::pipeline {
 
 ExitStatus update_natives(const Rank& rank, Settlement& settlement) {
     const JobRequest& request = rank.request;
+    if (rank.cluster.is_first() && !request.inputs.empty())
+        adopt_native_store(request.index, request.settings.natives);
     if (!rank.cluster.broadcast(request.ocr_query.empty() && rank.cluster.is_first() &&
                                 index::has_natives(request.index)))
         return exit_done;

@@ -5,9 +5,11 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <ctime>
 #include <filesystem>
 #include <random>
 
+#include "base/checksum.h"
 #include "base/error.h"
 #include "base/shared_files.h"
 #include "index/format/unfinished.h"
@@ -91,17 +93,29 @@ std::string JobState::name(uint64_t number) const {
 
 Workspace::Workspace(const JobRequest& request)
     : index_(request.index), transaction_(prepare_folder(index_, request.settings.readers)) {
+    try {
+        begin(request);
+    } catch (const SystemError& error) {
+        record_failure(request, error.what());
+        throw;
+    }
+}
+
+void Workspace::begin(const JobRequest& request) {
     const Settings& settings = request.settings;
-    const std::string name = name_index(index_);
-    if (!settings.readers.empty()) set_permissions(index_, folder_permissions(settings.readers));
+    // Copies of an index have the same name, and may be given the same --scratch.
+    const std::string name = fmt::format("{}-{:08x}", name_index(index_), hash64(index_) >> 32);
+    // Readers are shut out at once, but let in only by the commit, as the job may be cancelled.
+    if (!settings.readers.empty())
+        set_permissions(index_, folder_permissions(settings.readers) & fs::status(index_).permissions());
     state_.umask = index::use_umask_of(index_);
     state_.is_reindex = request.is_reindex();
     if (!state_.is_reindex) index::claim_schema(index_, settings.schema());
     state_.scratch_root = settings.scratch.empty() ? join_path(index_, index::layout::scratch)
                                                    : join_path(settings.scratch, "windrow-" + name);
     find_earlier_work();
-    // These two would throw that work away, or take it for the index. A stopped `ocr` leaves no path
-    // unfinished.
+    // `reindex` would throw an unfinished job's work away, and `ocr` would take it for part of the index. But
+    // `ocr` may go on with its own work, which leaves no path unfinished.
     const std::vector<std::string> unfinished = index::read_unfinished(index_);
     const bool is_in_the_way = state_.is_reindex || (!request.ocr_query.empty() && !unfinished.empty());
     if (is_in_the_way &&
@@ -143,7 +157,7 @@ void Workspace::find_earlier_work() {
     }
 
     // Ranks can outlive their job for a moment, and leave files after its rollback.
-    const uint64_t last_finished = std::max(committed.generation, claim.cancelled);
+    const uint64_t last_finished = std::max(committed.generation, claim.discarded);
     for (const std::string_view folder : index::layout::data_folders) {
         for (const std::string& name : list_folder(join_path(index_, folder))) {
             if (index::generation_in(name) <= last_finished) continue;
@@ -184,6 +198,30 @@ void Workspace::adopt_segment(const std::string& name, std::set<std::string>& me
     } catch (const DamageError& error) {
         print_diagnostic(fmt::format("{}; that work will be done again", error.what()));
     }
+}
+
+void Workspace::record_failure(const JobRequest& request, const std::string& error) {
+    const int64_t now = std::time(nullptr);
+    try {
+        index::write_job_status(index_, {.state = index::JobStatus::State::failed,
+                                         .command = request.command,
+                                         .error = error,
+                                         .host = index::host_name(),
+                                         .started = now,
+                                         .updated = now,
+                                         .settings = request.listed_settings});
+    } catch (const SystemError& failure) {
+        transaction_.claim().release(failure.code());
+    }
+}
+
+bool Workspace::commit(const JobRequest& request, const index::Manifest& manifest) {
+    if (!transaction_.commit(manifest, state_.is_reindex)) return false;
+    const std::string& readers = request.settings.readers;
+    if (!readers.empty() &&
+        (fs::status(index_).permissions() & fs::perms::all) != folder_permissions(readers))
+        set_permissions(index_, folder_permissions(readers));
+    return true;
 }
 
 uint64_t Workspace::disk_in_use() const {

@@ -58,9 +58,14 @@ class Workspace {
 
     /// Call once all leftover runs are merged or found damaged.
     void remove_old_scratch() const;
+    /// For a job that fails before its first phase: says so in the index's status.
+    void record_failure(const JobRequest& request, const std::string& error);
+    /// Returns false if the job has been cancelled.
+    bool commit(const JobRequest& request, const index::Manifest& manifest);
     index::Transaction& transaction() { return transaction_; }
 
   private:
+    void begin(const JobRequest& request);
     void find_earlier_work();
     void adopt_segment(const std::string& name, std::set<std::string>& merged_runs);
 

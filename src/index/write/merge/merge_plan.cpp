@@ -11,7 +11,7 @@ namespace {
 constexpr size_t most_runs_in_segment = 256;
 constexpr size_t largest_team = 64;
 constexpr size_t smallest_team = 8;
-/// Every search visits every segment, so none is cut for a node whose ranks would each get less than this.
+/// A further segment slows every search, so it is made only if each rank that merges it gets this many words.
 constexpr uint64_t least_words_for_rank = 500'000;
 
 using Node = std::vector<int>;
@@ -69,8 +69,8 @@ std::vector<Cut> choose_cuts(const std::vector<uint64_t>& words_of_runs, const s
     return shares <= fewest.size() ? fewest : cut_runs(words_of_runs, most_words, shares);
 }
 
-/// The number of teams with which a node merges its segments soonest. Of equals it takes the most, since
-/// small teams open each run less often.
+/// The number of teams with which a node merges its segments soonest. In a tie it chooses more teams, since
+/// fewer ranks then open each run.
 size_t count_teams(size_t ranks, size_t segments) {
     const auto time_with = [&](size_t teams) {
         const size_t rounds = (segments + teams - 1) / teams;
