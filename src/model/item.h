@@ -70,11 +70,11 @@ struct Item {
     std::string_view name() const { return base_name(path); }
 };
 
-/// What the catalog, the text store and Xapian each number: an item, or a leading part of a long one's text.
+/// What the catalog, the text store and Xapian each number: an item, or a text chunk of a long one's text.
 struct Row {
-    /// In a leading part, only the id, source and path count.
+    /// In a text chunk, only the id, source and path count.
     const Item& item;
-    bool is_leading_part;
+    bool is_text_chunk;
     /// As model/document.h encodes it.
     std::string_view document;
     /// As index/read/thumbnails.h describes them.

@@ -4,7 +4,7 @@
 
 namespace windrow::inline model {
 
-Stamp Stamp::of(const struct stat& status) {
+FileSignature FileSignature::of(const struct stat& status) {
     const auto nanoseconds = [](const timespec& time) {
         return static_cast<int64_t>(static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec);
     };

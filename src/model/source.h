@@ -15,7 +15,7 @@ namespace windrow::inline model {
 constexpr std::string_view index_marker = "windrow-index";
 
 /// Tells one state of a file from another without reading it.
-struct Stamp {
+struct FileSignature {
     uint64_t size = 0;
     int64_t modified = 0;
     /// Catches an edit that restored the modification time.
@@ -23,24 +23,24 @@ struct Stamp {
     /// The S_IFMT bits of its mode.
     uint32_t file_type = 0;
 
-    static Stamp of(const struct stat& status);
-    bool operator==(const Stamp&) const = default;
+    static FileSignature of(const struct stat& status);
+    bool operator==(const FileSignature&) const = default;
     auto members() { return std::tie(size, modified, changed, file_type); }
 };
 
-/// One indexing of a top-level file. Its work is done in pieces: piece 0 is the file's own item, with all
-/// that it holds unless it is sliced; each later piece is the children in one slice. Any piece may hand some
-/// of its work to other ranks, in packets, and each packet is a piece too.
+/// One indexing of a top-level file. Its work is done in work units: work unit 0 is the file's own item, with
+/// all that it holds unless it is sliced; each later work unit is the children in one slice. Any work unit
+/// may hand some of its work to other ranks, in spill files, and each spill file is a work unit too.
 struct SourceVersion {
     /// The job that began it. A source's newest whole version is the one that counts.
     uint64_t generation = 0;
-    Stamp stamp;
+    FileSignature signature;
     std::string custodian;
     /// 0 if it is not sliced.
     uint64_t slice_size = 0;
-    /// A hash of the settings that decide which rows a piece yields.
+    /// A hash of the settings that decide which rows a work unit yields.
     uint64_t settings = 0;
-    /// A hash of the password file's stamp, which tells nothing of what is in it.
+    /// A hash of the password file's signature, which tells nothing of what is in it.
     uint64_t passwords = 0;
     /// `windrow ocr` worked on an earlier version, and what it recognised must not turn pending again.
     bool keeps_ocr = false;
@@ -49,23 +49,25 @@ struct SourceVersion {
     std::string timezone = {};
 
     auto members() {
-        return std::tie(generation, stamp, custodian, slice_size, settings, passwords, keeps_ocr,
+        return std::tie(generation, signature, custodian, slice_size, settings, passwords, keeps_ocr,
                         has_thumbnails, timezone);
     }
 
-    /// Packets aside.
-    uint64_t pieces() const { return slice_size == 0 ? 1 : 1 + (stamp.size + slice_size - 1) / slice_size; }
-    Slice slice(uint64_t piece) const { return {(piece - 1) * slice_size, piece * slice_size}; }
+    /// Spill files aside.
+    uint64_t units() const {
+        return slice_size == 0 ? 1 : 1 + (signature.size + slice_size - 1) / slice_size;
+    }
+    Slice slice(uint64_t unit) const { return {(unit - 1) * slice_size, unit * slice_size}; }
 };
 
-/// A number that no other rank or job of an index makes, for a packet or a bookmark. Later jobs make higher
-/// ones.
+/// A number that no other rank or job of an index makes, for a spill file or a checkpoint. Later jobs make
+/// higher ones.
 constexpr uint64_t make_serial(uint64_t generation, uint64_t rank, uint64_t count) {
     return uint64_t{1} << 63 | generation << 42 | rank << 26 | count;
 }
 
-constexpr bool is_packet(uint64_t piece) {
-    return piece >= make_serial(0, 0, 0);
+constexpr bool is_spill(uint64_t unit) {
+    return unit >= make_serial(0, 0, 0);
 }
 
 /// How far the work on one item has come.
@@ -78,34 +80,34 @@ struct ItemProgress {
     auto members() { return std::tie(children, parts, hashing); }
 };
 
-/// How far a piece has come. Parsing is repeatable, so this is enough to go on from.
-struct Bookmark {
-    /// By this, a ledger entry names the one that it goes on from. 0 at the start of a piece.
+/// How far a work unit has come. Parsing is repeatable, so this is enough to go on from.
+struct Checkpoint {
+    /// By this, a journal entry names the one that it goes on from. 0 at the start of a work unit.
     uint64_t serial = 0;
-    /// The parcels of a packet that are done.
-    uint64_t parcels = 0;
+    /// The work items of a spill file that are done.
+    uint64_t work_items = 0;
     /// For the item in hand, then for its child in hand, and so on down.
     std::vector<ItemProgress> levels;
 
-    auto members() { return std::tie(serial, parcels, levels); }
+    auto members() { return std::tie(serial, work_items, levels); }
 };
 
-/// What a piece of `windrow ocr` reads again, to replace its rows.
+/// What a work unit of `windrow ocr` reads again, to replace its rows.
 enum class Amends : uint8_t { nothing, inner_item, source };
 
-/// A piece to do.
-struct Piece {
+/// A work unit to do.
+struct WorkUnit {
     std::string source;
     SourceVersion version;
     uint64_t number = 0;
-    Bookmark from;
-    /// Nothing of this version is done, so its stamp and slicing are still open.
+    Checkpoint from;
+    /// Nothing of this version is done, so its file signature and slicing are still open.
     bool is_new = false;
     Amends amends = Amends::nothing;
 
     auto members() { return std::tie(source, version, number, from, is_new, amends); }
 
-    bool is_slice() const { return number > 0 && !is_packet(number); }
+    bool is_slice() const { return number > 0 && !is_spill(number); }
 };
 
 }  // namespace windrow::inline model

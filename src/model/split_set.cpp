@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/retry.h"
 #include "model/fault_note.h"
-#include "model/fresh_stamp.h"
+#include "model/fresh_signature.h"
 
 namespace windrow::inline model {
 namespace {
@@ -51,11 +51,11 @@ std::string next_name(std::string path) {
 }  // namespace
 
 bool is_regular_file(const std::string& path) {
-    const std::optional<Stamp> stamp = fresh_stamp(path);
+    const std::optional<FileSignature> signature = fresh_signature(path);
     // A volume that storage hides must not be taken for a missing one.
-    if (!stamp && is_storage_failure(errno))
+    if (!signature && is_storage_failure(errno))
         end_parser_for_fault(FaultNote::Kind::read, SystemError("examine", path).cause(), path);
-    return stamp && stamp->file_type == S_IFREG;
+    return signature && signature->file_type == S_IFREG;
 }
 
 std::vector<std::string> volumes_after(std::string_view path, const HasVolume& exists) {

@@ -5,7 +5,7 @@
 
 #include "base/ascii.h"
 #include "extract/identify/file_types.h"
-#include "index/read/ledger.h"
+#include "index/read/journal.h"
 #include "model/split_set.h"
 
 namespace windrow::review {

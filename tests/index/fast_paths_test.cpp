@@ -117,7 +117,7 @@ TEST(Runs, AreTheSameInTheCacheAndPastIt) {
         for (const bool is_one_of_many : {false, true}) {
             write_run(folder / "run", {}, sorted, is_one_of_many);
             const auto run = open_run(folder / "run");
-            std::string bytes(sorted.guide.size, '\0');
+            std::string bytes(sorted.sparse_index.size, '\0');
             run.stream.file.read_at(run.stream.offset, bytes);
             EXPECT_TRUE(bytes == sorted.view()) << rows;
         }

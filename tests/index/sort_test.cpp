@@ -24,7 +24,7 @@ std::string random_key(Random& random) {
 
 StoredStream store(const std::string& path, Sorter& sorter) {
     const SortedStream sorted = std::move(sorter).sort();
-    StoredStream stored{File::create(path), 100, sorted.guide};
+    StoredStream stored{File::create(path), 100, sorted.sparse_index};
     stored.file.write_at(stored.offset, sorted.view());
     return stored;
 }
@@ -45,9 +45,10 @@ std::vector<Entry> merge(const std::vector<StoredStream>& streams, const KeyRang
 }
 
 std::vector<KeyRange> share(const std::vector<StoredStream>& streams, size_t count) {
-    std::vector<const StreamGuide*> guides(streams.size());
-    std::ranges::transform(streams, guides.begin(), [](const StoredStream& stream) { return &stream.guide; });
-    return share_keys(guides, count);
+    std::vector<const SparseIndex*> sparse_indexes(streams.size());
+    std::ranges::transform(streams, sparse_indexes.begin(),
+                           [](const StoredStream& stream) { return &stream.sparse_index; });
+    return share_keys(sparse_indexes, count);
 }
 
 TEST(SortAndMerge, GiveEveryPostingOnceInOrderAndTablesKeepThem) {
@@ -176,7 +177,7 @@ TEST(SortAndMerge, NoticeOneWrongByte) {
     std::vector<StoredStream> streams;
     const StoredStream& stream = streams.emplace_back(store(folder / "run", sorter));
     EXPECT_NO_THROW(check_stream(stream));
-    stream.file.write_at(stream.offset + stream.guide.size - 1, "!");
+    stream.file.write_at(stream.offset + stream.sparse_index.size - 1, "!");
     EXPECT_THROW(check_stream(stream), DamageError);
     EXPECT_THROW(merge(streams, {}, 0), DamageError);
 }

@@ -52,12 +52,12 @@ void probe_dispatch(uint64_t count) {
 double seconds_to_open(std::span<const std::string> run_paths) {
     const double start = cpu_seconds();
     std::vector<Run> runs;
-    std::vector<const StreamGuide*> guides;
+    std::vector<const SparseIndex*> sparse_indexes;
     runs.reserve(run_paths.size());
-    guides.reserve(run_paths.size());
+    sparse_indexes.reserve(run_paths.size());
     for (const std::string& path : run_paths)
-        guides.push_back(&runs.emplace_back(open_run(path)).stream.guide);
-    share_keys(guides, 2);
+        sparse_indexes.push_back(&runs.emplace_back(open_run(path)).stream.sparse_index);
+    share_keys(sparse_indexes, 2);
     return cpu_seconds() - start;
 }
 

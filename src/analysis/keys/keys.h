@@ -24,7 +24,7 @@ enum class Space : unsigned char {
     family = 0xFA,         ///< + the id of the family's head, for its other members.
     parts = 0xFB,          ///< + the id of an item in parts. Weight: the part's number. Payload: a PartSize.
     long_term = 0xFC,      ///< + a shortened term. Payload: the whole term.
-    source = 0xFD,         ///< + a source's path. Payload: a LedgerEntry.
+    source = 0xFD,         ///< + a source's path. Payload: a JournalEntry.
     record = 0xFE,         ///< + a record's key. Weight: its version. Payload: "-" if the row deletes it.
 };
 

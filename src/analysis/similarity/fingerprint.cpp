@@ -110,7 +110,7 @@ std::string copy_key(const Hash<16>& content) {
 
 Fingerprint take_fingerprint(const Row& row, const CullRules& rules) {
     const Item& item = row.item;
-    if (row.is_leading_part) return {};
+    if (row.is_text_chunk) return {};
     Fingerprint fingerprint{.name = item.family == item.id ? 0 : hash_name(row.document)};
     if (!has_whole_bytes(item)) return fingerprint;
     if (item.kind == Kind::message && item.outcome.ok() && DocumentReader(row.document).header().part == 0)

@@ -75,7 +75,7 @@ Readers::Version Readers::current_version() const {
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0 && (!has_index() || ::stat(path.c_str(), &status) != 0))
         throw HttpError(Http::unavailable, "there is nothing to search until the first job has finished");
-    version.manifest = Stamp::of(status);
+    version.manifest = FileSignature::of(status);
     return version;
 }
 

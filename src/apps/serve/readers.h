@@ -59,7 +59,7 @@ class Readers {
 
     /// A snapshot serves for as long as this stays the same.
     struct Version {
-        Stamp manifest;
+        FileSignature manifest;
         /// That of the newest commit, which the claim tells before a cached manifest does.
         uint64_t generation = 0;
         uint64_t mapping_faults = 0;

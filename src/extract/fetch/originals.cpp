@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "extract/digest/sha256.h"
-#include "index/read/ledger.h"
+#include "index/read/journal.h"
 #include "model/url.h"
 
 namespace windrow::extract {

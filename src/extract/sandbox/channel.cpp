@@ -13,7 +13,7 @@ namespace windrow::extract {
 namespace {
 
 /// One byte, with room for one descriptor.
-struct Packet {
+struct Spill {
     char byte = 0;
     iovec data{&byte, 1};
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
@@ -35,16 +35,16 @@ Channel::~Channel() {
 }
 
 bool Channel::pass_turn(const File* file) const {
-    Packet packet;
+    Spill spill;
     if (file == nullptr) {
-        packet.header.msg_controllen = 0;
+        spill.header.msg_controllen = 0;
     } else {
         const int descriptor = file->descriptor();
-        cmsghdr* rights = CMSG_FIRSTHDR(&packet.header);
+        cmsghdr* rights = CMSG_FIRSTHDR(&spill.header);
         *rights = {CMSG_LEN(sizeof descriptor), SOL_SOCKET, SCM_RIGHTS};
         std::memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
     }
-    while (::sendmsg(socket_.descriptor(), &packet.header, MSG_NOSIGNAL) < 0) {
+    while (::sendmsg(socket_.descriptor(), &spill.header, MSG_NOSIGNAL) < 0) {
         if (errno == EPIPE || errno == ECONNRESET) return false;
         if (errno != EINTR) throw SystemError("write to", socket_.path());
     }
@@ -59,11 +59,11 @@ void Channel::set_patience(int milliseconds) const {
 }
 
 Channel::Turn Channel::take_turn() const {
-    Packet packet;
-    const ssize_t received = ::recvmsg(socket_.descriptor(), &packet.header, MSG_CMSG_CLOEXEC);
+    Spill spill;
+    const ssize_t received = ::recvmsg(socket_.descriptor(), &spill.header, MSG_CMSG_CLOEXEC);
     if (received < 0 && (errno == EAGAIN || errno == EINTR)) return {Turn::Result::not_yet};
     if (received <= 0) return {Turn::Result::other_end_gone};
-    const cmsghdr* rights = CMSG_FIRSTHDR(&packet.header);
+    const cmsghdr* rights = CMSG_FIRSTHDR(&spill.header);
     if (rights == nullptr) return {Turn::Result::taken};
     return {Turn::Result::taken,
             File(load<int>(reinterpret_cast<const char*>(CMSG_DATA(rights))), "the item")};

@@ -7,27 +7,28 @@
 namespace windrow::extract {
 namespace {
 
-bool is_read_by_range(const Piece& piece) {
-    return !piece.is_new && piece.version.stamp.size > largest_item_in_memory;
+bool is_read_by_range(const WorkUnit& unit) {
+    return !unit.is_new && unit.version.signature.size > largest_item_in_memory;
 }
 
 }  // namespace
 
-void ObjectReader::expect(const Piece& piece) {
-    if (is_url(piece.source) && !is_packet(piece.number) && !is_read_by_range(piece))
-        opener_.expect({piece.source, piece.version.stamp.size});
+void ObjectReader::expect(const WorkUnit& unit) {
+    if (is_url(unit.source) && !is_spill(unit.number) && !is_read_by_range(unit))
+        opener_.expect({unit.source, unit.version.signature.size});
 }
 
-Content ObjectReader::open(Piece& piece) {
-    Stamp& stamp = piece.version.stamp;
-    if (is_read_by_range(piece))
-        return opener_.open_slice(piece.source, stamp,
-                                  piece.is_slice() ? piece.version.slice(piece.number).end : stamp.size);
-    const Content content = opener_.open({piece.source, stamp.size});
+Content ObjectReader::open(WorkUnit& unit) {
+    FileSignature& signature = unit.version.signature;
+    if (is_read_by_range(unit))
+        return opener_.open_slice(unit.source, signature,
+                                  unit.is_slice() ? unit.version.slice(unit.number).end : signature.size);
+    const Content content = opener_.open({unit.source, signature.size});
     // The reply for an empty object has no ETag.
-    if (opener_.object_stamp() == stamp || (stamp.size == 0 && content.size() == 0)) return content;
-    if (!piece.is_new) throw Trouble(Status::unreadable, "the object changed while it was being read");
-    stamp = opener_.object_stamp();
+    if (opener_.object_signature() == signature || (signature.size == 0 && content.size() == 0))
+        return content;
+    if (!unit.is_new) throw Trouble(Status::unreadable, "the object changed while it was being read");
+    signature = opener_.object_signature();
     return content;
 }
 

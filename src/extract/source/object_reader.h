@@ -13,10 +13,10 @@ class ObjectReader {
   public:
     explicit ObjectReader(const std::string& scratch) : scratch_(scratch), opener_(scratch) {}
 
-    /// Takes any piece.
-    void expect(const Piece& piece);
-    /// Settles a new piece's stamp. The content is valid until the next call.
-    Content open(Piece& piece);
+    /// Takes any work unit.
+    void expect(const WorkUnit& unit);
+    /// Settles a new work unit's file signature. The content is valid until the next call.
+    Content open(WorkUnit& unit);
     /// The path of a copy, if it starts a split set. Else empty.
     const std::string& stage_volumes(const std::string& url);
 

@@ -18,7 +18,7 @@ namespace {
 constexpr size_t most_started = 256;
 constexpr uint64_t most_bytes_started = uint64_t{16} << 20;
 
-/// Of a large one, a byte is enough to learn its stamp.
+/// Of a large one, a byte is enough to learn its file signature.
 uint64_t size_to_fetch(const ByteRange& extent) {
     return extent.size > largest_item_in_memory ? 1 : std::max<uint64_t>(extent.size, 1);
 }
@@ -94,24 +94,24 @@ Content Opener::open_file(const ByteRange& extent) {
 
 Content Opener::open_object(const ByteRange& extent) {
     s3::Bytes got = take_expected(extent)->take();
-    stamp_ = got.stamp;
-    check_holds(stamp_.size, extent);
-    const uint64_t size = extent.offset ? extent.size : stamp_.size;
+    signature_ = got.signature;
+    check_holds(signature_.size, extent);
+    const uint64_t size = extent.offset ? extent.size : signature_.size;
     if (got.bytes.size() >= size) {
         buffer_ = std::move(got.bytes);
         return Content(std::string_view(buffer_).substr(0, size));
     }
-    object_ = std::make_unique<s3::ObjectFile>(extent.place, stamp_, scratch_, extent.offset.value_or(0));
+    object_ = std::make_unique<s3::ObjectFile>(extent.place, signature_, scratch_, extent.offset.value_or(0));
     object_->expect_end(size);
     return {object_->file(), size};
 }
 
-Content Opener::open_slice(const std::string& url, const Stamp& stamp, uint64_t end) {
-    if (!object_ || !object_->is(url, stamp))
-        object_ = std::make_unique<s3::ObjectFile>(url, stamp, scratch_);
-    stamp_ = stamp;
+Content Opener::open_slice(const std::string& url, const FileSignature& signature, uint64_t end) {
+    if (!object_ || !object_->is(url, signature))
+        object_ = std::make_unique<s3::ObjectFile>(url, signature, scratch_);
+    signature_ = signature;
     object_->expect_end(end);
-    return {object_->file(), stamp.size};
+    return {object_->file(), signature.size};
 }
 
 }  // namespace windrow::extract

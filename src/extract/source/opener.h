@@ -44,11 +44,11 @@ class Opener {
     /// The bytes are in memory if they are few, and valid until the next call. Throws Trouble (unreadable) if
     /// the fault is this one's, and Error if it is the job's.
     Content open(const ByteRange& extent);
-    /// A slice of a large object, which must still have that stamp when it is read. Earlier slices' blocks
-    /// are kept.
-    Content open_slice(const std::string& url, const Stamp& stamp, uint64_t end);
+    /// A slice of a large object, which must still have that file signature when it is read. Earlier slices'
+    /// blocks are kept.
+    Content open_slice(const std::string& url, const FileSignature& signature, uint64_t end);
     /// Of the object last opened.
-    const Stamp& object_stamp() const { return stamp_; }
+    const FileSignature& object_signature() const { return signature_; }
 
   private:
     struct Expected {
@@ -68,7 +68,7 @@ class Opener {
     uint64_t bytes_started_ = 0;
 
     std::string buffer_;
-    Stamp stamp_;
+    FileSignature signature_;
     File file_;
     std::unique_ptr<ServedFile> part_of_file_;
     std::unique_ptr<s3::ObjectFile> object_;

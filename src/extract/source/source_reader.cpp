@@ -16,7 +16,7 @@
 #include "extract/charset/charset.h"
 #include "extract/digest/digests.h"
 #include "extract/sandbox/channel.h"
-#include "model/fresh_stamp.h"
+#include "model/fresh_signature.h"
 #include "model/url.h"
 
 namespace windrow::extract {
@@ -68,40 +68,40 @@ File open_source(const std::string& path, bool is_canonical) {
         return descriptor >= 0;
     };
     // Another node found the file, and this one may have cached that it is missing.
-    if (!retry_storage(opens) && !(errno == ENOENT && fresh_stamp(path) && opens()))
+    if (!retry_storage(opens) && !(errno == ENOENT && fresh_signature(path) && opens()))
         throw SystemError("open", path);
     return {descriptor, path};
 }
 
-Parcel SourceReader::open(Piece& piece) {
+WorkItem SourceReader::open(WorkUnit& unit) {
     const Doing doing(Activity::reading);
-    Parcel file{{.id = source_id(piece.source),
-                 .source = piece.source,
-                 .path = to_utf8(base_name(piece.source)),
-                 .custodian = piece.version.custodian}};
+    WorkItem file{{.id = source_id(unit.source),
+                   .source = unit.source,
+                   .path = to_utf8(base_name(unit.source)),
+                   .custodian = unit.version.custodian}};
     file_ = {};
-    if (piece.version.stamp.file_type != S_IFREG) {
-        describe_special(file.item, piece.version.stamp.file_type);
-    } else if (piece.source == password_file_) {
+    if (unit.version.signature.file_type != S_IFREG) {
+        describe_special(file.item, unit.version.signature.file_type);
+    } else if (unit.source == password_file_) {
         file.item.outcome = {Status::known, "the job's list of passwords, which is never indexed"};
     } else {
         try {
-            const bool is_object = is_url(piece.source);
-            file.local_path = is_object ? objects_.stage_volumes(piece.source) : piece.source;
-            file.content = is_object ? objects_.open(piece) : load(piece);
+            const bool is_object = is_url(unit.source);
+            file.local_path = is_object ? objects_.stage_volumes(unit.source) : unit.source;
+            file.content = is_object ? objects_.open(unit) : load(unit);
         } catch (const Trouble& trouble) {
             file.item.outcome = trouble.outcome();
             file_ = {};
         }
-        file.item.size = piece.version.stamp.size;
+        file.item.size = unit.version.signature.size;
     }
     return file;
 }
 
-Stamp SourceReader::examine(const std::string& source) {
+FileSignature SourceReader::examine(const std::string& source) {
     try {
         if (!file_.is_open()) file_ = open_source(source, true);
-        return fresh_stamp(file_);
+        return fresh_signature(file_);
     } catch (const SystemError& error) {
         // These are the job's trouble, not the file's.
         if (error.code() == EMFILE || error.code() == ENFILE || error.code() == ENOMEM) throw;
@@ -109,30 +109,31 @@ Stamp SourceReader::examine(const std::string& source) {
     }
 }
 
-Content SourceReader::load(Piece& piece) {
-    Stamp opened = examine(piece.source);
-    if (opened != piece.version.stamp && is_on_shared_file_system(piece.source)) {
+Content SourceReader::load(WorkUnit& unit) {
+    FileSignature opened = examine(unit.source);
+    if (opened != unit.version.signature && is_on_shared_file_system(unit.source)) {
         // On this node, the name may still lead to a file that has since been replaced.
         file_ = {};
-        revalidate(piece.source);
-        opened = examine(piece.source);
+        revalidate(unit.source);
+        opened = examine(unit.source);
     }
     if (opened.file_type != S_IFREG) throw Trouble(Status::unreadable, "it is no longer a regular file");
-    if (piece.is_new) piece.version.stamp = opened;
-    const Content content(file_, piece.version.stamp.size);
+    if (unit.is_new) unit.version.signature = opened;
+    const Content content(file_, unit.version.signature.size);
     return content.size() > largest_item_in_memory ? content
                                                    : Content(content.read(0, content.size(), buffer_));
 }
 
-Outcome SourceReader::close(const Piece& piece) {
+Outcome SourceReader::close(const WorkUnit& unit) {
     if (!file_.is_open()) return {};
-    const Stamp& stamp = piece.version.stamp;
+    const FileSignature& signature = unit.version.signature;
     Outcome outcome;
     try {
         // Some file systems give every file a size of 0.
-        if (char byte = 0; stamp.size == 0 && ::pread(file_.descriptor(), &byte, 1, 0) > 0)
+        if (char byte = 0; signature.size == 0 && ::pread(file_.descriptor(), &byte, 1, 0) > 0)
             outcome = {Status::partial, "the file system says that it is empty, but it is not"};
-        if (const Stamp now = examine(piece.source); now.size != stamp.size || now.modified != stamp.modified)
+        if (const FileSignature now = examine(unit.source);
+            now.size != signature.size || now.modified != signature.modified)
             outcome = {Status::partial, "the file changed while it was being indexed"};
     } catch (const Trouble& trouble) {
         outcome = trouble.outcome();

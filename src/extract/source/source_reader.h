@@ -3,7 +3,7 @@
 #include <string>
 
 #include "extract/source/object_reader.h"
-#include "extract/walk/parcel.h"
+#include "extract/walk/work_item.h"
 #include "model/source.h"
 
 namespace windrow::extract {
@@ -19,16 +19,16 @@ class SourceReader {
         : password_file_(std::move(password_file)), objects_(scratch) {}
 
     /// Announces a later call of open.
-    void expect(const Piece& piece) { objects_.expect(piece); }
-    /// Settles a new piece's stamp. The content is valid until the next call.
-    Parcel open(Piece& piece);
-    /// Once the file is read: whether it was what its piece says throughout.
-    Outcome close(const Piece& piece);
+    void expect(const WorkUnit& unit) { objects_.expect(unit); }
+    /// Settles a new work unit's file signature. The content is valid until the next call.
+    WorkItem open(WorkUnit& unit);
+    /// Once the file is read: whether it was what its work unit says throughout.
+    Outcome close(const WorkUnit& unit);
 
   private:
     /// Of the file that is open, which it opens first if there is none.
-    Stamp examine(const std::string& source);
-    Content load(Piece& piece);
+    FileSignature examine(const std::string& source);
+    Content load(WorkUnit& unit);
 
     std::string password_file_;
     ObjectReader objects_;

@@ -12,7 +12,7 @@ namespace windrow::extract {
 std::map<std::string, ByteRange> find_objects(std::string_view prefix) {
     std::map<std::string, ByteRange> found;
     for (const s3::Object& object : s3::list_starting_with(prefix))
-        found[object.url] = {object.url, object.stamp.size};
+        found[object.url] = {object.url, object.signature.size};
     return found;
 }
 

@@ -32,8 +32,8 @@ size_t find_word_break(std::string_view text) {
 
 }  // namespace
 
-void ItemText::reset(TakePart take_leading_part) {
-    take_leading_part_ = std::move(take_leading_part);
+void ItemText::reset(TakePart take_text_chunk) {
+    take_text_chunk_ = std::move(take_text_chunk);
     document_.reset();
     password_filter_.reset();
     part_ = 0;
@@ -76,7 +76,7 @@ void ItemText::cut() {
     for (Span each; reader.next(each);) lines.enter(each);
     lines.enter({.continues = takes_lines(field_)});
 
-    take_leading_part_(part_, finished_part());
+    take_text_chunk_(part_, finished_part());
     document_.reset({++part_, lines.line_at(0)});
     document_.begin_span(field_, true);
     document_.append(rest);

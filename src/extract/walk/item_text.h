@@ -21,7 +21,7 @@ class ItemText {
 
     explicit ItemText(size_t part_size) : part_size_(part_size) {}
 
-    void reset(TakePart take_leading_part);
+    void reset(TakePart take_text_chunk);
     void begin_value(Field field);
     void append(std::string_view text);
 
@@ -36,7 +36,7 @@ class ItemText {
     std::string_view finished_part();
 
     size_t part_size_;
-    TakePart take_leading_part_;
+    TakePart take_text_chunk_;
     DocumentWriter document_;
     analysis::PasswordFilter password_filter_;
     uint64_t part_ = 0;

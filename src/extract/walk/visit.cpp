@@ -15,9 +15,8 @@ namespace windrow::extract {
 namespace {
 
 /// Whether a top-level file can still be cut into slices.
-bool is_uncut(const Piece& piece, const ItemProgress& progress) {
-    return piece.number == 0 && piece.version.slice_size == 0 && progress.children == 0 &&
-           progress.parts == 0;
+bool is_uncut(const WorkUnit& unit, const ItemProgress& progress) {
+    return unit.number == 0 && unit.version.slice_size == 0 && progress.children == 0 && progress.parts == 0;
 }
 
 bool has_converter(const ParseSettings& settings, std::string_view type) {
@@ -35,53 +34,54 @@ uint64_t size_of_slices(const Item& file, uint64_t usual) {
 
 }  // namespace
 
-Walker::Visit::Visit(Walker& walker, Parcel parcel, size_t level_number)
+Walker::Visit::Visit(Walker& walker, WorkItem work_item, size_t level_number)
     : walker_(walker),
       host_(walker.host_),
-      parcel_(std::move(parcel)),
-      item_(parcel_.item),
+      work_item_(std::move(work_item)),
+      item_(work_item_.item),
       level_number_(level_number),
       level_(walker.level(level_number)),
       id_in_hand_(item_.id),
       unpack_ceiling_(walker.unpacked_ +
-                      std::min(walker.allowance_for(item_.size), parcel_.around.allowance)) {
-    if (walker.bookmark_.levels.size() == level_number) walker.bookmark_.levels.push_back(parcel_.progress);
-    item_.family = parcel_.around.family ? parcel_.around.family : item_.id;
-    if (is_file() && walker.piece_->version.slice_size > 0)
-        scope_ = walker.piece_->is_slice() ? Scope::slice : Scope::outline;
+                      std::min(walker.allowance_for(item_.size), work_item_.around.allowance)) {
+    if (walker.checkpoint_.levels.size() == level_number)
+        walker.checkpoint_.levels.push_back(work_item_.progress);
+    item_.family = work_item_.around.family ? work_item_.around.family : item_.id;
+    if (is_file() && walker.unit_->version.slice_size > 0)
+        scope_ = walker.unit_->is_slice() ? Scope::slice : Scope::outline;
     if (scope_ == Scope::slice) id_in_hand_ = slice_stand_in().item.id;
     restart();
 }
 
 Walker::Visit::~Visit() {
-    // A job that is stopping commits its bookmark afterwards.
-    if (level_.hashing && walker_.bookmark_.levels.size() > level_number_)
+    // A job that is stopping commits its checkpoint afterwards.
+    if (level_.hashing && walker_.checkpoint_.levels.size() > level_number_)
         progress().hashing = level_.hashing->state();
     level_.hashing.reset();
-    if (!shared_scan_.empty()) remove_packet(shared_scan_);
+    if (!shared_scan_.empty()) remove_spill(shared_scan_);
 }
 
-Parcel Walker::Visit::slice_stand_in() const {
-    const Slice slice = walker_.piece_->version.slice(walker_.piece_->number);
-    return stand_in(parcel_, slice.begin,
+WorkItem Walker::Visit::slice_stand_in() const {
+    const Slice slice = walker_.unit_->version.slice(walker_.unit_->number);
+    return stand_in(work_item_, slice.begin,
                     fmt::format("bytes {} to {}", slice.begin, std::min(slice.end, item_.size)));
 }
 
-Parcel Walker::Visit::rest() {
-    Parcel parcel = parcel_;
-    parcel.progress = progress();
-    parcel.progress.hashing = level_.hashing ? level_.hashing->state() : std::string();
-    parcel.around.allowance = unpack_ceiling_ - walker_.unpacked_;
-    return parcel;
+WorkItem Walker::Visit::rest() {
+    WorkItem work_item = work_item_;
+    work_item.progress = progress();
+    work_item.progress.hashing = level_.hashing ? level_.hashing->state() : std::string();
+    work_item.around.allowance = unpack_ceiling_ - walker_.unpacked_;
+    return work_item;
 }
 
 Tags Walker::Visit::read() {
-    if (!parcel_.content) return {};
+    if (!work_item_.content) return {};
     const Doing doing(Activity::reading);
     host_.note_in_hand(id_in_hand_, progress());
-    parcel_.progress = progress();
+    work_item_.progress = progress();
     try {
-        if (host_.is_deadly(id_in_hand_, parcel_)) {
+        if (host_.is_deadly(id_in_hand_, work_item_)) {
             item_.outcome = deadly_outcome();
             start_hashing();
             return {};
@@ -98,16 +98,16 @@ Tags Walker::Visit::read() {
     const Steering& steering = walker_.steering_;
     const Tags needs = steering.needs_of_type(item_.type);
     if (!steering.is_here(needs)) return needs;
-    if (is_file() && is_uncut(*walker_.piece_, progress())) cut_into_slices(needs);
+    if (is_file() && is_uncut(*walker_.unit_, progress())) cut_into_slices(needs);
     start_hashing();
     return parse(needs) ? Tags() : steering.with_ocr(needs);
 }
 
 void Walker::Visit::settle_type() {
-    const Content& content = *parcel_.content;
-    if (item_.type.empty()) item_.type = identify(content, parcel_.declared_type, parcel_.charset);
+    const Content& content = *work_item_.content;
+    if (item_.type.empty()) item_.type = identify(content, work_item_.declared_type, work_item_.charset);
     // Only a parser can tell a ZIP from a document in one, and as a rule it does so as it parses.
-    const bool may_be_sliced = is_file() && is_uncut(*walker_.piece_, progress()) &&
+    const bool may_be_sliced = is_file() && is_uncut(*walker_.unit_, progress()) &&
                                item_.size > walker_.settings_.slice_size && is_sliceable(item_.type);
     if (scope_ == Scope::whole && (may_be_sliced || walker_.steering_.steers_types()))
         item_.type = walker_.parsers_.find_free().refine_type(content, item_.type);
@@ -115,7 +115,7 @@ void Walker::Visit::settle_type() {
 
 bool Walker::Visit::is_known() {
     const bool is_begun = scope_ != Scope::whole || progress().children > 0 || progress().parts > 0;
-    if (!walker_.known_ || parcel_.around.family || !item_.outcome.ok() || is_begun) return false;
+    if (!walker_.known_ || work_item_.around.family || !item_.outcome.ok() || is_begun) return false;
     start_hashing();
     finish_hashing();
     return walker_.known_->contains(item_.digests);
@@ -126,16 +126,16 @@ void Walker::Visit::cut_into_slices(const Tags& needs) {
     const uint64_t slice_size = size_of_slices(item_, settings.slice_size);
     // A slice does not refine its type.
     if (item_.size <= slice_size || !is_sliceable(item_.type) ||
-        has_converter(settings.formats, item_.type) || item_.type != identify(*parcel_.content))
+        has_converter(settings.formats, item_.type) || item_.type != identify(*work_item_.content))
         return;
-    walker_.piece_->version.slice_size = slice_size;
+    walker_.unit_->version.slice_size = slice_size;
     scope_ = Scope::outline;
     host_.share_slices(needs);
 }
 
 void Walker::Visit::start_hashing() {
     if (scope_ == Scope::slice || item_.digests.sha256) return;
-    const Content& content = *parcel_.content;
+    const Content& content = *work_item_.content;
     if (content.file() != nullptr) {
         level_.hashing.emplace(content, progress().hashing);
         return;
@@ -148,7 +148,7 @@ void Walker::Visit::start_hashing() {
 void Walker::Visit::finish_hashing() {
     if (!level_.hashing) return;
     const Doing doing(Activity::reading);
-    while (!level_.hashing->is_done()) host_.checkpoint();
+    while (!level_.hashing->is_done()) host_.poll();
     try {
         item_.digests = level_.hashing->finish();
     } catch (const Trouble& trouble) {
@@ -159,33 +159,33 @@ void Walker::Visit::finish_hashing() {
 
 std::string Walker::Visit::identity() const {
     if (item_.digests.sha256) return std::string(item_.digests.sha256.bytes());
-    return std::string(item_.id.bytes()) + hash128(pack(walker_.piece_->version.stamp));
+    return std::string(item_.id.bytes()) + hash128(pack(walker_.unit_->version.signature));
 }
 
 Input Walker::Visit::input() const {
-    const Piece& piece = *walker_.piece_;
-    return {.content = *parcel_.content,
+    const WorkUnit& unit = *walker_.unit_;
+    return {.content = *work_item_.content,
             .name = item_.name(),
-            .charset = parcel_.charset,
+            .charset = work_item_.charset,
             .scope = scope_,
-            .slice = scope_ == Scope::slice ? piece.version.slice(piece.number) : Slice(),
-            .source = parcel_.local_path,
-            .is_in_message = parcel_.around.is_in_message};
+            .slice = scope_ == Scope::slice ? unit.version.slice(unit.number) : Slice(),
+            .source = work_item_.local_path,
+            .is_in_message = work_item_.around.is_in_message};
 }
 
 bool Walker::Visit::parse(const Tags& needs) {
-    const Content& content = *parcel_.content;
+    const Content& content = *work_item_.content;
     const ParseSettings& formats = walker_.settings_.formats;
-    if (content.file() == nullptr && is_own_text(item_.type, content.bytes(), parcel_.charset) &&
+    if (content.file() == nullptr && is_own_text(item_.type, content.bytes(), work_item_.charset) &&
         scope_ == Scope::whole && !has_converter(formats, item_.type) && formats.annotator.empty()) {
         level_.text.append(content.bytes());
         return true;
     }
-    const Piece& piece = *walker_.piece_;
+    const WorkUnit& unit = *walker_.unit_;
     const Tags needs_for_ocr = walker_.steering_.with_ocr(needs);
     OcrMode ocr = OcrMode::as_set;
-    if (piece.version.keeps_ocr) finish_hashing();
-    if (piece.amends != Amends::nothing || (piece.version.keeps_ocr && host_.was_recognised(item_)))
+    if (unit.version.keeps_ocr) finish_hashing();
+    if (unit.amends != Amends::nothing || (unit.version.keeps_ocr && host_.was_recognised(item_)))
         ocr = OcrMode::forced;
     if (!walker_.steering_.is_here(needs_for_ocr) && (ocr == OcrMode::forced || formats.ocr.enabled))
         ocr = walker_.steering_.is_anywhere(needs_for_ocr) ? OcrMode::elsewhere : OcrMode::off;
@@ -240,7 +240,7 @@ void Walker::Visit::finish(const std::function<Outcome()>& last_check) {
     finish_hashing();
     std::string_view thumbnails;
     try {
-        if (parcel_.content) thumbnails = walker_.thumbnailer_.make(item_, *parcel_.content);
+        if (work_item_.content) thumbnails = walker_.thumbnailer_.make(item_, *work_item_.content);
     } catch (const Trouble& trouble) {
         note_if_unreadable(trouble.outcome());
     }
@@ -249,20 +249,20 @@ void Walker::Visit::finish(const std::function<Outcome()>& last_check) {
         item_.outcome = outcome;
     if (scope_ == Scope::slice) {
         if (item_.outcome.ok()) return;
-        Parcel lost = slice_stand_in();
+        WorkItem lost = slice_stand_in();
         lost.item.outcome = item_.outcome;
-        walker_.bookmark_.levels.resize(level_number_ + 1);
+        walker_.checkpoint_.levels.resize(level_number_ + 1);
         return walker_.deliver(std::move(lost), level_number_ + 1, false);
     }
     if (item_.type.empty()) item_.type = types::unknown;
     item_.kind = kind_of_type(item_.type);
     item_.children = std::max(item_.children, progress().children);
-    if (parcel_.is_recovered) {
+    if (work_item_.is_recovered) {
         level_.text.begin_value(Field::flag);
         level_.text.append(flags::recovered);
     }
     item_.meta = level_.text.take_meta();
-    const std::string_view name = parcel_.name_is_made_up ? std::string_view() : item_.name();
+    const std::string_view name = work_item_.name_is_made_up ? std::string_view() : item_.name();
     host_.add({item_, false, level_.text.finish(item_, name, progress().parts), thumbnails});
 }
 

@@ -11,19 +11,19 @@ namespace windrow::extract {
 /// The work on one item, or on one slice of a top-level file.
 class Walker::Visit : public ParserSink {
   public:
-    Visit(Walker& walker, Parcel parcel, size_t level_number);
+    Visit(Walker& walker, WorkItem work_item, size_t level_number);
     ~Visit() override;
 
     /// Identifies, hashes and parses it, and so does all inside it. Returns the tags that this rank lacks to
     /// go on, and then nothing more may be called but rest().
     Tags read();
     /// What is left to do of it.
-    Parcel rest();
+    WorkItem rest();
     /// Gives the item's own row.
     void finish(const std::function<Outcome()>& last_check = {});
 
     /// A child that bears the trouble of a share of an item, whose own row is made elsewhere and cannot.
-    static Parcel stand_in(const Parcel& whole, uint64_t place, const std::string& name);
+    static WorkItem stand_in(const WorkItem& whole, uint64_t place, const std::string& name);
     static Outcome deadly_outcome() {
         return {Status::crashed, "it killed its rank, and again when tried alone"};
     }
@@ -38,9 +38,9 @@ class Walker::Visit : public ParserSink {
     void expect_ocr(uint64_t page, uint64_t pages) override;
 
   private:
-    ItemProgress& progress() { return walker_.bookmark_.levels[level_number_]; }
-    bool is_file() const { return level_number_ == 0 && !is_packet(walker_.piece_->number); }
-    Parcel slice_stand_in() const;
+    ItemProgress& progress() { return walker_.checkpoint_.levels[level_number_]; }
+    bool is_file() const { return level_number_ == 0 && !is_spill(walker_.unit_->number); }
+    WorkItem slice_stand_in() const;
 
     void settle_type();
     bool is_known();
@@ -60,7 +60,7 @@ class Walker::Visit : public ParserSink {
 
     Walker& walker_;
     WalkHost& host_;
-    Parcel parcel_;
+    WorkItem work_item_;
     Item& item_;
     size_t level_number_;
     Level& level_;
@@ -72,7 +72,7 @@ class Walker::Visit : public ParserSink {
     uint64_t text_size_ = 0;
     /// The child whose bytes are arriving, unless it is to be skipped.
     std::optional<Child> child_;
-    /// The packet from which other ranks recognise its pages.
+    /// The spill file from which other ranks recognise its pages.
     std::string shared_scan_;
 };
 

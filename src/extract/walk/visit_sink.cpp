@@ -12,7 +12,7 @@
 namespace windrow::extract {
 namespace {
 
-Parcel find_child(const Parcel& parent, const Child& child) {
+WorkItem find_child(const WorkItem& parent, const Child& child) {
     const Item& item = parent.item;
     const Surroundings& around = parent.around;
     const Kind kind = kind_of_type(item.type);
@@ -33,7 +33,7 @@ Parcel find_child(const Parcel& parent, const Child& child) {
 
 }  // namespace
 
-Parcel Walker::Visit::stand_in(const Parcel& whole, uint64_t place, const std::string& name) {
+WorkItem Walker::Visit::stand_in(const WorkItem& whole, uint64_t place, const std::string& name) {
     return find_child(whole, {lost_slice_bit | place, name, true});
 }
 
@@ -45,8 +45,8 @@ void Walker::Visit::restart() {
 
 void Walker::Visit::add_part(uint64_t number, std::string_view document) {
     if (number < progress().parts) return;
-    if (walker_.piece_->amends == Amends::nothing && walker_.feeder_.is_hungry()) {
-        Parcel part = parcel_;
+    if (walker_.unit_->amends == Amends::nothing && walker_.feeder_.is_hungry()) {
+        WorkItem part = work_item_;
         part.progress = {.parts = number};
         part.is_part = true;
         part.content.emplace(document);
@@ -66,7 +66,7 @@ void Walker::Visit::end_step(uint64_t bytes) {
     if (is_file() && scope_ == Scope::whole && item_.size > largest_cached_file && level_.hashing &&
         level_.parser != nullptr)
         level_.hashing->follow(level_.parser->streamed());
-    host_.checkpoint();
+    host_.poll();
 }
 
 void Walker::Visit::set_type(std::string_view type) {
@@ -84,7 +84,7 @@ void Walker::Visit::text(std::string_view utf8) {
 void Walker::Visit::begin_child(const Child& child) {
     // Each child costs a row, however empty it is.
     constexpr uint64_t charge_for_child = 1024;
-    if (const uint64_t depth = parcel_.around.depth; depth >= walker_.settings_.depth)
+    if (const uint64_t depth = work_item_.around.depth; depth >= walker_.settings_.depth)
         throw Trouble(Status::limit, fmt::format("it holds items more than {} levels deep", depth));
     if (child_ || child.locator < next_locator_ || child.locator >= lost_slice_bit)
         throw Trouble(Status::crashed, "the parser gave its children out of order");
@@ -102,12 +102,12 @@ void Walker::Visit::child_bytes(std::string_view bytes) {
     if (!child_) return;
     walker_.charge(bytes.size(), unpack_ceiling_);
     // Unpacking a huge child takes minutes, in which earlier work must not wait uncommitted.
-    if (level_.child.append(bytes)) host_.checkpoint();
+    if (level_.child.append(bytes)) host_.poll();
 }
 
 void Walker::Visit::end_child(const Outcome& outcome) {
     if (!child_) return;
-    Parcel child = find_child(parcel_, *std::exchange(child_, std::nullopt));
+    WorkItem child = find_child(work_item_, *std::exchange(child_, std::nullopt));
     const Content content = level_.child.content();
     child.item.outcome = outcome;
     child.item.size = content.size();
@@ -116,7 +116,7 @@ void Walker::Visit::end_child(const Outcome& outcome) {
     if (outcome.ok() || (content.size() > 0 && outcome.status != Status::limit)) child.content = content;
     // A small bomb stays on one rank, so that which of its items meet the limit does not depend on timing.
     const bool may_feed =
-        walker_.piece_->amends == Amends::nothing && child.content && walker_.feeder_.is_hungry() &&
+        walker_.unit_->amends == Amends::nothing && child.content && walker_.feeder_.is_hungry() &&
         (item_.size > walker_.settings_.slice_size || kind_of_type(identify(content)) != Kind::container);
     walker_.deliver(std::move(child), level_number_ + 1, may_feed);
     ++item_.children;
@@ -127,12 +127,12 @@ void Walker::Visit::end_child(const Outcome& outcome) {
 void Walker::Visit::expect_ocr(uint64_t page, uint64_t pages) {
     constexpr uint64_t least_pages_to_share = 3;
     Doing::switch_to(Activity::ocr);
-    host_.checkpoint();
+    host_.poll();
     if (!shared_scan_.empty() || pages < page + least_pages_to_share || !host_.wants_work()) return;
-    shared_scan_ = host_.name_packet().second;
-    PacketWriter packet(shared_scan_);
-    packet.add(parcel_);
-    packet.finish();
+    shared_scan_ = host_.name_spill().second;
+    SpillWriter spill(shared_scan_);
+    spill.add(work_item_);
+    spill.finish();
     const Steering& steering = walker_.steering_;
     host_.share_pages({shared_scan_, identity(), page + 1, pages},
                       steering.with_ocr(steering.needs_of_type(item_.type)));

@@ -20,33 +20,33 @@ Walker::Walker(ExtractSettings settings, Steering steering, WalkHost& host)
       parsers_(settings_.parser, settings_.formats),
       thumbnailer_(settings_.thumbnails, settings_.parser, settings_.formats) {}
 
-void Walker::start(Piece& piece) {
+void Walker::start(WorkUnit& unit) {
     // Real collections seldom nest deeper, and each level holds buffers and perhaps a process.
     constexpr size_t levels_kept = 5;
     while (levels_.size() > levels_kept) levels_.pop_back();
     parsers_.keep_at_most(levels_kept);
-    piece_ = &piece;
-    packet_.reset();
-    bookmark_ = piece.from;
+    unit_ = &unit;
+    spill_.reset();
+    checkpoint_ = unit.from;
     unpacked_ = unpacked_and_shared_ = 0;
     is_source_exhausted_ = false;
-    feeder_.start_piece();
+    feeder_.start_unit();
 }
 
 Walker::Level& Walker::level(size_t number) {
     return number < levels_.size() ? levels_[number] : levels_.emplace_back(settings_);
 }
 
-Bookmark Walker::bookmark() {
+Checkpoint Walker::checkpoint() {
     feeder_.flush();
-    for (size_t at = 0; at < std::min(levels_.size(), bookmark_.levels.size()); ++at) {
-        if (levels_[at].hashing) bookmark_.levels[at].hashing = levels_[at].hashing->state();
+    for (size_t at = 0; at < std::min(levels_.size(), checkpoint_.levels.size()); ++at) {
+        if (levels_[at].hashing) checkpoint_.levels[at].hashing = levels_[at].hashing->state();
     }
-    return bookmark_;
+    return checkpoint_;
 }
 
-Tags Walker::walk_file(Piece& piece, Parcel file, const std::function<Outcome()>& last_check) {
-    start(piece);
+Tags Walker::walk_file(WorkUnit& unit, WorkItem file, const std::function<Outcome()>& last_check) {
+    start(unit);
     Visit visit(*this, std::move(file), 0);
     Tags needs = visit.read();
     feeder_.flush();
@@ -54,21 +54,21 @@ Tags Walker::walk_file(Piece& piece, Parcel file, const std::function<Outcome()>
     return needs;
 }
 
-void Walker::walk_packet(Piece& piece, PacketReader reader) {
-    start(piece);
-    const PacketReader& packet = packet_.emplace(std::move(reader));
-    while (bookmark_.parcels < packet.parcels()) {
-        Parcel parcel = packet.read(bookmark_.parcels);
-        parcel.item.source = piece.source;
-        parcel.item.custodian = piece.version.custodian;
-        if (parcel.is_part) {
-            add_part(parcel);
+void Walker::walk_spill(WorkUnit& unit, SpillReader reader) {
+    start(unit);
+    const SpillReader& spill = spill_.emplace(std::move(reader));
+    while (checkpoint_.work_items < spill.work_items()) {
+        WorkItem work_item = spill.read(checkpoint_.work_items);
+        work_item.item.source = unit.source;
+        work_item.item.custodian = unit.version.custodian;
+        if (work_item.is_part) {
+            add_part(work_item);
         } else {
-            deliver(std::move(parcel), 0, bookmark_.parcels > piece.from.parcels);
+            deliver(std::move(work_item), 0, checkpoint_.work_items > unit.from.work_items);
         }
-        if (++bookmark_.parcels < packet.parcels()) host_.checkpoint();
+        if (++checkpoint_.work_items < spill.work_items()) host_.poll();
     }
-    packet_.reset();
+    spill_.reset();
     feeder_.flush();
 }
 
@@ -80,9 +80,9 @@ void Walker::parse_ahead(const Input& record, size_t level_number) {
         return;
     if (level_number > 0) {
         levels_[level_number - 1].parser->add_coming_children(batch);
-    } else if (packet_) {
-        for (size_t number = bookmark_.parcels + 1; number < packet_->parcels(); ++number) {
-            const Parcel next = packet_->read_unchecked(number);
+    } else if (spill_) {
+        for (size_t number = checkpoint_.work_items + 1; number < spill_->work_items(); ++number) {
+            const WorkItem next = spill_->read_unchecked(number);
             if (!next.content || !batch.add(next.declared_type, next.charset, next.content->bytes())) break;
         }
     }
@@ -90,23 +90,24 @@ void Walker::parse_ahead(const Input& record, size_t level_number) {
     if (batch.size() > 1) parser.parse_ahead(std::move(batch));
 }
 
-void Walker::deliver(Parcel parcel, size_t level_number, bool may_feed) {
-    const bool is_begun = bookmark_.levels.size() > level_number;
-    if (may_feed && !is_begun && parcel.content && parcel.content->file() == nullptr && feeder_.is_hungry())
-        return feeder_.feed(parcel);
+void Walker::deliver(WorkItem work_item, size_t level_number, bool may_feed) {
+    const bool is_begun = checkpoint_.levels.size() > level_number;
+    if (may_feed && !is_begun && work_item.content && work_item.content->file() == nullptr &&
+        feeder_.is_hungry())
+        return feeder_.feed(work_item);
     feeder_.flush();
-    Visit visit(*this, std::move(parcel), level_number);
+    Visit visit(*this, std::move(work_item), level_number);
     if (const Tags needs = visit.read(); needs.empty()) {
         visit.finish();
     } else {
         feeder_.send(visit.rest(), needs);
     }
-    bookmark_.levels.resize(level_number);
+    checkpoint_.levels.resize(level_number);
 }
 
-void Walker::add_part(const Parcel& part) {
+void Walker::add_part(const WorkItem& part) {
     const uint64_t number = part.progress.parts;
-    Parcel stand_in = Visit::stand_in(part, number, fmt::format("part {} of its text", number + 1));
+    WorkItem stand_in = Visit::stand_in(part, number, fmt::format("part {} of its text", number + 1));
     host_.note_in_hand(stand_in.item.id, {});
     if (!host_.is_deadly(stand_in.item.id, part)) return host_.add({part.item, true, part.content->bytes()});
     stand_in.item.outcome = Visit::deadly_outcome();
@@ -117,10 +118,10 @@ void Walker::recognise_pages(const PageRange& pages, uint64_t share, uint64_t sh
     const uint64_t count = pages.end - pages.first;
     const Slice slice{pages.end - (share + 1) * count / shares, pages.end - share * count / shares};
     const Doing doing(Activity::ocr);
-    std::optional<PacketReader> packet;
-    std::optional<Parcel> scan;
+    std::optional<SpillReader> spill;
+    std::optional<WorkItem> scan;
     try {
-        scan = packet.emplace(await_packet(pages.packet, Patience::none)).read_unchecked(0);
+        scan = spill.emplace(await_spill(pages.spill, Patience::none)).read_unchecked(0);
     } catch (const Error&) {
         // The rank that asked for help has finished without it.
         return;
@@ -134,7 +135,7 @@ void Walker::recognise_pages(const PageRange& pages, uint64_t share, uint64_t sh
                                     .identity = pages.identity},
                                    nothing, OcrMode::forced);
     } catch (const ScratchError&) {
-        // That rank may remove the packet at any time, and recognises for itself any page that it lacks.
+        // That rank may remove the spill file at any time, and recognises for itself any page that it lacks.
     }
 }
 
@@ -144,11 +145,11 @@ uint64_t Walker::allowance_for(uint64_t size) const {
 }
 
 void Walker::charge(uint64_t bytes, uint64_t ceiling) {
-    // Ranks add up what they unpack in steps, which few honest pieces fill.
-    const uint64_t step = is_packet(piece_->number) ? uint64_t{8} << 20 : uint64_t{32} << 20;
+    // Ranks add up what they unpack in steps, which few honest work units fill.
+    const uint64_t step = is_spill(unit_->number) ? uint64_t{8} << 20 : uint64_t{32} << 20;
     if (unpacked_ - unpacked_and_shared_ >= step) {
         const uint64_t total = host_.add_unpacked(unpacked_ - std::exchange(unpacked_and_shared_, unpacked_));
-        is_source_exhausted_ = total > allowance_for(piece_->version.stamp.size);
+        is_source_exhausted_ = total > allowance_for(unit_->version.signature.size);
     }
     if (unpacked_ + bytes > ceiling || is_source_exhausted_) {
         throw Trouble(Status::limit,

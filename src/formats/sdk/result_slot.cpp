@@ -12,7 +12,7 @@
 #include "base/checksum.h"
 #include "base/error.h"
 #include "base/retry.h"
-#include "model/fresh_stamp.h"
+#include "model/fresh_signature.h"
 
 namespace windrow::formats {
 namespace {
@@ -78,7 +78,7 @@ uint64_t ResultSlot::newest_record() const {
 std::optional<std::string> ResultSlot::find() const {
     if (!file_.is_open()) return std::nullopt;
     try {
-        for (uint64_t end = fresh_stamp(file_).size, offset = newest_record();
+        for (uint64_t end = fresh_signature(file_).size, offset = newest_record();
              offset >= table_size && offset < end;) {
             const auto record = read_or_zero<Record>(file_, offset);
             if (record.key_hash == hash_ && record.size < end - offset) {
@@ -103,7 +103,7 @@ void ResultSlot::keep(std::string_view text) const {
         const std::string bytes = std::string(key_).append(text);
         const Record record{hash_, newest_record(), bytes.size(), hash64(bytes)};
         // With a cached size, this record would overwrite those that other nodes have added.
-        const uint64_t offset = std::max(fresh_stamp(file_).size, table_size);
+        const uint64_t offset = std::max(fresh_signature(file_).size, table_size);
         file_.write_at(offset, std::string(bytes_of(record)).append(bytes));
         file_.write_at(chain_, bytes_of(offset));
     } catch (const SystemError&) {

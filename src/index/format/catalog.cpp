@@ -26,7 +26,7 @@ enum : size_t {
     words,
     kind,
     status,
-    leading_part,
+    text_chunk,
     text_offsets,
     source,
     path = source + 2,
@@ -112,7 +112,7 @@ void CatalogWriter::add(const Row& row, uint32_t words, const analysis::Likeness
     put(column::words, words);
     put(column::kind, item.kind);
     put(column::status, item.outcome.status);
-    put(column::leading_part, static_cast<uint8_t>(row.is_leading_part));
+    put(column::text_chunk, static_cast<uint8_t>(row.is_text_chunk));
     put(column::text_offsets, text_size_ += row.document.size());
     put_string(column::source, item.source);
     put_string(column::path, item.path);
@@ -207,8 +207,8 @@ Status CatalogReader::status(uint32_t row) const {
     return cell<Status>(column::status, row);
 }
 
-bool CatalogReader::is_leading_part(uint32_t row) const {
-    return cell<uint8_t>(column::leading_part, row) != 0;
+bool CatalogReader::is_text_chunk(uint32_t row) const {
+    return cell<uint8_t>(column::text_chunk, row) != 0;
 }
 
 uint32_t CatalogReader::words(uint32_t row) const {

@@ -39,7 +39,7 @@ class CatalogReader {
     analysis::Fingerprint fingerprint(uint32_t row) const;
     std::string_view sketch(uint32_t row) const;
     Status status(uint32_t row) const;
-    bool is_leading_part(uint32_t row) const;
+    bool is_text_chunk(uint32_t row) const;
     uint32_t words(uint32_t row) const;
     /// As index/read/thumbnails.h describes them.
     std::string_view thumbnails(uint32_t row) const;

@@ -44,8 +44,8 @@ uint32_t Index::words(RowRef row) const {
     return std::apply(&CatalogReader::words, segment_for(row).catalog(row.row));
 }
 
-bool Index::is_leading_part(RowRef row) const {
-    return std::apply(&CatalogReader::is_leading_part, segment_for(row).catalog(row.row));
+bool Index::is_text_chunk(RowRef row) const {
+    return std::apply(&CatalogReader::is_text_chunk, segment_for(row).catalog(row.row));
 }
 
 void Index::for_each_item(const std::function<void(RowRef)>& take) const {

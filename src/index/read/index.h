@@ -43,7 +43,7 @@ class Index {
     ItemId id(RowRef row) const;
     Status status(RowRef row) const;
     uint32_t words(RowRef row) const;
-    bool is_leading_part(RowRef row) const;
+    bool is_text_chunk(RowRef row) const;
     /// All of a row's document, or the bytes from `begin` to `end`. Throws if the index stores no text.
     std::string document(RowRef row, uint64_t begin = 0, uint64_t end = UINT64_MAX) const {
         return segment_for(row).document(row.row, begin, end);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "index/read/ledger.h"
+#include "index/read/journal.h"
 
 namespace windrow::index {
 

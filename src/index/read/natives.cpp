@@ -85,7 +85,7 @@ void for_each_file_in_share(const Index& index, uint64_t number, uint64_t count,
         const uint64_t rows = std::min<uint64_t>(index.segments()[at.segment].rows(), end - base);
         for (uint64_t row = begin - std::min(begin, base); row < rows; ++row) {
             at.row = static_cast<uint32_t>(row);
-            if (index.is_removed(at) || index.is_leading_part(at)) continue;
+            if (index.is_removed(at) || index.is_text_chunk(at)) continue;
             if (const Item item = index.item(at); !item.parent && item.digests.sha256) take(at, item);
         }
     }

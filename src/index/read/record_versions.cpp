@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/checksum.h"
-#include "index/read/ledger.h"
+#include "index/read/journal.h"
 
 namespace windrow::index {
 namespace {
@@ -73,8 +73,8 @@ class Judge {
         const auto [ranges, is_new] = current_rows_.try_emplace(index_.item(row).source);
         if (is_new) {
             const SourceHistory history = read_history(index_, ranges->first);
-            for (const LedgerRows& rows :
-                 history.current() == nullptr ? std::vector<LedgerRows>() : history.current()->rows) {
+            for (const JournalRows& rows :
+                 history.current() == nullptr ? std::vector<JournalRows>() : history.current()->rows) {
                 if (rows.count() > 0) ranges->second[rows.first] = rows.count();
             }
         }
@@ -99,9 +99,8 @@ class Judge {
     }
 
     RowRef item_row(RowRef row) {
-        const std::vector<RowRef> own = index_.is_leading_part(row)
-                                            ? look_up(analysis::Space::id, index_.id(row))
-                                            : std::vector<RowRef>();
+        const std::vector<RowRef> own =
+            index_.is_text_chunk(row) ? look_up(analysis::Space::id, index_.id(row)) : std::vector<RowRef>();
         return own.empty() ? row : own.back();
     }
 

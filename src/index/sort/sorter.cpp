@@ -99,7 +99,7 @@ HugeArray<uint32_t> Sorter::lay_out_records(SortedStream& stream) {
     stream.bytes.resize((log_.size() + rare_.record_bytes()) / 2);
     stream.bytes.populate();
     // A rare record's posting is about a quarter of it.
-    RecordWriter writer(stream.bytes.data(), stream.guide.samples,
+    RecordWriter writer(stream.bytes.data(), stream.sparse_index.samples,
                         merge_cost(keys_.size() + rare_.count(), postings_ + rare_.count(),
                                    log_.size() + rare_.record_bytes() / 4));
     for (size_t at = 0; at < order.size(); ++at) {
@@ -115,7 +115,7 @@ HugeArray<uint32_t> Sorter::lay_out_records(SortedStream& stream) {
                                                stream.bytes.data());
     }
     rare_.write_below(KeyRange::top, writer);
-    stream.guide.size = writer.size();
+    stream.sparse_index.size = writer.size();
     return places;
 }
 
@@ -152,8 +152,8 @@ SortedStream Sorter::sort() && {
     SortedStream stream;
     const HugeArray<uint32_t> places = lay_out_records(stream);
     place_postings(places, stream.bytes.data());
-    for (size_t page = 0; page < stream.guide.size; page += stream_page_size) {
-        stream.guide.page_checksums.push_back(hash64(stream.view().substr(page, stream_page_size)));
+    for (size_t page = 0; page < stream.sparse_index.size; page += stream_page_size) {
+        stream.sparse_index.page_checksums.push_back(hash64(stream.view().substr(page, stream_page_size)));
     }
     *this = Sorter();
     return stream;

@@ -17,9 +17,9 @@ namespace windrow::index {
 
 struct SortedStream {
     HugeArray<char> bytes;
-    StreamGuide guide;
+    SparseIndex sparse_index;
 
-    std::string_view view() const { return {bytes.data(), guide.size}; }
+    std::string_view view() const { return {bytes.data(), sparse_index.size}; }
 };
 
 /// Collects postings in row order and sorts them by key, in memory. A posting is encoded as it arrives and

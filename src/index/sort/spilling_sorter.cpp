@@ -29,7 +29,7 @@ void SpillingSorter::store(File file) {
     sorter_ = Sorter();
     file.write_at(0, sorted.view());
     check_writes(file);
-    streams_.push_back({std::move(file), 0, std::move(sorted.guide)});
+    streams_.push_back({std::move(file), 0, std::move(sorted.sparse_index)});
 }
 
 }  // namespace windrow::index

@@ -4,10 +4,10 @@
 
 namespace windrow::index {
 
-std::vector<KeyRange> share_keys(const std::vector<const StreamGuide*>& streams, size_t count) {
+std::vector<KeyRange> share_keys(const std::vector<const SparseIndex*>& streams, size_t count) {
     std::vector<std::pair<std::string_view, uint64_t>> stretches;
     uint64_t total = 0;
-    for (const StreamGuide* stream : streams) {
+    for (const SparseIndex* stream : streams) {
         for (const Sample& sample : stream->samples) {
             stretches.emplace_back(sample.key, sample.cost);
             total += sample.cost;

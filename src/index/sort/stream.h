@@ -42,7 +42,7 @@ constexpr uint64_t merge_cost(uint64_t keys, uint64_t postings, uint64_t bytes) 
 constexpr size_t stream_page_size = size_t{32} << 10;
 
 /// All that is kept about a stream besides its bytes.
-struct StreamGuide {
+struct SparseIndex {
     uint64_t size = 0;
     std::vector<Sample> samples;
     std::vector<uint64_t> page_checksums;
@@ -51,6 +51,6 @@ struct StreamGuide {
 };
 
 /// Cuts all keys into `count` ranges of about equal cost. Some may be empty.
-std::vector<KeyRange> share_keys(const std::vector<const StreamGuide*>& streams, size_t count);
+std::vector<KeyRange> share_keys(const std::vector<const SparseIndex*>& streams, size_t count);
 
 }  // namespace windrow::index

@@ -18,7 +18,7 @@ void read_pages(const StoredStream& stream, uint64_t offset, std::span<char> buf
     const std::string_view bytes(buffer.data(), buffer.size());
     for (size_t at = 0; sound && at < bytes.size(); at += stream_page_size) {
         sound = hash64(bytes.substr(at, stream_page_size)) ==
-                stream.guide.page_checksums.at((offset + at) / stream_page_size);
+                stream.sparse_index.page_checksums.at((offset + at) / stream_page_size);
     }
     if (!sound) throw DamageError(stream.file.path() + " is damaged: a checksum does not match");
 }
@@ -30,7 +30,7 @@ StreamReader::StreamReader(const StoredStream& stream, const KeyRange& range, ui
       range_(range),
       end_head_(digits_at(range.end + std::string(sizeof end_head_, 0), 0)),
       first_row_(first_row) {
-    const std::vector<Sample>& samples = stream.guide.samples;
+    const std::vector<Sample>& samples = stream.sparse_index.samples;
     const auto after = std::ranges::upper_bound(samples, range.first, {}, &Sample::key);
     if (after != samples.begin()) record_end_ = std::prev(after)->offset;
     forgotten_end_ = stream.offset + record_end_;
@@ -38,7 +38,7 @@ StreamReader::StreamReader(const StoredStream& stream, const KeyRange& range, ui
 
 bool StreamReader::next_record() {
     do {
-        if (record_end_ >= stream_.guide.size) return false;
+        if (record_end_ >= stream_.sparse_index.size) return false;
         seek(record_start_ = record_end_);
         need(max_varint_size);
         const size_t key_size = read_varint(at_);
@@ -71,7 +71,7 @@ inline void StreamReader::seek(uint64_t offset) {
 void StreamReader::refill(size_t size) {
     const size_t kept = end_ - at_;
     const size_t wanted = (size - kept + read_size - 1) / read_size * read_size;
-    const size_t added = std::min<uint64_t>(wanted, stream_.guide.size - buffered_end_);
+    const size_t added = std::min<uint64_t>(wanted, stream_.sparse_index.size - buffered_end_);
     if (added == 0) return;
 
     if (kept > 0) std::memmove(buffer_.data(), at_, kept);
@@ -86,9 +86,9 @@ void StreamReader::refill(size_t size) {
 
 void check_stream(const StoredStream& stream) {
     std::vector<char> buffer(8 * read_size);
-    for (uint64_t offset = 0; offset < stream.guide.size; offset += buffer.size()) {
+    for (uint64_t offset = 0; offset < stream.sparse_index.size; offset += buffer.size()) {
         read_pages(stream, offset,
-                   {buffer.data(), std::min<uint64_t>(buffer.size(), stream.guide.size - offset)});
+                   {buffer.data(), std::min<uint64_t>(buffer.size(), stream.sparse_index.size - offset)});
     }
 }
 

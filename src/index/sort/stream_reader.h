@@ -16,7 +16,7 @@ namespace windrow::index {
 struct StoredStream {
     File file;
     uint64_t offset = 0;
-    StreamGuide guide;
+    SparseIndex sparse_index;
     /// What has been read then leaves the page cache.
     bool is_read_once = false;
 };

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/quantity.h"
-#include "index/read/ledger.h"
+#include "index/read/journal.h"
 #include "index/verify/verify.h"
 #include "model/schema.h"
 
@@ -20,7 +20,7 @@ uint64_t check_tree(const Index& index, RowRef row, uint64_t& items, const Repor
     ++items;
     const std::vector<RowRef> parts = index.rows_of(row);
     for (const RowRef part : parts) {
-        if (index.is_leading_part(part) != (part != row)) problem("has its parts out of order");
+        if (index.is_text_chunk(part) != (part != row)) problem("has its parts out of order");
     }
 
     uint64_t rows = parts.size();
@@ -70,7 +70,7 @@ uint64_t check_items(const Index& index, const ReportProblem& report) {
         if (current == nullptr) return true;
         uint64_t listed = 0;
         // Recognised text and later versions of records replace some of a source's rows.
-        for (const LedgerRows& rows : current->rows) {
+        for (const JournalRows& rows : current->rows) {
             for (RowRef at = rows.first; at.row < rows.first.row + rows.count(); ++at.row)
                 listed += index.is_removed(at) ? 0 : 1;
         }

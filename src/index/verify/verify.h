@@ -13,7 +13,7 @@ using ReportProblem = std::function<void(const std::string&)>;
 void check_files(const std::string& index, const Manifest& manifest, size_t share, size_t shares,
                  const ReportProblem& report);
 
-/// Checks that the ledger accounts for every row, and that every item can be reached from its source.
+/// Checks that the journal accounts for every row, and that every item can be reached from its source.
 /// Returns how many items there are.
 uint64_t check_items(const Index& index, const ReportProblem& report);
 

@@ -48,7 +48,7 @@ void check_visible(const JobRequest& request, const JobState& state, int rank) {
     // Read and dropped, so that a file that some rank cannot read stops the job before any work.
     extract::read_passwords(request.settings.passwords);
     extract::open_known_set(request.settings.extract.known);
-    std::vector paths = {state.scratch(), state.packets(), state.suspect_notes(), state.parser_scratch(),
+    std::vector paths = {state.scratch(), state.spills(), state.suspect_notes(), state.parser_scratch(),
                          join_path(request.index, index::layout::marker)};
     for (const std::string_view folder : index::layout::data_folders)
         paths.push_back(join_path(request.index, folder));

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/checksum.h"
-#include "extract/walk/packet.h"
-#include "index/read/ledger.h"
+#include "extract/walk/spill_file.h"
+#include "index/read/journal.h"
 #include "model/document.h"
 #include "pipeline/schedule/work.h"
 #include "search/match/matcher.h"
@@ -72,20 +72,20 @@ void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::functi
         if (!amended.contains(index_.id(items[number]))) wanted.add(lineage_of(items[number]), number);
     }
     const auto take = [&](const extract::Wanted& each, const Content& content) {
-        // An amendment is one piece, so it goes straight to a rank that can finish it.
+        // An amendment is one work unit, so it goes straight to a rank that can finish it.
         const Tags needs = rank_.steering.with_ocr(rank_.steering.needs_of_type(each.item.type));
         if (!rank_.steering.is_anywhere(needs))
             return warn(each.item, "no rank has the tags for both OCR and its type");
-        const auto [number, path] = host_.name_packet();
-        extract::PacketWriter packet(path);
-        packet.add(make_parcel(items[each.tag], content));
-        packet.finish();
+        const auto [number, path] = host_.name_spill();
+        extract::SpillWriter spill(path);
+        spill.add(make_work_item(items[each.tag], content));
+        spill.finish();
         const Amends amends = each.item.parent ? Amends::inner_item : Amends::source;
-        const Piece piece{
+        const WorkUnit unit{
             .source = file.source, .version = current.version, .number = number, .amends = amends};
         rank_.monitor.add({.files_found = 1, .bytes_found = content.size()});
-        add_task({.bytes = pack(Work{.pieces = {piece}}), .order = Task::Order::urgent, .needs = needs});
-        host_.checkpoint();
+        add_task({.bytes = pack(Work{.units = {unit}}), .order = Task::Order::urgent, .needs = needs});
+        host_.poll();
     };
     extract::NativeFetcher(
         prepare_extraction(rank_.request.settings, rank_.state.parser_scratch()), take,
@@ -101,23 +101,23 @@ std::vector<Item> LateOcr::lineage_of(RowRef row) const {
     return lineage;
 }
 
-extract::Parcel LateOcr::make_parcel(RowRef row, const Content& content) const {
+extract::WorkItem LateOcr::make_work_item(RowRef row, const Content& content) const {
     const std::vector<Item> lineage = lineage_of(row);
     const Item& item = lineage.back();
-    extract::Parcel parcel{
+    extract::WorkItem work_item{
         .item = item,
         .around{.depth = lineage.size() - 1, .family = item.family == item.id ? ItemId() : item.family},
         .name_is_made_up = true,
         .progress{.children = item.children},
         .content = content};
-    parcel.item.outcome = {};
+    work_item.item.outcome = {};
     const std::string document = index_.document(row);
     DocumentReader reader(document);
     for (Span span; reader.next(span);) {
-        parcel.name_is_made_up &= span.field != Field::name;
-        parcel.is_recovered |= span.field == Field::flag && span.text == flags::recovered;
+        work_item.name_is_made_up &= span.field != Field::name;
+        work_item.is_recovered |= span.field == Field::flag && span.text == flags::recovered;
     }
-    return parcel;
+    return work_item;
 }
 
 bool LateOcr::accept(const Item& item) const {

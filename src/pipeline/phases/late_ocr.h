@@ -8,7 +8,7 @@
 #include "pipeline/phases/rank.h"
 #include "pipeline/schedule/task_board.h"
 
-// `windrow ocr`: each pending item is fetched from its source and read again as a piece of its own, an
+// `windrow ocr`: each pending item is fetched from its source and read again as a work unit of its own, an
 // amendment, whose rows then replace the item's. Nothing else in the source is redone.
 namespace windrow::pipeline {
 
@@ -20,14 +20,14 @@ class LateOcr {
     LateOcr(const Rank& rank, const index::Index& index, extract::WalkHost& host)
         : rank_(rank), index_(index), host_(host) {}
 
-    /// Puts each item in a packet, and adds a task for it.
+    /// Puts each item in a spill file, and adds a task for it.
     void fetch(const std::vector<RowRef>& items, const std::function<void(Task)>& add_task);
     /// Whether an item that was read again is better than it was. If not, it says why.
     bool accept(const Item& item) const;
 
   private:
     void fetch_from_source(std::span<const RowRef> items, const std::function<void(Task)>& add_task);
-    extract::Parcel make_parcel(RowRef row, const Content& content) const;
+    extract::WorkItem make_work_item(RowRef row, const Content& content) const;
     std::vector<Item> lineage_of(RowRef row) const;
 
     const Rank& rank_;

@@ -47,7 +47,7 @@ std::vector<index::RunSummary> check_runs(const Cluster& cluster, const JobReque
             index::check_stream(run.stream);
             index::check_stored_file(request.index, run.record.catalog);
             index::check_stored_file(request.index, run.record.text);
-            sound.push_back({path, run.record, run.stream.guide.size});
+            sound.push_back({path, run.record, run.stream.sparse_index.size});
         } catch (const DamageError& error) {
             report(error);
         }

@@ -5,7 +5,7 @@
 namespace windrow::pipeline {
 
 /// Collective: checks the runs and segments that an earlier job left, drops the damaged, and merges the runs.
-/// All earlier work is then in the ledger, so a resume is no different from an update. False if asked to
+/// All earlier work is then in the journal, so a resume is no different from an update. False if asked to
 /// stop.
 bool merge_leftovers(const Rank& rank);
 

@@ -45,7 +45,7 @@ class Reader : public extract::WalkHost {
                 perform(unpack<Work>(task->bytes), task->copy);
             }
         } catch (const Stopped&) {
-            // The bookmark still stands, so the piece in hand is committed as far as it came.
+            // The checkpoint still stands, so the work unit in hand is committed as far as it came.
         }
         note_.clear();
         commit(stop_requested());
@@ -54,16 +54,16 @@ class Reader : public extract::WalkHost {
 
     void add(const Row& row) override {
         Row kept = row;
-        if (piece_->amends != Amends::nothing && !row.is_leading_part) {
+        if (unit_->amends != Amends::nothing && !row.is_text_chunk) {
             amended_ = row.item;
             if (const std::optional<RowRef> old = index_.find(row.item.id); old && row.thumbnails.empty())
                 kept.thumbnails = index::stored_thumbnails(index_, *old);
         }
         keeper_.add(kept);
-        if (!row.is_leading_part) rank_.monitor.add({.items = 1});
+        if (!row.is_text_chunk) rank_.monitor.add({.items = 1});
     }
 
-    void checkpoint() override {
+    void poll() override {
         throw_if_stopped();
         dispatcher_.help_serve();
         commit_if_due();
@@ -73,53 +73,52 @@ class Reader : public extract::WalkHost {
 
     void note_in_hand(const ItemId& id, const ItemProgress& progress) override { note_.set(id, progress); }
 
-    bool is_deadly(const ItemId& id, const extract::Parcel& parcel) override {
+    bool is_deadly(const ItemId& id, const extract::WorkItem& work_item) override {
         const std::vector<Suspect>& suspects = rank_.state.suspects;
         const auto suspect = std::ranges::lower_bound(suspects, id, {}, &Suspect::id);
         if (suspect == suspects.end() || suspect->id != id) return false;
-        extract::Parcel accused = parcel;
-        if (!parcel.is_part) {
-            if (parcel.progress.children > suspect->children || parcel.progress.parts > suspect->parts)
+        extract::WorkItem accused = work_item;
+        if (!work_item.is_part) {
+            if (work_item.progress.children > suspect->children || work_item.progress.parts > suspect->parts)
                 return false;
             accused.progress = {suspect->children, suspect->parts};
         }
-        return fails_trial({settings_, rank_.steering, rank_.state.parser_scratch(), *piece_}, accused,
-                           [this] { checkpoint(); });
+        return fails_trial({settings_, rank_.steering, rank_.state.parser_scratch(), *unit_}, accused,
+                           [this] { poll(); });
     }
 
     bool wants_work() override {
         // A file this many slices long would keep the job waiting if it were fed only once all else is done.
         constexpr uint64_t slices_in_huge_file = 128;
-        // Packets would put text in scratch.
+        // Spill files would put text in scratch.
         if (!settings_.schema().text) return false;
-        const uint64_t size = piece_->number == 0 ? piece_->version.stamp.size : 0;
+        const uint64_t size = unit_->number == 0 ? unit_->version.signature.size : 0;
         const uint64_t slice_size = settings_.extract.slice_size;
         if (size > slice_size)
             return dispatcher_.wants_task(size / slices_in_huge_file > slice_size ? Offer::always
                                                                                   : Offer::if_short);
-        return on_piece_.seconds() > seconds_before_sharing && dispatcher_.wants_task(Offer::if_idle);
+        return on_unit_.seconds() > seconds_before_sharing && dispatcher_.wants_task(Offer::if_idle);
     }
 
-    std::pair<uint64_t, std::string> name_packet() override {
+    std::pair<uint64_t, std::string> name_spill() override {
         const uint64_t number = keeper_.make_serial();
-        return {number, extract::packet_path(rank_.state.packets(), number)};
+        return {number, extract::spill_path(rank_.state.spills(), number)};
     }
 
-    void hand_off(uint64_t packet, const Tags& needs) override {
-        keeper_.note_handed_off(packet);
-        const Piece piece{.source = piece_->source, .version = piece_->version, .number = packet};
+    void hand_off(uint64_t spill, const Tags& needs) override {
+        keeper_.note_handed_off(spill);
+        const WorkUnit unit{.source = unit_->source, .version = unit_->version, .number = spill};
         const uint64_t size =
-            needs.empty() ? 0
-                          : File::open_to_read(extract::packet_path(rank_.state.packets(), packet)).size();
-        dispatcher_.add({{pack(Work{.pieces = {piece}}), Task::Order::urgent, size, 1, needs}});
+            needs.empty() ? 0 : File::open_to_read(extract::spill_path(rank_.state.spills(), spill)).size();
+        dispatcher_.add({{pack(Work{.units = {unit}}), Task::Order::urgent, size, 1, needs}});
     }
 
     void share_slices(const Tags& needs) override {
         bytes_left_ = 0;
-        const Work work{.kind = Work::Kind::slices, .pieces = {{piece_->source, piece_->version}}};
-        const SourceVersion& version = piece_->version;
+        const Work work{.kind = Work::Kind::slices, .units = {{unit_->source, unit_->version}}};
+        const SourceVersion& version = unit_->version;
         dispatcher_.add(
-            {{pack(work), Task::Order::by_weight, version.stamp.size, version.pieces() - 1, needs}});
+            {{pack(work), Task::Order::by_weight, version.signature.size, version.units() - 1, needs}});
     }
 
     void share_pages(const extract::PageRange& pages, const Tags& needs) override {
@@ -127,12 +126,12 @@ class Reader : public extract::WalkHost {
         const uint64_t shares =
             std::min<uint64_t>(pages.end - pages.first, uint64_t{32} * rank_.cluster.size());
         const Work work{
-            .kind = Work::Kind::pages, .paths = {piece_->source}, .pages = pages, .page_shares = shares};
+            .kind = Work::Kind::pages, .paths = {unit_->source}, .pages = pages, .page_shares = shares};
         dispatcher_.add({{pack(work), Task::Order::urgent, 0, shares, needs}});
     }
 
     uint64_t add_unpacked(uint64_t bytes) override {
-        return dispatcher_.reserve(std::string(extract::source_id(piece_->source).bytes()), bytes) + bytes;
+        return dispatcher_.reserve(std::string(extract::source_id(unit_->source).bytes()), bytes) + bytes;
     }
 
     bool was_recognised(const Item& item) override {
@@ -146,8 +145,8 @@ class Reader : public extract::WalkHost {
         switch (work.kind) {
             case Work::Kind::paths: crawler_.explore(std::move(work.paths)); break;
             case Work::Kind::keys: crawler_.list_objects(work.keys); break;
-            case Work::Kind::slices: work.pieces.front().number = 1 + copy; [[fallthrough]];
-            case Work::Kind::pieces: read_batch(std::move(work.pieces)); break;
+            case Work::Kind::slices: work.units.front().number = 1 + copy; [[fallthrough]];
+            case Work::Kind::units: read_batch(std::move(work.units)); break;
             case Work::Kind::pages:
                 rank_.monitor.note_source(work.paths.front());
                 walker_.recognise_pages(work.pages, copy, work.page_shares);
@@ -159,62 +158,62 @@ class Reader : public extract::WalkHost {
         rank_.monitor.note_source({});
     }
 
-    void read_batch(std::vector<Piece> pieces) {
+    void read_batch(std::vector<WorkUnit> units) {
         const Stopwatch on_batch;
-        for (const Piece& piece : pieces) sources_.expect(piece);
-        for (size_t next = 0; next < pieces.size(); ++next) {
-            if (const size_t spare = (pieces.size() - next) / 2;
-                spare > 0 && on_batch.seconds() > seconds_before_sharing &&
-                dispatcher_.wants_task(Offer::if_idle)) {
-                const std::span<const Piece> given = std::span(pieces).last(spare);
-                dispatcher_.add({{pack(Work{.pieces = {given.begin(), given.end()}})}});
-                pieces.resize(pieces.size() - spare);
+        for (const WorkUnit& unit : units) sources_.expect(unit);
+        for (size_t next = 0; next < units.size(); ++next) {
+            if (const size_t spare = (units.size() - next) / 2; spare > 0 &&
+                                                                on_batch.seconds() > seconds_before_sharing &&
+                                                                dispatcher_.wants_task(Offer::if_idle)) {
+                const std::span<const WorkUnit> given = std::span(units).last(spare);
+                dispatcher_.add({{pack(Work{.units = {given.begin(), given.end()}})}});
+                units.resize(units.size() - spare);
             }
-            read(std::move(pieces[next]));
-            checkpoint();
+            read(std::move(units[next]));
+            poll();
         }
     }
 
-    void read(Piece given) {
-        Piece& piece = piece_.emplace(std::move(given));
-        rank_.monitor.note_source(piece.source);
-        set_local_zone(piece.version.timezone);
-        on_piece_ = {};
-        bytes_left_ = bytes_of_progress(piece);
+    void read(WorkUnit given) {
+        WorkUnit& unit = unit_.emplace(std::move(given));
+        rank_.monitor.note_source(unit.source);
+        set_local_zone(unit.version.timezone);
+        on_unit_ = {};
+        bytes_left_ = bytes_of_progress(unit);
         amended_.reset();
-        keeper_.begin(piece);
-        if (is_packet(piece.number)) {
-            walker_.walk_packet(
-                piece, extract::await_packet(extract::packet_path(rank_.state.packets(), piece.number),
-                                             Patience::full));
-            keeper_.remove_at_commit(piece.number);
-            if (piece.amends == Amends::nothing || (amended_ && late_ocr_.accept(*amended_))) {
-                keeper_.record_finished(piece);
+        keeper_.begin(unit);
+        if (is_spill(unit.number)) {
+            walker_.walk_spill(
+                unit,
+                extract::await_spill(extract::spill_path(rank_.state.spills(), unit.number), Patience::full));
+            keeper_.remove_at_commit(unit.number);
+            if (unit.amends == Amends::nothing || (amended_ && late_ocr_.accept(*amended_))) {
+                keeper_.record_finished(unit);
             } else {
-                keeper_.record(piece, {});
+                keeper_.record(unit, {});
             }
         } else {
-            read_file(piece);
+            read_file(unit);
         }
-        piece_.reset();
+        unit_.reset();
         note_.clear();
     }
 
-    void read_file(Piece& piece) {
-        // Opening an object can be stopped, and until the walk begins the bookmark is the last piece's.
+    void read_file(WorkUnit& unit) {
+        // Opening an object can be stopped, and until the walk begins the checkpoint is the last work unit's.
         is_opening_ = true;
-        extract::Parcel file = sources_.open(piece);
+        extract::WorkItem file = sources_.open(unit);
         is_opening_ = false;
-        const Tags needs = walker_.walk_file(piece, std::move(file), [&] { return sources_.close(piece); });
+        const Tags needs = walker_.walk_file(unit, std::move(file), [&] { return sources_.close(unit); });
         if (needs.empty()) {
-            keeper_.record_finished(piece);
-            rank_.monitor.add({.files_done = piece.number == 0 ? 1U : 0U, .bytes_done = bytes_left_});
+            keeper_.record_finished(unit);
+            rank_.monitor.add({.files_done = unit.number == 0 ? 1U : 0U, .bytes_done = bytes_left_});
             return;
         }
-        keeper_.record(piece, walker_.bookmark());
-        rank_.monitor.add({.bytes_found = bytes_of_progress(piece) - bytes_left_});
+        keeper_.record(unit, walker_.checkpoint());
+        rank_.monitor.add({.bytes_found = bytes_of_progress(unit) - bytes_left_});
         dispatcher_.add(
-            {{.bytes = pack(Work{.pieces = {piece}}), .weight = piece.version.stamp.size, .needs = needs}});
+            {{.bytes = pack(Work{.units = {unit}}), .weight = unit.version.signature.size, .needs = needs}});
     }
 
     void note_bytes_done(uint64_t bytes) {
@@ -227,9 +226,9 @@ class Reader : public extract::WalkHost {
         if (keeper_.is_commit_due()) commit(true);
     }
 
-    void commit(bool keeps_packets) {
-        if (piece_ && !is_opening_) keeper_.record(*piece_, walker_.bookmark());
-        keeper_.commit(keeps_packets);
+    void commit(bool keeps_spills) {
+        if (unit_ && !is_opening_) keeper_.record(*unit_, walker_.checkpoint());
+        keeper_.commit(keeps_spills);
     }
 
     const Rank& rank_;
@@ -243,9 +242,9 @@ class Reader : public extract::WalkHost {
     extract::SourceReader sources_;
     LateOcr late_ocr_;
 
-    std::optional<Piece> piece_;
+    std::optional<WorkUnit> unit_;
     bool is_opening_ = false;
-    Stopwatch on_piece_;
+    Stopwatch on_unit_;
     uint64_t bytes_left_ = 0;
     std::optional<Item> amended_;
 };
@@ -253,7 +252,7 @@ class Reader : public extract::WalkHost {
 void prepare_scratch(const Rank& rank) {
     const JobState& state = rank.state;
     set_scratch_folder(state.scratch_root);
-    for (const std::string& folder : {state.packets(), state.suspect_notes(), state.parser_scratch()}) {
+    for (const std::string& folder : {state.spills(), state.suspect_notes(), state.parser_scratch()}) {
         // Rank 0 has made it, but this node may have cached that it is missing, or an earlier job's folder.
         if (is_on_shared_file_system(folder)) revalidate(folder);
         if (!await_file(folder)) throw Error(folder + " has vanished");

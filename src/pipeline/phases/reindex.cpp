@@ -5,13 +5,13 @@
 
 #include "base/error.h"
 #include "base/stop.h"
-#include "index/read/ledger.h"
+#include "index/read/journal.h"
 #include "index/read/thumbnails.h"
 #include "pipeline/recovery/run_keeper.h"
 #include "pipeline/schedule/dispatcher.h"
 
-// Each source gets a fresh account in the ledger, however many slices, packets and amendments it took at
-// first: piece 0 ends with its own row, and a large one has the rest of its rows in packets.
+// Each source gets a fresh account in the journal, however many slices, spill files and amendments it took at
+// first: work unit 0 ends with its own row, and a large one has the rest of its rows in spill files.
 namespace windrow::pipeline {
 namespace {
 
@@ -25,23 +25,23 @@ struct Stretch {
     auto members() { return std::tie(first, count); }
 };
 
-/// The rows that make one new piece.
-struct Passage {
-    Piece piece;
+/// The rows that make one new work unit.
+struct RowBatch {
+    WorkUnit unit;
     std::vector<Stretch> rows;
-    std::vector<uint64_t> packets;
+    std::vector<uint64_t> spills;
     uint64_t bytes = 0;
 
-    auto members() { return std::tie(piece, rows, packets, bytes); }
+    auto members() { return std::tie(unit, rows, spills, bytes); }
 };
 
-/// A range of the ledger to plan, or passages to copy.
-struct Chore {
+/// A range of the journal to plan, or row batches to copy.
+struct ReindexTask {
     std::string first_key;
     std::string end_key;
-    std::vector<Passage> passages = {};
+    std::vector<RowBatch> batches = {};
 
-    auto members() { return std::tie(first_key, end_key, passages); }
+    auto members() { return std::tie(first_key, end_key, batches); }
 };
 
 class Rebuilder {
@@ -55,13 +55,13 @@ class Rebuilder {
     std::vector<index::RunSummary> run() {
         try {
             if (rank_.cluster.is_first()) {
-                for (const KeyRange& range : index::share_ledger(index_, SIZE_MAX))
-                    dispatcher_.add({{pack(Chore{range.first, range.end}), Task::Order::explores}});
+                for (const KeyRange& range : index::share_journal(index_, SIZE_MAX))
+                    dispatcher_.add({{pack(ReindexTask{range.first, range.end}), Task::Order::explores}});
             }
             while (const auto task = dispatcher_.next([] {})) {
-                auto chore = unpack<Chore>(task->bytes);
-                if (chore.passages.empty()) plan({chore.first_key, chore.end_key});
-                for (Passage& passage : chore.passages) copy(passage);
+                auto work = unpack<ReindexTask>(task->bytes);
+                if (work.batches.empty()) plan({work.first_key, work.end_key});
+                for (RowBatch& batch : work.batches) copy(batch);
             }
             keeper_.commit(false);
         } catch (const Stopped&) {
@@ -79,79 +79,77 @@ class Rebuilder {
 
     void plan(const KeyRange& sources) {
         const Doing doing(Activity::listing);
-        std::vector<Passage> passages;
+        std::vector<RowBatch> batches;
         index::for_each_source(
             index_,
             [&](const index::SourceHistory& history) {
                 throw_if_stopped();
                 if (const index::VersionState* current = history.current())
-                    cut(history.source, *current, passages);
+                    cut(history.source, *current, batches);
                 return true;
             },
             sources);
 
         // Neighbours share frames of the text store.
-        std::ranges::sort(passages, {}, [](const Passage& each) { return each.rows.front().first; });
-        Chore chore;
+        std::ranges::sort(batches, {}, [](const RowBatch& each) { return each.rows.front().first; });
+        ReindexTask work;
         uint64_t bytes = 0;
-        for (Passage& passage : passages) {
-            rank_.monitor.add(
-                {.files_found = passage.piece.number == 0 ? 1U : 0U, .bytes_found = passage.bytes});
-            bytes += passage.bytes;
-            const bool is_last = &passage == &passages.back();
-            chore.passages.push_back(std::move(passage));
+        for (RowBatch& batch : batches) {
+            rank_.monitor.add({.files_found = batch.unit.number == 0 ? 1U : 0U, .bytes_found = batch.bytes});
+            bytes += batch.bytes;
+            const bool is_last = &batch == &batches.back();
+            work.batches.push_back(std::move(batch));
             if (bytes >= bytes_in_task || is_last)
                 dispatcher_.add(
-                    {{.bytes = pack(std::exchange(chore, {})), .weight = std::exchange(bytes, 0)}});
+                    {{.bytes = pack(std::exchange(work, {})), .weight = std::exchange(bytes, 0)}});
         }
     }
 
-    void cut(const std::string& source, const index::VersionState& current, std::vector<Passage>& passages) {
-        Piece piece{source, current.version};
-        piece.version.slice_size = 0;
-        piece.version.keeps_ocr |= !current.amendments.empty();
-        std::vector<uint64_t> packets;
-        Passage passage{piece};
+    void cut(const std::string& source, const index::VersionState& current, std::vector<RowBatch>& batches) {
+        WorkUnit unit{source, current.version};
+        unit.version.slice_size = 0;
+        unit.version.keeps_ocr |= !current.amendments.empty();
+        std::vector<uint64_t> spills;
+        RowBatch batch{unit};
         const auto add = [&](RowRef row) {
-            std::vector<Stretch>& rows = passage.rows;
+            std::vector<Stretch>& rows = batch.rows;
             if (rows.empty() ||
                 row != RowRef{rows.back().first.segment, rows.back().first.row + rows.back().count})
                 rows.push_back({row});
             ++rows.back().count;
-            passage.bytes += bytes_of(row);
+            batch.bytes += bytes_of(row);
         };
-        for (const index::LedgerRows& rows : current.rows) {
+        for (const index::JournalRows& rows : current.rows) {
             for (RowRef at = rows.first; at.row < rows.first.row + rows.count(); ++at.row) {
                 if (index_.is_removed(at) || at == current.item()) continue;
                 add(at);
-                if (passage.bytes < bytes_in_task) continue;
-                passage.piece.number = packets.emplace_back(keeper_.make_serial());
-                passages.push_back(std::exchange(passage, {piece}));
+                if (batch.bytes < bytes_in_task) continue;
+                batch.unit.number = spills.emplace_back(keeper_.make_serial());
+                batches.push_back(std::exchange(batch, {unit}));
             }
         }
         add(current.item());
-        passage.packets = std::move(packets);
-        passages.push_back(std::move(passage));
+        batch.spills = std::move(spills);
+        batches.push_back(std::move(batch));
     }
 
-    void copy(Passage& passage) {
+    void copy(RowBatch& batch) {
         const Doing doing(Activity::reading);
-        rank_.monitor.note_source(passage.piece.source);
-        index::Tally done{.files_done = passage.piece.number == 0 ? 1U : 0U, .bytes_done = passage.bytes};
-        keeper_.begin(passage.piece);
-        for (const uint64_t packet : passage.packets) keeper_.note_handed_off(packet);
-        for (const Stretch& stretch : passage.rows) {
+        rank_.monitor.note_source(batch.unit.source);
+        index::Tally done{.files_done = batch.unit.number == 0 ? 1U : 0U, .bytes_done = batch.bytes};
+        keeper_.begin(batch.unit);
+        for (const uint64_t spill : batch.spills) keeper_.note_handed_off(spill);
+        for (const Stretch& stretch : batch.rows) {
             for (RowRef at = stretch.first; at.row < stretch.first.row + stretch.count; ++at.row) {
                 throw_if_stopped();
                 const Item item = index_.item(at);
                 const std::string document = index_.document(at);
-                const Row row{item, index_.is_leading_part(at), document,
-                              index::stored_thumbnails(index_, at)};
+                const Row row{item, index_.is_text_chunk(at), document, index::stored_thumbnails(index_, at)};
                 keeper_.add(row);
-                done.items += row.is_leading_part ? 0 : 1;
+                done.items += row.is_text_chunk ? 0 : 1;
             }
         }
-        keeper_.record_finished(passage.piece);
+        keeper_.record_finished(batch.unit);
         rank_.monitor.add(done);
         if (keeper_.is_commit_due()) keeper_.commit(false);
     }

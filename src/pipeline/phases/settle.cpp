@@ -9,10 +9,10 @@
 #include <span>
 
 #include "base/error.h"
-#include "index/read/ledger.h"
+#include "index/read/journal.h"
 #include "index/read/record_versions.h"
 #include "index/write/remover.h"
-#include "model/fresh_stamp.h"
+#include "model/fresh_signature.h"
 #include "model/url.h"
 #include "pipeline/config/source_patterns.h"
 
@@ -25,7 +25,7 @@ enum class Fate : uint8_t { present, gone, now_listed };
 Fate find_fate(const JobRequest& request, const std::string& source, const SourceVersion& version) {
     // A listing of objects is whole, or fails the job.
     if (is_url(source)) return is_excluded(request, source, false) ? Fate::present : Fate::gone;
-    const std::optional<Stamp> now = fresh_stamp(source);
+    const std::optional<FileSignature> now = fresh_signature(source);
     if (!now) return errno == ENOENT || errno == ENOTDIR ? Fate::gone : Fate::present;
     // A folder above it has become a link, so this is another file's second name.
     const std::string folder = source.substr(0, source.rfind('/') + 1);
@@ -33,13 +33,13 @@ Fate find_fate(const JobRequest& request, const std::string& source, const Sourc
     if (now->file_type != S_IFDIR) return Fate::present;
     // A folder that could not even be examined was taken for a file.
     const bool was_folder =
-        version.stamp.file_type == S_IFDIR || version.stamp == Stamp{.file_type = S_IFREG};
+        version.signature.file_type == S_IFDIR || version.signature == FileSignature{.file_type = S_IFREG};
     return was_folder ? Fate::now_listed : Fate::gone;
 }
 
 template <class Take>
-void for_each_row(const std::vector<index::LedgerRows>& ranges, Take take) {
-    for (const index::LedgerRows& range : ranges) {
+void for_each_row(const std::vector<index::JournalRows>& ranges, Take take) {
+    for (const index::JournalRows& range : ranges) {
         for (RowRef at = range.first; at.row < range.first.row + range.count(); ++at.row) take(at);
     }
 }
@@ -50,7 +50,7 @@ const index::VersionState* find_better_opened(const index::Index& index, const i
     if (!newest.has(Status::encrypted)) return nullptr;
     const auto older = std::ranges::find_if(history.versions, [&](const index::VersionState& each) {
         return each.version.generation < newest.version.generation && each.is_whole() &&
-               each.version.stamp.size == newest.version.stamp.size &&
+               each.version.signature.size == newest.version.signature.size &&
                index.item(each.item()).digests.sha256 == index.item(newest.item()).digests.sha256;
     });
     if (older == history.versions.end()) return nullptr;
@@ -61,7 +61,7 @@ const index::VersionState* find_better_opened(const index::Index& index, const i
     bool was_opened = false;
     for_each_row(older->rows, [&](RowRef row) {
         // A split set that lacked a volume was corrupt, and no password had opened it.
-        was_opened |= !index.is_removed(row) && !index.is_leading_part(row) &&
+        was_opened |= !index.is_removed(row) && !index.is_text_chunk(row) &&
                       index.status(row) != Status::encrypted && index.status(row) != Status::corrupt &&
                       locked.contains(index.id(row));
     });
@@ -72,10 +72,11 @@ const index::VersionState* find_better_opened(const index::Index& index, const i
 /// an older one that got further than `newest` did.
 const index::VersionState* find_last_readable(const index::Index& index, const index::SourceHistory& history,
                                               const index::VersionState& newest) {
-    if (newest.version.stamp.file_type != S_IFREG || !index::find_read_failure(index, newest)) return nullptr;
+    if (newest.version.signature.file_type != S_IFREG || !index::find_read_failure(index, newest))
+        return nullptr;
     const auto reach = [&](const index::VersionState& version) {
         uint64_t rows = 0;
-        for (const index::LedgerRows& range : version.rows) rows += range.count();
+        for (const index::JournalRows& range : version.rows) rows += range.count();
         return std::pair(static_cast<bool>(index.item(version.item()).digests.sha256), rows);
     };
     const index::VersionState* furthest = &newest;
@@ -94,7 +95,7 @@ struct RowRange {
     auto members() { return std::tie(first, count); }
 };
 
-/// What one rank found in its range of the ledger.
+/// What one rank found in its range of the journal.
 struct Verdicts {
     std::vector<RowRange> to_remove;
     uint64_t gone = 0;
@@ -150,7 +151,7 @@ class Judge {
 
     /// As when this job has finished what a stopped one began.
     bool has_new_rows(const index::VersionState& version) const {
-        return std::ranges::any_of(version.rows, [&](const index::LedgerRows& rows) {
+        return std::ranges::any_of(version.rows, [&](const index::JournalRows& rows) {
             return rows.first.segment >= state_.committed_segments;
         });
     }
@@ -167,7 +168,7 @@ class Judge {
                                    : " was half read by a job that did not finish; that work is dropped"));
     }
 
-    void remove(const std::vector<index::LedgerRows>& ranges) {
+    void remove(const std::vector<index::JournalRows>& ranges) {
         for_each_row(ranges, [&](RowRef row) { remove(row); });
     }
 
@@ -191,7 +192,7 @@ class Judge {
             const ItemId id = index_.id(rows.back().last());
             if (!done.insert(id).second) continue;
             const auto remove_unless_new = [&](const std::string&, RowRef row, const index::Posting&) {
-                const auto holds = [&](const index::LedgerRows& each) {
+                const auto holds = [&](const index::JournalRows& each) {
                     return each.count() > 0 && each.first <= row && row <= each.last();
                 };
                 if (std::ranges::none_of(rows, holds)) remove(row);
@@ -219,14 +220,14 @@ std::vector<index::RowSet> unite(Cluster& cluster, std::vector<RowRef> rows, siz
     return sets;
 }
 
-/// Collective: this rank's range of the ledger, if it has one.
+/// Collective: this rank's range of the journal, if it has one.
 std::optional<KeyRange> take_share(Cluster& cluster, const index::Index& index) {
     // Each of them opens every segment.
     constexpr size_t most_judges = 256;
     std::vector<std::string> bounds;
     if (cluster.is_first()) {
         for (const KeyRange& range :
-             index::share_ledger(index, std::min<size_t>(cluster.size(), most_judges)))
+             index::share_journal(index, std::min<size_t>(cluster.size(), most_judges)))
             bounds.insert(bounds.end(), {range.first, range.end});
     }
     bounds = cluster.broadcast(bounds);
@@ -234,7 +235,7 @@ std::optional<KeyRange> take_share(Cluster& cluster, const index::Index& index) 
     return at < bounds.size() ? std::optional(KeyRange{bounds[at], bounds[at + 1]}) : std::nullopt;
 }
 
-/// Collective: keeps one record for each key, among the rows that the ledger has left.
+/// Collective: keeps one record for each key, among the rows that the journal has left.
 void settle_records(const Rank& rank, Settlement& settlement) {
     Cluster& cluster = rank.cluster;
     const index::Index index(rank.request.index, settlement.manifest);

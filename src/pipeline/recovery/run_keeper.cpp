@@ -7,7 +7,7 @@
 #include "base/activity.h"
 #include "base/error.h"
 #include "base/serial.h"
-#include "extract/walk/packet.h"
+#include "extract/walk/spill_file.h"
 
 namespace windrow::pipeline {
 namespace {
@@ -22,7 +22,7 @@ void sync_unless_gone(const std::string& path) {
     try {
         File::open_to_read(path).sync();
     } catch (const SystemError& error) {
-        // The rank that did the packet has committed it.
+        // The rank that did the spill file has committed it.
         if (error.code() != ENOENT && error.code() != ESTALE) throw;
     }
 }
@@ -33,9 +33,9 @@ uint64_t RunKeeper::make_serial() {
     return windrow::make_serial(state_.generation, rank_, ++serials_);
 }
 
-void RunKeeper::begin(const Piece& piece) {
+void RunKeeper::begin(const WorkUnit& unit) {
     if (!run_) uncommitted_ = {};
-    entry_ = {.follows = piece.from.serial};
+    entry_ = {.follows = unit.from.serial};
 }
 
 index::RunBuilder& RunKeeper::run() {
@@ -47,37 +47,37 @@ void RunKeeper::add(const Row& row) {
     const Doing doing(Activity::indexing);
     run().add(row);
     ++entry_.rows;
-    if (!row.is_leading_part) entry_.note(row.item.outcome.status);
+    if (!row.is_text_chunk) entry_.note(row.item.outcome.status);
 }
 
-void RunKeeper::note_handed_off(uint64_t packet) {
-    entry_.packets.push_back(packet);
-    packets_handed_off_.push_back(packet);
+void RunKeeper::note_handed_off(uint64_t spill) {
+    entry_.spills.push_back(spill);
+    spills_handed_off_.push_back(spill);
 }
 
-void RunKeeper::record(Piece& piece, Bookmark reached) {
+void RunKeeper::record(WorkUnit& unit, Checkpoint reached) {
     const auto is_begun = [](const ItemProgress& level) { return pack(level) != pack(ItemProgress()); };
     // An item that is only just in hand is no progress.
     while (!reached.levels.empty() && !is_begun(reached.levels.back())) reached.levels.pop_back();
-    reached.serial = piece.from.serial;
-    if (entry_.rows == 0 && entry_.packets.empty() && pack(reached) == pack(piece.from)) return;
+    reached.serial = unit.from.serial;
+    if (entry_.rows == 0 && entry_.spills.empty() && pack(reached) == pack(unit.from)) return;
     reached.serial = make_serial();
-    entry_.reached = piece.from = std::move(reached);
-    piece.is_new = false;
-    add_entry(piece);
-    entry_ = {.follows = piece.from.serial};
+    entry_.reached = unit.from = std::move(reached);
+    unit.is_new = false;
+    add_entry(unit);
+    entry_ = {.follows = unit.from.serial};
 }
 
-void RunKeeper::record_finished(const Piece& piece) {
+void RunKeeper::record_finished(const WorkUnit& unit) {
     entry_.finished = true;
-    add_entry(piece);
+    add_entry(unit);
 }
 
-void RunKeeper::add_entry(const Piece& piece) {
-    entry_.version = piece.version;
-    entry_.piece = piece.number;
-    entry_.amends = piece.amends;
-    run().add(piece.source, entry_);
+void RunKeeper::add_entry(const WorkUnit& unit) {
+    entry_.version = unit.version;
+    entry_.unit = unit.number;
+    entry_.amends = unit.amends;
+    run().add(unit.source, entry_);
 }
 
 bool RunKeeper::is_run_full() const {
@@ -92,23 +92,23 @@ bool RunKeeper::is_commit_due() const {
            (run_ && (is_run_full() || run_->words() + run_->rows() >= most_words));
 }
 
-void RunKeeper::commit(bool keeps_packets) {
+void RunKeeper::commit(bool keeps_spills) {
     uncommitted_ = {};
     if (!run_) return;
     const Doing doing(Activity::committing);
-    // The run says that these are another piece's work, so they must outlast a loss of power as it does.
-    if (keeps_packets && !packets_handed_off_.empty()) {
-        for (const uint64_t packet : packets_handed_off_)
-            sync_unless_gone(extract::packet_path(state_.packets(), packet));
-        sync_folder(state_.packets());
+    // The run says that these are another work unit's work, so they must outlast a loss of power as it does.
+    if (keeps_spills && !spills_handed_off_.empty()) {
+        for (const uint64_t spill : spills_handed_off_)
+            sync_unless_gone(extract::spill_path(state_.spills(), spill));
+        sync_folder(state_.spills());
     }
-    packets_handed_off_.clear();
+    spills_handed_off_.clear();
     const index::RunSummary& run =
         runs_.emplace_back(std::move(*run_).commit(state_.scratch(), is_run_full()));
     run_.reset();
     note_disk_taken(run.stream_size + run.record.text.size + run.record.catalog.size);
-    for (const uint64_t packet : std::exchange(packets_done_, {}))
-        extract::remove_packet(extract::packet_path(state_.packets(), packet));
+    for (const uint64_t spill : std::exchange(spills_done_, {}))
+        extract::remove_spill(extract::spill_path(state_.spills(), spill));
 }
 
 }  // namespace windrow::pipeline

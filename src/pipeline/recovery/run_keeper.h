@@ -11,7 +11,7 @@
 
 namespace windrow::pipeline {
 
-/// Keeps a rank's rows, and its account of the pieces that they came from, and commits both as runs.
+/// Keeps a rank's rows, and its account of the work units that they came from, and commits both as runs.
 class RunKeeper {
   public:
     RunKeeper(const JobRequest& request, const JobState& state, int rank)
@@ -19,35 +19,35 @@ class RunKeeper {
 
     uint64_t make_serial();
 
-    void begin(const Piece& piece);
+    void begin(const WorkUnit& unit);
     void add(const Row& row);
-    void note_handed_off(uint64_t packet);
-    /// Accounts for the piece up to `reached`, if it has moved, and makes that its starting point.
-    void record(Piece& piece, Bookmark reached);
-    void record_finished(const Piece& piece);
-    /// The packet goes when the work on it is committed.
-    void remove_at_commit(uint64_t packet) { packets_done_.push_back(packet); }
+    void note_handed_off(uint64_t spill);
+    /// Accounts for the work unit up to `reached`, if it has moved, and makes that its starting point.
+    void record(WorkUnit& unit, Checkpoint reached);
+    void record_finished(const WorkUnit& unit);
+    /// The spill file goes when the work on it is committed.
+    void remove_at_commit(uint64_t spill) { spills_done_.push_back(spill); }
 
     bool is_commit_due() const;
-    /// Requires that all rows are accounted for. At the end of the phase no packet is needed any more.
-    void commit(bool keeps_packets = true);
+    /// Requires that all rows are accounted for. At the end of the phase no spill file is needed any more.
+    void commit(bool keeps_spills = true);
 
     std::vector<index::RunSummary> take_runs() { return std::move(runs_); }
 
   private:
     index::RunBuilder& run();
     bool is_run_full() const;
-    void add_entry(const Piece& piece);
+    void add_entry(const WorkUnit& unit);
 
     const JobRequest& request_;
     const JobState& state_;
     int rank_;
     uint64_t serials_ = 0;
-    index::LedgerEntry entry_;
+    index::JournalEntry entry_;
     std::optional<index::RunBuilder> run_;
     Stopwatch uncommitted_;
-    std::vector<uint64_t> packets_handed_off_;
-    std::vector<uint64_t> packets_done_;
+    std::vector<uint64_t> spills_handed_off_;
+    std::vector<uint64_t> spills_done_;
     std::vector<index::RunSummary> runs_;
 };
 

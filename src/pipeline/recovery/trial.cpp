@@ -18,13 +18,13 @@
 namespace windrow::pipeline {
 namespace {
 
-/// A trial inherits its packet, because a shared file system cannot reopen a file that has no name.
-constexpr int packet_descriptor = 3;
+/// A trial inherits its spill file, because a shared file system cannot reopen a file that has no name.
+constexpr int spill_descriptor = 3;
 
 /// The signal that killed it, or 0.
-int run_trial(const File& request, const File& packet, const std::function<void()>& while_waiting) {
+int run_trial(const File& request, const File& spill, const std::function<void()>& while_waiting) {
     const pid_t process = spawn({sibling_program("windrow-worker"), "trial", path_for_others(request)},
-                                {no_descriptor, no_descriptor, STDERR_FILENO, packet.descriptor()});
+                                {no_descriptor, no_descriptor, STDERR_FILENO, spill.descriptor()});
     int status = 0;
     for (Backoff backoff; ::waitpid(process, &status, WNOHANG) == 0; backoff.wait()) while_waiting();
     while_waiting();
@@ -45,13 +45,13 @@ class Court : public extract::WalkHost {
         throw Acquitted();
     }
 
-    void checkpoint() override { throw_if_stopped(); }
+    void poll() override { throw_if_stopped(); }
 
     void note_in_hand(const ItemId& id, const ItemProgress&) override {
         if (std::exchange(suspect_, id).value_or(id) != id) throw Acquitted();
     }
 
-    std::pair<uint64_t, std::string> name_packet() override { throw Acquitted(); }
+    std::pair<uint64_t, std::string> name_spill() override { throw Acquitted(); }
     void hand_off(uint64_t, const Tags&) override {}
 
   private:
@@ -61,21 +61,22 @@ class Court : public extract::WalkHost {
 
 }  // namespace
 
-bool fails_trial(Trial trial, const extract::Parcel& parcel, const std::function<void()>& while_waiting) {
-    const File packet = File::create_unnamed(trial.scratch);
-    if (is_packet(trial.piece.number) || parcel.around.depth > 0) {
-        trial.piece.number = make_serial(0, 0, 0);
-        trial.piece.from = {};
-        extract::PacketWriter writer(duplicate(packet));
-        writer.add(parcel);
+bool fails_trial(Trial trial, const extract::WorkItem& work_item,
+                 const std::function<void()>& while_waiting) {
+    const File spill = File::create_unnamed(trial.scratch);
+    if (is_spill(trial.unit.number) || work_item.around.depth > 0) {
+        trial.unit.number = make_serial(0, 0, 0);
+        trial.unit.from = {};
+        extract::SpillWriter writer(duplicate(spill));
+        writer.add(work_item);
         writer.finish();
     } else {
-        trial.piece.from = {.levels = {parcel.progress}};
+        trial.unit.from = {.levels = {work_item.progress}};
     }
     const File request = memory_file("the request of a trial", pack(trial));
     // An administrator or a neighbour's greed may have sent the first.
-    const int signal = run_trial(request, packet, while_waiting);
-    return (signal == SIGKILL ? run_trial(request, packet, while_waiting) : signal) != 0;
+    const int signal = run_trial(request, spill, while_waiting);
+    return (signal == SIGKILL ? run_trial(request, spill, while_waiting) : signal) != 0;
 }
 
 void stand_trial(Trial trial) {
@@ -85,12 +86,12 @@ void stand_trial(Trial trial) {
     try {
         Court court(trial.scratch);
         extract::Walker walker(prepare_extraction(trial.settings, trial.scratch), trial.steering, court);
-        if (!is_packet(trial.piece.number)) {
+        if (!is_spill(trial.unit.number)) {
             extract::SourceReader sources(trial.settings.passwords, trial.scratch);
-            walker.walk_file(trial.piece, sources.open(trial.piece), {});
+            walker.walk_file(trial.unit, sources.open(trial.unit), {});
         } else {
-            walker.walk_packet(trial.piece,
-                               extract::PacketReader(File(packet_descriptor, "the packet of a trial")));
+            walker.walk_spill(trial.unit,
+                              extract::SpillReader(File(spill_descriptor, "the packet of a trial")));
         }
     } catch (...) {
         // Whatever a rank would have caught too is no death.

@@ -4,7 +4,7 @@
 #include <string>
 #include <tuple>
 
-#include "extract/walk/parcel.h"
+#include "extract/walk/work_item.h"
 #include "pipeline/config/settings.h"
 
 // A suspect is tried alone: in a process of its own, from where its rank died to its next row. So a second
@@ -15,13 +15,13 @@ struct Trial {
     Settings settings;
     extract::Steering steering;
     std::string scratch;
-    Piece piece;
+    WorkUnit unit;
 
-    auto members() { return std::tie(settings, steering, scratch, piece); }
+    auto members() { return std::tie(settings, steering, scratch, unit); }
 };
 
-/// Whether the parcel kills the process that tries it. It is of the trial's piece.
-bool fails_trial(Trial trial, const extract::Parcel& parcel, const std::function<void()>& while_waiting);
+/// Whether the work item kills the process that tries it. It is of the trial's work unit.
+bool fails_trial(Trial trial, const extract::WorkItem& work_item, const std::function<void()>& while_waiting);
 
 /// The life of that process.
 void stand_trial(Trial trial);

@@ -136,7 +136,7 @@ void Workspace::begin(const JobRequest& request) {
     for (const std::string_view folder : index::layout::data_folders) make_folders(join_path(index_, folder));
     // The job's own folder comes last: a rank that sees it sees the others.
     for (const std::string& folder :
-         {state_.packets(), state_.suspect_notes(), state_.parser_scratch(), state_.scratch()})
+         {state_.spills(), state_.suspect_notes(), state_.parser_scratch(), state_.scratch()})
         make_folders(folder);
     state_.suspects = gather_suspects(state_.suspect_notes());
     // Whoever may read the index, nobody else has business with its scratch.

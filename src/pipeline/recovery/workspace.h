@@ -38,7 +38,7 @@ struct JobState {
 
     std::string scratch() const;
     // These folders of scratch pass from a killed job to the next.
-    std::string packets() const { return join_path(scratch_root, "packets"); }
+    std::string spills() const { return join_path(scratch_root, "packets"); }
     std::string suspect_notes() const { return join_path(scratch_root, "suspects"); }
     std::string parser_scratch() const { return join_path(scratch_root, "parsers"); }
     /// A name for this job's files and segments, which sort by job and then by number.

@@ -16,8 +16,8 @@
 #include "base/serial.h"
 #include "base/stop.h"
 #include "extract/source/s3/objects.h"
-#include "extract/walk/packet.h"
-#include "model/fresh_stamp.h"
+#include "extract/walk/spill_file.h"
+#include "model/fresh_signature.h"
 #include "model/split_set.h"
 #include "model/url.h"
 #include "pipeline/config/source_patterns.h"
@@ -33,8 +33,8 @@ uint64_t bytes_in_batch(int ranks) {
 }
 
 /// What cannot be examined counts as a file. Opening it will fail too, and its item will say why.
-Stamp examine(int folder, const std::string& path) {
-    return fresh_stamp(folder, path).value_or(Stamp{.file_type = S_IFREG});
+FileSignature examine(int folder, const std::string& path) {
+    return fresh_signature(folder, path).value_or(FileSignature{.file_type = S_IFREG});
 }
 
 uint64_t hash_settings(extract::ExtractSettings settings) {
@@ -52,16 +52,16 @@ uint64_t hash_passwords(const std::string& path) {
     return path.empty() ? 0 : hash64(pack(examine(AT_FDCWD, path)));
 }
 
-std::map<std::string, Stamp> examine_later_volumes(const std::string& first) {
-    std::map<std::string, Stamp> objects;
+std::map<std::string, FileSignature> examine_later_volumes(const std::string& first) {
+    std::map<std::string, FileSignature> objects;
     if (is_url(first)) {
         for (const extract::s3::Object& object : extract::s3::list_starting_with(prefix_of_set(first)))
-            objects[object.url] = object.stamp;
+            objects[object.url] = object.signature;
     }
     const auto exists = [&](const std::string& path) {
         return is_url(first) ? objects.contains(path) : is_regular_file(path);
     };
-    std::map<std::string, Stamp> volumes;
+    std::map<std::string, FileSignature> volumes;
     for (const std::string& path : later_volumes(first, exists))
         volumes[path] = is_url(first) ? objects[path] : examine(AT_FDCWD, path);
     return volumes;
@@ -74,7 +74,7 @@ bool may_be_readable_now(const std::string& path, const index::SourceHistory& hi
            (is_url(path) || ::access(path.c_str(), R_OK) == 0 || errno != EACCES);
 }
 
-/// Reads the next names of a folder, sorted, so that neighbours share a block of the ledger.
+/// Reads the next names of a folder, sorted, so that neighbours share a block of the journal.
 /// Returns false if the folder failed.
 bool read_names(DIR* folder, std::vector<std::pair<std::string, bool>>& names) {
     constexpr size_t most_names = size_t{1} << 16;
@@ -130,11 +130,11 @@ void Crawler::explore(std::vector<std::string> paths) {
             list_objects({path});
             continue;
         }
-        const Stamp stamp = examine(AT_FDCWD, path);
-        if (stamp.file_type == S_IFDIR) {
+        const FileSignature signature = examine(AT_FDCWD, path);
+        if (signature.file_type == S_IFDIR) {
             list(path, paths);
         } else {
-            consider(path, stamp);
+            consider(path, signature);
         }
     }
     share_paths(paths);
@@ -146,7 +146,7 @@ void Crawler::list_objects(const extract::s3::KeySpan& keys) {
     const extract::s3::Page page = extract::s3::list_page(keys);
     for (const extract::s3::KeySpan& rest : page.rest)
         dispatcher_.add({{pack(Work{.kind = Work::Kind::keys, .keys = rest}), Task::Order::explores}});
-    for (const extract::s3::Object& object : page.objects) consider(object.url, object.stamp);
+    for (const extract::s3::Object& object : page.objects) consider(object.url, object.signature);
     send_tasks();
 }
 
@@ -180,24 +180,26 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
         }
         for (const auto& [name, is_folder] : names) {
             throw_if_stopped();
-            const Stamp stamp = is_folder ? Stamp{.file_type = S_IFDIR}
-                                          : examine(::dirfd(listing.get()), join_path(folder, name));
-            if (stamp.file_type == S_IFDIR) {
+            const FileSignature signature = is_folder
+                                                ? FileSignature{.file_type = S_IFDIR}
+                                                : examine(::dirfd(listing.get()), join_path(folder, name));
+            if (signature.file_type == S_IFDIR) {
                 subfolders.push_back(join_path(folder, name));
             } else {
-                consider(join_path(folder, name), stamp);
+                consider(join_path(folder, name), signature);
             }
         }
     }
     if (!succeeded) consider(folder, {.file_type = S_IFDIR});
 }
 
-void Crawler::consider(const std::string& path, const Stamp& stamp) {
-    if (is_excluded(request_, path, stamp.file_type == S_IFDIR)) return monitor_.add({.files_excluded = 1});
+void Crawler::consider(const std::string& path, const FileSignature& signature) {
+    if (is_excluded(request_, path, signature.file_type == S_IFDIR))
+        return monitor_.add({.files_excluded = 1});
     const index::SourceHistory history = index::read_history(index_, path);
     const index::VersionState* newest = history.versions.empty() ? nullptr : &history.versions.front();
     const index::VersionState* current = history.current();
-    SourceVersion version{state_.generation, stamp,          custodian_for(request_.settings, path), 0,
+    SourceVersion version{state_.generation, signature,      custodian_for(request_.settings, path), 0,
                           settings_hash_,    passwords_hash_};
     version.keeps_ocr = current != nullptr && (current->version.keeps_ocr || !current->amendments.empty());
     version.has_thumbnails = request_.settings.thumbnails.enabled;
@@ -206,7 +208,7 @@ void Crawler::consider(const std::string& path, const Stamp& stamp) {
     version.timezone = timezone_for(request_.settings, path);
     if (version.timezone.empty() && latest != nullptr) version.timezone = latest->version.timezone;
     const auto is_same = [&](const index::VersionState* state) {
-        return state != nullptr && state->version.stamp == stamp &&
+        return state != nullptr && state->version.signature == signature &&
                state->version.custodian == version.custodian && state->version.timezone == version.timezone;
     };
 
@@ -217,7 +219,7 @@ void Crawler::consider(const std::string& path, const Stamp& stamp) {
         unchanged_.push_back(current->item());
         monitor_.add({.files_unchanged = 1});
     } else if (goes_on) {
-        for (const Piece& piece : newest->to_do) add(piece);
+        for (const WorkUnit& unit : newest->to_do) add(unit);
     } else {
         add({.source = path, .version = std::move(version), .is_new = true});
     }
@@ -246,21 +248,22 @@ bool Crawler::has_changed_volume(const std::string& path, const index::VersionSt
     const Status status = index_.status(current.item());
     if (status == Status::unsupported) return false;
     const bool may_lack_one = status == Status::partial || status == Status::corrupt;
-    for (const auto& [volume, stamp] : examine_later_volumes(path)) {
+    for (const auto& [volume, signature] : examine_later_volumes(path)) {
         const index::SourceHistory history = index::read_history(index_, volume);
         const auto as_read = std::ranges::find_if(history.versions, [&](const index::VersionState& each) {
             return each.version.generation <= current.version.generation;
         });
         // One that the index lacks is new, or was left out of the job. A whole set did not miss it.
-        if (as_read == history.versions.end() ? may_lack_one : as_read->version.stamp != stamp) return true;
+        if (as_read == history.versions.end() ? may_lack_one : as_read->version.signature != signature)
+            return true;
     }
     return false;
 }
 
 bool Crawler::disagrees_with_known_set(const index::VersionState& current) const {
-    for (const index::LedgerRows& rows : current.rows) {
+    for (const index::JournalRows& rows : current.rows) {
         for (RowRef at = rows.first; at.row < rows.first.row + rows.count(); ++at.row) {
-            if (index_.is_removed(at) || index_.is_leading_part(at)) continue;
+            if (index_.is_removed(at) || index_.is_text_chunk(at)) continue;
             const Item item = index_.item(at);
             if (item.family == item.id && analysis::has_whole_bytes(item) &&
                 known_->contains(item.digests) != (item.outcome.status == Status::known))
@@ -276,27 +279,28 @@ bool Crawler::can_go_on(const index::VersionState& newest) const {
                                    (passwords_hash_ != 0 && !newest.has(Status::encrypted));
     return newest.can_go_on() && has_its_passwords && newest.version.settings == settings_hash_ &&
            newest.version.has_thumbnails == request_.settings.thumbnails.enabled &&
-           std::ranges::all_of(newest.to_do, [&](const Piece& piece) {
-               return !is_packet(piece.number) ||
-                      extract::is_sound_packet(extract::packet_path(state_.packets(), piece.number));
+           std::ranges::all_of(newest.to_do, [&](const WorkUnit& unit) {
+               return !is_spill(unit.number) ||
+                      extract::is_sound_spill(extract::spill_path(state_.spills(), unit.number));
            });
 }
 
-void Crawler::add(Piece piece) {
-    // Each piece of a large file weighs as the file does, so that it starts first and its slices go in a row.
-    const uint64_t weight = piece.version.stamp.size;
-    monitor_.add({.files_found = piece.number == 0 ? 1U : 0U, .bytes_found = bytes_of_progress(piece)});
+void Crawler::add(WorkUnit unit) {
+    // Each work unit of a large file weighs as the file does, so that it starts first and its slices go in a
+    // row.
+    const uint64_t weight = unit.version.signature.size;
+    monitor_.add({.files_found = unit.number == 0 ? 1U : 0U, .bytes_found = bytes_of_progress(unit)});
     // A long job can afford larger ones, and waits less for answers.
     const uint64_t most_bytes = std::clamp((bytes_found_ += weight) / 32, batch_bytes_, 4 * batch_bytes_);
-    if (batch_weight_ + weight > most_bytes || batch_.pieces.size() == request_.settings.batch_files)
+    if (batch_weight_ + weight > most_bytes || batch_.units.size() == request_.settings.batch_files)
         close_batch();
     batch_weight_ += weight;
-    batch_.pieces.push_back(std::move(piece));
+    batch_.units.push_back(std::move(unit));
 }
 
 void Crawler::close_batch() {
     constexpr size_t tasks_in_message = 8;
-    if (batch_.pieces.empty()) return;
+    if (batch_.units.empty()) return;
     tasks_.push_back(
         {pack(std::exchange(batch_, {})), Task::Order::by_weight, std::exchange(batch_weight_, 0)});
     if (tasks_.size() >= tasks_in_message) dispatcher_.add(std::exchange(tasks_, {}));

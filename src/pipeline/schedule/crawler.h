@@ -7,7 +7,7 @@
 
 #include "extract/identify/known_set.h"
 #include "index/read/index.h"
-#include "index/read/ledger.h"
+#include "index/read/journal.h"
 #include "model/source.h"
 #include "pipeline/phases/rank.h"
 #include "pipeline/schedule/dispatcher.h"
@@ -31,13 +31,13 @@ class Crawler {
 
   private:
     void list(const std::string& folder, std::vector<std::string>& subfolders);
-    void consider(const std::string& path, const Stamp& stamp);
+    void consider(const std::string& path, const FileSignature& signature);
     bool deserves_retry(const std::string& path, const index::VersionState& current) const;
     bool disagrees_with_known_set(const index::VersionState& current) const;
     /// If the file starts a split set: whether a later volume has come or changed since it was read.
     bool has_changed_volume(const std::string& path, const index::VersionState& current) const;
     bool can_go_on(const index::VersionState& newest) const;
-    void add(Piece piece);
+    void add(WorkUnit unit);
     void close_batch();
     void send_tasks();
 

@@ -12,7 +12,7 @@
 #include "base/quantity.h"
 #include "base/utf8.h"
 #include "index/format/unfinished.h"
-#include "index/read/ledger.h"
+#include "index/read/journal.h"
 
 namespace windrow::pipeline {
 namespace {
@@ -62,7 +62,7 @@ Share count_share(const Rank& rank, const index::Index& index) {
         const bool is_new = at.segment >= rank.state.committed_segments;
         for (at.row = 0; at.row < index.segments()[at.segment].rows(); ++at.row) {
             const bool counts = !index.is_removed(at);
-            if (!(counts || is_new) || index.is_leading_part(at)) continue;
+            if (!(counts || is_new) || index.is_text_chunk(at)) continue;
             const Status status = index.status(at);
             if (counts) ++share.by_status[static_cast<size_t>(status)];
             if (status == Status::unreadable) judge(index.item(at));

@@ -64,7 +64,7 @@ class Stretch {
 
   private:
     void load_item(RowRef row) {
-        item_ = index_.item(index_.is_leading_part(row) ? index_.require(index_.id(row)) : row);
+        item_ = index_.item(index_.is_text_chunk(row) ? index_.require(index_.id(row)) : row);
         part_numbers_.clear();
     }
 

@@ -13,9 +13,10 @@ constexpr uint64_t most_blocks_ahead = 16;
 
 }  // namespace
 
-ObjectFile::ObjectFile(std::string url, const Stamp& stamp, const std::string& scratch, uint64_t start)
+ObjectFile::ObjectFile(std::string url, const FileSignature& signature, const std::string& scratch,
+                       uint64_t start)
     : url_(std::move(url)),
-      stamp_(stamp),
+      signature_(signature),
       start_(start),
       cache_(File::create_unnamed(scratch)),
       slots_(cached_blocks, UINT64_MAX),
@@ -54,7 +55,7 @@ void ObjectFile::read_ahead(uint64_t block) {
     while (stretch < most_blocks_ahead / 4 && block - stretch > floor && holds(block - stretch - 1))
         ++stretch;
     const uint64_t last = std::min(
-        {block + 4 * stretch, block > end ? UINT64_MAX : end, (stamp_.size - start_ - 1) / block_size});
+        {block + 4 * stretch, block > end ? UINT64_MAX : end, (signature_.size - start_ - 1) / block_size});
     while (block < last) request(++block);
 }
 
@@ -64,7 +65,7 @@ void ObjectFile::await_block(uint64_t block, const std::stop_token& closing) {
         if (closing.stop_requested()) throw Error("it was closed");
     }
     const Bytes got = fetch.take();
-    if (got.stamp != stamp_) throw Error("the object changed while it was being read");
+    if (got.signature != signature_) throw Error("the object changed while it was being read");
     slots_[block % cached_blocks] = UINT64_MAX;
     cache_.write_at(block % cached_blocks * block_size, got.bytes);
     slots_[block % cached_blocks] = block;

@@ -15,11 +15,15 @@ namespace windrow::extract::s3 {
 /// order. A bounded number are kept in scratch.
 class ObjectFile {
   public:
-    /// The file is the object's bytes from `start` on. Reading fails once the object no longer has `stamp`.
-    ObjectFile(std::string url, const Stamp& stamp, const std::string& scratch, uint64_t start = 0);
+    /// The file is the object's bytes from `start` on. Reading fails once the object no longer has `file
+    /// signature`.
+    ObjectFile(std::string url, const FileSignature& signature, const std::string& scratch,
+               uint64_t start = 0);
 
     const File& file() const { return served_.file(); }
-    bool is(std::string_view url, const Stamp& stamp) const { return url == url_ && stamp == stamp_; }
+    bool is(std::string_view url, const FileSignature& signature) const {
+        return url == url_ && signature == signature_;
+    }
     /// The reader is likely to stop about here.
     void expect_end(uint64_t offset) { expected_end_ = offset; }
 
@@ -31,7 +35,7 @@ class ObjectFile {
     void await_block(uint64_t block, const std::stop_token& closing);
 
     std::string url_;
-    Stamp stamp_;
+    FileSignature signature_;
     uint64_t start_;
     std::atomic<uint64_t> expected_end_ = UINT64_MAX;
     File cache_;

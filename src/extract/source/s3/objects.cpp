@@ -16,7 +16,7 @@
 namespace windrow::extract::s3 {
 namespace {
 
-Stamp stamp_of(uint64_t size, std::string etag) {
+FileSignature signature_of(uint64_t size, std::string etag) {
     std::erase(etag, '"');
     return {.size = size, .modified = static_cast<int64_t>(hash64(etag)), .file_type = S_IFREG};
 }
@@ -63,8 +63,9 @@ Listing read_listing(const std::string& url, Reply reply) {
         fields[path] = text;
         if (path != "Contents") continue;
         const std::string& key = fields["Contents/Key"];
-        listing.objects.push_back({bucket + '/' + (is_escaped ? unescaped(key) : key),
-                                   stamp_of(number_in(fields["Contents/Size"]), fields["Contents/ETag"])});
+        listing.objects.push_back(
+            {bucket + '/' + (is_escaped ? unescaped(key) : key),
+             signature_of(number_in(fields["Contents/Size"]), fields["Contents/ETag"])});
     }
     if (xml.text("IsTruncated") == "true" && (listing.token = xml.text("NextContinuationToken")).empty())
         throw Error(fmt::format("cannot list {}: the server lacks the paging of ListObjectsV2", url));
@@ -80,10 +81,10 @@ Listing list_below(const std::string& url, Query query) {
 }
 
 /// Of the whole object, from a good reply to a request for a range of it.
-Stamp stamp_in(HttpReply& http) {
+FileSignature signature_in(HttpReply& http) {
     const std::string& range = http.headers["content-range"];
-    return stamp_of(http.status == 206 ? number_in(range.substr(range.find('/') + 1)) : http.body.size(),
-                    http.headers["etag"]);
+    return signature_of(http.status == 206 ? number_in(range.substr(range.find('/') + 1)) : http.body.size(),
+                        http.headers["etag"]);
 }
 
 /// The range begins at or past the end, which for an empty object any range does.
@@ -95,9 +96,9 @@ bool is_past_end(const HttpReply& http) {
 std::optional<Object> find_by_reading(const std::string& url) {
     Reply reply = await(send({.url = url, .size = 1}));
     if (reply.is_denied() || reply.http.status == 404) return std::nullopt;
-    if (is_past_end(reply.http)) return Object{url, stamp_of(0, {})};
+    if (is_past_end(reply.http)) return Object{url, signature_of(0, {})};
     reply = require(std::move(reply), "read " + url);
-    return Object{url, stamp_in(reply.http)};
+    return Object{url, signature_in(reply.http)};
 }
 
 /// The object with just this key. Listing finds it without the right to read it.
@@ -149,7 +150,7 @@ Page list_page(const KeySpan& span) {
         last = key;
         if (!span.until.empty() && key > span.until) {
             is_done = true;
-        } else if (!key.ends_with('/') || object.stamp.size > 0) {
+        } else if (!key.ends_with('/') || object.signature.size > 0) {
             page.objects.push_back(object);
         }
     }
@@ -197,7 +198,7 @@ Fetch::Fetch(std::string url, uint64_t offset, uint64_t size)
 Bytes Fetch::take() {
     Reply reply = await(std::move(reply_));
     HttpReply& http = reply.http;
-    if (is_past_end(http)) return {stamp_of(0, {})};
+    if (is_past_end(http)) return {signature_of(0, {})};
     if (reply.refuses_credentials()) throw Error(fmt::format("cannot read {}: {}", url_, reply.failure));
     if (!reply.failure.empty()) {
         const std::string code = reply.xml.text("Code");
@@ -207,10 +208,10 @@ Bytes Fetch::take() {
     }
     const std::string& range = http.headers["content-range"];
     const uint64_t start = http.status == 206 ? number_in(range.substr(range.find(' ') + 1)) : 0;
-    const Stamp stamp = stamp_in(http);
-    if (start != offset_ || http.body.size() != std::min(size_, stamp.size - start))
+    const FileSignature signature = signature_in(http);
+    if (start != offset_ || http.body.size() != std::min(size_, signature.size - start))
         throw Trouble(Status::unreadable, "the server sent other bytes than were asked for");
-    return {stamp, std::move(http.body)};
+    return {signature, std::move(http.body)};
 }
 
 }  // namespace windrow::extract::s3

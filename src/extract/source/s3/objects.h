@@ -9,12 +9,12 @@
 #include "extract/source/s3/key_span.h"
 #include "model/source.h"
 
-// Listing and reading objects. An object's stamp is its size, and a hash of its ETag for a time.
+// Listing and reading objects. An object's file signature is its size, and a hash of its ETag for a time.
 namespace windrow::extract::s3 {
 
 struct Object {
     std::string url;
-    Stamp stamp;
+    FileSignature signature;
 };
 
 struct Page {
@@ -36,7 +36,7 @@ void check_exists(const std::string& url);
 
 struct Bytes {
     /// Of the whole object.
-    Stamp stamp;
+    FileSignature signature;
     std::string bytes;
 };
 

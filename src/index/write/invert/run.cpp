@@ -10,12 +10,12 @@ namespace windrow::index {
 
 void write_run(const std::string& path, const RunRecord& record, const SortedStream& stream,
                bool is_one_of_many) {
-    std::string guide = pack(record) + pack(stream.guide);
-    guide += bytes_of(hash64(guide));
+    std::string sparse_index = pack(record) + pack(stream.sparse_index);
+    sparse_index += bytes_of(hash64(sparse_index));
     const std::string unfinished = path + ".new";
     write_column_file(
         unfinished,
-        {{"guide", guide}, {.name = "stream", .bytes = stream.view(), .is_uncached = is_one_of_many}});
+        {{"guide", sparse_index}, {.name = "stream", .bytes = stream.view(), .is_uncached = is_one_of_many}});
     publish_file(unfinished, path);
 }
 
@@ -33,12 +33,12 @@ Run open_run(const std::string& path) {
     bytes.resize(place.size);
     file.read_at(place.offset, bytes);
     ByteReader whole(bytes);
-    ByteReader guide(whole.take(bytes.size() - sizeof(uint64_t)));
-    if (hash64(guide.rest()) != whole.fixed<uint64_t>()) {
+    ByteReader sparse_index(whole.take(bytes.size() - sizeof(uint64_t)));
+    if (hash64(sparse_index.rest()) != whole.fixed<uint64_t>()) {
         throw DamageError(path + " is damaged: a checksum does not match");
     }
-    unpack_from(guide, run.record);
-    unpack_from(guide, run.stream.guide);
+    unpack_from(sparse_index, run.record);
+    unpack_from(sparse_index, run.stream.sparse_index);
     return run;
 }
 

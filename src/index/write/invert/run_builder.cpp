@@ -56,17 +56,17 @@ void RunBuilder::add(const Row& row) {
         // Subjects and titles are text too.
         Item bare = row.item;
         bare.meta = "{}";
-        catalog_.add({bare, row.is_leading_part, {}}, size.words, marks.likeness);
+        catalog_.add({bare, row.is_text_chunk, {}}, size.words, marks.likeness);
     }
 }
 
 void RunBuilder::add_lookups(const Row& row, uint32_t number, const analysis::PartSize& size) {
     const Item& item = row.item;
     const uint64_t part = DocumentReader(row.document).header().part;
-    if (row.is_leading_part || part > 0) {
+    if (row.is_text_chunk || part > 0) {
         sorter_.add(analysis::make_key(analysis::Space::parts, item.id.bytes()), {number, part, pack(size)});
     }
-    if (row.is_leading_part) return;
+    if (row.is_text_chunk) return;
     sorter_.add(analysis::make_key(analysis::Space::id, item.id.bytes()), {number});
     if (item.parent)
         sorter_.add(analysis::make_key(analysis::Space::parent, item.parent.bytes()), {number, item.locator});
@@ -74,7 +74,7 @@ void RunBuilder::add_lookups(const Row& row, uint32_t number, const analysis::Pa
         sorter_.add(analysis::make_key(analysis::Space::family, item.family.bytes()), {number});
 }
 
-void RunBuilder::add(const std::string& source, const LedgerEntry& entry) {
+void RunBuilder::add(const std::string& source, const JournalEntry& entry) {
     const uint64_t first_row = record_.rows - entry.rows;
     sorter_.add(analysis::make_key(analysis::Space::source, source),
                 {static_cast<uint32_t>(first_row), 0, pack(entry)});
@@ -96,7 +96,7 @@ RunSummary RunBuilder::commit(const std::string& scratch, bool is_full) && {
     const std::string path = join_path(scratch, record_.name) += run_suffix;
     const SortedStream stream = std::move(sorter_).sort();
     write_run(path, record_, stream, is_full);
-    return {path, record_, stream.guide.size};
+    return {path, record_, stream.sparse_index.size};
 }
 
 }  // namespace windrow::index

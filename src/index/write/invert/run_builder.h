@@ -6,7 +6,7 @@
 #include "index/format/catalog.h"
 #include "index/format/manifest.h"
 #include "index/format/text_store.h"
-#include "index/read/ledger.h"
+#include "index/read/journal.h"
 #include "index/sort/sorter.h"
 #include "index/write/invert/inverter.h"
 #include "index/write/invert/run.h"
@@ -21,7 +21,7 @@ class RunBuilder {
 
     void add(const Row& row);
     /// Accounts for the last rows added.
-    void add(const std::string& source, const LedgerEntry& entry);
+    void add(const std::string& source, const JournalEntry& entry);
 
     uint64_t rows() const { return record_.rows; }
     uint64_t words() const { return record_.words; }

@@ -119,11 +119,11 @@ SegmentShare merge_share(const std::string& index, const SegmentPlan& plan, cons
     constexpr uint64_t progress_step = uint64_t{64} << 10;
     std::vector<Run> runs;
     runs.reserve(plan.run_paths.size());
-    std::vector<const StreamGuide*> guides;
-    guides.reserve(plan.run_paths.size());
+    std::vector<const SparseIndex*> sparse_indexes;
+    sparse_indexes.reserve(plan.run_paths.size());
     for (const std::string& path : plan.run_paths)
-        guides.push_back(&runs.emplace_back(open_run(path)).stream.guide);
-    const KeyRange range = share_keys(guides, member.team_size)[member.number];
+        sparse_indexes.push_back(&runs.emplace_back(open_run(path)).stream.sparse_index);
+    const KeyRange range = share_keys(sparse_indexes, member.team_size)[member.number];
 
     const std::string folder = join_path(index, plan.record.folder());
     make_folders(folder);

@@ -24,9 +24,9 @@ struct Surroundings {
     auto members() { return std::tie(depth, family, is_in_message, allowance); }
 };
 
-/// An item whose bytes are at hand, or a leading part of an item's text: all that any rank needs to work on
+/// An item whose bytes are at hand, or a text chunk of an item's text: all that any rank needs to work on
 /// it.
-struct Parcel {
+struct WorkItem {
     /// Its place, and any trouble so far. The type is empty until it is identified.
     Item item;
     Surroundings around = {};
@@ -43,7 +43,7 @@ struct Parcel {
     /// Of a top-level file: where a parser finds it, with the other volumes of its set beside it.
     std::string_view local_path = {};
 
-    /// A piece knows the source and custodian, and the content goes beside these.
+    /// A work unit knows the source and custodian, and the content goes beside these.
     auto members() {
         return std::tie(item.id, item.parent, item.locator, item.path, item.type, item.size,
                         item.outcome.status, item.outcome.reason, around, name_is_made_up, charset,

@@ -1,4 +1,4 @@
-#include "extract/walk/packet.h"
+#include "extract/walk/spill_file.h"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -21,21 +21,22 @@ struct Trailer {
 
 }  // namespace
 
-std::string packet_path(const std::string& folder, uint64_t number) {
+std::string spill_path(const std::string& folder, uint64_t number) {
     return join_path(folder, fmt::format("{:x}", number));
 }
 
-void PacketWriter::add(const Parcel& parcel) {
-    PackedParcel& packed = list_.emplace_back(PackedParcel{parcel, parcel.content.has_value(), size()});
-    if (!parcel.content) return;
-    packed.size = parcel.content->size();
-    parcel.content->for_each_chunk([&](std::string_view chunk) {
+void SpillWriter::add(const WorkItem& work_item) {
+    PackedWorkItem& packed =
+        list_.emplace_back(PackedWorkItem{work_item, work_item.content.has_value(), size()});
+    if (!work_item.content) return;
+    packed.size = work_item.content->size();
+    work_item.content->for_each_chunk([&](std::string_view chunk) {
         packed.checksum = hash64(chunk, packed.checksum);
         if ((buffer_ += chunk).size() >= Content::chunk_size) write();
     });
 }
 
-void PacketWriter::finish() {
+void SpillWriter::finish() {
     const std::string list = pack(list_);
     (buffer_ += list) += bytes_of(Trailer{list.size(), hash64(list)});
     write();
@@ -43,13 +44,13 @@ void PacketWriter::finish() {
     file_.close();
 }
 
-void PacketWriter::write() {
+void SpillWriter::write() {
     file_.write_at(written_, buffer_);
     written_ += buffer_.size();
     buffer_.clear();
 }
 
-PacketReader::PacketReader(File file) : file_(std::move(file)) {
+SpillReader::SpillReader(File file) : file_(std::move(file)) {
     const uint64_t size = file_.size();
     std::array<char, sizeof(Trailer)> end{};
     if (size < end.size()) fail();
@@ -59,8 +60,8 @@ PacketReader::PacketReader(File file) : file_(std::move(file)) {
     std::string list(trailer.list_size, '\0');
     file_.read_at(size - end.size() - list.size(), list);
     if (hash64(list) != trailer.list_checksum) fail();
-    list_ = unpack<std::vector<PackedParcel>>(list);
-    if (!list_.empty() && list_[0].size > largest_item_in_memory && !list_[0].parcel.is_part)
+    list_ = unpack<std::vector<PackedWorkItem>>(list);
+    if (!list_.empty() && list_[0].size > largest_item_in_memory && !list_[0].work_item.is_part)
         held_from_ = list_[0].size;
     const uint64_t content_size = size - end.size() - list.size();
     if (content_size != (list_.empty() ? 0 : list_.back().offset + list_.back().size)) fail();
@@ -68,62 +69,62 @@ PacketReader::PacketReader(File file) : file_(std::move(file)) {
     file_.read_at(held_from_, held_);
 }
 
-Parcel PacketReader::read_unchecked(size_t number) const {
-    const PackedParcel& packed = list_.at(number);
-    Parcel parcel = packed.parcel;
-    if (!packed.has_content) return parcel;
+WorkItem SpillReader::read_unchecked(size_t number) const {
+    const PackedWorkItem& packed = list_.at(number);
+    WorkItem work_item = packed.work_item;
+    if (!packed.has_content) return work_item;
     if (packed.offset < held_from_) {
-        parcel.content.emplace(file_, packed.size);
+        work_item.content.emplace(file_, packed.size);
     } else {
-        parcel.content.emplace(std::string_view(held_).substr(packed.offset - held_from_, packed.size));
+        work_item.content.emplace(std::string_view(held_).substr(packed.offset - held_from_, packed.size));
     }
-    return parcel;
+    return work_item;
 }
 
-Parcel PacketReader::read(size_t number) const {
-    Parcel parcel = read_unchecked(number);
+WorkItem SpillReader::read(size_t number) const {
+    WorkItem work_item = read_unchecked(number);
     uint64_t checksum = 0;
     try {
-        if (parcel.content)
-            parcel.content->for_each_chunk(
+        if (work_item.content)
+            work_item.content->for_each_chunk(
                 [&](std::string_view chunk) { checksum = hash64(chunk, checksum); });
     } catch (const Trouble&) {
         fail();
     }
     if (checksum != list_[number].checksum) fail();
-    return parcel;
+    return work_item;
 }
 
-void PacketReader::fail() const {
+void SpillReader::fail() const {
     throw DamageError(file_.path() + " is damaged; run the job again to redo that work");
 }
 
-PacketReader await_packet(const std::string& path, Patience patience) {
-    std::optional<PacketReader> packet;
+SpillReader await_spill(const std::string& path, Patience patience) {
+    std::optional<SpillReader> spill;
     await_file(path, std::nullopt, patience);
     look_again_until(path, patience, [&] {
         try {
-            packet.emplace(File::open_to_read(path));
+            spill.emplace(File::open_to_read(path));
         } catch (const DamageError&) {
             // This node may have cached the size that the file had while it was being written.
         }
-        return packet.has_value();
+        return spill.has_value();
     });
-    return packet ? std::move(*packet) : PacketReader(File::open_to_read(path));
+    return spill ? std::move(*spill) : SpillReader(File::open_to_read(path));
 }
 
-bool is_sound_packet(const std::string& path) {
+bool is_sound_spill(const std::string& path) {
     if (!await_file(path, std::nullopt, Patience::none)) return false;
     try {
-        const PacketReader reader = await_packet(path, Patience::brief);
-        for (size_t number = 0; number < reader.parcels(); ++number) reader.read(number);
+        const SpillReader reader = await_spill(path, Patience::brief);
+        for (size_t number = 0; number < reader.work_items(); ++number) reader.read(number);
         return true;
     } catch (const DamageError&) {
         return false;
     }
 }
 
-void remove_packet(const std::string& path) {
+void remove_spill(const std::string& path) {
     struct stat status {};
     if (::stat(path.c_str(), &status) == 0 && ::unlink(path.c_str()) == 0) note_disk_freed(status.st_size);
 }

@@ -1,4 +1,4 @@
-#include "index/read/ledger.h"
+#include "index/read/journal.h"
 
 #include <algorithm>
 #include <span>
@@ -9,10 +9,11 @@
 namespace windrow::index {
 namespace {
 
-/// Adds up the entries of one version, which are by piece, then by what they follow, and then oldest first.
+/// Adds up the entries of one version, which are by work unit, then by what they follow, and then oldest
+/// first.
 class VersionAdder {
   public:
-    VersionAdder(const std::string& source, std::span<LedgerRows> entries)
+    VersionAdder(const std::string& source, std::span<JournalRows> entries)
         : source_(source),
           entries_(entries),
           is_taken_(entries.size()),
@@ -20,19 +21,19 @@ class VersionAdder {
 
     VersionState add_up(const Index& index) && {
         // A file may be partly hashed before it is cut.
-        for (const LedgerRows& rows : entries_)
+        for (const JournalRows& rows : entries_)
             state_.version.slice_size = std::max(state_.version.slice_size, rows.entry.version.slice_size);
-        for (uint64_t piece = 0; piece < state_.version.pieces(); ++piece) require(piece);
-        // Each packet that is taken adds rows, which may name more.
+        for (uint64_t unit = 0; unit < state_.version.units(); ++unit) require(unit);
+        // Each spill file that is taken adds rows, which may name more.
         for (size_t at = 0; at < state_.rows.size(); ++at) {
-            for (size_t packet = 0; packet < state_.rows[at].entry.packets.size(); ++packet)
-                require(state_.rows[at].entry.packets[packet]);
+            for (size_t spill = 0; spill < state_.rows[at].entry.spills.size(); ++spill)
+                require(state_.rows[at].entry.spills[spill]);
         }
         if (state_.to_do.empty()) take_amendments();
         for (size_t at = 0; at < entries_.size(); ++at) {
             if (!is_taken_[at]) state_.repeats.push_back(std::move(entries_[at]));
         }
-        const auto is_removed = [&](const LedgerRows& rows) {
+        const auto is_removed = [&](const JournalRows& rows) {
             return rows.count() > 0 && index.is_removed(rows.first);
         };
         state_.removed = state_.to_do.empty() ? index.is_removed(state_.own_row)
@@ -41,14 +42,13 @@ class VersionAdder {
     }
 
   private:
-    /// Sets `chain_` to a piece's entries, from its start for as far as they follow each other.
-    void follow(uint64_t piece) {
-        const auto place = [](const LedgerRows& rows) {
-            return std::pair(rows.entry.piece, rows.entry.follows);
+    /// Sets `chain_` to a work unit's entries, from its start for as far as they follow each other.
+    void follow(uint64_t unit) {
+        const auto place = [](const JournalRows& rows) {
+            return std::pair(rows.entry.unit, rows.entry.follows);
         };
         chain_.clear();
-        for (auto wanted = std::pair(piece, uint64_t{0});
-             !is_finished() && chain_.size() < entries_.size();) {
+        for (auto wanted = std::pair(unit, uint64_t{0}); !is_finished() && chain_.size() < entries_.size();) {
             const auto next = std::ranges::lower_bound(entries_, wanted, {}, place);
             if (next == entries_.end() || place(*next) != wanted) return;
             chain_.push_back(next - entries_.begin());
@@ -65,21 +65,21 @@ class VersionAdder {
         }
     }
 
-    void require(uint64_t piece) {
-        follow(piece);
+    void require(uint64_t unit) {
+        follow(unit);
         take_chain();
         if (!is_finished()) {
-            state_.to_do.push_back({source_, state_.version, piece,
-                                    chain_.empty() ? Bookmark() : state_.rows.back().entry.reached});
-        } else if (piece == 0) {
+            state_.to_do.push_back({source_, state_.version, unit,
+                                    chain_.empty() ? Checkpoint() : state_.rows.back().entry.reached});
+        } else if (unit == 0) {
             state_.own_row = state_.rows.back().last();
         }
     }
 
     void take_amendments() {
-        for (const LedgerRows& first : entries_) {
+        for (const JournalRows& first : entries_) {
             if (first.entry.amends == Amends::nothing || first.entry.follows != 0) continue;
-            follow(first.entry.piece);
+            follow(first.entry.unit);
             if (!is_finished()) continue;
             state_.amendments.emplace_back(state_.rows.size(), state_.rows.size() + chain_.size());
             take_chain();
@@ -88,19 +88,19 @@ class VersionAdder {
     }
 
     const std::string& source_;
-    std::span<LedgerRows> entries_;
+    std::span<JournalRows> entries_;
     std::vector<bool> is_taken_;
     std::vector<size_t> chain_;
     VersionState state_;
 };
 
-SourceHistory make_history(const Index& index, std::string source, std::vector<LedgerRows>& entries) {
-    std::ranges::sort(entries, {}, [](const LedgerRows& rows) {
-        return std::tuple(~rows.entry.version.generation, rows.entry.piece, rows.entry.follows, rows.first);
+SourceHistory make_history(const Index& index, std::string source, std::vector<JournalRows>& entries) {
+    std::ranges::sort(entries, {}, [](const JournalRows& rows) {
+        return std::tuple(~rows.entry.version.generation, rows.entry.unit, rows.entry.follows, rows.first);
     });
     SourceHistory history{std::move(source)};
     for (auto first = entries.begin(); first != entries.end();) {
-        const auto last = std::find_if(first, entries.end(), [&](const LedgerRows& rows) {
+        const auto last = std::find_if(first, entries.end(), [&](const JournalRows& rows) {
             return rows.entry.version.generation != first->entry.version.generation;
         });
         history.versions.push_back(VersionAdder(history.source, {first, last}).add_up(index));
@@ -109,14 +109,14 @@ SourceHistory make_history(const Index& index, std::string source, std::vector<L
     return history;
 }
 
-LedgerRows read_entry(uint32_t segment, const EntryCursor& cursor) {
-    return {{segment, cursor.posting().row}, unpack<LedgerEntry>(cursor.posting().payload)};
+JournalRows read_entry(uint32_t segment, const EntryCursor& cursor) {
+    return {{segment, cursor.posting().row}, unpack<JournalEntry>(cursor.posting().payload)};
 }
 
 }  // namespace
 
 bool VersionState::has(Status status) const {
-    return std::ranges::any_of(rows, [&](const LedgerRows& each) { return each.entry.has(status); });
+    return std::ranges::any_of(rows, [&](const JournalRows& each) { return each.entry.has(status); });
 }
 
 const VersionState* SourceHistory::current() const {
@@ -125,7 +125,7 @@ const VersionState* SourceHistory::current() const {
 }
 
 SourceHistory read_history(const Index& index, const std::string& source) {
-    std::vector<LedgerRows> entries;
+    std::vector<JournalRows> entries;
     for (uint32_t segment = 0; segment < index.segments().size(); ++segment) {
         EntryCursor cursor(index.segments()[segment],
                            KeyRange::exactly(analysis::make_key(analysis::Space::source, source)));
@@ -142,10 +142,10 @@ std::optional<std::string> find_read_failure(const Index& index, const VersionSt
     if (!version.has(Status::unreadable)) return std::nullopt;
     if (version.to_do.empty() && is_read_failure(index.item(version.own_row).outcome))
         return index.item(version.own_row).outcome.reason;
-    for (const LedgerRows& rows : version.rows) {
+    for (const JournalRows& rows : version.rows) {
         if (!rows.entry.has(Status::unreadable)) continue;
         for (RowRef at = rows.first; at.row < rows.first.row + rows.count(); ++at.row) {
-            if (index.is_leading_part(at) || index.status(at) != Status::unreadable) continue;
+            if (index.is_text_chunk(at) || index.status(at) != Status::unreadable) continue;
             if (const Outcome outcome = index.item(at).outcome; is_read_failure(outcome))
                 return outcome.reason;
         }
@@ -170,7 +170,7 @@ void for_each_source(const Index& index, const std::function<bool(const SourceHi
 
     while (!heap.empty()) {
         const std::string key = cursors[heap.front()].key();
-        std::vector<LedgerRows> entries;
+        std::vector<JournalRows> entries;
         while (!heap.empty() && cursors[heap.front()].key() == key) {
             std::ranges::pop_heap(heap, comes_later);
             const uint32_t segment = heap.back();
@@ -182,7 +182,7 @@ void for_each_source(const Index& index, const std::function<bool(const SourceHi
     }
 }
 
-std::vector<KeyRange> share_ledger(const Index& index, size_t count) {
+std::vector<KeyRange> share_journal(const Index& index, size_t count) {
     const KeyRange all = KeyRange::starting_with(analysis::make_key(analysis::Space::source));
     std::vector<std::string> samples;
     for (const Segment& segment : index.segments()) segment.sample_keys(all, samples);

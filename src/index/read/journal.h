@@ -11,52 +11,53 @@
 #include "index/read/index.h"
 #include "model/source.h"
 
-// The ledger says which rows came from which source. Resuming, updating and removing all rest on it.
+// The journal says which rows came from which source. Resuming, updating and removing all rest on it.
 namespace windrow::index {
 
-/// One run's account of one piece. The piece's rows in that run are consecutive.
-struct LedgerEntry {
+/// One run's account of one work unit. The work unit's rows in that run are consecutive.
+struct JournalEntry {
     SourceVersion version;
-    uint64_t piece = 0;
-    /// The serial of the bookmark that it went on from.
+    uint64_t unit = 0;
+    /// The serial of the checkpoint that it went on from.
     uint64_t follows = 0;
     uint64_t rows = 0;
-    Bookmark reached;
+    Checkpoint reached;
     bool finished = false;
     /// Those that it handed to other ranks. The version is not whole without them.
-    std::vector<uint64_t> packets;
+    std::vector<uint64_t> spills;
     /// A bit for each status that its items have.
     uint32_t statuses = 0;
     Amends amends = Amends::nothing;
 
     auto members() {
-        return std::tie(version, piece, follows, rows, reached, finished, packets, statuses, amends);
+        return std::tie(version, unit, follows, rows, reached, finished, spills, statuses, amends);
     }
 
     void note(Status status) { statuses |= 1U << static_cast<unsigned>(status); }
     bool has(Status status) const { return (statuses >> static_cast<unsigned>(status) & 1) != 0; }
 };
 
-struct LedgerRows {
+struct JournalRows {
     RowRef first;
-    LedgerEntry entry;
+    JournalEntry entry;
 
     uint32_t count() const { return static_cast<uint32_t>(entry.rows); }
     RowRef last() const { return {first.segment, first.row + count() - 1}; }
 };
 
-/// What the ledger's entries for one version of a source add up to.
+/// What the journal's entries for one version of a source add up to.
 struct VersionState {
     SourceVersion version;
-    /// Piece by piece, with no work twice. Of these rows, only those that an amendment replaced are removed.
-    std::vector<LedgerRows> rows;
-    /// Where in `rows` each finished piece of `windrow ocr` begins and ends, oldest first. Its last row is
-    /// the item that it read again.
+    /// Work unit by work unit, with no work twice. Of these rows, only those that an amendment replaced are
+    /// removed.
+    std::vector<JournalRows> rows;
+    /// Where in `rows` each finished work unit of `windrow ocr` begins and ends, oldest first. Its last row
+    /// is the item that it read again.
     std::vector<std::pair<size_t, size_t>> amendments;
     /// Work that was done twice, or that follows from a run that was lost.
-    std::vector<LedgerRows> repeats;
-    /// The pieces that are not finished, and where each goes on.
-    std::vector<Piece> to_do;
+    std::vector<JournalRows> repeats;
+    /// The work units that are not finished, and where each goes on.
+    std::vector<WorkUnit> to_do;
     bool removed = false;
     RowRef own_row;
 
@@ -89,7 +90,7 @@ void for_each_source(
     const Index& index, const std::function<bool(const SourceHistory&)>& take,
     const KeyRange& keys = KeyRange::starting_with(analysis::make_key(analysis::Space::source)));
 
-/// Cuts the ledger's keys into at most `count` ranges of about equal size.
-std::vector<KeyRange> share_ledger(const Index& index, size_t count);
+/// Cuts the journal's keys into at most `count` ranges of about equal size.
+std::vector<KeyRange> share_journal(const Index& index, size_t count);
 
 }  // namespace windrow::index

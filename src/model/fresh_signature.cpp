@@ -1,4 +1,4 @@
-#include "model/fresh_stamp.h"
+#include "model/fresh_signature.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -18,28 +18,28 @@ bool examine(int folder, const char* name, int flags, struct statx& status) {
     return retry_storage([&] { return succeeds(AT_STATX_FORCE_SYNC) || (errno == EINVAL && succeeds(0)); });
 }
 
-Stamp stamp_of(const struct statx& found) {
+FileSignature signature_of(const struct statx& found) {
     struct stat status {};
     status.st_size = static_cast<off_t>(found.stx_size);
     status.st_mtim = {found.stx_mtime.tv_sec, found.stx_mtime.tv_nsec};
     status.st_ctim = {found.stx_ctime.tv_sec, found.stx_ctime.tv_nsec};
     status.st_mode = found.stx_mode;
-    return Stamp::of(status);
+    return FileSignature::of(status);
 }
 
 }  // namespace
 
-Stamp fresh_stamp(const File& file) {
+FileSignature fresh_signature(const File& file) {
     struct statx status {};
     if (!examine(file.descriptor(), "", AT_EMPTY_PATH, status)) throw SystemError("examine", file.path());
-    return stamp_of(status);
+    return signature_of(status);
 }
 
-std::optional<Stamp> fresh_stamp(const std::string& path) {
-    return fresh_stamp(AT_FDCWD, path);
+std::optional<FileSignature> fresh_signature(const std::string& path) {
+    return fresh_signature(AT_FDCWD, path);
 }
 
-std::optional<Stamp> fresh_stamp(int folder, const std::string& path) {
+std::optional<FileSignature> fresh_signature(int folder, const std::string& path) {
     const char* name = folder == AT_FDCWD ? path.c_str() : base_name(path).data();
     struct statx status {};
     bool is_found = examine(folder, name, AT_SYMLINK_NOFOLLOW, status);
@@ -48,7 +48,7 @@ std::optional<Stamp> fresh_stamp(int folder, const std::string& path) {
         if (is_on_shared_file_system(path)) revalidate(path);
         is_found = examine(folder, name, AT_SYMLINK_NOFOLLOW, status);
     }
-    return is_found ? std::optional(stamp_of(status)) : std::nullopt;
+    return is_found ? std::optional(signature_of(status)) : std::nullopt;
 }
 
 }  // namespace windrow::inline model

@@ -11,12 +11,12 @@
 namespace windrow::inline model {
 
 /// Throws SystemError.
-Stamp fresh_stamp(const File& file);
+FileSignature fresh_signature(const File& file);
 
 /// It does not follow a link. Nothing if the path cannot be examined, and then errno says why.
-std::optional<Stamp> fresh_stamp(const std::string& path);
+std::optional<FileSignature> fresh_signature(const std::string& path);
 
 /// The same for an entry of the open folder `folder`, which saves looking up the whole path.
-std::optional<Stamp> fresh_stamp(int folder, const std::string& path);
+std::optional<FileSignature> fresh_signature(int folder, const std::string& path);
 
 }  // namespace windrow::inline model
