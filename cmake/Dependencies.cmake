@@ -13,6 +13,8 @@ endif()
 # A link such as Debian's /usr/bin/mpiexec may later lead to another MPI's launcher.
 file(REAL_PATH "${MPIEXEC_EXECUTABLE}" mpiexec)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_path(protozero_include protozero/pbf_reader.hpp REQUIRED)
+include_directories(SYSTEM "${protozero_include}")
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)

@@ -8,13 +8,24 @@
 
 #include "base/bytes.h"
 
-// Packs values into bytes and back: numbers as varints, strings and vectors with their counts.
-// A struct takes part by listing its members in `auto members() { return std::tie(...); }`.
+// Packs values into bytes and back: numbers as varints, strings and vectors with their counts. Nothing names
+// the members, so this is for messages within one job and for postings' payloads; record.h is for what is
+// stored. A struct takes part by listing its members in `auto members() { return std::tie(...); }`, or in
+// record.h's `tagged_fields`.
 namespace windrow::inline base {
 
 template <class T>
 concept HasMembers = requires(T value) {
     value.members();
+};
+
+struct IgnoreField {
+    void operator()(uint32_t, const auto&) const {}
+};
+
+template <class T>
+concept HasTaggedFields = requires(T value) {
+    value.tagged_fields(IgnoreField());
 };
 
 template <class T>
@@ -31,6 +42,8 @@ void pack_into(std::string& out, const T& value) {
     } else if constexpr (HasMembers<T>) {
         std::apply([&](const auto&... member) { (pack_into(out, member), ...); },
                    const_cast<T&>(value).members());
+    } else if constexpr (HasTaggedFields<T>) {
+        const_cast<T&>(value).tagged_fields([&](uint32_t, const auto& member) { pack_into(out, member); });
     } else {
         append_varint(out, value.size());
         for (const auto& element : value) pack_into(out, element);
@@ -47,6 +60,8 @@ void unpack_from(ByteReader& in, T& value) {
         value = in.fixed<T>();
     } else if constexpr (HasMembers<T>) {
         std::apply([&](auto&... member) { (unpack_from(in, member), ...); }, value.members());
+    } else if constexpr (HasTaggedFields<T>) {
+        value.tagged_fields([&](uint32_t, auto& member) { unpack_from(in, member); });
     } else {
         for (uint64_t count = in.varint(); count > 0; --count) unpack_from(in, value.emplace_back());
     }
