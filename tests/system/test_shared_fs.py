@@ -10,6 +10,7 @@ import signal
 import pytest
 
 from claims import age_claim, other_machine
+from mounts import hiding
 from program import Index, Process, json_of, output_of, refusal, run, settings, wait_until
 from samples import QUERIES, faulty_page, prose, write_files
 from server import Server
@@ -145,7 +146,8 @@ def test_a_silent_job_loses_its_claim_and_does_no_harm_when_it_wakes(case, fault
 
 
 def test_a_clock_that_is_behind_does_not_make_a_live_job_look_dead(case, faulty_windrow):
-    behind = ["faketime", "--exclude-monotonic", "-f", "-1h"]
+    # A faketime that is killed leaves files in /dev/shm, over which the next would fail.
+    behind = [*hiding("/dev/shm"), "faketime", "--exclude-monotonic", "-f", "-1h"]
     with case.stuck_job(faulty_windrow, [*case.fs.node(1), *other_machine(), *behind]) as job:
         assert "another job" in refusal(*case.job("a"), status=1, launcher=case.fs.node(2))
         assert not job.has_ended()
