@@ -21,6 +21,7 @@ add_link_options(-Wl,--as-needed)
 include_directories(src)
 
 include(cmake/Dependencies.cmake)
+include(cmake/CheckOdr.cmake)
 include(cmake/Components.cmake)
 include(cmake/QuickStart.cmake)
 include(cmake/RunPaths.cmake)
@@ -74,6 +75,7 @@ endforeach()
 
 windrow_list_versions(pipeline)
 windrow_check_includes()
+windrow_check_odr()
 
 include(cmake/Install.cmake)
 include(cmake/Package.cmake)

@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+add_custom_target(unit-tests)
 
 # windrow_tests(FOLDER LIBRARY...): one GoogleTest program from the sources in tests/FOLDER.
 function(windrow_tests folder)
@@ -9,6 +10,7 @@ function(windrow_tests folder)
     # Tests build much faster without the optimiser.
     target_compile_options(${name}-tests PRIVATE -O0)
     set_target_properties(${name}-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    add_dependencies(unit-tests ${name}-tests)
     add_test(NAME ${name} COMMAND ${name}-tests --gtest_brief=1)
 endfunction()
 
