@@ -14,7 +14,7 @@
 #endif
 
 // Builds a function twice, and the loader picks for the node's CPU. Newer ones shift and count bits faster.
-#if defined(__x86_64__) && !defined(__clang__)
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)  // TSan starts too late.
 #define WINDROW_FOR_EACH_CPU [[gnu::target_clones("default", "arch=x86-64-v3")]]
 #else
 #define WINDROW_FOR_EACH_CPU
