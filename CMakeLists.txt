@@ -49,6 +49,11 @@ windrow_component(pipeline FOLDERS pipeline/mpi pipeline/schedule pipeline/recov
 windrow_component(review FOLDERS review review/export USES pipeline-config)
 windrow_component(apps-common FOLDERS apps/common USES pipeline-config quick::program_options)
 windrow_component(web FOLDERS apps/serve/web USES search)
+# These also go into libwindrow. Without interposition, the compiler inlines and calls as it does in a program.
+foreach(component base model analysis-text analysis index search)
+    set_target_properties(${component} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(${component} PRIVATE -fno-semantic-interposition -ffunction-sections -fdata-sections)
+endforeach()
 windrow_embed(extract-identify types)
 windrow_embed(pipeline-config defaults)
 target_compile_definitions(apps-common PUBLIC WINDROW_VERSION="${PROJECT_VERSION}")

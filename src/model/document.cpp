@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/simd.h"
-#include "model/field_table.h"
 
 namespace windrow::inline model {
 namespace {
@@ -43,13 +42,15 @@ bool DocumentReader::next(Span& span) {
     if (in_.done()) return false;
     const auto tag = in_.fixed<uint8_t>();
     const auto field = static_cast<Field>(tag & ~continues_bit);
-    if (!is_field(field)) throw DamageError("stored text is damaged: it names an unknown field");
+    // Schema::info checks the numbers of a job's own fields.
+    if (field > Field::sha256 && field < Field::first_custom)
+        throw DamageError("stored text is damaged: it names an unknown field");
     span = {field, (tag & continues_bit) != 0, in_.take(in_.fixed<uint32_t>())};
     return true;
 }
 
-std::string label_of(const Span& span) {
-    const FieldInfo& field = info(span.field);
+std::string label_of(const Span& span, const Schema& schema) {
+    const FieldInfo field = schema.info(span.field);
     if (span.continues || span.field == Field::body || !field.has(FieldInfo::shown)) return {};
     std::string label = std::string(field.name) + ": ";
     label[0] = static_cast<char>(label[0] - 'a' + 'A');
@@ -57,7 +58,7 @@ std::string label_of(const Span& span) {
 }
 
 void LineCounter::enter(const Span& span) {
-    if (!takes_lines(span.field)) return;
+    if (!takes_lines(schema_.info(span.field))) return;
     line_at(text_.size());
     if (!span.continues && !text_.empty() && !text_.ends_with('\n')) ++line_;
     text_ = span.text;

@@ -6,7 +6,7 @@
 
 #include "base/bytes.h"
 #include "model/field.h"
-#include "model/field_table.h"
+#include "model/schema.h"
 
 // A document is one row's text before any normalising: a header, then (field, value) spans.
 // It is what the text store keeps, and all that the indexes are built from.
@@ -68,16 +68,16 @@ class DocumentReader {
 };
 
 /// What stands before a span in an item's text, such as "Subject: ". The body has none.
-std::string label_of(const Span& span);
+std::string label_of(const Span& span, const Schema& schema);
 
-inline bool takes_lines(Field field) {
-    return info(field).has(FieldInfo::shown) || info(field).has(FieldInfo::addresses);
+inline bool takes_lines(const FieldInfo& field) {
+    return field.has(FieldInfo::shown) || field.has(FieldInfo::addresses);
 }
 
 /// Numbers the lines of a document as its spans go by.
 class LineCounter {
   public:
-    explicit LineCounter(uint64_t first_line) : line_(first_line) {}
+    LineCounter(const Schema& schema, uint64_t first_line) : schema_(schema), line_(first_line) {}
 
     /// Moves to the next span.
     void enter(const Span& span);
@@ -85,6 +85,7 @@ class LineCounter {
     uint64_t line_at(size_t offset);
 
   private:
+    const Schema& schema_;
     uint64_t line_;
     std::string_view text_;
     size_t counted_ = 0;

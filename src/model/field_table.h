@@ -1,10 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cassert>
 #include <cstdint>
-#include <optional>
 #include <string_view>
-#include <vector>
 
 #include "model/field.h"
 
@@ -77,19 +76,10 @@ constexpr auto record_key = static_cast<Field>(126);
 constexpr auto deleted_key = static_cast<Field>(127);
 constexpr size_t most_job_fields = static_cast<size_t>(record_key) - static_cast<size_t>(Field::first_custom);
 
-// These know the fields of the current schema too, so an index is opened before a field's name is looked up.
-
-const FieldInfo& job_field_info(Field field);
-
-inline const FieldInfo& info(Field field) {
-    const auto number = static_cast<size_t>(field);
-    return number < field_table.size() ? field_table[number] : job_field_info(field);
+/// For a field that every index has. Schema::info also knows those that a job defines.
+constexpr const FieldInfo& built_in_info(Field field) {
+    assert(static_cast<size_t>(field) < field_table.size());
+    return field_table[static_cast<size_t>(field)];
 }
-
-/// For a number that came from a file or another process.
-bool is_field(Field field);
-/// Those that have names, in the order of their numbers.
-const std::vector<Field>& all_fields();
-std::optional<Field> find_field(std::string_view name);
 
 }  // namespace windrow::inline model

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
 #include "model/cull_rules.h"
+#include "model/field_table.h"
 
 // What a job decides for an index as a whole. The manifest keeps it. docs/jobs.md explains each setting.
 namespace windrow::inline model {
@@ -69,11 +72,20 @@ struct Schema {
     auto members() {
         return std::tie(text, fulltext, positions, stop_words, addresses, domains, cull, records, fields);
     }
-};
 
-/// A process serves one index, and the field table, terms and identifying all follow that index's schema.
-/// Opening an Index sets it. Any thread may call these, and a schema stays valid after it is replaced.
-const Schema& current_schema();
-void use_schema(const Schema& schema);
+    /// The result points into this schema. Throws DamageError for a number that names no field.
+    FieldInfo info(Field field) const {
+        return static_cast<size_t>(field) < field_table.size() ? built_in_info(field) : job_field_info(field);
+    }
+
+    /// For a number that came from another process.
+    bool is_field(Field field) const;
+    /// The fields that have names, in the order of their numbers.
+    std::vector<Field> all_fields() const;
+    std::optional<Field> find_field(std::string_view name) const;
+
+  private:
+    FieldInfo job_field_info(Field field) const;
+};
 
 }  // namespace windrow::inline model

@@ -26,7 +26,7 @@ bool is_inline_picture(const index::Index& index, const Item& item) {
     if (parent_kind != Kind::message) return parent_kind != Kind::container;
     // Outlook's name for a picture in the body, such as image001.png.
     if (is_numbered(item.name(), "image")) return true;
-    if (!current_schema().text) return false;
+    if (!index.schema().text) return false;
 
     const std::string mark = inline_picture_header(item.locator);
     const std::string document = index.document(parent);

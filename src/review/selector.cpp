@@ -56,7 +56,7 @@ void Selector::add(Role role, std::string place, uint64_t line, const std::strin
                    const search::QueryOptions& options) {
     Criterion& criterion = criteria_.emplace_back(Criterion{role, std::move(place), line, text});
     try {
-        criterion.query = search::parse_query(text, options);
+        criterion.query = search::parse_query(text, index_.schema(), options);
     } catch (const UsageError& error) {
         criterion.problem = criterion.locate(error);
         if (role != Role::term) throw UsageError(criterion.problem);

@@ -75,18 +75,20 @@ Matches find_in_text(Postings& postings, const Query& query, RowRef row) {
     }
     const index::TextPart* part = postings.index().part_at(row);
     Matches matches;
-    analysis::for_each_word(postings.index().document(row), [&](const analysis::WordScanner& word,
-                                                                const Span&, uint32_t position) {
-        if (const auto found = wanted.find(word.word()); found != wanted.end())
-            matches[(part == nullptr ? 0 : part->position_base) + position] = found->second;
-    });
+    analysis::for_each_word(postings.index().document(row), postings.index().schema(),
+                            [&](const analysis::WordScanner& word, const Span&, uint32_t position) {
+                                if (const auto found = wanted.find(word.word()); found != wanted.end())
+                                    matches[(part == nullptr ? 0 : part->position_base) + position] =
+                                        found->second;
+                            });
     return matches;
 }
 
-std::vector<Mark> place_marks(std::string_view document, uint64_t position_base, const Matches& matches) {
+std::vector<Mark> place_marks(std::string_view document, const Schema& schema, uint64_t position_base,
+                              const Matches& matches) {
     std::vector<Mark> marks;
     auto next = matches.upper_bound(position_base);
-    analysis::for_each_word(document,
+    analysis::for_each_word(document, schema,
                             [&](const analysis::WordScanner& word, const Span& span, uint32_t position) {
                                 if (next == matches.end() || next->first != position_base + position) return;
                                 marks.push_back({span, word.begin(), word.end(), (next++)->second});
@@ -163,14 +165,15 @@ Snippet make_snippet(const index::Index& index, RowRef item, const Matches& matc
     }
     const std::string document = index.document(part.row);
     if (!matches.empty()) {
-        const std::vector<Mark> marks = place_marks(document, part.position_base, matches);
+        const std::vector<Mark> marks = place_marks(document, index.schema(), part.position_base, matches);
         const std::span<const Mark> chosen = choose_marks(marks);
         if (!chosen.empty()) return cut_passage(chosen.front().span.text, chosen);
     }
     DocumentReader reader(document);
     for (Span span; reader.next(span);) {
-        const bool is_prose = span.field == Field::body ||
-                              (span.field >= Field::first_custom && info(span.field).has(FieldInfo::bare));
+        const bool is_prose =
+            span.field == Field::body ||
+            (span.field >= Field::first_custom && index.schema().info(span.field).has(FieldInfo::bare));
         if (is_prose && !trim(span.text).empty()) return cut_passage(span.text, {});
     }
     return {};
@@ -182,9 +185,9 @@ std::map<RowRef, Snippet> make_snippets(const index::Index& index, Postings& pos
                                         const Hits& items) {
     std::map<RowRef, Snippet> snippets;
     for (const Hit& hit : items) snippets[hit.item] = {};
-    if (!current_schema().text) return snippets;
+    if (!index.schema().text) return snippets;
     std::map<RowRef, Matches> matches;
-    if (current_schema().positions) {
+    if (index.schema().positions) {
         matches = find_matches(postings, query, items);
     } else {
         for (const Hit& hit : items)
@@ -198,16 +201,17 @@ std::vector<std::pair<size_t, size_t>> find_marks(const index::Index& index, Pos
                                                   const Query& query, RowRef row) {
     std::vector<const Query*> clauses;
     collect_clauses(query, clauses);
-    Matches matches = current_schema().positions ? Matches() : find_in_text(postings, query, row);
+    Matches matches = index.schema().positions ? Matches() : find_in_text(postings, query, row);
     for (const Query* clause : clauses) {
-        if (!current_schema().positions) break;
+        if (!index.schema().positions) break;
         for (const Extent& extent : find_matches_around(postings, *clause, row))
             note_match(*clause, 0, extent, matches);
     }
     const index::TextPart* part = index.part_at(row);
     const std::string document = index.document(row);
     std::vector<std::pair<size_t, size_t>> ranges;
-    for (const Mark& mark : place_marks(document, part == nullptr ? 0 : part->position_base, matches)) {
+    for (const Mark& mark :
+         place_marks(document, index.schema(), part == nullptr ? 0 : part->position_base, matches)) {
         const size_t start = mark.span.text.data() - document.data();
         if (ranges.empty() || ranges.back().second <= start + mark.begin)
             ranges.emplace_back(start + mark.begin, start + mark.end);

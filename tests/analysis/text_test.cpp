@@ -238,18 +238,19 @@ TEST(Addresses, MatchATrialOfEveryStretch) {
 /// Each word with its distance from the word before, and each address with its line.
 Strings read_in_parts(const std::vector<std::pair<Field, std::string>>& values, size_t part_size,
                       Random& random) {
+    const Schema schema;
     Strings facts;
     Strings addresses;
     uint64_t base = 0;
     uint64_t previous = 0;
     const auto take = [&](uint64_t, std::string_view document) {
-        base += for_each_word(document, [&](const WordScanner& word, const Span&, uint32_t position) {
+        base += for_each_word(document, schema, [&](const WordScanner& word, const Span&, uint32_t position) {
             facts.push_back(std::string(word.word()) + ' ' +
                             std::to_string(previous == 0 ? 0 : base + position - previous));
             previous = base + position;
         });
         DocumentReader reader(document);
-        LineCounter lines(reader.header().first_line);
+        LineCounter lines(schema, reader.header().first_line);
         for (Span span; reader.next(span);) {
             lines.enter(span);
             for (AddressScanner scanner(span.text); scanner.next();) {
@@ -258,7 +259,7 @@ Strings read_in_parts(const std::vector<std::pair<Field, std::string>>& values, 
             }
         }
     };
-    ItemText text(part_size);
+    ItemText text(schema, part_size);
     text.reset(take);
     for (const auto& [field, value] : values) {
         text.begin_value(field);

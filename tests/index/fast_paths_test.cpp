@@ -209,12 +209,13 @@ TEST(SparePages, KeepEachArraysContentsAndDoNotMountUp) {
 /// For each term, its count and its encoded positions.
 using Terms = std::map<std::string, std::pair<uint64_t, std::string>>;
 
-Terms terms_of_scanner(std::string_view document, PartSize& size) {
+Terms terms_of_scanner(std::string_view document, const Schema& schema, PartSize& size) {
     std::map<std::string, std::vector<uint32_t>> lists;
-    size.last_position = for_each_word(document, [&](const WordScanner& scanner, const Span&, uint32_t at) {
-        lists[shorten_term(scanner.word())].push_back(at);
-        ++size.words;
-    });
+    size.last_position =
+        for_each_word(document, schema, [&](const WordScanner& scanner, const Span&, uint32_t at) {
+            lists[shorten_term(scanner.word())].push_back(at);
+            ++size.words;
+        });
     Terms terms;
     for (const auto& [term, positions] : lists) {
         std::string encoded(glass::encoded_positions_bound(positions.size()), '\0');
@@ -240,11 +241,12 @@ Terms terms_of_one_row(const SortedStream& stream) {
 
 TEST(Inverter, FindsWhatTheWordScannerFinds) {
     const std::string long_stop_word(17, 'a');
-    Inverter inverter;
+    Schema schema;
+    Inverter inverter(schema);
     for (uint64_t seed = 0; seed < rounds(200); ++seed) {
         Random random(seed);
-        use_schema({.stop_words = random.one_in(2) ? std::vector<std::string>{"a", long_stop_word, "e", "z7"}
-                                                   : std::vector<std::string>()});
+        schema.stop_words = random.one_in(2) ? std::vector<std::string>{"a", long_stop_word, "e", "z7"}
+                                             : std::vector<std::string>();
         DocumentWriter writer;
         writer.reset({.part = random.below(2)});
         for (uint64_t spans = random.between(1, 4); spans > 0; --spans) {
@@ -268,11 +270,11 @@ TEST(Inverter, FindsWhatTheWordScannerFinds) {
         Sorter sorter;
         PartSize size = inverter.add(document, 0, sorter);
         PartSize expected_size;
-        ASSERT_TRUE(terms_of_one_row(std::move(sorter).sort()) == terms_of_scanner(document, expected_size))
+        ASSERT_TRUE(terms_of_one_row(std::move(sorter).sort()) ==
+                    terms_of_scanner(document, schema, expected_size))
             << "seed " << seed;
         ASSERT_EQ(size.members(), expected_size.members()) << "seed " << seed;
     }
-    use_schema({});
 }
 
 }  // namespace

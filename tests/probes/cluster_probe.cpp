@@ -73,7 +73,8 @@ void probe_merge(size_t members, std::span<const std::string> run_paths) {
     for (size_t number = 0; number < members; ++number) {
         uint64_t bytes = 0;
         const double start = cpu_seconds();
-        merge_share(index.path(), plan, {number, members, reserve, [&](uint64_t more) { bytes += more; }});
+        merge_share(index.path(), {}, plan,
+                    {number, members, reserve, [&](uint64_t more) { bytes += more; }});
         fmt::print("{{\"bytes\": {}, \"cpu_seconds\": {}, \"open_seconds\": {}}}\n", bytes,
                    cpu_seconds() - start, open_seconds);
     }

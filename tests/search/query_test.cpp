@@ -33,7 +33,7 @@ class Collection {
     Numbers find(const std::string& query, const QueryOptions& options = {},
                  const MatchOptions& how = {}) const {
         Numbers numbers;
-        for (const Hit& hit : Matcher(index_, how).match(parse_query(query, options)))
+        for (const Hit& hit : Matcher(index_, how).match(parse_query(query, index_.schema(), options)))
             numbers.insert(number_of(hit));
         return numbers;
     }
@@ -41,7 +41,7 @@ class Collection {
     /// The first hit's, with its marks in brackets.
     std::string snippet(const std::string& text) const {
         Matcher matcher(index_);
-        const Query query = parse_query(text);
+        const Query query = parse_query(text, {});
         Snippet first =
             make_snippets(index_, matcher.postings(), query, matcher.match(query)).begin()->second;
         for (auto mark = first.marks.rbegin(); mark != first.marks.rend(); ++mark) {
@@ -231,7 +231,7 @@ TEST(Matcher, ScoresAsXapianDoes) {
         enquire.set_query(Xapian::QueryParser().parse_query(text));
         const Xapian::MSet expected = enquire.get_mset(0, 100);
         std::map<Xapian::docid, double> scores;
-        for (const Hit& hit : Matcher(collection.index()).match(parse_query(text))) {
+        for (const Hit& hit : Matcher(collection.index()).match(parse_query(text, {}))) {
             scores[hit.item.row + 1] = static_cast<double>(hit.score) / score_scale;
         }
         ASSERT_EQ(scores.size(), expected.size()) << text;
@@ -250,7 +250,7 @@ TEST(Matcher, RanksByScoreAndThenById) {
         if (number != 7) expected.push_back(id_for(number));
     }
     std::ranges::sort(expected);
-    const Hits best = rank(collection.index(), Matcher(collection.index()).match(parse_query("tie")), 3);
+    const Hits best = rank(collection.index(), Matcher(collection.index()).match(parse_query("tie", {})), 3);
     ASSERT_EQ(best.size(), 3U);
     EXPECT_EQ(collection.number_of(best[0]), 7U);
     EXPECT_EQ(collection.index().id(best[1].item), expected[0]);
@@ -358,7 +358,7 @@ TEST(Snippet, MarksEveryMatchInEveryPart) {
     const Collection collection({{{Field::body, text}}}, {.part_size = 1024});
     const Index& index = collection.index();
     Matcher matcher(index);
-    const Query query = parse_query("\"price fixing\"");
+    const Query query = parse_query("\"price fixing\"", {});
     std::map<std::string, int> marked;
     for (const RowRef row : index.rows_of(matcher.match(query).at(0).item)) {
         for (const auto& [begin, end] : find_marks(index, matcher.postings(), query, row))

@@ -12,13 +12,13 @@ using Cases = std::vector<std::pair<std::string, std::string>>;
 
 void expect_readings(Syntax syntax, const Cases& cases) {
     for (const auto& [query, reading] : cases)
-        EXPECT_EQ(explain(parse_query(query, {syntax})), reading) << query;
+        EXPECT_EQ(explain(parse_query(query, {}, {syntax}), {}), reading) << query;
 }
 
 void expect_errors(Syntax syntax, const Cases& cases) {
     for (const auto& [query, message] : cases) {
         const std::string& text = query;
-        EXPECT_THAT([&] { parse_query(text, {syntax}); },
+        EXPECT_THAT([&] { parse_query(text, {}, {syntax}); },
                     testing::ThrowsMessage<QueryError>(testing::HasSubstr(message)))
             << query.substr(0, 40);
     }
@@ -38,7 +38,7 @@ TEST(Syntax, WindrowIsExplainedInItsOwnTerms) {
         {"familydate:2001-02", "familydate:2001-02-01T00:00:00..2001-02-28T23:59:59"},
     };
     expect_readings(Syntax::windrow, cases);
-    for (const auto& [query, reading] : cases) EXPECT_EQ(explain(parse_query(reading)), reading);
+    for (const auto& [query, reading] : cases) EXPECT_EQ(explain(parse_query(reading, {}), {}), reading);
 }
 
 TEST(Syntax, DtSearchJoinsWordsIntoPhrases) {
@@ -122,7 +122,7 @@ TEST(Syntax, ErrorsSayWhereAndWhat) {
 
 TEST(Syntax, AnErrorHasItsPlaceForPrograms) {
     try {
-        parse_query("é w/0 b");
+        parse_query("é w/0 b", {});
         FAIL();
     } catch (const QueryError& error) {
         EXPECT_EQ(std::tuple(error.offset(), error.size(), error.column()), std::tuple(3U, 3U, 3U));

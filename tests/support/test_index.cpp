@@ -26,12 +26,12 @@ std::vector<RunSummary> write_runs(const std::string& folder, const std::vector<
         run.reset();
     };
     const auto add = [&](const Row& row) {
-        if (!run) run.emplace(folder, std::to_string(runs.size()));
+        if (!run) run.emplace(folder, std::to_string(runs.size()), shape.schema);
         run->add(row);
         if (random.one_in(shape.rows_in_run)) commit();
     };
 
-    ItemText text(shape.part_size);
+    ItemText text(shape.schema, shape.part_size);
     for (size_t number = 0; number < items.size(); ++number) {
         const Item item{.id = id_for(number),
                         .family = id_for(number),
@@ -48,7 +48,8 @@ std::vector<RunSummary> write_runs(const std::string& folder, const std::vector<
     return runs;
 }
 
-SegmentRecord merge(const std::string& folder, const SegmentPlan& plan, size_t team_size) {
+SegmentRecord merge(const std::string& folder, const SegmentPlan& plan, const IndexShape& shape) {
+    const size_t team_size = shape.team_size;
     std::mutex mutex;
     std::map<std::string, uint64_t> counters;
     const auto reserve = [&](std::string_view table, uint64_t count) {
@@ -58,7 +59,7 @@ SegmentRecord merge(const std::string& folder, const SegmentPlan& plan, size_t t
     std::vector<std::future<SegmentShare>> members(team_size);
     for (size_t number = 0; number < team_size; ++number) {
         members[number] = std::async(std::launch::async, [&, number] {
-            return merge_share(folder, plan, {number, team_size, reserve, [](uint64_t) {}});
+            return merge_share(folder, shape.schema, plan, {number, team_size, reserve, [](uint64_t) {}});
         });
     }
     std::vector<SegmentShare> shares(team_size);
@@ -81,10 +82,10 @@ Manifest build_index(const std::string& folder, const std::vector<Values>& items
         plans.back().run_paths.push_back(run.path);
         plans.back().record.runs.push_back(run.record);
     }
-    Manifest manifest;
+    Manifest manifest{.schema = shape.schema};
     for (SegmentPlan& plan : plans) {
         plan.record.name = std::to_string(manifest.segments.size());
-        manifest.segments.push_back(merge(folder, plan, shape.team_size));
+        manifest.segments.push_back(merge(folder, plan, shape));
     }
     return manifest;
 }

@@ -24,6 +24,7 @@ struct IndexShape {
     size_t runs_in_segment = 1'000'000;
     /// Threads that stand for the ranks of a merge.
     size_t team_size = 1;
+    Schema schema = {};
 };
 
 /// The id that build_index gives its item with this number.

@@ -10,7 +10,6 @@
 
 #include "analysis/addresses/address_columns.h"
 #include "analysis/addresses/addresses.h"
-#include "analysis/addresses/kept_domains.h"
 #include "analysis/records/record_fields.h"
 #include "analysis/records/record_marks.h"
 #include "analysis/records/rows.h"
@@ -58,11 +57,13 @@ void remove_signs(std::span<char> text, size_t at) {
 
 class PasswordFilter::Census {
   public:
+    Census(const Schema& schema, const KeptDomains& domains) : schema_(schema), domains_(domains) {}
+
     std::string_view apply(std::string_view document) {
         copy_ = document;
         DocumentReader reader(copy_);
         for (Span span; reader.next(span);) {
-            if (!info(span.field).has(FieldInfo::addresses)) continue;
+            if (!schema_.info(span.field).has(FieldInfo::addresses)) continue;
             span_ = {copy_.data() + (span.text.data() - copy_.data()), span.text.size()};
             replace_dashes(span_);
             read_span(span);
@@ -99,7 +100,7 @@ class PasswordFilter::Census {
             const std::string_view gap(candidates_.back().text.end(), candidate.text.begin());
             candidate.follows_address_and_colon =
                 gap.starts_with(':') && gap.find_first_of(": \t", 1) == npos;
-            candidate.is_listed = !current_schema().domains.empty() && is_kept_domain(found.domain());
+            candidate.is_listed = !domains_.keeps_all() && domains_.is_listed(found.domain());
             candidate.has_domain_of_first =
                 equal_ignoring_case(after_last(candidates_[first_in_line].text, '@'), found.domain());
         }
@@ -336,6 +337,8 @@ class PasswordFilter::Census {
         }
     }
 
+    const Schema& schema_;
+    const KeptDomains& domains_;
     std::string copy_;
     /// The span in hand, within the copy.
     std::span<char> span_;
@@ -363,7 +366,7 @@ class PasswordFilter::Census {
     std::unordered_map<uint64_t, size_t> json_columns_;
 };
 
-PasswordFilter::PasswordFilter() = default;
+PasswordFilter::PasswordFilter(const Schema& schema) : schema_(schema) {}
 PasswordFilter::~PasswordFilter() = default;
 
 void PasswordFilter::reset() {
@@ -371,7 +374,8 @@ void PasswordFilter::reset() {
 }
 
 std::string_view PasswordFilter::apply(std::string_view document) {
-    if (!census_) census_ = std::make_unique<Census>();
+    if (!domains_) domains_.emplace(schema_);
+    if (!census_) census_ = std::make_unique<Census>(schema_, *domains_);
     return census_->apply(document);
 }
 

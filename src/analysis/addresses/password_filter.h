@@ -1,7 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
+
+#include "analysis/addresses/kept_domains.h"
 
 namespace windrow::analysis {
 
@@ -10,7 +13,8 @@ namespace windrow::analysis {
 /// alone, and so is the same on any rank and after resuming.
 class PasswordFilter {
   public:
-    PasswordFilter();
+    /// The schema must outlive the filter.
+    explicit PasswordFilter(const Schema& schema);
     ~PasswordFilter();
 
     /// Forgets the item before.
@@ -21,6 +25,8 @@ class PasswordFilter {
   private:
     class Census;
 
+    const Schema& schema_;
+    std::optional<KeptDomains> domains_;
     std::unique_ptr<Census> census_;
 };
 

@@ -75,11 +75,11 @@ void for_each_entity(std::string_view text, const TakeEntity& take) {
     }
 }
 
-void for_each_entity_in_document(std::string_view document, const TakeEntity& take) {
+void for_each_entity_in_document(std::string_view document, const Schema& schema, const TakeEntity& take) {
     DocumentReader reader(document);
     for (Span span; reader.next(span);) {
-        if (takes_lines(span.field) && info(span.field).indexing == Indexing::words)
-            for_each_entity(span.text, take);
+        const FieldInfo field = schema.info(span.field);
+        if (takes_lines(field) && field.indexing == Indexing::words) for_each_entity(span.text, take);
     }
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/schema.h"
+
 namespace windrow::analysis {
 
 /// The look-up table stores these numbers: add to the end only.
@@ -25,6 +27,6 @@ using TakeEntity = std::function<void(const Entity&)>;
 
 void for_each_entity(std::string_view text, const TakeEntity& take);
 /// In a document's text, heading and mail headers.
-void for_each_entity_in_document(std::string_view document, const TakeEntity& take);
+void for_each_entity_in_document(std::string_view document, const Schema& schema, const TakeEntity& take);
 
 }  // namespace windrow::analysis

@@ -19,9 +19,9 @@
 namespace windrow::analysis {
 namespace {
 
-std::optional<double> number_in(const Span& span) {
+std::optional<double> number_in(const Span& span, const FieldInfo& field) {
     if (span.field == Field::size) return parse_size(span.text);
-    if (info(span.field).indexing == Indexing::number) {
+    if (field.indexing == Indexing::number) {
         double number = 0;
         const auto [end, error] = std::from_chars(span.text.begin(), span.text.end(), number);
         const bool is_number = error == std::errc() && end == span.text.end() && std::isfinite(number);
@@ -37,22 +37,21 @@ bool is_added_by_rank(Field field) {
 
 }  // namespace
 
-void for_each_fact(std::string_view document, const TakeFact& take) {
-    const Schema& schema = current_schema();
+void for_each_fact(std::string_view document, const Schema& schema, const TakeFact& take) {
     DocumentReader reader(document);
     std::vector<std::string> filter_terms;
     std::bitset<UINT8_MAX + 1> filled_slots;
     for (Span span; reader.next(span);) {
-        const FieldInfo& field = info(span.field);
+        const FieldInfo field = schema.info(span.field);
         if (span.text.empty()) continue;
         // With neither text nor words kept, no value from inside an item may be.
         if (!schema.text && !schema.fulltext && !is_added_by_rank(span.field)) continue;
 
         if (field.indexing == Indexing::exact) {
-            filter_terms.push_back(exact_term(span.field, span.text));
+            filter_terms.push_back(exact_term(field, span.text));
         } else if (field.indexing == Indexing::date || field.indexing == Indexing::number) {
             const uint8_t slot = value_slot(span.field);
-            const std::optional<double> number = number_in(span);
+            const std::optional<double> number = number_in(span, field);
             if (!number || filled_slots[slot]) continue;
             filled_slots[slot] = true;
             const std::string value = Xapian::sortable_serialise(*number);

@@ -10,14 +10,14 @@
 
 namespace windrow::analysis {
 
-TableHeader find_table_header(std::string_view head) {
+TableHeader find_table_header(std::string_view head, const Schema& schema) {
     constexpr size_t most_title_rows = 20;
     const TableShape shape = find_shape_of_given_table(head);
     TableHeader best{shape.separator, shape.title_rows};
     constexpr size_t fewest_rows = 4;
     best.is_padded_table = shape.even_rows >= fewest_rows && find_table_shape(head).separator == 0;
     std::set<std::string> wanted;
-    for (const JobField& field : current_schema().fields) {
+    for (const JobField& field : schema.fields) {
         for (const std::string& column : field.column) {
             if (!column_number(column)) wanted.insert(fold_column_name(column));
         }

@@ -10,15 +10,15 @@
 
 namespace windrow::analysis {
 
-CullMarks mark_row(const Row& row) {
-    const CullRules& rules = current_schema().cull;
+CullMarks mark_row(const Row& row, const Schema& schema) {
+    const CullRules& rules = schema.cull;
     CullMarks marks{.likeness{.fingerprint = take_fingerprint(row, rules)}};
     if (rules.near_duplicates) {
         marks.likeness.sketch = make_sketch(row.document);
         if (DocumentReader(row.document).header().part == 0) marks.keys = band_keys(marks.likeness.sketch);
     }
     if (rules.entities) {
-        for_each_entity_in_document(row.document, [&](const Entity& entity) {
+        for_each_entity_in_document(row.document, schema, [&](const Entity& entity) {
             marks.keys.push_back(make_key(entity.kind, entity.key));
         });
         std::ranges::sort(marks.keys);

@@ -5,6 +5,7 @@
 
 #include "analysis/similarity/fingerprint.h"
 #include "model/item.h"
+#include "model/schema.h"
 
 namespace windrow::analysis {
 
@@ -15,6 +16,6 @@ struct CullMarks {
     std::vector<std::string> keys;
 };
 
-CullMarks mark_row(const Row& row);
+CullMarks mark_row(const Row& row, const Schema& schema);
 
 }  // namespace windrow::analysis

@@ -20,8 +20,8 @@ std::string shorten_term(std::string_view term) {
     return std::string(unshortened_start(term)) + '#' + to_hex(hash128(term));
 }
 
-std::string exact_term(Field field, std::string_view value) {
-    std::string term = std::string(info(field).prefix) + fold_case(escape_stray_bytes(trim(value)));
+std::string exact_term(const FieldInfo& field, std::string_view value) {
+    std::string term = std::string(field.prefix) + fold_case(escape_stray_bytes(trim(value)));
     // Glass would need a NUL escaped.
     std::replace(term.begin(), term.end(), '\0', ' ');
     return shorten_term(term);

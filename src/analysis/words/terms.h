@@ -24,10 +24,10 @@ std::string shorten_term(std::string_view term);
 std::string_view unshortened_start(std::string_view term);
 
 /// The filter term for a value of an exact field.
-std::string exact_term(Field field, std::string_view value);
+std::string exact_term(const FieldInfo& field, std::string_view value);
 
 /// For a folded word, without a prefix.
-inline bool is_stop_word(std::string_view word, const Schema& schema = current_schema()) {
+inline bool is_stop_word(std::string_view word, const Schema& schema) {
     return std::binary_search(schema.stop_words.begin(), schema.stop_words.end(), word);
 }
 
@@ -35,12 +35,12 @@ inline bool is_stop_word(std::string_view word, const Schema& schema = current_s
 /// `take` returns how many words it has. Returns the last position, from which those of an item's next part
 /// count on.
 template <class Take>
-uint32_t for_each_worded_span(std::string_view document, Take take) {
-    if (!current_schema().fulltext) return 0;
+uint32_t for_each_worded_span(std::string_view document, const Schema& schema, Take take) {
+    if (!schema.fulltext) return 0;
     DocumentReader reader(document);
     uint32_t position = 0;
     for (Span span; reader.next(span);) {
-        if (info(span.field).indexing != Indexing::words) continue;
+        if (schema.info(span.field).indexing != Indexing::words) continue;
         if (!span.continues && (position > 0 || reader.header().part > 0)) position += value_gap;
         position += take(span, position);
     }
@@ -50,11 +50,10 @@ uint32_t for_each_worded_span(std::string_view document, Take take) {
 /// Calls `take(scanner, span, position)` for each indexed word of a document, with the field's prefix before
 /// it. Positions start at 1, and a stop word uses one up. Returns the last.
 template <class Take>
-uint32_t for_each_word(std::string_view document, Take take) {
-    const Schema& schema = current_schema();
+uint32_t for_each_word(std::string_view document, const Schema& schema, Take take) {
     const bool has_stop_words = !schema.stop_words.empty();
-    return for_each_worded_span(document, [&](const Span& span, uint32_t position) {
-        const std::string_view prefix = info(span.field).prefix;
+    return for_each_worded_span(document, schema, [&](const Span& span, uint32_t position) {
+        const std::string_view prefix = schema.info(span.field).prefix;
         uint32_t words = 0;
         for (WordScanner scanner(span.text, prefix); scanner.next();) {
             ++words;

@@ -52,7 +52,7 @@ Response get_records(const Request& request, const Reader& reader) {
     if (!pattern)
         throw UsageError(
             fmt::format("`{}` is not a pattern such as {}", wanted, search::address_pattern_forms));
-    if (!current_schema().addresses) throw HttpError(Http::conflict, "this index keeps no addresses");
+    if (!reader.index.schema().addresses) throw HttpError(Http::conflict, "this index keeps no addresses");
 
     search::RecordFinder finder(reader.index, reader.check);
     finder.add(*pattern);
@@ -71,7 +71,7 @@ Response get_records(const Request& request, const Reader& reader) {
         return true;
     });
     json.end_array().key("total").number(total).key("kept_domains").begin_array();
-    for (const std::string& domain : current_schema().domains) json.string(domain);
+    for (const std::string& domain : reader.index.schema().domains) json.string(domain);
     return {json.end_array().end_object().take()};
 }
 

@@ -49,10 +49,10 @@ std::string full_index_name(const char* index, const char* set) {
 }
 
 /// Each is empty or ends in a colon.
-std::vector<std::string> fields_of(const std::string& index) {
+std::vector<std::string> fields_of(const std::string& index, const Schema& schema) {
     if (constexpr std::string_view own = "windrow."; index.starts_with(own)) {
         const std::string name = index.substr(own.size());
-        if (search::is_query_field(name)) return {name + ':'};
+        if (search::is_query_field(name, schema)) return {name + ':'};
     }
     for (const CqlIndex& known : cql_indexes) {
         if (!equal_ignoring_case(known.name, index)) continue;
@@ -106,11 +106,11 @@ std::string translate_dates(const std::string& relation, const std::string& term
     throw Diagnostic(YAZ_SRW_UNSUPP_RELATION, relation);
 }
 
-std::string translate_clause(const cql_node& node) {
+std::string translate_clause(const cql_node& node, const Schema& schema) {
     const auto& clause = node.u.st;
     const std::string index = full_index_name(clause.index, clause.index_uri);
     if (index == "cql.allrecords") return "*";
-    const std::vector<std::string> fields = fields_of(index);
+    const std::vector<std::string> fields = fields_of(index, schema);
     if (clause.modifiers != nullptr)
         throw Diagnostic(YAZ_SRW_UNSUPP_RELATION_MODIFIER, clause.modifiers->u.st.index);
     std::string term = unescape(clause.term);
@@ -119,8 +119,8 @@ std::string translate_clause(const cql_node& node) {
     const std::string relation = plain_name(clause.relation);
     if (fields[0] == "date:") return translate_dates(relation, term);
 
-    const std::optional<Field> field = find_field(fields[0].substr(0, fields[0].find(':')));
-    const bool is_whole_value = field && info(*field).indexing == Indexing::exact;
+    const std::optional<Field> field = schema.find_field(fields[0].substr(0, fields[0].find(':')));
+    const bool is_whole_value = field && schema.info(*field).indexing == Indexing::exact;
     const auto find_in_fields = [&](const std::string& words) {
         std::vector<std::string> choices;
         choices.reserve(fields.size());
@@ -165,11 +165,11 @@ std::string translate_proximity(const cql_node* modifier) {
     return fmt::format(" {}/{} ", in_order ? "pre" : "w", distance);
 }
 
-std::string translate(const cql_node& node) {
-    if (node.which == CQL_NODE_ST) return translate_clause(node);
+std::string translate(const cql_node& node, const Schema& schema) {
+    if (node.which == CQL_NODE_ST) return translate_clause(node, schema);
     const std::string name = to_lower(node.u.boolean.value);
     if (name == "prox") {
-        return group({translate(*node.u.boolean.left), translate(*node.u.boolean.right)},
+        return group({translate(*node.u.boolean.left, schema), translate(*node.u.boolean.right, schema)},
                      translate_proximity(node.u.boolean.modifiers));
     }
     // A long list of alternatives stays one group, as groups may nest only so deep.
@@ -179,9 +179,9 @@ std::string translate(const cql_node& node) {
          left = left->u.boolean.left) {
         if (const cql_node* modifier = left->u.boolean.modifiers)
             throw Diagnostic(YAZ_SRW_UNSUPP_BOOLEAN_MODIFIER, modifier->u.st.index);
-        operands.push_back(translate(*left->u.boolean.right));
+        operands.push_back(translate(*left->u.boolean.right, schema));
     }
-    operands.push_back(translate(*left));
+    operands.push_back(translate(*left, schema));
     std::ranges::reverse(operands);
     return group(operands, name == "and" ? " AND " : name == "or" ? " OR " : " AND NOT ");
 }
@@ -203,7 +203,7 @@ Order translate_order(const cql_node& node) {
 
 }  // namespace
 
-TranslatedQuery translate_cql(const std::string& cql) {
+TranslatedQuery translate_cql(const std::string& cql, const Schema& schema) {
     // This also bounds how deep translate recurses.
     constexpr size_t longest = 16'000;
     if (cql.size() > longest) throw Diagnostic(YAZ_SRW_TOO_MANY_CHARS_IN_QUERY, std::to_string(longest));
@@ -213,8 +213,8 @@ TranslatedQuery translate_cql(const std::string& cql) {
     cql_parser_strict(parser.get(), 1);
     if (cql_parser_string(parser.get(), cql.c_str()) != 0) throw Diagnostic(YAZ_SRW_QUERY_SYNTAX_ERROR, cql);
     const cql_node& top = *cql_parser_result(parser.get());
-    if (top.which != CQL_NODE_SORT) return {translate(top)};
-    return {translate(*top.u.sort.search), translate_order(top)};
+    if (top.which != CQL_NODE_SORT) return {translate(top, schema)};
+    return {translate(*top.u.sort.search, schema), translate_order(top)};
 }
 
 }  // namespace windrow::apps

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "apps/serve/search.h"
+#include "model/schema.h"
 
 namespace windrow::apps {
 
@@ -59,6 +60,6 @@ struct TranslatedQuery {
 };
 
 /// Throws Diagnostic for all that it cannot translate exactly.
-TranslatedQuery translate_cql(const std::string& cql);
+TranslatedQuery translate_cql(const std::string& cql, const Schema& schema);
 
 }  // namespace windrow::apps

@@ -45,7 +45,8 @@ class PagedText {
     };
 
     PagedText(const index::Index& index, RowRef row, Marks marks)
-        : document_(index.document(row)),
+        : schema_(index.schema()),
+          document_(index.document(row)),
           pages_(count_pages(index, row)),
           marks_(join_neighbours(document_, marks)) {}
 
@@ -57,7 +58,7 @@ class PagedText {
         for (Span span; reader.next(span);) {
             const size_t begin = cut(span, page);
             const size_t end = cut(span, page + 1);
-            if (begin == end || !info(span.field).has(FieldInfo::shown)) continue;
+            if (begin == end || !schema_.info(span.field).has(FieldInfo::shown)) continue;
             const auto first = std::ranges::upper_bound(marks_, begin, {}, &Marks::value_type::second);
             const auto last = std::ranges::lower_bound(marks_, end, {}, &Marks::value_type::first);
             found.push_back({span.field, begin, end, {first, last}});
@@ -81,6 +82,7 @@ class PagedText {
         return ahead.size() < reach ? at + ahead.size() : character_start(document_, at);
     }
 
+    const Schema& schema_;
     std::string document_;
     size_t pages_;
     std::vector<std::pair<size_t, size_t>> marks_;
@@ -89,7 +91,7 @@ class PagedText {
 }  // namespace
 
 Response get_text(const Request& request, const Reader& reader, RowRef item) {
-    require_stored_text();
+    require_stored_text(reader.index);
     const uint64_t page = request.number("page", 1);
     uint64_t pages = 0;
     std::optional<std::pair<RowRef, size_t>> place;
@@ -101,14 +103,14 @@ Response get_text(const Request& request, const Reader& reader, RowRef item) {
 
     std::vector<std::pair<size_t, size_t>> marks;
     if (!request.text("q").empty()) {
-        marks =
-            search::find_marks(reader.index, reader.matcher().postings(), query_of(request), place->first);
+        marks = search::find_marks(reader.index, reader.matcher().postings(),
+                                   query_of(request, reader.index.schema()), place->first);
     }
     const PagedText text(reader.index, place->first, marks);
     JsonWriter json;
     json.begin_object().key("page").number(page).key("pages").number(pages).key("passages").begin_array();
     for (const PagedText::Passage& passage : text.passages(place->second)) {
-        json.begin_object().key("field").string(info(passage.field).name);
+        json.begin_object().key("field").string(reader.index.schema().info(passage.field).name);
         write_pieces(json.key("pieces"), text.document(), passage.begin, passage.end, passage.marks);
         json.end_object();
     }
@@ -116,8 +118,8 @@ Response get_text(const Request& request, const Reader& reader, RowRef item) {
 }
 
 Response get_text_hits(const Request& request, const Reader& reader, RowRef item) {
-    require_stored_text();
-    const search::Query query = query_of(request);
+    require_stored_text(reader.index);
+    const search::Query query = query_of(request, reader.index.schema());
     search::Matcher matcher = reader.matcher();
     JsonWriter json;
     json.begin_object().key("pages").begin_array();

@@ -90,8 +90,8 @@ RowRef require_item(const index::Index& index, std::string_view id) {
     return *row;
 }
 
-void require_stored_text() {
-    if (!current_schema().text)
+void require_stored_text(const index::Index& index) {
+    if (!index.schema().text)
         throw HttpError(Http::conflict,
                         "this index keeps no text, so the server gives neither texts nor files");
 }
@@ -118,7 +118,7 @@ Response get_item(const Request&, const Reader& reader, RowRef item) {
     while (const ItemId parent = index.item(lineage.back()).parent) lineage.push_back(index.require(parent));
 
     JsonWriter json;
-    ItemPrinter(std::nullopt, false).write_members(json.begin_object(), index, item);
+    ItemPrinter(index.schema(), std::nullopt, false).write_members(json.begin_object(), index, item);
     json.key("lineage").begin_array();
     std::for_each(lineage.rbegin(), lineage.rend(), [&](RowRef row) {
         write_summary_members(json.begin_object(), index, row);

@@ -11,7 +11,7 @@ namespace windrow::apps {
 RowRef require_item(const index::Index& index, std::string_view id);
 
 /// Throws HttpError if the job chose to keep no text, as one does to keep a dump's passwords from readers.
-void require_stored_text();
+void require_stored_text(const index::Index& index);
 
 /// The few short facts by which a list shows an item.
 void write_summary_members(JsonWriter& json, const index::Index& index, RowRef row);

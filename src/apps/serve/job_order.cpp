@@ -9,6 +9,7 @@
 #include "base/ascii.h"
 #include "base/file.h"
 #include "base/utf8.h"
+#include "index/format/manifest.h"
 #include "search/syntax/query.h"
 
 namespace windrow::apps {
@@ -92,7 +93,7 @@ JobOrder read_job_order(const std::string& json, const JobRules& rules) {
     } else if (order.kind == "ocr") {
         if (!order.paths.empty() || !order.custodian.empty())
             throw UsageError("an OCR job takes a `query`, and no `paths` or `custodian`");
-        search::parse_query(order.query);
+        search::parse_query(order.query, index::read_schema(rules.index).value_or(Schema()));
     } else {
         throw UsageError("`kind` is index or ocr");
     }

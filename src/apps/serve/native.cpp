@@ -86,7 +86,6 @@ std::string encode_file_name(std::string_view name) {
 }  // namespace
 
 Response get_native(const Readers& readers, const Item& item, const std::string& passwords) {
-    require_stored_text();
     std::vector<std::string> words = {sibling_program("windrow"), "show", readers.folder(), item.id.hex(),
                                       "--native"};
     if (!passwords.empty()) words.push_back("--passwords=" + passwords);

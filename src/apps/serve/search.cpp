@@ -38,7 +38,7 @@ class Search {
   public:
     Search(const Request& request, const Reader& reader, bool scores)
         : reader_(reader),
-          query_(query_of(request)),
+          query_(query_of(request, reader.index.schema())),
           filters_(filters_of(request)),
           unique_(request.flag("unique")),
           matcher_(reader.matcher(scores)),
@@ -97,11 +97,11 @@ class Search {
 
 }  // namespace
 
-search::Query query_of(const Request& request) {
+search::Query query_of(const Request& request, const Schema& schema) {
     constexpr std::array<std::string_view, 2> syntaxes = {"windrow", "dtsearch"};
     const search::Syntax syntax =
         request.choice("syntax", syntaxes) == 0 ? search::Syntax::windrow : search::Syntax::dtsearch;
-    return search::parse_query(request.text("q"), {.syntax = syntax});
+    return search::parse_query(request.text("q"), schema, {.syntax = syntax});
 }
 
 search::Hits page_of_hits(const Reader& reader, const search::Hits& hits, Order order, uint64_t start,

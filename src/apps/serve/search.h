@@ -19,7 +19,7 @@ search::Hits page_of_hits(const Reader& reader, const search::Hits& hits, Order 
                           uint64_t limit);
 
 /// From `q` and `syntax`. Throws QueryError.
-search::Query query_of(const Request& request);
+search::Query query_of(const Request& request, const Schema& schema);
 
 using Marks = std::span<const std::pair<size_t, size_t>>;
 

@@ -74,6 +74,7 @@ Response download(const Call& call) {
             [&](const Reader& reader) { return reader.index.item(require_item(reader.index, call.key)); });
     };
     const Item item = find_item();
+    readers.lend([](const Reader& reader) { require_stored_text(reader.index); });
     Response response = get_native(readers, item, call.site.passwords);
     // The size is from before the fetch, which opens the index for itself.
     if (find_item().digests.sha256 != item.digests.sha256)

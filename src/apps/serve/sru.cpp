@@ -130,8 +130,8 @@ class Exchange {
         if (first < 1 || wanted < 0)
             throw Diagnostic(YAZ_SRW_UNSUPP_PARAMETER_VALUE, first < 1 ? "startRecord" : "maximumRecords");
 
-        const TranslatedQuery translated = translate_cql(asked.query);
-        const search::Query query = search::parse_query(translated.text);
+        const TranslatedQuery translated = translate_cql(asked.query, reader.index.schema());
+        const search::Query query = search::parse_query(translated.text, reader.index.schema());
         search::Matcher matcher = reader.matcher();
         const search::Hits hits = matcher.match(query);
         Z_SRW_searchRetrieveResponse& answer = *answer_->u.response;

@@ -30,7 +30,7 @@ void expand(search::Postings& postings, const search::Query& query, Expansions& 
         std::set<std::string>& words = expansions[search::explain(word)];
         for (const Field field : phrase->fields) {
             for (const search::Postings::Term& term : postings.terms(word, {field}))
-                words.insert(term.text.substr(info(field).prefix.size()));
+                words.insert(term.text.substr(postings.index().schema().info(field).prefix.size()));
         }
     }
 }
@@ -146,7 +146,7 @@ ExitStatus print_explanation(const index::Index& index, const review::Criteria& 
         }
         if (problem.empty()) {
             (as_json ? print_reading_as_json : print_reading)(
-                criterion, search::explain(criterion.query, selector.zone()), expansions);
+                criterion, search::explain(criterion.query, index.schema(), selector.zone()), expansions);
         } else {
             print_diagnostic(problem);
             status = exit_usage;

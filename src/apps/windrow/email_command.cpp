@@ -37,13 +37,14 @@ search::AddressPattern read_pattern(std::string_view text) {
 }
 
 /// So that no hits in a domain that was left out is never taken for good news.
-void warn_of_domains_not_kept(const Patterns& patterns) {
-    if (current_schema().domains.empty()) return;
-    const auto is_left_out = [](std::string_view pattern) {
+void warn_of_domains_not_kept(const Schema& schema, const Patterns& patterns) {
+    const analysis::KeptDomains domains(schema);
+    if (domains.keeps_all()) return;
+    const auto is_left_out = [&](std::string_view pattern) {
         const size_t sign = pattern.rfind('@');
         if (sign == std::string_view::npos || pattern.ends_with('*')) return true;
         pattern.remove_prefix(sign + 1);
-        return !analysis::is_kept_domain(
+        return !domains.is_listed(
             analysis::fold_case(escape_stray_bytes(pattern.substr(0, pattern.find_first_of(">' ")))));
     };
     if (const uint64_t count = std::ranges::count_if(patterns, is_left_out); count > 0) {
@@ -65,7 +66,6 @@ Patterns add_patterns(const Arguments& arguments, search::RecordFinder& finder) 
     } else {
         finder.add(read_pattern(patterns.emplace_back(arguments.operands[1])));
     }
-    warn_of_domains_not_kept(patterns);
     return patterns;
 }
 
@@ -81,7 +81,7 @@ void print_records(const Arguments& arguments, const index::Index& index, search
                    const Patterns& patterns, uint64_t limit) {
     const bool as_json = arguments.has("json");
     const bool names_patterns = arguments.has("from");
-    if (!current_schema().text)
+    if (!index.schema().text)
         print_diagnostic("this index stores no text, so it has the addresses but not their records");
     search::RecordReader reader(index);
     JsonWriter json;
@@ -161,6 +161,7 @@ ExitStatus run(const Arguments& arguments) {
     const index::Index index(arguments.operands[0]);
     search::RecordFinder finder(index);
     const Patterns patterns = add_patterns(arguments, finder);
+    warn_of_domains_not_kept(index.schema(), patterns);
     if (arguments.has("count")) {
         uint64_t count = 0;
         finder.for_each([&](const Item&, const search::Record&) { return ++count > 0; });

@@ -22,7 +22,8 @@ ExitStatus run(const Arguments& arguments) {
     const std::function<bool(Status)> is_wanted = read_status_filter(arguments.value("status"));
     const bool as_json = arguments.has("json");
     const index::Index index(arguments.operands[0]);
-    ItemPrinter printer(as_json ? arguments.value("fields")
+    ItemPrinter printer(index.schema(),
+                        as_json ? arguments.value("fields")
                                 : arguments.value("fields").value_or("id,status,type,size,path,reason"),
                         false);
     const uint64_t limit = arguments.number("limit", 0);

@@ -10,7 +10,7 @@ namespace {
 ExitStatus run(const Arguments& arguments) {
     const std::string& query = arguments.operands[1];
     const index::Index index(arguments.operands[0]);
-    search::parse_query(query);
+    search::parse_query(query, index.schema());
     const std::string folder = canonical_path(index.folder());
     pipeline::Settings settings = read_job_settings(arguments, folder);
     pipeline::settle_schema(settings, folder);

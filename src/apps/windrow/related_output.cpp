@@ -30,7 +30,7 @@ struct Related {
         near_copies = relations.near_copies.find(item);
         std::erase_if(near_copies, [&](const search::NearCopy& copy) { return listed.contains(copy.item); });
         thread = relations.threads.members(item);
-        if (current_schema().cull.entities && current_schema().text)
+        if (index.schema().cull.entities && index.schema().text)
             entities = search::list_entities(index, item);
     }
 

@@ -155,7 +155,8 @@ void print_processing_report(const index::Index& index, const std::optional<sear
     }
 }
 
-ExitStatus print_term_report(const review::TermReport& report, const TimeZone& zone, ReportFormat format) {
+ExitStatus print_term_report(const review::TermReport& report, const Schema& schema, const TimeZone& zone,
+                             ReportFormat format) {
     Table table{{{"line", "Line"},
                  {"term", "Term"},
                  {"hits", "Hits"},
@@ -169,7 +170,7 @@ ExitStatus print_term_report(const review::TermReport& report, const TimeZone& z
         const review::Criterion& term = *row.term;
         const review::TermCounts& counts = row.counts;
         if (row.problem.empty()) {
-            const std::string reading = search::explain(term.query, zone);
+            const std::string reading = search::explain(term.query, schema, zone);
             table.rows.push_back({"term",
                                   {term.line, term.text, counts.hits, counts.with_families, counts.unique,
                                    as_table && reading == term.text ? "" : reading, ""}});
@@ -235,7 +236,8 @@ ExitStatus run(const Arguments& arguments) {
     criteria = history.inherit(std::move(criteria));
     review::Selector selector(index, criteria, {.scores = false});
     if (arguments.has("terms"))
-        return print_term_report(review::report_terms(selector, criteria, history), selector.zone(), format);
+        return print_term_report(review::report_terms(selector, criteria, history), index.schema(),
+                                 selector.zone(), format);
     print_processing_report(index, selector.scope(), criteria.unique, format);
     return exit_done;
 }

@@ -59,7 +59,7 @@ ExitStatus run(const Arguments& arguments) {
     const uint64_t limit = arguments.number("limit", 10);
     const index::Index index(arguments.operands[0]);
     if (arguments.has("explain")) return print_explanation(index, criteria, arguments.has("json"));
-    ItemPrinter printer(arguments.value("fields"), true);
+    ItemPrinter printer(index.schema(), arguments.value("fields"), true);
     review::Selector selector(index, criteria, {.scores = !arguments.has("count")});
     selector.require_sound_terms();
     search::Hits hits = selector.hits();

@@ -40,16 +40,16 @@ ExitStatus run(const Arguments& arguments) {
         launch_native({index.folder(), id->hex(), settings});
     }
     if (arguments.has("json") && arguments.has("text")) {
-        ItemPrinter("id,text", false).print_json(index, item);
+        ItemPrinter(index.schema(), "id,text", false).print_json(index, item);
     } else if (arguments.has("json")) {
         JsonWriter json;
-        ItemPrinter(std::nullopt, false).write_members(json.begin_object(), index, item);
+        ItemPrinter(index.schema(), std::nullopt, false).write_members(json.begin_object(), index, item);
         write_related(json, index, item);
         print_line(json.end_object().take());
     } else if (arguments.has("text")) {
         print_text(index, item);
     } else {
-        ItemPrinter(std::nullopt, false).print_list(index, item);
+        ItemPrinter(index.schema(), std::nullopt, false).print_list(index, item);
         print_related(index, item);
     }
     return exit_done;

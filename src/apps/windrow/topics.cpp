@@ -145,11 +145,11 @@ std::vector<Topic> read_topics(const std::string& path, const std::vector<std::s
     return std::move(topics.all);
 }
 
-search::AnyOf query_for(const Topic& topic) {
+search::AnyOf query_for(const Topic& topic, const Schema& schema) {
     search::AnyOf any;
     for (const std::string& word : analysis::split_words(topic.text)) {
-        if (!analysis::is_stop_word(word))
-            any.operands.push_back({search::Phrase{search::bare_fields(), {{word}}}});
+        if (!analysis::is_stop_word(word, schema))
+            any.operands.push_back({search::Phrase{search::bare_fields(schema), {{word}}}});
     }
     return any;
 }

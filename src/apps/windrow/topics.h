@@ -18,6 +18,6 @@ struct Topic {
 std::vector<Topic> read_topics(const std::string& path, const std::vector<std::string>& parts);
 
 /// Any of its words. A topic is prose, so nothing in it is an operator.
-search::AnyOf query_for(const Topic& topic);
+search::AnyOf query_for(const Topic& topic, const Schema& schema);
 
 }  // namespace windrow::apps

@@ -25,22 +25,23 @@ std::string as_column(std::string_view text) {
     return column;
 }
 
-std::string read_docno_field(const Arguments& arguments) {
-    const std::string& key = current_schema().records.key;
+std::string read_docno_field(const Arguments& arguments, const Schema& schema) {
+    const std::string& key = schema.records.key;
     std::string name = to_lower(arguments.value("docno").value_or(key.empty() ? "id" : key));
     if (name.starts_with("meta.")) name.erase(0, 5);
-    const std::optional<Field> field = find_field(name);
-    if (name != "id" && name != "name" && name != "path" && !(field && info(*field).has(FieldInfo::meta)))
+    const std::optional<Field> field = schema.find_field(name);
+    if (name != "id" && name != "name" && name != "path" &&
+        !(field && schema.info(*field).has(FieldInfo::meta)))
         throw UsageError(fmt::format("--docno is id, name, path or a field of meta, not `{}`", name));
     return name;
 }
 
 /// Empty if the item has no such field.
-std::string docno_of(const Item& item, const std::string& field) {
+std::string docno_of(const Item& item, const std::string& field, const Schema& schema) {
     for (const MetaField& each : parse_meta(item.meta)) {
         if (each.name == field) return as_column(each.values.at(0));
     }
-    if (field == "id" && !find_field(field)) return item.id.hex();
+    if (field == "id" && !schema.find_field(field)) return item.id.hex();
     return as_column(field == "name" ? item.name() : field == "path" ? item.path : std::string_view());
 }
 
@@ -51,7 +52,7 @@ std::vector<std::pair<std::string, search::Hit>> choose(const index::Index& inde
         std::vector<std::pair<std::string, search::Hit>> chosen;
         std::set<std::string> seen = {""};
         for (const search::Hit& hit : search::rank(index, hits, depth)) {
-            const std::string docno = docno_of(index.item(hit.item), field);
+            const std::string docno = docno_of(index.item(hit.item), field, index.schema());
             if (seen.insert(docno).second) chosen.emplace_back(docno, hit);
             if (limit > 0 && chosen.size() == limit) return chosen;
         }
@@ -76,13 +77,13 @@ ExitStatus print_trec_run(const index::Index& index, const Arguments& arguments,
     }
     const pipeline::Given parts{"--topic-parts", {to_lower(arguments.value("topic-parts").value_or(""))}};
     const std::vector<Topic> topics = read_topics(arguments.value("topics").value(), parts.list());
-    const std::string field = read_docno_field(arguments);
+    const std::string field = read_docno_field(arguments, index.schema());
     const std::string run = as_column(arguments.value("run-name").value_or("windrow"));
     const uint64_t limit = arguments.number("limit", 1000);
     search::Matcher matcher(index);
     JsonWriter json;
     for (const Topic& topic : topics) {
-        const search::Query query{query_for(topic)};
+        const search::Query query{query_for(topic, index.schema())};
         const search::Hits hits = search::operands_of(query).empty() ? search::Hits()
                                   : within == nullptr                ? matcher.match(query)
                                                                      : matcher.match_within(query, *within);

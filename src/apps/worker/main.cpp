@@ -68,7 +68,6 @@ int run(std::span<const std::string> arguments) {
         });
     auto job = unpack<pipeline::JobRequest>(request);
     catch_stop_signals();
-    use_schema(job.settings.schema());
     return run_rank([&](pipeline::Cluster& cluster) {
         pipeline::fit_memory_budget(cluster, job);
         return pipeline::run_job(cluster, job);

@@ -128,7 +128,7 @@ NativeFetcher::NativeFetcher(ExtractSettings settings, Take take, Fail fail, con
       fail_(std::move(fail)),
       originals_(index, settings_.formats.scratch) {
     // Files must split into the records that the index's job made of them.
-    settings_.formats.schema = current_schema();
+    if (index != nullptr) settings_.formats.schema = index->schema();
 }
 
 void NativeFetcher::fetch(const Wanted& source, bool check_size) {

@@ -163,12 +163,12 @@ bool starts_as_tar(std::string_view head) {
 }
 
 std::string_view identify(const Content& content, std::string_view declared_type,
-                          std::string_view declared_charset) {
+                          std::string_view declared_charset, const Schema& schema) {
     if (is_record_type(declared_type)) return declared_type;
     std::string buffer;
     const std::string_view head = content.read(0, head_size, buffer);
     const std::string_view type =
-        with_records(type_of_bytes(content, head, declared_type, declared_charset), head, content);
+        with_records(type_of_bytes(content, head, declared_type, declared_charset), head, content, schema);
     return with_encodings(type, head);
 }
 

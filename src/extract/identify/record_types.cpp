@@ -42,19 +42,20 @@ bool has_element(const Content& content, std::string_view name) {
     return false;
 }
 
-std::string_view xml_type(std::string_view type, std::string_view head, const Content& content) {
+std::string_view xml_type(std::string_view type, std::string_view head, const Content& content,
+                          const Schema& schema) {
     constexpr auto marc_roots =
         std::to_array<std::string_view>({"collection", "record", "OAI-PMH", "searchRetrieveResponse"});
     const std::string_view root = root_name(head);
     if (root.empty()) return type;
-    const std::vector<std::string>& names = current_schema().records.xml;
+    const std::vector<std::string>& names = schema.records.xml;
     const bool is_pubmed = root == "PubmedArticleSet" || root == "PubmedBookArticleSet";
     if (is_pubmed && std::ranges::count(names, "PubmedArticle") > 0) return types::pubmed;
     const bool is_marc =
         std::ranges::count(marc_roots, root) > 0 && has_element(Content(head), "leader") &&
         (has_element(Content(head), "controlfield") || has_element(Content(head), "subfield"));
-    if (is_marc && std::ranges::any_of(current_schema().fields,
-                                       [](const JobField& field) { return !field.marc.empty(); }))
+    if (is_marc &&
+        std::ranges::any_of(schema.fields, [](const JobField& field) { return !field.marc.empty(); }))
         return types::marcxml;
     if (std::ranges::any_of(names, [&](const std::string& name) { return has_element(content, name); }))
         return types::xml_records;
@@ -94,18 +95,19 @@ std::optional<XmlTag> tag_named_at(std::string_view text, size_t at, size_t size
     return text[before] == '<' ? std::optional(XmlTag{before, closes}) : std::nullopt;
 }
 
-std::string_view with_records(std::string_view type, std::string_view head, const Content& content) {
+std::string_view with_records(std::string_view type, std::string_view head, const Content& content,
+                              const Schema& schema) {
     const std::string_view start = trim(head.substr(head.starts_with(utf8_mark) ? utf8_mark.size() : 0));
     if (starts_with_marc_leader(start) && start.find('\x1E') != npos) return types::marc;
     if ((start.starts_with("WARC/1.") || start.starts_with("WARC/0.")) && start.find("\nWARC-") != npos)
         return types::warc;
 
-    const RecordRules& rules = current_schema().records;
+    const RecordRules& rules = schema.records;
     if (type == types::json || type == types::json_lines) return rules.json ? types::json_records : type;
     const bool is_table = type == types::csv || type == types::tsv;
     if (rules.rows && (is_table || type == types::text)) {
         if (is_table) return types::row_records;
-        const analysis::TableHeader header = analysis::find_table_header(to_utf8(head));
+        const analysis::TableHeader header = analysis::find_table_header(to_utf8(head), schema);
         if (header.names_columns || header.is_padded_table) return types::row_records;
     }
     // A broken record among the first makes JSON look like text, and a root such as <table> makes XML HTML.
@@ -114,9 +116,9 @@ std::string_view with_records(std::string_view type, std::string_view head, cons
     const bool may_be_xml =
         type == types::html && !rules.xml.empty() && !equal_ignoring_case(root_name(head), "html");
     if (type != types::xml && type != types::text && !may_be_xml) return type;
-    if (type == types::text || non_ascii_charset(head).empty()) return xml_type(type, head, content);
+    if (type == types::text || non_ascii_charset(head).empty()) return xml_type(type, head, content, schema);
     const std::string text = to_utf8(head);
-    return xml_type(type, text, Content(text));
+    return xml_type(type, text, Content(text), schema);
 }
 
 }  // namespace windrow::extract

@@ -4,8 +4,9 @@
 #include <string_view>
 
 #include "model/content.h"
+#include "model/schema.h"
 
-// Files of records: those that Windrow knows, and those that the current schema says how to split.
+// Files of records: those that Windrow knows, and those that a schema says how to split.
 namespace windrow::extract {
 
 namespace types {
@@ -29,7 +30,8 @@ constexpr std::string_view row_record = "application/x-row-record";
 bool is_record_type(std::string_view type);
 
 /// The type of a file of records; else `type`, which is what its first bytes, `head`, say otherwise.
-std::string_view with_records(std::string_view type, std::string_view head, const Content& content);
+std::string_view with_records(std::string_view type, std::string_view head, const Content& content,
+                              const Schema& schema);
 
 /// Whether the type is that of a file of records.
 bool holds_records(std::string_view type);

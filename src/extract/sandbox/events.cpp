@@ -29,7 +29,8 @@ bool is_last_turn_with_children(std::string_view events) {
     return false;
 }
 
-std::optional<ParseResult> deliver_events(std::string_view& rest, ParserSink& sink, double& seconds_allowed) {
+std::optional<ParseResult> deliver_events(std::string_view& rest, const Schema& schema, ParserSink& sink,
+                                          double& seconds_allowed) {
     const auto garbled = [] { return ParseResult{{Status::crashed, "the parser's answer made no sense"}}; };
     ByteReader events(rest);
     try {
@@ -40,7 +41,7 @@ std::optional<ParseResult> deliver_events(std::string_view& rest, ParserSink& si
                 case Event::type: sink.set_type(payload.rest()); break;
                 case Event::value: {
                     const auto field = payload.fixed<Field>();
-                    if (!is_field(field) || (field >= Field::name && field < Field::first_custom))
+                    if (!schema.is_field(field) || (field >= Field::name && field < Field::first_custom))
                         return garbled();
                     sink.begin_value(field);
                     break;

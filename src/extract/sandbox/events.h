@@ -22,6 +22,7 @@ bool is_last_turn_with_children(std::string_view events);
 
 /// Gives them to the sink, and keeps `rest` at those that it has yet to get. Returns the result, if they end
 /// with one.
-std::optional<ParseResult> deliver_events(std::string_view& rest, ParserSink& sink, double& seconds_allowed);
+std::optional<ParseResult> deliver_events(std::string_view& rest, const Schema& schema, ParserSink& sink,
+                                          double& seconds_allowed);
 
 }  // namespace windrow::extract

@@ -262,7 +262,7 @@ std::optional<ParseResult> ParserProcess::deliver(std::string_view bytes, Parser
                                                   double& seconds_allowed) {
     const Restorer on_return(coming_, coming_);
     seconds_allowed += seconds_for(bytes.size());
-    return deliver_events(coming_ = bytes, sink, seconds_allowed);
+    return deliver_events(coming_ = bytes, settings_.schema, sink, seconds_allowed);
 }
 
 }  // namespace windrow::extract

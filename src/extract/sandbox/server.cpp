@@ -154,7 +154,6 @@ int serve_rank(int argument_count, char** arguments, const Formats& formats) {
     const Channel channel(File(parser_socket, "the rank's socket"), File(parser_memory, "shared memory"));
     SharedMemory& shared = channel.shared();
     auto settings = unpack<ParseSettings>({shared.content, sizeof shared.content});
-    use_schema(settings.schema);
     const OcrSettings ocr_as_set = settings.ocr;
     while (channel.pass_turn()) {
         const Channel::Turn turn = channel.take_turn();

@@ -49,7 +49,7 @@ void ItemText::begin_value(Field field) {
 
 void ItemText::append(std::string_view text) {
     if (text.empty()) return;
-    if (info(field_).has(FieldInfo::meta)) note_meta(text);
+    if (schema_.info(field_).has(FieldInfo::meta)) note_meta(text);
     if (std::exchange(value_is_new_, false)) document_.begin_span(field_);
     while (document_.bytes().size() + text.size() > part_size_) {
         const size_t room = part_size_ - std::min(part_size_, document_.bytes().size());
@@ -72,9 +72,9 @@ void ItemText::cut() {
     document_.truncate_span(kept);
 
     DocumentReader reader(document_.bytes());
-    LineCounter lines(reader.header().first_line);
+    LineCounter lines(schema_, reader.header().first_line);
     for (Span each; reader.next(each);) lines.enter(each);
-    lines.enter({.continues = takes_lines(field_)});
+    lines.enter({.continues = takes_lines(schema_.info(field_))});
 
     take_text_chunk_(part_, finished_part());
     document_.reset({++part_, lines.line_at(0)});
@@ -83,8 +83,7 @@ void ItemText::cut() {
 }
 
 std::string_view ItemText::finished_part() {
-    const Schema& schema = current_schema();
-    return schema.text || !schema.addresses ? document_.bytes() : password_filter_.apply(document_.bytes());
+    return schema_.text || !schema_.addresses ? document_.bytes() : password_filter_.apply(document_.bytes());
 }
 
 void ItemText::note_meta(std::string_view text) {
@@ -104,9 +103,9 @@ std::string ItemText::take_meta() {
     Meta meta;
     meta.reserve(meta_.size());
     for (auto& [field, values] : meta_) {
-        const bool repeats = info(field).has(FieldInfo::repeats);
+        const bool repeats = schema_.info(field).has(FieldInfo::repeats);
         if (!repeats) values.resize(1);
-        meta.push_back({std::string(info(field).name), std::move(values), repeats});
+        meta.push_back({std::string(schema_.info(field).name), std::move(values), repeats});
     }
     meta_.clear();
     JsonWriter json;

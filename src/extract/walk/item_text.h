@@ -19,7 +19,8 @@ class ItemText {
   public:
     using TakePart = std::function<void(uint64_t number, std::string_view document)>;
 
-    explicit ItemText(size_t part_size) : part_size_(part_size) {}
+    /// The schema must outlive this object.
+    ItemText(const Schema& schema, size_t part_size) : schema_(schema), part_size_(part_size) {}
 
     void reset(TakePart take_text_chunk);
     void begin_value(Field field);
@@ -35,10 +36,11 @@ class ItemText {
     void cut();
     std::string_view finished_part();
 
+    const Schema& schema_;
     size_t part_size_;
     TakePart take_text_chunk_;
     DocumentWriter document_;
-    analysis::PasswordFilter password_filter_;
+    analysis::PasswordFilter password_filter_{schema_};
     uint64_t part_ = 0;
     Field field_ = Field::body;
     bool value_is_new_ = true;

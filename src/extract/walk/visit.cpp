@@ -105,7 +105,9 @@ Tags Walker::Visit::read() {
 
 void Walker::Visit::settle_type() {
     const Content& content = *work_item_.content;
-    if (item_.type.empty()) item_.type = identify(content, work_item_.declared_type, work_item_.charset);
+    if (item_.type.empty())
+        item_.type =
+            identify(content, work_item_.declared_type, work_item_.charset, walker_.settings_.formats.schema);
     // Only a parser can tell a ZIP from a document in one, and as a rule it does so as it parses.
     const bool may_be_sliced = is_file() && is_uncut(*walker_.unit_, progress()) &&
                                item_.size > walker_.settings_.slice_size && is_sliceable(item_.type);
@@ -126,7 +128,8 @@ void Walker::Visit::cut_into_slices(const Tags& needs) {
     const uint64_t slice_size = size_of_slices(item_, settings.slice_size);
     // A slice does not refine its type.
     if (item_.size <= slice_size || !is_sliceable(item_.type) ||
-        has_converter(settings.formats, item_.type) || item_.type != identify(*work_item_.content))
+        has_converter(settings.formats, item_.type) ||
+        item_.type != identify(*work_item_.content, {}, {}, settings.formats.schema))
         return;
     walker_.unit_->version.slice_size = slice_size;
     scope_ = Scope::outline;

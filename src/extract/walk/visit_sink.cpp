@@ -117,7 +117,8 @@ void Walker::Visit::end_child(const Outcome& outcome) {
     // A small bomb stays on one rank, so that which of its items meet the limit does not depend on timing.
     const bool may_feed =
         walker_.unit_->amends == Amends::nothing && child.content && walker_.feeder_.is_hungry() &&
-        (item_.size > walker_.settings_.slice_size || kind_of_type(identify(content)) != Kind::container);
+        (item_.size > walker_.settings_.slice_size ||
+         kind_of_type(identify(content, {}, {}, walker_.settings_.formats.schema)) != Kind::container);
     walker_.deliver(std::move(child), level_number_ + 1, may_feed);
     ++item_.children;
     ++progress().children;

@@ -39,7 +39,7 @@ class Walker {
 
     struct Level {
         explicit Level(const ExtractSettings& settings)
-            : text(settings.part_size), child(settings.formats.scratch) {}
+            : text(settings.formats.schema, settings.part_size), child(settings.formats.scratch) {}
 
         /// The one that has its item, or had it last.
         const ParserProcess* parser = nullptr;

@@ -39,7 +39,8 @@ std::string mac_text(std::string_view bytes) {
 
 class AppleFileReader {
   public:
-    AppleFileReader(const Input& input, Sink& sink) : window_(input.content), sink_(sink) {}
+    AppleFileReader(const Input& input, Sink& sink)
+        : window_(input.content), sink_(sink), schema_(input.settings->schema) {}
 
     void read() {
         read_directory();
@@ -104,7 +105,7 @@ class AppleFileReader {
             const size_t name_size = in.fixed<uint8_t>();
             const std::string name = mac_text(in.take(name_size));
             if (count > 1) in.take((1 - name_size) & 3);  // Entries start at multiples of four.
-            const std::optional<std::string> text = text_of_blob(window_.first(range, largest_note));
+            const std::optional<std::string> text = text_of_blob(window_.first(range, largest_note), schema_);
             if (text && lines.size() < largest_note) {
                 lines.append(name).append("\t").append(*text).append("\n");
             } else {
@@ -124,6 +125,7 @@ class AppleFileReader {
 
     extract::Window window_;
     Sink& sink_;
+    const Schema& schema_;
     std::map<uint32_t, Slice> entries_;
     uint64_t children_ = 0;
 };

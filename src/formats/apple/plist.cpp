@@ -21,7 +21,7 @@ constexpr std::string_view binary_start = "bplist";
 /// Writes a line for each value, after its key.
 class PlistReader {
   public:
-    explicit PlistReader(Sink& sink) : sink_(sink), text_(sink, {}) {}
+    PlistReader(const Schema& schema, Sink& sink) : sink_(sink), schema_(schema), text_(sink, {}) {}
 
     void read(plist_t root) {
         read_node(root, 0);
@@ -62,7 +62,7 @@ class PlistReader {
     }
 
     void read_data(std::string_view bytes) {
-        if (const std::optional<std::string> text = text_of_blob(bytes)) return write(*text);
+        if (const std::optional<std::string> text = text_of_blob(bytes, schema_)) return write(*text);
         write({});
         ++children_;
         sink_.begin_child({children_, fmt::format("data-{}", children_), true});
@@ -97,6 +97,7 @@ class PlistReader {
     }
 
     Sink& sink_;
+    const Schema& schema_;
     PlainTextReader text_;
     std::string key_;
     uint64_t children_ = 0;
@@ -146,7 +147,8 @@ std::string refine_plist(const Content& content) {
 }
 
 void parse_plist(const Input& input, Sink& sink) {
-    if (const Plist root = load_plist(input.content)) return PlistReader(sink).read(root.get());
+    if (const Plist root = load_plist(input.content))
+        return PlistReader(input.settings->schema, sink).read(root.get());
     if (!is_binary(input.content)) parse_plain_text(input, sink);
     throw Trouble(Status::corrupt, "the property list is damaged");
 }

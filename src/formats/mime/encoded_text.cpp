@@ -5,6 +5,7 @@
 #include "formats/builtin/formats.h"
 #include "formats/builtin/mail/text_with_files.h"
 #include "formats/mime/mime.h"
+#include "model/parse_settings.h"
 
 namespace windrow::formats {
 
@@ -20,7 +21,8 @@ void parse_uuencoded(const Input& input, Sink& sink) {
 
 void parse_pgp(const Input& input, Sink& sink) {
     // Text may follow the armour. libmagic gives this type to binary messages too.
-    if (extract::identify(input.content) == extract::pgp_type) parse_plain_text(input, sink);
+    if (extract::identify(input.content, {}, {}, input.settings->schema) == extract::pgp_type)
+        parse_plain_text(input, sink);
     throw Trouble(Status::encrypted, "it is a PGP message");
 }
 

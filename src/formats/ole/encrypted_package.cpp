@@ -203,7 +203,8 @@ void parse_encrypted_package(const Input& input, Sink& sink) try {
     Input package = input;
     package.content = Content(file, std::min(size, file.size()));
     package.source = {};
-    const std::string type = refine_type(package.content, extract::identify(package.content));
+    const std::string type =
+        refine_type(package.content, extract::identify(package.content, {}, {}, input.settings->schema));
     if (type == encrypted_type) throw Trouble(Status::corrupt, "it holds another encrypted package");
     package.type = type;
     parse_as_typed(package, sink);

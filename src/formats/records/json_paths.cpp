@@ -60,8 +60,8 @@ JsonValues follow(const Json& root, const analysis::JsonPath& path) {
     return values;
 }
 
-const std::vector<FieldRule<analysis::JsonPath>>& json_rules() {
-    static const auto rules = make_rules(current_schema().fields, &JobField::json, analysis::read_json_path);
+const std::vector<FieldRule<analysis::JsonPath>>& json_rules(const Schema& schema) {
+    static const auto rules = make_rules(schema, schema.fields, &JobField::json, analysis::read_json_path);
     return rules;
 }
 

@@ -25,7 +25,6 @@ JsonValues with_descendants(const JsonValues& tops);
 
 JsonValues follow(const Json& root, const analysis::JsonPath& path);
 
-/// Of the current schema.
-const std::vector<FieldRule<analysis::JsonPath>>& json_rules();
+const std::vector<FieldRule<analysis::JsonPath>>& json_rules(const Schema& schema);
 
 }  // namespace windrow::formats

@@ -55,7 +55,7 @@ void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Pa
             }
         });
     }
-    if (current_schema().records.other_text) {
+    if (input.settings->schema.records.other_text) {
         std::string other;
         for (const Json* value : with_descendants({&root})) {
             if (!text_of(*value).empty() && !taken.contains(value)) other.append(text_of(*value)) += '\n';
@@ -69,12 +69,13 @@ void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Pa
 }  // namespace
 
 void parse_json_record(const Input& input, Sink& sink) {
-    parse_record(input, sink, json_rules(), follow);
+    parse_record(input, sink, json_rules(input.settings->schema), follow);
 }
 
 void parse_row_record(const Input& input, Sink& sink) {
+    const Schema& schema = input.settings->schema;
     static const auto rules =
-        make_rules(current_schema().fields, &JobField::column, analysis::fold_column_name);
+        make_rules(schema, schema.fields, &JobField::column, analysis::fold_column_name);
     parse_record(input, sink, rules, find_cell);
 }
 

@@ -4,7 +4,8 @@
 
 namespace windrow::formats {
 
-JsonWrapper::JsonWrapper(std::string_view text) : root_(read_json_tree(text)) {
+JsonWrapper::JsonWrapper(std::string_view text, const Schema& schema)
+    : rules_(json_rules(schema)), root_(read_json_tree(text)) {
     if (!root_.IsObject()) return;
     for (JsonValues waiting = {&root_}; !waiting.empty();) {
         const Json& value = *waiting.back();
@@ -23,7 +24,7 @@ bool JsonWrapper::is_record() const {
     if (!root_.IsObject()) return false;
     bool fits_object = false;
     bool fits_element = false;
-    for (const FieldRule<analysis::JsonPath>& rule : json_rules()) {
+    for (const FieldRule<analysis::JsonPath>& rule : rules_) {
         for (const analysis::JsonPath& path : rule.paths) {
             const JsonValues found = with_descendants(follow(root_, path));
             const bool fits_inside = std::ranges::any_of(
@@ -40,7 +41,7 @@ bool JsonWrapper::is_record() const {
 void JsonWrapper::write_own_fields(Sink& sink) const {
     if (!root_.IsObject()) return;
     FieldWriter writer(sink);
-    for (const FieldRule<analysis::JsonPath>& rule : json_rules()) {
+    for (const FieldRule<analysis::JsonPath>& rule : rules_) {
         writer.write(rule, [&](const analysis::JsonPath& path) {
             for (const Json* value : with_descendants(follow(root_, path))) {
                 if (!listed_.contains(value)) writer.add(text_of(*value));

@@ -12,7 +12,7 @@ namespace windrow::formats {
 class JsonWrapper {
   public:
     /// Of any other text, it is no record and has no fields.
-    explicit JsonWrapper(std::string_view text);
+    JsonWrapper(std::string_view text, const Schema& schema);
 
     /// Whether the paths lead from the object into its lists, or fit it and nothing in them.
     bool is_record() const;
@@ -20,6 +20,7 @@ class JsonWrapper {
     void write_own_fields(Sink& sink) const;
 
   private:
+    const std::vector<FieldRule<analysis::JsonPath>>& rules_;
     rapidjson::Document root_;
     /// The objects and lists in its lists.
     JsonValues elements_;

@@ -19,9 +19,10 @@ constexpr size_t entry_size = 12;
 constexpr char field_end = '\x1E';
 constexpr char subfield_start = '\x1F';
 
-const std::vector<FieldRule<analysis::MarcPath>>& marc_rules() {
-    static const auto jobs = make_rules(current_schema().fields, &JobField::marc, analysis::read_marc_path);
+const std::vector<FieldRule<analysis::MarcPath>>& marc_rules(const Schema& schema) {
+    static const auto jobs = make_rules(schema, schema.fields, &JobField::marc, analysis::read_marc_path);
     static const auto usual = make_rules(
+        schema,
         std::vector<JobField>{{.name = "title", .marc = {"245abnp"}},
                               {.name = "author", .marc = {"100a", "110ab", "111a", "700a", "710ab", "711a"}},
                               {.name = "date", .marc = {"008/07-10", "264c", "260c"}}},
@@ -40,16 +41,16 @@ class MarcRecord {
         ++fields_.back().count;
     }
 
-    void write(Sink& sink, bool is_sound) {
+    void write(const Schema& schema, Sink& sink, bool is_sound) {
         FieldWriter writer(sink);
-        for (const FieldRule<analysis::MarcPath>& rule : marc_rules()) {
+        for (const FieldRule<analysis::MarcPath>& rule : marc_rules(schema)) {
             writer.write(rule, [&](const analysis::MarcPath& path) {
                 for (const MarcField& field : fields_) {
                     if (path.has_tag(field.tag)) writer.add(value_of(field, path, rule.takes_text()));
                 }
             });
         }
-        if (current_schema().records.other_text) write_other_text(sink);
+        if (schema.records.other_text) write_other_text(sink);
         if (!is_sound) return;
         write_key(sink, record_key, writer.key());
         const std::string_view leader =
@@ -171,7 +172,7 @@ void parse_marc_record(const Input& input, Sink& sink) {
     std::string buffer;
     MarcRecord record;
     const bool is_sound = read_iso2709(whole_record(input.content, buffer), record);
-    record.write(sink, is_sound);
+    record.write(input.settings->schema, sink, is_sound);
     if (!is_sound) throw Trouble(Status::corrupt, "its directory does not match its fields");
 }
 
@@ -191,7 +192,7 @@ void parse_marcxml_record(const Input& input, Sink& sink) {
         return false;
     };
     walk(xml.root(), enter, [](pugi::xml_node) {});
-    record.write(sink, xml.is_whole());
+    record.write(input.settings->schema, sink, xml.is_whole());
     xml.require_whole(sink);
 }
 

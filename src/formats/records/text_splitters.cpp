@@ -19,7 +19,7 @@
 #include "formats/records/formats.h"
 #include "formats/records/json_wrapper.h"
 #include "formats/records/record_file.h"
-#include "model/schema.h"
+#include "model/parse_settings.h"
 
 namespace windrow::formats {
 namespace {
@@ -104,7 +104,7 @@ class TextRecords {
     const Input& input_;
     Sink& sink_;
     RecordFile file_;
-    bool keeps_text_ = current_schema().records.other_text;
+    bool keeps_text_ = input_.settings->schema.records.other_text;
     /// In the decoded text.
     uint64_t offset_ = 0;
     std::optional<uint64_t> text_end_;
@@ -142,7 +142,7 @@ class RowReader {
   public:
     enum class Kind : uint8_t { blank, text, record };
 
-    explicit RowReader(const analysis::TableHeader& header) : header_(header) {}
+    RowReader(const Schema& schema, const analysis::TableHeader& header) : schema_(schema), header_(header) {}
 
     Kind read(std::string_view row) {
         const std::string_view line = analysis::without_line_end(
@@ -180,7 +180,7 @@ class RowReader {
   private:
     void find_number_columns() {
         number_columns_.clear();
-        for (const JobField& field : current_schema().fields) {
+        for (const JobField& field : schema_.fields) {
             if (field.type != "number" || !field.style.empty()) continue;
             for (const std::string& column : field.column) {
                 if (const std::optional<size_t> number = analysis::column_number(column))
@@ -193,8 +193,9 @@ class RowReader {
         }
     }
 
+    const Schema& schema_;
     analysis::TableHeader header_;
-    bool has_header_ = current_schema().records.header;
+    bool has_header_ = schema_.records.header;
     bool is_fenced_ = false;
     bool has_begun_ = false;
     std::vector<std::string> titles_;
@@ -209,7 +210,7 @@ DecimalMarkCensus count_decimal_marks(const Input& input, Sink& sink, const anal
     Input again = input;
     if (input.content.file() != nullptr) again.content = Content(*input.content.file(), input.content.size());
     DecimalMarkCensus marks(header.separator);
-    RowReader rows(header);
+    RowReader rows(input.settings->schema, header);
     TextRecords(again, sink, extract::types::row_record)
         .read(analysis::Layout::rows, [&](const analysis::TextPiece& piece) {
             if (piece.kind == analysis::TextPiece::Kind::record &&
@@ -219,12 +220,12 @@ DecimalMarkCensus count_decimal_marks(const Input& input, Sink& sink, const anal
     return marks;
 }
 
-void require_columns(const std::vector<std::string>& folded_names) {
+void require_columns(const Schema& schema, const std::vector<std::string>& folded_names) {
     const auto is_there = [&](const std::string& column) {
         return analysis::column_number(column) ||
                std::ranges::count(folded_names, analysis::fold_column_name(column)) > 0;
     };
-    for (const JobField& field : current_schema().fields) {
+    for (const JobField& field : schema.fields) {
         if (!field.column.empty() && std::ranges::none_of(field.column, is_there))
             throw Trouble(Status::partial, fmt::format("it has no column `{}`", field.column.front()));
     }
@@ -234,9 +235,10 @@ void require_columns(const std::vector<std::string>& folded_names) {
 
 void split_json(const Input& input, Sink& sink) {
     TextRecords file(input, sink, extract::types::json_record);
-    const std::string text = json_rules().empty() ? std::string() : file.around_lone_object();
+    const std::string text =
+        json_rules(input.settings->schema).empty() ? std::string() : file.around_lone_object();
     const std::string_view object = analysis::find_lone_json(text);
-    const JsonWrapper wrapper(object);
+    const JsonWrapper wrapper(object, input.settings->schema);
     if (wrapper.is_record()) return file.give_lone(text, object);
     bool is_wrapper = true;
     file.split(analysis::Layout::json, [&](std::string_view record) {
@@ -248,8 +250,8 @@ void split_json(const Input& input, Sink& sink) {
 
 void split_rows(const Input& input, Sink& sink) {
     TextRecords file(input, sink, extract::types::row_record);
-    const analysis::TableHeader header = analysis::find_table_header(file.head());
-    RowReader rows(header);
+    const analysis::TableHeader header = analysis::find_table_header(file.head(), input.settings->schema);
+    RowReader rows(input.settings->schema, header);
     // Counting takes another pass over the file, so it waits for the first number that needs it.
     std::optional<DecimalMarkCensus> marks;
     JsonWriter json;
@@ -264,7 +266,7 @@ void split_rows(const Input& input, Sink& sink) {
         }
         file.give_record(row_as_record(json, rows.names(), rows.cells()), declaration);
     });
-    require_columns(rows.sorted_names());
+    require_columns(input.settings->schema, rows.sorted_names());
 }
 
 }  // namespace windrow::formats

@@ -18,8 +18,8 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
-std::vector<FieldRule<std::string>> make_header_rules() {
-    std::vector<JobField> fields = current_schema().fields;
+std::vector<FieldRule<std::string>> make_header_rules(const Schema& schema) {
+    std::vector<JobField> fields = schema.fields;
     for (const JobField& usual : {JobField{.name = "url", .header = {"WARC-Target-URI"}},
                                   JobField{.name = "date", .header = {"WARC-Date"}}}) {
         const auto fills_it = [&](const JobField& field) {
@@ -27,7 +27,8 @@ std::vector<FieldRule<std::string>> make_header_rules() {
         };
         if (std::ranges::none_of(fields, fills_it)) fields.push_back(usual);
     }
-    return make_rules(fields, &JobField::header, [](const std::string& name) { return to_lower(name); });
+    return make_rules(schema, fields, &JobField::header,
+                      [](const std::string& name) { return to_lower(name); });
 }
 
 struct Response {
@@ -87,7 +88,7 @@ Outcome read_text(Reader& reader, const ByteSource& source) {
 }
 
 /// A page or a text is the record's own. Any other file is its child.
-Outcome give_payload(const ByteSource& source, const Child& child, Sink& sink) {
+Outcome give_payload(const ByteSource& source, const Child& child, const Schema& schema, Sink& sink) {
     constexpr size_t head_size = 4096;
     std::string head;
     bool has_more = true;
@@ -105,7 +106,8 @@ Outcome give_payload(const ByteSource& source, const Child& child, Sink& sink) {
         return has_more ? source() : std::string_view();
     };
 
-    const std::string_view type = extract::identify(Content(head), child.declared_type, child.charset);
+    const std::string_view type =
+        extract::identify(Content(head), child.declared_type, child.charset, schema);
     if (type == extract::types::html || type == extract::types::xhtml) {
         HtmlReader reader(sink, child.charset, HtmlReader::Role::document);
         return read_text(reader, whole);
@@ -123,7 +125,7 @@ Outcome give_payload(const ByteSource& source, const Child& child, Sink& sink) {
 }  // namespace
 
 void parse_warc_record(const Input& input, Sink& sink) {
-    static const std::vector<FieldRule<std::string>> rules = make_header_rules();
+    static const std::vector<FieldRule<std::string>> rules = make_header_rules(input.settings->schema);
     extract::Window window(input.content);
     Slice rest{0, input.content.size()};
     Response response{HeaderBlock(window.first(rest, HeaderBlock::longest))};
@@ -142,7 +144,8 @@ void parse_warc_record(const Input& input, Sink& sink) {
     FieldWriter writer(sink);
     for (const FieldRule<std::string>& rule : rules)
         writer.write(rule, [&](const std::string& name) { response.find(name, writer); });
-    const Outcome outcome = give_payload(decoded_body(window, rest, response.http), response.payload(), sink);
+    const Outcome outcome = give_payload(decoded_body(window, rest, response.http), response.payload(),
+                                         input.settings->schema, sink);
     if (!response.warc.find("WARC-Truncated").empty())
         throw Trouble(Status::partial, "the crawler cut it short");
     if (!outcome.ok()) throw Trouble(outcome.status, outcome.reason);

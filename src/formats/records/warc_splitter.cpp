@@ -5,7 +5,7 @@
 #include "formats/records/formats.h"
 #include "formats/records/http.h"
 #include "formats/records/record_file.h"
-#include "model/schema.h"
+#include "model/parse_settings.h"
 
 namespace windrow::formats {
 namespace {
@@ -18,7 +18,9 @@ bool holds_payload(std::string_view type) {
 class WarcSplitter {
   public:
     WarcSplitter(const Input& input, Sink& sink)
-        : sink_(sink), file_(input, sink, extract::types::warc_record) {
+        : sink_(sink),
+          file_(input, sink, extract::types::warc_record),
+          keeps_other_text_(input.settings->schema.records.other_text) {
         file_.skip_damaged_members();
     }
 
@@ -52,8 +54,7 @@ class WarcSplitter {
             return give_broken("its stated length is wrong");
         if (is_huge) return stream_record(end);
         if (holds_payload(to_lower(headers.find("WARC-Type")))) return file_.give_record(end);
-        if (current_schema().records.other_text)
-            sink_.value(Field::body, extract::to_utf8(file_.bytes(begin, end)));
+        if (keeps_other_text_) sink_.value(Field::body, extract::to_utf8(file_.bytes(begin, end)));
         file_.drop_to(end);
     }
 
@@ -106,6 +107,7 @@ class WarcSplitter {
 
     Sink& sink_;
     RecordFile file_;
+    bool keeps_other_text_;
 };
 
 }  // namespace

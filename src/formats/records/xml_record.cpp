@@ -19,12 +19,12 @@ struct XmlPath {
 
 using XmlRules = std::vector<FieldRule<XmlPath>>;
 
-XmlRules make_xml_rules(std::span<const JobField> fields) {
-    XmlRules rules = make_rules(fields, &JobField::xpath, [](const std::string& text) {
+XmlRules make_xml_rules(const Schema& schema, std::span<const JobField> fields) {
+    XmlRules rules = make_rules(schema, fields, &JobField::xpath, [](const std::string& text) {
         return XmlPath{pugi::xpath_query(text.c_str())};
     });
     for (FieldRule<XmlPath>& rule : rules) {
-        const std::string& each = std::ranges::find(fields, info(rule.field).name, &JobField::name)->each;
+        const std::string& each = std::ranges::find(fields, rule.info.name, &JobField::name)->each;
         for (XmlPath& path : rule.paths) {
             if (!each.empty()) path.each.emplace(each.c_str());
         }
@@ -33,14 +33,16 @@ XmlRules make_xml_rules(std::span<const JobField> fields) {
 }
 
 /// For an article that no job speaks of.
-const XmlRules& pubmed_rules() {
-    static const XmlRules rules = make_xml_rules(std::vector<JobField>{
-        {.name = "title", .xpath = {"*/Article/ArticleTitle", "*/ArticleTitle", "*/Book/BookTitle"}},
-        {.name = "author",
-         .xpath = {"*/Article/AuthorList/Author", "*/AuthorList/Author"},
-         .each = "concat(LastName, ' ', ForeName, CollectiveName)"},
-        {.name = "date", .xpath = {"*/Article/Journal/JournalIssue/PubDate", "*/Book/PubDate"}},
-    });
+const XmlRules& pubmed_rules(const Schema& schema) {
+    static const XmlRules rules = make_xml_rules(
+        schema,
+        std::vector<JobField>{
+            {.name = "title", .xpath = {"*/Article/ArticleTitle", "*/ArticleTitle", "*/Book/BookTitle"}},
+            {.name = "author",
+             .xpath = {"*/Article/AuthorList/Author", "*/AuthorList/Author"},
+             .each = "concat(LastName, ' ', ForeName, CollectiveName)"},
+            {.name = "date", .xpath = {"*/Article/Journal/JournalIssue/PubDate", "*/Book/PubDate"}},
+        });
     return rules;
 }
 
@@ -61,7 +63,8 @@ void collapse_spaces(std::string& text) {
 
 class XmlFields {
   public:
-    XmlFields(pugi::xml_node root, Sink& sink) : root_(root), sink_(sink), writer_(sink) {}
+    XmlFields(pugi::xml_node root, Sink& sink, bool has_other_text)
+        : root_(root), sink_(sink), writer_(sink), has_other_text_(has_other_text) {}
 
     void write(const FieldRule<XmlPath>& rule) {
         writer_.write(rule, [&](const XmlPath& path) {
@@ -137,7 +140,7 @@ class XmlFields {
     pugi::xml_node root_;
     Sink& sink_;
     FieldWriter writer_;
-    bool has_other_text_ = current_schema().records.other_text;
+    bool has_other_text_;
     Nodes taken_;
     std::string text_;
     /// They follow the text, where they interrupt no phrase.
@@ -148,13 +151,14 @@ class XmlFields {
 }  // namespace
 
 void parse_xml_record(const Input& input, Sink& sink) {
-    static const XmlRules job_rules = make_xml_rules(current_schema().fields);
+    const Schema& schema = input.settings->schema;
+    static const XmlRules job_rules = make_xml_rules(schema, schema.fields);
     const XmlRecord record(input.content, input.charset);
-    const bool is_the_jobs = std::ranges::any_of(current_schema().records.xml, [&](const std::string& name) {
+    const bool is_the_jobs = std::ranges::any_of(schema.records.xml, [&](const std::string& name) {
         return name == local_name(record.root()) || name == record.root().name();
     });
-    XmlFields fields(record.root(), sink);
-    for (const FieldRule<XmlPath>& rule : is_the_jobs ? job_rules : pubmed_rules()) fields.write(rule);
+    XmlFields fields(record.root(), sink, schema.records.other_text);
+    for (const FieldRule<XmlPath>& rule : is_the_jobs ? job_rules : pubmed_rules(schema)) fields.write(rule);
     // Before the key, so that a broken record replaces no sound one.
     record.require_whole(sink);
     fields.write_other_text(is_the_jobs);

@@ -75,6 +75,7 @@ class XmlSplitter {
   public:
     XmlSplitter(const Input& input, Sink& sink)
         : sink_(sink),
+          rules_(input.settings->schema.records),
           file_(input, sink,
                 input.type == extract::types::marcxml ? extract::types::marcxml_record
                                                       : extract::types::xml_record),
@@ -213,7 +214,7 @@ class XmlSplitter {
     }
 
     Sink& sink_;
-    const RecordRules& rules_ = current_schema().records;
+    const RecordRules& rules_;
     RecordFile file_;
     bool is_pubmed_;
     std::vector<std::string> names_;

@@ -59,11 +59,12 @@ class Annotator {
 
 class AnnotatingSink : public ForwardingSink {
   public:
-    AnnotatingSink(Sink& sink, const std::vector<std::string>& command)
-        : ForwardingSink(sink), command_(command) {}
+    AnnotatingSink(Sink& sink, const ParseSettings& settings)
+        : ForwardingSink(sink), command_(settings.annotator), schema_(settings.schema) {}
 
     void begin_value(Field field) override {
-        is_prose_ = info(field).has(FieldInfo::shown) && info(field).indexing == Indexing::words;
+        const FieldInfo info = schema_.info(field);
+        is_prose_ = info.has(FieldInfo::shown) && info.indexing == Indexing::words;
         if (is_prose_ && !held_.empty() && !held_.ends_with('\n')) held_ += '\n';
         sink_.begin_value(field);
     }
@@ -108,8 +109,8 @@ class AnnotatingSink : public ForwardingSink {
         }
     };
 
-    static const std::vector<FieldRule<std::string>>& rules() {
-        static const auto all = make_rules(current_schema().fields, &JobField::annotator,
+    const std::vector<FieldRule<std::string>>& rules() const {
+        static const auto all = make_rules(schema_, schema_.fields, &JobField::annotator,
                                            [](const std::string& key) { return key; });
         return all;
     }
@@ -139,6 +140,7 @@ class AnnotatingSink : public ForwardingSink {
     }
 
     const std::vector<std::string>& command_;
+    const Schema& schema_;
     bool is_prose_ = false;
     std::string held_;
     std::map<std::string, Values> answers_;
@@ -148,7 +150,7 @@ class AnnotatingSink : public ForwardingSink {
 }  // namespace
 
 void annotate(const Input& input, Sink& sink, Parse parse) {
-    AnnotatingSink annotating(sink, input.settings->annotator);
+    AnnotatingSink annotating(sink, *input.settings);
     Outcome outcome;
     try {
         parse(input, annotating);

@@ -31,9 +31,9 @@ std::string readable_runs(std::string_view bytes) {
 
 }  // namespace
 
-std::optional<std::string> text_of_blob(std::string_view bytes) {
+std::optional<std::string> text_of_blob(std::string_view bytes, const Schema& schema) {
     constexpr size_t smallest_file = 4096;
-    const std::string_view type = extract::identify(Content(bytes));
+    const std::string_view type = extract::identify(Content(bytes), {}, {}, schema);
     if (type == extract::types::text) return extract::to_utf8(bytes);
     if (type != extract::types::unknown || bytes.size() >= smallest_file) return std::nullopt;
     return readable_runs(bytes);

@@ -11,10 +11,11 @@
 
 namespace windrow::formats {
 
-FieldTarget::FieldTarget(const JobField& job_field)
-    : field(find_field(job_field.name).value()),
-      repeats(field == Field::body || info(field).has(FieldInfo::repeats)),
-      is_key(job_field.name == current_schema().records.key),
+FieldTarget::FieldTarget(const Schema& schema, const JobField& job_field)
+    : field(schema.find_field(job_field.name).value()),
+      info(schema.info(field)),
+      repeats(field == Field::body || info.has(FieldInfo::repeats)),
+      is_key(job_field.name == schema.records.key),
       style(job_field.style) {}
 
 void FieldWriter::begin(const FieldTarget& target) {
@@ -30,7 +31,7 @@ void FieldWriter::add(std::string_view value, std::string_view table_style) {
     if (value.empty()) return;
     if (target_->is_key && key_.empty()) key_ = value;
 
-    const Indexing indexing = info(target_->field).indexing;
+    const Indexing indexing = target_->info.indexing;
     if (indexing == Indexing::date || indexing == Indexing::number) {
         if (has_value_) return;
         const std::string folded = analysis::fold_case(value);
@@ -54,7 +55,7 @@ void FieldWriter::add(std::string_view value, std::string_view table_style) {
 void FieldWriter::end() {
     for (const std::string& text : unread_) sink_.value(Field::body, text);
     if (has_value_ || unread_.empty() || !complaint_.empty()) return;
-    const FieldInfo& field = info(target_->field);
+    const FieldInfo& field = target_->info;
     const bool is_date = field.indexing == Indexing::date;
     if (is_ambiguous_) {
         complaint_ =

@@ -5,23 +5,24 @@
 #include <string_view>
 #include <vector>
 
-#include "model/field_table.h"
-#include "model/schema.h"
+#include "model/parse_settings.h"
 #include "model/sink.h"
 
 namespace windrow::formats {
 
 /// Where a field's values go.
 struct FieldTarget {
-    explicit FieldTarget(const JobField& job_field);
+    /// The schema must outlive the target.
+    FieldTarget(const Schema& schema, const JobField& job_field);
 
     Field field;
+    FieldInfo info;
     bool repeats;
     bool is_key;
     std::string style;
 
     /// Whether a bare word finds the values, so that a record's other text need not hold them too.
-    bool takes_text() const { return info(field).has(FieldInfo::bare); }
+    bool takes_text() const { return info.has(FieldInfo::bare); }
 };
 
 template <class Path>
@@ -32,12 +33,14 @@ struct FieldRule : FieldTarget {
 };
 
 /// The rules of the fields that have a `source`, with each of its expressions turned into a path by `read`.
+/// A parser process serves one job, so a format may keep its rules in a static variable.
 template <class Read>
-auto make_rules(std::span<const JobField> fields, std::vector<std::string> JobField::*source, Read read) {
+auto make_rules(const Schema& schema, std::span<const JobField> fields,
+                std::vector<std::string> JobField::*source, Read read) {
     std::vector<FieldRule<decltype(read(std::string()))>> rules;
     for (const JobField& field : fields) {
         if ((field.*source).empty()) continue;
-        rules.emplace_back(field);
+        rules.emplace_back(schema, field);
         for (const std::string& text : field.*source) rules.back().paths.push_back(read(text));
     }
     return rules;

@@ -57,8 +57,8 @@ std::string text_of_cell(std::string_view cell) {
 
 class TableReader {
   public:
-    TableReader(std::string_view name, Sink& sink, uint64_t& children)
-        : name_(extract::to_utf8(name)), sink_(sink), rows_(sink), children_(children) {}
+    TableReader(std::string_view name, const Schema& schema, Sink& sink, uint64_t& children)
+        : name_(extract::to_utf8(name)), sink_(sink), schema_(schema), rows_(sink), children_(children) {}
 
     void feed(std::string_view bytes) {
         for (const char c : bytes) {
@@ -105,7 +105,7 @@ class TableReader {
         std::optional<AttachedFile> file =
             is_attachment ? unwrap_attachment_cell(*bytes) : unwrap_ole_cell(*bytes);
         if (!file) {
-            if (const std::optional<std::string> text = text_of_blob(*bytes)) return *text;
+            if (const std::optional<std::string> text = text_of_blob(*bytes, schema_)) return *text;
             file = AttachedFile{{}, std::move(*bytes)};
         }
         if (const std::optional<size_t> name = column_of("FileName"); name && is_attachment)
@@ -120,6 +120,7 @@ class TableReader {
 
     std::string name_;
     Sink& sink_;
+    const Schema& schema_;
     RowWriter rows_;
     uint64_t& children_;
     int64_t row_count_ = 0;
@@ -153,7 +154,7 @@ void parse_access(const Input& input, Sink& sink) {
                           Program::file_path,
                           table},
                          &file});
-        TableReader reader(table, sink, children);
+        TableReader reader(table, input.settings->schema, sink, children);
         for (std::string_view bytes; !(bytes = program.read()).empty();) reader.feed(bytes);
         try {
             program.finish();

@@ -104,7 +104,8 @@ class DatabaseReader {
     std::string read_blob(sqlite3_stmt* row, int column, std::string_view table, uint64_t number) {
         const auto* start = static_cast<const char*>(sqlite3_column_blob(row, column));
         const std::string_view bytes(start, sqlite3_column_bytes(row, column));
-        if (const std::optional<std::string> text = text_of_blob(bytes)) return *text;
+        if (const std::optional<std::string> text = text_of_blob(bytes, input_.settings->schema))
+            return *text;
         sink_.begin_child(
             {++children_,
              extract::to_utf8(fmt::format("{}/{}-{}", table, sqlite3_column_name(row, column), number)),

@@ -98,7 +98,7 @@ struct Manifest {
     uint64_t generation = 0;
     /// Oldest first.
     std::vector<SegmentRecord> segments;
-    Schema schema = current_schema();
+    Schema schema;
 
     auto members() { return std::tie(generation, segments, schema); }
 };

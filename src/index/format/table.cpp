@@ -8,7 +8,6 @@
 #include "base/simd.h"
 #include "index/format/compression.h"
 #include "index/format/manifest.h"
-#include "model/schema.h"
 
 namespace windrow::index {
 namespace {
@@ -80,7 +79,7 @@ void ShardWriter::write_block() {
     std::array efforts = {Effort::least, Effort::usual, Effort::least};
     // The look-up table's payloads are paths and names. Those of addresses are offsets, if there is a text.
     if (analysis::table_for(last_key_) == analysis::TableKind::lookup) efforts.fill(Effort::usual);
-    if (analysis::table_for(last_key_) == analysis::TableKind::addresses && current_schema().text)
+    if (analysis::table_for(last_key_) == analysis::TableKind::addresses && has_text_)
         efforts = {Effort::least, Effort::codes_only, Effort::none};
     const Effort* effort = efforts.data();
     for (HugeArray<char>* column : {&counts_, &keys_, &values_}) {

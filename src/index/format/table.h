@@ -22,7 +22,8 @@ namespace windrow::index {
 
 class ShardWriter {
   public:
-    explicit ShardWriter(const std::string& path) : file_(path) {}
+    /// `has_text` is Schema::text, which decides how the blocks of the address table are best compressed.
+    explicit ShardWriter(const std::string& path, bool has_text = true) : file_(path), has_text_(has_text) {}
 
     /// In key order, and within a key in row order.
     void add(PaddedView key, const Posting& posting);
@@ -38,6 +39,7 @@ class ShardWriter {
     void write_block();
 
     FileWriter file_;
+    bool has_text_;
     HugeArray<char> counts_;
     HugeArray<char> keys_;
     HugeArray<char> values_;

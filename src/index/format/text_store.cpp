@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "index/format/compression.h"
 #include "index/format/manifest.h"
-#include "model/schema.h"
 
 namespace windrow::index {
 namespace {
@@ -25,7 +24,8 @@ std::string skippable_frame(uint32_t magic, std::string_view content) {
 
 }  // namespace
 
-TextWriter::TextWriter(const std::string& path) : file_(path), seek_table_{version_frame_size, 0} {
+TextWriter::TextWriter(const std::string& path, const Schema& schema)
+    : file_(path), has_fulltext_(schema.fulltext), seek_table_{version_frame_size, 0} {
     file_.append(skippable_frame(version_frame_magic, bytes_of(format_version)));
 }
 
@@ -43,7 +43,7 @@ void TextWriter::append(std::string_view document) {
 /// search for repeats finds next to nothing.
 Effort TextWriter::choose_effort(std::string_view bytes) {
     constexpr size_t frames_between_trials = 64;
-    if (current_schema().fulltext) return Effort::usual;
+    if (has_fulltext_) return Effort::usual;
     const size_t frames_of_text = seek_table_.size() / 2 - 1;
     if (frames_of_text % frames_between_trials == 0) {
         const std::string_view sample = bytes.substr(0, frame_size / 4);

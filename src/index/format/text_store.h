@@ -9,13 +9,14 @@
 #include "base/file_writer.h"
 #include "index/format/compression.h"
 #include "index/format/read_ahead.h"
+#include "model/schema.h"
 
 // A run's documents, end to end, in zstd's seekable format: frames of one size, and then a table of them.
 namespace windrow::index {
 
 class TextWriter {
   public:
-    explicit TextWriter(const std::string& path);
+    TextWriter(const std::string& path, const Schema& schema);
 
     void append(std::string_view document);
     /// Syncs the file and returns its checksum.
@@ -27,6 +28,7 @@ class TextWriter {
     void write_frame(std::string_view bytes);
 
     FileWriter file_;
+    bool has_fulltext_;
     std::string pending_;
     std::vector<uint32_t> seek_table_;
     Effort effort_ = Effort::least;

@@ -8,8 +8,9 @@
 
 namespace windrow::index {
 
-Index::Index(const std::string& folder, const Manifest& manifest) : folder_(folder) {
-    use_schema(manifest.schema);
+Index::Index(const std::string& folder, const Manifest& manifest)
+    : folder_(folder), schema_(manifest.schema) {
+    if (schema_.fields.size() > most_job_fields) throw DamageError("the index has too many fields");
     segments_.reserve(manifest.segments.size());
     for (const SegmentRecord& record : manifest.segments) {
         live_rows_ += segments_.emplace_back(folder, record).rows() - record.removed_rows;
@@ -46,6 +47,11 @@ uint32_t Index::words(RowRef row) const {
 
 bool Index::is_text_chunk(RowRef row) const {
     return std::apply(&CatalogReader::is_text_chunk, segment_for(row).catalog(row.row));
+}
+
+std::string Index::document(RowRef row, uint64_t begin, uint64_t end) const {
+    if (!schema_.text) throw Error(folder_ + " stores no text, as its job set index.text = false");
+    return segment_for(row).document(row.row, begin, end);
 }
 
 void Index::for_each_item(const std::function<void(RowRef)>& take) const {

@@ -33,6 +33,7 @@ class Index {
     Index(const std::string& folder, const Manifest& manifest);
 
     const std::string& folder() const { return folder_; }
+    const Schema& schema() const { return schema_; }
     const std::vector<Segment>& segments() const { return segments_; }
     bool is_removed(RowRef row) const { return segments_[row.segment].removed().contains(row.row); }
     uint64_t live_rows() const { return live_rows_; }
@@ -45,9 +46,7 @@ class Index {
     uint32_t words(RowRef row) const;
     bool is_text_chunk(RowRef row) const;
     /// All of a row's document, or the bytes from `begin` to `end`. Throws if the index stores no text.
-    std::string document(RowRef row, uint64_t begin = 0, uint64_t end = UINT64_MAX) const {
-        return segment_for(row).document(row.row, begin, end);
-    }
+    std::string document(RowRef row, uint64_t begin = 0, uint64_t end = UINT64_MAX) const;
 
     /// In row order.
     void for_each_item(const std::function<void(RowRef)>& take) const;
@@ -76,6 +75,7 @@ class Index {
     void load_parts() const;
 
     std::string folder_;
+    Schema schema_;
     std::vector<Segment> segments_;
     uint64_t live_rows_ = 0;
     uint64_t live_words_ = 0;

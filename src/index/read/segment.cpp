@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "model/schema.h"
 
 namespace windrow::index {
 
@@ -54,7 +53,6 @@ std::pair<const CatalogReader&, uint32_t> Segment::catalog(uint32_t row) const {
 }
 
 std::string Segment::document(uint32_t row, uint64_t begin, uint64_t end) const {
-    if (!current_schema().text) throw Error(index_ + " stores no text, as its job set index.text = false");
     const auto [part, number] = catalog(row);
     const auto [first, last] = part.text_range(number);
     const size_t run = run_of(row);

@@ -29,11 +29,12 @@ void for_each_text_piece(const Index& index, RowRef item, const std::function<vo
         const std::string document = index.document(row);
         DocumentReader reader(document);
         for (Span span; reader.next(span);) {
-            if (!info(span.field).has(FieldInfo::shown)) continue;
+            const FieldInfo field = index.schema().info(span.field);
+            if (!field.has(FieldInfo::shown)) continue;
             if (!span.continues && is_in_line) take("\n");
-            take(label_of(span));
+            take(label_of(span, index.schema()));
             std::string text = analysis::without_marks(span.text);
-            if (info(span.field).indexing == Indexing::date) text = in_zone(std::move(text), zone);
+            if (field.indexing == Indexing::date) text = in_zone(std::move(text), zone);
             take(text);
             is_in_line = !text.ends_with('\n');
         }

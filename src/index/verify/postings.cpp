@@ -17,25 +17,28 @@ uint64_t fact(std::string_view key, uint64_t number, std::string_view payload = 
     return hash64(key, payload.empty() ? number : hash64(payload, number));
 }
 
-uint64_t sum_text(std::string_view document) {
+uint64_t sum_text(std::string_view document, const Schema& schema, analysis::AddressEntries& addresses) {
     uint64_t sum = 0;
     uint64_t length = 0;
-    const bool has_positions = current_schema().positions;
-    analysis::for_each_word(document, [&](const analysis::WordScanner& word, const Span&, uint32_t position) {
-        const std::string term = analysis::shorten_term(word.word());
-        sum += (has_positions ? fact(term, position) : 0) + fact(term, 0);
-        ++length;
-    });
-    analysis::for_each_fact(document, [&](std::string_view key, uint64_t weight, std::string_view payload) {
-        if (analysis::space_of(key) != analysis::Space::value_bounds) sum += fact(key, weight, payload);
-    });
-    analysis::for_each_address_entry(document, [&](PaddedView key, uint64_t line, std::string_view payload) {
+    const bool has_positions = schema.positions;
+    analysis::for_each_word(document, schema,
+                            [&](const analysis::WordScanner& word, const Span&, uint32_t position) {
+                                const std::string term = analysis::shorten_term(word.word());
+                                sum += (has_positions ? fact(term, position) : 0) + fact(term, 0);
+                                ++length;
+                            });
+    analysis::for_each_fact(document, schema,
+                            [&](std::string_view key, uint64_t weight, std::string_view payload) {
+                                if (analysis::space_of(key) != analysis::Space::value_bounds)
+                                    sum += fact(key, weight, payload);
+                            });
+    addresses.for_each(document, [&](PaddedView key, uint64_t line, std::string_view payload) {
         sum += fact(key, line, payload);
     });
     return sum + fact(analysis::make_key(analysis::Space::lengths), length);
 }
 
-void subtract_fulltext(const Xapian::Database& database, std::vector<uint64_t>& sums) {
+void subtract_fulltext(const Xapian::Database& database, const Schema& schema, std::vector<uint64_t>& sums) {
     for (auto each = database.allterms_begin(); each != database.allterms_end(); ++each) {
         const std::string term = *each;
         for (auto posting = database.postlist_begin(term); posting != database.postlist_end(term);
@@ -48,8 +51,9 @@ void subtract_fulltext(const Xapian::Database& database, std::vector<uint64_t>& 
             }
         }
     }
-    for (const Field field : all_fields()) {
-        if (info(field).indexing != Indexing::date && info(field).indexing != Indexing::number) continue;
+    for (const Field field : schema.all_fields()) {
+        const Indexing indexing = schema.info(field).indexing;
+        if (indexing != Indexing::date && indexing != Indexing::number) continue;
         const uint8_t slot = analysis::value_slot(field);
         for (auto value = database.valuestream_begin(slot); value != database.valuestream_end(slot);
              ++value) {
@@ -64,11 +68,13 @@ void subtract_fulltext(const Xapian::Database& database, std::vector<uint64_t>& 
 }  // namespace
 
 void check_postings(const Index& index, const ReportProblem& report) {
+    analysis::AddressEntries addresses(index.schema());
     for (RowRef at; at.segment < index.segments().size(); ++at.segment) {
         const Segment& segment = index.segments()[at.segment];
         std::vector<uint64_t> sums(segment.rows());
-        for (at.row = 0; at.row < sums.size(); ++at.row) sums[at.row] = sum_text(index.document(at));
-        subtract_fulltext(segment.fulltext(), sums);
+        for (at.row = 0; at.row < sums.size(); ++at.row)
+            sums[at.row] = sum_text(index.document(at), index.schema(), addresses);
+        subtract_fulltext(segment.fulltext(), index.schema(), sums);
         for (EntryCursor entry(segment, {analysis::make_key(analysis::Space::address),
                                          analysis::make_key(analysis::Space::id)});
              entry.next();) {

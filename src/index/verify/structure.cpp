@@ -28,8 +28,7 @@ uint64_t check_tree(const Index& index, RowRef row, uint64_t& items, const Repor
     for (const RowRef child : children) rows += check_tree(index, child, items, report);
     const bool has_lost_slice =
         !children.empty() && (index.item(children.back()).locator & lost_slice_bit) != 0;
-    const bool has_outdated_records =
-        children.size() < item.children && !current_schema().records.key.empty();
+    const bool has_outdated_records = children.size() < item.children && !index.schema().records.key.empty();
     if (children.size() != item.children && !has_lost_slice && !has_outdated_records && item.outcome.ok()) {
         problem(fmt::format("has {} children in the index, not {}", children.size(), item.children));
     }

@@ -62,7 +62,7 @@ JobField new_field(const std::string& name) {
     const FieldInfo* built_in = find_built_in(name);
     const bool is_open =
         built_in != nullptr && (built_in->has(FieldInfo::meta) || name == "body") && name != "flag";
-    if (!is_open && (built_in != nullptr || (search::is_query_field(name) && !find_field(name))))
+    if (!is_open && (built_in != nullptr || search::is_query_field(name, Schema())))
         throw UsageError(fmt::format("`{}` is a field of Windrow's own; choose another name", name));
     if (built_in == nullptr) return {name};
     const Indexing indexing = built_in->indexing;

@@ -25,7 +25,8 @@ std::vector<Task> plan_late_ocr(const Rank& rank) {
     // Its segments are the first of the job's, so its rows are theirs too.
     const index::Index index(rank.request.index);
     std::vector<std::pair<uint64_t, RowRef>> by_source;
-    for (const search::Hit& hit : search::Matcher(index).match(search::parse_query(rank.request.ocr_query))) {
+    for (const search::Hit& hit :
+         search::Matcher(index).match(search::parse_query(rank.request.ocr_query, index.schema()))) {
         if (index.status(hit.item) == Status::pending)
             by_source.emplace_back(hash64(index.item(hit.item).source), hit.item);
     }

@@ -73,7 +73,8 @@ std::optional<index::SegmentRecord> merge_segment(const Rank& rank, Dispatcher& 
     std::vector<index::SegmentShare> shares;
     try {
         throw_if_stopped();
-        shares.push_back(index::merge_share(rank.request.index, plan, member));
+        shares.push_back(
+            index::merge_share(rank.request.index, rank.request.settings.schema(), plan, member));
     } catch (const Stopped&) {
         // The first rank sees that a share is missing.
     }

@@ -49,7 +49,8 @@ class Rebuilder {
     Rebuilder(const Rank& rank, Dispatcher& dispatcher)
         : rank_(rank),
           dispatcher_(dispatcher),
-          index_(rank.request.index, {rank.state.generation, rank.state.segments}),
+          index_(rank.request.index,
+                 {rank.state.generation, rank.state.segments, rank.request.settings.schema()}),
           keeper_(rank.request, rank.state, rank.cluster.rank()) {}
 
     std::vector<index::RunSummary> run() {
@@ -182,8 +183,8 @@ ReadResult read_stored_rows(const Rank& rank) {
     result.total = rank.monitor.end_phase();
     result.stopped_early = rank.cluster.broadcast(stopped_early);
 
-    const index::Index old(rank.request.index,
-                           {rank.state.generation, std::exchange(rank.state.segments, {})});
+    const index::Index old(rank.request.index, {rank.state.generation, std::exchange(rank.state.segments, {}),
+                                                rank.request.settings.schema()});
     rank.state.committed_segments = 0;
     if (rank.cluster.is_first() && !result.stopped_early && result.total.items != old.live_items())
         throw DamageError(old.folder() +

@@ -258,7 +258,7 @@ void settle_records(const Rank& rank, Settlement& settlement) {
 
 Settlement settle(const Rank& rank, std::vector<RowRef> unchanged) {
     Cluster& cluster = rank.cluster;
-    Settlement settlement{{rank.state.generation, rank.state.segments}};
+    Settlement settlement{{rank.state.generation, rank.state.segments, rank.request.settings.schema()}};
     const index::Index index(rank.request.index, settlement.manifest);
     Judge judge(rank, index, unite(cluster, std::move(unchanged), index.segments().size()));
     // A first job that was never stopped has done each thing once.
@@ -279,7 +279,7 @@ Settlement settle(const Rank& rank, std::vector<RowRef> unchanged) {
     });
     if (cluster.is_first()) remover.write_sets();
     settlement.manifest.segments = cluster.broadcast(settlement.manifest.segments);
-    if (!current_schema().records.key.empty()) settle_records(rank, settlement);
+    if (!rank.request.settings.schema().records.key.empty()) settle_records(rank, settlement);
     return settlement;
 }
 

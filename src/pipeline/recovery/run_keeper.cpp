@@ -39,7 +39,9 @@ void RunKeeper::begin(const WorkUnit& unit) {
 }
 
 index::RunBuilder& RunKeeper::run() {
-    if (!run_) run_.emplace(request_.index, fmt::format("{}-{:04}", state_.name(rank_), runs_.size()));
+    if (!run_)
+        run_.emplace(request_.index, fmt::format("{}-{:04}", state_.name(rank_), runs_.size()),
+                     request_.settings.schema());
     return *run_;
 }
 

@@ -36,12 +36,12 @@ struct Acquitted {};
 /// Indexes the suspect's next row as a rank would, and then ends the walk.
 class Court : public extract::WalkHost {
   public:
-    explicit Court(const std::string& scratch) : folder_(scratch) {
+    Court(const std::string& scratch, const Schema& schema) : folder_(scratch), schema_(schema) {
         make_folders(folder_ / index::layout::text);
     }
 
     void add(const Row& row) override {
-        index::RunBuilder(folder_.path(), "trial").add(row);
+        index::RunBuilder(folder_.path(), "trial", schema_).add(row);
         throw Acquitted();
     }
 
@@ -56,6 +56,7 @@ class Court : public extract::WalkHost {
 
   private:
     TemporaryFolder folder_;
+    const Schema& schema_;
     std::optional<ItemId> suspect_;
 };
 
@@ -82,9 +83,8 @@ bool fails_trial(Trial trial, const extract::WorkItem& work_item,
 void stand_trial(Trial trial) {
     catch_stop_signals();
     extract::become_expendable();
-    use_schema(trial.settings.schema());
     try {
-        Court court(trial.scratch);
+        Court court(trial.scratch, trial.settings.schema());
         extract::Walker walker(prepare_extraction(trial.settings, trial.scratch), trial.steering, court);
         if (!is_spill(trial.unit.number)) {
             extract::SourceReader sources(trial.settings.passwords, trial.scratch);

@@ -31,9 +31,9 @@ LoadField single(const char* name, Get get, Shape shape = Shape::text) {
     return {name, shape, [get](Of of) { return Values{std::string(get(of))}; }};
 }
 
-LoadField from_meta(std::string heading, Field field) {
-    const std::string name(info(field).name);
-    const bool repeats = info(field).has(FieldInfo::repeats);
+LoadField from_meta(std::string heading, const FieldInfo& field) {
+    const std::string name(field.name);
+    const bool repeats = field.has(FieldInfo::repeats);
     return {std::move(heading), repeats ? Shape::list : Shape::text, [name, repeats](Of of) {
                 const auto found = std::ranges::find(of.meta, name, &MetaField::name);
                 return found != of.meta.end() ? found->values : Values(repeats ? 0 : 1);
@@ -96,15 +96,15 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
             "FILESIZE", [](Of of) { return std::to_string(of.item.size); }, Shape::number),
         single("DOCTYPE", [](Of of) { return name_of(of.item.kind); }),
         single("MEDIATYPE", [](Of of) { return of.item.type; }),
-        from_meta("FROM", Field::from),
-        from_meta("TO", Field::to),
-        from_meta("CC", Field::cc),
-        from_meta("BCC", Field::bcc),
-        from_meta("SUBJECT", Field::subject),
-        from_meta("TITLE", Field::title),
-        from_meta("AUTHOR", Field::author),
-        from_meta("MESSAGEID", Field::message_id),
-        from_meta("FLAGS", Field::flag),
+        from_meta("FROM", built_in_info(Field::from)),
+        from_meta("TO", built_in_info(Field::to)),
+        from_meta("CC", built_in_info(Field::cc)),
+        from_meta("BCC", built_in_info(Field::bcc)),
+        from_meta("SUBJECT", built_in_info(Field::subject)),
+        from_meta("TITLE", built_in_info(Field::title)),
+        from_meta("AUTHOR", built_in_info(Field::author)),
+        from_meta("MESSAGEID", built_in_info(Field::message_id)),
+        from_meta("FLAGS", built_in_info(Field::flag)),
         single("DATESENT", if_sent(date)),
         single("TIMESENT", if_sent(time)),
         single("DOCDATE", date),
@@ -131,12 +131,12 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
     };
 }
 
-LoadField find_load_field(std::string_view name, const std::vector<LoadField>& known) {
+LoadField find_load_field(std::string_view name, const std::vector<LoadField>& known, const Schema& schema) {
     constexpr std::string_view meta_prefix = "meta.";
     const std::string lower = to_lower(name);
     const std::optional<Field> field =
-        lower.starts_with(meta_prefix) ? find_field(lower.substr(meta_prefix.size())) : std::nullopt;
-    if (field && info(*field).has(FieldInfo::meta)) return from_meta(lower, *field);
+        lower.starts_with(meta_prefix) ? schema.find_field(lower.substr(meta_prefix.size())) : std::nullopt;
+    if (field && schema.info(*field).has(FieldInfo::meta)) return from_meta(lower, schema.info(*field));
     std::vector<std::string_view> names;
     for (const LoadField& each : known) {
         if (equal_ignoring_case(each.heading, name)) return each;
@@ -158,7 +158,7 @@ std::vector<LoadField> choose_fields(const index::Index& index, std::string_view
         end = std::min(list.find(',', start), list.size());
         const std::string_view entry = list.substr(start, end - start);
         const size_t sign = entry.find('=');
-        LoadField field = find_load_field(trim(entry.substr(sign + 1)), known);
+        LoadField field = find_load_field(trim(entry.substr(sign + 1)), known, index.schema());
         if (sign != std::string_view::npos) field.heading = trim(entry.substr(0, sign));
         if (field.heading.empty() || std::ranges::count(chosen, field.heading, &LoadField::heading) > 0)
             throw UsageError(

@@ -48,7 +48,7 @@ std::string line_ending_row(const index::Index& index, RowRef row, bool& starts_
     const Span last = spans_of(document).back();
     const size_t start = last.text.rfind('\n') + 1;
     starts_earlier = start == 0 && last.continues;
-    return (start == 0 ? label_of(last) : std::string()) += last.text.substr(start);
+    return (start == 0 ? label_of(last, index.schema()) : std::string()) += last.text.substr(start);
 }
 
 void prepend_earlier_parts(const index::Index& index, RowRef row, std::string& line) {
@@ -124,7 +124,7 @@ std::string_view RecordReader::line_starting(std::string_view text) {
 }
 
 RecordReader::Text RecordReader::read(const Record& record) {
-    if (!current_schema().text) return {record.address};
+    if (!index_.schema().text) return {record.address};
     if (row_ != record.row) open(record.row);
     const Span span = span_at(record.offset);
     const size_t at = std::min<size_t>(&document_[record.offset] - span.text.data(), span.text.size());
@@ -137,7 +137,7 @@ RecordReader::Text RecordReader::read(const Record& record) {
     Text text{std::string(scanner.address())};
 
     if (before.size() == at) {
-        before.insert(0, label_of(span));
+        before.insert(0, label_of(span, index_.schema()));
         if (span.continues) prepend_earlier_parts(index_, record.row, before);
     }
     if (!after.ends_with('\n') && span.text.end() == document_.end())

@@ -99,7 +99,7 @@ class Stretch {
 }  // namespace
 
 void require_addresses(const index::Index& index) {
-    if (!current_schema().addresses)
+    if (!index.schema().addresses)
         throw Error(index.folder() + " has no address index, as its job set index.addresses = false");
 }
 
@@ -116,7 +116,7 @@ void RecordFinder::add(const AddressPattern& pattern) {
 /// In key order, so that many patterns take one pass through each table.
 void RecordFinder::collect(index::SpillingSorter& hits) {
     constexpr uint64_t hits_between_polls = 1 << 14;
-    const bool has_text = current_schema().text;
+    const bool has_text = index_.schema().text;
     ItemKeys items(index_);
     std::string key;
     std::string hit;

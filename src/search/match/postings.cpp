@@ -125,7 +125,7 @@ bool Postings::is_used(Field field) {
     const auto [entry, is_new] = used_fields_.try_emplace(field);
     if (!is_new) return entry->second;
     for (uint32_t segment = 0; segment < databases_.size() && !entry->second; ++segment)
-        entry->second = database(segment).has_term_starting(info(field).prefix);
+        entry->second = database(segment).has_term_starting(index_.schema().info(field).prefix);
     return entry->second;
 }
 

@@ -45,13 +45,13 @@ bool matches_sender(Postings& postings, const Query& query, RowRef row) {
     const index::TextPart* part = postings.part_at(row);
     std::set<uint64_t> positions;
     std::set<std::string> terms;
-    analysis::for_each_word(document,
+    analysis::for_each_word(document, postings.index().schema(),
                             [&](const analysis::WordScanner& word, const Span& span, uint32_t position) {
                                 if (!is_sender(span) || word.begin() < span.text.find(':')) return;
                                 positions.insert((part == nullptr ? 0 : part->position_base) + position);
                                 terms.emplace(word.word());
                             });
-    if (current_schema().positions) {
+    if (postings.index().schema().positions) {
         return std::ranges::any_of(find_matches_around(postings, query, row),
                                    [&](const Extent& match) { return positions.contains(match.first); });
     }
@@ -73,7 +73,7 @@ std::optional<Query> in_headers(const Query& query) {
 }
 
 Hits keep_sender_matches(Postings& postings, const Query& query, Hits items) {
-    if (!current_schema().text) return items;
+    if (!postings.index().schema().text) return items;
     std::erase_if(items, [&](const Hit& hit) {
         postings.options().check();
         return std::ranges::none_of(postings.index().rows_of(hit.item),
@@ -83,7 +83,7 @@ Hits keep_sender_matches(Postings& postings, const Query& query, Hits items) {
 }
 
 bool is_in_sender(const index::Index& index, RowRef row, uint64_t offset) {
-    if (!current_schema().text) return true;
+    if (!index.schema().text) return true;
     const std::string document = index.document(row);
     return has_sender(document, [&](std::string_view text) {
         const uint64_t start = text.data() - document.data();

@@ -32,7 +32,7 @@ std::string_view whole_term(const index::Segment& segment, const std::string& te
 /// The field's terms whose words begin with `start` and pass the test.
 std::vector<std::string> scan(const index::Index& index, Field field, std::string_view start,
                               const Check& check, const std::function<bool(std::string_view)>& test) {
-    const std::string_view prefix = info(field).prefix;
+    const std::string_view prefix = index.schema().info(field).prefix;
     KeyRange range = KeyRange::starting_with(analysis::unshortened_start(std::string(prefix) += start));
     range.end = std::min(range.end, analysis::make_key(analysis::Space::document_data));
 
@@ -131,7 +131,7 @@ std::vector<std::string> expand_word(const index::Index& index, const Word& word
                                      const Check& check) {
     const std::string_view text = word.text;
     if (word.match == Word::Match::exact)
-        return {analysis::shorten_term(std::string(info(field).prefix) += text)};
+        return {analysis::shorten_term(std::string(index.schema().info(field).prefix) += text)};
     if (word.match == Word::Match::fuzzy) {
         const std::string_view start = text.substr(0, word.fixed_bytes);
         Speller is_near(text, word.edits);

@@ -74,7 +74,7 @@ Hash<16> Copies::key(RowRef head) const {
 Hash<16> Copies::key(RowRef row, const Item& item) const {
     if (item.family != item.id) return {};
     const Hash<16> content = digest(row, item);
-    if (!content || current_schema().cull.scope != "custodian") return content;
+    if (!content || index_.schema().cull.scope != "custodian") return content;
     return combine(std::string(content.bytes()) += item.custodian);
 }
 

@@ -13,10 +13,12 @@ Meta list_entities(const index::Index& index, RowRef item) {
     std::set<std::string> seen;
     for (const RowRef row : index.rows_of(item)) {
         if (seen.size() == most_listed) break;
-        analysis::for_each_entity_in_document(index.document(row), [&](const analysis::Entity& entity) {
-            if (seen.size() < most_listed && seen.insert(analysis::make_key(entity.kind, entity.key)).second)
-                kinds[static_cast<size_t>(entity.kind)].values.emplace_back(entity.text);
-        });
+        analysis::for_each_entity_in_document(
+            index.document(row), index.schema(), [&](const analysis::Entity& entity) {
+                if (seen.size() < most_listed &&
+                    seen.insert(analysis::make_key(entity.kind, entity.key)).second)
+                    kinds[static_cast<size_t>(entity.kind)].values.emplace_back(entity.text);
+            });
     }
     std::erase_if(kinds, [](const MetaField& kind) { return kind.values.empty(); });
     return kinds;

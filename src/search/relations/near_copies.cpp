@@ -19,7 +19,7 @@ void sort_unique(std::vector<T>& values) {
 }  // namespace
 
 NearCopies::NearCopies(const index::Index& index)
-    : index_(index), threshold_(std::stod(current_schema().cull.similarity) / 100) {}
+    : index_(index), threshold_(std::stod(index.schema().cull.similarity) / 100) {}
 
 std::vector<std::string> NearCopies::keys_of(RowRef item) const {
     return analysis::band_keys(sketch_at(index_, index_.rows_of(item).front()));

@@ -32,11 +32,12 @@ Message read_message(const index::Index& index, RowRef row) {
     Message message{.row = row, .id = item.id};
     const Meta meta = parse_meta(item.meta);
     const auto values_of = [&](Field field) {
-        const auto found = std::ranges::find(meta, info(field).name, &MetaField::name);
+        const auto found = std::ranges::find(meta, built_in_info(field).name, &MetaField::name);
         return found == meta.end() ? std::span<const std::string>() : std::span(found->values);
     };
     const auto fold = [](const std::string& id) {
-        return analysis::exact_term(Field::message_id, id).substr(info(Field::message_id).prefix.size());
+        const FieldInfo& field = built_in_info(Field::message_id);
+        return analysis::exact_term(field, id).substr(field.prefix.size());
     };
     for (const std::string& date : values_of(Field::date)) message.date = date;
     for (const std::string& id : values_of(Field::message_id)) message.own_id = fold(id);
@@ -53,7 +54,7 @@ Message read_message(const index::Index& index, RowRef row) {
 std::vector<RowRef> find_mentions(const index::Index& index, const std::string& id) {
     std::vector<RowRef> rows;
     for (const Field field : {Field::message_id, Field::in_reply_to, Field::references}) {
-        const std::string term = std::string(info(field).prefix) + id;
+        const std::string term = std::string(built_in_info(field).prefix) + id;
         for (uint32_t segment = 0; segment < index.segments().size(); ++segment) {
             const Xapian::Database& database = index.segments()[segment].fulltext();
             for (auto each = database.postlist_begin(term); each != database.postlist_end(term); ++each) {

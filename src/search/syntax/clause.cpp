@@ -50,8 +50,9 @@ double read_date(std::string_view text, bool is_upper, const TimeZone& given_zon
     return static_cast<double>(is_upper ? zone.to_utc(period->last + 1) - 1 : zone.to_utc(period->first));
 }
 
-Query read_range(Field field, std::string_view value, const TimeZone& zone) {
-    const bool is_date = info(field).indexing == Indexing::date;
+Query read_range(Field field, std::string_view value, const Clause& clause) {
+    const TimeZone& zone = clause.options.zone;
+    const bool is_date = clause.schema.info(field).indexing == Indexing::date;
     const auto read_end = [&](std::string_view text, bool is_upper) {
         if (text.empty()) return is_upper ? HUGE_VAL : -HUGE_VAL;
         return is_date                ? read_date(text, is_upper, zone)
@@ -59,7 +60,7 @@ Query read_range(Field field, std::string_view value, const TimeZone& zone) {
                                       : read_decimal(text);
     };
     if (field != Field::size && equal_ignoring_case(value, "none"))
-        return {Not{{read_range(field, "..", zone)}}};
+        return {Not{{read_range(field, "..", clause)}}};
     const size_t dots = value.find("..");
     const Range range{field, read_end(value.substr(0, dots), false),
                       read_end(dots == npos ? value : value.substr(dots + 2), true)};
@@ -71,7 +72,7 @@ Query read_exact(Field field, std::string_view value) {
     std::string text = analysis::fold_case(escape_stray_bytes(trim(value)));
     const auto require_one_of = [&](const auto& names) {
         if (std::ranges::find(names, text) != names.end()) return;
-        throw UsageError(fmt::format("a {} is one of {}", info(field).name, fmt::join(names, ", ")));
+        throw UsageError(fmt::format("a {} is one of {}", built_in_info(field).name, fmt::join(names, ", ")));
     };
     if (field == Field::status && text == "trouble") {
         return {Not{
@@ -83,17 +84,18 @@ Query read_exact(Field field, std::string_view value) {
     const bool is_message_id = field >= Field::message_id && field <= Field::references;
     if (is_message_id && !text.starts_with('<')) text = '<' + text + '>';
     return {Phrase{{field},
-                   {{text, text.find_first_of("*?") == npos ? Word::Match::exact : Word::Match::wildcard}}}};
+                   {{text, text.find_first_of("*?") == npos ? Word::Match::exact : Word::Match::wildcard}},
+                   false}};
 }
 
 Query read_value(const Clause& clause) {
     const std::string_view value = clause.value();
-    const TimeZone& zone = clause.options.zone;
+    const Schema& schema = clause.schema;
     if (trim(value).empty()) throw UsageError("there is nothing between these quotes");
     const std::string name = to_lower(clause.field);
-    if (name.empty()) return value == "*" ? Query{Everything()} : read_phrase(bare_fields(), clause);
+    if (name.empty()) return value == "*" ? Query{Everything()} : read_phrase(bare_fields(schema), clause);
     if (name == "participant") return read_correspondent(correspondent_fields(), clause);
-    if (name == "familydate") return {Family{{read_range(Field::date, value, zone)}, true}};
+    if (name == "familydate") return {Family{{read_range(Field::date, value, clause)}, true}};
     if (name == "address") {
         const std::optional<AddressPattern> pattern = parse_address_pattern(value);
         if (!pattern) throw UsageError(fmt::format("address: takes {}", address_pattern_forms));
@@ -101,28 +103,28 @@ Query read_value(const Clause& clause) {
     }
 
     const auto look_up = [&] {
-        return Query{Lookup{read_cull_field(name, value), name, std::string(value)}};
+        return Query{Lookup{read_cull_field(name, value, schema), name, std::string(value)}};
     };
     // A job's own field takes the name from an entity.
-    if (!find_field(name)) return look_up();
-    if (name == "url" && current_schema().cull.entities)
+    if (!schema.find_field(name)) return look_up();
+    if (name == "url" && schema.cull.entities)
         return value == "*" ? look_up() : Query{AnyOf{{look_up(), read_phrase({Field::url}, clause)}}};
 
-    const Field known = find_field(name).value();
+    const Field known = schema.find_field(name).value();
     if (std::ranges::count(correspondent_fields(), known) > 0) return read_correspondent({known}, clause);
-    switch (info(known).indexing) {
+    switch (schema.info(known).indexing) {
         case Indexing::words: return read_phrase({known}, clause);
         case Indexing::exact: return read_exact(known, value);
-        default: return read_range(known, value, zone);
+        default: return read_range(known, value, clause);
     }
 }
 
 }  // namespace
 
-std::vector<Field> bare_fields() {
+std::vector<Field> bare_fields(const Schema& schema) {
     std::vector<Field> fields;
-    for (const Field field : all_fields()) {
-        if (info(field).has(FieldInfo::bare)) fields.push_back(field);
+    for (const Field field : schema.all_fields()) {
+        if (schema.info(field).has(FieldInfo::bare)) fields.push_back(field);
     }
     return fields;
 }
@@ -131,9 +133,9 @@ std::vector<Field> correspondent_fields() {
     return {Field::from, Field::to, Field::cc, Field::bcc};
 }
 
-bool is_query_field(std::string_view name) {
+bool is_query_field(std::string_view name, const Schema& schema) {
     const std::string lower = to_lower(name);
-    return find_field(lower) || is_cull_field(lower) || lower == "participant" || lower == "address" ||
+    return schema.find_field(lower) || is_cull_field(lower) || lower == "participant" || lower == "address" ||
            lower == "familydate";
 }
 

@@ -10,9 +10,9 @@
 namespace windrow::search {
 namespace {
 
-std::string label_of(const std::vector<Field>& fields) {
+std::string label_of(const std::vector<Field>& fields, const Schema& schema) {
     if (fields.empty()) return "address:";
-    if (fields.size() == 1) return std::string(info(fields[0]).name) + ':';
+    if (fields.size() == 1) return std::string(schema.info(fields[0]).name) + ':';
     return fields == correspondent_fields() ? "participant:" : "";
 }
 
@@ -21,26 +21,29 @@ std::string quoted_if_needed(const std::string& text) {
     return is_operator || text.find_first_of(" ()") != std::string::npos ? '"' + text + '"' : text;
 }
 
-std::string explain_phrase(const Phrase& phrase) {
+std::string explain_phrase(const Phrase& phrase, const Schema& schema) {
     std::vector<std::string> words(phrase.words.size());
     std::ranges::transform(phrase.words, words.begin(), [](const Word& word) { return explain(word); });
-    return label_of(phrase.fields) + quoted_if_needed(fmt::to_string(fmt::join(words, " ")));
+    return label_of(phrase.fields, schema) + quoted_if_needed(fmt::to_string(fmt::join(words, " ")));
 }
 
-std::string explain_range(const Range& range, const TimeZone& zone) {
+std::string explain_range(const Range& range, const Schema& schema, const TimeZone& zone) {
     const auto write_end = [&](double end) {
         if (std::isinf(end)) return std::string();
-        if (info(range.field).indexing != Indexing::date) return fmt::to_string(end);
+        if (schema.info(range.field).indexing != Indexing::date) return fmt::to_string(end);
         return zone.format("%E4Y-%m-%dT%H:%M:%S", static_cast<int64_t>(end));
     };
-    return fmt::format("{}:{}..{}", info(range.field).name, write_end(range.low), write_end(range.high));
+    return fmt::format("{}:{}..{}", schema.info(range.field).name, write_end(range.low),
+                       write_end(range.high));
 }
 
-std::string explain_operands(const Query& query, std::string_view verb, const TimeZone& zone) {
+std::string explain_operands(const Query& query, std::string_view verb, const Schema& schema,
+                             const TimeZone& zone) {
     std::vector<std::string> parts;
     for (const Query& operand : operands_of(query)) {
         const bool is_group = operands_of(operand).size() > 1;
-        parts.push_back(is_group ? '(' + explain(operand, zone) + ')' : explain(operand, zone));
+        parts.push_back(is_group ? '(' + explain(operand, schema, zone) + ')'
+                                 : explain(operand, schema, zone));
     }
     return fmt::to_string(fmt::join(parts, verb));
 }
@@ -56,14 +59,16 @@ std::string explain(const Word& word) {
                                  : text.insert(word.fixed_bytes, word.edits, '%');
 }
 
-std::string explain(const Query& query, const TimeZone& zone) {
-    const auto joined = [&](std::string_view verb) { return explain_operands(query, verb, zone); };
+std::string explain(const Query& query, const Schema& schema, const TimeZone& zone) {
+    const auto joined = [&](std::string_view verb) { return explain_operands(query, verb, schema, zone); };
     return std::visit(
         Overloaded{
             [](const Everything&) { return std::string("*"); },
-            [](const Phrase& phrase) { return explain_phrase(phrase); },
-            [&](const Range& range) { return explain_range(range, zone); },
-            [](const Addresses& wanted) { return label_of(wanted.fields) + quoted_if_needed(wanted.text); },
+            [&](const Phrase& phrase) { return explain_phrase(phrase, schema); },
+            [&](const Range& range) { return explain_range(range, schema, zone); },
+            [&](const Addresses& wanted) {
+                return label_of(wanted.fields, schema) + quoted_if_needed(wanted.text);
+            },
             [](const Lookup& lookup) { return lookup.field + ':' + quoted_if_needed(lookup.value); },
             [&](const AllOf&) { return joined(" AND "); },
             [&](const AnyOf&) { return joined(" OR "); },
@@ -73,7 +78,7 @@ std::string explain(const Query& query, const TimeZone& zone) {
                                           near.in_order ? "pre" : "w", near.distance));
             },
             [&](const Family& family) {
-                std::string inner = explain(family.operands[0], zone);
+                std::string inner = explain(family.operands[0], schema, zone);
                 if (!family.by_head) return "family(" + inner + ')';
                 return inner.starts_with("NOT") ? "familydate:none" : "family" + inner;
             },

@@ -61,12 +61,13 @@ Type classify(std::string_view word, std::string_view after) {
 }
 
 /// The "name" of "name:value". A URL or "Re: lunch" has none, nor has dtSearch's "word:5".
-std::string_view field_in(std::string_view word, std::string_view after, Syntax syntax) {
+std::string_view field_in(std::string_view word, std::string_view after, const Schema& schema,
+                          Syntax syntax) {
     const size_t colon = word.find(':');
     if (colon == std::string_view::npos || !is_letter(word[0])) return {};
     const std::string_view name = word.substr(0, colon);
     const std::string_view value = word.substr(colon + 1);
-    if (is_query_field(name)) return name;
+    if (is_query_field(name, schema)) return name;
     if (syntax == Syntax::dtsearch && std::ranges::all_of(value, is_digit)) return {};
     size_t at = 0;
     const bool has_value =
@@ -77,7 +78,8 @@ std::string_view field_in(std::string_view word, std::string_view after, Syntax 
 
 class Lexer {
   public:
-    Lexer(std::string_view query, Syntax syntax) : query_(query), syntax_(syntax) {}
+    Lexer(std::string_view query, const Schema& schema, Syntax syntax)
+        : query_(query), schema_(schema), syntax_(syntax) {}
 
     std::vector<Token> split() {
         while ((at_ = find_character(query_, at_, std::not_fn(is_blank))) < query_.size()) {
@@ -117,14 +119,14 @@ class Lexer {
         const std::string_view word = query_.substr(start, at_ - start);
         const bool is_value = start == value_start_;
         const std::string_view field =
-            is_value ? std::string_view() : field_in(word, query_.substr(at_), syntax_);
+            is_value ? std::string_view() : field_in(word, query_.substr(at_), schema_, syntax_);
         if (!field.empty()) {
             const bool is_doubled = word.substr(field.size()).starts_with("::");
             tokens_.push_back({Type::field, field});
             at_ = start + field.size() + (is_doubled ? 2 : 1);
             value_start_ = at_;
         } else if (syntax_ == Syntax::dtsearch && equal_ignoring_case(word, "contains")) {
-            if (tokens_.empty() || !tokens_.back().is_text() || !is_query_field(tokens_.back().text))
+            if (tokens_.empty() || !tokens_.back().is_text() || !is_query_field(tokens_.back().text, schema_))
                 throw QueryError(query_, word,
                                  "`contains` follows a field's name; quote it to search for it");
             tokens_.back().type = Type::contains;
@@ -151,6 +153,7 @@ class Lexer {
     }
 
     std::string_view query_;
+    const Schema& schema_;
     Syntax syntax_;
     size_t at_ = 0;
     /// What follows a field's colon at once is its value, whatever it looks like.
@@ -161,8 +164,8 @@ class Lexer {
 
 }  // namespace
 
-std::vector<Token> split_query(std::string_view query, Syntax syntax) {
-    return Lexer(query, syntax).split();
+std::vector<Token> split_query(std::string_view query, const Schema& schema, Syntax syntax) {
+    return Lexer(query, schema, syntax).split();
 }
 
 std::vector<std::string_view> split_at_blanks(std::string_view text) {

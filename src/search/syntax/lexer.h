@@ -33,7 +33,7 @@ struct Token {
 };
 
 /// The last token is `end`. Throws QueryError.
-std::vector<Token> split_query(std::string_view query, Syntax syntax);
+std::vector<Token> split_query(std::string_view query, const Schema& schema, Syntax syntax);
 
 /// Views of the runs of characters between blanks.
 std::vector<std::string_view> split_at_blanks(std::string_view text);

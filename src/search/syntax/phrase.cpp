@@ -53,7 +53,7 @@ bool ends_with_number_after(std::string_view text, char sign) {
 }
 
 /// What is wrong with an unquoted word in either syntax, or null.
-const char* find_foreign_operator(std::string_view word) {
+const char* find_foreign_operator(std::string_view word, const Schema& schema) {
     const auto counts = [&](std::string_view head) { return is_numbered(word, head); };
     if (word == "NEAR" || word == "ADJ" || word == "WITHIN" || (word.starts_with("ADJ") && counts("adj")) ||
         (word.starts_with("NEAR") && counts("near")) ||
@@ -71,7 +71,7 @@ const char* find_foreign_operator(std::string_view word) {
         return "write OR or AND, or quote this to search for it";
     if (ends_with_number_after(word, '^')) return "words cannot be weighted; quote this to search for it";
     const size_t sign = word.find_first_of("<>=");
-    if (sign != npos && is_query_field(word.substr(0, sign)))
+    if (sign != npos && is_query_field(word.substr(0, sign), schema))
         return "a field takes a colon, as in subject:budget or date:2001..";
     return nullptr;
 }
@@ -91,11 +91,11 @@ const char* find_unsupported_dtsearch(std::string_view word) {
 /// Reads the text between two blanks. Throws UsageError, with the problem alone.
 class PieceReader {
   public:
-    PieceReader(Syntax syntax, bool is_quoted)
-        : is_dtsearch_(syntax == Syntax::dtsearch), is_quoted_(is_quoted) {}
+    PieceReader(const Schema& schema, Syntax syntax, bool is_quoted)
+        : schema_(schema), is_dtsearch_(syntax == Syntax::dtsearch), is_quoted_(is_quoted) {}
 
     Words read(std::string_view piece) const {
-        if (const char* problem = is_quoted_ ? nullptr : find_foreign_operator(piece))
+        if (const char* problem = is_quoted_ ? nullptr : find_foreign_operator(piece, schema_))
             throw UsageError(problem);
         if (const char* problem = is_dtsearch_ ? find_unsupported_dtsearch(piece) : nullptr)
             throw UsageError(problem);
@@ -158,6 +158,7 @@ class PieceReader {
         return edits;
     }
 
+    const Schema& schema_;
     bool is_dtsearch_;
     bool is_quoted_;
 };
@@ -186,7 +187,7 @@ bool covers(const Words& wild, const Words& literal) {
 Query read_phrase(const std::vector<Field>& fields, const Clause& clause) {
     Words words;
     for (const Token& token : clause.tokens) {
-        const PieceReader reader(clause.options.syntax, token.type == Token::Type::quoted);
+        const PieceReader reader(clause.schema, clause.options.syntax, token.type == Token::Type::quoted);
         for (const std::string_view piece : split_at_blanks(token.text)) {
             try {
                 std::ranges::move(reader.read(piece), std::back_inserter(words));

@@ -22,8 +22,11 @@ using Type = Token::Type;
 /// From loosest to tightest: OR; AND, written or not; NOT; w/N and pre/N.
 class Parser {
   public:
-    Parser(std::string_view text, const QueryOptions& options)
-        : text_(text), options_(options), tokens_(split_query(text, options.syntax)) {}
+    Parser(std::string_view text, const Schema& schema, const QueryOptions& options)
+        : text_(text),
+          schema_(schema),
+          options_(options),
+          tokens_(split_query(text, schema, options.syntax)) {}
 
     Query parse() {
         if (peek().type == Type::end) reject(peek(), "the query is empty; * finds everything");
@@ -107,7 +110,7 @@ class Parser {
             case Type::quoted: return clause(field);
             case Type::field:
             case Type::contains:
-                if (!is_query_field(token.text))
+                if (!is_query_field(token.text, schema_))
                     reject(token, "there is no such field; quote the text to search for it");
                 descend(token);
                 return operand(token.text);
@@ -127,7 +130,8 @@ class Parser {
         const size_t first = next_ - 1;
         const bool is_after_colon = first > 0 && tokens_[first - 1].type == Type::field;
         while (is_dtsearch() && !is_after_colon && peek().is_text()) take();
-        return read_clause({text_, field, std::span(tokens_).subspan(first, next_ - first), options_});
+        return read_clause(
+            {text_, field, std::span(tokens_).subspan(first, next_ - first), schema_, options_});
     }
 
     uint32_t read_distance(const Token& token) const {
@@ -165,6 +169,7 @@ class Parser {
     }
 
     std::string_view text_;
+    const Schema& schema_;
     const QueryOptions& options_;
     std::vector<Token> tokens_;
     size_t next_ = 0;
@@ -172,16 +177,16 @@ class Parser {
 };
 
 /// A field that the index leaves out would find nothing, and say nothing of it.
-void require_fields(const Query& query) {
-    std::ranges::for_each(operands_of(query), require_fields);
+void require_fields(const Query& query, const Schema& schema) {
+    for (const Query& operand : operands_of(query)) require_fields(operand, schema);
     const auto* phrase = std::get_if<Phrase>(&query.node);
     const auto* range = std::get_if<Range>(&query.node);
-    if (current_schema().fulltext || (phrase == nullptr && range == nullptr)) return;
+    if (schema.fulltext || (phrase == nullptr && range == nullptr)) return;
     const Field field = phrase != nullptr ? phrase->fields[0] : range->field;
     const bool is_always_there = field >= Field::type && field <= Field::sha256;
-    if (info(field).indexing == Indexing::words || !(current_schema().text || is_always_there))
+    if (schema.info(field).indexing == Indexing::words || !(schema.text || is_always_there))
         throw UsageError(fmt::format("this index cannot answer `{}`, as its job set index.fulltext = false",
-                                     explain(query)));
+                                     explain(query, schema)));
 }
 
 size_t column_of(std::string_view query, std::string_view at) {
@@ -206,8 +211,7 @@ QueryError::QueryError(std::string_view query, std::string_view at, std::string_
       problem_start_(describe_place(query, at).size()) {}
 
 bool has_positions(const Query& query) {
-    if (const auto* phrase = std::get_if<Phrase>(&query.node))
-        return info(phrase->fields[0]).indexing == Indexing::words;
+    if (const auto* phrase = std::get_if<Phrase>(&query.node)) return phrase->has_positions;
     if (const auto* group = std::get_if<AnyOf>(&query.node))
         return std::ranges::all_of(group->operands, has_positions);
     return std::holds_alternative<Near>(query.node);
@@ -222,10 +226,10 @@ std::span<const Query> operands_of(const Query& query) {
         query.node);
 }
 
-Query parse_query(std::string_view text, const QueryOptions& options) {
-    Query query = Parser(text, options).parse();
-    require_fields(query);
-    return fit_to_index(std::move(query));
+Query parse_query(std::string_view text, const Schema& schema, const QueryOptions& options) {
+    Query query = Parser(text, schema, options).parse();
+    require_fields(query, schema);
+    return fit_to_index(std::move(query), schema);
 }
 
 }  // namespace windrow::search

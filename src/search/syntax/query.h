@@ -10,8 +10,8 @@
 
 #include "base/error.h"
 #include "base/time_zone.h"
-#include "model/field.h"
 #include "model/row_ref.h"
+#include "model/schema.h"
 #include "search/syntax/address_pattern.h"
 
 namespace windrow::index {
@@ -45,6 +45,8 @@ struct Everything {};
 struct Phrase {
     std::vector<Field> fields;
     std::vector<Word> words;
+    /// False for the value of an exact field.
+    bool has_positions = true;
 };
 
 /// Both ends count.
@@ -140,10 +142,10 @@ class QueryError : public UsageError {
 };
 
 /// Throws QueryError.
-Query parse_query(std::string_view text, const QueryOptions& options = {});
+Query parse_query(std::string_view text, const Schema& schema, const QueryOptions& options = {});
 
 /// How a query was read: in Windrow's syntax, with every operator and group written out.
-std::string explain(const Query& query, const TimeZone& zone = {});
+std::string explain(const Query& query, const Schema& schema, const TimeZone& zone = {});
 std::string explain(const Word& word);
 
 /// For std::visit.

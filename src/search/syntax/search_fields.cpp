@@ -139,8 +139,8 @@ RowFinder find_account(analysis::EntityKind kind, std::string_view value) {
     return find_in({KeyRange::exactly(analysis::make_key(kind, key))});
 }
 
-RowFinder find_entity(std::string_view name, std::string_view value) {
-    if (!current_schema().cull.entities)
+RowFinder find_entity(std::string_view name, std::string_view value, const Schema& schema) {
+    if (!schema.cull.entities)
         throw UsageError("this index was built without entities.enabled, which jobs/ediscovery.toml sets");
     const auto kind = find_named<analysis::EntityKind>(
         analysis::entity_names, name == "entity" ? to_lower(value) : std::string(name));
@@ -156,10 +156,10 @@ RowFinder find_entity(std::string_view name, std::string_view value) {
     }
 }
 
-RowFinder find_related(std::string_view name, std::string_view value) {
+RowFinder find_related(std::string_view name, std::string_view value, const Schema& schema) {
     const std::optional<ItemId> id = ItemId::parse(value);
     if (!id) throw UsageError(fmt::format("{}: takes an item's id, which has 32 hex digits", name));
-    if (name == "similar" && !current_schema().cull.near_duplicates) {
+    if (name == "similar" && !schema.cull.near_duplicates) {
         throw UsageError(
             "this index was built without near_duplicates.enabled, which jobs/ediscovery.toml sets");
     }
@@ -186,8 +186,9 @@ bool is_cull_field(std::string_view name) {
     return is_relation(name) || name == "entity" || std::ranges::count(analysis::entity_names, name) > 0;
 }
 
-RowFinder read_cull_field(std::string_view name, std::string_view value) {
-    return is_relation(name) ? find_related(name, trim(value)) : find_entity(name, trim(value));
+RowFinder read_cull_field(std::string_view name, std::string_view value, const Schema& schema) {
+    return is_relation(name) ? find_related(name, trim(value), schema)
+                             : find_entity(name, trim(value), schema);
 }
 
 }  // namespace windrow::search

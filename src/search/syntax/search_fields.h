@@ -14,6 +14,6 @@ using RowFinder = std::function<void(const index::Index&, const std::function<vo
 /// For a name in lower case.
 bool is_cull_field(std::string_view name);
 /// Throws UsageError for a wrong value, or if the index was built without what the field needs.
-RowFinder read_cull_field(std::string_view name, std::string_view value);
+RowFinder read_cull_field(std::string_view name, std::string_view value, const Schema& schema);
 
 }  // namespace windrow::search

@@ -12,6 +12,7 @@
 #include "formats/builtin/archives/gzip_stream.h"
 #include "formats/builtin/formats.h"
 #include "formats/sdk/registry.h"
+#include "model/parse_settings.h"
 
 namespace windrow::formats {
 namespace {
@@ -87,7 +88,8 @@ void parse_gzip(const Input& input, Sink& sink) {
     GzipStream gzip(input.content);
     PeekedStream stream([&] { return gzip.read(); });
     // As with tar, the records are the file's own children, which spares hashing and spooling them all twice.
-    if (const std::string_view type = extract::identify(Content(stream.head()));
+    if (const std::string_view type =
+            extract::identify(Content(stream.head()), {}, {}, input.settings->schema);
         extract::holds_records(type) && find_format(type) != nullptr) {
         Input packed = input;
         packed.type = type;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/field_table.h"
+#include "model/schema.h"
 #include "model/sink.h"
 
 namespace windrow::formats {
@@ -13,7 +13,8 @@ namespace windrow::formats {
 /// and it cannot change the message's own fields.
 class BodySink : public Sink {
   public:
-    BodySink(Sink& message, uint64_t& last_locator) : message_(message), last_locator_(last_locator) {}
+    BodySink(const Schema& schema, Sink& message, uint64_t& last_locator)
+        : schema_(schema), message_(message), last_locator_(last_locator) {}
 
     void begin_value(Field field) override {
         field_ = field;
@@ -38,8 +39,9 @@ class BodySink : public Sink {
     void expect_ocr(uint64_t page, uint64_t pages) override { message_.expect_ocr(page, pages); }
 
   private:
-    bool is_passed_on() const { return info(field_).indexing == Indexing::words; }
+    bool is_passed_on() const { return schema_.info(field_).indexing == Indexing::words; }
 
+    const Schema& schema_;
     Sink& message_;
     uint64_t& last_locator_;
     Field field_ = Field::body;

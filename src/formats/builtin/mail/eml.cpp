@@ -19,6 +19,7 @@
 #include "formats/builtin/text/plain_text.h"
 #include "formats/sdk/registry.h"
 #include "model/detached_attachment.h"
+#include "model/parse_settings.h"
 
 // Parts are walked as ranges of the input, so none is held in memory and an attached message keeps its exact
 // bytes. GMime's own parser rebuilds attached messages and spends most of its time on header objects.
@@ -86,7 +87,11 @@ struct Delimiter {
 class MessageReader {
   public:
     MessageReader(const Input& input, Sink& sink, MimeRole role)
-        : input_(input), window_(input.content), sink_(sink), body_sink_(sink, attachments_), role_(role) {}
+        : input_(input),
+          window_(input.content),
+          sink_(sink),
+          body_sink_(input.settings->schema, sink, attachments_),
+          role_(role) {}
 
     void read(uint64_t start) {
         const Slice message{skip_envelope(start), window_.size()};
@@ -252,7 +257,8 @@ class MessageReader {
         std::string head;
         decode_transfer(window_, {part.body.begin, std::min(part.body.end, part.body.begin + 1024)},
                         part.encoding, line_end_, [&](std::string_view bytes) { head += bytes; });
-        return extract::identify(Content(head), extract::types::html, part.charset) != extract::types::html;
+        return extract::identify(Content(head), extract::types::html, part.charset,
+                                 input_.settings->schema) != extract::types::html;
     }
 
     template <class Reader>
@@ -278,8 +284,8 @@ class MessageReader {
         const Input body{
             .content = Content(bytes), .type = type, .settings = input_.settings, .is_in_message = true};
         // Signed data that is encoded twice is a file that someone attached.
-        if (extract::identify(body.content) != type || extract::find_base64_pkcs7(bytes) ||
-            find_format(type) == nullptr)
+        if (extract::identify(body.content, {}, {}, input_.settings->schema) != type ||
+            extract::find_base64_pkcs7(bytes) || find_format(type) == nullptr)
             return false;
         try {
             parse_as_typed(body, body_sink_);

@@ -91,7 +91,7 @@ void MailFields::write_heading() {
             const MimeHeaders::Header& header = headers_.all()[number];
             if (!equal_ignoring_case(header.name, name)) continue;
             written_[number] = write_field(field, header.value);
-            if (written_[number] && !info(field).has(FieldInfo::repeats)) break;
+            if (written_[number] && !built_in_info(field).has(FieldInfo::repeats)) break;
         }
     }
 }

@@ -33,9 +33,9 @@ analysis::PartSize Inverter::add(std::string_view document, uint32_t row, Sorter
     stretches_.clear();
     stop_terms_.assign({DocumentWords::no_term});
     const uint32_t last_position =
-        analysis::for_each_worded_span(document, [&](const Span& span, uint32_t position) {
+        analysis::for_each_worded_span(document, *schema_, [&](const Span& span, uint32_t position) {
             const size_t before = words_.words().size();
-            add_words(span.text, document.end() - span.text.end(), info(span.field).prefix);
+            add_words(span.text, document.end() - span.text.end(), schema_->info(span.field).prefix);
             stretches_.push_back({static_cast<uint32_t>(words_.words().size() - before), position + 1});
             return stretches_.back().words;
         });
@@ -43,7 +43,7 @@ analysis::PartSize Inverter::add(std::string_view document, uint32_t row, Sorter
     order_terms();
     for (size_t first = 0; first < order_.size(); first += batch_size)
         add_postings({&order_[first], std::min(batch_size, order_.size() - first)});
-    if (!current_schema().records.key.empty()) add_record_keys(document, row, sorter);
+    if (!schema_->records.key.empty()) add_record_keys(document, row, sorter);
 
     uint32_t stop_words = ends_[0];
     for (const uint32_t term : std::span(stop_terms_).subspan(1)) stop_words += ends_[term] - ends_[term - 1];
@@ -61,10 +61,10 @@ void Inverter::add_words(std::string_view text, size_t slack, std::string_view p
                 add_word(scanner.word(), prefix.size());
         }
     }
-    if (current_schema().stop_words.empty()) return;
+    if (schema_->stop_words.empty()) return;
     for (size_t number = first_new; number < words_.terms().size(); ++number) {
         const ShortKey& term = words_.terms()[number];
-        if (!term.stands_in() && analysis::is_stop_word(term.bytes().substr(prefix.size())))
+        if (!term.stands_in() && analysis::is_stop_word(term.bytes().substr(prefix.size()), *schema_))
             stop_terms_.push_back(static_cast<uint32_t>(number));
     }
 }
@@ -72,7 +72,7 @@ void Inverter::add_words(std::string_view text, size_t slack, std::string_view p
 /// A long term goes to the run's table at once, and its number there stands in for it.
 void Inverter::add_word(std::string_view term, size_t prefix_size) {
     if (term.size() <= ShortKey::longest) return words_.add(ShortKey::of(term));
-    if (analysis::is_stop_word(term.substr(prefix_size))) return words_.add_gap();
+    if (analysis::is_stop_word(term.substr(prefix_size), *schema_)) return words_.add_gap();
     const std::string shortened =
         term.size() > analysis::longest_plain_term ? analysis::shorten_term(term) : "";
     const size_t known_terms = words_.terms().size();
@@ -127,7 +127,7 @@ void Inverter::add_postings(std::span<const uint32_t> terms) {
         sorter.prefetch_slot(hashed[at] = HashedKey(keys[terms[at]]));
     for (size_t at = 0; at < terms.size(); ++at) sorter.prefetch_entry(hashed[at]);
 
-    const bool has_positions = current_schema().positions;
+    const bool has_positions = schema_->positions;
     std::array<char*, batch_size + 1> encoded;
     encoded[0] = encoded_.room_for(glass::encoded_positions_bound(positions_.size()) +
                                    batch_size * glass::encoded_positions_bound(0) + copy_slack);

@@ -16,6 +16,8 @@ namespace windrow::index {
 /// the run's large table once for each distinct word.
 class Inverter {
   public:
+    explicit Inverter(const Schema& schema) : schema_(&schema) {}
+
     analysis::PartSize add(std::string_view document, uint32_t row, Sorter& sorter);
 
   private:
@@ -31,6 +33,7 @@ class Inverter {
     void order_terms();
     void add_postings(std::span<const uint32_t> terms);
 
+    const Schema* schema_;
     Sorter* sorter_ = nullptr;
     uint32_t row_ = 0;
     DocumentWords words_;

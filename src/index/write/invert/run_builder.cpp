@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "analysis/keys/address_entries.h"
 #include "analysis/keys/facts.h"
 #include "analysis/similarity/marks.h"
 #include "base/checksum.h"
@@ -23,12 +22,13 @@ std::string document_data(const Item& item) {
 
 }  // namespace
 
-RunBuilder::RunBuilder(std::string index, std::string name)
+RunBuilder::RunBuilder(std::string index, std::string name, const Schema& schema)
     : index_(std::move(index)),
+      schema_(schema),
       record_{.name = std::move(name),
               .catalog{join_path(layout::catalog, record_.name + ".h5")},
               .text{join_path(layout::text, record_.name + ".zst")}},
-      text_(join_path(index_, record_.text.path)) {}
+      text_(join_path(index_, record_.text.path), schema) {}
 
 void RunBuilder::add(const Row& row) {
     const auto number = static_cast<uint32_t>(record_.rows++);
@@ -36,20 +36,19 @@ void RunBuilder::add(const Row& row) {
     record_.words += size.words;
     sorter_.add(analysis::make_key(analysis::Space::lengths), {number, size.words});
     sorter_.add(analysis::make_key(analysis::Space::document_data), {number, 0, document_data(row.item)});
-    analysis::for_each_fact(row.document,
+    analysis::for_each_fact(row.document, schema_,
                             [&](std::string_view key, uint64_t weight, std::string_view payload) {
                                 sorter_.add(key, {number, weight, payload});
                             });
-    analysis::for_each_address_entry(row.document,
-                                     [&](PaddedView key, uint64_t line, std::string_view payload) {
-                                         if (analysis::space_of(key) == analysis::Space::address)
-                                             return sorter_.add_rare(key, {number, line, payload});
-                                         sorter_.add(key, {number, line, payload});
-                                     });
+    addresses_.for_each(row.document, [&](PaddedView key, uint64_t line, std::string_view payload) {
+        if (analysis::space_of(key) == analysis::Space::address)
+            return sorter_.add_rare(key, {number, line, payload});
+        sorter_.add(key, {number, line, payload});
+    });
     add_lookups(row, number, size);
-    const analysis::CullMarks marks = analysis::mark_row(row);
+    const analysis::CullMarks marks = analysis::mark_row(row, schema_);
     for (const std::string& key : marks.keys) sorter_.add(key, {number});
-    if (current_schema().text) {
+    if (schema_.text) {
         text_.append(row.document);
         catalog_.add(row, size.words, marks.likeness);
     } else {
@@ -81,7 +80,7 @@ void RunBuilder::add(const std::string& source, const JournalEntry& entry) {
 }
 
 RunSummary RunBuilder::commit(const std::string& scratch, bool is_full) && {
-    inverter_ = {};
+    inverter_ = Inverter(schema_);
     record_.text.checksum = text_.finish();
     record_.text.size = text_.file_size();
     sync_folder(join_path(index_, layout::text));

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "analysis/keys/address_entries.h"
 #include "index/format/catalog.h"
 #include "index/format/manifest.h"
 #include "index/format/text_store.h"
@@ -17,7 +18,8 @@ namespace windrow::index {
 /// Takes rows until its rank's memory is full, and commits them as one run.
 class RunBuilder {
   public:
-    RunBuilder(std::string index, std::string name);
+    /// The schema must outlive the builder.
+    RunBuilder(std::string index, std::string name, const Schema& schema);
 
     void add(const Row& row);
     /// Accounts for the last rows added.
@@ -34,10 +36,12 @@ class RunBuilder {
     void add_lookups(const Row& row, uint32_t number, const analysis::PartSize& size);
 
     std::string index_;
+    const Schema& schema_;
     RunRecord record_;
     TextWriter text_;
     CatalogWriter catalog_;
-    Inverter inverter_;
+    Inverter inverter_{schema_};
+    analysis::AddressEntries addresses_{schema_};
     Sorter sorter_;
 };
 

@@ -18,8 +18,8 @@ namespace {
 /// Starts a new shard whenever the keys pass into another table.
 class Shards {
   public:
-    Shards(const std::string& index, std::string folder, size_t member)
-        : index_(index), folder_(std::move(folder)), member_(member) {}
+    Shards(const std::string& index, std::string folder, size_t member, bool has_text)
+        : index_(index), folder_(std::move(folder)), member_(member), has_text_(has_text) {}
 
     ShardWriter& writer_for(std::string_view key) {
         static constexpr std::array<std::string_view, 3> names = {"vocabulary", "addresses", "lookup"};
@@ -28,7 +28,7 @@ class Shards {
             const std::string name =
                 fmt::format("{}-{:02}.table", names[static_cast<size_t>(analysis::table_for(key))], member_);
             records_.push_back({std::string(key), {join_path(folder_, name)}});
-            writer_.emplace(join_path(index_, records_.back().file.path));
+            writer_.emplace(join_path(index_, records_.back().file.path), has_text_);
         }
         return *writer_;
     }
@@ -49,6 +49,7 @@ class Shards {
     const std::string& index_;
     std::string folder_;
     size_t member_;
+    bool has_text_;
     std::vector<ShardRecord> records_;
     std::optional<ShardWriter> writer_;
 };
@@ -115,7 +116,8 @@ Merger merge_range(const std::vector<Run>& runs, const KeyRange& range) {
 
 }  // namespace
 
-SegmentShare merge_share(const std::string& index, const SegmentPlan& plan, const Member& member) {
+SegmentShare merge_share(const std::string& index, const Schema& schema, const SegmentPlan& plan,
+                         const Member& member) {
     constexpr uint64_t progress_step = uint64_t{64} << 10;
     std::vector<Run> runs;
     runs.reserve(plan.run_paths.size());
@@ -128,7 +130,7 @@ SegmentShare merge_share(const std::string& index, const SegmentPlan& plan, cons
     const std::string folder = join_path(index, plan.record.folder());
     make_folders(folder);
     glass::DatabaseWriter database(folder, member.reserve, member.number == 0);
-    Shards shards(index, plan.record.folder(), member.number);
+    Shards shards(index, plan.record.folder(), member.number, schema.text);
     Merger merger = merge_range(runs, range);
     uint64_t reported = 0;
     while (merger.next_key()) {

@@ -35,7 +35,8 @@ struct Member {
     std::function<void(uint64_t)> progress;
 };
 
-SegmentShare merge_share(const std::string& index, const SegmentPlan& plan, const Member& member);
+SegmentShare merge_share(const std::string& index, const Schema& schema, const SegmentPlan& plan,
+                         const Member& member);
 
 /// One member calls this with all the shares, in order. Once it returns, the segment is whole on disk.
 SegmentRecord join_segment(const std::string& index, const SegmentPlan& plan,
