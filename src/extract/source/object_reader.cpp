@@ -14,7 +14,7 @@ bool is_read_by_range(const WorkUnit& unit) {
 }  // namespace
 
 void ObjectReader::expect(const WorkUnit& unit) {
-    if (is_url(unit.source) && !is_spill(unit.number) && !is_read_by_range(unit))
+    if (is_url(unit.source) && !unit.is<SpilledItems>() && !is_read_by_range(unit))
         opener_.expect({unit.source, unit.version.signature.size});
 }
 
@@ -22,7 +22,7 @@ Content ObjectReader::open(WorkUnit& unit) {
     FileSignature& signature = unit.version.signature;
     if (is_read_by_range(unit))
         return opener_.open_slice(unit.source, signature,
-                                  unit.is_slice() ? unit.version.slice(unit.number).end : signature.size);
+                                  unit.is<Slice>() ? unit.version.slice(unit.number).end : signature.size);
     const Content content = opener_.open({unit.source, signature.size});
     // The reply for an empty object has no ETag.
     if (opener_.object_signature() == signature || (signature.size == 0 && content.size() == 0))

@@ -5,6 +5,7 @@
 
 #include "extract/source/opener.h"
 #include "extract/source/staged_volumes.h"
+#include "model/work_unit.h"
 
 namespace windrow::extract {
 

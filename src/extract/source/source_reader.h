@@ -4,7 +4,7 @@
 
 #include "extract/source/object_reader.h"
 #include "extract/walk/work_item.h"
-#include "model/source.h"
+#include "model/work_unit.h"
 
 namespace windrow::extract {
 

@@ -48,7 +48,7 @@ Walker::Visit::Visit(Walker& walker, WorkItem work_item, size_t level_number)
         walker.checkpoint_.levels.push_back(work_item_.progress);
     item_.family = work_item_.around.family ? work_item_.around.family : item_.id;
     if (is_file() && walker.unit_->version.slice_size > 0)
-        scope_ = walker.unit_->is_slice() ? Scope::slice : Scope::outline;
+        scope_ = walker.unit_->is<Slice>() ? Scope::slice : Scope::outline;
     if (scope_ == Scope::slice) id_in_hand_ = slice_stand_in().item.id;
     restart();
 }
@@ -188,7 +188,7 @@ bool Walker::Visit::parse(const Tags& needs) {
     const Tags needs_for_ocr = walker_.steering_.with_ocr(needs);
     OcrMode ocr = OcrMode::as_set;
     if (unit.version.keeps_ocr) finish_hashing();
-    if (unit.amends != Amends::nothing || (unit.version.keeps_ocr && host_.was_recognised(item_)))
+    if (unit.overlay != OcrOverlay::none || (unit.version.keeps_ocr && host_.was_recognised(item_)))
         ocr = OcrMode::forced;
     if (!walker_.steering_.is_here(needs_for_ocr) && (ocr == OcrMode::forced || formats.ocr.enabled))
         ocr = walker_.steering_.is_anywhere(needs_for_ocr) ? OcrMode::elsewhere : OcrMode::off;

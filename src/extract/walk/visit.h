@@ -39,7 +39,7 @@ class Walker::Visit : public ParserSink {
 
   private:
     ItemProgress& progress() { return walker_.checkpoint_.levels[level_number_]; }
-    bool is_file() const { return level_number_ == 0 && !is_spill(walker_.unit_->number); }
+    bool is_file() const { return level_number_ == 0 && !walker_.unit_->is<SpilledItems>(); }
     WorkItem slice_stand_in() const;
 
     void settle_type();

@@ -45,7 +45,7 @@ void Walker::Visit::restart() {
 
 void Walker::Visit::add_part(uint64_t number, std::string_view document) {
     if (number < progress().parts) return;
-    if (walker_.unit_->amends == Amends::nothing && walker_.feeder_.is_hungry()) {
+    if (walker_.unit_->overlay == OcrOverlay::none && walker_.feeder_.is_hungry()) {
         WorkItem part = work_item_;
         part.progress = {.parts = number};
         part.is_part = true;
@@ -116,7 +116,7 @@ void Walker::Visit::end_child(const Outcome& outcome) {
     if (outcome.ok() || (content.size() > 0 && outcome.status != Status::limit)) child.content = content;
     // A small bomb stays on one rank, so that which of its items meet the limit does not depend on timing.
     const bool may_feed =
-        walker_.unit_->amends == Amends::nothing && child.content && walker_.feeder_.is_hungry() &&
+        walker_.unit_->overlay == OcrOverlay::none && child.content && walker_.feeder_.is_hungry() &&
         (item_.size > walker_.settings_.slice_size ||
          kind_of_type(identify(content, {}, {}, walker_.settings_.formats.schema)) != Kind::container);
     walker_.deliver(std::move(child), level_number_ + 1, may_feed);

@@ -146,7 +146,7 @@ uint64_t Walker::allowance_for(uint64_t size) const {
 
 void Walker::charge(uint64_t bytes, uint64_t ceiling) {
     // Ranks add up what they unpack in steps, which few honest work units fill.
-    const uint64_t step = is_spill(unit_->number) ? uint64_t{8} << 20 : uint64_t{32} << 20;
+    const uint64_t step = unit_->is<SpilledItems>() ? uint64_t{8} << 20 : uint64_t{32} << 20;
     if (unpacked_ - unpacked_and_shared_ >= step) {
         const uint64_t total = host_.add_unpacked(unpacked_ - std::exchange(unpacked_and_shared_, unpacked_));
         is_source_exhausted_ = total > allowance_for(unit_->version.signature.size);

@@ -8,7 +8,7 @@
 
 #include "model/content.h"
 #include "model/item.h"
-#include "model/source.h"
+#include "model/work_unit.h"
 
 namespace windrow::extract {
 

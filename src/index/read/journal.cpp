@@ -29,7 +29,7 @@ class VersionAdder {
             for (size_t spill = 0; spill < state_.rows[at].entry.spills.size(); ++spill)
                 require(state_.rows[at].entry.spills[spill]);
         }
-        if (state_.to_do.empty()) take_amendments();
+        if (state_.to_do.empty()) take_overlays();
         for (size_t at = 0; at < entries_.size(); ++at) {
             if (!is_taken_[at]) state_.repeats.push_back(std::move(entries_[at]));
         }
@@ -76,14 +76,14 @@ class VersionAdder {
         }
     }
 
-    void take_amendments() {
+    void take_overlays() {
         for (const JournalRows& first : entries_) {
-            if (first.entry.amends == Amends::nothing || first.entry.follows != 0) continue;
+            if (first.entry.overlay == OcrOverlay::none || first.entry.follows != 0) continue;
             follow(first.entry.unit);
             if (!is_finished()) continue;
-            state_.amendments.emplace_back(state_.rows.size(), state_.rows.size() + chain_.size());
+            state_.overlays.emplace_back(state_.rows.size(), state_.rows.size() + chain_.size());
             take_chain();
-            if (first.entry.amends == Amends::source) state_.own_row = state_.rows.back().last();
+            if (first.entry.overlay == OcrOverlay::source) state_.own_row = state_.rows.back().last();
         }
     }
 

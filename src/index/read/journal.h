@@ -9,7 +9,7 @@
 
 #include "analysis/keys/keys.h"
 #include "index/read/index.h"
-#include "model/source.h"
+#include "model/work_unit.h"
 
 // The journal says which rows came from which source. Resuming, updating and removing all rest on it.
 namespace windrow::index {
@@ -27,10 +27,10 @@ struct JournalEntry {
     std::vector<uint64_t> spills;
     /// A bit for each status that its items have.
     uint32_t statuses = 0;
-    Amends amends = Amends::nothing;
+    OcrOverlay overlay = OcrOverlay::none;
 
     auto members() {
-        return std::tie(version, unit, follows, rows, reached, finished, spills, statuses, amends);
+        return std::tie(version, unit, follows, rows, reached, finished, spills, statuses, overlay);
     }
 
     void note(Status status) { statuses |= 1U << static_cast<unsigned>(status); }
@@ -48,12 +48,12 @@ struct JournalRows {
 /// What the journal's entries for one version of a source add up to.
 struct VersionState {
     SourceVersion version;
-    /// Work unit by work unit, with no work twice. Of these rows, only those that an amendment replaced are
+    /// Work unit by work unit, with no work twice. Of these rows, only those that an OCR overlay replaced are
     /// removed.
     std::vector<JournalRows> rows;
     /// Where in `rows` each finished work unit of `windrow ocr` begins and ends, oldest first. Its last row
     /// is the item that it read again.
-    std::vector<std::pair<size_t, size_t>> amendments;
+    std::vector<std::pair<size_t, size_t>> overlays;
     /// Work that was done twice, or that follows from a run that was lost.
     std::vector<JournalRows> repeats;
     /// The work units that are not finished, and where each goes on.

@@ -65,15 +65,14 @@ void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::functi
     const index::VersionState& current = *history.current();
     // By a job that was stopped before its commit.
     std::set<ItemId> amended;
-    for (const auto& [first, end] : current.amendments)
-        amended.insert(index_.id(current.rows[end - 1].last()));
+    for (const auto& [first, end] : current.overlays) amended.insert(index_.id(current.rows[end - 1].last()));
 
     extract::Wanted wanted{file};
     for (size_t number = 0; number < items.size(); ++number) {
         if (!amended.contains(index_.id(items[number]))) wanted.add(lineage_of(items[number]), number);
     }
     const auto take = [&](const extract::Wanted& each, const Content& content) {
-        // An amendment is one work unit, so it goes straight to a rank that can finish it.
+        // An OCR overlay is one work unit, so it goes straight to a rank that can finish it.
         const Tags needs = rank_.steering.with_ocr(rank_.steering.needs_of_type(each.item.type));
         if (!rank_.steering.is_anywhere(needs))
             return warn(each.item, "no rank has the tags for both OCR and its type");
@@ -81,9 +80,9 @@ void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::functi
         extract::SpillWriter spill(path);
         spill.add(make_work_item(items[each.tag], content));
         spill.finish();
-        const Amends amends = each.item.parent ? Amends::inner_item : Amends::source;
+        const OcrOverlay overlay = each.item.parent ? OcrOverlay::inner_item : OcrOverlay::source;
         const WorkUnit unit{
-            .source = file.source, .version = current.version, .number = number, .amends = amends};
+            .source = file.source, .version = current.version, .number = number, .overlay = overlay};
         rank_.monitor.add({.files_found = 1, .bytes_found = content.size()});
         add_task({.bytes = pack(Work{.units = {unit}}), .order = Task::Order::urgent, .needs = needs});
         host_.poll();

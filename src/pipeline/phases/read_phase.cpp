@@ -55,7 +55,7 @@ class Reader : public extract::WalkHost {
 
     void add(const Row& row) override {
         Row kept = row;
-        if (unit_->amends != Amends::nothing && !row.is_text_chunk) {
+        if (unit_->overlay != OcrOverlay::none && !row.is_text_chunk) {
             amended_ = row.item;
             if (const std::optional<RowRef> old = index_.find(row.item.id); old && row.thumbnails.empty())
                 kept.thumbnails = index::stored_thumbnails(index_, *old);
@@ -183,12 +183,12 @@ class Reader : public extract::WalkHost {
         bytes_left_ = bytes_of_progress(unit);
         amended_.reset();
         keeper_.begin(unit);
-        if (is_spill(unit.number)) {
+        if (unit.is<SpilledItems>()) {
             walker_.walk_spill(
                 unit,
                 extract::await_spill(extract::spill_path(rank_.state.spills(), unit.number), Patience::full));
             keeper_.remove_at_commit(unit.number);
-            if (unit.amends == Amends::nothing || (amended_ && late_ocr_.accept(*amended_))) {
+            if (unit.overlay == OcrOverlay::none || (amended_ && late_ocr_.accept(*amended_))) {
                 keeper_.record_finished(unit);
             } else {
                 keeper_.record(unit, {});

@@ -10,7 +10,7 @@
 #include "pipeline/recovery/run_keeper.h"
 #include "pipeline/schedule/dispatcher.h"
 
-// Each source gets a fresh account in the journal, however many slices, spill files and amendments it took at
+// Each source gets a fresh account in the journal, however many slices, spill files and overlays it took at
 // first: work unit 0 ends with its own row, and a large one has the rest of its rows in spill files.
 namespace windrow::pipeline {
 namespace {
@@ -109,7 +109,7 @@ class Rebuilder {
     void cut(const std::string& source, const index::VersionState& current, std::vector<RowBatch>& batches) {
         WorkUnit unit{source, current.version};
         unit.version.slice_size = 0;
-        unit.version.keeps_ocr |= !current.amendments.empty();
+        unit.version.keeps_ocr |= !current.overlays.empty();
         std::vector<uint64_t> spills;
         RowBatch batch{unit};
         const auto add = [&](RowRef row) {

@@ -184,8 +184,7 @@ class Judge {
     /// Of an item that was read again, only the rows of the last reading stay.
     void remove_amended(const index::VersionState& version) {
         std::set<ItemId> done;
-        for (auto amendment = version.amendments.rbegin(); amendment != version.amendments.rend();
-             ++amendment) {
+        for (auto amendment = version.overlays.rbegin(); amendment != version.overlays.rend(); ++amendment) {
             const auto rows =
                 std::span(version.rows).subspan(amendment->first, amendment->second - amendment->first);
             if (rows.back().first.segment < state_.committed_segments) continue;

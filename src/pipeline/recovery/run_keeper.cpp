@@ -78,7 +78,7 @@ void RunKeeper::record_finished(const WorkUnit& unit) {
 void RunKeeper::add_entry(const WorkUnit& unit) {
     entry_.version = unit.version;
     entry_.unit = unit.number;
-    entry_.amends = unit.amends;
+    entry_.overlay = unit.overlay;
     run().add(unit.source, entry_);
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "model/item.h"
-#include "model/source.h"
+#include "model/work_unit.h"
 
 // A rank that dies takes the whole job with it, so all that the ranks had in hand is under suspicion, and
 // nearly all of it wrongly.

@@ -65,7 +65,7 @@ class Court : public extract::WalkHost {
 bool fails_trial(Trial trial, const extract::WorkItem& work_item,
                  const std::function<void()>& while_waiting) {
     const File spill = File::create_unnamed(trial.scratch);
-    if (is_spill(trial.unit.number) || work_item.around.depth > 0) {
+    if (trial.unit.is<SpilledItems>() || work_item.around.depth > 0) {
         trial.unit.number = make_serial(0, 0, 0);
         trial.unit.from = {};
         extract::SpillWriter writer(duplicate(spill));
@@ -86,7 +86,7 @@ void stand_trial(Trial trial) {
     try {
         Court court(trial.scratch, trial.settings.schema());
         extract::Walker walker(prepare_extraction(trial.settings, trial.scratch), trial.steering, court);
-        if (!is_spill(trial.unit.number)) {
+        if (!trial.unit.is<SpilledItems>()) {
             extract::SourceReader sources(trial.settings.passwords, trial.scratch);
             walker.walk_file(trial.unit, sources.open(trial.unit), {});
         } else {

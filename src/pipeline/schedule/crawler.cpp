@@ -201,7 +201,7 @@ void Crawler::consider(const std::string& path, const FileSignature& signature) 
     const index::VersionState* current = history.current();
     SourceVersion version{state_.generation, signature,      custodian_for(request_.settings, path), 0,
                           settings_hash_,    passwords_hash_};
-    version.keeps_ocr = current != nullptr && (current->version.keeps_ocr || !current->amendments.empty());
+    version.keeps_ocr = current != nullptr && (current->version.keeps_ocr || !current->overlays.empty());
     version.has_thumbnails = request_.settings.thumbnails.enabled;
     const index::VersionState* latest = current == nullptr || newest->can_go_on() ? newest : current;
     if (version.custodian.empty() && latest != nullptr) version.custodian = latest->version.custodian;
@@ -280,7 +280,7 @@ bool Crawler::can_go_on(const index::VersionState& newest) const {
     return newest.can_go_on() && has_its_passwords && newest.version.settings == settings_hash_ &&
            newest.version.has_thumbnails == request_.settings.thumbnails.enabled &&
            std::ranges::all_of(newest.to_do, [&](const WorkUnit& unit) {
-               return !is_spill(unit.number) ||
+               return !unit.is<SpilledItems>() ||
                       extract::is_sound_spill(extract::spill_path(state_.spills(), unit.number));
            });
 }

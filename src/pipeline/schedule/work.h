@@ -7,7 +7,7 @@
 #include "extract/source/s3/key_span.h"
 #include "extract/walk/walk_host.h"
 #include "index/read/index.h"
-#include "model/source.h"
+#include "model/work_unit.h"
 
 namespace windrow::pipeline {
 
@@ -30,7 +30,7 @@ struct Work {
 /// A sliced file's bytes count with its slices.
 inline uint64_t bytes_of_progress(const WorkUnit& unit) {
     const uint64_t size = unit.version.signature.size;
-    if (!unit.is_slice()) return unit.number == 0 && unit.version.slice_size == 0 ? size : 0;
+    if (!unit.is<Slice>()) return unit.number == 0 && unit.version.slice_size == 0 ? size : 0;
     const Slice slice = unit.version.slice(unit.number);
     return std::min(slice.end, size) - slice.begin;
 }
