@@ -32,7 +32,7 @@ windrow_component(model FOLDERS model USES base)
 windrow_component(analysis-text FOLDERS analysis/words analysis/addresses analysis/records USES model)
 windrow_component(analysis FOLDERS analysis/keys analysis/entities analysis/similarity
                   USES analysis-text PkgConfig::xapian quick::crypto)
-windrow_component(index FOLDERS index/format index/sort index/postings index/read index/verify
+windrow_component(index FOLDERS index/format index/format2 index/sort index/postings index/read index/verify
                   USES analysis quick::zstd Threads::Threads)
 windrow_component(index-writer FOLDERS index/write index/write/* USES index PRIVATE ${hdf5_library})
 windrow_component(search FOLDERS search search/* USES index)

@@ -94,3 +94,21 @@ def test_an_index_of_the_first_format_is_refused(copy):
     manifest = copy.folder / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 1}))
     assert "index its sources again" in refusal("search", copy.folder, "word", status=1)
+
+
+def test_a_side_column_is_kept_by_updates_and_reindex_and_is_verified(index_of, sources):
+    index = index_of({"a": "one"})
+    # No command writes a side column yet, so a copy of one of the index's own tables serves as its file.
+    table = index.segments()[0]["tables"][-1]
+    path = shutil.copy(index.folder / table["path"], index.folder / "columns/0001-tag.table")
+    columns = [{"name": "tag", "type": "bytes", "tables": [table | {"path": "columns/0001-tag.table"}]}]
+    manifest = index.folder / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"side_columns": columns}))
+
+    (sources / "a").write_text("one and two")
+    assert index.build(sources).count("two") == 1
+    run("reindex", index.folder, "--ranks", 2)
+    assert json.loads(manifest.read_text())["side_columns"] == columns
+    index.assert_whole()
+    flip_byte(path)
+    assert str(path) in json_of("verify", index.folder, status=1)[0]["problem"]

@@ -51,6 +51,12 @@ bool holds_offsets(size_t number) {
     return number == column::text_offsets || (number >= column::source && (number - column::source) % 2 == 0);
 }
 
+/// The columns that say what an item is and where its text lies. Every other one is optional, and so is any
+/// that is added: its zero or empty value must mean "not known".
+bool is_required(size_t number) {
+    return number < column::sketch && number != column::fingerprint && number != column::name_hash;
+}
+
 const std::vector<Column>& schema() {
     static const std::vector<Column> columns = [] {
         std::vector<Column> all = {
@@ -137,30 +143,37 @@ std::vector<Column> CatalogWriter::columns() const {
     return columns;
 }
 
-CatalogReader::CatalogReader(const std::string& path, uint64_t rows) : path_(path), file_(path) {
-    const ColumnDirectory directory(file_.bytes(), file_.bytes().size(), path);
-    for (const Column& wanted : schema()) {
-        const ColumnPlace& place = directory.find(wanted.name);
-        columns_.push_back(file_.bytes().substr(place.offset, place.size));
+CatalogReader::CatalogReader(const std::string& path, uint64_t rows)
+    : source_(path), columns_(column::count) {
+    const ColumnDirectory directory(source_.read(0, std::min(user_block_size, source_.size())),
+                                    source_.size(), path);
+    for (size_t number = 0; number < column::count; ++number) {
+        const std::string& name = schema()[number].name;
+        if (const ColumnPlace* place = is_required(number) ? &directory.require(name) : directory.find(name))
+            columns_[number] = {place->offset, place->size, false};
     }
-    if (columns_[column::status].size() != rows) fail();
+    if (columns_[column::status].size != rows) fail();
 }
 
 void CatalogReader::fail() const {
-    throw DamageError(path_ + " is damaged: a column holds an impossible value");
+    throw DamageError(source_.path() + " is damaged: a column holds an impossible value");
 }
 
 template <class T>
 T CatalogReader::cell(size_t column, uint32_t row) const {
-    if (row >= columns_[column].size() / sizeof(T)) fail();
-    return load<T>(&columns_[column][row * sizeof(T)]);
+    const Range& range = columns_[column];
+    if (row < range.size / sizeof(T))
+        return load<T>(source_.read_unchecked(range.offset + row * sizeof(T), sizeof(T)).data());
+    if (!range.is_absent) fail();
+    return T{};
 }
 
 std::string_view CatalogReader::string(size_t offsets_column, uint32_t row) const {
     const auto begin = cell<uint64_t>(offsets_column, row);
     const auto end = cell<uint64_t>(offsets_column, row + 1);
-    if (begin > end || end > columns_[offsets_column + 1].size()) fail();
-    return columns_[offsets_column + 1].substr(begin, end - begin);
+    const Range& bytes = columns_[offsets_column + 1];
+    if (begin > end || end > bytes.size) fail();
+    return source_.read_unchecked(bytes.offset + begin, end - begin);
 }
 
 Item CatalogReader::item(uint32_t row) const {

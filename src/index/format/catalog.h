@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analysis/similarity/fingerprint.h"
-#include "base/file.h"
+#include "base/byte_source.h"
 #include "base/huge_array.h"
 #include "index/format/columns.h"
 #include "model/item.h"
@@ -29,6 +29,7 @@ class CatalogWriter {
     uint64_t text_size_ = 0;
 };
 
+/// A part that is older than one of the optional columns reads as if that column held zeros or empty strings.
 class CatalogReader {
   public:
     CatalogReader(const std::string& path, uint64_t rows);
@@ -47,14 +48,19 @@ class CatalogReader {
     std::pair<uint64_t, uint64_t> text_range(uint32_t row) const;
 
   private:
+    struct Range {
+        uint64_t offset = 0;
+        uint64_t size = 0;
+        bool is_absent = true;
+    };
+
     template <class T>
     T cell(size_t column, uint32_t row) const;
     std::string_view string(size_t offsets_column, uint32_t row) const;
     [[noreturn]] void fail() const;
 
-    std::string path_;
-    MappedFile file_;
-    std::vector<std::string_view> columns_;
+    ByteSource source_;
+    std::vector<Range> columns_;
 };
 
 }  // namespace windrow::index

@@ -7,7 +7,7 @@
 #include "base/checksum.h"
 #include "base/error.h"
 #include "base/serial.h"
-#include "index/format/manifest.h"
+#include "index/format/versions.h"
 
 namespace windrow::index {
 namespace {
@@ -19,7 +19,7 @@ constexpr size_t checked_size = user_block_size - sizeof(uint64_t);
 
 std::string ColumnDirectory::encode(const std::vector<ColumnPlace>& places) {
     std::string block(magic);
-    block += bytes_of(format_version);
+    block += bytes_of(current_version(FileKind::columns));
     pack_into(block, places);
     if (block.size() > checked_size) throw Error("too many columns for an HDF5 user block");
     block.resize(checked_size);
@@ -33,7 +33,7 @@ ColumnDirectory::ColumnDirectory(std::string_view start, uint64_t file_size, std
         throw DamageError(path_ + " is damaged: its list of columns is wrong");
     }
     ByteReader in(start.substr(magic.size()));
-    check_format_version(in.fixed<uint32_t>(), path_);
+    check_version(FileKind::columns, in.fixed<uint32_t>(), path_);
     unpack_from(in, places_);
     for (const ColumnPlace& place : places_) {
         if (place.offset > file_size || place.size > file_size - place.offset) {
@@ -42,10 +42,14 @@ ColumnDirectory::ColumnDirectory(std::string_view start, uint64_t file_size, std
     }
 }
 
-const ColumnPlace& ColumnDirectory::find(std::string_view name) const {
+const ColumnPlace* ColumnDirectory::find(std::string_view name) const {
     const auto place = std::ranges::find(places_, name, &ColumnPlace::name);
-    if (place == places_.end())
-        throw DamageError(fmt::format("{} is damaged: it has no column {}", path_, name));
+    return place == places_.end() ? nullptr : &*place;
+}
+
+const ColumnPlace& ColumnDirectory::require(std::string_view name) const {
+    const ColumnPlace* place = find(name);
+    if (place == nullptr) throw DamageError(fmt::format("{} is damaged: it has no column {}", path_, name));
     return *place;
 }
 

@@ -44,7 +44,10 @@ class ColumnDirectory {
 
     static std::string encode(const std::vector<ColumnPlace>& places);
 
-    const ColumnPlace& find(std::string_view name) const;
+    /// Null if the file has no such column.
+    const ColumnPlace* find(std::string_view name) const;
+    /// Throws DamageError if the file has no such column.
+    const ColumnPlace& require(std::string_view name) const;
 
   private:
     std::vector<ColumnPlace> places_;

@@ -13,7 +13,7 @@
 #include "base/file.h"
 #include "base/time.h"
 #include "index/format/claim.h"
-#include "index/format/packed_file.h"
+#include "index/format/record_file.h"
 
 namespace windrow::index {
 namespace {
@@ -22,7 +22,7 @@ constexpr std::string_view file_name = "status";
 
 std::optional<JobStatus> read_status_file(const std::string& path) {
     try {
-        return read_packed_file<JobStatus>(path);
+        return read_record_file<JobStatus>(FileKind::status, path);
     } catch (const DamageError&) {
         throw DamageError(path + " is damaged; the next job will write it anew");
     }
@@ -152,7 +152,7 @@ void write_job_status(const std::string& index, const JobStatus& status) {
     // Not synced: nothing rests on it, and the disk may be busy with runs.
     const std::string path = join_path(index, file_name);
     const std::string unfinished = path + ".new";
-    write_file(unfinished, pack_with_version(status));
+    write_file(unfinished, encode_record_file(FileKind::status, status));
     if (std::rename(unfinished.c_str(), path.c_str()) != 0) throw SystemError("write", path);
 }
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "base/activity.h"
@@ -24,9 +23,15 @@ struct Tally {
     uint64_t files_excluded = 0;
     uint64_t folders_excluded = 0;
 
-    auto members() {
-        return std::tie(files_found, files_done, files_unchanged, bytes_found, bytes_done, items,
-                        files_excluded, folders_excluded);
+    void tagged_fields(auto&& field) {
+        field(1, files_found);
+        field(2, files_done);
+        field(3, files_unchanged);
+        field(4, bytes_found);
+        field(5, bytes_done);
+        field(6, items);
+        field(7, files_excluded);
+        field(8, folders_excluded);
     }
     /// What a file holds is not known until it is read.
     uint64_t items_known() const { return items + std::max(files_found, files_done) - files_done; }
@@ -38,7 +43,11 @@ struct PhaseStatus {
     uint64_t milliseconds = 0;
     Tally tally;
 
-    auto members() { return std::tie(name, milliseconds, tally); }
+    void tagged_fields(auto&& field) {
+        field(1, name);
+        field(2, milliseconds);
+        field(3, tally);
+    }
 
     double bytes_per_second() const;
     /// At the rate so far, for the bytes known so far.
@@ -55,7 +64,14 @@ struct RankStatus {
     /// Since the job began, for each of activity_names.
     std::vector<uint64_t> milliseconds;
 
-    auto members() { return std::tie(node, tags, activity, source, milliseconds_on_source, milliseconds); }
+    void tagged_fields(auto&& field) {
+        field(1, node);
+        field(2, tags);
+        field(3, activity);
+        field(4, source);
+        field(5, milliseconds_on_source);
+        field(6, milliseconds);
+    }
 
     /// The share of its time that it has not waited.
     double busy() const;
@@ -65,7 +81,10 @@ struct NamedValue {
     std::string name;
     std::string value;
 
-    auto members() { return std::tie(name, value); }
+    void tagged_fields(auto&& field) {
+        field(1, name);
+        field(2, value);
+    }
 };
 
 struct JobStatus {
@@ -89,9 +108,18 @@ struct JobStatus {
     std::vector<NamedValue> settings;
     std::vector<NamedValue> versions;
 
-    auto members() {
-        return std::tie(state, command, error, host, started, updated, phases, ranks, peak_disk, settings,
-                        versions);
+    void tagged_fields(auto&& field) {
+        field(1, state);
+        field(2, command);
+        field(3, error);
+        field(4, host);
+        field(5, started);
+        field(6, updated);
+        field(7, phases);
+        field(8, ranks);
+        field(9, peak_disk);
+        field(10, settings);
+        field(11, versions);
     }
 
     /// Of all ranks together, for each of activity_names.

@@ -4,6 +4,7 @@
 #include <rapidjson/document.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "base/bytes.h"
@@ -18,7 +19,9 @@
 namespace windrow::index {
 namespace {
 
-/// A JSON object whose missing or mistyped members are damage.
+constexpr std::array<std::string_view, 3> side_type_names = {"integer", "real", "bytes"};
+
+/// A JSON object. A member that is asked for and is missing or mistyped is damage. Other members are ignored.
 class Fields {
   public:
     Fields(const rapidjson::Value& object, const std::string& path) : object_(object), path_(path) {}
@@ -28,6 +31,11 @@ class Fields {
     std::string text(const char* name) const { return member(name, rapidjson::kStringType).GetString(); }
     Fields object(const char* name) const { return {member(name, rapidjson::kObjectType), path_}; }
 
+    /// An index that is older than a setting has the setting's default.
+    void read_setting(const char* name, auto& value) const {
+        if (has(name)) read(name, value);
+    }
+
     void read(const char* name, std::string& value) const { value = text(name); }
 
     void read(const char* name, bool& value) const {
@@ -36,6 +44,7 @@ class Fields {
     }
 
     void read(const char* name, std::vector<std::string>& values) const {
+        values.clear();
         for (const auto& element : member(name, rapidjson::kArrayType).GetArray()) {
             if (!element.IsString()) fail(name);
             values.emplace_back(element.GetString());
@@ -85,7 +94,7 @@ T parse_json(const std::string& text, const std::string& path, T (*read)(const F
     document.Parse<rapidjson::kParseIterativeFlag>(text.c_str());
     if (document.HasParseError()) throw DamageError(path + " is damaged: it is not JSON");
     const Fields fields(document, path);
-    check_format_version(fields.number("version"), path);
+    check_version(FileKind::manifest, fields.number("version"), path);
     if (const size_t end = text.rfind(checksum_start);
         end != std::string::npos && !text.ends_with(ending_for(text.substr(0, end))))
         throw DamageError(path + " is damaged: its checksum does not match");
@@ -103,7 +112,7 @@ std::optional<T> read_json(const std::string& path, T (*read)(const Fields&)) {
 template <class T>
 std::string format_json(const T& value, void (*write)(JsonWriter&, const T&)) {
     JsonWriter json;
-    json.begin_object().key("version").number(format_version);
+    json.begin_object().key("version").number(current_version(FileKind::manifest));
     write(json, value);
     std::string text = json.end_object().take();
     text.pop_back();
@@ -177,6 +186,21 @@ SegmentRecord read_segment(const Fields& fields) {
     return segment;
 }
 
+void write_side_column(JsonWriter& json, const SideColumnRecord& column) {
+    json.key("name")
+        .string(column.name)
+        .key("type")
+        .string(side_type_names.at(static_cast<size_t>(column.type)));
+    write_array(json, "tables", column.shards, write_shard);
+}
+
+SideColumnRecord read_side_column(const Fields& fields) {
+    const auto type = std::ranges::find(side_type_names, fields.text("type"));
+    if (type == side_type_names.end()) fields.fail("type");
+    return {fields.text("name"), static_cast<SideType>(type - side_type_names.begin()),
+            fields.array("tables", read_shard)};
+}
+
 struct WriteSetting {
     JsonWriter& json;
 
@@ -196,7 +220,7 @@ void write_job_field(JsonWriter& json, const JobField& field) {
 
 JobField read_job_field(const Fields& fields) {
     JobField field{fields.text("name")};
-    for_each_field_setting(field, [&](const char* name, auto& value) { fields.read(name, value); });
+    for_each_field_setting(field, [&](const char* name, auto& value) { fields.read_setting(name, value); });
     return field;
 }
 
@@ -209,7 +233,7 @@ void write_schema_fields(JsonWriter& json, const Schema& schema) {
 Schema read_schema_fields(const Fields& holder) {
     const Fields fields = holder.object("schema");
     Schema schema;
-    for_each_schema_setting(schema, [&](const char* name, auto& value) { fields.read(name, value); });
+    for_each_schema_setting(schema, [&](const char* name, auto& value) { fields.read_setting(name, value); });
     schema.fields = fields.array("fields", read_job_field);
     return schema;
 }
@@ -218,10 +242,15 @@ void write_manifest_fields(JsonWriter& json, const Manifest& manifest) {
     json.key("generation").number(manifest.generation);
     write_array(json, "segments", manifest.segments, write_segment);
     write_schema_fields(json, manifest.schema);
+    write_array(json, "side_columns", manifest.side_columns, write_side_column);
 }
 
 Manifest read_manifest_fields(const Fields& fields) {
-    return {fields.number("generation"), fields.array("segments", read_segment), read_schema_fields(fields)};
+    Manifest manifest{fields.number("generation"), fields.array("segments", read_segment),
+                      read_schema_fields(fields)};
+    if (fields.has("side_columns")) manifest.side_columns = fields.array("side_columns", read_side_column);
+    manifest.version = fields.number("version");
+    return manifest;
 }
 
 std::string make_stub(const Manifest& manifest) {
@@ -245,18 +274,6 @@ std::optional<Manifest> read_newest_manifest(const std::string& index) {
 
 }  // namespace
 
-void check_format_version(uint64_t version, std::string_view path) {
-    if (version == format_version) return;
-    if (version < format_version) {
-        throw Error(
-            fmt::format("{} has format version {}, which this Windrow cannot read: index its sources again, "
-                        "into a new folder",
-                        path, version));
-    }
-    throw Error(fmt::format("{} has format version {}, and this Windrow reads up to {}: use a newer release",
-                            path, version, format_version));
-}
-
 std::string SegmentRecord::folder() const {
     return join_path(layout::segments, name);
 }
@@ -266,6 +283,17 @@ std::vector<StoredFile> SegmentRecord::files() const {
     for (const RunRecord& run : runs) all.insert(all.end(), {run.catalog, run.text});
     for (const ShardRecord& shard : shards) all.push_back(shard.file);
     if (removed_rows > 0) all.push_back(removed);
+    return all;
+}
+
+std::vector<StoredFile> Manifest::files() const {
+    std::vector<StoredFile> all;
+    for (const SegmentRecord& segment : segments) {
+        for (StoredFile& file : segment.files()) all.push_back(std::move(file));
+    }
+    for (const SideColumnRecord& column : side_columns) {
+        for (const ShardRecord& shard : column.shards) all.push_back(shard.file);
+    }
     return all;
 }
 

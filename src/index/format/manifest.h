@@ -9,16 +9,11 @@
 #include <vector>
 
 #include "analysis/keys/keys.h"
+#include "index/format/versions.h"
 #include "model/schema.h"
 #include "model/source.h"
 
 namespace windrow::index {
-
-/// The version of every stored format.
-constexpr uint32_t format_version = 2;
-
-/// Throws unless this release can read a file of that version.
-void check_format_version(uint64_t version, std::string_view path);
 
 /// Names within an index folder.
 namespace layout {
@@ -32,11 +27,12 @@ constexpr std::string_view catalog = "catalog";
 constexpr std::string_view text = "text";
 constexpr std::string_view segments = "segments";
 constexpr std::string_view removed = "removed";
+constexpr std::string_view side_columns = "columns";
 constexpr std::string_view scratch = "scratch";
 /// Exists from the start of a job until it commits or is rolled back.
 constexpr std::string_view undo = "undo";
 /// Each name in these starts with the number of the job that made it.
-inline constexpr std::array data_folders = {catalog, text, segments, removed};
+inline constexpr std::array data_folders = {catalog, text, segments, removed, side_columns};
 /// In a segment's folder, once it is whole.
 constexpr std::string_view segment_record = "segment.json";
 }  // namespace layout
@@ -47,10 +43,14 @@ struct StoredFile {
     uint64_t size = 0;
     uint64_t checksum = 0;
 
-    auto members() { return std::tie(path, size, checksum); }
+    void tagged_fields(auto&& field) {
+        field(1, path);
+        field(2, size);
+        field(3, checksum);
+    }
 };
 
-/// What outlasts a run: the catalog and text of its rows.
+/// The catalog and text of a run's rows. They stay in the index after the run has been merged.
 struct RunRecord {
     std::string name;
     uint64_t rows = 0;
@@ -58,7 +58,13 @@ struct RunRecord {
     StoredFile catalog;
     StoredFile text;
 
-    auto members() { return std::tie(name, rows, words, catalog, text); }
+    void tagged_fields(auto&& field) {
+        field(1, name);
+        field(2, rows);
+        field(3, words);
+        field(4, catalog);
+        field(5, text);
+    }
 };
 
 /// One rank's range of a sorted table.
@@ -66,7 +72,10 @@ struct ShardRecord {
     std::string first_key;
     StoredFile file;
 
-    auto members() { return std::tie(first_key, file); }
+    void tagged_fields(auto&& field) {
+        field(1, first_key);
+        field(2, file);
+    }
 };
 
 struct SegmentRecord {
@@ -93,6 +102,18 @@ struct SegmentRecord {
     std::vector<StoredFile> files() const;
 };
 
+enum class SideType : uint8_t { integer, real, bytes };
+
+/// Values that were computed after indexing: see side_column.h.
+struct SideColumnRecord {
+    std::string name;
+    SideType type = SideType::bytes;
+    /// In key order.
+    std::vector<ShardRecord> shards;
+
+    auto members() { return std::tie(name, type, shards); }
+};
+
 struct Manifest {
     /// The job that wrote it. Each job's number is above all before.
     uint64_t generation = 0;
@@ -100,7 +121,15 @@ struct Manifest {
     std::vector<SegmentRecord> segments;
     Schema schema;
 
-    auto members() { return std::tie(generation, segments, schema); }
+    /// Transaction carries these from one commit to the next.
+    std::vector<SideColumnRecord> side_columns = {};
+    /// The version that it was read with. It is always written with the current one.
+    uint64_t version = current_version(FileKind::manifest);
+
+    auto members() { return std::tie(generation, segments, schema, side_columns, version); }
+
+    /// Those of the segments and of the side columns.
+    std::vector<StoredFile> files() const;
 };
 
 /// Throws a message for the user unless the folder is an index, whole or only begun.

@@ -1,7 +1,7 @@
 #include "index/format/row_set.h"
 
 #include "base/bytes.h"
-#include "index/format/manifest.h"
+#include "index/format/versions.h"
 
 namespace windrow::index {
 
@@ -14,12 +14,13 @@ uint32_t RowSet::next(uint32_t row) const {
 }
 
 std::string RowSet::encode() const {
-    return std::string(bytes_of(uint64_t{format_version})) += bytes_of_array<uint64_t>(words_);
+    return std::string(bytes_of(uint64_t{current_version(FileKind::bitmap)})) +=
+           bytes_of_array<uint64_t>(words_);
 }
 
 RowSet RowSet::decode(std::string_view bytes, std::string_view path) {
     ByteReader in(bytes);
-    check_format_version(in.fixed<uint64_t>(), path);
+    check_version(FileKind::bitmap, in.fixed<uint64_t>(), path);
     RowSet set;
     while (!in.done()) set.words_.push_back(in.fixed<uint64_t>());
     return set;

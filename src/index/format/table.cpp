@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/simd.h"
 #include "index/format/compression.h"
-#include "index/format/manifest.h"
+#include "index/format/versions.h"
 
 namespace windrow::index {
 namespace {
@@ -19,7 +19,7 @@ size_t full_block(std::string_view key) {
 
 struct Footer {
     uint64_t blocks;
-    uint32_t version = format_version;
+    uint32_t version = current_version(FileKind::table);
     uint32_t magic = 0x42545257;  // "WRTB"
 };
 
@@ -95,26 +95,34 @@ uint64_t ShardWriter::finish() {
     return file_.finish();
 }
 
-Shard::Shard(const std::string& path) : path_(path), file_(path), read_ahead_(file_.bytes()) {
-    const std::string_view bytes = file_.bytes();
-    const size_t before_footer = bytes.size() - sizeof(Footer);
-    const auto footer = bytes.size() < sizeof(Footer) ? Footer{0, 0, 0} : load<Footer>(&bytes[before_footer]);
+Shard::Shard(const std::string& path) : source_(path, ByteSource::ReadAhead::by_fetch) {
+    const uint64_t before_footer = source_.size() - sizeof(Footer);
+    const auto footer =
+        source_.size() < sizeof(Footer) ? Footer{0, 0, 0} : source_.read_value<Footer>(before_footer);
     if (footer.magic != Footer().magic || footer.blocks > before_footer / sizeof(uint64_t)) {
         throw DamageError(path + " is damaged: it is not a sorted table");
     }
-    check_format_version(footer.version, path);
+    check_version(FileKind::table, footer.version, path);
     blocks_ = footer.blocks;
-    block_starts_ = &bytes[before_footer - blocks_ * sizeof(uint64_t)];
+    block_list_ = before_footer - blocks_ * sizeof(uint64_t);
 }
 
-ByteReader Shard::stored_block(size_t block) const {
-    ByteReader in(file_.bytes());
-    in.take(load<uint64_t>(block_starts_ + block * sizeof(uint64_t)));
-    return in;
+uint64_t Shard::block_start(size_t block) const {
+    return source_.read_value<uint64_t>(block_list_ + block * sizeof(uint64_t));
+}
+
+uint64_t Shard::read_size(uint64_t& offset) const {
+    // The footer is longer than a varint, so a sound file always has this many bytes left.
+    ByteReader in(source_.read(offset, max_varint_size));
+    const uint64_t size = in.varint();
+    offset += max_varint_size - in.rest().size();
+    return size;
 }
 
 std::string_view Shard::first_key(size_t block) const {
-    return stored_block(block).counted();
+    uint64_t offset = block_start(block);
+    const uint64_t size = read_size(offset);
+    return source_.read(offset, size);
 }
 
 size_t Shard::find_block(std::string_view key) const {
@@ -129,10 +137,15 @@ size_t Shard::find_block(std::string_view key) const {
 
 std::shared_ptr<const Shard::Columns> Shard::read_block(size_t block) const {
     if (block != cached_number_) {
-        ByteReader in = stored_block(block);
-        in.counted();
+        uint64_t offset = block_start(block);
+        const uint64_t key_size = read_size(offset);
+        offset += key_size;
         auto columns = std::make_shared<Columns>();
-        for (std::string& column : *columns) decompress_frame(read_ahead_.fetch(in.counted()), column, path_);
+        for (std::string& column : *columns) {
+            const uint64_t size = read_size(offset);
+            decompress_frame(source_.fetch(offset, size), column, source_.path());
+            offset += size;
+        }
         cached_ = std::move(columns);
         cached_number_ = block;
     }
@@ -187,6 +200,19 @@ bool ShardCursor::step() {
     posting.weight = at_.values.varint() + (rows_on == 0 ? posting.weight : 0);
     posting.payload = at_.values.take(at_.counts.varint());
     return true;
+}
+
+void ShardedTable::for_each(const KeyRange& range,
+                            const std::function<void(std::string_view key, const Posting&)>& take) const {
+    size_t number =
+        std::ranges::upper_bound(records_, range.first, {}, &ShardRecord::first_key) - records_.begin();
+    for (number -= number > 0 ? 1 : 0; number < records_.size() && records_[number].first_key < range.end;
+         ++number) {
+        if (!shards_[number])
+            shards_[number] = std::make_unique<Shard>(locate(index_, records_[number].file));
+        for (ShardCursor cursor(*shards_[number], range); cursor.next();)
+            take(cursor.key(), cursor.posting());
+    }
 }
 
 }  // namespace windrow::index

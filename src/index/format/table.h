@@ -2,17 +2,18 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/byte_source.h"
 #include "base/bytes.h"
-#include "base/file.h"
 #include "base/file_writer.h"
 #include "base/huge_array.h"
 #include "base/padded.h"
-#include "index/format/read_ahead.h"
+#include "index/format/manifest.h"
 #include "index/sort/stream.h"
 
 // A shard of a sorted table: (key, posting) entries, front-coded in compressed blocks, and each block's
@@ -75,17 +76,18 @@ class Shard {
         Posting posting;
     };
 
-    ByteReader stored_block(size_t block) const;
+    uint64_t block_start(size_t block) const;
+    /// Reads the varint at `offset`, and moves `offset` past it.
+    uint64_t read_size(uint64_t& offset) const;
     /// The last block read is cached.
     std::shared_ptr<const Columns> read_block(size_t block) const;
 
-    std::string path_;
-    MappedFile file_;
+    ByteSource source_;
     size_t blocks_ = 0;
-    const char* block_starts_ = nullptr;
+    /// Where the list of the blocks' offsets starts.
+    uint64_t block_list_ = 0;
     mutable std::shared_ptr<const Columns> cached_;
     mutable size_t cached_number_ = SIZE_MAX;
-    mutable ReadAhead read_ahead_;
     /// The first entry from `last_sought_` on, so that look-ups in key order read each block once.
     mutable Place last_found_;
     mutable std::string last_sought_;
@@ -108,6 +110,21 @@ class ShardCursor {
     KeyRange range_;
     Shard::Place at_;
     bool has_started_ = false;
+};
+
+/// A sorted table outside the segments, whose shards open when first needed. It belongs to one thread.
+class ShardedTable {
+  public:
+    ShardedTable(std::string index, std::vector<ShardRecord> records)
+        : index_(std::move(index)), records_(std::move(records)), shards_(records_.size()) {}
+
+    void for_each(const KeyRange& range,
+                  const std::function<void(std::string_view key, const Posting&)>& take) const;
+
+  private:
+    std::string index_;
+    std::vector<ShardRecord> records_;
+    mutable std::vector<std::unique_ptr<Shard>> shards_;
 };
 
 }  // namespace windrow::index

@@ -1,11 +1,9 @@
 #include "index/format/text_store.h"
 
-#include <algorithm>
-
 #include "base/bytes.h"
 #include "base/error.h"
 #include "index/format/compression.h"
-#include "index/format/manifest.h"
+#include "index/format/versions.h"
 
 namespace windrow::index {
 namespace {
@@ -26,7 +24,7 @@ std::string skippable_frame(uint32_t magic, std::string_view content) {
 
 TextWriter::TextWriter(const std::string& path, const Schema& schema)
     : file_(path), has_fulltext_(schema.fulltext), seek_table_{version_frame_size, 0} {
-    file_.append(skippable_frame(version_frame_magic, bytes_of(format_version)));
+    file_.append(skippable_frame(version_frame_magic, bytes_of(current_version(FileKind::text))));
 }
 
 void TextWriter::append(std::string_view document) {
@@ -71,20 +69,22 @@ uint64_t TextWriter::finish() {
     return file_.finish();
 }
 
-TextReader::TextReader(const std::string& path) : path_(path), file_(path), read_ahead_(file_.bytes()) {
-    const std::string_view bytes = file_.bytes();
-    if (bytes.size() < version_frame_size + seek_footer_size ||
-        !bytes.starts_with(bytes_of(version_frame_magic)) || !bytes.ends_with(bytes_of(seekable_magic))) {
+TextReader::TextReader(const std::string& path) : source_(path, ByteSource::ReadAhead::by_fetch) {
+    const uint64_t size = source_.size();
+    if (size < version_frame_size + seek_footer_size ||
+        source_.read_value<uint32_t>(0) != version_frame_magic ||
+        source_.read_value<uint32_t>(size - sizeof(uint32_t)) != seekable_magic) {
         throw DamageError(path + " is damaged: it is not a text store");
     }
-    check_format_version(load<uint32_t>(&bytes[8]), path);
+    check_version(FileKind::text, source_.read_value<uint32_t>(8), path);
 
-    const size_t table_end = bytes.size() - seek_footer_size;
-    const uint64_t table_size = uint64_t{load<uint32_t>(&bytes[table_end])} * 8;
+    // The table gives each frame's compressed and uncompressed size, in four bytes each.
+    const uint64_t table_end = size - seek_footer_size;
+    const uint64_t table_size = uint64_t{source_.read_value<uint32_t>(table_end)} * 8;
+    const std::string_view table = source_.read(table_end - table_size, table_size);
     uint64_t start = 0;
-    for (size_t at = table_end - std::min(table_size, table_end); at < table_end; at += 8) {
-        frame_starts_.push_back(start += load<uint32_t>(&bytes[at]));
-    }
+    for (size_t at = 0; at < table.size(); at += 8)
+        frame_starts_.push_back(start += load<uint32_t>(&table[at]));
     if (start > table_end) throw DamageError(path + " is damaged: its table of frames is wrong");
 }
 
@@ -95,13 +95,12 @@ std::string TextReader::read(uint64_t begin, uint64_t end) {
         if (number != frame_number_ && number + 1 < frame_starts_.size()) {
             frame_number_ = SIZE_MAX;
             const uint64_t start = frame_starts_[number];
-            decompress_frame(
-                read_ahead_.fetch(file_.bytes().substr(start, frame_starts_[number + 1] - start)), frame_,
-                path_);
+            decompress_frame(source_.fetch(start, frame_starts_[number + 1] - start), frame_, source_.path());
             frame_number_ = number;
         }
         if (number != frame_number_ || begin % frame_size >= frame_.size()) {
-            throw DamageError(path_ + " is damaged: it ends before a document that the catalog lists");
+            throw DamageError(source_.path() +
+                              " is damaged: it ends before a document that the catalog lists");
         }
         const std::string_view piece = std::string_view(frame_).substr(begin % frame_size, end - begin);
         text += piece;

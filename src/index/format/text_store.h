@@ -5,10 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file.h"
+#include "base/byte_source.h"
 #include "base/file_writer.h"
 #include "index/format/compression.h"
-#include "index/format/read_ahead.h"
 #include "model/schema.h"
 
 // A run's documents, end to end, in zstd's seekable format: frames of one size, and then a table of them.
@@ -42,9 +41,7 @@ class TextReader {
     std::string read(uint64_t begin, uint64_t end);
 
   private:
-    std::string path_;
-    MappedFile file_;
-    ReadAhead read_ahead_;
+    ByteSource source_;
     std::vector<uint64_t> frame_starts_;
     std::string frame_;
     size_t frame_number_ = SIZE_MAX;

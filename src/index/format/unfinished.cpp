@@ -1,22 +1,29 @@
 #include "index/format/unfinished.h"
 
 #include "base/file.h"
-#include "index/format/packed_file.h"
+#include "index/format/record_file.h"
 
 namespace windrow::index {
 namespace {
 
 constexpr std::string_view file_name = "unfinished";
 
+struct Unfinished {
+    std::vector<std::string> paths;
+
+    void tagged_fields(auto&& field) { field(1, paths); }
+};
+
 }  // namespace
 
 std::vector<std::string> read_unfinished(const std::string& index) {
-    return read_packed_file<std::vector<std::string>>(join_path(index, file_name))
-        .value_or(std::vector<std::string>());
+    return read_record_file<Unfinished>(FileKind::unfinished, join_path(index, file_name))
+        .value_or(Unfinished())
+        .paths;
 }
 
 void write_unfinished(const std::string& index, const std::vector<std::string>& paths) {
-    replace_file(join_path(index, file_name), pack_with_version(paths));
+    write_record_file(FileKind::unfinished, join_path(index, file_name), Unfinished{paths});
 }
 
 std::vector<std::string> describe_unfinished(const std::string& index) {

@@ -4,10 +4,7 @@
 
 #include <algorithm>
 
-#include "base/checksum.h"
-#include "base/error.h"
-#include "base/serial.h"
-#include "base/shared_files.h"
+#include "index/format/record_file.h"
 #include "model/url.h"
 
 namespace windrow::index {
@@ -24,26 +21,6 @@ std::string first_key_of_share(uint64_t number, uint64_t count) {
 
 }  // namespace
 
-void write_sealed(const std::string& path, std::string_view bytes) {
-    const std::string content = pack(format_version).append(bytes);
-    replace_file(path, content + std::string(bytes_of(hash64(content))));
-}
-
-std::string read_sealed(const std::string& path) {
-    std::string value;
-    const auto unseal = [&](const std::string& bytes) {
-        const std::string_view content = std::string_view(bytes).substr(0, bytes.size() - sizeof(uint64_t));
-        if (bytes.size() <= sizeof(uint64_t) || !bytes.ends_with(bytes_of(hash64(content))))
-            throw DamageError(path + " is damaged: its checksum does not match");
-        ByteReader in(content);
-        check_format_version(in.varint(), path);
-        value = in.rest();
-    };
-    if (!await_file(path, std::nullopt, Patience::brief) || !read_latest(path, unseal))
-        throw DamageError(path + " is missing");
-    return value;
-}
-
 bool has_natives(const std::string& index) {
     return await_file(join_path(index, layout::native_list), std::nullopt, Patience::none) ||
            await_file(join_path(index, layout::natives), std::nullopt, Patience::none);
@@ -51,11 +28,11 @@ bool has_natives(const std::string& index) {
 
 std::optional<NativeList> read_native_list(const std::string& index) {
     if (!has_natives(index)) return std::nullopt;
-    return unpack<NativeList>(read_sealed(join_path(index, layout::native_list)));
+    return require_record_file<NativeList>(FileKind::native_list, join_path(index, layout::native_list));
 }
 
 void write_native_list(const std::string& index, const NativeList& list) {
-    write_sealed(join_path(index, layout::native_list), pack(list));
+    write_record_file(FileKind::native_list, join_path(index, layout::native_list), list);
 }
 
 std::string native_key(std::string_view sha256) {
@@ -92,24 +69,15 @@ void for_each_file_in_share(const Index& index, uint64_t number, uint64_t count,
 }
 
 Natives::Natives(const std::string& index, std::optional<NativeList> list)
-    : index_(canonical_path(index)), list_(std::move(list)) {
-    if (list_) tables_.resize(list_->tables.size());
-}
+    : index_(canonical_path(index)),
+      list_(std::move(list)),
+      table_(index_, list_ ? list_->tables : std::vector<ShardRecord>()) {}
 
 void Natives::for_each(const KeyRange& range,
                        const std::function<void(const Hash<32>&, const NativePlace&)>& take) const {
-    if (!list_) return;
-    const std::vector<ShardRecord>& records = list_->tables;
-    size_t number =
-        std::ranges::upper_bound(records, range.first, {}, &ShardRecord::first_key) - records.begin();
-    for (number -= number > 0 ? 1 : 0; number < records.size() && records[number].first_key < range.end;
-         ++number) {
-        if (!tables_[number]) tables_[number] = std::make_unique<Shard>(locate(index_, records[number].file));
-        for (ShardCursor cursor(*tables_[number], range); cursor.next();) {
-            take(ByteReader(std::string_view(cursor.key()).substr(1)).fixed<Hash<32>>(),
-                 unpack<NativePlace>(cursor.posting().payload));
-        }
-    }
+    table_.for_each(range, [&](std::string_view key, const Posting& posting) {
+        take(ByteReader(key.substr(1)).fixed<Hash<32>>(), unpack<NativePlace>(posting.payload));
+    });
 }
 
 std::optional<NativePlace> Natives::find(const Hash<32>& sha256) const {

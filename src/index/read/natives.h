@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -29,7 +28,13 @@ struct NativePlace {
     uint64_t offset = 0;
     uint64_t size = 0;
 
+    /// A table's payload is packed, and cannot grow without a new version of the list.
     auto members() { return std::tie(pack, offset, size); }
+    void tagged_fields(auto&& field) {
+        field(1, pack);
+        field(2, offset);
+        field(3, size);
+    }
 };
 
 struct NativeList {
@@ -40,12 +45,12 @@ struct NativeList {
     /// Packs with bytes that nothing needs. What else they hold is moved, and then they are removed. Sorted.
     std::vector<uint64_t> doomed;
 
-    auto members() { return std::tie(store, tables, doomed); }
+    void tagged_fields(auto&& field) {
+        field(1, store);
+        field(2, tables);
+        field(3, doomed);
+    }
 };
-
-/// A value in a file of its own, after the format version and before a checksum.
-void write_sealed(const std::string& path, std::string_view bytes);
-std::string read_sealed(const std::string& path);
 
 /// Also if their list is damaged or missing.
 bool has_natives(const std::string& index);
@@ -88,7 +93,7 @@ class Natives {
   private:
     std::string index_;
     std::optional<NativeList> list_;
-    mutable std::vector<std::unique_ptr<Shard>> tables_;
+    ShardedTable table_;
     mutable std::set<uint64_t> awaited_packs_;
 };
 

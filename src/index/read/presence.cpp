@@ -11,12 +11,10 @@ namespace {
 
 void check_presence(const std::string& index, const Manifest& manifest) {
     std::map<std::string, std::vector<std::string>> folders;
-    for (const SegmentRecord& segment : manifest.segments) {
-        for (const StoredFile& file : segment.files()) {
-            const auto [folder, is_new] = folders.try_emplace(parent_folder(file.path));
-            if (is_new) folder->second = list_folder(join_path(index, folder->first));
-            if (!std::ranges::binary_search(folder->second, base_name(file.path))) locate(index, file);
-        }
+    for (const StoredFile& file : manifest.files()) {
+        const auto [folder, is_new] = folders.try_emplace(parent_folder(file.path));
+        if (is_new) folder->second = list_folder(join_path(index, folder->first));
+        if (!std::ranges::binary_search(folder->second, base_name(file.path))) locate(index, file);
     }
 }
 

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 #include "model/key_range.h"
@@ -30,7 +29,11 @@ struct Sample {
     /// Of merging the records from here to the next sample.
     uint64_t cost = 0;
 
-    auto members() { return std::tie(key, offset, cost); }
+    void tagged_fields(auto&& field) {
+        field(1, key);
+        field(2, offset);
+        field(3, cost);
+    }
 };
 
 /// The work of merging records, in bytes copied. A posting and a key each take far more than their bytes do.
@@ -47,7 +50,11 @@ struct SparseIndex {
     std::vector<Sample> samples;
     std::vector<uint64_t> page_checksums;
 
-    auto members() { return std::tie(size, samples, page_checksums); }
+    void tagged_fields(auto&& field) {
+        field(1, size);
+        field(2, samples);
+        field(3, page_checksums);
+    }
 };
 
 /// Cuts all keys into `count` ranges of about equal cost. Some may be empty.

@@ -50,13 +50,11 @@ void check_ids(const Index& index, uint64_t items, const ReportProblem& report) 
 void check_files(const std::string& index, const Manifest& manifest, size_t share, size_t shares,
                  const ReportProblem& report) {
     size_t number = 0;
-    for (const SegmentRecord& segment : manifest.segments) {
-        for (const StoredFile& file : segment.files()) {
-            try {
-                if (number++ % shares == share) check_stored_file(index, file);
-            } catch (const Error& error) {
-                report(error.what());
-            }
+    for (const StoredFile& file : manifest.files()) {
+        try {
+            if (number++ % shares == share) check_stored_file(index, file);
+        } catch (const Error& error) {
+            report(error.what());
         }
     }
 }

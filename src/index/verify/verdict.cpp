@@ -41,8 +41,8 @@ bool Verdict::check_contents() {
 }
 
 void Verdict::finish() const {
-    uint64_t files = 1;
-    for (const SegmentRecord& segment : manifest_.segments) files += segment.files().size();
+    // The manifest counts too.
+    const uint64_t files = 1 + manifest_.files().size();
     if (request_.json) {
         JsonWriter json;
         json.begin_object().key("ok").boolean(problems_ == 0).key("problems").number(problems_);

@@ -6,13 +6,14 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cerrno>
 #include <cstdlib>
 #include <set>
 #include <thread>
 
 #include "base/error.h"
-#include "index/format/packed_file.h"
+#include "index/format/record_file.h"
 #include "index/format/unfinished.h"
 
 namespace windrow::index {
@@ -28,12 +29,17 @@ struct UndoRecord {
     /// The unfinished paths of other jobs.
     std::vector<std::string> others_unfinished;
 
-    auto members() { return std::tie(index, scratch_root, unfinished_at_commit, others_unfinished); }
+    void tagged_fields(auto&& field) {
+        field(1, index);
+        field(2, scratch_root);
+        field(3, unfinished_at_commit);
+        field(4, others_unfinished);
+    }
 };
 
 std::optional<UndoRecord> read_undo_record(const std::string& index) {
     try {
-        return read_packed_file<UndoRecord>(join_path(index, layout::undo));
+        return read_record_file<UndoRecord>(FileKind::undo, join_path(index, layout::undo));
     } catch (const DamageError& error) {
         // Without it, an old scratch folder may stay, and more paths count as unfinished.
         print_diagnostic(fmt::format("{}, and is ignored", error.what()));
@@ -65,10 +71,8 @@ File lock_marker(const std::string& index) {
 }
 
 void add_paths(std::set<std::string>& paths, const Manifest& manifest) {
-    for (const SegmentRecord& segment : manifest.segments) {
-        paths.insert(segment.folder());
-        for (const StoredFile& file : segment.files()) paths.insert(file.path);
-    }
+    for (const SegmentRecord& segment : manifest.segments) paths.insert(segment.folder());
+    for (const StoredFile& file : manifest.files()) paths.insert(file.path);
 }
 
 /// Gives each name in the data folders, with its path from the index's folder.
@@ -97,6 +101,7 @@ uint32_t use_umask_of(const std::string& index) {
 Transaction::Transaction(std::string index)
     : index_(std::move(index)), marker_(lock_marker(index_)), claim_(index_, refusal_for(index_)) {
     find_newest_manifest();
+    side_columns_ = committed_.side_columns;
     // An index that had no claim, such as one of Windrow 0.4, shows its jobs only in the names of their
     // files.
     uint64_t latest = committed_.generation;
@@ -140,7 +145,7 @@ void Transaction::begin(uint64_t job, const std::vector<std::string>& inputs, st
         remove_tree(earlier->scratch_root);
     const UndoRecord record{index_, scratch_root,
                             earlier ? earlier->unfinished_at_commit : read_unfinished(index_), others};
-    replace_file(join_path(index_, layout::undo), pack_with_version(record));
+    write_record_file(FileKind::undo, join_path(index_, layout::undo), record);
     claim_.change([&](ClaimState& next) {
         // The earlier job was cancelled a moment ago. This one has adopted its work, so it is cancelled too.
         if (next.needs_rollback()) next.discarded = next.cancelled = job;
@@ -155,9 +160,28 @@ void Transaction::begin(uint64_t job, const std::vector<std::string>& inputs, st
     write_unfinished(index_, others);
 }
 
-bool Transaction::commit(const Manifest& manifest, bool purges) {
-    const bool is_new =
-        pack(manifest.segments) != pack(committed_.segments) || !has_right_stub(index_, manifest);
+void Transaction::put_side_column(SideColumnRecord column) {
+    // Rolling back and deleting unneeded files both go by the job in a file's name.
+    assert(std::ranges::all_of(column.shards, [&](const ShardRecord& shard) {
+        return generation_in(std::string(base_name(shard.file.path))) == claim_.state().job;
+    }));
+    std::ranges::sort(column.shards, {}, &ShardRecord::first_key);
+    remove_side_column(column.name);
+    side_columns_.push_back(std::move(column));
+}
+
+void Transaction::remove_side_column(std::string_view name) {
+    std::erase_if(side_columns_, [&](const SideColumnRecord& column) { return column.name == name; });
+}
+
+bool Transaction::commit(Manifest manifest, bool purges) {
+    manifest.side_columns = side_columns_;
+    // An older manifest is replaced even if nothing has changed. This job has written other files in their
+    // current versions, so an earlier release must refuse the whole index.
+    const bool is_new = pack(manifest.segments) != pack(committed_.segments) ||
+                        pack(side_columns_) != pack(committed_.side_columns) ||
+                        committed_.version < current_version(FileKind::manifest) ||
+                        !has_right_stub(index_, manifest);
     if (is_new) stage_manifest(index_, manifest);
     // This swap is the commit. It fails for a job that has lost the claim, and it settles a race with
     // `cancel`.

@@ -32,9 +32,15 @@ class Transaction {
     void begin(uint64_t job, const std::vector<std::string>& inputs, std::vector<std::string> others,
                const std::string& scratch_root);
 
+    /// Adds a side column to the next commit, in place of any with that name. Its files must be this job's.
+    void put_side_column(SideColumnRecord column);
+    void remove_side_column(std::string_view name);
+
+    /// Commits the manifest's segments and schema. The side columns are those of the last commit, as changed
+    /// by the two calls above, so a job that knows nothing of them cannot lose them.
     /// Returns false, and commits nothing, if the job has been cancelled. The files that only the manifest
     /// before names stay until the next commit, for searches that are under way, unless `purges` is set.
-    bool commit(const Manifest& manifest, bool purges);
+    bool commit(Manifest manifest, bool purges);
 
     /// Deletes all work since the last commit, also that of earlier jobs which this one took over.
     /// Returns false if there is none. Any thread may call it.
@@ -47,6 +53,7 @@ class Transaction {
     File marker_;
     Claim claim_;
     Manifest committed_;
+    std::vector<SideColumnRecord> side_columns_;
     std::vector<std::string> others_unfinished_;
     std::string scratch_root_;
 };

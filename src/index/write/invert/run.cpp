@@ -1,21 +1,34 @@
 #include "index/write/invert/run.h"
 
-#include "base/checksum.h"
 #include "base/error.h"
-#include "base/serial.h"
 #include "base/shared_files.h"
+#include "index/format/record_file.h"
+#include "index/format2/records.h"
 #include "index/write/hdf5/column_file.h"
 
 namespace windrow::index {
+namespace {
+
+/// All that a run holds besides its stream.
+struct RunHeader {
+    RunRecord record;
+    SparseIndex sparse_index;
+
+    void tagged_fields(auto&& field) {
+        field(1, record);
+        field(2, sparse_index);
+    }
+};
+
+}  // namespace
 
 void write_run(const std::string& path, const RunRecord& record, const SortedStream& stream,
                bool is_one_of_many) {
-    std::string sparse_index = pack(record) + pack(stream.sparse_index);
-    sparse_index += bytes_of(hash64(sparse_index));
+    const std::string header = encode_record_file(FileKind::run, RunHeader{record, stream.sparse_index});
     const std::string unfinished = path + ".new";
     write_column_file(
         unfinished,
-        {{"guide", sparse_index}, {.name = "stream", .bytes = stream.view(), .is_uncached = is_one_of_many}});
+        {{"header", header}, {.name = "stream", .bytes = stream.view(), .is_uncached = is_one_of_many}});
     publish_file(unfinished, path);
 }
 
@@ -27,18 +40,15 @@ Run open_run(const std::string& path) {
     std::string bytes(user_block_size, '\0');
     bytes.resize(file.read_at(0, bytes));
     const ColumnDirectory directory(bytes, file.size(), path);
-    run.stream.offset = directory.find("stream").offset;
+    if (format2::is_run(directory)) throw DamageError(path + " was left by an earlier release");
+    run.stream.offset = directory.require("stream").offset;
 
-    const ColumnPlace& place = directory.find("guide");
+    const ColumnPlace& place = directory.require("header");
     bytes.resize(place.size);
     file.read_at(place.offset, bytes);
-    ByteReader whole(bytes);
-    ByteReader sparse_index(whole.take(bytes.size() - sizeof(uint64_t)));
-    if (hash64(sparse_index.rest()) != whole.fixed<uint64_t>()) {
-        throw DamageError(path + " is damaged: a checksum does not match");
-    }
-    unpack_from(sparse_index, run.record);
-    unpack_from(sparse_index, run.stream.sparse_index);
+    auto header = decode_record_file<RunHeader>(FileKind::run, bytes, path);
+    run.record = std::move(header.record);
+    run.stream.sparse_index = std::move(header.sparse_index);
     return run;
 }
 
