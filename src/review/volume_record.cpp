@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/serial.h"
 #include "base/shared_files.h"
-#include "index/format/manifest.h"
+#include "index/format/versions.h"
 
 namespace windrow::review {
 namespace {
@@ -21,7 +21,7 @@ std::string read_body(const std::string& path) {
     const std::string bytes = read_file(path);
     ByteReader in(bytes);
     if (bytes.size() <= 2 * sizeof(uint64_t)) throw DamageError(path + " is damaged");
-    index::check_format_version(in.fixed<uint64_t>(), path);
+    index::check_version(index::FileKind::delivery, in.fixed<uint64_t>(), path);
     if (const auto checksum = in.fixed<uint64_t>(); checksum != hash64(in.rest()))
         throw DamageError(path + " is damaged");
     return std::string(in.rest());
@@ -30,7 +30,7 @@ std::string read_body(const std::string& path) {
 /// Returns the checksum.
 uint64_t write_body(const std::string& path, const std::string& body) {
     const uint64_t checksum = hash64(body);
-    std::string bytes(bytes_of(uint64_t{index::format_version}));
+    std::string bytes(bytes_of(uint64_t{index::current_version(index::FileKind::delivery)}));
     replace_file(path, (bytes += bytes_of(checksum)) += body);
     return checksum;
 }

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <string>
-#include <tuple>
 #include <vector>
 
 namespace windrow::apps {
@@ -35,7 +34,15 @@ struct JobOrder {
     /// 0 leaves it to the batch script.
     uint64_t nodes = 0;
 
-    auto members() { return std::tie(kind, paths, custodian, query, tags, ocr_tag, nodes); }
+    void tagged_fields(auto&& field) {
+        field(1, kind);
+        field(2, paths);
+        field(3, custodian);
+        field(4, query);
+        field(5, tags);
+        field(6, ocr_tag);
+        field(7, nodes);
+    }
 };
 
 /// Throws UsageError or HttpError for all that the rules do not allow.

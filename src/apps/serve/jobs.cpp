@@ -8,7 +8,7 @@
 
 #include "apps/serve/access.h"
 #include "apps/serve/child.h"
-#include "index/format/packed_file.h"
+#include "index/format/record_file.h"
 
 namespace windrow::apps {
 namespace {
@@ -63,14 +63,14 @@ Jobs::Jobs(JobRules rules)
       folder_(make_jobs_folder(rules_.index)),
       claim_(folder_, "another server already takes jobs for " + rules_.index) {
     for (const std::string& key : list_folder(folder_)) {
-        if (const std::optional<Job> job =
-                index::read_packed_file<Job>(join_path(join_path(folder_, key), record_file)))
+        if (const std::optional<Job> job = index::read_record_file<Job>(
+                index::FileKind::server_job, join_path(join_path(folder_, key), record_file)))
             jobs_[job->number] = *job;
     }
 }
 
 void Jobs::save(const Job& job) {
-    replace_file(join_path(folder_of(job), record_file), index::pack_with_version(job));
+    index::write_record_file(index::FileKind::server_job, join_path(folder_of(job), record_file), job);
     const std::scoped_lock lock(mutex_);
     jobs_[job.number] = job;
 }

@@ -38,9 +38,20 @@ struct Job {
     index::JobStatus progress;
     std::vector<std::string> nodes;
 
-    auto members() {
-        return std::tie(key, number, order, state, submitted, started, ended, uses_slurm, runner_id, error,
-                        earlier_status, progress, nodes);
+    void tagged_fields(auto&& field) {
+        field(1, key);
+        field(2, number);
+        field(3, order);
+        field(4, state);
+        field(5, submitted);
+        field(6, started);
+        field(7, ended);
+        field(8, uses_slurm);
+        field(9, runner_id);
+        field(10, error);
+        field(11, earlier_status);
+        field(12, progress);
+        field(13, nodes);
     }
 
     bool has_begun() const { return !progress.phases.empty(); }

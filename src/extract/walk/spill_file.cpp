@@ -7,16 +7,17 @@
 #include "base/activity.h"
 #include "base/checksum.h"
 #include "base/error.h"
-#include "base/serial.h"
 #include "extract/sandbox/channel.h"
+#include "index/format/record_file.h"
 #include "model/status.h"
 
 namespace windrow::extract {
 namespace {
 
-struct Trailer {
-    uint64_t list_size;
-    uint64_t list_checksum;
+struct SpillList {
+    std::vector<PackedWorkItem> work_items;
+
+    void tagged_fields(auto&& field) { field(1, work_items); }
 };
 
 }  // namespace
@@ -37,8 +38,8 @@ void SpillWriter::add(const WorkItem& work_item) {
 }
 
 void SpillWriter::finish() {
-    const std::string list = pack(list_);
-    (buffer_ += list) += bytes_of(Trailer{list.size(), hash64(list)});
+    const std::string list = index::encode_record_file(index::FileKind::spill, SpillList{std::move(list_)});
+    (buffer_ += list) += bytes_of(uint64_t{list.size()});
     write();
     note_disk_taken(written_);
     file_.close();
@@ -52,15 +53,18 @@ void SpillWriter::write() {
 
 SpillReader::SpillReader(File file) : file_(std::move(file)) {
     const uint64_t size = file_.size();
-    std::array<char, sizeof(Trailer)> end{};
+    std::array<char, sizeof(uint64_t)> end{};
     if (size < end.size()) fail();
     file_.read_at(size - end.size(), end);
-    const auto trailer = load<Trailer>(end.data());
-    if (trailer.list_size > size - end.size()) fail();
-    std::string list(trailer.list_size, '\0');
+    const auto list_size = load<uint64_t>(end.data());
+    if (list_size > size - end.size()) fail();
+    std::string list(list_size, '\0');
     file_.read_at(size - end.size() - list.size(), list);
-    if (hash64(list) != trailer.list_checksum) fail();
-    list_ = unpack<std::vector<PackedWorkItem>>(list);
+    try {
+        list_ = index::decode_record_file<SpillList>(index::FileKind::spill, list, file_.path()).work_items;
+    } catch (const DamageError&) {
+        fail();
+    }
     if (!list_.empty() && list_[0].size > largest_item_in_memory && !list_[0].work_item.is_part)
         held_from_ = list_[0].size;
     const uint64_t content_size = size - end.size() - list.size();

@@ -9,7 +9,7 @@
 #include "extract/walk/work_item.h"
 
 // A spill file is a file in scratch by which one rank hands work items to another, so that no content passes
-// through rank 0. It holds their bytes, then their list, and then the list's size and hash.
+// through rank 0. It holds their bytes, then their list as a record file, and then the list's size.
 namespace windrow::extract {
 
 std::string spill_path(const std::string& folder, uint64_t number);
@@ -21,7 +21,13 @@ struct PackedWorkItem {
     uint64_t size = 0;
     uint64_t checksum = 0;
 
-    auto members() { return std::tie(work_item, has_content, offset, size, checksum); }
+    void tagged_fields(auto&& field) {
+        field(1, work_item);
+        field(2, has_content);
+        field(3, offset);
+        field(4, size);
+        field(5, checksum);
+    }
 };
 
 class SpillWriter {
@@ -33,8 +39,8 @@ class SpillWriter {
     void add(const WorkItem& work_item);
     size_t work_items() const { return list_.size(); }
     uint64_t size() const { return written_ + buffer_.size(); }
-    /// Closes the file, after which other nodes may read it. It is not synced, as most spill files are gone
-    /// before that would matter.
+    /// The last call. It closes the file, after which other nodes may read it. It does not sync, as most
+    /// spill files are gone before that would matter.
     void finish();
 
   private:

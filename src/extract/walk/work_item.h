@@ -4,7 +4,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <tuple>
 
 #include "model/content.h"
 #include "model/item.h"
@@ -20,8 +19,6 @@ struct Surroundings {
     bool is_in_message = false;
     /// How much more may be unpacked below them.
     uint64_t allowance = UINT64_MAX;
-
-    auto members() { return std::tie(depth, family, is_in_message, allowance); }
 };
 
 /// An item whose bytes are at hand, or a text chunk of an item's text: all that any rank needs to work on
@@ -44,10 +41,27 @@ struct WorkItem {
     std::string_view local_path = {};
 
     /// A work unit knows the source and custodian, and the content goes beside these.
-    auto members() {
-        return std::tie(item.id, item.parent, item.locator, item.path, item.type, item.size,
-                        item.outcome.status, item.outcome.reason, around, name_is_made_up, charset,
-                        declared_type, is_recovered, progress, is_part);
+    void tagged_fields(auto&& field) {
+        field(1, item.id.value);
+        field(2, item.parent.value);
+        field(3, item.locator);
+        field(4, item.path);
+        field(5, item.type);
+        field(6, item.size);
+        field(7, item.outcome.status);
+        field(8, item.outcome.reason);
+        field(9, around.depth);
+        field(10, around.family.value);
+        field(11, around.is_in_message);
+        field(12, around.allowance);
+        field(13, name_is_made_up);
+        field(14, charset);
+        field(15, declared_type);
+        field(16, is_recovered);
+        field(17, progress.children);
+        field(18, progress.parts);
+        field(19, progress.hashing);
+        field(20, is_part);
     }
 };
 

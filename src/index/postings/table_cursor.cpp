@@ -18,13 +18,13 @@ size_t read_big_endian(const char* bytes) {
 }  // namespace
 
 void MappedTable::fail() const {
-    throw DamageError(path + " is damaged");
+    throw DamageError(source.path() + " is damaged");
 }
 
 size_t TableCursor::enter(uint64_t block, size_t level) {
-    const std::string_view bytes = table_->file.bytes();
-    if (block >= bytes.size() / block_size) table_->fail();
-    const char* start = bytes.data() + block * block_size;
+    const ByteSource& source = table_->source;
+    if (block >= source.size() / block_size) table_->fail();
+    const char* start = source.read_unchecked(block * block_size, block_size).data();
     const size_t found = read_big_endian<1>(start + 4);
     const size_t directory_end = read_big_endian<2>(start + 9);
     if ((level != any_level && found != level) || found >= most_levels ||

@@ -5,19 +5,17 @@
 #include <string>
 #include <string_view>
 
-#include "base/file.h"
+#include "base/byte_source.h"
 
 // Reads a B-tree that TableWriter laid down. What does not fit the format is a DamageError.
 namespace windrow::index::glass {
 
 struct MappedTable {
-    MappedTable(const std::string& its_path, uint64_t its_root)
-        : path(its_path), file(its_path), root(its_root) {}
+    MappedTable(const std::string& its_path, uint64_t its_root) : source(its_path), root(its_root) {}
 
     [[noreturn]] void fail() const;
 
-    std::string path;
-    MappedFile file;
+    ByteSource source;
     uint64_t root;
 };
 

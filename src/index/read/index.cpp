@@ -17,6 +17,12 @@ Index::Index(const std::string& folder, const Manifest& manifest)
         for (const RunRecord& run : record.runs) live_words_ += run.words;
         live_words_ -= record.removed_words;
     }
+    for (const SideColumnRecord& record : manifest.side_columns) side_columns_.emplace_back(folder, record);
+}
+
+const SideColumn* Index::side_column(std::string_view name) const {
+    const auto found = std::ranges::find(side_columns_, name, &SideColumn::name);
+    return found == side_columns_.end() ? nullptr : &*found;
 }
 
 const Segment& Index::segment_for(RowRef row) const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "index/format/side_column.h"
 #include "index/read/presence.h"
 #include "index/read/segment.h"
 #include "model/item.h"
@@ -48,6 +49,10 @@ class Index {
     /// All of a row's document, or the bytes from `begin` to `end`. Throws if the index stores no text.
     std::string document(RowRef row, uint64_t begin = 0, uint64_t end = UINT64_MAX) const;
 
+    const std::vector<SideColumn>& side_columns() const { return side_columns_; }
+    /// Null if the index has no such column.
+    const SideColumn* side_column(std::string_view name) const;
+
     /// In row order.
     void for_each_item(const std::function<void(RowRef)>& take) const;
 
@@ -77,6 +82,7 @@ class Index {
     std::string folder_;
     Schema schema_;
     std::vector<Segment> segments_;
+    std::vector<SideColumn> side_columns_;
     uint64_t live_rows_ = 0;
     uint64_t live_words_ = 0;
 

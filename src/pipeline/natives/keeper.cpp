@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/shared_files.h"
+#include "index/format/record_file.h"
 #include "model/url.h"
 
 namespace windrow::pipeline {
@@ -101,7 +102,8 @@ class Pass {
 
   private:
     void adopt(const std::string& name) {
-        const auto journal = unpack<Journal>(index::read_sealed(join_path(scratch_, name)));
+        const auto journal =
+            index::require_record_file<Journal>(index::FileKind::native_journal, join_path(scratch_, name));
         if (journal.has_waste) doomed_.insert(journal.pack);
         adopted_.insert(adopted_.end(), journal.natives.begin(), journal.natives.end());
     }

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/activity.h"
-#include "base/serial.h"
 #include "extract/digest/sha256.h"
+#include "index/format/record_file.h"
 #include "model/url.h"
 
 namespace windrow::pipeline {
@@ -20,7 +20,7 @@ PackWriter::PackWriter(const std::string& index, const index::Natives& natives, 
       journal_path_(join_path(join_path(index, index::layout::natives), index::pack_name(journal_.pack))
                         .append(journal_suffix)),
       place_(natives.locate_pack(journal_.pack)) {
-    index::write_sealed(journal_path_, pack(journal_));
+    index::write_record_file(index::FileKind::native_journal, journal_path_, journal_);
     journal_.has_waste = false;
     if (is_url(place_)) {
         upload_.emplace(place_, largest_size);
@@ -52,7 +52,7 @@ Journal PackWriter::finish() && {
         file_->finish();
         sync_folder(place_.substr(0, place_.rfind('/') + 1));
     }
-    index::write_sealed(journal_path_, pack(journal_));
+    index::write_record_file(index::FileKind::native_journal, journal_path_, journal_);
     return std::move(journal_);
 }
 

@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "base/file_writer.h"
@@ -18,7 +17,10 @@ struct Native {
     Hash<32> sha256;
     index::NativePlace place;
 
-    auto members() { return std::tie(sha256, place); }
+    void tagged_fields(auto&& field) {
+        field(1, sha256.value);
+        field(2, place);
+    }
 };
 
 /// What a job knows of a pack that the tables do not list yet. It is written before the pack is begun, so
@@ -29,7 +31,11 @@ struct Journal {
     /// The pack is unfinished, or holds a copy that proved wrong.
     bool has_waste = true;
 
-    auto members() { return std::tie(pack, natives, has_waste); }
+    void tagged_fields(auto&& field) {
+        field(1, pack);
+        field(2, natives);
+        field(3, has_waste);
+    }
 };
 
 constexpr std::string_view journal_suffix = ".journal";
