@@ -33,7 +33,6 @@ using NamedValue = Struct<Text, Text>;
 using JobStatus = Struct<Number, Text, Text, Text, Time, Time, List<PhaseStatus>, List<RankStatus>, Number,
                          List<NamedValue>, List<NamedValue>>;
 
-using Undo = Struct<Text, Text, List<Text>, List<Text>>;
 using Unfinished = Struct<List<Text>>;
 
 using StoredFile = Struct<Text, Number, Number>;
@@ -63,7 +62,6 @@ std::optional<std::string> convert_record_file(FileKind kind, std::string_view b
     if (!bytes.starts_with(version)) return std::nullopt;
     switch (kind) {
         case FileKind::status: return convert<JobStatus>(bytes);
-        case FileKind::undo: return convert<Undo>(bytes);
         case FileKind::unfinished: return convert<Unfinished>(bytes);
         case FileKind::server_job: return convert<ServerJob>(bytes);
         case FileKind::native_list: return convert<NativeList>(without_checksum(bytes));
