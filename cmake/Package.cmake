@@ -29,6 +29,8 @@ block(PROPAGATE CPACK_DEBIAN_PACKAGE_DEPENDS)
     list(REMOVE_DUPLICATES needed)
     list(JOIN needed ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 endblock()
+# For libwindrow: it lets other packages depend on the library, and runs ldconfig.
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "slurm-client, xapian-tools")
 
 set(CPACK_VERBATIM_VARIABLES ON)

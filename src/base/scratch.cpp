@@ -8,8 +8,16 @@ namespace windrow::inline base {
 namespace {
 
 /// The kernel names an open file by its canonical path, and Windrow by the path that it was given.
-std::string given_folder;
-std::string canonical_folder;
+struct ScratchNames {
+    std::string given;
+    std::string canonical;
+};
+
+/// Inside a function, so that the linker can leave it out of libwindrow.
+ScratchNames& scratch_names() {
+    static ScratchNames names;
+    return names;
+}
 
 }  // namespace
 
@@ -17,12 +25,12 @@ ScratchError::ScratchError(std::string_view path, std::string_view cause)
     : Error(fmt::format("cannot read {}: {}", path, cause)) {}
 
 void set_scratch_folder(const std::string& path) {
-    given_folder = path;
-    canonical_folder = canonical_path(path);
+    scratch_names() = {path, canonical_path(path)};
 }
 
 bool is_in_scratch(std::string_view path) {
-    return !given_folder.empty() && (is_within(path, given_folder) || is_within(path, canonical_folder));
+    const auto& [given, canonical] = scratch_names();
+    return !given.empty() && (is_within(path, given) || is_within(path, canonical));
 }
 
 void check_writes(const File& file) {

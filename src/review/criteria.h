@@ -5,27 +5,12 @@
 #include <tuple>
 #include <vector>
 
-#include "search/syntax/query.h"
+#include "search/request.h"
 
 namespace windrow::review {
 
-struct ListEntry {
-    uint64_t line = 0;
-    std::string text;
-
-    auto members() { return std::tie(line, text); }
-};
-
-struct List {
-    /// Empty if no list is given.
-    std::string path;
-    std::vector<ListEntry> entries;
-
-    std::string place_of(const ListEntry& entry) const {
-        return path + ", line " + std::to_string(entry.line);
-    }
-    auto members() { return std::tie(path, entries); }
-};
+using search::List;
+using search::ListEntry;
 
 /// These take a column of a spreadsheet, or lines from a word processor without their numbers and bullets.
 /// A file with no entry, or with several columns and no heading to choose by, is a UsageError.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "search/relations/cells.h"
-
 namespace windrow::review {
 namespace {
 
@@ -12,7 +10,7 @@ std::vector<ItemId> list_duplicate_families(const index::Index& index) {
     std::vector<ItemId> families;
     index.for_each_item([&](RowRef row) {
         const ItemId id = index.id(row);
-        if (search::family_at(index, row) == id && copies.copies(row).front() != row) families.push_back(id);
+        if (index.family(row) == id && copies.copies(row).front() != row) families.push_back(id);
     });
     std::ranges::sort(families);
     return families;

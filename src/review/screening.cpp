@@ -4,7 +4,6 @@
 #include <iterator>
 
 #include "review/incidental.h"
-#include "search/relations/cells.h"
 
 namespace windrow::review {
 namespace {
@@ -18,7 +17,7 @@ typename Map::mapped_type value_or_none(const Map& map, RowRef row) {
 }
 
 RowRef head_of(const index::Index& index, RowRef item) {
-    const ItemId family = search::family_at(index, item);
+    const ItemId family = index.family(item);
     return family == index.id(item) ? item : index.require(family);
 }
 
@@ -38,7 +37,7 @@ Screening::Screening(Selector& selector, const Criteria& criteria, const History
     hold_earlier();
 
     renew_releases();
-    for (const search::Hit& named : find_ids(index_, criteria.release)) {
+    for (const search::Hit& named : search::find_ids(index_, criteria.release)) {
         for (const RowRef head : copies_.copies(head_of(index_, named.item))) released_[head] = reason::all;
     }
     hold_copies();

@@ -4,43 +4,6 @@
 #include <map>
 
 namespace windrow::review {
-namespace {
-
-/// In row order, in which the catalog is read from start to end.
-std::vector<std::pair<RowRef, size_t>> list_heads(const search::Families& families) {
-    std::vector<std::pair<RowRef, size_t>> heads(families.size());
-    for (size_t family = 0; family < families.size(); ++family)
-        heads[family] = {families.head(family), family};
-    std::ranges::sort(heads);
-    return heads;
-}
-
-std::vector<Selection::Fold> fold(
-    const search::Copies& copies, const search::Families& families, bool unique,
-    const search::Check& check = [] {}) {
-    std::vector<Selection::Fold> folds(families.size());
-    for (size_t family = 0; family < families.size(); ++family) folds[family] = {family, 0};
-    if (!unique) return folds;
-
-    const std::vector<std::pair<RowRef, size_t>> heads = list_heads(families);
-    std::vector<bool> is_settled(families.size());
-    for (const auto& [head, family] : heads) {
-        if (is_settled[family]) continue;
-        check();
-        Selection::Fold next{};
-        for (const RowRef row : copies.copies(head)) {
-            const auto copy = std::ranges::lower_bound(heads, std::pair(row, size_t{0}));
-            if (copy == heads.end() || copy->first != row) continue;
-            if (next.place == 0) next.kept = copy->second;
-            folds[copy->second] = next;
-            is_settled[copy->second] = true;
-            ++next.place;
-        }
-    }
-    return folds;
-}
-
-}  // namespace
 
 Fate fate_of_head(const index::Index& index, SplitSets& sets, const Item& head) {
     if (head.outcome.status == Status::known) return Fate::known;
@@ -55,24 +18,13 @@ Fate fate_of_head(const index::Index& index, SplitSets& sets, const Item& head) 
     return is_unopened && !sets.is_first_volume(head) ? Fate::delivered : Fate::container;
 }
 
-search::Hits fold_copies(const index::Index& index, search::Hits hits, const search::Check& check) {
-    const search::Families families(index, hits, check);
-    const std::vector<Selection::Fold> folds = fold(search::Copies(index), families, true, check);
-    size_t kept = 0;
-    for (size_t place = 0; place < hits.size(); ++place) {
-        if (folds[families.of_item(place)].place == 0) hits[kept++] = hits[place];
-    }
-    hits.resize(kept);
-    return hits;
-}
-
 Selection::Selection(const index::Index& index, const search::Hits& hits, bool unique)
     : families_(index, hits),
       copies_(index),
-      folds_(fold(copies_, families_, unique)),
+      folds_(search::fold_families(copies_, families_, unique)),
       fates_(families_.size()) {
     SplitSets sets(index);
-    for (const auto& [head, family] : list_heads(families_)) {
+    for (const auto& [head, family] : search::list_heads(families_)) {
         const Fate fate = fate_of_head(index, sets, index.item(head));
         fates_[family] = fate == Fate::delivered && kept(family) != family ? Fate::duplicate : fate;
     }
@@ -82,7 +34,7 @@ Selection::Selection(Selector& selector, const search::Hits& hits, const Criteri
                      const History& history)
     : Selection(selector.index(), hits, criteria.unique) {
     const Screening& screening = screening_.emplace(selector, criteria, history, families_, copies_);
-    for (const auto& [head, family] : list_heads(families_)) {
+    for (const auto& [head, family] : search::list_heads(families_)) {
         Fate& fate = fates_[family];
         if (fate != Fate::delivered) continue;
         const std::span<const RowRef> members = families_.members(family);

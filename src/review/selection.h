@@ -8,8 +8,7 @@
 
 #include "review/screening.h"
 #include "review/split_sets.h"
-#include "search/relations/copies.h"
-#include "search/relations/families.h"
+#include "search/relations/folding.h"
 
 namespace windrow::review {
 
@@ -55,10 +54,6 @@ constexpr auto left_out = std::to_array<LeftOut>({
 /// One of the first two, or else `delivered`.
 Fate fate_of_head(const index::Index& index, SplitSets& sets, const Item& head);
 
-/// Drops the hits in each family that has an earlier copy with a hit.
-search::Hits fold_copies(
-    const index::Index& index, search::Hits hits, const search::Check& check = [] {});
-
 /// The families of some hits, and which of them an export writes.
 class Selection {
   public:
@@ -85,15 +80,10 @@ class Selection {
     };
     Count count(Fate fate) const;
 
-    struct Fold {
-        size_t kept;
-        size_t place;
-    };
-
   private:
     search::Families families_;
     search::Copies copies_;
-    std::vector<Fold> folds_;
+    std::vector<search::Fold> folds_;
     std::vector<Fate> fates_;
     std::optional<Screening> screening_;
 };

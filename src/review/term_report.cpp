@@ -14,8 +14,8 @@ namespace {
 class PackedHits {
   public:
     explicit PackedHits(const index::Index& index) {
-        for (const index::Segment& segment : index.segments())
-            starts_.push_back(starts_.back() + segment.rows());
+        for (uint32_t segment = 0; segment < index.segment_count(); ++segment)
+            starts_.push_back(starts_.back() + index.rows_in(segment));
         words_.resize(starts_.back() / 64 + 1);
     }
 

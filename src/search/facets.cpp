@@ -31,8 +31,8 @@ bool Filters::empty() const {
 }
 
 FacetTable::FacetTable(const index::Index& index) {
-    for (const index::Segment& segment : index.segments())
-        blocks_.emplace_back(segment.rows() / block_rows + 1);
+    for (uint32_t segment = 0; segment < index.segment_count(); ++segment)
+        blocks_.emplace_back(index.rows_in(segment) / block_rows + 1);
 }
 
 bool FacetTable::is_loaded(RowRef row) const {

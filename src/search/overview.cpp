@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/json.h"
-#include "base/stop.h"
 #include "base/time.h"
 #include "index/format/unfinished.h"
 #include "search/addresses/address_counts.h"
@@ -131,10 +130,10 @@ std::string name_of_index(const std::string& folder) {
     return std::string(base_name(canonical_path(folder)));
 }
 
-std::string make_overview(const index::Index& index) {
+std::string make_overview(const index::Index& index, const Check& check) {
     Census census;
     index.for_each_item([&](RowRef row) {
-        throw_if_stopped();
+        check();
         census.add(index.item(row));
     });
 

@@ -12,3 +12,7 @@ target_link_libraries(floor PRIVATE extract)
 pkg_check_modules(fuse REQUIRED IMPORTED_TARGET fuse3>=3.12)
 add_executable(faulty-fs faulty_fs.cpp)
 target_link_libraries(faulty-fs PRIVATE PkgConfig::fuse Threads::Threads)
+
+add_executable(library-probe library_probe.cpp)
+target_link_libraries(library-probe PRIVATE library Threads::Threads)
+set_target_properties(library-probe PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")

@@ -110,6 +110,33 @@ def test_a_prefix_that_was_moved_works_through_a_link_on_the_path(prefix, home):
     assert_does_the_main_job("windrow", prefix / "share/windrow", home, launcher)
 
 
+def assert_builds_the_manuals_program(prefix, home, index):
+    """Also as a shared object, as a module for another language would be."""
+    files = {block.text.split()[1]: block.text for block in blocks_of(CHECKOUT / "docs/library.md")}
+    files["CMakeLists.txt"] += ("add_library(module MODULE find.cpp)\n"
+                                "target_link_libraries(module PRIVATE windrow::windrow -Wl,--no-undefined)\n")
+    outside = {"cwd": write_files(home / "program", files)}
+    hidden = hiding(CHECKOUT, BUILD)
+    call(*hidden, "cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", **outside)
+    call(*hidden, "cmake", "--build", "build", **outside)
+    printed = call(*hidden, "build/find", index.folder, "barley", **outside)
+    assert printed == "a.txt: the barley grows\n1 in all\n"
+
+
+@pytest.fixture(scope="module")
+def small_index(site):
+    return Index(site / "small.index").build(write_files(site / "small", {"a.txt": "the barley grows"}))
+
+
+def test_a_program_builds_against_the_library_in_a_prefix_that_was_moved(prefix, home, small_index):
+    assert_builds_the_manuals_program(prefix, home, small_index)
+
+
+def test_a_program_builds_against_the_library_in_the_package(package, home, small_index):
+    call("dpkg-deb", "--extract", package, home / "root")
+    assert_builds_the_manuals_program(home / "root/usr", home, small_index)
+
+
 def test_no_program_loads_libraries_from_the_current_folder_or_the_build(prefix):
     binaries = [path for top in (BUILD, prefix) for path in [*top.glob("bin/*"), *top.glob("lib/windrow/*")]]
     paths = re.findall(r"Library r(?:un)?path: \[(.*)\]", call("readelf", "--dynamic", *binaries,
@@ -151,7 +178,7 @@ def test_the_package_is_in_order_and_its_files_work(package, home):
     assert any(name.startswith("libpoppler") for name in depends)
     assert not any(name.endswith("-dev") for name in depends)
     assert {tuple(line.split()[:2]) for line in call("dpkg-deb", "--contents", package).splitlines()} == {
-        (mode, "root/root") for mode in ("drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--")}
+        (mode, "root/root") for mode in ("drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--", "lrwxrwxrwx")}
 
     call("dpkg-deb", "--extract", package, home / "root")
     usr = home / "root/usr"

@@ -186,17 +186,17 @@ std::string translate(const cql_node& node, const Schema& schema) {
     return group(operands, name == "and" ? " AND " : name == "or" ? " OR " : " AND NOT ");
 }
 
-Order translate_order(const cql_node& node) {
+search::Order translate_order(const cql_node& node) {
     const auto& key = node.u.sort;
     if (key.next != nullptr) throw Diagnostic(YAZ_SRW_TOO_MANY_SORT_KEYS_TO_SORT, "1");
     if (full_index_name(key.index, nullptr) != "dc.date")
         throw Diagnostic(YAZ_SRW_UNSUPP_PATH_FOR_SORT, key.index);
-    Order order = Order::oldest;
+    search::Order order = search::Order::oldest;
     for (const cql_node* modifier = key.modifiers; modifier != nullptr; modifier = modifier->u.st.modifiers) {
         std::string name = to_lower(modifier->u.st.index);
         if (name.starts_with("sort.")) name.erase(0, 5);
         if (name != "ascending" && name != "descending") throw Diagnostic(YAZ_SRW_UNSUPP_SORT_TYPE, name);
-        order = name == "ascending" ? Order::oldest : Order::newest;
+        order = name == "ascending" ? search::Order::oldest : search::Order::newest;
     }
     return order;
 }

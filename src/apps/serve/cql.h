@@ -5,8 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "apps/serve/search.h"
-#include "model/schema.h"
+#include "search/searcher.h"
 
 namespace windrow::apps {
 
@@ -56,7 +55,7 @@ constexpr auto cql_indexes = std::to_array<CqlIndex>({
 struct TranslatedQuery {
     /// In Windrow's own syntax.
     std::string text;
-    Order order = Order::relevance;
+    search::Order order = search::Order::relevance;
 };
 
 /// Throws Diagnostic for all that it cannot translate exactly.

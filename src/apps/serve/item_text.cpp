@@ -5,7 +5,6 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 #include "model/document.h"
-#include "search/snippet.h"
 
 namespace windrow::apps {
 namespace {
@@ -14,9 +13,7 @@ constexpr size_t least_page_size = size_t{64} << 10;
 
 /// From the catalog alone, so that counting the pages of a huge text reads none of it.
 size_t count_pages(const index::Index& index, RowRef row) {
-    const auto [begin, end] =
-        std::apply(&index::CatalogReader::text_range, index.segments()[row.segment].catalog(row.row));
-    return std::max<size_t>((end - begin) / least_page_size, 1);
+    return std::max<size_t>(index.document_size(row) / least_page_size, 1);
 }
 
 /// Makes one mark of words that only spaces part, so that a phrase is one hit.
@@ -102,10 +99,7 @@ Response get_text(const Request& request, const Reader& reader, RowRef item) {
     if (!place || page > pages) throw HttpError(Http::not_found, "there is no such page");
 
     std::vector<std::pair<size_t, size_t>> marks;
-    if (!request.text("q").empty()) {
-        marks = search::find_marks(reader.index, reader.matcher().postings(),
-                                   query_of(request, reader.index.schema()), place->first);
-    }
+    if (!request.text("q").empty()) marks = reader.searcher(query_of(request)).marks(place->first);
     const PagedText text(reader.index, place->first, marks);
     JsonWriter json;
     json.begin_object().key("page").number(page).key("pages").number(pages).key("passages").begin_array();
@@ -119,8 +113,7 @@ Response get_text(const Request& request, const Reader& reader, RowRef item) {
 
 Response get_text_hits(const Request& request, const Reader& reader, RowRef item) {
     require_stored_text(reader.index);
-    const search::Query query = query_of(request, reader.index.schema());
-    search::Matcher matcher = reader.matcher();
+    search::Searcher searcher = reader.searcher(query_of(request));
     JsonWriter json;
     json.begin_object().key("pages").begin_array();
     uint64_t pages_before = 0;
@@ -128,8 +121,7 @@ Response get_text_hits(const Request& request, const Reader& reader, RowRef item
     for (const RowRef row : reader.index.rows_of(item)) {
         reader.check();
         const size_t pages = count_pages(reader.index, row);
-        if (const auto marks = search::find_marks(reader.index, matcher.postings(), query, row);
-            !marks.empty()) {
+        if (const auto marks = searcher.marks(row); !marks.empty()) {
             const PagedText text(reader.index, row, marks);
             for (size_t page = 0; page < pages; ++page) {
                 size_t hits = 0;

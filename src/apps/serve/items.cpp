@@ -5,6 +5,7 @@
 
 #include "apps/common/item_output.h"
 #include "base/utf8.h"
+#include "index/read/item_tree.h"
 #include "index/read/thumbnails.h"
 #include "model/meta.h"
 #include "model/schema.h"
@@ -114,16 +115,13 @@ void write_summary_members(JsonWriter& json, const index::Index& index, RowRef r
 
 Response get_item(const Request&, const Reader& reader, RowRef item) {
     const index::Index& index = reader.index;
-    std::vector<RowRef> lineage = {item};
-    while (const ItemId parent = index.item(lineage.back()).parent) lineage.push_back(index.require(parent));
-
     JsonWriter json;
     ItemPrinter(index.schema(), std::nullopt, false).write_members(json.begin_object(), index, item);
     json.key("lineage").begin_array();
-    std::for_each(lineage.rbegin(), lineage.rend(), [&](RowRef row) {
-        write_summary_members(json.begin_object(), index, row);
+    for (const Item& each : index::lineage_of(index, item)) {
+        write_summary_members(json.begin_object(), index, index.require(each.id));
         json.end_object();
-    });
+    }
     return {json.end_array().end_object().take()};
 }
 

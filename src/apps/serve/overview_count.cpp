@@ -1,5 +1,6 @@
 #include "apps/serve/overview_count.h"
 
+#include "base/stop.h"
 #include "search/overview.h"
 
 namespace windrow::apps {
@@ -12,7 +13,8 @@ std::string OverviewCount::get() {
     const auto start = [this] {
         return std::async(std::launch::async, [this] {
             return readers_.read([](const Reader& reader) {
-                return Overview{reader.snapshot.manifest.generation, search::make_overview(reader.index)};
+                return Overview{reader.snapshot.manifest.generation,
+                                search::make_overview(reader.index, throw_if_stopped)};
             });
         });
     };

@@ -9,7 +9,7 @@
 
 #include "apps/serve/http.h"
 #include "search/facets.h"
-#include "search/match/matcher.h"
+#include "search/searcher.h"
 
 namespace windrow::apps {
 
@@ -26,8 +26,8 @@ struct Reader {
     /// Throws when the request has run for too long.
     std::function<void()> check;
 
-    search::Matcher matcher(bool scores = true) const {
-        return search::Matcher(index, {.scores = scores, .check = check});
+    search::Searcher searcher(const search::Request& request, bool scores = true) const {
+        return {index, request, {.scores = scores, .check = check}, &snapshot.facets};
     }
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <span>
 #include <string_view>
 
@@ -9,17 +8,8 @@
 // Searching, as the REST API and SRU offer it.
 namespace windrow::apps {
 
-enum class Order : uint8_t { relevance, newest, oldest };
-
-constexpr std::array<std::string_view, 3> order_names = {"relevance", "newest", "oldest"};
-
-/// Up to `limit` hits in that order, from number `start` on, which counts from 0. Ties are broken by id, and
-/// undated items come last.
-search::Hits page_of_hits(const Reader& reader, const search::Hits& hits, Order order, uint64_t start,
-                          uint64_t limit);
-
-/// From `q` and `syntax`. Throws QueryError.
-search::Query query_of(const Request& request, const Schema& schema);
+/// From `q` and `syntax`.
+search::Request query_of(const Request& request);
 
 using Marks = std::span<const std::pair<size_t, size_t>>;
 

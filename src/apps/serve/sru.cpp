@@ -9,7 +9,6 @@
 #include "apps/serve/sru_records.h"
 #include "base/ascii.h"
 #include "search/overview.h"
-#include "search/snippet.h"
 
 namespace windrow::apps {
 namespace {
@@ -131,28 +130,28 @@ class Exchange {
             throw Diagnostic(YAZ_SRW_UNSUPP_PARAMETER_VALUE, first < 1 ? "startRecord" : "maximumRecords");
 
         const TranslatedQuery translated = translate_cql(asked.query, reader.index.schema());
-        const search::Query query = search::parse_query(translated.text, reader.index.schema());
-        search::Matcher matcher = reader.matcher();
-        const search::Hits hits = matcher.match(query);
+        search::Searcher searcher = reader.searcher({.query = translated.text});
+        const search::Results results =
+            searcher.search({static_cast<uint64_t>(first - 1),
+                             static_cast<uint64_t>(std::min(wanted, most_sru_records)), translated.order});
+        const auto total = static_cast<int64_t>(results.total);
         Z_SRW_searchRetrieveResponse& answer = *answer_->u.response;
-        *answer.numberOfRecords = std::ssize(hits);
-        if (first > std::max<int64_t>(std::ssize(hits), 1) && wanted > 0)
+        *answer.numberOfRecords = total;
+        if (first > std::max<int64_t>(total, 1) && wanted > 0)
             throw Diagnostic(YAZ_SRW_FIRST_RECORD_POSITION_OUT_OF_RANGE, "");
 
-        const search::Hits page =
-            page_of_hits(reader, hits, translated.order, first - 1, std::min(wanted, most_sru_records));
-        std::map<RowRef, search::Snippet> snippets =
-            search::make_snippets(reader.index, matcher.postings(), query, search::gather(page));
+        const std::vector<search::Hit>& page = results.page;
         Z_SRW_record* records = yaz_srw_get_records(memory(), static_cast<int>(page.size()));
-        for (int64_t at = 0; at < std::ssize(page); ++at) {
-            const RowRef row = page[at].item;
+        int64_t at = 0;
+        searcher.show(page, true, [&](const search::Hit& hit, const search::Snippet& snippet) {
             records[at] = make_record(dublin_core_schema, packing,
-                                      make_dublin_core(reader.index.item(row), snippets[row].text));
+                                      make_dublin_core(reader.index.item(hit.item), snippet.text));
             records[at].recordPosition = odr_intdup(memory(), first + at);
-        }
+            ++at;
+        });
         answer.records = records;
         answer.num_records = static_cast<int>(page.size());
-        if (const int64_t next = first + std::ssize(page); next <= std::ssize(hits))
+        if (const int64_t next = first + std::ssize(page); next <= total)
             answer.nextRecordPosition = odr_intdup(memory(), next);
     }
 

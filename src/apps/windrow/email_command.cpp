@@ -5,7 +5,6 @@
 #include <unordered_set>
 
 #include "analysis/addresses/kept_domains.h"
-#include "analysis/words/folding.h"
 #include "apps/common/command.h"
 #include "apps/common/item_output.h"
 #include "apps/windrow/pattern_list.h"
@@ -39,13 +38,8 @@ search::AddressPattern read_pattern(std::string_view text) {
 /// So that no hits in a domain that was left out is never taken for good news.
 void warn_of_domains_not_kept(const Schema& schema, const Patterns& patterns) {
     const analysis::KeptDomains domains(schema);
-    if (domains.keeps_all()) return;
     const auto is_left_out = [&](std::string_view pattern) {
-        const size_t sign = pattern.rfind('@');
-        if (sign == std::string_view::npos || pattern.ends_with('*')) return true;
-        pattern.remove_prefix(sign + 1);
-        return !domains.is_listed(
-            analysis::fold_case(escape_stray_bytes(pattern.substr(0, pattern.find_first_of(">' ")))));
+        return search::may_fit_other_domains(pattern, domains);
     };
     if (const uint64_t count = std::ranges::count_if(patterns, is_left_out); count > 0) {
         print_diagnostic(fmt::format(

@@ -9,8 +9,7 @@
 #include "base/quantity.h"
 #include "base/utf8.h"
 #include "model/meta.h"
-#include "review/selection.h"
-#include "search/snippet.h"
+#include "review/selector.h"
 
 namespace windrow::apps {
 namespace {
@@ -46,13 +45,11 @@ ExitStatus run_topics(const Arguments& arguments, const review::Criteria& criter
     if (!criteria.query.empty() || arguments.has("terms"))
         throw UsageError("--topics takes the place of a QUERY and of --terms");
     const index::Index index(arguments.operands[0]);
-    review::Selector selector(index, criteria, {.scores = false});
-    const std::optional<search::Hits>& within = selector.scope();
-    return print_trec_run(index, arguments, within ? &*within : nullptr);
+    review::Selector selector(index, criteria);
+    return print_trec_run(selector, arguments);
 }
 
 ExitStatus run(const Arguments& arguments) {
-    constexpr size_t hits_at_a_time = 1024;
     const review::Criteria criteria = read_criteria(arguments, false);
     if (arguments.has("topics")) return run_topics(arguments, criteria);
     require_query(criteria);
@@ -62,40 +59,31 @@ ExitStatus run(const Arguments& arguments) {
     ItemPrinter printer(index.schema(), arguments.value("fields"), true);
     review::Selector selector(index, criteria, {.scores = !arguments.has("count")});
     selector.require_sound_terms();
-    search::Hits hits = selector.hits();
-    if (criteria.unique) hits = review::fold_copies(index, std::move(hits));
-    const size_t total = hits.size();
     if (arguments.has("count")) {
-        print_line(std::to_string(total));
+        print_line(std::to_string(selector.search({}).total));
         return exit_done;
     }
 
-    hits = search::rank(index, std::move(hits), limit);
-    const search::Query query = selector.shown_query();
-    std::map<RowRef, search::Snippet> snippets;
-    for (size_t number = 0; number < hits.size(); ++number) {
-        if (number % hits_at_a_time == 0 && printer.wants("snippet")) {
-            const auto next = std::span(hits).subspan(number, std::min(hits_at_a_time, hits.size() - number));
-            snippets = search::make_snippets(index, selector.postings(), query,
-                                             search::gather({next.begin(), next.end()}));
-        }
-        const search::Hit& hit = hits[number];
-        const search::Snippet& snippet = snippets[hit.item];
-        const Ranking ranking{static_cast<double>(hit.score) / search::score_scale, snippet.text};
-        if (arguments.has("json")) {
-            printer.print_json(index, hit.item, ranking);
-        } else if (arguments.has("fields")) {
-            printer.print_row(index, hit.item, ranking);
-        } else {
-            print_hit(index.item(hit.item), number + 1, snippet);
-        }
-    }
+    const search::Results results = selector.search({.limit = limit == 0 ? search::Page::all : limit});
+    size_t shown = 0;
+    selector.show(results.page, printer.wants("snippet"),
+                  [&](const search::Hit& hit, const search::Snippet& snippet) {
+                      const Ranking ranking{hit.real_score(), snippet.text};
+                      ++shown;
+                      if (arguments.has("json")) {
+                          printer.print_json(index, hit.item, ranking);
+                      } else if (arguments.has("fields")) {
+                          printer.print_row(index, hit.item, ranking);
+                      } else {
+                          print_hit(index.item(hit.item), shown, snippet);
+                      }
+                  });
 
     const std::string count =
-        (hits.size() < total ? format_count(hits.size()) + " of " : "") + format_count(total, "hit");
+        (shown < results.total ? format_count(shown) + " of " : "") + format_count(results.total, "hit");
     if (!arguments.has("json") && !arguments.has("fields")) {
         print_line(count);
-    } else if (hits.size() < total) {
+    } else if (shown < results.total) {
         finish_output();
         fmt::print(stderr, "{}; --limit 0 shows all\n", count);
     }

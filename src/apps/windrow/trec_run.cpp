@@ -13,7 +13,6 @@
 #include "model/field_table.h"
 #include "model/meta.h"
 #include "pipeline/config/setting.h"
-#include "search/match/matcher.h"
 
 namespace windrow::apps {
 namespace {
@@ -71,7 +70,8 @@ std::vector<Option> with_topic_options(std::vector<Option> options) {
     return options;
 }
 
-ExitStatus print_trec_run(const index::Index& index, const Arguments& arguments, const search::Hits* within) {
+ExitStatus print_trec_run(search::Searcher& searcher, const Arguments& arguments) {
+    const index::Index& index = searcher.index();
     for (const char* option : {"count", "fields", "explain", "unique"}) {
         if (arguments.has(option)) throw UsageError(fmt::format("--{} does not go with --topics", option));
     }
@@ -80,17 +80,16 @@ ExitStatus print_trec_run(const index::Index& index, const Arguments& arguments,
     const std::string field = read_docno_field(arguments, index.schema());
     const std::string run = as_column(arguments.value("run-name").value_or("windrow"));
     const uint64_t limit = arguments.number("limit", 1000);
-    search::Matcher matcher(index);
     JsonWriter json;
     for (const Topic& topic : topics) {
-        const search::Query query{query_for(topic, index.schema())};
-        const search::Hits hits = search::operands_of(query).empty() ? search::Hits()
-                                  : within == nullptr                ? matcher.match(query)
-                                                                     : matcher.match_within(query, *within);
-        matcher.postings().forget();
+        const search::Criterion query{.role = search::Criterion::Role::query,
+                                      .query = {query_for(topic, index.schema())}};
+        const search::Hits hits =
+            search::operands_of(query.query).empty() ? search::Hits() : searcher.hits_of(query);
+        searcher.postings().forget();
         uint64_t place = 0;
         for (const auto& [docno, hit] : choose(index, hits, field, limit)) {
-            const double score = static_cast<double>(hit.score) / search::score_scale;
+            const double score = hit.real_score();
             ++place;
             if (!arguments.has("json")) {
                 print_line(

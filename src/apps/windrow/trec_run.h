@@ -3,14 +3,15 @@
 #include <vector>
 
 #include "apps/common/command.h"
-#include "search/match/hits.h"
+#include "search/searcher.h"
 
 namespace windrow::apps {
 
 /// Adds those of `search --topics`.
 std::vector<Option> with_topic_options(std::vector<Option> options);
 
-/// Prints the best hits of each topic as trec_eval reads them. `within` is null for all items.
-ExitStatus print_trec_run(const index::Index& index, const Arguments& arguments, const search::Hits* within);
+/// Prints the best hits of each topic as trec_eval reads them. The topics are searched within the
+/// searcher's scope.
+ExitStatus print_trec_run(search::Searcher& searcher, const Arguments& arguments);
 
 }  // namespace windrow::apps

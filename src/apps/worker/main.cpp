@@ -16,6 +16,7 @@
 #include "base/stop.h"
 #include "extract/fetch/native.h"
 #include "index/read/index.h"
+#include "index/read/item_tree.h"
 #include "pipeline/natives/audit.h"
 #include "pipeline/phases/job.h"
 #include "pipeline/recovery/trial.h"
@@ -42,10 +43,8 @@ int run_rank(const std::function<ExitStatus(pipeline::Cluster&)>& work) {
 
 int print_native(const pipeline::NativeRequest& request) {
     const index::Index index(request.index);
-    std::vector<Item> lineage;
-    for (ItemId id = ItemId::parse(request.id).value(); id; id = lineage.back().parent)
-        lineage.push_back(index.item(index.require(id)));
-    std::ranges::reverse(lineage);
+    const std::vector<Item> lineage =
+        index::lineage_of(index, index.require(ItemId::parse(request.id).value()));
     // A reader that stops early must not leave private bytes behind.
     std::signal(SIGPIPE, SIG_IGN);
     const TemporaryFolder scratch;

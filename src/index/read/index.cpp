@@ -1,10 +1,13 @@
 #include "index/read/index.h"
 
+#include <xapian.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "base/error.h"
 #include "base/serial.h"
+#include "index/postings/segment_postings.h"
 
 namespace windrow::index {
 
@@ -55,6 +58,23 @@ bool Index::is_text_chunk(RowRef row) const {
     return std::apply(&CatalogReader::is_text_chunk, segment_for(row).catalog(row.row));
 }
 
+ItemId Index::family(RowRef row) const {
+    return std::apply(&CatalogReader::family, segment_for(row).catalog(row.row));
+}
+
+analysis::Fingerprint Index::fingerprint(RowRef row) const {
+    return std::apply(&CatalogReader::fingerprint, segment_for(row).catalog(row.row));
+}
+
+std::string_view Index::sketch(RowRef row) const {
+    return std::apply(&CatalogReader::sketch, segment_for(row).catalog(row.row));
+}
+
+uint64_t Index::document_size(RowRef row) const {
+    const auto [begin, end] = std::apply(&CatalogReader::text_range, segment_for(row).catalog(row.row));
+    return end - begin;
+}
+
 std::string Index::document(RowRef row, uint64_t begin, uint64_t end) const {
     if (!schema_.text) throw Error(folder_ + " stores no text, as its job set index.text = false");
     return segment_for(row).document(row.row, begin, end);
@@ -75,6 +95,37 @@ void Index::for_each_entry(const KeyRange& range, const TakeEntry& take) const {
             if (!is_removed(row)) take(cursor.key(), row, cursor.posting());
         }
     }
+}
+
+std::unique_ptr<SegmentPostings> Index::open_postings(uint32_t segment) const {
+    const SegmentRecord& record = segments_[segment].record();
+    for (const StoredFile& file : record.fulltext) locate(folder_, file);
+    return std::make_unique<SegmentPostings>(join_path(folder_, record.folder()));
+}
+
+std::vector<RowRef> Index::rows_with_term(const std::string& term) const {
+    std::vector<RowRef> rows;
+    for (uint32_t segment = 0; segment < segments_.size(); ++segment) {
+        const Xapian::Database& database = segments_[segment].fulltext();
+        for (auto each = database.postlist_begin(term); each != database.postlist_end(term); ++each) {
+            if (const RowRef row{segment, *each - 1}; !is_removed(row)) rows.push_back(row);
+        }
+    }
+    return rows;
+}
+
+std::vector<RowRef> Index::rows_with_value(uint32_t segment, Field field, double low, double high) const {
+    const std::string first = Xapian::sortable_serialise(low);
+    const std::string last = Xapian::sortable_serialise(high);
+    const Xapian::valueno slot = analysis::value_slot(field);
+    const Xapian::Database& database = segments_[segment].fulltext();
+    std::vector<RowRef> rows;
+    for (auto value = database.valuestream_begin(slot); value != database.valuestream_end(slot); ++value) {
+        const RowRef row{segment, value.get_docid() - 1};
+        const std::string bytes = *value;
+        if (bytes >= first && bytes <= last && !is_removed(row)) rows.push_back(row);
+    }
+    return rows;
 }
 
 std::optional<RowRef> Index::find(const ItemId& id) const {

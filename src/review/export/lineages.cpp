@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "index/read/item_tree.h"
+
 namespace windrow::review {
 
 const Item& Lineages::container(const ItemId& id) {
@@ -13,10 +15,7 @@ const Item& Lineages::container(const ItemId& id) {
 }
 
 std::vector<Item> Lineages::above(const Item& item) {
-    std::vector<Item> lineage;
-    for (ItemId id = item.parent; id; id = lineage.back().parent) lineage.push_back(container(id));
-    std::ranges::reverse(lineage);
-    return lineage;
+    return index::ancestors_of(item, [this](const ItemId& id) { return container(id); });
 }
 
 std::vector<size_t> Lineages::in_order(const Selection& selection, Fate fate) {

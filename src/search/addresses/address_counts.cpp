@@ -2,65 +2,39 @@
 
 #include <algorithm>
 #include <map>
-#include <queue>
 
 #include "analysis/keys/address_keys.h"
 #include "analysis/words/folding.h"
 #include "base/ascii.h"
 #include "base/utf8.h"
+#include "index/read/merged_entries.h"
 
 namespace windrow::search {
 namespace {
 
-/// Steps through the live entries of one segment, less the extra ones of addresses with tags.
-class Occurrences {
-  public:
-    Occurrences(const index::Segment& segment, KeyRange range)
-        : segment_(&segment), cursor_(segment, std::move(range)) {}
-
-    bool next() {
-        while (cursor_.next()) {
-            if (!segment_->removed().contains(cursor_.posting().row) && !analysis::is_untagged_key(key()))
-                return true;
-        }
-        return false;
-    }
-
-    const std::string& key() const { return cursor_.key(); }
-
-  private:
-    const index::Segment* segment_;
-    index::EntryCursor cursor_;
-};
+/// An address with a tag has an extra entry without it, which is no occurrence of its own.
+bool is_occurrence(const index::Index& index, std::string_view key, RowRef row) {
+    return !index.is_removed(row) && !analysis::is_untagged_key(key);
+}
 
 /// `group_of` gives the start that a key shares with the others of its group.
 AddressRanking rank_groups(const index::Index& index, analysis::Space space, size_t count,
                            std::string_view (*group_of)(std::string_view),
                            std::string (*name_of)(std::string_view)) {
-    const auto comes_later = [](const Occurrences* a, const Occurrences* b) { return a->key() > b->key(); };
-    std::priority_queue<Occurrences*, std::vector<Occurrences*>, decltype(comes_later)> waiting(comes_later);
-    std::vector<Occurrences> segments;
-    segments.reserve(index.segments().size());
-    for (const index::Segment& segment : index.segments()) {
-        if (segments.emplace_back(segment, KeyRange::starting_with(analysis::make_key(space))).next())
-            waiting.push(&segments.back());
-    }
-
     AddressRanking ranking;
     const auto ranks_higher = [](const AddressCount& a, const AddressCount& b) {
         return std::tie(b.occurrences, a.name) < std::tie(a.occurrences, b.name);
     };
-    while (!waiting.empty()) {
-        const std::string group(group_of(waiting.top()->key()));
-        AddressCount counted{name_of(group)};
-        while (!waiting.empty() && waiting.top()->key().starts_with(group)) {
-            Occurrences* segment = waiting.top();
-            waiting.pop();
-            bool has_more = true;
-            for (; has_more && segment->key().starts_with(group); has_more = segment->next())
-                ++counted.occurrences;
-            if (has_more) waiting.push(segment);
+    for (index::MergedEntries entries(index, KeyRange::starting_with(analysis::make_key(space)));
+         !entries.done();) {
+        if (!is_occurrence(index, entries.key(), entries.row())) {
+            entries.next();
+            continue;
         }
+        const std::string group(group_of(entries.key()));
+        AddressCount counted{name_of(group)};
+        for (; !entries.done() && entries.key().starts_with(group); entries.next_in_group(group))
+            counted.occurrences += uint64_t{is_occurrence(index, entries.key(), entries.row())};
         ranking.occurrences += counted.occurrences;
         ++ranking.distinct;
         ranking.top.push_back(std::move(counted));
@@ -96,15 +70,21 @@ std::vector<AddressCount> complete_address(const index::Index& index, std::strin
     const KeyRange range = KeyRange::starting_with(
         analysis::make_key(analysis::Space::address, analysis::fold_case(escape_stray_bytes(trim(typed)))));
     std::map<std::string, uint64_t> found;
-    for (const index::Segment& segment : index.segments()) {
+    for (uint32_t segment = 0; segment < index.segment_count(); ++segment) {
         KeyRange rest = range;
         for (size_t taken = 0; taken < count; ++taken) {
-            Occurrences entries(segment, rest);
-            if (!entries.next()) break;
+            index::EntryCursor entries = index.entries(segment, rest);
+            const auto next_occurrence = [&] {
+                while (entries.next()) {
+                    if (is_occurrence(index, entries.key(), {segment, entries.posting().row})) return true;
+                }
+                return false;
+            };
+            if (!next_occurrence()) break;
             const std::string key = entries.key();
             uint64_t& occurrences = found[key];
             for (bool is_same = true; is_same && occurrences < most_counted_in_completion; ++occurrences)
-                is_same = entries.next() && entries.key() == key;
+                is_same = next_occurrence() && entries.key() == key;
             // Past the extra entries of its tagged forms too.
             rest.first = key + ',';
         }

@@ -39,11 +39,9 @@ std::vector<RowRef> find_parts(const index::Index& index, RowRef row) {
 
 /// The unfinished line with which a part ends.
 std::string line_ending_row(const index::Index& index, RowRef row, bool& starts_earlier) {
-    const auto [catalog, number] = index.segments()[row.segment].catalog(row.row);
-    const auto [begin, end] = catalog.text_range(number);
     starts_earlier = false;
     // Parts are nearly always cut at the end of a line.
-    if (index.document(row, end - begin - 1) == "\n") return {};
+    if (index.document(row, index.document_size(row) - 1) == "\n") return {};
     const std::string document = index.document(row);
     const Span last = spans_of(document).back();
     const size_t start = last.text.rfind('\n') + 1;
@@ -74,9 +72,7 @@ void append_later_parts(const index::Index& index, RowRef row, std::string& line
 }  // namespace
 
 void RecordReader::open(RowRef row) {
-    const auto [catalog, number] = index_.segments()[row.segment].catalog(row.row);
-    const auto [begin, end] = catalog.text_range(number);
-    document_.resize(end - begin);
+    document_.resize(index_.document_size(row));
     has_page_.assign(document_.size() / page_size + 1, false);
     spans_.clear();
     row_ = row;

@@ -5,8 +5,10 @@
 #include <unordered_map>
 
 #include "analysis/keys/address_keys.h"
+#include "analysis/words/folding.h"
 #include "base/error.h"
 #include "base/serial.h"
+#include "base/utf8.h"
 #include "model/schema.h"
 
 // Hits are sorted by their item and a stretch of its lines, and then within each stretch.
@@ -97,6 +99,15 @@ class Stretch {
 };
 
 }  // namespace
+
+bool may_fit_other_domains(std::string_view pattern, const analysis::KeptDomains& domains) {
+    if (domains.keeps_all()) return false;
+    const size_t sign = pattern.rfind('@');
+    if (sign == std::string_view::npos || pattern.ends_with('*')) return true;
+    pattern.remove_prefix(sign + 1);
+    return !domains.is_listed(
+        analysis::fold_case(escape_stray_bytes(pattern.substr(0, pattern.find_first_of(">' ")))));
+}
 
 void require_addresses(const index::Index& index) {
     if (!index.schema().addresses)

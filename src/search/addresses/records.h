@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "analysis/addresses/kept_domains.h"
 #include "index/read/index.h"
 #include "index/sort/spilling_sorter.h"
 #include "search/syntax/address_pattern.h"
@@ -42,6 +43,9 @@ class RecordFinder {
     index::SpillingSorter ranges_;
     uint64_t patterns_ = 0;
 };
+
+/// Whether a pattern, as it was written, may fit addresses that the index does not keep.
+bool may_fit_other_domains(std::string_view pattern, const analysis::KeptDomains& domains);
 
 /// Throws a message for the user if the index's job built no address index.
 void require_addresses(const index::Index& index);

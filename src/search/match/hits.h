@@ -13,6 +13,8 @@ constexpr double score_scale = 1e6;
 struct Hit {
     RowRef item;
     int64_t score = 0;
+
+    double real_score() const { return static_cast<double>(score) / score_scale; }
 };
 
 /// In row order, with no item twice.

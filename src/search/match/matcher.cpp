@@ -8,7 +8,6 @@
 #include "search/addresses/records.h"
 #include "search/match/extents.h"
 #include "search/match/senders.h"
-#include "search/relations/cells.h"
 #include "search/relations/families.h"
 #include "search/syntax/clause.h"
 
@@ -152,7 +151,7 @@ Hits Matcher::addresses(const Addresses& wanted) const {
 }
 
 Hits Matcher::look_up(const Lookup& lookup) const {
-    std::vector<index::RowSet> found(index_.segments().size());
+    std::vector<index::RowSet> found(index_.segment_count());
     Hits hits;
     uint16_t steps = 0;
     lookup.find(index_, [&](RowRef row) {
@@ -167,8 +166,7 @@ Hits Matcher::look_up(const Lookup& lookup) const {
 Hits Matcher::families(const Family& family) {
     Hits hits = match(family.operands[0], nullptr);
     if (family.by_head) {
-        std::erase_if(hits,
-                      [&](const Hit& hit) { return family_at(index_, hit.item) != index_.id(hit.item); });
+        std::erase_if(hits, [&](const Hit& hit) { return index_.family(hit.item) != index_.id(hit.item); });
     }
     const Families families(index_, hits, postings_.options().check);
     for (size_t number = 0; number < families.size(); ++number) {
@@ -192,7 +190,7 @@ uint64_t Matcher::estimate(const Query& query) {
         least = 0;
         for (const Query& operand : any->operands) least += estimate(operand);
     } else if (std::holds_alternative<Not>(query.node)) {
-        least = UINT32_MAX * index_.segments().size();
+        least = uint64_t{UINT32_MAX} * index_.segment_count();
     }
     return least;
 }

@@ -5,7 +5,7 @@
 namespace windrow::search {
 namespace {
 
-constexpr uint64_t none = index::glass::PositionList::end;
+constexpr uint64_t none = index::end_of_list;
 
 /// A word of a phrase, in one field.
 struct Placed {
@@ -30,11 +30,10 @@ std::vector<Placed> place_words(Postings& postings, const Phrase& phrase, Field 
 /// Steps through the places at which a phrase starts in one document after another.
 class PhraseStarts {
   public:
-    PhraseStarts(const index::glass::DatabaseReader& database, const std::vector<Placed>& words)
-        : words_(words) {
+    PhraseStarts(const index::SegmentPostings& source, const std::vector<Placed>& words) : words_(words) {
         lists_.reserve(words.size());
         for (const Placed& word : words) {
-            lists_.emplace_back(database, word.term->text);
+            lists_.push_back(source.positions_of(word.term->text));
             size_ = std::max(size_, word.offset + 1);
         }
     }
@@ -50,7 +49,7 @@ class PhraseStarts {
     /// The first from `start` on, or none.
     uint64_t from(uint64_t start) {
         for (size_t at = 0; at < words_.size();) {
-            index::glass::PositionList& list = lists_[at];
+            index::PositionCursor auto& list = lists_[at];
             if (at == opened_) lists_[opened_++].open(docid_);
             const uint64_t wanted = start + words_[at].offset;
             uint64_t position = list.position();
@@ -64,7 +63,7 @@ class PhraseStarts {
 
   private:
     const std::vector<Placed>& words_;
-    std::vector<index::glass::PositionList> lists_;
+    std::vector<index::SegmentPostings::Positions> lists_;
     uint64_t size_ = 0;
     uint32_t docid_ = 0;
     size_t opened_ = 0;
@@ -105,10 +104,10 @@ void match_in_field(Postings& postings, const Query& query, Field field, const H
 
     for (size_t at = 0; at < items.size();) {
         const uint32_t segment = items[at].item.segment;
-        const index::glass::DatabaseReader& database = postings.database(segment);
-        index::glass::PostingList holders(database, left[0].term->text);
-        PhraseStarts a(database, left);
-        PhraseStarts b(database, right);
+        const index::SegmentPostings& source = postings.source(segment);
+        index::PostingCursor auto holders = source.postings_of(left[0].term->text);
+        PhraseStarts a(source, left);
+        PhraseStarts b(source, right);
         for (; at < items.size() && items[at].item.segment == segment; ++at) {
             if (at % 256 == 0) postings.options().check();
             const uint32_t docid = items[at].item.row + 1;

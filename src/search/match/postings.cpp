@@ -1,7 +1,5 @@
 #include "search/match/postings.h"
 
-#include <xapian.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -57,28 +55,24 @@ class InSegment {
 }  // namespace
 
 Postings::Postings(const index::Index& index, MatchOptions options)
-    : index_(index), options_(std::move(options)), databases_(index.segments().size()) {
+    : index_(index), options_(std::move(options)), sources_(index.segment_count()) {
     for (const index::TextPart& part : index.parts()) part_rows_.push_back(part.row);
 }
 
-const index::glass::DatabaseReader& Postings::database(uint32_t segment) const {
-    if (!databases_[segment]) {
-        const index::SegmentRecord& record = index_.segments()[segment].record();
-        for (const index::StoredFile& file : record.fulltext) index::locate(index_.folder(), file);
-        databases_[segment] =
-            std::make_unique<index::glass::DatabaseReader>(join_path(index_.folder(), record.folder()));
-    }
-    return *databases_[segment];
+const index::SegmentPostings& Postings::source(uint32_t segment) const {
+    if (!sources_[segment]) sources_[segment] = index_.open_postings(segment);
+    return *sources_[segment];
 }
 
 /// Calls `take(row, count)` for each of the sorted `rows` that has the term, or if null for all live ones.
 template <class Take>
 void Postings::for_each_posting(const std::string& term, const std::vector<RowRef>* rows, Take take) const {
-    constexpr uint32_t end = index::glass::PostingList::end;
+    constexpr uint32_t end = index::end_of_list;
     if (rows == nullptr) {
-        for (uint32_t segment = 0; segment < databases_.size(); ++segment) {
-            const index::RowSet& removed = index_.segments()[segment].removed();
-            for (index::glass::PostingList list(database(segment), term); list.docid() != end; list.next()) {
+        for (uint32_t segment = 0; segment < sources_.size(); ++segment) {
+            const index::RowSet& removed = index_.removed_in(segment);
+            for (index::PostingCursor auto list = source(segment).postings_of(term); list.docid() != end;
+                 list.next()) {
                 if (!removed.contains(list.docid() - 1))
                     take(RowRef{segment, list.docid() - 1}, list.count());
             }
@@ -88,7 +82,7 @@ void Postings::for_each_posting(const std::string& term, const std::vector<RowRe
     for (auto wanted = rows->begin(); wanted != rows->end();) {
         const uint32_t segment = wanted->segment;
         const auto segment_end = std::lower_bound(wanted, rows->end(), RowRef{segment + 1, 0});
-        index::glass::PostingList list(database(segment), term);
+        index::PostingCursor auto list = source(segment).postings_of(term);
         while (wanted != segment_end && list.skip_to(wanted->row + 1) != end) {
             const RowRef row{segment, list.docid() - 1};
             if (row == *wanted) {
@@ -124,19 +118,19 @@ uint64_t Postings::frequency(const Word& word, const std::vector<Field>& fields)
 bool Postings::is_used(Field field) {
     const auto [entry, is_new] = used_fields_.try_emplace(field);
     if (!is_new) return entry->second;
-    for (uint32_t segment = 0; segment < databases_.size() && !entry->second; ++segment)
-        entry->second = database(segment).has_term_starting(index_.schema().info(field).prefix);
+    for (uint32_t segment = 0; segment < sources_.size() && !entry->second; ++segment)
+        entry->second = source(segment).has_term_starting(index_.schema().info(field).prefix);
     return entry->second;
 }
 
 uint64_t Postings::live_frequency(const std::string& term) const {
     uint64_t frequency = 0;
-    for (uint32_t segment = 0; segment < databases_.size(); ++segment) {
-        index::glass::PostingList list(database(segment), term);
+    for (uint32_t segment = 0; segment < sources_.size(); ++segment) {
+        index::PostingCursor auto list = source(segment).postings_of(term);
         frequency += list.size();
-        const index::RowSet& removed = index_.segments()[segment].removed();
+        const index::RowSet& removed = index_.removed_in(segment);
         for (uint32_t row = options_.scores ? removed.next(0) : index::RowSet::none;
-             row != index::RowSet::none && list.skip_to(row + 1) != index::glass::PostingList::end;
+             row != index::RowSet::none && list.skip_to(row + 1) != index::end_of_list;
              row = removed.next(list.docid())) {
             if (removed.contains(list.docid() - 1)) --frequency;
         }
@@ -172,7 +166,7 @@ Hits Postings::hits(const std::vector<Term>& terms, const Hits* within) const {
         hits.reserve(std::min(term.frequency, within == nullptr ? SIZE_MAX : rows.size()));
         const Bm25 bm25(index_, term.frequency);
         std::map<RowRef, uint64_t> counts_in_parts;
-        InSegment<index::glass::PostingList> all_lengths;
+        InSegment<index::SegmentPostings::Postings> all_lengths;
         for_each_posting(term.text, within == nullptr ? nullptr : &rows, [&](RowRef row, uint32_t count) {
             if (!options_.scores) count = 0;
             if (const index::TextPart* part = part_at(row)) {
@@ -180,9 +174,8 @@ Hits Postings::hits(const std::vector<Term>& terms, const Hits* within) const {
             } else if (count == 0) {
                 hits.push_back({row});
             } else {
-                auto& lengths = all_lengths.get(row.segment, [&] {
-                    return index::glass::PostingList::of_lengths(database(row.segment));
-                });
+                index::PostingCursor auto& lengths =
+                    all_lengths.get(row.segment, [&] { return source(row.segment).lengths(); });
                 lengths.skip_to(row.row + 1);
                 hits.push_back({row, bm25.score(count, lengths.count())});
             }
@@ -203,17 +196,16 @@ std::optional<Extents> Postings::extents(const std::vector<Term>& terms, const s
     for (const Term& term : terms) {
         options_.check();
         const auto earlier = static_cast<ptrdiff_t>(extents.size());
-        InSegment<index::glass::PositionList> all_positions;
+        InSegment<index::SegmentPostings::Positions> all_positions;
         for_each_posting(term.text, &rows, [&](RowRef row, uint32_t occurrences) {
             if ((count += occurrences) > most) return;
             const index::TextPart* part = part_at(row);
             const RowRef item = part == nullptr ? row : part->item;
             const uint64_t base = part == nullptr ? 0 : part->position_base;
-            auto& positions = all_positions.get(
-                row.segment, [&] { return index::glass::PositionList(database(row.segment), term.text); });
+            index::PositionCursor auto& positions =
+                all_positions.get(row.segment, [&] { return source(row.segment).positions_of(term.text); });
             for (uint32_t position = positions.open(row.row + 1);
-                 position != index::glass::PositionList::end && occurrences-- > 0;
-                 position = positions.next())
+                 position != index::end_of_list && occurrences-- > 0; position = positions.next())
                 extents.push_back({item, base + position, base + position});
         });
         if (count > most) return std::nullopt;
@@ -226,20 +218,11 @@ std::optional<Extents> Postings::extents(const std::vector<Term>& terms, const s
 }
 
 Hits Postings::hits(const Range& range) const {
-    const std::string low = Xapian::sortable_serialise(range.low);
-    const std::string high = Xapian::sortable_serialise(range.high);
-    const Xapian::valueno slot = analysis::value_slot(range.field);
     Hits hits;
-    for (uint32_t segment = 0; segment < index_.segments().size(); ++segment) {
+    for (uint32_t segment = 0; segment < index_.segment_count(); ++segment) {
         options_.check();
-        const Xapian::Database& database = index_.segments()[segment].fulltext();
-        for (auto value = database.valuestream_begin(slot); value != database.valuestream_end(slot);
-             ++value) {
-            const RowRef row{segment, value.get_docid() - 1};
-            const std::string bytes = *value;
-            if (bytes >= low && bytes <= high && !index_.is_removed(row))
-                hits.push_back({index_.item_at(row)});
-        }
+        for (const RowRef row : index_.rows_with_value(segment, range.field, range.low, range.high))
+            hits.push_back({index_.item_at(row)});
     }
     return gather(std::move(hits));
 }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "index/postings/reader.h"
+#include "index/postings/segment_postings.h"
 #include "search/match/hits.h"
 #include "search/match/match_options.h"
 #include "search/syntax/query.h"
@@ -22,7 +22,7 @@ class Postings {
 
     const index::Index& index() const { return index_; }
     const MatchOptions& options() const { return options_; }
-    const index::glass::DatabaseReader& database(uint32_t segment) const;
+    const index::SegmentPostings& source(uint32_t segment) const;
     const index::TextPart* part_at(RowRef row) const {
         return part_rows_.empty() ? nullptr : index_.part_at(row);
     }
@@ -56,7 +56,7 @@ class Postings {
 
     const index::Index& index_;
     MatchOptions options_;
-    mutable std::vector<std::unique_ptr<index::glass::DatabaseReader>> databases_;
+    mutable std::vector<std::unique_ptr<index::SegmentPostings>> sources_;
     std::vector<RowRef> part_rows_;
     std::map<Field, bool> used_fields_;
     std::map<std::pair<Word, std::vector<Field>>, std::vector<Term>> terms_;

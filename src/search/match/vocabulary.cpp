@@ -22,10 +22,11 @@ namespace {
 constexpr size_t most_terms = 1'000'000;
 
 /// `buffer` holds it if it is not `term` itself.
-std::string_view whole_term(const index::Segment& segment, const std::string& term, std::string& buffer) {
+std::string_view whole_term(const index::Index& index, uint32_t segment, const std::string& term,
+                            std::string& buffer) {
     if (term.find('#') == std::string::npos) return term;
-    index::EntryCursor cursor(segment,
-                              KeyRange::exactly(analysis::make_key(analysis::Space::long_term, term)));
+    index::EntryCursor cursor =
+        index.entries(segment, KeyRange::exactly(analysis::make_key(analysis::Space::long_term, term)));
     return cursor.next() ? buffer = cursor.posting().payload : term;
 }
 
@@ -39,13 +40,13 @@ std::vector<std::string> scan(const index::Index& index, Field field, std::strin
     std::set<std::string> terms;
     std::string buffer;
     uint16_t steps = 0;
-    for (const index::Segment& segment : index.segments()) {
-        for (index::EntryCursor cursor(segment, range); cursor.next();) {
+    for (uint32_t segment = 0; segment < index.segment_count(); ++segment) {
+        for (index::EntryCursor cursor = index.entries(segment, range); cursor.next();) {
             if (steps++ == 0) check();
             const std::string& term = cursor.key();
             const char first = term[prefix.size()];
             const bool has_longer_prefix = first >= 'A' && first <= 'Z';
-            if (!has_longer_prefix && test(whole_term(segment, term, buffer).substr(prefix.size()))) {
+            if (!has_longer_prefix && test(whole_term(index, segment, term, buffer).substr(prefix.size()))) {
                 terms.insert(term);
             }
             if (terms.size() > most_terms) {

@@ -1,13 +1,11 @@
 #include "search/relations/copies.h"
 
 #include <algorithm>
-#include <queue>
 #include <set>
 
 #include "analysis/keys/cull_keys.h"
 #include "base/checksum.h"
-#include "model/schema.h"
-#include "search/relations/cells.h"
+#include "index/read/merged_entries.h"
 
 namespace windrow::search {
 namespace {
@@ -45,7 +43,7 @@ Hash<16> Copies::digest(RowRef item) const {
 }
 
 Hash<16> Copies::digest(RowRef row, const Item& item) const {
-    const Hash<16> own = fingerprint_at(index_, row).content;
+    const Hash<16> own = index_.fingerprint(row).content;
     if (!own || own == analysis::digest_of_bytes(item) || item.children == 0) return own;
 
     std::vector<std::string> attachments;
@@ -58,7 +56,7 @@ Hash<16> Copies::digest(RowRef row, const Item& item) const {
         if (!content) return analysis::digest_of_bytes(item);
         // Each store has its own way to name attached messages and the pictures in a body.
         const bool name_counts = child.kind != Kind::message && child.kind != Kind::image;
-        const uint64_t name = name_counts ? fingerprint_at(index_, at).name : 0;
+        const uint64_t name = name_counts ? index_.fingerprint(at).name : 0;
         attachments.push_back(std::string(content.bytes()) += bytes_of(name));
     }
     std::ranges::sort(attachments);
@@ -79,7 +77,7 @@ Hash<16> Copies::key(RowRef row, const Item& item) const {
 }
 
 const std::vector<RowRef>& Copies::copies(RowRef item) const {
-    const ItemId family = family_at(index_, item);
+    const ItemId family = index_.family(item);
     if (family == index_.id(item)) return group_of_head(item).heads;
 
     // Two equal attachments of one message stay two: each stands for the one in the same place among them.
@@ -103,7 +101,7 @@ const std::vector<RowRef>& Copies::copies(RowRef item) const {
 }
 
 RowRef Copies::head_of(RowRef item) const {
-    const ItemId family = family_at(index_, item);
+    const ItemId family = index_.family(item);
     return family == index_.id(item) ? item : index_.require(family);
 }
 
@@ -120,7 +118,7 @@ const Copies::Group& Copies::group_of_head(RowRef head) const {
     if (const std::vector<RowRef> rows = candidates(head); rows.size() > 1) {
         std::map<Hash<16>, std::vector<RowRef>> by_key;
         for (const RowRef row : rows) {
-            if (family_at(index_, row) == index_.id(row)) by_key[key(row)].push_back(row);
+            if (index_.family(row) == index_.id(row)) by_key[key(row)].push_back(row);
         }
         groups_.make_room(rows.size());
         for (auto& [shared, heads] : by_key) {
@@ -148,7 +146,7 @@ std::vector<RowRef> Copies::identical(RowRef item) const {
 std::vector<RowRef> Copies::candidates(RowRef row) const {
     // A look-up unpacks a block of some thousand keys, so for many it is cheaper to read them all once.
     constexpr uint64_t rows_for_each_lookup = 200;
-    const Hash<16> content = fingerprint_at(index_, row).content;
+    const Hash<16> content = index_.fingerprint(row).content;
     if (!content) return {};
     if (!rings_ && ++lookups_ > 1 + index_.live_rows() / rows_for_each_lookup) load_all_candidates();
 
@@ -168,26 +166,15 @@ std::vector<RowRef> Copies::candidates(RowRef row) const {
 }
 
 void Copies::load_all_candidates() const {
-    std::vector<index::EntryCursor> cursors;
-    cursors.reserve(index_.segments().size());
-    const auto is_later = [&](uint32_t a, uint32_t b) { return cursors[a].key() > cursors[b].key(); };
-    std::priority_queue<uint32_t, std::vector<uint32_t>, decltype(is_later)> waiting(is_later);
-    for (uint32_t segment = 0; segment < index_.segments().size(); ++segment) {
-        cursors.emplace_back(index_.segments()[segment],
-                             KeyRange::starting_with(analysis::make_key(analysis::CullKey::copy)));
-        if (cursors.back().next()) waiting.push(segment);
-    }
-
+    index::MergedEntries entries(index_,
+                                 KeyRange::starting_with(analysis::make_key(analysis::CullKey::copy)));
     std::vector<std::pair<RowRef, RowRef>> rings;
     std::vector<RowRef> rows;
-    while (!waiting.empty()) {
+    while (!entries.done()) {
         rows.clear();
-        const std::string shared = cursors[waiting.top()].key();
-        while (!waiting.empty() && cursors[waiting.top()].key() == shared) {
-            const RowRef row{waiting.top(), cursors[waiting.top()].posting().row};
-            waiting.pop();
-            if (!index_.is_removed(row)) rows.push_back(row);
-            if (cursors[row.segment].next()) waiting.push(row.segment);
+        for (const std::string shared = entries.key(); !entries.done() && entries.key() == shared;
+             entries.next()) {
+            if (!index_.is_removed(entries.row())) rows.push_back(entries.row());
         }
         for (size_t at = 0; rows.size() > 1 && at < rows.size(); ++at)
             rings.emplace_back(rows[at], rows[(at + 1) % rows.size()]);

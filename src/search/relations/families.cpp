@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "search/relations/cells.h"
-
 namespace windrow::search {
 namespace {
 
@@ -27,8 +25,7 @@ void look_up(const index::Index& index, analysis::Space space, const std::vector
              const Check& check, Test test, Take take) {
     // A look-up unpacks a block of several hundred entries, so many are slower than reading them all.
     constexpr size_t rows_in_a_look_up = 256;
-    if (std::ranges::count_if(heads, test) * rows_in_a_look_up * index.segments().size() >
-        index.live_rows()) {
+    if (std::ranges::count_if(heads, test) * rows_in_a_look_up * index.segment_count() > index.live_rows()) {
         size_t steps = 0;
         index.for_each_entry(KeyRange::starting_with(analysis::make_key(space)),
                              [&](const std::string& key, RowRef row, const index::Posting&) {
@@ -58,7 +55,7 @@ Families::Families(const index::Index& index, const Hits& items, const Check& ch
     for (size_t place = 0; place < items.size(); ++place) {
         if (place % 4096 == 0) check();
         const RowRef row = items[place].item;
-        found[place] = {{family_at(index, row)}, place};
+        found[place] = {{index.family(row)}, place};
         if (found[place].first.id == index.id(row)) found[place].first.row = row;
     }
     std::ranges::sort(found, {}, [](const auto& entry) { return order_of(entry.first.id); });

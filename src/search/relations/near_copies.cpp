@@ -5,7 +5,6 @@
 #include "analysis/keys/cull_keys.h"
 #include "analysis/similarity/sketch.h"
 #include "model/schema.h"
-#include "search/relations/cells.h"
 
 namespace windrow::search {
 namespace {
@@ -22,7 +21,7 @@ NearCopies::NearCopies(const index::Index& index)
     : index_(index), threshold_(std::stod(index.schema().cull.similarity) / 100) {}
 
 std::vector<std::string> NearCopies::keys_of(RowRef item) const {
-    return analysis::band_keys(sketch_at(index_, index_.rows_of(item).front()));
+    return analysis::band_keys(index_.sketch(index_.rows_of(item).front()));
 }
 
 double NearCopies::similarity(RowRef a, RowRef b) const {
@@ -33,11 +32,11 @@ double NearCopies::similarity(RowRef a, RowRef b) const {
     double shared = 0;
     double words = 0;
     for (size_t part = 0; part < longer.size(); ++part) {
-        const std::string sketch(sketch_at(index_, longer[part]));
+        const std::string sketch(index_.sketch(longer[part]));
         double weight = index_.words(longer[part]);
         if (part < shorter.size()) {
             weight = std::max<double>(weight, index_.words(shorter[part]));
-            shared += weight * analysis::compare_sketches(sketch, sketch_at(index_, shorter[part]));
+            shared += weight * analysis::compare_sketches(sketch, index_.sketch(shorter[part]));
         }
         words += weight;
     }

@@ -1,7 +1,5 @@
 #include "search/relations/threads.h"
 
-#include <xapian.h>
-
 #include <algorithm>
 #include <set>
 #include <unordered_map>
@@ -55,13 +53,7 @@ std::vector<RowRef> find_mentions(const index::Index& index, const std::string& 
     std::vector<RowRef> rows;
     for (const Field field : {Field::message_id, Field::in_reply_to, Field::references}) {
         const std::string term = std::string(built_in_info(field).prefix) + id;
-        for (uint32_t segment = 0; segment < index.segments().size(); ++segment) {
-            const Xapian::Database& database = index.segments()[segment].fulltext();
-            for (auto each = database.postlist_begin(term); each != database.postlist_end(term); ++each) {
-                const RowRef row{segment, *each - 1};
-                if (!index.is_removed(row)) rows.push_back(index.item_at(row));
-            }
-        }
+        for (const RowRef row : index.rows_with_term(term)) rows.push_back(index.item_at(row));
     }
     return rows;
 }

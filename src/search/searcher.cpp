@@ -1,0 +1,159 @@
+#include "search/searcher.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cassert>
+#include <utility>
+
+#include "search/relations/folding.h"
+
+namespace windrow::search {
+
+using Role = Criterion::Role;
+
+Hits find_ids(const index::Index& index, const List& list) {
+    std::vector<std::pair<ItemId, const ListEntry*>> ids;
+    for (const ListEntry& entry : list.entries) {
+        const std::optional<ItemId> id = ItemId::parse(entry.text);
+        if (!id)
+            throw UsageError(fmt::format("{}: `{}` is not an id, which has 32 hex digits",
+                                         list.place_of(entry), entry.text));
+        ids.emplace_back(*id, &entry);
+    }
+    // In this order, each block of the table is unpacked once.
+    std::ranges::sort(ids);
+    Hits hits;
+    for (const auto& [id, entry] : ids) {
+        const std::optional<RowRef> row = index.find(id);
+        if (!row)
+            throw UsageError(fmt::format("{}: the index has no item {}", list.place_of(*entry), entry->text));
+        hits.push_back({*row});
+    }
+    return gather(std::move(hits));
+}
+
+Searcher::Searcher(const index::Index& index, const Request& request, MatchOptions options,
+                   FacetTable* facets)
+    : index_(index),
+      options_(request.options),
+      unique_(request.unique),
+      check_(options.check),
+      facets_(facets),
+      matcher_(index, std::move(options)) {
+    if (request.query) add(Role::query, {}, 0, *request.query, options_);
+    for (const ListEntry& term : request.terms.entries)
+        add(Role::term, request.terms.place_of(term), term.line, term.text, options_);
+    for (const std::string& text : request.within) add(Role::within, "--within", 0, text, options_);
+    if (!request.ids.path.empty()) scope_ = find_ids(index, request.ids);
+}
+
+void Searcher::add(Role role, std::string place, uint64_t line, const std::string& text,
+                   const QueryOptions& options) {
+    Criterion& criterion = criteria_.emplace_back(Criterion{role, std::move(place), line, text});
+    try {
+        criterion.query = parse_query(text, index_.schema(), options);
+    } catch (const UsageError& error) {
+        // A QueryError also tells the caller where in the query the fault is.
+        if (role == Role::query) throw;
+        criterion.problem = criterion.locate(error);
+        if (role != Role::term) throw UsageError(criterion.problem);
+    }
+}
+
+Hits Searcher::match(const Criterion& criterion, const std::optional<Hits>& within) {
+    if (!criterion.problem.empty()) throw UsageError(criterion.problem);
+    // The words of a whole list's wildcards would add up.
+    if (criterion.line > 0) postings().forget();
+    try {
+        return within ? matcher_.match_within(criterion.query, *within) : matcher_.match(criterion.query);
+    } catch (const UsageError& error) {
+        throw UsageError(criterion.locate(error));
+    }
+}
+
+const std::optional<Hits>& Searcher::scope() {
+    if (scope_is_known_) return scope_;
+    for (const Criterion& criterion : criteria_) {
+        if (criterion.role == Role::within) scope_ = match(criterion, scope_);
+    }
+    scope_is_known_ = true;
+    return scope_;
+}
+
+Hits Searcher::hits() {
+    std::optional<Hits> hits;
+    if (std::ranges::count(criteria_, Role::term, &Criterion::role) > 0) {
+        HitsUnion any;
+        for (const Criterion& term : criteria_) {
+            if (term.role == Role::term) any.add(hits_of(term));
+        }
+        hits = any.take();
+    }
+    const auto query = std::ranges::find(criteria_, Role::query, &Criterion::role);
+    if (query != criteria_.end()) return hits ? intersect(*hits, match(*query, hits)) : hits_of(*query);
+    return hits ? std::move(*hits) : hits_of({Role::query});
+}
+
+Hits Searcher::filter(Hits hits, const Filters& filters) const {
+    if (filters.empty()) return hits;
+    assert(facets_ != nullptr);
+    return facets_->filter(index_, check_, std::move(hits), filters);
+}
+
+Hits Searcher::fold(Hits hits) const {
+    check_();
+    return unique_ ? fold_copies(index_, std::move(hits), check_) : std::move(hits);
+}
+
+std::vector<Hit> Searcher::rank_page(Hits hits, const Page& page) const {
+    if (page.limit == 0 || page.start >= hits.size()) return {};
+    const size_t end = page.start + std::min(page.limit, hits.size() - page.start);
+    std::vector<Hit> ranked;
+    if (page.order == Order::relevance) {
+        ranked = rank(index_, std::move(hits), end);
+    } else {
+        assert(facets_ != nullptr);
+        // The dates stand in for the scores while the hits are ranked.
+        Hits dated = hits;
+        auto next = dated.begin();
+        facets_->for_each_date(index_, check_, hits, [&](std::optional<int64_t> date) {
+            (next++)->score = !date ? -INT64_MAX : page.order == Order::newest ? *date : -*date;
+        });
+        ranked = rank(index_, std::move(dated), end);
+        for (Hit& hit : ranked) hit = *std::ranges::lower_bound(hits, hit.item, {}, &Hit::item);
+    }
+    ranked.erase(ranked.begin(), ranked.begin() + static_cast<ptrdiff_t>(page.start));
+    return ranked;
+}
+
+Results Searcher::search(const Page& page, const Filters& filters) {
+    Hits found = filter(hits(), filters);
+    const size_t with_copies = found.size();
+    found = fold(std::move(found));
+    return {found.size(), with_copies - found.size(), rank_page(std::move(found), page)};
+}
+
+Query Searcher::shown_query() const {
+    AnyOf shown;
+    for (const Criterion& criterion : criteria_) {
+        if (criterion.role == Role::query || criterion.role == Role::term)
+            shown.operands.push_back(criterion.query);
+    }
+    return {std::move(shown)};
+}
+
+void Searcher::show(const std::vector<Hit>& page, bool with_snippets,
+                    const std::function<void(const Hit&, const Snippet&)>& take) {
+    constexpr size_t hits_at_a_time = 1024;
+    const Query query = shown_query();
+    for (size_t first = 0; first < page.size(); first += hits_at_a_time) {
+        const auto batch = std::span(page).subspan(first, std::min(hits_at_a_time, page.size() - first));
+        std::map<RowRef, Snippet> snippets;
+        if (with_snippets)
+            snippets = make_snippets(index_, postings(), query, gather({batch.begin(), batch.end()}));
+        for (const Hit& hit : batch) take(hit, snippets[hit.item]);
+    }
+}
+
+}  // namespace windrow::search
