@@ -4,20 +4,62 @@
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/retry.h"
 
 namespace windrow::inline base {
+namespace {
+
+/// posix_spawn cannot ask for a signal at the parent's death. No descriptor may be the number of another.
+pid_t fork_and_exec(const std::vector<std::string>& words, const std::vector<int>& descriptors,
+                    const SpawnOptions& options) {
+    constexpr int cannot_start = 127;
+    const std::vector<char*> arguments = pointers_to(words);
+    const pid_t parent = ::getpid();
+    const pid_t process = ::fork();
+    if (process < 0) throw SystemError("start", words[0]);
+    if (process > 0) return process;
+
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (::getppid() != parent || (options.is_detached ? ::setsid() : ::setpgid(0, 0)) < 0)
+        ::_exit(cannot_start);
+    if (options.has_lifeline) {
+        // The signal above reaches no grandchild, but this one goes to the whole group.
+        ::fcntl(descriptors.back(), F_SETOWN, -::getpid());
+        ::fcntl(descriptors.back(), F_SETSIG, SIGKILL);
+        ::fcntl(descriptors.back(), F_SETFL, O_ASYNC);
+    }
+    const int count = static_cast<int>(descriptors.size());
+    for (int number = 0; number < count; ++number) {
+        const int given = descriptors[number] == no_descriptor ? ::open("/dev/null", O_RDWR | O_CLOEXEC)
+                                                               : descriptors[number];
+        if (::dup2(given, number) < 0 || ::fcntl(number, F_SETFD, 0) < 0) ::_exit(cannot_start);
+    }
+    ::closefrom(count);
+    for (int signal = 1; options.is_detached && signal < SIGSYS; ++signal) std::signal(signal, SIG_DFL);
+    const char* path = options.path != nullptr ? options.path : arguments[0];
+    char* const* environment = options.environment != nullptr ? options.environment : environ;
+    retry_storage([&] { return ::execve(path, arguments.data(), environment) == 0; });
+    if (options.on_failure != nullptr) options.on_failure(path);
+    ::_exit(cannot_start);
+}
+
+}  // namespace
 
 pid_t spawn(const std::vector<std::string>& words, std::vector<int> descriptors,
             const SpawnOptions& options) {
+    assert(options.dies_with_parent ||
+           (options.path == nullptr && !options.has_lifeline && options.on_failure == nullptr));
     const int count = static_cast<int>(descriptors.size());
     // So that placing one cannot overwrite another.
     std::vector<File> raised;
@@ -27,6 +69,8 @@ pid_t spawn(const std::vector<std::string>& words, std::vector<int> descriptors,
         descriptor = raised.emplace_back(::fcntl(descriptor, F_DUPFD_CLOEXEC, count), words[0]).descriptor();
         if (descriptor < 0) throw SystemError("start", words[0]);
     }
+    if (options.dies_with_parent) return fork_and_exec(words, descriptors, options);
+
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
     for (int number = 0; number < count; ++number) {
@@ -59,6 +103,11 @@ pid_t spawn(const std::vector<std::string>& words, std::vector<int> descriptors,
     errno = error;
     if (error != 0) throw SystemError("start", words[0]);
     return process;
+}
+
+void become(const std::vector<std::string>& words) {
+    ::execv(words[0].c_str(), pointers_to(words).data());
+    throw SystemError("start", words[0]);
 }
 
 std::string find_program(const std::string& name) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -109,19 +108,14 @@ void relay_messages(const File& pipe) {
 /// mpirun gives its ranks one second after SIGTERM or Ctrl-C, too little to commit. So it runs out of their
 /// reach, and gets SIGUSR1 instead, which it passes on.
 [[noreturn]] void supervise(const std::vector<std::string>& command) {
-    const pid_t parent = ::getpid();
     Pipe messages;
-    launcher = ::fork();
-    if (launcher < 0) throw SystemError("start", command[0]);
-    if (launcher == 0) {
-        ::setpgid(0, 0);
-        ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (::getppid() != parent) ::_exit(exit_failed);
-        // A launcher reads its input for rank 0, and a terminal would stop it for that.
-        if (std::freopen("/dev/null", "r", stdin) == nullptr) ::_exit(exit_failed);
-        ::dup2(messages.writer.descriptor(), STDERR_FILENO);
-        become(command);
-    }
+    const auto report_failure = [](const char* path) {
+        print_diagnostic(SystemError("start", path).what());
+        ::_exit(exit_failed);
+    };
+    // A launcher reads its input for rank 0, and a terminal would stop it for that.
+    launcher = spawn(command, {no_descriptor, STDOUT_FILENO, messages.writer.descriptor()},
+                     {.dies_with_parent = true, .on_failure = report_failure});
     messages.writer = File();
     for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) {
         std::signal(signal, [](int received) {
@@ -139,11 +133,6 @@ void relay_messages(const File& pipe) {
 }
 
 }  // namespace
-
-void become(const std::vector<std::string>& command) {
-    ::execv(command[0].c_str(), pointers_to(command).data());
-    throw SystemError("start", command[0]);
-}
 
 void launch_job(pipeline::JobRequest request) {
     request.listed_settings = pipeline::list_values(request.settings);

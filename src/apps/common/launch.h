@@ -1,12 +1,12 @@
 #pragma once
 
 #include "base/launcher.h"
+#include "base/spawn.h"
 #include "pipeline/config/request.h"
 
 // Each of these becomes another program, or waits for the mpirun that starts several and exits as it does.
 namespace windrow::apps {
 
-[[noreturn]] void become(const std::vector<std::string>& command);
 [[noreturn]] void launch_job(pipeline::JobRequest request);
 /// Unless a launcher has made this process a rank, it starts that many, or for 0 one for each core.
 [[noreturn]] void launch_ranks(const char* verb, const std::string& packed_request, uint64_t ranks);

@@ -1,9 +1,7 @@
 #include "formats/sdk/program.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,30 +29,9 @@ std::vector<std::string> program_environment() {
     return variables;
 }
 
-/// The program's descriptors from 0 up: the three standard ones, its file and the lifeline.
-using Descriptors = std::array<int, 5>;
-
-[[noreturn]] void become(const char* path, char** arguments, char** environment, Descriptors descriptors,
-                         pid_t parent) {
-    constexpr int count = std::tuple_size_v<Descriptors>;
-    constexpr int cannot_start = 127;
-    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (::getppid() != parent || ::setsid() < 0) ::_exit(cannot_start);
-    // The death signal reaches no grandchild. This kills the whole group once the pipe's writer has gone.
-    ::fcntl(descriptors.back(), F_SETOWN, -::getpid());
-    ::fcntl(descriptors.back(), F_SETSIG, SIGKILL);
-    ::fcntl(descriptors.back(), F_SETFL, O_ASYNC);
-    // Raised first, so that placing one cannot overwrite another.
-    for (int& descriptor : descriptors) descriptor = ::fcntl(descriptor, F_DUPFD, count);
-    for (int number = 0; number < count; ++number) {
-        if (::dup2(descriptors[number], number) < 0) ::_exit(cannot_start);
-    }
-    ::closefrom(count);
-    for (int signal = 1; signal < SIGSYS; ++signal) std::signal(signal, SIG_DFL);
-    retry_storage([&] { return ::execve(path, arguments, environment) == 0; });
+void report_storage_failure(const char* path) {
     if (is_storage_failure(errno))
         end_parser_for_fault(FaultNote::Kind::read, ::strerrordesc_np(errno), path);
-    ::_exit(cannot_start);
 }
 
 /// Closes the pipe at its end.
@@ -71,25 +48,24 @@ Program::Program(const Invocation& command) : name_(command.arguments.at(0)), bu
     const std::string path = find_program(name_);
     if (path.empty()) throw MissingProgram(name_);
     const std::vector<std::string> variables = program_environment();
-    std::vector<char*> arguments = pointers_to(command.arguments);
-    std::vector<char*> environment = pointers_to(variables);
+    const std::vector<char*> environment = pointers_to(variables);
     const File input = memory_file("the input of " + name_, command.input);
     const File no_file = command.file == nullptr ? memory_file("an empty file") : File();
     Pipe output;
     Pipe errors;
     Pipe lifeline;
 
-    const pid_t parent = ::getpid();
-    process_ = ::fork();
-    if (process_ < 0) throw SystemError("start", name_);
-    if (process_ == 0) {
-        const File& file = command.file != nullptr ? *command.file : no_file;
-        const Descriptors descriptors = {
-            (command.input_stream != nullptr ? *command.input_stream : input).descriptor(),
-            output.writer.descriptor(), errors.writer.descriptor(), file.descriptor(),
-            lifeline.reader.descriptor()};
-        become(path.c_str(), arguments.data(), environment.data(), descriptors, parent);
-    }
+    process_ = spawn(
+        command.arguments,
+        {(command.input_stream != nullptr ? *command.input_stream : input).descriptor(),
+         output.writer.descriptor(), errors.writer.descriptor(),
+         (command.file != nullptr ? *command.file : no_file).descriptor(), lifeline.reader.descriptor()},
+        {.environment = environment.data(),
+         .is_detached = true,
+         .dies_with_parent = true,
+         .path = path.c_str(),
+         .has_lifeline = true,
+         .on_failure = report_storage_failure});
     output_pipe_ = std::move(output.reader);
     error_pipe_ = std::move(errors.reader);
     lifeline_ = std::move(lifeline.writer);
