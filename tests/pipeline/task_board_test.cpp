@@ -34,9 +34,9 @@ TEST(TaskBoard, GivesUrgentThenExploringThenTheHeaviestWithItsCopiesInARow) {
     board->add({{"light", Order::by_weight, 1},
                 {"heavy", Order::by_weight, 9, 2},
                 {"folder", Order::explores},
-                {"packet", Order::urgent}});
+                {"spill", Order::urgent}});
     for (int turn = 0; turn < 6; ++turn) board->ask(1);
-    EXPECT_THAT(board.told(), ElementsAre("1 packet 0", "1 folder 0", "1 heavy 0", "1 heavy 1", "1 light 0"));
+    EXPECT_THAT(board.told(), ElementsAre("1 spill 0", "1 folder 0", "1 heavy 0", "1 heavy 1", "1 light 0"));
     board->ask(0);
     EXPECT_THAT(board.told(), ElementsAre("1 end 0", "0 end 0"));
 }
@@ -61,12 +61,12 @@ TEST(TaskBoard, HoldsBackNewWorkWhileTaggedRanksAreFarBehind) {
     EXPECT_EQ(board.told().back(), "0 new 0");
 }
 
-TEST(TaskBoard, TakesUpEachKindOfOfferWhenItsTimeComes) {
+TEST(TaskBoard, AsksEachKindOfDonorWhenItsTimeComes) {
     Board board({{}, {}, {}, {}});
     board->add({{"file", Order::by_weight, 1, 4}});
-    board->offer(0, Offer::always);
-    board->offer(1, Offer::if_short);
-    board->offer(2, Offer::if_idle);
+    board->add_donor(0, Donate::always);
+    board->add_donor(1, Donate::if_short);
+    board->add_donor(2, Donate::if_idle);
     EXPECT_THAT(board.told(), ElementsAre("0 wanted 4"));
     board->ask(3);
     EXPECT_THAT(board.told(), ElementsAre("3 file 0", "1 wanted 1"));

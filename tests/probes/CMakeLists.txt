@@ -3,6 +3,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 add_executable(cluster-probe cluster_probe.cpp)
 target_link_libraries(cluster-probe PRIVATE pipeline)
 
+add_executable(collectives-probe collectives_probe.cpp)
+target_link_libraries(collectives-probe PRIVATE pipeline)
+
 add_executable(write-store write_store.cpp)
 target_link_libraries(write-store PRIVATE base ZLIB::ZLIB)
 

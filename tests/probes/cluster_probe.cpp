@@ -44,7 +44,7 @@ void probe_dispatch(uint64_t count) {
     dispatcher.finish();
     const double seconds = cpu_seconds() - start;
     uint64_t total = 0;
-    cluster.collect(taken, 0, cluster.size(), [&](uint64_t some) { total += some; });
+    cluster.collect(taken, [&](uint64_t some) { total += some; });
     if (cluster.is_first()) fmt::print("{{\"tasks\": {}, \"cpu_seconds\": {}}}\n", total, seconds);
 }
 

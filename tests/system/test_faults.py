@@ -32,8 +32,8 @@ def sources(tmp_path_factory):
     folder = write_files(mixed_collection(tmp_path_factory.mktemp("sources"), seed=2), {
         "sliced.mbox": mbox(numbered_messages(chance, 150)),
         "sliced.zip": zip_of(messages(100) | {"long.txt": prose(chance, 500)}),
-        "fed.tar.gz": tar_gz_of(messages(100) | {"inner.zip": zip_of({"box": mbox(messages(60).values())})}),
-        "fed.txt": prose(chance, 2000),
+        "long.tar.gz": tar_gz_of(messages(100) | {"inner.zip": zip_of({"box": mbox(messages(60).values())})}),
+        "long.txt": prose(chance, 2000),
     })
     subprocess.run([BUILD / "tests" / "write-store", folder / "sliced.pst"],
                    input=prose(chance, 100).encode(), check=True, timeout=60)

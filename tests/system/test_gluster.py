@@ -51,7 +51,7 @@ def sources(nodes, tmp_path_factory):
     folder = write_files(mixed_collection(nodes.path / "sources", seed=3), {
         "sliced.mbox": mbox(numbered_messages(chance, 150)),
         "sliced.zip": zip_of(letters | {"packed.7z": (local / "packed.7z").read_bytes()}),
-        "fed.tar.gz": tar_gz_of(letters | {"inner.zip": zip_of({"box": mbox(letters.values())})}),
+        "long.tar.gz": tar_gz_of(letters | {"inner.zip": zip_of({"box": mbox(letters.values())})}),
     })
     subprocess.run([BUILD / "tests" / "write-store", folder / "sliced.pst"], input=prose(chance, 60).encode(),
                    check=True, timeout=60)

@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from program import MPIRUN, Index, json_of, output_of, settings
+from program import BUILD, MPIRUN, Index, json_of, output_of, settings
 from samples import write_files
 
 SMALL_TASKS = settings("work", batch_files=3, slice_size="4K")
@@ -20,6 +21,13 @@ def test_any_number_of_ranks_gives_the_same_answers(index, collection, reference
 def test_an_outer_mpirun_makes_one_job_of_its_ranks(index, collection, reference_answers):
     index.build(collection, *SMALL_TASKS, ranks=None, launcher=[*MPIRUN, "-n", 3])
     index.assert_answers(reference_answers)
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_collectives_deliver_messages_of_any_size(ranks):
+    said = output_of(*MPIRUN[1:], "-n", ranks, BUILD / "tests" / "collectives-probe", program=MPIRUN[0])
+    names = ["gather", "all_gather", "all_to_all", "any", "unite_bits"]
+    assert Counter(said.split()) == {f"{name}:right": 6 * ranks for name in names}
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

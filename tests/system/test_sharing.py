@@ -73,8 +73,8 @@ def test_a_large_file_keeps_its_digests_across_a_stop(sources, index, faulty_win
 
 
 @pytest.mark.parametrize("harm, files_read", [(None, 0), (flip_byte, 1), (lambda path: path.unlink(), 1)])
-def test_packets_outlive_a_kill_and_a_damaged_one_is_made_again(tmp_path, index, faulty_windrow, harm,
-                                                                files_read):
+def test_spill_files_outlive_a_kill_and_a_damaged_one_is_made_again(tmp_path, index, faulty_windrow, harm,
+                                                                    files_read):
     pages = {f"{number}.html": f"<!DOCTYPE html><p>{prose(random.Random(number), 30)}" for number in range(5)}
     sources = write_files(tmp_path / "sources", {"all.tar": tar_of({"0": faulty_page("hang"), **pages})})
     # Either rank may be handed the archive, and the one that reads pages would hang within it.
@@ -82,10 +82,10 @@ def test_packets_outlive_a_kill_and_a_damaged_one_is_made_again(tmp_path, index,
     arguments = index.job(sources, *NEVER_GIVE_UP, *steering, ranks=None)
     with Process(*on_ranks_with_tags(["box", "web"], arguments, faulty_windrow), program=MPIRUN[0]) as job:
         job.wait_for(lambda: "all.tar" in committed_paths(index), "the archive's own row")
-    packets = sorted(index.folder.glob("scratch/packets/*"))
-    assert len(packets) == 6
+    spills = sorted(index.folder.glob("scratch/packets/*"))
+    assert len(spills) == 6
     if harm:
-        harm(packets[3])
+        harm(spills[3])
     assert index.build(sources, *NEVER_GIVE_UP).summary["files_read"] == files_read
     index.assert_answers(Index(tmp_path / "alone").build(sources).answers(QUERIES))
 

@@ -250,7 +250,7 @@ def test_a_fault_of_scratch_fails_the_job(faulty_fs, samples, sources, operation
 
 
 def steered_job(fs, index, sources):
-    """Each page of an archive goes in a packet from the first node to the second."""
+    """Each page of an archive goes in a spill file from the first node to the second."""
     job = index.job(sources, "--scratch", fs.path, "--steer", "text/html=web",
                     "--steer", "application/x-tar=box", ranks=None)
     tagging = 'exec "$@" --tags "$([ $OMPI_COMM_WORLD_RANK = 0 ] && echo box || echo web)"'
@@ -261,7 +261,7 @@ PAGES = tar_of({f"{number}.html": "<!DOCTYPE html><p>treasure" for number in ran
 
 
 @pytest.mark.parametrize("operation, error", [("close", errno.EDQUOT), ("read", errno.EIO)])
-def test_a_fault_of_a_packet_fails_the_job_and_marks_no_item(faulty_fs, sources, index, operation, error):
+def test_a_fault_of_a_spill_file_fails_the_job_and_marks_no_item(faulty_fs, sources, index, operation, error):
     fs = faulty_fs(nodes=2)
     write_files(sources, {"a.tar": PAGES})
     rule = fs.fail(operation, "*/packets/*", error)
@@ -273,15 +273,15 @@ def test_a_fault_of_a_packet_fails_the_job_and_marks_no_item(faulty_fs, sources,
     assert troubles(index) == {} and index.count("treasure") == 3
 
 
-def test_a_packet_is_awaited_by_a_node_that_has_cached_that_it_is_missing(faulty_fs, sources, index):
+def test_a_spill_file_is_awaited_by_a_node_that_has_cached_that_it_is_missing(faulty_fs, sources, index):
     fs = faulty_fs(nodes=2, cache_seconds=1000)
     write_files(sources, {"a.tar": PAGES})
     stall = fs.stall("open", "*/packets/*", 1000, count=1)
     with steered_job(fs, index, sources) as job:
-        job.wait_for(stall.fired, "the first packet")
-        [packets] = fs.mounts[1].glob("*/packets")
-        # The name of the first packet of a first job's rank 0.
-        assert not (packets / "8000040000000001").exists()
+        job.wait_for(stall.fired, "the first spill file")
+        [spills] = fs.mounts[1].glob("*/packets")
+        # The name of the first spill file of a first job's rank 0.
+        assert not (spills / "8000040000000001").exists()
         stall.lift()
         assert job.finish().returncode == 0
     assert index.count("treasure") == 3

@@ -18,11 +18,10 @@ void ObjectReader::expect(const WorkUnit& unit) {
         opener_.expect({unit.source, unit.version.signature.size});
 }
 
-Content ObjectReader::open(WorkUnit& unit) {
-    FileSignature& signature = unit.version.signature;
+Content ObjectReader::open(const WorkUnit& unit, FileSignature& signature) {
     if (is_read_by_range(unit))
         return opener_.open_slice(unit.source, signature,
-                                  unit.is<Slice>() ? unit.version.slice(unit.number).end : signature.size);
+                                  unit.is<Slice>() ? unit.as<Slice>().end : signature.size);
     const Content content = opener_.open({unit.source, signature.size});
     // The reply for an empty object has no ETag.
     if (opener_.object_signature() == signature || (signature.size == 0 && content.size() == 0))

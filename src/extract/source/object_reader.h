@@ -16,8 +16,9 @@ class ObjectReader {
 
     /// Takes any work unit.
     void expect(const WorkUnit& unit);
-    /// Settles a new work unit's file signature. The content is valid until the next call.
-    Content open(WorkUnit& unit);
+    /// `signature` starts as the work unit's. For a new unit it becomes the object's, if that has changed.
+    /// The content is valid until the next call.
+    Content open(const WorkUnit& unit, FileSignature& signature);
     /// The path of a copy, if it starts a split set. Else empty.
     const std::string& stage_volumes(const std::string& url);
 

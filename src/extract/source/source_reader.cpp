@@ -73,27 +73,28 @@ File open_source(const std::string& path, bool is_canonical) {
     return {descriptor, path};
 }
 
-WorkItem SourceReader::open(WorkUnit& unit) {
+WorkItem SourceReader::open(const WorkUnit& unit) {
     const Doing doing(Activity::reading);
     WorkItem file{{.id = source_id(unit.source),
                    .source = unit.source,
                    .path = to_utf8(base_name(unit.source)),
                    .custodian = unit.version.custodian}};
     file_ = {};
-    if (unit.version.signature.file_type != S_IFREG) {
-        describe_special(file.item, unit.version.signature.file_type);
+    signature_ = unit.version.signature;
+    if (signature_.file_type != S_IFREG) {
+        describe_special(file.item, signature_.file_type);
     } else if (unit.source == password_file_) {
         file.item.outcome = {Status::known, "the job's list of passwords, which is never indexed"};
     } else {
         try {
             const bool is_object = is_url(unit.source);
             file.local_path = is_object ? objects_.stage_volumes(unit.source) : unit.source;
-            file.content = is_object ? objects_.open(unit) : load(unit);
+            file.content = is_object ? objects_.open(unit, signature_) : load(unit);
         } catch (const Trouble& trouble) {
             file.item.outcome = trouble.outcome();
             file_ = {};
         }
-        file.item.size = unit.version.signature.size;
+        file.item.size = signature_.size;
     }
     return file;
 }
@@ -109,31 +110,30 @@ FileSignature SourceReader::examine(const std::string& source) {
     }
 }
 
-Content SourceReader::load(WorkUnit& unit) {
+Content SourceReader::load(const WorkUnit& unit) {
     FileSignature opened = examine(unit.source);
-    if (opened != unit.version.signature && is_on_shared_file_system(unit.source)) {
+    if (opened != signature_ && is_on_shared_file_system(unit.source)) {
         // On this node, the name may still lead to a file that has since been replaced.
         file_ = {};
         revalidate(unit.source);
         opened = examine(unit.source);
     }
     if (opened.file_type != S_IFREG) throw Trouble(Status::unreadable, "it is no longer a regular file");
-    if (unit.is_new) unit.version.signature = opened;
-    const Content content(file_, unit.version.signature.size);
+    if (unit.is_new) signature_ = opened;
+    const Content content(file_, signature_.size);
     return content.size() > largest_item_in_memory ? content
                                                    : Content(content.read(0, content.size(), buffer_));
 }
 
 Outcome SourceReader::close(const WorkUnit& unit) {
     if (!file_.is_open()) return {};
-    const FileSignature& signature = unit.version.signature;
     Outcome outcome;
     try {
         // Some file systems give every file a size of 0.
-        if (char byte = 0; signature.size == 0 && ::pread(file_.descriptor(), &byte, 1, 0) > 0)
+        if (char byte = 0; signature_.size == 0 && ::pread(file_.descriptor(), &byte, 1, 0) > 0)
             outcome = {Status::partial, "the file system says that it is empty, but it is not"};
         if (const FileSignature now = examine(unit.source);
-            now.size != signature.size || now.modified != signature.modified)
+            now.size != signature_.size || now.modified != signature_.modified)
             outcome = {Status::partial, "the file changed while it was being indexed"};
     } catch (const Trouble& trouble) {
         outcome = trouble.outcome();

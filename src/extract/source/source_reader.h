@@ -20,19 +20,23 @@ class SourceReader {
 
     /// Announces a later call of open.
     void expect(const WorkUnit& unit) { objects_.expect(unit); }
-    /// Settles a new work unit's file signature. The content is valid until the next call.
-    WorkItem open(WorkUnit& unit);
-    /// Once the file is read: whether it was what its work unit says throughout.
+    /// The content is valid until the next call.
+    WorkItem open(const WorkUnit& unit);
+    /// Of the file opened last. It is the work unit's, unless the unit is new and the file has changed since
+    /// it was listed.
+    const FileSignature& signature() const { return signature_; }
+    /// Once the file is read: whether it kept its signature throughout.
     Outcome close(const WorkUnit& unit);
 
   private:
     /// Of the file that is open, which it opens first if there is none.
     FileSignature examine(const std::string& source);
-    Content load(WorkUnit& unit);
+    Content load(const WorkUnit& unit);
 
     std::string password_file_;
     ObjectReader objects_;
     File file_;
+    FileSignature signature_;
     std::string buffer_;
 };
 

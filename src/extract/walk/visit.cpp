@@ -14,11 +14,6 @@
 namespace windrow::extract {
 namespace {
 
-/// Whether a top-level file can still be cut into slices.
-bool is_uncut(const WorkUnit& unit, const ItemProgress& progress) {
-    return unit.number == 0 && unit.version.slice_size == 0 && progress.children == 0 && progress.parts == 0;
-}
-
 bool has_converter(const ParseSettings& settings, std::string_view type) {
     return std::ranges::any_of(settings.converters,
                                [&](const Converter& each) { return type_fits(type, each.type); });
@@ -34,59 +29,75 @@ uint64_t size_of_slices(const Item& file, uint64_t usual) {
 
 }  // namespace
 
-Walker::Visit::Visit(Walker& walker, WorkItem work_item, size_t level_number)
-    : walker_(walker),
-      host_(walker.host_),
+void visit_or_donate(Walk& walk, WorkItem work_item, size_t level_number, bool may_donate) {
+    std::vector<ItemProgress>& levels = walk.progress.checkpoint.levels;
+    const bool is_begun = levels.size() > level_number;
+    if (may_donate && !is_begun && work_item.content && work_item.content->file() == nullptr &&
+        walk.donor.is_donating())
+        return walk.donor.donate(work_item);
+    walk.donor.flush();
+    Visit visit(walk, std::move(work_item), level_number);
+    if (const Tags needs = visit.read(); needs.empty()) {
+        visit.finish();
+    } else {
+        walk.donor.send(visit.rest(), needs);
+    }
+    levels.resize(level_number);
+}
+
+Visit::Visit(Walk& walk, WorkItem work_item, size_t level_number)
+    : walk_(walk),
+      tools_(walk.tools),
       work_item_(std::move(work_item)),
       item_(work_item_.item),
       level_number_(level_number),
-      level_(walker.level(level_number)),
+      level_(tools_.level(level_number)),
       id_in_hand_(item_.id),
-      unpack_ceiling_(walker.unpacked_ +
-                      std::min(walker.allowance_for(item_.size), work_item_.around.allowance)) {
-    if (walker.checkpoint_.levels.size() == level_number)
-        walker.checkpoint_.levels.push_back(work_item_.progress);
+      unpack_ceiling_(walk_.budget.unpacked() +
+                      std::min(walk_.budget.allowance_for(item_.size), work_item_.around.allowance)) {
+    if (walk_.progress.checkpoint.levels.size() == level_number)
+        walk_.progress.checkpoint.levels.push_back(work_item_.progress);
     item_.family = work_item_.around.family ? work_item_.around.family : item_.id;
-    if (is_file() && walker.unit_->version.slice_size > 0)
-        scope_ = walker.unit_->is<Slice>() ? Scope::slice : Scope::outline;
+    if (is_file() && walk_.progress.slice_size > 0)
+        scope_ = walk_.unit.is<Slice>() ? Scope::slice : Scope::outline;
     if (scope_ == Scope::slice) id_in_hand_ = slice_stand_in().item.id;
     restart();
 }
 
-Walker::Visit::~Visit() {
+Visit::~Visit() {
     // A job that is stopping commits its checkpoint afterwards.
-    if (level_.hashing && walker_.checkpoint_.levels.size() > level_number_)
+    if (level_.hashing && walk_.progress.checkpoint.levels.size() > level_number_)
         progress().hashing = level_.hashing->state();
     level_.hashing.reset();
     if (!shared_scan_.empty()) remove_spill(shared_scan_);
 }
 
-WorkItem Walker::Visit::slice_stand_in() const {
-    const Slice slice = walker_.unit_->version.slice(walker_.unit_->number);
+WorkItem Visit::slice_stand_in() const {
+    const Slice slice = walk_.unit.as<Slice>();
     return stand_in(work_item_, slice.begin,
                     fmt::format("bytes {} to {}", slice.begin, std::min(slice.end, item_.size)));
 }
 
-WorkItem Walker::Visit::rest() {
+WorkItem Visit::rest() {
     WorkItem work_item = work_item_;
     work_item.progress = progress();
     work_item.progress.hashing = level_.hashing ? level_.hashing->state() : std::string();
-    work_item.around.allowance = unpack_ceiling_ - walker_.unpacked_;
+    work_item.around.allowance = unpack_ceiling_ - walk_.budget.unpacked();
     return work_item;
 }
 
-Tags Walker::Visit::read() {
+Tags Visit::read() {
     if (!work_item_.content) return {};
     const Doing doing(Activity::reading);
-    host_.note_in_hand(id_in_hand_, progress());
+    walk_.host.checkpointer.note_in_hand(id_in_hand_, progress());
     work_item_.progress = progress();
     try {
-        if (host_.is_deadly(id_in_hand_, work_item_)) {
-            item_.outcome = deadly_outcome();
+        if (walk_.host.checkpointer.is_poison(id_in_hand_, work_item_)) {
+            item_.outcome = poison_outcome();
             start_hashing();
             return {};
         }
-        settle_type();
+        find_type();
     } catch (const Trouble& trouble) {
         item_.outcome = trouble.outcome();
         return {};
@@ -95,63 +106,68 @@ Tags Walker::Visit::read() {
         item_.outcome = {Status::known, "its hash is in the set of known files"};
         return {};
     }
-    const Steering& steering = walker_.steering_;
+    const Steering& steering = tools_.steering;
     const Tags needs = steering.needs_of_type(item_.type);
     if (!steering.is_here(needs)) return needs;
-    if (is_file() && is_uncut(*walker_.unit_, progress())) cut_into_slices(needs);
+    if (is_uncut()) cut_into_slices(needs);
     start_hashing();
     return parse(needs) ? Tags() : steering.with_ocr(needs);
 }
 
-void Walker::Visit::settle_type() {
+void Visit::find_type() {
     const Content& content = *work_item_.content;
     if (item_.type.empty())
         item_.type =
-            identify(content, work_item_.declared_type, work_item_.charset, walker_.settings_.formats.schema);
+            identify(content, work_item_.declared_type, work_item_.charset, tools_.settings.formats.schema);
     // Only a parser can tell a ZIP from a document in one, and as a rule it does so as it parses.
-    const bool may_be_sliced = is_file() && is_uncut(*walker_.unit_, progress()) &&
-                               item_.size > walker_.settings_.slice_size && is_sliceable(item_.type);
-    if (scope_ == Scope::whole && (may_be_sliced || walker_.steering_.steers_types()))
-        item_.type = walker_.parsers_.find_free().refine_type(content, item_.type);
+    const bool may_be_sliced =
+        is_uncut() && item_.size > tools_.settings.slice_size && is_sliceable(item_.type);
+    if (scope_ == Scope::whole && (may_be_sliced || tools_.steering.steers_types()))
+        item_.type = tools_.parsers.find_free().refine_type(content, item_.type);
 }
 
-bool Walker::Visit::is_known() {
+bool Visit::is_known() {
     const bool is_begun = scope_ != Scope::whole || progress().children > 0 || progress().parts > 0;
-    if (!walker_.known_ || work_item_.around.family || !item_.outcome.ok() || is_begun) return false;
+    if (!tools_.known || work_item_.around.family || !item_.outcome.ok() || is_begun) return false;
     start_hashing();
     finish_hashing();
-    return walker_.known_->contains(item_.digests);
+    return tools_.known->contains(item_.digests);
 }
 
-void Walker::Visit::cut_into_slices(const Tags& needs) {
-    const ExtractSettings& settings = walker_.settings_;
+bool Visit::is_uncut() {
+    return level_number_ == 0 && walk_.unit.is<TopLevelItem>() && walk_.progress.slice_size == 0 &&
+           progress().children == 0 && progress().parts == 0;
+}
+
+void Visit::cut_into_slices(const Tags& needs) {
+    const ExtractSettings& settings = tools_.settings;
     const uint64_t slice_size = size_of_slices(item_, settings.slice_size);
     // A slice does not refine its type.
     if (item_.size <= slice_size || !is_sliceable(item_.type) ||
         has_converter(settings.formats, item_.type) ||
         item_.type != identify(*work_item_.content, {}, {}, settings.formats.schema))
         return;
-    walker_.unit_->version.slice_size = slice_size;
+    walk_.progress.slice_size = slice_size;
     scope_ = Scope::outline;
-    host_.share_slices(needs);
+    walk_.host.sharer.share_slices(slice_size, needs);
 }
 
-void Walker::Visit::start_hashing() {
+void Visit::start_hashing() {
     if (scope_ == Scope::slice || item_.digests.sha256) return;
     const Content& content = *work_item_.content;
     if (content.file() != nullptr) {
         level_.hashing.emplace(content, progress().hashing);
         return;
     }
-    walker_.digester_.reset();
-    walker_.digester_.update(content.bytes());
-    item_.digests = walker_.digester_.finish();
+    tools_.digester.reset();
+    tools_.digester.update(content.bytes());
+    item_.digests = tools_.digester.finish();
 }
 
-void Walker::Visit::finish_hashing() {
+void Visit::finish_hashing() {
     if (!level_.hashing) return;
     const Doing doing(Activity::reading);
-    while (!level_.hashing->is_done()) host_.poll();
+    while (!level_.hashing->is_done()) walk_.host.checkpointer.poll();
     try {
         item_.digests = level_.hashing->finish();
     } catch (const Trouble& trouble) {
@@ -160,38 +176,38 @@ void Walker::Visit::finish_hashing() {
     level_.hashing.reset();
 }
 
-std::string Walker::Visit::identity() const {
+std::string Visit::identity() const {
     if (item_.digests.sha256) return std::string(item_.digests.sha256.bytes());
-    return std::string(item_.id.bytes()) + hash128(pack(walker_.unit_->version.signature));
+    return std::string(item_.id.bytes()) + hash128(pack(walk_.unit.version.signature));
 }
 
-Input Walker::Visit::input() const {
-    const WorkUnit& unit = *walker_.unit_;
+Input Visit::input() const {
+    const WorkUnit& unit = walk_.unit;
     return {.content = *work_item_.content,
             .name = item_.name(),
             .charset = work_item_.charset,
             .scope = scope_,
-            .slice = scope_ == Scope::slice ? unit.version.slice(unit.number) : Slice(),
+            .slice = scope_ == Scope::slice ? unit.as<Slice>() : Slice(),
             .source = work_item_.local_path,
             .is_in_message = work_item_.around.is_in_message};
 }
 
-bool Walker::Visit::parse(const Tags& needs) {
+bool Visit::parse(const Tags& needs) {
     const Content& content = *work_item_.content;
-    const ParseSettings& formats = walker_.settings_.formats;
+    const ParseSettings& formats = tools_.settings.formats;
     if (content.file() == nullptr && is_own_text(item_.type, content.bytes(), work_item_.charset) &&
         scope_ == Scope::whole && !has_converter(formats, item_.type) && formats.annotator.empty()) {
         level_.text.append(content.bytes());
         return true;
     }
-    const WorkUnit& unit = *walker_.unit_;
-    const Tags needs_for_ocr = walker_.steering_.with_ocr(needs);
+    const WorkUnit& unit = walk_.unit;
+    const Tags needs_for_ocr = tools_.steering.with_ocr(needs);
     OcrMode ocr = OcrMode::as_set;
     if (unit.version.keeps_ocr) finish_hashing();
-    if (unit.overlay != OcrOverlay::none || (unit.version.keeps_ocr && host_.was_recognised(item_)))
+    if (unit.overlay != OcrOverlay::none || (unit.version.keeps_ocr && walk_.host.rows.was_recognised(item_)))
         ocr = OcrMode::forced;
-    if (!walker_.steering_.is_here(needs_for_ocr) && (ocr == OcrMode::forced || formats.ocr.enabled))
-        ocr = walker_.steering_.is_anywhere(needs_for_ocr) ? OcrMode::elsewhere : OcrMode::off;
+    if (!tools_.steering.is_here(needs_for_ocr) && (ocr == OcrMode::forced || formats.ocr.enabled))
+        ocr = tools_.steering.is_anywhere(needs_for_ocr) ? OcrMode::elsewhere : OcrMode::off;
 
     const std::string type = item_.type;
     const std::string content_identity = identity();
@@ -199,7 +215,7 @@ bool Walker::Visit::parse(const Tags& needs) {
     whole.type = type;
     whole.identity = content_identity;
     if (is_record_type(type) && !has_converter(formats, type) && formats.annotator.empty())
-        walker_.parse_ahead(whole, level_number_);
+        parse_ahead(whole);
     ParseResult result = run_parser(whole, ocr);
     if (result.was_killed) {
         restart();
@@ -224,13 +240,32 @@ bool Walker::Visit::parse(const Tags& needs) {
     return true;
 }
 
-void Walker::Visit::note_if_unreadable(const Outcome& outcome) {
+void Visit::parse_ahead(const Input& record) {
+    ParserProcess& parser = tools_.parsers.find_free();
+    RecordBatch batch;
+    if (record.content.file() != nullptr || parser.has_parsed(record) ||
+        !batch.add(record.type, record.charset, record.content.bytes()))
+        return;
+    if (level_number_ > 0) {
+        tools_.levels[level_number_ - 1].parser->add_coming_children(batch);
+    } else if (const std::optional<SpillReader>& spill = walk_.spill) {
+        for (size_t number = walk_.progress.checkpoint.work_items + 1; number < spill->work_items();
+             ++number) {
+            const WorkItem next = spill->read_unchecked(number);
+            if (!next.content || !batch.add(next.declared_type, next.charset, next.content->bytes())) break;
+        }
+    }
+    const Doing doing(Activity::parsing);
+    if (batch.size() > 1) parser.parse_ahead(std::move(batch));
+}
+
+void Visit::note_if_unreadable(const Outcome& outcome) {
     if (outcome.status == Status::unreadable) item_.outcome = outcome;
 }
 
-ParseResult Walker::Visit::run_parser(const Input& input, OcrMode ocr) {
+ParseResult Visit::run_parser(const Input& input, OcrMode ocr) {
     const Doing doing(Activity::parsing);
-    ParserProcess& parser = walker_.parsers_.find_free(input.type);
+    ParserProcess& parser = tools_.parsers.find_free(input.type);
     level_.parser = &parser;
     try {
         return parser.parse(input, *this, ocr);
@@ -239,11 +274,11 @@ ParseResult Walker::Visit::run_parser(const Input& input, OcrMode ocr) {
     }
 }
 
-void Walker::Visit::finish(const std::function<Outcome()>& last_check) {
+void Visit::finish(const std::function<Outcome()>& last_check) {
     finish_hashing();
     std::string_view thumbnails;
     try {
-        if (work_item_.content) thumbnails = walker_.thumbnailer_.make(item_, *work_item_.content);
+        if (work_item_.content) thumbnails = tools_.thumbnailer.make(item_, *work_item_.content);
     } catch (const Trouble& trouble) {
         note_if_unreadable(trouble.outcome());
     }
@@ -254,8 +289,8 @@ void Walker::Visit::finish(const std::function<Outcome()>& last_check) {
         if (item_.outcome.ok()) return;
         WorkItem lost = slice_stand_in();
         lost.item.outcome = item_.outcome;
-        walker_.checkpoint_.levels.resize(level_number_ + 1);
-        return walker_.deliver(std::move(lost), level_number_ + 1, false);
+        walk_.progress.checkpoint.levels.resize(level_number_ + 1);
+        return visit_or_donate(walk_, std::move(lost), level_number_ + 1, false);
     }
     if (item_.type.empty()) item_.type = types::unknown;
     item_.kind = kind_of_type(item_.type);
@@ -266,7 +301,7 @@ void Walker::Visit::finish(const std::function<Outcome()>& last_check) {
     }
     item_.meta = level_.text.take_meta();
     const std::string_view name = work_item_.name_is_made_up ? std::string_view() : item_.name();
-    host_.add({item_, false, level_.text.finish(item_, name, progress().parts), thumbnails});
+    walk_.host.rows.add({item_, false, level_.text.finish(item_, name, progress().parts), thumbnails});
 }
 
 }  // namespace windrow::extract

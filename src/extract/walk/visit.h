@@ -4,14 +4,18 @@
 #include <optional>
 #include <string>
 
-#include "extract/walk/walker.h"
+#include "extract/walk/walk.h"
 
 namespace windrow::extract {
 
+/// Does a child or a work item of a spill file, or has another rank do it. `level_number` is its depth within
+/// the work unit.
+void visit_or_donate(Walk& walk, WorkItem work_item, size_t level_number, bool may_donate);
+
 /// The work on one item, or on one slice of a top-level file.
-class Walker::Visit : public ParserSink {
+class Visit : public ParserSink {
   public:
-    Visit(Walker& walker, WorkItem work_item, size_t level_number);
+    Visit(Walk& walk, WorkItem work_item, size_t level_number);
     ~Visit() override;
 
     /// Identifies, hashes and parses it, and so does all inside it. Returns the tags that this rank lacks to
@@ -22,9 +26,9 @@ class Walker::Visit : public ParserSink {
     /// Gives the item's own row.
     void finish(const std::function<Outcome()>& last_check = {});
 
-    /// A child that bears the trouble of a share of an item, whose own row is made elsewhere and cannot.
+    /// A child that reports trouble in a slice or text chunk, since another rank makes the item's own row.
     static WorkItem stand_in(const WorkItem& whole, uint64_t place, const std::string& name);
-    static Outcome deadly_outcome() {
+    static Outcome poison_outcome() {
         return {Status::crashed, "it killed its rank, and again when tried alone"};
     }
 
@@ -38,12 +42,14 @@ class Walker::Visit : public ParserSink {
     void expect_ocr(uint64_t page, uint64_t pages) override;
 
   private:
-    ItemProgress& progress() { return walker_.checkpoint_.levels[level_number_]; }
-    bool is_file() const { return level_number_ == 0 && !walker_.unit_->is<SpilledItems>(); }
+    ItemProgress& progress() { return walk_.progress.checkpoint.levels[level_number_]; }
+    bool is_file() const { return level_number_ == 0 && !walk_.unit.is<SpilledItems>(); }
     WorkItem slice_stand_in() const;
 
-    void settle_type();
+    void find_type();
     bool is_known();
+    /// Whether it is a top-level file that can still be cut into slices.
+    bool is_uncut();
     void cut_into_slices(const Tags& needs);
     void start_hashing();
     void finish_hashing();
@@ -53,19 +59,21 @@ class Walker::Visit : public ParserSink {
     /// A fault of storage goes before any other trouble, since it has the next job read the source again.
     void note_if_unreadable(const Outcome& outcome);
     Input input() const;
+    /// Unless the next free parser has done so, has it parse this record together with those that follow.
+    void parse_ahead(const Input& record);
     ParseResult run_parser(const Input& input, OcrMode ocr);
     void restart();
-    void add_part(uint64_t number, std::string_view document);
+    void add_text_chunk(uint64_t number, std::string_view document);
     void end_step(uint64_t bytes);
 
-    Walker& walker_;
-    WalkHost& host_;
+    Walk& walk_;
+    WalkTools& tools_;
     WorkItem work_item_;
     Item& item_;
     size_t level_number_;
-    Level& level_;
+    WalkLevel& level_;
     Scope scope_ = Scope::whole;
-    /// What a rank that dies here leaves as its suspect.
+    /// The id by which the next job knows this work, if the rank dies here.
     ItemId id_in_hand_;
     uint64_t unpack_ceiling_;
     uint64_t next_locator_ = 0;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include "extract/walk/steering.h"
@@ -19,36 +18,55 @@ struct PageRange {
     auto members() { return std::tie(spill, identity, first, end); }
 };
 
-/// What a walker needs of its rank. The defaults are those of a rank that is on its own.
-class WalkHost {
+/// Takes the rows that a walk makes.
+class RowSink {
   public:
-    virtual ~WalkHost() = default;
+    virtual ~RowSink() = default;
 
     virtual void add(const Row& row) = 0;
-    /// The work unit is not finished, and the walker's checkpoint accounts for all that was added or handed
-    /// off.
+    /// Whether the index already holds this item with the same bytes, and not as pending.
+    virtual bool was_recognised(const Item& /*item*/) { return false; }
+};
+
+/// Follows a walk, so that a job can resume it after a stop or a crash.
+class Checkpointer {
+  public:
+    virtual ~Checkpointer() = default;
+
+    /// The walk is at a place where its progress covers all that it has added or handed off, so a checkpoint
+    /// may be taken. Throws Stopped if the job is to stop.
     virtual void poll() = 0;
     /// A rough measure of the way through a large file.
     virtual void note_progress(uint64_t /*bytes*/) {}
-
-    /// Says what to suspect if the rank dies now.
+    /// Names the item that the next job should retry in isolation if the rank dies now.
     virtual void note_in_hand(const ItemId& id, const ItemProgress& progress) = 0;
-    /// Whether the work item was in hand, under that id, when a rank died, and kills again when tried alone.
-    virtual bool is_deadly(const ItemId& /*id*/, const WorkItem& /*work item*/) { return false; }
+    /// Whether the work item was in hand, under that id, when a rank died, and kills an isolated retry too.
+    virtual bool is_poison(const ItemId& /*id*/, const WorkItem& /*work_item*/) { return false; }
+};
+
+/// Passes parts of a work unit to other ranks. The defaults are those of a process that works alone.
+class WorkSharer {
+  public:
+    virtual ~WorkSharer() = default;
 
     /// Whether other ranks are short of work.
     virtual bool wants_work() { return false; }
-    /// A new spill file's number and path.
+    /// A new spill file's serial and path.
     virtual std::pair<uint64_t, std::string> name_spill() = 0;
+    /// Makes a finished spill file a work unit for a rank with these tags.
     virtual void hand_off(uint64_t spill, const Tags& needs) = 0;
-    /// The work unit's version has just been cut into slices.
-    virtual void share_slices(const Tags& /*needs*/) {}
+    /// The work unit's file has just been cut into slices.
+    virtual void share_slices(uint64_t /*slice_size*/, const Tags& /*needs*/) {}
     virtual void share_pages(const PageRange& /*pages*/, const Tags& /*needs*/) {}
     /// Adds to the bytes that all ranks have unpacked from the work unit's source, and returns the total.
     virtual uint64_t add_unpacked(uint64_t /*bytes*/) { return 0; }
+};
 
-    /// Whether the index holds this very item, and not as pending.
-    virtual bool was_recognised(const Item& /*item*/) { return false; }
+/// What a walk needs of the process that it runs in.
+struct WalkHost {
+    RowSink& rows;
+    Checkpointer& checkpointer;
+    WorkSharer& sharer;
 };
 
 }  // namespace windrow::extract

@@ -135,7 +135,7 @@ void check_annotator(const Settings& settings) {
 
 }  // namespace
 
-void settle_schema(Settings& settings, const std::string& index) {
+void resolve_schema(Settings& settings, const std::string& index) {
     Schema& schema = settings.schema();
     if (const std::optional<Schema> stored = index::read_schema(index)) {
         require_same(settings, *stored, index);
@@ -151,7 +151,7 @@ void settle_schema(Settings& settings, const std::string& index) {
     check_annotator(settings);
 }
 
-std::vector<std::string> settle_inputs(Settings& settings, std::vector<std::string> paths) {
+std::vector<std::string> resolve_inputs(Settings& settings, std::vector<std::string> paths) {
     std::map<std::string, JobInput> by_path;
     for (size_t number = 1; number <= settings.inputs.size(); ++number) {
         JobInput input = settings.inputs[number - 1];

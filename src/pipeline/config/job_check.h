@@ -10,10 +10,10 @@ namespace windrow::pipeline {
 
 /// Takes from the index, if it exists, what the job leaves unsaid of its schema. Refuses a schema that
 /// differs from the index's, or whose parts do not fit together.
-void settle_schema(Settings& settings, const std::string& index);
+void resolve_schema(Settings& settings, const std::string& index);
 
 /// Makes the paths of the job's inputs canonical, sorts them, and returns them with those of the command
 /// line.
-std::vector<std::string> settle_inputs(Settings& settings, std::vector<std::string> paths);
+std::vector<std::string> resolve_inputs(Settings& settings, std::vector<std::string> paths);
 
 }  // namespace windrow::pipeline

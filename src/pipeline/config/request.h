@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -21,21 +22,26 @@ inline extract::ExtractSettings prepare_extraction(const Settings& settings, con
     return extract;
 }
 
-/// What `windrow index` asks of its ranks. The paths are canonical. The inputs are sorted, and none lies
-/// within another.
+enum class JobKind : uint8_t { index, ocr, reindex };
+
+/// What `windrow index`, `ocr` or `reindex` asks of its ranks. The paths are canonical. The inputs are
+/// sorted, and none lies within another.
 struct JobRequest {
     std::string index;
     std::vector<std::string> inputs;
     Settings settings;
     /// For `windrow ocr`, which has no inputs.
     std::string ocr_query = {};
-    /// These two are for `windrow status`.
-    std::string command = {};
+    JobKind kind = JobKind::index;
+    /// For `windrow status`.
     std::vector<index::NamedValue> listed_settings = {};
 
-    auto members() { return std::tie(index, inputs, settings, ocr_query, command, listed_settings); }
+    auto members() { return std::tie(index, inputs, settings, ocr_query, kind, listed_settings); }
 
-    bool is_reindex() const { return command == "reindex"; }
+    /// The name of the command that starts such a job.
+    std::string command() const {
+        return std::array{"index", "ocr", "reindex"}.at(static_cast<size_t>(kind));
+    }
 
     /// Whether a path is an input, or lies within one.
     bool covers(std::string_view path) const {

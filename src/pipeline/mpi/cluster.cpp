@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstdio>
 #include <thread>
@@ -16,10 +17,42 @@
 namespace windrow::pipeline {
 namespace {
 
-int size_of(std::string_view bytes) {
-    if (bytes.size() > INT_MAX) throw Error("a message between ranks is too large");
-    return static_cast<int>(bytes.size());
+int as_count(uint64_t count) {
+    if (count > INT_MAX) throw Error("a message between ranks is too large");
+    return static_cast<int>(count);
 }
+
+int size_of(std::string_view bytes) {
+    return as_count(bytes.size());
+}
+
+/// MPI counts in `int`, so collectives move words of eight bytes, and a buffer can hold 16 GiB.
+int words_for(uint64_t size) {
+    return as_count((size + sizeof(uint64_t) - 1) / sizeof(uint64_t));
+}
+
+void pad_to_word(std::string& bytes) {
+    bytes.resize(sizeof(uint64_t) * words_for(bytes.size()));
+}
+
+/// Where the message of each rank lies in a buffer, in words.
+struct Layout {
+    explicit Layout(std::vector<uint64_t> message_sizes) : sizes(std::move(message_sizes)) {
+        for (const uint64_t size : sizes) {
+            offsets.push_back(as_count(bytes / sizeof(uint64_t)));
+            bytes += sizeof(uint64_t) * counts.emplace_back(words_for(size));
+        }
+    }
+
+    std::string_view message(std::string_view buffer, int rank) const {
+        return buffer.substr(sizeof(uint64_t) * offsets[rank], sizes[rank]);
+    }
+
+    std::vector<uint64_t> sizes;
+    std::vector<int> counts;
+    std::vector<int> offsets;
+    uint64_t bytes = 0;
+};
 
 }  // namespace
 
@@ -125,6 +158,86 @@ std::string Cluster::broadcast_bytes(std::string bytes) {
     complete(
         [&](MPI_Request* request) { MPI_Ibcast(bytes.data(), size, MPI_BYTE, 0, MPI_COMM_WORLD, request); });
     return bytes;
+}
+
+void Cluster::gather_bytes(std::string bytes, const TakeBytes& take) {
+    // Small messages arrive together. Rank 0 receives the large ones one by one, to keep to its memory.
+    constexpr uint64_t most_bytes_together = uint64_t{1} << 20;
+    const auto is_large = [&](uint64_t size) { return size > most_bytes_together / size_; };
+    const uint64_t size = bytes.size();
+    std::vector<uint64_t> sizes(is_first() ? size_ : 0);
+    complete([&](MPI_Request* request) {
+        MPI_Igather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, 0, MPI_COMM_WORLD, request);
+    });
+    std::vector<uint64_t> small_sizes = sizes;
+    std::ranges::replace_if(small_sizes, is_large, 0);
+    const Layout layout(std::move(small_sizes));
+    std::string buffer(layout.bytes, '\0');
+    if (!is_large(size)) pad_to_word(bytes);
+    complete([&](MPI_Request* request) {
+        MPI_Igatherv(bytes.data(), is_large(size) ? 0 : words_for(size), MPI_UINT64_T, buffer.data(),
+                     layout.counts.data(), layout.offsets.data(), MPI_UINT64_T, 0, MPI_COMM_WORLD, request);
+    });
+    if (is_large(size)) send(0, Tag::collect, bytes);
+    for (int from = 1; is_first() && from < size_; ++from) {
+        if (is_large(sizes[from])) {
+            take(receive(from, Tag::collect));
+        } else {
+            take(layout.message(buffer, from));
+        }
+    }
+}
+
+void Cluster::all_gather_bytes(std::string bytes, const TakeBytes& take) {
+    const uint64_t size = bytes.size();
+    std::vector<uint64_t> sizes(size_);
+    complete([&](MPI_Request* request) {
+        MPI_Iallgather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD, request);
+    });
+    const Layout layout(std::move(sizes));
+    std::string buffer(layout.bytes, '\0');
+    pad_to_word(bytes);
+    complete([&](MPI_Request* request) {
+        MPI_Iallgatherv(bytes.data(), words_for(size), MPI_UINT64_T, buffer.data(), layout.counts.data(),
+                        layout.offsets.data(), MPI_UINT64_T, MPI_COMM_WORLD, request);
+    });
+    for (int from = 0; from < size_; ++from) take(layout.message(buffer, from));
+}
+
+void Cluster::all_to_all_bytes(const std::function<std::string(int rank)>& bytes_for, const TakeBytes& take) {
+    std::string sent;
+    std::vector<uint64_t> sizes;
+    for (int to = 0; to < size_; ++to) {
+        const std::string bytes = bytes_for(to);
+        sizes.push_back(bytes.size());
+        pad_to_word(sent += bytes);
+    }
+    const Layout out(sizes);
+    complete([&](MPI_Request* request) {
+        MPI_Ialltoall(out.sizes.data(), 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD,
+                      request);
+    });
+    const Layout in(std::move(sizes));
+    std::string buffer(in.bytes, '\0');
+    complete([&](MPI_Request* request) {
+        MPI_Ialltoallv(sent.data(), out.counts.data(), out.offsets.data(), MPI_UINT64_T, buffer.data(),
+                       in.counts.data(), in.offsets.data(), MPI_UINT64_T, MPI_COMM_WORLD, request);
+    });
+    std::string().swap(sent);
+    for (int from = 0; from < size_; ++from) take(in.message(buffer, from));
+}
+
+void Cluster::unite_bits(std::span<uint64_t> words) {
+    complete([&](MPI_Request* request) {
+        MPI_Iallreduce(MPI_IN_PLACE, words.data(), as_count(words.size()), MPI_UINT64_T, MPI_BOR,
+                       MPI_COMM_WORLD, request);
+    });
+}
+
+bool Cluster::any(bool value) {
+    uint64_t word = value ? 1 : 0;
+    unite_bits({&word, 1});
+    return word != 0;
 }
 
 std::string Cluster::library_version() {

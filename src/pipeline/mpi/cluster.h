@@ -1,11 +1,14 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <list>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/serial.h"
@@ -27,7 +30,8 @@ class Backoff {
 /// Messages with one tag from one rank arrive in order.
 enum class Tag : int { request, reply, collect, status };
 
-/// The ranks of a job, and the only user of MPI. Any thread may call it.
+/// The ranks of a job, and the only user of MPI. Any thread may send and receive. All ranks must make the
+/// same collective calls in the same order, so only the main thread makes them.
 class Cluster {
   public:
     /// Throws UsageError if MPI does not join all the tasks that the launcher has started.
@@ -59,28 +63,44 @@ class Cluster {
         return unpack<T>(broadcast_bytes(is_first() ? pack(value) : std::string()));
     }
 
-    /// Collective over `count` ranks from `first`, which gets each one's value in turn.
+    /// Collective: rank 0 takes each rank's value, in the order of the ranks. It never holds more than one
+    /// large value at a time.
     template <class T, class Take>
-    void collect(T value, int first, int count, Take take) {
-        if (rank_ != first) return send(first, Tag::collect, pack(value));
+    void collect(T value, Take take) {
+        if (!is_first()) return gather_bytes(pack(value), {});
         take(std::move(value));
-        for (int from = first + 1; from < first + count; ++from) take(unpack<T>(receive(from, Tag::collect)));
+        gather_bytes({}, [&](std::string_view bytes) { take(unpack<T>(bytes)); });
     }
 
-    /// Collective over `count` ranks from `first`: that one gets all their values, and the others none.
+    /// Collective: rank 0 gets the values of all ranks in their order, and the others get none.
     template <class T>
-    std::vector<T> concatenate(std::vector<T> values, int first, int count) {
+    std::vector<T> gather(std::vector<T> values) {
         std::vector<T> all;
-        collect(std::move(values), first, count, [&](std::vector<T> some) {
-            for (T& value : some) all.push_back(std::move(value));
-        });
+        collect(std::move(values), [&](std::vector<T> some) { append(all, std::move(some)); });
         return all;
     }
 
+    /// Collective: every rank gets the values of all ranks, in their order.
     template <class T>
-    std::vector<T> concatenate(std::vector<T> values) {
-        return concatenate(std::move(values), 0, size_);
+    std::vector<T> all_gather(const std::vector<T>& values) {
+        std::vector<T> all;
+        all_gather_bytes(pack(values), appender(all));
+        return all;
     }
+
+    /// Collective: every rank has values for each rank, and gets those that all ranks have for it.
+    template <class T>
+    std::vector<T> all_to_all(std::vector<std::vector<T>> for_ranks) {
+        std::vector<T> all;
+        all_to_all_bytes([&](int rank) { return pack(std::exchange(for_ranks.at(rank), {})); },
+                         appender(all));
+        return all;
+    }
+
+    /// Collective: sets each bit that any rank has set. All ranks must pass the same number of words.
+    void unite_bits(std::span<uint64_t> words);
+    /// Collective: whether any rank passes true.
+    bool any(bool value);
 
     static std::string library_version();
 
@@ -90,7 +110,22 @@ class Cluster {
   private:
     struct Sending;
 
+    using TakeBytes = std::function<void(std::string_view)>;
+
+    template <class T>
+    static void append(std::vector<T>& all, std::vector<T> some) {
+        all.insert(all.end(), std::make_move_iterator(some.begin()), std::make_move_iterator(some.end()));
+    }
+    template <class T>
+    static TakeBytes appender(std::vector<T>& all) {
+        return [&all](std::string_view bytes) { append(all, unpack<std::vector<T>>(bytes)); };
+    }
+
     std::string broadcast_bytes(std::string bytes);
+    /// Rank 0 takes the bytes of all other ranks.
+    void gather_bytes(std::string bytes, const TakeBytes& take);
+    void all_gather_bytes(std::string bytes, const TakeBytes& take);
+    void all_to_all_bytes(const std::function<std::string(int rank)>& bytes_for, const TakeBytes& take);
 
     template <class Start>
     void complete(Start start);

@@ -77,7 +77,7 @@ Findings check_natives(Cluster& cluster, const index::Index& index, const index:
     Findings findings{checker.flush()};
 
     // What a user needs to know is which files have lost their copy.
-    damages = cluster.broadcast(cluster.concatenate(std::move(damages)));
+    damages = cluster.all_gather(damages);
     std::ranges::sort(damages, {}, &Damage::sha256);
     index::for_each_file_in_share(index, cluster.rank(), cluster.size(), [&](RowRef, const Item& file) {
         const auto damage = std::ranges::lower_bound(damages, file.digests.sha256, {}, &Damage::sha256);
@@ -139,7 +139,7 @@ ExitStatus run_audit(Cluster& cluster, const index::VerifyRequest& request) {
     if (cluster.is_first()) verdict.emplace(request, manifest);
     const auto tell = [&](Findings own, void (index::Verdict::*report)(const std::string&)) {
         uint64_t checked = 0;
-        for (const Findings& findings : cluster.concatenate(std::vector{std::move(own)})) {
+        for (const Findings& findings : cluster.gather(std::vector{std::move(own)})) {
             checked += findings.checked;
             for (const std::string& problem : findings.problems) ((*verdict).*report)(problem);
         }

@@ -21,23 +21,6 @@ struct Mention {
     auto members() { return std::tie(native, file); }
 };
 
-/// Collective: each rank gets what all have for it. In each step, the ranks meet in pairs.
-std::vector<Mention> exchange(Cluster& cluster, std::vector<std::vector<Mention>> for_ranks) {
-    const int rank = cluster.rank();
-    std::vector<Mention> received = std::move(for_ranks[rank]);
-    for (int step = 0; step < cluster.size(); ++step) {
-        const int other = (step - rank + cluster.size()) % cluster.size();
-        if (other == rank) continue;
-        const std::string ours = pack(std::exchange(for_ranks[other], {}));
-        if (rank < other) cluster.send(other, Tag::collect, ours);
-        const std::string theirs = cluster.receive(other, Tag::collect);
-        if (rank > other) cluster.send(other, Tag::collect, ours);
-        ByteReader in(theirs);
-        unpack_from(in, received);
-    }
-    return received;
-}
-
 std::vector<std::string> list_journals(const std::string& index) {
     std::vector<std::string> names = list_folder(join_path(index, index::layout::natives));
     std::erase_if(names, [](const std::string& name) { return !name.ends_with(journal_suffix); });
@@ -89,12 +72,12 @@ class Pass {
         const uint64_t ranks = cluster_.size();
         const uint64_t shares = ranks * (1 + index_.live_rows() * memory_for_file / ranks / request_.memory);
         for (uint64_t first = 0; first < shares; first += ranks) {
-            std::vector<Mention> mentions = exchange(cluster_, find_mentions(first, shares));
+            std::vector<Mention> mentions = cluster_.all_to_all(find_mentions(first, shares));
             natives_.for_each(index::share_of_natives(first + cluster_.rank(), shares),
                               [&](const Hash<32>& sha256, const index::NativePlace& place) {
                                   mentions.push_back({{sha256, place}});
                               });
-            write_table(settle(std::move(mentions)));
+            write_table(place_natives(std::move(mentions)));
         }
         report_.doomed.insert(report_.doomed.end(), doomed_.begin(), doomed_.end());
         return std::move(report_);
@@ -127,7 +110,7 @@ class Pass {
         return may_delete_ && std::ranges::binary_search(natives_.list().doomed, pack);
     }
 
-    std::vector<Native> settle(std::vector<Mention> mentions) {
+    std::vector<Native> place_natives(std::vector<Mention> mentions) {
         std::ranges::sort(mentions, {},
                           [](const Mention& each) { return std::tie(each.native.sha256, each.file); });
         std::vector<Native> kept;
@@ -273,10 +256,10 @@ void check_native_store(const std::string& index, const NativeSettings& settings
     if (store != list.store) check_moved(index, store.empty() ? own_folder : store);
 
     if (is_url(store)) {
-        const std::string trial = join_path(store, index::pack_name(random_name()));
-        extract::s3::Upload(trial, 0).finish();
+        const std::string probe = join_path(store, index::pack_name(random_name()));
+        extract::s3::Upload(probe, 0).finish();
         // A store may well forbid it, and an empty object does no harm.
-        extract::s3::await(extract::s3::send({.method = "DELETE", .url = trial}));
+        extract::s3::await(extract::s3::send({.method = "DELETE", .url = probe}));
     } else if (!store.empty()) {
         if (store == list.store && !list.tables.empty() && !await_file(store, std::nullopt, Patience::brief))
             throw Error(fmt::format("the store of natives, {}, is missing", store));
@@ -307,7 +290,7 @@ CopyReport keep_natives(Cluster& cluster, const KeepRequest& request) {
         await_folders(request.index, natives.list().store);
         const bool may_delete = cluster.broadcast(cluster.is_first() && may_delete_packs(request, natives));
         const std::vector<CopyReport> reports =
-            cluster.concatenate(std::vector{Pass(cluster, next, index, natives, may_delete).run()});
+            cluster.gather(std::vector{Pass(cluster, next, index, natives, may_delete).run()});
         total.unused = 0;
         for (const CopyReport& report : reports) {
             total.was_stopped |= report.was_stopped;

@@ -3,19 +3,19 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <memory>
 #include <optional>
 
-#include "base/huge_array.h"
 #include "base/shared_files.h"
 #include "extract/source/s3/objects.h"
 #include "model/url.h"
 #include "pipeline/natives/keeper.h"
-#include "pipeline/phases/leftovers.h"
+#include "pipeline/phases/commit_phase.h"
 #include "pipeline/phases/merge_phase.h"
 #include "pipeline/phases/natives_phase.h"
 #include "pipeline/phases/read_phase.h"
-#include "pipeline/phases/reindex.h"
-#include "pipeline/phases/settle.h"
+#include "pipeline/phases/recovery_phase.h"
+#include "pipeline/phases/reindex_phase.h"
 #include "pipeline/schedule/tags.h"
 #include "pipeline/status/summary.h"
 
@@ -38,7 +38,7 @@ ExitStatus run_on_all(Cluster& cluster, const JobRequest& request, std::optional
     } catch (const std::exception& error) {
         failures.push_back({error.what(), exit_status_for(error)});
     }
-    failures = cluster.concatenate(failures);
+    failures = cluster.gather(failures);
     if (!failures.empty()) print_diagnostic(failures.front().message);
     if (!failures.empty() && workspace) workspace->record_failure(request, failures.front().message);
     return cluster.broadcast(failures.empty() ? exit_done : failures.front().status);
@@ -48,7 +48,7 @@ void check_visible(const JobRequest& request, const JobState& state, int rank) {
     // Read and dropped, so that a file that some rank cannot read stops the job before any work.
     extract::read_passwords(request.settings.passwords);
     extract::open_known_set(request.settings.extract.known);
-    std::vector paths = {state.scratch(), state.spills(), state.suspect_notes(), state.parser_scratch(),
+    std::vector paths = {state.scratch(), state.spills(), state.in_hand_notes(), state.parser_scratch(),
                          join_path(request.index, index::layout::marker)};
     for (const std::string_view folder : index::layout::data_folders)
         paths.push_back(join_path(request.index, folder));
@@ -60,37 +60,27 @@ void check_visible(const JobRequest& request, const JobState& state, int rank) {
     }
 }
 
+std::vector<std::unique_ptr<Phase>> list_phases(JobKind kind) {
+    std::vector<std::unique_ptr<Phase>> phases;
+    phases.push_back(std::make_unique<RecoveryPhase>());
+    if (kind != JobKind::reindex) phases.push_back(std::make_unique<ReadPhase>());
+    if (kind == JobKind::reindex) phases.push_back(std::make_unique<ReindexPhase>());
+    phases.push_back(std::make_unique<MergePhase>());
+    phases.push_back(std::make_unique<CommitPhase>());
+    if (kind != JobKind::ocr) phases.push_back(std::make_unique<NativesPhase>());
+    return phases;
+}
+
+/// Collective. Rank 0 gets the job's exit status.
 ExitStatus run_phases(const Rank& rank, const Stopwatch& stopwatch) {
-    Cluster& cluster = rank.cluster;
-    Workspace* const workspace = rank.workspace;
-    if (!merge_leftovers(rank)) return exit_stopped;
-    if (workspace != nullptr) workspace->remove_old_scratch();
-
-    std::optional<SparePages> spare_pages(std::in_place);
-    ReadResult read = rank.request.is_reindex() ? read_stored_rows(rank) : read_sources(rank);
-    if (read.stopped_early) return exit_stopped;
-    std::vector<index::RunSummary> runs = cluster.concatenate(std::move(read.runs));
-    // Even an index of nothing has one database, so that Xapian's tools can open it.
-    if (cluster.broadcast(!runs.empty() || rank.state.segments.empty()) && !merge_runs(rank, std::move(runs)))
+    PhaseResults results;
+    try {
+        for (const std::unique_ptr<Phase>& phase : list_phases(rank.request.kind)) phase->run(rank, results);
+    } catch (const JobStopped&) {
         return exit_stopped;
-    spare_pages.reset();
-
-    rank.monitor.begin_phase("committing");
-    Settlement settlement = settle(rank, std::move(read.unchanged));
-    const Census census = count_statuses(rank, settlement.manifest);
-    const bool has_committed =
-        cluster.broadcast(workspace != nullptr && workspace->commit(rank.request, settlement.manifest));
-    rank.monitor.end_phase();
-    if (!has_committed) return exit_stopped;
-    // The commit may have let more readers in.
-    ::umask(cluster.broadcast(workspace != nullptr ? index::use_umask_of(rank.request.index) : 0));
-    const ExitStatus copying = update_natives(rank, settlement);
-    if (copying == exit_stopped) return copying;
-    const ExitStatus status =
-        cluster.broadcast(workspace == nullptr ? exit_done
-                                               : print_summary(rank.request, read.total, settlement, census,
-                                                               stopwatch.seconds()));
-    return copying == exit_done ? status : copying;
+    }
+    return rank.cluster.is_first() ? print_summary(rank.request, results.summary, stopwatch.seconds())
+                                   : exit_done;
 }
 
 /// On rank 0, once the other ranks have written their last: records how the job has ended.
@@ -108,7 +98,7 @@ ExitStatus conclude(const JobRequest& request, index::Transaction& transaction, 
         return exit_failed;
     } else {
         // The next reindex starts over, so this one's files would only fill the disk.
-        if (request.is_reindex()) transaction.roll_back();
+        if (request.kind == JobKind::reindex) transaction.roll_back();
         print_diagnostic(stopped_message);
         monitor.finish(State::stopped);
     }
@@ -129,7 +119,7 @@ ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
             if (is_url(input)) extract::s3::check_exists(input);
         }
         workspace.emplace(request);
-        if (!request.inputs.empty())
+        if (request.kind == JobKind::index)
             check_native_store(request.index, request.settings.natives, request.inputs);
     });
     if (status != exit_done) return status;

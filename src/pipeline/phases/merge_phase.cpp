@@ -34,7 +34,7 @@ index::MergePlan agree_on_plan(const Rank& rank, const std::vector<index::RunSum
     words.reserve(runs.size());
     for (const index::RunSummary& run : runs) words.push_back(run.record.words + run.record.rows);
     const std::vector<uint64_t> nodes =
-        rank.cluster.broadcast(rank.cluster.concatenate(std::vector{file_system_client(rank.request.index)}));
+        rank.cluster.all_gather(std::vector{file_system_client(rank.request.index)});
     return index::plan_merge(words, nodes, rank.request.settings.segment_words);
 }
 
@@ -110,12 +110,13 @@ uint64_t peak_disk_added(const std::vector<index::SegmentRecord>& segments,
 
 }  // namespace
 
-bool merge_runs(const Rank& rank, std::vector<index::RunSummary> runs) {
+void merge_runs(const Rank& rank, std::vector<index::RunSummary> runs) {
     Cluster& cluster = rank.cluster;
     rank.monitor.begin_phase("merging", "Merging");
     std::ranges::sort(runs, {}, &index::RunSummary::path);
-    for (const index::RunSummary& run : runs) rank.monitor.add({.bytes_found = run.stream_size});
-    runs = cluster.broadcast(runs);
+    if (cluster.is_first()) {
+        for (const index::RunSummary& run : runs) rank.monitor.add({.bytes_found = run.stream_size});
+    }
     const index::MergePlan plan = agree_on_plan(rank, runs);
     const std::vector<index::SegmentPlan> plans = describe_segments(rank.state, runs, plan);
 
@@ -130,14 +131,20 @@ bool merge_runs(const Rank& rank, std::vector<index::RunSummary> runs) {
     }
     dispatcher.finish();
 
-    written = cluster.concatenate(written);
+    written = cluster.all_gather(written);
     std::ranges::sort(written, {}, &index::SegmentRecord::name);
-    if (written.size() == plans.size())
+    if (cluster.is_first() && written.size() == plans.size())
         rank.monitor.note_disk_peak(peak_disk_added(written, runs, plan.teams.size()));
     rank.monitor.end_phase();
-    written = cluster.broadcast(written);
     rank.state.segments.insert(rank.state.segments.end(), written.begin(), written.end());
-    return written.size() == plans.size();
+    stop_job_if(rank, written.size() != plans.size());
+}
+
+void MergePhase::run(const Rank& rank, PhaseResults& results) {
+    std::vector<index::RunSummary> runs = rank.cluster.all_gather(std::exchange(results.runs, {}));
+    // Even an index of nothing has one database, so that Xapian's tools can open it.
+    if (!runs.empty() || rank.state.segments.empty()) merge_runs(rank, std::move(runs));
+    results.spare_pages.reset();
 }
 
 }  // namespace windrow::pipeline

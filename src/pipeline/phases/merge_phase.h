@@ -1,14 +1,17 @@
 #pragma once
 
-#include <vector>
-
-#include "index/write/invert/run.h"
-#include "pipeline/phases/rank.h"
+#include "pipeline/phases/phase.h"
 
 namespace windrow::pipeline {
 
-/// Phase 2, collective: merges the runs into segments, at least one, and adds them to every rank's state.
-/// Only rank 0's `runs` count. Returns false if it was asked to stop; the segments that are whole then stay.
-bool merge_runs(const Rank& rank, std::vector<index::RunSummary> runs);
+/// Merges the runs that the job has written into segments.
+class MergePhase final : public Phase {
+  public:
+    void run(const Rank& rank, PhaseResults& results) override;
+};
+
+/// Collective: merges the runs into at least one segment, and adds the segments to every rank's state. All
+/// ranks pass the same runs. If the job stops meanwhile, the segments that are whole stay for the next job.
+void merge_runs(const Rank& rank, std::vector<index::RunSummary> runs);
 
 }  // namespace windrow::pipeline

@@ -17,6 +17,9 @@ struct Rank {
     extract::Steering steering;
     /// Null on all ranks but the first.
     Workspace* workspace;
+
+    /// Describes the index as the job has it so far, with the segments that are not committed yet.
+    index::Manifest manifest() const { return {state.generation, state.segments, request.settings.schema()}; }
 };
 
 }  // namespace windrow::pipeline

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
 #include <cerrno>
 
 #include "base/activity.h"
@@ -35,6 +36,8 @@ uint64_t RunKeeper::make_serial() {
 
 void RunKeeper::begin(const WorkUnit& unit) {
     if (!run_) uncommitted_ = {};
+    unit_ = &unit;
+    recorded_ = unit.start();
     entry_ = {.follows = unit.from.serial};
 }
 
@@ -57,29 +60,41 @@ void RunKeeper::note_handed_off(uint64_t spill) {
     spills_handed_off_.push_back(spill);
 }
 
-void RunKeeper::record(WorkUnit& unit, Checkpoint reached) {
+void RunKeeper::record(UnitProgress progress) {
+    recorded_.slice_size = progress.slice_size;
+    Checkpoint& reached = progress.checkpoint;
     const auto is_begun = [](const ItemProgress& level) { return pack(level) != pack(ItemProgress()); };
     // An item that is only just in hand is no progress.
     while (!reached.levels.empty() && !is_begun(reached.levels.back())) reached.levels.pop_back();
-    reached.serial = unit.from.serial;
-    if (entry_.rows == 0 && entry_.spills.empty() && pack(reached) == pack(unit.from)) return;
+    reached.serial = recorded_.checkpoint.serial;
+    if (entry_.rows == 0 && entry_.spills.empty() && pack(reached) == pack(recorded_.checkpoint)) return;
     reached.serial = make_serial();
-    entry_.reached = unit.from = std::move(reached);
-    unit.is_new = false;
-    add_entry(unit);
-    entry_ = {.follows = unit.from.serial};
+    entry_.reached = recorded_.checkpoint = std::move(reached);
+    add_entry();
+    entry_ = {.follows = recorded_.checkpoint.serial};
 }
 
-void RunKeeper::record_finished(const WorkUnit& unit) {
+void RunKeeper::record_finished(const UnitProgress& progress) {
+    recorded_.slice_size = progress.slice_size;
     entry_.finished = true;
-    add_entry(unit);
+    add_entry();
 }
 
-void RunKeeper::add_entry(const WorkUnit& unit) {
-    entry_.version = unit.version;
-    entry_.unit = unit.number;
-    entry_.overlay = unit.overlay;
-    run().add(unit.source, entry_);
+WorkUnit RunKeeper::rest() const {
+    WorkUnit rest = *unit_;
+    rest.version.slice_size = recorded_.slice_size;
+    rest.from = recorded_.checkpoint;
+    rest.is_new &= rest.from.serial == 0;
+    return rest;
+}
+
+void RunKeeper::add_entry() {
+    assert(unit_ != nullptr);
+    entry_.version = unit_->version;
+    entry_.version.slice_size = recorded_.slice_size;
+    entry_.unit = unit_->number;
+    entry_.overlay = unit_->overlay;
+    run().add(unit_->source, entry_);
 }
 
 bool RunKeeper::is_run_full() const {

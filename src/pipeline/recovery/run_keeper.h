@@ -11,7 +11,8 @@
 
 namespace windrow::pipeline {
 
-/// Keeps a rank's rows, and its account of the work units that they came from, and commits both as runs.
+/// Keeps a rank's rows, and the journal entries of the work units that they came from, and commits both as
+/// runs.
 class RunKeeper {
   public:
     RunKeeper(const JobRequest& request, const JobState& state, int rank)
@@ -19,12 +20,16 @@ class RunKeeper {
 
     uint64_t make_serial();
 
+    /// The work unit must live until its last record.
     void begin(const WorkUnit& unit);
+    const WorkUnit& unit() const { return *unit_; }
     void add(const Row& row);
     void note_handed_off(uint64_t spill);
-    /// Accounts for the work unit up to `reached`, if it has moved, and makes that its starting point.
-    void record(WorkUnit& unit, Checkpoint reached);
-    void record_finished(const WorkUnit& unit);
+    /// Adds a journal entry for the rows since the last one, unless the work unit has not moved.
+    void record(UnitProgress progress);
+    void record_finished(const UnitProgress& progress);
+    /// A work unit for what is left after the last record.
+    WorkUnit rest() const;
     /// The spill file goes when the work on it is committed.
     void remove_at_commit(uint64_t spill) { spills_done_.push_back(spill); }
 
@@ -37,12 +42,14 @@ class RunKeeper {
   private:
     index::RunBuilder& run();
     bool is_run_full() const;
-    void add_entry(const WorkUnit& unit);
+    void add_entry();
 
     const JobRequest& request_;
     const JobState& state_;
     int rank_;
     uint64_t serials_ = 0;
+    const WorkUnit* unit_ = nullptr;
+    UnitProgress recorded_;
     index::JournalEntry entry_;
     std::optional<index::RunBuilder> run_;
     Stopwatch uncommitted_;

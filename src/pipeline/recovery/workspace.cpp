@@ -109,7 +109,7 @@ void Workspace::begin(const JobRequest& request) {
     if (!settings.readers.empty())
         set_permissions(index_, folder_permissions(settings.readers) & fs::status(index_).permissions());
     state_.umask = index::use_umask_of(index_);
-    state_.is_reindex = request.is_reindex();
+    state_.is_reindex = request.kind == JobKind::reindex;
     if (!state_.is_reindex) index::claim_schema(index_, settings.schema());
     state_.scratch_root = settings.scratch.empty() ? join_path(index_, index::layout::scratch)
                                                    : join_path(settings.scratch, "windrow-" + name);
@@ -117,7 +117,7 @@ void Workspace::begin(const JobRequest& request) {
     // `reindex` would throw an unfinished job's work away, and `ocr` would take it for part of the index. But
     // `ocr` may go on with its own work, which leaves no path unfinished.
     const std::vector<std::string> unfinished = index::read_unfinished(index_);
-    const bool is_in_the_way = state_.is_reindex || (!request.ocr_query.empty() && !unfinished.empty());
+    const bool is_in_the_way = state_.is_reindex || (request.kind == JobKind::ocr && !unfinished.empty());
     if (is_in_the_way &&
         (state_.segments.size() > state_.committed_segments || !state_.leftover_runs.empty())) {
         throw Error(index_ +
@@ -136,9 +136,9 @@ void Workspace::begin(const JobRequest& request) {
     for (const std::string_view folder : index::layout::data_folders) make_folders(join_path(index_, folder));
     // The job's own folder comes last: a rank that sees it sees the others.
     for (const std::string& folder :
-         {state_.spills(), state_.suspect_notes(), state_.parser_scratch(), state_.scratch()})
+         {state_.spills(), state_.in_hand_notes(), state_.parser_scratch(), state_.scratch()})
         make_folders(folder);
-    state_.suspects = gather_suspects(state_.suspect_notes());
+    state_.in_hand_at_crash = gather_items_in_hand(state_.in_hand_notes());
     // Whoever may read the index, nobody else has business with its scratch.
     fs::permissions(state_.scratch_root, fs::perms::group_all | fs::perms::others_all,
                     fs::perm_options::remove);
@@ -204,7 +204,7 @@ void Workspace::record_failure(const JobRequest& request, const std::string& err
     const int64_t now = std::time(nullptr);
     try {
         index::write_job_status(index_, {.state = index::JobStatus::State::failed,
-                                         .command = request.command,
+                                         .command = request.command(),
                                          .error = error,
                                          .host = index::host_name(),
                                          .started = now,

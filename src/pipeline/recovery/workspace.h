@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "index/write/transaction.h"
 #include "pipeline/config/request.h"
-#include "pipeline/recovery/suspects.h"
+#include "pipeline/recovery/in_hand.h"
 
 namespace windrow::pipeline {
 
@@ -28,18 +28,18 @@ struct JobState {
     std::vector<index::SegmentRecord> segments;
     /// Runs that a killed job left unmerged.
     std::vector<std::string> leftover_runs;
-
-    std::vector<Suspect> suspects;
+    /// What the ranks of killed jobs had in hand, sorted by id.
+    std::vector<ItemInHand> in_hand_at_crash;
 
     auto members() {
         return std::tie(generation, committed_generation, committed_segments, is_reindex, umask, scratch_root,
-                        segments, leftover_runs, suspects);
+                        segments, leftover_runs, in_hand_at_crash);
     }
 
     std::string scratch() const;
     // These folders of scratch pass from a killed job to the next.
     std::string spills() const { return join_path(scratch_root, "packets"); }
-    std::string suspect_notes() const { return join_path(scratch_root, "suspects"); }
+    std::string in_hand_notes() const { return join_path(scratch_root, "suspects"); }
     std::string parser_scratch() const { return join_path(scratch_root, "parsers"); }
     /// A name for this job's files and segments, which sort by job and then by number.
     std::string name(uint64_t number) const;

@@ -67,11 +67,11 @@ std::map<std::string, FileSignature> examine_later_volumes(const std::string& fi
     return volumes;
 }
 
-/// Whether the version that counts could not be read, or a later one that was dropped for that reason, and
-/// no lack of permission is sure to make that happen again.
-bool may_be_readable_now(const std::string& path, const index::SourceHistory& history) {
-    return (history.current()->has(Status::unreadable) || history.versions.front().has(Status::unreadable)) &&
-           (is_url(path) || ::access(path.c_str(), R_OK) == 0 || errno != EACCES);
+StoredVersion stored_version(const index::VersionState* state) {
+    if (state == nullptr) return {};
+    StoredVersion stored{&state->version};
+    for (const index::JournalRows& rows : state->rows) stored.statuses |= rows.entry.statuses;
+    return stored;
 }
 
 /// Reads the next names of a folder, sorted, so that neighbours share a block of the journal.
@@ -112,7 +112,7 @@ void Crawler::share_paths(const std::vector<std::string>& paths) {
     for (size_t first = 0; first < paths.size(); first += step) {
         const std::span<const std::string> some =
             std::span(paths).subspan(first, std::min(step, paths.size() - first));
-        tasks_.push_back({pack(Work{Work::Kind::paths, {some.begin(), some.end()}}), Task::Order::explores});
+        tasks_.push_back({pack_work(ListPaths{{some.begin(), some.end()}}), Task::Order::explores});
     }
     send_tasks();
 }
@@ -145,7 +145,7 @@ void Crawler::list_objects(const extract::s3::KeySpan& keys) {
     monitor_.note_source(keys.url);
     const extract::s3::Page page = extract::s3::list_page(keys);
     for (const extract::s3::KeySpan& rest : page.rest)
-        dispatcher_.add({{pack(Work{.kind = Work::Kind::keys, .keys = rest}), Task::Order::explores}});
+        dispatcher_.add({{pack_work(rest), Task::Order::explores}});
     for (const extract::s3::Object& object : page.objects) consider(object.url, object.signature);
     send_tasks();
 }
@@ -197,54 +197,80 @@ void Crawler::consider(const std::string& path, const FileSignature& signature) 
     if (is_excluded(request_, path, signature.file_type == S_IFDIR))
         return monitor_.add({.files_excluded = 1});
     const index::SourceHistory history = index::read_history(index_, path);
-    const index::VersionState* newest = history.versions.empty() ? nullptr : &history.versions.front();
-    const index::VersionState* current = history.current();
-    SourceVersion version{state_.generation, signature,      custodian_for(request_.settings, path), 0,
-                          settings_hash_,    passwords_hash_};
-    version.keeps_ocr = current != nullptr && (current->version.keeps_ocr || !current->overlays.empty());
-    version.has_thumbnails = request_.settings.thumbnails.enabled;
-    const index::VersionState* latest = current == nullptr || newest->can_go_on() ? newest : current;
-    if (version.custodian.empty() && latest != nullptr) version.custodian = latest->version.custodian;
-    version.timezone = timezone_for(request_.settings, path);
-    if (version.timezone.empty() && latest != nullptr) version.timezone = latest->version.timezone;
-    const auto is_same = [&](const index::VersionState* state) {
-        return state != nullptr && state->version.signature == signature &&
-               state->version.custodian == version.custodian && state->version.timezone == version.timezone;
-    };
-
-    // A stopped job that was trying the file again goes on with that.
-    const bool goes_on = is_same(newest) && can_go_on(*newest);
-    if (is_same(current) && !goes_on && !deserves_retry(path, *current) &&
-        !may_be_readable_now(path, history)) {
-        unchanged_.push_back(current->item());
-        monitor_.add({.files_unchanged = 1});
-    } else if (goes_on) {
-        for (const WorkUnit& unit : newest->to_do) add(unit);
-    } else {
-        add({.source = path, .version = std::move(version), .is_new = true});
+    SourceVersion version = make_version(history, signature);
+    UpdateFacts facts = describe(history, version);
+    std::variant<UpdateAction, Probe> plan = plan_update(facts);
+    while (const Probe* probe = std::get_if<Probe>(&plan)) {
+        facts.answers[*probe] = answer(*probe, history);
+        plan = plan_update(facts);
+    }
+    switch (std::get<UpdateAction>(plan)) {
+        case UpdateAction::skip:
+            unchanged_.push_back(history.current()->item());
+            return monitor_.add({.files_unchanged = 1});
+        case UpdateAction::resume:
+            for (const WorkUnit& unit : history.versions.front().to_do) add(unit);
+            return;
+        case UpdateAction::read: return add({.source = path, .version = std::move(version), .is_new = true});
     }
 }
 
-bool Crawler::deserves_retry(const std::string& path, const index::VersionState& current) const {
-    using enum Status;
+SourceVersion Crawler::make_version(const index::SourceHistory& history,
+                                    const FileSignature& signature) const {
     const Settings& settings = request_.settings;
-    if (path == settings.passwords) return index_.status(current.item()) != known;
-    if (settings.thumbnails.enabled && !current.version.has_thumbnails) return true;
-    // A resumed job does not try again what it tried before it was stopped.
-    const bool is_asked = settings.retry && current.version.generation <= state_.committed_generation;
-    const bool has_new_passwords = passwords_hash_ != 0 && passwords_hash_ != current.version.passwords;
-    const bool has_new_settings = current.version.settings != settings_hash_;
-    const auto has_any = [&](std::initializer_list<Status> statuses) {
-        return std::ranges::any_of(statuses, [&](Status status) { return current.has(status); });
-    };
-    return (is_asked && has_any({partial, corrupt, unreadable})) ||
-           ((is_asked || has_new_settings) && has_any({limit, crashed, pending, unsupported})) ||
-           ((is_asked || has_new_passwords) && current.has(encrypted)) ||
-           (known_ && disagrees_with_known_set(current)) || has_changed_volume(path, current);
+    const index::VersionState* current = history.current();
+    SourceVersion version{
+        .generation = state_.generation,
+        .signature = signature,
+        .custodian = custodian_for(settings, history.source),
+        .settings = settings_hash_,
+        .passwords = passwords_hash_,
+        .keeps_ocr = current != nullptr && (current->version.keeps_ocr || !current->overlays.empty()),
+        .has_thumbnails = settings.thumbnails.enabled,
+        .timezone = timezone_for(settings, history.source)};
+    if (history.versions.empty()) return version;
+    // A job that names no custodian or time zone keeps those that the source has.
+    const index::VersionState& newest = history.versions.front();
+    const SourceVersion& latest =
+        current == nullptr || newest.can_go_on() ? newest.version : current->version;
+    if (version.custodian.empty()) version.custodian = latest.custodian;
+    if (version.timezone.empty()) version.timezone = latest.timezone;
+    return version;
+}
+
+UpdateFacts Crawler::describe(const index::SourceHistory& history, const SourceVersion& wanted) const {
+    const index::VersionState* current = history.current();
+    const index::VersionState* newest = history.versions.empty() ? nullptr : &history.versions.front();
+    return {.wanted = &wanted,
+            .current = stored_version(current),
+            .newest = stored_version(newest),
+            .newest_is_unfinished = newest != nullptr && newest->can_go_on(),
+            .committed_generation = state_.committed_generation,
+            .retries = request_.settings.retry,
+            .is_password_file = history.source == request_.settings.passwords,
+            .has_known_set = known_ != nullptr,
+            .may_start_split_set = current != nullptr && !prefix_of_set(history.source).empty()};
+}
+
+bool Crawler::answer(Probe probe, const index::SourceHistory& history) const {
+    const std::string& path = history.source;
+    switch (probe) {
+        case Probe::spills_are_sound:
+            return std::ranges::all_of(history.versions.front().to_do, [&](const WorkUnit& unit) {
+                return !unit.is<SpilledItems>() || extract::is_sound_spill(extract::spill_path(
+                                                       state_.spills(), unit.as<SpilledItems>().serial));
+            });
+        case Probe::password_file_was_indexed:
+            return index_.status(history.current()->item()) != Status::known;
+        case Probe::known_set_disagrees: return disagrees_with_known_set(*history.current());
+        case Probe::later_volume_changed: return has_changed_volume(path, *history.current());
+        case Probe::access_is_denied:
+            return !is_url(path) && ::access(path.c_str(), R_OK) != 0 && errno == EACCES;
+    }
+    return false;
 }
 
 bool Crawler::has_changed_volume(const std::string& path, const index::VersionState& current) const {
-    if (prefix_of_set(path).empty() || current.version.generation > state_.committed_generation) return false;
     const Status status = index_.status(current.item());
     if (status == Status::unsupported) return false;
     const bool may_lack_one = status == Status::partial || status == Status::corrupt;
@@ -253,7 +279,7 @@ bool Crawler::has_changed_volume(const std::string& path, const index::VersionSt
         const auto as_read = std::ranges::find_if(history.versions, [&](const index::VersionState& each) {
             return each.version.generation <= current.version.generation;
         });
-        // One that the index lacks is new, or was left out of the job. A whole set did not miss it.
+        // A volume that the index lacks is new or was excluded. It matters only if the set was incomplete.
         if (as_read == history.versions.end() ? may_lack_one : as_read->version.signature != signature)
             return true;
     }
@@ -273,23 +299,11 @@ bool Crawler::disagrees_with_known_set(const index::VersionState& current) const
     return false;
 }
 
-bool Crawler::can_go_on(const index::VersionState& newest) const {
-    // Other passwords must open all that the first did, and all that they did not.
-    const bool has_its_passwords = newest.version.passwords == passwords_hash_ ||
-                                   (passwords_hash_ != 0 && !newest.has(Status::encrypted));
-    return newest.can_go_on() && has_its_passwords && newest.version.settings == settings_hash_ &&
-           newest.version.has_thumbnails == request_.settings.thumbnails.enabled &&
-           std::ranges::all_of(newest.to_do, [&](const WorkUnit& unit) {
-               return !unit.is<SpilledItems>() ||
-                      extract::is_sound_spill(extract::spill_path(state_.spills(), unit.number));
-           });
-}
-
 void Crawler::add(WorkUnit unit) {
     // Each work unit of a large file weighs as the file does, so that it starts first and its slices go in a
     // row.
     const uint64_t weight = unit.version.signature.size;
-    monitor_.add({.files_found = unit.number == 0 ? 1U : 0U, .bytes_found = bytes_of_progress(unit)});
+    monitor_.add({.files_found = unit.is<TopLevelItem>() ? 1U : 0U, .bytes_found = bytes_of_progress(unit)});
     // A long job can afford larger ones, and waits less for answers.
     const uint64_t most_bytes = std::clamp((bytes_found_ += weight) / 32, batch_bytes_, 4 * batch_bytes_);
     if (batch_weight_ + weight > most_bytes || batch_.units.size() == request_.settings.batch_files)
@@ -302,7 +316,7 @@ void Crawler::close_batch() {
     constexpr size_t tasks_in_message = 8;
     if (batch_.units.empty()) return;
     tasks_.push_back(
-        {pack(std::exchange(batch_, {})), Task::Order::by_weight, std::exchange(batch_weight_, 0)});
+        {pack_work(std::exchange(batch_, {})), Task::Order::by_weight, std::exchange(batch_weight_, 0)});
     if (tasks_.size() >= tasks_in_message) dispatcher_.add(std::exchange(tasks_, {}));
 }
 

@@ -2,15 +2,14 @@
 
 #include <cstdint>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "extract/identify/known_set.h"
 #include "index/read/index.h"
 #include "index/read/journal.h"
-#include "model/source.h"
 #include "pipeline/phases/rank.h"
 #include "pipeline/schedule/dispatcher.h"
+#include "pipeline/schedule/update_policy.h"
 #include "pipeline/schedule/work.h"
 
 namespace windrow::pipeline {
@@ -23,7 +22,7 @@ class Crawler {
     /// Makes tasks of paths, so that all ranks share the listing.
     void share_paths(const std::vector<std::string>& paths);
     void explore(std::vector<std::string> paths);
-    /// Looks at one page of them, and makes tasks of the rest.
+    /// Lists the first page of the objects, and makes tasks of the rest.
     void list_objects(const extract::s3::KeySpan& keys);
 
     /// The rows of the files that it found unchanged.
@@ -32,11 +31,13 @@ class Crawler {
   private:
     void list(const std::string& folder, std::vector<std::string>& subfolders);
     void consider(const std::string& path, const FileSignature& signature);
-    bool deserves_retry(const std::string& path, const index::VersionState& current) const;
+    /// The version that reading the source now would make.
+    SourceVersion make_version(const index::SourceHistory& history, const FileSignature& signature) const;
+    UpdateFacts describe(const index::SourceHistory& history, const SourceVersion& wanted) const;
+    bool answer(Probe probe, const index::SourceHistory& history) const;
     bool disagrees_with_known_set(const index::VersionState& current) const;
-    /// If the file starts a split set: whether a later volume has come or changed since it was read.
+    /// For a file that may start a split set: whether a later volume has come or changed since it was read.
     bool has_changed_volume(const std::string& path, const index::VersionState& current) const;
-    bool can_go_on(const index::VersionState& newest) const;
     void add(WorkUnit unit);
     void close_batch();
     void send_tasks();
@@ -54,7 +55,7 @@ class Crawler {
     uint64_t bytes_found_ = 0;
     bool is_shared_;
 
-    Work batch_;
+    ReadUnits batch_;
     uint64_t batch_weight_ = 0;
     std::vector<Task> tasks_;
     uint64_t entries_listed_ = 0;

@@ -13,15 +13,15 @@
 namespace windrow::pipeline {
 
 struct Dispatcher::Request {
-    enum class Verb : uint8_t { add, next, offer, reserve, leave, leave_early };
+    enum class Verb : uint8_t { add, next, donate, reserve, leave, leave_early };
 
     Verb verb = Verb::add;
     std::vector<Task> tasks = {};
     std::string counter = {};
     uint64_t count = 0;
-    Offer offer = Offer::if_idle;
+    Donate when = Donate::if_idle;
 
-    auto members() { return std::tie(verb, tasks, counter, count, offer); }
+    auto members() { return std::tie(verb, tasks, counter, count, when); }
 };
 
 /// Rank 0's side.
@@ -62,15 +62,12 @@ class Dispatcher::Service {
         switch (request.verb) {
             case Request::Verb::add: return board_.add(std::move(request.tasks));
             case Request::Verb::next: return board_.ask(from);
-            case Request::Verb::offer: return board_.offer(from, request.offer);
+            case Request::Verb::donate: return board_.add_donor(from, request.when);
             case Request::Verb::reserve: {
                 uint64_t& counter = counters_[request.counter];
                 return tell(from, {Answer::Kind::number, std::exchange(counter, counter + request.count)});
             }
-            case Request::Verb::leave_early:
-                stopped_early_ = true;
-                board_.close();
-                [[fallthrough]];
+            case Request::Verb::leave_early: board_.close(); [[fallthrough]];
             case Request::Verb::leave: return tell(from, {Answer::Kind::end});
         }
     }
@@ -85,8 +82,6 @@ class Dispatcher::Service {
         own_answers_.pop_front();
         return answer;
     }
-
-    bool stopped_early() const { return stopped_early_; }
 
   private:
     /// Whether there was a request.
@@ -118,7 +113,6 @@ class Dispatcher::Service {
     std::deque<Answer> own_answers_;
     TaskBoard board_;
     std::map<std::string, uint64_t> counters_;
-    bool stopped_early_ = false;
 };
 
 Dispatcher::Dispatcher(Cluster& cluster, std::vector<Tags> tags_of_ranks) : cluster_(cluster) {
@@ -154,7 +148,7 @@ std::optional<Answer> Dispatcher::try_receive(bool may_wait) {
     }
     if (!answer || answer->kind != Answer::Kind::tasks_wanted) return answer;
     tasks_wanted_ = answer->number;
-    offered_.reset();
+    donates_.reset();
     return std::nullopt;
 }
 
@@ -174,18 +168,18 @@ void Dispatcher::add(std::vector<Task> tasks) {
 std::optional<Dispatcher::Assignment> Dispatcher::next(const std::function<void()>& while_waiting) {
     post({Request::Verb::next});
     Answer answer = await_answer(while_waiting);
-    offered_.reset();
+    donates_.reset();
     tasks_wanted_ = 0;
     if (answer.kind == Answer::Kind::end) return std::nullopt;
     return Assignment{std::move(answer.bytes), answer.number};
 }
 
-bool Dispatcher::wants_task(Offer offer) {
+bool Dispatcher::wants_task(Donate when) {
     // Looking for a message costs more than a small record does.
     constexpr double seconds_between_looks = 100e-6;
     if (tasks_wanted_ > 0 || cluster_.size() == 1) return tasks_wanted_ > 0;
-    if (std::exchange(offered_, offer) != offer) {
-        post({.verb = Request::Verb::offer, .offer = offer});
+    if (std::exchange(donates_, when) != when) {
+        post({.verb = Request::Verb::donate, .when = when});
     } else if (since_look_.seconds() < seconds_between_looks) {
         return false;
     }
@@ -210,14 +204,13 @@ uint64_t Dispatcher::reserve(const std::string& counter, uint64_t count) {
     return await_answer([] {}).number;
 }
 
-bool Dispatcher::finish(bool stopped_early) {
+void Dispatcher::finish(bool stopped_early) {
     post({stopped_early ? Request::Verb::leave_early : Request::Verb::leave});
-    // No answer to an offer is then left for the next phase to find.
+    // No answer to a donor is then left for the next phase to find.
     await_answer([] {});
-    if (!service_) return stopped_early;
+    if (!service_) return;
     service_->end_help();
     listener_.join();
-    return service_->stopped_early();
 }
 
 }  // namespace windrow::pipeline

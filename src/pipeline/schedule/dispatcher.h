@@ -31,7 +31,7 @@ class Dispatcher {
     std::optional<Assignment> next(const std::function<void()>& while_waiting);
 
     /// Whether this rank should turn some of its work into a task. It never waits, so at first it says no.
-    bool wants_task(Offer offer);
+    bool wants_task(Donate when);
 
     /// Rank 0 calls it between items, so that requests are answered at once and its listener may sleep.
     void help_serve();
@@ -39,8 +39,8 @@ class Dispatcher {
     /// Adds `count` to a counter that starts at 0, and returns its value before.
     uint64_t reserve(const std::string& counter, uint64_t count);
 
-    /// Rank 0 waits for the others, and learns whether any stopped early.
-    bool finish(bool stopped_early = false);
+    /// Rank 0 waits for the others. Once a rank has stopped early, no more tasks are handed out.
+    void finish(bool stopped_early = false);
 
   private:
     struct Request;
@@ -52,7 +52,7 @@ class Dispatcher {
     Answer await_answer(const std::function<void()>& while_waiting);
 
     Cluster& cluster_;
-    std::optional<Offer> offered_;
+    std::optional<Donate> donates_;
     uint64_t tasks_wanted_ = 0;
     Stopwatch since_look_;
     Stopwatch since_help_;

@@ -21,7 +21,7 @@ struct NodeMemory {
 
 void fit_memory_budget(Cluster& cluster, JobRequest& request) {
     const std::vector<NodeMemory> ranks =
-        cluster.concatenate(std::vector{NodeMemory{node_name(), usable_memory()}});
+        cluster.gather(std::vector{NodeMemory{node_name(), usable_memory()}});
     std::map<std::string, uint64_t> ranks_on_node;
     for (const NodeMemory& rank : ranks) ++ranks_on_node[rank.node];
     uint64_t share = UINT64_MAX;

@@ -1,16 +1,17 @@
 #include "pipeline/schedule/tags.h"
 
 #include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <map>
-#include <memory>
 #include <set>
 #include <sstream>
 
 #include "base/error.h"
+#include "base/spawn.h"
 #include "index/format/job_status.h"
 
 namespace windrow::pipeline {
@@ -27,10 +28,17 @@ struct Member {
 
 /// No variable holds a node's features, and one question for all nodes spares the controller.
 std::map<std::string, std::set<std::string>> ask_slurm_for_features() {
-    const std::unique_ptr<FILE, int (*)(FILE*)> answer(::popen("sinfo -a -h -N -o '%N %f'", "r"), ::pclose);
-    if (!answer) throw SystemError("start", "sinfo");
-    std::string text;
-    for (int byte = 0; (byte = std::fgetc(answer.get())) != EOF;) text += static_cast<char>(byte);
+    const File answer = memory_file("the output of sinfo");
+    try {
+        const pid_t process = spawn({"sinfo", "-a", "-h", "-N", "-o", "%N %f"},
+                                    {no_descriptor, answer.descriptor(), STDERR_FILENO});
+        TEMP_FAILURE_RETRY(::waitpid(process, nullptr, 0));
+    } catch (const SystemError& error) {
+        // The tags of --tags may be all that the job needs.
+        print_diagnostic(error.what());
+    }
+    std::string text(answer.size(), '\0');
+    text.resize(answer.read_at(0, text));
     std::map<std::string, std::set<std::string>> features;
     std::istringstream lines(text);
     for (std::string node, list; lines >> node >> list;) {
@@ -48,7 +56,7 @@ std::string node_name() {
 }
 
 std::vector<Tags> gather_tags(Cluster& cluster, const Settings& settings) {
-    const std::vector<Member> members = cluster.concatenate(std::vector{Member{node_name(), settings.tags}});
+    const std::vector<Member> members = cluster.gather(std::vector{Member{node_name(), settings.tags}});
     std::map<std::string, std::set<std::string>> features;
     if (cluster.is_first() && !settings.steering.empty() && std::getenv(slurm_node_variable) != nullptr)
         features = ask_slurm_for_features();

@@ -20,7 +20,7 @@ constexpr auto weight_of = [](const auto& queued) { return queued.task.weight; }
 }  // namespace
 
 TaskBoard::TaskBoard(const std::vector<Tags>& tags_of_ranks, Tell tell)
-    : tell_(std::move(tell)), for_anyone_(queues_[{}]), offer_of_rank_(tags_of_ranks.size()) {
+    : tell_(std::move(tell)), for_anyone_(queues_[{}]), donor_entry_of_rank_(tags_of_ranks.size()) {
     for (const Tags& tags : tags_of_ranks) idle_list_of_rank_.push_back(&idle_[tags]);
 }
 
@@ -41,16 +41,16 @@ void TaskBoard::add(std::vector<Task> tasks) {
 }
 
 void TaskBoard::ask(int rank) {
-    offers_[offer_of_rank_[rank].first].erase(offer_of_rank_[rank].second);
+    donors_[donor_entry_of_rank_[rank].first].erase(donor_entry_of_rank_[rank].second);
     idle_list_of_rank_[rank]->push_back(rank);
     ++idle_count_;
     answer();
 }
 
-void TaskBoard::offer(int rank, Offer offer) {
-    offers_[offer_of_rank_[rank].first].erase(offer_of_rank_[rank].second);
-    offer_of_rank_[rank] = {offer, ++offers_made_};
-    offers_[offer][offers_made_] = rank;
+void TaskBoard::add_donor(int rank, Donate when) {
+    donors_[donor_entry_of_rank_[rank].first].erase(donor_entry_of_rank_[rank].second);
+    donor_entry_of_rank_[rank] = {when, ++donors_added_};
+    donors_[when][donors_added_] = rank;
     answer();
 }
 
@@ -87,8 +87,8 @@ Answer TaskBoard::take(Queue& queue) {
 void TaskBoard::answer() {
     if (!closed_) hand_out();
     // Every task needs tags that some rank has, so none is left while all are idle.
-    closed_ |= idle_count_ == offer_of_rank_.size();
-    if (!closed_) return accept_offers();
+    closed_ |= idle_count_ == donor_entry_of_rank_.size();
+    if (!closed_) return ask_donors();
     for (auto& [tags, ranks] : idle_) {
         for (const int rank : std::exchange(ranks, {})) tell_(rank, {Answer::Kind::end});
     }
@@ -113,17 +113,17 @@ void TaskBoard::hand_out() {
     }
 }
 
-void TaskBoard::accept_offers() {
-    // Enough to keep the others busy while the rank that feeds them does something else.
-    const uint64_t reserve = std::clamp<uint64_t>(offer_of_rank_.size(), 4, 64);
+void TaskBoard::ask_donors() {
+    // Enough to keep the others busy while the rank that donates to them does something else.
+    const uint64_t reserve = std::clamp<uint64_t>(donor_entry_of_rank_.size(), 4, 64);
     uint64_t asked = 0;
-    for (const Offer kind : {Offer::always, Offer::if_short, Offer::if_idle}) {
-        const uint64_t enough = idle_count_ + (kind == Offer::if_idle ? 0 : reserve);
-        const uint64_t queued = kind == Offer::always ? for_anyone_.urgent.size() : for_anyone_.count;
-        for (auto& offers = offers_[kind]; !offers.empty() && queued + asked < enough;
-             offers.erase(offers.begin())) {
-            const uint64_t share = std::max<uint64_t>((enough - queued - asked) / offers.size(), 1);
-            tell_(offers.begin()->second, {Answer::Kind::tasks_wanted, share});
+    for (const Donate kind : {Donate::always, Donate::if_short, Donate::if_idle}) {
+        const uint64_t enough = idle_count_ + (kind == Donate::if_idle ? 0 : reserve);
+        const uint64_t queued = kind == Donate::always ? for_anyone_.urgent.size() : for_anyone_.count;
+        for (auto& donors = donors_[kind]; !donors.empty() && queued + asked < enough;
+             donors.erase(donors.begin())) {
+            const uint64_t share = std::max<uint64_t>((enough - queued - asked) / donors.size(), 1);
+            tell_(donors.begin()->second, {Answer::Kind::tasks_wanted, share});
             asked += share;
         }
     }

@@ -33,8 +33,8 @@ struct Task {
     auto members() { return std::tie(bytes, order, weight, copies, needs); }
 };
 
-/// When a busy rank is ready to turn some of its own work into tasks.
-enum class Offer : uint8_t {
+/// Work donation: when a busy rank is willing to turn some of its own work into tasks.
+enum class Donate : uint8_t {
     /// When a rank has nothing to do.
     if_idle,
     /// Before that, when few tasks are left.
@@ -63,10 +63,12 @@ class TaskBoard {
     TaskBoard(const std::vector<Tags>& tags_of_ranks, Tell tell);
 
     void add(std::vector<Task> tasks);
-    /// The answer is a task, or the end once every rank is asking and no task is left. It ends an offer.
+    /// The answer is a task, or the end once every rank is asking and no task is left. The rank is no
+    /// longer a donor.
     void ask(int rank);
-    /// The answer, if it ever comes, says how many tasks are wanted.
-    void offer(int rank, Offer offer);
+    /// Notes that a busy rank could donate work. The answer, if it ever comes, says how many tasks are
+    /// wanted.
+    void add_donor(int rank, Donate when);
     /// From now on, all who ask get the end.
     void close();
 
@@ -90,7 +92,7 @@ class TaskBoard {
     static Answer take(Queue& queue);
     void answer();
     void hand_out();
-    void accept_offers();
+    void ask_donors();
 
     Tell tell_;
     /// By what their tasks need.
@@ -100,10 +102,10 @@ class TaskBoard {
     std::map<Tags, std::deque<int>> idle_;
     size_t idle_count_ = 0;
     std::vector<std::deque<int>*> idle_list_of_rank_;
-    /// For each kind of offer, by its age.
-    std::map<Offer, std::map<uint64_t, int>> offers_;
-    std::vector<std::pair<Offer, uint64_t>> offer_of_rank_;
-    uint64_t offers_made_ = 0;
+    /// The ranks that donate on each condition, in the order in which they said so.
+    std::map<Donate, std::map<uint64_t, int>> donors_;
+    std::vector<std::pair<Donate, uint64_t>> donor_entry_of_rank_;
+    uint64_t donors_added_ = 0;
     bool closed_ = false;
 };
 

@@ -2,37 +2,75 @@
 
 #include <string>
 #include <tuple>
+#include <variant>
 #include <vector>
 
+#include "base/serial.h"
 #include "extract/source/s3/key_span.h"
 #include "extract/walk/walk_host.h"
-#include "index/read/index.h"
+#include "model/row_ref.h"
 #include "model/work_unit.h"
 
 namespace windrow::pipeline {
 
-/// A task of phase 1. The copies of a task are its work unit's slices, or the shares of its pages.
-struct Work {
-    enum class Kind : uint8_t { paths, units, slices, pages, pending_items, keys };
+/// Files and folders to look at.
+struct ListPaths {
+    std::vector<std::string> paths;
 
-    Kind kind = Kind::units;
-    /// Files and folders to look at.
-    std::vector<std::string> paths = {};
-    std::vector<WorkUnit> units = {};
-    extract::PageRange pages = {};
-    uint64_t page_shares = 0;
-    std::vector<RowRef> pending_items = {};
-    extract::s3::KeySpan keys = {};
-
-    auto members() { return std::tie(kind, paths, units, pages, page_shares, pending_items, keys); }
+    auto members() { return std::tie(paths); }
 };
 
-/// A sliced file's bytes count with its slices.
+struct ReadUnits {
+    std::vector<WorkUnit> units;
+
+    auto members() { return std::tie(units); }
+};
+
+/// Each copy of the task reads one slice.
+struct ReadSlices {
+    std::string source;
+    SourceVersion version;
+
+    auto members() { return std::tie(source, version); }
+};
+
+/// Each copy of the task does OCR for one share of the pages.
+struct RecognisePages {
+    std::string source;
+    extract::PageRange pages;
+    uint64_t shares = 0;
+
+    auto members() { return std::tie(source, pages, shares); }
+};
+
+/// Items for which `windrow ocr` is to make overlays.
+struct FetchPending {
+    std::vector<RowRef> items;
+
+    auto members() { return std::tie(items); }
+};
+
+/// A task of the read phase. A KeySpan is a range of objects to list.
+using Work =
+    std::variant<ListPaths, extract::s3::KeySpan, ReadUnits, ReadSlices, RecognisePages, FetchPending>;
+
+inline std::string pack_work(const Work& work) {
+    return static_cast<char>(work.index()) + std::visit([](const auto& each) { return pack(each); }, work);
+}
+
+template <size_t Index = 0>
+Work unpack_work(std::string_view bytes) {
+    if constexpr (Index + 1 < std::variant_size_v<Work>) {
+        if (bytes.at(0) != Index) return unpack_work<Index + 1>(bytes);
+    }
+    return unpack<std::variant_alternative_t<Index, Work>>(bytes.substr(1));
+}
+
+/// The bytes that a work unit counts for in the job's progress. A sliced file's count with its slices.
 inline uint64_t bytes_of_progress(const WorkUnit& unit) {
     const uint64_t size = unit.version.signature.size;
-    if (!unit.is<Slice>()) return unit.number == 0 && unit.version.slice_size == 0 ? size : 0;
-    const Slice slice = unit.version.slice(unit.number);
-    return std::min(slice.end, size) - slice.begin;
+    if (!unit.is<Slice>()) return unit.is<TopLevelItem>() && unit.version.slice_size == 0 ? size : 0;
+    return std::min(unit.as<Slice>().end, size) - unit.as<Slice>().begin;
 }
 
 }  // namespace windrow::pipeline

@@ -27,13 +27,13 @@ Monitor::Monitor(Cluster& cluster, const JobRequest& request, index::RankStatus 
     : cluster_(cluster),
       index_(request.index),
       terminal_(request.settings.terminal),
-      is_reindex_(request.is_reindex()),
+      is_reindex_(request.kind == JobKind::reindex),
       transaction_(workspace == nullptr ? nullptr : &workspace->transaction()),
       own_(std::move(own)),
       disk_at_start_(workspace == nullptr ? 0 : workspace->disk_in_use()),
       disk_at_phase_start_(disk_at_start_) {
     if (cluster.is_first()) {
-        status_ = {.command = request.command,
+        status_ = {.command = request.command(),
                    .host = index::host_name(),
                    .started = std::time(nullptr),
                    .ranks = std::vector<index::RankStatus>(cluster.size()),

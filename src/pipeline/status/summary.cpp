@@ -44,11 +44,11 @@ void keep_first(std::map<std::string, std::string>& reasons, const std::string& 
 
 Share count_share(const Rank& rank, const index::Index& index) {
     Share share{std::vector<uint64_t>(status_names.size())};
-    std::set<uint64_t> judged;
+    std::set<uint64_t> examined;
     std::map<std::string, std::string> reasons;
-    const auto judge = [&](const Item& item) {
+    const auto examine = [&](const Item& item) {
         if (!index::is_read_failure(item.outcome) || !rank.request.covers(item.source) ||
-            !judged.insert(hash64(item.source)).second)
+            !examined.insert(hash64(item.source)).second)
             return;
         const index::SourceHistory history = index::read_history(index, item.source);
         if (const auto reason = index::find_read_failure(index, history.versions.front())) {
@@ -65,7 +65,7 @@ Share count_share(const Rank& rank, const index::Index& index) {
             if (!(counts || is_new) || index.is_text_chunk(at)) continue;
             const Status status = index.status(at);
             if (counts) ++share.by_status[static_cast<size_t>(status)];
-            if (status == Status::unreadable) judge(index.item(at));
+            if (status == Status::unreadable) examine(index.item(at));
         }
     }
     for (const auto& [source, reason] : reasons) {
@@ -75,22 +75,24 @@ Share count_share(const Rank& rank, const index::Index& index) {
     return share;
 }
 
-void print_json(const JobRequest& request, const index::Tally& read, const Settlement& settlement,
-                const Counts& counts, double seconds) {
+void print_json(const JobRequest& request, const JobSummary& summary, const Counts& counts, double seconds) {
     JsonWriter json;
     json.begin_object().key("index").string(request.index);
-    json.key("files_read").number(read.files_done).key("files_unchanged").number(read.files_unchanged);
+    json.key("files_read")
+        .number(summary.read.files_done)
+        .key("files_unchanged")
+        .number(summary.read.files_unchanged);
     json.key("files_excluded")
-        .number(read.files_excluded)
+        .number(summary.read.files_excluded)
         .key("folders_excluded")
-        .number(read.folders_excluded);
-    json.key("records_replaced").number(settlement.records_replaced);
+        .number(summary.read.folders_excluded);
+    json.key("records_replaced").number(summary.records_replaced);
     json.key("files_unreadable").number(counts.unreadable).key("unreadable").begin_array();
     for (const auto& [source, reason] : counts.unreadable_reasons)
         json.begin_object().key("source").string(source).key("reason").string(reason).end_object();
     json.end_array();
-    json.key("files_gone").number(settlement.gone).key("seconds").real(std::round(seconds * 100) / 100);
-    if (settlement.natives_copied) json.key("natives_copied").number(*settlement.natives_copied);
+    json.key("files_gone").number(summary.gone).key("seconds").real(std::round(seconds * 100) / 100);
+    if (summary.natives_copied) json.key("natives_copied").number(*summary.natives_copied);
     json.key("items").number(counts.items).key("statuses").begin_object();
     for (size_t status = 0; status < status_names.size(); ++status) {
         if (counts.by_status[status] > 0) json.key(status_names[status]).number(counts.by_status[status]);
@@ -98,30 +100,31 @@ void print_json(const JobRequest& request, const index::Tally& read, const Settl
     print(fmt::format("{}\n", json.end_object().end_object().take()));
 }
 
-void print_text(const JobRequest& request, const index::Tally& read, const Settlement& settlement,
-                const Counts& counts, double seconds) {
-    print(fmt::format("{} {} in {:.1f} s", request.is_reindex() ? "Rebuilt the index of" : "Read",
-                      format_count(read.files_done, request.ocr_query.empty() ? "file" : "pending item"),
-                      seconds));
-    if (read.files_unchanged > 0) print(fmt::format("; {} unchanged", format_count(read.files_unchanged)));
-    if (settlement.natives_copied > 0U)
-        print(fmt::format("; {} copied", format_count(*settlement.natives_copied, "native")));
+void print_text(const JobRequest& request, const JobSummary& summary, const Counts& counts, double seconds) {
+    print(fmt::format(
+        "{} {} in {:.1f} s", request.kind == JobKind::reindex ? "Rebuilt the index of" : "Read",
+        format_count(summary.read.files_done, request.kind != JobKind::ocr ? "file" : "pending item"),
+        seconds));
+    if (summary.read.files_unchanged > 0)
+        print(fmt::format("; {} unchanged", format_count(summary.read.files_unchanged)));
+    if (summary.natives_copied > 0U)
+        print(fmt::format("; {} copied", format_count(*summary.natives_copied, "native")));
     print(".\n");
-    if (read.files_excluded + read.folders_excluded > 0) {
+    if (summary.read.files_excluded + summary.read.folders_excluded > 0) {
         print(fmt::format("The job's patterns left out {} and {}.\n",
-                          format_count(read.files_excluded, "file"),
-                          format_count(read.folders_excluded, "folder")));
+                          format_count(summary.read.files_excluded, "file"),
+                          format_count(summary.read.folders_excluded, "folder")));
     }
-    if (settlement.records_replaced > 0)
+    if (summary.records_replaced > 0)
         print(fmt::format("Later ones replace or delete {}.\n",
-                          format_count(settlement.records_replaced, "record")));
-    if (settlement.gone > 0) {
+                          format_count(summary.records_replaced, "record")));
+    if (summary.gone > 0) {
         print(fmt::format(
-            "{} gone, and {}:\n", format_count(settlement.gone, "file"),
+            "{} gone, and {}:\n", format_count(summary.gone, "file"),
             request.settings.prune ? "removed from the index" : "kept in the index until --prune"));
-        for (const std::string& source : settlement.gone_examples)
+        for (const std::string& source : summary.gone_examples)
             print(fmt::format("  {}\n", printable_line(source)));
-        if (settlement.gone > settlement.gone_examples.size()) print("  ...\n");
+        if (summary.gone > summary.gone_examples.size()) print("  ...\n");
     }
     if (counts.unreadable > 0) {
         print(fmt::format("{} could not be wholly read, and will be tried again by the next job:\n",
@@ -149,14 +152,13 @@ Census count_statuses(const Rank& rank, const index::Manifest& manifest) {
         for (size_t at = 0; at < share.sources.size(); ++at)
             keep_first(census.unreadable_reasons, share.sources[at], share.reasons[at]);
     };
-    rank.cluster.collect(count_share(rank, index::Index(rank.request.index, manifest)), 0,
-                         rank.cluster.size(), add);
+    rank.cluster.collect(count_share(rank, index::Index(rank.request.index, manifest)), add);
     census.unreadable = unreadable.size();
     return census;
 }
 
-ExitStatus print_summary(const JobRequest& request, const index::Tally& read, const Settlement& settlement,
-                         const Census& census, double seconds) {
+ExitStatus print_summary(const JobRequest& request, const JobSummary& summary, double seconds) {
+    const Census& census = summary.census;
     const std::vector<uint64_t>& by_status = census.by_status;
     Counts counts{census};
     for (size_t status = 0; status < by_status.size(); ++status) {
@@ -164,7 +166,7 @@ ExitStatus print_summary(const JobRequest& request, const index::Tally& read, co
         counts.in_trouble += is_trouble(static_cast<Status>(status)) ? by_status[status] : 0;
     }
     try {
-        (request.settings.json ? print_json : print_text)(request, read, settlement, counts, seconds);
+        (request.settings.json ? print_json : print_text)(request, summary, counts, seconds);
         finish_output();
     } catch (const SystemError& error) {
         // The job has committed, whether or not anyone is left to read of it.
@@ -172,6 +174,7 @@ ExitStatus print_summary(const JobRequest& request, const index::Tally& read, co
     }
     const std::vector<std::string> unfinished = index::describe_unfinished(request.index);
     for (const std::string& sentence : unfinished) print_diagnostic(sentence);
+    if (summary.lacks_natives) return exit_failed;
     return request.settings.strict && (counts.in_trouble > 0 || counts.unreadable > 0 || !unfinished.empty())
                ? exit_trouble
                : exit_done;

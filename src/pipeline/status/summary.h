@@ -1,12 +1,13 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/error.h"
 #include "pipeline/config/request.h"
-#include "pipeline/phases/settle.h"
+#include "pipeline/phases/rank.h"
 
 namespace windrow::pipeline {
 
@@ -20,11 +21,25 @@ struct Census {
     std::map<std::string, std::string> unreadable_reasons;
 };
 
+/// What a job has done.
+struct JobSummary {
+    index::Tally read;
+    /// The number of sources under the job's paths that no longer exist, and the first few of them.
+    uint64_t gone = 0;
+    std::vector<std::string> gone_examples;
+    /// The records that a later one has replaced or deleted.
+    uint64_t records_replaced = 0;
+    Census census;
+    /// Nothing if the index keeps no natives.
+    std::optional<uint64_t> natives_copied;
+    /// The job was asked for natives, and some file could not be copied.
+    bool lacks_natives = false;
+};
+
 /// Collective, and the result is for rank 0.
 Census count_statuses(const Rank& rank, const index::Manifest& manifest);
 
 /// Prints what the job did and what the index now holds, by status. Returns the job's exit status.
-ExitStatus print_summary(const JobRequest& request, const index::Tally& read, const Settlement& settlement,
-                         const Census& census, double seconds);
+ExitStatus print_summary(const JobRequest& request, const JobSummary& summary, double seconds);
 
 }  // namespace windrow::pipeline

@@ -202,7 +202,7 @@ class Client {
         return words;
     }
 
-    Reply judge(const Call& call, HttpReply http) const {
+    Reply interpret(const Call& call, HttpReply http) const {
         const Request& request = call.request;
         Reply reply{std::move(http)};
         const bool is_success = reply.http.status / 100 == 2;
@@ -220,7 +220,7 @@ class Client {
     void conclude(const std::shared_ptr<Call>& call, HttpReply http) {
         // An endpoint that has never answered is most likely mistyped.
         constexpr uint64_t attempts_at_first = 3;
-        Reply reply = judge(*call, std::move(http));
+        Reply reply = interpret(*call, std::move(http));
         has_succeeded_ |= reply.failure.empty();
         const bool has_new_credentials =
             reply.refuses_credentials() && credentials_.renew(*call->credentials);

@@ -1,4 +1,4 @@
-#include "pipeline/phases/late_ocr.h"
+#include "pipeline/phases/ocr_overlays.h"
 
 #include <fmt/core.h>
 
@@ -20,7 +20,7 @@ void warn(const Item& item, std::string_view why) {
 
 }  // namespace
 
-std::vector<Task> plan_late_ocr(const Rank& rank) {
+std::vector<Task> plan_ocr_overlays(const Rank& rank) {
     constexpr size_t least_items_in_task = 16;
     // Its segments are the first of the job's, so its rows are theirs too.
     const index::Index index(rank.request.index);
@@ -32,22 +32,22 @@ std::vector<Task> plan_late_ocr(const Rank& rank) {
     }
     std::ranges::sort(by_source);
     std::vector<Task> tasks;
-    Work work{Work::Kind::pending_items};
+    FetchPending work;
     for (size_t at = 0; at < by_source.size(); ++at) {
-        work.pending_items.push_back(by_source[at].second);
+        work.items.push_back(by_source[at].second);
         const bool is_last = at + 1 == by_source.size();
-        if (!is_last && (work.pending_items.size() < least_items_in_task ||
-                         by_source[at + 1].first == by_source[at].first))
+        if (!is_last &&
+            (work.items.size() < least_items_in_task || by_source[at + 1].first == by_source[at].first))
             continue;
         // If other ranks fetched, they would fill scratch faster than these can empty it.
         tasks.push_back(
-            {.bytes = pack(work), .weight = work.pending_items.size(), .needs = rank.steering.with_ocr({})});
-        work.pending_items.clear();
+            {.bytes = pack_work(work), .weight = work.items.size(), .needs = rank.steering.with_ocr({})});
+        work.items.clear();
     }
     return tasks;
 }
 
-void LateOcr::fetch(const std::vector<RowRef>& items, const std::function<void(Task)>& add_task) {
+void OcrOverlays::fetch(const std::vector<RowRef>& items, const std::function<void(Task)>& add_task) {
     const Doing doing(Activity::reading);
     for (auto first = items.begin(); first != items.end();) {
         const std::string source = index_.item(*first).source;
@@ -59,24 +59,26 @@ void LateOcr::fetch(const std::vector<RowRef>& items, const std::function<void(T
     }
 }
 
-void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::function<void(Task)>& add_task) {
+void OcrOverlays::fetch_from_source(std::span<const RowRef> items,
+                                    const std::function<void(Task)>& add_task) {
     const Item file = lineage_of(items.front()).front();
     const index::SourceHistory history = index::read_history(index_, file.source);
     const index::VersionState& current = *history.current();
-    // By a job that was stopped before its commit.
-    std::set<ItemId> amended;
-    for (const auto& [first, end] : current.overlays) amended.insert(index_.id(current.rows[end - 1].last()));
+    // A job that was stopped before its commit may have done some of the items.
+    std::set<ItemId> overlaid;
+    for (const auto& [first, end] : current.overlays)
+        overlaid.insert(index_.id(current.rows[end - 1].last()));
 
     extract::Wanted wanted{file};
     for (size_t number = 0; number < items.size(); ++number) {
-        if (!amended.contains(index_.id(items[number]))) wanted.add(lineage_of(items[number]), number);
+        if (!overlaid.contains(index_.id(items[number]))) wanted.add(lineage_of(items[number]), number);
     }
     const auto take = [&](const extract::Wanted& each, const Content& content) {
         // An OCR overlay is one work unit, so it goes straight to a rank that can finish it.
         const Tags needs = rank_.steering.with_ocr(rank_.steering.needs_of_type(each.item.type));
         if (!rank_.steering.is_anywhere(needs))
             return warn(each.item, "no rank has the tags for both OCR and its type");
-        const auto [number, path] = host_.name_spill();
+        const auto [number, path] = host_.sharer.name_spill();
         extract::SpillWriter spill(path);
         spill.add(make_work_item(items[each.tag], content));
         spill.finish();
@@ -84,8 +86,8 @@ void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::functi
         const WorkUnit unit{
             .source = file.source, .version = current.version, .number = number, .overlay = overlay};
         rank_.monitor.add({.files_found = 1, .bytes_found = content.size()});
-        add_task({.bytes = pack(Work{.units = {unit}}), .order = Task::Order::urgent, .needs = needs});
-        host_.poll();
+        add_task({.bytes = pack_work(ReadUnits{{unit}}), .order = Task::Order::urgent, .needs = needs});
+        host_.checkpointer.poll();
     };
     extract::NativeFetcher(
         prepare_extraction(rank_.request.settings, rank_.state.parser_scratch()), take,
@@ -93,7 +95,7 @@ void LateOcr::fetch_from_source(std::span<const RowRef> items, const std::functi
         .fetch(wanted);
 }
 
-std::vector<Item> LateOcr::lineage_of(RowRef row) const {
+std::vector<Item> OcrOverlays::lineage_of(RowRef row) const {
     std::vector<Item> lineage = {index_.item(row)};
     while (const ItemId parent = lineage.back().parent)
         lineage.push_back(index_.item(index_.require(parent)));
@@ -101,7 +103,7 @@ std::vector<Item> LateOcr::lineage_of(RowRef row) const {
     return lineage;
 }
 
-extract::WorkItem LateOcr::make_work_item(RowRef row, const Content& content) const {
+extract::WorkItem OcrOverlays::make_work_item(RowRef row, const Content& content) const {
     const std::vector<Item> lineage = lineage_of(row);
     const Item& item = lineage.back();
     extract::WorkItem work_item{
@@ -120,7 +122,7 @@ extract::WorkItem LateOcr::make_work_item(RowRef row, const Content& content) co
     return work_item;
 }
 
-bool LateOcr::accept(const Item& item) const {
+bool OcrOverlays::accept(const Item& item) const {
     rank_.monitor.add({.files_done = 1, .bytes_done = item.size});
     // Any other result may hold less text than the item has now.
     if (item.outcome.ok() || item.outcome.status == Status::partial) return true;

@@ -1,4 +1,4 @@
-#include "pipeline/phases/leftovers.h"
+#include "pipeline/phases/recovery_phase.h"
 
 #include <fmt/core.h>
 
@@ -55,17 +55,10 @@ std::vector<index::RunSummary> check_runs(const Cluster& cluster, const JobReque
     return sound;
 }
 
-/// Collective: whether any rank has been asked to stop.
-bool is_stopping(Cluster& cluster) {
-    return cluster.broadcast(!cluster.concatenate(std::vector<int>(stop_requested() ? 1 : 0)).empty());
-}
-
-}  // namespace
-
-bool merge_leftovers(const Rank& rank) {
+void merge_leftovers(const Rank& rank) {
     Cluster& cluster = rank.cluster;
     JobState& state = rank.state;
-    if (state.leftover_runs.empty() && state.segments.size() == state.committed_segments) return true;
+    if (state.leftover_runs.empty() && state.segments.size() == state.committed_segments) return;
     if (cluster.is_first()) {
         std::fputs(fmt::format("Resuming: {} and {} from an earlier job\n",
                                format_count(state.leftover_runs.size(), "run"),
@@ -74,15 +67,22 @@ bool merge_leftovers(const Rank& rank) {
                    stderr);
     }
     rank.monitor.begin_phase("checking");
-    for (const std::string& folder : cluster.broadcast(cluster.concatenate(find_damaged_segments(rank)))) {
+    for (const std::string& folder : cluster.all_gather(find_damaged_segments(rank))) {
         std::erase_if(state.segments,
                       [&](const index::SegmentRecord& each) { return each.folder() == folder; });
         if (cluster.is_first()) remove_tree(join_path(rank.request.index, folder));
     }
-    std::vector<index::RunSummary> runs = cluster.concatenate(check_runs(cluster, rank.request, state));
+    std::vector<index::RunSummary> runs = cluster.all_gather(check_runs(cluster, rank.request, state));
     rank.monitor.end_phase();
-    if (is_stopping(cluster)) return false;
-    return !cluster.broadcast(!runs.empty()) || merge_runs(rank, std::move(runs));
+    stop_job_if(rank, stop_requested());
+    if (!runs.empty()) merge_runs(rank, std::move(runs));
+}
+
+}  // namespace
+
+void RecoveryPhase::run(const Rank& rank, PhaseResults&) {
+    merge_leftovers(rank);
+    if (rank.workspace != nullptr) rank.workspace->remove_old_scratch();
 }
 
 }  // namespace windrow::pipeline

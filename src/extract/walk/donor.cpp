@@ -1,4 +1,4 @@
-#include "extract/walk/feeder.h"
+#include "extract/walk/donor.h"
 
 #include <algorithm>
 
@@ -6,13 +6,13 @@
 
 namespace windrow::extract {
 
-void Feeder::feed(const WorkItem& work_item) {
+void Donor::donate(const WorkItem& work_item) {
     // About a tenth of a second's work.
     constexpr uint64_t most_bytes = uint64_t{2} << 20;
     constexpr size_t most_work_items_ever = 1024;
     const Doing doing(Activity::reading);
     if (!spill_) {
-        const auto [number, path] = host_.name_spill();
+        const auto [number, path] = sharer_.name_spill();
         number_ = number;
         spill_.emplace(path);
     }
@@ -22,20 +22,20 @@ void Feeder::feed(const WorkItem& work_item) {
     flush();
 }
 
-void Feeder::send(const WorkItem& work_item, const Tags& needs) {
+void Donor::send(const WorkItem& work_item, const Tags& needs) {
     const Doing doing(Activity::reading);
-    const auto [number, path] = host_.name_spill();
+    const auto [number, path] = sharer_.name_spill();
     SpillWriter spill(path);
     spill.add(work_item);
     spill.finish();
-    host_.hand_off(number, needs);
+    sharer_.hand_off(number, needs);
 }
 
-void Feeder::flush() {
+void Donor::flush() {
     if (!spill_) return;
     spill_->finish();
     spill_.reset();
-    host_.hand_off(number_, {});
+    sharer_.hand_off(number_, {});
 }
 
 }  // namespace windrow::extract

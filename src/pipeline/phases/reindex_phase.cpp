@@ -1,4 +1,4 @@
-#include "pipeline/phases/reindex.h"
+#include "pipeline/phases/reindex_phase.h"
 
 #include <algorithm>
 #include <utility>
@@ -10,7 +10,7 @@
 #include "pipeline/recovery/run_keeper.h"
 #include "pipeline/schedule/dispatcher.h"
 
-// Each source gets a fresh account in the journal, however many slices, spill files and overlays it took at
+// Each source gets fresh journal entries, however many slices, spill files and overlays it took at
 // first: work unit 0 ends with its own row, and a large one has the rest of its rows in spill files.
 namespace windrow::pipeline {
 namespace {
@@ -49,8 +49,7 @@ class Rebuilder {
     Rebuilder(const Rank& rank, Dispatcher& dispatcher)
         : rank_(rank),
           dispatcher_(dispatcher),
-          index_(rank.request.index,
-                 {rank.state.generation, rank.state.segments, rank.request.settings.schema()}),
+          index_(rank.request.index, rank.manifest()),
           keeper_(rank.request, rank.state, rank.cluster.rank()) {}
 
     std::vector<index::RunSummary> run() {
@@ -62,7 +61,7 @@ class Rebuilder {
             while (const auto task = dispatcher_.next([] {})) {
                 auto work = unpack<ReindexTask>(task->bytes);
                 if (work.batches.empty()) plan({work.first_key, work.end_key});
-                for (RowBatch& batch : work.batches) copy(batch);
+                for (const RowBatch& batch : work.batches) copy(batch);
             }
             keeper_.commit(false);
         } catch (const Stopped&) {
@@ -96,7 +95,8 @@ class Rebuilder {
         ReindexTask work;
         uint64_t bytes = 0;
         for (RowBatch& batch : batches) {
-            rank_.monitor.add({.files_found = batch.unit.number == 0 ? 1U : 0U, .bytes_found = batch.bytes});
+            rank_.monitor.add(
+                {.files_found = batch.unit.is<TopLevelItem>() ? 1U : 0U, .bytes_found = batch.bytes});
             bytes += batch.bytes;
             const bool is_last = &batch == &batches.back();
             work.batches.push_back(std::move(batch));
@@ -134,10 +134,10 @@ class Rebuilder {
         batches.push_back(std::move(batch));
     }
 
-    void copy(RowBatch& batch) {
+    void copy(const RowBatch& batch) {
         const Doing doing(Activity::reading);
         rank_.monitor.note_source(batch.unit.source);
-        index::Tally done{.files_done = batch.unit.number == 0 ? 1U : 0U, .bytes_done = batch.bytes};
+        index::Tally done{.files_done = batch.unit.is<TopLevelItem>() ? 1U : 0U, .bytes_done = batch.bytes};
         keeper_.begin(batch.unit);
         for (const uint64_t spill : batch.spills) keeper_.note_handed_off(spill);
         for (const Stretch& stretch : batch.rows) {
@@ -150,7 +150,7 @@ class Rebuilder {
                 done.items += row.is_text_chunk ? 0 : 1;
             }
         }
-        keeper_.record_finished(batch.unit);
+        keeper_.record_finished(batch.unit.start());
         rank_.monitor.add(done);
         if (keeper_.is_commit_due()) keeper_.commit(false);
     }
@@ -174,22 +174,23 @@ void check_catalogs(const Rank& rank) {
 
 }  // namespace
 
-ReadResult read_stored_rows(const Rank& rank) {
+void ReindexPhase::run(const Rank& rank, PhaseResults& results) {
+    results.spare_pages.emplace();
     rank.monitor.begin_phase("reading", "Reading the index");
     check_catalogs(rank);
     Dispatcher dispatcher(rank.cluster);
-    ReadResult result{Rebuilder(rank, dispatcher).run()};
-    const bool stopped_early = dispatcher.finish(stop_requested());
-    result.total = rank.monitor.end_phase();
-    result.stopped_early = rank.cluster.broadcast(stopped_early);
+    results.runs = Rebuilder(rank, dispatcher).run();
+    const bool must_stop = stop_requested();
+    dispatcher.finish(must_stop);
+    results.summary.read = rank.monitor.end_phase();
+    stop_job_if(rank, must_stop);
 
-    const index::Index old(rank.request.index, {rank.state.generation, std::exchange(rank.state.segments, {}),
-                                                rank.request.settings.schema()});
+    const index::Index old(rank.request.index, rank.manifest());
+    rank.state.segments.clear();
     rank.state.committed_segments = 0;
-    if (rank.cluster.is_first() && !result.stopped_early && result.total.items != old.live_items())
+    if (rank.cluster.is_first() && results.summary.read.items != old.live_items())
         throw DamageError(old.folder() +
                           " is damaged, and stays as it was: its ledger does not account for all its items");
-    return result;
 }
 
 }  // namespace windrow::pipeline

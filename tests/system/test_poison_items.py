@@ -1,4 +1,4 @@
-"""What was in hand when a rank died is set aside only if it kills again when tried alone."""
+"""What was in hand when a rank died is set aside only if it kills again in an isolated retry."""
 
 import pytest
 
@@ -24,7 +24,7 @@ def job_file(tmp_path):
 
 
 def files_with(word, is_nested):
-    files = {"before.ps": POSTSCRIPT, "suspect.ps": POSTSCRIPT + word, "then.txt": "after"}
+    files = {"before.ps": POSTSCRIPT, "poison.ps": POSTSCRIPT + word, "then.txt": "after"}
     return {"all.tar.gz": tar_gz_of(files)} if is_nested else files
 
 
@@ -36,8 +36,8 @@ def test_an_item_that_kills_again_is_set_aside(sources, index, job_file, is_nest
     assert index.status()["state"] == "dead"
     run(*job)
     items = {item["name"]: item for item in index.items()}
-    suspect = items.pop("suspect.ps")
-    assert suspect["status"] == "crashed" and "alone" in suspect["reason"] and suspect["sha256"]
+    poison = items.pop("poison.ps")
+    assert poison["status"] == "crashed" and "alone" in poison["reason"] and poison["sha256"]
     assert {item["status"] for item in items.values()} == {"ok"}
     assert index.count("harmless") == index.count("after") == 1
     index.assert_whole()
@@ -61,4 +61,4 @@ def test_an_item_that_was_set_aside_is_tried_again_when_asked(sources, index, jo
     (job_file.parent / "killer").write_text("echo mended")
     assert index.build(sources, "--job", job_file).summary["files_read"] == 0
     assert index.build(sources, "--job", job_file, "--retry").summary["files_read"] == 1
-    assert index.paths("mended") == ["suspect.ps"]
+    assert index.paths("mended") == ["poison.ps"]

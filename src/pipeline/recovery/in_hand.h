@@ -8,11 +8,11 @@
 #include "model/item.h"
 #include "model/work_unit.h"
 
-// A rank that dies takes the whole job with it, so all that the ranks had in hand is under suspicion, and
-// nearly all of it wrongly.
+// A rank that dies takes the whole job with it. Any item that a rank had in hand may then be a poison item,
+// one that kills whatever process reads it, so the next job retries each of them in isolation.
 namespace windrow::pipeline {
 
-struct Suspect {
+struct ItemInHand {
     ItemId id;
     uint64_t children = 0;
     uint64_t parts = 0;
@@ -36,10 +36,11 @@ class InHandNote {
 
   private:
     std::string path_;
-    Suspect* note_;
+    ItemInHand* note_;
 };
 
-/// Gathers the notes that dead ranks left into one file. The result is sorted by id, each at its latest.
-std::vector<Suspect> gather_suspects(const std::string& folder);
+/// Gathers the notes that dead ranks left into one file. The result is sorted by id, and has the
+/// latest note of each item.
+std::vector<ItemInHand> gather_items_in_hand(const std::string& folder);
 
 }  // namespace windrow::pipeline

@@ -9,15 +9,15 @@
 #include "pipeline/schedule/task_board.h"
 
 // `windrow ocr`: each pending item is fetched from its source and read again as a work unit of its own, an
-// amendment, whose rows then replace the item's. Nothing else in the source is redone.
+// OCR overlay, whose rows then replace the item's. Nothing else in the source is redone.
 namespace windrow::pipeline {
 
 /// On rank 0: tasks for the pending items that match the job's query, with all of a source's in one.
-std::vector<Task> plan_late_ocr(const Rank& rank);
+std::vector<Task> plan_ocr_overlays(const Rank& rank);
 
-class LateOcr {
+class OcrOverlays {
   public:
-    LateOcr(const Rank& rank, const index::Index& index, extract::WalkHost& host)
+    OcrOverlays(const Rank& rank, const index::Index& index, extract::WalkHost host)
         : rank_(rank), index_(index), host_(host) {}
 
     /// Puts each item in a spill file, and adds a task for it.
@@ -32,7 +32,7 @@ class LateOcr {
 
     const Rank& rank_;
     const index::Index& index_;
-    extract::WalkHost& host_;
+    extract::WalkHost host_;
 };
 
 }  // namespace windrow::pipeline
