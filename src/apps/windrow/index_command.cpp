@@ -45,8 +45,8 @@ ExitStatus run(const Arguments& arguments) {
         throw UsageError("an index lies in a folder; only sources and natives can be in S3");
     const std::string index = canonical_path(output);
     pipeline::Settings settings = read_job_settings(arguments, index);
-    pipeline::settle_schema(settings, index);
-    const std::vector<std::string> paths = pipeline::settle_inputs(settings, arguments.operands);
+    pipeline::resolve_schema(settings, index);
+    const std::vector<std::string> paths = pipeline::resolve_inputs(settings, arguments.operands);
     const std::vector<std::string> inputs = read_inputs(paths, index);
     if (const std::optional<std::string> folder = arguments.value("confine")) {
         for (const std::string& input : inputs) {
@@ -54,7 +54,7 @@ ExitStatus run(const Arguments& arguments) {
                 throw UsageError(input + " lies outside " + *folder);
         }
     }
-    launch_job({.index = index, .inputs = inputs, .settings = settings, .command = "index"});
+    launch_job({.index = index, .inputs = inputs, .settings = settings, .kind = pipeline::JobKind::index});
 }
 
 }  // namespace

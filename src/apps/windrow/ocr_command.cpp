@@ -13,8 +13,8 @@ ExitStatus run(const Arguments& arguments) {
     search::parse_query(query, index.schema());
     const std::string folder = canonical_path(index.folder());
     pipeline::Settings settings = read_job_settings(arguments, folder);
-    pipeline::settle_schema(settings, folder);
-    launch_job({.index = folder, .settings = settings, .ocr_query = query, .command = "ocr"});
+    pipeline::resolve_schema(settings, folder);
+    launch_job({.index = folder, .settings = settings, .ocr_query = query, .kind = pipeline::JobKind::ocr});
 }
 
 }  // namespace

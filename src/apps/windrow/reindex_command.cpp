@@ -32,7 +32,7 @@ ExitStatus run(const Arguments& arguments) {
     settings.natives = {.store = {}, .purges_store = arguments.has("purge-store")};
     settings.commit_seconds = UINT32_MAX;
     settings.steering.clear();
-    launch_job({.index = index, .settings = settings, .command = "reindex"});
+    launch_job({.index = index, .settings = settings, .kind = pipeline::JobKind::reindex});
 }
 
 }  // namespace

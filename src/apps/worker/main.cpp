@@ -19,7 +19,7 @@
 #include "index/read/item_tree.h"
 #include "pipeline/natives/audit.h"
 #include "pipeline/phases/job.h"
-#include "pipeline/recovery/trial.h"
+#include "pipeline/recovery/isolated_retry.h"
 #include "pipeline/schedule/memory_budget.h"
 #include "review/export/export.h"
 
@@ -60,7 +60,8 @@ int run(std::span<const std::string> arguments) {
     const std::string request = read_file(arguments[1]);
     if (arguments[0] == "native") return print_native(unpack<pipeline::NativeRequest>(request));
     if (arguments[0] == "export") return review::run_export(unpack<review::ExportRequest>(request));
-    if (arguments[0] == "trial") return pipeline::stand_trial(unpack<pipeline::Trial>(request)), exit_done;
+    if (arguments[0] == "retry")
+        return pipeline::run_isolated_retry(unpack<pipeline::IsolatedRetry>(request)), exit_done;
     if (arguments[0] == "verify")
         return run_rank([&](pipeline::Cluster& cluster) {
             return pipeline::run_audit(cluster, unpack<index::VerifyRequest>(request));
