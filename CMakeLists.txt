@@ -66,10 +66,10 @@ windrow_program(windrow-known known search extract-identify SQLite::SQLite3)
 windrow_host_formats(windrow-parser)
 include(cmake/Library.cmake)
 
-add_custom_target(families)
-windrow_note_component(families "${PROJECT_SOURCE_DIR}/src/formats/*" formats)
-# Each family of formats describes itself, as does a folder that builds more than a component.
-file(GLOB_RECURSE parts CONFIGURE_DEPENDS src/module.cmake src/family.cmake)
+add_custom_target(format-modules)
+windrow_note_component(format-modules "${PROJECT_SOURCE_DIR}/src/formats/*" formats)
+# Each format module describes itself, as does a folder that builds more than a component.
+file(GLOB_RECURSE parts CONFIGURE_DEPENDS src/module.cmake)
 foreach(part IN LISTS parts)
     include("${part}")
 endforeach()

@@ -60,16 +60,16 @@ function(windrow_embed component name)
     target_include_directories(${component} SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/embedded")
 endfunction()
 
-# windrow_host_formats(PROGRAM): lets the program load families of formats, which call back into its components.
+# windrow_host_formats(PROGRAM): lets the program load format modules, which call back into its components.
 function(windrow_host_formats program)
     set_target_properties(${program} PROPERTIES ENABLE_EXPORTS ON
                           LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,formats,extract-identify,analysis-text,model,base")
     set_property(TARGET ${program} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../lib/windrow")
 endfunction()
 
-# windrow_family(NAME PKG_CONFIG_NAME...): the folder src/formats/NAME as a loadable family of formats.
+# windrow_format_module(NAME PKG_CONFIG_NAME...): the folder src/formats/NAME as a format module.
 # It is left out, and its types are unsupported, if a library is missing or WINDROW_WITH_<NAME> is off.
-function(windrow_family name)
+function(windrow_format_module name)
     string(TOUPPER "WINDROW_WITH_${name}" wanted)
     option(${wanted} "Build the ${name} formats" ON)
     if(${wanted} AND ARGN)
@@ -81,7 +81,7 @@ function(windrow_family name)
     endif()
     file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/formats/${name}/*.cpp")
     add_library(windrow-${name} MODULE ${sources})
-    add_dependencies(families windrow-${name})
+    add_dependencies(format-modules windrow-${name})
     target_include_directories(windrow-${name} SYSTEM PRIVATE $<TARGET_PROPERTY:formats,INTERFACE_INCLUDE_DIRECTORIES>)
     target_link_libraries(windrow-${name} PRIVATE fmt::fmt)
     if(ARGN)

@@ -29,7 +29,7 @@ def wait_until(condition, what):
         time.sleep(0.002)
 
 
-def copy_programs(folder, parser=BUILD / "bin" / "windrow-parser", with_families=True):
+def copy_programs(folder, parser=BUILD / "bin" / "windrow-parser", with_modules=True):
     """Returns the copy of `windrow`, which starts the worker and the parser that lie beside it."""
     programs = folder / "bin"
     programs.mkdir()
@@ -37,7 +37,7 @@ def copy_programs(folder, parser=BUILD / "bin" / "windrow-parser", with_families
     shutil.copy(parser, programs / "windrow-parser")
     shutil.copytree(BUILD / "lib", folder / "lib")
     for library in (folder / "lib" / "windrow").iterdir():
-        if not with_families and library.name != "windrow-read-guard.so":
+        if not with_modules and library.name != "windrow-read-guard.so":
             library.unlink()
     return Path(shutil.copy(WINDROW, programs))
 

@@ -1,4 +1,4 @@
-"""What a job adds to the formats: passwords, converters, missing families and limits on what they unpack."""
+"""What a job adds to the formats: passwords, converters, missing modules and limits on what they unpack."""
 
 import subprocess
 
@@ -69,8 +69,8 @@ def test_a_converter_keeps_its_text_when_it_pauses_or_hangs(index_of, tmp_path):
     assert index.count('status:limit "first second line"') == 1
 
 
-def test_a_build_without_a_family_says_so(index_of, tmp_path):
-    bare = copy_programs(tmp_path, with_families=False)
+def test_a_build_without_a_format_module_says_so(index_of, tmp_path):
+    bare = copy_programs(tmp_path, with_modules=False)
     index = index_of({"a.rtf": r"{\rtf1 Some plain words}", "b.txt": "fine"}, program=bare)
     assert index.statuses() == {"a.rtf": "unsupported", "b.txt": "ok"}
     assert "this build lacks" in index.by_path()["a.rtf"]["reason"]

@@ -62,7 +62,7 @@ def package(site):
 
 
 def assert_does_the_main_job(program, shared, home, launcher):
-    """Each word here can only be read by another program, family of formats or set of data."""
+    """Each word here can only be read by another program, format module or set of data."""
     write_files(home, {"seven.txt": "rye"})
     call("7z", "a", "a.7z", "seven.txt", cwd=home)
     document = f'<w:document xmlns:w="{WORD_SPACE}"><w:p><w:r><w:t>spelt</w:t></w:r></w:p></w:document>'

@@ -1,12 +1,14 @@
 """The indexes that releases made, as tests/indexes/make describes them, open whole in this version."""
 
 import hashlib
+import json
 import tarfile
 
 import pytest
 
+from deliveries import read_delivery
 from mounts import with_mounts
-from program import CHECKOUT, Index, json_of, run
+from program import CHECKOUT, Index, json_of, refusal, run
 from samples import write_files
 from server import Server
 
@@ -31,18 +33,47 @@ HITS = {
 }
 
 
-@pytest.fixture(params=sorted(CHECKOUT.glob("tests/indexes/*.tar.xz")), ids=lambda path: path.name)
+# The stored indexes hold these from 0.4.0 on. They have the custodian Cy.
+HITS_IN_FORMATS = {
+    "spelt": ["accounts.pdf!/yields.txt"],
+    "oxen OR oats": ["encoded.eml!/hay.zip!/hay.txt", "encoded.eml!/oats.txt"],
+    "paddock": ["large-sectors.img!/partition-1/leases.zip!/lease.txt"],
+    "vintners": ["minutes.doc"],
+    "granary": ["store.pst!/Inbox/2097188.eml"],
+    "weavers": ["store.pst!/Recovered/2097220-0.eml!/attached.txt"],
+}
+
+
+def unpack(name, folder):
+    with tarfile.open(CHECKOUT / "tests" / "indexes" / f"{name}.tar.xz") as archive:
+        archive.extractall(folder)
+    return Index(folder / "index")
+
+
+@pytest.fixture(params=sorted(path.name[:-7] for path in CHECKOUT.glob("tests/indexes/*[0-9].tar.xz")))
 def stored(request, tmp_path):
-    with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path)
-    return Index(tmp_path / "index")
+    return unpack(request.param, tmp_path)
+
+
+def items_as_released(index):
+    return [json.loads(line) for line in (index.folder.parent / "items.jsonl").read_text().splitlines()]
+
+
+def assert_gives_all_natives(index, delivery):
+    items = index.items()
+    for item in items:
+        assert hashlib.sha256(index.native(item)).hexdigest() == item["sha256"], item["path"]
+    run("export", index.folder, "*", "-o", delivery, "--ranks", 1)
+    assert {row["SHA256HASH"] for row in read_delivery(delivery)} >= {
+        item["sha256"] for item in items if item["kind"] != "container"}
 
 
 def assert_is_as_it_was_made(index):
     index.assert_whole()
     items = index.by_path()
-    assert {path: item["custodian"] for path, item in items.items()} == CUSTODIANS
-    assert {query: index.paths(query) for query in HITS} == HITS
+    assert {path: item["custodian"] for path, item in items.items()
+            if item["custodian"] != "Cy"} == CUSTODIANS
+    assert {query: index.paths(f"({query}) NOT custodian:cy") for query in HITS} == HITS
     assert [(line["number"], line["record"]) for line in index.email("clerk*")] == [
         (401, TALLY.splitlines()[-1])]
     assert (len(index.email("present@example.org")), len(index.email("former@example.org"))) == (1, 0)
@@ -56,11 +87,20 @@ def assert_is_as_it_was_made(index):
 
 
 def test_it_answers_as_it_did(stored):
-    assert len(stored.segments()) == 3
+    assert len(stored.segments()) >= 3
     assert_is_as_it_was_made(stored)
     with Server(stored) as server:
         picture = server.call("GET", f"/items/{stored.by_path()['scan.png']['id']}/thumbnail").body
     assert picture.startswith(b"\xff\xd8")
+
+
+def test_all_its_natives_can_be_fetched_and_exported(stored, tmp_path):
+    assert_gives_all_natives(stored, tmp_path / "VOL1")
+
+
+def test_it_can_be_migrated(stored):
+    run("migrate", stored.folder, "--ranks", 2)
+    assert_is_as_it_was_made(stored)
 
 
 def test_it_can_be_rebuilt(stored):
@@ -80,3 +120,42 @@ def test_it_can_be_updated(stored, sources):
     assert stored.paths("shorter OR threshed") == ["new.txt", "tally.txt"] and stored.count("sheaf1") == 0
     # What this version derives from the same mail agrees with what was stored.
     assert len(stored.search("from:ann@example.org", "--unique")) == 1
+
+
+def test_the_items_of_0_4_0_are_those_that_it_listed(tmp_path):
+    index = unpack("0.4.0", tmp_path)
+    assert index.items() == items_as_released(index)
+    assert {query: index.paths(query) for query in HITS_IN_FORMATS} == HITS_IN_FORMATS
+    assert index.paths("pasture OR orchard") == ["minutes.doc!/picture-1", "minutes.doc!/picture-2"]
+
+
+def test_a_migration_from_0_4_0_reads_just_what_has_changed_since(tmp_path):
+    index = unpack("0.4.0", tmp_path)
+    [summary] = json_of("migrate", index.folder, "--ranks", 1, "--set=ocr.enabled=false")
+    read = index.ranks_by_path(index.folder.glob("catalog/0005-*"))
+    assert {path for path in read if "!" not in path} == {
+        "inbox.mbox", "copy.mbox", "growers.csv", "encoded.eml", "large-sectors.img", "minutes.doc", "store.pst",
+        # The job splits tables into records, and more texts now count as tables.
+        "almanac.html", "ledger.txt", "tally.txt", "accounts.pdf"}
+    assert summary["files_unchanged"] == 1
+    assert sorted((item["sha256"], item["status"], item["custodian"]) for item in index.items()) == sorted(
+        (item["sha256"], item["status"], item["custodian"]) for item in items_as_released(index))
+    assert {query: index.paths(query) for query in HITS_IN_FORMATS} == HITS_IN_FORMATS
+    # The picture has another number now, and keeps its recognised text and its thumbnail.
+    [picture] = index.search("pasture")
+    assert picture["path"] == "minutes.doc!/picture-2"
+    with Server(index) as server:
+        assert server.call("GET", f"/items/{picture['id']}/thumbnail").body.startswith(b"\xff\xd8")
+
+
+def test_a_native_that_is_now_built_differently_is_refused_until_it_is_migrated(tmp_path):
+    index = unpack("0.4.0-damaged", tmp_path)
+    deleted = "store.pst!/Recovered/2097220-0.eml"
+    items = index.by_path()
+    advice = f"`windrow migrate {index.folder}`"
+    assert advice in refusal("show", index.folder, items[deleted]["id"], "--native", status=1)
+    assert advice in run("export", index.folder, "*", "-o", tmp_path / "VOL1", "--ranks", 1, status=1).stderr
+    assert index.native(items[f"{deleted}!/attached.txt"]) == b"The barley was SPOILED by damp."
+    run("migrate", index.folder, "--ranks", 1)
+    assert index.statuses()[f"{deleted}!/attached.txt"] == "partial"
+    assert_gives_all_natives(index, tmp_path / "VOL2")

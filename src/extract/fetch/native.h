@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "extract/fetch/originals.h"
 #include "extract/walk/extract_settings.h"
 #include "extract/walk/spool.h"
+#include "index/read/journal.h"
 #include "model/item.h"
 
 // Fetching items' bytes from their sources again.
@@ -47,6 +49,9 @@ class NativeFetcher {
 
   private:
     class Picker;
+    class Finder;
+    /// In the order of their locators.
+    using Children = std::vector<const Wanted*>;
 
     struct Level {
         explicit Level(const ExtractSettings& settings)
@@ -56,14 +61,29 @@ class NativeFetcher {
         Spool child;
     };
 
-    void visit(const Wanted& wanted, const Content& content, std::string_view charset, size_t depth);
+    /// `is_verified` says that the content is known to have the item's SHA-256.
+    void visit(const Wanted& wanted, const Content& content, std::string_view charset, size_t depth,
+               bool is_verified = false);
+    void visit_children(const Wanted& parent, const Content& content, std::string_view charset, size_t depth);
+    /// Why an item is not what the index says, as the rest of a sentence about its source.
+    const std::string& explain_mismatch();
     void give_up(const Wanted& wanted, const std::string& cause);
 
     ExtractSettings settings_;
     Take take_;
     Fail fail_;
+    const index::Index* index_;
     Originals originals_;
+
+    // These describe the source that is being fetched.
+    const Item* file_ = nullptr;
+    std::optional<Content> content_;
     std::string local_path_;
+    /// Set if other versions of the readers indexed it. They may have numbered or built its items
+    /// differently.
+    std::optional<index::VersionState> by_other_readers_;
+    std::string mismatch_;
+
     std::deque<Level> levels_;
 };
 

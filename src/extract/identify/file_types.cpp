@@ -9,7 +9,9 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
+#include "base/checksum.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "extract/charset/charset.h"
 
 namespace windrow::extract {
@@ -21,7 +23,7 @@ constexpr std::string_view table_text =
 
 struct FileType {
     std::string name;
-    std::string family;
+    std::string module;
     Kind kind;
     bool sliceable;
     uint64_t slices;
@@ -51,6 +53,8 @@ struct Table {
     /// Those whose names end in *.
     std::vector<const FileType*> patterns;
     std::vector<Magic> magics;
+    std::vector<Reader> readers;
+    uint64_t hash = 0;
 };
 
 [[noreturn]] void reject(std::string_view what) {
@@ -79,24 +83,38 @@ std::vector<Magic::Byte> parse_magic(std::string_view pattern) {
     return bytes;
 }
 
-void add_type(Table& table, const std::string& family, const std::string& name, const toml::node& node) {
+void add_type(Table& table, const std::string& module, const std::string& name, const toml::node& node) {
     const toml::node_view row(node);
     const std::optional<Kind> kind = find_named<Kind>(kind_names, row["kind"].value_or(""));
     if (!kind) reject(name);
     table.types.push_back(
-        {name, family, *kind, row["sliceable"].value_or(false), row["slices"].value_or(0U)});
+        {name, module, *kind, row["sliceable"].value_or(false), row["slices"].value_or(0U)});
+    if (const auto version = row["version"].value<uint64_t>()) table.readers.push_back({name, *version});
+    table.hash += hash64(name);
     const toml::array* patterns = row["magic"].as_array();
     if (patterns == nullptr) return;
-    for (const toml::node& pattern : *patterns)
+    for (const toml::node& pattern : *patterns) {
         table.magics.push_back({name, row["textual"].value_or(false), parse_magic(pattern.value_or(""))});
+        table.hash += hash64(name + pattern.value_or(""));
+    }
+}
+
+void add_reader(Table& table, const std::string& name, const toml::table& rows) {
+    Reader reader{name, rows["version"].value_or(0U), {}, rows["built_in"].value_or(false)};
+    if (reader.version == 0) reject(name + ", which has no version");
+    if (const toml::array* uses = rows["uses"].as_array()) {
+        for (const toml::node& used : *uses) reader.uses.emplace_back(used.value_or(""));
+    }
+    table.readers.push_back(std::move(reader));
+    for (const auto& [type, row] : rows) {
+        if (row.is_table()) add_type(table, name, std::string(type.str()), row);
+    }
 }
 
 Table parse_table() {
     Table table;
-    for (const auto& [family, rows] : toml::parse(table_text)) {
-        for (const auto& [name, row] : *rows.as_table())
-            add_type(table, std::string(family.str()), std::string(name.str()), row);
-    }
+    for (const auto& [name, rows] : toml::parse(table_text))
+        add_reader(table, std::string(name.str()), *rows.as_table());
     std::ranges::stable_sort(table.magics, std::greater(),
                              [](const Magic& magic) { return magic.bytes.size(); });
     // The first match is then the most exact.
@@ -128,9 +146,21 @@ bool type_fits(std::string_view type, std::string_view pattern) {
     return pattern.ends_with('*') ? type.starts_with(pattern.substr(0, pattern.size() - 1)) : type == pattern;
 }
 
-std::string_view family_of_type(std::string_view type) {
+const std::vector<Reader>& all_readers() {
+    return table().readers;
+}
+
+std::string format_module_path(std::string_view name) {
+    return sibling_program("../lib/windrow/windrow-" + std::string(name) + ".so");
+}
+
+uint32_t hash_known_types() {
+    return static_cast<uint32_t>(table().hash);
+}
+
+std::string_view module_of_type(std::string_view type) {
     const FileType* row = find_type(type);
-    return row != nullptr ? std::string_view(row->family) : "core";
+    return row != nullptr ? std::string_view(row->module) : "core";
 }
 
 Kind kind_of_type(std::string_view type) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/status.h"
 
@@ -44,8 +47,24 @@ constexpr std::string_view strings = "application/x-windrow-strings";
 /// A final * in the pattern stands for any ending.
 bool type_fits(std::string_view type, std::string_view pattern);
 
+/// A table, or a type that has a version of its own. config/types/core.toml explains the members.
+struct Reader {
+    std::string name;
+    uint64_t version = 0;
+    std::vector<std::string> uses = {};
+    bool is_built_in = true;
+};
+
+const std::vector<Reader>& all_readers();
+
+/// Where a reader that is not built in is installed.
+std::string format_module_path(std::string_view name);
+
+/// Changes when a type or a magic number is added, removed or changed.
+uint32_t hash_known_types();
+
 /// The name of the table that lists the type; "core" if none does.
-std::string_view family_of_type(std::string_view type);
+std::string_view module_of_type(std::string_view type);
 
 Kind kind_of_type(std::string_view type);
 

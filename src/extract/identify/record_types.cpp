@@ -69,7 +69,7 @@ bool is_record_type(std::string_view type) {
 }
 
 bool holds_records(std::string_view type) {
-    return family_of_type(type) == "records" && kind_of_type(type) == Kind::container;
+    return module_of_type(type) == "records" && kind_of_type(type) == Kind::container;
 }
 
 bool starts_with_marc_leader(std::string_view bytes) {

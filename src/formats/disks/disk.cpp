@@ -14,8 +14,6 @@ namespace {
 
 /// On top of the deadline for the image's size, which may be far less than that of the files in it.
 constexpr uint64_t seconds_to_map = 600;
-/// Older indexes hold lower locators for a disk with sectors of 4K, from reading it in sectors of 512 bytes.
-constexpr uint64_t large_sector_locators = uint64_t{1} << 32;
 
 Outcome cut_short() {
     return {Status::partial, "it is cut short, or a volume is missing"};
@@ -77,12 +75,8 @@ class DiskReader {
         sink_.allow_seconds(2);
         std::vector<Partition> partitions = list_partitions(image_);
         if (std::vector<Partition> large = partitions_in_large_sectors(image_, *disk_, partitions);
-            !large.empty()) {
-            if (!input_.chosen.empty() && input_.chosen.front() < large_sector_locators)
-                read_listed(partitions);
-            locator_ = large_sector_locators;
+            !large.empty())
             partitions = std::move(large);
-        }
         if (is_cut_short(*disk_, partitions)) note(cut_short());
         read_listed(partitions);
         const bool has_unlisted = read_unlisted(partitions);
@@ -140,8 +134,7 @@ class DiskReader {
     }
 
     void begin_child(Child child) {
-        ++children_;
-        child.locator = ++locator_;
+        child.locator = ++children_;
         child.is_recovered |= is_in_deleted_partition_;
         sink_.begin_child(child);
     }
@@ -196,7 +189,6 @@ class DiskReader {
     Gaps gaps_;
     std::optional<FileMap> map_;
     uint64_t children_ = 0;
-    uint64_t locator_ = 0;
     /// Its files are recovered ones, and its damage is none of the disk's.
     bool is_in_deleted_partition_ = false;
     Outcome outcome_;

@@ -13,10 +13,7 @@ void parse_uuencoded(const Input& input, Sink& sink) {
     extract::Window window(input.content);
     const char line_end = extract::line_end_of(window.first({}, extract::from_line_reach));
     uint64_t count = 0;
-    read_text_around_files(window, {0, window.size()}, input.charset, line_end, sink,
-                           [&](const extract::UuencodedFile& file) {
-                               give_uuencoded_file(window, file, ++count, line_end, sink);
-                           });
+    read_text_and_files(window, {0, window.size()}, input.charset, line_end, sink, count);
 }
 
 void parse_pgp(const Input& input, Sink& sink) {

@@ -91,27 +91,6 @@ void give_metafile(const Picture& picture, const Storage::Take& take) {
         throw Trouble(Status::corrupt, "its compressed bytes are damaged or cut short");
 }
 
-// A search needs none of each program's tables of pictures, and a header with the right magic behind it
-// does not come about by chance.
-void give_pictures(std::string_view bytes, bool (*is_wanted)(const Picture&),
-                   void (*give)(const Picture&, const Storage::Take&), Findings& findings) {
-    constexpr size_t type_end = 3;
-    for (size_t found = bytes.find('\xF0', type_end); found != std::string_view::npos;
-         found = bytes.find('\xF0', found + 1)) {
-        const std::string_view record = bytes.substr(found - type_end);
-        if (record.size() < sizeof(RecordHeader)) return;
-        const auto header = at<RecordHeader>(record, 0);
-        const std::string_view data = record.substr(sizeof header, header.size);
-        const size_t skipped = header.digests_size() + header.description_size();
-        if (data.size() <= skipped) continue;
-        const Picture picture{header, data.substr(header.digests_size(), header.description_size()),
-                              data.substr(skipped), data.size() < header.size};
-        if (!is_wanted(picture)) continue;
-        findings.child({}, "picture", [&](const Storage::Take& take) { give(picture, take); });
-        found += data.size();
-    }
-}
-
 }  // namespace
 
 void read_shape_text(std::string_view records, Findings& findings) {
@@ -125,12 +104,25 @@ void read_shape_text(std::string_view records, Findings& findings) {
     }
 }
 
-void give_bitmaps(std::string_view bytes, Findings& findings) {
-    give_pictures(bytes, is_bitmap, give_stored, findings);
-}
-
-void give_metafiles(std::string_view bytes, Findings& findings) {
-    give_pictures(bytes, is_metafile, give_metafile, findings);
+// A search needs none of each program's tables of pictures, and a header with the right magic behind it
+// does not come about by chance.
+void give_pictures(std::string_view bytes, Findings& findings) {
+    constexpr size_t type_end = 3;
+    for (size_t found = bytes.find('\xF0', type_end); found != std::string_view::npos;
+         found = bytes.find('\xF0', found + 1)) {
+        const std::string_view record = bytes.substr(found - type_end);
+        if (record.size() < sizeof(RecordHeader)) return;
+        const auto header = at<RecordHeader>(record, 0);
+        const std::string_view data = record.substr(sizeof header, header.size);
+        const size_t skipped = header.digests_size() + header.description_size();
+        if (data.size() <= skipped) continue;
+        const Picture picture{header, data.substr(header.digests_size(), header.description_size()),
+                              data.substr(skipped), data.size() < header.size};
+        if (!is_bitmap(picture) && !is_metafile(picture)) continue;
+        const auto give = is_bitmap(picture) ? give_stored : give_metafile;
+        findings.child({}, "picture", [&](const Storage::Take& take) { give(picture, take); });
+        found += data.size();
+    }
 }
 
 }  // namespace windrow::formats::ole

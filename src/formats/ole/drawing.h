@@ -26,9 +26,7 @@ struct RecordHeader {
 /// Gives the WordArt and alt text of the shapes in a run of records, which may stop anywhere.
 void read_shape_text(std::string_view records, Findings& findings);
 
-/// Makes a child of each JPEG, PNG and TIFF picture record, wherever it lies in `bytes`.
-void give_bitmaps(std::string_view bytes, Findings& findings);
-/// The same for EMF and WMF. They must come after all other children, whose locators are in stored indexes.
-void give_metafiles(std::string_view bytes, Findings& findings);
+/// Makes a child of each JPEG, PNG, TIFF, EMF and WMF picture record, wherever it lies in `bytes`.
+void give_pictures(std::string_view bytes, Findings& findings);
 
 }  // namespace windrow::formats::ole

@@ -320,8 +320,7 @@ std::optional<Rc4Key> find_key(std::string_view stream, const ParseSettings& set
     return std::nullopt;
 }
 
-/// Returns its drawings.
-std::string read_workbook(std::string stream, std::string revisions, const Input& input, Findings& findings) {
+void read_workbook(std::string stream, std::string revisions, const Input& input, Findings& findings) {
     if (const auto key = find_key(stream, *input.settings)) {
         decrypt_biff(stream, *key);
         decrypt_biff(revisions, *key);
@@ -329,9 +328,7 @@ std::string read_workbook(std::string stream, std::string revisions, const Input
     ExcelReader reader(stream, findings);
     reader.read();
     reader.read_revisions(revisions);
-    std::string drawings = reader.take_drawings();
-    give_bitmaps(drawings, findings);
-    return drawings;
+    give_pictures(reader.take_drawings(), findings);
 }
 
 }  // namespace
@@ -339,15 +336,12 @@ std::string read_workbook(std::string stream, std::string revisions, const Input
 void read_excel(const Storage& root, const Input& input, Findings& findings) {
     std::string stream = findings.salvage(root, root.has("Workbook") ? "Workbook" : "Book");
     std::string revisions = findings.salvage(root, "Revision Log");
-    std::string drawings;
-    findings.attempt(
-        [&] { drawings = read_workbook(std::move(stream), std::move(revisions), input, findings); });
+    findings.attempt([&] { read_workbook(std::move(stream), std::move(revisions), input, findings); });
     give_objects(root, "MBD", findings);
-    give_metafiles(drawings, findings);
 }
 
 void read_bare_excel(std::string_view bytes, const Input& input, Findings& findings) {
-    give_metafiles(read_workbook(std::string(bytes), {}, input, findings), findings);
+    read_workbook(std::string(bytes), {}, input, findings);
 }
 
 }  // namespace windrow::formats::ole

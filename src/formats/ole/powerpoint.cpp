@@ -180,8 +180,7 @@ void read_presentation(const Storage& root, const Input& input, Findings& findin
 
     std::string pictures = findings.salvage(root, "Pictures");
     if (key) findings.attempt([&] { decrypt_pictures(pictures, *key); });
-    give_bitmaps(pictures, findings);
-    give_metafiles(pictures, findings);
+    give_pictures(pictures, findings);
 }
 
 }  // namespace

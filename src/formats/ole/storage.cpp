@@ -80,7 +80,7 @@ void define_input(void* type, void* /*data*/) {
 }
 
 GsfInput* new_input(StorageBytes& bytes) {
-    // Several families hold this code, and GObject wants a new name from each.
+    // Several modules hold this code, and GObject wants a new name from each.
     static const GType type = g_type_register_static_simple(
         GSF_INPUT_TYPE, fmt::format("WindrowInput{}", static_cast<const void*>(&type)).c_str(),
         sizeof(GsfInputClass), define_input, sizeof(BytesInput), nullptr, GTypeFlags{});

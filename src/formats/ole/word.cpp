@@ -254,10 +254,8 @@ void read_word(const Storage& root, const Input& input, Findings& findings) {
     } else if (is_encrypted && reader.has_objects()) {
         findings.note({Status::partial, "its encrypted embedded objects are not read"});
     }
-    give_bitmaps(document, findings);
-    give_bitmaps(data, findings);
-    give_metafiles(document, findings);
-    give_metafiles(data, findings);
+    give_pictures(document, findings);
+    give_pictures(data, findings);
 }
 
 void read_bare_word(std::string_view bytes, const Input& /*input*/, Findings& findings) {

@@ -92,17 +92,16 @@ void note_hidden_error(Outcome& outcome) {
         outcome = {Status::partial, "some of its blocks are damaged"};
 }
 
-Message read_message(libpff_item_t* item, Budget& budget, Blame blame, int depth);
+Message read_message(libpff_item_t* item, Budget& budget, int depth);
 
-void read_attachment(libpff_item_t* item, Attachment& attachment, Budget& budget, Blame blame, int depth) {
+void read_attachment(libpff_item_t* item, Attachment& attachment, Budget& budget, int depth) {
     Properties& properties = attachment.properties;
     properties = read_row(item, 0, budget, attachment.outcome);
     if (properties.has(tags::attachment_data) || !attachment.outcome.ok()) return;
     if (properties.number(tags::attachment_method) == embedded_message_method) {
         PffItem embedded;
         if (pff_check(pff_get_embedded_message(item, embedded.out()), "the embedded message"))
-            attachment.message =
-                std::make_unique<Message>(read_message(embedded.get(), budget, blame, depth + 1));
+            attachment.message = std::make_unique<Message>(read_message(embedded.get(), budget, depth + 1));
     } else if (size64_t size = 0;
                pff_check(libpff_attachment_get_data_size(item, &size, nullptr), "its bytes")) {
         budget.spend(size);
@@ -144,23 +143,23 @@ Message read_envelope(libpff_item_t* item, Budget& budget) {
     return message;
 }
 
-Message read_message(libpff_item_t* item, Budget& budget, Blame blame, int depth) {
+Message read_message(libpff_item_t* item, Budget& budget, int depth) {
     Budget::check_depth(depth);
     Message message = read_envelope(item, budget);
     int count = 0;
     attempt(message.outcome, [&] {
         pff_check(libpff_message_get_number_of_attachments(item, &count, nullptr), "its attachments");
     });
-    if (blame == Blame::part) note_hidden_error(message.outcome);
+    note_hidden_error(message.outcome);
     for (int index = 0; index < count; ++index) {
         budget.spend(sizeof(Attachment));
         Attachment& attachment = message.attachments.emplace_back();
         attempt(attachment.outcome, [&] {
             PffItem row;
             pff_check(libpff_message_get_attachment(item, index, row.out(), nullptr), "it");
-            read_attachment(row.get(), attachment, budget, blame, depth);
+            read_attachment(row.get(), attachment, budget, depth);
         });
-        if (blame == Blame::part) note_hidden_error(attachment.outcome);
+        note_hidden_error(attachment.outcome);
     }
     return message;
 }
@@ -220,10 +219,10 @@ Properties read_pff_properties(libpff_item_t* item) {
     return read_row(item, 0, budget, ignored);
 }
 
-Message read_pff_message(libpff_item_t* item, Blame blame) {
+Message read_pff_message(libpff_item_t* item) {
     Budget budget;
     pff_take_hidden_error();
-    Message message = read_message(item, budget, blame, 0);
+    Message message = read_message(item, budget, 0);
     if (std::ranges::all_of(message.attachments, [](const Attachment& each) { return each.outcome.ok(); }))
         note_hidden_error(message.outcome);
     message.settle_charsets();

@@ -58,14 +58,10 @@ class PffFile {
 /// Takes what a libpff function returned: false for "there is none", and Trouble (partial) for an error.
 bool pff_check(int result, const char* what);
 
-/// What is `partial` for a block that can be read but is damaged: the attachment that has it, or only the
-/// whole message.
-enum class Blame : uint8_t { part, whole };
-
 /// Of a folder or the store. Throws Trouble.
 Properties read_pff_properties(libpff_item_t* item);
 /// Throws Trouble if none of it can be read.
-Message read_pff_message(libpff_item_t* item, Blame blame);
+Message read_pff_message(libpff_item_t* item);
 /// The same without its attachments.
 Message read_pff_envelope(libpff_item_t* item);
 

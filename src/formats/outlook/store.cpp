@@ -143,9 +143,7 @@ Child Store::child_for(const Entry& entry) const {
 Message Store::read(const Entry& entry) const {
     PffItem item;
     open(entry.locator, item);
-    // A sound store may hold damaged deleted items. A mark on a part would change the bytes that indexes
-    // expect.
-    return read_pff_message(item.get(), entry.locator < first_recovered ? Blame::part : Blame::whole);
+    return read_pff_message(item.get());
 }
 
 const AddressBook& Store::addresses() {

@@ -8,7 +8,7 @@
 
 #include "model/sink.h"
 
-// How a format reaches the `ocr` family, whose libraries load only when there is something to recognise.
+// How a format reaches the `ocr` module, whose libraries load only when there is something to recognise.
 namespace windrow::formats {
 
 /// An image file, with Picture::part in Input::slice.begin.

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <clocale>
 #include <map>
@@ -12,13 +13,13 @@
 #include "base/file.h"
 #include "extract/identify/file_types.h"
 #include "formats/builtin/formats.h"
-#include "formats/sdk/family.h"
+#include "formats/sdk/format_module.h"
 
 namespace windrow::formats {
 namespace {
 
 // clang-format off
-constexpr auto core_formats = std::to_array<Format>({
+constexpr auto built_in_formats = std::to_array<Format>({
     {extract::types::text, parse_plain_text},
     {extract::types::html, parse_html},
     {extract::types::xhtml, parse_html},
@@ -35,41 +36,46 @@ constexpr auto core_formats = std::to_array<Format>({
 });
 // clang-format on
 
-struct Family {
+struct FormatModule {
     std::span<const Format> formats;
     /// Why it has none.
     std::string failure = {};
 };
 
 /// Null if it fails, and then dlerror says why.
-void* open_module(const std::string& name) {
-    if (void* module = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) return module;
+void* open_library(const std::string& path) {
+    const std::string name(base_name(path));
+    if (void* library = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) return library;
     try {
         // The loader calls a file missing when storage fails it. This read passes through the read guard,
         // which waits for the failure to pass or else ends the parser.
-        read_file(sibling_program("../lib/windrow/" + name));
+        read_file(path);
     } catch (const SystemError&) {
         // The loader's own message is the better one.
     }
     return ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
 }
 
-const Family& load_family(std::string_view name) {
-    static std::map<std::string, Family, std::less<>> families = {{"core", {core_formats}}};
-    if (const auto loaded = families.find(name); loaded != families.end()) return loaded->second;
-    Family& family = families[std::string(name)];
-    void* module = open_module(fmt::format("windrow-{}.so", name));
-    void* list = module == nullptr ? nullptr : ::dlsym(module, "windrow_list_formats");
-    if (list == nullptr) {
-        family.failure = ::dlerror();
-    } else {
-        reinterpret_cast<decltype(&windrow_list_formats)>(list)(&family.formats);
+const FormatModule& load_module(std::string_view name) {
+    static std::map<std::string, FormatModule, std::less<>> modules;
+    if (const auto loaded = modules.find(name); loaded != modules.end()) return loaded->second;
+    FormatModule& module = modules[std::string(name)];
+    if (std::ranges::find(extract::all_readers(), name, &extract::Reader::name)->is_built_in) {
+        module.formats = built_in_formats;
+        return module;
     }
-    return family;
+    void* library = open_library(extract::format_module_path(name));
+    void* list = library == nullptr ? nullptr : ::dlsym(library, "windrow_list_formats");
+    if (list == nullptr) {
+        module.failure = ::dlerror();
+    } else {
+        reinterpret_cast<decltype(&windrow_list_formats)>(list)(&module.formats);
+    }
+    return module;
 }
 
 const Format* find_entry(std::string_view type) {
-    for (const Format& format : load_family(extract::family_of_type(type)).formats) {
+    for (const Format& format : load_module(extract::module_of_type(type)).formats) {
         if (extract::type_fits(type, format.type)) return &format;
     }
     return nullptr;
@@ -100,7 +106,7 @@ Parse find_format(std::string_view type) {
 
 void parse_as_typed(const Input& input, Sink& sink) {
     if (const Parse parse = find_format(input.type)) return parse(input, sink);
-    const std::string& failure = load_family(extract::family_of_type(input.type)).failure;
+    const std::string& failure = load_module(extract::module_of_type(input.type)).failure;
     throw Trouble(Status::unsupported,
                   failure.empty()
                       ? fmt::format("Windrow has no reader for {}", input.type)

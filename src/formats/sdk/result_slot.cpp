@@ -12,6 +12,7 @@
 #include "base/checksum.h"
 #include "base/error.h"
 #include "base/retry.h"
+#include "extract/identify/reader_versions.h"
 #include "model/fresh_signature.h"
 
 namespace windrow::formats {
@@ -50,7 +51,9 @@ T read_or_zero(const File& file, uint64_t offset) {
 }  // namespace
 
 ResultSlot::ResultSlot(const std::string& scratch, Table table, std::string key)
-    : key_(std::move(key)), hash_(hash64(key_)), chain_(sizeof(uint64_t) * (hash_ >> 48)) {
+    : key_(std::move(key) + hash128(extract::reader_versions())),
+      hash_(hash64(key_)),
+      chain_(sizeof(uint64_t) * (hash_ >> 48)) {
     if (scratch.empty()) return;
     try {
         const std::string name =

@@ -19,7 +19,7 @@ class ResultSlot {
     /// A parser may hold one slot of each, taken in this order. They share no file, so none can deadlock.
     enum class Table : uint8_t { pages, pixels };
 
-    /// With no `scratch`, nothing is kept.
+    /// With no `scratch`, nothing is kept. What other versions of the readers have kept there is not found.
     ResultSlot(const std::string& scratch, Table table, std::string key);
 
     /// Waits for any other holder.

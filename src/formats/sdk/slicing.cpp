@@ -11,7 +11,7 @@ struct Kept {
 };
 
 Kept& kept() {
-    // Never destroyed, since at exit the family that made it may be gone first.
+    // Never destroyed, since at exit the module that made it may be gone first.
     static Kept& only = *new Kept;
     return only;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "base/serial.h"
+#include "index/read/journal_record.h"
 #include "model/detached_attachment.h"
 
 namespace windrow::index {
@@ -110,13 +110,17 @@ SourceHistory make_history(const Index& index, std::string source, std::vector<J
 }
 
 JournalRows read_entry(uint32_t segment, const EntryCursor& cursor) {
-    return {{segment, cursor.posting().row}, unpack<JournalEntry>(cursor.posting().payload)};
+    return {{segment, cursor.posting().row}, decode_journal_entry(cursor.posting().payload)};
 }
 
 }  // namespace
 
 bool VersionState::has(Status status) const {
     return std::ranges::any_of(rows, [&](const JournalRows& each) { return each.entry.has(status); });
+}
+
+bool VersionState::is_read_by(std::string_view readers) const {
+    return std::ranges::all_of(rows, [&](const JournalRows& each) { return each.entry.readers == readers; });
 }
 
 const VersionState* SourceHistory::current() const {

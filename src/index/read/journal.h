@@ -28,10 +28,8 @@ struct JournalEntry {
     /// A bit for each status that its items have.
     uint32_t statuses = 0;
     OcrOverlay overlay = OcrOverlay::none;
-
-    auto members() {
-        return std::tie(version, unit, follows, rows, reached, finished, spills, statuses, overlay);
-    }
+    /// The versions of the readers that made its rows and checkpoint: see extract/identify/reader_versions.h.
+    std::string readers = {};
 
     void note(Status status) { statuses |= 1U << static_cast<unsigned>(status); }
     bool has(Status status) const { return (statuses >> static_cast<unsigned>(status) & 1) != 0; }
@@ -67,6 +65,8 @@ struct VersionState {
     RowRef item() const { return own_row; }
     /// Whether any of its items had the status when it was read.
     bool has(Status status) const;
+    /// Whether just these versions of the readers made all its rows.
+    bool is_read_by(std::string_view readers) const;
 };
 
 struct SourceHistory {

@@ -216,12 +216,12 @@ TEST(Mail, TakesUuencodedFilesOutOfTheText) {
     EXPECT_EQ(parse(head + "\n" + prose).of(Field::body), Strings{prose});
 }
 
-TEST(Mail, TakesBase64FilesOutOfTheTextWithoutMovingItsAttachments) {
+TEST(Mail, TakesBase64FilesOutOfTheText) {
     for (const char* part : {"7bit\n\nsee\nbegin-base64 644 a.txt\naGkh\n====\nbye",
                              "quoted-printable\n\nsee\nbegin-base64 644 a.txt\naGkh\n=3D=3D=3D=3D\nbye"}) {
         const Recorder mail = parse(mixed + "--b\nContent-Transfer-Encoding: " + part +
                                     "\n--b\nContent-Type: a/b; name=f\n\nx\n--b--\n");
-        ASSERT_EQ(mail.listing(), (Strings{"f=x", "a.txt=hi!"}));
+        ASSERT_EQ(mail.listing(), (Strings{"a.txt=hi!", "f=x"}));
         EXPECT_EQ(mail.children[0].locator, 1);
         EXPECT_EQ(mail.of(Field::body), (Strings{"see\n", "bye"}));
     }

@@ -92,6 +92,14 @@ TEST(Smime, SignedContentIsTheMessagesOwn) {
     EXPECT_EQ(cut.listing(), Strings{"smime.p7m=" + data.substr(0, 90)});
 }
 
+TEST(Smime, ASignedTextGivesItsBase64Files) {
+    const Recorder mail =
+        parse(head + "Content-Type: application/x-pkcs7-mime\n\n" +
+                  signed_data("Content-Type: text/plain\n\nbegin-base64 644 a.txt\naGkh\n====\n"),
+              types::mail);
+    EXPECT_EQ(mail.listing(), Strings{"a.txt=hi!"});
+}
+
 TEST(Smime, ASignedFileIsAChild) {
     EXPECT_EQ(parse(signed_data("%PDF"), {}, "deed.pdf.P7M").listing(), Strings{"deed.pdf=%PDF"});
     const Recorder signature = parse(signed_data(""));

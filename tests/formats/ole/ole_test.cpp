@@ -78,7 +78,7 @@ std::string metafile_description(size_t size) {
     return u32(size) + zeros(28) + "\0\xFE"s;
 }
 
-TEST(Ole, MetafilesComeAfterAllOtherChildren) {
+TEST(Ole, PicturesComeInTheOrderOfTheirRecords) {
     const std::string drawn = repeated("drawn ", 20'000);
     const std::string packed = compressed(drawn).substr(4);
     const auto emf = [&](size_t cut) {
@@ -90,13 +90,13 @@ TEST(Ole, MetafilesComeAfterAllOtherChildren) {
                                  record(0xF01E, zeros(17) + "\x89PNG.", 0x6E00) + emf(4) + emf(40);
     const Recorder excel = parse(
         compound({{"Workbook", begin_8 + biff(0xEB, pictures) + end_of_sheet}, {"MBD1/CONTENTS", "%PDF"}}));
-    EXPECT_THAT(excel.listing(), ElementsAre("picture-1=\x89PNG.", "object-2=%PDF", "picture-3=" + drawn,
-                                             "picture-4=wmf", "picture-5=" + drawn, "picture-6:partial"));
+    EXPECT_THAT(excel.listing(), ElementsAre("picture-1=" + drawn, "picture-2=wmf", "picture-3=\x89PNG.",
+                                             "picture-4=" + drawn, "picture-5:partial", "object-6=%PDF"));
 
     auto streams = word_streams({{u"x"}});
     streams["WordDocument"] += emf(0);
     streams["Data"] = record(0xF01E, zeros(17) + "\x89PNG.", 0x6E00);
-    EXPECT_THAT(parse(compound(streams)).listing(), ElementsAre("picture-1=\x89PNG.", "picture-2=" + drawn));
+    EXPECT_THAT(parse(compound(streams)).listing(), ElementsAre("picture-1=" + drawn, "picture-2=\x89PNG."));
 }
 
 TEST(PowerPoint, ReadsLiveSlidesAndTheirObjects) {

@@ -75,10 +75,10 @@ class StoreWriter {
         nodes_[id] = packed(uint64_t{id}, node.data, node.subnodes, uint64_t{parent});
     }
 
-    /// It and the last block that was made are listed only on pages that the indexes no longer use.
-    void add_deleted(uint32_t id, uint32_t parent, Node node) {
-        tree({blocks_.back()}, 0x80);
-        blocks_.pop_back();
+    /// The node and the last `blocks` blocks are listed only on pages that the indexes no longer use.
+    void add_deleted(uint32_t id, uint32_t parent, Node node, ptrdiff_t blocks = 1) {
+        tree({blocks_.end() - blocks, blocks_.end()}, 0x80);
+        blocks_.erase(blocks_.end() - blocks, blocks_.end());
         tree({packed(uint64_t{id}, node.data, node.subnodes, uint64_t{parent})}, 0x81);
     }
 

@@ -105,7 +105,6 @@ class MessageReader {
             fields.write_heading();
         }
         read_entity(headers, message, extract::types::text, 0);
-        base64_files_.give(window_, line_end_, sink_);
         if (role_ != MimeRole::page) fields.write_other_headers();
         if (role_ == MimeRole::message) pictures_.write(sink_);
         if (outcome_.ok() && has_pgp_) outcome_ = {Status::encrypted, "it holds a PGP message"};
@@ -299,8 +298,7 @@ class MessageReader {
     }
 
     void read_plain_body(const Part& part) {
-        if (part.encoding == TransferEncoding::none)
-            return read_text_and_files(window_, part.body, part.charset);
+        if (part.encoding == TransferEncoding::none) return read_plain_text(window_, part.body, part.charset);
         if (part.body.end - part.body.begin > largest_held_body)
             return read_body(part, PlainTextReader(sink_, part.charset));
         struct Holder {
@@ -312,23 +310,15 @@ class MessageReader {
             void finish() {
                 const Content content(bytes);
                 extract::Window window(content);
-                message.read_text_and_files(window, {0, bytes.size()}, charset);
+                message.read_plain_text(window, {0, bytes.size()}, charset);
             }
         };
         read_body(part, Holder{*this, part.charset});
     }
 
-    void read_text_and_files(extract::Window& window, Slice range, std::string_view charset) {
-        // The message around signed content numbers its children, so there a new one would move the others.
-        const bool is_signed = role_ == MimeRole::signed_content;
-        has_pgp_ |= !is_signed && has_pgp_message(window, range);
-        read_text_around_files(
-            window, range, charset, line_end_, sink_, [&](const extract::UuencodedFile& file) {
-                if (!file.is_base64)
-                    return give_uuencoded_file(window, file, ++attachments_, line_end_, sink_);
-                if (is_signed) return read_text(window, file.range, charset, sink_);
-                base64_files_.add(window, file, &window != &window_);
-            });
+    void read_plain_text(extract::Window& window, Slice range, std::string_view charset) {
+        has_pgp_ |= has_pgp_message(window, range);
+        read_text_and_files(window, range, charset, line_end_, sink_, attachments_);
     }
 
     void read_attachment(const Part& part) {
@@ -372,7 +362,6 @@ class MessageReader {
     std::string charset_;
     bool never_closed_ = false;
     bool has_pgp_ = false;
-    LateFiles base64_files_;
     InlinePictures pictures_;
     Outcome outcome_;
 };

@@ -6,24 +6,7 @@
 #include "formats/builtin/text/plain_text.h"
 
 namespace windrow::formats {
-
-void read_text(extract::Window& window, Slice range, std::string_view charset, Sink& sink) {
-    PlainTextReader reader(sink, charset);
-    window.for_each_chunk(range, [&](std::string_view bytes) { reader.feed(bytes); });
-    reader.finish();
-}
-
-void read_text_around_files(extract::Window& window, Slice range, std::string_view charset, char line_end,
-                            Sink& sink, const std::function<void(const extract::UuencodedFile&)>& take) {
-    while (std::optional<extract::UuencodedFile> file =
-               extract::find_uuencoded_file(window, range, line_end)) {
-        read_text(window, {range.begin, file->range.begin}, charset, sink);
-        file->name = decode_header(file->name, charset);
-        take(*file);
-        range.begin = file->range.end;
-    }
-    read_text(window, range, charset, sink);
-}
+namespace {
 
 void give_uuencoded_file(extract::Window& window, const extract::UuencodedFile& file, uint64_t locator,
                          char line_end, Sink& sink) {
@@ -34,20 +17,24 @@ void give_uuencoded_file(extract::Window& window, const extract::UuencodedFile& 
     sink.end_child(file.is_whole ? Outcome{} : Outcome{Status::partial, "the uuencoded file has no end"});
 }
 
-void LateFiles::add(extract::Window& window, const extract::UuencodedFile& file, bool must_copy) {
-    Entry& entry = entries_.emplace_back(Entry{file});
-    if (!must_copy) return;
-    window.for_each_chunk(file.range, [&](std::string_view bytes) { entry.copy += bytes; });
-    entry.file.data -= file.range.begin;
-    entry.file.range = {0, entry.copy.size()};
+}  // namespace
+
+void read_text(extract::Window& window, Slice range, std::string_view charset, Sink& sink) {
+    PlainTextReader reader(sink, charset);
+    window.for_each_chunk(range, [&](std::string_view bytes) { reader.feed(bytes); });
+    reader.finish();
 }
 
-void LateFiles::give(extract::Window& input, char line_end, Sink& sink) const {
-    for (uint64_t locator = uint64_t{1} << 40; const Entry& entry : entries_) {
-        const Content content(entry.copy);
-        extract::Window copy(content);
-        give_uuencoded_file(entry.copy.empty() ? input : copy, entry.file, locator++, line_end, sink);
+void read_text_and_files(extract::Window& window, Slice range, std::string_view charset, char line_end,
+                         Sink& sink, uint64_t& last_locator) {
+    while (std::optional<extract::UuencodedFile> file =
+               extract::find_uuencoded_file(window, range, line_end)) {
+        read_text(window, {range.begin, file->range.begin}, charset, sink);
+        file->name = decode_header(file->name, charset);
+        give_uuencoded_file(window, *file, ++last_locator, line_end, sink);
+        range.begin = file->range.end;
     }
+    read_text(window, range, charset, sink);
 }
 
 bool has_pgp_message(extract::Window& window, Slice range) {

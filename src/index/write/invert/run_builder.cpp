@@ -7,6 +7,7 @@
 #include "base/checksum.h"
 #include "base/serial.h"
 #include "base/utf8.h"
+#include "index/read/journal_record.h"
 #include "index/write/hdf5/column_file.h"
 #include "model/document.h"
 #include "model/schema.h"
@@ -76,7 +77,7 @@ void RunBuilder::add_lookups(const Row& row, uint32_t number, const analysis::Pa
 void RunBuilder::add(const std::string& source, const JournalEntry& entry) {
     const uint64_t first_row = record_.rows - entry.rows;
     sorter_.add(analysis::make_key(analysis::Space::source, source),
-                {static_cast<uint32_t>(first_row), 0, pack(entry)});
+                {static_cast<uint32_t>(first_row), 0, encode_journal_entry(entry)});
 }
 
 RunSummary RunBuilder::commit(const std::string& scratch, bool is_full) && {

@@ -1,1 +1,0 @@
-windrow_family(apple libplist-2.0)

@@ -1,0 +1,12 @@
+# libchm has no pkg-config file.
+find_library(CHM_LIBRARY chm)
+find_path(CHM_INCLUDE_DIR chm_lib.h)
+if(CHM_LIBRARY AND CHM_INCLUDE_DIR)
+    windrow_format_module(chm)
+else()
+    message(WARNING "Building without the chm formats, which need libchm")
+endif()
+if(TARGET windrow-chm)
+    target_include_directories(windrow-chm SYSTEM PRIVATE "${CHM_INCLUDE_DIR}")
+    target_link_libraries(windrow-chm PRIVATE "${CHM_LIBRARY}")
+endif()

@@ -1,5 +1,0 @@
-windrow_family(data)
-if(TARGET windrow-data)
-    find_package(ICU REQUIRED COMPONENTS i18n)
-    target_link_libraries(windrow-data PRIVATE ICU::i18n)
-endif()

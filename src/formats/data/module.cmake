@@ -1,0 +1,5 @@
+windrow_format_module(data)
+if(TARGET windrow-data)
+    find_package(ICU REQUIRED COMPONENTS i18n)
+    target_link_libraries(windrow-data PRIVATE ICU::i18n)
+endif()

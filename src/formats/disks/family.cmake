@@ -1,1 +1,0 @@
-windrow_family(disks libcrypto libewf libzstd zlib)

@@ -1,1 +1,0 @@
-windrow_family(images libxml-2.0 zlib)

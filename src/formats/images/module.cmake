@@ -1,0 +1,1 @@
+windrow_format_module(images libxml-2.0 zlib)

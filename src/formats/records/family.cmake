@@ -1,1 +1,0 @@
-windrow_family(records pugixml yaz libbrotlidec zlib icu-uc)

@@ -1,0 +1,1 @@
+windrow_format_module(records pugixml yaz libbrotlidec zlib icu-uc)

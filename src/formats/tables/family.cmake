@@ -1,1 +1,0 @@
-windrow_family(tables sqlite3 zlib)

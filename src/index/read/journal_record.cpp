@@ -1,0 +1,66 @@
+#include "index/read/journal_record.h"
+
+#include "base/record.h"
+#include "index/format2/journal.h"
+
+namespace windrow::index {
+namespace {
+
+/// An entry of format 2 starts with the number of its job, which is never 0. The entry itself must say which
+/// kind it is, because a resumed job merges the runs of an earlier release into segments of its own.
+constexpr char record_mark = 0;
+
+struct StoredLevel : ItemProgress {
+    void tagged_fields(auto&& field) {
+        field(1, children);
+        field(2, parts);
+        field(3, hashing);
+    }
+};
+
+struct StoredEntry : JournalEntry {
+    std::vector<StoredLevel> levels = {};
+
+    void tagged_fields(auto&& field) {
+        field(1, version.generation);
+        field(2, version.signature.size);
+        field(3, version.signature.modified);
+        field(4, version.signature.changed);
+        field(5, version.signature.file_type);
+        field(6, version.custodian);
+        field(7, version.slice_size);
+        field(8, version.settings);
+        field(9, version.passwords);
+        field(10, version.keeps_ocr);
+        field(11, version.has_thumbnails);
+        field(12, version.timezone);
+        field(13, readers);
+        field(14, unit);
+        field(15, follows);
+        field(16, rows);
+        field(17, reached.serial);
+        field(18, reached.work_items);
+        field(19, levels);
+        field(20, finished);
+        field(21, spills);
+        field(22, statuses);
+        field(23, overlay);
+    }
+};
+
+}  // namespace
+
+std::string encode_journal_entry(const JournalEntry& entry) {
+    StoredEntry stored{entry};
+    for (const ItemProgress& level : entry.reached.levels) stored.levels.push_back({level});
+    return record_mark + encode_record(stored);
+}
+
+JournalEntry decode_journal_entry(std::string_view bytes) {
+    if (!bytes.starts_with(record_mark)) return format2::decode_journal_entry(bytes);
+    auto stored = decode_record<StoredEntry>(bytes.substr(1));
+    stored.reached.levels.assign(stored.levels.begin(), stored.levels.end());
+    return static_cast<JournalEntry&&>(stored);
+}
+
+}  // namespace windrow::index
