@@ -84,6 +84,20 @@ TEST(VersionResolution, KeepsWhatAPasswordOpenedWhileTheBytesAreTheSame) {
     EXPECT_EQ(resolve({opened, locked}), Resolution{.kept = 9});
 }
 
+TEST(VersionResolution, ComparesOtherReadersLockedItemsByTheirNumber) {
+    VersionFacts old = whole(1);
+    old.readers = "mail=1";
+    old.passwords = 7;
+    VersionFacts renumbered = whole(9);
+    renumbered.readers = "mail=2";
+    renumbered.locked = {digest<ItemId>(2)};
+    EXPECT_EQ(resolve({old, renumbered}), (Resolution{.kept = 1, .avoids_locked_items = true}));
+    // With the same passwords, the new reader has only found more that is encrypted.
+    renumbered.passwords = 7;
+    old.opened = renumbered.locked;
+    EXPECT_EQ(resolve({old, renumbered}), Resolution{.kept = 9});
+}
+
 TEST(VersionResolution, SaysWhyUnfinishedWorkIsDropped) {
     VersionFacts half = whole(8);
     half.state = State::unfinished;

@@ -63,7 +63,7 @@ def assert_gives_all_natives(index, delivery):
     items = index.items()
     for item in items:
         assert hashlib.sha256(index.native(item)).hexdigest() == item["sha256"], item["path"]
-    run("export", index.folder, "*", "-o", delivery, "--ranks", 1)
+    run("export", index.folder, "*", "-o", delivery)
     assert {row["SHA256HASH"] for row in read_delivery(delivery)} >= {
         item["sha256"] for item in items if item["kind"] != "container"}
 
@@ -154,7 +154,7 @@ def test_a_native_that_is_now_built_differently_is_refused_until_it_is_migrated(
     items = index.by_path()
     advice = f"`windrow migrate {index.folder}`"
     assert advice in refusal("show", index.folder, items[deleted]["id"], "--native", status=1)
-    assert advice in run("export", index.folder, "*", "-o", tmp_path / "VOL1", "--ranks", 1, status=1).stderr
+    assert advice in run("export", index.folder, "*", "-o", tmp_path / "VOL1", status=1).stderr
     assert index.native(items[f"{deleted}!/attached.txt"]) == b"The barley was SPOILED by damp."
     run("migrate", index.folder, "--ranks", 1)
     assert index.statuses()[f"{deleted}!/attached.txt"] == "partial"

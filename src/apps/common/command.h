@@ -58,6 +58,7 @@ Command status_command();
 Command cancel_command();
 Command verify_command();
 Command reindex_command();
+Command migrate_command();
 Command ocr_command();
 Command known_command();
 

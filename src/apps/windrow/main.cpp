@@ -32,6 +32,7 @@ ExitStatus run(std::span<const std::string> words) {
         serve_command(),
         verify_command(),
         reindex_command(),
+        migrate_command(),
     };
     // clang-format on
     if (words.empty()) throw UsageError("a command is missing; see `windrow --help`");

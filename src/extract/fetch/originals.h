@@ -19,6 +19,7 @@ class Originals {
     void expect(const Item& file) {
         opener_.expect(stored_copy(file).value_or(ByteRange{file.source, file.size}));
     }
+    bool is_stored(const Item& file) const { return stored_copy(file).has_value(); }
     /// Valid until the next call. Throws Trouble (unreadable).
     Content open(const Item& file);
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cassert>
 #include <cerrno>
 #include <filesystem>
 
@@ -15,7 +16,9 @@
 #include "base/utf8.h"
 #include "extract/charset/charset.h"
 #include "extract/digest/digests.h"
+#include "extract/digest/sha256.h"
 #include "extract/sandbox/channel.h"
+#include "index/read/journal.h"
 #include "model/fresh_signature.h"
 #include "model/url.h"
 
@@ -87,9 +90,11 @@ WorkItem SourceReader::open(const WorkUnit& unit) {
         file.item.outcome = {Status::known, "the job's list of passwords, which is never indexed"};
     } else {
         try {
-            const bool is_object = is_url(unit.source);
-            file.local_path = is_object ? objects_.stage_volumes(unit.source) : unit.source;
-            file.content = is_object ? objects_.open(unit, signature_) : load(unit);
+            if (index_ == nullptr || !load_native(unit, file)) {
+                const bool is_object = is_url(unit.source);
+                file.local_path = is_object ? objects_.stage_volumes(unit.source) : unit.source;
+                file.content = is_object ? objects_.open(unit, signature_) : load(unit);
+            }
         } catch (const Trouble& trouble) {
             file.item.outcome = trouble.outcome();
             file_ = {};
@@ -97,6 +102,20 @@ WorkItem SourceReader::open(const WorkUnit& unit) {
         file.item.size = signature_.size;
     }
     return file;
+}
+
+bool SourceReader::load_native(const WorkUnit& unit, WorkItem& file) {
+    const index::SourceHistory history = index::read_history(*index_, unit.source);
+    assert(history.current() != nullptr);
+    const Item indexed = index_->item(history.current()->item());
+    if (!originals_.is_stored(indexed)) return false;
+    const Content content = originals_.open(indexed);
+    if (unit.is_new && sha256_of(content) != indexed.digests.sha256)
+        throw Trouble(Status::unreadable, "its stored native does not match its SHA-256");
+    staged_path_ = originals_.stage_volumes(indexed);
+    file.local_path = staged_path_;
+    file.content = content;
+    return true;
 }
 
 FileSignature SourceReader::examine(const std::string& source) {

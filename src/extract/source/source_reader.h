@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "extract/fetch/originals.h"
 #include "extract/source/object_reader.h"
 #include "extract/walk/work_item.h"
 #include "model/work_unit.h"
@@ -15,11 +16,18 @@ File open_source(const std::string& path, bool is_canonical = false);
 /// Opens top-level files for the walker.
 class SourceReader {
   public:
-    SourceReader(std::string password_file, const std::string& scratch)
-        : password_file_(std::move(password_file)), objects_(scratch) {}
+    /// With `natives_of`, a file that has a stored native in that index is read from there.
+    SourceReader(std::string password_file, const std::string& scratch,
+                 const index::Index* natives_of = nullptr)
+        : password_file_(std::move(password_file)),
+          objects_(scratch),
+          index_(natives_of),
+          originals_(natives_of, scratch) {}
 
     /// Announces a later call of open.
-    void expect(const WorkUnit& unit) { objects_.expect(unit); }
+    void expect(const WorkUnit& unit) {
+        if (index_ == nullptr) objects_.expect(unit);
+    }
     /// The content is valid until the next call.
     WorkItem open(const WorkUnit& unit);
     /// Of the file opened last. It is the work unit's, unless the unit is new and the file has changed since
@@ -32,9 +40,14 @@ class SourceReader {
     /// Of the file that is open, which it opens first if there is none.
     FileSignature examine(const std::string& source);
     Content load(const WorkUnit& unit);
+    /// Gives `file` its content. Returns false if it has no stored native.
+    bool load_native(const WorkUnit& unit, WorkItem& file);
 
     std::string password_file_;
     ObjectReader objects_;
+    const index::Index* index_;
+    Originals originals_;
+    std::string staged_path_;
     File file_;
     FileSignature signature_;
     std::string buffer_;

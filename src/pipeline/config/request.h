@@ -22,10 +22,10 @@ inline extract::ExtractSettings prepare_extraction(const Settings& settings, con
     return extract;
 }
 
-enum class JobKind : uint8_t { index, ocr, reindex };
+enum class JobKind : uint8_t { index, ocr, reindex, migrate };
 
-/// What `windrow index`, `ocr` or `reindex` asks of its ranks. The paths are canonical. The inputs are
-/// sorted, and none lies within another.
+/// What `windrow index`, `ocr`, `reindex` or `migrate` asks of its ranks. The paths are canonical. The inputs
+/// are sorted, and none lies within another.
 struct JobRequest {
     std::string index;
     std::vector<std::string> inputs;
@@ -33,14 +33,18 @@ struct JobRequest {
     /// For `windrow ocr`, which has no inputs.
     std::string ocr_query = {};
     JobKind kind = JobKind::index;
+    /// For `windrow migrate --all`.
+    bool migrates_all = false;
     /// For `windrow status`.
     std::vector<index::NamedValue> listed_settings = {};
 
-    auto members() { return std::tie(index, inputs, settings, ocr_query, kind, listed_settings); }
+    auto members() {
+        return std::tie(index, inputs, settings, ocr_query, kind, migrates_all, listed_settings);
+    }
 
     /// The name of the command that starts such a job.
     std::string command() const {
-        return std::array{"index", "ocr", "reindex"}.at(static_cast<size_t>(kind));
+        return std::array{"index", "ocr", "reindex", "migrate"}.at(static_cast<size_t>(kind));
     }
 
     /// Whether a path is an input, or lies within one.

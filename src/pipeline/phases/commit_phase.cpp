@@ -50,6 +50,8 @@ void add_comparison(const index::Index& index, const index::SourceHistory& histo
         if (!version.is_whole()) continue;
         VersionFacts& fact = facts[at];
         fact.has_read_failure = index::find_read_failure(index, version).has_value();
+        fact.readers = version.rows.front().entry.readers;
+        fact.passwords = version.version.passwords;
         fact.sha256 = index.item(version.item()).digests.sha256;
         for (const index::JournalRows& range : version.rows) fact.rows += range.count();
         if (locked.empty() && !version.has(Status::encrypted)) continue;

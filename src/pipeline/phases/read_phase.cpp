@@ -9,6 +9,7 @@
 #include "index/read/thumbnails.h"
 #include "model/parser_folder.h"
 #include "pipeline/phases/ocr_overlays.h"
+#include "pipeline/recovery/earlier_items.h"
 #include "pipeline/recovery/isolated_retry.h"
 #include "pipeline/recovery/run_keeper.h"
 #include "pipeline/schedule/crawler.h"
@@ -21,13 +22,16 @@ namespace {
 class RunSink final : public extract::RowSink {
   public:
     RunSink(const index::Index& index, RunKeeper& keeper, Monitor& monitor)
-        : index_(index), keeper_(keeper), monitor_(monitor) {}
+        : index_(index), earlier_(index), keeper_(keeper), monitor_(monitor) {}
 
     void add(const Row& row) override {
         Row kept = row;
-        if (keeper_.unit().overlay != OcrOverlay::none && !row.is_text_chunk) {
-            overlaid_ = row.item;
-            if (const std::optional<RowRef> old = index_.find(row.item.id); old && row.thumbnails.empty())
+        const WorkUnit& unit = keeper_.unit();
+        if (unit.overlay != OcrOverlay::none && !row.is_text_chunk) overlaid_ = row.item;
+        // An item that is read again keeps its thumbnails, also if this job makes none.
+        if ((unit.overlay != OcrOverlay::none || unit.version.keeps_ocr) && !row.is_text_chunk &&
+            row.thumbnails.empty()) {
+            if (const std::optional<RowRef> old = earlier_.find(row.item))
                 kept.thumbnails = index::stored_thumbnails(index_, *old);
         }
         keeper_.add(kept);
@@ -35,9 +39,8 @@ class RunSink final : public extract::RowSink {
     }
 
     bool was_recognised(const Item& item) override {
-        const std::optional<RowRef> row = index_.find(item.id);
-        return row && index_.status(*row) != Status::pending &&
-               index_.item(*row).digests.sha256 == item.digests.sha256;
+        const std::optional<RowRef> row = earlier_.find(item);
+        return row && index_.status(*row) != Status::pending;
     }
 
     /// After an OCR overlay: the item that it has read again, if it came that far.
@@ -45,6 +48,7 @@ class RunSink final : public extract::RowSink {
 
   private:
     const index::Index& index_;
+    EarlierItems earlier_;
     RunKeeper& keeper_;
     Monitor& monitor_;
     std::optional<Item> overlaid_;
@@ -65,7 +69,8 @@ class Reader final : private extract::Checkpointer {
           sharer_(rank, dispatcher, keeper_),
           walker_(prepare_extraction(settings_, rank.state.parser_scratch()), rank.steering,
                   {rows_, *this, sharer_}),
-          sources_(settings_.passwords, rank.state.parser_scratch()),
+          sources_(settings_.passwords, rank.state.parser_scratch(),
+                   rank.request.kind == JobKind::migrate ? &index_ : nullptr),
           overlays_(rank, index_, {rows_, *this, sharer_}) {}
 
     void run(PhaseResults& results) {
@@ -73,6 +78,11 @@ class Reader final : private extract::Checkpointer {
             if (rank_.cluster.is_first()) {
                 crawler_.share_paths(rank_.request.inputs);
                 if (rank_.request.kind == JobKind::ocr) dispatcher_.add(plan_ocr_overlays(rank_));
+                if (rank_.request.kind == JobKind::migrate) {
+                    for (const KeyRange& keys : index::share_journal(index_, SIZE_MAX))
+                        dispatcher_.add(
+                            {{pack_work(ListOutdated{keys.first, keys.end}), Task::Order::explores}});
+                }
             }
             while (const auto task = dispatcher_.next([this] { commit_if_due(); })) {
                 throw_if_stopped();
@@ -87,6 +97,7 @@ class Reader final : private extract::Checkpointer {
         commit(stop_requested());
         results.runs = keeper_.take_runs();
         results.unchanged = crawler_.unchanged();
+        results.summary.outdated = crawler_.files_outdated();
     }
 
   private:
@@ -121,6 +132,9 @@ class Reader final : private extract::Checkpointer {
 
     void perform(ListPaths work, uint64_t) { crawler_.explore(std::move(work.paths)); }
     void perform(const extract::s3::KeySpan& keys, uint64_t) { crawler_.list_objects(keys); }
+    void perform(const ListOutdated& work, uint64_t) {
+        crawler_.list_outdated({work.first_key, work.end_key});
+    }
     void perform(ReadUnits work, uint64_t) { read_batch(std::move(work.units)); }
     void perform(const ReadSlices& work, uint64_t copy) {
         read_batch({{work.source, work.version, 1 + copy}});
@@ -259,6 +273,8 @@ void ReadPhase::run(const Rank& rank, PhaseResults& results) {
     Reader(rank, dispatcher).run(results);
     const bool must_stop = stop_requested();
     dispatcher.finish(must_stop);
+    rank.cluster.collect(std::exchange(results.summary.outdated, 0),
+                         [&](uint64_t files) { results.summary.outdated += files; });
     results.summary.read = rank.monitor.end_phase();
     stop_job_if(rank, must_stop);
 }

@@ -28,11 +28,13 @@ struct Stretch {
 /// The rows that make one new work unit.
 struct RowBatch {
     WorkUnit unit;
+    /// The versions of the readers that made the rows, which copying does not change.
+    std::string readers;
     std::vector<Stretch> rows;
     std::vector<uint64_t> spills;
     uint64_t bytes = 0;
 
-    auto members() { return std::tie(unit, rows, spills, bytes); }
+    auto members() { return std::tie(unit, readers, rows, spills, bytes); }
 };
 
 /// A range of the journal to plan, or row batches to copy.
@@ -111,7 +113,9 @@ class Rebuilder {
         unit.version.slice_size = 0;
         unit.version.keeps_ocr |= !current.overlays.empty();
         std::vector<uint64_t> spills;
-        RowBatch batch{unit};
+        // OCR overlays come last, and may be of later readers.
+        const std::string& readers = current.rows.front().entry.readers;
+        RowBatch batch{unit, readers};
         const auto add = [&](RowRef row) {
             std::vector<Stretch>& rows = batch.rows;
             if (rows.empty() ||
@@ -126,7 +130,7 @@ class Rebuilder {
                 add(at);
                 if (batch.bytes < bytes_in_task) continue;
                 batch.unit.number = spills.emplace_back(keeper_.make_serial());
-                batches.push_back(std::exchange(batch, {unit}));
+                batches.push_back(std::exchange(batch, {unit, readers}));
             }
         }
         add(current.item());
@@ -138,7 +142,7 @@ class Rebuilder {
         const Doing doing(Activity::reading);
         rank_.monitor.note_source(batch.unit.source);
         index::Tally done{.files_done = batch.unit.is<TopLevelItem>() ? 1U : 0U, .bytes_done = batch.bytes};
-        keeper_.begin(batch.unit);
+        keeper_.begin(batch.unit, batch.readers);
         for (const uint64_t spill : batch.spills) keeper_.note_handed_off(spill);
         for (const Stretch& stretch : batch.rows) {
             for (RowRef at = stretch.first; at.row < stretch.first.row + stretch.count; ++at.row) {

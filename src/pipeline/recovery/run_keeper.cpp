@@ -34,11 +34,11 @@ uint64_t RunKeeper::make_serial() {
     return windrow::make_serial(state_.generation, rank_, ++serials_);
 }
 
-void RunKeeper::begin(const WorkUnit& unit) {
+void RunKeeper::begin(const WorkUnit& unit, const std::string& readers) {
     if (!run_) uncommitted_ = {};
     unit_ = &unit;
     recorded_ = unit.start();
-    entry_ = {.follows = unit.from.serial};
+    entry_ = {.follows = unit.from.serial, .readers = readers};
 }
 
 index::RunBuilder& RunKeeper::run() {
@@ -71,7 +71,7 @@ void RunKeeper::record(UnitProgress progress) {
     reached.serial = make_serial();
     entry_.reached = recorded_.checkpoint = std::move(reached);
     add_entry();
-    entry_ = {.follows = recorded_.checkpoint.serial};
+    entry_ = {.follows = recorded_.checkpoint.serial, .readers = std::move(entry_.readers)};
 }
 
 void RunKeeper::record_finished(const UnitProgress& progress) {

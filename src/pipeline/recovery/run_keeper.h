@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/time.h"
+#include "extract/identify/reader_versions.h"
 #include "index/write/invert/run_builder.h"
 #include "pipeline/config/request.h"
 #include "pipeline/recovery/workspace.h"
@@ -20,8 +21,9 @@ class RunKeeper {
 
     uint64_t make_serial();
 
-    /// The work unit must live until its last record.
-    void begin(const WorkUnit& unit);
+    /// The work unit must live until its last record. `readers` are the versions of the readers that make its
+    /// rows.
+    void begin(const WorkUnit& unit, const std::string& readers = extract::reader_versions());
     const WorkUnit& unit() const { return *unit_; }
     void add(const Row& row);
     void note_handed_off(uint64_t spill);

@@ -44,8 +44,16 @@ const VersionFacts* best_opened(const SourceFacts& source, const VersionFacts* k
         return each.generation < kept->generation && each.signature.size == kept->signature.size &&
                each.sha256 == kept->sha256;
     });
+    if (older == nullptr) return kept;
     const auto was_opened = [&](const ItemId& id) { return older->opened.contains(id); };
-    return older != nullptr && std::ranges::any_of(kept->locked, was_opened) ? older : kept;
+    bool has_lost = std::ranges::any_of(kept->locked, was_opened);
+    // Other readers may number the items differently, or find more of them encrypted. So the number of locked
+    // items counts too, and nothing counts unless a password may be missing now.
+    if (older->readers != kept->readers) {
+        has_lost = (has_lost || kept->locked.size() > older->locked.size()) && older->passwords != 0 &&
+                   older->passwords != kept->passwords;
+    }
+    return has_lost ? older : kept;
 }
 
 /// A folder has an item only while it cannot be listed. If even `stat` failed, it was taken for a file.

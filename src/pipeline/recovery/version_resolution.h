@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "model/item.h"
@@ -32,6 +33,9 @@ struct VersionFacts {
     std::set<ItemId> locked = {};
     /// The items that it could open, of those that some version has locked.
     std::set<ItemId> opened = {};
+    /// The versions of its readers, and the hash that stands for its job's password file.
+    std::string readers = {};
+    uint64_t passwords = 0;
 };
 
 /// What is at a source's path now. A source outside the job's paths, or out of sight, counts as a file.

@@ -117,7 +117,7 @@ void Workspace::begin(const JobRequest& request) {
     // `reindex` would throw an unfinished job's work away, and `ocr` would take it for part of the index. But
     // `ocr` may go on with its own work, which leaves no path unfinished.
     const std::vector<std::string> unfinished = index::read_unfinished(index_);
-    const bool is_in_the_way = state_.is_reindex || (request.kind == JobKind::ocr && !unfinished.empty());
+    const bool is_in_the_way = state_.is_reindex || (request.kind != JobKind::index && !unfinished.empty());
     if (is_in_the_way &&
         (state_.segments.size() > state_.committed_segments || !state_.leftover_runs.empty())) {
         throw Error(index_ +

@@ -150,6 +150,22 @@ void Crawler::list_objects(const extract::s3::KeySpan& keys) {
     send_tasks();
 }
 
+void Crawler::list_outdated(const KeyRange& keys) {
+    const Doing doing(Activity::listing);
+    const auto visit = [&](const index::SourceHistory& history) {
+        throw_if_stopped();
+        const index::VersionState* current = history.current();
+        if (current != nullptr && index_.item(current->item()).digests.sha256 && is_outdated(*current)) {
+            consider(history.source, current->version.signature);
+        } else if (current != nullptr) {
+            monitor_.add({.files_unchanged = 1});
+        }
+        return true;
+    };
+    index::for_each_source(index_, visit, keys);
+    send_tasks();
+}
+
 void Crawler::list(const std::string& folder, std::vector<std::string>& subfolders) {
     constexpr size_t most_examined_alone = 16'384;
     if (is_excluded(request_, folder, true)) return monitor_.add({.folders_excluded = 1});
@@ -211,7 +227,14 @@ void Crawler::consider(const std::string& path, const FileSignature& signature) 
         case UpdateAction::resume:
             for (const WorkUnit& unit : history.versions.front().to_do) add(unit);
             return;
-        case UpdateAction::read: return add({.source = path, .version = std::move(version), .is_new = true});
+        case UpdateAction::read:
+            if (facts.checkpoint_is_of_other_readers)
+                print_diagnostic(
+                    path + " was half read by another version of Windrow, so it is read from its start");
+            files_outdated_ += facts.has_outdated_reader ? 1 : 0;
+            // This job may have OCR off, though the one that first read the file had it on.
+            version.keeps_ocr |= facts.has_outdated_reader;
+            return add({.source = path, .version = std::move(version), .is_new = true});
     }
 }
 
@@ -245,11 +268,21 @@ UpdateFacts Crawler::describe(const index::SourceHistory& history, const SourceV
             .current = stored_version(current),
             .newest = stored_version(newest),
             .newest_is_unfinished = newest != nullptr && newest->can_go_on(),
+            .has_outdated_reader =
+                current != nullptr && current->version.signature == wanted.signature && is_outdated(*current),
+            .checkpoint_is_of_other_readers =
+                newest != nullptr && newest->can_go_on() && !newest->is_read_by(extract::reader_versions()),
             .committed_generation = state_.committed_generation,
             .retries = request_.settings.retry,
             .is_password_file = history.source == request_.settings.passwords,
             .has_known_set = known_ != nullptr,
             .may_start_split_set = current != nullptr && !prefix_of_set(history.source).empty()};
+}
+
+bool Crawler::is_outdated(const index::VersionState& current) const {
+    // A resumed job does not read again what it read before it was stopped.
+    return (request_.migrates_all && current.version.generation <= state_.committed_generation) ||
+           outdated_.has_outdated_reader(current);
 }
 
 bool Crawler::answer(Probe probe, const index::SourceHistory& history) const {

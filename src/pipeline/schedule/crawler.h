@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "extract/fetch/outdated_sources.h"
 #include "extract/identify/known_set.h"
 #include "index/read/index.h"
 #include "index/read/journal.h"
@@ -24,9 +25,13 @@ class Crawler {
     void explore(std::vector<std::string> paths);
     /// Lists the first page of the objects, and makes tasks of the rest.
     void list_objects(const extract::s3::KeySpan& keys);
+    /// For `windrow migrate`: makes tasks of the outdated sources in a range of the journal.
+    void list_outdated(const KeyRange& keys);
 
     /// The rows of the files that it found unchanged.
     const std::vector<RowRef>& unchanged() const { return unchanged_; }
+    /// The number of unchanged files that it has had read again, because a reader has changed.
+    uint64_t files_outdated() const { return files_outdated_; }
 
   private:
     void list(const std::string& folder, std::vector<std::string>& subfolders);
@@ -34,6 +39,7 @@ class Crawler {
     /// The version that reading the source now would make.
     SourceVersion make_version(const index::SourceHistory& history, const FileSignature& signature) const;
     UpdateFacts describe(const index::SourceHistory& history, const SourceVersion& wanted) const;
+    bool is_outdated(const index::VersionState& current) const;
     bool answer(Probe probe, const index::SourceHistory& history) const;
     bool disagrees_with_known_set(const index::VersionState& current) const;
     /// For a file that may start a split set: whether a later volume has come or changed since it was read.
@@ -51,6 +57,8 @@ class Crawler {
     uint64_t passwords_hash_;
     std::unique_ptr<const extract::KnownSet> known_ =
         extract::open_known_set(request_.settings.extract.known);
+    extract::OutdatedSources outdated_{index_};
+    uint64_t files_outdated_ = 0;
     uint64_t batch_bytes_;
     uint64_t bytes_found_ = 0;
     bool is_shared_;

@@ -50,9 +50,17 @@ struct FetchPending {
     auto members() { return std::tie(items); }
 };
 
+/// A range of the journal in which `windrow migrate` looks for outdated sources.
+struct ListOutdated {
+    std::string first_key;
+    std::string end_key;
+
+    auto members() { return std::tie(first_key, end_key); }
+};
+
 /// A task of the read phase. A KeySpan is a range of objects to list.
-using Work =
-    std::variant<ListPaths, extract::s3::KeySpan, ReadUnits, ReadSlices, RecognisePages, FetchPending>;
+using Work = std::variant<ListPaths, extract::s3::KeySpan, ReadUnits, ReadSlices, RecognisePages,
+                          FetchPending, ListOutdated>;
 
 inline std::string pack_work(const Work& work) {
     return static_cast<char>(work.index()) + std::visit([](const auto& each) { return pack(each); }, work);

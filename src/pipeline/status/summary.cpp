@@ -92,6 +92,7 @@ void print_json(const JobRequest& request, const JobSummary& summary, const Coun
         json.begin_object().key("source").string(source).key("reason").string(reason).end_object();
     json.end_array();
     json.key("files_gone").number(summary.gone).key("seconds").real(std::round(seconds * 100) / 100);
+    if (summary.outdated > 0) json.key("files_outdated").number(summary.outdated);
     if (summary.natives_copied) json.key("natives_copied").number(*summary.natives_copied);
     json.key("items").number(counts.items).key("statuses").begin_object();
     for (size_t status = 0; status < status_names.size(); ++status) {
@@ -110,6 +111,9 @@ void print_text(const JobRequest& request, const JobSummary& summary, const Coun
     if (summary.natives_copied > 0U)
         print(fmt::format("; {} copied", format_count(*summary.natives_copied, "native")));
     print(".\n");
+    if (summary.outdated > 0)
+        print(fmt::format("Of these, {} had been indexed by a reader that has since changed.\n",
+                          format_count(summary.outdated)));
     if (summary.read.files_excluded + summary.read.folders_excluded > 0) {
         print(fmt::format("The job's patterns left out {} and {}.\n",
                           format_count(summary.read.files_excluded, "file"),

@@ -24,6 +24,8 @@ struct Census {
 /// What a job has done.
 struct JobSummary {
     index::Tally read;
+    /// The number of unchanged files that were read again, because one of their readers has changed.
+    uint64_t outdated = 0;
     /// The number of sources under the job's paths that no longer exist, and the first few of them.
     uint64_t gone = 0;
     std::vector<std::string> gone_examples;
