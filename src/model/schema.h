@@ -53,11 +53,17 @@ struct RecordRules {
     auto members() { return std::tie(xml, json, rows, header, key, other_text); }
 };
 
+/// The version of the analysis, which derives terms, values, addresses and sketches from stored text. To
+/// change what it derives, raise this, and keep the old behaviour for a schema with a lower `analysis`.
+constexpr uint32_t newest_analysis = 1;
+
 struct Schema {
     /// Whether the text is stored.
     bool text = true;
     bool fulltext = true;
     bool positions = true;
+    /// Queries and updates use the index's own analysis. Only `windrow reindex` moves it to the newest.
+    uint32_t analysis = newest_analysis;
     /// Folded and sorted.
     std::vector<std::string> stop_words;
     bool addresses = true;
@@ -70,7 +76,8 @@ struct Schema {
     std::vector<JobField> fields;
 
     auto members() {
-        return std::tie(text, fulltext, positions, stop_words, addresses, domains, cull, records, fields);
+        return std::tie(text, fulltext, positions, stop_words, addresses, domains, cull, records, fields,
+                        analysis);
     }
 
     /// The result points into this schema. Throws DamageError for a number that names no field.

@@ -1,6 +1,6 @@
-"""write_formats.py FOLDER: files whose natives a parser has to cut out again, for the index that `make` stores.
+"""write_formats.py FOLDER: files whose items a parser has to cut out again, for the index that `make` stores.
 
-Windrow 0.4.0 numbered the children of minutes.doc, large-sectors.img and encoded.eml as later versions do not.
+Later versions number the children of minutes.doc, large-sectors.img and encoded.eml otherwise than 0.4.0 did.
 """
 
 import struct
@@ -53,7 +53,8 @@ def write_doc(path, work):
 
 def write_disk(path, work):
     """An MBR that counts in sectors of 4K, and one partition with ext2."""
-    files = {"tithes.txt": "Tithes of rye.\n", "leases.zip": zip_of({"lease.txt": "A lease of the paddock.\n"})}
+    files = {"tithes.txt": "Tithes of rye.\n",
+             "leases.zip": zip_of({"lease.txt": "A lease of the paddock.\n"})}
     tool("mke2fs", "-q", "-b", "4096", "-d", write_files(work / "disk", files), work / "ext", "512k")
     table = bytes(446) + struct.pack("<4xB3xII", 0x83, 256, 128)
     path.write_bytes((table.ljust(510, b"\0") + b"\x55\xAA").ljust(256 * 4096, b"\0")

@@ -3,6 +3,7 @@
 A later release is a copy of the programs in which the built-in tables of config/types have been rewritten.
 """
 
+import json
 import random
 import re
 import shutil
@@ -10,8 +11,8 @@ import subprocess
 
 import pytest
 
-from program import BUILD, Index, Process, copy_programs, json_of, output_of, run, settings
-from samples import (POSTSCRIPT, faulty_page, mbox, message, numbered_messages, tar_gz_of, write_files, zip_of)
+from program import BUILD, Index, Process, copy_programs, json_of, output_of, refusal, run, settings
+from samples import POSTSCRIPT, faulty_page, mbox, message, numbered_messages, tar_gz_of, write_files, zip_of
 from scans import pdf_of, png_of, typed_page
 
 
@@ -87,7 +88,8 @@ def test_a_new_magic_number_has_unsupported_items_read_again(index, sources, tmp
 def test_recognised_text_and_what_passwords_opened_are_kept(index, sources, tmp_path):
     write_files(sources, {"scan.zip": zip_of({"scan.png": png_of("the meadow report")})})
     write_files(tmp_path, {"secret.txt": "barley", "passwords": "right"})
-    subprocess.run(["zip", "-q", "-P", "right", sources / "locked.zip", "secret.txt"], cwd=tmp_path, check=True)
+    subprocess.run(["zip", "-q", "-P", "right", sources / "locked.zip", "secret.txt"], cwd=tmp_path,
+                   check=True)
     index.build(sources, "--passwords", tmp_path / "passwords")
     later = with_changed("containers", tmp_path)
     log = run(*index.job(sources, "--set=ocr.enabled=false"), program=later).stderr
@@ -99,7 +101,7 @@ def test_recognised_text_and_what_passwords_opened_are_kept(index, sources, tmp_
 
 
 @pytest.mark.parametrize("is_upgraded", [False, True])
-def test_a_checkpoint_of_other_readers_restarts_its_file(index, sources, tmp_path, faulty_windrow, is_upgraded):
+def test_other_readers_restart_a_half_read_file(index, sources, tmp_path, faulty_windrow, is_upgraded):
     messages = numbered_messages(random.Random(7), 100)
     messages[90] = message("Held up", {"page.html": faulty_page("hang")})
     write_files(sources, {"box": mbox(messages)})
@@ -138,3 +140,26 @@ def test_migrate_without_natives_keeps_a_file_that_has_gone(index, sources, tmp_
     log = run("migrate", index.folder, "--ranks", 1, program=with_changed("mail", tmp_path)).stderr
     assert "a.eml stays as it was" in log and "b.eml" not in log
     assert index.items() == before
+
+
+def set_analysis(index, version):
+    manifest = json.loads((index.folder / "manifest.json").read_text())
+    del manifest["sum"]
+    manifest["schema"]["analysis"] = version
+    (index.folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def test_an_index_keeps_its_own_analysis_until_reindex(index, sources):
+    def analysis():
+        return json.loads((index.folder / "manifest.json").read_text())["schema"]["analysis"]
+
+    index.build(write_files(sources, {"a.txt": "barley", "b.ps": POSTSCRIPT}))
+    newest = analysis()
+    set_analysis(index, newest - 1)
+    update = run(*index.job(write_files(sources, {"c.txt": "barley"})))
+    assert b"Read 1 file" in update.stdout and f"run `windrow reindex {index.folder}`" in update.stderr
+    assert (analysis(), index.count("barley")) == (newest - 1, 2)
+    assert "run `windrow reindex" not in run("reindex", index.folder, "--ranks", 1).stderr
+    assert (analysis(), index.count("barley")) == (newest, 2)
+    set_analysis(index, newest + 1)
+    assert "a later version of Windrow" in refusal("search", index.folder, "barley", status=1)

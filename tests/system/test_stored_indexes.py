@@ -134,7 +134,8 @@ def test_a_migration_from_0_4_0_reads_just_what_has_changed_since(tmp_path):
     [summary] = json_of("migrate", index.folder, "--ranks", 1, "--set=ocr.enabled=false")
     read = index.ranks_by_path(index.folder.glob("catalog/0005-*"))
     assert {path for path in read if "!" not in path} == {
-        "inbox.mbox", "copy.mbox", "growers.csv", "encoded.eml", "large-sectors.img", "minutes.doc", "store.pst",
+        "inbox.mbox", "copy.mbox", "growers.csv", "encoded.eml", "large-sectors.img", "minutes.doc",
+        "store.pst",
         # The job splits tables into records, and more texts now count as tables.
         "almanac.html", "ledger.txt", "tally.txt", "accounts.pdf"}
     assert summary["files_unchanged"] == 1

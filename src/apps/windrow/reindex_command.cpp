@@ -21,6 +21,7 @@ ExitStatus run(const Arguments& arguments) {
     if (!stored.text) throw Error(index + " stores no text, so only its sources can rebuild it");
     pipeline::Settings settings = pipeline::default_settings();
     settings.schema() = stored;
+    settings.schema().analysis = newest_analysis;
     settings = read_job_settings(arguments, index, std::move(settings));
     if (rules_of_extraction(settings.schema()) != rules_of_extraction(stored)) {
         throw UsageError(

@@ -227,7 +227,7 @@ JobField read_job_field(const Fields& fields) {
 void write_schema_fields(JsonWriter& json, const Schema& schema) {
     for_each_schema_setting(schema, WriteSetting{json.key("schema").begin_object()});
     write_array(json, "fields", schema.fields, write_job_field);
-    json.end_object();
+    json.key("analysis").number(schema.analysis).end_object();
 }
 
 Schema read_schema_fields(const Fields& holder) {
@@ -235,6 +235,10 @@ Schema read_schema_fields(const Fields& holder) {
     Schema schema;
     for_each_schema_setting(schema, [&](const char* name, auto& value) { fields.read_setting(name, value); });
     schema.fields = fields.array("fields", read_job_field);
+    const uint64_t analysis = fields.has("analysis") ? fields.number("analysis") : 1;
+    if (analysis > newest_analysis)
+        throw Error("a later version of Windrow has analysed the text of this index; upgrade to use it");
+    schema.analysis = static_cast<uint32_t>(analysis);
     return schema;
 }
 

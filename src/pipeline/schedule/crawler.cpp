@@ -44,7 +44,10 @@ uint64_t hash_settings(extract::ExtractSettings settings) {
     settings.formats.schema = {};
     // The items themselves tell whether another set changes anything.
     settings.known.clear();
-    return hash64(pack(settings));
+    // The journal holds these hashes, and the version of the analysis, which is packed last, is no part of
+    // them.
+    const std::string bytes = pack(settings);
+    return hash64(std::string_view(bytes).substr(0, bytes.size() - pack(newest_analysis).size()));
 }
 
 /// A hash of the passwords themselves would let a reader of the index test guesses.

@@ -176,6 +176,12 @@ ExitStatus print_summary(const JobRequest& request, const JobSummary& summary, d
         // The job has committed, whether or not anyone is left to read of it.
         if (error.code() != EPIPE) throw;
     }
+    if (const Schema& schema = request.settings.schema(); schema.analysis < newest_analysis && schema.text) {
+        print_diagnostic(
+            fmt::format("this version of Windrow analyses text better than the one that made the index; "
+                        "run `windrow reindex {}` to gain that",
+                        request.index));
+    }
     const std::vector<std::string> unfinished = index::describe_unfinished(request.index);
     for (const std::string& sentence : unfinished) print_diagnostic(sentence);
     if (summary.lacks_natives) return exit_failed;
