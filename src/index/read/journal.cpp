@@ -4,6 +4,7 @@
 #include <span>
 
 #include "index/read/journal_record.h"
+#include "index/read/merged_entries.h"
 #include "model/detached_attachment.h"
 
 namespace windrow::index {
@@ -109,8 +110,13 @@ SourceHistory make_history(const Index& index, std::string source, std::vector<J
     return history;
 }
 
-JournalRows read_entry(uint32_t segment, const EntryCursor& cursor) {
-    return {{segment, cursor.posting().row}, decode_journal_entry(cursor.posting().payload)};
+/// Reads all entries of the source that the cursor is at, and moves past them.
+SourceHistory read_next_history(const Index& index, MergedEntries& cursor) {
+    const std::string key = cursor.key();
+    std::vector<JournalRows> entries;
+    for (; !cursor.done() && cursor.key() == key; cursor.next())
+        entries.push_back({cursor.row(), decode_journal_entry(cursor.posting().payload)});
+    return make_history(index, key.substr(1), entries);
 }
 
 }  // namespace
@@ -129,13 +135,9 @@ const VersionState* SourceHistory::current() const {
 }
 
 SourceHistory read_history(const Index& index, const std::string& source) {
-    std::vector<JournalRows> entries;
-    for (uint32_t segment = 0; segment < index.segments().size(); ++segment) {
-        EntryCursor cursor(index.segments()[segment],
-                           KeyRange::exactly(analysis::make_key(analysis::Space::source, source)));
-        while (cursor.next()) entries.push_back(read_entry(segment, cursor));
-    }
-    return make_history(index, source, entries);
+    MergedEntries cursor(index, KeyRange::exactly(analysis::make_key(analysis::Space::source, source)));
+    std::vector<JournalRows> none;
+    return cursor.done() ? make_history(index, source, none) : read_next_history(index, cursor);
 }
 
 bool is_read_failure(const Outcome& outcome) {
@@ -159,30 +161,8 @@ std::optional<std::string> find_read_failure(const Index& index, const VersionSt
 
 void for_each_source(const Index& index, const std::function<bool(const SourceHistory&)>& take,
                      const KeyRange& keys) {
-    std::vector<EntryCursor> cursors;
-    std::vector<uint32_t> heap;
-    const auto comes_later = [&](uint32_t a, uint32_t b) { return cursors[a].key() > cursors[b].key(); };
-    const auto advance = [&](uint32_t segment) {
-        if (!cursors[segment].next()) return;
-        heap.push_back(segment);
-        std::ranges::push_heap(heap, comes_later);
-    };
-    for (const Segment& segment : index.segments()) {
-        cursors.emplace_back(segment, keys);
-        advance(static_cast<uint32_t>(cursors.size() - 1));
-    }
-
-    while (!heap.empty()) {
-        const std::string key = cursors[heap.front()].key();
-        std::vector<JournalRows> entries;
-        while (!heap.empty() && cursors[heap.front()].key() == key) {
-            std::ranges::pop_heap(heap, comes_later);
-            const uint32_t segment = heap.back();
-            heap.pop_back();
-            entries.push_back(read_entry(segment, cursors[segment]));
-            advance(segment);
-        }
-        if (!take(make_history(index, key.substr(1), entries))) return;
+    for (MergedEntries cursor(index, keys); !cursor.done();) {
+        if (!take(read_next_history(index, cursor))) return;
     }
 }
 

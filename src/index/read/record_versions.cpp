@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <queue>
 #include <set>
 
 #include "base/checksum.h"
 #include "index/read/journal.h"
+#include "index/read/merged_entries.h"
 
 namespace windrow::index {
 namespace {
@@ -87,13 +87,9 @@ class Judge {
     /// As Index::for_each_entry would, but with the rows of replaced records.
     std::vector<RowRef> look_up(analysis::Space space, const ItemId& id) {
         std::vector<RowRef> rows;
-        for (RowRef at; at.segment < index_.segments().size(); ++at.segment) {
-            for (EntryCursor entry(index_.segments()[at.segment],
-                                   KeyRange::exactly(analysis::make_key(space, id.bytes())));
-                 entry.next();) {
-                at.row = entry.posting().row;
-                if (counts(at)) rows.push_back(at);
-            }
+        for (MergedEntries entries(index_, KeyRange::exactly(analysis::make_key(space, id.bytes())));
+             !entries.done(); entries.next()) {
+            if (counts(entries.row())) rows.push_back(entries.row());
         }
         return rows;
     }
@@ -118,12 +114,10 @@ class Judge {
     bool is_in_parts(RowRef row) {
         if (!part_rows_) {
             part_rows_.emplace();
-            for (RowRef at; at.segment < index_.segments().size(); ++at.segment) {
-                for (EntryCursor part(index_.segments()[at.segment],
-                                      KeyRange::starting_with(analysis::make_key(analysis::Space::parts)));
-                     part.next();)
-                    part_rows_->insert({at.segment, part.posting().row});
-            }
+            for (MergedEntries parts(index_,
+                                     KeyRange::starting_with(analysis::make_key(analysis::Space::parts)));
+                 !parts.done(); parts.next())
+                part_rows_->insert(parts.row());
         }
         return part_rows_->contains(row);
     }
@@ -162,24 +156,12 @@ std::string make_record_key(std::string_view key) {
 
 RecordVerdicts judge_records(const Index& index, size_t first, size_t end) {
     if (first == end) return {};
-    std::vector<EntryCursor> cursors;
-    cursors.reserve(index.segments().size());
-    const auto is_later = [&](uint32_t a, uint32_t b) { return cursors[a].key() > cursors[b].key(); };
-    std::priority_queue<uint32_t, std::vector<uint32_t>, decltype(is_later)> waiting(is_later);
-    for (const Segment& segment : index.segments()) {
-        if (cursors.emplace_back(segment, KeyRange{start_of_group(first), start_of_group(end)}).next())
-            waiting.push(static_cast<uint32_t>(cursors.size() - 1));
-    }
-
     Judge judge(index);
-    for (std::string key; !waiting.empty();) {
-        const uint32_t segment = waiting.top();
-        waiting.pop();
-        EntryCursor& cursor = cursors[segment];
-        if (cursor.key() != key) judge.end_key();
-        key = cursor.key();
-        judge.add({segment, cursor.posting().row}, cursor.posting());
-        if (cursor.next()) waiting.push(segment);
+    MergedEntries entries(index, {start_of_group(first), start_of_group(end)});
+    for (std::string key; !entries.done(); entries.next()) {
+        if (entries.key() != key) judge.end_key();
+        key = entries.key();
+        judge.add(entries.row(), entries.posting());
     }
     judge.end_key();
     return judge.take_verdicts();

@@ -207,7 +207,8 @@ class RemovalPlanner {
 /// Collective: the rows that any rank passes.
 RowBits unite(Cluster& cluster, const index::Index& index, const std::vector<RowRef>& rows) {
     RowBits bits;
-    for (const index::Segment& segment : index.segments()) bits.emplace_back(segment.rows() / 64 + 1);
+    for (uint32_t segment = 0; segment < index.segment_count(); ++segment)
+        bits.emplace_back(index.rows_in(segment) / 64 + 1);
     for (const RowRef row : rows) bits[row.segment][row.row / 64] |= uint64_t{1} << row.row % 64;
     for (std::vector<uint64_t>& words : bits) cluster.unite_bits(words);
     return bits;

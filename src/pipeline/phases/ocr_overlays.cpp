@@ -6,6 +6,7 @@
 
 #include "base/checksum.h"
 #include "extract/walk/spill_file.h"
+#include "index/read/item_tree.h"
 #include "index/read/journal.h"
 #include "model/document.h"
 #include "pipeline/schedule/work.h"
@@ -61,7 +62,7 @@ void OcrOverlays::fetch(const std::vector<RowRef>& items, const std::function<vo
 
 void OcrOverlays::fetch_from_source(std::span<const RowRef> items,
                                     const std::function<void(Task)>& add_task) {
-    const Item file = lineage_of(items.front()).front();
+    const Item file = index::lineage_of(index_, items.front()).front();
     const index::SourceHistory history = index::read_history(index_, file.source);
     const index::VersionState& current = *history.current();
     // A job that was stopped before its commit may have done some of the items.
@@ -71,7 +72,8 @@ void OcrOverlays::fetch_from_source(std::span<const RowRef> items,
 
     extract::Wanted wanted{file};
     for (size_t number = 0; number < items.size(); ++number) {
-        if (!overlaid.contains(index_.id(items[number]))) wanted.add(lineage_of(items[number]), number);
+        if (!overlaid.contains(index_.id(items[number])))
+            wanted.add(index::lineage_of(index_, items[number]), number);
     }
     const auto take = [&](const extract::Wanted& each, const Content& content) {
         // An OCR overlay is one work unit, so it goes straight to a rank that can finish it.
@@ -95,16 +97,8 @@ void OcrOverlays::fetch_from_source(std::span<const RowRef> items,
         .fetch(wanted);
 }
 
-std::vector<Item> OcrOverlays::lineage_of(RowRef row) const {
-    std::vector<Item> lineage = {index_.item(row)};
-    while (const ItemId parent = lineage.back().parent)
-        lineage.push_back(index_.item(index_.require(parent)));
-    std::ranges::reverse(lineage);
-    return lineage;
-}
-
 extract::WorkItem OcrOverlays::make_work_item(RowRef row, const Content& content) const {
-    const std::vector<Item> lineage = lineage_of(row);
+    const std::vector<Item> lineage = index::lineage_of(index_, row);
     const Item& item = lineage.back();
     extract::WorkItem work_item{
         .item = item,

@@ -28,7 +28,6 @@ class OcrOverlays {
   private:
     void fetch_from_source(std::span<const RowRef> items, const std::function<void(Task)>& add_task);
     extract::WorkItem make_work_item(RowRef row, const Content& content) const;
-    std::vector<Item> lineage_of(RowRef row) const;
 
     const Rank& rank_;
     const index::Index& index_;

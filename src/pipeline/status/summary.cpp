@@ -56,11 +56,11 @@ Share count_share(const Rank& rank, const index::Index& index) {
             keep_first(reasons, item.source, *reason);
         }
     };
-    for (RowRef at{static_cast<uint32_t>(rank.cluster.rank())}; at.segment < index.segments().size();
+    for (RowRef at{static_cast<uint32_t>(rank.cluster.rank())}; at.segment < index.segment_count();
          at.segment += rank.cluster.size()) {
         // This job's own rows are removed at once if an earlier version stays in their place.
         const bool is_new = at.segment >= rank.state.committed_segments;
-        for (at.row = 0; at.row < index.segments()[at.segment].rows(); ++at.row) {
+        for (at.row = 0; at.row < index.rows_in(at.segment); ++at.row) {
             const bool counts = !index.is_removed(at);
             if (!(counts || is_new) || index.is_text_chunk(at)) continue;
             const Status status = index.status(at);
