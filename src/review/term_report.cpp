@@ -93,7 +93,7 @@ class Tally {
             if (entry.kept == nobody) continue;
             Group& group = groups_[entry.kept];
             const bool is_new = std::exchange(group.last_term, term) != term;
-            if (is_new) counts.with_modules += group.documents;
+            if (is_new) counts.with_families += group.documents;
             if (is_new || entry.copy < group.first_copy) group.first_copy = entry.copy;
         }
         for (const size_t place : places) {
@@ -195,7 +195,7 @@ TermReport report_terms(Selector& selector, const Criteria& criteria, const Hist
         report.rows[term].counts = tally.count(term, places);
     }
     tally.finish(report);
-    report.total.with_modules = selection.count(Fate::delivered).documents;
+    report.total.with_families = selection.count(Fate::delivered).documents;
     for (const LeftOut& kind : left_out) report.left_out[kind.fate] = selection.count(kind.fate).documents;
     report.screen = ScreenSummary(selector.index(), criteria, selection.screening());
     return report;

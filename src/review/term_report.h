@@ -13,7 +13,7 @@ namespace windrow::review {
 /// Each counts documents that an export would write.
 struct TermCounts {
     uint64_t hits = 0;
-    uint64_t with_modules = 0;
+    uint64_t with_families = 0;
     /// Hit by no other term.
     uint64_t unique = 0;
 };

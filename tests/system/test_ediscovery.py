@@ -38,7 +38,7 @@ def test_three_custodians_from_index_to_two_rolling_deliveries(index, tmp_path):
         index.build(write_files(tmp_path / name, COLLECTIONS[name]), "--custodian", name)
 
     def term_counts(*options):
-        return columns(json_of("report", index.folder, *choice, *options), "hits", "with_modules", "unique")
+        return columns(json_of("report", index.folder, *choice, *options), "hits", "with_families", "unique")
 
     def export(folder, *options):
         [summary] = json_of("export", index.folder, *choice, "-o", folder, *options)

@@ -91,7 +91,7 @@ def test_a_bad_line_is_named_and_the_others_run(case, listed):
 
 def test_a_copy_that_only_its_name_hits_is_the_same_document(case, listed):
     lines = json_of("report", case.folder, *listed("name:d\nname:e\n"))
-    assert columns(lines, "hits", "with_modules", "unique") == [(1, 1, 0)] * 3
+    assert columns(lines, "hits", "with_families", "unique") == [(1, 1, 0)] * 3
 
 
 def test_the_report_agrees_with_searches_and_with_the_export(reference, listed, tmp_path):
@@ -106,12 +106,12 @@ def test_the_report_agrees_with_searches_and_with_the_export(reference, listed, 
         families = {documents[hit] for hit in own}
         others = set().union(*(other for other in hits if other is not own))
         assert (row["hits"], row["unique"]) == (len(own), len(own - others))
-        assert row["with_modules"] == sum(family in families for family in documents.values())
+        assert row["with_families"] == sum(family in families for family in documents.values())
     assert 0 < total["unique"] < total["hits"] == len(set().union(*hits))
 
     folded = json_of("report", reference.folder, *options)[-1]
     [summary] = json_of("export", reference.folder, *options, "-o", tmp_path / "out", "--no-natives")
-    assert summary["documents"] == folded["with_modules"] == total["with_modules"] - summary["duplicates"]
+    assert summary["documents"] == folded["with_families"] == total["with_modules"] - summary["duplicates"]
 
 
 def test_search_takes_the_shared_options(case, listed):

@@ -160,7 +160,7 @@ ExitStatus print_term_report(const review::TermReport& report, const Schema& sch
     Table table{{{"line", "Line"},
                  {"term", "Term"},
                  {"hits", "Hits"},
-                 {"with_modules", "With families"},
+                 {"with_families", "With families"},
                  {"unique", "Unique hits"},
                  {"read_as", "Read as"},
                  {"error", "Error"}}};
@@ -172,7 +172,7 @@ ExitStatus print_term_report(const review::TermReport& report, const Schema& sch
         if (row.problem.empty()) {
             const std::string reading = search::explain(term.query, schema, zone);
             table.rows.push_back({"term",
-                                  {term.line, term.text, counts.hits, counts.with_modules, counts.unique,
+                                  {term.line, term.text, counts.hits, counts.with_families, counts.unique,
                                    as_table && reading == term.text ? "" : reading, ""}});
             continue;
         }
@@ -183,7 +183,7 @@ ExitStatus print_term_report(const review::TermReport& report, const Schema& sch
     }
     const review::TermCounts& total = report.total;
     table.rows.push_back({"total",
-                          {"", format == ReportFormat::json ? "" : "Total", total.hits, total.with_modules,
+                          {"", format == ReportFormat::json ? "" : "Total", total.hits, total.with_families,
                            total.unique, "", ""},
                           [&](JsonWriter& json) {
                               for (const review::LeftOut& kind : review::left_out)

@@ -7,7 +7,7 @@ namespace windrow::index {
 namespace {
 
 /// An entry of format 2 starts with the number of its job, which is never 0. The entry itself must say which
-/// kind it is, because a resumed job merges the runs of an earlier release into segments of its own.
+/// kind it is, because a later merge may put entries of both kinds into one segment.
 constexpr char record_mark = 0;
 
 struct StoredLevel : ItemProgress {
