@@ -152,7 +152,7 @@ def test_each_file_that_is_named_exists():
     folders = "benchmarks|cmake|config|docs|jobs|man|scripts|slurm|src|tests"
     for page in [*PAGES, *CHECKOUT.glob("man/*"), *CHECKOUT.glob("jobs/*"), *CHECKOUT.glob("config/*.toml")]:
         for path in re.findall(rf"(?:[` ]|\\fI)((?:{folders})/[a-z][\w/.-]*\w)", page.read_text()):
-            # CONTRIBUTING.md makes a family of this name.
+            # CONTRIBUTING.md makes a format module of this name.
             assert (CHECKOUT / path).exists() or "/notes" in path, f"{page}: {path}"
 
 
