@@ -42,7 +42,8 @@ function submissionCard(refresh) {
 function jobCard(job) {
   const problems = h("div");
   function cancel() {
-    if (job.state === "running" && !window.confirm("Cancel this job, and discard the work that it has done?")) return;
+    const question = "Cancel this job, and discard the work that it has done?";
+    if (job.state === "running" && !window.confirm(question)) return;
     call(`jobs/${job.key}`, { method: "DELETE" }).catch((error) => fill(problems, notice(error)));
   }
   const isOpen = job.state === "queued" || job.state === "running";
