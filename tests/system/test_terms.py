@@ -111,7 +111,7 @@ def test_the_report_agrees_with_searches_and_with_the_export(reference, listed, 
 
     folded = json_of("report", reference.folder, *options)[-1]
     [summary] = json_of("export", reference.folder, *options, "-o", tmp_path / "out", "--no-natives")
-    assert summary["documents"] == folded["with_families"] == total["with_modules"] - summary["duplicates"]
+    assert summary["documents"] == folded["with_families"] == total["with_families"] - summary["duplicates"]
 
 
 def test_search_takes_the_shared_options(case, listed):
