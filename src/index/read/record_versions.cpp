@@ -43,9 +43,9 @@ const Mention* find_current(const std::vector<Mention>& mentions) {
     return current;
 }
 
-class Judge {
+class RecordResolver {
   public:
-    explicit Judge(const Index& index) : index_(index) {}
+    explicit RecordResolver(const Index& index) : index_(index) {}
 
     void add(RowRef row, const Posting& posting) {
         if (counts(row)) mentions_.push_back({row, posting.weight, posting.payload == deletion_mark});
@@ -57,14 +57,14 @@ class Judge {
         for (const Mention& mention : mentions_) {
             if (mention.deletes) continue;
             const bool is_current = &mention == current;
-            verdicts_.outdated += is_current ? 0 : 1;
+            changes_.outdated += is_current ? 0 : 1;
             if (is_current == index_.is_removed(mention.row))
-                add_tree(item_row(mention.row), is_current ? verdicts_.to_restore : verdicts_.to_remove);
+                add_tree(item_row(mention.row), is_current ? changes_.to_restore : changes_.to_remove);
         }
         mentions_.clear();
     }
 
-    RecordVerdicts take_verdicts() { return std::move(verdicts_); }
+    RecordChanges take_changes() { return std::move(changes_); }
 
   private:
     /// Whether the row is of the version of its file that is in the index.
@@ -140,7 +140,7 @@ class Judge {
     /// For the sources that have removed rows: where each range starts, and its length.
     std::map<std::string, std::map<RowRef, uint32_t>> current_rows_;
     std::optional<std::set<RowRef>> part_rows_;
-    RecordVerdicts verdicts_;
+    RecordChanges changes_;
 };
 
 std::string start_of_group(size_t group) {
@@ -154,17 +154,17 @@ std::string make_record_key(std::string_view key) {
     return start_of_group(hash64(key) % record_key_groups) += key;
 }
 
-RecordVerdicts judge_records(const Index& index, size_t first, size_t end) {
+RecordChanges resolve_records(const Index& index, size_t first, size_t end) {
     if (first == end) return {};
-    Judge judge(index);
+    RecordResolver resolver(index);
     MergedEntries entries(index, {start_of_group(first), start_of_group(end)});
     for (std::string key; !entries.done(); entries.next()) {
-        if (entries.key() != key) judge.end_key();
+        if (entries.key() != key) resolver.end_key();
         key = entries.key();
-        judge.add(entries.row(), entries.posting());
+        resolver.add(entries.row(), entries.posting());
     }
-    judge.end_key();
-    return judge.take_verdicts();
+    resolver.end_key();
+    return resolver.take_changes();
 }
 
 }  // namespace windrow::index

@@ -19,7 +19,7 @@ constexpr std::string_view deletion_mark = "-";
 /// The keys fall evenly into this many groups.
 constexpr size_t record_key_groups = 256;
 
-struct RecordVerdicts {
+struct RecordChanges {
     std::vector<RowRef> to_remove;
     /// What replaced or deleted them has itself left the index.
     std::vector<RowRef> to_restore;
@@ -31,6 +31,6 @@ struct RecordVerdicts {
 
 /// For the groups from `first` to before `end`. The highest version of a record wins, and then the latest: by
 /// its file's name and path, and then by its place in the file. So the order of indexing does not matter.
-RecordVerdicts judge_records(const Index& index, size_t first, size_t end);
+RecordChanges resolve_records(const Index& index, size_t first, size_t end);
 
 }  // namespace windrow::index

@@ -238,8 +238,8 @@ void resolve_records(const Rank& rank, PhaseResults& results) {
     };
     index::Remover remover(index, results.manifest);
     cluster.collect(
-        index::judge_records(index, start_of_share(cluster.rank()), start_of_share(cluster.rank() + 1)),
-        [&](const index::RecordVerdicts& changes) {
+        index::resolve_records(index, start_of_share(cluster.rank()), start_of_share(cluster.rank() + 1)),
+        [&](const index::RecordChanges& changes) {
             for (const RowRef row : changes.to_remove) remover.remove(row);
             for (const RowRef row : changes.to_restore) remover.restore(row);
             results.summary.records_replaced += changes.outdated;
