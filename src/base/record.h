@@ -103,15 +103,19 @@ void read_message(protozero::pbf_reader in, T& record) {
     record.tagged_fields([]<class Member>(uint32_t, Member& value) {
         if constexpr (is_vector<Member>) value.clear();
     });
-    while (in.next()) {
-        const uint32_t wanted = in.tag();
-        bool is_known = false;
+    // Fields are written in the order of their numbers, so as a rule one pass over the members reads them
+    // all.
+    for (bool has_more = in.next(); has_more;) {
+        bool has_read = false;
         record.tagged_fields([&](uint32_t number, auto& value) {
-            if (number != wanted) return;
-            is_known = true;
-            read_field(in, value);
+            for (; has_more && in.tag() == number; has_more = in.next()) {
+                read_field(in, value);
+                has_read = true;
+            }
         });
-        if (!is_known) in.skip();
+        if (has_read) continue;
+        in.skip();
+        has_more = in.next();
     }
 }
 

@@ -20,6 +20,8 @@ bool steers_terminal(int character) {
 
 template <class MustEscape>
 std::string escape(std::string_view text, MustEscape must_escape) {
+    // Bytes are signed here, so those beyond ASCII are below the space.
+    if (!has_byte(text, [](auto bytes) { return (bytes < ' ') | (bytes > '~'); })) return std::string(text);
     std::string result;
     size_t copied = 0;
     for (size_t at = 0; at < text.size();) {
