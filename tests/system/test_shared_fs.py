@@ -111,7 +111,9 @@ def test_jobs_that_start_together_take_turns_or_are_refused(faulty_fs, tmp_path,
                     for node, name in enumerate("abc")}
             results = {name: job.finish() for name, job in jobs.items()}
         done = [name for name, result in results.items() if result.returncode == 0]
-        assert done and all("another job" in results[name].stderr for name in results.keys() - done), results
+        assert done, results
+        for name in results.keys() - done:
+            assert "another job" in results[name].stderr, results[name].stderr
         case.assert_holds(*done)
 
 

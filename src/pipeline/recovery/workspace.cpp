@@ -27,8 +27,9 @@ fs::perms folder_permissions(const std::string& readers) {
     return static_cast<fs::perms>(readers == "all" ? 0755 : readers == "group" ? 0750 : 0700);
 }
 
-void set_permissions(const std::string& index, fs::perms permissions) {
-    const auto set = [&](const fs::path& path) {
+/// Also of all below a folder. `path` has no symbolic link in it.
+void set_permissions(const std::string& path, fs::perms permissions) {
+    try {
         // A folder keeps its set-group-id bit, by which a project's files get the project's group.
         std::error_code error;
         const fs::file_status status = fs::symlink_status(path, error);
@@ -36,12 +37,13 @@ void set_permissions(const std::string& index, fs::perms permissions) {
             fs::permissions(path, permissions | (status.permissions() & fs::perms::set_gid), error);
         if (fs::is_regular_file(status))
             fs::permissions(path, permissions & static_cast<fs::perms>(0666), error);
-        // The claim's file changes its name every second, and is empty.
-        if ((errno = error.value()) != 0 && errno != ENOENT && errno != ESTALE)
-            throw SystemError("set the permissions of", path.native());
-    };
-    set(index);
-    for (const fs::path& path : fs::recursive_directory_iterator(index)) set(path);
+        if ((errno = error.value()) != 0) throw SystemError("set the permissions of", path);
+        if (!fs::is_directory(status)) return;
+        for (const std::string& name : list_folder(path)) set_permissions(join_path(path, name), permissions);
+    } catch (const SystemError& error) {
+        // Names vanish meanwhile: the claim's file, and the temporary folders of jobs that try to start.
+        if (error.code() != ENOENT && error.code() != ESTALE) throw;
+    }
 }
 
 bool is_from_reindex(const std::string& name) {
