@@ -20,11 +20,11 @@ ByteSource::ByteSource(std::string path, ReadAhead read_ahead) : path_(std::move
     if (read_ahead == ReadAhead::by_fetch) advise(file_.bytes(), MADV_RANDOM);
 }
 
-std::string_view ByteSource::fetch(uint64_t offset, uint64_t count) const {
+Bytes ByteSource::fetch(uint64_t offset, uint64_t count) const {
     // The system cuts a longer request short.
     constexpr uint64_t request_size = uint64_t{128} << 10;
     constexpr uint64_t most_ahead = uint64_t{4} << 20;
-    const std::string_view range = read(offset, count);
+    Bytes range = read(offset, count);
     const auto page = static_cast<uint64_t>(::getpagesize());
     if (offset < fetched_begin_ || offset > fetched_end_ + page) fetched_begin_ = fetched_end_ = offset;
     const uint64_t ahead = std::min(offset - fetched_begin_, most_ahead);
@@ -32,7 +32,7 @@ std::string_view ByteSource::fetch(uint64_t offset, uint64_t count) const {
 
     const uint64_t goal = std::min(offset + count + ahead, size());
     for (uint64_t at = fetched_end_ / page * page; at < goal && fetched_end_ < goal; at += request_size)
-        advise(read_unchecked(at, std::min(request_size, goal - at)), MADV_WILLNEED);
+        advise(read_unchecked(at, std::min(request_size, goal - at)).view(), MADV_WILLNEED);
     fetched_end_ = goal;
     return range;
 }

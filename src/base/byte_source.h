@@ -2,6 +2,7 @@
 
 #include <cassert>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -10,9 +11,25 @@
 
 namespace windrow::inline base {
 
+/// A range of a ByteSource. It is valid as long as both this object and the source exist.
+class Bytes {
+  public:
+    Bytes() = default;
+    /// `owner` is null for bytes that the source itself keeps.
+    explicit Bytes(std::string_view view, std::shared_ptr<const void> owner = nullptr)
+        : view_(view), owner_(std::move(owner)) {}
+
+    std::string_view view() const { return view_; }
+    const char* data() const { return view_.data(); }
+    size_t size() const { return view_.size(); }
+
+  private:
+    std::string_view view_;
+    std::shared_ptr<const void> owner_;
+};
+
 /// The bytes of one of an index's write-once files. A reader asks for each range that it uses and never for
-/// the whole, so only this class knows that the file is mapped. A range stays valid as long as the source
-/// does.
+/// the whole, so only this class knows that the file is mapped.
 class ByteSource {
   public:
     enum class ReadAhead : uint8_t {
@@ -28,15 +45,15 @@ class ByteSource {
     uint64_t size() const { return file_.bytes().size(); }
 
     /// Throws DamageError if the range passes the end.
-    std::string_view read(uint64_t offset, uint64_t count) const {
+    Bytes read(uint64_t offset, uint64_t count) const {
         if (offset > size() || count > size() - offset) fail();
         return read_unchecked(offset, count);
     }
 
     /// For a range that the caller has checked.
-    std::string_view read_unchecked(uint64_t offset, uint64_t count) const {
+    Bytes read_unchecked(uint64_t offset, uint64_t count) const {
         assert(offset <= size() && count <= size() - offset);
-        return {file_.bytes().data() + offset, count};
+        return Bytes({file_.bytes().data() + offset, count});
     }
 
     template <class T>
@@ -45,7 +62,7 @@ class ByteSource {
     }
 
     /// Like `read`, for a block all of which is about to be used. Only one thread may call it.
-    std::string_view fetch(uint64_t offset, uint64_t count) const;
+    Bytes fetch(uint64_t offset, uint64_t count) const;
 
   private:
     [[noreturn]] void fail() const;

@@ -21,8 +21,8 @@ enum class Field : uint8_t {
     references,
     header,  ///< Another mail header that holds an address or someone's words, as "Name: value" on one line.
     flag,    ///< One of `flags`, at most once each.
-    // The rank that finishes an item adds the rest; formats do not.
-    name,
+    name,    ///< The rank that finishes an item adds this.
+    // The rest come from the catalog. Text that was stored in format 2 repeats them.
     type,
     kind,
     status,

@@ -62,6 +62,8 @@ struct Schema {
     bool text = true;
     bool fulltext = true;
     bool positions = true;
+    /// "compact", or "full" if the Xapian database also holds positions, digests and paths.
+    std::string xapian = "compact";
     /// Queries and updates use the index's own analysis. Only `windrow reindex` moves it to the newest.
     uint32_t analysis = newest_analysis;
     /// Folded and sorted.
@@ -76,9 +78,11 @@ struct Schema {
     std::vector<JobField> fields;
 
     auto members() {
-        return std::tie(text, fulltext, positions, stop_words, addresses, domains, cull, records, fields,
-                        analysis);
+        return std::tie(text, fulltext, positions, xapian, stop_words, addresses, domains, cull, records,
+                        fields, analysis);
     }
+
+    bool is_compact() const { return xapian != "full"; }
 
     /// The result points into this schema. Throws DamageError for a number that names no field.
     FieldInfo info(Field field) const {

@@ -11,6 +11,7 @@ void for_each_schema_setting(MaybeConstSchema& schema, Take take) {
     take("index.text", schema.text);
     take("index.fulltext", schema.fulltext);
     take("index.positions", schema.positions);
+    take("index.xapian", schema.xapian);
     take("index.stop_words", schema.stop_words);
     take("index.addresses", schema.addresses);
     take("index.domains", schema.domains);

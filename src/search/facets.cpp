@@ -39,18 +39,20 @@ bool FacetTable::is_loaded(RowRef row) const {
     return !blocks_[row.segment][row.row / block_rows].empty() && entry(row).code_count > 0;
 }
 
-void FacetTable::add(RowRef row, const Item& item) {
+void FacetTable::add(const index::Index& index, RowRef row) {
     const auto add_code = [&](Facet facet, const std::string& value) {
         Dictionary& dictionary = dictionaries_[static_cast<size_t>(facet)];
         const auto [known, is_new] = dictionary.codes.try_emplace(value, dictionary.values.size());
         if (is_new) dictionary.values.push_back(&known->first);
         codes_.push_back(known->second);
     };
-    const Meta meta = parse_meta(item.meta);
+    const auto [catalog, number] = index.catalog(row);
+    const std::string stored_meta = catalog.meta(number);
+    const Meta meta = stored_meta == "{}" ? Meta() : parse_meta(stored_meta);
     const size_t first = codes_.size();
-    add_code(Facet::custodian, item.custodian);
-    add_code(Facet::type, item.type);
-    add_code(Facet::status, std::string(name_of(item.outcome.status)));
+    add_code(Facet::custodian, catalog.custodian(number));
+    add_code(Facet::type, catalog.type(number));
+    add_code(Facet::status, std::string(name_of(catalog.status(number))));
     for (const std::string& person : correspondents_in(meta)) add_code(Facet::correspondent, person);
 
     std::vector<Entry>& block = blocks_[row.segment][row.row / block_rows];
@@ -71,7 +73,7 @@ std::shared_lock<std::shared_mutex> FacetTable::load(const index::Index& index, 
         const std::scoped_lock writing(mutex_);
         for (const auto end = next + std::min<ptrdiff_t>(block_rows, hits.end() - next); next != end;
              ++next) {
-            if (!is_loaded(next->item)) add(next->item, index.item(next->item));
+            if (!is_loaded(next->item)) add(index, next->item);
         }
     }
 }

@@ -73,7 +73,7 @@ class FacetTable {
     /// Returns when all the hits have their entries, with a lock under which to read them.
     std::shared_lock<std::shared_mutex> load(const index::Index& index, const Check& check, const Hits& hits);
     bool is_loaded(RowRef row) const;
-    void add(RowRef row, const Item& item);
+    void add(const index::Index& index, RowRef row);
     const Entry& entry(RowRef row) const {
         return blocks_[row.segment][row.row / block_rows][row.row % block_rows];
     }

@@ -81,15 +81,17 @@ const std::optional<Hits>& Searcher::scope() {
     return scope_;
 }
 
+Hits Searcher::hits_of_terms() {
+    HitsUnion any;
+    for (const Criterion& term : criteria_) {
+        if (term.role == Role::term) any.add(hits_of(term));
+    }
+    return any.take();
+}
+
 Hits Searcher::hits() {
     std::optional<Hits> hits;
-    if (std::ranges::count(criteria_, Role::term, &Criterion::role) > 0) {
-        HitsUnion any;
-        for (const Criterion& term : criteria_) {
-            if (term.role == Role::term) any.add(hits_of(term));
-        }
-        hits = any.take();
-    }
+    if (std::ranges::count(criteria_, Role::term, &Criterion::role) > 0) hits = hits_of_terms();
     const auto query = std::ranges::find(criteria_, Role::query, &Criterion::role);
     if (query != criteria_.end()) return hits ? intersect(*hits, match(*query, hits)) : hits_of(*query);
     return hits ? std::move(*hits) : hits_of({Role::query});
@@ -127,7 +129,33 @@ std::vector<Hit> Searcher::rank_page(Hits hits, const Page& page) const {
     return ranked;
 }
 
+Plan Searcher::plan(const Criterion& criterion) {
+    try {
+        return matcher_.plan(criterion.query);
+    } catch (const UsageError& error) {
+        throw UsageError(criterion.locate(error));
+    }
+}
+
+Results Searcher::stream(const Page& page) {
+    std::vector<Plan> all;
+    // The terms come first, as each makes the postings forget what the plans before it point to.
+    const bool has_terms = std::ranges::count(criteria_, Role::term, &Criterion::role) > 0;
+    if (has_terms) all.push_back(Plan::of(hits_of_terms()));
+    if (!has_terms && scope_) all.push_back(Plan::within(*scope_));
+    for (const Criterion& criterion : criteria_) {
+        if (criterion.role == Role::query) all.push_back(plan(criterion));
+        if (criterion.role == Role::within && !scope_is_known_)
+            all.emplace_back(plan(criterion)).drop_scores();
+    }
+    const uint64_t end = page.limit == 0 ? 0 : page.start + std::min(page.limit, Page::all - page.start);
+    Matcher::Found found = matcher_.find(Plan::all_of(std::move(all)), end);
+    return {found.total, 0, rank_page(std::move(found.best), page)};
+}
+
 Results Searcher::search(const Page& page, const Filters& filters) {
+    if (!unique_ && filters.empty() && (page.order == Order::relevance || page.limit == 0))
+        return stream(page);
     Hits found = filter(hits(), filters);
     const size_t with_copies = found.size();
     found = fold(std::move(found));

@@ -102,6 +102,10 @@ class Searcher {
   private:
     /// The query and terms, whose matches snippets and marks show.
     Query shown_query() const;
+    Plan plan(const Criterion& criterion);
+    Hits hits_of_terms();
+    /// As search(), without holding all hits.
+    Results stream(const Page& page);
     std::vector<Hit> rank_page(Hits hits, const Page& page) const;
 
     const index::Index& index_;

@@ -51,9 +51,9 @@ std::map<RowRef, Matches> find_matches(Postings& postings, const Query& query, c
     collect_clauses(query, clauses);
     std::map<RowRef, Matches> matches;
     for (size_t number = 0; number < clauses.size(); ++number) {
-        for_each_first_matches(postings, *clauses[number], items, [&](std::span<const Extent> extents) {
-            for (const Extent& extent : extents.first(std::min(extents.size(), most_of_a_clause)))
-                note_match(*clauses[number], number, extent, matches[extent.item]);
+        for_each_first_matches(postings, *clauses[number], items, [&](RowRef item, const Extents& extents) {
+            for (const Extent& extent : std::span(extents).first(std::min(extents.size(), most_of_a_clause)))
+                note_match(*clauses[number], number, extent, matches[item]);
         });
     }
     return matches;

@@ -266,7 +266,7 @@ Strings read_in_parts(const std::vector<std::pair<Field, std::string>>& values, 
         for (size_t at = 0, size = 0; at < value.size(); at += size)
             text.append(value.substr(at, size = random.between(1, 3000)));
     }
-    take(0, text.finish({}, {}, 0));
+    take(0, text.finish({}, 0));
     facts.insert(facts.end(), addresses.begin(), addresses.end());
     return facts;
 }

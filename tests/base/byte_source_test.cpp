@@ -18,8 +18,8 @@ TEST(ByteSource, GivesEachRangeOfItsFile) {
     for (int round = 0; round < 200; ++round) {
         const uint64_t offset = random.below(bytes.size() + 1);
         const uint64_t count = random.below(bytes.size() - offset + 1);
-        EXPECT_EQ(source.read(offset, count), std::string_view(bytes).substr(offset, count));
-        EXPECT_EQ(source.fetch(offset, count), std::string_view(bytes).substr(offset, count));
+        EXPECT_EQ(source.read(offset, count).view(), std::string_view(bytes).substr(offset, count));
+        EXPECT_EQ(source.fetch(offset, count).view(), std::string_view(bytes).substr(offset, count));
     }
 }
 
@@ -28,7 +28,7 @@ TEST(ByteSource, ARangePastTheEndIsDamage) {
     write_file(folder / "file", "abc");
     write_file(folder / "empty", "");
     const ByteSource source(folder / "file");
-    EXPECT_EQ(source.read(3, 0), "");
+    EXPECT_EQ(source.read(3, 0).view(), "");
     EXPECT_THROW(source.read(4, 0), DamageError);
     EXPECT_THROW(source.fetch(1, 3), DamageError);
     EXPECT_THROW(source.read(1, UINT64_MAX), DamageError);

@@ -16,7 +16,7 @@
 #include "base/simd.h"
 #include "extract/digest/digests.h"
 #include "extract/digest/hashing.h"
-#include "index/postings/positions.h"
+#include "index/postings/glass_positions.h"
 #include "index/write/invert/inverter.h"
 #include "index/write/invert/run.h"
 #include "support.h"
@@ -115,7 +115,7 @@ TEST(Runs, AreTheSameInTheCacheAndPastIt) {
             sorter.add("key", {row, 1, "a payload of twenty-eight bytes"});
         const SortedStream sorted = std::move(sorter).sort();
         for (const bool is_one_of_many : {false, true}) {
-            write_run(folder / "run", {}, sorted, is_one_of_many);
+            write_run(folder / "run", {}, {}, sorted, is_one_of_many);
             const auto run = open_run(folder / "run");
             std::string bytes(sorted.sparse_index.size, '\0');
             run.stream.file.read_at(run.stream.offset, bytes);

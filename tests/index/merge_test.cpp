@@ -9,7 +9,6 @@
 #include "base/error.h"
 #include "base/time.h"
 #include "index/postings/database.h"
-#include "index/postings/positions.h"
 #include "test_index.h"
 
 namespace windrow {
@@ -122,7 +121,8 @@ void check_both_ways(uint64_t seed, const Scale& scale) {
     oracle.commit();
 
     const IndexShape shape{.rows_in_run = 1 + scale.items / random.between(1, 12),
-                           .team_size = random.between(1, 9)};
+                           .team_size = random.between(1, 9),
+                           .schema{.xapian = "full"}};
     const std::string merged =
         folder / build_index(folder.path(), items, shape, random).segments.at(0).folder();
     std::ostringstream report;
@@ -158,7 +158,7 @@ class Glass : public testing::Test {
                                  [this](std::string_view table, uint64_t count) {
                                      return (blocks[std::string(table)] += count) - count;
                                  },
-                                 true};
+                                 0, true};
 };
 
 TEST_F(Glass, RefusesCountsThatXapianWouldWrap) {
@@ -171,8 +171,8 @@ TEST_F(Glass, KeepsTheWidestDocidsAndPositions) {
     const std::vector<uint32_t> docids = {1,        32767,          32768,    (1U << 22) - 1,
                                           1U << 22, (1U << 29) - 1, 1U << 29, 4'000'000'000};
     const std::vector<uint32_t> positions = {1, 2, 70'000, 2'147'483'648, 4'000'000'000, 4'294'967'294};
-    std::string encoded(glass::encoded_positions_bound(positions.size()), '\0');
-    encoded.resize(glass::encode_positions(positions, encoded.data()) - encoded.data());
+    std::string encoded(encoded_gaps_bound(positions.size()), '\0');
+    encoded.resize(encode_gaps(positions, encoded.data()) - encoded.data());
     writer.begin_term("wide", docids.size(), docids.size() * positions.size());
     for (const uint32_t docid : docids) writer.add_posting(docid, positions.size(), encoded);
     glass::DatabaseShare share = writer.finish();

@@ -61,36 +61,12 @@ TEST(ManifestFile, AbsentSettingsHaveDefaultsAndUnknownOnesAreIgnored) {
     };
     Schema expected;
     expected.positions = false;
+    expected.xapian = "full";
     expected.fields = {{"farm"}};
     const Manifest manifest = read_with(R"("index.positions":false,"index.later":1)");
     EXPECT_EQ(pack(manifest.schema), pack(expected));
     EXPECT_TRUE(manifest.side_columns.empty());
     EXPECT_THROW(read_with(R"("index.positions":"no")"), DamageError);
-}
-
-TEST(Catalog, MayLackOptionalColumnsAndHaveUnknownOnes) {
-    const TemporaryFolder folder;
-    const Item item{.id = id_for(1), .path = "a.txt"};
-    CatalogWriter writer;
-    writer.add({item, false, "text", "picture"}, 1, {{id_for(2), 3}, "sketch"});
-    const auto write_without = [&](std::initializer_list<std::string_view> prefixes) {
-        std::vector<Column> columns = writer.columns();
-        for (const std::string_view prefix : prefixes)
-            std::erase_if(columns, [&](const Column& column) { return column.name.starts_with(prefix); });
-        columns.push_back({"later", "x"});
-        std::string path = folder / std::string(*prefixes.begin());
-        write_column_file(path, columns);
-        return path;
-    };
-
-    const CatalogReader older(write_without({"thumbnails", "name_hash"}), 1);
-    EXPECT_EQ(older.item(0).path, "a.txt");
-    EXPECT_EQ(older.sketch(0), "sketch");
-    EXPECT_EQ(older.thumbnails(0), "");
-    EXPECT_EQ(older.fingerprint(0).content, id_for(2));
-    EXPECT_EQ(older.fingerprint(0).name, 0);
-    EXPECT_THROW(older.sketch(1), DamageError);
-    EXPECT_THROW(CatalogReader(write_without({"path"}), 1), DamageError);
 }
 
 }  // namespace

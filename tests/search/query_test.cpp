@@ -5,6 +5,7 @@
 #include <map>
 #include <regex>
 #include <set>
+#include <thread>
 
 #include "analysis/words/words.h"
 #include "base/error.h"
@@ -185,7 +186,8 @@ TEST(Matcher, AgreesWithANaiveScanWhateverThePartsAndSegments) {
                                     {.part_size = seed % 4 == 0 ? 1U << 20 : 1024U,
                                      .rows_in_run = 10,
                                      .runs_in_segment = 2,
-                                     .team_size = 2},
+                                     .team_size = 2,
+                                     .schema{.xapian = seed % 4 == 3 ? "full" : "compact"}},
                                     seed);
         size_t telling_queries = 0;
         for (int round = 0; round < 150; ++round) {
@@ -195,8 +197,8 @@ TEST(Matcher, AgreesWithANaiveScanWhateverThePartsAndSegments) {
                 if (query.matches(items[number])) expected.insert(number);
             }
             ASSERT_EQ(collection.find(query.text), expected) << "seed " << seed << ": " << query.text;
-            const MatchOptions cramped{.scores = false, .most_positions = random.pick<size_t>({1, 20, 200})};
-            ASSERT_EQ(collection.find(query.text, {}, cramped), expected)
+            const MatchOptions on_threads{.scores = false, .threads = 3, .work_for_thread = 1};
+            ASSERT_EQ(collection.find(query.text, {}, on_threads), expected)
                 << "seed " << seed << ": " << query.text;
             telling_queries += !expected.empty() && expected.size() < items.size() ? 1 : 0;
         }
@@ -204,19 +206,47 @@ TEST(Matcher, AgreesWithANaiveScanWhateverThePartsAndSegments) {
     }
 }
 
-TEST(Matcher, FindsPlainProximityAsTheGeneralWayDoes) {
+TEST(Matcher, KeepsTheSameBestHitsWhateverTheShapeAndThreads) {
     Random random(5);
-    const Collection collection(random_items(random, 60));
-    const auto phrase = [&] {
-        return random.concatenate({"a-", "a-", "ab-", "abc-", "b-"}, random.between(1, 3));
+    std::vector<Values> items = random_items(random, 30);
+    // Enough short items for several chunks and windows, and many ties.
+    while (items.size() < 4000)
+        items.push_back(
+            {{Field::body, random.concatenate({"a ", "a ", "ab ", "b ", "c "}, random.below(6))}});
+    const Collection whole(items);
+    const Collection cut(items,
+                         {.part_size = 1024, .rows_in_run = 300, .runs_in_segment = 6, .team_size = 2});
+    const auto describe = [](const Collection& collection, const Hits& hits) {
+        std::vector<std::pair<ItemId, int64_t>> best;
+        for (const Hit& hit : hits) best.emplace_back(collection.index().id(hit.item), hit.score);
+        return best;
     };
-    for (uint64_t round = 0; round < rounds(300); ++round) {
-        const std::string start =
-            phrase() + random.pick<std::string>({" w/", " pre/"}) + std::to_string(random.between(1, 4));
-        const std::string end = phrase();
-        ASSERT_EQ(collection.find((start + ' ') += end),
-                  collection.find((start + " (absent OR ") += end + ')'))
-            << start << ' ' << end;
+    for (uint64_t round = 0; round < rounds(150); ++round) {
+        const std::string text = random_boolean(random, static_cast<int>(round % 3)).text;
+        const Query query = parse_query(text, {});
+        auto expected = describe(whole, Matcher(whole.index()).match(query));
+        std::ranges::sort(expected, {}, [](const auto& hit) { return std::pair(-hit.second, hit.first); });
+
+        Matcher matcher(cut.index(), {.threads = random.between(1, 3), .work_for_thread = 1});
+        const auto limit = random.pick<size_t>({1, 10, 100});
+        Matcher::Found found = matcher.find(matcher.plan(query), limit);
+        ASSERT_EQ(found.total, expected.size()) << text;
+        expected.resize(std::min(limit, expected.size()));
+        ASSERT_TRUE(describe(cut, rank(cut.index(), std::move(found.best), limit)) == expected) << text;
+    }
+}
+
+TEST(Matcher, PassesOnWhatItsCheckThrowsWhileThreadsWork) {
+    const Collection collection(std::vector<Values>(500, {{Field::body, "a b"}}));
+    const std::thread::id caller = std::this_thread::get_id();
+    for (int allowed = 0; allowed < 6; ++allowed) {
+        const Check check = [&, left = allowed]() mutable {
+            EXPECT_EQ(std::this_thread::get_id(), caller);
+            if (left-- == 0) throw QueryTimeout();
+        };
+        EXPECT_THROW(
+            collection.find("\"a b\" OR b", {}, {.check = check, .threads = 4, .work_for_thread = 1}),
+            QueryTimeout);
     }
 }
 
@@ -225,8 +255,8 @@ TEST(Matcher, ScoresAsXapianDoes) {
     std::vector<Values> items = random_items(random, 60);
     for (Values& values : items)
         std::erase_if(values, [](const auto& value) { return value.first != Field::body; });
-    const Collection collection(items);
-    Xapian::Enquire enquire(collection.index().segments()[0].fulltext());
+    const Collection collection(items, {.schema{.xapian = "full"}});
+    Xapian::Enquire enquire(Xapian::Database(join_path(collection.index().folder(), "segments/0")));
     for (const char* text : {"a", "d", "ab AND c", "ba OR e OR f", "\"a ab\"", "b NOT d"}) {
         enquire.set_query(Xapian::QueryParser().parse_query(text));
         const Xapian::MSet expected = enquire.get_mset(0, 100);

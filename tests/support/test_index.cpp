@@ -42,7 +42,7 @@ std::vector<RunSummary> write_runs(const std::string& folder, const std::vector<
             text.begin_value(field);
             text.append(value);
         }
-        add({item, false, text.finish(item, {}, 0)});
+        add({item, false, text.finish({}, 0)});
     }
     commit();
     return runs;

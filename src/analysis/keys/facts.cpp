@@ -1,26 +1,17 @@
 #include "analysis/keys/facts.h"
 
-#include <xapian.h>
-
 #include <algorithm>
-#include <bitset>
 #include <charconv>
 #include <cmath>
-#include <vector>
 
-#include "analysis/keys/keys.h"
 #include "analysis/words/terms.h"
-#include "base/quantity.h"
 #include "base/time.h"
 #include "model/document.h"
-#include "model/field_table.h"
-#include "model/schema.h"
 
 namespace windrow::analysis {
 namespace {
 
 std::optional<double> number_in(const Span& span, const FieldInfo& field) {
-    if (span.field == Field::size) return parse_size(span.text);
     if (field.indexing == Indexing::number) {
         double number = 0;
         const auto [end, error] = std::from_chars(span.text.begin(), span.text.end(), number);
@@ -31,38 +22,55 @@ std::optional<double> number_in(const Span& span, const FieldInfo& field) {
     return period ? std::optional<double>(period->first) : std::nullopt;
 }
 
-bool is_added_by_rank(Field field) {
-    return field >= Field::name && field <= Field::sha256;
+bool comes_from_catalog(Field field) {
+    return field >= Field::type && field <= Field::sha256;
 }
 
 }  // namespace
 
-void for_each_fact(std::string_view document, const Schema& schema, const TakeFact& take) {
-    DocumentReader reader(document);
-    std::vector<std::string> filter_terms;
-    std::bitset<UINT8_MAX + 1> filled_slots;
-    for (Span span; reader.next(span);) {
-        const FieldInfo field = schema.info(span.field);
-        if (span.text.empty()) continue;
-        // With neither text nor words kept, no value from inside an item may be.
-        if (!schema.text && !schema.fulltext && !is_added_by_rank(span.field)) continue;
+void Facts::read(const Row& row) {
+    terms_.clear();
+    values_.clear();
+    // With neither text nor words kept, no value from inside an item may be.
+    if (schema_->text || schema_->fulltext) read_document(row.document);
+    if (row.is_text_chunk) return;
 
+    const Item& item = row.item;
+    values_.push_back({value_slot(Field::size), static_cast<double>(item.size)});
+    add_item_term(Field::type, item.type);
+    add_item_term(Field::kind, name_of(item.kind));
+    add_item_term(Field::status, name_of(item.outcome.status));
+    add_item_term(Field::custodian, item.custodian);
+    if (schema_->is_compact()) return;
+    add_item_term(Field::md5, item.digests.md5.hex());
+    add_item_term(Field::sha1, item.digests.sha1.hex());
+    add_item_term(Field::sha256, item.digests.sha256.hex());
+}
+
+void Facts::read_document(std::string_view document) {
+    document_terms_.clear();
+    DocumentReader reader(document);
+    for (Span span; reader.next(span);) {
+        if (span.text.empty() || comes_from_catalog(span.field)) continue;
+        const FieldInfo field = schema_->info(span.field);
         if (field.indexing == Indexing::exact) {
-            filter_terms.push_back(exact_term(field, span.text));
+            document_terms_.push_back(exact_term(field, span.text));
         } else if (field.indexing == Indexing::date || field.indexing == Indexing::number) {
             const uint8_t slot = value_slot(span.field);
             const std::optional<double> number = number_in(span, field);
-            if (!number || filled_slots[slot]) continue;
-            filled_slots[slot] = true;
-            const std::string value = Xapian::sortable_serialise(*number);
-            take(make_key(Space::value_bounds, bytes_of(slot)), 0, value);
-            take(make_key(Space::values, bytes_of(slot)), 0, value);
+            if (number && std::ranges::count(values_, slot, &SlotValue::slot) == 0)
+                values_.push_back({slot, *number});
         }
     }
+    std::ranges::sort(document_terms_);
+    terms_.assign(document_terms_.begin(), std::unique(document_terms_.begin(), document_terms_.end()));
+}
 
-    std::ranges::sort(filter_terms);
-    filter_terms.erase(std::unique(filter_terms.begin(), filter_terms.end()), filter_terms.end());
-    for (const std::string& term : filter_terms) take(term, 0, {});
+void Facts::add_item_term(Field field, std::string_view value) {
+    if (value.empty()) return;
+    LastTerm& last = item_terms_[static_cast<size_t>(field)];
+    if (value != last.value) last = {std::string(value), exact_term(built_in_info(field), value)};
+    terms_.emplace_back(last.term);
 }
 
 }  // namespace windrow::analysis

@@ -9,23 +9,18 @@
 
 namespace windrow::analysis {
 
-/// The first byte of every key that is not a term. No term starts with one of these, so all keys sort
-/// together, and in the order in which Xapian's tables want them.
+/// The first byte of every key that is not a term. Terms are UTF-8, so they sort below all of these. A term's
+/// weight is its count in the row, and its payload the gaps between its positions.
 enum class Space : unsigned char {
-    value_bounds = 0x01,  ///< + slot. Payload: the value.
-    values = 0x02,        ///< + slot. Payload: the value.
-    lengths = 0x03,       ///< Weight: the row's length.
-    // Terms sort here. Weight: occurrences in the row. Payload: their positions.
-    document_data = 0xF5,  ///< Payload: the data.
-    address = 0xF6,        ///< + address. Weight: the line's number. Payload: an AddressPlace.
-    domain = 0xF7,         ///< + reversed domain, '@'. See address_keys.h.
-    id = 0xF8,             ///< + an item's id.
-    parent = 0xF9,         ///< + the parent's id. Weight: the locator.
-    family = 0xFA,         ///< + the id of the family's head, for its other members.
-    parts = 0xFB,          ///< + the id of an item in parts. Weight: the part's number. Payload: a PartSize.
-    long_term = 0xFC,      ///< + a shortened term. Payload: the whole term.
-    source = 0xFD,         ///< + a source's path. Payload: a JournalEntry.
-    record = 0xFE,         ///< + a record's key. Weight: its version. Payload: "-" if the row deletes it.
+    address = 0xF6,    ///< + address. Weight: the line's number. Payload: an AddressPlace.
+    domain = 0xF7,     ///< + reversed domain, '@'. See address_keys.h.
+    id = 0xF8,         ///< + an item's id. A compact index has the keys of hash_keys.h instead.
+    parent = 0xF9,     ///< + the parent's id. Weight: the locator.
+    family = 0xFA,     ///< + the id of the family's head, for its other members.
+    parts = 0xFB,      ///< + the id of an item in parts. Weight: the part's number. Payload: a PartSize.
+    long_term = 0xFC,  ///< + a shortened term. Payload: the whole term.
+    source = 0xFD,     ///< + a source's path. Payload: a JournalEntry.
+    record = 0xFE,     ///< + a record's key. Weight: its version. Payload: "-" if the row deletes it.
 };
 
 inline std::string make_key(Space space, std::string_view rest = {}) {
@@ -38,14 +33,14 @@ inline Space space_of(std::string_view key) {
 }
 
 inline bool is_term(std::string_view key) {
-    return space_of(key) > Space::lengths && space_of(key) < Space::document_data;
+    return space_of(key) < Space::address;
 }
 
-/// A segment's sorted tables. Between them they hold the terms and all spaces from `address` on.
+/// A segment's sorted tables. Between them they hold the terms and all spaces.
 enum class TableKind : uint8_t { vocabulary, addresses, lookup };
 
 inline TableKind table_for(std::string_view key) {
-    if (space_of(key) < Space::address) return TableKind::vocabulary;
+    if (is_term(key)) return TableKind::vocabulary;
     return space_of(key) < Space::id ? TableKind::addresses : TableKind::lookup;
 }
 

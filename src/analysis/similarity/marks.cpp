@@ -24,7 +24,6 @@ CullMarks mark_row(const Row& row, const Schema& schema) {
         std::ranges::sort(marks.keys);
         marks.keys.erase(std::unique(marks.keys.begin(), marks.keys.end()), marks.keys.end());
     }
-    if (const Hash<16>& content = marks.likeness.fingerprint.content) marks.keys.push_back(copy_key(content));
     return marks;
 }
 

@@ -14,6 +14,7 @@
 #include "base/utf8.h"
 #include "model/field_table.h"
 #include "review/history.h"
+#include "search/match/look_ups.h"
 
 namespace windrow::apps {
 namespace {
@@ -28,6 +29,12 @@ void expand(search::Postings& postings, const search::Query& query, Expansions& 
     for (const search::Word& word : phrase->words) {
         if (word.match == search::Word::Match::exact || word.match == search::Word::Match::any) continue;
         std::set<std::string>& words = expansions[search::explain(word)];
+        if (search::is_digest_look_up(postings.index(), *phrase)) {
+            for (auto& [item, hex] :
+                 search::find_digests(postings.index(), *phrase, postings.options().check))
+                words.insert(std::move(hex));
+            continue;
+        }
         for (const Field field : phrase->fields) {
             for (const search::Postings::Term& term : postings.terms(word, {field}))
                 words.insert(term.text.substr(postings.index().schema().info(field).prefix.size()));

@@ -1,5 +1,7 @@
 #include "apps/common/command.h"
 #include "apps/common/launch.h"
+#include "base/cores.h"
+#include "base/error.h"
 #include "base/serial.h"
 #include "index/read/natives.h"
 #include "index/verify/verdict.h"
@@ -12,8 +14,12 @@ ExitStatus run(const Arguments& arguments) {
     const index::VerifyRequest request{arguments.operands[0], arguments.has("postings"),
                                        arguments.has("sources"), arguments.has("json")};
     const index::Manifest manifest = index::read_manifest(request.index);
-    if (request.sources || arguments.has("ranks") || is_rank() || index::has_natives(request.index))
-        launch_ranks("verify", pack(request), arguments.number("ranks", 1));
+    if (request.postings && !manifest.schema.text)
+        throw Error(request.index + " stores no text, as its job set index.text = false");
+    if (request.postings || request.sources || arguments.has("ranks") || is_rank() ||
+        index::has_natives(request.index))
+        launch_ranks("verify", pack(request),
+                     arguments.number("ranks", request.postings ? usable_cores() : 1));
 
     index::Verdict verdict(request, manifest);
     index::check_files(request.index, manifest, 0, 1,
@@ -31,7 +37,8 @@ Command verify_command() {
             "Check that an index and its natives are whole.",
             {{"postings", "", "also compare both indexes with the stored text (slow)"},
              {"sources", "", "also hash every source again, and compare"},
-             {"ranks", "N", "ranks to start, when not under srun or mpirun (1)"},
+             {"ranks", "N",
+              "ranks to start, when not under srun or mpirun (1, or with --postings one for each core)"},
              json_option},
             run};
 }

@@ -2,7 +2,7 @@
 
 namespace windrow::extract {
 
-const ReaderChanges& OutdatedSources::changes_since(const std::string& readers) const {
+const ReaderChanges& OutdatedSources::changes_since(std::string_view readers) const {
     return changes_.try_emplace(readers, readers, reader_versions()).first->second;
 }
 

@@ -17,10 +17,10 @@ class OutdatedSources {
     bool has_outdated_reader(const index::VersionState& version) const;
 
   private:
-    const ReaderChanges& changes_since(const std::string& readers) const;
+    const ReaderChanges& changes_since(std::string_view readers) const;
 
     const index::Index& index_;
-    mutable std::map<std::string, ReaderChanges> changes_;
+    mutable std::map<std::string_view, ReaderChanges> changes_;
 };
 
 }  // namespace windrow::extract

@@ -113,18 +113,10 @@ std::string ItemText::take_meta() {
     return json.take();
 }
 
-std::string_view ItemText::finish(const Item& item, std::string_view searchable_name, uint64_t part) {
+std::string_view ItemText::finish(std::string_view searchable_name, uint64_t part) {
     // An earlier attempt came further than this one, and its parts are stored.
     if (part_ < part) document_.reset({part});
     document_.add(Field::name, searchable_name);
-    document_.add(Field::type, item.type);
-    document_.add(Field::kind, name_of(item.kind));
-    document_.add(Field::status, name_of(item.outcome.status));
-    document_.add(Field::custodian, item.custodian);
-    document_.add(Field::size, std::to_string(item.size));
-    document_.add(Field::md5, item.digests.md5.hex());
-    document_.add(Field::sha1, item.digests.sha1.hex());
-    document_.add(Field::sha256, item.digests.sha256.hex());
     return finished_part();
 }
 

@@ -9,7 +9,6 @@
 
 #include "analysis/addresses/password_filter.h"
 #include "model/document.h"
-#include "model/item.h"
 
 namespace windrow::extract {
 
@@ -28,8 +27,8 @@ class ItemText {
 
     /// The fields for Item::meta.
     std::string take_meta();
-    /// The last part, which is at least number `part`, with the item's own facts added.
-    std::string_view finish(const Item& item, std::string_view searchable_name, uint64_t part);
+    /// The last part, which is at least number `part`, with the item's name added.
+    std::string_view finish(std::string_view searchable_name, uint64_t part);
 
   private:
     void note_meta(std::string_view text);

@@ -301,7 +301,7 @@ void Visit::finish(const std::function<Outcome()>& last_check) {
     }
     item_.meta = level_.text.take_meta();
     const std::string_view name = work_item_.name_is_made_up ? std::string_view() : item_.name();
-    walk_.host.rows.add({item_, false, level_.text.finish(item_, name, progress().parts), thumbnails});
+    walk_.host.rows.add({item_, false, level_.text.finish(name, progress().parts), thumbnails});
 }
 
 }  // namespace windrow::extract

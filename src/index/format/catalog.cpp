@@ -1,239 +1,135 @@
 #include "index/format/catalog.h"
 
 #include <algorithm>
-#include <array>
+#include <bit>
+#include <cmath>
 
 #include "base/error.h"
+#include "index/format2/columns.h"
 
 namespace windrow::index {
-namespace {
 
-namespace column {
-// A string takes two columns: the offsets, one more than there are rows, and then the bytes.
-enum : size_t {
-    id,
-    parent,
-    family,
-    md5,
-    sha1,
-    sha256,
-    fingerprint,
-    name_hash,
-    locator,
-    size,
-    children,
-    declared_children,
-    words,
-    kind,
-    status,
-    text_chunk,
-    text_offsets,
-    source,
-    path = source + 2,
-    type = path + 2,
-    reason = type + 2,
-    custodian = reason + 2,
-    meta = custodian + 2,
-    sketch = meta + 2,
-    thumbnails = sketch + 2,
-    count = thumbnails + 2,
-};
-}  // namespace column
-
-constexpr uint64_t undeclared = UINT64_MAX;
-
-void append(HugeArray<char>& column, std::string_view bytes) {
-    std::copy(bytes.begin(), bytes.end(), column.room_for(bytes.size()));
-    column.extend(bytes.size());
-}
-
-bool holds_offsets(size_t number) {
-    return number == column::text_offsets || (number >= column::source && (number - column::source) % 2 == 0);
-}
-
-/// The columns that say what an item is and where its text lies. Every other one is optional, and so is any
-/// that is added: its zero or empty value must mean "not known".
-bool is_required(size_t number) {
-    return number < column::sketch && number != column::fingerprint && number != column::name_hash;
-}
-
-const std::vector<Column>& schema() {
-    static const std::vector<Column> columns = [] {
-        std::vector<Column> all = {
-            {"id", {}, 1, 16},
-            {"parent", {}, 1, 16},
-            {"family", {}, 1, 16},
-            {"md5", {}, 1, 16},
-            {"sha1", {}, 1, 20},
-            {"sha256", {}, 1, 32},
-            {"fingerprint", {}, 1, 16},
-            {"name_hash", {}, 8},
-            {"locator", {}, 8},
-            {"size", {}, 8},
-            {"children", {}, 8},
-            {"declared_children", {}, 8},
-            {"words", {}, 4},
-            {"kind", {}, 1, 0, kind_names},
-            {"status", {}, 1, 0, status_names},
-            {"leading_part", {}, 1},
-            {"text_offsets", {}, 8},
-        };
-        for (const std::string name :
-             {"source", "path", "type", "reason", "custodian", "meta", "sketch", "thumbnails"}) {
-            all.push_back({name + "_offsets", {}, 8});
-            all.push_back({name + "_bytes", {}, 1});
-        }
-        return all;
-    }();
-    return columns;
-}
-
-}  // namespace
-
-CatalogWriter::CatalogWriter() : columns_(column::count) {
-    for (size_t number = 0; number < column::count; ++number) {
-        if (holds_offsets(number)) append(columns_[number], bytes_of(uint64_t{0}));
-    }
-}
-
-void CatalogWriter::add(const Row& row, uint32_t words, const analysis::Likeness& likeness) {
-    const auto put = [&](size_t number, const auto& value) { append(columns_[number], bytes_of(value)); };
-    const auto put_string = [&](size_t number, std::string_view text) {
-        append(columns_[number + 1], text);
-        put(number, uint64_t{columns_[number + 1].size()});
-    };
-    const Item& item = row.item;
-    put(column::id, item.id);
-    put(column::parent, item.parent);
-    put(column::family, item.family);
-    put(column::md5, item.digests.md5);
-    put(column::sha1, item.digests.sha1);
-    put(column::sha256, item.digests.sha256);
-    put(column::fingerprint, likeness.fingerprint.content);
-    put(column::name_hash, likeness.fingerprint.name);
-    put(column::locator, item.locator);
-    put(column::size, item.size);
-    put(column::children, item.children);
-    put(column::declared_children, item.declared_children.value_or(undeclared));
-    put(column::words, words);
-    put(column::kind, item.kind);
-    put(column::status, item.outcome.status);
-    put(column::text_chunk, static_cast<uint8_t>(row.is_text_chunk));
-    put(column::text_offsets, text_size_ += row.document.size());
-    put_string(column::source, item.source);
-    put_string(column::path, item.path);
-    put_string(column::type, item.type);
-    put_string(column::reason, item.outcome.reason);
-    put_string(column::custodian, item.custodian);
-    put_string(column::meta, item.meta);
-    put_string(column::sketch, likeness.sketch);
-    put_string(column::thumbnails, row.thumbnails);
-}
-
-size_t CatalogWriter::memory() const {
-    size_t total = 0;
-    for (const HugeArray<char>& bytes : columns_) total += bytes.size();
-    return total;
-}
-
-std::vector<Column> CatalogWriter::columns() const {
-    std::vector<Column> columns = schema();
-    for (size_t number = 0; number < column::count; ++number)
-        columns[number].bytes = {columns_[number].data(), columns_[number].size()};
-    return columns;
-}
-
-CatalogReader::CatalogReader(const std::string& path, uint64_t rows)
-    : source_(path), columns_(column::count) {
-    const ColumnDirectory directory(source_.read(0, std::min(user_block_size, source_.size())),
+CatalogReader::CatalogReader(const std::string& path, uint64_t rows) : source_(path) {
+    const ColumnDirectory directory(source_.read(0, std::min(user_block_size, source_.size())).view(),
                                     source_.size(), path);
-    for (size_t number = 0; number < column::count; ++number) {
-        const std::string& name = schema()[number].name;
-        if (const ColumnPlace* place = is_required(number) ? &directory.require(name) : directory.find(name))
-            columns_[number] = {place->offset, place->size, false};
+    is_format2_ = directory.version() == 2;
+    const auto find = [&](std::string_view name, uint64_t element_size) {
+        const ColumnPlace* place = directory.find(name);
+        return place == nullptr ? Array() : Array{place->offset, place->size / element_size, element_size};
+    };
+    const auto find_numbers = [&](const std::string& name) {
+        const ColumnPlace* place = directory.find(name);
+        if (place == nullptr || place->size == 0) return Array();
+        const uint64_t elements = std::max<uint64_t>(name.ends_with("_offsets") ? rows + 1 : rows, 1);
+        const uint64_t element_size = is_format2_ ? place->size / elements : place->element_size;
+        if (!std::has_single_bit(element_size) || element_size > sizeof(uint64_t)) fail();
+        return find(name, element_size);
+    };
+    const auto find_strings = [&](const std::string& name, bool has_codes) {
+        const std::string values = has_codes ? name + "_values" : name;
+        return Strings{has_codes, has_codes ? find_numbers(name + "_codes") : Array(),
+                       find_numbers(values + "_offsets"), find(values + "_bytes", 1)};
+    };
+
+    using namespace catalog;
+    for (size_t at = 0; at < hashes_.size(); ++at) hashes_[at] = find(hash_names[at], hash_sizes[at]);
+    for (size_t at = 0; at < numbers_.size(); ++at)
+        numbers_[at] = find_numbers(std::string(number_names[at]));
+    for (size_t at = 0; at < strings_.size(); ++at)
+        strings_[at] = find_strings(std::string(string_names[at]), false);
+    for (size_t at = 0; at < dictionaries_.size(); ++at)
+        dictionaries_[at] = find_strings(std::string(dictionary_names[at]), !is_format2_);
+    for (size_t at = 0; at < plain_relatives_.size(); ++at)
+        plain_relatives_[at] = find(dictionary_names[at], sizeof(ItemId));
+    for (const ColumnPlace& place : directory.places()) {
+        if (!place.name.starts_with(value_prefix)) continue;
+        const auto slot = static_cast<uint8_t>(std::strtoul(&place.name[value_prefix.size()], nullptr, 10));
+        values_.resize(std::max<size_t>(values_.size(), slot + 1));
+        values_[slot] = find(place.name, sizeof(double));
     }
-    if (columns_[column::status].size != rows) fail();
+    if (hashes_[catalog::id].elements != rows) fail();
 }
 
 void CatalogReader::fail() const {
     throw DamageError(source_.path() + " is damaged: a column holds an impossible value");
 }
 
-template <class T>
-T CatalogReader::cell(size_t column, uint32_t row) const {
-    const Range& range = columns_[column];
-    if (row < range.size / sizeof(T))
-        return load<T>(source_.read_unchecked(range.offset + row * sizeof(T), sizeof(T)).data());
-    if (!range.is_absent) fail();
-    return T{};
+Bytes CatalogReader::bytes(const Strings& strings, uint32_t row) const {
+    const uint64_t at = strings.has_codes ? number(strings.codes, row) : row;
+    const uint64_t begin = number(strings.offsets, at);
+    const uint64_t end = number(strings.offsets, at + 1);
+    if (begin > end || end > strings.bytes.elements) fail();
+    return source_.read_unchecked(strings.bytes.offset + begin, end - begin);
 }
 
-std::string_view CatalogReader::string(size_t offsets_column, uint32_t row) const {
-    const auto begin = cell<uint64_t>(offsets_column, row);
-    const auto end = cell<uint64_t>(offsets_column, row + 1);
-    const Range& bytes = columns_[offsets_column + 1];
-    if (begin > end || end > bytes.size) fail();
-    return source_.read_unchecked(bytes.offset + begin, end - begin);
+ItemId CatalogReader::relative(catalog::DictionaryColumn column, uint32_t row,
+                               const ItemId& otherwise) const {
+    if (is_format2_) return hash<16>(plain_relatives_[column], row);
+    const Bytes stored = bytes(dictionaries_[column], row);
+    if (stored.size() == 0) return otherwise;
+    if (stored.size() != sizeof(ItemId)) fail();
+    return load<ItemId>(stored.data());
 }
 
 Item CatalogReader::item(uint32_t row) const {
-    if (cell<uint8_t>(column::kind, row) >= kind_names.size()) fail();
-    const auto declared = cell<uint64_t>(column::declared_children, row);
+    const uint64_t kind = number(catalog::kind, row);
+    if (kind >= kind_names.size()) fail();
+    const uint64_t declared = number(catalog::declared_children, row);
+    const bool is_declared =
+        is_format2_ ? declared != format2::undeclared_children : number(catalog::declares_children, row) != 0;
     return {
         .id = id(row),
-        .parent = cell<ItemId>(column::parent, row),
+        .parent = relative(catalog::parent, row, {}),
         .family = family(row),
-        .locator = cell<uint64_t>(column::locator, row),
-        .source = std::string(string(column::source, row)),
-        .path = std::string(string(column::path, row)),
-        .kind = cell<Kind>(column::kind, row),
-        .type = std::string(string(column::type, row)),
-        .size = cell<uint64_t>(column::size, row),
-        .digests = {cell<Hash<16>>(column::md5, row), cell<Hash<20>>(column::sha1, row),
-                    cell<Hash<32>>(column::sha256, row)},
-        .outcome = {status(row), std::string(string(column::reason, row))},
-        .custodian = std::string(string(column::custodian, row)),
-        .children = cell<uint64_t>(column::children, row),
-        .declared_children = declared == undeclared ? std::nullopt : std::optional(declared),
-        .meta = std::string(string(column::meta, row)),
+        .locator = number(catalog::locator, row),
+        .source = string(dictionaries_[catalog::source], row),
+        .path = string(strings_[catalog::path], row),
+        .kind = static_cast<Kind>(kind),
+        .type = type(row),
+        .size = size(row),
+        .digests = digests(row),
+        .outcome = {status(row), string(dictionaries_[catalog::reason], row)},
+        .custodian = custodian(row),
+        .children = number(catalog::children, row),
+        .declared_children = is_declared ? std::optional(declared) : std::nullopt,
+        .meta = meta(row),
     };
 }
 
-ItemId CatalogReader::id(uint32_t row) const {
-    return cell<ItemId>(column::id, row);
+ItemId CatalogReader::family(uint32_t row) const {
+    return relative(catalog::family, row, id(row));
 }
 
-ItemId CatalogReader::family(uint32_t row) const {
-    return cell<ItemId>(column::family, row);
+Digests CatalogReader::digests(uint32_t row) const {
+    return {hash<16>(hashes_[catalog::md5], row), hash<20>(hashes_[catalog::sha1], row),
+            hash<32>(hashes_[catalog::sha256], row)};
 }
 
 analysis::Fingerprint CatalogReader::fingerprint(uint32_t row) const {
-    return {cell<Hash<16>>(column::fingerprint, row), cell<uint64_t>(column::name_hash, row)};
-}
-
-std::string_view CatalogReader::sketch(uint32_t row) const {
-    return string(column::sketch, row);
+    const Hash<16> content = number(catalog::sha256_is_fingerprint, row) != 0
+                                 ? load<Hash<16>>(hash<32>(hashes_[catalog::sha256], row).bytes().data())
+                                 : hash<16>(hashes_[catalog::fingerprint], row);
+    return {content, number(catalog::name_hash, row)};
 }
 
 Status CatalogReader::status(uint32_t row) const {
-    if (cell<uint8_t>(column::status, row) >= status_names.size()) fail();
-    return cell<Status>(column::status, row);
+    const uint64_t status = number(catalog::status, row);
+    if (status >= status_names.size()) fail();
+    return static_cast<Status>(status);
 }
 
-bool CatalogReader::is_text_chunk(uint32_t row) const {
-    return cell<uint8_t>(column::text_chunk, row) != 0;
-}
-
-uint32_t CatalogReader::words(uint32_t row) const {
-    return cell<uint32_t>(column::words, row);
-}
-
-std::string_view CatalogReader::thumbnails(uint32_t row) const {
-    return string(column::thumbnails, row);
+std::string CatalogReader::meta(uint32_t row) const {
+    const Bytes stored = bytes(strings_[catalog::meta], row);
+    return std::string(stored.size() == 0 ? "{}" : stored.view());
 }
 
 std::pair<uint64_t, uint64_t> CatalogReader::text_range(uint32_t row) const {
-    return {cell<uint64_t>(column::text_offsets, row), cell<uint64_t>(column::text_offsets, row + 1)};
+    return {number(catalog::text_offsets, row), number(catalog::text_offsets, row + 1)};
+}
+
+double CatalogReader::value(uint8_t slot, uint32_t row) const {
+    if (slot >= values_.size() || values_[slot].element_size == 0) return NAN;
+    return std::bit_cast<double>(number(values_[slot], row));
 }
 
 }  // namespace windrow::index

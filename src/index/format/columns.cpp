@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/serial.h"
 #include "index/format/versions.h"
+#include "index/format2/columns.h"
 
 namespace windrow::index {
 namespace {
@@ -33,8 +34,12 @@ ColumnDirectory::ColumnDirectory(std::string_view start, uint64_t file_size, std
         throw DamageError(path_ + " is damaged: its list of columns is wrong");
     }
     ByteReader in(start.substr(magic.size()));
-    check_version(FileKind::columns, in.fixed<uint32_t>(), path_);
-    unpack_from(in, places_);
+    check_version(FileKind::columns, version_ = in.fixed<uint32_t>(), path_);
+    if (version_ == 2) {
+        places_ = format2::read_column_places(in);
+    } else {
+        unpack_from(in, places_);
+    }
     for (const ColumnPlace& place : places_) {
         if (place.offset > file_size || place.size > file_size - place.offset) {
             throw DamageError(path_ + " is damaged: it is cut short");
@@ -51,6 +56,12 @@ const ColumnPlace& ColumnDirectory::require(std::string_view name) const {
     const ColumnPlace* place = find(name);
     if (place == nullptr) throw DamageError(fmt::format("{} is damaged: it has no column {}", path_, name));
     return *place;
+}
+
+ColumnDirectory read_column_directory(const File& file) {
+    std::string start(user_block_size, '\0');
+    start.resize(file.read_at(0, start));
+    return {start, file.size(), file.path()};
 }
 
 }  // namespace windrow::index

@@ -146,6 +146,19 @@ StoredFile read_file_fields(const Fields& fields) {
     return {fields.text("path"), fields.number("size"), load<uint64_t>(checksum.data())};
 }
 
+struct WriteSetting {
+    JsonWriter& json;
+
+    void operator()(const char* name, bool value) const { json.key(name).boolean(value); }
+    void operator()(const char* name, const std::string& value) const { json.key(name).string(value); }
+
+    void operator()(const char* name, const std::vector<std::string>& values) const {
+        json.key(name).begin_array();
+        for (const std::string& value : values) json.string(value);
+        json.end_array();
+    }
+};
+
 void write_run(JsonWriter& json, const RunRecord& run) {
     json.key("name").string(run.name).key("rows").number(run.rows).key("words").number(run.words);
     write_file_object(json, "catalog", run.catalog);
@@ -170,14 +183,24 @@ void write_segment(JsonWriter& json, const SegmentRecord& segment) {
     write_array(json, "runs", segment.runs, write_run);
     write_array(json, "fulltext", segment.fulltext, write_file_fields);
     write_array(json, "tables", segment.shards, write_shard);
+    write_array(json, "positions", segment.positions, write_shard);
+    WriteSetting{json}("readers", segment.readers);
     if (segment.removed_rows == 0) return;
     write_file_object(json, "removed", segment.removed);
     json.key("removed_rows").number(segment.removed_rows).key("removed_words").number(segment.removed_words);
 }
 
+void write_uncommitted_segment(JsonWriter& json, const SegmentRecord& segment) {
+    write_segment(json, segment);
+    WriteSetting{json}("joined_runs", segment.joined_runs);
+}
+
 SegmentRecord read_segment(const Fields& fields) {
     SegmentRecord segment{fields.text("name"), fields.number("generation"), fields.array("runs", read_run),
                           fields.array("fulltext", read_file_fields), fields.array("tables", read_shard)};
+    if (fields.has("positions")) segment.positions = fields.array("positions", read_shard);
+    fields.read_setting("readers", segment.readers);
+    fields.read_setting("joined_runs", segment.joined_runs);
     if (fields.has("removed") || fields.has("removed_rows")) {
         segment.removed = read_file_fields(fields.object("removed"));
         segment.removed_rows = fields.number("removed_rows");
@@ -201,19 +224,6 @@ SideColumnRecord read_side_column(const Fields& fields) {
             fields.array("tables", read_shard)};
 }
 
-struct WriteSetting {
-    JsonWriter& json;
-
-    void operator()(const char* name, bool value) const { json.key(name).boolean(value); }
-    void operator()(const char* name, const std::string& value) const { json.key(name).string(value); }
-
-    void operator()(const char* name, const std::vector<std::string>& values) const {
-        json.key(name).begin_array();
-        for (const std::string& value : values) json.string(value);
-        json.end_array();
-    }
-};
-
 void write_job_field(JsonWriter& json, const JobField& field) {
     for_each_field_setting(field, WriteSetting{json.key("name").string(field.name)});
 }
@@ -232,7 +242,8 @@ void write_schema_fields(JsonWriter& json, const Schema& schema) {
 
 Schema read_schema_fields(const Fields& holder) {
     const Fields fields = holder.object("schema");
-    Schema schema;
+    // Format 2 had no such setting, and kept everything in Xapian.
+    Schema schema{.xapian = "full"};
     for_each_schema_setting(schema, [&](const char* name, auto& value) { fields.read_setting(name, value); });
     schema.fields = fields.array("fields", read_job_field);
     const uint64_t analysis = fields.has("analysis") ? fields.number("analysis") : 1;
@@ -286,8 +297,15 @@ std::vector<StoredFile> SegmentRecord::files() const {
     std::vector<StoredFile> all = fulltext;
     for (const RunRecord& run : runs) all.insert(all.end(), {run.catalog, run.text});
     for (const ShardRecord& shard : shards) all.push_back(shard.file);
+    for (const ShardRecord& shard : positions) all.push_back(shard.file);
     if (removed_rows > 0) all.push_back(removed);
     return all;
+}
+
+uint64_t SegmentRecord::weight() const {
+    uint64_t sum = 0;
+    for (const RunRecord& run : runs) sum += run.words + run.rows;
+    return sum;
 }
 
 std::vector<StoredFile> Manifest::files() const {
@@ -364,7 +382,7 @@ std::optional<SegmentRecord> read_segment_record(const std::string& path) {
 
 void write_segment_record(const std::string& index, const SegmentRecord& segment) {
     replace_file(join_path(join_path(index, segment.folder()), layout::segment_record),
-                 format_json(segment, write_segment));
+                 format_json(segment, write_uncommitted_segment));
     sync_folder(join_path(index, layout::segments));
 }
 

@@ -50,7 +50,8 @@ struct StoredFile {
     }
 };
 
-/// The catalog and text of a run's rows. They stay in the index after the run has been merged.
+/// The catalog and text of a run's rows. They stay in the index after the run has been merged, unless the
+/// merge joins those of several runs under one new record.
 struct RunRecord {
     std::string name;
     uint64_t rows = 0;
@@ -67,7 +68,7 @@ struct RunRecord {
     }
 };
 
-/// One rank's range of a sorted table.
+/// One rank's range of a sorted table, or of the positions.
 struct ShardRecord {
     std::string first_key;
     StoredFile file;
@@ -87,6 +88,13 @@ struct SegmentRecord {
     std::vector<StoredFile> fulltext;
     /// In key order.
     std::vector<ShardRecord> shards;
+    /// In key order. None if the Xapian database holds the positions.
+    std::vector<ShardRecord> positions = {};
+    /// The versions of the readers that the journal's entries refer to: see journal_record.h.
+    std::vector<std::string> readers = {};
+    /// The names of the runs whose catalogs and text were joined. Only `segment.json` keeps them, so that a
+    /// resumed job does not merge those runs again.
+    std::vector<std::string> joined_runs = {};
 
     /// Only this part changes after the segment is written. The path is empty if no row is removed.
     StoredFile removed;
@@ -94,12 +102,15 @@ struct SegmentRecord {
     uint64_t removed_words = 0;
 
     auto members() {
-        return std::tie(name, generation, runs, fulltext, shards, removed, removed_rows, removed_words);
+        return std::tie(name, generation, runs, fulltext, shards, positions, readers, joined_runs, removed,
+                        removed_rows, removed_words);
     }
 
     /// From the index folder. It is also the Xapian database.
     std::string folder() const;
     std::vector<StoredFile> files() const;
+    /// With those of removed rows, and counting each row as a word too.
+    uint64_t weight() const;
 };
 
 enum class SideType : uint8_t { integer, real, bytes };

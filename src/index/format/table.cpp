@@ -113,13 +113,14 @@ uint64_t Shard::block_start(size_t block) const {
 
 uint64_t Shard::read_size(uint64_t& offset) const {
     // The footer is longer than a varint, so a sound file always has this many bytes left.
-    ByteReader in(source_.read(offset, max_varint_size));
+    const Bytes bytes = source_.read(offset, max_varint_size);
+    ByteReader in(bytes.view());
     const uint64_t size = in.varint();
     offset += max_varint_size - in.rest().size();
     return size;
 }
 
-std::string_view Shard::first_key(size_t block) const {
+Bytes Shard::first_key(size_t block) const {
     uint64_t offset = block_start(block);
     const uint64_t size = read_size(offset);
     return source_.read(offset, size);
@@ -130,7 +131,7 @@ size_t Shard::find_block(std::string_view key) const {
     size_t low = 0;
     for (size_t high = blocks_; high - low > 1;) {
         const size_t middle = low + (high - low) / 2;
-        (first_key(middle) < key ? low : high) = middle;
+        (first_key(middle).view() < key ? low : high) = middle;
     }
     return low;
 }
@@ -143,7 +144,7 @@ std::shared_ptr<const Shard::Columns> Shard::read_block(size_t block) const {
         auto columns = std::make_shared<Columns>();
         for (std::string& column : *columns) {
             const uint64_t size = read_size(offset);
-            decompress_frame(source_.fetch(offset, size), column, source_.path());
+            decompress_frame(source_.fetch(offset, size).view(), column, source_.path());
             offset += size;
         }
         cached_ = std::move(columns);
@@ -162,7 +163,7 @@ bool ShardCursor::seek() {
     const Shard::Place& last = shard_->last_found_;
     const bool is_near =
         last.block && shard_->last_sought_ <= range_.first &&
-        (last.next_block == shard_->blocks() || range_.first <= shard_->first_key(last.next_block));
+        (last.next_block == shard_->blocks() || range_.first <= shard_->first_key(last.next_block).view());
     if (is_near) {
         at_ = last;
     } else {
@@ -181,7 +182,7 @@ bool ShardCursor::step() {
     Posting& posting = at_.posting;
     if (at_.counts.done()) {
         if (at_.next_block >= shard_->blocks()) return false;
-        at_.key = shard_->first_key(at_.next_block);
+        at_.key = shard_->first_key(at_.next_block).view();
         if (at_.key >= range_.end) return false;
         at_.block = shard_->read_block(at_.next_block++);
         at_.counts = ByteReader((*at_.block)[0]);

@@ -58,7 +58,7 @@ class Shard {
     size_t blocks() const { return blocks_; }
     /// The first block that can hold `key` or a later one.
     size_t find_block(std::string_view key) const;
-    std::string_view first_key(size_t block) const;
+    Bytes first_key(size_t block) const;
 
   private:
     friend class ShardCursor;

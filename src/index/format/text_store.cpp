@@ -1,6 +1,10 @@
 #include "index/format/text_store.h"
 
+#include <algorithm>
+#include <cassert>
+
 #include "base/bytes.h"
+#include "base/checksum.h"
 #include "base/error.h"
 #include "index/format/compression.h"
 #include "index/format/versions.h"
@@ -15,6 +19,34 @@ constexpr uint32_t seek_table_magic = 0x184D2A5E;
 constexpr uint32_t seekable_magic = 0x8F92EAB1;
 constexpr size_t seek_footer_size = 9;
 constexpr size_t version_frame_size = 12;
+constexpr uint64_t frames_between_checkpoints = 256;
+
+/// An entry of the seek table.
+struct FrameSize {
+    uint32_t stored;
+    uint32_t text;
+};
+
+struct SeekTable {
+    uint64_t offset;
+    /// The version's frame counts too.
+    uint64_t frames;
+};
+
+SeekTable find_seek_table(const ByteSource& source) {
+    const uint64_t size = source.size();
+    if (size < version_frame_size + seek_footer_size ||
+        source.read_value<uint32_t>(0) != version_frame_magic ||
+        source.read_value<uint32_t>(size - sizeof(uint32_t)) != seekable_magic) {
+        throw DamageError(source.path() + " is damaged: it is not a text store");
+    }
+    check_version(FileKind::text, source.read_value<uint32_t>(8), source.path());
+    const uint64_t end = size - seek_footer_size;
+    const uint64_t frames = source.read_value<uint32_t>(end);
+    if (frames == 0 || frames > end / sizeof(FrameSize))
+        throw DamageError(source.path() + " is damaged: its table of frames is wrong");
+    return {end - frames * sizeof(FrameSize), frames};
+}
 
 std::string skippable_frame(uint32_t magic, std::string_view content) {
     return (std::string(bytes_of(magic)) += bytes_of(static_cast<uint32_t>(content.size()))) += content;
@@ -35,6 +67,31 @@ void TextWriter::append(std::string_view document) {
         document.remove_prefix(taken);
     }
     pending_ += document;
+}
+
+void TextWriter::append_store(const std::string& index, const StoredFile& store) {
+    assert(pending_.empty());
+    const std::string path = locate(index, store);
+    const ByteSource source(path);
+    const SeekTable table = find_seek_table(source);
+    uint64_t frames_end = version_frame_size;
+    for (uint64_t number = 1; number < table.frames; ++number) {
+        const auto size = source.read_value<FrameSize>(table.offset + number * sizeof(FrameSize));
+        seek_table_.insert(seek_table_.end(), {size.stored, size.text});
+        frames_end += size.stored;
+    }
+
+    // The frames are read and not mapped, as they would otherwise count towards the rank's memory.
+    const File file = File::open_to_read(path);
+    std::string buffer(32 * checksum_page_size, '\0');
+    uint64_t checksum = 0;
+    for (uint64_t offset = 0; offset < store.size; offset += buffer.size()) {
+        const std::string_view bytes(buffer.data(), file.read_at(offset, buffer));
+        checksum += checksum_pages(bytes, offset);
+        if (offset < frames_end)
+            file_.append(bytes.substr(0, frames_end - offset).substr(offset == 0 ? version_frame_size : 0));
+    }
+    if (checksum != store.checksum) throw DamageError(path + " is damaged: its checksum does not match");
 }
 
 /// An index without words is of dumps. Some repeat the names of their columns in each record, but in many the
@@ -70,39 +127,45 @@ uint64_t TextWriter::finish() {
 }
 
 TextReader::TextReader(const std::string& path) : source_(path, ByteSource::ReadAhead::by_fetch) {
-    const uint64_t size = source_.size();
-    if (size < version_frame_size + seek_footer_size ||
-        source_.read_value<uint32_t>(0) != version_frame_magic ||
-        source_.read_value<uint32_t>(size - sizeof(uint32_t)) != seekable_magic) {
-        throw DamageError(path + " is damaged: it is not a text store");
+    const SeekTable table = find_seek_table(source_);
+    table_ = table.offset;
+    frames_ = table.frames;
+    const Bytes sizes = source_.fetch(table_, frames_ * sizeof(FrameSize));
+    FrameStart start;
+    for (uint64_t number = 0; number < frames_; ++number) {
+        if (number % frames_between_checkpoints == 0) checkpoints_.push_back(start);
+        const auto size = load<FrameSize>(sizes.data() + number * sizeof(FrameSize));
+        start = {start.stored + size.stored, start.text + size.text};
     }
-    check_version(FileKind::text, source_.read_value<uint32_t>(8), path);
+}
 
-    // The table gives each frame's compressed and uncompressed size, in four bytes each.
-    const uint64_t table_end = size - seek_footer_size;
-    const uint64_t table_size = uint64_t{source_.read_value<uint32_t>(table_end)} * 8;
-    const std::string_view table = source_.read(table_end - table_size, table_size);
-    uint64_t start = 0;
-    for (size_t at = 0; at < table.size(); at += 8)
-        frame_starts_.push_back(start += load<uint32_t>(&table[at]));
-    if (start > table_end) throw DamageError(path + " is damaged: its table of frames is wrong");
+void TextReader::load_frame(uint64_t offset) {
+    const auto checkpoint = std::prev(std::ranges::upper_bound(checkpoints_, offset, {}, &FrameStart::text));
+    const uint64_t first = (checkpoint - checkpoints_.begin()) * frames_between_checkpoints;
+    const Bytes sizes =
+        source_.read(table_ + first * sizeof(FrameSize),
+                     std::min(frames_ - first, frames_between_checkpoints) * sizeof(FrameSize));
+    FrameStart start = *checkpoint;
+    for (size_t at = 0; at < sizes.size(); at += sizeof(FrameSize)) {
+        const auto size = load<FrameSize>(sizes.data() + at);
+        if (offset < start.text + size.text) {
+            // If this throws, the frame in hand covers no offset.
+            frame_start_ = UINT64_MAX;
+            decompress_frame(source_.fetch(start.stored, size.stored).view(), frame_, source_.path());
+            if (frame_.size() != size.text) break;
+            frame_start_ = start.text;
+            return;
+        }
+        start = {start.stored + size.stored, start.text + size.text};
+    }
+    throw DamageError(source_.path() + " is damaged: it lacks a document that the catalog lists");
 }
 
 std::string TextReader::read(uint64_t begin, uint64_t end) {
     std::string text;
     while (begin < end) {
-        const size_t number = begin / frame_size;
-        if (number != frame_number_ && number + 1 < frame_starts_.size()) {
-            frame_number_ = SIZE_MAX;
-            const uint64_t start = frame_starts_[number];
-            decompress_frame(source_.fetch(start, frame_starts_[number + 1] - start), frame_, source_.path());
-            frame_number_ = number;
-        }
-        if (number != frame_number_ || begin % frame_size >= frame_.size()) {
-            throw DamageError(source_.path() +
-                              " is damaged: it ends before a document that the catalog lists");
-        }
-        const std::string_view piece = std::string_view(frame_).substr(begin % frame_size, end - begin);
+        if (begin < frame_start_ || begin - frame_start_ >= frame_.size()) load_frame(begin);
+        const std::string_view piece = std::string_view(frame_).substr(begin - frame_start_, end - begin);
         text += piece;
         begin += piece.size();
     }

@@ -14,6 +14,7 @@ enum class FileKind : uint8_t {
     columns,
     text,
     table,
+    positions,
     bitmap,
     delivery,
     // The rest are record files: see record_file.h.
@@ -30,12 +31,13 @@ enum class FileKind : uint8_t {
 /// The version that this release writes.
 constexpr uint32_t current_version(FileKind kind) {
     switch (kind) {
-        case FileKind::columns:
-        case FileKind::text:
         case FileKind::table:
         case FileKind::bitmap:
         case FileKind::delivery: return 2;
         case FileKind::manifest:
+        case FileKind::columns:
+        case FileKind::text:
+        case FileKind::positions:
         case FileKind::run:
         case FileKind::spill:
         case FileKind::status:

@@ -18,7 +18,7 @@ constexpr std::string_view readers_of_0_4 =
 JournalEntry decode_journal_entry(std::string_view bytes) {
     ByteReader in(bytes);
     const auto read = [&](auto&... members) { (unpack_from(in, members), ...); };
-    JournalEntry entry{.readers = std::string(readers_of_0_4)};
+    JournalEntry entry{.readers = readers_of_0_4};
     SourceVersion& version = entry.version;
     FileSignature& signature = version.signature;
     read(version.generation, signature.size, signature.modified, signature.changed, signature.file_type);

@@ -70,8 +70,4 @@ std::optional<std::string> convert_record_file(FileKind kind, std::string_view b
     }
 }
 
-bool is_run(const ColumnDirectory& directory) {
-    return directory.find("guide") != nullptr;
-}
-
 }  // namespace windrow::index::format2

@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "index/format/columns.h"
 #include "index/format/versions.h"
 
 // Format 2, which Windrow 0.2 to 0.4 wrote, stored its records by position. They are converted as they are
@@ -14,8 +13,5 @@ namespace windrow::index::format2 {
 /// The tagged record that says the same as this file, or nothing if the file is not of format 2. Throws
 /// DamageError.
 std::optional<std::string> convert_record_file(FileKind kind, std::string_view bytes);
-
-/// Runs and spill files are not converted. They are only a killed job's work, which the next job does again.
-bool is_run(const ColumnDirectory& directory);
 
 }  // namespace windrow::index::format2

@@ -8,6 +8,7 @@
 
 #include "base/checksum.h"
 #include "base/error.h"
+#include "base/simd.h"
 
 namespace windrow::index::glass {
 namespace {
@@ -87,7 +88,7 @@ void LevelWriter::write_extent() {
     extent_.write(block * block_size, size);
     share_.blocks += in_extent_.size();
     for (BlockLink& link : in_extent_) {
-        link.block = static_cast<uint32_t>(block++);
+        link.block = numbers_.emplace_back(static_cast<uint32_t>(block++));
         written_.push_back(std::move(link));
     }
     in_extent_.clear();

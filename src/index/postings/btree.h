@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "base/direct_writer.h"
-#include "base/simd.h"
 
 // Lays down one glass B-tree from sorted keys. Several writers, each with a range of keys, share its file.
 namespace windrow::index::glass {
@@ -34,6 +33,12 @@ struct BlockLink {
     auto members() { return std::tie(key, piece, block); }
 };
 
+/// Where an entry lies: in which of its writer's leaves, counted from 0, and at which place there.
+struct EntryPlace {
+    uint32_t leaf;
+    uint32_t place;
+};
+
 /// What one writer added to a table.
 struct TableShare {
     /// Its blocks of level 1, in key order.
@@ -52,7 +57,7 @@ class LevelWriter {
 
     bool has_room(size_t size) const { return size + 2 <= room_; }
 
-    /// Room for an item in the current block, with copy_slack after it.
+    /// Room for an item in the current block.
     char* place_item(size_t size) {
         room_ -= size + 2;
         starts_[item_count_++] = static_cast<uint16_t>(items_size_);
@@ -67,6 +72,13 @@ class LevelWriter {
 
     /// The blocks written so far, for the level above to take.
     std::vector<BlockLink>& written() { return written_; }
+    /// The numbers of all blocks written so far. They rise.
+    const std::vector<uint32_t>& numbers() const { return numbers_; }
+
+    EntryPlace last_place() const {
+        return {static_cast<uint32_t>(numbers_.size() + in_extent_.size() - 1),
+                static_cast<uint32_t>(item_count_ - 1)};
+    }
 
   private:
     void close_block();
@@ -80,9 +92,10 @@ class LevelWriter {
     DirectWriter extent_;
     std::vector<BlockLink> in_extent_;
     std::vector<BlockLink> written_;
+    std::vector<uint32_t> numbers_;
 
     /// The current block's items, which move to its end when it is full.
-    std::array<char, block_size + copy_slack> items_;
+    std::array<char, block_size> items_;
     std::array<uint16_t, block_size / 4> starts_;
     size_t items_size_ = 0;
     size_t item_count_ = 0;
@@ -98,20 +111,13 @@ class TableWriter {
     /// Keys must rise, and are 1 to 255 bytes long.
     void add(std::string_view key, std::string_view value);
 
-    /// A quicker add for the usual entry. Returns where its key and then its value go, with copy_slack
-    /// after them, or null if it needs a new block or several pieces.
-    char* place_entry(size_t key_size, size_t value_size) {
-        const size_t size = 3 + key_size + value_size;
-        if (size > largest_item || !leaves_.has_room(size)) return nullptr;
-        ++share_.entries;
-        char* out = leaves_.place_item(size);
-        store(out, __builtin_bswap16((size - 3) | first_piece_flag | last_piece_flag));
-        out[2] = static_cast<char>(key_size);
-        return out + 3;
-    }
+    /// Of the last entry added, or of its last piece.
+    EntryPlace last_place() const { return leaves_.last_place(); }
 
     /// Writes and syncs the rest.
     TableShare finish();
+    /// Once it has finished: the block number of each of its leaves.
+    const std::vector<uint32_t>& leaf_blocks() const { return leaves_.numbers(); }
 
   private:
     void add_piece(std::string_view key, uint32_t piece, bool is_last, std::string_view bytes);

@@ -1,5 +1,7 @@
 #include "index/postings/database.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
 #include <random>
@@ -7,17 +9,13 @@
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/error.h"
-#include "index/postings/docid.h"
+#include "index/postings/glass_positions.h"
 
 namespace windrow::index::glass {
 namespace {
 
 using namespace std::string_literals;
 
-constexpr std::string_view postlist_file = "postlist.glass";
-constexpr std::string_view position_file = "position.glass";
-constexpr std::string_view docdata_file = "docdata.glass";
-constexpr std::string_view version_file = "iamglass";
 constexpr size_t longest_term = 245;
 constexpr uint64_t revision = 1;
 
@@ -71,10 +69,18 @@ void describe_documents(std::string& out, const std::vector<DatabaseShare>& shar
 
 }  // namespace
 
-DatabaseWriter::DatabaseWriter(const std::string& folder, const Reserve& reserve, bool is_first)
-    : postlist_(open_table(folder, postlist_file, reserve, is_first)),
-      position_(open_table(folder, position_file, reserve, is_first)),
-      docdata_(open_table(folder, docdata_file, reserve, is_first)) {}
+DatabaseWriter::DatabaseWriter(std::string folder, const Reserve& reserve, size_t writer,
+                               bool keeps_positions)
+    : folder_(std::move(folder)),
+      postlist_(open_table(folder_, postlist_file, reserve, writer == 0)),
+      docdata_(open_table(folder_, docdata_file, reserve, writer == 0)) {
+    share_.positions.name = fmt::format("positions-{:02}.bits", writer);
+    if (keeps_positions) {
+        position_.emplace(
+            join_path(folder_, position_file), [=](uint64_t count) { return reserve(position_file, count); },
+            writer == 0);
+    }
+}
 
 void DatabaseWriter::add_value_bounds(uint8_t slot, uint64_t documents, std::string_view lowest,
                                       std::string_view highest) {
@@ -87,7 +93,7 @@ void DatabaseWriter::add_value_bounds(uint8_t slot, uint64_t documents, std::str
 
 void DatabaseWriter::add_value(uint8_t slot, uint32_t docid, std::string_view value) {
     if (value_chunk_.empty()) {
-        value_key_ = "\0\xD8"s + static_cast<char>(slot) + sortable(docid);
+        value_key_ = std::string(value_key_start) + static_cast<char>(slot) + sortable(docid);
     } else {
         append_varint(value_chunk_, docid - last_docid_ - 1);
     }
@@ -129,15 +135,24 @@ void DatabaseWriter::add_document_data(uint32_t docid, std::string_view data) {
 }
 
 void DatabaseWriter::begin_list(std::string_view key, bool is_term, uint64_t postings) {
-    *std::copy(key.begin(), key.end(), key_.begin()) = '\0';
-    key_size_ = key.size();
-    docid_offset_ = key_size_ + (is_term ? 1 : 0);
+    key_.assign(key, is_term);
     postings_left_ = postings;
     is_first_chunk_ = true;
 }
 
-std::string_view DatabaseWriter::key_with_docid(uint32_t docid) {
-    return {key_.data(), write_sortable(&key_[docid_offset_], docid)};
+std::span<uint32_t> DatabaseWriter::take_gaps() {
+    uint32_t* const first = decoded_gaps_.room_for(gaps_.size() + 3);
+    uint32_t* const end = decode_gaps({gaps_.data(), gaps_.size()}, first);
+    gaps_.resize(0);
+    return {first, end};
+}
+
+void DatabaseWriter::add_position_list(uint32_t docid) {
+    const std::span<uint32_t> positions = take_gaps();
+    uint32_t last = 0;
+    for (uint32_t& position : positions) position = last += position + 1;
+    char* const start = position_list_.room_for(encoded_positions_bound(positions.size()));
+    position_->add(key_.with(docid), {start, encode_positions(positions, start)});
 }
 
 void DatabaseWriter::write_chunk() {
@@ -150,15 +165,25 @@ void DatabaseWriter::write_chunk() {
     out = write_varint(out, last_docid_ - first_docid_);
     char* start = std::copy_backward(header.data(), out, &chunk_[chunk_header_room]);
 
-    postlist_.add(is_first_chunk_ ? std::string_view(key_.data(), key_size_) : key_with_docid(first_docid_),
-                  {start, &chunk_[chunk_end_]});
+    postlist_.add(is_first_chunk_ ? key_.name() : key_.with(first_docid_), {start, &chunk_[chunk_end_]});
     is_first_chunk_ = false;
     chunk_end_ = chunk_header_room;
+
+    if (gaps_.size() == 0) return;
+    if (!position_file_) {
+        position_file_.emplace(join_path(folder_, share_.positions.name));
+        share_.first_term_with_positions = key_.name();
+    }
+    position_file_->add(postlist_.last_place(), take_gaps());
 }
 
 DatabaseShare DatabaseWriter::finish() {
     share_.postlist = postlist_.finish();
-    share_.position = position_.finish();
+    if (position_) share_.position = position_->finish();
+    if (position_file_) {
+        share_.positions.checksum = position_file_->finish(postlist_.leaf_blocks());
+        share_.positions.size = position_file_->file_size();
+    }
     share_.docdata = docdata_.finish();
     return std::move(share_);
 }
@@ -174,14 +199,16 @@ std::vector<WrittenFile> join_database(const std::string& folder, const std::vec
         return table;
     };
 
-    std::string version = "\x0F\x0DXapian Glass\x04\x6E";
+    std::string version(version_magic);
     std::random_device random;
     for (int quarter_of_uuid = 0; quarter_of_uuid < 4; ++quarter_of_uuid) version += bytes_of(random());
     append_varint(version, revision);
     describe_table(version, join(postlist_file, &DatabaseShare::postlist));
     describe_table(version, join(docdata_file, &DatabaseShare::docdata));
     describe_table(version, std::nullopt);  // No termlists.
-    describe_table(version, join(position_file, &DatabaseShare::position));
+    const bool has_positions = shares.front().position.blocks > 0;
+    describe_table(
+        version, has_positions ? std::optional(join(position_file, &DatabaseShare::position)) : std::nullopt);
     describe_table(version, std::nullopt);  // No spellings.
     describe_table(version, std::nullopt);  // No synonyms.
     describe_documents(version, shares);

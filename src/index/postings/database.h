@@ -4,17 +4,34 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
 
 #include "index/postings/btree.h"
-#include "index/postings/docid.h"
+#include "index/postings/list_key.h"
+#include "index/postings/position_file.h"
+#include "index/postings/position_gaps.h"
 
 // Writes a Xapian glass database from sorted streams. Each writer takes a range of this order:
-// value bounds by slot, values by slot, document lengths, terms, document data.
+// value bounds by slot, values by slot, document lengths, terms. It also takes a range of the document data.
 namespace windrow::index::glass {
+
+constexpr std::string_view postlist_file = "postlist.glass";
+constexpr std::string_view position_file = "position.glass";
+constexpr std::string_view docdata_file = "docdata.glass";
+constexpr std::string_view version_file = "iamglass";
+constexpr std::string_view version_magic = "\x0F\x0DXapian Glass\x04\x6E";
+
+struct WrittenFile {
+    std::string name;
+    uint64_t size = 0;
+    uint64_t checksum = 0;
+
+    auto members() { return std::tie(name, size, checksum); }
+};
 
 /// What one writer added to a database.
 struct DatabaseShare {
@@ -27,9 +44,13 @@ struct DatabaseShare {
     uint64_t shortest = UINT64_MAX;
     uint64_t longest = 0;
     uint64_t highest_wdf = 0;
+    /// Its own file of positions and the first term there, if it has written one.
+    WrittenFile positions;
+    std::string first_term_with_positions;
 
     auto members() {
-        return std::tie(postlist, position, docdata, documents, total_length, shortest, longest, highest_wdf);
+        return std::tie(postlist, position, docdata, documents, total_length, shortest, longest, highest_wdf,
+                        positions, first_term_with_positions);
     }
 };
 
@@ -38,7 +59,9 @@ class DatabaseWriter {
     /// As ReserveBlocks, for the table with this file name.
     using Reserve = std::function<uint64_t(std::string_view table, uint64_t count)>;
 
-    DatabaseWriter(const std::string& folder, const Reserve& reserve, bool is_first);
+    /// The writers count from 0. Unless it `keeps_positions`, the database has none, and each writer puts its
+    /// own into a file beside it.
+    DatabaseWriter(std::string folder, const Reserve& reserve, size_t writer, bool keeps_positions);
 
     /// Slots are below 128.
     void add_value_bounds(uint8_t slot, uint64_t documents, std::string_view lowest,
@@ -54,11 +77,11 @@ class DatabaseWriter {
     /// Followed by add_posting for each of its documents. A term has 1 to 245 bytes and no NUL.
     void begin_term(std::string_view term, uint64_t documents, uint64_t occurrences);
 
-    /// `positions` come from encode_positions or are empty, and copy_slack bytes can be read from their
-    /// start.
-    void add_posting(uint32_t docid, uint64_t wdf, std::string_view positions) {
+    /// `gaps` come from encode_gaps or are empty, and copy_slack bytes can be read from their start.
+    void add_posting(uint32_t docid, uint64_t wdf, std::string_view gaps) {
         share_.highest_wdf = std::max(share_.highest_wdf, wdf);
-        if (!positions.empty()) add_positions(docid, positions);
+        gaps_.extend(copy_with_slack(gaps, gaps_.room_for(gaps.size() + gaps_slack)) - gaps_.end());
+        if (position_ && !gaps.empty()) add_position_list(docid);
         add_to_list(docid, wdf);
     }
 
@@ -67,20 +90,16 @@ class DatabaseWriter {
     DatabaseShare finish();
 
   private:
-    static constexpr size_t chunk_size = 1700;
+    /// Xapian's own chunks are four times as large. These fill the leaves better, and a skip decodes less.
+    static constexpr size_t chunk_size = 512;
+    /// So that reading one row's positions never takes many of other rows.
+    static constexpr size_t most_gap_bytes = size_t{16} << 10;
     /// A chunk's header is written last, just before its postings.
     static constexpr size_t chunk_header_room = 48;
 
     void begin_list(std::string_view key, bool is_term, uint64_t postings);
 
-    void add_positions(uint32_t docid, std::string_view positions) {
-        const std::string_view term(key_.data(), docid_offset_);
-        char* out = position_.place_entry(term.size() + sortable_size(docid), positions.size());
-        if (out == nullptr) [[unlikely]] {
-            return position_.add(key_with_docid(docid), positions);
-        }
-        copy_with_slack(positions, write_sortable(copy_with_slack(term, out), docid));
-    }
+    void add_position_list(uint32_t docid);
 
     void add_to_list(uint32_t docid, uint64_t wdf) {
         char* out = &chunk_[chunk_end_];
@@ -91,21 +110,22 @@ class DatabaseWriter {
         }
         chunk_end_ = write_varint(out, wdf) - chunk_.data();
         last_docid_ = docid;
-        if (--postings_left_ == 0 || chunk_end_ >= chunk_header_room + chunk_size) write_chunk();
+        if (--postings_left_ == 0 || chunk_end_ >= chunk_header_room + chunk_size ||
+            gaps_.size() >= most_gap_bytes)
+            write_chunk();
     }
 
     void write_chunk();
-    std::string_view key_with_docid(uint32_t docid);
+    std::span<uint32_t> take_gaps();
 
+    std::string folder_;
     TableWriter postlist_;
-    TableWriter position_;
+    std::optional<TableWriter> position_;
+    std::optional<PositionFileWriter> position_file_;
     TableWriter docdata_;
     DatabaseShare share_;
 
-    /// The list's own key, and after it what keys with a docid add.
-    std::array<char, 256> key_{};
-    size_t key_size_ = 0;
-    size_t docid_offset_ = 0;
+    ListKey key_;
     uint64_t documents_ = 0;
     uint64_t occurrences_ = 0;
     uint64_t postings_left_ = 0;
@@ -116,14 +136,13 @@ class DatabaseWriter {
     uint32_t first_docid_ = 0;
     uint32_t last_docid_ = 0;
 
+    /// Of the postings whose positions are not written yet.
+    HugeArray<char> gaps_;
+    HugeArray<uint32_t> decoded_gaps_;
+    HugeArray<char> position_list_;
+
     std::string value_key_;
     std::string value_chunk_;
-};
-
-struct WrittenFile {
-    std::string name;
-    uint64_t size;
-    uint64_t checksum;
 };
 
 /// Completes the database from the shares of all writers, in key order. Returns its files.

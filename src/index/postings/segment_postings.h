@@ -1,29 +1,62 @@
 #pragma once
 
-#include "index/postings/cursor.h"
-#include "index/postings/reader.h"
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "index/format/manifest.h"
+#include "index/postings/position_file.h"
+#include "index/postings/posting_list.h"
 
 namespace windrow::index {
 
-/// The source of a segment's cursors. Search names no other type of index/postings, and uses only what the
-/// concepts list, so another stored format can take this one's place.
+/// One segment's inverted index: its Xapian database, and the files of positions if it has them. It must
+/// outlive its cursors. Any number of threads may use it.
 class SegmentPostings {
   public:
-    explicit SegmentPostings(const std::string& folder) : database_(folder) {}
+    /// The record must outlive this object.
+    SegmentPostings(std::string index, const SegmentRecord& record, uint32_t rows);
 
-    using Postings = glass::PostingList;
-    using Positions = glass::PositionList;
-
-    Postings postings_of(std::string_view term) const { return {database_, term}; }
-    Positions positions_of(std::string_view term) const { return {database_, term}; }
-    Postings lengths() const { return Postings::of_lengths(database_); }
-    bool has_term_starting(std::string_view prefix) const { return database_.has_term_starting(prefix); }
+    /// An unknown term has an empty list.
+    PostingList postings_of(std::string_view term) const { return {*postlist_, rows_, term}; }
+    bool has_term_starting(std::string_view prefix) const;
+    /// The values of a date or number field, in row order.
+    void for_each_value(uint8_t slot, const std::function<void(uint32_t row, double value)>& take) const;
 
   private:
-    glass::DatabaseReader database_;
+    friend class PositionReader;
+
+    const PositionFile& position_file(std::string_view term) const;
+    const glass::StoredTable& position_table() const;
+
+    std::string index_;
+    const SegmentRecord& record_;
+    uint32_t rows_;
+    std::optional<glass::StoredTable> postlist_;
+    uint64_t positions_root_ = 0;
+
+    mutable std::mutex mutex_;
+    mutable std::optional<glass::StoredTable> position_table_;
+    mutable std::vector<std::unique_ptr<PositionFile>> position_files_;
 };
 
-static_assert(PostingSource<SegmentPostings>);
-static_assert(glass::PostingList::end == end_of_list && glass::PositionList::end == end_of_list);
+/// Reads where one term lies in the rows of its list, from whichever place the segment keeps that in.
+class PositionReader {
+  public:
+    PositionReader(const SegmentPostings& segment, std::string_view term);
+
+    /// The positions in the list's current row, valid until the next call. The list must be of that term.
+    std::span<const uint32_t> read(const PostingList& list);
+
+  private:
+    std::optional<PackedPositions> packed_;
+    std::unique_ptr<glass::TableCursor> in_xapian_;
+    std::vector<uint32_t> positions_;
+};
 
 }  // namespace windrow::index

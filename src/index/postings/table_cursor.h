@@ -10,8 +10,8 @@
 // Reads a B-tree that TableWriter laid down. What does not fit the format is a DamageError.
 namespace windrow::index::glass {
 
-struct MappedTable {
-    MappedTable(const std::string& its_path, uint64_t its_root) : source(its_path), root(its_root) {}
+struct StoredTable {
+    StoredTable(const std::string& its_path, uint64_t its_root) : source(its_path), root(its_root) {}
 
     [[noreturn]] void fail() const;
 
@@ -19,9 +19,56 @@ struct MappedTable {
     uint64_t root;
 };
 
+/// An entry of a leaf, or a piece of a long one, or a branch's link. It points into its block.
+struct BlockItem {
+    std::string_view key;
+    bool is_first_piece = true;
+    bool is_last_piece = true;
+    std::string_view bytes = {};
+    /// In a branch.
+    uint64_t child = 0;
+
+    bool is_at_or_before(std::string_view other) const {
+        const int order = key.compare(other);
+        return order < 0 || (order == 0 && is_first_piece);
+    }
+};
+
+/// A block, and a place among its items.
+class BlockCursor {
+  public:
+    static constexpr size_t most_levels = 10;
+
+    BlockCursor() = default;
+    BlockCursor(const StoredTable& table, uint64_t number);
+
+    bool is_open() const { return items_ > 0; }
+    const StoredTable& table() const { return *table_; }
+    uint32_t number() const { return number_; }
+    size_t level() const { return level_; }
+    size_t place() const { return place_; }
+
+    BlockItem item() const { return item_at(place_); }
+    BlockItem last_item() const { return item_at(items_ - 1); }
+    /// Moves to the next item, if the block has one.
+    bool next() { return place_ + 1 < items_ && ++place_ > 0; }
+    /// Moves on to the last item at or before `key`.
+    void search(std::string_view key);
+
+  private:
+    BlockItem item_at(size_t place) const;
+
+    const StoredTable* table_ = nullptr;
+    Bytes bytes_;
+    uint32_t number_ = 0;
+    uint16_t items_ = 0;
+    uint16_t place_ = 0;
+    uint8_t level_ = 0;
+};
+
 class TableCursor {
   public:
-    explicit TableCursor(const MappedTable& table) : table_(&table) {}
+    explicit TableCursor(const StoredTable& table) : table_(&table) {}
 
     /// Moves to the last entry at or before `key`. This is quickest for a key a little after the last.
     void seek(std::string_view key);
@@ -31,43 +78,17 @@ class TableCursor {
     std::string_view key() const { return item_.key; }
     /// A long value is joined in `buffer`, which moves the cursor to its end.
     std::string_view value(std::string& buffer);
-    const MappedTable& table() const { return *table_; }
+    const BlockCursor& leaf() const { return path_[0]; }
 
   private:
-    static constexpr size_t most_levels = 10;
-
-    struct Item {
-        std::string_view key;
-        bool is_first_piece = true;
-        bool is_last_piece = true;
-        std::string_view bytes = {};
-        /// In a branch.
-        uint64_t child = 0;
-
-        bool is_at_or_before(std::string_view other) const {
-            const int order = key.compare(other);
-            return order < 0 || (order == 0 && is_first_piece);
-        }
-    };
-
-    struct Step {
-        const char* block = nullptr;
-        size_t items = 0;
-        size_t place = 0;
-    };
-
-    /// Returns the block's level, which must be `level` unless it is the root.
-    size_t enter(uint64_t block, size_t level);
-    Item item_at(size_t level, size_t place) const;
-    /// Moves on within a block to the last item at or before `key`.
-    void search(size_t level, std::string_view key);
+    void enter_child(size_t level);
     bool next_piece();
 
-    const MappedTable* table_;
+    const StoredTable* table_;
     /// From the leaf up.
-    std::array<Step, most_levels> path_{};
+    std::array<BlockCursor, BlockCursor::most_levels> path_{};
     size_t root_level_ = 0;
-    Item item_{};
+    BlockItem item_{};
 };
 
 }  // namespace windrow::index::glass

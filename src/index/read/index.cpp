@@ -1,13 +1,13 @@
 #include "index/read/index.h"
 
-#include <xapian.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "analysis/keys/hash_keys.h"
 #include "base/error.h"
 #include "base/serial.h"
 #include "index/postings/segment_postings.h"
+#include "index/read/journal_record.h"
 
 namespace windrow::index {
 
@@ -19,6 +19,9 @@ Index::Index(const std::string& folder, const Manifest& manifest)
         live_rows_ += segments_.emplace_back(folder, record).rows() - record.removed_rows;
         for (const RunRecord& run : record.runs) live_words_ += run.words;
         live_words_ -= record.removed_words;
+        runs_ += record.runs.size();
+        for (const std::string& readers : record.readers)
+            readers_.try_emplace(hash_readers(readers), readers);
     }
     for (const SideColumnRecord& record : manifest.side_columns) side_columns_.emplace_back(folder, record);
 }
@@ -29,8 +32,7 @@ const SideColumn* Index::side_column(std::string_view name) const {
 }
 
 const Segment& Index::segment_for(RowRef row) const {
-    constexpr size_t most_open_runs = 1024;
-    if (std::exchange(last_segment_, row.segment) != row.segment) {
+    if (has_many_runs() && std::exchange(last_segment_, row.segment) != row.segment) {
         size_t open_runs = 0;
         for (const Segment& segment : segments_) open_runs += segment.open_runs();
         if (open_runs > most_open_runs) std::ranges::for_each(segments_, &Segment::close_runs);
@@ -39,39 +41,48 @@ const Segment& Index::segment_for(RowRef row) const {
 }
 
 Item Index::item(RowRef row) const {
-    return std::apply(&CatalogReader::item, segment_for(row).catalog(row.row));
+    return std::apply(&CatalogReader::item, catalog(row));
 }
 
 ItemId Index::id(RowRef row) const {
-    return std::apply(&CatalogReader::id, segment_for(row).catalog(row.row));
+    return std::apply(&CatalogReader::id, catalog(row));
 }
 
 Status Index::status(RowRef row) const {
-    return std::apply(&CatalogReader::status, segment_for(row).catalog(row.row));
+    return std::apply(&CatalogReader::status, catalog(row));
 }
 
 uint32_t Index::words(RowRef row) const {
-    return std::apply(&CatalogReader::words, segment_for(row).catalog(row.row));
+    return std::apply(&CatalogReader::words, catalog(row));
 }
 
 bool Index::is_text_chunk(RowRef row) const {
-    return std::apply(&CatalogReader::is_text_chunk, segment_for(row).catalog(row.row));
+    return std::apply(&CatalogReader::is_text_chunk, catalog(row));
 }
 
 ItemId Index::family(RowRef row) const {
-    return std::apply(&CatalogReader::family, segment_for(row).catalog(row.row));
+    return std::apply(&CatalogReader::family, catalog(row));
 }
 
 analysis::Fingerprint Index::fingerprint(RowRef row) const {
-    return std::apply(&CatalogReader::fingerprint, segment_for(row).catalog(row.row));
+    return std::apply(&CatalogReader::fingerprint, catalog(row));
 }
 
-std::string_view Index::sketch(RowRef row) const {
-    return std::apply(&CatalogReader::sketch, segment_for(row).catalog(row.row));
+std::string Index::sketch(RowRef row) const {
+    return std::apply(&CatalogReader::sketch, catalog(row));
+}
+
+std::string Index::thumbnails(RowRef row) const {
+    return std::apply(&CatalogReader::thumbnails, catalog(row));
+}
+
+std::string_view Index::readers_with_hash(uint32_t hash) const {
+    const auto found = readers_.find(hash);
+    return found == readers_.end() ? std::string_view() : found->second;
 }
 
 uint64_t Index::document_size(RowRef row) const {
-    const auto [begin, end] = std::apply(&CatalogReader::text_range, segment_for(row).catalog(row.row));
+    const auto [begin, end] = std::apply(&CatalogReader::text_range, catalog(row));
     return end - begin;
 }
 
@@ -83,7 +94,7 @@ std::string Index::document(RowRef row, uint64_t begin, uint64_t end) const {
 void Index::for_each_item(const std::function<void(RowRef)>& take) const {
     for (RowRef at; at.segment < segments_.size(); ++at.segment) {
         for (at.row = 0; at.row < segments_[at.segment].rows(); ++at.row) {
-            if (!is_removed(at) && item_at(at) == at) take(at);
+            if (!is_removed(at) && !(is_in_parts(at) && is_text_chunk(at))) take(at);
         }
     }
 }
@@ -97,42 +108,40 @@ void Index::for_each_entry(const KeyRange& range, const TakeEntry& take) const {
     }
 }
 
-std::unique_ptr<SegmentPostings> Index::open_postings(uint32_t segment) const {
-    const SegmentRecord& record = segments_[segment].record();
-    for (const StoredFile& file : record.fulltext) locate(folder_, file);
-    return std::make_unique<SegmentPostings>(join_path(folder_, record.folder()));
-}
-
 std::vector<RowRef> Index::rows_with_term(const std::string& term) const {
     std::vector<RowRef> rows;
     for (uint32_t segment = 0; segment < segments_.size(); ++segment) {
-        const Xapian::Database& database = segments_[segment].fulltext();
-        for (auto each = database.postlist_begin(term); each != database.postlist_end(term); ++each) {
-            if (const RowRef row{segment, *each - 1}; !is_removed(row)) rows.push_back(row);
+        for (PostingList list = segments_[segment].postings().postings_of(term); list.row() != end_of_list;
+             list.next()) {
+            if (const RowRef row{segment, list.row()}; !is_removed(row)) rows.push_back(row);
         }
     }
     return rows;
 }
 
-std::vector<RowRef> Index::rows_with_value(uint32_t segment, Field field, double low, double high) const {
-    const std::string first = Xapian::sortable_serialise(low);
-    const std::string last = Xapian::sortable_serialise(high);
-    const Xapian::valueno slot = analysis::value_slot(field);
-    const Xapian::Database& database = segments_[segment].fulltext();
+bool Index::has_terms_in(Field field) const {
+    if (const auto known = fields_with_terms_.find(field); known != fields_with_terms_.end())
+        return known->second;
+    return fields_with_terms_[field] = std::ranges::any_of(segments_, [&](const Segment& segment) {
+               return segment.postings().has_term_starting(schema_.info(field).prefix);
+           });
+}
+
+std::vector<RowRef> Index::rows_with_id(const ItemId& wanted) const {
+    const KeyRange key = KeyRange::exactly(analysis::id_key(schema_, wanted.bytes()));
     std::vector<RowRef> rows;
-    for (auto value = database.valuestream_begin(slot); value != database.valuestream_end(slot); ++value) {
-        const RowRef row{segment, value.get_docid() - 1};
-        const std::string bytes = *value;
-        if (bytes >= first && bytes <= last && !is_removed(row)) rows.push_back(row);
+    for (uint32_t segment = 0; segment < segments_.size(); ++segment) {
+        for (EntryCursor cursor(segments_[segment], key); cursor.next();) {
+            if (const RowRef row{segment, cursor.posting().row}; id(row) == wanted) rows.push_back(row);
+        }
     }
     return rows;
 }
 
 std::optional<RowRef> Index::find(const ItemId& id) const {
-    std::optional<RowRef> found;
-    for_each_entry(KeyRange::exactly(analysis::make_key(analysis::Space::id, id.bytes())),
-                   [&](const std::string&, RowRef row, const Posting&) { found = row; });
-    return found;
+    std::vector<RowRef> rows = rows_with_id(id);
+    std::erase_if(rows, [&](RowRef row) { return is_removed(row); });
+    return rows.empty() ? std::nullopt : std::optional(rows.back());
 }
 
 RowRef Index::require(const ItemId& id) const {
@@ -155,41 +164,50 @@ std::vector<RowRef> Index::children(const Item& item) const {
     return rows;
 }
 
-void Index::load_parts() const {
+void Index::load_parts(const KeyRange& items) const {
     std::map<std::string, std::map<uint64_t, std::pair<RowRef, analysis::PartSize>>> by_item;
-    for_each_entry(KeyRange::starting_with(analysis::make_key(analysis::Space::parts)),
-                   [&](const std::string& key, RowRef row, const Posting& posting) {
-                       by_item[key][posting.weight] = {row, unpack<analysis::PartSize>(posting.payload)};
-                   });
-
-    std::vector<TextPart> all;
+    for_each_entry(items, [&](const std::string& key, RowRef row, const Posting& posting) {
+        by_item[key][posting.weight] = {row, unpack<analysis::PartSize>(posting.payload)};
+    });
     for (const auto& [key, numbered] : by_item) {
-        TextPart next{.item = numbered.rbegin()->second.first};
+        TextPart next{.item = numbered.rbegin()->second.first, .first = numbered.begin()->second.first};
+        const auto [rows, is_new] = rows_of_items_.try_emplace(next.item);
+        if (!is_new) continue;
         for (const auto& [number, part] : numbered) next.item_words += part.second.words;
         for (const auto& [number, part] : numbered) {
-            next.row = part.first;
-            all.push_back(next);
-            rows_of_items_[next.item].push_back(next.row);
+            next.row = rows->second.emplace_back(part.first);
+            parts_[next.row] = next;
             next.position_base += part.second.last_position;
         }
     }
-    std::ranges::sort(all, {}, &TextPart::row);
-    parts_ = std::move(all);
-}
-
-const std::vector<TextPart>& Index::parts() const {
-    if (!parts_) load_parts();
-    return *parts_;
 }
 
 uint64_t Index::live_items() const {
-    const uint64_t whole_in_one_row = live_rows_ - parts().size();
-    return whole_in_one_row + rows_of_items_.size();
+    uint64_t items = live_rows_;
+    for (const Segment& segment : segments_)
+        items -= segment.part_rows().all.size() - segment.part_rows().first.size();
+    return items;
+}
+
+bool Index::is_in_parts(RowRef row) const {
+    return std::ranges::binary_search(segments_[row.segment].part_rows().all, row.row);
 }
 
 const TextPart* Index::part_at(RowRef row) const {
-    const auto part = std::ranges::lower_bound(parts(), row, {}, &TextPart::row);
-    return part != parts().end() && part->row == row ? &*part : nullptr;
+    // Each look-up visits every segment, so for many items it is cheaper to read the parts of all.
+    constexpr size_t most_look_ups = 64;
+    if (!is_in_parts(row)) return nullptr;
+    if (!parts_.contains(row)) {
+        const std::string start = analysis::make_key(analysis::Space::parts);
+        load_parts(KeyRange::starting_with(
+            rows_of_items_.size() < most_look_ups ? start + std::string(id(row).bytes()) : start));
+    }
+    const auto part = parts_.find(row);
+    if (part == parts_.end()) {
+        throw DamageError(join_path(folder_, segments_[row.segment].record().folder()) +
+                          " is damaged: its catalog and its list of text parts disagree");
+    }
+    return &part->second;
 }
 
 RowRef Index::item_at(RowRef row) const {

@@ -16,12 +16,12 @@
 
 namespace windrow::index {
 
-class SegmentPostings;
-
 /// One row of an item whose text is in several.
 struct TextPart {
     RowRef row;
     RowRef item;
+    /// The item's first row.
+    RowRef first;
     /// Added to the row's positions, it gives those in the whole text.
     uint64_t position_base = 0;
     /// Of the whole item.
@@ -38,7 +38,7 @@ class Index {
 
     const std::string& folder() const { return folder_; }
     const Schema& schema() const { return schema_; }
-    /// Only for code in index/ that checks or changes the stored files.
+    /// For the matcher's threads, and for code that checks or changes the stored files.
     const std::vector<Segment>& segments() const { return segments_; }
     uint32_t segment_count() const { return static_cast<uint32_t>(segments_.size()); }
     /// Removed rows count too.
@@ -56,8 +56,18 @@ class Index {
     bool is_text_chunk(RowRef row) const;
     ItemId family(RowRef row) const;
     analysis::Fingerprint fingerprint(RowRef row) const;
-    /// Valid until the index is next read.
-    std::string_view sketch(RowRef row) const;
+    std::string sketch(RowRef row) const;
+    /// As index/read/thumbnails.h describes them.
+    std::string thumbnails(RowRef row) const;
+    /// A row's part of the catalog, and its number there. Valid until the index is next read.
+    std::pair<const CatalogReader&, uint32_t> catalog(RowRef row) const {
+        return segment_for(row).catalog(row.row);
+    }
+    /// Whether the index has more catalogs than it keeps open.
+    bool has_many_runs() const { return runs_ > most_open_runs; }
+
+    /// The versions of the readers that a journal entry refers to, or nothing if they are not known.
+    std::string_view readers_with_hash(uint32_t hash) const;
     /// From the catalog, without reading the document.
     uint64_t document_size(RowRef row) const;
     /// All of a row's document, or the bytes from `begin` to `end`. Throws if the index stores no text.
@@ -76,21 +86,21 @@ class Index {
     /// One segment's entries, with those of removed rows. MergedEntries gives all segments' in key order.
     EntryCursor entries(uint32_t segment, const KeyRange& range) const { return {segments_[segment], range}; }
 
-    /// Its cursors also give removed rows.
-    std::unique_ptr<SegmentPostings> open_postings(uint32_t segment) const;
     /// The rows that have a term, in order.
     std::vector<RowRef> rows_with_term(const std::string& term) const;
-    /// A segment's rows whose value of a date or number field lies from `low` to `high`, in order.
-    std::vector<RowRef> rows_with_value(uint32_t segment, Field field, double low, double high) const;
+    /// Whether any row, removed or not, has words or a filter term in a field.
+    bool has_terms_in(Field field) const;
 
+    /// The rows of the items with an id, removed ones included, in order.
+    std::vector<RowRef> rows_with_id(const ItemId& id) const;
     std::optional<RowRef> find(const ItemId& id) const;
     /// Throws a message for the user if there is no such item.
     RowRef require(const ItemId& id) const;
     /// In the order of their locators.
     std::vector<RowRef> children(const Item& item) const;
 
-    /// All rows of items that are in parts, in row order.
-    const std::vector<TextPart>& parts() const;
+    /// Whether a row belongs to an item whose text is in several.
+    bool is_in_parts(RowRef row) const;
     /// Null for the row of an item that is whole in it.
     const TextPart* part_at(RowRef row) const;
     /// The item to which a row belongs.
@@ -99,8 +109,10 @@ class Index {
     std::vector<RowRef> rows_of(RowRef item) const;
 
   private:
+    static constexpr size_t most_open_runs = 1024;
+
     const Segment& segment_for(RowRef row) const;
-    void load_parts() const;
+    void load_parts(const KeyRange& items) const;
 
     std::string folder_;
     Schema schema_;
@@ -108,9 +120,13 @@ class Index {
     std::vector<SideColumn> side_columns_;
     uint64_t live_rows_ = 0;
     uint64_t live_words_ = 0;
+    size_t runs_ = 0;
+    std::map<uint32_t, std::string> readers_;
 
     mutable uint32_t last_segment_ = 0;
-    mutable std::optional<std::vector<TextPart>> parts_;
+    mutable std::map<Field, bool> fields_with_terms_;
+    /// Of the items in parts that have been asked for.
+    mutable std::map<RowRef, TextPart> parts_;
     mutable std::map<RowRef, std::vector<RowRef>> rows_of_items_;
 };
 

@@ -115,7 +115,7 @@ SourceHistory read_next_history(const Index& index, MergedEntries& cursor) {
     const std::string key = cursor.key();
     std::vector<JournalRows> entries;
     for (; !cursor.done() && cursor.key() == key; cursor.next())
-        entries.push_back({cursor.row(), decode_journal_entry(cursor.posting().payload)});
+        entries.push_back({cursor.row(), decode_journal_entry(cursor.posting().payload, index)});
     return make_history(index, key.substr(1), entries);
 }
 

@@ -29,7 +29,8 @@ struct JournalEntry {
     uint32_t statuses = 0;
     OcrOverlay overlay = OcrOverlay::none;
     /// The versions of the readers that made its rows and checkpoint: see extract/identify/reader_versions.h.
-    std::string readers = {};
+    /// In an entry that was read from an index, this points into the Index.
+    std::string_view readers = {};
 
     void note(Status status) { statuses |= 1U << static_cast<unsigned>(status); }
     bool has(Status status) const { return (statuses >> static_cast<unsigned>(status) & 1) != 0; }

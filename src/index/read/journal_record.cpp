@@ -1,5 +1,6 @@
 #include "index/read/journal_record.h"
 
+#include "base/checksum.h"
 #include "base/record.h"
 #include "index/format2/journal.h"
 
@@ -20,6 +21,7 @@ struct StoredLevel : ItemProgress {
 
 struct StoredEntry : JournalEntry {
     std::vector<StoredLevel> levels = {};
+    uint32_t readers_hash = 0;
 
     void tagged_fields(auto&& field) {
         field(1, version.generation);
@@ -34,7 +36,6 @@ struct StoredEntry : JournalEntry {
         field(10, version.keeps_ocr);
         field(11, version.has_thumbnails);
         field(12, version.timezone);
-        field(13, readers);
         field(14, unit);
         field(15, follows);
         field(16, rows);
@@ -45,21 +46,27 @@ struct StoredEntry : JournalEntry {
         field(21, spills);
         field(22, statuses);
         field(23, overlay);
+        field(24, readers_hash);
     }
 };
 
 }  // namespace
 
+uint32_t hash_readers(std::string_view readers) {
+    return static_cast<uint32_t>(hash64(readers));
+}
+
 std::string encode_journal_entry(const JournalEntry& entry) {
-    StoredEntry stored{entry};
+    StoredEntry stored{entry, {}, hash_readers(entry.readers)};
     for (const ItemProgress& level : entry.reached.levels) stored.levels.push_back({level});
     return record_mark + encode_record(stored);
 }
 
-JournalEntry decode_journal_entry(std::string_view bytes) {
+JournalEntry decode_journal_entry(std::string_view bytes, const Index& index) {
     if (!bytes.starts_with(record_mark)) return format2::decode_journal_entry(bytes);
     auto stored = decode_record<StoredEntry>(bytes.substr(1));
     stored.reached.levels.assign(stored.levels.begin(), stored.levels.end());
+    stored.readers = index.readers_with_hash(stored.readers_hash);
     return static_cast<JournalEntry&&>(stored);
 }
 

@@ -95,8 +95,9 @@ class RecordResolver {
     }
 
     RowRef item_row(RowRef row) {
-        const std::vector<RowRef> own =
-            index_.is_text_chunk(row) ? look_up(analysis::Space::id, index_.id(row)) : std::vector<RowRef>();
+        if (!index_.is_text_chunk(row)) return row;
+        std::vector<RowRef> own = index_.rows_with_id(index_.id(row));
+        std::erase_if(own, [&](RowRef each) { return !counts(each); });
         return own.empty() ? row : own.back();
     }
 

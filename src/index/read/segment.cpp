@@ -1,24 +1,25 @@
 #include "index/read/segment.h"
 
-#include <xapian.h>
-
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.h"
+#include "index/postings/segment_postings.h"
 
 namespace windrow::index {
 
 Segment::Segment(std::string index, SegmentRecord record)
     : index_(std::move(index)),
-      record_(std::move(record)),
+      record_(std::make_unique<SegmentRecord>(std::move(record))),
       run_starts_{0},
-      catalogs_(record_.runs.size()),
-      texts_(record_.runs.size()),
-      shards_(record_.shards.size()) {
-    for (const RunRecord& run : record_.runs) run_starts_.push_back(rows() + static_cast<uint32_t>(run.rows));
-    if (record_.removed_rows > 0) {
-        check_stored_file(index_, record_.removed);
-        const std::string path = join_path(index_, record_.removed.path);
+      catalogs_(record_->runs.size()),
+      texts_(record_->runs.size()),
+      shards_(record_->shards.size()) {
+    for (const RunRecord& run : record_->runs)
+        run_starts_.push_back(rows() + static_cast<uint32_t>(run.rows));
+    if (record_->removed_rows > 0) {
+        check_stored_file(index_, record_->removed);
+        const std::string path = join_path(index_, record_->removed.path);
         removed_ = RowSet::decode(read_file(path), path);
     }
 }
@@ -26,37 +27,67 @@ Segment::Segment(std::string index, SegmentRecord record)
 Segment::Segment(Segment&&) noexcept = default;
 Segment::~Segment() = default;
 
-const Xapian::Database& Segment::fulltext() const {
-    if (!fulltext_) {
-        // Xapian would open a database without its positions, and find no phrase in it.
-        for (const StoredFile& file : record_.fulltext) locate(index_, file);
-        fulltext_ =
-            std::make_unique<Xapian::Database>(join_path(index_, record_.folder()), Xapian::DB_BACKEND_GLASS);
+const SegmentPostings& Segment::postings() const {
+    const std::scoped_lock lock(*mutex_);
+    if (!postings_) postings_ = std::make_unique<SegmentPostings>(index_, *record_, rows());
+    return *postings_;
+}
+
+const std::vector<double>& Segment::values_from_xapian(uint8_t slot) const {
+    const SegmentPostings& database = postings();
+    const std::scoped_lock lock(*mutex_);
+    if (const auto known = values_.find(slot); known != values_.end()) return known->second;
+    std::vector<double> values(rows(), NAN);
+    database.for_each_value(slot, [&](uint32_t row, double value) { values[row] = value; });
+    return values_[slot] = std::move(values);
+}
+
+const PartRows& Segment::part_rows() const {
+    if (part_rows_) return *part_rows_;
+    PartRows found;
+    for (EntryCursor entry(*this, KeyRange::starting_with(analysis::make_key(analysis::Space::parts)));
+         entry.next();) {
+        const uint32_t row = entry.posting().row;
+        if (removed_.contains(row)) continue;
+        found.all.push_back(row);
+        if (entry.posting().weight == 0) found.first.push_back(row);
     }
-    return *fulltext_;
+    std::ranges::sort(found.all);
+    std::ranges::sort(found.first);
+    return part_rows_.emplace(std::move(found));
 }
 
 size_t Segment::run_of(uint32_t row) const {
     if (row >= rows())
-        throw DamageError(join_path(index_, record_.folder()) + " is damaged: it names a row that it lacks");
+        throw DamageError(join_path(index_, record_->folder()) + " is damaged: it names a row that it lacks");
     return std::ranges::upper_bound(run_starts_, row) - run_starts_.begin() - 1;
+}
+
+const std::shared_ptr<const CatalogReader>& Segment::open_catalog(size_t run) const {
+    if (!catalogs_[run]) {
+        const RunRecord& record = record_->runs[run];
+        catalogs_[run] = std::make_shared<CatalogReader>(locate(index_, record.catalog), record.rows);
+        ++open_runs_;
+    }
+    return catalogs_[run];
 }
 
 std::pair<const CatalogReader&, uint32_t> Segment::catalog(uint32_t row) const {
     const size_t run = run_of(row);
-    if (!catalogs_[run]) {
-        const RunRecord& record = record_.runs[run];
-        catalogs_[run] = std::make_unique<CatalogReader>(locate(index_, record.catalog), record.rows);
-        ++open_runs_;
-    }
-    return {*catalogs_[run], row - run_starts_[run]};
+    return {*open_catalog(run), row - run_starts_[run]};
+}
+
+CatalogPart Segment::catalog_part(uint32_t row) const {
+    const size_t run = run_of(row);
+    const std::scoped_lock lock(*mutex_);
+    return {open_catalog(run), run_starts_[run], run_starts_[run + 1] - run_starts_[run]};
 }
 
 std::string Segment::document(uint32_t row, uint64_t begin, uint64_t end) const {
     const auto [part, number] = catalog(row);
     const auto [first, last] = part.text_range(number);
     const size_t run = run_of(row);
-    if (!texts_[run]) texts_[run] = std::make_unique<TextReader>(locate(index_, record_.runs[run].text));
+    if (!texts_[run]) texts_[run] = std::make_unique<TextReader>(locate(index_, record_->runs[run].text));
     return texts_[run]->read(first + begin, first + std::min(end, last - first));
 }
 
@@ -64,18 +95,20 @@ void Segment::sample_keys(const KeyRange& range, std::vector<std::string>& sampl
     constexpr size_t blocks_apart = 16;
     for (size_t number = 0; number < shards_.size(); ++number) {
         const bool ends_before =
-            number + 1 < shards_.size() && record_.shards[number + 1].first_key <= range.first;
-        if (ends_before || record_.shards[number].first_key >= range.end) continue;
+            number + 1 < shards_.size() && record_->shards[number + 1].first_key <= range.first;
+        if (ends_before || record_->shards[number].first_key >= range.end) continue;
         const Shard& table = shard(number);
         for (size_t block = table.find_block(range.first) + 1; block < table.blocks();
              block += blocks_apart) {
-            const std::string_view key = table.first_key(block);
+            const Bytes first_key = table.first_key(block);
+            const std::string_view key = first_key.view();
             if (key >= range.first && key < range.end) samples.emplace_back(key);
         }
     }
 }
 
 void Segment::close_runs() const {
+    const std::scoped_lock lock(*mutex_);
     std::fill(catalogs_.begin(), catalogs_.end(), nullptr);
     std::fill(texts_.begin(), texts_.end(), nullptr);
     open_runs_ = 0;
@@ -83,7 +116,7 @@ void Segment::close_runs() const {
 
 const Shard& Segment::shard(size_t number) const {
     if (!shards_[number])
-        shards_[number] = std::make_unique<Shard>(locate(index_, record_.shards[number].file));
+        shards_[number] = std::make_unique<Shard>(locate(index_, record_->shards[number].file));
     return *shards_[number];
 }
 

@@ -13,9 +13,6 @@ namespace windrow::index {
 
 enum class ThumbnailSize : uint8_t { small, large };
 
-/// All of them, as stored. Valid until the index is next used.
-std::string_view stored_thumbnails(const Index& index, RowRef item);
-
 /// The pages that have them.
 size_t count_thumbnails(const Index& index, RowRef item);
 

@@ -1,12 +1,16 @@
 #include <fmt/core.h>
-#include <xapian.h>
 
+#include <bit>
+#include <cmath>
+#include <ranges>
 #include <vector>
 
 #include "analysis/keys/address_entries.h"
 #include "analysis/keys/facts.h"
 #include "analysis/words/terms.h"
 #include "base/checksum.h"
+#include "index/postings/segment_postings.h"
+#include "index/read/row_reader.h"
 #include "index/verify/verify.h"
 
 // Each fact about a row has a hash. The text adds them up and the indexes take them away, in any order.
@@ -17,76 +21,150 @@ uint64_t fact(std::string_view key, uint64_t number, std::string_view payload = 
     return hash64(key, payload.empty() ? number : hash64(payload, number));
 }
 
-uint64_t sum_text(std::string_view document, const Schema& schema, analysis::AddressEntries& addresses) {
-    uint64_t sum = 0;
-    uint64_t length = 0;
-    const bool has_positions = schema.positions;
-    analysis::for_each_word(document, schema,
-                            [&](const analysis::WordScanner& word, const Span&, uint32_t position) {
-                                const std::string term = analysis::shorten_term(word.word());
-                                sum += (has_positions ? fact(term, position) : 0) + fact(term, 0);
-                                ++length;
-                            });
-    analysis::for_each_fact(document, schema,
-                            [&](std::string_view key, uint64_t weight, std::string_view payload) {
-                                if (analysis::space_of(key) != analysis::Space::value_bounds)
-                                    sum += fact(key, weight, payload);
-                            });
-    addresses.for_each(document, [&](PaddedView key, uint64_t line, std::string_view payload) {
-        sum += fact(key, line, payload);
-    });
-    return sum + fact(analysis::make_key(analysis::Space::lengths), length);
+/// For a term's hash, at a position or for 0 as a mere occurrence. A word is hashed once for both.
+uint64_t occurrence(uint64_t term, uint64_t position) {
+    const __uint128_t product = __uint128_t{term} * (term + 2 * position + 1);
+    return static_cast<uint64_t>(product >> 64 ^ product);
 }
 
-void subtract_fulltext(const Xapian::Database& database, const Schema& schema, std::vector<uint64_t>& sums) {
-    for (auto each = database.allterms_begin(); each != database.allterms_end(); ++each) {
-        const std::string term = *each;
-        for (auto posting = database.postlist_begin(term); posting != database.postlist_end(term);
-             ++posting) {
-            uint64_t& sum = sums.at(*posting - 1);
-            sum -= fact(term, 0) * std::max(posting.get_wdf(), 1U);
-            for (auto position = posting.positionlist_begin(); position != posting.positionlist_end();
-                 ++position) {
-                sum -= fact(term, *position);
-            }
-        }
-    }
-    for (const Field field : schema.all_fields()) {
-        const Indexing indexing = schema.info(field).indexing;
-        if (indexing != Indexing::date && indexing != Indexing::number) continue;
-        const uint8_t slot = analysis::value_slot(field);
-        for (auto value = database.valuestream_begin(slot); value != database.valuestream_end(slot);
-             ++value) {
-            sums.at(value.get_docid() - 1) -=
-                fact(analysis::make_key(analysis::Space::values, bytes_of(slot)), 0, *value);
-        }
-    }
-    for (uint32_t row = 0; row < sums.size(); ++row)
-        sums[row] -= fact(analysis::make_key(analysis::Space::lengths), database.get_doclength(row + 1));
+uint64_t value_fact(std::string_view where, uint8_t slot, double value) {
+    // Adding zero turns -0 into 0, which Xapian does not tell apart.
+    return fact(where, std::bit_cast<uint64_t>(value + 0.0), bytes_of(slot));
 }
 
-}  // namespace
+/// Checks a range of one segment's rows.
+class RowChecker {
+  public:
+    RowChecker(const Index& index, RowRef first, uint32_t end)
+        : index_(index),
+          schema_(index.schema()),
+          segment_(index.segments()[first.segment]),
+          first_(first),
+          end_(end),
+          sums_(end - first.row) {}
 
-void check_postings(const Index& index, const ReportProblem& report) {
-    analysis::AddressEntries addresses(index.schema());
-    for (RowRef at; at.segment < index.segments().size(); ++at.segment) {
-        const Segment& segment = index.segments()[at.segment];
-        std::vector<uint64_t> sums(segment.rows());
-        for (at.row = 0; at.row < sums.size(); ++at.row)
-            sums[at.row] = sum_text(index.document(at), index.schema(), addresses);
-        subtract_fulltext(segment.fulltext(), index.schema(), sums);
-        for (EntryCursor entry(segment, {analysis::make_key(analysis::Space::address),
-                                         analysis::make_key(analysis::Space::id)});
-             entry.next();) {
-            sums.at(entry.posting().row) -=
-                fact(entry.key(), entry.posting().weight, entry.posting().payload);
-        }
-        for (at.row = 0; at.row < sums.size(); ++at.row) {
-            if (sums[at.row] == 0) continue;
-            const Item item = index.item(at);
+    void run(const ReportProblem& report) {
+        for (RowRef at = first_; at.row < end_; ++at.row) sum(at.row) = add_up(at);
+        subtract_terms();
+        subtract_values();
+        subtract_addresses();
+        for (RowRef at = first_; at.row < end_; ++at.row) {
+            if (sum(at.row) == 0) continue;
+            const Item item = index_.item(at);
             report(
                 fmt::format("item {} ({}) is not indexed as its stored text says", item.id.hex(), item.path));
         }
+    }
+
+  private:
+    uint64_t& sum(uint32_t row) { return sums_[row - first_.row]; }
+    bool has(uint32_t row) const { return row >= first_.row && row < end_; }
+
+    uint64_t add_up(RowRef row) {
+        const std::string document = index_.document(row);
+        uint64_t total = 0;
+        uint64_t length = 0;
+        analysis::for_each_word(
+            document, schema_, [&](const analysis::WordScanner& scanner, const Span&, uint32_t position) {
+                const std::string_view word = scanner.word();
+                const uint64_t term = word.size() > analysis::longest_plain_term
+                                          ? hash64(analysis::shorten_term(word))
+                                          : hash64(word);
+                total += occurrence(term, 0) + (schema_.positions ? occurrence(term, position) : 0);
+                ++length;
+            });
+        const Item item = index_.item(row);
+        facts_.read({item, index_.is_text_chunk(row), document});
+        for (const std::string_view term : facts_.terms()) total += occurrence(hash64(term), 0);
+        for (const auto& [slot, value] : facts_.values())
+            total += value_fact("catalog", slot, value) + value_fact("xapian", slot, value);
+        addresses_.for_each(document, [&](PaddedView key, uint64_t line, std::string_view payload) {
+            total += fact(key, line, payload);
+        });
+        return total + fact("length", length) - fact("length", index_.words(row));
+    }
+
+    void subtract_terms() {
+        const SegmentPostings& postings = segment_.postings();
+        for (EntryCursor entry(segment_, {"\x01", analysis::make_key(analysis::Space::address)});
+             entry.next();) {
+            PostingList list = postings.postings_of(entry.key());
+            const uint64_t term = hash64(entry.key());
+            std::optional<PositionReader> positions;
+            for (list.skip_to(first_.row); list.row() < end_; list.next()) {
+                uint64_t& total = sum(list.row());
+                total -= occurrence(term, 0) * std::max(list.count(), 1U);
+                if (!schema_.positions || list.count() == 0) continue;
+                if (!positions) positions.emplace(postings, entry.key());
+                for (const uint32_t position : positions->read(list)) total -= occurrence(term, position);
+            }
+        }
+    }
+
+    void subtract_values() {
+        RowReader catalog(segment_);
+        for (const uint8_t slot : value_slots(schema_)) {
+            segment_.postings().for_each_value(slot, [&](uint32_t row, double value) {
+                if (has(row)) sum(row) -= value_fact("xapian", slot, value);
+            });
+            for (uint32_t row = first_.row; row < end_; ++row) {
+                if (const double value = catalog.value(slot, row); !std::isnan(value))
+                    sum(row) -= value_fact("catalog", slot, value);
+            }
+        }
+    }
+
+    void subtract_addresses() {
+        const KeyRange keys{analysis::make_key(analysis::Space::address),
+                            analysis::make_key(analysis::Space::id)};
+        for (EntryCursor entry(segment_, keys); entry.next();) {
+            const Posting& posting = entry.posting();
+            if (has(posting.row)) sum(posting.row) -= fact(entry.key(), posting.weight, posting.payload);
+        }
+    }
+
+    const Index& index_;
+    const Schema& schema_;
+    const Segment& segment_;
+    RowRef first_;
+    uint32_t end_;
+    std::vector<uint64_t> sums_;
+    analysis::Facts facts_{schema_};
+    analysis::AddressEntries addresses_{schema_};
+};
+
+}  // namespace
+
+void check_postings(const Index& index, size_t share, size_t shares, const ReportProblem& report) {
+    // A share is a range of the text of all segments, so few shares have to walk each segment's terms.
+    const auto text_before = [](const Segment& segment, uint32_t row) {
+        uint64_t bytes = 0;
+        for (uint32_t first = 0; first < row;) {
+            const CatalogPart part = segment.catalog_part(first);
+            bytes += part.reader->text_range(std::min(part.rows, row - first) - 1).second;
+            first += part.rows;
+        }
+        return bytes + row;
+    };
+    uint64_t total = 0;
+    for (const Segment& segment : index.segments()) total += segment.record().weight();
+    uint64_t start = 0;
+    for (uint32_t number = 0; number < index.segment_count(); ++number) {
+        const Segment& segment = index.segments()[number];
+        const uint64_t weight = segment.record().weight();
+        const auto first_row_of = [&](size_t of_share) {
+            const auto cut = static_cast<uint64_t>(__uint128_t{total} * of_share / shares);
+            if (cut <= start || cut >= start + weight) return cut <= start ? 0 : segment.rows();
+            const __uint128_t goal =
+                __uint128_t{text_before(segment, segment.rows())} * (cut - start) / weight;
+            return *std::ranges::partition_point(std::views::iota(0U, segment.rows()), [&](uint32_t row) {
+                return text_before(segment, row) < goal;
+            });
+        };
+        const uint32_t first = first_row_of(share);
+        if (const uint32_t end = first_row_of(share + 1); first < end)
+            RowChecker(index, {number, first}, end).run(report);
+        start += weight;
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/keys/hash_keys.h"
 #include "base/error.h"
 #include "base/quantity.h"
 #include "index/read/journal.h"
@@ -37,9 +38,9 @@ uint64_t check_tree(const Index& index, RowRef row, uint64_t& items, const Repor
 
 void check_ids(const Index& index, uint64_t items, const ReportProblem& report) {
     uint64_t listed = 0;
-    index.for_each_entry(KeyRange::starting_with(analysis::make_key(analysis::Space::id)),
+    index.for_each_entry(KeyRange::starting_with(analysis::id_key(index.schema())),
                          [&](const std::string& key, RowRef row, const Posting&) {
-                             listed += key.substr(1) == index.id(row).bytes() ? 1 : 0;
+                             listed += key == analysis::id_key(index.schema(), index.id(row).bytes()) ? 1 : 0;
                          });
     if (listed != items)
         report(fmt::format("{} can be found by id, of {}", format_count(listed, "item"), items));

@@ -36,7 +36,6 @@ bool Verdict::check_contents() {
     const Index index(request_.index, manifest_);
     const ReportProblem note = [this](const std::string& problem) { report(problem); };
     items_ = check_items(index, note);
-    if (request_.postings) check_postings(index, note);
     return true;
 }
 

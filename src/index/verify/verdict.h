@@ -27,7 +27,7 @@ class Verdict {
     void report(const std::string& problem);
     /// A source that differs is no damage to the index.
     void report_source(const std::string& problem);
-    /// Once the files are checked: checks what they hold. Returns false if they are too damaged for that.
+    /// Once the files are checked: checks their items. Returns false if they are too damaged for that.
     bool check_contents();
     /// Throws Error if there was any problem.
     void finish() const;

@@ -28,16 +28,20 @@ void Remover::restore(RowRef row) {
 
 void Remover::write_sets() {
     for (size_t number = 0; number < sets_.size(); ++number) {
-        SegmentRecord& segment = manifest_.segments[number];
-        if (sets_[number] == index_.segments()[number].removed()) continue;
-        const std::string bytes = sets_[number].encode();
-        const uint64_t checksum = checksum_pages(bytes, 0);
-        // A job may write a segment's set twice, and other nodes may have the first in their caches.
-        const std::string name =
-            fmt::format("{:04}-of-{}-{:x}.bitmap", manifest_.generation, segment.name, checksum);
-        segment.removed = {join_path(layout::removed, name), bytes.size(), checksum};
-        replace_file(join_path(index_.folder(), segment.removed.path), bytes);
+        if (sets_[number] != index_.segments()[number].removed())
+            write_removed_rows(index_.folder(), manifest_.generation, manifest_.segments[number],
+                               sets_[number]);
     }
+}
+
+void write_removed_rows(const std::string& index, uint64_t generation, SegmentRecord& segment,
+                        const RowSet& rows) {
+    const std::string bytes = rows.encode();
+    const uint64_t checksum = checksum_pages(bytes, 0);
+    // A job may write a segment's set twice, and other nodes may have the first in their caches.
+    const std::string name = fmt::format("{:04}-of-{}-{:x}.bitmap", generation, segment.name, checksum);
+    segment.removed = {join_path(layout::removed, name), bytes.size(), checksum};
+    replace_file(join_path(index, segment.removed.path), bytes);
 }
 
 }  // namespace windrow::index

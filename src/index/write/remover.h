@@ -22,4 +22,8 @@ class Remover {
     std::vector<RowSet> sets_;
 };
 
+/// Writes a segment's bitmap for the job with that generation, and names it in the record.
+void write_removed_rows(const std::string& index, uint64_t generation, SegmentRecord& segment,
+                        const RowSet& rows);
+
 }  // namespace windrow::index

@@ -159,6 +159,7 @@ SettingList schema_settings(Settings& settings) {
         switch_setting("index.text", schema.text),
         switch_setting("index.fulltext", schema.fulltext),
         switch_setting("index.positions", schema.positions),
+        choice_setting("index.xapian", schema.xapian, {"compact", "full"}),
         with_reader(list_setting("index.stop_words", schema.stop_words),
                     [&schema](const Given& given) { set_stop_words(schema.stop_words, given.list()); }),
         stop_word_file_setting(schema.stop_words),

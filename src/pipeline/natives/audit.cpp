@@ -112,6 +112,17 @@ Findings check_sources(const Cluster& cluster, const index::Index& index) {
     return findings;
 }
 
+Findings check_postings(const Cluster& cluster, const index::Index& index) {
+    Findings findings;
+    try {
+        index::check_postings(index, cluster.rank(), cluster.size(),
+                              [&](const std::string& problem) { findings.problems.push_back(problem); });
+    } catch (const DamageError& error) {
+        findings.problems.emplace_back(error.what());
+    }
+    return findings;
+}
+
 Findings check_stored_files(const Cluster& cluster, const std::string& index,
                             const index::Manifest& manifest) {
     Findings findings;
@@ -149,6 +160,7 @@ ExitStatus run_audit(Cluster& cluster, const index::VerifyRequest& request) {
     tell(check_stored_files(cluster, request.index, manifest), &index::Verdict::report);
     if (cluster.broadcast(verdict && verdict->check_contents())) {
         const index::Index index(request.index, manifest);
+        if (request.postings) tell(check_postings(cluster, index), &index::Verdict::report);
         if (const index::Natives natives(request.index); natives.are_kept()) {
             const uint64_t checked = tell(check_natives(cluster, index, natives), &index::Verdict::report);
             if (verdict) verdict->natives = checked;

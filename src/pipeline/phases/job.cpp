@@ -11,11 +11,13 @@
 #include "model/url.h"
 #include "pipeline/natives/keeper.h"
 #include "pipeline/phases/commit_phase.h"
+#include "pipeline/phases/fold_phase.h"
 #include "pipeline/phases/merge_phase.h"
 #include "pipeline/phases/natives_phase.h"
 #include "pipeline/phases/read_phase.h"
 #include "pipeline/phases/recovery_phase.h"
 #include "pipeline/phases/reindex_phase.h"
+#include "pipeline/phases/resolve_phase.h"
 #include "pipeline/schedule/tags.h"
 #include "pipeline/status/summary.h"
 
@@ -66,6 +68,8 @@ std::vector<std::unique_ptr<Phase>> list_phases(JobKind kind) {
     if (kind != JobKind::reindex) phases.push_back(std::make_unique<ReadPhase>());
     if (kind == JobKind::reindex) phases.push_back(std::make_unique<ReindexPhase>());
     phases.push_back(std::make_unique<MergePhase>());
+    phases.push_back(std::make_unique<ResolvePhase>());
+    phases.push_back(std::make_unique<FoldPhase>());
     phases.push_back(std::make_unique<CommitPhase>());
     if (kind != JobKind::ocr) phases.push_back(std::make_unique<NativesPhase>());
     return phases;

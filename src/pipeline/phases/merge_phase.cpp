@@ -82,25 +82,26 @@ std::optional<index::SegmentRecord> merge_segment(const Rank& rank, Dispatcher& 
     shares = gather_shares(rank.cluster, team, std::move(shares));
     if (shares.size() != member.team_size) return std::nullopt;
     Doing::switch_to(Activity::merging);
-    index::SegmentRecord record = index::join_segment(rank.request.index, plan, shares);
-    for (const std::string& path : plan.run_paths) remove_tree(path);
-    return record;
+    return index::join_segment(rank.request.index, plan, shares);
 }
 
 /// A segment takes its space before its runs give theirs up, and all teams are at it together.
 uint64_t peak_disk_added(const std::vector<index::SegmentRecord>& segments,
-                         std::span<const index::RunSummary> runs, size_t teams) {
+                         std::span<const index::RunSummary> runs, const index::MergePlan& plan) {
     int64_t added = 0;
     int64_t peak = 0;
     int64_t freed_after_round = 0;
     for (size_t number = 0; number < segments.size(); ++number) {
-        if (number % teams == 0) added -= std::exchange(freed_after_round, 0);
-        for (const index::StoredFile& file : segments[number].fulltext)
+        if (number % plan.teams.size() == 0) added -= std::exchange(freed_after_round, 0);
+        for (const index::StoredFile& file : segments[number].files())
             added += static_cast<int64_t>(file.size);
-        for (const index::ShardRecord& shard : segments[number].shards)
-            added += static_cast<int64_t>(shard.file.size);
-        for (size_t left = segments[number].runs.size(); left > 0; --left, runs = runs.subspan(1))
+        for (size_t left = plan.runs_in_segments[number]; left > 0; --left, runs = runs.subspan(1)) {
+            const index::RunRecord& run = runs.front().record;
+            const auto rows = static_cast<int64_t>(run.catalog.size + run.text.size);
             freed_after_round += static_cast<int64_t>(runs.front().stream_size);
+            // The run's catalog and text were on disk already. They go once a joined copy is whole.
+            segments[number].joined_runs.empty() ? added -= rows : freed_after_round += rows;
+        }
         peak = std::max(peak, added);
     }
     note_disk_taken(added);
@@ -134,7 +135,7 @@ void merge_runs(const Rank& rank, std::vector<index::RunSummary> runs) {
     written = cluster.all_gather(written);
     std::ranges::sort(written, {}, &index::SegmentRecord::name);
     if (cluster.is_first() && written.size() == plans.size())
-        rank.monitor.note_disk_peak(peak_disk_added(written, runs, plan.teams.size()));
+        rank.monitor.note_disk_peak(peak_disk_added(written, runs, plan));
     rank.monitor.end_phase();
     rank.state.segments.insert(rank.state.segments.end(), written.begin(), written.end());
     stop_job_if(rank, written.size() != plans.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "base/huge_array.h"
@@ -19,8 +20,11 @@ struct PhaseResults {
     std::vector<RowRef> unchanged;
     /// Keeps the memory of reading for the merge.
     std::optional<SparePages> spare_pages;
-    /// Set by the commit, and the same on all ranks.
+    /// Drafted once the versions are resolved. These three are the same on all ranks.
     index::Manifest manifest;
+    std::set<size_t> segments_with_dead_rows;
+    /// Whether the files that only the last manifest names must go at once.
+    bool must_purge = false;
     /// Complete only on rank 0.
     JobSummary summary;
 };

@@ -6,7 +6,6 @@
 #include "base/stop.h"
 #include "extract/source/source_reader.h"
 #include "extract/walk/walker.h"
-#include "index/read/thumbnails.h"
 #include "model/parser_folder.h"
 #include "pipeline/phases/ocr_overlays.h"
 #include "pipeline/recovery/earlier_items.h"
@@ -32,7 +31,7 @@ class RunSink final : public extract::RowSink {
         if ((unit.overlay != OcrOverlay::none || unit.version.keeps_ocr) && !row.is_text_chunk &&
             row.thumbnails.empty()) {
             if (const std::optional<RowRef> old = earlier_.find(row.item))
-                kept.thumbnails = index::stored_thumbnails(index_, *old);
+                kept.thumbnails = index_.thumbnails(*old);
         }
         keeper_.add(kept);
         if (!row.is_text_chunk) monitor_.add({.items = 1});

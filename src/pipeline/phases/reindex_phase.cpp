@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/stop.h"
 #include "index/read/journal.h"
-#include "index/read/thumbnails.h"
 #include "pipeline/recovery/run_keeper.h"
 #include "pipeline/schedule/dispatcher.h"
 
@@ -114,7 +113,7 @@ class Rebuilder {
         unit.version.keeps_ocr |= !current.overlays.empty();
         std::vector<uint64_t> spills;
         // OCR overlays come last, and may be of later readers.
-        const std::string& readers = current.rows.front().entry.readers;
+        const std::string readers(current.rows.front().entry.readers);
         RowBatch batch{unit, readers};
         const auto add = [&](RowRef row) {
             std::vector<Stretch>& rows = batch.rows;
@@ -149,7 +148,8 @@ class Rebuilder {
                 throw_if_stopped();
                 const Item item = index_.item(at);
                 const std::string document = index_.document(at);
-                const Row row{item, index_.is_text_chunk(at), document, index::stored_thumbnails(index_, at)};
+                const std::string thumbnails = index_.thumbnails(at);
+                const Row row{item, index_.is_text_chunk(at), document, thumbnails};
                 keeper_.add(row);
                 done.items += row.is_text_chunk ? 0 : 1;
             }
@@ -192,9 +192,10 @@ void ReindexPhase::run(const Rank& rank, PhaseResults& results) {
     const index::Index old(rank.request.index, rank.manifest());
     rank.state.segments.clear();
     rank.state.committed_segments = 0;
+    results.must_purge = true;
     if (rank.cluster.is_first() && results.summary.read.items != old.live_items())
         throw DamageError(old.folder() +
-                          " is damaged, and stays as it was: its ledger does not account for all its items");
+                          " is damaged, and stays as it was: its journal does not account for all its items");
 }
 
 }  // namespace windrow::pipeline

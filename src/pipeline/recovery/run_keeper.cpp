@@ -71,7 +71,7 @@ void RunKeeper::record(UnitProgress progress) {
     reached.serial = make_serial();
     entry_.reached = recorded_.checkpoint = std::move(reached);
     add_entry();
-    entry_ = {.follows = recorded_.checkpoint.serial, .readers = std::move(entry_.readers)};
+    entry_ = {.follows = recorded_.checkpoint.serial, .readers = entry_.readers};
 }
 
 void RunKeeper::record_finished(const UnitProgress& progress) {

@@ -21,8 +21,8 @@ class RunKeeper {
 
     uint64_t make_serial();
 
-    /// The work unit must live until its last record. `readers` are the versions of the readers that make its
-    /// rows.
+    /// `readers` are the versions of the readers that make the work unit's rows. Both must live until its
+    /// last record.
     void begin(const WorkUnit& unit, const std::string& readers = extract::reader_versions());
     const WorkUnit& unit() const { return *unit_; }
     void add(const Row& row);

@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr size_t index_name_size = 16;
-constexpr std::string_view reindex_mark = "-anew";
+constexpr std::string_view replacement_mark = "-anew";
 
 fs::perms folder_permissions(const std::string& readers) {
     return static_cast<fs::perms>(readers == "all" ? 0755 : readers == "group" ? 0750 : 0700);
@@ -46,8 +46,8 @@ void set_permissions(const std::string& path, fs::perms permissions) {
     }
 }
 
-bool is_from_reindex(const std::string& name) {
-    return name.find(reindex_mark) != std::string::npos;
+bool is_replacement(const std::string& name) {
+    return name.find(replacement_mark) != std::string::npos;
 }
 
 /// Makes the folder an index, unless it is one. Other jobs may be doing the same.
@@ -90,7 +90,11 @@ std::string JobState::scratch() const {
 }
 
 std::string JobState::name(uint64_t number) const {
-    return fmt::format("{:04}-{:04}{}", generation, number, is_reindex ? reindex_mark : "");
+    return is_reindex ? replacement_name(number) : fmt::format("{:04}-{:04}", generation, number);
+}
+
+std::string JobState::replacement_name(uint64_t number) const {
+    return fmt::format("{:04}-{:04}{}", generation, number, replacement_mark);
 }
 
 Workspace::Workspace(const JobRequest& request)
@@ -163,7 +167,7 @@ void Workspace::find_earlier_work() {
     for (const std::string_view folder : index::layout::data_folders) {
         for (const std::string& name : list_folder(join_path(index_, folder))) {
             if (index::generation_in(name) <= last_finished) continue;
-            if (is_from_reindex(name)) {
+            if (is_replacement(name)) {
                 remove_tree(join_path(join_path(index_, folder), name));
             } else if (folder == index::layout::segments) {
                 adopt_segment(name, merged_runs);
@@ -179,7 +183,7 @@ void Workspace::find_earlier_work() {
         if (index::generation_in(job) <= last_finished) continue;
         const std::string folder = join_path(state_.scratch_root, job);
         for (const std::string& name : list_folder(folder)) {
-            if (name.ends_with(index::run_suffix) && !is_from_reindex(name) &&
+            if (name.ends_with(index::run_suffix) && !is_replacement(name) &&
                 !merged_runs.contains(name.substr(0, name.size() - index::run_suffix.size())))
                 state_.leftover_runs.push_back(join_path(folder, name));
         }
@@ -193,9 +197,12 @@ void Workspace::adopt_segment(const std::string& name, std::set<std::string>& me
     try {
         const std::optional<index::SegmentRecord> segment =
             index::read_segment_record(join_path(folder, index::layout::segment_record));
-        const auto is_merged = [&](const index::RunRecord& run) { return merged_runs.contains(run.name); };
-        if (!segment || std::ranges::any_of(segment->runs, is_merged)) return;
-        for (const index::RunRecord& run : segment->runs) merged_runs.insert(run.name);
+        if (!segment) return;
+        std::vector<std::string> runs = segment->joined_runs;
+        for (const index::RunRecord& run : segment->runs) runs.push_back(run.name);
+        if (std::ranges::any_of(runs, [&](const std::string& run) { return merged_runs.contains(run); }))
+            return;
+        merged_runs.insert(runs.begin(), runs.end());
         state_.segments.push_back(*segment);
     } catch (const DamageError& error) {
         print_diagnostic(fmt::format("{}; that work will be done again", error.what()));
@@ -217,8 +224,8 @@ void Workspace::record_failure(const JobRequest& request, const std::string& err
     }
 }
 
-bool Workspace::commit(const JobRequest& request, const index::Manifest& manifest) {
-    if (!transaction_.commit(manifest, state_.is_reindex)) return false;
+bool Workspace::commit(const JobRequest& request, const index::Manifest& manifest, bool purges) {
+    if (!transaction_.commit(manifest, purges)) return false;
     const std::string& readers = request.settings.readers;
     if (!readers.empty() &&
         (fs::status(index_).permissions() & fs::perms::all) != folder_permissions(readers))

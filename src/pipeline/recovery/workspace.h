@@ -43,6 +43,8 @@ struct JobState {
     std::string parser_scratch() const { return join_path(scratch_root, "parsers"); }
     /// A name for this job's files and segments, which sort by job and then by number.
     std::string name(uint64_t number) const;
+    /// The same for a segment that replaces others. It is marked, as no later job may take it over.
+    std::string replacement_name(uint64_t number) const;
 };
 
 /// Rank 0's hold on an index folder and its scratch.
@@ -60,8 +62,8 @@ class Workspace {
     void remove_old_scratch() const;
     /// For a job that fails before its first phase: says so in the index's status.
     void record_failure(const JobRequest& request, const std::string& error);
-    /// Returns false if the job has been cancelled.
-    bool commit(const JobRequest& request, const index::Manifest& manifest);
+    /// As index::Transaction::commit. Returns false if the job has been cancelled.
+    bool commit(const JobRequest& request, const index::Manifest& manifest, bool purges);
     index::Transaction& transaction() { return transaction_; }
 
   private:

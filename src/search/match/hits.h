@@ -41,16 +41,4 @@ class HitsUnion {
     std::vector<Hits> sets_;
 };
 
-/// Where a match lies in an item's text, by the positions of its first and last word.
-struct Extent {
-    RowRef item;
-    uint64_t first = 0;
-    uint64_t last = 0;
-
-    auto operator<=>(const Extent&) const = default;
-};
-
-/// Sorted, with none twice.
-using Extents = std::vector<Extent>;
-
 }  // namespace windrow::search

@@ -2,169 +2,193 @@
 
 #include <algorithm>
 #include <optional>
-#include <tuple>
 
-#include "base/serial.h"
-#include "search/addresses/records.h"
-#include "search/match/extents.h"
+#include "search/match/look_ups.h"
+#include "search/match/scope.h"
 #include "search/match/senders.h"
+#include "search/match/tasks.h"
 #include "search/relations/families.h"
-#include "search/syntax/clause.h"
 
 namespace windrow::search {
 namespace {
 
-std::vector<const Query*> pointers_to(std::span<const Query> queries) {
-    std::vector<const Query*> pointers;
-    for (const Query& query : queries) pointers.push_back(&query);
-    return pointers;
+template <class... Plans>
+std::vector<Plan> list_of(Plans... plans) {
+    std::vector<Plan> list;
+    (list.push_back(std::move(plans)), ...);
+    return list;
 }
 
-/// Matches each of `operands` only within the hits of those before.
-template <class Operands, class Match>
-Hits narrow(const Operands& operands, const Hits* within, Match match) {
-    std::optional<Hits> hits;
-    for (const auto* operand : operands) {
-        hits = hits ? intersect(*hits, match(*operand, &*hits)) : match(*operand, within);
-        if (hits->empty()) break;
+/// The rows that one task searches.
+struct Slice {
+    uint32_t segment;
+    DocRange rows;
+};
+
+/// A slice for each segment, or more where threads would otherwise be idle.
+std::vector<Slice> cut_slices(const index::Index& index, size_t threads) {
+    // Hits are seldom spread evenly, so each thread gets several slices.
+    const uint64_t most_rows = threads == 1 ? UINT32_MAX : index.live_rows() / (4 * threads) + 1;
+    std::vector<Slice> slices;
+    for (uint32_t segment = 0; segment < index.segment_count(); ++segment) {
+        const uint64_t rows = index.rows_in(segment);
+        for (uint64_t first = 0; first < rows; first += most_rows) {
+            slices.push_back(
+                {segment,
+                 {static_cast<uint32_t>(first), static_cast<uint32_t>(std::min(first + most_rows, rows))}});
+        }
     }
-    return std::move(hits).value();
+    return slices;
+}
+
+/// Calls `take` with each batch of a plan's matches in a scope. `take` may change what the batch asks for.
+template <class Take>
+void for_each_batch(const Scope& scope, const Plan& plan, Take take) {
+    constexpr uint32_t docs_between_checks = 1 << 18;
+    const std::unique_ptr<Cursor> cursor = scope.open(plan);
+    if (cursor->doc() == end_of_list) return;
+    const auto batch = std::make_unique<Batch>();
+    // The first batches are small, so that the least score that counts is known early.
+    for (batch->wanted = 64; cursor->doc() != end_of_list;
+         batch->wanted = std::min(2 * batch->wanted, Batch::capacity)) {
+        scope.check()();
+        cursor->collect(cursor->doc() + std::min(scope.docs().end - cursor->doc(), docs_between_checks),
+                        *batch);
+        take(*batch);
+    }
+}
+
+/// Takes the removed rows out of a batch, and those of split items.
+void keep_whole_items(const index::Segment& segment, Batch& batch) {
+    if (batch.size == 0) return;
+    const std::vector<uint32_t>& part_rows = segment.part_rows().all;
+    auto part = std::ranges::lower_bound(part_rows, batch.docs[0]);
+    if (segment.record().removed_rows == 0 && (part == part_rows.end() || *part > batch.docs[batch.size - 1]))
+        return;
+    size_t kept = 0;
+    for (size_t at = 0; at < batch.size; ++at) {
+        const uint32_t row = batch.docs[at];
+        while (part != part_rows.end() && *part < row) ++part;
+        batch.docs[kept] = row;
+        batch.scores[kept] = batch.scores[at];
+        kept += segment.removed().contains(row) || (part != part_rows.end() && *part == row) ? 0 : 1;
+    }
+    batch.size = kept;
+}
+
+Matcher::Found search_slice(const Postings& postings, const Plan& plan, const Slice& slice, uint64_t limit,
+                            const Check& check) {
+    const index::Segment& segment = postings.index().segments()[slice.segment];
+    BestHits best(segment, std::max<uint64_t>(limit, 1));
+    uint64_t total = 0;
+    for_each_batch(*scope_of_rows(postings, slice.segment, slice.rows, check), plan, [&](Batch& batch) {
+        keep_whole_items(segment, batch);
+        total += batch.size;
+        for (size_t at = 0, size = limit == 0 ? 0 : batch.size; at < size; ++at) {
+            if (batch.scores[at] >= best.least_score())
+                best.add({{slice.segment, batch.docs[at]}, batch.scores[at]});
+        }
+        batch.least_score = limit == 0 ? INT64_MAX : best.least_score();
+    });
+    if (postings.index().has_many_runs()) segment.close_runs();
+    return {total, best.take()};
 }
 
 }  // namespace
 
+Matcher::Found Matcher::find(const Plan& plan, uint64_t limit) const {
+    const MatchOptions& options = postings_.options();
+    options.check();
+    const size_t threads = options.threads_for(plan.work_to_share(index_.live_rows()));
+    const std::vector<Slice> slices = cut_slices(index_, threads);
+    std::vector<Found> of_slices(slices.size());
+    run_tasks(slices.size(), threads, options.check, [&](size_t number, const Check& check) {
+        of_slices[number] = search_slice(postings_, plan, slices[number], limit, check);
+    });
+
+    Found found;
+    size_t kept = 0;
+    for (const Found& of_slice : of_slices) kept += of_slice.best.size();
+    for (Found& of_slice : of_slices) {
+        found.total += of_slice.total;
+        Hits hits = std::move(of_slice.best);
+        if (hits.size() == kept && kept > 0) {
+            found.best = std::move(hits);
+        } else {
+            found.best.reserve(kept);
+            found.best.insert(found.best.end(), hits.begin(), hits.end());
+        }
+    }
+    if (postings_.split_items().size() == 0) return found;
+    const std::unique_ptr<Scope> split = scope_of_split_items(postings_);
+    Hits of_split;
+    for_each_batch(*split, plan, [&](const Batch& batch) {
+        found.total += batch.size;
+        for (size_t at = 0; at < batch.size && limit > 0; ++at)
+            of_split.push_back({split->item(batch.docs[at]), batch.scores[at]});
+    });
+    // With no limit, this keeps all hits in row order.
+    of_split = gather(std::move(of_split));
+    if (!of_split.empty()) found.best = unite(found.best, of_split);
+    return found;
+}
+
+Hits Matcher::match(const Plan& plan) const {
+    return find(plan, UINT64_MAX).best;
+}
+
 Hits Matcher::match_within(const Query& query, const Hits& items) {
-    return items.size() < estimate(query) ? match(query, &items) : among(match(query, nullptr), items);
+    return match(Plan::all_of(list_of(plan(query), Plan::within(items))));
 }
 
-Hits Matcher::match(const Query& query, const Hits* within) {
-    Hits hits = match_in_fields(query, within);
-    const std::optional<Query> moved = in_headers(query);
-    if (!moved) return hits;
-    return unite(hits,
-                 keep_sender_matches(postings_, *moved, subtract(match_in_fields(*moved, within), hits)));
+Plan Matcher::plan(const Query& query) {
+    std::optional<Query> in_header_field = in_headers(query);
+    if (!in_header_field) return plan_in_fields(query);
+    // The test keeps the moved query alive for the plan that points into it.
+    const auto moved = std::make_shared<const Query>(std::move(*in_header_field));
+    Plan is_in_sender{.kind = Plan::Kind::test, .test = [this, moved](RowRef item) {
+                          return matches_in_sender(postings_, *moved, item);
+                      }};
+    Plan by_sender_alone = Plan::all_of(
+        list_of(plan_in_fields(*moved), Plan::negation_of(plan_in_fields(query)), std::move(is_in_sender)));
+    return Plan::any_of(list_of(plan_in_fields(query), std::move(by_sender_alone)));
 }
 
-Hits Matcher::match_in_fields(const Query& query, const Hits* within) {
-    postings_.options().check();
-    const auto* phrase = std::get_if<Phrase>(&query.node);
-    if ((phrase != nullptr && phrase->words.size() > 1) || std::holds_alternative<Near>(query.node)) {
-        return keep_positional_matches(postings_, query, candidates(query, within));
-    }
-    const auto restrict = [&](Hits hits) {
-        return within == nullptr ? std::move(hits) : among(std::move(hits), *within);
+Plan Matcher::plan_in_fields(const Query& query) {
+    const Check& check = postings_.options().check;
+    check();
+    const auto plan_operands = [&] {
+        std::vector<Plan> plans;
+        for (const Query& operand : operands_of(query)) plans.push_back(plan(operand));
+        return plans;
     };
-    return std::visit(Overloaded{
-                          [&](const Everything&) { return everything(within); },
-                          [&](const Range& range) { return restrict(postings_.hits(range)); },
-                          [&](const Addresses& wanted) { return restrict(addresses(wanted)); },
-                          [&](const Lookup& lookup) { return restrict(look_up(lookup)); },
-                          [&](const Family& family) { return restrict(families(family)); },
-                          [&](const AllOf& all) { return all_of(pointers_to(all.operands), within, true); },
-                          [&](const Not& negation) {
-                              return subtract(everything(within), match(negation.operands[0], within));
-                          },
-                          [&](const AnyOf& any) { return any_of(any.operands, within, true); },
-                          [&](const auto&) { return candidates(query, within); },
-                      },
-                      query.node);
+    return std::visit(
+        Overloaded{
+            [&](const Everything&) { return Plan(); },
+            [&](const Phrase& phrase) { return plan_phrase(query, phrase); },
+            [&](const Near&) { return plan_places(postings_, query); },
+            [&](const Range&) { return Plan{.kind = Plan::Kind::range, .query = &query}; },
+            [&](const Addresses& wanted) { return Plan::of(find_addresses(index_, wanted, check)); },
+            [&](const Lookup& lookup) { return Plan::of(look_up(index_, lookup, check)); },
+            [&](const Family& family) { return Plan::of(families(family)); },
+            [&](const AllOf&) { return Plan::all_of(plan_operands()); },
+            [&](const AnyOf&) { return Plan::any_of(plan_operands()); },
+            [&](const Not& negation) { return Plan::negation_of(plan(negation.operands[0])); },
+        },
+        query.node);
 }
 
-Hits Matcher::candidates(const Query& query, const Hits* within) {
-    if (const auto* phrase = std::get_if<Phrase>(&query.node)) return phrase_candidates(*phrase, within);
-    if (const auto* near = std::get_if<Near>(&query.node)) {
-        return all_of(pointers_to(std::span(near->operands).first(near->negated ? 1 : 2)), within, false);
-    }
-    return any_of(std::get<AnyOf>(query.node).operands, within, false);
-}
-
-Hits Matcher::any_of(const std::vector<Query>& operands, const Hits* within, bool check_positions) {
-    HitsUnion all;
-    for (const Query& operand : operands)
-        all.add(check_positions ? match(operand, within) : candidates(operand, within));
-    return all.take();
-}
-
-Hits Matcher::all_of(std::vector<const Query*> operands, const Hits* within, bool check_positions) {
-    std::ranges::sort(operands, {}, [&](const Query* operand) { return estimate(*operand); });
-    return narrow(operands, within, [&](const Query& operand, const Hits* so_far) {
-        return check_positions ? match(operand, so_far) : candidates(operand, so_far);
-    });
-}
-
-Hits Matcher::phrase_candidates(const Phrase& phrase, const Hits* within) {
-    std::vector<const Word*> words;
-    words.reserve(phrase.words.size());
-    for (const Word& word : phrase.words) {
-        if (word.match != Word::Match::any) words.push_back(&word);
-    }
-    std::ranges::sort(words, {}, [&](const Word* word) { return postings_.frequency(*word, phrase.fields); });
-    return narrow(words, within, [&](const Word& word, const Hits* so_far) {
-        return postings_.hits(postings_.terms(word, phrase.fields), so_far);
-    });
-}
-
-Hits Matcher::everything(const Hits* within) const {
+Plan Matcher::plan_phrase(const Query& query, const Phrase& phrase) {
+    if (phrase.words.size() > 1) return plan_places(postings_, query);
+    if (!is_digest_look_up(index_, phrase)) return plan_word(postings_, phrase.words.front(), phrase.fields);
     Hits hits;
-    if (within == nullptr) {
-        index_.for_each_item([&](RowRef item) { hits.push_back({item}); });
-    } else {
-        for (const Hit& hit : *within) hits.push_back({hit.item});
-    }
-    return hits;
-}
-
-Hits Matcher::addresses(const Addresses& wanted) const {
-    require_addresses(index_);
-    Hits hits;
-    size_t gathered = 1024;
-    uint16_t steps = 0;
-    const bool wants_senders = wanted.fields == correspondent_fields();
-    std::vector<std::pair<RowRef, uint64_t>> header_places;
-    for (const KeyRange& range : wanted.pattern) {
-        index_.for_each_entry(range, [&](const std::string&, RowRef row, const index::Posting& posting) {
-            if (steps++ == 0) postings_.options().check();
-            if (wanted.fields.empty() ||
-                std::ranges::count(wanted.fields, unpack<analysis::AddressPlace>(posting.payload).field) >
-                    0) {
-                hits.push_back({index_.item_at(row)});
-            } else if (const auto place = unpack<analysis::AddressPlace>(posting.payload);
-                       wants_senders && place.field == Field::header) {
-                header_places.emplace_back(row, place.offset);
-            }
-            // So that a domain in a dump takes memory for its items, not for its lines.
-            if (hits.size() > 4 * gathered)
-                gathered = std::max(gathered, (hits = gather(std::move(hits))).size());
-        });
-    }
-    hits = gather(std::move(hits));
-    if (header_places.empty()) return hits;
-
-    std::ranges::sort(header_places);
-    Hits senders;
-    for (const auto& [row, offset] : header_places) {
-        if (steps++ == 0) postings_.options().check();
-        const RowRef item = index_.item_at(row);
-        if (!contains(hits, item) && is_in_sender(index_, row, offset)) senders.push_back({item});
-    }
-    return unite(hits, gather(std::move(senders)));
-}
-
-Hits Matcher::look_up(const Lookup& lookup) const {
-    std::vector<index::RowSet> found(index_.segment_count());
-    Hits hits;
-    uint16_t steps = 0;
-    lookup.find(index_, [&](RowRef row) {
-        if (steps++ == 0) postings_.options().check();
-        if (found[row.segment].contains(row.row)) return;
-        found[row.segment].insert(row.row);
-        hits.push_back({index_.item_at(row)});
-    });
-    return gather(std::move(hits));
+    for (const auto& [item, hex] : find_digests(index_, phrase, postings_.options().check))
+        hits.push_back({item});
+    return Plan::of(gather(std::move(hits)));
 }
 
 Hits Matcher::families(const Family& family) {
-    Hits hits = match(family.operands[0], nullptr);
+    Hits hits = match(family.operands[0]);
     if (family.by_head) {
         std::erase_if(hits, [&](const Hit& hit) { return index_.family(hit.item) != index_.id(hit.item); });
     }
@@ -173,45 +197,6 @@ Hits Matcher::families(const Family& family) {
         for (const RowRef member : families.members(number)) hits.push_back({member});
     }
     return gather(std::move(hits));
-}
-
-uint64_t Matcher::estimate(const Query& query) {
-    uint64_t least = index_.live_rows();
-    if (const auto* phrase = std::get_if<Phrase>(&query.node)) {
-        for (const Word& word : phrase->words) {
-            if (word.match != Word::Match::any)
-                least = std::min(least, postings_.frequency(word, phrase->fields));
-        }
-    } else if (const auto* near = std::get_if<Near>(&query.node)) {
-        least = estimate(near->operands[0]);
-    } else if (const auto* all = std::get_if<AllOf>(&query.node)) {
-        for (const Query& operand : all->operands) least = std::min(least, estimate(operand));
-    } else if (const auto* any = std::get_if<AnyOf>(&query.node)) {
-        least = 0;
-        for (const Query& operand : any->operands) least += estimate(operand);
-    } else if (std::holds_alternative<Not>(query.node)) {
-        least = uint64_t{UINT32_MAX} * index_.segment_count();
-    }
-    return least;
-}
-
-Hits rank(const index::Index& index, Hits hits, size_t limit) {
-    if (limit > 0 && limit < hits.size()) {
-        // Only those that score as well as the last one shown need their ids read.
-        Hits by_score = hits;
-        std::ranges::nth_element(by_score, by_score.begin() + static_cast<ptrdiff_t>(limit) - 1,
-                                 std::greater(), &Hit::score);
-        std::erase_if(hits, [&](const Hit& hit) { return hit.score < by_score[limit - 1].score; });
-    }
-    std::vector<std::tuple<int64_t, ItemId, RowRef>> order;
-    order.reserve(hits.size());
-    for (const Hit& hit : hits) order.emplace_back(-hit.score, index.id(hit.item), hit.item);
-    std::ranges::sort(order);
-
-    hits.resize(limit == 0 ? order.size() : std::min(limit, order.size()));
-    for (size_t at = 0; at < hits.size(); ++at)
-        hits[at] = {std::get<RowRef>(order[at]), -std::get<int64_t>(order[at])};
-    return hits;
 }
 
 }  // namespace windrow::search

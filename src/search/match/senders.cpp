@@ -42,7 +42,7 @@ bool move_to_headers(Query& query) {
 bool matches_sender(Postings& postings, const Query& query, RowRef row) {
     const std::string document = postings.index().document(row);
     if (!has_sender(document, [](std::string_view) { return true; })) return false;
-    const index::TextPart* part = postings.part_at(row);
+    const index::TextPart* part = postings.index().part_at(row);
     std::set<uint64_t> positions;
     std::set<std::string> terms;
     analysis::for_each_word(document, postings.index().schema(),
@@ -72,14 +72,11 @@ std::optional<Query> in_headers(const Query& query) {
     return move_to_headers(moved) ? std::optional(std::move(moved)) : std::nullopt;
 }
 
-Hits keep_sender_matches(Postings& postings, const Query& query, Hits items) {
-    if (!postings.index().schema().text) return items;
-    std::erase_if(items, [&](const Hit& hit) {
-        postings.options().check();
-        return std::ranges::none_of(postings.index().rows_of(hit.item),
-                                    [&](RowRef row) { return matches_sender(postings, query, row); });
-    });
-    return items;
+bool matches_in_sender(Postings& postings, const Query& query, RowRef item) {
+    postings.options().check();
+    return !postings.index().schema().text ||
+           std::ranges::any_of(postings.index().rows_of(item),
+                               [&](RowRef row) { return matches_sender(postings, query, row); });
 }
 
 bool is_in_sender(const index::Index& index, RowRef row, uint64_t offset) {

@@ -14,8 +14,8 @@ namespace windrow::search {
 /// If the query asks for words of participants alone, the same query for the field `header`.
 std::optional<Query> in_headers(const Query& query);
 
-/// Those of the items that match a query from in_headers() within a Sender header.
-Hits keep_sender_matches(Postings& postings, const Query& query, Hits items);
+/// Whether an item that matches a query from in_headers() does so within a Sender header.
+bool matches_in_sender(Postings& postings, const Query& query, RowRef item);
 
 /// Whether a byte of a row's document lies in a Sender header.
 bool is_in_sender(const index::Index& index, RowRef row, uint64_t offset);

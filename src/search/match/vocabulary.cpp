@@ -35,7 +35,7 @@ std::vector<std::string> scan(const index::Index& index, Field field, std::strin
                               const Check& check, const std::function<bool(std::string_view)>& test) {
     const std::string_view prefix = index.schema().info(field).prefix;
     KeyRange range = KeyRange::starting_with(analysis::unshortened_start(std::string(prefix) += start));
-    range.end = std::min(range.end, analysis::make_key(analysis::Space::document_data));
+    range.end = std::min(range.end, analysis::make_key(analysis::Space::address));
 
     std::set<std::string> terms;
     std::string buffer;

@@ -26,6 +26,8 @@ class Copies {
     /// For a head, the heads of all families that fold with its own. For another member, what stands for it
     /// in those families. The item is among them, and the kept copy is first. Valid until the next call.
     const std::vector<RowRef>& copies(RowRef item) const;
+    /// A quick test: if it is false for a head, its family has no copy.
+    bool may_have_copies(RowRef head) const { return candidates(head).size() > 1; }
     /// The head of the family that is kept for the item's own.
     RowRef kept_family(RowRef item) const { return group_of_head(head_of(item)).heads.front(); }
     /// Of all its copies: sorted, and each once.

@@ -23,6 +23,7 @@ std::vector<Fold> fold_families(const Copies& copies, const Families& families, 
     for (const auto& [head, family] : heads) {
         if (is_settled[family]) continue;
         check();
+        if (!copies.may_have_copies(head)) continue;
         Fold next{};
         for (const RowRef row : copies.copies(head)) {
             const auto copy = std::ranges::lower_bound(heads, std::pair(row, size_t{0}));

@@ -4,6 +4,7 @@
 #include <hdf5.h>
 
 #include <array>
+#include <bit>
 #include <cerrno>
 
 #include "base/error.h"
@@ -46,9 +47,10 @@ class Handle {
 };
 
 hid_t make_type(const Column& column, const Checker& check) {
+    if (column.is_real) return check(H5Tcopy(H5T_IEEE_F64LE));
     if (column.labels.empty()) {
-        const size_t size = column.element_size;
-        return check(H5Tcopy(size == 1 ? H5T_STD_U8LE : size == 4 ? H5T_STD_U32LE : H5T_STD_U64LE));
+        const std::array integers = {H5T_STD_U8LE, H5T_STD_U16LE, H5T_STD_U32LE, H5T_STD_U64LE};
+        return check(H5Tcopy(integers.at(std::countr_zero(column.element_size))));
     }
     const hid_t type = check(H5Tenum_create(H5T_STD_U8LE));
     uint8_t value = 0;
@@ -61,7 +63,7 @@ hid_t make_type(const Column& column, const Checker& check) {
 
 ColumnPlace allocate(hid_t file, const Column& column, const Checker& check) {
     const std::array<hsize_t, 2> shape = {
-        column.bytes.size() / column.element_size / std::max<size_t>(column.width, 1), column.width};
+        column.size() / column.element_size / std::max<size_t>(column.width, 1), column.width};
     const Handle space(check(H5Screate_simple(column.width > 0 ? 2 : 1, shape.data(), nullptr)));
     const Handle type(make_type(column, check));
     const Handle creation(check(H5Pcreate(H5P_DATASET_CREATE)));
@@ -70,9 +72,9 @@ ColumnPlace allocate(hid_t file, const Column& column, const Checker& check) {
     check(H5Pset_obj_track_times(creation, false));
     const Handle dataset(
         check(H5Dcreate2(file, column.name.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT)));
-    if (column.bytes.empty()) return {column.name};
+    if (column.size() == 0) return {column.name, 0, 0, column.element_size};
     return {column.name, static_cast<uint64_t>(check(static_cast<int64_t>(H5Dget_offset(dataset)))),
-            column.bytes.size()};
+            column.size(), column.element_size};
 }
 
 std::vector<ColumnPlace> lay_out(const std::string& path, const std::vector<Column>& columns) {
@@ -97,6 +99,18 @@ std::vector<ColumnPlace> lay_out(const std::string& path, const std::vector<Colu
     return places;
 }
 
+void write_bytes(const File& file, uint64_t offset, std::string_view bytes, bool is_uncached) {
+    const size_t step = is_uncached ? 64 * write_step : write_step;
+    while (bytes.size() > write_step) {
+        const std::string_view piece =
+            bytes.substr(0, std::min(step, bytes.size() / disk_block * disk_block));
+        is_uncached ? file.write_directly(offset, piece) : file.write_behind(offset, piece);
+        bytes.remove_prefix(piece.size());
+        offset += piece.size();
+    }
+    file.write_at(offset, bytes);
+}
+
 }  // namespace
 
 void write_column_file(const std::string& path, const std::vector<Column>& columns) {
@@ -104,18 +118,13 @@ void write_column_file(const std::string& path, const std::vector<Column>& colum
     const std::vector<ColumnPlace> places = lay_out(path, columns);
     File file = File::open(path, O_WRONLY);
     for (size_t number = 0; number < columns.size(); ++number) {
-        std::string_view bytes = columns[number].bytes;
+        const Column& column = columns[number];
         uint64_t offset = places[number].offset;
-        const size_t step = columns[number].is_uncached ? 64 * write_step : write_step;
-        while (bytes.size() > write_step) {
-            const std::string_view piece =
-                bytes.substr(0, std::min(step, bytes.size() / disk_block * disk_block));
-            columns[number].is_uncached ? file.write_directly(offset, piece)
-                                        : file.write_behind(offset, piece);
-            bytes.remove_prefix(piece.size());
-            offset += piece.size();
-        }
-        file.write_at(offset, bytes);
+        const auto write = [&](std::string_view bytes) {
+            write_bytes(file, offset, bytes, column.is_uncached);
+            offset += bytes.size();
+        };
+        column.produce ? column.produce(write) : write(column.bytes);
     }
     file.write_at(0, ColumnDirectory::encode(places));
     file.finish();

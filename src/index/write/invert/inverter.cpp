@@ -6,7 +6,7 @@
 #include "analysis/records/record_keys.h"
 #include "analysis/words/terms.h"
 #include "analysis/words/tokens.h"
-#include "index/postings/positions.h"
+#include "index/postings/position_gaps.h"
 #include "index/read/record_versions.h"
 
 namespace windrow::index {
@@ -129,11 +129,10 @@ void Inverter::add_postings(std::span<const uint32_t> terms) {
 
     const bool has_positions = schema_->positions;
     std::array<char*, batch_size + 1> encoded;
-    encoded[0] = encoded_.room_for(glass::encoded_positions_bound(positions_.size()) +
-                                   batch_size * glass::encoded_positions_bound(0) + copy_slack);
+    encoded[0] = encoded_.room_for(encoded_gaps_bound(positions_.size()) + copy_slack);
     for (size_t at = 0; at < terms.size(); ++at) {
         const std::span positions(&positions_[ends[terms[at] - 1]], &positions_[ends[terms[at]]]);
-        encoded[at + 1] = has_positions ? glass::encode_positions(positions, encoded[at]) : encoded[at];
+        encoded[at + 1] = has_positions ? encode_gaps(positions, encoded[at]) : encoded[at];
     }
     for (size_t at = 0; at < terms.size(); ++at) {
         const uint32_t term = terms[at];

@@ -26,11 +26,13 @@ struct RunSummary {
 struct Run {
     RunRecord record;
     StoredStream stream;
+    /// As in SegmentRecord.
+    std::vector<std::string> readers = {};
 };
 
 /// The run appears, whole, by a rename. One of many passes by the page cache, which they would overflow.
-void write_run(const std::string& path, const RunRecord& record, const SortedStream& stream,
-               bool is_one_of_many);
+void write_run(const std::string& path, const RunRecord& record, const std::vector<std::string>& readers,
+               const SortedStream& stream, bool is_one_of_many);
 
 /// Throws DamageError. The stream's pages are checked when they are read.
 Run open_run(const std::string& path);

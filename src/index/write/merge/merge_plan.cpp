@@ -8,9 +8,9 @@ namespace windrow::index {
 namespace {
 
 /// Each member of a team holds a descriptor and a buffer for each run.
-constexpr size_t most_runs_in_segment = 256;
+constexpr size_t most_runs_in_segment = 512;
 constexpr size_t largest_team = 64;
-constexpr size_t smallest_team = 8;
+constexpr size_t smallest_team = 4;
 /// A further segment slows every search, so it is made only if each rank that merges it gets this many words.
 constexpr uint64_t least_words_for_rank = 500'000;
 
@@ -69,19 +69,22 @@ std::vector<Cut> choose_cuts(const std::vector<uint64_t>& words_of_runs, const s
     return shares <= fewest.size() ? fewest : cut_runs(words_of_runs, most_words, shares);
 }
 
-/// The number of teams with which a node merges its segments soonest. In a tie it chooses more teams, since
-/// fewer ranks then open each run.
+/// The most teams with which a node merges its segments nearly as soon as it can. Each member writes files of
+/// its own and opens every run, so small teams leave fewer files.
 size_t count_teams(size_t ranks, size_t segments) {
     const auto time_with = [&](size_t teams) {
         const size_t rounds = (segments + teams - 1) / teams;
         const size_t size = std::min(ranks / teams, largest_team);
         return static_cast<double>(rounds) / static_cast<double>(size);
     };
-    size_t best = 1;
+    constexpr double tolerance = 1.25;
+    double soonest = time_with(1);
+    size_t chosen = 1;
     for (size_t teams = 2; teams <= std::min(segments, ranks / smallest_team); ++teams) {
-        if (time_with(teams) <= time_with(best)) best = teams;
+        soonest = std::min(soonest, time_with(teams));
+        if (time_with(teams) <= tolerance * soonest) chosen = teams;
     }
-    return best;
+    return chosen;
 }
 
 std::vector<Team> form_teams(const std::vector<Node>& nodes, size_t ranks, size_t segments) {

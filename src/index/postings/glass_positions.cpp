@@ -1,5 +1,6 @@
-#include "index/postings/positions.h"
+#include "index/postings/glass_positions.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
@@ -38,6 +39,48 @@ class BitWriter {
     char* out_;
     uint64_t bits_ = 0;
     unsigned used_ = 0;
+};
+
+class BitReader {
+  public:
+    explicit BitReader(std::string_view bytes) : bytes_(bytes) {}
+
+    /// The inverse of BitWriter::code. The result is below `range`, whatever the bytes. Requires a range.
+    uint32_t decode(uint64_t range) {
+        const std::string_view rest = bytes_.substr(std::min(bit_ / 8, bytes_.size()));
+        uint64_t bits = 0;
+        if (rest.size() >= sizeof bits) {
+            bits = load<uint64_t>(rest.data());
+        } else {
+            rest.copy(reinterpret_cast<char*>(&bits), rest.size());
+        }
+        bits >>= bit_ % 8;
+
+        const unsigned width = std::bit_width(range - 1);
+        const uint64_t whole = uint64_t{1} << width;
+        const uint64_t spare = whole - range;
+        const uint64_t low = (range - spare) / 2;
+        const uint64_t value = bits & (whole - 1) >> 1;
+        const bool is_short = value >= low && spare > 0;
+        const bool is_high = !is_short && (bits & whole >> 1) != 0;
+        bit_ += width - unsigned{is_short};
+        return static_cast<uint32_t>(value + (-uint64_t{is_high} & (low + spare)));
+    }
+
+    /// Fills in the positions between two that are known.
+    void decode_between(uint32_t* low, uint32_t* high) {
+        while (high - low > 1) {
+            const auto width = static_cast<uint32_t>(high - low);
+            uint32_t* const middle = low + width / 2;
+            *middle = *low + width / 2 + decode(*high - *low - width + 1);
+            decode_between(low, middle);
+            low = middle;
+        }
+    }
+
+  private:
+    std::string_view bytes_;
+    size_t bit_ = 0;
 };
 
 /// A position is coded within the bounds that two others leave it.
@@ -95,6 +138,24 @@ WINDROW_FOR_EACH_CPU char* encode_several(std::span<const uint32_t> positions, c
 char* encode_positions(std::span<const uint32_t> positions, char* out) {
     out = write_varint_with_slack(out, positions.back());
     return positions.size() == 1 ? out : encode_several(positions, out);
+}
+
+bool decode_positions(std::string_view bytes, uint32_t count, std::vector<uint32_t>& positions) {
+    constexpr size_t longest_varint = 5;
+    const auto is_last_byte = [](char byte) { return static_cast<uint8_t>(byte) < 0x80; };
+    if (count == 0 || std::ranges::none_of(bytes.substr(0, longest_varint), is_last_byte)) return false;
+    ByteReader in(bytes);
+    const auto last = static_cast<uint32_t>(in.varint());
+    if (in.done()) return positions.assign(1, last), count == 1;
+    if (last == 0) return false;
+    BitReader bits(in.rest());
+    const uint32_t first = bits.decode(last);
+    if (bits.decode(last - first) + 2 != count) return false;
+    positions.resize(count);
+    positions.front() = first;
+    positions.back() = last;
+    bits.decode_between(&positions.front(), &positions.back());
+    return true;
 }
 
 }  // namespace windrow::index::glass

@@ -1,0 +1,150 @@
+#include "search/match/boolean_cursors.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace windrow::search {
+namespace {
+
+bool are_exact(const Cursors& cursors) {
+    return std::ranges::all_of(cursors, &Cursor::is_exact);
+}
+
+}  // namespace
+
+Conjunction::Conjunction(Cursors operands) : operands_(std::move(operands)) {
+    is_exact_ = are_exact(operands_);
+    doc_ = Conjunction::advance(0);
+}
+
+uint32_t Conjunction::advance(uint32_t target) {
+    Cursor& rarest = *operands_.front();
+    target = rarest.seek(target);
+    for (size_t at = 1; at < operands_.size() && target != end_of_list;) {
+        const uint32_t found = operands_[at]->seek(target);
+        if (found == target) {
+            ++at;
+        } else {
+            target = rarest.seek(found);
+            at = 1;
+        }
+    }
+    return target;
+}
+
+bool Conjunction::test() {
+    return std::ranges::all_of(operands_, &Cursor::matches);
+}
+
+int64_t Conjunction::score() {
+    int64_t sum = 0;
+    for (const auto& operand : operands_) sum += operand->score();
+    return sum;
+}
+
+/// A bit and a score for each of a stretch of documents. Both are zero between calls.
+struct Disjunction::Window {
+    std::array<uint64_t, Batch::capacity / 64> bits{};
+    std::array<int64_t, Batch::capacity> scores{};
+};
+
+Disjunction::Disjunction(Cursors operands, bool is_dense)
+    : operands_(std::move(operands)), is_dense_(is_dense) {
+    is_exact_ = are_exact(operands_);
+    // A sorted array is a heap.
+    std::ranges::sort(operands_, {}, &Cursor::doc);
+    if (!operands_.empty()) doc_ = operands_.front()->doc();
+}
+
+Disjunction::~Disjunction() = default;
+
+void Disjunction::sift_first_down() {
+    for (size_t at = 0, child = 1; child < operands_.size(); at = child, child = 2 * at + 1) {
+        if (child + 1 < operands_.size() && operands_[child + 1]->doc() < operands_[child]->doc()) ++child;
+        if (operands_[at]->doc() <= operands_[child]->doc()) break;
+        operands_[at].swap(operands_[child]);
+    }
+}
+
+uint32_t Disjunction::advance(uint32_t target) {
+    while (operands_.front()->doc() < target) {
+        operands_.front()->seek(target);
+        sift_first_down();
+    }
+    return operands_.front()->doc();
+}
+
+template <class Take>
+void Disjunction::for_each_here(Take& take, size_t place) {
+    for (; place < operands_.size() && operands_[place]->doc() == doc_; place = 2 * place + 2) {
+        take(*operands_[place]);
+        if (2 * place + 1 < operands_.size()) for_each_here(take, 2 * place + 1);
+    }
+}
+
+bool Disjunction::test() {
+    bool is_found = false;
+    const auto try_operand = [&](Cursor& operand) { is_found = is_found || operand.matches(); };
+    for_each_here(try_operand);
+    return is_found;
+}
+
+int64_t Disjunction::score() {
+    int64_t sum = 0;
+    const auto add = [&](Cursor& operand) { sum += operand.matches() ? operand.score() : 0; };
+    for_each_here(add);
+    return sum;
+}
+
+void Disjunction::find_extents(const TextWindow& window, bool any_will_do, Extents& found) {
+    found.clear();
+    const auto add = [&](Cursor& operand) {
+        operand.find_extents(window, any_will_do, of_operand_);
+        found.insert(found.end(), of_operand_.begin(), of_operand_.end());
+    };
+    for_each_here(add);
+    if (!std::ranges::is_sorted(found)) std::ranges::stable_sort(found);
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+}
+
+void Disjunction::collect(uint32_t end, Batch& batch) {
+    if (!is_dense_) return Cursor::collect(end, batch);
+    if (!window_) window_ = std::make_unique<Window>();
+    Window& window = *window_;
+    const uint32_t start = doc_;
+    end = start + std::min<uint32_t>(end - start, Batch::capacity);
+
+    // Every operand's score counts towards the sum, however low it is.
+    const int64_t least_score = std::exchange(batch.least_score, 0);
+    const size_t wanted = std::exchange(batch.wanted, Batch::capacity);
+    for (; operands_.front()->doc() < end; sift_first_down()) {
+        operands_.front()->collect(end, batch);
+        for (size_t at = 0, size = batch.size; at < size; ++at) {
+            const uint32_t place = batch.docs[at] - start;
+            window.bits[place / 64] |= uint64_t{1} << place % 64;
+            window.scores[place] += batch.scores[at];
+        }
+    }
+    doc_ = operands_.front()->doc();
+    batch.least_score = least_score;
+    batch.wanted = wanted;
+
+    size_t size = 0;
+    for (uint32_t word = 0; word < window.bits.size(); ++word) {
+        for (uint64_t bits = std::exchange(window.bits[word], 0); bits != 0; bits &= bits - 1) {
+            const uint32_t place = 64 * word + std::countr_zero(bits);
+            batch.docs[size] = start + place;
+            batch.scores[size++] = std::exchange(window.scores[place], 0);
+        }
+    }
+    batch.size = size;
+}
+
+std::unique_ptr<Cursor> make_negation(DocRange docs, std::unique_ptr<Cursor> operand) {
+    return make_filter(docs, [excluded = std::move(operand)](uint32_t doc) {
+        return excluded->seek(doc) != doc || !excluded->matches();
+    });
+}
+
+}  // namespace windrow::search
