@@ -35,7 +35,7 @@ bool is_kept_while_open(std::string_view name) {
 
 /// Returns false if a file that is still open keeps `path` from going.
 bool remove_unless_open(const std::string& path) {
-    if (::unlink(path.c_str()) == 0 || errno == ENOENT || errno == ENOTDIR || errno == ESTALE) return true;
+    if (::unlink(path.c_str()) == 0 || is_absence(errno)) return true;
     if (errno == EBUSY && is_kept_while_open(base_name(path))) return false;
     if (errno != EISDIR) throw SystemError("remove", path);
 
@@ -47,7 +47,7 @@ bool remove_unless_open(const std::string& path) {
             if (failure != 0) revalidate(join_path(path, name));
             holds_open_file |= !remove_unless_open(join_path(path, name));
         }
-        if (::rmdir(path.c_str()) == 0 || errno == ENOENT || errno == ESTALE) return true;
+        if (::rmdir(path.c_str()) == 0 || is_absence(errno)) return true;
         if ((failure = errno) != ENOTEMPTY && failure != EEXIST) throw SystemError("remove", path);
         holds_open_file |= std::ranges::any_of(list_folder(path), is_kept_while_open);
         return holds_open_file;
@@ -247,7 +247,7 @@ void make_folders(const std::string& path) {
         if (fs::is_directory(path, ignored)) return failure = 0, true;
         if (parent_folder(path) != path) make_folders(parent_folder(path));
         failure = ::mkdir(path.c_str(), 0777) == 0 ? 0 : errno;
-        if (failure != EEXIST) return failure != ENOENT && failure != ESTALE;
+        if (failure != EEXIST) return failure == ENOTDIR || !is_absence(failure);
         const fs::file_status found = fs::symlink_status(path, ignored);
         failure = fs::is_directory(path, ignored) ? 0 : ENOTDIR;
         return failure == 0 || (fs::exists(found) && !fs::is_directory(found));

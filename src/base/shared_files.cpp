@@ -22,10 +22,6 @@
 namespace windrow::inline base {
 namespace {
 
-bool is_absence(int code) {
-    return code == ENOENT || code == ENOTDIR || code == ESTALE;
-}
-
 /// Nothing if the client knows of no such file.
 std::optional<uint64_t> size_of(const std::string& path) {
     struct stat status {};
@@ -49,6 +45,10 @@ bool is_listed(const std::string& path) {
 }
 
 }  // namespace
+
+bool is_absence(int code) {
+    return code == ENOENT || code == ENOTDIR || code == ESTALE;
+}
 
 bool is_on_shared_file_system(const std::string& path) {
     constexpr uint32_t zfs_magic = 0x2FC12FC1;

@@ -9,6 +9,9 @@
 // sizes and contents, so one look proves nothing. On a local file system, nothing here waits.
 namespace windrow::inline base {
 
+/// Whether an errno means that there is no such file, as when another node has removed it.
+bool is_absence(int code);
+
 /// Whether other nodes may change `path` behind this node's caches. The path need not exist.
 bool is_on_shared_file_system(const std::string& path);
 

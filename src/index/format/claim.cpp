@@ -91,7 +91,7 @@ bool swap_state(const std::string& folder, const ClaimState& seen, ClaimState& n
     const int code = errno;
     // NFS repeats a rename whose answer was lost, and then reports that the old name is missing.
     if (read_claim(folder) == next) return true;
-    if (code == ENOENT || code == ESTALE) return false;
+    if (is_absence(code)) return false;
     errno = code;
     throw SystemError("write", claim_folder(folder));
 }

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <cassert>
-#include <cerrno>
 
 #include "base/activity.h"
 #include "base/error.h"
 #include "base/serial.h"
+#include "base/shared_files.h"
 #include "extract/walk/spill_file.h"
 
 namespace windrow::pipeline {
@@ -24,7 +24,7 @@ void sync_unless_gone(const std::string& path) {
         File::open_to_read(path).sync();
     } catch (const SystemError& error) {
         // The rank that did the spill file has committed it.
-        if (error.code() != ENOENT && error.code() != ESTALE) throw;
+        if (!is_absence(error.code())) throw;
     }
 }
 

@@ -42,7 +42,7 @@ void set_permissions(const std::string& path, fs::perms permissions) {
         for (const std::string& name : list_folder(path)) set_permissions(join_path(path, name), permissions);
     } catch (const SystemError& error) {
         // Names vanish meanwhile: the claim's file, and the temporary folders of jobs that try to start.
-        if (error.code() != ENOENT && error.code() != ESTALE) throw;
+        if (!is_absence(error.code())) throw;
     }
 }
 
