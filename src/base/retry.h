@@ -45,18 +45,18 @@ inline std::atomic<int64_t> last_lasting_failure = 0;
 template <class Call>
 bool retry_storage(Call succeeds) {
     constexpr std::array<timespec, 4> pauses = {{{0, 10'000'000}, {0, 50'000'000}, {0, 250'000'000}, {1, 0}}};
-    constexpr int64_t seconds_of_haste = 10;
+    constexpr int64_t recent_seconds = 10;
     if (succeeds()) return true;
     if (!is_storage_failure(errno)) return false;
     const WaitingForStorage waiting;
     // A lost mount fails every file, and a second for each of them would add up to days.
-    const bool is_in_haste = ::time(nullptr) - last_lasting_failure < seconds_of_haste;
-    for (size_t attempt = 0; attempt < (is_in_haste ? 2 : pauses.size()); ++attempt) {
+    const bool gave_up_recently = ::time(nullptr) - last_lasting_failure < recent_seconds;
+    for (size_t attempt = 0; attempt < (gave_up_recently ? 2 : pauses.size()); ++attempt) {
         ::nanosleep(&pauses[attempt], nullptr);
         if (succeeds()) return true;
         if (!is_storage_failure(errno)) return false;
     }
-    if (!is_in_haste) last_lasting_failure = ::time(nullptr);
+    if (!gave_up_recently) last_lasting_failure = ::time(nullptr);
     return false;
 }
 
