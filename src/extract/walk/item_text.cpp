@@ -60,6 +60,19 @@ void ItemText::append(std::string_view text) {
     document_.append(text);
 }
 
+std::optional<DocumentHeader> ItemText::end_part() {
+    if (field_ != Field::body || value_is_new_) return std::nullopt;
+    if (!document_.last_span().empty()) cut();
+    return DocumentReader(document_.bytes()).header();
+}
+
+void ItemText::resume_body(const DocumentHeader& header) {
+    part_ = header.part;
+    document_.reset(header);
+    document_.begin_span(field_ = Field::body, true);
+    value_is_new_ = false;
+}
+
 void ItemText::cut() {
     const std::string_view span = document_.last_span();
     const bool is_only_span =

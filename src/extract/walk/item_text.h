@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,11 @@ class ItemText {
     void reset(TakePart take_text_chunk);
     void begin_value(Field field);
     void append(std::string_view text);
+
+    /// Requires that the text so far ends a line. If a body is open, this ends the part and returns the
+    /// header of the next, with which `resume_body` can stand in for all that came before.
+    std::optional<DocumentHeader> end_part();
+    void resume_body(const DocumentHeader& header);
 
     /// The fields for Item::meta.
     std::string take_meta();
