@@ -25,6 +25,8 @@ constexpr std::string_view revisions = "revisions";
 /// It had been deleted from its container.
 constexpr std::string_view recovered = "recovered";
 constexpr std::string_view ocr = "ocr";
+/// Its bytes say that it is a volume of a split set, and not the first.
+constexpr std::string_view later_volume = "later-volume";
 }  // namespace flags
 
 /// How much of an item a parse is for. A format is asked for `outline` or `slice` only if its type is

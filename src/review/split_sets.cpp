@@ -5,8 +5,11 @@
 
 #include "base/ascii.h"
 #include "extract/identify/file_types.h"
+#include "index/format2/later_volume.h"
 #include "index/read/journal.h"
-#include "model/split_set.h"
+#include "model/field_table.h"
+#include "model/meta.h"
+#include "model/sink.h"
 
 namespace windrow::review {
 namespace {
@@ -44,6 +47,13 @@ bool ends_as(std::string_view path, std::string_view pattern) {
            });
 }
 
+bool is_flagged_as_later_volume(const Item& item) {
+    return !item.outcome.ok() && std::ranges::any_of(parse_meta(item.meta), [](const MetaField& field) {
+        return field.name == built_in_info(Field::flag).name &&
+               std::ranges::count(field.values, flags::later_volume) > 0;
+    });
+}
+
 }  // namespace
 
 bool SplitSets::is_first_volume(const Item& item) {
@@ -54,7 +64,7 @@ bool SplitSets::is_first_volume(const Item& item) {
 }
 
 bool SplitSets::is_later_volume(const Item& item) {
-    if (item.outcome.reason.find(later_volume_reason) != std::string::npos) return true;
+    if (is_flagged_as_later_volume(item) || index::format2::is_later_volume(item.outcome)) return true;
     return std::ranges::any_of(numberings, [&](const Numbering& numbering) {
         if (!ends_as(item.path, numbering.later) || ends_as(item.path, numbering.first)) return false;
         const std::optional<Item> first = find_beside(item, numbering.later.size(), numbering.first);

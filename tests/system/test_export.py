@@ -226,6 +226,15 @@ def test_no_volume_of_a_split_set_is_delivered(index, sources, tmp_path, out):
     assert columns(read_delivery(out), "FILENAME") == ["noise"]
 
 
+def test_a_later_volume_without_its_set_is_flagged_and_not_delivered(index_of, tmp_path, out):
+    write_files(tmp_path, {"noise": random.Random(1).randbytes(150_000)})
+    subprocess.run(["zip", "-q", "-0", "-s", "64k", "a.zip", "noise"], check=True, cwd=tmp_path)
+    index = index_of({"renamed": (tmp_path / "a.zip").read_bytes(), "note.txt": "a note"})
+    assert index.paths("flag:later-volume") == ["renamed"]
+    export(index, out, "*")
+    assert columns(read_delivery(out), "FILENAME") == ["note.txt"]
+
+
 def volumes(whole, names):
     size = len(whole) // len(names) + 1
     return {name: whole[at * size:(at + 1) * size] for at, name in enumerate(names)}

@@ -20,7 +20,10 @@ bool is_compressed(const RarMember& member) {
 class RarReader {
   public:
     RarReader(const Input& input, Sink& sink)
-        : settings_(*input.settings), sink_(sink), keys_(*input.settings, sink), archive_(input, keys_) {}
+        : settings_(*input.settings),
+          sink_(sink),
+          keys_(*input.settings, sink),
+          archive_(input, sink, keys_) {}
 
     void read() {
         const std::vector<RarMember>& members = archive_.members();

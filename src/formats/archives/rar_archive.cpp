@@ -41,8 +41,8 @@ uint64_t RarMember::packed_size() const {
     return sum;
 }
 
-RarArchive::RarArchive(const Input& input, RarKeys& keys)
-    : input_(input), keys_(keys), volume_(input.content) {
+RarArchive::RarArchive(const Input& input, Sink& sink, RarKeys& keys)
+    : input_(input), sink_(sink), keys_(keys), volume_(input.content) {
     try {
         for (size_t number = 0; read_volume(number); ++number) {
             if (number == 0) later_paths_ = volumes_after(input.source);
@@ -140,7 +140,7 @@ bool RarArchive::take_header4(std::string_view header) {
     uint64_t data_size = kind == file || (flags & has_data) != 0 ? fields.fixed<uint32_t>() : 0;
     if (kind == main) {
         if (volume_number_ == 0 && (flags & (1 | new_numbering | first)) == (1 | new_numbering))
-            throw later_volume();
+            throw later_volume(sink_);
         is_solid_ = (flags & solid) != 0;
         if ((flags & locked) != 0) header_lock_.emplace();
     } else if (kind == file) {
@@ -163,7 +163,8 @@ bool RarArchive::take_header5(std::string_view header) {
     const uint64_t extras_size = (flags & has_extras) != 0 ? fields.varint() : 0;
     const uint64_t data_size = (flags & has_data) != 0 ? fields.varint() : 0;
     ByteReader own(fields.take(fields.rest().size() - extras_size));
-    if (kind == main && volume_number_ == 0 && (own.varint() & has_volume_number) != 0) throw later_volume();
+    if (kind == main && volume_number_ == 0 && (own.varint() & has_volume_number) != 0)
+        throw later_volume(sink_);
     if (kind == encryption) header_lock_ = read_rar5_lock(own, false);
     if (kind == file) {
         RarMember member = read_rar5_member(own, fields);
@@ -176,7 +177,7 @@ bool RarArchive::take_header5(std::string_view header) {
 }
 
 void RarArchive::add(RarMember member, uint64_t packed_size, bool is_continued) {
-    if (is_continued && members_.empty()) throw later_volume();
+    if (is_continued && members_.empty()) throw later_volume(sink_);
     if (is_continued != (!members_.empty() && members_.back().is_unfinished) ||
         (is_continued && members_.back().name != member.name))
         throw Trouble(Status::partial, "a volume is missing");

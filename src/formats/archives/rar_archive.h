@@ -46,8 +46,8 @@ struct RarMember {
 /// The headers and packed bytes of a RAR 4 or RAR 5 archive, with volumes joined and encryption taken off.
 class RarArchive {
   public:
-    /// Throws Trouble for a later volume.
-    RarArchive(const Input& input, RarKeys& keys);
+    /// For a later volume, it flags the item in the sink and throws Trouble.
+    RarArchive(const Input& input, Sink& sink, RarKeys& keys);
 
     /// Without folders.
     const std::vector<RarMember>& members() const { return members_; }
@@ -69,6 +69,7 @@ class RarArchive {
     void add(RarMember member, uint64_t packed_size, bool is_continued);
 
     const Input& input_;
+    Sink& sink_;
     RarKeys& keys_;
     std::vector<std::string> later_paths_;
     File later_file_;

@@ -62,7 +62,7 @@ void parse_raw(const Input& input, Sink& sink) {
 void parse_ewf(const Input& input, Sink& sink) {
     std::string buffer;
     const std::string_view segment = input.content.read(9, 2, buffer);
-    if (segment.size() == 2 && load<uint16_t>(segment.data()) > 1) throw later_volume();
+    if (segment.size() == 2 && load<uint16_t>(segment.data()) > 1) throw later_volume(sink);
     std::vector<std::string> paths = split_set(input, ".E01");
     const ProgramFile image(input);
     const File& file = image.file();

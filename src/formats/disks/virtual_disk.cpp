@@ -230,7 +230,7 @@ RawImage flatten_qcow_with_zstd(const Input& input) {
 /// 7z refuses some stream-optimised disks, and would pass all the zeros through a pipe.
 RawImage flatten_vmdk(const Input& input, Sink& sink) {
     const uint64_t number = extent_number(input.source);
-    if (number > 1 && is_regular_file(first_extent(input.source))) throw later_volume();
+    if (number > 1 && is_regular_file(first_extent(input.source))) throw later_volume(sink);
     SparseWriter writer(input);
     Extent all = flatten_extent(input.content, 0, writer);
     if (number != 1) return writer.finish(all.size, all.is_intact && all.is_whole_disk);

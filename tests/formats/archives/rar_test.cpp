@@ -140,7 +140,7 @@ TEST(Rar, VolumesAreOneContainer) {
     EXPECT_THAT(shop.parse("x.part1.rar").listing(), ElementsAre("a:partial"));
     shop.write("x.part2.rar", RarWriter().start(3, 1).file('a', "in two", RarWriter::stored, 8, "two").end());
     EXPECT_THAT(shop.parse("x.part1.rar").listing(), ElementsAre("a=in two"));
-    EXPECT_THAT(shop.parse("x.part2.rar").outcome.reason, testing::HasSubstr("later volume"));
+    EXPECT_THAT(shop.parse("x.part2.rar").of(Field::flag), testing::ElementsAre("later-volume"));
 }
 
 }  // namespace

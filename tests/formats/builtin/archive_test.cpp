@@ -155,7 +155,7 @@ TEST(Zip, ReadsDeflate64AndSplitSets) {
                   {"Müller=" + text}, Status::ok);
     for (const char* first : {"cut.zip.001", "span.z01"})
         EXPECT_TRUE(shop.parse(first).listing() == (Strings{"a=" + text, "b=" + shop.read("b")})) << first;
-    EXPECT_THAT(shop.parse("span.zip").outcome.reason, testing::HasSubstr("later volume"));
+    EXPECT_THAT(shop.parse("span.zip").of(Field::flag), testing::ElementsAre("later-volume"));
 }
 
 std::vector<Entry> varied_entries(std::mt19937& random, int count, size_t longest) {

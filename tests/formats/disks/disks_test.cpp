@@ -47,7 +47,7 @@ TEST_F(Disks, SegmentsOfAnExpertWitnessImageAreOneContainer) {
         "ewfacquire -uq -c none -S 1048576 -t set fat.raw");
     expect_files("one");
     expect_files("set.E01");
-    EXPECT_THAT(parse("set.E02").outcome.reason, testing::HasSubstr("later volume"));
+    EXPECT_THAT(parse("set.E02").of(Field::flag), testing::ElementsAre("later-volume"));
 }
 
 TEST_F(Disks, ExtentsOfAVmdkAreOneContainer) {
@@ -57,7 +57,7 @@ TEST_F(Disks, ExtentsOfAVmdkAreOneContainer) {
     const Recorder result = parse("d-s001.vmdk");
     EXPECT_THAT(result.listing(), testing::Contains("partition-1/d/kept.txt=kept"));
     EXPECT_TRUE(result.outcome.ok());
-    EXPECT_THAT(parse("d-s002.vmdk").outcome.reason, testing::HasSubstr("later volume"));
+    EXPECT_THAT(parse("d-s002.vmdk").of(Field::flag), testing::ElementsAre("later-volume"));
 }
 
 TEST_F(Disks, ManyFilesTakeFewRunsOfIcat) {

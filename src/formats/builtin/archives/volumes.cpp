@@ -9,8 +9,9 @@
 
 namespace windrow::formats {
 
-Trouble later_volume() {
-    return {Status::unsupported, std::string(later_volume_reason)};
+Trouble later_volume(Sink& sink) {
+    sink.value(Field::flag, flags::later_volume);
+    return {Status::unsupported, "it is a later volume of a split set, which is read from its first volume"};
 }
 
 std::vector<std::string> split_set(const Input& input, std::string_view first_extension) {

@@ -11,8 +11,8 @@
 
 namespace windrow::formats {
 
-/// Thrown by a format for any volume but the first.
-Trouble later_volume();
+/// For any volume but the first: flags the item, which keeps it out of exports, and returns what to throw.
+Trouble later_volume(Sink& sink);
 
 /// A private folder in which a program finds the volumes of one set, and nothing else.
 class LinkedVolumes {

@@ -151,7 +151,7 @@ void read_unlisted(const Input& input, Sink& sink) {
 
 void read_listed(const Input& input, Sink& sink, ZipMembers& members) {
     const ZipListing& listing = members.listing();
-    if (listing.ends_split_set) throw later_volume();
+    if (listing.ends_split_set) throw later_volume(sink);
     sink.value(Field::body, extract::to_utf8(listing.comment));
     if (members.needs_7z() && could_read_with_7z(input, sink)) return;
     if (wants_outline(input))
