@@ -16,14 +16,26 @@ constexpr uint64_t make_serial(uint64_t generation, uint64_t rank, uint64_t coun
     return uint64_t{1} << 63 | generation << 42 | rank << 26 | count;
 }
 
+/// A place in the scan of an item for strings at which one text chunk ends, so the scan can start again
+/// there.
+struct RestartPoint {
+    uint64_t offset = 0;
+    /// The number and first line of the next chunk. The number is 0 if the scan has found no text yet.
+    uint64_t part = 0;
+    uint64_t first_line = 0;
+
+    auto members() { return std::tie(offset, part, first_line); }
+};
+
 /// How far the work on one item has come.
 struct ItemProgress {
     uint64_t children = 0;
     uint64_t parts = 0;
     /// The state of its digests, if it is large.
     std::string hashing = {};
+    RestartPoint restart = {};
 
-    auto members() { return std::tie(children, parts, hashing); }
+    auto members() { return std::tie(children, parts, hashing, restart); }
 };
 
 /// A place within a work unit. Parsing is repeatable, so this is enough to resume from.

@@ -15,6 +15,9 @@ struct StoredLevel : ItemProgress {
         field(1, children);
         field(2, parts);
         field(3, hashing);
+        field(4, restart.offset);
+        field(5, restart.part);
+        field(6, restart.first_line);
     }
 };
 
