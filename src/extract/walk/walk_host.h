@@ -38,6 +38,8 @@ class Checkpointer {
     virtual void poll() = 0;
     /// A rough measure of the way through a large file.
     virtual void note_progress(uint64_t /*bytes*/) {}
+    /// An exact measure, for a top-level file: no more than this many of its bytes are still to be read.
+    virtual void note_bytes_left(uint64_t /*bytes*/) {}
     /// Names the item that the next job should retry in isolation if the rank dies now.
     virtual void note_in_hand(const ItemId& id, const ItemProgress& progress) = 0;
     /// Whether the work item was in hand, under that id, when a rank died, and kills an isolated retry too.

@@ -108,10 +108,12 @@ class Reader final : private extract::Checkpointer {
     }
 
     void note_progress(uint64_t bytes) override {
-        const uint64_t done = std::min(bytes, bytes_left()) / 2;
-        if (done == 0) return;
-        bytes_left_ -= done;
-        rank_.monitor.add({.bytes_done = done});
+        note_bytes_left(bytes_left() - std::min(bytes, bytes_left()) / 2);
+    }
+
+    void note_bytes_left(uint64_t bytes) override {
+        if (bytes < bytes_left())
+            rank_.monitor.add({.bytes_done = std::exchange(bytes_left_, bytes) - bytes});
     }
 
     void note_in_hand(const ItemId& id, const ItemProgress& progress) override { note_.set(id, progress); }
@@ -124,7 +126,7 @@ class Reader final : private extract::Checkpointer {
         if (!work_item.is_part) {
             if (work_item.progress.children > note->children || work_item.progress.parts > note->parts)
                 return false;
-            retried.progress = {note->children, note->parts};
+            retried.progress = {note->children, note->parts, work_item.progress.hashing, note->restart};
         }
         return dies_in_isolation({settings_, rank_.steering, rank_.state.parser_scratch(), unit_}, retried,
                                  [this] { poll(); });

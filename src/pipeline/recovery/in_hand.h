@@ -16,8 +16,9 @@ struct ItemInHand {
     ItemId id;
     uint64_t children = 0;
     uint64_t parts = 0;
+    RestartPoint restart = {};
 
-    auto members() { return std::tie(id, children, parts); }
+    auto members() { return std::tie(id, children, parts, restart); }
 };
 
 /// A rank's note of the item in hand. It is a mapped file, so it costs no call and outlives the rank.
@@ -30,7 +31,7 @@ class InHandNote {
     ~InHandNote();
 
     void set(const ItemId& id, const ItemProgress& progress) {
-        *note_ = {id, progress.children, progress.parts};
+        *note_ = {id, progress.children, progress.parts, progress.restart};
     }
     void clear() { *note_ = {}; }
 

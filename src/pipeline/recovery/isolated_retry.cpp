@@ -48,17 +48,21 @@ class FirstRowHost : public extract::RowSink, public extract::Checkpointer, publ
 
     void poll() override { throw_if_stopped(); }
 
-    void note_in_hand(const ItemId& id, const ItemProgress&) override {
-        if (std::exchange(in_hand_, id).value_or(id) != id) throw Survived();
+    void note_in_hand(const ItemId& id, const ItemProgress& progress) override {
+        const Place place{id, progress.restart.offset};
+        if (std::exchange(in_hand_, place).value_or(place) != place) throw Survived();
     }
 
     std::pair<uint64_t, std::string> name_spill() override { throw Survived(); }
     void hand_off(uint64_t, const Tags&) override {}
 
   private:
+    /// An item, and the last restart point in it.
+    using Place = std::pair<ItemId, uint64_t>;
+
     TemporaryFolder folder_;
     const Schema& schema_;
-    std::optional<ItemId> in_hand_;
+    std::optional<Place> in_hand_;
 };
 
 }  // namespace
