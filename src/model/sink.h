@@ -64,6 +64,8 @@ struct Input {
     std::string_view source = {};
     /// Whether a message holds it, at any depth.
     bool is_in_message = false;
+    /// An offset that an earlier parse gave to Sink::note_scanned. The scan for strings may start there.
+    uint64_t scanned = 0;
 };
 
 /// An item inside another.
@@ -115,6 +117,9 @@ class Sink {
     /// Call before OCR of a page, counted from 0, and before any output that depends on it. Other ranks may
     /// then take later pages. If OCR is steered to other ranks, it throws what no format may catch.
     virtual void expect_ocr(uint64_t /*page*/, uint64_t /*pages*/) {}
+    /// Only for the scan for strings that ends a parse: all lines from before this offset have been given.
+    /// A scan that starts at Input::scanned first begins the body, and then calls this with that offset.
+    virtual void note_scanned(uint64_t /*offset*/) {}
 };
 
 /// A format. It throws Trouble when the item is not wholly read; what it gave the sink before is kept.

@@ -1,6 +1,11 @@
 #include "extract/digest/hashing.h"
 
 namespace windrow::extract {
+namespace {
+
+constexpr std::chrono::milliseconds moment(100);
+
+}  // namespace
 
 Hashing::Hashing(const Content& content, std::string state) : state_(std::move(state)) {
     std::packaged_task<Digests(std::stop_token)> task(
@@ -20,12 +25,18 @@ void Hashing::follow(uint64_t parsed) {
     parser_moved_.notify_one();
 }
 
+bool Hashing::has_neared(uint64_t offset) {
+    std::unique_lock lock(mutex_);
+    return hashing_moved_.wait_for(lock, moment, [&] { return hashed_ + lead >= offset; }) ||
+           digests_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
 bool Hashing::is_done() {
     if (const std::lock_guard lock(mutex_); parsed_ > 0) {
         parsed_ = UINT64_MAX;
         parser_moved_.notify_one();
     }
-    return digests_.wait_for(std::chrono::milliseconds(100)) == std::future_status::ready;
+    return digests_.wait_for(moment) == std::future_status::ready;
 }
 
 Digests Hashing::run(const Content& content, const std::stop_token& stop) {
@@ -39,6 +50,8 @@ Digests Hashing::run(const Content& content, const std::stop_token& stop) {
         const uint64_t hashed = digester.size();
         std::unique_lock lock(mutex_);
         if (hashed % Content::chunk_size == 0) state_ = digester.state();
+        hashed_ = hashed;
+        hashing_moved_.notify_one();
         parser_moved_.wait(lock, stop,
                            [&] { return parsed_ == 0 || hashed - std::min(hashed, lead) <= parsed_; });
         const uint64_t passed = std::min(hashed, parsed_);

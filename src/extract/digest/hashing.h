@@ -24,6 +24,8 @@ class Hashing {
     /// Says how far the parser is, in a file too large to stay in the page cache. Hashing then keeps close to
     /// it, so that the file is read from its disk once, and frees the cache behind them both.
     void follow(uint64_t parsed);
+    /// Whether it is at most `lead` behind an offset, or has ended. Waits a moment at most.
+    bool has_neared(uint64_t offset);
     /// Stops following. Waits a moment at most.
     bool is_done();
     /// Throws Trouble if the bytes could not be read.
@@ -34,6 +36,8 @@ class Hashing {
 
     mutable std::mutex mutex_;
     std::condition_variable_any parser_moved_;
+    std::condition_variable hashing_moved_;
+    uint64_t hashed_ = 0;
     /// 0 until it follows.
     uint64_t parsed_ = 0;
     std::string state_;

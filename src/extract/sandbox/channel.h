@@ -66,6 +66,7 @@ struct ParseRequest {
     std::string identity = {};
     std::string source = {};
     bool is_in_message = false;
+    uint64_t scanned = 0;
     OcrMode ocr = OcrMode::as_set;
     std::string timezone = local_zone().name();
     /// These are parsed in turn, instead of one item.
@@ -73,7 +74,7 @@ struct ParseRequest {
 
     auto members() {
         return std::tie(type, size, only_refines, name, charset, scope, slice.begin, slice.end, chosen,
-                        identity, source, is_in_message, ocr, timezone, records);
+                        identity, source, is_in_message, scanned, ocr, timezone, records);
     }
 };
 
@@ -88,6 +89,7 @@ enum class Event : uint8_t {
     declared_children,
     more_time,
     ocr_page,
+    scanned,
     needs_ocr,
     done
 };

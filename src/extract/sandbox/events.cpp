@@ -57,6 +57,7 @@ std::optional<ParseResult> deliver_events(std::string_view& rest, const Schema& 
                     sink.expect_ocr(page, payload.varint());
                     break;
                 }
+                case Event::scanned: sink.note_scanned(payload.varint()); break;
                 case Event::needs_ocr: return ParseResult{.needs_ocr = true};
                 case Event::done: return ParseResult{read_outcome(payload)};
                 default: return garbled();

@@ -141,6 +141,7 @@ ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, OcrMode o
                 std::string(input.identity),
                 std::string(input.source),
                 input.is_in_message,
+                input.scanned,
                 ocr},
                input.content, sink);
 }

@@ -62,6 +62,11 @@ class EventWriter : public Sink {
         write(Event::ocr_page, pack(page) + pack(pages));
     }
 
+    void note_scanned(uint64_t offset) override {
+        write(Event::scanned, pack(offset));
+        hand_over();
+    }
+
     void write_outcome(Event event, const Outcome& outcome) {
         write(event, pack(outcome.status) + pack(clipped(outcome.reason)));
     }
@@ -108,9 +113,10 @@ Outcome run_format(const ParseRequest& request, const Content& content, const Pa
         const std::string type = is_final ? request.type : formats.refine_type(content, request.type);
         events.type(type);
         if (request.only_refines) return {};
-        formats.read({content, type, request.name, request.charset, request.scope, request.slice,
-                      request.chosen, request.identity, &settings, request.source, request.is_in_message},
-                     events);
+        formats.read(
+            {content, type, request.name, request.charset, request.scope, request.slice, request.chosen,
+             request.identity, &settings, request.source, request.is_in_message, request.scanned},
+            events);
         return {};
     } catch (const OcrIsElsewhere&) {
         events.write_outcome(Event::needs_ocr, {});

@@ -263,7 +263,8 @@ void Visit::note_if_unreadable(const Outcome& outcome) {
     if (outcome.status == Status::unreadable) item_.outcome = outcome;
 }
 
-ParseResult Visit::run_parser(const Input& input, OcrMode ocr) {
+ParseResult Visit::run_parser(Input input, OcrMode ocr) {
+    input.scanned = progress().restart.offset;
     const Doing doing(Activity::parsing);
     ParserProcess& parser = tools_.parsers.find_free(input.type);
     level_.parser = &parser;

@@ -40,6 +40,7 @@ class Visit : public ParserSink {
     void child_bytes(std::string_view bytes) override;
     void end_child(const Outcome& outcome) override;
     void expect_ocr(uint64_t page, uint64_t pages) override;
+    void note_scanned(uint64_t offset) override;
 
   private:
     ItemProgress& progress() { return walk_.progress.checkpoint.levels[level_number_]; }
@@ -61,9 +62,10 @@ class Visit : public ParserSink {
     Input input() const;
     /// Unless the next free parser has done so, has it parse this record together with those that follow.
     void parse_ahead(const Input& record);
-    ParseResult run_parser(const Input& input, OcrMode ocr);
+    ParseResult run_parser(Input input, OcrMode ocr);
     void restart();
     void add_text_chunk(uint64_t number, std::string_view document);
+    void set_restart_point(uint64_t offset);
     void end_step(uint64_t bytes);
 
     Walk& walk_;
@@ -78,6 +80,9 @@ class Visit : public ParserSink {
     uint64_t unpack_ceiling_;
     uint64_t next_locator_ = 0;
     uint64_t text_size_ = 0;
+    /// The number of the text chunk being filled. It is below progress().parts while a resume catches up.
+    uint64_t next_part_ = 0;
+    bool is_setting_restart_point_ = false;
     /// The child whose bytes are arriving, unless it is to be skipped.
     std::optional<Child> child_;
     /// The spill file from which other ranks recognise its pages.

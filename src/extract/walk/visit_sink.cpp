@@ -39,12 +39,13 @@ WorkItem Visit::stand_in(const WorkItem& whole, uint64_t place, const std::strin
 
 void Visit::restart() {
     child_.reset();
-    item_.children = next_locator_ = text_size_ = 0;
+    item_.children = next_locator_ = text_size_ = next_part_ = 0;
     level_.text.reset(
         [this](uint64_t number, std::string_view document) { add_text_chunk(number, document); });
 }
 
 void Visit::add_text_chunk(uint64_t number, std::string_view document) {
+    next_part_ = number + 1;
     if (number < progress().parts) return;
     if (walk_.unit.overlay == OcrOverlay::none && walk_.donor.is_donating()) {
         WorkItem part = work_item_;
@@ -56,7 +57,35 @@ void Visit::add_text_chunk(uint64_t number, std::string_view document) {
         walk_.host.rows.add({item_, true, document});
     }
     ++progress().parts;
-    end_step(document.size());
+    // A checkpoint must not count a restart point's chunk unless it holds that point too.
+    if (!is_setting_restart_point_) end_step(document.size());
+}
+
+void Visit::note_scanned(uint64_t offset) {
+    // By default, less than a second's work is done again, and a sparse text gains few rows.
+    const uint64_t spacing = 64 * tools_.settings.part_size;
+    if (const RestartPoint point = progress().restart; offset == point.offset && point.part > 0) {
+        level_.text.resume_body({point.part, point.first_line});
+        next_part_ = point.part;
+    } else if (offset / spacing > point.offset / spacing) {
+        set_restart_point(offset);
+    }
+    end_step(0);
+    // Keeping pace with hashing makes one offset true of both, and lets both use one read of the disk.
+    while (level_.hashing && !level_.hashing->has_neared(offset)) walk_.host.checkpointer.poll();
+    if (is_file()) walk_.host.checkpointer.note_bytes_left(item_.size - std::min(offset, item_.size));
+}
+
+void Visit::set_restart_point(uint64_t offset) {
+    const ParseSettings& formats = tools_.settings.formats;
+    // The annotator and the password filter remember earlier text, so a resume must give them all of it.
+    if (!formats.annotator.empty() || (!formats.schema.text && formats.schema.addresses)) return;
+    // Chunks that are stored already must be cut again where they were cut before.
+    if (next_part_ < progress().parts) return;
+    is_setting_restart_point_ = true;
+    const DocumentHeader next = level_.text.end_part().value_or(DocumentHeader());
+    is_setting_restart_point_ = false;
+    progress().restart = {offset, next.part, next.first_line};
 }
 
 void Visit::end_step(uint64_t bytes) {

@@ -62,6 +62,9 @@ struct WorkItem {
         field(18, progress.parts);
         field(19, progress.hashing);
         field(20, is_part);
+        field(21, progress.restart.offset);
+        field(22, progress.restart.part);
+        field(23, progress.restart.first_line);
     }
 };
 

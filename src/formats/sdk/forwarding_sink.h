@@ -17,6 +17,7 @@ class ForwardingSink : public Sink {
     void declare_children(uint64_t count) override { sink_.declare_children(count); }
     void allow_seconds(uint64_t seconds) override { sink_.allow_seconds(seconds); }
     void expect_ocr(uint64_t page, uint64_t pages) override { sink_.expect_ocr(page, pages); }
+    void note_scanned(uint64_t offset) override { sink_.note_scanned(offset); }
 
   protected:
     Sink& sink_;

@@ -96,7 +96,7 @@ bool has_pages(std::string_view type) {
 
 void read_unannotated(const Input& input, Sink& sink) {
     drop_kept_unless(input.identity);
-    if (input.type == extract::types::strings) return give_readable_strings(input, sink);
+    if (input.type == extract::types::strings) return end_with_readable_strings(input, sink);
     const Converter* converter = find_converter(input);
     if (!wants_outline(input)) {
         if (converter == nullptr && (input.scope != Scope::pages || has_pages(input.type)))
@@ -110,7 +110,7 @@ void read_unannotated(const Input& input, Sink& sink) {
     } catch (const Trouble& trouble) {
         const Status status = trouble.outcome().status;
         if (!watched.has_yielded() && (status == Status::unsupported || status == Status::corrupt))
-            give_readable_strings(input, sink);
+            end_with_readable_strings(input, sink);
         throw;
     }
 }

@@ -84,6 +84,25 @@ TEST(ReadableStrings, AreKeptOfWhatNothingParses) {
     EXPECT_EQ(read("PK\3\4\1amber lantern", "application/zip").of(Field::body), Strings{"amber lantern\n"});
 }
 
+TEST(ReadableStrings, OfTheLeastLengthAreFoundAtAnyOffset) {
+    const std::vector<std::pair<std::string, std::string>> cases = {
+        {"amber", "amber"},
+        {"ábçde", "ábçde"},
+        {"日本語の文", "日本語の文"},
+        {"a\0m\0b\0\xC0\0r\0"s, "ambÀr"},
+        {"\0a\0m\0b\0\xFE\0r"s, "ambþr"},
+        {"\x1C\x20\x34\4\x3E\4\x3C\4\x1D\x20", "“дом”"},
+        {"\1\x59\3\xB1\5\xD0\6\x21\x20\x13", "řαאء–"}};
+    for (const auto& [bytes, text] : cases) {
+        for (size_t offset = 0; offset < 130; ++offset) {
+            for (const size_t after : {0, 1, 70}) {
+                const std::string all = std::string(offset, '\177') + bytes + std::string(after, '\177');
+                EXPECT_EQ(read(all).of(Field::body), Strings{text + "\n"}) << offset << " " << after;
+            }
+        }
+    }
+}
+
 TEST(ReadableStrings, CanBeHadAloneWhateverTheConverters) {
     const Recorder result =
         read("%PDF-1.4\1amber lantern", types::strings, {.converters = {{"application/*", {"false"}}}});
