@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <cstdlib>
 #include <fstream>
 #include <initializer_list>
 #include <string>
 #include <string_view>
+
+#include "base/parsing.h"
 
 namespace windrow::inline base {
 namespace {
@@ -35,10 +36,7 @@ bool is_in_batch_step() {
 
 std::optional<uint64_t> number_in_variable(const char* name) {
     const char* value = std::getenv(name);
-    const std::string_view text = value == nullptr ? "" : value;
-    uint64_t number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+    return exact_number<uint64_t>(value == nullptr ? "" : value);
 }
 
 std::optional<uint64_t> given_rank() {

@@ -2,23 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "analysis/words/folding.h"
 #include "base/ascii.h"
 #include "base/error.h"
+#include "base/parsing.h"
 
 namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
-
-template <class Number>
-std::optional<Number> whole_number(std::string_view text) {
-    Number number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 /// Each of these takes one step from the start of `text`.
 bool take_bracket(std::string_view& text, JsonStep& step) {
@@ -28,7 +20,7 @@ bool take_bracket(std::string_view& text, JsonStep& step) {
     const std::string_view inside = text.substr(1, end - 1);
     text.remove_prefix(end + (is_quoted ? 2 : 1));
     if (is_quoted) step.name = inside.substr(1);
-    if (!is_quoted) step.index = whole_number<int64_t>(inside);
+    if (!is_quoted) step.index = exact_number<int64_t>(inside);
     return is_quoted || inside == "*" || step.index;
 }
 
@@ -86,8 +78,8 @@ MarcPath read_marc_path(std::string_view text) {
     }
     if (slash == npos) return path;
     const std::string_view range = text.substr(slash + 1);
-    const std::optional<size_t> first = whole_number<size_t>(range.substr(0, range.find('-')));
-    const std::optional<size_t> last = whole_number<size_t>(range.substr(range.find('-') + 1));
+    const std::optional<size_t> first = exact_number<size_t>(range.substr(0, range.find('-')));
+    const std::optional<size_t> last = exact_number<size_t>(range.substr(range.find('-') + 1));
     require(first && last && *first <= *last && (path.tag.starts_with("00") || path.tag == leader_tag));
     path.first = first.value();
     path.count = last.value() - path.first + 1;
@@ -97,7 +89,7 @@ MarcPath read_marc_path(std::string_view text) {
 std::optional<size_t> column_number(std::string_view column) {
     // A higher number is a year that heads a column.
     constexpr size_t most_columns = 1000;
-    const std::optional<size_t> number = whole_number<size_t>(column);
+    const std::optional<size_t> number = exact_number<size_t>(column);
     return number && *number <= most_columns ? number : std::nullopt;
 }
 

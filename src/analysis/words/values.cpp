@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <vector>
 
 #include "base/ascii.h"
 #include "base/local_zone.h"
+#include "base/parsing.h"
 #include "base/time.h"
 
 namespace windrow::analysis {
@@ -19,23 +19,13 @@ constexpr size_t npos = std::string_view::npos;
 constexpr size_t longest_value = 100;
 constexpr std::string_view digits = "0123456789";
 
-int64_t value_of(std::string_view number) {
-    int64_t value = 0;
-    std::from_chars(number.begin(), number.end(), value);
-    return value;
-}
+constexpr auto value_of = number_in<int64_t>;
 
 std::string_view take_run(std::string_view& text, bool (*belongs)(char), size_t most = npos) {
     const size_t size = std::find_if_not(text.begin(), text.end(), belongs) - text.begin();
     const std::string_view run = text.substr(0, std::min(size, most));
     text.remove_prefix(run.size());
     return run;
-}
-
-bool skip(std::string_view& text, std::string_view start) {
-    if (!text.starts_with(start)) return false;
-    text.remove_prefix(start.size());
-    return true;
 }
 
 struct TimeOfDay {
@@ -46,21 +36,21 @@ struct TimeOfDay {
 /// Takes such as "4:05:06.7 pm +02:00". Fails at a zone's abbreviation, which may stand for several zones.
 std::optional<TimeOfDay> take_time(std::string_view& text) {
     int64_t hours = value_of(take_run(text, is_digit));
-    const int64_t minutes = skip(text, ":") ? value_of(take_run(text, is_digit)) : 0;
-    const int64_t seconds = skip(text, ":") ? value_of(take_run(text, is_digit)) : 0;
-    if (skip(text, ".")) take_run(text, is_digit);
+    const int64_t minutes = take_prefix(text, ":") ? value_of(take_run(text, is_digit)) : 0;
+    const int64_t seconds = take_prefix(text, ":") ? value_of(take_run(text, is_digit)) : 0;
+    if (take_prefix(text, ".")) take_run(text, is_digit);
     if (hours > 23 || minutes > 59 || seconds > 60) return std::nullopt;
     text = trim(text);
-    if (skip(text, "am") || skip(text, "a.m.")) hours %= 12;
-    if (skip(text, "pm") || skip(text, "p.m.")) hours = hours % 12 + 12;
+    if (take_prefix(text, "am") || take_prefix(text, "a.m.")) hours %= 12;
+    if (take_prefix(text, "pm") || take_prefix(text, "p.m.")) hours = hours % 12 + 12;
     TimeOfDay time{(hours * 60 + minutes) * 60 + seconds};
 
     text = trim(text);
-    if (skip(text, "z") || skip(text, "utc") || skip(text, "gmt")) time.offset = 0;
-    const int sign = skip(text, "-") ? -1 : skip(text, "+") ? 1 : 0;
+    if (take_prefix(text, "z") || take_prefix(text, "utc") || take_prefix(text, "gmt")) time.offset = 0;
+    const int sign = take_prefix(text, "-") ? -1 : take_prefix(text, "+") ? 1 : 0;
     if (sign != 0) {
         const int64_t whole = value_of(take_run(text, is_digit, 2));
-        skip(text, ":");
+        take_prefix(text, ":");
         time.offset = sign * (whole * 60 + value_of(take_run(text, is_digit, 2))) * 60;
     }
     if (!time.offset && !text.empty() && is_letter(text[0])) return std::nullopt;
@@ -155,10 +145,10 @@ bool add_separators(std::string& date) {
 
 /// As in "7.000" and "-12,500", but not "0.125" or "1234.567".
 bool has_lone_mark_that_may_group(std::string_view number) {
-    skip(number, "-");
+    take_prefix(number, "-");
     const std::string_view whole = take_run(number, is_digit);
     return !whole.empty() && whole.size() <= 3 && whole[0] != '0' &&
-           (skip(number, ".") || skip(number, ",")) && take_run(number, is_digit).size() == 3 &&
+           (take_prefix(number, ".") || take_prefix(number, ",")) && take_run(number, is_digit).size() == 3 &&
            number.empty();
 }
 
@@ -208,9 +198,8 @@ Reading read_number(std::string_view text, std::string_view style) {
     }
     std::replace(number.begin(), number.end(), ',', '.');
 
-    double value = 0;
-    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
-    if (error != std::errc() || end != number.data() + number.size() || !std::isfinite(value)) return {};
+    const std::optional<double> value = exact_number<double>(number);
+    if (!value || !std::isfinite(*value)) return {};
     return {number};
 }
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <charconv>
 
 #include "base/output.h"
+#include "base/parsing.h"
 
 namespace windrow::apps {
 namespace {
@@ -74,11 +74,8 @@ std::optional<std::string> Arguments::value(std::string_view option) const {
 uint64_t Arguments::number(std::string_view option, uint64_t otherwise) const {
     const std::optional<std::string> text = value(option);
     if (!text) return otherwise;
-    uint64_t number = 0;
-    const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), number);
-    if (error != std::errc() || *end != '\0')
-        throw UsageError(fmt::format("--{} takes a whole number, not `{}`", option, *text));
-    return number;
+    if (const std::optional<uint64_t> number = exact_number<uint64_t>(*text)) return *number;
+    throw UsageError(fmt::format("--{} takes a whole number, not `{}`", option, *text));
 }
 
 ExitStatus run_command(const Command& command, std::span<const std::string> words) {

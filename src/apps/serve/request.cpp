@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "apps/serve/http.h"
+#include "base/parsing.h"
 
 namespace windrow::apps {
 
@@ -22,13 +22,9 @@ std::string Request::text(std::string_view name, std::string_view otherwise) con
 }
 
 uint64_t Request::number(std::string_view name, uint64_t otherwise, uint64_t most) const {
-    const std::string digits = text(name, std::to_string(otherwise));
-    uint64_t value = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    if (error != std::errc() || end != digits.data() + digits.size() || value > most) {
-        throw UsageError(fmt::format("`{}` takes a whole number up to {}", name, most));
-    }
-    return value;
+    const std::optional<uint64_t> value = exact_number<uint64_t>(text(name, std::to_string(otherwise)));
+    if (value && *value <= most) return *value;
+    throw UsageError(fmt::format("`{}` takes a whole number up to {}", name, most));
 }
 
 size_t Request::choice(std::string_view name, std::span<const std::string_view> choices) const {

@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "base/parsing.h"
 #include "formats/images/image.h"
 #include "formats/images/xmp.h"
 
@@ -29,12 +30,6 @@ unsigned next_marker(ByteReader& in) {
         if (previous == 0xFF && byte >= 0xC0 && byte != 0xFF && (byte < 0xD0 || byte > 0xD8)) return byte;
         previous = byte;
     }
-}
-
-bool take_prefix(std::string_view& bytes, std::string_view prefix) {
-    if (!bytes.starts_with(prefix)) return false;
-    bytes.remove_prefix(prefix.size());
-    return true;
 }
 
 }  // namespace

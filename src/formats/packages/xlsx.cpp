@@ -1,5 +1,6 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
+#include "base/parsing.h"
 #include "formats/packages/office_markup.h"
 #include "formats/packages/workbook.h"
 
@@ -113,14 +114,11 @@ class WorkbookMarkup : public OfficeMarkup {
         if (type_ == CellType::text) {
             decode_escapes(value_);
         } else if (!is_as_typed()) {
-            double number = 0;
-            const char* const end = value_.data() + value_.size();
-            const std::from_chars_result read = std::from_chars(value_.data(), end, number);
-            if (read.ptr == end && read.ec == std::errc()) {
-                workbook_.write_number(number, style_);
+            if (const std::optional<double> number = exact_number<double>(value_)) {
+                workbook_.write_number(*number, style_);
                 // Other writers store more digits than Excel keeps, as of a card number.
                 const bool is_long_whole = value_.size() > 15 && std::ranges::all_of(value_, is_digit);
-                if (!is_long_whole || value_ == format_number(number)) return;
+                if (!is_long_whole || value_ == format_number(*number)) return;
             }
         }
         workbook_.write_text(value_);

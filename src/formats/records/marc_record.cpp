@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <charconv>
 #include <forward_list>
 
 #include "analysis/records/record_paths.h"
 #include "base/ascii.h"
+#include "base/parsing.h"
 #include "formats/records/formats.h"
 #include "formats/records/marc_charset.h"
 #include "formats/records/record_file.h"
@@ -120,15 +120,10 @@ void add_field(MarcRecord& record, std::string_view tag, std::string_view bytes)
     }
 }
 
-size_t number_in(std::string_view digits) {
-    size_t number = npos;
-    return std::from_chars(digits.begin(), digits.end(), number).ptr == digits.end() ? number : npos;
-}
-
 /// The field that a directory's entry points to, if a whole one lies there.
 std::optional<std::string_view> field_at(std::string_view entry, std::string_view data) {
-    const size_t size = number_in(entry.substr(3, 4));
-    const size_t start = number_in(entry.substr(7, 5));
+    const size_t size = exact_number<size_t>(entry.substr(3, 4)).value_or(npos);
+    const size_t start = exact_number<size_t>(entry.substr(7, 5)).value_or(npos);
     if (size == 0 || start >= data.size() || (start > 0 && data[start - 1] != field_end)) return std::nullopt;
     if (data.find(field_end, start) != start + size - 1) return std::nullopt;
     return data.substr(start, size - 1);

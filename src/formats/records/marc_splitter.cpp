@@ -1,6 +1,6 @@
-#include <charconv>
 
 #include "base/ascii.h"
+#include "base/parsing.h"
 #include "extract/identify/record_types.h"
 #include "formats/records/formats.h"
 #include "formats/records/record_file.h"
@@ -38,8 +38,7 @@ void split_marc(const Input& input, Sink& sink) {
             file.find("\x1D", std::max(begin, searched), begin + longest);
         searched = terminator.value_or(begin + longest);
         const std::string_view bytes = file.bytes(begin, searched + 1);
-        size_t stated = 0;
-        std::from_chars(bytes.data(), bytes.data() + std::min<size_t>(bytes.size(), 5), stated);
+        const auto stated = number_in<size_t>(bytes.substr(0, 5));
         const size_t size = stated == bytes.size() ? stated : find_next_leader(bytes);
         const bool is_whole = bytes[size - 1] == '\x1D' || size + 1 == stated || size == stated;
         file.give_record(begin + size,

@@ -1,6 +1,7 @@
 #include "formats/sdk/numbers.h"
 
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <map>
 

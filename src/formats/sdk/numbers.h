@@ -1,10 +1,11 @@
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
+
+#include "base/parsing.h"
 
 // Spreadsheet numbers as a person would type them, and as their cells show them.
 namespace windrow::formats {
@@ -17,14 +18,6 @@ constexpr double end_of_dates = 2'957'003;
 /// The serial number of 1 January 1970. The 1900 system counts a 29 February 1900, which never was.
 constexpr int64_t days_before_1970(double serial, bool counts_from_1904) {
     return counts_from_1904 ? 24107 : serial < 60 ? 25568 : 25569;
-}
-
-/// The number that the text starts with, or 0.
-template <class Number>
-Number number_in(std::string_view text) {
-    Number number{};
-    std::from_chars(text.data(), text.data() + text.size(), number);
-    return number;
 }
 
 /// What matters to a search in one of Excel's number formats.

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "analysis/words/folding.h"
 #include "base/ascii.h"
+#include "base/parsing.h"
 #include "base/quantity.h"
 #include "base/time.h"
 #include "base/utf8.h"
@@ -36,9 +36,7 @@ double read_size(std::string_view text) {
 }
 
 double read_decimal(std::string_view text) {
-    double number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    if (error == std::errc() && end == text.end() && std::isfinite(number)) return number;
+    if (const auto number = exact_number<double>(text); number && std::isfinite(*number)) return *number;
     throw UsageError("a number is written 12 or -1.5, and a range 10..20");
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "base/ascii.h"
+#include "base/parsing.h"
 #include "extract/charset/charset.h"
 #include "formats/builtin/mail/transfer_encoding.h"
 
@@ -92,16 +93,10 @@ std::string_view take_joined(std::string_view& text, std::string_view others, ch
     return taken;
 }
 
-bool take(std::string_view& text, std::string_view start) {
-    if (!text.starts_with(start)) return false;
-    text.remove_prefix(start.size());
-    return true;
-}
-
 /// Empty unless the text starts with one.
 std::string_view take_plain_address(std::string_view& text) {
     std::string_view rest = text;
-    if (take_joined(rest, "_-+", '.').empty() || !take(rest, "@")) return {};
+    if (take_joined(rest, "_-+", '.').empty() || !take_prefix(rest, "@")) return {};
     const std::string_view domain = take_joined(rest, "-", '.');
     // Punycode and Exchange's wrapping are to be undone.
     if (domain.empty() || domain.find("--") != npos || equal_ignoring_case(text.substr(0, 5), "imcea"))
@@ -114,11 +109,11 @@ std::string_view take_plain_address(std::string_view& text) {
 /// Empty unless the text starts with one.
 std::string take_plain_mailbox(std::string_view& text) {
     if (const std::string_view bare = take_plain_address(text); !bare.empty()) return std::string(bare);
-    const bool is_quoted = take(text, "\"");
+    const bool is_quoted = take_prefix(text, "\"");
     const std::string_view name = take_joined(text, is_quoted ? "-_.,'" : "-_", ' ');
-    if ((is_quoted && !take(text, "\"")) || !take(text, name.empty() ? "<" : " <")) return {};
+    if ((is_quoted && !take_prefix(text, "\"")) || !take_prefix(text, name.empty() ? "<" : " <")) return {};
     const std::string_view address = take_plain_address(text);
-    if (address.empty() || !take(text, ">")) return {};
+    if (address.empty() || !take_prefix(text, ">")) return {};
     return name.empty() ? std::string(address) : std::string(name).append(" <").append(address).append(">");
 }
 
@@ -151,7 +146,7 @@ std::optional<std::vector<std::string>> parse_plain_mailboxes(std::string_view t
         text = trim(text);
         const std::string& mailbox = mailboxes.emplace_back(take_plain_mailbox(text));
         if (mailbox.empty() || mailbox.size() > longest_mailbox) return std::nullopt;
-    } while (take(text, ","));
+    } while (take_prefix(text, ","));
     return text.empty() ? std::optional(std::move(mailboxes)) : std::nullopt;
 }
 

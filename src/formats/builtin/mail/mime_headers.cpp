@@ -1,11 +1,11 @@
 #include "formats/builtin/mail/mime_headers.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <optional>
 
 #include "base/ascii.h"
+#include "base/parsing.h"
 #include "extract/charset/charset.h"
 #include "extract/identify/mail_syntax.h"
 #include "formats/builtin/mail/transfer_encoding.h"
@@ -197,8 +197,7 @@ std::string find_parameter(std::string_view value, std::string_view name) {
             if (whole.empty()) whole = std::move(text);
             continue;
         }
-        unsigned number = 0;
-        std::from_chars(key.begin() + name.size() + 1, key.end(), number);
+        const auto number = number_in<unsigned>(key.substr(name.size() + 1));
         if (key.ends_with('*')) {
             const size_t first = text.find('\'');
             const size_t second = first == npos ? npos : text.find('\'', first + 1);
