@@ -26,7 +26,7 @@ std::vector<RunSummary> write_runs(const std::string& folder, const std::vector<
         run.reset();
     };
     const auto add = [&](const Row& row) {
-        if (!run) run.emplace(folder, std::to_string(runs.size()), shape.schema);
+        if (!run) run.emplace(folder, "run-" + std::to_string(runs.size()), shape.schema);
         run->add(row);
         if (random.one_in(shape.rows_in_run)) commit();
     };
