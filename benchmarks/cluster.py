@@ -196,6 +196,11 @@ def measure_merge(bench: Bench) -> str:
     return table(["16 ranks merge", "most CPU over the mean", "target", "most bytes over the mean"], rows)
 
 
+def search_cpu_seconds(bench: Bench, word: str) -> float:
+    command: Command = [bench.windrow, "search", bench.index, word, "--fields=id"]
+    return median(time_job(command).cpu_seconds for _ in range(101))
+
+
 def measure_model(bench: Bench) -> str:
     start = bench.build(data.small_files(bench.work, 1), 1).cpu_seconds
     files = 10_000 if bench.is_quick else 100_000
@@ -211,6 +216,12 @@ def measure_model(bench: Bench) -> str:
     per_byte = (timing.cpu_seconds - start) / size
     manifest = bench.index / "manifest.json"
     records = [run for segment in json.loads(manifest.read_text())["segments"] for run in segment["runs"]]
+    index_bytes = {name: bytes_in(bench.index / name) for name in ("text", "catalog", "segments")}
+    # Each full run holds about the same number of words, and the last is not full.
+    words_in_run = sum(run["words"] for run in records) / max(len(runs) - 0.5, 1)
+    rare, common = (search_cpu_seconds(bench, word) for word in ("volcano", "the"))
+    bench.build(mbox, 1, f"--set=work.segment_words={size // 300}")
+    more_segments = len(json.loads(manifest.read_text())["segments"]) - 1
     constants = Constants(
         start_seconds=start,
         seconds_per_file=per_file,
@@ -219,11 +230,13 @@ def measure_model(bench: Bench) -> str:
         seconds_to_open_run=opening,
         requests_per_second=dispatch_rate(bench, 16),
         words_per_byte=sum(run["words"] for run in records) / size,
-        words_per_byte_of_memory=max(run["words"] for run in records) / run_memory(budget),
+        words_per_byte_of_memory=words_in_run / run_memory(budget),
         run_bytes_per_byte=phases["merging"]["bytes_known"] / size,
-        text_bytes_per_byte=(bytes_in(bench.index / "text") + bytes_in(bench.index / "catalog")) / size,
-        segment_bytes_per_byte=bytes_in(bench.index / "segments") / size,
-        manifest_bytes_per_run=len(json.dumps(records)) / len(records))
+        text_bytes_per_byte=(index_bytes["text"] + index_bytes["catalog"]) / size,
+        segment_bytes_per_byte=index_bytes["segments"] / size,
+        manifest_bytes_per_run=len(json.dumps(records)) / len(records),
+        search_seconds_per_segment=(search_cpu_seconds(bench, "volcano") - rare) / more_segments,
+        search_seconds_per_byte=(common - rare) / size)
     saved = bench.work / "cluster-constants.json"
     saved.write_text(json.dumps(asdict(constants), indent=2) + "\n")
     measured = table(["constant", "measured"],

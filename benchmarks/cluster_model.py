@@ -20,8 +20,10 @@ BUDGET = 1024 * MIB
 COMMIT_SECONDS = 120
 FILES_IN_BATCH = 256
 SEGMENT_WORDS = 4e9
-SEGMENT_RUNS = 256
-SMALLEST_TEAM, LARGEST_TEAM = 8, 64
+SEGMENT_RUNS = 512
+MOST_UNJOINED_RUNS = 4
+SMALLEST_TEAM, LARGEST_TEAM = 4, 64
+TEAM_TOLERANCE = 1.25
 TASK_QUEUE_BYTES = 32 * MIB
 BYTES_RESERVED_AT_ONCE = 2 * MIB
 
@@ -45,6 +47,8 @@ class Constants:
     text_bytes_per_byte: float
     segment_bytes_per_byte: float
     manifest_bytes_per_run: float
+    search_seconds_per_segment: float
+    search_seconds_per_byte: float
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Site:
     bytes_per_second: float = 100e9
     opens_per_second: float = 200e3
     seconds_per_open: float = 0.001
+    search_threads: float = 16
 
 
 @dataclass(frozen=True)
@@ -98,9 +103,25 @@ def form_teams(ranks: int, segments: int) -> tuple[int, int]:
     """Their number and size. No team spans nodes, and a node is taken to hold the largest team's ranks."""
     nodes = ceil(ranks / LARGEST_TEAM)
     ranks, segments = ranks // nodes, ceil(segments / nodes)
-    counts = range(max(1, min(segments, ranks // SMALLEST_TEAM)), 0, -1)
-    count = min(counts, key=lambda teams: ceil(segments / teams) / (ranks // teams))
+    times = {teams: ceil(segments / teams) / (ranks // teams)
+             for teams in range(1, max(1, min(segments, ranks // SMALLEST_TEAM)) + 1)}
+    count = max(teams for teams, time in times.items() if time <= TEAM_TOLERANCE * min(times.values()))
     return nodes * count, ranks // count
+
+
+def count_files(ranks: int, runs: int, segments: int) -> int:
+    """Each member of a team writes at most its positions and one table, and two more tables start within a
+    member's range. Xapian has three files, and the segment's record is another."""
+    catalogs = 2 if runs / segments > MOST_UNJOINED_RUNS else ceil(runs / segments)
+    return segments * (2 * form_teams(ranks, segments)[1] + 2 + 4 + 2 * catalogs)
+
+
+def search_seconds(constants: Constants, site: Site, segments: int) -> tuple[float, float]:
+    """For a rare word and a common one, from a new process that finds the index in its node's cache."""
+    # One thread lists each segment's folder. All threads then open and examine about eight files of each.
+    finding = segments * (site.seconds_per_open +
+                          (constants.search_seconds_per_segment + 8 * site.seconds_per_open) / site.search_threads)
+    return finding, finding + site.source_bytes * constants.search_seconds_per_byte / site.search_threads
 
 
 def merging(constants: Constants, site: Site, ranks: int, runs: int, segments: int) -> Phase:
@@ -109,9 +130,10 @@ def merging(constants: Constants, site: Site, ranks: int, runs: int, segments: i
     opening = runs / segments * (constants.seconds_to_open_run + 2 * site.seconds_per_open)
     segment_seconds = site.source_bytes * constants.merge_seconds_per_byte / segments / size + opening
     written = site.source_bytes * constants.segment_bytes_per_byte
+    joined = 2 * site.source_bytes * constants.text_bytes_per_byte
     return Phase(ceil(segments / teams) * segment_seconds,
-                 site.source_bytes * constants.run_bytes_per_byte + written,
-                 runs * (size + 4), written / BYTES_RESERVED_AT_ONCE)
+                 site.source_bytes * constants.run_bytes_per_byte + written + joined,
+                 runs * (2 * size + 10), written / BYTES_RESERVED_AT_ONCE)
 
 
 def model_table(constants: Constants, site: Site = Site()) -> str:
@@ -131,7 +153,7 @@ def model_table(constants: Constants, site: Site = Site()) -> str:
                         for share in (constants.text_bytes_per_byte, constants.segment_bytes_per_byte))
         # Runs go when their segment is whole, so the peak comes at the end of the first round or the last.
         in_hand = min(form_teams(ranks, segments)[0] / segments, 1)
-        peak = text + max(scratch + merged * in_hand, merged + scratch * in_hand)
+        peak = text * (1 + in_hand) + max(scratch + merged * in_hand, merged + scratch * in_hand)
         reports = seconds * min(5 * ranks, 1000)
         # The list of runs is held as a message, as plans and as the manifest.
         lists = 3 * runs * constants.manifest_bytes_per_run
@@ -142,6 +164,9 @@ def model_table(constants: Constants, site: Site = Site()) -> str:
             "Efficiency": f"{first_cost / (seconds * ranks):.0%}",
             "Runs": f"{runs:,}",
             "Segments": f"{segments:,}",
+            "Files in the index": f"{count_files(ranks, runs, segments):,}",
+            "Search for a rare word, and a common one, s": "{:.1f}, {:.1f}".format(
+                *search_seconds(constants, site, segments)),
             "Memory of all ranks, GiB": f"{ranks * (BUDGET + lists) / 2**30:,.0f}",
             "Memory of rank 0, MiB": f"{(BUDGET + lists + TASK_QUEUE_BYTES) / MIB:,.0f}",
             "Scratch, TB": f"{scratch / 1e12:.1f}",
@@ -150,7 +175,17 @@ def model_table(constants: Constants, site: Site = Site()) -> str:
             "Opens and stats, millions": f"{(read.opens + merge.opens) / 1e6:.1f}",
         })
     return table(["Ranks (model)", *(f"{ranks:,}" for ranks in RANK_COUNTS)],
-                 [[name, *(column[name] for column in columns)] for name in columns[0]])
+                 [[name, *(column[name] for column in columns)] for name in columns[0]]
+                 ) + "\n\n" + describe_slow_job(constants, site)
+
+
+def describe_slow_job(constants: Constants, site: Site) -> str:
+    """Where OCR takes most of the time, the clock ends each run, and not the memory."""
+    ranks, hours = 1024, 12
+    runs = count_runs(constants, site, ranks, hours * 3600)
+    segments = count_segments(constants, site, ranks, runs)
+    return (f"If reading took {hours} hours on {ranks:,} ranks, the job would commit {runs:,} runs, and leave "
+            f"{count_files(ranks, runs, segments):,} files in {segments:,} segments.")
 
 
 def main() -> None:

@@ -6,7 +6,6 @@ Every file keeps its words and gains made-up ones. A query for real words thus h
 import random
 import re
 import string
-import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,6 +15,8 @@ COPY_COUNT = 10
 # With these, a copy brings roughly as many new terms as its original has terms.
 TEXT_BYTES_PER_NEW_WORD = 200
 NEW_WORDS_PER_MESSAGE = 24
+WORDS_IN_LINE = 7
+LETTERS = (string.ascii_lowercase * 10)[:256].encode()
 
 Variation = Callable[[bytes, random.Random], bytes]
 
@@ -45,17 +46,14 @@ def vary_message(message: bytes, generator: random.Random) -> bytes:
         headers += b"\nSubject: " + words
     # A line of nothing but blanks, left by an empty subject, would look like the end of the headers.
     headers = re.sub(rb"\n (?=\r?\n|\Z)", b"", headers)
-    headers = re.sub(rb"(?im)^Message-ID:\s*<", rb"\g<0>" + _made_up_word(generator).encode() + b".", headers)
+    headers = re.sub(rb"(?im)^Message-ID:\s*<", rb"\g<0>" + _made_up_lines(1, generator)[0] + b".", headers)
     return headers + blank_line + body
 
 
 def _made_up_lines(word_count: int, generator: random.Random) -> list[bytes]:
-    words = " ".join(_made_up_word(generator) for _ in range(word_count))
-    return [line.encode() for line in textwrap.wrap(words, width=68)]
-
-
-def _made_up_word(generator: random.Random) -> str:
-    return "".join(generator.choices(string.ascii_lowercase, k=generator.randint(8, 10)))
+    letters = generator.randbytes(9 * word_count).translate(LETTERS)
+    words = [letters[start:start + 9] for start in range(0, len(letters), 9)]
+    return [b" ".join(words[start:start + WORDS_IN_LINE]) for start in range(0, word_count, WORDS_IN_LINE)]
 
 
 VARIATIONS: dict[str, Variation] = {"text": vary_text, "mail": vary_message}

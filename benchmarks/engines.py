@@ -83,14 +83,22 @@ def build_cpp_peer(target: str, work: Path, *variables: str) -> Library:
     return Library(["env", *variables, build / target])
 
 
-def build_lucene_peer(work: Path) -> Library:
-    jar = max(JAR_FOLDER.glob("lucene-core-8*.jar"), default=None)
-    if jar is None:
-        raise BenchmarkError(f"cannot find Lucene 8 in {JAR_FOLDER}; see benchmarks/packages.txt")
+def java_peer(name: str, work: Path, *other_jars: str) -> Command:
+    """Builds a class of peers/ against Lucene 8, and returns the command that runs it."""
+    jars = []
+    for start in "lucene-core-8", *other_jars:
+        jar = max(JAR_FOLDER.glob(f"{start}*.jar"), default=None)
+        if jar is None:
+            raise BenchmarkError(f"cannot find {start} in {JAR_FOLDER}; see benchmarks/packages.txt")
+        jars.append(str(jar))
     classes = work / "peers" / "classes"
-    output_of(["javac", "-cp", jar, "-d", classes, PEER_SOURCES / "LucenePeer.java"])
+    output_of(["javac", "-cp", ":".join(jars), "-d", classes, PEER_SOURCES / f"{name}.java"])
     # The default collector spends CPU time on short pauses, which a batch job does not need.
-    return Library(["java", "-XX:+UseSerialGC", "-cp", f"{jar}:{classes}", "LucenePeer"])
+    return ["java", "-XX:+UseSerialGC", "-cp", ":".join([*jars, str(classes)]), name]
+
+
+def build_lucene_peer(work: Path) -> Library:
+    return Library(java_peer("LucenePeer", work))
 
 
 @dataclass(frozen=True)

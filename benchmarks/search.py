@@ -1,4 +1,4 @@
-"""Runs the 1,000 terms of terms.txt over the text collection, beside Xapian's matcher on the same index."""
+"""Runs the 1,000 terms of terms.txt over the text collection, beside Xapian's matcher on the same terms."""
 
 import argparse
 import json
@@ -47,6 +47,9 @@ class Bench:
         output_of(["cmake", "-S", PEER_SOURCES, "-B", self._peer.parent, "-DCMAKE_BUILD_TYPE=Release"])
         output_of(["cmake", "--build", self._peer.parent, "--target", self._peer.name])
         output_of([windrow, "index", text_files(work), "-o", self._index])
+        # Xapian's matcher needs the positions in its own database.
+        output_of([windrow, "index", text_files(work), "-o", folder / "full", "--set=index.xapian=full"])
+        self._database = folder / "full" / "fulltext"
 
     def _report(self, terms: list[str]) -> Command:
         (self._folder / "terms").write_text("\n".join(terms) + "\n")
@@ -58,7 +61,7 @@ class Bench:
 
     def as_list(self, terms: list[str]) -> list[float]:
         ours = self._report(terms)
-        theirs: Command = [self._peer, self._index / "fulltext", "count", self._folder / "terms"]
+        theirs: Command = [self._peer, self._database, "count", self._folder / "terms"]
         rows = map(json.loads, output_of(ours).splitlines())
         for term, row, count in zip(terms, rows, output_of(theirs).split()):
             if row["hits"] != int(count):
@@ -68,11 +71,11 @@ class Bench:
     def one_by_one(self, terms: list[str]) -> list[float]:
         ours: list[Command] = [[self._windrow, "search", self._index, term, "--fields", "id"]
                                for term in terms]
-        theirs: list[Command] = [[self._peer, self._index / "fulltext", "rank", term] for term in terms]
+        theirs: list[Command] = [[self._peer, self._database, "rank", term] for term in terms]
         return milliseconds(self._repeat, ours, theirs)
 
     def start_only(self, count: int) -> list[float]:
-        absent: Command = [self._peer, self._index / "fulltext", "count", os.devnull]
+        absent: Command = [self._peer, self._database, "count", os.devnull]
         return milliseconds(self._repeat, [[self._windrow, "--version"]] * count, [absent] * count)
 
 

@@ -37,7 +37,7 @@ class Trial:
             shutil.rmtree(index)
         index.mkdir()
         command = [*self.launcher, *self.engine.prepare_job(self.data, index), *self.options]
-        _settle_page_cache(self.data)
+        settle_page_cache(self.data)
         timing = time_job(command, poll)
         print(f"{self.data.name}, {self.name}: {timing.cpu_seconds:.2f} s CPU", file=sys.stderr)
         files = self.engine.count_files(index)
@@ -60,7 +60,7 @@ def bytes_in(folder: Path) -> int:
     return sum(file.stat().st_size for file in files_in(folder))
 
 
-def _settle_page_cache(data: Path) -> None:
+def settle_page_cache(data: Path) -> None:
     """No job should wait for its input, or for the writes of the job before it."""
     for file in files_in(data):
         file.read_bytes()

@@ -1,15 +1,19 @@
 #include "base/activity.h"
 
 #include <atomic>
-#include <chrono>
+#include <ctime>
 
 namespace windrow::inline base {
 namespace {
 
 constexpr auto relaxed = std::memory_order_relaxed;
 
+/// The activity changes several times for each item, and the exact clock would take a fiftieth of a job's
+/// time. This one moves every few milliseconds, so it samples the activities.
 uint64_t now() {
-    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+    timespec time{};
+    ::clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    return uint64_t{1'000'000'000} * time.tv_sec + time.tv_nsec;
 }
 
 std::atomic<Activity> current = Activity::waiting;

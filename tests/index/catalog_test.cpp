@@ -98,7 +98,7 @@ TEST(Catalog, KeepsEveryValueBeforeAndAfterRunsAreJoined) {
         for (const std::string_view name : {layout::text, layout::catalog}) make_folders(folder / name);
         SegmentRecord segment{.name = "joined"};
         std::vector<Stored> rows;
-        for (uint64_t run = random.between(1, 5); run > 0; --run) {
+        for (uint64_t run = random.between(2, 6); run > 0; --run) {
             RowWriter writer(folder.path(), std::to_string(run), schema);
             const auto odds = random.pick<uint64_t>({1, 2, 41, 1'000'000, 1'000'001});
             for (auto left = random.pick<uint64_t>({0, 1, 5, 300}); left > 0; --left) {

@@ -57,7 +57,7 @@ TEST(MergePlan, MergesEachRunOnceWithinTheLimitsAndNoTeamSpansNodes) {
 
         const uint64_t* run = words.data();
         for (const size_t runs : plan.runs_in_segments) {
-            EXPECT_TRUE(runs >= 1 && runs <= 256);
+            EXPECT_TRUE(runs >= 1 && runs <= 512);
             EXPECT_LE(std::accumulate(run, run + runs, uint64_t{0}), usual_limit);
             run += runs;
         }

@@ -19,3 +19,7 @@ target_link_libraries(faulty-fs PRIVATE PkgConfig::fuse Threads::Threads)
 add_executable(library-probe library_probe.cpp)
 target_link_libraries(library-probe PRIVATE library Threads::Threads)
 set_target_properties(library-probe PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+
+add_executable(search-timer search_timer.cpp)
+target_link_libraries(search-timer PRIVATE library)
+set_target_properties(search-timer PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")

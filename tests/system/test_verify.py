@@ -9,7 +9,7 @@ import pytest
 from program import Index, json_of, output_of, refusal, run
 from samples import flip_byte, mixed_collection
 
-STORED_FILES = ["catalog/*", "text/*", "removed/*", "segments/*/postlist.glass", "segments/*/position.glass",
+STORED_FILES = ["catalog/*", "text/*", "removed/*", "segments/*/postlist.glass", "segments/*/positions-*",
                 "segments/*/docdata.glass", "segments/*/iamglass", "segments/*/vocabulary-*",
                 "segments/*/addresses-*", "segments/*/lookup-*"]
 HARMS = {"missing": os.remove, "cut": lambda path: os.truncate(path, path.stat().st_size // 2),
@@ -20,8 +20,8 @@ HARMS = {"missing": os.remove, "cut": lambda path: os.truncate(path, path.stat()
 def sound(tmp_path_factory):
     sources = mixed_collection(tmp_path_factory.mktemp("sources"), seed=5)
     index = Index(tmp_path_factory.mktemp("sound")).build(sources)
-    (sources / "long.txt").unlink()
-    return index.build(sources, "--prune")
+    (sources / "long.txt").write_text("shorter now")
+    return index.build(sources)
 
 
 @pytest.fixture
@@ -75,12 +75,14 @@ def test_postings_that_differ_from_the_text_are_found(index_of):
     index, other = index_of({"a": "one two three"}), index_of({"a": "two one three"})
     # With its checksum in the manifest, the foreign table is wrong only in its meaning.
     manifest = json.loads((index.folder / "manifest.json").read_text())
-    for ours, theirs in zip(manifest["segments"][0]["fulltext"], other.segments()[0]["fulltext"]):
+    for ours, theirs in zip(manifest["segments"][0]["positions"], other.segments()[0]["positions"]):
         shutil.copy(other.folder / theirs["path"], index.folder / ours["path"])
         ours.update(theirs)
     (index.folder / "manifest.json").write_text(json.dumps(manifest))
     assert json_of("verify", index.folder)[-1]["ok"]
-    assert not json_of("verify", index.folder, "--postings", status=1)[-1]["ok"]
+    for ranks in 1, 3:
+        problem, verdict = json_of("verify", index.folder, "--postings", "--ranks", ranks, status=1)
+        assert "(a) is not indexed as its stored text says" in problem["problem"] and not verdict["ok"]
 
 
 def test_an_index_from_a_later_release_is_refused(copy, sources):

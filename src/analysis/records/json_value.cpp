@@ -6,25 +6,34 @@
 
 #include "analysis/records/rows.h"
 #include "base/ascii.h"
+#include "base/simd.h"
 
 namespace windrow::analysis {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
+size_t find_quote_or_line_end(std::string_view text, size_t at) {
+    const auto is_either = [](auto bytes) { return (bytes == '"') | (bytes == '\n'); };
+    for (; at + sizeof(ByteVector) <= text.size(); at += sizeof(ByteVector)) {
+        if (const uint64_t found = top_bits(is_either(load<ByteVector>(&text[at]))); found != 0)
+            return at + std::countr_zero(found);
+    }
+    while (at < text.size() && is_either(text[at]) == 0) ++at;
+    return at;
+}
+
 }  // namespace
 
 size_t json_string_end(std::string_view text, size_t at) {
-    for (; at < text.size(); ++at) {
-        const char c = text[at];
-        if (c == '\\') {
-            ++at;
-        } else if (c == '\n') {
-            return at;
-        } else if (c == '"') {
-            const char next = at + 1 < text.size() ? text[at + 1] : ',';
-            if (next == ',' || next == ':' || is_json_closer(next) || is_space(next)) return at + 1;
-        }
+    // Most escapes are of other characters, and so need no look.
+    for (size_t found = 0; (found = find_quote_or_line_end(text, at)) < text.size(); at = found + 1) {
+        size_t backslashes = 0;
+        while (found - backslashes > at && text[found - backslashes - 1] == '\\') ++backslashes;
+        if (backslashes % 2 == 1) continue;
+        if (text[found] == '\n') return found;
+        const char next = found + 1 < text.size() ? text[found + 1] : ',';
+        if (next == ',' || next == ':' || is_json_closer(next) || is_space(next)) return found + 1;
     }
     return npos;
 }

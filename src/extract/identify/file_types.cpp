@@ -133,7 +133,11 @@ const Table& table() {
 }
 
 const FileType* find_type(std::string_view type) {
-    if (const auto named = table().by_name.find(type); named != table().by_name.end()) return named->second;
+    // Each item's type is asked about several times in a row.
+    thread_local const FileType* last = nullptr;
+    if (last != nullptr && last->name == type) return last;
+    if (const auto named = table().by_name.find(type); named != table().by_name.end())
+        return last = named->second;
     for (const FileType* row : table().patterns) {
         if (type_fits(type, row->name)) return row;
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "extract/charset/charset.h"
+
 namespace windrow::formats {
 namespace {
 
@@ -21,11 +23,12 @@ void add_children(const Json& value, const analysis::JsonStep& step, JsonValues&
 
 }  // namespace
 
-rapidjson::Document read_json_tree(std::string_view text) {
+rapidjson::Document read_json_tree(std::string& text, Json::AllocatorType* memory) {
     using namespace rapidjson;
-    Document root;
-    root.Parse<kParseIterativeFlag | kParseNumbersAsStringsFlag | kParseNanAndInfFlag |
-               kParseTrailingCommasFlag>(text.data(), text.size());
+    if (text.starts_with(extract::utf8_mark)) text.replace(0, extract::utf8_mark.size(), "   ");
+    Document root(memory);
+    root.ParseInsitu<kParseIterativeFlag | kParseNumbersAsStringsFlag | kParseNanAndInfFlag |
+                     kParseTrailingCommasFlag>(text.data());
     return root;
 }
 

@@ -14,8 +14,9 @@ namespace windrow::formats {
 using Json = rapidjson::Value;
 using JsonValues = std::vector<const Json*>;
 
-/// With numbers as written. The caller tests HasParseError().
-rapidjson::Document read_json_tree(std::string_view text);
+/// With numbers as written. The tree's strings lie in `text`, which is changed. The caller tests
+/// HasParseError().
+rapidjson::Document read_json_tree(std::string& text, Json::AllocatorType* memory = nullptr);
 
 /// Empty for null, an object or a list.
 std::string_view text_of(const Json& value);

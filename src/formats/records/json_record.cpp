@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <rapidjson/error/en.h>
 
+#include <array>
 #include <unordered_set>
 
 #include "formats/records/decimal_marks.h"
@@ -38,7 +39,11 @@ void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Pa
                   JsonValues (*find)(const Json&, const Path&)) {
     std::string buffer;
     const std::string_view text = whole_record(input.content, buffer);
-    const rapidjson::Document root = read_json_tree(text);
+    std::string strings(text);
+    // Most records' trees fit here, which spares each of them an allocation of 64 KiB.
+    alignas(std::max_align_t) std::array<char, 4096> first_chunk;
+    Json::AllocatorType memory(first_chunk.data(), first_chunk.size());
+    const rapidjson::Document root = read_json_tree(strings, &memory);
     if (root.HasParseError()) {
         sink.value(Field::body, extract::to_utf8(text));
         throw Trouble(Status::corrupt, fmt::format("its JSON is broken at byte {}: {}", root.GetErrorOffset(),
@@ -57,10 +62,12 @@ void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Pa
     }
     if (input.settings->schema.records.other_text) {
         std::string other;
+        other.reserve(text.size());
         for (const Json* value : with_descendants({&root})) {
             if (!text_of(*value).empty() && !taken.contains(value)) other.append(text_of(*value)) += '\n';
         }
-        sink.value(Field::body, extract::is_utf8(other) ? other : extract::to_utf8(other, "utf-8"));
+        if (!extract::is_utf8(other)) other = extract::to_utf8(other, "utf-8");
+        sink.value(Field::body, other);
     }
     write_key(sink, record_key, writer.key());
     writer.finish();

@@ -5,7 +5,7 @@
 namespace windrow::formats {
 
 JsonWrapper::JsonWrapper(std::string_view text, const Schema& schema)
-    : rules_(json_rules(schema)), root_(read_json_tree(text)) {
+    : rules_(json_rules(schema)), text_(text), root_(read_json_tree(text_)) {
     if (!root_.IsObject()) return;
     for (JsonValues waiting = {&root_}; !waiting.empty();) {
         const Json& value = *waiting.back();

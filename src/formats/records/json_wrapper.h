@@ -21,6 +21,7 @@ class JsonWrapper {
 
   private:
     const std::vector<FieldRule<analysis::JsonPath>>& rules_;
+    std::string text_;
     rapidjson::Document root_;
     /// The objects and lists in its lists.
     JsonValues elements_;

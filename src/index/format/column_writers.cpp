@@ -26,7 +26,9 @@ void NumberWriter::widen(uint64_t number) {
     largest_ = UINT64_MAX >> (64 - 8 * size);
 }
 
-void NumberWriter::list(Column column, std::vector<Column>& columns) const {
+void NumberWriter::list(Column column, std::vector<Column>& columns) {
+    // An enumeration is always stored, since its type holds the labels.
+    if (element_size_ == 0 && !column.labels.empty()) widen(1);
     if (element_size_ == 0) return;
     column.bytes = {bytes_.data(), bytes_.size()};
     column.element_size = element_size_;
@@ -64,7 +66,7 @@ std::string_view StringWriter::at(uint64_t row) const {
     return {bytes_.data() + offsets_.at(row), bytes_.data() + offsets_.at(row + 1)};
 }
 
-void StringWriter::list(const std::string& name, std::vector<Column>& columns) const {
+void StringWriter::list(const std::string& name, std::vector<Column>& columns) {
     if (bytes_.size() == 0) return;
     offsets_.list({name + "_offsets"}, columns);
     columns.push_back({name + "_bytes", {bytes_.data(), bytes_.size()}});
@@ -83,7 +85,7 @@ void DictionaryWriter::add(std::string_view text) {
     codes_.add(last_code_);
 }
 
-void DictionaryWriter::list(const std::string& name, std::vector<Column>& columns) const {
+void DictionaryWriter::list(const std::string& name, std::vector<Column>& columns) {
     codes_.list({name + "_codes"}, columns);
     values_.list(name + "_values", columns);
 }

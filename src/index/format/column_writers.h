@@ -32,7 +32,7 @@ class NumberWriter {
     uint64_t rows() const { return rows_; }
     uint64_t at(uint64_t row) const;
     size_t memory() const { return bytes_.size(); }
-    void list(Column column, std::vector<Column>& columns) const;
+    void list(Column column, std::vector<Column>& columns);
 
   private:
     void widen(uint64_t number);
@@ -70,7 +70,7 @@ class StringWriter {
     uint64_t rows() const { return offsets_.rows() - 1; }
     std::string_view at(uint64_t row) const;
     size_t memory() const { return offsets_.memory() + bytes_.size(); }
-    void list(const std::string& name, std::vector<Column>& columns) const;
+    void list(const std::string& name, std::vector<Column>& columns);
 
   private:
     NumberWriter offsets_;
@@ -82,7 +82,7 @@ class DictionaryWriter {
   public:
     void add(std::string_view text);
     size_t memory() const { return codes_.memory() + values_.memory(); }
-    void list(const std::string& name, std::vector<Column>& columns) const;
+    void list(const std::string& name, std::vector<Column>& columns);
 
   private:
     NumberWriter codes_;

@@ -100,7 +100,8 @@ uint64_t peak_disk_added(const std::vector<index::SegmentRecord>& segments,
             const auto rows = static_cast<int64_t>(run.catalog.size + run.text.size);
             freed_after_round += static_cast<int64_t>(runs.front().stream_size);
             // The run's catalog and text were on disk already. They go once a joined copy is whole.
-            segments[number].joined_runs.empty() ? added -= rows : freed_after_round += rows;
+            std::ranges::count(segments[number].joined_runs, run.name) == 0 ? added -= rows
+                                                                            : freed_after_round += rows;
         }
         peak = std::max(peak, added);
     }

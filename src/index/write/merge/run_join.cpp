@@ -12,6 +12,11 @@ namespace {
 
 using Write = std::function<void(std::string_view)>;
 
+/// The first run keeps its files, so a script can count on the name of a job's first catalog.
+std::span<const RunRecord> runs_to_join(const std::vector<RunRecord>& runs) {
+    return std::span(runs).subspan(1);
+}
+
 /// One run's catalog, read a column at a time.
 class Part {
   public:
@@ -155,7 +160,7 @@ class CatalogJoiner {
 StoredFile join_catalogs(const std::string& index, const SegmentRecord& segment,
                          const std::function<void()>& pause) {
     std::vector<Part> parts;
-    for (const RunRecord& run : segment.runs) {
+    for (const RunRecord& run : runs_to_join(segment.runs)) {
         pause();
         // Damage would otherwise be copied under a new and right checksum.
         check_stored_file(index, run.catalog);
@@ -170,7 +175,7 @@ StoredFile join_text(const std::string& index, const Schema& schema, const Segme
                      const std::function<void()>& pause) {
     StoredFile file = name_run(segment.name).text;
     TextWriter text(join_path(index, file.path), schema);
-    for (const RunRecord& run : segment.runs) {
+    for (const RunRecord& run : runs_to_join(segment.runs)) {
         pause();
         await_file(join_path(index, run.text.path), run.text.size);
         text.append_store(index, run.text);
@@ -181,16 +186,16 @@ StoredFile join_text(const std::string& index, const Schema& schema, const Segme
 
 void use_joined_files(SegmentRecord& segment, StoredFile catalog, StoredFile text) {
     RunRecord joined{.name = segment.name, .catalog = std::move(catalog), .text = std::move(text)};
-    for (const RunRecord& run : segment.runs) {
+    for (const RunRecord& run : runs_to_join(segment.runs)) {
         segment.joined_runs.push_back(run.name);
         joined.rows += run.rows;
         joined.words += run.words;
     }
-    segment.runs = {std::move(joined)};
+    segment.runs = {segment.runs.front(), std::move(joined)};
 }
 
 void remove_run_files(const std::string& index, const std::vector<RunRecord>& runs) {
-    for (const RunRecord& run : runs) {
+    for (const RunRecord& run : runs_to_join(runs)) {
         remove_tree(join_path(index, run.catalog.path));
         remove_tree(join_path(index, run.text.path));
     }

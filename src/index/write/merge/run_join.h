@@ -15,15 +15,16 @@ inline bool should_join(const std::vector<RunRecord>& runs) {
     return runs.size() > 4;
 }
 
-// Each of these two writes one file for all of a segment's runs, named after the segment. `pause` is called
-// often, and may stop the work by throwing.
+// Each of these two writes one file for a segment's runs after its first, named after the segment. `pause` is
+// called often, and may stop the work by throwing.
 StoredFile join_catalogs(const std::string& index, const SegmentRecord& segment,
                          const std::function<void()>& pause);
 StoredFile join_text(const std::string& index, const Schema& schema, const SegmentRecord& segment,
                      const std::function<void()>& pause);
 
-/// Replaces the segment's runs with one that has these files.
+/// Replaces those runs with one that has these files.
 void use_joined_files(SegmentRecord& segment, StoredFile catalog, StoredFile text);
+/// Deletes the files that were joined, of a segment that had these runs.
 void remove_run_files(const std::string& index, const std::vector<RunRecord>& runs);
 
 }  // namespace windrow::index
