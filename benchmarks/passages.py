@@ -64,9 +64,11 @@ class Bench:
         lines = output_of([*timer, file, str(rounds)]).splitlines()
         return [Answer(int(hits), int(nanoseconds) / 1e9) for hits, nanoseconds in map(str.split, lines)]
 
-    def ask_windrow(self, queries: Sequence[str], rounds: int, launcher: Sequence[str] = ()) -> list[Answer]:
+    def ask_windrow(self, queries: Sequence[str], rounds: int, launcher: Sequence[str] = (),
+                    wanted: str = "ids") -> list[Answer]:
+        """Lucene gives only the hits' numbers and scores, so by default Windrow gives ids and scores."""
         timer = self.windrow.parents[1] / "tests" / "search-timer"
-        return self._ask([*launcher, timer, self.indexes["windrow"]], queries, rounds)
+        return self._ask([*launcher, timer, wanted, self.indexes["windrow"]], queries, rounds)
 
     def ask_lucene(self, queries: Sequence[str], rounds: int) -> list[Answer]:
         return self._ask([*self.lucene, "time", self.indexes["lucene"]], queries, rounds)
@@ -84,7 +86,9 @@ class Bench:
 def compare_searches(bench: Bench, drawn: list[Drawn], rounds: int) -> str:
     texts = [query.text for query in drawn]
     columns = {"Lucene": bench.ask_lucene(texts, rounds), "Windrow": bench.ask_windrow(texts, rounds),
-               "on one core": bench.ask_windrow(texts, rounds, ONE_CORE), "the command": bench.ask_command(texts)}
+               "on one core": bench.ask_windrow(texts, rounds, ONE_CORE),
+               "with whole items": bench.ask_windrow(texts, rounds, wanted="items"),
+               "the command": bench.ask_command(texts)}
     counts = [(ours.hits, theirs.hits) for ours, theirs in zip(columns["Windrow"], columns["Lucene"])]
     for text, (ours, theirs) in zip(texts, counts):
         if abs(ours - theirs) > 1 + HIT_TOLERANCE * theirs:

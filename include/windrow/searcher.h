@@ -26,6 +26,8 @@ struct Page {
     Order order = Order::relevance;
     /// Without snippets, no stored text is read.
     bool snippets = true;
+    /// Without details, a hit's item has only its id.
+    bool details = true;
 };
 
 struct Hit {

@@ -30,6 +30,7 @@ void write_meta(JsonWriter& json, const Meta& meta) {
 }
 
 Meta parse_meta(const std::string& json) {
+    if (json == "{}") return {};
     rapidjson::Document document;
     check(!document.Parse<rapidjson::kParseIterativeFlag>(json.c_str()).HasParseError() &&
           document.IsObject());

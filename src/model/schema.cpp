@@ -58,6 +58,7 @@ bool Schema::is_field(Field field) const {
 
 std::vector<Field> Schema::all_fields() const {
     std::vector<Field> all;
+    all.reserve(field_table.size() + fields.size());
     for (size_t number = 0; number < first_custom + std::min(fields.size(), most_job_fields); ++number) {
         if (is_field(static_cast<Field>(number))) all.push_back(static_cast<Field>(number));
     }

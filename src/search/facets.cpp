@@ -47,8 +47,7 @@ void FacetTable::add(const index::Index& index, RowRef row) {
         codes_.push_back(known->second);
     };
     const auto [catalog, number] = index.catalog(row);
-    const std::string stored_meta = catalog.meta(number);
-    const Meta meta = stored_meta == "{}" ? Meta() : parse_meta(stored_meta);
+    const Meta meta = parse_meta(catalog.meta(number));
     const size_t first = codes_.size();
     add_code(Facet::custodian, catalog.custodian(number));
     add_code(Facet::type, catalog.type(number));

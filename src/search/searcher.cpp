@@ -174,12 +174,15 @@ Query Searcher::shown_query() const {
 void Searcher::show(const std::vector<Hit>& page, bool with_snippets,
                     const std::function<void(const Hit&, const Snippet&)>& take) {
     constexpr size_t hits_at_a_time = 1024;
+    if (!with_snippets) {
+        for (const Hit& hit : page) take(hit, {});
+        return;
+    }
     const Query query = shown_query();
     for (size_t first = 0; first < page.size(); first += hits_at_a_time) {
         const auto batch = std::span(page).subspan(first, std::min(hits_at_a_time, page.size() - first));
-        std::map<RowRef, Snippet> snippets;
-        if (with_snippets)
-            snippets = make_snippets(index_, postings(), query, gather({batch.begin(), batch.end()}));
+        std::map<RowRef, Snippet> snippets =
+            make_snippets(index_, postings(), query, gather({batch.begin(), batch.end()}));
         for (const Hit& hit : batch) take(hit, snippets[hit.item]);
     }
 }

@@ -16,7 +16,7 @@
 #include "base/simd.h"
 #include "extract/digest/digests.h"
 #include "extract/digest/hashing.h"
-#include "index/postings/glass_positions.h"
+#include "index/postings/position_gaps.h"
 #include "index/write/invert/inverter.h"
 #include "index/write/invert/run.h"
 #include "support.h"
@@ -218,8 +218,8 @@ Terms terms_of_scanner(std::string_view document, const Schema& schema, PartSize
         });
     Terms terms;
     for (const auto& [term, positions] : lists) {
-        std::string encoded(glass::encoded_positions_bound(positions.size()), '\0');
-        encoded.resize(glass::encode_positions(positions, encoded.data()) - encoded.data());
+        std::string encoded(encoded_gaps_bound(positions.size()), '\0');
+        encoded.resize(encode_gaps(positions, encoded.data()) - encoded.data());
         terms[term] = {positions.size(), encoded};
     }
     return terms;

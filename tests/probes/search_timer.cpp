@@ -1,5 +1,5 @@
-// search-timer INDEX QUERIES ROUNDS: finds the best ten hits and the exact count for each line of a file,
-// through libwindrow. For each it prints the count and the median time in nanoseconds.
+// search-timer ids|items INDEX QUERIES ROUNDS: finds the best ten hits and the exact count for each line of a
+// file, through libwindrow. For each it prints the count and the median time in nanoseconds.
 
 #include <windrow/searcher.h>
 
@@ -10,20 +10,22 @@
 
 int main(int argument_count, char** arguments) try {
     using Clock = std::chrono::steady_clock;
-    if (argument_count != 4) throw std::invalid_argument("usage: search-timer INDEX QUERIES ROUNDS");
-    const windrow::Searcher searcher{windrow::Index(arguments[1])};
+    if (argument_count != 5)
+        throw std::invalid_argument("usage: search-timer ids|items INDEX QUERIES ROUNDS");
+    const windrow::Searcher searcher{windrow::Index(arguments[2])};
+    const windrow::Page page{.snippets = false, .details = std::string_view(arguments[1]) == "items"};
     std::vector<windrow::Query> queries;
-    std::ifstream file(arguments[2]);
+    std::ifstream file(arguments[3]);
     for (std::string line; std::getline(file, line);) queries.push_back({.text = line});
 
     std::vector<uint64_t> totals(queries.size());
     std::vector<std::vector<std::chrono::nanoseconds>> times(queries.size());
     // The first round only warms up. Each round runs all queries, so none finds its own data in the CPU's
     // cache.
-    for (int round = 0; round <= std::stoi(arguments[3]); ++round) {
+    for (int round = 0; round <= std::stoi(arguments[4]); ++round) {
         for (size_t at = 0; at < queries.size(); ++at) {
             const Clock::time_point start = Clock::now();
-            totals[at] = searcher.search(queries[at], {.snippets = false}).total;
+            totals[at] = searcher.search(queries[at], page).total;
             if (round > 0) times[at].push_back(Clock::now() - start);
         }
     }

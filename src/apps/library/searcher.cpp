@@ -57,9 +57,11 @@ Results Searcher::search(const Query& query, const Page& page) const {
         const search::Results found =
             searcher.search({page.start, page.limit, static_cast<search::Order>(page.order)});
         Results results{found.total};
+        results.hits.reserve(found.page.size());
         searcher.show(found.page, page.snippets, [&](const search::Hit& hit, const search::Snippet& snippet) {
-            results.hits.push_back(
-                {to_public(state.index.item(hit.item)), hit.real_score(), snippet.text, snippet.marks});
+            results.hits.push_back({page.details ? to_public(state.index.item(hit.item))
+                                                 : Item{.id = state.index.id(hit.item).hex()},
+                                    hit.real_score(), snippet.text, snippet.marks});
         });
         return results;
     });

@@ -90,8 +90,8 @@ class DatabaseWriter {
     DatabaseShare finish();
 
   private:
-    /// Xapian's own chunks are four times as large. These fill the leaves better, and a skip decodes less.
-    static constexpr size_t chunk_size = 512;
+    /// Xapian's own chunks are eight times as large. These fill the leaves better, and a skip decodes less.
+    static constexpr size_t chunk_size = 256;
     /// So that reading one row's positions never takes many of other rows.
     static constexpr size_t most_gap_bytes = size_t{16} << 10;
     /// A chunk's header is written last, just before its postings.

@@ -1,7 +1,9 @@
 #include "index/postings/table_cursor.h"
 
 #include "base/error.h"
+#include "base/simd.h"
 #include "index/postings/btree.h"
+#include "index/sort/key_order.h"
 
 namespace windrow::index::glass {
 namespace {
@@ -49,16 +51,45 @@ BlockItem BlockCursor::item_at(size_t place) const {
     return {key, is_first_piece, (head & last_piece_flag) != 0, {block + begin, end - begin}};
 }
 
-[[gnu::flatten]] void BlockCursor::search(std::string_view key) {
-    for (uint16_t beyond = items_; beyond - place_ > 1;) {
-        const auto middle = static_cast<uint16_t>((place_ + beyond) / 2);
-        (item_at(middle).is_at_or_before(key) ? place_ : beyond) = middle;
-    }
+void BlockCursor::search_nearby(std::string_view key) {
+    constexpr size_t near = 8;
+    const bool is_near = place_ + near < items_ && !item_at(place_ + near).is_at_or_before(key);
+    search_among(key, is_near ? near : items_ - place_);
 }
 
-void TableCursor::enter_child(size_t level) {
-    path_[level - 1] = BlockCursor(*table_, path_[level].item().child);
-    if (path_[level - 1].level() != level - 1) table_->fail();
+void BlockCursor::search_among(std::string_view key, size_t count) {
+    std::array<char, sizeof(__uint128_t)> padded{};
+    const __uint128_t wanted = digits_at({padded.data(), key.copy(padded.data(), padded.size())}, 0);
+    const char* const block = bytes_.data();
+    const auto key_offset = [block, before_key = level_ == 0 ? 3U : 5U](size_t place) {
+        return read_big_endian<2>(block + block_header_size + 2 * place) + before_key;
+    };
+    size_t first = place_;
+    // A leaf of a long list has few entries, and is seldom in the CPU's cache.
+    constexpr size_t few = 40;
+    for (size_t place = 1; level_ == 0 && count <= few && place < count; ++place)
+        fetch_soon(block + key_offset(first + place));
+    // No branch depends on how two keys compare, unless their first sixteen bytes are equal.
+    while (count > 1) {
+        const size_t half = count / 2;
+        const size_t offset = key_offset(first + half);
+        const bool has_room = offset + sizeof wanted <= block_size;
+        const __uint128_t digits =
+            has_room ? digits_at({block + offset, read_big_endian<1>(block + offset - 1)}, 0) : wanted;
+        bool is_before = digits < wanted;
+        if (digits == wanted) [[unlikely]] {
+            is_before = item_at(first + half).is_at_or_before(key);
+        }
+        first += half & -size_t{is_before};
+        count -= half;
+    }
+    place_ = static_cast<uint16_t>(first);
+}
+
+BlockCursor BlockCursor::child() const {
+    BlockCursor below(*table_, item().child);
+    if (below.level_ + 1 != level_) table_->fail();
+    return below;
 }
 
 void TableCursor::seek(std::string_view key) {
@@ -71,7 +102,8 @@ void TableCursor::seek(std::string_view key) {
     } else {
         while (level < root_level_ && path_[level].last_item().is_at_or_before(key)) ++level;
     }
-    for (path_[level].search(key); level > 0; path_[--level].search(key)) enter_child(level);
+    for (path_[level].search(key); level > 0; path_[--level].search(key))
+        path_[level - 1] = path_[level].child();
     item_ = path_[0].item();
 }
 
@@ -80,7 +112,7 @@ bool TableCursor::next_piece() {
     for (; !path_[level].next(); ++level) {
         if (level == root_level_) return false;
     }
-    for (; level > 0; --level) enter_child(level);
+    for (; level > 0; --level) path_[level - 1] = path_[level].child();
     item_ = path_[0].item();
     return true;
 }

@@ -52,11 +52,18 @@ class BlockCursor {
     BlockItem last_item() const { return item_at(items_ - 1); }
     /// Moves to the next item, if the block has one.
     bool next() { return place_ + 1 < items_ && ++place_ > 0; }
+    bool is_at_last() const { return place_ + 1 >= items_; }
+    /// The block to which a branch's item links.
+    BlockCursor child() const;
     /// Moves on to the last item at or before `key`.
-    void search(std::string_view key);
+    void search(std::string_view key) { search_among(key, items_ - place_); }
+    /// The same, but quicker if that item is one of the next few.
+    void search_nearby(std::string_view key);
 
   private:
     BlockItem item_at(size_t place) const;
+    /// Among so many items from the current one on.
+    void search_among(std::string_view key, size_t count);
 
     const StoredTable* table_ = nullptr;
     Bytes bytes_;
@@ -79,9 +86,10 @@ class TableCursor {
     /// A long value is joined in `buffer`, which moves the cursor to its end.
     std::string_view value(std::string& buffer);
     const BlockCursor& leaf() const { return path_[0]; }
+    /// The block above the leaf. It is not open if the leaf is the root.
+    const BlockCursor& branch() const { return path_[1]; }
 
   private:
-    void enter_child(size_t level);
     bool next_piece();
 
     const StoredTable* table_;

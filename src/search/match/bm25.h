@@ -22,6 +22,8 @@ class Bm25 {
         mean_length_ = static_cast<double>(words) / static_cast<double>(items);
     }
 
+    int64_t ceiling() const { return static_cast<int64_t>(ceiling_) + 1; }
+
     /// Requires an occurrence.
     int64_t score(double occurrences, double length) const {
         const double relative_length = std::max(length / mean_length_, 0.5);

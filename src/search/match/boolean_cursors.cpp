@@ -52,6 +52,7 @@ struct Disjunction::Window {
 Disjunction::Disjunction(Cursors operands, bool is_dense)
     : operands_(std::move(operands)), is_dense_(is_dense) {
     is_exact_ = are_exact(operands_);
+    for (const auto& operand : operands_) highest_score_ += operand->highest_score();
     // A sorted array is a heap.
     std::ranges::sort(operands_, {}, &Cursor::doc);
     if (!operands_.empty()) doc_ = operands_.front()->doc();
@@ -76,24 +77,24 @@ uint32_t Disjunction::advance(uint32_t target) {
 }
 
 template <class Take>
-void Disjunction::for_each_here(Take& take, size_t place) {
-    for (; place < operands_.size() && operands_[place]->doc() == doc_; place = 2 * place + 2) {
+void Disjunction::for_each_below(uint32_t end, Take& take, size_t place) {
+    for (; place < operands_.size() && operands_[place]->doc() < end; place = 2 * place + 2) {
         take(*operands_[place]);
-        if (2 * place + 1 < operands_.size()) for_each_here(take, 2 * place + 1);
+        if (2 * place + 1 < operands_.size()) for_each_below(end, take, 2 * place + 1);
     }
 }
 
 bool Disjunction::test() {
     bool is_found = false;
     const auto try_operand = [&](Cursor& operand) { is_found = is_found || operand.matches(); };
-    for_each_here(try_operand);
+    for_each_below(doc_ + 1, try_operand);
     return is_found;
 }
 
 int64_t Disjunction::score() {
     int64_t sum = 0;
     const auto add = [&](Cursor& operand) { sum += operand.matches() ? operand.score() : 0; };
-    for_each_here(add);
+    for_each_below(doc_ + 1, add);
     return sum;
 }
 
@@ -103,22 +104,37 @@ void Disjunction::find_extents(const TextWindow& window, bool any_will_do, Exten
         operand.find_extents(window, any_will_do, of_operand_);
         found.insert(found.end(), of_operand_.begin(), of_operand_.end());
     };
-    for_each_here(add);
+    for_each_below(doc_ + 1, add);
     if (!std::ranges::is_sorted(found)) std::ranges::stable_sort(found);
     found.erase(std::unique(found.begin(), found.end()), found.end());
 }
 
 void Disjunction::collect(uint32_t end, Batch& batch) {
-    if (!is_dense_) return Cursor::collect(end, batch);
+    // Where the first operand is alone for long, as a common word is between the hits of a rare one, its
+    // matches are all that there are.
+    constexpr uint32_t long_stretch = 256;
+    uint32_t second = operands_.size() > 1 ? operands_[1]->doc() : end_of_list;
+    if (operands_.size() > 2) second = std::min(second, operands_[2]->doc());
+    if (second - doc_ >= long_stretch) {
+        operands_.front()->collect(std::min(end, second), batch);
+        sift_first_down();
+        doc_ = operands_.front()->doc();
+        return;
+    }
+    if (!is_dense_) return Cursor::collect(std::min(end, second + 1), batch);
     if (!window_) window_ = std::make_unique<Window>();
     Window& window = *window_;
     const uint32_t start = doc_;
     end = start + std::min<uint32_t>(end - start, Batch::capacity);
 
-    // Every operand's score counts towards the sum, however low it is.
-    const int64_t least_score = std::exchange(batch.least_score, 0);
+    // An operand's score matters only if those of the others could raise it to the least score.
+    const int64_t least_score = batch.least_score;
+    int64_t highest_sum = 0;
+    const auto add_highest = [&](const Cursor& operand) { highest_sum += operand.highest_score(); };
+    for_each_below(end, add_highest);
     const size_t wanted = std::exchange(batch.wanted, Batch::capacity);
     for (; operands_.front()->doc() < end; sift_first_down()) {
+        batch.least_score = least_score - (highest_sum - operands_.front()->highest_score());
         operands_.front()->collect(end, batch);
         for (size_t at = 0, size = batch.size; at < size; ++at) {
             const uint32_t place = batch.docs[at] - start;

@@ -29,6 +29,7 @@ class Disjunction final : public Cursor {
     ~Disjunction() override;
 
     int64_t score() override;
+    int64_t highest_score() const override { return highest_score_; }
     void collect(uint32_t end, Batch& batch) override;
     void find_extents(const TextWindow& window, bool any_will_do, Extents& found) override;
 
@@ -38,13 +39,14 @@ class Disjunction final : public Cursor {
     uint32_t advance(uint32_t target) override;
     bool test() override;
     void sift_first_down();
-    /// Calls `take` for each operand that is at the current document, from a place in the heap down.
+    /// Calls `take` for each operand that is at a document below `end`, from a place in the heap down.
     template <class Take>
-    void for_each_here(Take& take, size_t place = 0);
+    void for_each_below(uint32_t end, Take& take, size_t place = 0);
 
     /// A heap, with the lowest document first.
     Cursors operands_;
     bool is_dense_;
+    int64_t highest_score_ = 0;
     std::unique_ptr<Window> window_;
     Extents of_operand_;
 };

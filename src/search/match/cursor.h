@@ -13,12 +13,9 @@ namespace windrow::search {
 
 using index::end_of_list;
 
-/// Some matches of a cursor, in order. Its arrays start uninitialised.
+/// Some matches of a cursor, in order.
 struct Batch {
     static constexpr size_t capacity = 2048;
-
-    Batch() {
-    }  // NOLINT(modernize-use-equals-default): that would let make_unique clear 32 KiB for each query.
 
     /// What the caller wants: about so many matches, and the scores of those that reach this one. A lower
     /// score may be given as 0.
@@ -74,6 +71,8 @@ class Cursor {
 
     /// Requires a match.
     virtual int64_t score() { return 0; }
+    /// No score is above this. The default is more than any, and yet many of it can be added.
+    virtual int64_t highest_score() const { return int64_t{1} << 42; }
 
     /// Fills the batch with some of the next matches below `end`, maybe none, and moves past them. Requires
     /// a candidate below `end`.

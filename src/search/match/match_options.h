@@ -22,7 +22,7 @@ struct MatchOptions {
     /// The most threads that one query uses. 0 stands for one for each usable core.
     size_t threads = 0;
     /// A thread is started only for so much work, in units of reading one posting.
-    uint64_t work_for_thread = 100'000;
+    uint64_t work_for_thread = 400'000;
 
     size_t threads_for(uint64_t work) const {
         if (work / 2 < work_for_thread) return 1;

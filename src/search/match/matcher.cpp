@@ -47,14 +47,14 @@ void for_each_batch(const Scope& scope, const Plan& plan, Take take) {
     constexpr uint32_t docs_between_checks = 1 << 18;
     const std::unique_ptr<Cursor> cursor = scope.open(plan);
     if (cursor->doc() == end_of_list) return;
-    const auto batch = std::make_unique<Batch>();
+    Batch batch;
     // The first batches are small, so that the least score that counts is known early.
-    for (batch->wanted = 64; cursor->doc() != end_of_list;
-         batch->wanted = std::min(2 * batch->wanted, Batch::capacity)) {
+    for (batch.wanted = 64; cursor->doc() != end_of_list;
+         batch.wanted = std::min(2 * batch.wanted, Batch::capacity)) {
         scope.check()();
         cursor->collect(cursor->doc() + std::min(scope.docs().end - cursor->doc(), docs_between_checks),
-                        *batch);
-        take(*batch);
+                        batch);
+        take(batch);
     }
 }
 

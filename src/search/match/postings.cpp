@@ -12,7 +12,7 @@ namespace windrow::search {
 namespace {
 
 /// Opening a segment's files and finding a term there, each in units of reading one posting.
-constexpr uint64_t work_of_opening = 50'000;
+constexpr uint64_t work_of_opening = 200'000;
 constexpr uint64_t work_of_finding = 500;
 
 /// Opens what every search needs of each segment.
@@ -64,6 +64,9 @@ const std::vector<Postings::Term>& Postings::terms(const Word& word, const std::
 }
 
 void Postings::add_statistics(std::vector<Term>& terms) const {
+    constexpr size_t most_kept_lists = 256;
+    const bool keeps_lists = terms.size() * index_.segment_count() <= most_kept_lists;
+    for (Term& term : terms) term.lists.resize(keeps_lists ? index_.segment_count() : 0);
     std::mutex mutex;
     std::vector<InPart> in_parts;
     const auto add_segment = [&](size_t number, const Check& check) {
@@ -77,6 +80,7 @@ void Postings::add_statistics(std::vector<Term>& terms) const {
             const uint64_t live = list.size() - (counts_removed ? count_among(list, segment.removed()) : 0);
             const std::scoped_lock lock(mutex);
             terms[at].frequency += live;
+            if (keeps_lists) terms[at].lists[number] = list;
             for (auto row = part_rows.begin();
                  row != part_rows.end() && list.skip_to(*row) != index::end_of_list;) {
                 if (list.row() != *row) {

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "index/postings/posting_list.h"
 #include "search/match/bm25.h"
 #include "search/match/match_options.h"
 #include "search/match/split_items.h"
@@ -30,6 +32,8 @@ class Postings {
         Bm25 bm25 = {};
         /// The numbers of the split items that have it, in order, and its occurrences in each.
         std::vector<std::pair<uint32_t, uint64_t>> in_split_items = {};
+        /// By segment, its list at the first row, which spares a second look-up. None if there would be many.
+        std::vector<std::optional<index::PostingList>> lists = {};
     };
 
     /// The terms in the index that a word stands for. They stay where they are until `forget` is called.

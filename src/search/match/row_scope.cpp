@@ -11,18 +11,16 @@ class TermCursor final : public Cursor {
   public:
     /// `bm25` is null if the term does not count towards the score.
     TermCursor(const index::SegmentPostings& postings, index::RowReader& catalog, DocRange rows,
-               std::string_view term, const Bm25* bm25)
-        : list_(postings.postings_of(term)),
-          postings_(postings),
-          catalog_(catalog),
-          bm25_(bm25),
-          end_(rows.end) {
+               index::PostingList list, const Bm25* bm25)
+        : list_(std::move(list)), postings_(postings), catalog_(catalog), bm25_(bm25), end_(rows.end) {
         doc_ = advance(rows.first);
     }
 
     int64_t score() override {
         return bm25_ == nullptr || list_.count() == 0 ? 0 : bm25_->score(list_.count(), catalog_.words(doc_));
     }
+
+    int64_t highest_score() const override { return bm25_ == nullptr ? 0 : bm25_->ceiling(); }
 
     void collect(uint32_t end, Batch& batch) override {
         const size_t size = batch.size =
@@ -33,10 +31,18 @@ class TermCursor final : public Cursor {
         // Once the best hits score well, most rows have too few occurrences for their lengths to matter.
         const Bm25 bm25 = *bm25_;
         const uint32_t least_count = bm25.least_occurrences_for(batch.least_score);
+        if (least_count == UINT32_MAX) return;
+        // With no branch for each row, the CPU can wait for many lengths at once.
+        std::array<uint16_t, Batch::capacity> contenders;
+        size_t count = 0;
         for (size_t at = 0; at < size; ++at) {
-            if (batch.counts[at] >= least_count)
-                batch.scores[at] = bm25.score(batch.counts[at], catalog_.words(batch.docs[at]));
+            contenders[count] = static_cast<uint16_t>(at);
+            count += batch.counts[at] >= least_count ? 1 : 0;
         }
+        for (const size_t at : std::span(contenders).first(count))
+            batch.scores[at] = catalog_.words(batch.docs[at]);
+        for (const size_t at : std::span(contenders).first(count))
+            batch.scores[at] = bm25.score(batch.counts[at], static_cast<double>(batch.scores[at]));
     }
 
     void find_extents(const TextWindow&, bool, Extents& found) override {
@@ -72,7 +78,10 @@ class RowScope final : public Scope {
 
   private:
     std::unique_ptr<Cursor> open_term(const Postings::Term& term, bool is_scored) const override {
-        return std::make_unique<TermCursor>(postings_, catalog_, docs(), term.text,
+        return std::make_unique<TermCursor>(postings_, catalog_, docs(),
+                                            term.lists.empty()
+                                                ? postings_.postings_of(term.text)
+                                                : index::PostingList(term.lists[segment_].value(), term.text),
                                             is_scored && has_scores_ ? &term.bm25 : nullptr);
     }
 

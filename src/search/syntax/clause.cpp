@@ -120,10 +120,8 @@ Query read_value(const Clause& clause) {
 }  // namespace
 
 std::vector<Field> bare_fields(const Schema& schema) {
-    std::vector<Field> fields;
-    for (const Field field : schema.all_fields()) {
-        if (schema.info(field).has(FieldInfo::bare)) fields.push_back(field);
-    }
+    std::vector<Field> fields = schema.all_fields();
+    std::erase_if(fields, [&](Field field) { return !schema.info(field).has(FieldInfo::bare); });
     return fields;
 }
 

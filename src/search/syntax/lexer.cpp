@@ -24,6 +24,7 @@ bool is_quote(int character) {
 }
 
 bool is_blank(int character) {
+    if (character > ' ' && character < 0x80) return false;
     return u_isUWhiteSpace(character) != 0 || character == 0xFEFF || character == 0x200B;
 }
 
