@@ -18,8 +18,17 @@ constexpr size_t encoded_gaps_bound(size_t positions) {
 /// Returns the end of what it wrote.
 inline char* encode_gaps(std::span<const uint32_t> positions, char* out) {
     uint32_t last = 0;
-    for (const uint32_t position : positions)
-        out = write_varint_with_slack(out, position - std::exchange(last, position) - 1);
+    for (const uint32_t position : positions) {
+        const uint32_t gap = position - std::exchange(last, position) - 1;
+        if (gap >= 1U << 14) [[unlikely]] {
+            out = write_varint_with_slack(out, gap);
+            continue;
+        }
+        // No branch could foresee whether a gap takes one byte or two.
+        const uint32_t is_long = gap >= 0x80 ? 1 : 0;
+        store(out, static_cast<uint16_t>(gap + (gap & ~0x7FU) + (is_long << 7)));
+        out += 1 + is_long;
+    }
     return out;
 }
 
