@@ -42,7 +42,9 @@ struct Question {
     Page page() const {
         const std::map<std::string, Order> orders = {
             {"", Order::relevance}, {"newest", Order::newest}, {"oldest", Order::oldest}};
-        return {std::stoull(get("start", "0")), std::stoull(get("limit", "-1")), orders.at(get("order"))};
+        const bool is_bare = options.contains("bare");
+        return {std::stoull(get("start", "0")), std::stoull(get("limit", "-1")), orders.at(get("order")),
+                !is_bare, !is_bare};
     }
 
     std::string verb;

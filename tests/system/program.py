@@ -198,6 +198,12 @@ class Index:
     def segments(self):
         return json.loads((self.folder / "manifest.json").read_text())["segments"]
 
+    def merged_runs(self):
+        """The names of the runs in the index's segments, also of those whose files were joined."""
+        records = [json.loads((self.folder / "segments" / each["name"] / "segment.json").read_text())
+                   for each in self.segments()]
+        return {name for each in records for name in [*each["joined_runs"], *(run["name"] for run in each["runs"])]}
+
     def runs(self):
         """The committed runs that wait in the default scratch folder."""
         try:
@@ -224,13 +230,15 @@ class Index:
         self.assert_whole()
 
     def ranks_by_path(self, parts=None):
-        """For each path, the ranks that made its rows. A run is named after its job, rank and number."""
+        """For each path, the ranks that made its rows. A run is named after its job, rank and number.
+        Runs that were joined give None."""
         ranks = collections.defaultdict(set)
         for part in self.folder.glob("catalog/*.h5") if parts is None else parts:
             with h5py.File(part) as catalog:
                 cuts, paths = catalog["path_offsets"][:], catalog["path_bytes"][:].tobytes()
+            _, rank, *number = part.stem.split("-")
             for start, end in zip(cuts, cuts[1:]):
-                ranks[paths[start:end].decode()].add(int(part.name.split("-")[1]))
+                ranks[paths[start:end].decode()].add(int(rank) if number else None)
         return ranks
 
     def status(self):

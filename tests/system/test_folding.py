@@ -1,6 +1,5 @@
 """The number of an index's files, and what `--prune` leaves in them."""
 
-import json
 import random
 
 import pytest
@@ -44,9 +43,7 @@ def files_with(index, word):
 
 def test_a_merge_joins_the_files_of_many_runs(index, collection, reference_answers):
     index.build(collection, *settings("work", commit_seconds=0, batch_files=3), ranks=2)
-    [segment] = index.segments()
-    assert len(json.loads((index.folder / "segments" / segment["name"] / "segment.json").read_text())
-               ["joined_runs"]) > 10
+    assert len(index.segments()) == 1 and len(index.merged_runs()) > 10
     assert len(list(index.folder.glob("catalog/*"))) == len(list(index.folder.glob("text/*"))) == 2
     index.assert_answers(reference_answers)
 

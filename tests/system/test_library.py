@@ -93,6 +93,7 @@ def test_pages_orders_and_marks(mail):
     assert total == ["6"] and all(set(hit[3].split()) == {"barley"} for hit in hits)
     for start, limit in [(0, 0), (0, 2), (2, 3), (5, 2**64 - 1), (6, 1), (2**64 - 1, 2)]:
         assert ask("search", mail, text="barley", start=start, limit=limit) == [total, *hits[start:][:limit]]
+    assert ask("search", mail, text="barley", bare=1) == [total, *([*hit[:2], "", ""] for hit in hits)]
     dates = {item["id"]: item["meta"].get("date", "none")[:10] for item in mail.items()}
     days = [f"2001-01-0{day}" for day in (1, 2, 3, 3, 4)]
     for order, expected in [("oldest", days), ("newest", days[::-1])]:

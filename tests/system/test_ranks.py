@@ -40,7 +40,7 @@ def test_three_segments_give_the_same_answers(index, collection, reference, refe
 
 def test_a_run_for_every_item_gives_the_same_answers(index, collection, reference_answers):
     index.build(collection, *SMALL_TASKS, *settings("work", commit_seconds=0), ranks=2)
-    assert sum(len(segment["runs"]) for segment in index.segments()) > 100
+    assert len(index.merged_runs()) > 100
     index.assert_answers(reference_answers)
 
 

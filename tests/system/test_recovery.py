@@ -77,7 +77,7 @@ def test_a_job_killed_inside_a_container_resumes(cases, index, kind, ranks, late
     assert "not complete" in refusal("search", index.folder, "bababa", status=1)
     committed = {path.stem for path in index.runs()}
     assert "Resuming" in cases[kind].assert_resumes(index, later_ranks)
-    assert committed <= {run["name"] for segment in index.segments() for run in segment["runs"]}
+    assert committed <= index.merged_runs()
 
 
 def test_a_job_killed_in_the_merge_resumes(case, index):
@@ -197,7 +197,7 @@ def test_a_file_size_limit_fails_the_job_and_loses_nothing(index_of, index, larg
     index.assert_answers(undisturbed.answers(QUERIES))
 
 
-@pytest.mark.parametrize("size, ranks", [("200k", 1), ("200k", 2), ("2m", 2)])
+@pytest.mark.parametrize("size, ranks", [("200k", 1), ("200k", 2), ("1200k", 2)])
 def test_a_full_disk_fails_the_job_and_loses_nothing(tmp_path, case, index, size, ranks):
     small = Index(write_files(tmp_path / "disk", {}) / "index")
     in_namespace = ["unshare", "--map-root-user", "--mount", "sh", "-c"]

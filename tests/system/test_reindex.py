@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from program import Index, Process, json_of, refusal, run, settings
-from samples import QUERIES, flip_byte, mixed_collection, write_files
+from samples import QUERIES, flip_byte, mixed_collection, write_files, zip_of
 
 CUT_SMALL = settings("work", slice_size="16K", part_size="4K")
 
@@ -21,11 +21,10 @@ def stored_text(index):
 def updated(tmp_path_factory):
     """An index of three jobs, its sources, and its answers."""
     sources = mixed_collection(tmp_path_factory.mktemp("sources"), seed=8)
-    write_files(sources, {"changed.txt": "outdatedword", "pruned-name.txt": "prunedword"})
+    write_files(sources, {"changed.txt": "outdatedword", "emptied.zip": zip_of({"pruned-name.txt": "prunedword"})})
     index = Index(tmp_path_factory.mktemp("updated") / "index").build(sources, *CUT_SMALL, ranks=2)
     index.build(write_files(sources, {"changed.txt": "current"}), *CUT_SMALL)
-    (sources / "pruned-name.txt").unlink()
-    index.build(write_files(sources, {"new.txt": "newest"}), "--prune", *CUT_SMALL)
+    index.build(write_files(sources, {"new.txt": "newest", "emptied.zip": zip_of({})}), *CUT_SMALL)
     return index, sources, index.answers(QUERIES)
 
 
@@ -95,7 +94,7 @@ def test_a_full_disk_leaves_the_old_index(updated, copy):
 @pytest.mark.parametrize("pattern", ["catalog/*", "text/*", "segments/*/lookup-*"])
 def test_damage_is_not_copied_under_a_new_checksum(copy, pattern):
     damaged = min(copy.folder.glob(pattern))
-    flip_byte(damaged, damaged.stat().st_size - 200 if "lookup" in pattern else None)
+    flip_byte(damaged, 200 if "lookup" in pattern else None)
     before = copy.segments()
     assert "damaged" in run("reindex", copy.folder, status=1).stderr
     assert copy.segments() == before

@@ -60,17 +60,19 @@ ExitStatus run(const Arguments& arguments) {
 }  // namespace
 
 Command index_command() {
-    return {"index", "[PATH...]", "Index files, folders and s3:// URLs, or resume or update an index.",
-            with_job_options({{"output,o", "INDEX", "the index folder; required"},
-                              {"custodian", "NAME", "whose files these are"},
-                              {"known", "SET", "set aside the files in a set that `windrow known` made"},
-                              {"readers", "WHO", "who may read the index: owner, group or all (owner)"},
-                              {"natives", "", "keep a copy of each distinct file in the index"},
-                              {"natives-in", "PLACE", "keep them in a folder or at s3://BUCKET/PREFIX"},
-                              {"confine", "DIR", "refuse any path that leads outside this folder"},
-                              {"prune", "", "remove the files that have gone from these paths"},
-                              {"retry", "", "read again the files that hold anything in trouble"}}),
-            run};
+    return {
+        "index", "[PATH...]", "Index files, folders and s3:// URLs, or resume or update an index.",
+        with_job_options(
+            {{"output,o", "INDEX", "the index folder; required"},
+             {"custodian", "NAME", "whose files these are"},
+             {"known", "SET", "set aside the files in a set that `windrow known` made"},
+             {"readers", "WHO", "who may read the index: owner, group or all (owner)"},
+             {"natives", "", "keep a copy of each distinct file in the index"},
+             {"natives-in", "PLACE", "keep them in a folder or at s3://BUCKET/PREFIX"},
+             {"confine", "DIR", "refuse any path that leads outside this folder"},
+             {"prune", "", "remove the files that have gone from these paths, and erase all removed text"},
+             {"retry", "", "read again the files that hold anything in trouble"}}),
+        run};
 }
 
 }  // namespace windrow::apps

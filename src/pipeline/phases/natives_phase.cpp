@@ -10,6 +10,7 @@ namespace windrow::pipeline {
 void NativesPhase::run(const Rank& rank, PhaseResults& results) {
     const JobRequest& request = rank.request;
     const bool is_reindex = request.kind == JobKind::reindex;
+    const bool purges = is_reindex || request.settings.prune;
     if (rank.cluster.is_first() && !is_reindex) adopt_native_store(request.index, request.settings.natives);
     if (!rank.cluster.broadcast(rank.cluster.is_first() && index::has_natives(request.index))) return;
     rank.monitor.begin_phase("copying", "Copying natives");
@@ -18,7 +19,7 @@ void NativesPhase::run(const Rank& rank, PhaseResults& results) {
         keep_natives(rank.cluster, {.index = request.index,
                                     .manifest = results.manifest,
                                     .memory = request.settings.memory,
-                                    .purges = is_reindex,
+                                    .purges = purges,
                                     .purges_store = request.settings.natives.purges_store,
                                     .reads_sources = !is_reindex,
                                     .note = [&](const index::Tally& tally) { rank.monitor.add(tally); },
@@ -29,7 +30,7 @@ void NativesPhase::run(const Rank& rank, PhaseResults& results) {
     if (report.failures > report.examples.size())
         print_diagnostic(fmt::format("and so for {} in all; `windrow verify` lists them",
                                      format_count(report.failures, "file")));
-    if (is_reindex && report.unused > 0) {
+    if (purges && report.unused > 0) {
         print_diagnostic(
             fmt::format("the store still holds {} of removed items, since a copy or backup of this index may "
                         "need them; if none does, run `windrow reindex` with --purge-store",

@@ -38,11 +38,22 @@ std::vector<Fold> fold_families(const Copies& copies, const Families& families, 
 }
 
 Hits fold_copies(const index::Index& index, Hits hits, const Check& check) {
-    const Families families(index, hits, check);
-    const std::vector<Fold> folds = fold_families(Copies(index), families, true, check);
-    size_t kept = 0;
+    // Most hits head a family that has no copy, and need no look at its members.
+    const Copies copies(index);
+    Hits doubtful;
     for (size_t place = 0; place < hits.size(); ++place) {
-        if (folds[families.of_item(place)].place == 0) hits[kept++] = hits[place];
+        if (place % 256 == 0) check();
+        const RowRef item = hits[place].item;
+        if (index.family(item) != index.id(item) || copies.may_have_copies(item))
+            doubtful.push_back(hits[place]);
+    }
+    const Families families(index, doubtful, check);
+    const std::vector<Fold> folds = fold_families(copies, families, true, check);
+    size_t next = 0;
+    size_t kept = 0;
+    for (const Hit& hit : hits) {
+        const bool is_doubtful = next < doubtful.size() && doubtful[next].item == hit.item;
+        if (!is_doubtful || folds[families.of_item(next++)].place == 0) hits[kept++] = hit;
     }
     hits.resize(kept);
     return hits;
