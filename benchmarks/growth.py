@@ -1,6 +1,6 @@
 """Measures how costs grow with a collection, and prints the results as Markdown.
 
-  size      the source workload and ten differing copies of it (13 GB): cost for each byte, and a search's memory
+  size      one and ten differing copies of the source workload (13 GB): cost for each byte, and memory
   updates   the index's files during 200 small updates
 """
 
@@ -32,8 +32,9 @@ def peak_bytes(command: Command, work: Path) -> int:
 
 def measure_size(windrow: Path, work: Path) -> str:
     index = work / "growth-index"
+    copies = differing_copies(source_files(work), vary_text)
     columns = []
-    for data in source_files(work), differing_copies(source_files(work), vary_text):
+    for data in copies / "0", copies:
         shutil.rmtree(index, ignore_errors=True)
         cpu_seconds = time_job([windrow, "index", data, "-o", index]).cpu_seconds
         size = bytes_in(data)

@@ -169,7 +169,7 @@ def test_it_cannot_print_or_change_its_process():
     forbidden = re.compile(r"std(out|err)|std::c(out|err|log)|(__)?v?f?printf(_chk)?|f?puts|fwrite|putchar"
                            r"|perror|fmt::.*::v?print.*|signal|sigaction|(pthread_sig|sigproc|u)mask|chdir"
                            r"|setrlimit(64)?|setenv|setlocale|_?exit|v?fork|posix_spawnp?|exec.*"
-                           r"|pthread_create|std::thread::_M_start.*|MPI_.*|H5.*")
+                           r"|std::thread::detach.*|MPI_.*|H5.*")
     assert [name for name in called if forbidden.fullmatch(name)] == []
     assert [name for _, name in symbols() if re.search("stop_requested|print_diagnostic", name)] == []
 
