@@ -27,4 +27,15 @@ inline std::string id_key(const Schema& schema, std::string_view id = {}) {
     return schema.is_compact() ? make_key(HashKey::id, id) : make_key(Space::id, id);
 }
 
+/// Calls `take` with each key by which an item's digests are found, but for its key as a copy.
+template <class Take>
+void for_each_digest_key(const Schema& schema, const Digests& digests, const Hash<16>& fingerprint,
+                         Take take) {
+    if (!schema.is_compact() || !digests.sha256) return;
+    take(make_key(HashKey::md5, digests.md5.bytes()));
+    take(make_key(HashKey::sha1, digests.sha1.bytes()));
+    if (!digests.sha256.bytes().starts_with(fingerprint.bytes()))
+        take(make_key(HashKey::sha256, digests.sha256.bytes()));
+}
+
 }  // namespace windrow::analysis

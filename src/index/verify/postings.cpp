@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "analysis/keys/address_entries.h"
+#include "analysis/keys/cull_keys.h"
 #include "analysis/keys/facts.h"
+#include "analysis/keys/hash_keys.h"
 #include "analysis/words/terms.h"
 #include "base/checksum.h"
 #include "index/postings/segment_postings.h"
@@ -47,7 +49,11 @@ class RowChecker {
         for (RowRef at = first_; at.row < end_; ++at.row) sum(at.row) = add_up(at);
         subtract_terms();
         subtract_values();
-        subtract_addresses();
+        subtract_entries(
+            {analysis::make_key(analysis::Space::address), analysis::make_key(analysis::Space::id)});
+        subtract_entries(KeyRange::starting_with(analysis::make_key(analysis::CullKey::copy)));
+        for (const auto digest : {analysis::HashKey::md5, analysis::HashKey::sha1, analysis::HashKey::sha256})
+            subtract_entries(KeyRange::starting_with(analysis::make_key(digest)));
         for (RowRef at = first_; at.row < end_; ++at.row) {
             if (sum(at.row) == 0) continue;
             const Item item = index_.item(at);
@@ -81,6 +87,11 @@ class RowChecker {
         addresses_.for_each(document, [&](PaddedView key, uint64_t line, std::string_view payload) {
             total += fact(key, line, payload);
         });
+        const Hash<16> fingerprint = index_.fingerprint(row).content;
+        const auto add_key = [&](const std::string& key) { total += fact(key, 0); };
+        if (fingerprint) add_key(analysis::copy_key(fingerprint));
+        if (!index_.is_text_chunk(row))
+            analysis::for_each_digest_key(schema_, item.digests, fingerprint, add_key);
         return total + fact("length", length) - fact("length", index_.words(row));
     }
 
@@ -114,9 +125,7 @@ class RowChecker {
         }
     }
 
-    void subtract_addresses() {
-        const KeyRange keys{analysis::make_key(analysis::Space::address),
-                            analysis::make_key(analysis::Space::id)};
+    void subtract_entries(const KeyRange& keys) {
         for (EntryCursor entry(segment_, keys); entry.next();) {
             const Posting& posting = entry.posting();
             if (has(posting.row)) sum(posting.row) -= fact(entry.key(), posting.weight, posting.payload);

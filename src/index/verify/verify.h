@@ -17,8 +17,8 @@ void check_files(const std::string& index, const Manifest& manifest, size_t shar
 /// Returns how many items there are.
 uint64_t check_items(const Index& index, const ReportProblem& report);
 
-/// Derives every term, position, length, value and address from the stored text again, and compares. It
-/// does so for one of several shares of the rows.
+/// Derives every term, position, length, value, address and key of a digest from the stored rows again, and
+/// compares. It does so for one of several shares of the rows.
 void check_postings(const Index& index, size_t share, size_t shares, const ReportProblem& report);
 
 }  // namespace windrow::index

@@ -32,17 +32,12 @@ void RunBuilder::add(const Row& row) {
 }
 
 void RunBuilder::add_hash_keys(const Item& item, const Hash<16>& fingerprint, uint32_t number) {
-    using analysis::HashKey;
     const auto add_key = [&](const std::string& key) { sorter_.add_rare(key_.assign(key), {number}); };
     // A whole id starts with two random bytes, which would make 65,536 buckets of rare keys.
     const std::string id_key = analysis::id_key(schema_, item.id.bytes());
     schema_.is_compact() ? add_key(id_key) : sorter_.add(id_key, {number});
     if (fingerprint) add_key(analysis::copy_key(fingerprint));
-    if (!schema_.is_compact() || !item.digests.sha256) return;
-    add_key(make_key(HashKey::md5, item.digests.md5.bytes()));
-    add_key(make_key(HashKey::sha1, item.digests.sha1.bytes()));
-    if (fingerprint != analysis::digest_of_bytes(item))
-        add_key(make_key(HashKey::sha256, item.digests.sha256.bytes()));
+    analysis::for_each_digest_key(schema_, item.digests, fingerprint, add_key);
 }
 
 void RunBuilder::add_lookups(const Row& row, uint32_t number, const analysis::PartSize& size) {
