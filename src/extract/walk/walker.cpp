@@ -73,7 +73,7 @@ void Walker::walk_spill(const WorkUnit& unit, SpillReader reader) {
     walk.donor.flush();
 }
 
-void Walker::recognise_pages(const PageRange& pages, uint64_t share, uint64_t shares) {
+void Walker::read_shared_pages(const PageRange& pages, uint64_t share, uint64_t shares) {
     const uint64_t count = pages.end - pages.first;
     const Slice slice{pages.end - (share + 1) * count / shares, pages.end - share * count / shares};
     const Doing doing(Activity::ocr);

@@ -19,7 +19,7 @@ class Walker {
     Tags walk_file(const WorkUnit& unit, WorkItem file, const std::function<Outcome()>& last_check);
     void walk_spill(const WorkUnit& unit, SpillReader reader);
     /// Does OCR for share number `share` of `shares`, counting from the last page.
-    void recognise_pages(const PageRange& pages, uint64_t share, uint64_t shares);
+    void read_shared_pages(const PageRange& pages, uint64_t share, uint64_t shares);
 
     /// Call it before recording the progress of an unfinished walk. It hands off the spill file that is being
     /// filled, and adds the state of the digests to the progress.

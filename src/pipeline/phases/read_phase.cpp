@@ -140,9 +140,9 @@ class Reader final : private extract::Checkpointer {
         read_batch({{work.source, work.version, 1 + copy}});
     }
 
-    void perform(const RecognisePages& work, uint64_t copy) {
+    void perform(const ReadPages& work, uint64_t copy) {
         rank_.monitor.note_source(work.source);
-        walker_.recognise_pages(work.pages, copy, work.shares);
+        walker_.read_shared_pages(work.pages, copy, work.shares);
     }
 
     void perform(const FetchPending& work, uint64_t) {

@@ -43,7 +43,7 @@ void RankSharer::share_slices(uint64_t slice_size, const Tags& needs) {
 void RankSharer::share_pages(const extract::PageRange& pages, const Tags& needs) {
     // Small shares end together, but each has to open the document.
     const uint64_t shares = std::min<uint64_t>(pages.end - pages.first, uint64_t{32} * rank_.cluster.size());
-    dispatcher_.add({{pack_work(RecognisePages{keeper_.unit().source, pages, shares}), Task::Order::urgent, 0,
+    dispatcher_.add({{pack_work(ReadPages{keeper_.unit().source, pages, shares}), Task::Order::urgent, 0,
                       shares, needs}});
 }
 

@@ -35,7 +35,7 @@ struct ReadSlices {
 };
 
 /// Each copy of the task does OCR for one share of the pages.
-struct RecognisePages {
+struct ReadPages {
     std::string source;
     extract::PageRange pages;
     uint64_t shares = 0;
@@ -59,7 +59,7 @@ struct ListOutdated {
 };
 
 /// A task of the read phase. A KeySpan is a range of objects to list.
-using Work = std::variant<ListPaths, extract::s3::KeySpan, ReadUnits, ReadSlices, RecognisePages,
+using Work = std::variant<ListPaths, extract::s3::KeySpan, ReadUnits, ReadSlices, ReadPages,
                           FetchPending, ListOutdated>;
 
 inline std::string pack_work(const Work& work) {
