@@ -37,7 +37,8 @@ enum class Scope : uint8_t {
     slice,
     /// Only the children in Input::chosen are wanted. A format that cannot seek may give all.
     chosen,
-    /// Only OCR of the pages in Input::slice, counted from 0, for the parser that has the whole to find.
+    /// Only the pages in Input::slice, counted from 0, for the parser that has the whole to find: their OCR
+    /// if that is on, and otherwise their typed text.
     pages,
 };
 
@@ -110,6 +111,9 @@ class Sink {
     virtual void declare_children(uint64_t /*count*/) {}
     /// Adds to the deadline, before work whose time does not follow its bytes, such as OCR of one page.
     virtual void allow_seconds(uint64_t /*seconds*/) {}
+    /// Call now and then in a long document, before reading the typed text of the pages up to `page`. Other
+    /// ranks may then take the pages from there on.
+    virtual void offer_pages(uint64_t /*page*/, uint64_t /*pages*/) {}
     /// Call before OCR of a page, counted from 0, and before any output that depends on it. Other ranks may
     /// then take later pages. If OCR is steered to other ranks, it throws what no format may catch.
     virtual void expect_ocr(uint64_t /*page*/, uint64_t /*pages*/) {}

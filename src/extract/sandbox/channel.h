@@ -87,6 +87,7 @@ enum class Event : uint8_t {
     child_end,
     declared_children,
     more_time,
+    offered_pages,
     ocr_page,
     needs_ocr,
     done

@@ -52,6 +52,11 @@ std::optional<ParseResult> deliver_events(std::string_view& rest, const Schema& 
                 case Event::child_end: sink.end_child(read_outcome(payload)); break;
                 case Event::declared_children: sink.declare_children(payload.varint()); break;
                 case Event::more_time: seconds_allowed += static_cast<double>(payload.varint()); break;
+                case Event::offered_pages: {
+                    const uint64_t page = payload.varint();
+                    sink.offer_pages(page, payload.varint());
+                    break;
+                }
                 case Event::ocr_page: {
                     const uint64_t page = payload.varint();
                     sink.expect_ocr(page, payload.varint());

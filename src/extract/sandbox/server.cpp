@@ -57,6 +57,11 @@ class EventWriter : public Sink {
         hand_over();
     }
 
+    void offer_pages(uint64_t page, uint64_t pages) override {
+        write(Event::offered_pages, pack(page) + pack(pages));
+        hand_over();
+    }
+
     void expect_ocr(uint64_t page, uint64_t pages) override {
         if (request_.ocr == OcrMode::elsewhere) throw OcrIsElsewhere();
         write(Event::ocr_page, pack(page) + pack(pages));

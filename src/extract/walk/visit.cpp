@@ -69,7 +69,7 @@ Visit::~Visit() {
     if (level_.hashing && walk_.progress.checkpoint.levels.size() > level_number_)
         progress().hashing = level_.hashing->state();
     level_.hashing.reset();
-    if (!shared_scan_.empty()) remove_spill(shared_scan_);
+    if (!pages_spill_.empty()) remove_spill(pages_spill_);
 }
 
 WorkItem Visit::slice_stand_in() const {

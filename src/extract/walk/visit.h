@@ -39,6 +39,7 @@ class Visit : public ParserSink {
     void begin_child(const Child& child) override;
     void child_bytes(std::string_view bytes) override;
     void end_child(const Outcome& outcome) override;
+    void offer_pages(uint64_t page, uint64_t pages) override;
     void expect_ocr(uint64_t page, uint64_t pages) override;
 
   private:
@@ -65,6 +66,7 @@ class Visit : public ParserSink {
     void restart();
     void add_text_chunk(uint64_t number, std::string_view document);
     void end_step(uint64_t bytes);
+    void share_pages(uint64_t first, uint64_t end, bool is_for_ocr);
 
     Walk& walk_;
     WalkTools& tools_;
@@ -80,8 +82,10 @@ class Visit : public ParserSink {
     uint64_t text_size_ = 0;
     /// The child whose bytes are arriving, unless it is to be skipped.
     std::optional<Child> child_;
-    /// The spill file from which other ranks recognise its pages.
-    std::string shared_scan_;
+    /// The spill file from which other ranks read its pages.
+    std::string pages_spill_;
+    bool shares_typed_pages_ = false;
+    bool shares_ocr_ = false;
 };
 
 }  // namespace windrow::extract

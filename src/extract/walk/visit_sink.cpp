@@ -126,19 +126,32 @@ void Visit::end_child(const Outcome& outcome) {
     end_step(content.size());
 }
 
+void Visit::offer_pages(uint64_t page, uint64_t pages) {
+    walk_.host.checkpointer.poll();
+    if (shares_typed_pages_ || page >= pages || !walk_.host.sharer.wants_work()) return;
+    shares_typed_pages_ = true;
+    share_pages(page, pages, false);
+}
+
 void Visit::expect_ocr(uint64_t page, uint64_t pages) {
     constexpr uint64_t least_pages_to_share = 3;
     Doing::switch_to(Activity::ocr);
     walk_.host.checkpointer.poll();
-    if (!shared_scan_.empty() || pages < page + least_pages_to_share || !walk_.host.sharer.wants_work())
-        return;
-    shared_scan_ = walk_.host.sharer.name_spill().second;
-    SpillWriter spill(shared_scan_);
-    spill.add(work_item_);
-    spill.finish();
-    const Steering& steering = tools_.steering;
-    walk_.host.sharer.share_pages({shared_scan_, identity(), page + 1, pages},
-                                  steering.with_ocr(steering.needs_of_type(item_.type)));
+    if (shares_ocr_ || pages < page + least_pages_to_share || !walk_.host.sharer.wants_work()) return;
+    shares_ocr_ = true;
+    share_pages(page + 1, pages, true);
+}
+
+void Visit::share_pages(uint64_t first, uint64_t end, bool is_for_ocr) {
+    if (pages_spill_.empty()) {
+        pages_spill_ = walk_.host.sharer.name_spill().second;
+        SpillWriter spill(pages_spill_);
+        spill.add(work_item_);
+        spill.finish();
+    }
+    const Tags needs = tools_.steering.needs_of_type(item_.type);
+    walk_.host.sharer.share_pages({pages_spill_, identity(), first, end, is_for_ocr},
+                                  is_for_ocr ? tools_.steering.with_ocr(needs) : needs);
 }
 
 }  // namespace windrow::extract

@@ -8,14 +8,16 @@
 
 namespace windrow::extract {
 
-/// OCR of some pages of the one item in a spill file, for the rank that is reading it to find.
+/// Some pages of the one item in a spill file, to read for the rank that has the whole item.
 struct PageRange {
     std::string spill;
     std::string identity;
     uint64_t first = 0;
     uint64_t end = 0;
+    /// Otherwise their typed text is wanted.
+    bool is_for_ocr = false;
 
-    auto members() { return std::tie(spill, identity, first, end); }
+    auto members() { return std::tie(spill, identity, first, end, is_for_ocr); }
 };
 
 /// Takes the rows that a walk makes.

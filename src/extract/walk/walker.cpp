@@ -76,7 +76,7 @@ void Walker::walk_spill(const WorkUnit& unit, SpillReader reader) {
 void Walker::read_shared_pages(const PageRange& pages, uint64_t share, uint64_t shares) {
     const uint64_t count = pages.end - pages.first;
     const Slice slice{pages.end - (share + 1) * count / shares, pages.end - share * count / shares};
-    const Doing doing(Activity::ocr);
+    const Doing doing(pages.is_for_ocr ? Activity::ocr : Activity::parsing);
     std::optional<SpillReader> spill;
     std::optional<WorkItem> scan;
     try {
@@ -92,9 +92,9 @@ void Walker::read_shared_pages(const PageRange& pages, uint64_t share, uint64_t 
                                           .scope = Scope::pages,
                                           .slice = slice,
                                           .identity = pages.identity},
-                                         nothing, OcrMode::forced);
+                                         nothing, pages.is_for_ocr ? OcrMode::forced : OcrMode::off);
     } catch (const ScratchError&) {
-        // That rank may remove the spill file at any time, and recognises for itself any page that it lacks.
+        // That rank may remove the spill file at any time, and reads for itself any page that it lacks.
     }
 }
 

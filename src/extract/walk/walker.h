@@ -18,7 +18,7 @@ class Walker {
     /// that this rank lacks to go on, and none if the work unit is finished.
     Tags walk_file(const WorkUnit& unit, WorkItem file, const std::function<Outcome()>& last_check);
     void walk_spill(const WorkUnit& unit, SpillReader reader);
-    /// Does OCR for share number `share` of `shares`, counting from the last page.
+    /// Reads share number `share` of `shares`, counting from the last page.
     void read_shared_pages(const PageRange& pages, uint64_t share, uint64_t shares);
 
     /// Call it before recording the progress of an unfinished walk. It hands off the spill file that is being

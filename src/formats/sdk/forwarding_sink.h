@@ -16,6 +16,7 @@ class ForwardingSink : public Sink {
     void end_child(const Outcome& outcome) override { sink_.end_child(outcome); }
     void declare_children(uint64_t count) override { sink_.declare_children(count); }
     void allow_seconds(uint64_t seconds) override { sink_.allow_seconds(seconds); }
+    void offer_pages(uint64_t page, uint64_t pages) override { sink_.offer_pages(page, pages); }
     void expect_ocr(uint64_t page, uint64_t pages) override { sink_.expect_ocr(page, pages); }
 
   protected:

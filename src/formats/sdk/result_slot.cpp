@@ -18,6 +18,7 @@
 namespace windrow::formats {
 namespace {
 
+constexpr std::array<std::string_view, 3> table_names = {"typed-pages", "ocr-pages", "ocr-pixels"};
 constexpr unsigned file_count = 64;
 constexpr uint64_t table_size = sizeof(uint64_t) << 16;
 
@@ -50,15 +51,15 @@ T read_or_zero(const File& file, uint64_t offset) {
 
 }  // namespace
 
-ResultSlot::ResultSlot(const std::string& scratch, Table table, std::string key)
+ResultSlot::ResultSlot(const std::string& scratch, Table table, std::string key, Use use)
     : key_(std::move(key) + hash128(extract::reader_versions())),
       hash_(hash64(key_)),
       chain_(sizeof(uint64_t) * (hash_ >> 48)) {
     if (scratch.empty()) return;
     try {
         const std::string name =
-            fmt::format("ocr-{}-{:02}", table == Table::pages ? "pages" : "pixels", hash_ % file_count);
-        file_ = File::open(join_path(scratch, name), O_RDWR | O_CREAT);
+            fmt::format("{}-{:02}", table_names.at(static_cast<size_t>(table)), hash_ % file_count);
+        file_ = File::open(join_path(scratch, name), use == Use::find_only ? O_RDWR : O_RDWR | O_CREAT);
     } catch (const SystemError&) {
         // Without the file, nothing is found or kept.
     }
@@ -93,7 +94,7 @@ std::optional<std::string> ResultSlot::find() const {
             end = std::exchange(offset, record.previous);
         }
     } catch (const SystemError&) {
-        // It will be recognised again.
+        // It will be read again.
     }
     return std::nullopt;
 }
@@ -110,7 +111,7 @@ void ResultSlot::keep(std::string_view text) const {
         file_.write_at(offset, std::string(bytes_of(record)).append(bytes));
         file_.write_at(chain_, bytes_of(offset));
     } catch (const SystemError&) {
-        // It will be recognised again.
+        // It will be read again.
     }
 }
 

@@ -9,18 +9,20 @@
 
 namespace windrow::formats {
 
-/// The place of one text among the results of OCR that a job's parsers share. One parser holds it at a time;
+/// The place of one text among the pages' texts that a job's parsers share. One parser holds it at a time;
 /// if the holder dies, the system passes it on.
 ///
 /// A table is spread over 64 files. Each starts with a sparse list of chains, and a record joins its chain
-/// only when it is whole. Any failure of these files costs no more than recognising the image again.
+/// only when it is whole. Any failure of these files costs no more than reading the page again.
 class ResultSlot {
   public:
     /// A parser may hold one slot of each, taken in this order. They share no file, so none can deadlock.
-    enum class Table : uint8_t { pages, pixels };
+    enum class Table : uint8_t { typed_pages, pages, pixels };
+    /// With `find_only`, no file is made.
+    enum class Use : uint8_t { find_and_keep, find_only };
 
     /// With no `scratch`, nothing is kept. What other versions of the readers have kept there is not found.
-    ResultSlot(const std::string& scratch, Table table, std::string key);
+    ResultSlot(const std::string& scratch, Table table, std::string key, Use use = Use::find_and_keep);
 
     /// Waits for any other holder.
     void take() const;

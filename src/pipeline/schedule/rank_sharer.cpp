@@ -41,8 +41,10 @@ void RankSharer::share_slices(uint64_t slice_size, const Tags& needs) {
 }
 
 void RankSharer::share_pages(const extract::PageRange& pages, const Tags& needs) {
-    // Small shares end together, but each has to open the document.
-    const uint64_t shares = std::min<uint64_t>(pages.end - pages.first, uint64_t{32} * rank_.cluster.size());
+    // Small shares end together, but each has to open the document, which costs as much as many typed pages.
+    const uint64_t least_pages = pages.is_for_ocr ? 1 : 128;
+    const uint64_t most_shares = (pages.is_for_ocr ? uint64_t{32} : 4) * rank_.cluster.size();
+    const uint64_t shares = std::clamp<uint64_t>((pages.end - pages.first) / least_pages, 1, most_shares);
     dispatcher_.add({{pack_work(ReadPages{keeper_.unit().source, pages, shares}), Task::Order::urgent, 0,
                       shares, needs}});
 }

@@ -34,7 +34,7 @@ struct ReadSlices {
     auto members() { return std::tie(source, version); }
 };
 
-/// Each copy of the task does OCR for one share of the pages.
+/// Each copy of the task reads one share of the pages.
 struct ReadPages {
     std::string source;
     extract::PageRange pages;
@@ -59,8 +59,8 @@ struct ListOutdated {
 };
 
 /// A task of the read phase. A KeySpan is a range of objects to list.
-using Work = std::variant<ListPaths, extract::s3::KeySpan, ReadUnits, ReadSlices, ReadPages,
-                          FetchPending, ListOutdated>;
+using Work = std::variant<ListPaths, extract::s3::KeySpan, ReadUnits, ReadSlices, ReadPages, FetchPending,
+                          ListOutdated>;
 
 inline std::string pack_work(const Work& work) {
     return static_cast<char>(work.index()) + std::visit([](const auto& each) { return pack(each); }, work);
