@@ -9,7 +9,7 @@ file(GLOB pages "${share}/man/man*/*")
 execute_process(COMMAND gzip --best --no-name ${pages} "${share}/doc/windrow/changelog" COMMAND_ERROR_IS_FATAL ANY)
 
 # The libraries that may be linked statically.
-foreach(package libboost1.74-dev libhdf5-dev libprotozero-dev libssl-dev libtomlplusplus-dev
+foreach(package libboost1.74-dev libhdf5-dev libmupdf-dev libprotozero-dev libssl-dev libtomlplusplus-dev
                 libuchardet-dev libxxhash-dev libzstd-dev)
     if(EXISTS "/usr/share/doc/${package}/copyright")
         file(COPY_FILE "/usr/share/doc/${package}/copyright" "${share}/doc/windrow/copyright.${package}")

@@ -267,7 +267,7 @@ def test_one_message_of_a_large_mailbox_is_fetched_by_range(minio, index, env):
     assert len(relay.requests) <= 4
 
 
-def test_a_large_pdf_reaches_the_library_that_needs_a_file(minio, index, env):
+def test_a_large_pdf_is_read_in_ranges(minio, index, env):
     page, file = Image.frombytes("L", (3000, 3000), random.Random(4).randbytes(9_000_000)), io.BytesIO()
     page.save(file, "PDF", title="alpha", quality=95)
     assert file.tell() > 4 * MIB

@@ -47,6 +47,30 @@ def test_the_pages_of_a_scan_spread(sources, index):
     assert all(rank["seconds_spent"]["ocr"] > 0 for rank in index.status()["ranks"])
 
 
+def long_pdf():
+    chance = random.Random(5)
+    lines = [b"(%s) '" % line for line in prose(chance, 500).encode().splitlines()]
+    page = b"BT /F 1 Tf 1.2 TL 5 50 Td (page%d) Tj %s ET"
+    return pdf_of([(page % (number, b" ".join(chance.sample(lines, 40))), None) for number in range(3000)])
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_the_pages_of_a_long_pdf_spread(tmp_path, index, is_stopped):
+    sources = write_files(tmp_path / "sources", {"long.pdf": long_pdf()})
+    options = [*SMALL, *settings("work", part_size="64K", commit_seconds=0)]
+    queries = [*QUERIES, "page0", "page1500", "page2999"]
+    alone = Index(tmp_path / "alone").build(sources, *options)
+    if is_stopped:
+        with Process(*index.job(sources, *options, ranks=3)) as job:
+            job.wait_for(index.runs, "a run")
+            job.popen.send_signal(signal.SIGUSR1)
+            assert job.finish().returncode in (75, 0, -signal.SIGUSR1)
+    index.build(sources, *options, ranks=3)
+    if not is_stopped:
+        assert sum(rank["seconds_spent"]["parsing"] > 0 for rank in index.status()["ranks"]) > 1
+    index.assert_answers(alone.answers(queries))
+
+
 def test_a_small_bomb_meets_its_limit_in_the_same_place_on_any_number_of_ranks(tmp_path, index):
     bomb = zip_of({f"{number}.txt": "word " * 20_000 for number in range(10)})
     for _ in range(2):

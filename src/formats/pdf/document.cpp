@@ -1,135 +1,135 @@
 #include "formats/pdf/document.h"
 
-#include <ErrorCodes.h>
-#include <GlobalParams.h>
-#include <PDFDocEncoding.h>
-#include <fcntl.h>
-
 #include <algorithm>
-#include <utility>
+#include <unordered_set>
 
-#include "base/error.h"
 #include "base/utf8.h"
-#include "formats/pdf/salvage.h"
-#include "formats/sdk/program_file.h"
+#include "formats/pdf/input_stream.h"
 #include "model/parse_settings.h"
 
 namespace windrow::formats {
 namespace {
 
+using mupdf::call;
+
 constexpr size_t npos = std::string_view::npos;
 
-bool has_loss = false;
-
-/// Poppler complains of much that does no harm, and tells of real loss only in these words.
-void note_complaint(ErrorCategory /*category*/, Goffset /*position*/, const char* message) {
-    for (const char* sign : {"in flate stream", "Bad LZW stream", "in ASCII85", "in ASCIIHex",
-                             "Unknown filter", "Weird page contents", "XObject '", "No font in show",
-                             "Missing language pack", "JBIG2 stream", "opening JPX Stream."}) {
-        has_loss |= std::string_view(message).find(sign) != npos;
-    }
+std::string tail_of(const Content& content, Slice range) {
+    const uint64_t size = std::min(range.end - range.begin, uint64_t{256} << 10);
+    std::string buffer;
+    return std::string(content.read(range.end - size, size, buffer));
 }
 
-/// Before AES-256, a password is in PDFDocEncoding.
-std::string in_pdf_encoding(std::string_view password) {
-    std::string narrow;
-    for (size_t at = 0; at < password.size();) {
-        const Unicode character = next_character(password, at);
-        const Unicode* code = std::ranges::find(pdfDocEncoding, character);
-        narrow += static_cast<char>(code != std::end(pdfDocEncoding) ? code - pdfDocEncoding : character);
-    }
-    return narrow;
+/// Without the last object that begins in it.
+Slice without_last_object(const Content& content, Slice range) {
+    constexpr std::string_view keyword = "endobj";
+    const std::string tail = tail_of(content, range);
+    const size_t last = tail.rfind(keyword);
+    return last == npos ? range : Slice{range.begin, range.end - tail.size() + last + keyword.size()};
 }
 
 }  // namespace
 
-bool take_loss() {
-    return std::exchange(has_loss, false);
-}
-
-PdfDocument::PdfDocument(const Input& input) : content_(input.content) {
-    static const GlobalParamsIniter poppler(note_complaint);
-    if (content_.file() != nullptr) {
-        const int descriptor = ::fcntl(file_of(input).descriptor(), F_DUPFD_CLOEXEC, 0);
-        if (descriptor < 0) throw Trouble(Status::unreadable, SystemError("open", {}).cause());
-        file_ = GooFile::open(descriptor);
+PdfDocument::PdfDocument(const Input& input, Slice range) : content_(input.content), range_(range) {
+    // MuPDF finds the objects of a damaged PDF by itself, but gives up if the file ends inside one.
+    constexpr std::string_view ending = "\nendstream\nendobj\n";
+    if (open(range, {}) || open(range, ending) || open(without_last_object(content_, range), ending)) {
+        unlock(input.settings->passwords);
+        const bool was_repaired = is_repaired();
+        if (!list_pages() && (was_repaired == is_repaired() || !list_pages())) salvage();
     }
-    open();
-    if (document_->getErrorCode() == errEncrypted) try_passwords(input.settings->passwords);
-    // A new trailer would lack the key.
-    if (!has_pages() && !(document_->isOk() && document_->isEncrypted())) salvage();
-    if (!document_->isOk()) {
+    if (pages_.empty() && !catalog_.is_dictionary()) {
         throw Trouble(Status::corrupt,
                       is_cut_short() ? "the PDF is cut short" : "the PDF's catalog is missing or damaged");
     }
 }
 
-void PdfDocument::open(const std::optional<GooString>& password) {
-    const std::string_view bytes = mended_.empty() ? content_.bytes() : mended_;
-    BaseStream* stream = nullptr;
-    if (file_ && mended_.empty()) {
-        stream =
-            new FileStream(file_.get(), 0, false, static_cast<Goffset>(content_.size()), Object(objNull));
-    } else {
-        stream = new MemStream(bytes.data(), 0, static_cast<Goffset>(bytes.size()), Object(objNull));
+bool PdfDocument::open(Slice range, std::string_view ending) {
+    try {
+        document_.reset(
+            call(pdf_open_document_with_stream, open_input_stream(content_, range, ending).get()));
+        return true;
+    } catch (const mupdf::Damage&) {
+        return false;
     }
-    document_ = std::make_unique<PDFDoc>(stream, password, password);
 }
 
-void PdfDocument::try_passwords(const std::vector<std::string>& passwords) {
-    const auto opens = [this](const std::string& password) {
-        open(std::optional<GooString>(std::in_place, password));
-        return document_->getErrorCode() != errEncrypted;
-    };
+void PdfDocument::unlock(const std::vector<std::string>& passwords) const {
+    if (call(pdf_needs_password, get()) == 0) return;
     for (const std::string& password : passwords) {
-        const std::string narrow = in_pdf_encoding(password);
-        if (opens(password) || (narrow != password && opens(narrow))) return;
+        if (call(pdf_authenticate_password, get(), password.c_str()) != 0) return;
+        // Before AES-256, MuPDF converts a password to PDFDocEncoding, but some writers left it in UTF-8.
+        std::string unconverted;
+        for (const unsigned char byte : password)
+            append_character(unconverted, fz_unicode_from_pdf_doc_encoding[byte]);
+        if (unconverted != password && call(pdf_authenticate_password, get(), unconverted.c_str()) != 0)
+            return;
     }
     throw Trouble(Status::encrypted,
                   passwords.empty() ? "it needs a password" : "none of the passwords opens it");
 }
 
-bool PdfDocument::has_pages() const {
-    return document_->isOk() && document_->getNumPages() > 0 && document_->getPage(1) != nullptr;
+bool PdfDocument::list_pages() {
+    catalog_ = trailer()["Root"];
+    pages_.clear();
+    bool has_gap = false;
+    walk(catalog_["Pages"], {"Kids"}, [&](const Object& node) {
+        const Object kids = node["Kids"];
+        if (!kids.is_array()) {
+            const Object type = node["Type"];
+            if (type.is_name("Page") || type.get() == nullptr || node["Contents"].get() != nullptr) {
+                pages_.push_back(node);
+            } else {
+                has_gap = true;
+            }
+        }
+        for (int index = 0; index < kids.size(); ++index) has_gap |= !kids.at(index).is_dictionary();
+    });
+    return !pages_.empty() && !has_gap;
 }
 
 void PdfDocument::salvage() {
-    constexpr size_t largest_mended = size_t{256} << 20;
-    std::string buffer;
-    const std::string_view bytes = content_.read(0, largest_mended, buffer);
-    for (const std::string& ending : substitute_endings(bytes)) {
-        document_.reset();
-        mended_.assign(bytes).append(ending);
-        open();
-        if (has_pages()) return;
+    is_salvaged_ = true;
+    std::unordered_set<int> listed;
+    for (const Object& page : pages_) listed.insert(page.number());
+    for (int number = 1; number < call(pdf_xref_len, get()); ++number) {
+        const Object object = Object::adopt(call(pdf_new_indirect, get(), number, 0));
+        const Object type = object["Type"];
+        if (type.is_name("Page") && !listed.contains(number)) pages_.push_back(object);
+        if (type.is_name("Catalog") && !catalog_.is_dictionary()) catalog_ = object;
     }
-    // Later pages and attachments may still be there.
-    document_.reset();
-    mended_.clear();
-    open();
-}
-
-std::string PdfDocument::wrapping() const {
-    constexpr uint64_t reach = 1024;
-    constexpr std::string_view end_mark = "%%EOF";
-    std::string buffer;
-    const std::string_view head = content_.read(0, reach, buffer);
-    const size_t start = head.find("%PDF-");
-    if (start == 0 || start == npos) return {};
-    const std::string before(head.substr(0, start));
-    const std::string_view tail =
-        content_.read(content_.size() - std::min(content_.size(), reach), reach, buffer);
-    const size_t end = tail.rfind(end_mark);
-    return end == npos ? before : before + std::string(tail.substr(end + end_mark.size()));
 }
 
 bool PdfDocument::is_cut_short() const {
-    constexpr uint64_t tail_size = uint64_t{256} << 10;
-    std::string buffer;
-    const std::string_view tail =
-        content_.read(content_.size() - std::min(content_.size(), tail_size), tail_size, buffer);
+    const std::string tail = tail_of(content_, range_);
     const size_t end = tail.rfind("startxref");
     return end == npos || tail.find(" obj", end) != npos;
+}
+
+bool PdfDocument::has_hidden_layers() const {
+    const Object layers = catalog_["OCProperties"];
+    const Object defaults = layers["D"];
+    return defaults["OFF"].size() > 0 ||
+           (defaults["BaseState"].is_name("OFF") && defaults["ON"].size() < layers["OCGs"].size());
+}
+
+mupdf::Owned<fz_page, fz_drop_page> PdfDocument::load_page(size_t number) {
+    // MuPDF finds a page by the counts in the file's tree, which may be wrong. So it is given a new tree.
+    if (!std::exchange(has_flat_page_tree_, true)) {
+        const int count = static_cast<int>(pages_.size());
+        const Object kids = Object::adopt(call(pdf_new_array, get(), count));
+        for (const Object& page : pages_) call(pdf_array_push, kids.get(), page.get());
+        const Object tree = Object::new_dictionary(get());
+        tree.set("Type", Object(PDF_NAME(Pages)));
+        tree.set("Count", Object::adopt(call(pdf_new_int, count)));
+        tree.set("Kids", kids);
+        const Object root = Object::new_dictionary(get());
+        root.set("Pages", tree);
+        for (const char* key : {"AcroForm", "OCProperties"}) root.set(key, catalog_[key]);
+        trailer().set("Root", root);
+    }
+    return mupdf::Owned<fz_page, fz_drop_page>(
+        call(fz_load_page, &document_->super, static_cast<int>(number)));
 }
 
 }  // namespace windrow::formats

@@ -1,7 +1,5 @@
 #include "formats/pdf/leveller.h"
 
-#include <GfxFont.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -11,32 +9,42 @@ namespace {
 using Point = Leveller::Point;
 
 // Sines of angles.
-constexpr double least_slant = 0.001;
-constexpr double most_skew = 0.07;
-constexpr double sharpest_bend = 0.5;
+constexpr float least_slant = 0.001F;
+constexpr float most_skew = 0.07F;
+constexpr float sharpest_bend = 0.5F;
 
 Point nearest_axis(Point direction) {
     return std::abs(direction.real()) >= std::abs(direction.imag())
-               ? Point(std::copysign(1, direction.real()), 0)
-               : Point(0, std::copysign(1, direction.imag()));
+               ? Point(std::copysign(1.0F, direction.real()), 0)
+               : Point(0, std::copysign(1.0F, direction.imag()));
 }
 
-double slant_of(Point direction) {
+float slant_of(Point direction) {
     return std::min(std::abs(direction.real()), std::abs(direction.imag()));
+}
+
+Direction name_of(Point axis) {
+    if (axis.imag() == 0) return axis.real() > 0 ? Direction::right : Direction::left;
+    return axis.imag() > 0 ? Direction::down : Direction::up;
 }
 
 }  // namespace
 
-void Leveller::follow(const GfxState& state, double x, double y) {
-    Matrix font{};
-    state.getFontTransMat(&font.m[0], &font.m[1], &font.m[2], &font.m[3]);
-    if (!is_turned_ && (font.m[0] == 0 || font.m[1] == 0)) return;
+Glyph Leveller::level(Point place, Point direction, float size) {
+    if (!is_turned_ && direction == Point(1, 0))
+        return {place.real(), place.real(), place.imag(), size, 0, Direction::right};
+    follow(place, direction, size);
+    const Point turned = level_place_ * std::conj(level_direction_);
+    return {turned.real(),
+            turned.real(),
+            turned.imag(),
+            size,
+            0,
+            is_slanted_ ? Direction::slanted : name_of(level_direction_)};
+}
 
-    const Point direction = Point(font.m[0], font.m[1]) / std::hypot(font.m[0], font.m[1]);
-    const double slant = slant_of(direction);
-    const double size = std::hypot(font.m[2], font.m[3]);
-    state.transform(x, y, &x, &y);
-    const Point place(x, y);
+void Leveller::follow(Point place, Point direction, float size) {
+    const float slant = slant_of(direction);
     // Both are as the last character sees them.
     const Point step = (place - place_) * std::conj(direction_);
     const Point bend = direction * std::conj(direction_);
@@ -53,31 +61,19 @@ void Leveller::follow(const GfxState& state, double x, double y) {
                std::abs(step) < 2 * size) {
         level_place_ += step.real() * level_direction_;
     } else if (slant > most_skew) {
-        level_place_ = row_ + Point(0, size);
+        is_turned_ = is_slanted_ = true;
+        last_row_ += 2 * std::max(size, size_);
+        level_place_ = {0, last_row_};
         level_direction_ = 1;
-        row_ += Point(0, 1.2 * size);
     } else {
         is_turned_ = slant > least_slant;
+        is_slanted_ = false;
         level_place_ = place;
         level_direction_ = nearest_axis(direction);
     }
     size_ = size;
     place_ = place;
     direction_ = direction;
-    // Poppler drops what lies outside, and writing that runs down would cross the rows.
-    const bool fits = level_place_.real() > 0 && level_place_.real() < state.getPageWidth() &&
-                      level_place_.imag() > 0 && level_place_.imag() < state.getPageHeight();
-    is_turned_ =
-        (is_turned_ || slant > most_skew) && fits && state.getFont() && state.getFont()->getWMode() == 0;
-}
-
-void Leveller::turn(GfxState& state) const {
-    const Point rotation = level_direction_ * std::conj(direction_);
-    const double* matrix = state.getCTM();
-    const Point across = Point(matrix[0], matrix[1]) * rotation;
-    const Point up = Point(matrix[2], matrix[3]) * rotation;
-    const Point origin = (Point(matrix[4], matrix[5]) - place_) * rotation + level_place_;
-    state.setCTM(across.real(), across.imag(), up.real(), up.imag(), origin.real(), origin.imag());
 }
 
 }  // namespace windrow::formats

@@ -1,8 +1,7 @@
 #include "formats/pdf/line_numbers.h"
 
 #include <algorithm>
-
-#include "base/ascii.h"
+#include <map>
 
 namespace windrow::formats {
 namespace {
@@ -10,35 +9,44 @@ namespace {
 struct Number {
     PrintedLine* line;
     int value;
-    Box box;
+    PrintedWord word;
 };
 using Column = std::vector<Number>;
 
 /// From the top down.
 std::vector<Number> numbers_that_start(std::vector<PrintedLine>& lines) {
     constexpr size_t most_digits = 3;
+    const auto is_digit = [](const Glyph& glyph) { return glyph.character >= '0' && glyph.character <= '9'; };
     std::vector<Number> numbers;
     for (PrintedLine& line : lines) {
-        const TextWord* word = line.first_word;
-        if (word == nullptr || word->getRotation() != 0) continue;
-        const std::string start = line.text.substr(0, line.text.find(' '));
-        if (start.size() <= most_digits && std::ssize(start) == word->getLength() &&
-            std::ranges::all_of(start, is_digit))
-            numbers.push_back({&line, std::stoi(start), box_of(*word)});
+        const PrintedWord& word = line.words.front();
+        if (line.direction != Direction::right || word.glyphs.size() > most_digits ||
+            !std::ranges::all_of(word.glyphs, is_digit) || (line.words.size() > 1 && !word.has_space_after))
+            continue;
+        int value = 0;
+        for (const Glyph& digit : word.glyphs) value = 10 * value + static_cast<int>(digit.character - '0');
+        numbers.push_back({&line, value, word});
     }
-    std::ranges::stable_sort(numbers, {}, [](const Number& number) { return number.box.top; });
+    std::ranges::stable_sort(numbers, {}, [](const Number& number) { return number.word.baseline(); });
     return numbers;
 }
 
 std::vector<Column> counting_columns(const std::vector<Number>& numbers) {
+    // A large table of numbers must not take quadratic time.
+    constexpr ptrdiff_t most_candidates = 64;
     std::vector<Column> columns;
+    // For each value, the columns that have waited for it.
+    std::map<int, std::vector<size_t>> waiting;
     for (const Number& number : numbers) {
-        const auto above = std::find_if(columns.rbegin(), columns.rend(), [&](const Column& column) {
-            const Number& last = column.back();
-            return last.value + 1 == number.value && last.box.left < number.box.right &&
-                   number.box.left < last.box.right;
+        const std::vector<size_t>& candidates = waiting[number.value];
+        const auto end = candidates.rbegin() + std::min(std::ssize(candidates), most_candidates);
+        const auto above = std::find_if(candidates.rbegin(), end, [&](size_t column) {
+            const Number& last = columns[column].back();
+            return last.value + 1 == number.value && last.word.left() < number.word.right() &&
+                   number.word.left() < last.word.right();
         });
-        (above != columns.rend() ? *above : columns.emplace_back()).push_back(number);
+        waiting[number.value + 1].push_back(above != end ? *above : columns.size());
+        (above != end ? columns[*above] : columns.emplace_back()).push_back(number);
     }
     return columns;
 }
@@ -46,16 +54,16 @@ std::vector<Column> counting_columns(const std::vector<Number>& numbers) {
 bool numbers_lines(const Column& column, const std::vector<PrintedLine>& lines) {
     constexpr size_t least_numbers = 10;
     // In font sizes. Numbered paragraphs lie further apart than double-spaced lines.
-    constexpr double widest_spacing = 3.5;
+    constexpr float widest_spacing = 3.5;
     if (column.size() < least_numbers || column.front().value == 0) return false;
-    const double top = column.front().box.top;
-    const Box& last = column.back().box;
-    const double spacing = (last.top - top) / static_cast<double>(column.size() - 1);
-    if (spacing > widest_spacing * column.back().line->first_word->getFontSize()) return false;
+    const float top = column.front().word.baseline();
+    const PrintedWord& last = column.back().word;
+    const float spacing = (last.baseline() - top) / static_cast<float>(column.size() - 1);
+    if (spacing > widest_spacing * last.size()) return false;
     const size_t in_margin = std::ranges::count_if(lines, [&](const PrintedLine& line) {
-        if (line.first_word == nullptr || line.first_word->getRotation() != 0) return false;
-        const Box box = box_of(*line.first_word);
-        return box.left < last.right && box.top >= top && box.top <= last.top;
+        const float baseline = line.words.front().baseline();
+        return line.direction == Direction::right && line.left < last.right() && baseline >= top &&
+               baseline <= last.baseline();
     });
     // A firm's name may share the margin.
     return 4 * in_margin <= 5 * column.size();
@@ -63,29 +71,26 @@ bool numbers_lines(const Column& column, const std::vector<PrintedLine>& lines) 
 
 /// As in a date or an address. A space is at most as wide as a digit.
 bool belongs_to_next_word(const Number& number) {
-    const TextWord& word = *number.line->first_word;
-    const double digit_width = (number.box.right - number.box.left) / word.getLength();
-    return word.getNext() != nullptr && box_of(*word.getNext()).left - number.box.right < 1.1 * digit_width;
+    const std::vector<PrintedWord>& words = number.line->words;
+    return words.size() > 1 && words[1].left() - number.word.right() < 1.1F * number.word.glyphs[0].width();
 }
 
 }  // namespace
 
-void move_line_numbers_to_end(std::vector<PrintedLine>& lines) {
-    std::string moved;
+std::string take_line_numbers(std::vector<PrintedLine>& lines) {
+    std::string taken;
     std::vector<Column> columns = counting_columns(numbers_that_start(lines));
     std::erase_if(columns, [&](const Column& column) { return !numbers_lines(column, lines); });
     for (const Column& column : columns) {
         for (const Number& number : column) {
             if (belongs_to_next_word(number)) continue;
-            PrintedLine& line = *number.line;
-            const size_t digits = line.first_word->getLength();
-            moved.append(moved.empty() ? "" : " ").append(line.text, 0, digits);
-            line.text.erase(0, digits + 1);
-            line.first_word = line.first_word->getNext();
-            if (line.text.empty()) line.ending.clear();
+            if (!taken.empty()) taken += ' ';
+            for (const Glyph& digit : number.word.glyphs) taken += static_cast<char>(digit.character);
+            number.line->words.erase(number.line->words.begin());
         }
     }
-    if (!moved.empty()) lines.push_back({moved, nullptr, "\n"});
+    std::erase_if(lines, [](const PrintedLine& line) { return line.words.empty(); });
+    return taken;
 }
 
 }  // namespace windrow::formats

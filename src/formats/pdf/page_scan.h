@@ -1,28 +1,21 @@
 #pragma once
 
-#include <PDFDoc.h>
-
 #include <optional>
-#include <string>
+#include <vector>
 
-#include "formats/pdf/page_text.h"
+#include "formats/pdf/page_contents.h"
 
 namespace windrow::formats {
 
-/// The part of a page that only OCR can read, in points from the top left of its media box as it is shown.
+/// The part of a page that only OCR can read.
 struct Scan {
-    double left;
-    double top;
-    double right;
-    double bottom;
-    double dots_per_inch = 300;
-    /// Other typed text is left out, as it is known already and may lie across what is not.
-    std::vector<Ref> shown_fonts = {};
+    fz_rect box;
+    float dots_per_inch = 300;
+    /// Other typed text is left out, as it is known already and may lie across what is not. The fonts last as
+    /// long as the page's contents.
+    std::vector<const fz_font*> shown_fonts = {};
 };
 
-std::optional<Scan> find_scan(Page& page, const PageText& text);
-
-/// As a PGM file.
-std::string render(PDFDoc& document, Page& page, const Scan& scan);
+std::optional<Scan> find_scan(const PageContents& page);
 
 }  // namespace windrow::formats

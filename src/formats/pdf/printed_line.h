@@ -1,33 +1,37 @@
 #pragma once
 
-#include <TextOutputDev.h>
-
-#include <string>
+#include <span>
 #include <vector>
+
+#include "formats/pdf/glyph.h"
 
 namespace windrow::formats {
 
-struct Box {
-    double left = 0;
-    double top = 0;
-    double right = 0;
-    double bottom = 0;
+/// Glyphs that touch. A word also ends where the size or the baseline changes.
+struct PrintedWord {
+    std::span<const Glyph> glyphs;
+    bool has_space_after = false;
+
+    float left() const { return glyphs.front().left; }
+    float right() const { return glyphs.back().right; }
+    float baseline() const { return glyphs.front().baseline; }
+    float size() const { return glyphs.front().size; }
+    Direction direction() const { return glyphs.front().direction; }
 };
 
-inline Box box_of(const TextWord& word) {
-    Box box;
-    word.getBBox(&box.left, &box.top, &box.right, &box.bottom);
-    return box;
-}
-
-/// A line as Poppler finds it.
 struct PrintedLine {
-    /// In UTF-8 and in the order of reading, with marks around what runs from right to left.
-    std::string text;
-    /// The leftmost, which leads to the others. A word also ends where the font or the baseline changes.
-    const TextWord* first_word = nullptr;
-    /// One line end, or two after a paragraph.
-    std::string ending = {};
+    /// From the left, whichever way the line is read.
+    std::vector<Glyph> glyphs;
+    /// They point into `glyphs`.
+    std::vector<PrintedWord> words = {};
+    Direction direction = Direction::right;
+    float left = 0;
+    float right = 0;
+    /// These two are those of its largest glyph.
+    float baseline = 0;
+    float size = 0;
+    /// It rises in the order in which lines are drawn.
+    size_t order = 0;
 };
 
 }  // namespace windrow::formats

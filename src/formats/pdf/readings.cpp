@@ -3,38 +3,56 @@
 #include <unicode/uchar.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <memory>
 
 #include "base/ascii.h"
+#include "base/utf8.h"
+#include "formats/pdf/line_numbers.h"
+#include "formats/pdf/line_order.h"
+#include "formats/pdf/lines.h"
+#include "formats/pdf/right_to_left.h"
 
 namespace windrow::formats {
 namespace {
 
-UChar32 character_of(const TextWord& word, int at) {
-    return static_cast<UChar32>(*word.getChar(at));
+UChar32 character_of(const PrintedWord& word, size_t at) {
+    return static_cast<UChar32>(word.glyphs[at].character);
 }
 
-std::string text_of(const TextWord& word) {
-    return std::unique_ptr<GooString>(word.getText())->toStr();
+void append_word(std::string& text, const PrintedWord& word) {
+    for (const Glyph& glyph : word.glyphs) {
+        if (glyph.character < 0x80) {
+            text += static_cast<char>(glyph.character);
+        } else {
+            append_character(text, static_cast<int>(glyph.character));
+        }
+    }
 }
 
-bool is_raised(const TextWord& word, const TextWord& base) {
-    const double scale = word.getFontSize() / base.getFontSize();
-    const bool is_up_less = word.getRotation() == 0 || word.getRotation() == 3;
-    const double rise = (base.getBaseline() - word.getBaseline()) * (is_up_less ? 1 : -1);
-    return scale > 0.45 && scale < 0.95 && rise > 0.15 * base.getFontSize();
+bool is_raised(const PrintedWord& word, const PrintedWord& base) {
+    return word.size() > 0.45F * base.size() && word.size() < 0.95F * base.size() &&
+           base.baseline() - word.baseline() > 0.15F * base.size();
 }
 
-bool is_lone_letter(const TextWord& word) {
-    return word.getLength() == 1 && u_hasBinaryProperty(character_of(word, 0), UCHAR_CASED) != 0;
+bool is_lone_letter(const PrintedLine& line) {
+    return line.words.size() == 1 && line.words[0].glyphs.size() == 1 &&
+           u_hasBinaryProperty(character_of(line.words[0], 0), UCHAR_CASED) != 0;
+}
+
+/// Whether it may be a piece of a word with spaced letters. Kerning brings some pairs of those closer.
+bool is_loose(const PrintedWord& word) {
+    const std::span<const Glyph> glyphs = word.glyphs;
+    return std::ranges::adjacent_find(glyphs, [](const Glyph& glyph, const Glyph& next) {
+               return next.left - glyph.right < 0.03F * glyph.size;
+           }) == glyphs.end();
 }
 
 /// How a word stands to the one before it.
 enum class Joint : uint8_t { touches, apart, either };
 
 struct Word {
-    const TextWord* print;
+    const PrintedWord* print;
     /// `either` is apart in the text and touches in the other reading.
     Joint joint;
     bool is_raised = false;
@@ -50,19 +68,19 @@ void read_raised(std::vector<Word>& words, size_t begin, size_t end) {
     Joint joint = Joint::apart;
     bool is_syllable = false;
     if (begin > 0 && words[begin].joint == Joint::touches) {
-        const TextWord& base = *words[begin - 1].print;
-        const TextWord& raised = *words[begin].print;
-        int letters = 0;
-        while (letters < base.getLength() &&
-               u_isalpha(character_of(base, base.getLength() - 1 - letters)) != 0)
+        const PrintedWord& base = *words[begin - 1].print;
+        const PrintedWord& raised = *words[begin].print;
+        size_t letters = 0;
+        while (letters < base.glyphs.size() &&
+               u_isalpha(character_of(base, base.glyphs.size() - 1 - letters)) != 0)
             ++letters;
-        const bool is_ordinal = u_isdigit(character_of(base, base.getLength() - 1)) != 0 &&
+        const bool is_ordinal = u_isdigit(character_of(base, base.glyphs.size() - 1)) != 0 &&
                                 u_isalpha(character_of(raised, 0)) != 0;
         // 1st is one word. 1e, m2 and Mlle may be.
-        if (is_ordinal && raised.getLength() == 2) return;
+        if (is_ordinal && raised.glyphs.size() == 2) return;
         if (is_ordinal || letters == 1 || letters == 2) joint = Joint::either;
         is_syllable = letters > 0 && u_isalpha(character_of(raised, 0)) != 0 &&
-                      (raised.getLength() > 1 || end - begin > 1);
+                      (raised.glyphs.size() > 1 || end - begin > 1);
     }
     const bool touches_next = end < words.size() && words[end].joint == Joint::touches;
     const bool starts_word = touches_next && u_isalnum(character_of(*words[end].print, 0)) != 0;
@@ -72,19 +90,27 @@ void read_raised(std::vector<Word>& words, size_t begin, size_t end) {
     for (size_t at = begin; at < end; ++at) words[at].is_note_mark = joint == Joint::apart;
 }
 
-/// Settles the run of lone letters from `begin` to `end`. Words are parted by the wider gaps.
+/// Settles the run of loose words from `begin` to `end`. Only the wider gaps in it part words.
 void read_spaced(std::vector<Word>& words, size_t begin, size_t end) {
-    constexpr size_t least_among_words = 4;
-    if (end - begin < std::min(least_among_words, words.size())) return;
-    const auto gap_before = [&](size_t at) {
-        return std::abs(words[at].print->getEdge(0) - words[at - 1].print->getEdge(1));
+    constexpr ptrdiff_t least_among_words = 4;
+    const std::span<const Glyph> glyphs(words[begin].print->glyphs.begin(),
+                                        words[end - 1].print->glyphs.end());
+    const auto is_alphanumeric = [](const Glyph& glyph) {
+        return u_isalnum(static_cast<UChar32>(glyph.character)) != 0;
     };
-    double least_gap = HUGE_VAL;
+    const ptrdiff_t letters = end - begin > 1 ? std::ranges::count_if(glyphs, is_alphanumeric) : 0;
+    // Formulas and rows of dots have more signs.
+    if (letters < (end - begin == words.size() ? 2 : least_among_words) ||
+        3 * letters < 2 * std::ssize(glyphs))
+        return;
+    std::vector<float> gaps;
+    for (size_t at = 1; at < glyphs.size(); ++at) gaps.push_back(glyphs[at].left - glyphs[at - 1].right);
+    const auto usual = gaps.begin() + (std::ssize(gaps) - 1) / 2;
+    std::ranges::nth_element(gaps, usual);
+    const float widest = std::max(1.3F * *usual, *usual + 0.12F * glyphs[0].size);
     for (size_t at = begin + 1; at < end; ++at) {
-        if (words[at].joint == Joint::apart) least_gap = std::min(least_gap, gap_before(at));
-    }
-    for (size_t at = begin + 1; at < end; ++at) {
-        if (words[at].joint == Joint::apart && gap_before(at) <= 1.4 * least_gap)
+        if (words[at].joint == Joint::apart &&
+            words[at].print->left() - words[at - 1].print->right() <= widest)
             words[at].joint = Joint::either;
     }
 }
@@ -99,55 +125,63 @@ void read_runs(std::vector<Word>& words, Test belongs, Read read) {
 
 std::vector<Word> words_of(const PrintedLine& line) {
     std::vector<Word> words;
+    words.reserve(line.words.size());
     // A footnote starts with its mark.
-    const TextWord* base = line.first_word != nullptr ? line.first_word->getNext() : nullptr;
+    const PrintedWord* base = line.words.size() > 1 ? &line.words[1] : nullptr;
     Joint joint = Joint::apart;
-    for (const TextWord* word = line.first_word; word != nullptr; word = word->getNext()) {
-        const bool touches_next = !word->hasSpaceAfter() && word->getNext() != nullptr;
+    for (const PrintedWord& word : line.words) {
+        const bool touches_next = !word.has_space_after && &word != &line.words.back();
         const bool could_be_mark =
             words.empty() || joint == Joint::touches || touches_next || words.back().is_raised;
-        words.push_back({word, joint, could_be_mark && base != nullptr && is_raised(*word, *base)});
-        if (!words.back().is_raised) base = word;
-        joint = word->hasSpaceAfter() ? Joint::apart : Joint::touches;
+        words.push_back({&word, joint, could_be_mark && base != nullptr && is_raised(word, *base)});
+        if (!words.back().is_raised) base = &word;
+        joint = word.has_space_after ? Joint::apart : Joint::touches;
     }
     read_runs(
-        words, [](const Word& word) { return is_lone_letter(*word.print); }, read_spaced);
+        words, [](const Word& word) { return is_loose(*word.print); }, read_spaced);
     read_runs(
         words, [](const Word& word) { return word.is_raised; }, read_raised);
     return words;
 }
 
 /// For each line, the large initial that hangs to the left of it and the lines below; else null.
-std::vector<const TextWord*> drop_caps_of(const std::vector<PrintedLine>& lines) {
-    std::vector<const TextWord*> caps(lines.size());
+std::vector<const PrintedWord*> drop_caps_of(const std::vector<PrintedLine>& lines) {
+    // A chart may have any number of lone letters, and they must not take quadratic time.
+    constexpr size_t most_initials = 200;
+    std::vector<const PrintedWord*> caps(lines.size());
+    size_t initials = 0;
     for (const PrintedLine& initial : lines) {
-        const TextWord* cap = initial.first_word;
-        if (cap == nullptr || cap->getNext() != nullptr || !is_lone_letter(*cap)) continue;
+        if (!is_lone_letter(initial) || ++initials > most_initials) continue;
+        const PrintedWord& cap = initial.words[0];
         size_t highest = lines.size();
-        double baseline = cap->getBaseline() + 1;
+        float baseline = cap.baseline() + 1;
         for (size_t at = 0; at < lines.size(); ++at) {
-            const TextWord* word = lines[at].first_word;
-            if (word == nullptr || 1.5 * word->getFontSize() > cap->getFontSize()) continue;
+            const PrintedWord& word = lines[at].words[0];
+            if (word.direction() != cap.direction() || 1.5F * word.size() > cap.size()) continue;
             // A capital is about 0.7 of its font's size.
-            if (std::abs(box_of(*word).left - box_of(*cap).right) < word->getFontSize() &&
-                word->getBaseline() > cap->getBaseline() - 0.7 * cap->getFontSize() &&
-                word->getBaseline() < baseline) {
+            if (std::abs(word.left() - cap.right()) < word.size() &&
+                word.baseline() > cap.baseline() - 0.7F * cap.size() && word.baseline() < baseline) {
                 highest = at;
-                baseline = word->getBaseline();
+                baseline = word.baseline();
             }
         }
-        if (highest < lines.size()) caps[highest] = cap;
+        if (highest < lines.size()) caps[highest] = &cap;
     }
     return caps;
 }
 
-/// Turns the marks around text that runs from right to left into spaces. Poppler has them beside digits too.
-std::string parted_by_direction(std::string text) {
-    for (const std::string_view mark : {"\xE2\x80\xAA", "\xE2\x80\xAB", "\xE2\x80\xAC"}) {
-        for (size_t at = 0; (at = text.find(mark, at)) != std::string::npos;)
-            text.replace(at, mark.size(), " ");
-    }
-    return text;
+/// Whether both are lone letters that may be of one word: stacked, or spaced very widely.
+bool spell_a_word(const PrintedLine& line, const PrintedLine& next) {
+    if (!is_lone_letter(line) || !is_lone_letter(next) || next.direction != line.direction) return false;
+    const float step = next.baseline - line.baseline;
+    return std::abs(next.left - line.left) < line.size / 2 ? step > 0 && step < 2 * line.size
+                                                           : step == 0 && next.left > line.left;
+}
+
+bool ends_paragraph(const PrintedLine& line, const PrintedLine& next) {
+    const float step = next.baseline - line.baseline;
+    return next.direction != line.direction || step < -line.size ||
+           step > 1.7F * std::max(line.size, next.size);
 }
 
 /// A line for each group of `places`, which rise, with three whole words on each side.
@@ -174,51 +208,88 @@ std::string excerpts(std::string_view text, const std::vector<size_t>& places) {
     return lines.empty() ? lines : lines + '\n';
 }
 
+/// One way to read a page, and the places where it differs from the main text.
+struct Reading {
+    std::string text;
+    std::vector<size_t> differences;
+
+    void note_difference() { differences.push_back(text.size()); }
+
+    /// Puts the last line, which starts at `start`, in the order of reading.
+    void reorder(size_t start, bool is_read_from_right) {
+        text.replace(start, text.npos,
+                     in_order_of_reading(std::string_view(text).substr(start), is_read_from_right));
+        if (std::erase_if(differences, [&](size_t place) { return place >= start; }) == 0) return;
+        // The differences have moved, so the whole line counts as different.
+        for (size_t place = start; place < text.size(); place = text.find(' ', place + 1))
+            differences.push_back(place);
+    }
+};
+
+struct PageWriter {
+    Reading main;
+    /// With spaced letters joined, and without note marks.
+    Reading other;
+    /// With raised marks as parts of their words.
+    Reading joined;
+
+    void add_line(const PrintedLine& line, const PrintedWord* drop_cap, double page_share) {
+        const std::array starts = {main.text.size(), other.text.size(), joined.text.size()};
+        if (drop_cap != nullptr) {
+            other.note_difference();
+            append_word(other.text, *drop_cap);
+        }
+        for (const Word& word : words_of(line)) add_word(word, word.print == line.words.data());
+        if (page_share == 0 || right_to_left_share(line.glyphs) == 0) return;
+        const bool is_read_from_right = starts_at_right(line.glyphs, page_share);
+        main.reorder(starts[0], is_read_from_right);
+        other.reorder(starts[1], is_read_from_right);
+        joined.reorder(starts[2], is_read_from_right);
+    }
+
+    void add_word(const Word& word, bool is_first) {
+        if (!is_first && word.joint != Joint::touches) main.text += ' ';
+        const size_t start = main.text.size();
+        append_word(main.text, *word.print);
+        const std::string_view letters = std::string_view(main.text).substr(start);
+
+        if (!is_first && (word.is_note_mark || word.joint == Joint::either)) other.note_difference();
+        if (!word.is_note_mark) {
+            if (!is_first && word.joint == Joint::apart) other.text += ' ';
+            other.text += letters;
+        }
+        if (word.may_be_in_word) joined.note_difference();
+        joined.text += letters;
+        if (word.print->has_space_after) joined.text += ' ';
+    }
+
+    void end_line(const PrintedLine& line, const PrintedLine* next) {
+        const std::string_view ending = next != nullptr && ends_paragraph(line, *next) ? "\n\n" : "\n";
+        main.text += ending;
+        joined.text += ending;
+        if (next != nullptr && spell_a_word(line, *next)) {
+            other.note_difference();
+        } else {
+            other.text += ending;
+        }
+    }
+};
+
 }  // namespace
 
-Readings readings_of(const std::vector<PrintedLine>& lines) {
-    const std::vector<const TextWord*> caps = drop_caps_of(lines);
-    std::string text;
-    std::string other;
-    std::vector<size_t> differences;
-    std::string joined;
-    std::vector<size_t> joins;
+Readings readings_of(std::vector<Glyph> glyphs) {
+    const double page_share = right_to_left_share(glyphs);
+    std::vector<PrintedLine> lines = in_reading_order(find_lines(std::move(glyphs)));
+    const std::string line_numbers = take_line_numbers(lines);
+    const std::vector<const PrintedWord*> caps = drop_caps_of(lines);
+    PageWriter page;
     for (size_t at = 0; at < lines.size(); ++at) {
-        const PrintedLine& line = lines[at];
-        if (caps[at] != nullptr) {
-            differences.push_back(other.size());
-            other += text_of(*caps[at]);
-        }
-        const std::vector<Word> words = words_of(line);
-        const auto differs = [](const Word& word) {
-            return word.is_note_mark || word.joint == Joint::either;
-        };
-        if (std::ranges::none_of(words, differs)) {
-            text += line.text;
-            other += line.text;
-            joined += line.text;
-        } else if (const std::string parted = parted_by_direction(line.text); parted != line.text) {
-            // Its words are not in the order of reading.
-            text += parted;
-            other += parted;
-            joined += parted;
-        } else {
-            for (const Word& word : words) {
-                const bool is_first = word.print == line.first_word;
-                const std::string letters = text_of(*word.print);
-                text.append(is_first || word.joint == Joint::touches ? "" : " ").append(letters);
-                if (!is_first && differs(word)) differences.push_back(other.size());
-                if (!word.is_note_mark)
-                    other.append(!is_first && word.joint == Joint::apart ? " " : "").append(letters);
-                if (word.may_be_in_word) joins.push_back(joined.size());
-                joined.append(letters).append(word.print->hasSpaceAfter() ? " " : "");
-            }
-        }
-        text += line.ending;
-        other += line.ending;
-        joined += line.ending;
+        page.add_line(lines[at], caps[at], page_share);
+        page.end_line(lines[at], at + 1 < lines.size() ? &lines[at + 1] : nullptr);
     }
-    return {std::move(text), excerpts(other, differences) + excerpts(joined, joins)};
+    return {std::move(page.main.text.append(line_numbers)),
+            excerpts(page.other.text, page.other.differences) +
+                excerpts(page.joined.text, page.joined.differences)};
 }
 
 }  // namespace windrow::formats

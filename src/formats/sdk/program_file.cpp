@@ -44,7 +44,8 @@ ProgramFile::ProgramFile(const ParseSettings& settings) {
 ProgramFile::ProgramFile(const Input& input) {
     const Content& content = input.content;
     if (content.file() == nullptr || (is_whole_file(content) && can_be_reopened(*content.file()))) {
-        file_ = file_of(input);
+        file_ = content.file() == nullptr ? memory_file("a copy in memory", content.bytes())
+                                          : duplicate(*content.file());
         return;
     }
     ProgramFile copy(*input.settings);
@@ -77,15 +78,6 @@ void ProgramFile::create(const ParseSettings& settings) {
         file_ = File(descriptor, path);
         has_name_ = true;
     }
-}
-
-File file_of(const Input& input) {
-    const Content& content = input.content;
-    if (content.file() == nullptr) return memory_file("a copy in memory", content.bytes());
-    if (is_whole_file(content)) return duplicate(*content.file());
-    File copy = File::create_unnamed(input.settings->scratch);
-    copy_into(copy, content);
-    return copy;
 }
 
 }  // namespace windrow::formats

@@ -32,7 +32,4 @@ class ProgramFile {
     bool has_name_ = false;
 };
 
-/// The item's bytes as a real file, for a library that takes a descriptor and does not open it again.
-File file_of(const Input& input);
-
 }  // namespace windrow::formats

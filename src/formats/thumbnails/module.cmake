@@ -1,6 +1,4 @@
-windrow_format_module(thumbnails lept poppler=22.12.0 libgsf-1)
+windrow_format_module(thumbnails lept libgsf-1)
 if(TARGET windrow-thumbnails)
-    set(formats "${PROJECT_SOURCE_DIR}/src/formats")
-    target_sources(windrow-thumbnails PRIVATE "${formats}/pdf/document.cpp" "${formats}/pdf/salvage.cpp"
-                   "${formats}/ole/storage.cpp")
+    target_sources(windrow-thumbnails PRIVATE "${PROJECT_SOURCE_DIR}/src/formats/ole/storage.cpp")
 endif()

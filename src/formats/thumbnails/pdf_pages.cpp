@@ -1,32 +1,32 @@
-#include <SplashOutputDev.h>
-#include <fmt/core.h>
-#include <splash/SplashBitmap.h>
-
-#include <algorithm>
-
-#include "formats/pdf/document.h"
+#include "formats/sdk/pdf_pictures.h"
+#include "formats/sdk/registry.h"
+#include "formats/sdk/text_sink.h"
 #include "formats/thumbnails/pictures.h"
-#include "model/thumbnail_request.h"
 
 namespace windrow::formats {
+namespace {
+
+/// Takes each child for an image file.
+class PageSink : public TextSink {
+  public:
+    explicit PageSink(Pictures& pictures) : pictures_(pictures) {}
+
+    void begin_child(const Child& /*child*/) override { image_.clear(); }
+    void child_bytes(std::string_view bytes) override { image_ += bytes; }
+    void end_child(const Outcome& /*outcome*/) override { pictures_.add(image_); }
+
+  private:
+    Pictures& pictures_;
+    std::string image_;
+};
+
+}  // namespace
 
 void add_pdf_pages(const Input& input, Pictures& pictures) {
-    const PdfDocument document(input);
-    SplashColor white = {0xFF, 0xFF, 0xFF};
-    SplashOutputDev renderer(splashModeRGB8, 1, false, white);
-    renderer.startDoc(&*document);
-    for (int number = 1; number <= document->getNumPages() && pictures.wants_more(); ++number) {
-        Page* page = document->getPage(number);
-        if (page == nullptr) return;
-        const double resolution =
-            72 * large_thumbnail / std::max({page->getCropWidth(), page->getCropHeight(), 1.0});
-        page->display(&renderer, resolution, resolution, 0, false, true, false);
-        SplashBitmap& bitmap = *renderer.getBitmap();
-        if (bitmap.getDataPtr() == nullptr) throw std::bad_alloc();
-        pictures.add(fmt::format("P6\n{} {}\n255\n", bitmap.getWidth(), bitmap.getHeight())
-                         .append(reinterpret_cast<const char*>(bitmap.getDataPtr()),
-                                 static_cast<size_t>(bitmap.getRowSize()) * bitmap.getHeight()));
-    }
+    Input request = input;
+    request.type = pdf_pictures_type;
+    PageSink sink(pictures);
+    parse_as_typed(request, sink);
 }
 
 }  // namespace windrow::formats

@@ -10,6 +10,7 @@ namespace {
 
 using namespace analysis;
 
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
@@ -144,20 +145,126 @@ TEST(PdfLayout, JoinsSpacedLettersAndDropCaps) {
                 ElementsAre(HasSubstr("hereas"), HasSubstr("whereas the parties")));
 }
 
+TEST(PdfLayout, JoinsSpacedLettersDespiteKerningDigitsAndAnySpacing) {
+    for (const char* spacing : {"2", "3", "12", "30"}) {
+        EXPECT_THAT(readings({fmt::format("BT /F 12 Tf {} Tc 50 400 Td (AGREEMENT) Tj ET", spacing)}),
+                    Contains("agreement"))
+            << spacing;
+    }
+    EXPECT_THAT(readings({"BT /F 12 Tf 2.4 Tc 50 400 Td [(T) 90 (AX W) 70 (AIVER 2019)] TJ ET"}),
+                Contains("tax waiver 2019"));
+    std::string spine;
+    for (int y = 700; const char letter : std::string("DRAFT")) spine += typed(20, y -= 13, {letter});
+    EXPECT_THAT(readings({spine}), ElementsAre("d r a f t", "draft"));
+}
+
+TEST(PdfLayout, ReadsOverprintedTextOnce) {
+    const std::string title = "Little Mill Annual Review";
+    for (const int degrees : {0, 30, 90}) {
+        for (const double offset : {0.0, 0.3, -2.0, 2.0}) {
+            EXPECT_THAT(readings({typed(200 + offset, 400 - offset, title, degrees, 18) +
+                                  typed(200, 400, title, degrees, 18)}),
+                        ElementsAre("little mill annual review"))
+                << degrees << ' ' << offset;
+        }
+    }
+    // Each letter is struck twice, and then one word is.
+    EXPECT_THAT(readings({"BT /F 12 Tf 50 400 Td [(b) 530 (be) 530 (el) 200 (ll) 200 (l)] TJ ET"}),
+                ElementsAre("bell"));
+    EXPECT_THAT(readings({typed(50, 400, "one bold word") + typed(73.6, 400, "bold")}),
+                ElementsAre("one bold word"));
+}
+
+TEST(PdfLayout, KeepsDifferentTextsInOnePlaceApart) {
+    EXPECT_THAT(readings({typed(50, 400, "Text the first time") + typed(50, 400, "Text the second time")}),
+                ElementsAre("text the first time text the second time"));
+}
+
+TEST(PdfLayout, OrdersTextThatIsDrawnOutOfOrder) {
+    EXPECT_THAT(readings({typed(50, 400, "one") + typed(100, 400, "word") + typed(50, 300, "end") +
+                          typed(73.6, 400, "bold")}),
+                ElementsAre("one bold word end"));
+    EXPECT_THAT(readings({typed(50, 372, "three") + typed(50, 386, "two") + typed(50, 400, "one")}),
+                ElementsAre("one two three"));
+    const std::string left = "the left column runs on and on";
+    const std::string right = "while the right one does so too";
+    EXPECT_THAT(readings({typed(50, 400, left) + typed(300, 400, right) + typed(50, 386, "to here") +
+                          typed(300, 386, "as well")}),
+                ElementsAre(left + " to here " + right + " as well"));
+}
+
+TEST(PdfLayout, ReadsAnyAmountOfTinyText) {
+    std::string contents;
+    for (int row = 0; row < 700; ++row)
+        contents += typed(10, 780 - 1.1 * row, repeated("small print ", 10), 0, 1);
+    EXPECT_THAT(readings({contents + typed(10, 5, "final clause", 0, 1)}),
+                ElementsAre(repeated("small print ", 7000) + "final clause"));
+}
+
+TEST(PdfLayout, PutsSeparateAccentsOnTheirLetters) {
+    const Pdf pdf{"BT /F 12 Tf 10 50 Td [(J) -110 (\\310) 444 (org Rene) 444 (\\302)] TJ ET"};
+    EXPECT_EQ(body_of(parse(pdf.bytes())), "Jörg René\n\n");
+}
+
+TEST(PdfLayout, GivesPrintedWordsBesideAnActualTextThatDiffers) {
+    EXPECT_THAT(readings({"/Span << /ActualText (nothing) >> BDC " + typed(50, 400, "the bribe") + "EMC"}),
+                ElementsAre("nothing", "the bribe"));
+}
+
+/// Reads contents in which the font F maps the codes from `a` on to these characters, in UTF-16.
+Strings readings_in(const Strings& characters, const std::string& contents,
+                    const std::string& font = "/Subtype /Type1 /BaseFont /Courier") {
+    const bool is_composite = font.find("/Type0") != std::string::npos;
+    std::string map = fmt::format("{} beginbfchar ", characters.size());
+    for (size_t at = 0; at < characters.size(); ++at)
+        map += fmt::format("<{:0{}x}> <{}> ", 'a' + at, is_composite ? 4 : 2, characters[at]);
+    return readings(
+        {.contents = "/X Do",
+         .resources = "/XObject << /X 5 0 R >>",
+         .objects = {
+             stream(contents, "/Subtype /Form /BBox [0 0 612 792] /Resources << /Font << /F 6 0 R >> >>"),
+             "<< /Type /Font /ToUnicode 7 0 R " + font + " >>", stream(map + "endbfchar")}});
+}
+
+/// Meem, lam with alef, and seen: from the left, they spell a word.
+const Strings arabic = {"0645", "06440627", "0633"};
+
 TEST(PdfLayout, ReadsLigaturesAndMarksFromRightToLeft) {
-    // From the left: meem, lam with alef, seen.
-    const auto word = [](const std::string& glyphs) {
-        return readings(
-            {.contents = "/X Do",
-             .resources = "/XObject << /X 5 0 R >>",
-             .objects = {stream(line(50, glyphs),
-                                "/Subtype /Form /BBox [0 0 200 100] /Resources << /Font << /F 6 0 R >> >>"),
-                         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /ToUnicode 7 0 R >>",
-                         stream("3 beginbfchar <61> <0645> <62> <06440627> <63> <0633> endbfchar")}});
-    };
+    const auto word = [](const std::string& glyphs) { return readings_in(arabic, line(50, glyphs)); };
     EXPECT_THAT(word("abc"), ElementsAre("سلام"));
-    EXPECT_THAT(word("abc " + small("1") + "abc"), ElementsAre("سلام 1 سلام"));
+    EXPECT_THAT(word("abc " + small("1") + "abc"), ElementsAre("سلام 1 سلام", StartsWith("سلام سلام")));
     EXPECT_THAT(word("a) Tj /Span << /ActualText <FEFF06440627> >> BDC (x) Tj EMC (c"), ElementsAre("سلام"));
+}
+
+TEST(PdfLayout, KeepsNumbersAndLatinWordsInPlaceInARightToLeftLine) {
+    EXPECT_THAT(readings_in(arabic, line(50, "ac 4521 abc")), ElementsAre("سلام 4521 سم"));
+    EXPECT_THAT(readings_in(arabic, line(50, "ac NEW YORK abc")), ElementsAre("سلام new york سم"));
+    EXPECT_THAT(readings_in(arabic, line(50, "2019 ac abc")), ElementsAre("سلام سم 2019"));
+    EXPECT_THAT(readings_in(arabic, line(50, "THEY SAID ac abc TWICE")),
+                ElementsAre("they said سلام سم twice"));
+    // The pieces, and then the letters, are drawn in the order of reading.
+    EXPECT_THAT(readings_in(arabic, typed(107.6, 50, "abc") + typed(71.6, 50, "4521") + typed(50, 50, "ac")),
+                ElementsAre("سلام 4521 سم"));
+    EXPECT_THAT(readings_in(arabic, typed(64.4, 50, "c") + typed(57.2, 50, "b") + typed(50, 50, "a")),
+                ElementsAre("سلام"));
+}
+
+TEST(PdfLayout, ReadsVerticalTextDownEachColumn) {
+    const Strings kanji = {"5927", "962A", "672C", "793E"};
+    const Strings expected = readings_in(kanji, typed(50, 400, "ab") + typed(50, 300, "cd"));
+    EXPECT_THAT(readings_in(kanji, typed(99, 400, "a") + typed(99, 388, "b") + typed(92, 400, "c") +
+                                       typed(92, 388, "d")),
+                expected);
+    const std::string vertical =
+        "/Subtype /Type0 /BaseFont /V /Encoding /Identity-V /DescendantFonts [<< /Subtype /CIDFontType2 "
+        "/BaseFont /V "
+        "/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) >> /FontDescriptor << /FontName /V >> >>]";
+    EXPECT_THAT(readings_in(kanji, "BT /F 12 Tf 99 400 Td <00610062> Tj -14 0 Td <00630064> Tj ET", vertical),
+                expected);
+    // Some writers set level text in a vertical font, letter by letter.
+    EXPECT_THAT(
+        readings_in({"004F", "004B"}, "BT /F 12 Tf 99 400 Td <0061> Tj 12 0 Td <0062> Tj ET", vertical),
+        ElementsAre("ok"));
 }
 
 }  // namespace

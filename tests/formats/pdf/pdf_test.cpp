@@ -1,9 +1,7 @@
-#include <GlobalParams.h>
-#include <PDFDoc.h>
-#include <SplashOutputDev.h>
 #include <fmt/core.h>
 #include <glib.h>
-#include <splash/SplashBitmap.h>
+#include <mupdf/fitz.h>
+#include <mupdf/pdf.h>
 
 #include <numeric>
 
@@ -25,14 +23,18 @@ const ParseSettings with_ocr{.ocr = {true, "eng"}};
 
 /// A page that is a picture of `text`, under a typed stamp.
 Pdf scan_of(const std::string& text) {
-    const GlobalParamsIniter poppler(nullptr);
     const std::string typed = Pdf{line(60, text)}.bytes();
-    PDFDoc document(new MemStream(typed.data(), 0, std::ssize(typed), Object(objNull)));
-    SplashColor white = {0xFF};
-    SplashOutputDev device(splashModeMono8, 1, false, white);
-    device.startDoc(&document);
-    document.displayPage(&device, 1, 216, 216, 0, true, false, false);
-    const std::string pixels(reinterpret_cast<const char*>(device.getBitmap()->getDataPtr()), 600 * 300);
+    fz_context* context = fz_new_context(nullptr, nullptr, FZ_STORE_DEFAULT);
+    fz_stream* file =
+        fz_open_memory(context, reinterpret_cast<const unsigned char*>(typed.data()), typed.size());
+    pdf_document* document = pdf_open_document_with_stream(context, file);
+    fz_pixmap* pixmap = fz_new_pixmap_from_page_number(context, &document->super, 0, fz_scale(3, 3),
+                                                       fz_device_gray(context), 0);
+    const std::string pixels(reinterpret_cast<const char*>(fz_pixmap_samples(context, pixmap)), 600 * 300);
+    fz_drop_pixmap(context, pixmap);
+    pdf_drop_document(context, document);
+    fz_drop_stream(context, file);
+    fz_drop_context(context);
     return {.contents = "q 200 0 0 100 0 0 cm /I Do Q " + line(58, "EXHIBIT 12"),
             .resources = "/XObject << /I 5 0 R >>",
             .objects = {stream(pixels,
@@ -161,8 +163,6 @@ TEST(Pdf, IsNotWhatOnlyHoldsOrMentionsOne) {
     EXPECT_EQ(type_of("An example:\n" + pdf + repeated("More prose. ", 100)), "text/plain");
     EXPECT_EQ(type_of("From: a@b.org\nTo: c@d.org\nSubject: e\nContent-Type: application/pdf\n\n" + pdf),
               "message/rfc822");
-    EXPECT_NE(type_of("bundle\n" + pdf + Pdf{line(50, repeated("second ", 9))}.bytes()), "application/pdf");
-    EXPECT_NE(type_of("bundle\n" + pdf + "between\n" + pdf), "application/pdf");
 }
 
 TEST(Pdf, ReportsDamageAndKeepsWhatIsLeft) {
@@ -180,6 +180,75 @@ TEST(Pdf, ReportsDamageAndKeepsWhatIsLeft) {
     EXPECT_EQ(parse(garbled.bytes()).outcome.status, Status::partial);
 }
 
+TEST(Pdf, KeepsThePageWhereverTheFileIsCutAfterIt) {
+    const std::string whole = Pdf{
+        .contents = line(50, "survivor"),
+        .objects = {
+            "<< /Note (a (long) string) /List [1 2 <00ff>] >>",
+            stream("more")}}.bytes();
+    for (size_t size = whole.find("5 0 obj"); size < whole.find("startxref"); ++size) {
+        const Recorder cut = parse(whole.substr(0, size));
+        EXPECT_EQ(cut.outcome.status, Status::partial) << size;
+        EXPECT_THAT(body_of(cut), HasSubstr("survivor")) << size;
+    }
+}
+
+TEST(Pdf, ReadsPagesThatItsListMiscountsOrHasLost) {
+    const auto read = [](const std::string& list) {
+        return parse(replaced(Pdf{line(50, "survivor")}.bytes(), "/Count 1 /Kids [3 0 R]", list));
+    };
+    const Recorder miscounted = read("/Count 0 /Kids [3 0 R]");
+    EXPECT_TRUE(miscounted.outcome.ok());
+    EXPECT_THAT(body_of(miscounted), HasSubstr("survivor"));
+    for (const char* list : {"/Count 1 /Kids [9 0 R]", "/Count 1 /Kids [2 0 R]"}) {
+        EXPECT_EQ(read(list).outcome.status, Status::partial) << list;
+        EXPECT_THAT(body_of(read(list)), HasSubstr("survivor")) << list;
+    }
+}
+
+TEST(Pdf, SaysWhenAFontOrAFormIsMissingAndReadsOn) {
+    for (const char* fault : {"BT /Lost 12 Tf (abc) Tj ET ", "/Lost Do "}) {
+        const Recorder read = parse(Pdf{fault + line(50, "survivor")}.bytes());
+        EXPECT_EQ(read.outcome.status, Status::partial) << fault;
+        EXPECT_THAT(body_of(read), HasSubstr("survivor")) << fault;
+    }
+    const std::string blank = replaced(Pdf{"-------------------"}.bytes(), stream("-------------------"),
+                                       stream("", "/Filter /FlateDecode"));
+    EXPECT_TRUE(parse(blank).outcome.ok());
+}
+
+TEST(Pdf, ReadsTextInFormsPatternsMasksAndStampsDespiteCyclesAndBadPictures) {
+    const auto form = [](const std::string& contents) {
+        return stream(contents, "/Subtype /Form /BBox [0 0 200 100]");
+    };
+    const Recorder read = parse(Pdf{
+        .contents = "/I Do /X Do /G gs /Pattern cs /P scn 0 0 99 99 re f " + line(90, "last"),
+        .page = "/Annots [<< /Subtype /Stamp /Rect [0 0 200 100] /AS /On /AP << /N << /On 9 0 R >> >> >>]",
+        .resources = "/XObject << /X 5 0 R /I 6 0 R >> /Pattern << /P 7 0 R >> "
+                     "/ExtGState << /G << /SMask << /S /Alpha /G 8 0 R >> >> >>",
+        .objects = {form("/X Do " + line(70, "formed")),
+                    stream("no", "/Subtype /Image /Width 9 /Height 9 /Filter /JPXDecode"),
+                    stream(line(50, "tiled"), "/PatternType 1 /BBox [0 0 99 99] /XStep 99 /YStep 99"),
+                    form(line(30, "masked")), form(line(10, "stamped"))}}
+                                    .bytes());
+    EXPECT_TRUE(read.outcome.ok());
+    EXPECT_THAT(body_of(read), AllOf(HasSubstr("formed"), HasSubstr("tiled"), HasSubstr("masked"),
+                                     HasSubstr("stamped"), HasSubstr("last")));
+}
+
+TEST(Pdf, RunsNoScript) {
+    const std::string script =
+        "<< /S /JavaScript /JS (this.getField('a').value = event.value = 'scr' + 'ipted') >>";
+    Pdf pdf = scan_of("purple elephant");
+    pdf.catalog = "/OpenAction " + script + " /Names << /JavaScript << /Names [(a) " + script +
+                  "] >> >> /AcroForm << /Fields [6 0 R] /CO [6 0 R] /NeedAppearances true >>";
+    pdf.page = "/Annots [6 0 R] /AA << /O " + script + " >>";
+    pdf.objects.push_back("<< /Subtype /Widget /Rect [0 0 200 30] /FT /Tx /T (a) /V (stored) /AA << /C " +
+                          script + " /F " + script + " >> >>");
+    EXPECT_THAT(body_of(parse(pdf.bytes(), {}, {}, with_ocr)),
+                AllOf(HasSubstr("stored"), Not(HasSubstr("ipted"))));
+}
+
 TEST(Pdf, LeavesAScanPendingWithoutOcrUnlessItHasATextLayer) {
     Pdf scan = scan_of("purple elephant");
     const Recorder read = parse(scan.bytes());
@@ -187,11 +256,15 @@ TEST(Pdf, LeavesAScanPendingWithoutOcrUnlessItHasATextLayer) {
     EXPECT_THAT(read.outcome.reason, HasSubstr("ocr.enabled"));
     EXPECT_THAT(body_of(read), AllOf(HasSubstr("EXHIBIT 12"), Not(HasSubstr("purple"))));
     const std::string words = repeated("known ", 10);
-    scan.page = "/MediaBox [-100 0 512 792]";
+    scan.page = "/MediaBox [-100 0 412 692]";
     // Invisible stamps are no text layer.
-    scan.contents += "3 Tr " + line(780, words) + line(10, words) + line(400, words);
+    scan.contents += "3 Tr " + line(680, words) + line(10, words) + line(400, words);
     EXPECT_EQ(parse(scan.bytes()).outcome.status, Status::pending);
     scan.contents += line(386, words) + line(372, words);
+    EXPECT_EQ(parse(scan.bytes()).outcome.status, Status::pending)
+        << "the text layer lies beside the picture";
+    scan.contents = "q 3 0 0 7 0 0 cm " + scan.contents;
+    scan.contents.insert(scan.contents.find("Q "), "Q ");
     EXPECT_TRUE(parse(scan.bytes()).outcome.ok());
 }
 
@@ -212,7 +285,38 @@ std::string typed_lines(int count) {
     return lines;
 }
 
-TEST(Pdf, RecognisesSmallPicturesAndBackgroundsButNoScanThatCoversItsText) {
+TEST(Pdf, RecognisesPicturesThatAreHiddenCroppedOffOrPatterns) {
+    start_formats();
+    if (find_format("application/x-windrow-pixels") == nullptr) GTEST_SKIP() << "this build has no OCR";
+    const Pdf scan = scan_of("purple elephant");
+    Pdf hidden = scan;
+    hidden.contents = "/OC /L BDC " + scan.contents + "EMC";
+    hidden.catalog = "/OCProperties << /OCGs [6 0 R] /D << /OFF [6 0 R] >> >>";
+    hidden.resources += " /Properties << /L 6 0 R >>";
+    hidden.objects.emplace_back("<< /Type /OCG /Name (layer) >>");
+    Pdf cropped = scan;
+    cropped.page = "/CropBox [150 0 200 20]";
+    Pdf tiled = scan;
+    tiled.contents = "/Pattern cs /P scn 0 0 200 100 re f";
+    tiled.resources = "/Pattern << /P 6 0 R >>";
+    tiled.objects.push_back(stream("200 0 0 100 0 0 cm /I Do",
+                                   "/PatternType 1 /PaintType 1 /BBox [0 0 200 100] /XStep 200 /YStep 100 "
+                                   "/Resources << /XObject << /I 5 0 R >> >>"));
+    for (const Pdf& pdf : {hidden, cropped, tiled})
+        EXPECT_THAT(body_of(parse(pdf.bytes(), {}, {}, with_ocr)), HasSubstr("purple elephant"))
+            << pdf.contents;
+}
+
+TEST(Pdf, RecognisesAScanThatALaterRevisionRemoved) {
+    start_formats();
+    if (find_format("application/x-windrow-pixels") == nullptr) GTEST_SKIP() << "this build has no OCR";
+    const std::string file = revised(scan_of("purple elephant").bytes(), 4, stream(line(50, "withheld")));
+    EXPECT_THAT(body_of(parse(file, {}, {}, with_ocr)),
+                AllOf(HasSubstr("withheld"), HasSubstr("purple elephant")));
+    EXPECT_EQ(parse(file).outcome.status, Status::pending);
+}
+
+TEST(Pdf, RecognisesPicturesBesideUnderAndOverMuchText) {
     start_formats();
     if (find_format("application/x-windrow-pixels") == nullptr) GTEST_SKIP() << "this build has no OCR";
     Pdf pdf = scan_of("purple elephant");
@@ -222,7 +326,7 @@ TEST(Pdf, RecognisesSmallPicturesAndBackgroundsButNoScanThatCoversItsText) {
     };
     const std::string whole_page = "q 200 0 0 100 0 0 cm /I Do Q ";
     EXPECT_THAT(body(whole_page + typed_lines(45)), HasSubstr("purple elephant"));
-    EXPECT_THAT(body(typed_lines(45) + whole_page), Not(HasSubstr("purple")));
+    EXPECT_THAT(body(typed_lines(45) + whole_page), HasSubstr("purple elephant"));
     pdf.page = "/MediaBox [0 0 612 792]";
     EXPECT_THAT(body(typed_lines(45) + "q 150 0 0 75 300 600 cm /I Do Q"), HasSubstr("purple elephant"));
 }

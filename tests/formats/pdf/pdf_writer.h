@@ -44,6 +44,18 @@ struct Pdf {
     }
 };
 
+/// Appends a revision in which one object is new or replaced.
+inline std::string revised(const std::string& file, int number, const std::string& object) {
+    const std::string body = fmt::format("{}{} 0 obj\n{}\nendobj\n", file, number, object);
+    return fmt::format(
+        "{}xref\n{} 1\n{:010} 00000 n \ntrailer\n<< /Size 20 /Root 1 0 R /Prev {} >>\nstartxref\n{}\n%%EOF\n",
+        body, number, file.size(), std::stoi(file.substr(file.rfind("startxref") + 9)), body.size());
+}
+
+inline std::string replaced(std::string text, const std::string& old, const std::string& replacement) {
+    return text.replace(text.find(old), old.size(), replacement);
+}
+
 inline std::string body_of(const Recorder& read) {
     const Strings values = read.of(Field::body);
     return std::accumulate(values.begin(), values.end(), std::string());

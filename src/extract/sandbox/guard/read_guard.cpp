@@ -1,5 +1,5 @@
-// The read guard is preloaded into each parser and into the programs that it runs. Poppler, libewf, 7z and
-// the others read files themselves, and none of them tells a failed read from a damaged document. So the
+// The read guard is preloaded into each parser and into the programs that it runs. Libewf, 7z and
+// others read files themselves, and none of them tells a failed read from a damaged document. So the
 // guard stands in for the C library's calls that open, examine and read files. It repeats a call that storage
 // has failed, and if the failure lasts it ends the parser, as model/fault_note.h describes.
 
