@@ -12,10 +12,10 @@ LABEL_WIDTH = 150
 LONGEST_BAR = 440
 ROW_HEIGHT = 22
 TITLES = {"text": "Text", "mail": "Mail", "office": "Office and PDF, OCR off", "scans": "Scanned pages",
-          "source": "Linux's source"}
+          "manuals": "PDF manuals, OCR off", "source": "Linux's source"}
 NAMES = {WINDROW: "Windrow", "windrow-no-ocr": "Windrow, OCR off", "xapian": "Xapian's write API",
          "lucene": "Lucene", "fts5": "SQLite FTS5", "recoll": "Recoll", "notmuch": "notmuch",
-         "tesseract": "Tesseract alone"}
+         "mutool": "mutool alone", "tesseract": "Tesseract alone"}
 
 
 def draw(results: list[Path]) -> str:

@@ -5,6 +5,8 @@ text: the Linux kernel's documentation, by the kernel's developers (GPL-2.0), an
 mail: the Apache SpamAssassin project's public mail corpus, as the stdlib authors package it (PDDL-1.0, CC0).
 source: Linux 6.1, by the kernel's developers (GPL-2.0), as Debian packages it.
 scans: pages of the Debian Policy Manual, by Ian Jackson, Christian Schwarz and others (GPL-2.0-or-later).
+manuals: the PDF manuals of R, by the R Core Team (GPL-2.0-or-later), and of the LaTeX packages that TeX Live
+         recommends, by their authors (mostly LPPL), as Debian packages them.
 office: the public sample files that lie beside the checkout, if they do. Their SOURCES.md has the credits.
 """
 
@@ -45,6 +47,11 @@ def source_files(work: Path) -> Path:
 
 def office_files(work: Path) -> Path:
     return made_once(work / "data" / "office", _copy_office)
+
+
+def manuals(work: Path) -> Path:
+    """Typeset PDF files of up to some thousand pages, in one folder."""
+    return made_once(work / "data" / "manuals", _fetch_manuals)
 
 
 def scanned_pages(work: Path) -> Path:
@@ -120,6 +127,18 @@ def _fetch_scans(folder: Path) -> None:
         folder.mkdir()
         output_of(["pdftoppm", "-f", "21", "-l", "40", "-r", "300", "-mono", "-tiff", "-tiffcompression",
                    "ccittfax4", "usr/share/doc/debian-policy/policy.pdf", folder / "page"], root)
+
+
+def _fetch_manuals(folder: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder.parent) as downloads:
+        root = Path(downloads)
+        output_of(["apt-get", "download", "r-doc-pdf", "texlive-latex-recommended-doc"], root)
+        for package in sorted(root.glob("*.deb")):
+            output_of(["dpkg-deb", "--extract", package, root])
+        folder.mkdir()
+        for path in sorted(root.rglob("*.pdf")):
+            if not path.is_symlink():
+                path.rename(folder / "-".join(path.parts[-3:]))
 
 
 def _copy_office(folder: Path) -> None:

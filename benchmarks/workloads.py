@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from datasets import mail_messages, office_files, scanned_pages, source_files, text_files
+from datasets import mail_messages, manuals, office_files, scanned_pages, source_files, text_files
 from engines import Engine, Notmuch, Recoll, Tesseract, build_cpp_peer, build_lucene_peer
+from manuals import Mutool, compare_words
 
 WINDROW = "windrow"
 WITHOUT_OCR = ("--set", "ocr.enabled=false")
@@ -36,6 +37,8 @@ class Workload:
     options: tuple[str, ...] = ()
     # Further options, by name, with which Windrow is also shown.
     variants: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    # A further check. It takes the engines by name, the data and the work folder. It gives a text and faults.
+    check: Callable[[dict[str, Engine], Path, Path], tuple[str, list[str]]] | None = None
 
 
 TEXT = Workload(
@@ -84,6 +87,17 @@ OFFICE = Workload(
     options=WITHOUT_OCR,
 )
 
+MANUALS = Workload(
+    name="manuals",
+    fetch=manuals,
+    item_kind="document",
+    peers=(Peer("mutool", lambda _: Mutool(), target_ratio=1.15),),
+    phrases=("package", "should", "because", "for example", "in order to"),
+    hit_tolerance=None,
+    options=WITHOUT_OCR,
+    check=compare_words,
+)
+
 SCANS = Workload(
     name="scans",
     fetch=scanned_pages,
@@ -105,4 +119,4 @@ SOURCE = Workload(
     hit_tolerance=0.02,
 )
 
-WORKLOADS = (TEXT, MAIL, OFFICE, SCANS, SOURCE)
+WORKLOADS = (TEXT, MAIL, OFFICE, MANUALS, SCANS, SOURCE)
