@@ -27,6 +27,10 @@ def compare(workload: Workload, engines: dict[str, Engine], floor: Path, work: P
         counts_table(samples),
     ]
     faults = list(_count_faults(workload, samples, len(files_in(data))))
+    if workload.check:
+        text, more_faults = workload.check(engines, data, work)
+        sections.append(text)
+        faults += more_faults
     return Report("\n\n".join(sections), {"versions": versions, "samples": samples, "floors": floors}, faults)
 
 
