@@ -26,11 +26,12 @@ class Mutool(Engine):
         return output_of(["sh", "-c", "mutool -v 2>&1"]).strip()
 
     def prepare_job(self, data: Path, index: Path) -> Command:
-        script = 'for pdf; do mutool draw -q -F txt -o "$0/${pdf##*/}.txt" "$pdf" 2>/dev/null; done'
-        return ["sh", "-ec", script, index, *files_in(data)]
+        # Status 1 also stands for harmless errors on a page, so count_files checks the output instead.
+        script = 'for pdf in "$0"/*; do mutool draw -q -F txt -o "$1/${pdf##*/}.txt" "$pdf" 2>/dev/null; done'
+        return ["sh", "-c", f"{script}; test $? -le 1", data, index]
 
     def count_files(self, index: Path) -> int:
-        return len(files_in(index))
+        return sum(path.stat().st_size > 0 for path in files_in(index))
 
     def count_hits(self, index: Path, phrase: str) -> int:
         return sum(f" {phrase} " in f" {' '.join(words_in(path.read_text(errors='replace')))} "
