@@ -72,12 +72,13 @@ void PdfDocument::unlock(const std::vector<std::string>& passwords) const {
 bool PdfDocument::list_pages() {
     catalog_ = trailer()["Root"];
     pages_.clear();
+    mupdf::take_loss();
     bool has_gap = false;
     walk(catalog_["Pages"], {"Kids"}, [&](const Object& node) {
         const Object kids = node["Kids"];
         if (!kids.is_array()) {
-            const Object type = node["Type"];
-            if (type.is_name("Page") || type.get() == nullptr || node["Contents"].get() != nullptr) {
+            if (node["Type"].is_name("Page") || node["Contents"].get() != nullptr ||
+                node["MediaBox"].is_array()) {
                 pages_.push_back(node);
             } else {
                 has_gap = true;
@@ -85,7 +86,7 @@ bool PdfDocument::list_pages() {
         }
         for (int index = 0; index < kids.size(); ++index) has_gap |= !kids.at(index).is_dictionary();
     });
-    return !pages_.empty() && !has_gap;
+    return !mupdf::take_loss() && !pages_.empty() && !has_gap;
 }
 
 void PdfDocument::salvage() {

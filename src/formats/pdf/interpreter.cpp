@@ -46,11 +46,27 @@ struct GraphicsState {
     float picture_tile_area = 0;
 };
 
-/// MuPDF takes a compressed stream of no bytes for a damaged one.
-bool is_empty_stream(const Object& object) {
-    const Object length = object["Length"];
-    return call(pdf_is_int, length.get()) != 0 && length.integer() == 0 &&
-           object["Filter"].get() != nullptr && object.bytes().empty();
+void process_contents(pdf_processor* processor, pdf_document* document, const Object& resources,
+                      const Object& stream, fz_cookie& cookie) {
+#if FZ_VERSION_MINOR >= 22
+    // Some releases call these two without having set them.
+    if (processor->push_resources == nullptr) {
+        processor->push_resources = [](fz_context*, pdf_processor*, pdf_obj*) {};
+        processor->pop_resources = [](fz_context*, pdf_processor*) -> pdf_obj* { return nullptr; };
+    }
+    call(pdf_process_contents, processor, document, resources.get(), stream.get(), &cookie, nullptr);
+#else
+    call(pdf_process_contents, processor, document, resources.get(), stream.get(), &cookie);
+#endif
+}
+
+Object without_empty_streams(const Object& contents, pdf_document* document) {
+    if (!contents.is_array()) return contents;
+    Object kept = Object::adopt(call(pdf_new_array, document, contents.size()));
+    for (int index = 0; index < contents.size(); ++index) {
+        if (!contents.at(index).is_empty_stream()) call(pdf_array_push, kept.get(), contents.at(index).get());
+    }
+    return kept;
 }
 
 }  // namespace
@@ -71,7 +87,10 @@ class Interpreter::Page {
         state_.clip = contents_.box = fz_transform_rect(contents_.box, state_.transform);
 
         resources_ = page.inherited(PDF_NAME(Resources));
-        run(page["Contents"], {}, fz_identity, fz_infinite_rect);
+        run(without_empty_streams(page["Contents"], interpreter_.document_), {}, fz_identity,
+            fz_infinite_rect);
+        // Many sound pages have a few wrong operators, but contents that yield nothing else are garbled.
+        contents_.is_damaged |= cookie_.errors > 0 && contents_.glyphs.empty() && contents_.pictures.empty();
         is_in_annotation_ = true;
         walk(page["Annots"], {}, [this](const Object& annotation) { draw_annotation(annotation); });
     }
@@ -177,17 +196,7 @@ class Interpreter::Page {
         handle_paths(*processor);
         handle_graphics(*processor);
         const Object resources = interpreter_.disguise(resources_);
-#if FZ_VERSION_MINOR >= 22
-        if (processor->push_resources == nullptr) {
-            processor->push_resources = [](fz_context*, pdf_processor*, pdf_obj*) {};
-            processor->pop_resources = [](fz_context*, pdf_processor*) -> pdf_obj* { return nullptr; };
-        }
-        call(pdf_process_contents, processor.get(), interpreter_.document_, resources.get(), stream.get(),
-             &cookie_, nullptr);
-#else
-        call(pdf_process_contents, processor.get(), interpreter_.document_, resources.get(), stream.get(),
-             &cookie_);
-#endif
+        process_contents(processor.get(), interpreter_.document_, resources, stream, cookie_);
         call(pdf_close_processor, processor.get());
     }
 
@@ -197,12 +206,7 @@ class Interpreter::Page {
         constexpr size_t deepest = 40;
         contents_.is_damaged |= running_.size() >= deepest;
         const bool is_cycle = stream.number() != 0 && std::ranges::count(running_, stream.number()) > 0;
-        if (is_cycle || running_.size() >= deepest) return;
-        take_loss();
-        if (is_empty_stream(stream)) {
-            mupdf::take_loss();
-            return;
-        }
+        if (is_cycle || running_.size() >= deepest || stream.is_empty_stream()) return;
         running_.push_back(stream.number());
         const size_t depth = saved_.size();
         saved_.push_back(state_);
@@ -216,17 +220,12 @@ class Interpreter::Page {
         } catch (const mupdf::Damage&) {
             contents_.is_damaged = true;
         }
-        take_loss();
         base_transform_ = outer_base;
         resources_ = outer_resources;
         typesetter_.pen = pen;
         saved_.resize(depth + 1);
         restore();
         running_.pop_back();
-    }
-
-    void take_loss() {
-        contents_.is_damaged |= mupdf::take_loss();
     }
 
     /// A form may leave out the resources that it shares with its page.
@@ -335,12 +334,8 @@ class Interpreter::Page {
         state_.text.size = size;
     }
 
-    void next_line() {
-        typesetter_.start_line(0, -state_.text.leading);
-    }
-    void show(std::string_view bytes) {
-        typesetter_.show(bytes, state_.text, state_.transform);
-    }
+    void next_line() { typesetter_.start_line(0, -state_.text.leading); }
+    void show(std::string_view bytes) { typesetter_.show(bytes, state_.text, state_.transform); }
 
     void show_array(pdf_obj* array) {
         // This is the hottest path, so it does without `call`. MuPDF cannot fail on objects that are direct.
@@ -387,6 +382,7 @@ PageContents Interpreter::read(const Object& page) {
     } catch (const mupdf::Damage&) {
         contents.is_damaged = true;
     }
+    contents.is_damaged |= mupdf::take_loss();
     return contents;
 }
 

@@ -13,12 +13,14 @@ void note_complaint(void* /*user*/, const char* message) {
     const auto says = [&](const char* words) {
         return std::string_view(message).find(words) != std::string_view::npos;
     };
-    // Many writers get the checksum wrong.
-    if (says("incorrect data check")) return;
+    // A reference to an object that was never written is allowed, and MuPDF says so just before it gives up.
+    static bool is_object_absent = false;
+    has_loss |= says("cannot load object") && !is_object_absent;
+    is_object_absent = says("out of range") || says("cannot find object");
     for (const char* sign :
          {"read error", "in flate filter", "zlib error", "in lzw decode", "unknown filter", "not a stream",
-          "content stream part", "cannot find XObject", "ignoring rest of page", "jbig2dec error",
-          "openjpeg error", "end of file in jpeg", "truncated image", "alloc"})
+          "content stream part", "cannot find XObject", "ignoring rest of page", "reference in dict",
+          "jbig2dec error", "openjpeg error", "end of file in jpeg", "truncated image", "alloc"})
         has_loss |= says(sign);
 }
 

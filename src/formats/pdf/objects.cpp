@@ -50,7 +50,13 @@ int64_t Object::stream_offset() const {
     return call(pdf_cache_object, call(pdf_get_indirect_document, object_), number())->stm_ofs;
 }
 
+bool Object::is_empty_stream() const {
+    return is_stream() && (*this)["Length"].integer() == 0 &&
+           call(fz_peek_byte, mupdf::Stream(call(pdf_open_raw_stream, object_)).get()) == EOF;
+}
+
 void Object::for_each_chunk(const std::function<void(std::string_view bytes)>& take) const {
+    if (is_empty_stream()) return;
     const mupdf::Stream stream(call(pdf_open_stream, object_));
     std::array<unsigned char, size_t{16} << 10> piece{};
     while (const size_t size = call(fz_read, stream.get(), piece.data(), piece.size()))

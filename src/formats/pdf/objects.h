@@ -58,6 +58,8 @@ class Object {
 
     /// Where a stream's bytes lie in the file, which identifies it in every revision. 0 for other objects.
     int64_t stream_offset() const;
+    /// MuPDF would take such a stream for a damaged one, if it is said to be compressed.
+    bool is_empty_stream() const;
     /// Calls `take` with the decoded bytes of a stream, in pieces.
     void for_each_chunk(const std::function<void(std::string_view bytes)>& take) const;
     /// The decoded bytes of a stream, or those of a string. Throws Trouble (limit) if they are beyond reason.

@@ -4,6 +4,7 @@
 
 #include "extract/identify/pdf_syntax.h"
 #include "extract/identify/window.h"
+#include "formats/builtin/text/readable_strings.h"
 #include "formats/pdf/notes.h"
 #include "formats/pdf/page_batches.h"
 #include "formats/pdf/revisions.h"
@@ -60,12 +61,15 @@ class PdfReader {
     /// `wrapping` is text that lies outside the PDF.
     Outcome read(const std::string& wrapping) {
         Description metadata;
-        attempt([&] { read_metadata(document_, metadata); });
+        read_objects([&] { read_metadata(document_, metadata); });
         metadata.write(sink_);
         if (document_.has_hidden_layers()) sink_.value(Field::flag, flags::hidden);
         if (document_.is_cut_short()) note({Status::partial, "the PDF is cut short"});
         if (document_.is_salvaged()) note({Status::partial, "the PDF's list of pages is damaged"});
-        if (document_.pages().empty()) outcome_ = {Status::corrupt, "the PDF has no pages that can be found"};
+        if (document_.pages().empty()) {
+            outcome_ = {Status::corrupt, "the PDF has no pages that can be found"};
+            give_readable_strings(input_, sink_);
+        }
 
         read_pages();
         Description notes;
@@ -97,10 +101,19 @@ class PdfReader {
         }
     }
 
+    /// MuPDF gives null for an object that it cannot parse, and only complains.
+    template <class Step>
+    void read_objects(Step step) {
+        mupdf::take_loss();
+        attempt(step);
+        if (mupdf::take_loss())
+            note({Status::partial, "some of its properties, comments or forms are damaged"});
+    }
+
     void read_notes(const PdfDocument& document, Description& notes) {
-        attempt([&] { read_catalog(document, notes, attachments_); });
+        read_objects([&] { read_catalog(document, notes, attachments_); });
         for (const Object& page : document.pages())
-            attempt([&] { read_annotations(page, notes, attachments_); });
+            read_objects([&] { read_annotations(page, notes, attachments_); });
     }
 
     void read_pages() {
@@ -172,7 +185,7 @@ class PdfReader {
             has_more = true;
         }
         Description metadata;
-        attempt([&] { read_metadata(revision, metadata); });
+        read_objects([&] { read_metadata(revision, metadata); });
         if (const std::string lines = lines_of(metadata); known_lines_.add(lines))
             sink_.value(Field::body, lines);
         Description notes;

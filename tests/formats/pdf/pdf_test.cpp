@@ -212,9 +212,33 @@ TEST(Pdf, SaysWhenAFontOrAFormIsMissingAndReadsOn) {
         EXPECT_EQ(read.outcome.status, Status::partial) << fault;
         EXPECT_THAT(body_of(read), HasSubstr("survivor")) << fault;
     }
-    const std::string blank = replaced(Pdf{"-------------------"}.bytes(), stream("-------------------"),
-                                       stream("", "/Filter /FlateDecode"));
-    EXPECT_TRUE(parse(blank).outcome.ok());
+}
+
+TEST(Pdf, IsSoundWithEmptyStreamsOrAWrongOffset) {
+    for (const char* contents : {"/Contents 5 0 R", "/Contents [5 0 R 4 0 R]"}) {
+        const Recorder read = parse(Pdf{.contents = line(50, "typed"),
+                                        .catalog = "/AF [<< /F (a) /EF << /F 5 0 R >> >>]",
+                                        .page = contents,
+                                        .objects = {stream("", "/Filter /FlateDecode")}}
+                                        .bytes());
+        EXPECT_TRUE(read.outcome.ok()) << contents;
+        EXPECT_THAT(read.listing(), ElementsAre("a="));
+    }
+    const std::string file = Pdf{line(50, "typed")}.bytes();
+    const Recorder read = parse(replaced(file, fmt::format("{:010}", file.find("4 0 obj")), "0000000009"));
+    EXPECT_TRUE(read.outcome.ok());
+    EXPECT_THAT(body_of(read), HasSubstr("typed"));
+}
+
+TEST(Pdf, TellsADamagedObjectFromOneThatWasNeverWritten) {
+    const auto status = [](const std::string& annotations) {
+        const Pdf pdf{
+            .contents = line(50, "typed"), .page = "/Annots " + annotations, .objects = {"<< (no key) >>"}};
+        return parse(pdf.bytes()).outcome.status;
+    };
+    EXPECT_EQ(status("[5 0 R]"), Status::partial);
+    EXPECT_EQ(status("[99 0 R]"), Status::ok);
+    EXPECT_EQ(parse(Pdf{"garbled beyond reading"}.bytes()).outcome.status, Status::partial);
 }
 
 TEST(Pdf, ReadsTextInFormsPatternsMasksAndStampsDespiteCyclesAndBadPictures) {
