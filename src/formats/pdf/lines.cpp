@@ -73,7 +73,6 @@ std::vector<PrintedLine> find_runs(const std::vector<Glyph>& glyphs) {
             } else if (!is_close || glyph.left < last.left) {
                 runs.push_back(line_of(run, runs.size()));
                 run.clear();
-                glyph.follows_space = false;
             }
         }
         run.push_back(glyph);
@@ -103,7 +102,7 @@ bool absorb(PrintedLine& line, const PrintedLine& run) {
                         !is_combining(glyph.character) && !is_combining(near->character);
         }
         if (collides && !is_copy) return false;
-        if (!is_copy) added.push_back(glyph);
+        if (!is_copy) added.emplace_back(glyph).follows_space &= &glyph != run.glyphs.data();
     }
     const auto first_added = line.glyphs.insert(line.glyphs.end(), added.begin(), added.end());
     if (!added.empty()) {
@@ -126,7 +125,8 @@ bool join(PrintedLine& line, const PrintedLine& run) {
         });
     const Glyph& last = line.glyphs.back();
     if (run.left >= (last.left + last.right) / 2) {
-        line.glyphs.insert(line.glyphs.end(), run.glyphs.begin(), run.glyphs.end());
+        // A space that was drawn before the run lies elsewhere.
+        line.glyphs.insert(line.glyphs.end(), run.glyphs.begin(), run.glyphs.end())->follows_space = false;
     } else if (!absorb(line, run)) {
         return false;
     }
@@ -160,7 +160,7 @@ void find_words(PrintedLine& line) {
         const bool is_unspaced =
             is_chinese_or_japanese(glyph.character) && is_chinese_or_japanese(last.character);
         const bool is_apart =
-            glyph.follows_space || glyph.left - right > (is_unspaced ? 3 : 1) * least_space * size;
+            glyph.follows_space || glyph.left - right > (is_unspaced ? 3.0F : 1.0F) * least_space * size;
         if (is_apart || std::abs(glyph.size - last.size) > 0.04F * size ||
             std::abs(glyph.baseline - last.baseline) > 0.1F * size) {
             line.words.push_back({glyphs.subspan(begin, at - begin), is_apart});

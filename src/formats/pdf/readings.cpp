@@ -173,6 +173,7 @@ std::vector<const PrintedWord*> drop_caps_of(const std::vector<PrintedLine>& lin
 /// Whether both are lone letters that may be of one word: stacked, or spaced very widely.
 bool spell_a_word(const PrintedLine& line, const PrintedLine& next) {
     if (!is_lone_letter(line) || !is_lone_letter(next) || next.direction != line.direction) return false;
+    if (next.glyphs[0].follows_space) return false;
     const float step = next.baseline - line.baseline;
     return std::abs(next.left - line.left) < line.size / 2 ? step > 0 && step < 2 * line.size
                                                            : step == 0 && next.left > line.left;

@@ -80,7 +80,8 @@ Rendering render(fz_page* page, fz_rect box, float scale, const Scan* scan) {
 Rendering render_scan(PdfDocument& document, size_t page, const Scan& scan) {
     constexpr float longest_side = 30'000;
     const fz_rect& box = scan.box;
-    const float scale = std::min({scan.dots_per_inch / 72, std::sqrt(most_recognised_pixels / area_of(box)),
+    const float scale = std::min({scan.dots_per_inch / 72,
+                                  std::sqrt(static_cast<float>(most_recognised_pixels) / area_of(box)),
                                   longest_side / std::max(box.x1 - box.x0, box.y1 - box.y0)});
     // Places count from the media box, and what is cropped off is read too.
     const Object& dictionary = document.pages()[page];

@@ -147,8 +147,8 @@ TEST(PdfLayout, JoinsSpacedLettersAndDropCaps) {
 
 TEST(PdfLayout, JoinsSpacedLettersDespiteKerningDigitsAndAnySpacing) {
     for (const char* spacing : {"2", "3", "12", "30"}) {
-        EXPECT_THAT(readings({fmt::format("BT /F 12 Tf {} Tc 50 400 Td (AGREEMENT) Tj ET", spacing)}),
-                    Contains("agreement"))
+        EXPECT_THAT(readings({fmt::format("BT /F 12 Tf {} Tc 50 400 Td (THE DEAL) Tj ET", spacing)}),
+                    Contains("the deal"))
             << spacing;
     }
     EXPECT_THAT(readings({"BT /F 12 Tf 2.4 Tc 50 400 Td [(T) 90 (AX W) 70 (AIVER 2019)] TJ ET"}),
