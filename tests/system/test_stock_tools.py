@@ -91,7 +91,7 @@ def test_quest_finds_phrases_in_a_full_index(full, query):
 
 
 def test_a_full_index_has_digests_and_paths_in_xapian_and_answers_as_a_compact_one(full, reference_answers):
-    item = full.by_path()["mail.mbox"]
+    [item] = [item for item in full.items() if item["path"] == "mail.mbox"]
     listed = output_of("-d", "-t", f"XSA{item['sha1']}", full.folder / "fulltext", program="xapian-delve")
     assert f"id={item['id']}\nsource={item['source']}\npath=mail.mbox" in listed
     assert_xapian_check_passes(full)

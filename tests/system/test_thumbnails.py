@@ -60,6 +60,8 @@ def thumbnails_of(index):
     for name in index.folder.glob("catalog/*.h5"):
         with h5py.File(name) as part:
             def cells(column):
+                if f"{column}_bytes" not in part:
+                    return [b""] * len(part["id"])
                 cuts, content = part[f"{column}_offsets"][:], part[f"{column}_bytes"][:].tobytes()
                 return [content[a:b] for a, b in zip(cuts, cuts[1:])]
             for path, stored in zip(cells("path"), cells("thumbnails")):

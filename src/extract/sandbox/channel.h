@@ -88,6 +88,7 @@ enum class Event : uint8_t {
     child_end,
     declared_children,
     more_time,
+    offered_pages,
     ocr_page,
     scanned,
     needs_ocr,
