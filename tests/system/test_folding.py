@@ -1,5 +1,6 @@
 """The number of an index's files, and what `--prune` leaves in them."""
 
+import errno
 import random
 
 import pytest
@@ -134,3 +135,16 @@ def test_a_job_that_is_killed_as_it_folds_loses_and_doubles_nothing(tmp_path, in
     index.build(sources, "--prune", ranks=2)
     index.assert_answers(Index(tmp_path / "fresh").build(sources).answers(QUERIES))
     assert files_with(index, SECRET) == []
+
+
+def test_a_fold_does_not_forget_that_a_file_must_be_read_again(faulty_fs, index):
+    fs = faulty_fs()
+    write_files(fs.backing, {"a.txt": "first", "b.txt": "other"})
+    index.build(fs.path)
+    (fs.backing / "b.txt").unlink()
+    rule = fs.fail("read", "a.txt", errno.EIO)
+    assert index.build(fs.path, "--prune", "--set=thumbnails.enabled=true").summary["files_unreadable"] == 1
+    assert [segment["name"] for segment in index.segments()] == ["0002-0000-anew", "0002-0001"]
+    rule.lift()
+    assert index.build(fs.path).summary["files_read"] == 1
+    assert index.paths("first OR other") == ["a.txt"]

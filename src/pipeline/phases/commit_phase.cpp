@@ -5,7 +5,6 @@
 namespace windrow::pipeline {
 
 void CommitPhase::run(const Rank& rank, PhaseResults& results) {
-    results.summary.census = count_statuses(rank, results.manifest);
     const bool is_cancelled = rank.workspace != nullptr &&
                               !rank.workspace->commit(rank.request, results.manifest, results.must_purge);
     rank.monitor.end_phase();

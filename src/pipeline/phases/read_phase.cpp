@@ -25,13 +25,14 @@ class RunSink final : public extract::RowSink {
 
     void add(const Row& row) override {
         Row kept = row;
+        std::string old_thumbnails;
         const WorkUnit& unit = keeper_.unit();
         if (unit.overlay != OcrOverlay::none && !row.is_text_chunk) overlaid_ = row.item;
         // An item that is read again keeps its thumbnails, also if this job makes none.
         if ((unit.overlay != OcrOverlay::none || unit.version.keeps_ocr) && !row.is_text_chunk &&
             row.thumbnails.empty()) {
             if (const std::optional<RowRef> old = earlier_.find(row.item))
-                kept.thumbnails = index_.thumbnails(*old);
+                kept.thumbnails = old_thumbnails = index_.thumbnails(*old);
         }
         keeper_.add(kept);
         if (!row.is_text_chunk) monitor_.add({.items = 1});

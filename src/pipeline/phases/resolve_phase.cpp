@@ -108,11 +108,19 @@ class RemovalPlanner {
         report(history, resolution.value());
         for (const index::VersionState& version : history.versions) {
             const bool is_kept = version.version.generation == resolution->kept;
-            remove(version.repeats, !is_kept);
+            remove(version.repeats);
             if (is_kept) {
                 remove_overlaid(version);
             } else {
-                remove(version.rows, true);
+                remove(version.rows);
+            }
+            // These are the entries that index::DeadRows lets a fold leave out.
+            const bool stays = is_kept || (resolution->kept && &version == &history.versions.front());
+            for (const index::JournalRows& rows : version.repeats) {
+                if (!stays || rows.count() > 0) note_dead_in(rows.first.segment);
+            }
+            for (const index::JournalRows& rows : version.rows) {
+                if (!stays) note_dead_in(rows.first.segment);
             }
         }
     }
@@ -166,12 +174,8 @@ class RemovalPlanner {
             removals_.gone_examples.push_back(source);
     }
 
-    void remove(const std::vector<index::JournalRows>& ranges, bool is_whole_version) {
+    void remove(const std::vector<index::JournalRows>& ranges) {
         for_each_row(ranges, [&](RowRef row) { remove(row); });
-        for (const index::JournalRows& range : ranges) {
-            // A fold keeps an entry without rows for as long as it keeps the entry's version.
-            if (range.count() > 0 || is_whole_version) note_dead_in(range.first.segment);
-        }
     }
 
     void note_dead_in(uint32_t segment) {
@@ -299,6 +303,7 @@ void ResolvePhase::run(const Rank& rank, PhaseResults& results) {
     // A first job that was never stopped has made one version of each source.
     if (rank.state.generation > 1) resolve_sources(rank, results);
     if (!rank.request.settings.schema().records.key.empty()) resolve_records(rank, results);
+    results.summary.census = count_statuses(rank, results.manifest);
 }
 
 }  // namespace windrow::pipeline

@@ -48,7 +48,9 @@ void DeadRows::add(const SourceHistory& history, const std::vector<bool>& is_fol
             words.at(row / 64).dead |= uint64_t{1} << row % 64;
     };
     for (const VersionState& version : history.versions) {
-        if (&version == history.current()) {
+        // A newer version that did not count tells the next update to try the source again.
+        const bool is_newest = &version == &history.versions.front();
+        if (&version == history.current() || (is_newest && history.current() != nullptr)) {
             std::ranges::for_each(version.repeats, drop);
         } else if (std::ranges::all_of(version.rows, is_in_reach) &&
                    std::ranges::all_of(version.repeats, is_in_reach)) {
