@@ -119,8 +119,8 @@ def count_files(ranks: int, runs: int, segments: int) -> int:
 def search_seconds(constants: Constants, site: Site, segments: int) -> tuple[float, float]:
     """For a rare word and a common one, from a new process that finds the index in its node's cache."""
     # One thread lists each segment's folder. All threads then open and examine about eight files of each.
-    finding = segments * (site.seconds_per_open +
-                          (constants.search_seconds_per_segment + 8 * site.seconds_per_open) / site.search_threads)
+    on_threads = constants.search_seconds_per_segment + 8 * site.seconds_per_open
+    finding = segments * (site.seconds_per_open + on_threads / site.search_threads)
     return finding, finding + site.source_bytes * constants.search_seconds_per_byte / site.search_threads
 
 
@@ -184,8 +184,8 @@ def describe_slow_job(constants: Constants, site: Site) -> str:
     ranks, hours = 1024, 12
     runs = count_runs(constants, site, ranks, hours * 3600)
     segments = count_segments(constants, site, ranks, runs)
-    return (f"If reading took {hours} hours on {ranks:,} ranks, the job would commit {runs:,} runs, and leave "
-            f"{count_files(ranks, runs, segments):,} files in {segments:,} segments.")
+    return (f"If reading took {hours} hours on {ranks:,} ranks, the job would commit {runs:,} runs, and "
+            f"leave {count_files(ranks, runs, segments):,} files in {segments:,} segments.")
 
 
 def main() -> None:

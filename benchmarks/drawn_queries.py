@@ -39,7 +39,8 @@ def draw_queries(windrow: Path, index: Path, seed: int, for_each_decade: int) ->
     drawn = []
     for decade, vocabulary in decades.items():
         for word in chance.choices(vocabulary, k=for_each_decade):
-            others = [chance.choice(chance.choice(list(decades.values()))) for _ in range(chance.randint(1, 4))]
+            others = [chance.choice(chance.choice(list(decades.values())))
+                      for _ in range(chance.randint(1, 4))]
             drawn += [Drawn("word", decade, word), Drawn("OR", decade, " OR ".join([word, *others]))]
             passage = _draw_passage(windrow, index, word, chance)
             places = [at for at, each in enumerate(passage) if each == word]

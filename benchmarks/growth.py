@@ -63,8 +63,8 @@ def measure_updates(windrow: Path, work: Path) -> str:
         output_of([windrow, "index", sources, "-o", index])
         counts.append(len(files_in(index)))
     output_of([windrow, "verify", index, "--postings"])
-    return (f"After {UPDATES} updates the index has {counts[-1]} files. It never had more than {max(counts)}. "
-            f"Target {verdict('200', max(counts) <= 200)}.")
+    return (f"After {UPDATES} updates the index has {counts[-1]} files. "
+            f"It never had more than {max(counts)}. Target {verdict('200', max(counts) <= 200)}.")
 
 
 PARTS = {"size": measure_size, "updates": measure_updates}

@@ -39,7 +39,8 @@ class Bench:
 
     def index(self, repeat: int) -> str:
         jobs: dict[str, Command] = {
-            "windrow": [self.windrow, "index", self.data, "-o", self.indexes["windrow"], "--set=records.json=true"],
+            "windrow": [self.windrow, "index", self.data, "-o", self.indexes["windrow"],
+                        "--set=records.json=true"],
             "lucene": [*self.lucene, "index", self.data, self.indexes["lucene"]]}
         timings = {name: list[tuple[float, float]]() for name in jobs}
         for _ in range(repeat):
@@ -48,15 +49,16 @@ class Bench:
                 settle_page_cache(self.data)
                 timing = time_job(job)
                 timings[name].append((timing.cpu_seconds, timing.wall_seconds))
-        rows = [[name, *(median_and_range(times) for times in zip(*runs)), f"{bytes_in(self.indexes[name]) / 1e6:.0f}"]
-                for name, runs in timings.items()]
+        rows = [[name, *(median_and_range(times) for times in zip(*runs)),
+                 f"{bytes_in(self.indexes[name]) / 1e6:.0f}"] for name, runs in timings.items()]
         speed = median(cpu for cpu, _ in timings["lucene"]) / median(cpu for cpu, _ in timings["windrow"])
         whole = bytes_in(self.indexes["windrow"]) / bytes_in(self.data)
         segments = bytes_in(self.indexes["windrow"] / "segments") / bytes_in(self.indexes["lucene"])
         ratios = [["Lucene's CPU time over Windrow's", f"{speed:.2f}", verdict("at least 3", speed >= 3)],
                   ["The whole index over its input", f"{whole:.2f}", verdict("at most 1", whole <= 1)],
                   ["segments/ over Lucene's index", f"{segments:.2f}", verdict("at most 2", segments <= 2)]]
-        return table(["engine", "CPU s", "wall s", "index MB"], rows) + "\n\n" + table(["", "ratio", "target"], ratios)
+        return "\n\n".join([table(["engine", "CPU s", "wall s", "index MB"], rows),
+                            table(["", "ratio", "target"], ratios)])
 
     def _ask(self, timer: Command, queries: Sequence[str], rounds: int) -> list[Answer]:
         file = self.work / "passages-queries.txt"
@@ -115,16 +117,17 @@ def compare_searches(bench: Bench, drawn: list[Drawn], rounds: int) -> str:
 
 
 def compare_ranges(bench: Bench, drawn: list[Drawn], rounds: int) -> str:
-    """The passages have no dates, so the range is of sizes. A date is read from the catalog in the same way."""
+    """The passages have no dates, so the range is of sizes. The catalog holds both in the same way."""
     words = [query.text for query in drawn if query.kind == "word" and query.decade < 4]
     both = [*words, *(f"{word} size:100.." for word in words)]
     rows = []
-    for name, answers in ("libwindrow", bench.ask_windrow(both, rounds)), ("the command", bench.ask_command(both)):
+    by_interface = {"libwindrow": bench.ask_windrow(both, rounds), "the command": bench.ask_command(both)}
+    for name, answers in by_interface.items():
         ratios = [ranged.seconds / alone.seconds for alone, ranged in zip(answers, answers[len(words):])]
         rows.append([name, f"{geometric_mean(ratios):.2f}", f"{max(ratios):.2f}",
                      verdict("at most 2", geometric_mean(ratios) <= 2)])
-    return table(["a word in under 10,000 items with a range, over the word alone", "geometric mean", "highest",
-                  "target"], rows)
+    return table(["a word in under 10,000 items with a range, over the word alone", "geometric mean",
+                  "highest", "target"], rows)
 
 
 def main() -> None:
@@ -143,7 +146,8 @@ def main() -> None:
     if options.repeat > 0:
         print(f"\n{bench.index(options.repeat)}", flush=True)
     drawn = draw_queries(bench.windrow, bench.indexes["windrow"], options.seed, options.words)
-    print(f"\n{compare_searches(bench, drawn, options.rounds)}\n\n{compare_ranges(bench, drawn, options.rounds)}")
+    for compare in compare_searches, compare_ranges:
+        print(f"\n{compare(bench, drawn, options.rounds)}")
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ TEXT = Workload(
         Peer("xapian", lambda work: build_cpp_peer("xapian-peer", work), target_ratio=15),
         Peer("xapian-tuned", lambda work: build_cpp_peer("xapian-peer", work, TUNED_XAPIAN), None),
         Peer("lucene", build_lucene_peer, target_ratio=6),
-        Peer("fts5", lambda work: build_cpp_peer("fts5-peer", work), target_ratio=1.5),
+        Peer("fts5", lambda work: build_cpp_peer("fts5-peer", work), target_ratio=2),
     ),
     phrases=("which", "between", "ancient", "volcano", "for example", "in order to", "the united states"),
     # Xapian and Lucene keep a_b and a's as one word, and Lucene a.b too; FTS5 and Windrow split them.
@@ -113,7 +113,7 @@ SOURCE = Workload(
     item_kind=None,
     peers=(
         Peer("lucene", build_lucene_peer, target_ratio=4),
-        Peer("fts5", lambda work: build_cpp_peer("fts5-peer", work), target_ratio=1.2),
+        Peer("fts5", lambda work: build_cpp_peer("fts5-peer", work), target_ratio=2),
     ),
     phrases=("which", "because", "although", "for example", "in order to"),
     hit_tolerance=0.02,

@@ -202,7 +202,8 @@ class Index:
         """The names of the runs in the index's segments, also of those whose files were joined."""
         records = [json.loads((self.folder / "segments" / each["name"] / "segment.json").read_text())
                    for each in self.segments()]
-        return {name for each in records for name in [*each["joined_runs"], *(run["name"] for run in each["runs"])]}
+        return {name for each in records
+                for name in [*each["joined_runs"], *(run["name"] for run in each["runs"])]}
 
     def runs(self):
         """The committed runs that wait in the default scratch folder."""

@@ -31,8 +31,9 @@ def rclone_serving(protocol, folder, home):
     """Gives the port that it has taken."""
     log = home / "server.log"
     log.touch()
-    with Process("serve", protocol, folder, "--addr=127.0.0.1:0", "--user=ann", "--pass=secret", "--read-only",
-                 "--dir-cache-time=0", "--log-file", log, program="rclone", env={"HOME": str(home)}) as server:
+    with Process("serve", protocol, folder, "--addr=127.0.0.1:0", "--user=ann", "--pass=secret",
+                 "--read-only", "--dir-cache-time=0", "--log-file", log, program="rclone",
+                 env={"HOME": str(home)}) as server:
         def find_port():
             return re.search(r"127\.0\.0\.1:([1-9]\d*)", log.read_text())
         server.wait_for(find_port, "it listened")
@@ -74,8 +75,9 @@ def dovecot_serving(maildir):
                 with listener.accept()[0] as connection:
                     if user:
                         subprocess.run(["chown", "-R", "nobody:", maildir.parent], check=True)
-                    subprocess.run(["/usr/lib/dovecot/imap", "-c", config], stdin=connection, stdout=connection,
-                                   env={"USER": "ann", "HOME": str(maildir.parent)}, timeout=60, **user)
+                    subprocess.run(["/usr/lib/dovecot/imap", "-c", config], stdin=connection,
+                                   stdout=connection, env={"USER": "ann", "HOME": str(maildir.parent)},
+                                   timeout=60, **user)
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         server = threading.Thread(target=serve)

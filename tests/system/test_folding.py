@@ -55,7 +55,8 @@ def test_updates_fold_their_segments_and_answer_as_a_fresh_index_does(tmp_path, 
     work = [*options, *settings("work", part_size="2K")]
     index.build(mixed_collection(sources, seed=2), *work)
     for update in range(16):
-        words = " ".join(chance.choices(["bababa", "babake", "lilili", "a@b.org\n"], k=chance.choice([5, 900])))
+        length = chance.choice([5, 900])
+        words = " ".join(chance.choices(["bababa", "babake", "lilili", "a@b.org\n"], k=length))
         write_files(sources, {f"new/{chance.randrange(6)}.txt": f"{update} {words}",
                               f"new/{chance.randrange(3)}.mbox": mbox([message(f"bababa babake {update}")])})
         index.build(sources, *work, ranks=1 + update % 2)
@@ -70,7 +71,8 @@ def test_a_replaced_record_comes_back_after_a_fold(tmp_path, index, sources):
     job = write_files(tmp_path, {"job.toml": '[records]\njson = true\nkey = "k"\n'
                                              '[fields.k]\ntype = "exact"\njson = "$.k"\n'}) / "job.toml"
     for number in range(9):
-        write_files(sources, {f"{number}.jsonl": f'{{"k": "a", "t": "edition{number}"}}\n{{"k": "{number}"}}\n'})
+        records = f'{{"k": "a", "t": "edition{number}"}}\n{{"k": "{number}"}}\n'
+        write_files(sources, {f"{number}.jsonl": records})
         index.build(sources, "--job", job)
     assert len(index.segments()) < 9
     for number in range(8, 0, -1):
@@ -80,8 +82,8 @@ def test_a_replaced_record_comes_back_after_a_fold(tmp_path, index, sources):
     index.assert_whole()
 
 
-@pytest.mark.parametrize("options", [[], ["--set=index.xapian=full"], ["--set=index.text=false"], ["--natives"],
-                                     ["--job", CHECKOUT / "jobs/ediscovery.toml"]],
+@pytest.mark.parametrize("options", [[], ["--set=index.xapian=full"], ["--set=index.text=false"],
+                                     ["--natives"], ["--job", CHECKOUT / "jobs/ediscovery.toml"]],
                          ids=["default", "full", "no text", "natives", "ediscovery"])
 def test_pruning_leaves_no_trace(index, sources, options):
     work = [*options, *settings("work", part_size="2K")]

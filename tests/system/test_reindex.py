@@ -21,7 +21,8 @@ def stored_text(index):
 def updated(tmp_path_factory):
     """An index of three jobs, its sources, and its answers."""
     sources = mixed_collection(tmp_path_factory.mktemp("sources"), seed=8)
-    write_files(sources, {"changed.txt": "outdatedword", "emptied.zip": zip_of({"pruned-name.txt": "prunedword"})})
+    write_files(sources, {"changed.txt": "outdatedword",
+                          "emptied.zip": zip_of({"pruned-name.txt": "prunedword"})})
     index = Index(tmp_path_factory.mktemp("updated") / "index").build(sources, *CUT_SMALL, ranks=2)
     index.build(write_files(sources, {"changed.txt": "current"}), *CUT_SMALL)
     index.build(write_files(sources, {"new.txt": "newest", "emptied.zip": zip_of({})}), *CUT_SMALL)

@@ -103,7 +103,8 @@ def test_both_kinds_find_a_digest_and_its_parts(reference, full, digest):
     items = reference.items()
     for item in {item["kind"]: item for item in items}.values():
         whole = item[digest]
-        for pattern in whole, whole.upper(), f"{whole[:3]}*", f"*{whole[-2:]}", f"{whole[:-1]}?", f"{whole[:8]}x":
+        wildcards = f"{whole[:3]}*", f"*{whole[-2:]}", f"{whole[:-1]}?"
+        for pattern in whole, whole.upper(), *wildcards, f"{whole[:8]}x":
             expected = sorted(each["path"] for each in items if fnmatchcase(each[digest], pattern.lower()))
             assert reference.paths(f"{digest}:{pattern}") == full.paths(f"{digest}:{pattern}") == expected
 

@@ -111,7 +111,8 @@ def test_it_can_be_rebuilt(stored):
 def test_it_stays_a_full_index_until_it_is_made_compact(stored, sources):
     job = write_files(sources, {"job.toml": "[index]\npositions = true\n", "new/a.txt": "threshed today"})
     stored.build(sources / "new", "--job", job / "job.toml")
-    assert all(any("position.glass" in file["path"] for file in each["fulltext"]) for each in stored.segments())
+    assert all(any("position.glass" in file["path"] for file in each["fulltext"])
+               for each in stored.segments())
     run("reindex", stored.folder, "--ranks", 2, "--set=index.xapian=compact")
     assert list(stored.folder.glob("segments/*/position.glass")) == []
     assert stored.paths('"threshed today"') == ["a.txt"]

@@ -317,7 +317,8 @@ bool Crawler::has_changed_volume(const std::string& path, const index::VersionSt
         });
         // A volume that the index lacks is new or was excluded. It matters only if the set was incomplete.
         // One that has only later versions may have lost the version as read to a fold.
-        if (as_read == history.versions.end() ? may_lack_one || !history.versions.empty() : as_read->version.signature != signature)
+        if (as_read == history.versions.end() ? may_lack_one || !history.versions.empty()
+                                              : as_read->version.signature != signature)
             return true;
     }
     return false;
