@@ -46,7 +46,8 @@ TEST(FoldPlan, KeepsSegmentsFewAndCopiesEachByteSeldom) {
         uint64_t added = 0;
         uint64_t copied = 0;
         for (int update = 0; update < 1000; ++update) {
-            added += segments.emplace_back(1000 + random.skewed_below(20'000), 1).bytes;
+            segments.push_back({.bytes = 1000 + random.skewed_below(20'000), .weight = 1});
+            added += segments.back().bytes;
             copied += carry_out(plan_folds(segments, true, UINT32_MAX), segments);
             ASSERT_LE(segments.size(), most_small_segments);
         }

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cmath>
-#include <ranges>
 #include <vector>
 
 #include "analysis/keys/address_entries.h"
@@ -166,9 +165,11 @@ void check_postings(const Index& index, size_t share, size_t shares, const Repor
             if (cut <= start || cut >= start + weight) return cut <= start ? 0 : segment.rows();
             const __uint128_t goal =
                 __uint128_t{text_before(segment, segment.rows())} * (cut - start) / weight;
-            return *std::ranges::partition_point(std::views::iota(0U, segment.rows()), [&](uint32_t row) {
-                return text_before(segment, row) < goal;
-            });
+            uint32_t row = 0;
+            for (uint32_t step = std::bit_floor(segment.rows()); step > 0; step /= 2) {
+                if (step <= segment.rows() - row && text_before(segment, row + step - 1) < goal) row += step;
+            }
+            return row;
         };
         const uint32_t first = first_row_of(share);
         if (const uint32_t end = first_row_of(share + 1); first < end)

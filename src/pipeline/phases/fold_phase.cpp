@@ -13,8 +13,8 @@ std::vector<index::Fold> choose_folds(const Rank& rank, const PhaseResults& resu
     std::vector<index::FoldCandidate> candidates;
     for (const index::SegmentRecord& segment : results.manifest.segments) {
         const bool must_purge = settings.prune && results.segments_with_dead_rows.contains(candidates.size());
-        index::FoldCandidate& candidate = candidates.emplace_back(0, segment.weight(), must_purge);
-        for (const index::StoredFile& file : segment.files()) candidate.bytes += file.size;
+        candidates.push_back({.weight = segment.weight(), .must_purge = must_purge});
+        for (const index::StoredFile& file : segment.files()) candidates.back().bytes += file.size;
     }
     // A first job has chosen its segments to suit its nodes, and one that adds nothing should write nothing.
     const bool has_updated =

@@ -72,7 +72,8 @@ void BestHits::prune() {
     drop_outscored();
     if (hits_.size() < std::max(limit_ + limit_ / 2, least_to_prune / 2)) return;
     // Fewer than `limit_` hits score more than the least, or it would have risen.
-    const auto tied = std::ranges::partition(hits_, [&](const Hit& hit) { return hit.score > least_score_; });
+    const auto is_above_least = [&](const Hit& hit) { return hit.score > least_score_; };
+    const std::span<Hit> tied(std::partition(hits_.begin(), hits_.end(), is_above_least), hits_.end());
     last_id_ = break_tie(tied, limit_ - (hits_.size() - tied.size()),
                          [&](RowRef row) { return catalog_.id(row.row); });
     hits_.resize(limit_);

@@ -31,8 +31,8 @@ void write_values(const Schema& schema, const Segment& segment, const Member& me
     std::vector<uint8_t> used_slots;
     for (const uint8_t slot : value_slots(schema)) {
         uint64_t count = 0;
-        double lowest = INFINITY;
-        double highest = -INFINITY;
+        double lowest = HUGE_VAL;
+        double highest = -HUGE_VAL;
         for_each_row(segment, 0, segment.rows(), member, [&](uint32_t row) {
             const double value = catalog.value(slot, row);
             if (std::isnan(value)) return;
