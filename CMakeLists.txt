@@ -40,10 +40,11 @@ windrow_component(extract-identify FOLDERS extract/charset extract/identify
                   USES analysis-text quick::uchardet simdjson::simdjson ${toml_library})
 windrow_component(extract-sandbox FOLDERS extract/sandbox USES model)
 windrow_component(extract FOLDERS extract/digest extract/source extract/source/s3 extract/walk extract/fetch
-                  USES extract-identify extract-sandbox index EXPAT::EXPAT)
+                  USES extract-identify extract-sandbox index quick::expat)
+windrow_component(index-remote FOLDERS index/remote USES extract)
 windrow_component(formats FOLDERS formats/sdk formats/builtin formats/builtin/*
                   USES extract-identify PkgConfig::gmime PkgConfig::archive PkgConfig::isal PkgConfig::magic ZLIB::ZLIB)
-windrow_component(pipeline-config FOLDERS pipeline/config USES extract search)
+windrow_component(pipeline-config FOLDERS pipeline/config USES index-remote search)
 windrow_component(pipeline FOLDERS pipeline/mpi pipeline/schedule pipeline/recovery pipeline/natives pipeline/status
                   pipeline/phases USES pipeline-config index-writer PRIVATE MPI::MPI_CXX)
 windrow_component(review FOLDERS review review/export USES pipeline-config)

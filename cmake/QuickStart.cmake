@@ -23,6 +23,7 @@ endfunction()
 
 get_target_property(program_options Boost::program_options LOCATION)
 windrow_library(crypto OpenSSL::Crypto "${OPENSSL_CRYPTO_LIBRARY}")
+windrow_library(expat EXPAT::EXPAT "${EXPAT_LIBRARY}")
 windrow_library(program_options Boost::program_options "${program_options}")
 foreach(name uchardet xxhash zstd)
     windrow_library(${name} PkgConfig::${name} "${${name}_LINK_LIBRARIES}")

@@ -18,6 +18,7 @@ namespace windrow::inline v1 {
 /// Any thread may call it, but calls on one Index and its copies take turns. Failures throw Error.
 class Index {
   public:
+    /// Throws UsageError for an `s3://` URL, which only the commands take.
     explicit Index(const std::string& folder);
 
     const Schema& schema() const;

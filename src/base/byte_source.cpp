@@ -16,8 +16,25 @@ void advise(std::string_view range, int advice) {
 
 }  // namespace
 
-ByteSource::ByteSource(std::string path, ReadAhead read_ahead) : path_(std::move(path)), file_(path_) {
-    if (read_ahead == ReadAhead::by_fetch) advise(file_.bytes(), MADV_RANDOM);
+ByteSource::ByteSource(FileRef file, ReadAhead read_ahead)
+    : path_(std::move(file.path)), remote_(std::move(file.remote)) {
+    if (is_remote()) {
+        size_ = remote_->size();
+        return;
+    }
+    const std::string_view bytes = file_.emplace(path_).bytes();
+    mapped_ = bytes.data();
+    size_ = bytes.size();
+    if (read_ahead == ReadAhead::by_fetch) advise(bytes, MADV_RANDOM);
+}
+
+void ByteSource::prefetch(uint64_t offset, uint64_t count) const {
+    if (is_remote() && offset < size_) remote_->prefetch(offset, std::min(count, size_ - offset));
+}
+
+void ByteSource::prefetch_tail(uint64_t parts) const {
+    const uint64_t count = std::clamp<uint64_t>(size_ / parts, 4 << 10, 512 << 10);
+    prefetch(size_ - std::min(count, size_), count);
 }
 
 Bytes ByteSource::fetch(uint64_t offset, uint64_t count) const {
@@ -25,6 +42,7 @@ Bytes ByteSource::fetch(uint64_t offset, uint64_t count) const {
     constexpr uint64_t request_size = uint64_t{128} << 10;
     constexpr uint64_t most_ahead = uint64_t{4} << 20;
     Bytes range = read(offset, count);
+    if (is_remote()) return range;
     const auto page = static_cast<uint64_t>(::getpagesize());
     if (offset < fetched_begin_ || offset > fetched_end_ + page) fetched_begin_ = fetched_end_ = offset;
     const uint64_t ahead = std::min(offset - fetched_begin_, most_ahead);

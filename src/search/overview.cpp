@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/time.h"
 #include "index/format/unfinished.h"
+#include "model/url.h"
 #include "search/addresses/address_counts.h"
 #include "search/timeline.h"
 
@@ -127,7 +128,7 @@ void write_domains(JsonWriter& json, const index::Index& index) {
 }  // namespace
 
 std::string name_of_index(const std::string& folder) {
-    return std::string(base_name(canonical_path(folder)));
+    return std::string(base_name(canonical_place(folder)));
 }
 
 std::string make_overview(const index::Index& index, const Check& check) {
@@ -150,7 +151,7 @@ std::string make_overview(const index::Index& index, const Check& check) {
     write_domains(json.key("domains"), index);
     write_problems(json.key("trouble"), census);
     json.key("warnings").begin_array();
-    for (const std::string& sentence : index::describe_unfinished(index.folder())) json.string(sentence);
+    for (const std::string& sentence : index::describe_unfinished(index.storage())) json.string(sentence);
     return json.end_array().end_object().take();
 }
 

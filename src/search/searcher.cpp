@@ -6,11 +6,37 @@
 #include <cassert>
 #include <utility>
 
+#include "search/match/prefetch.h"
 #include "search/relations/folding.h"
 
 namespace windrow::search {
 
 using Role = Criterion::Role;
+
+namespace {
+
+/// For an index in object storage, fetches at once what it takes to show some hits. `query` is null without
+/// snippets.
+void prefetch_page(Postings& postings, const Query* query, std::span<const Hit> hits, bool only_headings) {
+    // Finding the matches hit by hit opens the query's cursors for each.
+    constexpr size_t most_matched_alone = 100;
+    const index::Index& index = postings.index();
+    const bool has_snippets = query != nullptr && index.schema().text;
+    index.storage().prefetch(hits.size(), [&](size_t at) {
+        const RowRef item = hits[at].item;
+        index.storage().prefetch_each(
+            [&] { only_headings ? index.prefetch_heading(item) : index.prefetch_item(item); },
+            [&] {
+                if (has_snippets && !index.is_in_parts(item)) index.document(item, 0, 1);
+            },
+            [&] {
+                if (has_snippets && at < most_matched_alone)
+                    make_snippets(index, postings, *query, {hits[at]});
+            });
+    });
+}
+
+}  // namespace
 
 Hits find_ids(const index::Index& index, const List& list) {
     std::vector<std::pair<ItemId, const ListEntry*>> ids;
@@ -66,6 +92,7 @@ Hits Searcher::match(const Criterion& criterion, const std::optional<Hits>& with
     // The words of a whole list's wildcards would add up.
     if (criterion.line > 0) postings().forget();
     try {
+        prefetch_words(postings(), criterion.query);
         return within ? matcher_.match_within(criterion.query, *within) : matcher_.match(criterion.query);
     } catch (const UsageError& error) {
         throw UsageError(criterion.locate(error));
@@ -131,6 +158,7 @@ std::vector<Hit> Searcher::rank_page(Hits hits, const Page& page) const {
 
 Plan Searcher::plan(const Criterion& criterion) {
     try {
+        prefetch_words(postings(), criterion.query);
         return matcher_.plan(criterion.query);
     } catch (const UsageError& error) {
         throw UsageError(criterion.locate(error));
@@ -172,11 +200,12 @@ Query Searcher::shown_query() const {
 }
 
 void Searcher::show(const std::vector<Hit>& page, bool with_snippets,
-                    const std::function<void(const Hit&, const Snippet&)>& take) {
+                    const std::function<void(const Hit&, const Snippet&)>& take, bool only_headings) {
     constexpr size_t hits_at_a_time = 1024;
     const Query query = shown_query();
     for (size_t first = 0; first < page.size(); first += hits_at_a_time) {
         const auto batch = std::span(page).subspan(first, std::min(hits_at_a_time, page.size() - first));
+        prefetch_page(postings(), with_snippets ? &query : nullptr, batch, only_headings);
         std::map<RowRef, Snippet> snippets;
         if (with_snippets)
             snippets = make_snippets(index_, postings(), query, gather({batch.begin(), batch.end()}));

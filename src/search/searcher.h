@@ -69,8 +69,10 @@ class Searcher {
 
     Results search(const Page& page, const Filters& filters = {});
     /// Calls `take` for each hit of a page, in order. The snippet is empty unless it is wanted.
+    /// `only_headings` says that `take` reads no more of an item than Index::heading, which saves requests to
+    /// object storage.
     void show(const std::vector<Hit>& page, bool with_snippets,
-              const std::function<void(const Hit&, const Snippet&)>& take);
+              const std::function<void(const Hit&, const Snippet&)>& take, bool only_headings = false);
     /// The byte ranges in Index::document(row) of the words that match, in order.
     std::vector<std::pair<size_t, size_t>> marks(RowRef row) {
         return find_marks(index_, postings(), shown_query(), row);

@@ -23,7 +23,7 @@ class ItemCaches : public search::Relations {
   public:
     using Relations::Relations;
 
-    const index::Natives& natives() { return natives_ ? *natives_ : natives_.emplace(index.folder()); }
+    const index::Natives& natives() { return natives_ ? *natives_ : natives_.emplace(index.storage()); }
 
   private:
     std::optional<index::Natives> natives_;

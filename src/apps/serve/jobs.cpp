@@ -50,7 +50,7 @@ void write_texts(JsonWriter& json, const std::vector<std::string>& texts) {
 
 }  // namespace
 
-std::optional<index::JobStatus> latest_status(const std::string& index) {
+std::optional<index::JobStatus> latest_status(const index::Folder& index) {
     try {
         return index::read_job_status(index);
     } catch (const DamageError&) {

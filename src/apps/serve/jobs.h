@@ -15,7 +15,7 @@
 namespace windrow::apps {
 
 /// Of the latest job on an index, however it was started. One that a crash has damaged counts as none.
-std::optional<index::JobStatus> latest_status(const std::string& index);
+std::optional<index::JobStatus> latest_status(const index::Folder& index);
 
 struct Job {
     enum class State : uint8_t { queued, running, done, failed, cancelled };

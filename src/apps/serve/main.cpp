@@ -14,6 +14,7 @@
 #include "base/mapping_faults.h"
 #include "base/output.h"
 #include "base/stop.h"
+#include "model/url.h"
 
 namespace windrow::apps {
 namespace {
@@ -35,6 +36,8 @@ std::optional<JobRules> read_job_rules(const Arguments& arguments, const std::st
         }
         return std::nullopt;
     }
+    if (is_url(index))
+        throw UsageError("--sources is for jobs, which cannot write to an index in object storage");
     if (arguments.has("no-token")) throw UsageError("a server that takes jobs needs a token");
     if (arguments.has("sbatch") && arguments.has("tags"))
         throw UsageError("--tags is for jobs on this machine; under Slurm, a node's tags are its features");
@@ -93,13 +96,13 @@ ExitStatus serve(const Arguments& arguments) {
     if (port > UINT16_MAX) throw UsageError("a port is at most 65535");
     const uint64_t seconds = arguments.number("time-limit", 20);
     if (seconds == 0 || seconds > 3600) throw UsageError("--time-limit takes 1 to 3600 seconds");
-    const std::string index = canonical_path(arguments.operands[0]);
+    const std::string index = canonical_place(arguments.operands[0]);
     const std::optional<JobRules> rules = read_job_rules(arguments, index);
     count_mapping_faults();
     Readers readers(index, static_cast<double>(seconds));
     // An index may be still to come. For any other folder, this says what is wrong.
     if (readers.has_index() || (!rules && !path_exists(join_path(index, index::layout::marker))))
-        index::Index opened(index);
+        index::Index opened(readers.storage());
 
     // Before there are other threads, which inherit the mask.
     sigset_t stop_signals;

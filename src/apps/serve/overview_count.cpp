@@ -8,12 +8,11 @@ namespace windrow::apps {
 std::string OverviewCount::get() {
     using namespace std::chrono;
     const auto deadline = steady_clock::now() + duration<double>(readers_.seconds_for_a_request());
-    const uint64_t generation =
-        readers_.read([](const Reader& reader) { return reader.snapshot.manifest.generation; });
+    const uint64_t serial = readers_.read([](const Reader& reader) { return reader.snapshot.serial; });
     const auto start = [this] {
         return std::async(std::launch::async, [this] {
             return readers_.read([](const Reader& reader) {
-                return Overview{reader.snapshot.manifest.generation,
+                return Overview{reader.snapshot.serial,
                                 search::make_overview(reader.index, throw_if_stopped)};
             });
         });
@@ -30,7 +29,7 @@ std::string OverviewCount::get() {
         lock.lock();
         if (!count_.valid() || count_.wait_for(seconds(0)) != std::future_status::ready) continue;
         const std::shared_future<Overview> ready = std::move(count_);
-        if (ready.get().generation < generation) continue;
+        if (ready.get().serial < serial) continue;
         return (count_ = ready).get().json;
     }
 }

@@ -19,7 +19,7 @@ class OverviewCount {
 
   private:
     struct Overview {
-        uint64_t generation;
+        uint64_t serial;
         std::string json;
     };
 

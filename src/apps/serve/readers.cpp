@@ -9,6 +9,8 @@
 #include "base/shared_files.h"
 #include "base/stop.h"
 #include "index/format/claim.h"
+#include "index/remote/open_folder.h"
+#include "model/url.h"
 
 namespace windrow::apps {
 
@@ -22,9 +24,13 @@ class Readers::Loan {
         }
         if (!lender.snapshot_ || lender.version_ != version ||
             lender.snapshot_->manifest.generation < version.generation) {
-            const index::Manifest manifest = index::read_manifest(lender.folder_);
-            auto index = std::make_unique<index::Index>(lender.folder_, manifest);
-            lender.snapshot_.reset(new Snapshot{manifest, search::FacetTable(*index)});
+            const index::Folder folder = lender.storage();
+            // A copy to object storage may have brought the manifest before the files that it lists.
+            const index::Manifest manifest = folder.remote() != nullptr ? index::read_whole_manifest(folder)
+                                                                        : index::read_manifest(folder);
+            auto index = std::make_unique<index::Index>(folder, manifest);
+            lender.snapshot_.reset(
+                new Snapshot{++lender.snapshots_, folder, manifest, search::FacetTable(*index)});
             lender.version_ = version;
             lender.idle_.clear();
             lender.idle_.push_back(std::move(index));
@@ -45,7 +51,7 @@ class Readers::Loan {
     }
 
     Reader reader() {
-        if (!index_) index_ = std::make_unique<index::Index>(lender_.folder_, snapshot_->manifest);
+        if (!index_) index_ = std::make_unique<index::Index>(snapshot_->folder, snapshot_->manifest);
         return {*index_, *snapshot_, [check_time = search::time_limit(lender_.seconds_)] {
                     throw_if_stopped();
                     check_time();
@@ -61,14 +67,29 @@ class Readers::Loan {
 Readers::Readers(std::string folder, double seconds_for_a_request)
     : folder_(std::move(folder)),
       seconds_(seconds_for_a_request),
+      storage_(index::open_folder(folder_)),
       room_(std::clamp(std::thread::hardware_concurrency(), 8U, 16U)) {}
 
-bool Readers::has_index() const {
-    return await_file(join_path(folder_, index::layout::manifest), std::nullopt, Patience::none);
+index::Folder Readers::storage() const {
+    const std::scoped_lock lock(storage_mutex_);
+    return storage_;
 }
 
-Readers::Version Readers::current_version() const {
+bool Readers::has_index() const {
+    return storage().has(index::layout::manifest);
+}
+
+Readers::Version Readers::current_version() {
     Version version{.mapping_faults = mapping_faults()};
+    if (index::Folder folder = storage(); folder.remote() != nullptr) {
+        if (folder.remote()->may_be_outdated()) {
+            folder = index::open_folder(folder_);
+            const std::scoped_lock lock(storage_mutex_);
+            storage_ = folder;
+        }
+        version.objects = folder.remote()->version();
+        return version;
+    }
     if (is_on_shared_file_system(folder_))
         version.generation = index::read_claim(folder_).value_or(index::ClaimState()).manifest;
     const std::string path = join_path(folder_, index::layout::manifest);
@@ -80,6 +101,8 @@ Readers::Version Readers::current_version() const {
 }
 
 void Readers::drop_if_outdated() {
+    // Objects are not held open, and an idle server should make no requests.
+    if (is_url(folder_)) return;
     if (const std::scoped_lock lock(mutex_); !snapshot_) return;
     std::optional<Version> version;
     try {

@@ -15,6 +15,9 @@ namespace windrow::apps {
 
 /// One commit of an index, and what its readers share.
 struct Snapshot {
+    /// Rises with each snapshot, as the generation does not if another index takes this one's place.
+    uint64_t serial;
+    index::Folder folder;
     index::Manifest manifest;
     search::FacetTable facets;
 };
@@ -36,7 +39,10 @@ class Readers {
   public:
     Readers(std::string folder, double seconds_for_a_request);
 
+    /// A path or URL.
     const std::string& folder() const { return folder_; }
+    /// As it was last opened.
+    index::Folder storage() const;
     double seconds_for_a_request() const { return seconds_; }
     /// False until the first job has committed.
     bool has_index() const;
@@ -63,19 +69,25 @@ class Readers {
         /// That of the newest commit, which the claim tells before a cached manifest does.
         uint64_t generation = 0;
         uint64_t mapping_faults = 0;
+        /// Of the objects of an index in object storage.
+        uint64_t objects = 0;
 
         bool operator==(const Version&) const = default;
     };
 
-    Version current_version() const;
+    Version current_version();
 
     std::string folder_;
     double seconds_;
+
+    mutable std::mutex storage_mutex_;
+    index::Folder storage_;
 
     std::mutex mutex_;
     std::condition_variable has_room_;
     size_t room_;
     Version version_;
+    uint64_t snapshots_ = 0;
     std::shared_ptr<Snapshot> snapshot_;
     std::vector<std::unique_ptr<index::Index>> idle_;
 };

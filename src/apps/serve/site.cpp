@@ -62,7 +62,7 @@ Response get_status(const Call& call) {
         });
         json.key("generation").number(generation).key("items").number(items);
     }
-    if (const std::optional<index::JobStatus> status = latest_status(readers.folder()))
+    if (const std::optional<index::JobStatus> status = latest_status(readers.storage()))
         index::write_json(json.key("job"), *status);
     return {json.end_object().take()};
 }

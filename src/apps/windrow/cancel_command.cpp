@@ -43,7 +43,7 @@ bool cancel(const std::string& index) {
 }
 
 ExitStatus run(const Arguments& arguments) {
-    const std::string index = canonical_path(arguments.operands[0]);
+    const std::string index = canonical_path(index::Folder(arguments.operands[0]).path());
     index::require_index(index);
     index::use_umask_of(index);
     const bool is_cancelled = cancel(index);

@@ -12,6 +12,7 @@
 #include "base/output.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
+#include "index/remote/open_folder.h"
 #include "model/schema.h"
 #include "search/addresses/record_reader.h"
 
@@ -152,7 +153,7 @@ ExitStatus run(const Arguments& arguments) {
     if (arguments.has("count") && arguments.has("summary"))
         throw UsageError("give either --count or --summary");
     const uint64_t limit = arguments.number("limit", 0) == 0 ? UINT64_MAX : arguments.number("limit", 0);
-    const index::Index index(arguments.operands[0]);
+    const index::Index index(index::open_folder(arguments.operands[0]));
     search::RecordFinder finder(index);
     const Patterns patterns = add_patterns(arguments, finder);
     warn_of_domains_not_kept(index.schema(), patterns);

@@ -6,6 +6,7 @@
 #include "apps/windrow/criteria_options.h"
 #include "base/ascii.h"
 #include "base/serial.h"
+#include "index/remote/open_folder.h"
 #include "pipeline/config/settings_reader.h"
 #include "review/export/request.h"
 
@@ -32,7 +33,8 @@ ExitStatus run(const Arguments& arguments) {
     const review::Criteria criteria = read_criteria(arguments, true);
     require_query(criteria);
     if (arguments.has("explain"))
-        return print_explanation(index::Index(arguments.operands[0]), criteria, arguments.has("json"));
+        return print_explanation(index::Index(index::open_folder(arguments.operands[0])), criteria,
+                                 arguments.has("json"));
 
     if (arguments.value("output").value_or("").empty()) throw UsageError("-o DIR is missing");
     const std::optional<review::LoadFormat> format = find_named<review::LoadFormat>(

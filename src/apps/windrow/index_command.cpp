@@ -42,7 +42,7 @@ ExitStatus run(const Arguments& arguments) {
     const std::string output = arguments.value("output").value_or("");
     if (output.empty()) throw UsageError("-o INDEX is missing: the folder to write the index to");
     if (is_url(to_lower(output)))
-        throw UsageError("an index lies in a folder; only sources and natives can be in S3");
+        throw UsageError("an index is written to a folder; to search it in S3, copy it there afterwards");
     const std::string index = canonical_path(output);
     pipeline::Settings settings = read_job_settings(arguments, index);
     pipeline::resolve_schema(settings, index);

@@ -5,6 +5,7 @@
 #include "base/ascii.h"
 #include "base/output.h"
 #include "index/read/item_tree.h"
+#include "index/remote/open_folder.h"
 
 namespace windrow::apps {
 namespace {
@@ -21,7 +22,7 @@ std::function<bool(Status)> read_status_filter(const std::optional<std::string>&
 ExitStatus run(const Arguments& arguments) {
     const std::function<bool(Status)> is_wanted = read_status_filter(arguments.value("status"));
     const bool as_json = arguments.has("json");
-    const index::Index index(arguments.operands[0]);
+    const index::Index index(index::open_folder(arguments.operands[0]));
     ItemPrinter printer(index.schema(),
                         as_json ? arguments.value("fields")
                                 : arguments.value("fields").value_or("id,status,type,size,path,reason"),

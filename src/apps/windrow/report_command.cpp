@@ -14,6 +14,7 @@
 #include "base/utf8.h"
 #include "index/format/unfinished.h"
 #include "index/read/item_tree.h"
+#include "index/remote/open_folder.h"
 #include "review/reconciliation.h"
 #include "review/term_report.h"
 #include "search/addresses/address_counts.h"
@@ -228,9 +229,10 @@ ExitStatus run(const Arguments& arguments) {
         if (arguments.has(option) && !arguments.has("terms"))
             throw UsageError(fmt::format("--{} goes with --terms", option));
     }
-    const index::Index index(arguments.operands[0]);
+    const index::Index index(index::open_folder(arguments.operands[0]));
     if (arguments.has("explain")) return print_explanation(index, criteria, arguments.has("json"));
-    for (const std::string& sentence : index::describe_unfinished(index.folder())) print_diagnostic(sentence);
+    for (const std::string& sentence : index::describe_unfinished(index.storage()))
+        print_diagnostic(sentence);
 
     const review::History history(criteria);
     criteria = history.inherit(std::move(criteria));

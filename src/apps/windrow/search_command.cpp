@@ -8,6 +8,7 @@
 #include "base/output.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
+#include "index/remote/open_folder.h"
 #include "model/meta.h"
 #include "review/selector.h"
 
@@ -44,7 +45,7 @@ void print_hit(const Item& item, size_t number, const search::Snippet& snippet) 
 ExitStatus run_topics(const Arguments& arguments, const review::Criteria& criteria) {
     if (!criteria.query.empty() || arguments.has("terms"))
         throw UsageError("--topics takes the place of a QUERY and of --terms");
-    const index::Index index(arguments.operands[0]);
+    const index::Index index(index::open_folder(arguments.operands[0]));
     review::Selector selector(index, criteria);
     return print_trec_run(selector, arguments);
 }
@@ -54,7 +55,7 @@ ExitStatus run(const Arguments& arguments) {
     if (arguments.has("topics")) return run_topics(arguments, criteria);
     require_query(criteria);
     const uint64_t limit = arguments.number("limit", 10);
-    const index::Index index(arguments.operands[0]);
+    const index::Index index(index::open_folder(arguments.operands[0]));
     if (arguments.has("explain")) return print_explanation(index, criteria, arguments.has("json"));
     ItemPrinter printer(index.schema(), arguments.value("fields"), true);
     review::Selector selector(index, criteria, {.scores = !arguments.has("count")});
@@ -66,18 +67,20 @@ ExitStatus run(const Arguments& arguments) {
 
     const search::Results results = selector.search({.limit = limit == 0 ? search::Page::all : limit});
     size_t shown = 0;
-    selector.show(results.page, printer.wants("snippet"),
-                  [&](const search::Hit& hit, const search::Snippet& snippet) {
-                      const Ranking ranking{hit.real_score(), snippet.text};
-                      ++shown;
-                      if (arguments.has("json")) {
-                          printer.print_json(index, hit.item, ranking);
-                      } else if (arguments.has("fields")) {
-                          printer.print_row(index, hit.item, ranking);
-                      } else {
-                          print_hit(index.item(hit.item), shown, snippet);
-                      }
-                  });
+    selector.show(
+        results.page, printer.wants("snippet"),
+        [&](const search::Hit& hit, const search::Snippet& snippet) {
+            const Ranking ranking{hit.real_score(), snippet.text};
+            ++shown;
+            if (arguments.has("json")) {
+                printer.print_json(index, hit.item, ranking);
+            } else if (arguments.has("fields")) {
+                printer.print_row(index, hit.item, ranking);
+            } else {
+                print_hit(index.heading(hit.item), shown, snippet);
+            }
+        },
+        !arguments.has("json") && !arguments.has("fields"));
 
     const std::string count =
         (shown < results.total ? format_count(shown) + " of " : "") + format_count(results.total, "hit");

@@ -7,6 +7,7 @@
 #include "base/ascii.h"
 #include "base/output.h"
 #include "base/utf8.h"
+#include "index/remote/open_folder.h"
 #include "pipeline/config/settings_reader.h"
 
 namespace windrow::apps {
@@ -28,7 +29,7 @@ ExitStatus run(const Arguments& arguments) {
     if (arguments.has("native") && (arguments.has("text") || arguments.has("json"))) {
         throw UsageError("--native gives the item's own bytes, so it goes with neither --text nor --json");
     }
-    const index::Index index(arguments.operands[0]);
+    const index::Index index(index::open_folder(arguments.operands[0]));
     const RowRef item = index.require(*id);
 
     if (arguments.has("native")) {
@@ -39,6 +40,7 @@ ExitStatus run(const Arguments& arguments) {
         pipeline::locate_passwords(settings);
         launch_native({index.folder(), id->hex(), settings});
     }
+    if (!arguments.has("text") || arguments.has("json")) index.prefetch_item(item);
     if (arguments.has("json") && arguments.has("text")) {
         ItemPrinter(index.schema(), "id,text", false).print_json(index, item);
     } else if (arguments.has("json")) {

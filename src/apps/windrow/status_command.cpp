@@ -11,6 +11,7 @@
 #include "base/utf8.h"
 #include "index/format/job_status.h"
 #include "index/format/manifest.h"
+#include "index/remote/open_folder.h"
 
 namespace windrow::apps {
 namespace {
@@ -107,12 +108,12 @@ void print_values(std::string_view title, const std::vector<index::NamedValue>& 
 }
 
 ExitStatus run(const Arguments& arguments) {
-    const std::string& index = arguments.operands[0];
+    const index::Folder index = index::open_folder(arguments.operands[0]);
     const std::optional<index::JobStatus> status = index::read_job_status(index);
     if (!status) {
         // It explains a folder that is no index.
         index::read_manifest(index);
-        throw Error(index + " has no record of its last job");
+        throw Error(index.path() + " has no record of its last job");
     }
     if (arguments.has("json")) {
         JsonWriter json;

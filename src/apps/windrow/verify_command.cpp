@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/serial.h"
 #include "index/read/natives.h"
+#include "index/remote/open_folder.h"
 #include "index/verify/verdict.h"
 #include "index/verify/verify.h"
 
@@ -13,17 +14,17 @@ namespace {
 ExitStatus run(const Arguments& arguments) {
     const index::VerifyRequest request{arguments.operands[0], arguments.has("postings"),
                                        arguments.has("sources"), arguments.has("json")};
-    const index::Manifest manifest = index::read_manifest(request.index);
+    const index::Folder folder = index::open_folder(request.index);
+    const index::Manifest manifest = index::read_manifest(folder);
     if (request.postings && !manifest.schema.text)
         throw Error(request.index + " stores no text, as its job set index.text = false");
     if (request.postings || request.sources || arguments.has("ranks") || is_rank() ||
-        index::has_natives(request.index))
+        index::has_natives(folder))
         launch_ranks("verify", pack(request),
                      arguments.number("ranks", request.postings ? usable_cores() : 1));
 
-    index::Verdict verdict(request, manifest);
-    index::check_files(request.index, manifest, 0, 1,
-                       [&](const std::string& problem) { verdict.report(problem); });
+    index::Verdict verdict(request, folder, manifest);
+    index::check_files(folder, manifest, 0, 1, [&](const std::string& problem) { verdict.report(problem); });
     verdict.check_contents();
     verdict.finish();
     return exit_done;

@@ -17,6 +17,7 @@
 #include "extract/fetch/native.h"
 #include "index/read/index.h"
 #include "index/read/item_tree.h"
+#include "index/remote/open_folder.h"
 #include "pipeline/natives/audit.h"
 #include "pipeline/phases/job.h"
 #include "pipeline/recovery/isolated_retry.h"
@@ -42,7 +43,7 @@ int run_rank(const std::function<ExitStatus(pipeline::Cluster&)>& work) {
 }
 
 int print_native(const pipeline::NativeRequest& request) {
-    const index::Index index(request.index);
+    const index::Index index(index::open_folder(request.index));
     const std::vector<Item> lineage =
         index::lineage_of(index, index.require(ItemId::parse(request.id).value()));
     // A reader that stops early must not leave private bytes behind.

@@ -10,7 +10,7 @@ namespace windrow::extract {
 
 Originals::Originals(const index::Index* index, const std::string& scratch)
     : index_(index), scratch_(scratch), opener_(scratch) {
-    if (index != nullptr) natives_.emplace(index->folder());
+    if (index != nullptr) natives_.emplace(index->storage());
 }
 
 std::optional<ByteRange> Originals::stored_copy(const Item& file) const {

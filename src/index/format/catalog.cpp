@@ -9,9 +9,9 @@
 
 namespace windrow::index {
 
-CatalogReader::CatalogReader(const std::string& path, uint64_t rows) : source_(path) {
+CatalogReader::CatalogReader(FileRef file, uint64_t rows) : source_(std::move(file)) {
     const ColumnDirectory directory(source_.read(0, std::min(user_block_size, source_.size())).view(),
-                                    source_.size(), path);
+                                    source_.size(), source_.path());
     is_format2_ = directory.version() == 2;
     const auto find = [&](std::string_view name, uint64_t element_size) {
         const ColumnPlace* place = directory.find(name);
@@ -94,6 +94,54 @@ Item CatalogReader::item(uint32_t row) const {
         .declared_children = is_declared ? std::optional(declared) : std::nullopt,
         .meta = meta(row),
     };
+}
+
+Item CatalogReader::heading(uint32_t row) const {
+    return {.id = id(row),
+            .source = string(dictionaries_[catalog::source], row),
+            .path = string(strings_[catalog::path], row),
+            .outcome = {status(row)},
+            .meta = meta(row)};
+}
+
+void CatalogReader::prefetch(const Array& array, uint64_t at, uint64_t count) const {
+    if (at < array.elements)
+        source_.prefetch(array.offset + at * array.element_size,
+                         std::min(count, array.elements - at) * array.element_size);
+}
+
+/// A code leads to two offsets, and those to the bytes. Each step is taken for all the columns together.
+void CatalogReader::prefetch(const std::vector<const Strings*>& columns, uint32_t row) const {
+    const auto entry = [&](const Strings* column) {
+        return column->has_codes ? number(column->codes, row) : row;
+    };
+    for (const Strings* column : columns)
+        prefetch(column->has_codes ? column->codes : column->offsets, row, 2);
+    for (const Strings* column : columns) prefetch(column->offsets, entry(column), 2);
+    for (const Strings* column : columns) {
+        const uint64_t begin = number(column->offsets, entry(column));
+        prefetch(column->bytes, begin, number(column->offsets, entry(column) + 1) - begin);
+    }
+}
+
+void CatalogReader::prefetch_item(uint32_t row) const {
+    using namespace catalog;
+    for (const HashColumn column : {catalog::id, md5, sha1, sha256}) prefetch(hashes_[column], row);
+    for (const NumberColumn column :
+         {locator, catalog::size, children, declared_children, declares_children, kind, catalog::status})
+        prefetch(numbers_[column], row);
+    std::vector<const Strings*> columns = {&strings_[path], &strings_[catalog::meta]};
+    for (const Strings& column : dictionaries_) columns.push_back(&column);
+    if (is_format2_) {
+        for (const Array& column : plain_relatives_) prefetch(column, row);
+    }
+    prefetch(columns, row);
+}
+
+void CatalogReader::prefetch_heading(uint32_t row) const {
+    prefetch(hashes_[catalog::id], row);
+    prefetch(numbers_[catalog::status], row);
+    prefetch({&dictionaries_[catalog::source], &strings_[catalog::path], &strings_[catalog::meta]}, row);
 }
 
 ItemId CatalogReader::family(uint32_t row) const {

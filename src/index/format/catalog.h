@@ -18,9 +18,11 @@ namespace windrow::index {
 /// threads may use it.
 class CatalogReader {
   public:
-    CatalogReader(const std::string& path, uint64_t rows);
+    CatalogReader(FileRef file, uint64_t rows);
 
     Item item(uint32_t row) const;
+    /// Only the id, source, path, status and meta, which is all that a list of hits shows.
+    Item heading(uint32_t row) const;
     ItemId id(uint32_t row) const { return hash<16>(hashes_[catalog::id], row); }
     ItemId family(uint32_t row) const;
     Digests digests(uint32_t row) const;
@@ -43,6 +45,11 @@ class CatalogReader {
     /// Of a date or number field other than the size. NaN for none.
     double value(uint8_t slot, uint32_t row) const;
 
+    // These ask a remote file for all the cells at once that `item`, `heading` or `words` will read.
+    void prefetch_item(uint32_t row) const;
+    void prefetch_heading(uint32_t row) const;
+    void prefetch_words(uint32_t row) const { prefetch(numbers_[catalog::words], row); }
+
   private:
     /// Where a dataset lies. Its element size is 0 if it is absent.
     struct Array {
@@ -61,12 +68,12 @@ class CatalogReader {
 
     uint64_t number(const Array& array, uint64_t at) const {
         if (at >= array.elements) return absent(array);
-        const Bytes cell = source_.read_unchecked(array.offset + at * array.element_size, array.element_size);
+        const uint64_t cell = array.offset + at * array.element_size;
         switch (array.element_size) {
-            case 1: return load<uint8_t>(cell.data());
-            case 2: return load<uint16_t>(cell.data());
-            case 4: return load<uint32_t>(cell.data());
-            default: return load<uint64_t>(cell.data());
+            case 1: return source_.read_value_unchecked<uint8_t>(cell);
+            case 2: return source_.read_value_unchecked<uint16_t>(cell);
+            case 4: return source_.read_value_unchecked<uint32_t>(cell);
+            default: return source_.read_value_unchecked<uint64_t>(cell);
         }
     }
 
@@ -77,7 +84,7 @@ class CatalogReader {
     template <size_t Size>
     Hash<Size> hash(const Array& array, uint32_t row) const {
         if (row >= array.elements) return absent(array), Hash<Size>();
-        return load<Hash<Size>>(source_.read_unchecked(array.offset + uint64_t{row} * Size, Size).data());
+        return source_.read_value_unchecked<Hash<Size>>(array.offset + uint64_t{row} * Size);
     }
 
     /// Zero, or DamageError if the dataset is there and too short.
@@ -86,6 +93,8 @@ class CatalogReader {
         return 0;
     }
 
+    void prefetch(const Array& array, uint64_t at, uint64_t count = 1) const;
+    void prefetch(const std::vector<const Strings*>& columns, uint32_t row) const;
     Bytes bytes(const Strings& strings, uint32_t row) const;
     std::string string(const Strings& strings, uint32_t row) const {
         return std::string(bytes(strings, row).view());

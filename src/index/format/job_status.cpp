@@ -20,11 +20,11 @@ namespace {
 
 constexpr std::string_view file_name = "status";
 
-std::optional<JobStatus> read_status_file(const std::string& path) {
+std::optional<JobStatus> read_status_file(const Folder& index) {
     try {
-        return read_record_file<JobStatus>(FileKind::status, path);
+        return read_record_file<JobStatus>(FileKind::status, index, file_name);
     } catch (const DamageError&) {
-        throw DamageError(path + " is damaged; the next job will write it anew");
+        throw DamageError(index.path_of(file_name) + " is damaged; the next job will write it anew");
     }
 }
 
@@ -114,11 +114,16 @@ std::string host_name() {
     return name.data();
 }
 
-std::optional<JobStatus> read_job_status(const std::string& index) {
-    const std::string path = join_path(index, file_name);
-    std::optional<JobStatus> status = read_status_file(path);
+std::optional<JobStatus> read_job_status(const Folder& index) {
+    const std::string path = index.path_of(file_name);
+    std::optional<JobStatus> status = read_status_file(index);
     const auto is_running = [&] { return status && status->state == JobStatus::State::running; };
-    const ClaimState claim = read_claim(index).value_or(ClaimState());
+    if (index.remote() != nullptr) {
+        // No job can go on in a copy.
+        if (status && is_running()) status->state = JobStatus::State::dead;
+        return status;
+    }
+    const ClaimState claim = read_claim(index.path()).value_or(ClaimState());
     // A job that is cancelled after it has ended cannot say so itself. One that failed before it began has no
     // phase.
     if (status && !status->phases.empty() && status->state != JobStatus::State::done && claim.job > 0 &&
@@ -141,7 +146,7 @@ std::optional<JobStatus> read_job_status(const std::string& index) {
     const bool has_just_ended =
         claim.is_free() && std::time(nullptr) - static_cast<int64_t>(claim.renewed) < 5;
     look_again_until(path, has_just_ended ? Patience::brief : Patience::none, [&] {
-        status = read_status_file(path);
+        status = read_status_file(index);
         return !is_running();
     });
     if (status && is_running()) status->state = JobStatus::State::dead;

@@ -8,6 +8,7 @@
 
 #include "base/activity.h"
 #include "base/json.h"
+#include "index/format/folder.h"
 
 // What the latest job on an index is doing, or did. Rank 0 rewrites it every few seconds.
 namespace windrow::index {
@@ -130,7 +131,7 @@ std::string_view name_of(JobStatus::State state);
 std::string host_name();
 
 /// Nothing if no job has reported there yet.
-std::optional<JobStatus> read_job_status(const std::string& index);
+std::optional<JobStatus> read_job_status(const Folder& index);
 void write_job_status(const std::string& index, const JobStatus& status);
 /// One object, as `windrow status --json` prints it.
 void write_json(JsonWriter& json, const JobStatus& status);

@@ -103,9 +103,10 @@ T parse_json(const std::string& text, const std::string& path, T (*read)(const F
 
 /// Nothing if there is no such file.
 template <class T>
-std::optional<T> read_json(const std::string& path, T (*read)(const Fields&)) {
+std::optional<T> read_json(const Folder& folder, std::string_view name, T (*read)(const Fields&)) {
     std::optional<T> value;
-    read_latest(path, [&](const std::string& text) { value = parse_json(text, path, read); });
+    folder.read_latest(
+        name, [&](const std::string& text) { value = parse_json(text, folder.path_of(name), read); });
     return value;
 }
 
@@ -319,21 +320,27 @@ std::vector<StoredFile> Manifest::files() const {
     return all;
 }
 
-void require_index(const std::string& index) {
-    if (await_file(join_path(index, layout::marker), std::nullopt, Patience::none)) return;
-    throw Error(index + (path_exists(index) ? " is not a Windrow index" : " does not exist"));
+void require_index(const Folder& index) {
+    if (index.has(layout::marker)) return;
+    const bool exists = index.remote() != nullptr ? index.has({}) : path_exists(index.path());
+    throw Error(index.path() + (exists ? " is not a Windrow index" : " does not exist"));
 }
 
-Manifest read_manifest(const std::string& index) {
+Manifest read_manifest(const Folder& index) {
     require_index(index);
-    std::optional<Manifest> manifest = read_newest_manifest(index);
+    const bool is_remote = index.remote() != nullptr;
+    std::optional<Manifest> manifest =
+        is_remote ? read_manifest_file(index) : read_newest_manifest(index.path());
+    if (!manifest && is_remote)
+        throw Error(index.path_of(layout::manifest) + " is missing: the copy of the index is not complete");
     if (!manifest)
-        throw Error(index + " is not complete yet: wait for its `windrow index` job, or run that again");
+        throw Error(index.path() +
+                    " is not complete yet: wait for its `windrow index` job, or run that again");
     return std::move(*manifest);
 }
 
-std::optional<Manifest> read_manifest_file(const std::string& index) {
-    return read_json(join_path(index, layout::manifest), read_manifest_fields);
+std::optional<Manifest> read_manifest_file(const Folder& index) {
+    return read_json(index, layout::manifest, read_manifest_fields);
 }
 
 std::string staged_manifest(const std::string& index, uint64_t generation) {
@@ -351,10 +358,10 @@ void publish_manifest(const std::string& index, uint64_t generation) {
     publish_file(staged_manifest(index, generation), join_path(index, layout::manifest));
 }
 
-bool has_right_stub(const std::string& index, const Manifest& manifest) {
+bool has_right_stub(const Folder& index, const Manifest& manifest) {
     bool is_right = false;
-    read_latest(join_path(index, layout::fulltext),
-                [&](const std::string& stub) { is_right = stub == make_stub(manifest); });
+    index.read_latest(layout::fulltext,
+                      [&](const std::string& stub) { is_right = stub == make_stub(manifest); });
     return is_right;
 }
 
@@ -365,7 +372,7 @@ void write_stub(const std::string& index, const Manifest& manifest) {
 std::optional<Schema> read_schema(const std::string& index) {
     if (!await_file(join_path(index, layout::marker), std::nullopt, Patience::none)) return std::nullopt;
     if (const std::optional<Manifest> manifest = read_newest_manifest(index)) return manifest->schema;
-    return read_json(join_path(index, layout::first_schema), read_schema_fields);
+    return read_json(index, layout::first_schema, read_schema_fields);
 }
 
 void claim_schema(const std::string& index, const Schema& schema) {
@@ -377,7 +384,7 @@ void claim_schema(const std::string& index, const Schema& schema) {
 }
 
 std::optional<SegmentRecord> read_segment_record(const std::string& path) {
-    return read_json(path, read_segment);
+    return read_json(parent_folder(path), base_name(path), read_segment);
 }
 
 void write_segment_record(const std::string& index, const SegmentRecord& segment) {
@@ -394,18 +401,24 @@ std::string locate(const std::string& index, const StoredFile& file) {
         if (errno == ENOENT) throw DamageError(path + " is missing");
         throw SystemError("examine", path);
     }
-    if (static_cast<uint64_t>(status.st_size) != file.size) {
-        throw DamageError(
-            fmt::format("{} is damaged: it has {} bytes, not {}", path, status.st_size, file.size));
-    }
+    require_size(path, file, status.st_size);
     return path;
 }
 
-void check_stored_file(const std::string& index, const StoredFile& file) {
-    const File opened = File::open_to_read(locate(index, file));
-    if (checksum_file(opened) != file.checksum) {
-        throw DamageError(opened.path() + " is damaged: its checksum does not match");
-    }
+void check_stored_file(const Folder& index, const StoredFile& file) {
+    const std::string path = index.locate(file).path;
+    const RemoteFolder* remote = index.remote();
+    require_checksum(path, file,
+                     remote != nullptr ? remote->checksum(file) : checksum_file(File::open_to_read(path)));
+}
+
+void require_size(const std::string& path, const StoredFile& file, uint64_t found) {
+    if (found != file.size)
+        throw DamageError(fmt::format("{} is damaged: it has {} bytes, not {}", path, found, file.size));
+}
+
+void require_checksum(const std::string& path, const StoredFile& file, uint64_t found) {
+    if (found != file.checksum) throw DamageError(path + " is damaged: its checksum does not match");
 }
 
 }  // namespace windrow::index

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "analysis/keys/keys.h"
+#include "index/format/folder.h"
 #include "index/format/versions.h"
 #include "model/schema.h"
 #include "model/source.h"
@@ -144,12 +145,12 @@ struct Manifest {
 };
 
 /// Throws a message for the user unless the folder is an index, whole or only begun.
-void require_index(const std::string& index);
+void require_index(const Folder& index);
 /// The newest manifest, also on a node that has cached an older one. Throws a message for the user if the
 /// folder is not a whole index.
-Manifest read_manifest(const std::string& index);
+Manifest read_manifest(const Folder& index);
 /// The manifest as this node sees it now, if it sees one.
-std::optional<Manifest> read_manifest_file(const std::string& index);
+std::optional<Manifest> read_manifest_file(const Folder& index);
 
 /// Where a manifest waits, whole and synced, for its job to commit.
 std::string staged_manifest(const std::string& index, uint64_t generation);
@@ -158,7 +159,7 @@ void stage_manifest(const std::string& index, const Manifest& manifest);
 void publish_manifest(const std::string& index, uint64_t generation);
 
 /// The stub is the file by which Xapian's tools open the index. It is right if it lists just these segments.
-bool has_right_stub(const std::string& index, const Manifest& manifest);
+bool has_right_stub(const Folder& index, const Manifest& manifest);
 void write_stub(const std::string& index, const Manifest& manifest);
 
 /// That of an index, whole or only begun. Nothing if the folder holds no work.
@@ -174,6 +175,9 @@ void write_segment_record(const std::string& index, const SegmentRecord& segment
 /// system it looks again for a few seconds before it throws DamageError.
 std::string locate(const std::string& index, const StoredFile& file);
 /// Throws DamageError unless the file's size and checksum are right.
-void check_stored_file(const std::string& index, const StoredFile& file);
+void check_stored_file(const Folder& index, const StoredFile& file);
+/// These two throw DamageError, which names `path`, unless what was found there is what the record says.
+void require_size(const std::string& path, const StoredFile& file, uint64_t found);
+void require_checksum(const std::string& path, const StoredFile& file, uint64_t found);
 
 }  // namespace windrow::index

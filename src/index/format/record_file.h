@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/record.h"
 #include "base/shared_files.h"
+#include "index/format/folder.h"
 #include "index/format/versions.h"
 
 // A record file is its kind's version as a varint, one tagged record, and a checksum of those two. A later
@@ -43,10 +44,17 @@ void write_record_file(FileKind kind, const std::string& path, const T& record) 
 
 /// Nothing if there is no such file. Another node may be replacing it.
 template <class T>
-std::optional<T> read_record_file(FileKind kind, const std::string& path) {
+std::optional<T> read_record_file(FileKind kind, const Folder& folder, std::string_view name) {
     std::optional<T> record;
-    read_latest(path, [&](const std::string& bytes) { record = decode_record_file<T>(kind, bytes, path); });
+    folder.read_latest(name, [&](const std::string& bytes) {
+        record = decode_record_file<T>(kind, bytes, folder.path_of(name));
+    });
     return record;
+}
+
+template <class T>
+std::optional<T> read_record_file(FileKind kind, const std::string& path) {
+    return read_record_file<T>(kind, parent_folder(path), base_name(path));
 }
 
 /// For a file that must exist, though this node may be slow to see it.

@@ -41,7 +41,7 @@ class SideColumnWriter {
 /// Reads a side column. It caches, so it belongs to one thread.
 class SideColumn {
   public:
-    SideColumn(const std::string& index, const SideColumnRecord& record)
+    SideColumn(const Folder& index, const SideColumnRecord& record)
         : name_(record.name), type_(record.type), table_(index, record.shards) {}
 
     const std::string& name() const { return name_; }

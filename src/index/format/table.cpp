@@ -95,7 +95,9 @@ uint64_t ShardWriter::finish() {
     return file_.finish();
 }
 
-Shard::Shard(const std::string& path) : source_(path, ByteSource::ReadAhead::by_fetch) {
+Shard::Shard(FileRef file) : source_(std::move(file), ByteSource::ReadAhead::by_fetch) {
+    const std::string& path = source_.path();
+    source_.prefetch_tail(512);
     const uint64_t before_footer = source_.size() - sizeof(Footer);
     const auto footer =
         source_.size() < sizeof(Footer) ? Footer{0, 0, 0} : source_.read_value<Footer>(before_footer);
@@ -126,10 +128,21 @@ Bytes Shard::first_key(size_t block) const {
     return source_.read(offset, size);
 }
 
+void Shard::prefetch_keys(size_t low, size_t high, unsigned steps) const {
+    constexpr uint64_t usual_key_size = 256;
+    if (steps == 0 || high - low <= 1) return;
+    const size_t middle = low + (high - low) / 2;
+    source_.prefetch(block_start(middle), usual_key_size);
+    prefetch_keys(low, middle, steps - 1);
+    prefetch_keys(middle, high, steps - 1);
+}
+
 size_t Shard::find_block(std::string_view key) const {
+    constexpr unsigned steps_at_once = 3;
     // The last block that starts below the key: the key's entries may begin at its end.
     size_t low = 0;
-    for (size_t high = blocks_; high - low > 1;) {
+    for (size_t high = blocks_, step = 0; high - low > 1; ++step) {
+        if (source_.is_remote() && step % steps_at_once == 0) prefetch_keys(low, high, steps_at_once);
         const size_t middle = low + (high - low) / 2;
         (first_key(middle).view() < key ? low : high) = middle;
     }
@@ -209,8 +222,7 @@ void ShardedTable::for_each(const KeyRange& range,
         std::ranges::upper_bound(records_, range.first, {}, &ShardRecord::first_key) - records_.begin();
     for (number -= number > 0 ? 1 : 0; number < records_.size() && records_[number].first_key < range.end;
          ++number) {
-        if (!shards_[number])
-            shards_[number] = std::make_unique<Shard>(locate(index_, records_[number].file));
+        if (!shards_[number]) shards_[number] = std::make_unique<Shard>(index_.locate(records_[number].file));
         for (ShardCursor cursor(*shards_[number], range); cursor.next();)
             take(cursor.key(), cursor.posting());
     }

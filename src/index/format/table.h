@@ -53,7 +53,7 @@ class ShardWriter {
 
 class Shard {
   public:
-    explicit Shard(const std::string& path);
+    explicit Shard(FileRef file);
 
     size_t blocks() const { return blocks_; }
     /// The first block that can hold `key` or a later one.
@@ -77,6 +77,8 @@ class Shard {
     };
 
     uint64_t block_start(size_t block) const;
+    /// Asks for the first keys that the next `steps` of a binary search between two blocks may compare.
+    void prefetch_keys(size_t low, size_t high, unsigned steps) const;
     /// Reads the varint at `offset`, and moves `offset` past it.
     uint64_t read_size(uint64_t& offset) const;
     /// The last block read is cached.
@@ -115,14 +117,14 @@ class ShardCursor {
 /// A sorted table outside the segments, whose shards open when first needed. It belongs to one thread.
 class ShardedTable {
   public:
-    ShardedTable(std::string index, std::vector<ShardRecord> records)
+    ShardedTable(Folder index, std::vector<ShardRecord> records)
         : index_(std::move(index)), records_(std::move(records)), shards_(records_.size()) {}
 
     void for_each(const KeyRange& range,
                   const std::function<void(std::string_view key, const Posting&)>& take) const;
 
   private:
-    std::string index_;
+    Folder index_;
     std::vector<ShardRecord> records_;
     mutable std::vector<std::unique_ptr<Shard>> shards_;
 };

@@ -91,7 +91,7 @@ void TextWriter::append_store(const std::string& index, const StoredFile& store)
         if (offset < frames_end)
             file_.append(bytes.substr(0, frames_end - offset).substr(offset == 0 ? version_frame_size : 0));
     }
-    if (checksum != store.checksum) throw DamageError(path + " is damaged: its checksum does not match");
+    require_checksum(path, store, checksum);
 }
 
 /// An index without words is of dumps. Some repeat the names of their columns in each record, but in many the
@@ -126,7 +126,9 @@ uint64_t TextWriter::finish() {
     return file_.finish();
 }
 
-TextReader::TextReader(const std::string& path) : source_(path, ByteSource::ReadAhead::by_fetch) {
+TextReader::TextReader(FileRef file) : source_(std::move(file), ByteSource::ReadAhead::by_fetch) {
+    source_.prefetch_tail(2048);
+    source_.prefetch(0, version_frame_size);
     const SeekTable table = find_seek_table(source_);
     table_ = table.offset;
     frames_ = table.frames;

@@ -38,7 +38,7 @@ class TextWriter {
 
 class TextReader {
   public:
-    explicit TextReader(const std::string& path);
+    explicit TextReader(FileRef file);
 
     /// The bytes from `begin` to `end` of the uncompressed whole.
     std::string read(uint64_t begin, uint64_t end);

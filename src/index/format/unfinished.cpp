@@ -16,17 +16,15 @@ struct Unfinished {
 
 }  // namespace
 
-std::vector<std::string> read_unfinished(const std::string& index) {
-    return read_record_file<Unfinished>(FileKind::unfinished, join_path(index, file_name))
-        .value_or(Unfinished())
-        .paths;
+std::vector<std::string> read_unfinished(const Folder& index) {
+    return read_record_file<Unfinished>(FileKind::unfinished, index, file_name).value_or(Unfinished()).paths;
 }
 
 void write_unfinished(const std::string& index, const std::vector<std::string>& paths) {
     write_record_file(FileKind::unfinished, join_path(index, file_name), Unfinished{paths});
 }
 
-std::vector<std::string> describe_unfinished(const std::string& index) {
+std::vector<std::string> describe_unfinished(const Folder& index) {
     std::vector<std::string> sentences = read_unfinished(index);
     for (std::string& path : sentences) path += " is not wholly indexed: its job has not finished";
     return sentences;

@@ -111,7 +111,9 @@ uint64_t PositionFileWriter::finish(std::span<const uint32_t> leaf_blocks) {
     return file_.finish();
 }
 
-PositionFile::PositionFile(const std::string& path) : source_(path) {
+PositionFile::PositionFile(FileRef file) : source_(std::move(file)) {
+    const std::string& path = source_.path();
+    source_.prefetch_tail(256);
     const uint64_t before_footer = source_.size() - sizeof(Footer);
     const auto footer =
         source_.size() < sizeof(Footer) ? Footer{0, 0, 0} : source_.read_value<Footer>(before_footer);

@@ -41,7 +41,7 @@ class PositionFileWriter {
 /// Any number of threads may use it.
 class PositionFile {
   public:
-    explicit PositionFile(const std::string& path);
+    explicit PositionFile(FileRef file);
 
   private:
     friend class PackedPositions;

@@ -22,13 +22,14 @@ uint64_t read_root(ByteReader& in) {
 
 }  // namespace
 
-SegmentPostings::SegmentPostings(std::string index, const SegmentRecord& record, uint32_t rows)
+SegmentPostings::SegmentPostings(Folder index, const SegmentRecord& record, uint32_t rows)
     : index_(std::move(index)), record_(record), rows_(rows), position_files_(record.positions.size()) {
     constexpr size_t uuid_size = 16;
-    for (const StoredFile& file : record.fulltext) locate(index_, file);
-    const std::string folder = join_path(index_, record.folder());
-    const std::string path = join_path(folder, glass::version_file);
-    const std::string version = read_file(path);
+    for (const StoredFile& file : record.fulltext) index_.locate(file);
+    const FileRef found = locate_in_database(glass::version_file);
+    const std::string& path = found.path;
+    const std::string version =
+        found.remote ? std::string(found.remote->read(0, found.remote->size()).view()) : read_file(path);
     uint64_t postlist_root = 0;
     try {
         ByteReader in(version);
@@ -42,7 +43,15 @@ SegmentPostings::SegmentPostings(std::string index, const SegmentRecord& record,
     } catch (const DamageError&) {
         throw DamageError(path + " is damaged");
     }
-    postlist_.emplace(join_path(folder, glass::postlist_file), postlist_root);
+    postlist_.emplace(locate_in_database(glass::postlist_file), postlist_root);
+}
+
+FileRef SegmentPostings::locate_in_database(std::string_view name) const {
+    const std::string path = join_path(record_.folder(), name);
+    if (index_.remote() == nullptr) return index_.path_of(path);
+    const auto file = std::ranges::find(record_.fulltext, path, &StoredFile::path);
+    if (file == record_.fulltext.end()) throw DamageError(index_.path_of(path) + " is missing");
+    return index_.locate(*file);
 }
 
 bool SegmentPostings::has_term_starting(std::string_view prefix) const {
@@ -71,15 +80,13 @@ const PositionFile& SegmentPostings::position_file(std::string_view term) const 
     const size_t number = std::max<size_t>(after, 1) - 1;
     const std::scoped_lock lock(mutex_);
     if (!position_files_[number])
-        position_files_[number] = std::make_unique<PositionFile>(locate(index_, files[number].file));
+        position_files_[number] = std::make_unique<PositionFile>(index_.locate(files[number].file));
     return *position_files_[number];
 }
 
 const glass::StoredTable& SegmentPostings::position_table() const {
     const std::scoped_lock lock(mutex_);
-    if (!position_table_)
-        position_table_.emplace(join_path(join_path(index_, record_.folder()), glass::position_file),
-                                positions_root_);
+    if (!position_table_) position_table_.emplace(locate_in_database(glass::position_file), positions_root_);
     return *position_table_;
 }
 

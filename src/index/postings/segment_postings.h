@@ -20,7 +20,7 @@ namespace windrow::index {
 class SegmentPostings {
   public:
     /// The record must outlive this object.
-    SegmentPostings(std::string index, const SegmentRecord& record, uint32_t rows);
+    SegmentPostings(Folder index, const SegmentRecord& record, uint32_t rows);
 
     /// An unknown term has an empty list.
     PostingList postings_of(std::string_view term) const { return {*postlist_, rows_, term}; }
@@ -31,10 +31,11 @@ class SegmentPostings {
   private:
     friend class PositionReader;
 
+    FileRef locate_in_database(std::string_view name) const;
     const PositionFile& position_file(std::string_view term) const;
     const glass::StoredTable& position_table() const;
 
-    std::string index_;
+    Folder index_;
     const SegmentRecord& record_;
     uint32_t rows_;
     std::optional<glass::StoredTable> postlist_;

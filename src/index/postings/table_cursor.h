@@ -11,7 +11,7 @@
 namespace windrow::index::glass {
 
 struct StoredTable {
-    StoredTable(const std::string& its_path, uint64_t its_root) : source(its_path), root(its_root) {}
+    StoredTable(FileRef file, uint64_t its_root) : source(std::move(file)), root(its_root) {}
 
     [[noreturn]] void fail() const;
 

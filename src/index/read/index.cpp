@@ -11,9 +11,11 @@
 
 namespace windrow::index {
 
-Index::Index(const std::string& folder, const Manifest& manifest)
-    : folder_(folder), schema_(manifest.schema) {
+Index::Index(const Folder& folder, const Manifest& manifest) : folder_(folder), schema_(manifest.schema) {
     if (schema_.fields.size() > most_job_fields) throw DamageError("the index has too many fields");
+    folder.prefetch(manifest.segments.size(), [&](size_t number) {
+        if (manifest.segments[number].removed_rows > 0) folder.read(manifest.segments[number].removed);
+    });
     segments_.reserve(manifest.segments.size());
     for (const SegmentRecord& record : manifest.segments) {
         live_rows_ += segments_.emplace_back(folder, record).rows() - record.removed_rows;
@@ -42,6 +44,18 @@ const Segment& Index::segment_for(RowRef row) const {
 
 Item Index::item(RowRef row) const {
     return std::apply(&CatalogReader::item, catalog(row));
+}
+
+Item Index::heading(RowRef row) const {
+    return std::apply(&CatalogReader::heading, catalog(row));
+}
+
+void Index::prefetch_item(RowRef row) const {
+    folder_.prefetch_each([&] { std::apply(&CatalogReader::prefetch_item, catalog(row)); });
+}
+
+void Index::prefetch_heading(RowRef row) const {
+    folder_.prefetch_each([&] { std::apply(&CatalogReader::prefetch_heading, catalog(row)); });
 }
 
 ItemId Index::id(RowRef row) const {
@@ -87,7 +101,7 @@ uint64_t Index::document_size(RowRef row) const {
 }
 
 std::string Index::document(RowRef row, uint64_t begin, uint64_t end) const {
-    if (!schema_.text) throw Error(folder_ + " stores no text, as its job set index.text = false");
+    if (!schema_.text) throw Error(folder() + " stores no text, as its job set index.text = false");
     return segment_for(row).document(row.row, begin, end);
 }
 
@@ -99,7 +113,14 @@ void Index::for_each_item(const std::function<void(RowRef)>& take) const {
     }
 }
 
+void Index::prefetch_entries(const KeyRange& range) const {
+    if (segments_.size() > 1)
+        folder_.prefetch(segments_.size(),
+                         [&](size_t number) { EntryCursor(segments_[number], range).next(); });
+}
+
 void Index::for_each_entry(const KeyRange& range, const TakeEntry& take) const {
+    prefetch_entries(range);
     for (uint32_t segment = 0; segment < segments_.size(); ++segment) {
         for (EntryCursor cursor(segments_[segment], range); cursor.next();) {
             const RowRef row{segment, cursor.posting().row};
@@ -122,6 +143,9 @@ std::vector<RowRef> Index::rows_with_term(const std::string& term) const {
 bool Index::has_terms_in(Field field) const {
     if (const auto known = fields_with_terms_.find(field); known != fields_with_terms_.end())
         return known->second;
+    folder_.prefetch(segments_.size(), [&](size_t number) {
+        segments_[number].postings().has_term_starting(schema_.info(field).prefix);
+    });
     return fields_with_terms_[field] = std::ranges::any_of(segments_, [&](const Segment& segment) {
                return segment.postings().has_term_starting(schema_.info(field).prefix);
            });
@@ -129,6 +153,7 @@ bool Index::has_terms_in(Field field) const {
 
 std::vector<RowRef> Index::rows_with_id(const ItemId& wanted) const {
     const KeyRange key = KeyRange::exactly(analysis::id_key(schema_, wanted.bytes()));
+    prefetch_entries(key);
     std::vector<RowRef> rows;
     for (uint32_t segment = 0; segment < segments_.size(); ++segment) {
         for (EntryCursor cursor(segments_[segment], key); cursor.next();) {
@@ -146,7 +171,7 @@ std::optional<RowRef> Index::find(const ItemId& id) const {
 
 RowRef Index::require(const ItemId& id) const {
     const std::optional<RowRef> row = find(id);
-    if (!row) throw Error(folder_ + " has no item " + to_hex(id.bytes()));
+    if (!row) throw Error(folder() + " has no item " + to_hex(id.bytes()));
     return *row;
 }
 
@@ -204,7 +229,7 @@ const TextPart* Index::part_at(RowRef row) const {
     }
     const auto part = parts_.find(row);
     if (part == parts_.end()) {
-        throw DamageError(join_path(folder_, segments_[row.segment].record().folder()) +
+        throw DamageError(folder_.path_of(segments_[row.segment].record().folder()) +
                           " is damaged: its catalog and its list of text parts disagree");
     }
     return &part->second;

@@ -33,10 +33,12 @@ struct TextPart {
 class Index {
   public:
     /// The index as its last commit left it.
-    explicit Index(const std::string& folder) : Index(folder, read_whole_manifest(folder)) {}
-    Index(const std::string& folder, const Manifest& manifest);
+    explicit Index(const Folder& folder) : Index(folder, read_whole_manifest(folder)) {}
+    Index(const Folder& folder, const Manifest& manifest);
 
-    const std::string& folder() const { return folder_; }
+    /// A path or URL.
+    const std::string& folder() const { return folder_.path(); }
+    const Folder& storage() const { return folder_; }
     const Schema& schema() const { return schema_; }
     /// For the matcher's threads, and for code that checks or changes the stored files.
     const std::vector<Segment>& segments() const { return segments_; }
@@ -50,6 +52,11 @@ class Index {
     uint64_t live_words() const { return live_words_; }
 
     Item item(RowRef row) const;
+    /// As CatalogReader::heading.
+    Item heading(RowRef row) const;
+    /// In object storage, these ask at once for all that `item` or `heading` will read.
+    void prefetch_item(RowRef row) const;
+    void prefetch_heading(RowRef row) const;
     ItemId id(RowRef row) const;
     Status status(RowRef row) const;
     uint32_t words(RowRef row) const;
@@ -83,6 +90,8 @@ class Index {
     using TakeEntry = std::function<void(const std::string& key, RowRef row, const Posting& posting)>;
     /// The entries of the sorted tables in a range, segment by segment.
     void for_each_entry(const KeyRange& range, const TakeEntry& take) const;
+    /// In object storage, this finds the start of a range in all segments at once.
+    void prefetch_entries(const KeyRange& range) const;
     /// One segment's entries, with those of removed rows. MergedEntries gives all segments' in key order.
     EntryCursor entries(uint32_t segment, const KeyRange& range) const { return {segments_[segment], range}; }
 
@@ -114,7 +123,7 @@ class Index {
     const Segment& segment_for(RowRef row) const;
     void load_parts(const KeyRange& items) const;
 
-    std::string folder_;
+    Folder folder_;
     Schema schema_;
     std::vector<Segment> segments_;
     std::vector<SideColumn> side_columns_;

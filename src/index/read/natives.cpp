@@ -21,14 +21,18 @@ std::string first_key_of_share(uint64_t number, uint64_t count) {
 
 }  // namespace
 
-bool has_natives(const std::string& index) {
-    return await_file(join_path(index, layout::native_list), std::nullopt, Patience::none) ||
-           await_file(join_path(index, layout::natives), std::nullopt, Patience::none);
+bool has_natives(const Folder& index) {
+    return index.has(layout::native_list) || index.has(layout::natives);
 }
 
-std::optional<NativeList> read_native_list(const std::string& index) {
+std::optional<NativeList> read_native_list(const Folder& index) {
     if (!has_natives(index)) return std::nullopt;
-    return require_record_file<NativeList>(FileKind::native_list, join_path(index, layout::native_list));
+    const std::string path = index.path_of(layout::native_list);
+    if (index.remote() == nullptr) return require_record_file<NativeList>(FileKind::native_list, path);
+    std::optional<NativeList> list =
+        read_record_file<NativeList>(FileKind::native_list, index, layout::native_list);
+    if (!list) throw DamageError(path + " is missing");
+    return list;
 }
 
 void write_native_list(const std::string& index, const NativeList& list) {
@@ -68,8 +72,8 @@ void for_each_file_in_share(const Index& index, uint64_t number, uint64_t count,
     }
 }
 
-Natives::Natives(const std::string& index, std::optional<NativeList> list)
-    : index_(canonical_path(index)),
+Natives::Natives(const Folder& index, std::optional<NativeList> list)
+    : index_(index.remote() != nullptr ? index : canonical_path(index.path())),
       list_(std::move(list)),
       table_(index_, list_ ? list_->tables : std::vector<ShardRecord>()) {}
 
@@ -88,8 +92,7 @@ std::optional<NativePlace> Natives::find(const Hash<32>& sha256) const {
 }
 
 std::string Natives::locate_pack(uint64_t pack) const {
-    return join_path(list().store.empty() ? join_path(index_, layout::natives) : list().store,
-                     pack_name(pack));
+    return join_path(list().store.empty() ? index_.path_of(layout::natives) : list().store, pack_name(pack));
 }
 
 std::string Natives::await_pack(uint64_t pack) const {

@@ -53,9 +53,9 @@ struct NativeList {
 };
 
 /// Also if their list is damaged or missing.
-bool has_natives(const std::string& index);
+bool has_natives(const Folder& index);
 /// Nothing if the index keeps no natives.
-std::optional<NativeList> read_native_list(const std::string& index);
+std::optional<NativeList> read_native_list(const Folder& index);
 void write_native_list(const std::string& index, const NativeList& list);
 
 /// `sha256` may be only the start of one.
@@ -73,8 +73,8 @@ void for_each_file_in_share(const Index& index, uint64_t number, uint64_t count,
 /// The natives as they were when this was made. It caches, so it belongs to one thread.
 class Natives {
   public:
-    explicit Natives(const std::string& index) : Natives(index, read_native_list(index)) {}
-    Natives(const std::string& index, std::optional<NativeList> list);
+    explicit Natives(const Folder& index) : Natives(index, read_native_list(index)) {}
+    Natives(const Folder& index, std::optional<NativeList> list);
 
     bool are_kept() const { return list_.has_value(); }
     /// Requires are_kept().
@@ -91,7 +91,7 @@ class Natives {
     std::string describe(const Hash<32>& sha256) const;
 
   private:
-    std::string index_;
+    Folder index_;
     std::optional<NativeList> list_;
     ShardedTable table_;
     mutable std::set<uint64_t> awaited_packs_;

@@ -9,18 +9,19 @@ namespace windrow::index {
 
 namespace {
 
-void check_presence(const std::string& index, const Manifest& manifest) {
+void check_presence(const Folder& index, const Manifest& manifest) {
     std::map<std::string, std::vector<std::string>> folders;
     for (const StoredFile& file : manifest.files()) {
         const auto [folder, is_new] = folders.try_emplace(parent_folder(file.path));
-        if (is_new) folder->second = list_folder(join_path(index, folder->first));
-        if (!std::ranges::binary_search(folder->second, base_name(file.path))) locate(index, file);
+        // A remote folder has been listed already.
+        if (is_new && index.remote() == nullptr) folder->second = list_folder(index.path_of(folder->first));
+        if (!std::ranges::binary_search(folder->second, base_name(file.path))) index.locate(file);
     }
 }
 
 }  // namespace
 
-Manifest read_whole_manifest(const std::string& index) {
+Manifest read_whole_manifest(const Folder& index) {
     for (Manifest manifest = read_manifest(index);;) {
         try {
             check_presence(index, manifest);

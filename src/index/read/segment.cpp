@@ -8,7 +8,7 @@
 
 namespace windrow::index {
 
-Segment::Segment(std::string index, SegmentRecord record)
+Segment::Segment(Folder index, SegmentRecord record)
     : index_(std::move(index)),
       record_(std::make_unique<SegmentRecord>(std::move(record))),
       run_starts_{0},
@@ -17,11 +17,8 @@ Segment::Segment(std::string index, SegmentRecord record)
       shards_(record_->shards.size()) {
     for (const RunRecord& run : record_->runs)
         run_starts_.push_back(rows() + static_cast<uint32_t>(run.rows));
-    if (record_->removed_rows > 0) {
-        check_stored_file(index_, record_->removed);
-        const std::string path = join_path(index_, record_->removed.path);
-        removed_ = RowSet::decode(read_file(path), path);
-    }
+    if (record_->removed_rows > 0)
+        removed_ = RowSet::decode(index_.read(record_->removed), index_.path_of(record_->removed.path));
 }
 
 Segment::Segment(Segment&&) noexcept = default;
@@ -59,14 +56,14 @@ const PartRows& Segment::part_rows() const {
 
 size_t Segment::run_of(uint32_t row) const {
     if (row >= rows())
-        throw DamageError(join_path(index_, record_->folder()) + " is damaged: it names a row that it lacks");
+        throw DamageError(index_.path_of(record_->folder()) + " is damaged: it names a row that it lacks");
     return std::ranges::upper_bound(run_starts_, row) - run_starts_.begin() - 1;
 }
 
 const std::shared_ptr<const CatalogReader>& Segment::open_catalog(size_t run) const {
     if (!catalogs_[run]) {
         const RunRecord& record = record_->runs[run];
-        catalogs_[run] = std::make_shared<CatalogReader>(locate(index_, record.catalog), record.rows);
+        catalogs_[run] = std::make_shared<CatalogReader>(index_.locate(record.catalog), record.rows);
         ++open_runs_;
     }
     return catalogs_[run];
@@ -83,12 +80,17 @@ CatalogPart Segment::catalog_part(uint32_t row) const {
     return {open_catalog(run), run_starts_[run], run_starts_[run + 1] - run_starts_[run]};
 }
 
+TextReader& Segment::open_text(size_t run) const {
+    if (!texts_[run]) texts_[run] = std::make_unique<TextReader>(index_.locate(record_->runs[run].text));
+    return *texts_[run];
+}
+
 std::string Segment::document(uint32_t row, uint64_t begin, uint64_t end) const {
-    const auto [part, number] = catalog(row);
-    const auto [first, last] = part.text_range(number);
     const size_t run = run_of(row);
-    if (!texts_[run]) texts_[run] = std::make_unique<TextReader>(locate(index_, record_->runs[run].text));
-    return texts_[run]->read(first + begin, first + std::min(end, last - first));
+    const auto text_range = [&] { return std::apply(&CatalogReader::text_range, catalog(row)); };
+    if (!texts_[run]) index_.prefetch_each(text_range, [&] { open_text(run); });
+    const auto [first, last] = text_range();
+    return open_text(run).read(first + begin, first + std::min(end, last - first));
 }
 
 void Segment::sample_keys(const KeyRange& range, std::vector<std::string>& samples) const {
@@ -116,7 +118,7 @@ void Segment::close_runs() const {
 
 const Shard& Segment::shard(size_t number) const {
     if (!shards_[number])
-        shards_[number] = std::make_unique<Shard>(locate(index_, record_->shards[number].file));
+        shards_[number] = std::make_unique<Shard>(index_.locate(record_->shards[number].file));
     return *shards_[number];
 }
 

@@ -36,7 +36,7 @@ struct PartRows {
 /// Several threads may call the functions that say so, while no thread calls any other.
 class Segment {
   public:
-    Segment(std::string index, SegmentRecord record);
+    Segment(Folder index, SegmentRecord record);
     Segment(Segment&&) noexcept;
     ~Segment();
 
@@ -73,9 +73,10 @@ class Segment {
 
     size_t run_of(uint32_t row) const;
     const std::shared_ptr<const CatalogReader>& open_catalog(size_t run) const;
+    TextReader& open_text(size_t run) const;
     const Shard& shard(size_t number) const;
 
-    std::string index_;
+    Folder index_;
     /// On the heap, as the postings point to it.
     std::unique_ptr<const SegmentRecord> record_;
     std::vector<uint32_t> run_starts_;

@@ -48,12 +48,14 @@ void check_ids(const Index& index, uint64_t items, const ReportProblem& report) 
 
 }  // namespace
 
-void check_files(const std::string& index, const Manifest& manifest, size_t share, size_t shares,
+void check_files(const Folder& index, const Manifest& manifest, size_t share, size_t shares,
                  const ReportProblem& report) {
     size_t number = 0;
     for (const StoredFile& file : manifest.files()) {
         try {
             if (number++ % shares == share) check_stored_file(index, file);
+        } catch (const RequestError&) {
+            throw;
         } catch (const Error& error) {
             report(error.what());
         }

@@ -12,12 +12,11 @@
 
 namespace windrow::index {
 
-Verdict::Verdict(const VerifyRequest& request, const Manifest& manifest)
-    : request_(request), manifest_(manifest) {
-    for (const std::string& sentence : describe_unfinished(request.index)) print_diagnostic(sentence);
-    if (!has_right_stub(request.index, manifest))
-        report(join_path(request.index, layout::fulltext) +
-               " is missing or wrong; `windrow index` writes it again");
+Verdict::Verdict(const VerifyRequest& request, const Folder& folder, const Manifest& manifest)
+    : request_(request), folder_(folder), manifest_(manifest) {
+    for (const std::string& sentence : describe_unfinished(folder)) print_diagnostic(sentence);
+    if (!has_right_stub(folder, manifest))
+        report(folder.path_of(layout::fulltext) + " is missing or wrong; `windrow index` writes it again");
 }
 
 void Verdict::report(const std::string& problem) {
@@ -33,7 +32,7 @@ void Verdict::report_source(const std::string& problem) {
 
 bool Verdict::check_contents() {
     if (problems_ > 0) return false;
-    const Index index(request_.index, manifest_);
+    const Index index(folder_, manifest_);
     const ReportProblem note = [this](const std::string& problem) { report(problem); };
     items_ = check_items(index, note);
     return true;

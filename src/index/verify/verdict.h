@@ -22,7 +22,7 @@ struct VerifyRequest {
 /// Prints each problem as it is found, and the sum at the end.
 class Verdict {
   public:
-    Verdict(const VerifyRequest& request, const Manifest& manifest);
+    Verdict(const VerifyRequest& request, const Folder& folder, const Manifest& manifest);
 
     void report(const std::string& problem);
     /// A source that differs is no damage to the index.
@@ -38,6 +38,7 @@ class Verdict {
 
   private:
     const VerifyRequest& request_;
+    const Folder& folder_;
     const Manifest& manifest_;
     uint64_t items_ = 0;
     uint64_t problems_ = 0;

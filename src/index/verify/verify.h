@@ -10,7 +10,7 @@ namespace windrow::index {
 using ReportProblem = std::function<void(const std::string&)>;
 
 /// Checks one of several shares of the stored files against their sizes and checksums.
-void check_files(const std::string& index, const Manifest& manifest, size_t share, size_t shares,
+void check_files(const Folder& index, const Manifest& manifest, size_t share, size_t shares,
                  const ReportProblem& report);
 
 /// Checks that the journal accounts for every row, and that every item can be reached from its source.

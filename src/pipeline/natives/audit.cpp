@@ -9,6 +9,7 @@
 #include "extract/digest/sha256.h"
 #include "extract/source/opener.h"
 #include "index/read/natives.h"
+#include "index/remote/open_folder.h"
 #include "index/verify/verify.h"
 
 namespace windrow::pipeline {
@@ -123,7 +124,7 @@ Findings check_postings(const Cluster& cluster, const index::Index& index) {
     return findings;
 }
 
-Findings check_stored_files(const Cluster& cluster, const std::string& index,
+Findings check_stored_files(const Cluster& cluster, const index::Folder& index,
                             const index::Manifest& manifest) {
     Findings findings;
     const index::ReportProblem report = [&](const std::string& problem) {
@@ -144,10 +145,11 @@ Findings check_stored_files(const Cluster& cluster, const std::string& index,
 }  // namespace
 
 ExitStatus run_audit(Cluster& cluster, const index::VerifyRequest& request) {
+    const index::Folder folder = index::open_folder(request.index);
     const index::Manifest manifest =
-        cluster.broadcast(cluster.is_first() ? index::read_manifest(request.index) : index::Manifest());
+        cluster.broadcast(cluster.is_first() ? index::read_manifest(folder) : index::Manifest());
     std::optional<index::Verdict> verdict;
-    if (cluster.is_first()) verdict.emplace(request, manifest);
+    if (cluster.is_first()) verdict.emplace(request, folder, manifest);
     const auto tell = [&](Findings own, void (index::Verdict::*report)(const std::string&)) {
         uint64_t checked = 0;
         for (const Findings& findings : cluster.gather(std::vector{std::move(own)})) {
@@ -157,11 +159,11 @@ ExitStatus run_audit(Cluster& cluster, const index::VerifyRequest& request) {
         return checked;
     };
 
-    tell(check_stored_files(cluster, request.index, manifest), &index::Verdict::report);
+    tell(check_stored_files(cluster, folder, manifest), &index::Verdict::report);
     if (cluster.broadcast(verdict && verdict->check_contents())) {
-        const index::Index index(request.index, manifest);
+        const index::Index index(folder, manifest);
         if (request.postings) tell(check_postings(cluster, index), &index::Verdict::report);
-        if (const index::Natives natives(request.index); natives.are_kept()) {
+        if (const index::Natives natives(folder); natives.are_kept()) {
             const uint64_t checked = tell(check_natives(cluster, index, natives), &index::Verdict::report);
             if (verdict) verdict->natives = checked;
         }

@@ -13,6 +13,7 @@
 #include "base/utf8.h"
 #include "index/format/unfinished.h"
 #include "index/read/whole_text.h"
+#include "index/remote/open_folder.h"
 #include "pipeline/config/request.h"
 #include "review/export/delivery.h"
 #include "review/export/withheld_list.h"
@@ -55,7 +56,7 @@ class Export {
   public:
     explicit Export(const ExportRequest& request)
         : request_(request),
-          index_(request.index),
+          index_(index::open_folder(request.index)),
           history_(request.criteria),
           criteria_(history_.inherit(request.criteria)),
           style_{criteria_.timezone,
@@ -69,7 +70,7 @@ class Export {
         check_folder(request);
         settle_numbering(history_, request);
         first_number_ = history_.next_number;
-        for (const std::string& sentence : index::describe_unfinished(index_.folder()))
+        for (const std::string& sentence : index::describe_unfinished(index_.storage()))
             print_diagnostic(sentence);
     }
 

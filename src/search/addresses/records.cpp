@@ -28,7 +28,7 @@ class ItemKeys {
         if (keys_.size() == most_kept) keys_.clear();
         std::string& key = keys_[uint64_t{row.segment} << 32 | row.row];
         if (key.empty()) {
-            const Item item = index_.item(row);
+            const Item item = index_.heading(row);
             (((((key += '\0') += item.source) += '\0') += item.path) += '\0') += item.id.bytes();
         }
         return key;
@@ -98,6 +98,29 @@ class Stretch {
     std::vector<Record> records_;
 };
 
+/// For an index in object storage, fetches at once the items and text of the first records in a range.
+void prefetch_records(const index::Index& index, const KeyRange& keys) {
+    constexpr size_t most_in_segment = 64;
+    const index::Folder& folder = index.storage();
+    folder.prefetch(index.segment_count(), [&](size_t number) {
+        const auto segment = static_cast<uint32_t>(number);
+        std::vector<std::pair<RowRef, uint64_t>> places;
+        for (index::EntryCursor entry = index.entries(segment, keys);
+             places.size() < most_in_segment && entry.next();) {
+            places.emplace_back(RowRef{segment, entry.posting().row},
+                                unpack<analysis::AddressPlace>(entry.posting().payload).offset);
+        }
+        folder.prefetch(places.size(), [&](size_t at) {
+            const RowRef row = places[at].first;
+            const auto read_byte = [&](uint64_t offset) {
+                if (index.schema().text) index.document(row, offset, offset + 1);
+            };
+            folder.prefetch_each([&] { index.prefetch_item(row); }, [&] { read_byte(0); },
+                                 [&] { read_byte(places[at].second); });
+        });
+    });
+}
+
 }  // namespace
 
 bool may_fit_other_domains(std::string_view pattern, const analysis::KeptDomains& domains) {
@@ -134,9 +157,10 @@ void RecordFinder::collect(index::SpillingSorter& hits) {
     uint64_t count = 0;
     for (index::Merger ranges = ranges_.merge(); ranges.next_key();) {
         ranges.for_each_posting([&](const index::Posting& range) {
+            const KeyRange keys{std::string(ranges.key()), std::string(range.payload)};
+            prefetch_records(index_, keys);
             index_.for_each_entry(
-                {std::string(ranges.key()), std::string(range.payload)},
-                [&](const std::string& entry_key, RowRef row, const index::Posting& posting) {
+                keys, [&](const std::string& entry_key, RowRef row, const index::Posting& posting) {
                     if (poll_ && ++count % hits_between_polls == 0) poll_();
                     hit.clear();
                     pack_into(hit, range.weight);

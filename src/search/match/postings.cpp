@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "index/postings/segment_postings.h"
+#include "search/match/prefetch.h"
 #include "search/match/tasks.h"
 #include "search/match/vocabulary.h"
 
@@ -21,6 +22,7 @@ const index::Index& with_segments_open(const index::Index& index, const MatchOpt
     const uint64_t closed =
         segments.size() - std::ranges::count_if(segments, &index::Segment::has_been_searched);
     if (closed == 0) return index;
+    prefetch_segments(index);
     run_tasks(segments.size(), options.threads_for(closed * work_of_opening), options.check,
               [&](size_t number, const Check&) {
                   segments[number].part_rows();
@@ -58,6 +60,7 @@ const std::vector<Postings::Term>& Postings::terms(const Word& word, const std::
         for (std::string& term : expand_word(index_, word, field, options_.check))
             found.push_back({std::move(term)});
     }
+    prefetch_lists(index_, found, options_.scores);
     add_statistics(found);
     std::erase_if(found, [](const Term& term) { return term.frequency == 0; });
     return terms_.emplace(std::move(key), std::move(found)).first->second;

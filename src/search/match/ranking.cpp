@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "search/match/prefetch.h"
+
 namespace windrow::search {
 namespace {
 
@@ -38,6 +40,7 @@ Hits rank(const index::Index& index, Hits hits, size_t limit) {
     if (limit == 0 || limit > hits.size()) limit = hits.size();
     if (limit < hits.size()) keep_best_scores(hits, limit);
     std::ranges::sort(hits, std::greater(), &Hit::score);
+    prefetch_ids(index, hits);
     for (size_t first = 0, end = 0; first < limit; first = end) {
         while (end < hits.size() && hits[end].score == hits[first].score) ++end;
         if (end - first == 1) continue;

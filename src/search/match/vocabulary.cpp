@@ -37,6 +37,7 @@ std::vector<std::string> scan(const index::Index& index, Field field, std::strin
     KeyRange range = KeyRange::starting_with(analysis::unshortened_start(std::string(prefix) += start));
     range.end = std::min(range.end, analysis::make_key(analysis::Space::address));
 
+    index.prefetch_entries(range);
     std::set<std::string> terms;
     std::string buffer;
     uint16_t steps = 0;

@@ -2,16 +2,12 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <openssl/evp.h>
-#include <openssl/md5.h>
-#include <openssl/sha.h>
 
-#include <array>
+#include <cmath>
 #include <mutex>
 #include <random>
 
 #include "base/ascii.h"
-#include "base/bytes.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/stop.h"
@@ -38,22 +34,6 @@ std::string escaped(std::string_view text, std::string_view kept = {}) {
         }
     }
     return out;
-}
-
-std::string sha256_in_hex(std::string_view bytes) {
-    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-    SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-    return to_hex(bytes_of(digest));
-}
-
-std::string md5_in_base64(std::string_view bytes) {
-    std::array<unsigned char, MD5_DIGEST_LENGTH> digest{};
-    // It is only a checksum, so it need not come from a provider that FIPS approves.
-    if (EVP_Q_digest(nullptr, "MD5", "-fips", bytes.data(), bytes.size(), digest.data(), nullptr) != 1)
-        throw Error("OpenSSL here has no MD5, which uploads to S3 need");
-    std::array<unsigned char, size_t{2} * MD5_DIGEST_LENGTH> text{};
-    const int size = EVP_EncodeBlock(text.data(), digest.data(), MD5_DIGEST_LENGTH);
-    return {text.begin(), text.begin() + size};
 }
 
 bool is_host_label(std::string_view name) {
@@ -164,11 +144,9 @@ class Client {
         for (const auto& [name, value] : request.query)
             http.url += fmt::format("{}{}={}", std::exchange(separator, '&'), name, escaped(value));
         // The server checks what it stores against this.
-        http.headers = {"x-amz-content-sha256: " +
-                        sha256_in_hex(request.body ? std::string_view(*request.body) : "")};
+        http.headers = {"x-amz-content-sha256: " + request.sha256};
         // A bucket with Object Lock takes no object or part without this.
-        if (request.method == "PUT" && request.body)
-            http.headers.push_back("Content-MD5: " + md5_in_base64(*request.body));
+        if (!request.md5.empty()) http.headers.push_back("Content-MD5: " + request.md5);
         if (!credentials.token.empty()) http.headers.push_back("x-amz-security-token: " + credentials.token);
         if (account_.pays_for_requests) http.headers.emplace_back("x-amz-request-payer: requester");
         if (request.size > 0)

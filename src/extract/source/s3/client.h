@@ -22,6 +22,10 @@ struct Request {
     uint64_t offset = 0;
     uint64_t size = 0;
     std::shared_ptr<const std::string> body;
+    /// Of the body, in hex and in base64. The caller computes them, so that a program that only reads links
+    /// no digests. The default is that of no bytes.
+    std::string sha256 = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+    std::string md5;
     /// The root element that a good reply has, if it is XML. S3 can fail after it has said 200.
     std::string root;
 };

@@ -1,9 +1,16 @@
 #include "extract/source/s3/upload.h"
 
 #include <fmt/core.h>
+#include <openssl/evp.h>
+#include <openssl/md5.h>
+#include <openssl/sha.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
+
+#include "base/bytes.h"
+#include "base/error.h"
 
 namespace windrow::extract::s3 {
 namespace {
@@ -13,8 +20,27 @@ constexpr uint64_t most_parts = 10'000;
 constexpr uint64_t usual_part_size = uint64_t{8} << 20;
 constexpr size_t most_parts_in_flight = 4;
 
-std::shared_ptr<const std::string> body_of(std::string bytes) {
-    return std::make_shared<const std::string>(std::move(bytes));
+std::string sha256_in_hex(std::string_view bytes) {
+    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+    SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+    return to_hex(bytes_of(digest));
+}
+
+std::string md5_in_base64(std::string_view bytes) {
+    std::array<unsigned char, MD5_DIGEST_LENGTH> digest{};
+    // It is only a checksum, so it need not come from a provider that FIPS approves.
+    if (EVP_Q_digest(nullptr, "MD5", "-fips", bytes.data(), bytes.size(), digest.data(), nullptr) != 1)
+        throw Error("OpenSSL here has no MD5, which uploads to S3 need");
+    std::array<unsigned char, size_t{2} * MD5_DIGEST_LENGTH> text{};
+    const int size = EVP_EncodeBlock(text.data(), digest.data(), MD5_DIGEST_LENGTH);
+    return {text.begin(), text.begin() + size};
+}
+
+std::future<Reply> send_body(Request request, std::string body) {
+    request.sha256 = sha256_in_hex(body);
+    if (request.method == "PUT") request.md5 = md5_in_base64(body);
+    request.body = std::make_shared<const std::string>(std::move(body));
+    return send(std::move(request));
 }
 
 }  // namespace
@@ -40,19 +66,18 @@ void Upload::append(std::string_view bytes) {
 
 void Upload::send_part() {
     if (id_.empty()) {
-        id_ = written(send({.method = "POST",
-                            .url = url_,
-                            .query = {{"uploads", ""}},
-                            .body = body_of({}),
-                            .root = "InitiateMultipartUploadResult"}))
+        id_ = written(send_body({.method = "POST",
+                                 .url = url_,
+                                 .query = {{"uploads", ""}},
+                                 .root = "InitiateMultipartUploadResult"},
+                                {}))
                   .xml.text("UploadId");
     }
     if (in_flight_.size() == most_parts_in_flight) await_part();
     const std::string number = std::to_string(parts_done_ + in_flight_.size() + 1);
-    in_flight_.push_back(send({.method = "PUT",
-                               .url = url_,
-                               .query = {{"partNumber", number}, {"uploadId", id_}},
-                               .body = body_of(std::exchange(buffer_, {}))}));
+    in_flight_.push_back(
+        send_body({.method = "PUT", .url = url_, .query = {{"partNumber", number}, {"uploadId", id_}}},
+                  std::exchange(buffer_, {})));
 }
 
 void Upload::await_part() {
@@ -64,17 +89,17 @@ void Upload::await_part() {
 
 void Upload::finish() {
     if (id_.empty()) {
-        written(send({.method = "PUT", .url = url_, .body = body_of(std::move(buffer_))}));
+        written(send_body({.method = "PUT", .url = url_}, std::move(buffer_)));
         return;
     }
     send_part();
     while (!in_flight_.empty()) await_part();
     const Reply reply =
-        await(send({.method = "POST",
-                    .url = url_,
-                    .query = {{"uploadId", id_}},
-                    .body = body_of("<CompleteMultipartUpload>" + part_list_ + "</CompleteMultipartUpload>"),
-                    .root = "CompleteMultipartUploadResult"}));
+        await(send_body({.method = "POST",
+                         .url = url_,
+                         .query = {{"uploadId", id_}},
+                         .root = "CompleteMultipartUploadResult"},
+                        "<CompleteMultipartUpload>" + part_list_ + "</CompleteMultipartUpload>"));
     // If an earlier attempt succeeded and only its reply was lost, the upload is gone and the object is
     // there.
     if (reply.xml.text("Code") == "NoSuchUpload") {

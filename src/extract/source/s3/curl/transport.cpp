@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <mutex>
 #include <thread>
 
@@ -109,7 +110,14 @@ class CurlTransport : public Transport {
         curl_global_init(CURL_GLOBAL_DEFAULT);
         multi_ = curl_multi_init();
         curl_multi_setopt(multi_, CURLMOPT_MAXCONNECTS, most_in_flight);
+        // The thread inherits this mask, so it takes no signal that the program later waits for.
+        sigset_t stop_signals;
+        sigset_t usual;
+        ::sigemptyset(&stop_signals);
+        for (const int signal : {SIGINT, SIGTERM}) ::sigaddset(&stop_signals, signal);
+        ::pthread_sigmask(SIG_BLOCK, &stop_signals, &usual);
         thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+        ::pthread_sigmask(SIG_SETMASK, &usual, nullptr);
     }
 
     ~CurlTransport() override {
