@@ -13,31 +13,6 @@ namespace windrow::search {
 
 using Role = Criterion::Role;
 
-namespace {
-
-/// For an index in object storage, fetches at once what it takes to show some hits. `query` is null without
-/// snippets.
-void prefetch_page(Postings& postings, const Query* query, std::span<const Hit> hits, bool only_headings) {
-    // Finding the matches hit by hit opens the query's cursors for each.
-    constexpr size_t most_matched_alone = 100;
-    const index::Index& index = postings.index();
-    const bool has_snippets = query != nullptr && index.schema().text;
-    index.storage().prefetch(hits.size(), [&](size_t at) {
-        const RowRef item = hits[at].item;
-        index.storage().prefetch_each(
-            [&] { only_headings ? index.prefetch_heading(item) : index.prefetch_item(item); },
-            [&] {
-                if (has_snippets && !index.is_in_parts(item)) index.document(item, 0, 1);
-            },
-            [&] {
-                if (has_snippets && at < most_matched_alone)
-                    make_snippets(index, postings, *query, {hits[at]});
-            });
-    });
-}
-
-}  // namespace
-
 Hits find_ids(const index::Index& index, const List& list) {
     std::vector<std::pair<ItemId, const ListEntry*>> ids;
     for (const ListEntry& entry : list.entries) {
@@ -190,6 +165,28 @@ Results Searcher::search(const Page& page, const Filters& filters) {
     return {found.size(), with_copies - found.size(), rank_page(std::move(found), page)};
 }
 
+void Searcher::prefetch(const std::vector<Hit>& page, bool with_snippets, bool only_headings) {
+    constexpr size_t most_hits = 1024;
+    // Finding the matches hit by hit opens the query's cursors for each.
+    constexpr size_t most_matched_alone = 100;
+    const index::Folder& folder = index_.storage();
+    const bool reads_text = with_snippets && index_.schema().text;
+    folder.prefetch(std::min(page.size(), most_hits), [&](size_t at) {
+        const RowRef item = page[at].item;
+        const auto read_item = [&] {
+            only_headings ? index_.prefetch_heading(item) : index_.prefetch_item(item);
+        };
+        const auto read_text = [&] {
+            if (reads_text && !index_.is_in_parts(item)) index_.document(item, 0, 1);
+        };
+        const auto read_matches = [&] {
+            if (reads_text && at < most_matched_alone)
+                make_snippets(index_, postings(), shown_query(), {page[at]});
+        };
+        folder.prefetch_each(read_item, read_text, read_matches);
+    });
+}
+
 Query Searcher::shown_query() const {
     AnyOf shown;
     for (const Criterion& criterion : criteria_) {
@@ -200,12 +197,11 @@ Query Searcher::shown_query() const {
 }
 
 void Searcher::show(const std::vector<Hit>& page, bool with_snippets,
-                    const std::function<void(const Hit&, const Snippet&)>& take, bool only_headings) {
+                    const std::function<void(const Hit&, const Snippet&)>& take) {
     constexpr size_t hits_at_a_time = 1024;
     const Query query = shown_query();
     for (size_t first = 0; first < page.size(); first += hits_at_a_time) {
         const auto batch = std::span(page).subspan(first, std::min(hits_at_a_time, page.size() - first));
-        prefetch_page(postings(), with_snippets ? &query : nullptr, batch, only_headings);
         std::map<RowRef, Snippet> snippets;
         if (with_snippets)
             snippets = make_snippets(index_, postings(), query, gather({batch.begin(), batch.end()}));

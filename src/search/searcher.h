@@ -68,11 +68,12 @@ class Searcher {
              FacetTable* facets = nullptr);
 
     Results search(const Page& page, const Filters& filters = {});
+    /// For an index in object storage, fetches at once what it takes to show the start of a page.
+    /// `only_headings` says that no more of an item is shown than Index::heading.
+    void prefetch(const std::vector<Hit>& page, bool with_snippets, bool only_headings = false);
     /// Calls `take` for each hit of a page, in order. The snippet is empty unless it is wanted.
-    /// `only_headings` says that `take` reads no more of an item than Index::heading, which saves requests to
-    /// object storage.
     void show(const std::vector<Hit>& page, bool with_snippets,
-              const std::function<void(const Hit&, const Snippet&)>& take, bool only_headings = false);
+              const std::function<void(const Hit&, const Snippet&)>& take);
     /// The byte ranges in Index::document(row) of the words that match, in order.
     std::vector<std::pair<size_t, size_t>> marks(RowRef row) {
         return find_marks(index_, postings(), shown_query(), row);

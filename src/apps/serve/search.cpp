@@ -113,6 +113,7 @@ Response get_search(const Request& request, const Reader& reader) {
     JsonWriter json;
     json.begin_object().key("total").number(results.total).key("folded").number(results.folded);
     json.key("hits").begin_array();
+    searcher.prefetch(results.page, true);
     searcher.show(results.page, true, [&](const search::Hit& hit, const search::Snippet& snippet) {
         write_summary_members(json.begin_object(), reader.index, hit.item);
         json.key("score").real(hit.real_score());

@@ -143,6 +143,7 @@ class Exchange {
         const std::vector<search::Hit>& page = results.page;
         Z_SRW_record* records = yaz_srw_get_records(memory(), static_cast<int>(page.size()));
         int64_t at = 0;
+        searcher.prefetch(page, true);
         searcher.show(page, true, [&](const search::Hit& hit, const search::Snippet& snippet) {
             records[at] = make_record(dublin_core_schema, packing,
                                       make_dublin_core(reader.index.item(hit.item), snippet.text));

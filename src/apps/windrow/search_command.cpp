@@ -66,25 +66,25 @@ ExitStatus run(const Arguments& arguments) {
     }
 
     const search::Results results = selector.search({.limit = limit == 0 ? search::Page::all : limit});
+    const bool only_headings = !arguments.has("json") && !arguments.has("fields");
+    selector.prefetch(results.page, printer.wants("snippet"), only_headings);
     size_t shown = 0;
-    selector.show(
-        results.page, printer.wants("snippet"),
-        [&](const search::Hit& hit, const search::Snippet& snippet) {
-            const Ranking ranking{hit.real_score(), snippet.text};
-            ++shown;
-            if (arguments.has("json")) {
-                printer.print_json(index, hit.item, ranking);
-            } else if (arguments.has("fields")) {
-                printer.print_row(index, hit.item, ranking);
-            } else {
-                print_hit(index.heading(hit.item), shown, snippet);
-            }
-        },
-        !arguments.has("json") && !arguments.has("fields"));
+    selector.show(results.page, printer.wants("snippet"),
+                  [&](const search::Hit& hit, const search::Snippet& snippet) {
+                      const Ranking ranking{hit.real_score(), snippet.text};
+                      ++shown;
+                      if (arguments.has("json")) {
+                          printer.print_json(index, hit.item, ranking);
+                      } else if (arguments.has("fields")) {
+                          printer.print_row(index, hit.item, ranking);
+                      } else {
+                          print_hit(index.heading(hit.item), shown, snippet);
+                      }
+                  });
 
     const std::string count =
         (shown < results.total ? format_count(shown) + " of " : "") + format_count(results.total, "hit");
-    if (!arguments.has("json") && !arguments.has("fields")) {
+    if (only_headings) {
         print_line(count);
     } else if (shown < results.total) {
         finish_output();
