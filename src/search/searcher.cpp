@@ -41,7 +41,7 @@ Searcher::Searcher(const index::Index& index, const Request& request, MatchOptio
       unique_(request.unique),
       check_(options.check),
       facets_(facets),
-      matcher_(index, std::move(options)) {
+      matcher_(prefetch_start(index, request, options.scores), options) {
     if (request.query) add(Role::query, {}, 0, *request.query, options_);
     for (const ListEntry& term : request.terms.entries)
         add(Role::term, request.terms.place_of(term), term.line, term.text, options_);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "index/postings/segment_postings.h"
+#include "search/match/vocabulary.h"
 
 namespace windrow::search {
 namespace {
@@ -59,6 +60,25 @@ void prefetch_segments(const index::Index& index) {
         folder.prefetch(first_rows.size(), [&](size_t at) { index.catalog(first_rows[at]); });
     };
     folder.prefetch_each(read_parts, read_fields, open_catalogs);
+}
+
+const index::Index& prefetch_start(const index::Index& index, const Request& request, bool with_scores) {
+    const index::Folder& folder = index.storage();
+    if (folder.remote() == nullptr || !request.query) return index;
+    const Query query = parse_query(*request.query, index.schema(), request.options);
+    std::vector<std::pair<const Word*, const Phrase*>> words;
+    collect_plain_words(query, words);
+    const auto read_word = [&](size_t at) {
+        const std::vector<Field>& fields = words[at].second->fields;
+        folder.prefetch(fields.size(), [&](size_t number) {
+            if (fields[number] != Field::body && !index.has_terms_in(fields[number])) return;
+            const Postings::Term term{expand_word(index, *words[at].first, fields[number], [] {}).front()};
+            prefetch_lists(index, {&term, 1}, with_scores);
+        });
+    };
+    folder.prefetch_each([&] { prefetch_segments(index); },
+                         [&] { folder.prefetch(std::min(words.size(), most_lists), read_word); });
+    return index;
 }
 
 void prefetch_words(Postings& postings, const Query& query) {
