@@ -6,6 +6,7 @@
 #include <cassert>
 #include <utility>
 
+#include "search/match/prefetch.h"
 #include "search/relations/folding.h"
 
 namespace windrow::search {
@@ -40,7 +41,7 @@ Searcher::Searcher(const index::Index& index, const Request& request, MatchOptio
       unique_(request.unique),
       check_(options.check),
       facets_(facets),
-      matcher_(index, std::move(options)) {
+      matcher_(prefetch_start(index, request, options.scores), options) {
     if (request.query) add(Role::query, {}, 0, *request.query, options_);
     for (const ListEntry& term : request.terms.entries)
         add(Role::term, request.terms.place_of(term), term.line, term.text, options_);
@@ -66,6 +67,7 @@ Hits Searcher::match(const Criterion& criterion, const std::optional<Hits>& with
     // The words of a whole list's wildcards would add up.
     if (criterion.line > 0) postings().forget();
     try {
+        prefetch_words(postings(), criterion.query);
         return within ? matcher_.match_within(criterion.query, *within) : matcher_.match(criterion.query);
     } catch (const UsageError& error) {
         throw UsageError(criterion.locate(error));
@@ -131,6 +133,7 @@ std::vector<Hit> Searcher::rank_page(Hits hits, const Page& page) const {
 
 Plan Searcher::plan(const Criterion& criterion) {
     try {
+        prefetch_words(postings(), criterion.query);
         return matcher_.plan(criterion.query);
     } catch (const UsageError& error) {
         throw UsageError(criterion.locate(error));
@@ -160,6 +163,28 @@ Results Searcher::search(const Page& page, const Filters& filters) {
     const size_t with_copies = found.size();
     found = fold(std::move(found));
     return {found.size(), with_copies - found.size(), rank_page(std::move(found), page)};
+}
+
+void Searcher::prefetch(const std::vector<Hit>& page, bool with_snippets, bool only_headings) {
+    constexpr size_t most_hits = 1024;
+    // Finding the matches hit by hit opens the query's cursors for each.
+    constexpr size_t most_matched_alone = 100;
+    const index::Folder& folder = index_.storage();
+    const bool reads_text = with_snippets && index_.schema().text;
+    folder.prefetch(std::min(page.size(), most_hits), [&](size_t at) {
+        const RowRef item = page[at].item;
+        const auto read_item = [&] {
+            only_headings ? index_.prefetch_heading(item) : index_.prefetch_item(item);
+        };
+        const auto read_text = [&] {
+            if (reads_text && !index_.is_in_parts(item)) index_.document(item, 0, 1);
+        };
+        const auto read_matches = [&] {
+            if (reads_text && at < most_matched_alone)
+                make_snippets(index_, postings(), shown_query(), {page[at]});
+        };
+        folder.prefetch_each(read_item, read_text, read_matches);
+    });
 }
 
 Query Searcher::shown_query() const {

@@ -68,6 +68,9 @@ class Searcher {
              FacetTable* facets = nullptr);
 
     Results search(const Page& page, const Filters& filters = {});
+    /// For an index in object storage, fetches at once what it takes to show the start of a page.
+    /// `only_headings` says that no more of an item is shown than Index::heading.
+    void prefetch(const std::vector<Hit>& page, bool with_snippets, bool only_headings = false);
     /// Calls `take` for each hit of a page, in order. The snippet is empty unless it is wanted.
     void show(const std::vector<Hit>& page, bool with_snippets,
               const std::function<void(const Hit&, const Snippet&)>& take);
