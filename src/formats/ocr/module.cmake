@@ -1,7 +1,9 @@
 windrow_format_module(ocr tesseract lept libcrypto libtiff-4 libwebpdemux stb)
 
 # Elsewhere Tesseract runs its network itself.
-if(TARGET windrow-ocr AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND ocr_libraries_tesseract_VERSION STREQUAL "5.3.0")
+if(TARGET windrow-ocr AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64"
+   AND ocr_libraries_tesseract_VERSION VERSION_GREATER_EQUAL 5.3.0
+   AND ocr_libraries_tesseract_VERSION VERSION_LESS_EQUAL 5.5.0)
     set(folder "${CMAKE_CURRENT_LIST_DIR}/network")
     file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
     add_library(ocr-network OBJECT ${sources})

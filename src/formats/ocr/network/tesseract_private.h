@@ -6,8 +6,8 @@
 #include <random>
 #include <vector>
 
-// As much of Tesseract 5.3.0's private classes as the stand-in needs: the first members of each, and a few
-// functions.
+// As much of Tesseract's private classes as the stand-in needs: the first members of each, and a few
+// functions. They are the same in releases 5.3.0 and 5.5.0.
 #pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming): Tesseract's names.
 namespace tesseract {

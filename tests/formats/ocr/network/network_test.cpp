@@ -72,6 +72,14 @@ Pixels random_line(size_t size, std::mt19937& random) {
     return line;
 }
 
+Kernels blind_kernels() {
+    Kernels blind = *usable_kernels().front();
+    blind.pool = [](const int32_t*, const float*, size_t features, size_t pools, int8_t* out) {
+        std::fill_n(out, features * pools, 0);
+    };
+    return blind;
+}
+
 class Network : public testing::Test {
   protected:
     void SetUp() override {
@@ -102,6 +110,8 @@ TEST_F(Network, GivesTesseractsProbabilitiesToTheLastBit) {
 
 TEST_F(Network, GivesThemForALongLine) {
     start("eng");
+    // Tesseract itself answers for the first line.
+    expect_equal_probabilities(*random_line(10, random));
     expect_equal_probabilities(*random_line(400, random));
 }
 
@@ -128,10 +138,7 @@ TEST_F(Network, GivesThemForSeveralLanguagesAtOnce) {
 
 TEST_F(Network, StandsInAndGivesThemForEveryInstalledLanguage) {
     EXPECT_EQ(active_kernels(), usable_kernels().front());
-    Kernels blind = *usable_kernels().front();
-    blind.pool = [](const int32_t*, const float*, size_t features, size_t pools, int8_t* out) {
-        std::fill_n(out, features * pools, 0);
-    };
+    const Kernels blind = blind_kernels();
     start("eng");
     std::vector<std::string> languages;
     engine.GetAvailableLanguagesAsVector(&languages);
@@ -144,6 +151,15 @@ TEST_F(Network, StandsInAndGivesThemForEveryInstalledLanguage) {
         // Another language may have been installed by hand, with a model of another kind.
         if (language != "eng" && language != "ell") continue;
         EXPECT_FALSE(probabilities_for(engine, *line, &blind) == probabilities_for(engine, *line, nullptr));
+    }
+}
+
+TEST_F(Network, StaysWithTesseractIfTheKernelsDifferOnTheFirstLine) {
+    const Kernels blind = blind_kernels();
+    start("eng");
+    for (int count = 0; count < 2; ++count) {
+        const Pixels line = random_line(30, random);
+        EXPECT_TRUE(probabilities_for(engine, *line, &blind) == probabilities_for(engine, *line, nullptr));
     }
 }
 
