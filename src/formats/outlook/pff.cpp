@@ -99,6 +99,9 @@ void read_attachment(libpff_item_t* item, Attachment& attachment, Budget& budget
     properties = read_row(item, 0, budget, attachment.outcome);
     if (properties.has(tags::attachment_data) || !attachment.outcome.ok()) return;
     if (properties.number(tags::attachment_method) == embedded_message_method) {
+        // It might give another message with the same id.
+        if (!pff_is_mended())
+            throw Trouble(Status::partial, "this libpff cannot be trusted to find the embedded message");
         PffItem embedded;
         if (pff_check(pff_get_embedded_message(item, embedded.out()), "the embedded message"))
             attachment.message = std::make_unique<Message>(read_message(embedded.get(), budget, depth + 1));
@@ -213,6 +216,12 @@ bool pff_check(int result, const char* what) {
     return result > 0;
 }
 
+void note_unchecked(Outcome& outcome) {
+    if (outcome.ok() && !pff_is_mended())
+        outcome = {Status::partial,
+                   "damage cannot be detected with this libpff; use Debian's libpff 20180714"};
+}
+
 Properties read_pff_properties(libpff_item_t* item) {
     Budget budget;
     Outcome ignored;
@@ -225,6 +234,7 @@ Message read_pff_message(libpff_item_t* item) {
     Message message = read_message(item, budget, 0);
     if (std::ranges::all_of(message.attachments, [](const Attachment& each) { return each.outcome.ok(); }))
         note_hidden_error(message.outcome);
+    note_unchecked(message.outcome);
     message.settle_charsets();
     return message;
 }

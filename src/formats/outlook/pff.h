@@ -58,6 +58,9 @@ class PffFile {
 /// Takes what a libpff function returned: false for "there is none", and Trouble (partial) for an error.
 bool pff_check(int result, const char* what);
 
+/// Makes an `ok` outcome `partial` if this libpff could have hidden damage.
+void note_unchecked(Outcome& outcome);
+
 /// Of a folder or the store. Throws Trouble.
 Properties read_pff_properties(libpff_item_t* item);
 /// Throws Trouble if none of it can be read.

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "base/bytes.h"
+#include "formats/outlook/interposition.h"
 #include "formats/outlook/mapi.h"
 
 // This version calls its private functions through the dynamic linker, which looks in this module first. So
@@ -172,9 +173,32 @@ void libcerror_error_free(void** error) {
 }
 #pragma GCC visibility pop
 
+bool pff_is_mended() {
+    static constexpr auto replaced = std::to_array<std::string_view>({
+        "libcdata_tree_node_get_sub_node_by_index",
+        "libcdata_tree_node_insert_node",
+        "libcerror_error_free",
+        "libfmapi_checksum_calculate_weak_crc32",
+        "libpff_data_array_read",
+        "libpff_data_block_read_file_io_handle",
+        "libpff_index_node_read_data",
+        "libpff_item_tree_get_tree_node_by_identifier",
+        "libpff_name_to_id_map_entry_get_entry_by_identifier",
+        "libpff_name_to_id_map_read",
+        "libpff_offsets_index_get_index_value_by_identifier",
+    });
+    static const size_t in_effect =
+        count_interposed(reinterpret_cast<const void*>(&libpff_get_version), replaced);
+    if (in_effect == 0) return false;
+    // The replacements rely on each other, and on this version's layouts.
+    if (in_effect < replaced.size() || std::string_view(libpff_get_version()) != LIBPFF_VERSION_STRING)
+        throw Trouble(Status::unsupported, "this build needs Debian's libpff " LIBPFF_VERSION_STRING);
+    return true;
+}
+
 PffWorkarounds::PffWorkarounds() {
-    if (std::string_view(libpff_get_version()) != LIBPFF_VERSION_STRING)
-        throw Trouble(Status::unsupported, "this build needs libpff " LIBPFF_VERSION_STRING);
+    // It throws before libpff can call a replacement that does not fit.
+    pff_is_mended();
     open_file.reset();
 }
 
@@ -205,7 +229,7 @@ bool pff_has_lost_value(const libpff_record_entry_t* entry) {
         uint8_t flags;
     };
     constexpr uint8_t missing_data = 1;
-    return (reinterpret_cast<const Layout*>(entry)->flags & missing_data) != 0;
+    return pff_is_mended() && (reinterpret_cast<const Layout*>(entry)->flags & missing_data) != 0;
 }
 
 int pff_get_embedded_message(libpff_item_t* attachment, libpff_item_t** message) {
@@ -220,6 +244,10 @@ int pff_get_embedded_message(libpff_item_t* attachment, libpff_item_t** message)
 #else
 
 namespace windrow::formats::mapi {
+
+bool pff_is_mended() {
+    return false;
+}
 
 PffWorkarounds::PffWorkarounds() = default;
 PffWorkarounds::~PffWorkarounds() = default;

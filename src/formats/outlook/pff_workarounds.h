@@ -5,6 +5,10 @@
 // Mends faults of libpff 20180714. With any other version these are the library's plain calls.
 namespace windrow::formats::mapi {
 
+/// Whether the loaded libpff calls the replacements. If it does not, the functions below see no damage.
+/// Throws Trouble (unsupported) if it calls only some, or is another version than the build had.
+bool pff_is_mended();
+
 /// Must exist from before a file is opened until after it is closed, for one file at a time.
 class PffWorkarounds {
   public:

@@ -62,8 +62,10 @@ void give_whole(Store& store, Scope scope, Sink& sink) {
     const size_t count = store.entries().size() + store.recovered().size();
     sink.declare_children(count);
     give_all(store, store.recovered(), scope, sink);
-    const Outcome& outcome = store.outcome();
-    if (!outcome.ok()) throw Trouble(count > 0 ? outcome.status : Status::corrupt, outcome.reason);
+    Outcome outcome = store.outcome();
+    if (!outcome.ok() && count == 0) outcome.status = Status::corrupt;
+    note_unchecked(outcome);
+    if (!outcome.ok()) throw Trouble(outcome.status, outcome.reason);
 }
 
 }  // namespace

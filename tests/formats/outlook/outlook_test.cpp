@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <ctime>
 
 #include "formats/ole/storage.h"
@@ -327,6 +329,31 @@ TEST(Pst, ReportsWrongChecksumsAndOutlivesItsPropertyNames) {
     const Recorder item = parse(bytes);
     EXPECT_EQ(item.outcome.status, Status::partial);
     EXPECT_THAT(item.listing(), ElementsAre("Inbox/2097188.eml:partial", HasSubstr("Subject: whole")));
+}
+
+/// A libpff that is loaded before the format module keeps its own functions.
+void read_with_unmended_libpff() {
+    ASSERT_NE(::dlopen("libpff.so.1", RTLD_NOW | RTLD_GLOBAL), nullptr);
+    StoreWriter store = store_with_inbox();
+    const StoreWriter::Node attachment = {
+        store.properties({{0x37050003, packed(5)}, {0x3701000D, packed(first_message + 32, 0)}}),
+        store.subnodes({{first_message + 32, {store.properties(note("inner"))}}})};
+    store.add(first_message, inbox, message_with(store, attachment));
+    store.add(first_message + 32, inbox, {store.properties(note("altered"))});
+    std::string bytes = store.finish();
+    bytes[bytes.find("altered")] = 'A';
+    const Recorder item = parse(bytes);
+    EXPECT_EQ(item.outcome.status, Status::partial);
+    EXPECT_THAT(item.outcome.reason, HasSubstr("damage cannot be detected"));
+    ASSERT_THAT(item.listing(), ElementsAre("Inbox/2097188.eml:partial", "Inbox/2097220.eml:partial"));
+    EXPECT_THAT(item.children[0].bytes, testing::Not(HasSubstr("Altered")));
+    EXPECT_THAT(item.children[1].bytes, HasSubstr("Subject: Altered"));
+}
+
+TEST(Pst, CallsNothingSoundThatItsLibraryCannotCheck) {
+    // This style starts a new process, which has not loaded the module yet.
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT((read_with_unmended_libpff(), std::_Exit(HasFailure())), testing::ExitedWithCode(0), "");
 }
 
 TEST(Pst, AnItemThatNeedsLostPropertyNamesIsPartial) {
