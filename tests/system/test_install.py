@@ -26,9 +26,9 @@ OUTSIDE_PROGRAMS = "7z unar mmls fls fiwalk icat img_cat mdb-tables mdb-export m
 WORD_SPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 
-def call(*command, **options):
+def call(*command, timeout=3600, **options):
     result = subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, capture_output=True, text=True,
-                            timeout=3600, **options)
+                            timeout=timeout, **options)
     assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
     return result.stdout
 
@@ -193,13 +193,23 @@ def test_the_package_is_in_order_and_its_files_work(package, home):
 @pytest.mark.long
 @pytest.mark.skipif(not IS_ROOT, reason="debootstrap needs root")
 def test_the_package_brings_all_that_it_needs_to_a_bare_debian(package, home, tmp_path):
-    inside = [CHECKOUT / "scripts/bare-debian", "--share", home, tmp_path / "debian"]
+    release = Path("/etc/debian_version").read_text().split(".")[0]
+    inside = [CHECKOUT / "scripts/bare-debian", "--release", release, "--share", home, tmp_path / "debian"]
     call(*inside, "sh", "-ec", 'apt-get update; apt-get install --yes --no-install-recommends "$0"',
          shutil.copy(package, home))
     call(*inside, "sh", "-ec", f"for name in {OUTSIDE_PROGRAMS}; do command -v $name; done")
     assert "not found" not in call(*inside, "sh", "-c", "ldd /usr/bin/windrow* /usr/lib/windrow/*")
     assert_does_the_main_job("windrow", Path("/usr/share/windrow"), home, [*inside, *AS_USER])
     shutil.rmtree(tmp_path / "debian")
+
+
+@pytest.mark.long
+@pytest.mark.skipif(not IS_ROOT, reason="debootstrap needs root")
+@pytest.mark.parametrize("release", [12, 13])
+def test_the_readmes_two_commands_pass_in_a_bare_debian(release):
+    cache = ["--ccache"] * bool(shutil.which("ccache"))
+    output = call(CHECKOUT / "scripts/check-readme", "--release", release, *cache, timeout=4 * 3600)
+    assert output.endswith(f"Both commands work in a bare Debian {release}.\n")
 
 
 @pytest.mark.long
