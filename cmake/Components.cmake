@@ -68,16 +68,15 @@ function(windrow_host_formats program)
 endfunction()
 
 # windrow_format_module(NAME PKG_CONFIG_NAME...): the folder src/formats/NAME as a format module.
-# It is left out, and its types are unsupported, if a library is missing or WINDROW_WITH_<NAME> is off.
+# It is left out, and its types are unsupported, if WINDROW_WITH_<NAME> is off.
 function(windrow_format_module name)
+    windrow_part_option(${name} "Build the ${name} formats" lib/windrow/windrow-${name}.so)
     string(TOUPPER "WINDROW_WITH_${name}" wanted)
-    option(${wanted} "Build the ${name} formats" ON)
-    if(${wanted} AND ARGN)
-        pkg_check_modules(${name}_libraries QUIET IMPORTED_TARGET GLOBAL ${ARGN})
-    endif()
-    if(NOT ${wanted} OR (ARGN AND NOT ${name}_libraries_FOUND))
-        message(WARNING "Building without the ${name} formats, which need: ${wanted}=ON ${ARGN}")
+    if(NOT ${wanted})
         return()
+    endif()
+    if(ARGN)
+        windrow_find_for_part(${name} ${name}_libraries ${ARGN})
     endif()
     file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/formats/${name}/*.cpp")
     add_library(windrow-${name} MODULE ${sources})

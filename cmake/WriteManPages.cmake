@@ -55,6 +55,7 @@ endfunction()
 
 file(REMOVE_RECURSE "${output}")
 ask(version --version)
+string(REGEX REPLACE "\n.*" "" version "${version}")
 string(TIMESTAMP date "%Y-%m-%d" UTC)
 
 ask(help --help)

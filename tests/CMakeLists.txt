@@ -22,13 +22,19 @@ target_include_directories(builtin-tests PRIVATE formats)
 # A format module's tests are in the folder of tests/formats with its name.
 file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/formats" formats/*)
 foreach(module IN LISTS folders)
-    if(TARGET windrow-${module})
+    if(TARGET windrow-${module} AND (TARGET windrow-msg OR NOT module STREQUAL "outlook"))
         windrow_tests(formats/${module} formats $<TARGET_PROPERTY:windrow-${module},LINK_LIBRARIES>)
         windrow_host_formats(${module}-tests)
         target_include_directories(${module}-tests PRIVATE formats)
         add_dependencies(${module}-tests windrow-${module})
     endif()
 endforeach()
+
+# One program tests both readers of MAPI items.
+if(TARGET outlook-tests)
+    target_link_libraries(outlook-tests PRIVATE msg-storage PkgConfig::msg_libraries)
+    add_dependencies(outlook-tests windrow-msg)
+endif()
 
 if(TARGET ocr-network)
     windrow_tests(formats/ocr/network ocr-network PkgConfig::ocr_libraries base)

@@ -19,6 +19,7 @@
 #include "base/memory_limit.h"
 #include "base/serial.h"
 #include "base/spawn.h"
+#include "pipeline/config/job_check.h"
 #include "pipeline/config/settings_reader.h"
 
 namespace windrow::apps {
@@ -135,6 +136,7 @@ void relay_messages(const File& pipe) {
 }  // namespace
 
 void launch_job(pipeline::JobRequest request) {
+    pipeline::require_parts(request);
     request.listed_settings = pipeline::list_values(request.settings);
     note_slurm_attempt(request.listed_settings);
     uint64_t ranks = request.settings.ranks;

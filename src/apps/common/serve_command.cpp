@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include "apps/common/launch.h"
-#include "base/file.h"
+#include "base/parts.h"
 
 namespace windrow::apps {
 namespace {
 
 ExitStatus run(const Arguments& arguments) {
-    std::vector<std::string> words = {sibling_program("windrow-serve")};
+    require_part("server", "`windrow serve`");
+    std::vector<std::string> words = {part_path("server")};
     for (const auto& [option, values] : arguments.options) {
         if (values.empty()) words.push_back("--" + option);
         for (const std::string& value : values) words.push_back(fmt::format("--{}={}", option, value));

@@ -170,7 +170,10 @@ Response route(const Site& site, const Request& request) {
         return page;
     }
     if (!is_admitted) throw HttpError(Http::unauthorized, "the token is missing or wrong");
-    if (request.path == "/sru") return answer_sru(request, site.readers);
+    if (request.path == "/sru") {
+        if constexpr (WINDROW_HAS_SRU != 0) return answer_sru(request, site.readers);
+        throw HttpError(Http::not_found, "this build lacks SRU; build with WINDROW_WITH_SRU=ON");
+    }
     if (request.path.starts_with(api_root)) return answer_api(site, request);
     throw HttpError(Http::not_found, "there is nothing here");
 }

@@ -9,6 +9,7 @@
 #include "apps/common/command.h"
 #include "apps/common/launch.h"
 #include "apps/common/serve_command.h"
+#include "apps/windrow/version.h"
 #include "base/mapping_faults.h"
 #include "base/output.h"
 
@@ -37,7 +38,7 @@ ExitStatus run(std::span<const std::string> words) {
     // clang-format on
     if (words.empty()) throw UsageError("a command is missing; see `windrow --help`");
     if (words[0] == "--version") {
-        print_line("windrow " WINDROW_VERSION);
+        print_version();
         return exit_done;
     }
     if (words[0] == "help" && words.size() > 1) return run(std::vector<std::string>{words[1], "--help"});

@@ -11,7 +11,7 @@
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/error.h"
-#include "base/file.h"
+#include "base/parts.h"
 #include "extract/charset/charset.h"
 
 namespace windrow::extract {
@@ -155,7 +155,7 @@ const std::vector<Reader>& all_readers() {
 }
 
 std::string format_module_path(std::string_view name) {
-    return sibling_program("../lib/windrow/windrow-" + std::string(name) + ".so");
+    return part_path(name);
 }
 
 uint32_t hash_known_types() {

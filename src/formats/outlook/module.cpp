@@ -4,23 +4,8 @@
 
 #include "formats/outlook/formats.h"
 
-namespace windrow::formats::mapi {
-namespace {
-
-void refuse_protected_message(const Input& /*input*/, Sink& /*sink*/) {
-    throw Trouble(Status::encrypted, "it is protected by rights management");
-}
-
-constexpr auto outlook_formats = std::to_array<Format>({
-    {"application/vnd.ms-outlook", parse_msg},
-    {"application/vnd.ms-outlook-pst", parse_pst},
-    {"application/vnd.ms-tnef", parse_tnef},
-    {"application/x-microsoft-rpmsg-message", refuse_protected_message},
-});
-
-}  // namespace
-}  // namespace windrow::formats::mapi
-
 void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
-    *formats = windrow::formats::mapi::outlook_formats;
+    using namespace windrow::formats;
+    static constexpr auto list = std::to_array<Format>({{"application/vnd.ms-outlook-pst", mapi::parse_pst}});
+    *formats = list;
 }

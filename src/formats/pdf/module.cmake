@@ -1,22 +1,22 @@
 # MuPDF's pkg-config file is missing or wrong in most distributions.
 find_path(MUPDF_INCLUDE_DIR mupdf/pdf.h)
 find_library(MUPDF_LIBRARY mupdf)
-if(NOT MUPDF_INCLUDE_DIR OR NOT MUPDF_LIBRARY)
-    message(WARNING "Building without the pdf formats, which need MuPDF 1.21 or later")
-    return()
-endif()
 
 # Debian 12 has only an archive, which does not name the libraries that it needs.
 set(mupdf_archives "")
 set(mupdf_needs "")
 if(MUPDF_LIBRARY MATCHES "\\.a$")
-    find_library(MUPDF_THIRD_LIBRARY mupdf-third REQUIRED)
+    find_library(MUPDF_THIRD_LIBRARY mupdf-third)
     set(mupdf_archives "${MUPDF_THIRD_LIBRARY}")
     set(mupdf_needs freetype2 gumbo harfbuzz jbig2dec libjpeg libopenjp2 mujs zlib)
 endif()
 
 windrow_format_module(pdf libxml-2.0 ${mupdf_needs})
 if(TARGET windrow-pdf)
+    if(NOT MUPDF_INCLUDE_DIR OR NOT MUPDF_LIBRARY OR mupdf_archives MATCHES "NOTFOUND$")
+        windrow_part_lacks(pdf "mupdf>=1.21")
+        return()
+    endif()
     target_sources(windrow-pdf PRIVATE "${PROJECT_SOURCE_DIR}/src/formats/images/xmp.cpp")
     add_library(mupdf UNKNOWN IMPORTED GLOBAL)
     set_target_properties(mupdf PROPERTIES IMPORTED_LOCATION "${MUPDF_LIBRARY}")

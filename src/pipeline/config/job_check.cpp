@@ -10,6 +10,7 @@
 
 #include "analysis/records/record_paths.h"
 #include "base/error.h"
+#include "base/parts.h"
 #include "base/serial.h"
 #include "base/spawn.h"
 #include "index/format/manifest.h"
@@ -107,6 +108,7 @@ void check_xpaths(const Settings& settings) {
         keys.resize(words.size(), "fields." + field.name + ".each");
     }
     if (words.size() == 1) return;
+    require_part("records", "a field with an XPath");
     const File answer = memory_file("the answer of " + words[0]);
     int status = 0;
     if (::waitpid(spawn(words, {no_descriptor, answer.descriptor(), STDERR_FILENO}), &status, 0) < 0)
@@ -169,6 +171,24 @@ std::vector<std::string> resolve_inputs(Settings& settings, std::vector<std::str
     settings.inputs.clear();
     for (const auto& [path, input] : by_path) settings.inputs.push_back(input);
     return paths;
+}
+
+void require_parts(const JobRequest& request) {
+    const Settings& settings = request.settings;
+    if (request.kind == JobKind::ocr) require_part("ocr", "`windrow ocr`");
+    if (request.kind != JobKind::index) return;
+    if (std::ranges::any_of(request.inputs, is_url) || is_url(settings.natives.store))
+        require_part("s3", "an s3:// URL");
+    if (settings.thumbnails.enabled) require_part("thumbnails", "thumbnails.enabled");
+    // OCR is on by default. A job that did not ask for it leaves pictures pending, for a build that has it.
+    if (settings.extract.formats.ocr.enabled && find_origin(settings, "ocr.") != nullptr)
+        require_part("ocr", "a job with settings for OCR");
+    const Schema& schema = settings.schema();
+    const auto takes_from_records = [](const JobField& field) { return field.annotator.empty(); };
+    if (!schema.records.xml.empty() || schema.records.json || schema.records.rows ||
+        std::ranges::any_of(schema.fields, takes_from_records)) {
+        require_part("records", "a job with records");
+    }
 }
 
 }  // namespace windrow::pipeline

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/config/settings.h"
+#include "pipeline/config/request.h"
 
 // What can only be judged once all settings are read. Each throws UsageError, with the job file's line.
 namespace windrow::pipeline {
@@ -15,5 +15,8 @@ void resolve_schema(Settings& settings, const std::string& index);
 /// Makes the paths of the job's inputs canonical, sorts them, and returns them with those of the command
 /// line.
 std::vector<std::string> resolve_inputs(Settings& settings, std::vector<std::string> paths);
+
+/// Refuses a job that asks for a part that this build lacks.
+void require_parts(const JobRequest& request);
 
 }  // namespace windrow::pipeline

@@ -14,6 +14,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/parts.h"
 #include "base/stop.h"
 #include "extract/source/s3/account.h"
 #include "extract/source/s3/credentials.h"
@@ -89,8 +90,8 @@ Seconds pause_after(uint64_t attempts, HttpReply& reply) {
 }
 
 std::unique_ptr<Transport> load_transport() {
-    void* module =
-        ::dlopen(sibling_program("../lib/windrow/windrow-curl.so").c_str(), RTLD_LAZY | RTLD_LOCAL);
+    require_part("s3", "an s3:// URL");
+    void* module = ::dlopen(part_path("s3").c_str(), RTLD_LAZY | RTLD_LOCAL);
     void* make = module == nullptr ? nullptr : ::dlsym(module, "windrow_make_transport");
     if (make == nullptr) throw Error(fmt::format("cannot load what S3 needs: {}", ::dlerror()));
     return std::unique_ptr<Transport>(reinterpret_cast<decltype(&windrow_make_transport)>(make)());

@@ -1,3 +1,13 @@
+windrow_part_option(s3 "Read and write S3" lib/windrow/windrow-curl.so)
+if(NOT WINDROW_WITH_S3)
+    return()
+endif()
+find_package(CURL 7.88 QUIET)
+if(NOT CURL_FOUND)
+    windrow_part_lacks(s3 "libcurl>=7.88")
+    return()
+endif()
+
 # libcurl brings thirty libraries, so only a process that meets an s3:// URL loads it.
 add_library(windrow-curl MODULE "${CMAKE_CURRENT_LIST_DIR}/curl/transport.cpp")
 target_link_libraries(windrow-curl PRIVATE CURL::libcurl Threads::Threads)
