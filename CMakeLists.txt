@@ -62,7 +62,7 @@ target_link_options(windrow PRIVATE $<$<CXX_COMPILER_ID:GNU>:LINKER:--no-as-need
                     LINKER:--gc-sections,-O1)
 windrow_program(windrow-worker worker pipeline review)
 windrow_program(windrow-parser parser formats extract-sandbox)
-windrow_program(windrow-known known search extract-identify SQLite::SQLite3)
+windrow_program(windrow-known known search extract-identify PkgConfig::sqlite)
 windrow_host_formats(windrow-parser)
 include(cmake/Library.cmake)
 

@@ -2,6 +2,7 @@ windrow_part_option(s3 "Read and write S3" lib/windrow/windrow-curl.so)
 if(NOT WINDROW_WITH_S3)
     return()
 endif()
+# This is the oldest curl that has been tried. Before 7.83, it lacks curl_easy_nextheader.
 find_package(CURL 7.88 QUIET)
 if(NOT CURL_FOUND)
     windrow_part_lacks(s3 "libcurl>=7.88")

@@ -1,0 +1,52 @@
+# What scripts/build-conda needs, for Linux on x86-64. See docs/install.md.
+name: windrow
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Tools. The autotools are for GMime.
+  - autoconf
+  - automake
+  - c-compiler
+  - cmake>=3.25
+  - cxx-compiler
+  - libtool
+  - make
+  - pkg-config
+  - sysroot_linux-64=2.34
+  # Libraries of every build
+  - expat
+  - fmt
+  - glib
+  - hdf5
+  - icu
+  - isa-l
+  - libarchive
+  - libboost-devel
+  - libidn2
+  - libmagic
+  - openmpi
+  - openssl
+  - rapidjson
+  - simdjson
+  - sqlite
+  - tomlplusplus
+  - uchardet
+  - xapian-core
+  - xxhash
+  - zlib
+  - zstd
+  # S3 and the server
+  - libcurl
+  - libmicrohttpd
+  # Formats
+  - 7zip
+  - libgcrypt
+  - libgsf
+  - libheif
+  - libxml2-devel
+  - mdbtools
+  - mupdf
+  - tesseract
+  # pkg-config refuses a library unless it also finds those that the library names.
+  - liblzma-devel
