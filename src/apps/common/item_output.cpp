@@ -1,6 +1,7 @@
 #include "apps/common/item_output.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

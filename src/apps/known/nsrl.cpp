@@ -1,6 +1,7 @@
 #include "apps/known/nsrl.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <vector>

@@ -1,6 +1,7 @@
 #include "apps/serve/cql.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <yaz/cql.h>
 #include <yaz/diagsrw.h>
 

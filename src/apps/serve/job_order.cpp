@@ -1,6 +1,7 @@
 #include "apps/serve/job_order.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <rapidjson/document.h>
 
 #include <algorithm>

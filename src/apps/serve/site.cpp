@@ -1,6 +1,7 @@
 #include "apps/serve/site.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <xapian.h>
 
 #include <algorithm>

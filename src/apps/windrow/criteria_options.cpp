@@ -1,6 +1,7 @@
 #include "apps/windrow/criteria_options.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 #include "review/export/load_fields.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <memory>

@@ -1,6 +1,7 @@
 #include "search/syntax/clause.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

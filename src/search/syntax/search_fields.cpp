@@ -1,6 +1,7 @@
 #include "search/syntax/search_fields.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
