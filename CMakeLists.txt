@@ -22,6 +22,7 @@ include_directories(src)
 
 include(cmake/Dependencies.cmake)
 include(cmake/CheckOdr.cmake)
+include(cmake/Parts.cmake)
 include(cmake/Components.cmake)
 include(cmake/QuickStart.cmake)
 include(cmake/RunPaths.cmake)
@@ -62,8 +63,7 @@ target_link_options(windrow PRIVATE $<$<CXX_COMPILER_ID:GNU>:LINKER:--no-as-need
                     LINKER:--gc-sections,-O1)
 windrow_program(windrow-worker worker pipeline review)
 windrow_program(windrow-parser parser formats extract-sandbox)
-windrow_program(windrow-serve serve apps-common review web PkgConfig::microhttpd PkgConfig::yaz)
-windrow_program(windrow-known known search extract-identify SQLite::SQLite3)
+windrow_program(windrow-known known search extract-identify PkgConfig::sqlite)
 windrow_host_formats(windrow-parser)
 include(cmake/Library.cmake)
 
