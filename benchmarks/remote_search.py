@@ -70,7 +70,8 @@ def print_row(name: str, costs: list[Cost], index_size: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benchmarks/run remote_search", description=__doc__)
-    parser.add_argument("--index", type=Path, required=True, metavar="FOLDER", help="the index to copy")
+    parser.add_argument("--index", type=Path, default=CHECKOUT / "build/benchmarks/passages-windrow",
+                        metavar="FOLDER", help="the index to copy (default: the one that `passages` left)")
     parser.add_argument("--words", type=int, default=20, metavar="N", help="of each frequency (default: 20)")
     parser.add_argument("--seed", type=int, default=1, metavar="N")
     parser.add_argument("--windrow", type=Path, default=CHECKOUT / "build/bin/windrow", metavar="PATH")

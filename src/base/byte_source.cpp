@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/mapping_list.h"
 
 namespace windrow::inline base {
 namespace {
@@ -26,6 +27,12 @@ ByteSource::ByteSource(FileRef file, ReadAhead read_ahead)
     mapped_ = bytes.data();
     size_ = bytes.size();
     if (read_ahead == ReadAhead::by_fetch) advise(bytes, MADV_RANDOM);
+    mappings_ = std::move(file.mappings);
+    if (mappings_) mappings_->add(bytes);
+}
+
+ByteSource::~ByteSource() {
+    if (mappings_) mappings_->remove({mapped_, size_});
 }
 
 void ByteSource::prefetch(uint64_t offset, uint64_t count) const {

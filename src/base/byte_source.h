@@ -12,6 +12,8 @@
 
 namespace windrow::inline base {
 
+class MappingList;
+
 /// A range of a ByteSource. It is valid as long as both this object and the source exist.
 class Bytes {
   public:
@@ -48,6 +50,8 @@ struct FileRef {
 
     std::string path;
     std::shared_ptr<const RemoteFile> remote;
+    /// If set, a local file is in this list while it is mapped.
+    std::shared_ptr<MappingList> mappings;
 };
 
 /// The bytes of one of an index's write-once files. A reader asks for each range that it uses and never for
@@ -62,6 +66,7 @@ class ByteSource {
     };
 
     explicit ByteSource(FileRef file, ReadAhead read_ahead = ReadAhead::by_system);
+    ~ByteSource();
 
     const std::string& path() const { return path_; }
     uint64_t size() const { return size_; }
@@ -119,6 +124,7 @@ class ByteSource {
     const char* mapped_ = nullptr;
     uint64_t size_ = 0;
     std::optional<MappedFile> file_;
+    std::shared_ptr<MappingList> mappings_;
     mutable uint64_t fetched_begin_ = 0;
     mutable uint64_t fetched_end_ = 0;
 };

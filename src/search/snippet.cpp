@@ -52,6 +52,7 @@ std::map<RowRef, Matches> find_matches(Postings& postings, const Query& query, c
     std::map<RowRef, Matches> matches;
     for (size_t number = 0; number < clauses.size(); ++number) {
         for_each_first_matches(postings, *clauses[number], items, [&](RowRef item, const Extents& extents) {
+            postings.options().check();
             for (const Extent& extent : std::span(extents).first(std::min(extents.size(), most_of_a_clause)))
                 note_match(*clauses[number], number, extent, matches[item]);
         });
@@ -193,7 +194,10 @@ std::map<RowRef, Snippet> make_snippets(const index::Index& index, Postings& pos
         for (const Hit& hit : items)
             matches[hit.item] = find_in_text(postings, query, index.rows_of(hit.item).front());
     }
-    for (const Hit& hit : items) snippets[hit.item] = make_snippet(index, hit.item, matches[hit.item]);
+    for (const Hit& hit : items) {
+        postings.options().check();
+        snippets[hit.item] = make_snippet(index, hit.item, matches[hit.item]);
+    }
     return snippets;
 }
 

@@ -59,7 +59,9 @@ ExitStatus run(const Arguments& arguments) {
     const index::Index index(index::open_folder(arguments.operands[0]));
     if (arguments.has("explain")) return print_explanation(index, criteria, arguments.has("json"));
     ItemPrinter printer(index.schema(), arguments.value("fields"), true);
-    review::Selector selector(index, criteria, {.scores = !arguments.has("count")});
+    // One query reads most pages only once, so keeping them mapped would gain nothing.
+    const auto trim = [&] { index.storage().trim_mappings(); };
+    review::Selector selector(index, criteria, {.scores = !arguments.has("count"), .check = trim});
     selector.require_sound_terms();
     if (arguments.has("count")) {
         print_line(std::to_string(selector.search({}).total));

@@ -2,13 +2,14 @@
 
 #include "base/ascii.h"
 #include "base/checksum.h"
+#include "base/mapping_list.h"
 #include "base/shared_files.h"
 #include "index/format/manifest.h"
 #include "model/url.h"
 
 namespace windrow::index {
 
-Folder::Folder(std::string path) : path_(std::move(path)) {
+Folder::Folder(std::string path) : path_(std::move(path)), mappings_(std::make_shared<MappingList>()) {
     if (!is_url(to_lower(path_))) return;
     throw UsageError(canonical_place(path_) +
                      " is in object storage, where only the commands that read an index can use it; "
@@ -27,7 +28,14 @@ bool Folder::read_latest(std::string_view name, const std::function<void(const s
 }
 
 FileRef Folder::locate(const StoredFile& file) const {
-    return remote_ ? FileRef(path_of(file.path), remote_->open(file)) : FileRef(index::locate(path_, file));
+    if (remote_) return {path_of(file.path), remote_->open(file)};
+    FileRef found(index::locate(path_, file));
+    found.mappings = mappings_;
+    return found;
+}
+
+void Folder::trim_mappings() const {
+    if (mappings_) mappings_->trim();
 }
 
 std::string Folder::read(const StoredFile& file) const {

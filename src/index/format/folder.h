@@ -65,6 +65,9 @@ class Folder {
     /// All of a small file. Throws DamageError unless its size and checksum are right.
     std::string read(const StoredFile& file) const;
 
+    /// As MappingList::trim, for the files that `locate` has given.
+    void trim_mappings() const;
+
     /// Fills the cache with what `read(0)` to `read(count - 1)` need, with their requests overlapping. For a
     /// local folder it does nothing.
     ///
@@ -88,6 +91,8 @@ class Folder {
   private:
     std::string path_;
     std::shared_ptr<const RemoteFolder> remote_;
+    /// Only a local folder has one.
+    std::shared_ptr<MappingList> mappings_;
 };
 
 }  // namespace windrow::index
