@@ -155,21 +155,28 @@ def measure_dispatch(bench: Bench) -> str:
 
 @contextlib.contextmanager
 def runs_of(bench: Bench, source: Path, ranks: int, budget: int) -> Iterator[tuple[list[Path], Timing]]:
-    """The runs of a real job, which second links keep from vanishing."""
+    """The runs of a real job and their catalogs and text, which second links keep from vanishing."""
     kept = bench.work / "cluster-runs"
     shutil.rmtree(kept, ignore_errors=True)
-    kept.mkdir()
+    places = {"scratch/*/*.h5": kept, "catalog/*": kept / "catalog", "text/*": kept / "text"}
+    for folder in places.values():
+        folder.mkdir()
 
     def keep_runs() -> None:
-        with contextlib.suppress(FileNotFoundError):
-            for run in bench.index.glob("scratch/*/*.h5"):
-                if not (kept / run.name).exists():
-                    os.link(run, kept / run.name)
+        for pattern, folder in places.items():
+            with contextlib.suppress(FileNotFoundError):
+                for file in bench.index.glob(pattern):
+                    if not (folder / file.name).exists():
+                        os.link(file, folder / file.name)
 
     timing = bench.build(source, ranks, f"--memory={budget}", "--set=ocr.enabled=false",
                          poll=_now_and_then(keep_runs, 0.02))
-    runs = sorted(kept.iterdir())
-    if len(runs) != len(list(bench.index.glob("catalog/*"))):
+    runs = sorted(kept.glob("*.h5"))
+    segments = [json.loads(file.read_text()) for file in bench.index.glob("segments/*/segment.json")]
+    # What a segment has joined counts among its runs, under the segment's own name.
+    written = sum(len(each["joined_runs"]) + sum(run["name"] != each["name"] for run in each["runs"])
+                  for each in segments)
+    if len(runs) != written:
         raise BenchmarkError("the job removed a run before it could be kept")
     yield runs, timing
     shutil.rmtree(kept)

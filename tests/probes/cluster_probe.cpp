@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <ctime>
+#include <filesystem>
 #include <map>
 
 #include "index/write/invert/run.h"
@@ -66,6 +67,11 @@ void probe_merge(size_t members, std::span<const std::string> run_paths) {
     for (const std::string& path : run_paths) plan.record.runs.push_back(open_run(path).record);
     const double open_seconds = seconds_to_open(run_paths);
     const TemporaryFolder index;
+    // The runs' folder also has their catalogs and text.
+    const std::filesystem::path kept = std::filesystem::absolute(run_paths.front()).parent_path();
+    for (const char* folder : {"catalog", "text"}) {
+        std::filesystem::copy(kept / folder, index / folder);
+    }
     std::map<std::string, uint64_t> counters;
     const auto reserve = [&](std::string_view table, uint64_t count) {
         return (counters[std::string(table)] += count) - count;
