@@ -1,4 +1,6 @@
 """A Spack recipe for Windrow. UNTRIED: Spack has never read it. See docs/install.md."""
+# Only Spack has the module that this file imports.
+# mypy: ignore-errors
 
 from spack.package import CMakePackage, conflicts, depends_on, license, variant, version
 

@@ -18,9 +18,9 @@ def fetch_sources(folder):
     """Debian 13 has the releases that packaging/conda-sources.txt lists, so the test needs no other site."""
     mirror = call("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()[0]
     apt = write_files(folder / "apt", {"sources.list": f"deb-src {mirror} trixie main\n"})
-    (apt / "partial").mkdir()
+    (apt / "lists/partial").mkdir(parents=True)
     apt_get = ["apt-get", f"-oDir::Etc::SourceList={apt}/sources.list", "-oDir::Etc::SourceParts=-",
-               f"-oDir::State::Lists={apt}", f"-oDir::Cache={apt}"]
+               f"-oDir::State::Lists={apt}/lists", f"-oDir::Cache={apt}"]
     call(*apt_get, "update")
     call(*apt_get, "source", "--tar-only", "cctz", "gmime", "libstb", "protozero", cwd=folder)
     assert len(list(folder.glob("*.tar.*"))) == 4

@@ -51,7 +51,8 @@ def test_a_command_that_needs_a_missing_part_is_refused(bare, sources, index):
 
 
 def test_msg_and_tnef_need_no_libpff():
-    needed = subprocess.check_output(["readelf", "--dynamic", BUILD / "lib/windrow/windrow-msg.so"], text=True)
+    module = BUILD / "lib/windrow/windrow-msg.so"
+    needed = subprocess.check_output(["readelf", "--dynamic", module], text=True)
     assert "libgsf" in needed and "libpff" not in needed
 
 
