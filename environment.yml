@@ -40,13 +40,13 @@ dependencies:
   - libcurl
   - libmicrohttpd
   # Formats
-  - 7zip
   - libgcrypt
   - libgsf
   - libheif
   - libxml2-devel
   - mdbtools
   - mupdf
+  - p7zip  # The 7z of the package 7zip does not find its codecs.
   - tesseract
   # pkg-config refuses a library unless it also finds those that the library names.
   - liblzma-devel

@@ -42,10 +42,13 @@ def assert_does_the_main_job(home):
         "a.pdf": pdf_of([typed_page("sorghum"), scanned_page("the orchard report")]),
         "a.png": png_of("the meadow report"),
     })
+    write_files(home, {"seven.txt": "rye"})
+    call("7z", "a", "case/a.7z", "seven.txt", cwd=home)
     run("windrow", "index", "case", "-o", "case.index", "--ranks", 2, "--strict",
         "--job", home / "env/share/windrow/jobs/ediscovery.toml")
-    hits = run("windrow", "search", "case.index", "millet OR (sorghum orchard) OR meadow", "--json")
-    assert sorted(json.loads(hit)["name"] for hit in hits.splitlines()) == ["a.pdf", "a.png", "a.rtf"]
+    hits = run("windrow", "search", "case.index", "millet OR (sorghum orchard) OR meadow OR rye", "--json")
+    assert sorted(json.loads(hit)["name"] for hit in hits.splitlines()) == [
+        "a.pdf", "a.png", "a.rtf", "seven.txt"]
     run("windrow", "verify", "case.index")
     segments = [path.parent for path in (home / "case.index").rglob("iamglass")]
     assert segments
