@@ -69,7 +69,8 @@ start_fitted_ranks() {
         local hostfile status=0
         hostfile=$(mktemp) || return
         tr ' ' '*' <<<"$1" >"$hostfile"
-        SLURM_HOSTFILE=$hostfile start_ranks --nodes="$count" --ntasks="$total" --distribution=arbitrary \
+        # Slurm 24.11 refuses --nodes with this distribution.
+        SLURM_HOSTFILE=$hostfile SLURM_JOB_NUM_NODES=$count start_ranks --ntasks="$total" --distribution=arbitrary \
             "$windrow" "${@:2}" || status=$?
         rm -f "$hostfile"
         return "$status"

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import random
+import re
 import shlex
 import shutil
 import signal
@@ -14,7 +15,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from program import BUILD, WINDROW, Index, copy_programs, json_of, run, settings
 from samples import QUERIES, faulty_page, mbox, message, numbered_messages, write_files
-from slurm import CPUS_PER_NODE, NODES, running_slurm
+from slurm import CPUS_PER_NODE, NODES, poll, running_slurm
 
 SETTINGS = [*settings("work", slice_size="16K", commit_seconds=0),
             *settings("limits", parser_seconds=100_000)]
@@ -137,11 +138,12 @@ def test_a_node_with_less_memory_gets_fewer_ranks(slurm, index, note, tmp_path):
 
 
 def test_the_sites_type_of_mpi_is_used(slurm, index, note, tmp_path):
-    with slurm.configured("MpiDefault=pmix_v4"):
+    [versioned, *_] = re.findall(r"pmix_v\d+", slurm.run("sh", "-c", "srun --mpi=list 2>&1"))
+    with slurm.configured(f"MpiDefault={versioned}"):
         job = slurm.submit("index.sbatch", note, "-o", index.folder, options=["--nodes=1"],
                            env=with_function(tmp_path, "srun", 'echo "srun $*" >&2; command srun "$@"'))
         job.assert_ends("COMPLETED")
-    assert "--mpi=pmix_v4 " in job.log()
+    assert f"--mpi={versioned} " in job.log()
 
 
 @pytest.mark.parametrize("launcher, cause", [
@@ -166,6 +168,11 @@ def test_tasks_that_mpi_does_not_join_are_refused(slurm, index, note, launcher, 
     pytest.param(["--ntasks=2", ":", "--ntasks=1"], "srun --mpi=pmix {0} :", 3, marks=pytest.mark.long),
 ], ids=str)
 def test_right_ways_to_start_within_a_job_are_not_refused(slurm, index, note, options, launcher, ranks):
+    if launcher.startswith("mpirun"):
+        trial = slurm.run_batch(f"{launcher} true", *options)
+        poll(trial.has_ended, "mpirun to end")
+        if "Segmentation fault" in trial.log():
+            pytest.skip("mpirun crashes on this Slurm with any program, as Debian 13's does")
     command = shlex.join(map(str, [WINDROW, *index.job(note, ranks=2)]))
     slurm.run_batch(f"{launcher.format(command)} {command}", *options).assert_ends("COMPLETED")
     assert len(ranks_of(index)) == ranks and index.count("harvest") == 1
