@@ -112,6 +112,8 @@ std::string guess_charset(std::string_view sample) {
     uchardet_handle_data(detector.get(), sample.data(), std::min(sample.size(), 2 * sample_size));
     uchardet_data_end(detector.get());
     const std::string_view guess = uchardet_get_charset(detector.get());
+    // uchardet 0.0.8 takes short German text for this Nordic DOS code page, which is far rarer.
+    if (guess == "IBM865") return std::string(default_charset);
     const CharsetFamily family = find_charset(guess).family;
     return std::string(family == CharsetFamily::legacy || family == CharsetFamily::shifted ? guess
                                                                                            : default_charset);

@@ -65,6 +65,8 @@ TEST(Charset, GuessesWithoutALabel) {
     for (const char* charset : {"Shift_JIS", "EUC-JP", "ISO-2022-JP"})
         EXPECT_EQ(to_utf8(encode(japanese, charset)), japanese) << charset;
     EXPECT_EQ(to_utf8(encode(chinese, "GBK"), "utf-8"), chinese);
+    const std::string german = "mögen\n\nmögen\n\näöüß\n";
+    EXPECT_EQ(to_utf8(encode(german, "windows-1252")), german);
 }
 
 TEST(Charset, ReadsWideTextWithOrWithoutAMark) {
