@@ -25,8 +25,10 @@ struct DiskImage {
     Program start(std::vector<std::string> arguments, const std::string& last = {}) const {
         arguments.insert(arguments.end(), {"-i", format, path});
         if (!last.empty()) arguments.push_back(last);
-        return Program({arguments, file});
+        return start_as_given(std::move(arguments));
     }
+    /// The arguments must name the image.
+    Program start_as_given(std::vector<std::string> arguments) const;
 };
 
 }  // namespace windrow::formats

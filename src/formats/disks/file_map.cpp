@@ -42,8 +42,8 @@ FileMap::FileMap(const DiskImage& image, const DiskBytes& disk, const Gaps& gaps
     try {
         if (could_pass_for_vmdk(disk)) return;
         // The first pass takes files of any size and hashes none. The second hashes those under 1G.
-        if (!gaps.empty()) walk(Program({{"fiwalk", "-x", "-I", "-G0", "-z", image.path}, image.file}), gaps);
-        walk(Program({{"fiwalk", "-x", "-I", "-G1", image.path}, image.file}), {});
+        if (!gaps.empty()) walk(image.start_as_given({"fiwalk", "-x", "-I", "-G0", "-z", image.path}), gaps);
+        walk(image.start_as_given({"fiwalk", "-x", "-I", "-G1", image.path}), {});
     } catch (const MissingProgram&) {
         // icat gives the same bytes.
     }

@@ -20,12 +20,17 @@ namespace {
 
 constexpr size_t buffer_size = size_t{64} << 10;
 
-std::vector<std::string> program_environment() {
+std::vector<std::string> program_environment(std::string_view preload) {
     std::vector<std::string> variables = {"LC_ALL=C.UTF-8", "TZ=UTC"};
     for (char** variable = environ; *variable != nullptr; ++variable) {
         const std::string_view text = *variable;
-        if (!text.starts_with("LC_ALL=") && !text.starts_with("TZ=")) variables.emplace_back(text);
+        if (!text.starts_with("LC_ALL=") && !text.starts_with("TZ=") && !text.starts_with("LD_PRELOAD="))
+            variables.emplace_back(text);
     }
+    const char* inherited = std::getenv("LD_PRELOAD");
+    if (inherited != nullptr || !preload.empty())
+        variables.push_back(fmt::format("LD_PRELOAD={}{}{}", inherited != nullptr ? inherited : "",
+                                        preload.empty() ? "" : ":", preload));
     return variables;
 }
 
@@ -47,7 +52,7 @@ std::string_view read_pipe(File& pipe, std::span<char> buffer) {
 Program::Program(const Invocation& command) : name_(command.arguments.at(0)), buffer_(buffer_size, '\0') {
     const std::string path = find_program(name_);
     if (path.empty()) throw MissingProgram(name_);
-    const std::vector<std::string> variables = program_environment();
+    const std::vector<std::string> variables = program_environment(command.preload);
     const std::vector<char*> environment = pointers_to(variables);
     const File input = memory_file("the input of " + name_, command.input);
     const File no_file = command.file == nullptr ? memory_file("an empty file") : File();

@@ -28,6 +28,8 @@ struct Invocation {
     std::string_view input = {};
     /// In place of `input`, for a program that is fed while it runs.
     const File* input_stream = nullptr;
+    /// A shared library to load before the program's own.
+    std::string_view preload = {};
 };
 
 /// Another program at work. It inherits the parser's limits, and it and all that it starts die with this
