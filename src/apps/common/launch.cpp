@@ -97,12 +97,40 @@ std::vector<std::string> worker_command(const char* verb, const std::string& req
 volatile pid_t launcher = 0;
 volatile sig_atomic_t stops_asked = 0;
 
+/// Open MPI 5 follows a rank's error with notices that the rank has failed, and cannot be told not to.
+/// Removes those from `text`, and returns how much of it cannot be the start of another.
+size_t drop_exit_notices(std::string& text) {
+    const std::string rule = std::string(74, '-') + '\n';
+    constexpr std::array openings = {"MPI_ABORT was invoked", "prterun has exited due to process rank",
+                                     "prterun detected that one or more processes exited with non-zero"};
+    // A zero byte follows some notices.
+    std::erase(text, '\0');
+    for (size_t at = 0; (at = text.find(rule, at)) != std::string::npos;) {
+        const std::string_view body = std::string_view(text).substr(at + rule.size());
+        if (body.find('\n') == std::string_view::npos) return at;
+        if (std::ranges::none_of(openings, [&](const char* opening) { return body.starts_with(opening); })) {
+            at += rule.size();
+            continue;
+        }
+        const size_t end = body.find(rule);
+        if (end == std::string_view::npos) return at;
+        text.erase(at, end + 2 * rule.size());
+    }
+    return text.find_last_not_of('-') + 1;
+}
+
 /// mpirun ends the job when a few of its writes have found no reader, so it writes to this process.
 void relay_messages(const File& pipe) {
     std::signal(SIGPIPE, SIG_IGN);
     std::array<char, 4096> buffer{};
-    for (ssize_t size = 0; (size = ::read(pipe.descriptor(), buffer.data(), buffer.size())) > 0;)
-        std::fwrite(buffer.data(), 1, size, stderr);
+    std::string held;
+    for (ssize_t size = 0; (size = ::read(pipe.descriptor(), buffer.data(), buffer.size())) > 0;) {
+        held.append(buffer.data(), size);
+        const size_t ready = drop_exit_notices(held);
+        std::fwrite(held.data(), 1, ready, stderr);
+        held.erase(0, ready);
+    }
+    std::fwrite(held.data(), 1, held.size(), stderr);
 }
 
 /// mpirun gives its ranks one second after SIGTERM or Ctrl-C, too little to commit. So it runs out of their
