@@ -42,11 +42,11 @@ class Transfer {
         handle_.reset(curl_easy_init());
         for (const std::string& header : request_.headers)
             headers_.reset(curl_slist_append(headers_.release(), header.c_str()));
-        set(CURLOPT_URL, request_.url.c_str());
+        // A key may hold "/../". libcurl 8.14 refuses to sign a request that has CURLOPT_PATH_AS_IS.
+        curl_url_set(url_.get(), CURLUPART_URL, request_.url.c_str(), CURLU_PATH_AS_IS | CURLU_GUESS_SCHEME);
+        set(CURLOPT_CURLU, url_.get());
         set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
         set(CURLOPT_HTTPHEADER, headers_.get());
-        // A key may hold "/../".
-        set(CURLOPT_PATH_AS_IS, 1L);
         set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
         set(CURLOPT_NOSIGNAL, 1L);
         set(CURLOPT_CONNECTTIMEOUT, silent_seconds);
@@ -100,6 +100,7 @@ class Transfer {
     HttpReply reply_;
     std::array<char, CURL_ERROR_SIZE> cause_{};
     std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl_slist_free_all};
+    std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url_{curl_url(), curl_url_cleanup};
     std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{nullptr, curl_easy_cleanup};
 };
 
