@@ -1,5 +1,7 @@
 #include <plist/plist.h>
 
+#include <cstdlib>
+
 #include "base/bytes.h"
 #include "recorder.h"
 
@@ -20,7 +22,7 @@ std::string as_binary(const std::string& inside) {
     uint32_t size = 0;
     plist_to_bin(root, &bytes, &size);
     std::string binary(bytes, size);
-    plist_to_bin_free(bytes);
+    std::free(bytes);
     plist_free(root);
     return binary;
 }
