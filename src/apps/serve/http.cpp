@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <microhttpd.h>
 #include <netdb.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <memory>
@@ -132,16 +133,30 @@ HttpServer::HttpServer(const std::string& address, uint16_t port, Handler handle
         throw UsageError(fmt::format("--listen takes an IP address, not `{}`", address));
     const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> owner(found, ::freeaddrinfo);
 
+    // libmicrohttpd 1.0 loses errno if it cannot bind a socket of its own.
+    const std::string place = fmt::format("{} port {}", address, port);
+    const int listener = ::socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (listener < 0) throw SystemError("listen on", place);
+    const int on = 1;
+    ::setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+    if (found->ai_family == AF_INET6) ::setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof on);
+    if (::bind(listener, found->ai_addr, found->ai_addrlen) != 0 || ::listen(listener, SOMAXCONN) != 0) {
+        const int cause = errno;
+        ::close(listener);
+        errno = cause;
+        throw SystemError("listen on", place);
+    }
+
     // Without MHD_USE_ERROR_LOG, so that no URL with a token or a query reaches a log.
     const unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
                            (found->ai_family == AF_INET6 ? MHD_USE_IPv6 : MHD_NO_FLAG);
     daemon_ = MHD_start_daemon(flags, port, nullptr, nullptr, on_request, &handler_,   //
-                               MHD_OPTION_SOCK_ADDR, found->ai_addr,                   //
+                               MHD_OPTION_LISTEN_SOCKET, listener,                     //
                                MHD_OPTION_NOTIFY_COMPLETED, on_request_end, nullptr,   //
                                MHD_OPTION_CONNECTION_MEMORY_LIMIT, most_header_bytes,  //
                                MHD_OPTION_CONNECTION_LIMIT, most_connections,          //
                                MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds, MHD_OPTION_END);
-    if (daemon_ == nullptr) throw SystemError("listen on", fmt::format("{} port {}", address, port));
+    if (daemon_ == nullptr) throw SystemError("listen on", place);
 }
 
 HttpServer::~HttpServer() {
