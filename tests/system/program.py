@@ -145,8 +145,10 @@ def on_terminal(*arguments, status=0):
 
 def on_ranks_with_tags(tags_of_ranks, arguments, program=WINDROW):
     """What mpirun takes to start one rank for each list of tags."""
-    ranks = [[":", "-n", 1, program, *arguments, "--tags", tags] for tags in tags_of_ranks]
-    return [*MPIRUN[1:], *sum(ranks, [])[1:]]
+    # Debian 13's mpirun crashes on several commands joined by ":".
+    cases = "".join(f"{rank}) tags='{tags}';; " for rank, tags in enumerate(tags_of_ranks))
+    script = f'case $OMPI_COMM_WORLD_RANK in {cases}esac; exec "$@" --tags "$tags"'
+    return [*MPIRUN[1:], "-n", len(tags_of_ranks), "sh", "-c", script, "sh", program, *arguments]
 
 
 def settings(section, **values):

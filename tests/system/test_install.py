@@ -175,7 +175,7 @@ def test_the_installed_batch_scripts_find_the_installed_program(prefix, sources,
 def test_the_package_is_in_order_and_its_files_work(package, home):
     depends = {entry.split()[0] for entry in call("dpkg-deb", "--field", package, "Depends").split(",")}
     assert depends >= {"openmpi-bin", "tesseract-ocr-eng", "p7zip-full", "unar", "sleuthkit", "mdbtools"}
-    assert any(name.startswith("libfreetype") for name in depends)
+    assert any(name.startswith("libtesseract") for name in depends)
     assert not any(name.endswith("-dev") for name in depends)
     assert {tuple(line.split()[:2]) for line in call("dpkg-deb", "--contents", package).splitlines()} == {
         (mode, "root/root") for mode in ("drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--", "lrwxrwxrwx")}
