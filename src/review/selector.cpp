@@ -26,8 +26,8 @@ search::Request request_for(const Criteria& criteria) {
 
 }  // namespace
 
-Selector::Selector(const index::Index& index, const Criteria& criteria, search::MatchOptions options)
-    : Searcher(index, request_for(criteria), std::move(options)) {
+Selector::Selector(const index::Index& index, const Criteria& criteria, const search::MatchOptions& options)
+    : Searcher(index, request_for(criteria), options) {
     for (const ScreenLine& line : criteria.screen)
         add(Role::withhold, line.origin(), line.line, line.text, {line.syntax, zone_named(line.timezone)});
 }

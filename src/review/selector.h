@@ -12,7 +12,7 @@ using search::Criterion;
 /// A Searcher for a command's criteria, which may also have a privilege screen.
 class Selector : public search::Searcher {
   public:
-    Selector(const index::Index& index, const Criteria& criteria, search::MatchOptions options = {});
+    Selector(const index::Index& index, const Criteria& criteria, const search::MatchOptions& options = {});
 
     /// Throws, after naming each on standard error, if any terms are bad.
     void require_sound_terms() const;

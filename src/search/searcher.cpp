@@ -34,7 +34,7 @@ Hits find_ids(const index::Index& index, const List& list) {
     return gather(std::move(hits));
 }
 
-Searcher::Searcher(const index::Index& index, const Request& request, MatchOptions options,
+Searcher::Searcher(const index::Index& index, const Request& request, const MatchOptions& options,
                    FacetTable* facets)
     : index_(index),
       options_(request.options),

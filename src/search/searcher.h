@@ -64,7 +64,7 @@ Hits find_ids(const index::Index& index, const List& list);
 class Searcher {
   public:
     /// `facets` is needed only for filters and for an order by date.
-    Searcher(const index::Index& index, const Request& request, MatchOptions options = {},
+    Searcher(const index::Index& index, const Request& request, const MatchOptions& options = {},
              FacetTable* facets = nullptr);
 
     Results search(const Page& page, const Filters& filters = {});

@@ -120,7 +120,7 @@ void PostingList::step_far() {
     return is_irregular;
 }
 
-WINDROW_FOR_EACH_CPU void PostingList::skip_in_chunk(uint32_t wanted) {
+WINDROW_FOR_EACH_CPU void PostingList::skip_in_chunk_for_cpu(uint32_t wanted) {
     // Words come in bursts, so the next posting is often the one.
     step();
     while (row_ < wanted && skip_quickly(wanted) && row_ < wanted) step();
@@ -172,7 +172,8 @@ void PostingList::seek_chunk(std::string_view key) {
     take_place_of(cursor);
 }
 
-WINDROW_FOR_EACH_CPU size_t PostingList::read(uint32_t end, std::span<uint32_t> rows, uint32_t* counts) {
+WINDROW_FOR_EACH_CPU size_t PostingList::read_for_cpu(uint32_t end, std::span<uint32_t> rows,
+                                                      uint32_t* counts) {
     size_t taken = 0;
     while (row_ < end && taken < rows.size()) {
         // Four postings at once, while each has two bytes. In local variables, which the stores cannot
@@ -202,6 +203,14 @@ WINDROW_FOR_EACH_CPU size_t PostingList::read(uint32_t end, std::span<uint32_t> 
         }
     }
     return taken;
+}
+
+void PostingList::skip_in_chunk(uint32_t wanted) {
+    skip_in_chunk_for_cpu(wanted);
+}
+
+size_t PostingList::read(uint32_t end, std::span<uint32_t> rows, uint32_t* counts) {
+    return read_for_cpu(end, rows, counts);
 }
 
 }  // namespace windrow::index

@@ -71,6 +71,9 @@ class PostingList {
 
     void step_far();
     void skip_in_chunk(uint32_t wanted);
+    // These two are built for each CPU. GCC's -Wodr objects if another file calls such a member.
+    void skip_in_chunk_for_cpu(uint32_t wanted);
+    size_t read_for_cpu(uint32_t end, std::span<uint32_t> rows, uint32_t* counts);
     bool skip_quickly(uint32_t wanted);
     void read_chunk();
     void next_chunk();
