@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/file.h"
 
-namespace windrow {
+namespace windrow::inline base {
 
 std::string part_path(std::string_view name) {
     if (name == "server") return sibling_program("windrow-serve");
@@ -27,4 +27,4 @@ void require_part(std::string_view name, std::string_view user) {
         "{} needs the part `{}`, which this build lacks; build with WINDROW_WITH_{}=ON", user, name, option));
 }
 
-}  // namespace windrow
+}  // namespace windrow::inline base

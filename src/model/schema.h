@@ -55,7 +55,7 @@ struct RecordRules {
 
 /// The version of the analysis, which derives terms, values, addresses and sketches from stored text. To
 /// change what it derives, raise this, and keep the old behaviour for a schema with a lower `analysis`.
-constexpr uint32_t newest_analysis = 1;
+constexpr uint32_t newest_analysis = 2;
 
 struct Schema {
     /// Whether the text is stored.

@@ -11,7 +11,6 @@
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/error.h"
-#include "base/parts.h"
 #include "extract/charset/charset.h"
 
 namespace windrow::extract {
@@ -152,10 +151,6 @@ bool type_fits(std::string_view type, std::string_view pattern) {
 
 const std::vector<Reader>& all_readers() {
     return table().readers;
-}
-
-std::string format_module_path(std::string_view name) {
-    return part_path(name);
 }
 
 uint32_t hash_known_types() {

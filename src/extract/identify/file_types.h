@@ -57,9 +57,6 @@ struct Reader {
 
 const std::vector<Reader>& all_readers();
 
-/// Where a reader that is not built in is installed.
-std::string format_module_path(std::string_view name);
-
 /// Changes when a type or a magic number is added, removed or changed.
 uint32_t hash_known_types();
 

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "base/checksum.h"
-#include "base/file.h"
+#include "base/parts.h"
 #include "extract/identify/file_types.h"
 
 namespace windrow::extract {
@@ -26,7 +26,7 @@ uint32_t hash_build() {
 std::string list_versions() {
     std::string text;
     for (const Reader& reader : all_readers()) {
-        const bool is_installed = reader.is_built_in || path_exists(format_module_path(reader.name));
+        const bool is_installed = reader.is_built_in || has_part(reader.name);
         text += fmt::format("{}={} ", reader.name, is_installed ? reader.version : 0);
     }
     return text + fmt::format("types={:x} build={:x}", hash_known_types(), hash_build());

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/parts.h"
 #include "extract/identify/file_types.h"
 #include "formats/builtin/formats.h"
 #include "formats/sdk/format_module.h"
@@ -64,7 +65,7 @@ const FormatModule& load_module(std::string_view name) {
         module.formats = built_in_formats;
         return module;
     }
-    void* library = open_library(extract::format_module_path(name));
+    void* library = open_library(part_path(name));
     void* list = library == nullptr ? nullptr : ::dlsym(library, "windrow_list_formats");
     if (list == nullptr) {
         module.failure = ::dlerror();
