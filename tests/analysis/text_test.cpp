@@ -49,6 +49,28 @@ TEST(Words, KeepTheMarksOfOtherScripts) {
     EXPECT_EQ(split_words("МОЙ мои\u0306 мои हिन्दी"), (Strings{"мой", "мой", "мои", "हिन्दी"}));
 }
 
+TEST(Words, LoseTheSignsThatPeopleDoNotType) {
+    const std::vector<std::pair<std::string, std::string>> spellings = {
+        {"كَتَبَ ٱلْمُدِيرُ", "كتب المدير"},
+        {"عقـــد بيـَـع ـــ", "عقد بيع"},
+        {"أحمد إلى آخر ﻵ", "احمد الى اخر لا"},
+        {"کتابی ۱۲٣", "كتابي 123"},
+        {"בְּרֵאשִׁ֖ית \uFB2A װ", "בראשית ש וו"},
+        {"ПЁТР Фе\u0308дор за\u0301мок ѐ", "петр федор замок е"},
+        {"Gorʹkiĭ obʺi\uFE20a\uFE21vlenie Saʻīd ʿAlī Qurʾān", "gorkii obiavlenie said ali quran"},
+    };
+    for (const auto& [written, typed] : spellings) {
+        EXPECT_EQ(split_words(written), split_words(typed, Folding::accents)) << written;
+        EXPECT_NE(split_words(written, Folding::accents), split_words(typed, Folding::accents)) << written;
+    }
+    EXPECT_EQ(split_words("Їжак ўсё ѓ ќ ӱ"), (Strings{"їжак", "ўсе", "ѓ", "ќ", "ӱ"}));
+}
+
+TEST(Words, LeaveOutTheLabelsOfTextMarks) {
+    EXPECT_EQ(split_words("⟦sheet: ⟦hidden: Costs⟧⟧ a ⟦deleted: hidden⟧ 東⟦deleted: 京⟧ ⟦sheets: b ⟦c"),
+              (Strings{"costs", "a", "hidden", "東", "京", "sheets", "b", "c"}));
+}
+
 TEST(Words, AreSingleCharactersInScriptsWithoutSpaces) {
     EXPECT_EQ(split_words("東京のPC2台。"), (Strings{"東", "京", "の", "pc2", "台"}));
     EXPECT_EQ(split_words("ｶﾞｽ カ\u3099ス"), (Strings{"ガ", "ス", "ガ", "ス"}));
@@ -81,7 +103,7 @@ TEST(Words, MatchACharacterByCharacterScan) {
         // Exactly as long as the text, so that a sanitizer would see a read past its end.
         const std::vector<char> bytes(text.begin(), text.end());
         decltype(expected) found;
-        for (WordScanner scanner({bytes.data(), bytes.size()}, "XS"); scanner.next();) {
+        for (WordScanner scanner({bytes.data(), bytes.size()}, Folding::newest, "XS"); scanner.next();) {
             found.emplace_back(scanner.word(), scanner.begin(), scanner.end());
         }
         ASSERT_TRUE(found == expected) << "seed " << seed;

@@ -25,7 +25,7 @@ class CheckingSink : public Sink {
     void text(std::string_view utf8) override {
         require(!in_child_);
         count(utf8.size());
-        for (WordScanner words(utf8); words.next();) require(words.begin() < words.end());
+        for (WordScanner words(utf8, Folding::newest); words.next();) require(words.begin() < words.end());
         for (AddressScanner addresses(utf8); addresses.next();) require(addresses.begin() < addresses.end());
     }
 

@@ -142,11 +142,26 @@ def test_migrate_without_natives_keeps_a_file_that_has_gone(index, sources, tmp_
     assert index.items() == before
 
 
-def set_analysis(index, version):
+def set_analysis(index, version, **schema):
     manifest = json.loads((index.folder / "manifest.json").read_text())
     del manifest["sum"]
-    manifest["schema"]["analysis"] = version
+    manifest["schema"] |= {"analysis": version, **schema}
     (index.folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def test_an_index_of_the_first_analysis_folds_as_it_did_until_reindex(index, sources):
+    def counts():
+        return [index.count(query) for query in ("Пётр", "петр", "пет*", "سيارة", '"петр ее"')]
+
+    stop_words = "--set=index.stop_words=Её"
+    index.build(write_files(sources, {"a.txt": "barley"}))
+    set_analysis(index, 1, stop_words=["её"])
+    run(*index.job(write_files(sources, {"b.txt": "Пётр её سيـــارة", "c.txt": "Петр ее"})), stop_words)
+    run("verify", index.folder, "--postings")
+    assert counts() == [1, 1, 1, 0, 1]
+    run("reindex", index.folder, "--ranks", 1)
+    assert counts() == [2, 2, 2, 1, 2]
+    run(*index.job(sources), stop_words)
 
 
 def test_an_index_keeps_its_own_analysis_until_reindex(index, sources):

@@ -5,6 +5,7 @@
 #include "analysis/keys/cull_keys.h"
 #include "analysis/similarity/fingerprint.h"
 #include "analysis/similarity/sketch.h"
+#include "analysis/words/terms.h"
 #include "model/document.h"
 #include "model/schema.h"
 
@@ -14,7 +15,7 @@ CullMarks mark_row(const Row& row, const Schema& schema) {
     const CullRules& rules = schema.cull;
     CullMarks marks{.likeness{.fingerprint = take_fingerprint(row, rules)}};
     if (rules.near_duplicates) {
-        marks.likeness.sketch = make_sketch(row.document);
+        marks.likeness.sketch = make_sketch(row.document, folding_of(schema));
         if (DocumentReader(row.document).header().part == 0) marks.keys = band_keys(marks.likeness.sketch);
     }
     if (rules.entities) {

@@ -31,7 +31,7 @@ constexpr size_t bin_of(uint64_t hash) {
 
 }  // namespace
 
-std::string make_sketch(std::string_view document) {
+std::string make_sketch(std::string_view document, Folding folding) {
     // One hash for each shingle, which also picks its bin, does the work of 256 permutations.
     std::array<uint64_t, bins> least{};
     least.fill(UINT64_MAX);
@@ -41,7 +41,7 @@ std::string make_sketch(std::string_view document) {
     DocumentReader reader(document);
     for (Span span; reader.next(span);) {
         if (span.field != Field::body) continue;
-        for (WordScanner scanner(span.text); scanner.next();) {
+        for (WordScanner scanner(span.text, folding); scanner.next();) {
             const uint64_t word = hash64(scanner.word());
             const uint64_t shingle = mix(word ^ std::rotl(previous, 21) ^ std::rotl(earlier, 42));
             if (++words >= 3) least[bin_of(shingle)] = std::min(least[bin_of(shingle)], shingle);

@@ -106,12 +106,69 @@ std::string without_accents(std::string_view decomposed) {
     return plain;
 }
 
+bool is_abjad_mark(int character) {
+    return is_mark(character) &&
+           std::ranges::any_of(
+               std::array{USCRIPT_ARABIC, USCRIPT_HEBREW, USCRIPT_SYRIAC},
+               [&](UScriptCode script) { return uscript_hasScript(character, script) != 0; }) &&
+           // Syriac shares a few accents with Latin and other scripts, where they can make another letter.
+           ublock_getCode(character) != UBLOCK_COMBINING_DIACRITICAL_MARKS;
+}
+
+/// Whether people leave the character out when they type the word. `base` is the last one that is no mark.
+bool is_optional_sign(int character, int base) {
+    switch (character) {
+        case 0x0640:  // Tatweel, which only stretches a word.
+        case U'ʹ':    // These five stand for soft signs and throat sounds in romanised names.
+        case U'ʺ':
+        case U'ʻ':
+        case U'ʾ':
+        case U'ʿ': return true;
+        case 0x0308: return base == U'е';
+        // On Cyrillic letters these show stress, except in the Macedonian letters ѓ and ќ.
+        case 0x0300:
+        case 0x0301: return ublock_getCode(base) == UBLOCK_CYRILLIC && base != U'г' && base != U'к';
+        default: return is_abjad_mark(character);
+    }
+}
+
+/// Letters that keyboards of one script give in several ways.
+std::string_view usual_spelling(int character) {
+    switch (character) {
+        case 0x0671: return "\u0627";        // Alef wasla is alef.
+        case 0x06A9: return "\u0643";        // Persian kaf is Arabic kaf.
+        case 0x06CC: return "\u064A";        // Persian yeh is Arabic yeh.
+        case 0x05F0: return "\u05D5\u05D5";  // Yiddish ligatures are their two letters.
+        case 0x05F1: return "\u05D5\u05D9";
+        case 0x05F2: return "\u05D9\u05D9";
+        default: return {};
+    }
+}
+
+std::string without_optional_signs(std::string_view decomposed) {
+    std::string plain;
+    int base = 0;
+    for (size_t at = 0; at < decomposed.size();) {
+        const int character = next_character(decomposed, at);
+        if (!is_mark(character)) base = character;
+        if (is_optional_sign(character, base)) continue;
+        if (const std::string_view spelling = usual_spelling(character); !spelling.empty()) {
+            plain += spelling;
+        } else {
+            append_character(plain,
+                             u_isdigit(character) != 0 ? '0' + u_charDigitValue(character) : character);
+        }
+    }
+    return plain;
+}
+
 }  // namespace
 
-std::vector<Folded> fold_cluster(std::string_view cluster) {
+std::vector<Folded> fold_cluster(std::string_view cluster, Folding folding) {
     // Accents go before the case does: folding would turn the Greek iota subscript into a letter.
     std::string text = without_accents(normalize(cluster, icu::Normalizer2::getNFKDInstance));
     text = without_accents(normalize(fold_case(text), icu::Normalizer2::getNFDInstance));
+    if (folding == Folding::optional_signs) text = without_optional_signs(text);
     text = normalize(text, icu::Normalizer2::getNFCInstance);
 
     std::vector<Folded> runs;
@@ -139,8 +196,10 @@ const Character& look_up_character(int character) {
     if (!entry) {
         std::string text;
         append_character(text, character);
-        const Role role = role_of(character);
-        entry = {role, role == Role::separator ? std::vector<Folded>() : fold_cluster(text)};
+        entry = {role_of(character), {}};
+        if (entry->role != Role::separator)
+            entry->foldings = {fold_cluster(text, Folding::accents),
+                               fold_cluster(text, Folding::optional_signs)};
     }
     return *entry;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -17,6 +18,15 @@ enum class Role : uint8_t {
     invisible,  ///< Neither shows nor separates: a soft hyphen.
 };
 
+/// How much is folded. An index keeps the rules that it was built with.
+enum class Folding : uint8_t {
+    /// Case, compatibility forms, and accents on Latin and Greek letters.
+    accents,
+    /// Also the signs that people leave out when they type Arabic, Hebrew, Cyrillic or a romanised name.
+    optional_signs,
+    newest = optional_signs,
+};
+
 /// A run of folded characters.
 struct Folded {
     Role role;
@@ -25,14 +35,19 @@ struct Folded {
 
 struct Character {
     Role role = Role::separator;
-    std::vector<Folded> folded;
+    /// For each Folding. Empty for a character that folds to nothing.
+    std::array<std::vector<Folded>, 2> foldings;
+
+    const std::vector<Folded>& folded(Folding folding) const {
+        return foldings[static_cast<size_t>(folding)];
+    }
 };
 
 /// Cached, so cheap after the first time.
 const Character& look_up_character(int character);
 
-/// Folds the case, compatibility forms and Latin and Greek accents of a character with its marks.
-std::vector<Folded> fold_cluster(std::string_view cluster);
+/// Folds a character with its marks.
+std::vector<Folded> fold_cluster(std::string_view cluster, Folding folding);
 
 /// Folds case and compatibility forms only, for values that are matched whole.
 std::string fold_case(std::string_view text);

@@ -26,6 +26,13 @@ std::string_view unshortened_start(std::string_view term);
 /// The filter term for a value of an exact field.
 std::string exact_term(const FieldInfo& field, std::string_view value);
 
+inline Folding folding_of(const Schema& schema) {
+    return schema.analysis < 2 ? Folding::accents : Folding::optional_signs;
+}
+
+/// Makes the stop words, as a job gives them, into sorted words of the schema's analysis.
+void fold_stop_words(Schema& schema);
+
 /// For a folded word, without a prefix.
 inline bool is_stop_word(std::string_view word, const Schema& schema) {
     return std::binary_search(schema.stop_words.begin(), schema.stop_words.end(), word);
@@ -55,7 +62,7 @@ uint32_t for_each_word(std::string_view document, const Schema& schema, Take tak
     return for_each_worded_span(document, schema, [&](const Span& span, uint32_t position) {
         const std::string_view prefix = schema.info(span.field).prefix;
         uint32_t words = 0;
-        for (WordScanner scanner(span.text, prefix); scanner.next();) {
+        for (WordScanner scanner(span.text, folding_of(schema), prefix); scanner.next();) {
             ++words;
             if (has_stop_words && is_stop_word(scanner.word().substr(prefix.size()), schema)) continue;
             take(scanner, span, position + words);

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/words/folding.h"
 #include "analysis/words/tokens.h"
 #include "base/ascii.h"
 #include "base/utf8.h"
+#include "model/text_marks.h"
 
 namespace windrow::analysis {
 namespace {
@@ -19,18 +19,28 @@ size_t find_plain_end(std::string_view text, size_t at) {
     return at;
 }
 
-/// Steps past the marks that follow a character.
-size_t skip_marks(std::string_view run, size_t at) {
+/// Steps past the marks that follow a character. Returns whether any of them can outlast the folding.
+bool skip_marks(std::string_view run, size_t& at, Folding folding) {
+    bool may_stay = false;
     for (size_t next = at; next < run.size() && !is_ascii(run[next]); at = next) {
-        if (look_up_character(next_character(run, next)).role != Role::mark) break;
+        const Character& mark = look_up_character(next_character(run, next));
+        if (mark.role != Role::mark) break;
+        may_stay |= folding == Folding::accents || !mark.folded(folding).empty();
     }
-    return at;
+    return may_stay;
+}
+
+/// The colon after a label ends the run.
+bool is_label_of_text_mark(std::string_view rest_of_run) {
+    return std::ranges::any_of(marks::openings, [&](std::string_view opening) {
+        return rest_of_run == opening.substr(0, opening.find(':'));
+    });
 }
 
 }  // namespace
 
-WordScanner::WordScanner(std::string_view text, std::string_view prefix)
-    : text_(text), prefix_size_(prefix.size()) {
+WordScanner::WordScanner(std::string_view text, Folding folding, std::string_view prefix)
+    : text_(text), folding_(folding), prefix_size_(prefix.size()) {
     std::copy(prefix.begin(), prefix.end(), short_.begin());
 }
 
@@ -90,14 +100,17 @@ void WordScanner::fold_words() {
         const Character& character = look_up_character(next_character(run, run_at_));
         if (character.role == Role::invisible || (character.role == Role::mark && !word_is_open)) continue;
         if (character.role == Role::separator || character.role == Role::symbol) word_is_open = false;
-        if (character.role == Role::separator) continue;
-
-        const size_t base_end = std::exchange(run_at_, skip_marks(run, run_at_));
-        if (run_at_ != base_end) {
-            const size_t kept = character_start(run, std::min(run_at_, start + longest_cluster));
-            with_marks = fold_cluster(run.substr(start, kept - start));
+        if (character.role == Role::separator) {
+            if (is_label_of_text_mark(run.substr(start))) run_at_ = run_end_;
+            continue;
         }
-        for (const Folded& folded : run_at_ == base_end ? character.folded : with_marks) {
+
+        const bool has_marks = skip_marks(run, run_at_, folding_);
+        if (has_marks) {
+            const size_t kept = character_start(run, std::min(run_at_, start + longest_cluster));
+            with_marks = fold_cluster(run.substr(start, kept - start), folding_);
+        }
+        for (const Folded& folded : has_marks ? with_marks : character.folded(folding_)) {
             if (folded.role == Role::separator || folded.role == Role::unspaced) word_is_open = false;
             if (folded.role == Role::separator || (folded.role == Role::mark && !word_is_open)) continue;
             if (!word_is_open) {
@@ -114,9 +127,9 @@ void WordScanner::fold_words() {
     folded_.append(16, '\0');
 }
 
-std::vector<std::string> split_words(std::string_view text) {
+std::vector<std::string> split_words(std::string_view text, Folding folding) {
     std::vector<std::string> words;
-    for (WordScanner scanner(text); scanner.next();) words.emplace_back(scanner.word());
+    for (WordScanner scanner(text, folding); scanner.next();) words.emplace_back(scanner.word());
     return words;
 }
 

@@ -7,16 +7,17 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/words/folding.h"
 #include "base/bytes.h"
 
 namespace windrow::analysis {
 
 /// Turns text into words, for documents and queries alike. A word is a run of letters and digits, folded;
-/// in a script without spaces it is one character.
+/// in a script without spaces it is one character. The labels of marks (model/text_marks.h) are no words.
 class WordScanner {
   public:
     /// Each word is given with `prefix`, of at most eight bytes, before it.
-    explicit WordScanner(std::string_view text, std::string_view prefix = {});
+    WordScanner(std::string_view text, Folding folding, std::string_view prefix = {});
 
     /// Turns to another text, and keeps the memory. Requires that next() has returned false, or was not
     /// called.
@@ -83,6 +84,7 @@ class WordScanner {
     void fold_words();
 
     std::string_view text_;
+    Folding folding_;
     size_t prefix_size_;
     std::array<char, 8 + short_word> short_{};
     std::string_view word_;
@@ -104,6 +106,6 @@ class WordScanner {
     size_t next_slow_word_ = 0;
 };
 
-std::vector<std::string> split_words(std::string_view text);
+std::vector<std::string> split_words(std::string_view text, Folding folding = Folding::newest);
 
 }  // namespace windrow::analysis

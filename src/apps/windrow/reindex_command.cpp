@@ -1,3 +1,4 @@
+#include "analysis/words/terms.h"
 #include "apps/common/launch.h"
 #include "apps/windrow/job_options.h"
 #include "base/serial.h"
@@ -23,6 +24,7 @@ ExitStatus run(const Arguments& arguments) {
     settings.schema() = stored;
     settings.schema().analysis = newest_analysis;
     settings = read_job_settings(arguments, index, std::move(settings));
+    analysis::fold_stop_words(settings.schema());
     if (rules_of_extraction(settings.schema()) != rules_of_extraction(stored)) {
         throw UsageError(
             "index.text, [records] and [fields] decide what is taken from the sources, which reindex does "

@@ -147,7 +147,7 @@ std::vector<Topic> read_topics(const std::string& path, const std::vector<std::s
 
 search::AnyOf query_for(const Topic& topic, const Schema& schema) {
     search::AnyOf any;
-    for (const std::string& word : analysis::split_words(topic.text)) {
+    for (const std::string& word : analysis::split_words(topic.text, analysis::folding_of(schema))) {
         if (!analysis::is_stop_word(word, schema))
             any.operands.push_back({search::Phrase{search::bare_fields(schema), {{word}}}});
     }

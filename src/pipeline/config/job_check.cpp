@@ -9,6 +9,7 @@
 #include <map>
 
 #include "analysis/records/record_paths.h"
+#include "analysis/words/terms.h"
 #include "base/error.h"
 #include "base/parts.h"
 #include "base/serial.h"
@@ -139,7 +140,10 @@ void check_annotator(const Settings& settings) {
 
 void resolve_schema(Settings& settings, const std::string& index) {
     Schema& schema = settings.schema();
-    if (const std::optional<Schema> stored = index::read_schema(index)) {
+    const std::optional<Schema> stored = index::read_schema(index);
+    if (stored) schema.analysis = stored->analysis;
+    analysis::fold_stop_words(schema);
+    if (stored) {
         require_same(settings, *stored, index);
         schema = *stored;
     }

@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
 
 #include "analysis/records/record_paths.h"
 #include "analysis/words/values.h"
@@ -18,16 +17,13 @@
 namespace windrow::pipeline {
 namespace {
 
+/// They are folded later, when the index's analysis is known.
 void set_stop_words(std::vector<std::string>& stop_words, const std::vector<std::string>& texts) {
-    std::set<std::string> all;
     for (const std::string& text : texts) {
-        // Stock lists hold "don't" and "i.e.", but no one means to lose "don" by that.
-        const std::vector<std::string> words = analysis::split_words(text);
-        if (words.size() == 1) all.insert(words[0]);
-        if (words.size() > 1 && text.find(' ') != std::string::npos)
+        if (text.find(' ') != std::string::npos && analysis::split_words(text).size() > 1)
             throw UsageError(fmt::format("a stop word is one word, not `{}`", text));
     }
-    stop_words.assign(all.begin(), all.end());
+    stop_words = texts;
 }
 
 Setting stop_word_file_setting(std::vector<std::string>& stop_words) {

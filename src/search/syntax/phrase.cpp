@@ -4,7 +4,7 @@
 #include <array>
 #include <iterator>
 
-#include "analysis/words/words.h"
+#include "analysis/words/terms.h"
 #include "base/ascii.h"
 
 namespace windrow::search {
@@ -14,13 +14,13 @@ constexpr size_t npos = std::string_view::npos;
 using Words = std::vector<Word>;
 
 /// Splits as the indexer does, except that each of `signs` is a wildcard within the word it touches.
-Words read_words(std::string_view text, std::string_view signs) {
+Words read_words(std::string_view text, std::string_view signs, const Schema& schema) {
     Words words;
     bool word_is_open = false;
     while (!text.empty()) {
         const std::string_view literal = text.substr(0, text.find_first_of(signs));
         size_t last_end = word_is_open ? 0 : npos;
-        for (analysis::WordScanner scanner(literal); scanner.next();
+        for (analysis::WordScanner scanner(literal, analysis::folding_of(schema)); scanner.next();
              last_end = scanner.end(), word_is_open = false) {
             if (!word_is_open || scanner.begin() > 0) words.emplace_back();
             words.back().text += scanner.word();
@@ -100,7 +100,7 @@ class PieceReader {
         if (const char* problem = is_dtsearch_ ? find_unsupported_dtsearch(piece) : nullptr)
             throw UsageError(problem);
         if (!is_dtsearch_ && is_quoted_) {
-            Words words = read_words(piece, "*?");
+            Words words = read_words(piece, "*?", schema_);
             if (piece.ends_with('~') && !words.empty() && words.back().match == Word::Match::exact)
                 words.back().match = Word::Match::stem;
             return words;
@@ -116,7 +116,7 @@ class PieceReader {
             return read_fuzzy(piece);
         if (const size_t tilde = piece.rfind('~'); piece.ends_with('~') || ends_with_number_after(piece, '~'))
             return read_loose(piece.substr(0, tilde), piece.substr(tilde + 1));
-        return read_words(piece, signs());
+        return read_words(piece, signs(), schema_);
     }
 
   private:
@@ -124,7 +124,7 @@ class PieceReader {
 
     /// "agree~" or "agree~1".
     Words read_loose(std::string_view text, std::string_view number) const {
-        Words words = read_words(text, signs());
+        Words words = read_words(text, signs(), schema_);
         if (words.empty()) throw UsageError("~ belongs to a word; write `a w/5 b` for words near each other");
         Word& word = words.back();
         if (word.match != Word::Match::exact) throw UsageError("a word takes a wildcard or ~, not both");
@@ -138,7 +138,7 @@ class PieceReader {
         const size_t first = piece.find('%');
         std::string letters(piece);
         const size_t edits = std::erase(letters, '%');
-        Words words = read_words(letters, signs());
+        Words words = read_words(letters, signs(), schema_);
         const bool is_inside = first > 0 && !piece.ends_with('%');
         const bool is_percentage = first > 0 && is_digit(piece[first - 1]) && piece.ends_with('%');
         if (words.size() != 1 || words[0].match != Word::Match::exact || piece.ends_with('~') ||
@@ -146,7 +146,7 @@ class PieceReader {
             throw UsageError(
                 "% makes one plain word fuzzy, as in ba%nana; the sign itself cannot be searched for");
         }
-        const Words start = read_words(piece.substr(0, first), {});
+        const Words start = read_words(piece.substr(0, first), {}, schema_);
         return {{words[0].text, Word::Match::fuzzy, checked_edits(edits),
                  start.empty() ? 0 : start[0].text.size()}};
     }
@@ -204,7 +204,7 @@ Query read_phrase(const std::vector<Field>& fields, const Clause& clause) {
     const bool may_be_punctuation = clause.options.syntax == Syntax::windrow &&
                                     value.find_first_of("*?") != npos &&
                                     (clause.tokens[0].type == Token::Type::quoted || value.find('/') != npos);
-    const Words literal = read_words(value, {});
+    const Words literal = read_words(value, {}, clause.schema);
     if (!may_be_punctuation || literal.empty() || covers(words, literal)) return {Phrase{fields, words}};
     return {AnyOf{{{Phrase{fields, words}}, {Phrase{fields, literal}}}}};
 }

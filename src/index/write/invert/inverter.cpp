@@ -52,7 +52,7 @@ analysis::PartSize Inverter::add(std::string_view document, uint32_t row, Sorter
 
 void Inverter::add_words(std::string_view text, size_t slack, std::string_view prefix) {
     const size_t first_new = words_.terms().size();
-    analysis::WordScanner scanner({}, prefix);
+    analysis::WordScanner scanner({}, analysis::folding_of(*schema_), prefix);
     analysis::RunFinder finder(text);
     for (std::span<const uint32_t> edges; !(edges = finder.next()).empty();) {
         for (; !(edges = words_.add_plain_runs(text, slack, prefix, edges)).empty();
