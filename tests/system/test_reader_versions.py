@@ -142,10 +142,10 @@ def test_migrate_without_natives_keeps_a_file_that_has_gone(index, sources, tmp_
     assert index.items() == before
 
 
-def set_analysis(index, version, **schema):
+def set_analysis(index, version, stop_words=()):
     manifest = json.loads((index.folder / "manifest.json").read_text())
     del manifest["sum"]
-    manifest["schema"] |= {"analysis": version, **schema}
+    manifest["schema"] |= {"analysis": version, "index.stop_words": stop_words}
     (index.folder / "manifest.json").write_text(json.dumps(manifest))
 
 
