@@ -7,7 +7,8 @@
 #
 #     OCR_FEATURE=bigmem sbatch --nodes=16 --constraint='bigmem*4' ...
 #
-# It takes index.sbatch from $WINDROW_HOME, or else from the folder of submission, or else from the installation.
+# It takes index.sbatch from $WINDROW_HOME, or else from the folder of submission, or else from the installation
+# or image.
 #
 #SBATCH --job-name=windrow-ocr
 #SBATCH --nodes=3
@@ -21,10 +22,13 @@
 set -u
 
 [[ ${1-} == index ]] && shift
-home=${WINDROW_HOME:-$SLURM_SUBMIT_DIR}
-if [[ ! -f $home/slurm/index.sbatch ]]; then
-    windrow=${WINDROW:-$(command -v windrow)}
-    : "${windrow:?not found. Put it on the PATH, or set WINDROW to it.}"
-    home=$(dirname "$(realpath "$windrow")")/../share/windrow
-fi
-exec bash "$home/slurm/index.sbatch" index --steer "ocr=${OCR_FEATURE:-ocr}" "$@"
+script=${WINDROW_HOME:-$SLURM_SUBMIT_DIR}/slurm/index.sbatch
+set -- index --steer "ocr=${OCR_FEATURE:-ocr}" "$@"
+[[ -f $script ]] && exec bash "$script" "$@"
+
+windrow=${WINDROW:-$(command -v windrow)}
+: "${windrow:?not found. Put it on the PATH, or set WINDROW to it.}"
+windrow=$(realpath "$windrow")
+[[ $windrow == *.sif ]] || exec bash "${windrow%/*}/../share/windrow/slurm/index.sbatch" "$@"
+script=$(apptainer --silent exec "$windrow" cat /usr/share/windrow/slurm/index.sbatch) || exit
+exec bash <(printf '%s\n' "$script") "$@"

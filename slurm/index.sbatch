@@ -6,6 +6,7 @@
 #     sbatch --account=ACCOUNT slurm/index.sbatch ocr INDEX QUERY
 #
 # It runs $WINDROW, or else the build in $WINDROW_HOME or in the folder of submission, or else windrow on the PATH.
+# That may be an Apptainer image whose name ends in .sif, or a link to one.
 # srun starts the ranks with SLURM_MPI_TYPE, or else the site's MpiDefault, or else pmix.
 # Options to sbatch, such as --nodes=32, override those below.
 #
@@ -28,6 +29,26 @@ cpus_per_task=${SLURM_CPUS_PER_TASK:-1}
 # A step that inherits these gets only its tasks' CPUs, and under --mem-per-cpu only their memory.
 unset SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_TRES_PER_TASK
 
+# run_image IMAGE ARGUMENT...: an image sees only the folders that are bound into it. Each node binds all that are not
+# its system's, and the one through which Slurm talks to MPI.
+run_image() {
+    local folder
+    for folder in /* "${PMIX_SERVER_TMPDIR-}"; do
+        [[ ! $folder =~ ^/(bin|boot|dev|etc|lib(32|64|x32)?|proc|run|sbin|sys|tmp|usr|var)$ ]] || continue
+        [[ -d $folder && -x $folder && $folder != *[,:]* ]] && APPTAINER_BIND+=${APPTAINER_BIND:+,}$folder
+    done
+    export APPTAINER_BIND
+    exec apptainer --silent run "$@"
+}
+
+launch=("$windrow")
+if [[ $(realpath -m -- "$windrow") == *.sif ]]; then
+    launch=(bash -c "$(declare -f run_image); run_image \"\$@\"" windrow "$(realpath -m -- "$windrow")")
+    # The image has no sinfo.
+    WINDROW_NODE_FEATURES=$(sinfo --all --noheader --Node --nodes="$SLURM_JOB_NODELIST" --format='%N %f' | xargs)
+    export WINDROW_NODE_FEATURES
+fi
+
 mpi_type() {
     local type=${SLURM_MPI_TYPE:-$(scontrol show config | awk '$1 == "MpiDefault" && $3 != "none" { print $3 }')}
     [[ -z $type || $type == "(null)" ]] && type=pmix
@@ -41,7 +62,7 @@ ranks_of_nodes() {
     # shellcheck disable=SC2016
     local ask='echo "$SLURMD_NODENAME $SLURM_CPUS_ON_NODE $("$@" 2>/dev/null || echo 1)"'
     srun --mpi=none --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \
-        --cpu-bind=none sh -c "$ask" sh "$windrow" "$1" --ranks-that-fit "${@:2}" </dev/null |
+        --cpu-bind=none sh -c "$ask" sh "${launch[@]}" "$1" --ranks-that-fit "${@:2}" </dev/null |
         sort --version-sort | awk -v each="$cpus_per_task" -v chosen="${SLURM_NTASKS_PER_NODE-}" 'NF == 3 {
             ranks = int($2 / each)
             print $1, (chosen ? chosen : ranks < 1 ? 1 : ranks > $3 ? $3 : ranks)
@@ -64,14 +85,14 @@ start_fitted_ranks() {
         return 1
     elif ((total == count * most)); then
         start_ranks --nodes="$count" --ntasks="$total" --ntasks-per-node="$most" \
-            --nodelist="$(cut -d ' ' -f 1 <<<"$1" | paste -s -d ,)" "$windrow" "${@:2}"
+            --nodelist="$(cut -d ' ' -f 1 <<<"$1" | paste -s -d ,)" "${launch[@]}" "${@:2}"
     else
         local hostfile status=0
         hostfile=$(mktemp) || return
         tr ' ' '*' <<<"$1" >"$hostfile"
         # Slurm 24.11 refuses --nodes with this distribution.
         SLURM_HOSTFILE=$hostfile SLURM_JOB_NUM_NODES=$count start_ranks --ntasks="$total" --distribution=arbitrary \
-            "$windrow" "${@:2}" || status=$?
+            "${launch[@]}" "${@:2}" || status=$?
         rm -f "$hostfile"
         return "$status"
     fi
@@ -80,7 +101,7 @@ start_fitted_ranks() {
 # read_status INDEX: sets `json` to the index's status. Sets `state` to the state in it if that is of this Slurm job,
 # and `attempt` to how often the job had been restarted by then. Both are empty if it is another job's.
 read_status() {
-    json=$("$windrow" status --json -- "$1" 2>/dev/null) || json=
+    json=$("${launch[@]}" status --json -- "$1" 2>/dev/null) || json=
     state=
     attempt=
     if [[ $json =~ \"state\":\"([a-z]+)\".*\"slurm.job\":\"$SLURM_JOB_ID\",\"slurm.restarts\":\"([0-9]+) ]]; then
@@ -111,7 +132,7 @@ judge_attempt() {
     done)
         if ((status != 0 && status != 3)); then
             status=0
-            if [[ $json == *'"strict":"true"'* && $("$windrow" search --count -- "$1" status:trouble) != 0 ]]; then
+            if [[ $json == *'"strict":"true"'* && $("${launch[@]}" search --count -- "$1" status:trouble) != 0 ]]; then
                 status=3
             fi
         fi
@@ -155,7 +176,7 @@ if [[ -n ${SLURM_NTASKS-} ]]; then
     # The user has chosen the number of ranks. srun does not inherit --cpus-per-task in every version.
     options=(--ntasks="$SLURM_NTASKS")
     ((cpus_per_task > 1)) && options+=(--cpus-per-task="$cpus_per_task")
-    start_ranks "${options[@]}" "$windrow" "$@"
+    start_ranks "${options[@]}" "${launch[@]}" "$@"
 else
     start_fitted_ranks "$(ranks_of_nodes "$@")" "$@"
 fi

@@ -8,7 +8,7 @@
 # requeues itself, and starts the unfinished size afresh.
 #
 # It chooses the program and starts the ranks as index.sbatch does. It takes that file from $WINDROW_HOME, or else
-# from the folder of submission, or else from the program's installation or checkout.
+# from the folder of submission, or else from the program's installation, image or checkout.
 #
 #SBATCH --job-name=windrow-scaling
 #SBATCH --nodes=3
@@ -18,7 +18,7 @@
 #SBATCH --signal=USR1@300
 #SBATCH --requeue
 #SBATCH --open-mode=append
-# index.sbatch sets windrow, state and status.
+# index.sbatch sets launch, state and status.
 # shellcheck disable=SC2154
 set -eu
 
@@ -27,7 +27,11 @@ for home in "${WINDROW_HOME:-$SLURM_SUBMIT_DIR}" "${program%/*}/../share/windrow
     [[ -f $home/slurm/index.sbatch ]] && break
 done
 # shellcheck source=/dev/null
-source "$home/slurm/index.sbatch"
+if [[ ! -f $home/slurm/index.sbatch && $program == *.sif ]]; then
+    source <(apptainer --silent exec "$program" cat /usr/share/windrow/slurm/index.sbatch)
+else
+    source "$home/slurm/index.sbatch"
+fi
 
 results=${1:?usage: scaling.sbatch RESULTS PATH... [OPTION...]}/$SLURM_JOB_ID
 shift
@@ -61,7 +65,7 @@ for ((nodes = SLURM_JOB_NUM_NODES; nodes >= 1; nodes /= 2)); do
     start=$(date +%s%3N)
     start_fitted_ranks "$layout" index -o "$index" "$@" || check_attempt $?
     milliseconds=$(($(date +%s%3N) - start))
-    "$windrow" status "$index" --json >"$results/$nodes.json"
+    "${launch[@]}" status "$index" --json >"$results/$nodes.json"
     echo "$nodes $ranks $milliseconds" >"$results/$nodes.time"
     has_measured=true
 done

@@ -7,6 +7,7 @@
 #include "apps/common/launch.h"
 #include "apps/windrow/job_options.h"
 #include "base/ascii.h"
+#include "base/container.h"
 #include "model/url.h"
 #include "pipeline/config/job_check.h"
 
@@ -21,6 +22,7 @@ std::vector<std::string> read_inputs(const std::vector<std::string>& paths, cons
             all.insert(canonical_place(path));
             continue;
         }
+        require_bound_into_image(canonical_path(path));
         struct stat status {};
         if (::stat(path.c_str(), &status) != 0) throw SystemError("read", path);
         if (S_ISFIFO(status.st_mode))
@@ -44,6 +46,7 @@ ExitStatus run(const Arguments& arguments) {
     if (is_url(to_lower(output)))
         throw UsageError("an index is written to a folder; to search it in S3, copy it there afterwards");
     const std::string index = canonical_path(output);
+    require_bound_into_image(index);
     pipeline::Settings settings = read_job_settings(arguments, index);
     pipeline::resolve_schema(settings, index);
     const std::vector<std::string> paths = pipeline::resolve_inputs(settings, arguments.operands);

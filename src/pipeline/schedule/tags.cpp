@@ -26,8 +26,11 @@ struct Member {
     auto members() { return std::tie(node, tags); }
 };
 
-/// No variable holds a node's features, and one question for all nodes spares the controller.
-std::map<std::string, std::set<std::string>> ask_slurm_for_features() {
+/// Pairs of a node and its features. Slurm puts them in no variable, and one question for all nodes spares
+/// the controller.
+std::string list_features() {
+    // The batch scripts ask on behalf of an image, which has no sinfo.
+    if (const char* listed = std::getenv("WINDROW_NODE_FEATURES")) return listed;
     const File answer = memory_file("the output of sinfo");
     try {
         const pid_t process = spawn({"sinfo", "-a", "-h", "-N", "-o", "%N %f"},
@@ -39,8 +42,12 @@ std::map<std::string, std::set<std::string>> ask_slurm_for_features() {
     }
     std::string text(answer.size(), '\0');
     text.resize(answer.read_at(0, text));
+    return text;
+}
+
+std::map<std::string, std::set<std::string>> ask_slurm_for_features() {
     std::map<std::string, std::set<std::string>> features;
-    std::istringstream lines(text);
+    std::istringstream lines(list_features());
     for (std::string node, list; lines >> node >> list;) {
         std::istringstream names(list == "(null)" ? "" : list);
         for (std::string name; std::getline(names, name, ',');) features[node].insert(name);
