@@ -1,6 +1,7 @@
 #include "formats/builtin/archives/zip_directory.h"
 
-#include <zlib.h>
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 
 #include <array>
 #include <memory>
@@ -16,6 +17,7 @@ namespace {
 constexpr std::string_view header_mark = "PK\3\4";
 constexpr size_t header_size = 30;
 constexpr size_t piece_size = size_t{64} << 10;
+constexpr uint16_t deflate_method = 8;
 constexpr uint16_t encrypted_bit = 1;
 constexpr uint16_t described_later_bit = 8;
 
@@ -45,26 +47,25 @@ Outcome copy_range(const Content& content, Slice range, const ZipDirectory::Take
 }
 
 Outcome inflate_range(const Content& content, Slice range, const ZipDirectory::Take& take) {
-    z_stream stream{};
-    if (inflateInit2(&stream, -MAX_WBITS) != Z_OK) throw std::bad_alloc();
-    const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+    const auto state = std::make_unique_for_overwrite<inflate_state>();
+    isal_inflate_init(state.get());
     std::string buffer;
     std::array<char, piece_size> unpacked;
     for (uint64_t at = range.begin;;) {
-        if (stream.avail_in == 0 && at < range.end) {
+        if (state->avail_in == 0 && at < range.end) {
             const std::string_view bytes =
                 content.read(at, std::min<uint64_t>(piece_size, range.end - at), buffer);
-            stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
-            stream.avail_in = bytes.size();
+            state->next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data()));
+            state->avail_in = bytes.size();
             at += bytes.size();
         }
-        stream.next_out = reinterpret_cast<Bytef*>(unpacked.data());
-        stream.avail_out = piece_size;
-        const int result = inflate(&stream, Z_NO_FLUSH);
-        if (stream.avail_out < piece_size) take({unpacked.data(), piece_size - stream.avail_out});
-        if (result == Z_STREAM_END) return {};
-        if (result == Z_BUF_ERROR) return cut_short();
-        if (result != Z_OK) return {Status::corrupt, "its data is damaged"};
+        state->next_out = reinterpret_cast<uint8_t*>(unpacked.data());
+        state->avail_out = piece_size;
+        const int result = isal_inflate(state.get());
+        if (state->avail_out < piece_size) take({unpacked.data(), piece_size - state->avail_out});
+        if (result != ISAL_DECOMP_OK) return {Status::corrupt, "its data is damaged"};
+        if (state->block_state == ISAL_BLOCK_FINISH) return {};
+        if (state->avail_out == piece_size && state->avail_in == 0 && at == range.end) return cut_short();
     }
 }
 
@@ -139,7 +140,7 @@ void ZipDirectory::search_for_members() {
 
 Outcome ZipDirectory::read(const ZipMember& member, const Take& take) const {
     if (member.is_encrypted) return {Status::encrypted, "it needs a password"};
-    if (member.method != 0 && member.method != Z_DEFLATED)
+    if (member.method != 0 && member.method != deflate_method)
         return {Status::unsupported, "its compression method is not supported"};
     std::string buffer;
     const std::string_view header =
@@ -150,11 +151,11 @@ Outcome ZipDirectory::read(const ZipMember& member, const Take& take) const {
     const uint64_t begin = std::min(member.offset + header_length(header), member.limit);
     const uint64_t room = member.limit - begin;
     const Slice range{begin, begin + (member.is_described ? std::min(member.stored_size, room) : room)};
-    uLong checksum = 0;
+    uint32_t checksum = 0;
     const auto unpack =
         member.method == 0 || (member.is_described && member.stored_size == 0) ? copy_range : inflate_range;
     Outcome outcome = unpack(content_, range, [&](std::string_view bytes) {
-        checksum = crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+        checksum = crc32_gzip_refl(checksum, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
         take(bytes);
     });
     if (!outcome.ok() || !member.is_described || checksum == member.checksum) return outcome;
