@@ -29,21 +29,44 @@ cpus_per_task=${SLURM_CPUS_PER_TASK:-1}
 # A step that inherits these gets only its tasks' CPUs, and under --mem-per-cpu only their memory.
 unset SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_TRES_PER_TASK
 
-# run_image IMAGE ARGUMENT...: an image sees only the folders that are bound into it. Each node binds all that are not
-# its system's, and the one through which Slurm talks to MPI.
+# run_image IMAGE ARGUMENT...: an image sees only the folders that are bound into it, so each node binds all that are
+# not its system's.
 run_image() {
-    local folder
-    for folder in /* "${PMIX_SERVER_TMPDIR-}"; do
-        [[ ! $folder =~ ^/(bin|boot|dev|etc|lib(32|64|x32)?|proc|run|sbin|sys|tmp|usr|var)$ ]] || continue
-        [[ -d $folder && -x $folder && $folder != *[,:]* ]] && APPTAINER_BIND+=${APPTAINER_BIND:+,}$folder
+    local folder binds=${APPTAINER_BIND-}
+    for folder in /*; do
+        [[ $folder =~ ^/(bin|boot|dev|etc|lib(32|64|x32)?|proc|run|sbin|sys|tmp|usr|var)$ ]] && continue
+        [[ -d $folder && -x $folder && $folder != *[,:]* ]] && binds+=${binds:+,}$folder
     done
-    export APPTAINER_BIND
-    exec apptainer --silent run "$@"
+    APPTAINER_BIND=$binds apptainer --silent run "$@"
 }
 
+# run_unpacked IMAGE ARGUMENT...: Slurm's signals would kill the process that mounts an image, and with it the rank.
+# So a node's ranks share one unpacked copy, which the first makes and the last removes.
+run_unpacked() {
+    local copy=${TMPDIR:-/tmp}/windrow-image.$SLURM_JOB_ID.$SLURM_STEP_ID.$SLURMD_NODENAME status=1
+    # shellcheck disable=SC2016
+    local unpack='[ -d "$0" ] || { apptainer --silent build --force --sandbox "$0.part" "$1" && mv "$0.part" "$0"; }'
+    trap : USR1 TERM
+    mkdir --mode=700 "$copy" 2>/dev/null
+    if [[ -O $copy && ! -L $copy ]] && exec 9<"$copy" && flock --shared 9 &&
+        flock "$copy/lock" sh -c "$unpack" "$copy/root" "$1"; then
+        run_image "$copy/root" "${@:2}" 9<&-
+        status=$?
+    else
+        echo "Cannot unpack $1 into $copy. Set TMPDIR to a folder with room for it." >&2
+    fi
+    flock --unlock 9 && flock --nonblock 9 && rm -rf -- "$copy"
+    return "$status"
+}
+
+# These two start Windrow: for a quick question, and as a rank.
 launch=("$windrow")
-if [[ $(realpath -m -- "$windrow") == *.sif ]]; then
-    launch=(bash -c "$(declare -f run_image); run_image \"\$@\"" windrow "$(realpath -m -- "$windrow")")
+launch_rank=("$windrow")
+image=$(realpath -m -- "$windrow")
+if [[ $image == *.sif ]]; then
+    functions="$(declare -f run_image run_unpacked); \"\$0\" \"\$@\""
+    launch=(bash -c "$functions" run_image "$image")
+    launch_rank=(bash -c "$functions" run_unpacked "$image")
     # The image has no sinfo.
     WINDROW_NODE_FEATURES=$(sinfo --all --noheader --Node --nodes="$SLURM_JOB_NODELIST" --format='%N %f' | xargs)
     export WINDROW_NODE_FEATURES
@@ -85,14 +108,14 @@ start_fitted_ranks() {
         return 1
     elif ((total == count * most)); then
         start_ranks --nodes="$count" --ntasks="$total" --ntasks-per-node="$most" \
-            --nodelist="$(cut -d ' ' -f 1 <<<"$1" | paste -s -d ,)" "${launch[@]}" "${@:2}"
+            --nodelist="$(cut -d ' ' -f 1 <<<"$1" | paste -s -d ,)" "${launch_rank[@]}" "${@:2}"
     else
         local hostfile status=0
         hostfile=$(mktemp) || return
         tr ' ' '*' <<<"$1" >"$hostfile"
         # Slurm 24.11 refuses --nodes with this distribution.
         SLURM_HOSTFILE=$hostfile SLURM_JOB_NUM_NODES=$count start_ranks --ntasks="$total" --distribution=arbitrary \
-            "${launch[@]}" "${@:2}" || status=$?
+            "${launch_rank[@]}" "${@:2}" || status=$?
         rm -f "$hostfile"
         return "$status"
     fi
@@ -176,7 +199,7 @@ if [[ -n ${SLURM_NTASKS-} ]]; then
     # The user has chosen the number of ranks. srun does not inherit --cpus-per-task in every version.
     options=(--ntasks="$SLURM_NTASKS")
     ((cpus_per_task > 1)) && options+=(--cpus-per-task="$cpus_per_task")
-    start_ranks "${options[@]}" "${launch[@]}" "$@"
+    start_ranks "${options[@]}" "${launch_rank[@]}" "$@"
 else
     start_fitted_ranks "$(ranks_of_nodes "$@")" "$@"
 fi

@@ -95,7 +95,7 @@ class Slurm:
                 if os.path.realpath(f"/proc/{pid}/exe") == str(program)]
 
     def cancel_all(self):
-        self.run("scancel", "--user=root")
+        self.run("scancel", "--partition=main")
         poll(lambda: not self.run("squeue", "--noheader"), "the jobs to end")
 
 
@@ -130,9 +130,10 @@ class Job:
 
 
 @contextlib.contextmanager
-def running_slurm():
+def running_slurm(parent=None, node_launcher=()):
+    """Its files lie in a new folder in `parent`."""
     # Not under pytest's folder: munge wants a path that all can search, and sockets a short one.
-    with tempfile.TemporaryDirectory() as temporary, namespace() as name:
+    with tempfile.TemporaryDirectory(dir=parent) as temporary, namespace() as name:
         folder = Path(temporary)
         folder.chmod(0o755)
         # Slurm resolves no address while the loopback one is the only one.
@@ -148,6 +149,6 @@ def running_slurm():
                   *(f"--{kind}-file={folder}/munge.{kind}" for kind in ("key", "pid", "log", "seed")))
         slurm.run("slurmctld", "-c")
         for node in NODES:
-            slurm.run("slurmd", "-N", node)
+            slurm.run(*node_launcher, "slurmd", "-N", node)
         poll(lambda: slurm.run("sinfo", "--noheader", "--states=idle", "--format=%D") == "3", "the nodes")
         yield slurm
