@@ -46,6 +46,7 @@ run_unpacked() {
     local copy=${TMPDIR:-/tmp}/windrow-image.$SLURM_JOB_ID.$SLURM_STEP_ID.$SLURMD_NODENAME status=1
     # shellcheck disable=SC2016
     local unpack='[ -d "$0" ] || { apptainer --silent build --force --sandbox "$0.part" "$1" && mv "$0.part" "$0"; }'
+    # The rank gets these signals too, and this shell must outlast it.
     trap : USR1 TERM
     mkdir --mode=700 "$copy" 2>/dev/null
     if [[ -O $copy && ! -L $copy ]] && exec 9<"$copy" && flock --shared 9 &&
@@ -155,7 +156,8 @@ judge_attempt() {
     done)
         if ((status != 0 && status != 3)); then
             status=0
-            if [[ $json == *'"strict":"true"'* && $("${launch[@]}" search --count -- "$1" status:trouble) != 0 ]]; then
+            if [[ $json == *'"strict":"true"'* &&
+                $("${launch[@]}" search --count -- "$1" status:trouble) != 0 ]]; then
                 status=3
             fi
         fi

@@ -14,7 +14,7 @@ import pytest
 
 from mounts import with_mounts
 from program import CHECKOUT, json_of, output_of, refusal
-from samples import POSTSCRIPT, QUERIES, write_files
+from samples import QUERIES, write_files
 from scans import png_of
 from slurm import NODES, Job, running_slurm
 from test_install import AS_USER, IS_ROOT, assert_does_the_main_job, call, users_folder
@@ -135,7 +135,7 @@ def test_srun_starts_the_image_on_three_nodes(slurm, image, data, as_user, refer
 
 def test_a_batch_job_of_the_image_stops_when_warned_and_goes_on(submit, data):
     waits = f"touch {data}/held; until [ -e {data}/go ]; do sleep 0.1; done; echo released"
-    write_files(data, {"case/held.ps": POSTSCRIPT, "job.toml": f"""
+    write_files(data, {"job.toml": f"""
         limits.parser_seconds = 100000
         work.commit_seconds = 0
         converters."application/postscript" = ["sh", "-c", "{waits}", "{{}}"]"""})
@@ -148,7 +148,7 @@ def test_a_batch_job_of_the_image_stops_when_warned_and_goes_on(submit, data):
     job.assert_ends("COMPLETED", restarts=1)
     assert nodes_of(data / "index") == NODES
     assert not list(Path("/tmp").glob(f"windrow-image.{job.number}.*"))
-    assert output_of("search", data / "index", "released", "--fields=name") == "held.ps\n"
+    assert output_of("search", data / "index", "released", "--fields=name") == "scan.ps\n"
 
 
 def test_the_ocr_script_steers_within_the_image(submit, data):
