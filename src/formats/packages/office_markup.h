@@ -29,29 +29,40 @@ class OfficeMarkup : public XmlReader {
     using Role = OfficeRole;
 
     struct Open {
-        Role role;
+        Role role = Role::other;
+        RunState state = {};
+        bool is_in_reading = false;
+        /// Of the innermost part of an equation.
+        bool is_set_off = true;
         bool has_paragraph = false;
-        /// The change that was in force outside it.
-        Prose::Change outer_change = Prose::Change::none;
         bool has_text = false;
+        uint16_t columns = 1;
     };
 
+    /// These take the element that is last in `open_`, and return the role that it turns out to have.
     Role begin(Role role, const Element& element);
+    Role begin_change(Change change, const Element& element);
+    Role begin_equation_part(const Element& element);
     void begin_setting(Role role, const Element& element);
+    void begin_shape_settings(const Element& element);
+    /// The element that a setting belongs to: its parent or grandparent, if that has the role. Else null.
+    Open* owner_of_setting(Role role);
+    void hide_owner(Role role, std::optional<bool> is_hidden);
     void note_change(const Element& element);
-    Role begin_change(Prose::Change change, const Element& element);
     void add(std::string_view text);
+    void line(std::string_view text) { prose_.line(text, open_.back().state); }
     void end_field_code();
 
-    std::vector<Open> open_;
-    Prose::Change change_ = Prose::Change::none;
-    /// The text of the open property, value or page header.
+    /// The first stands for the document.
+    std::vector<Open> open_ = std::vector<Open>(1);
+    /// The text of the open property, value, formula or page header.
     std::string gathered_;
+    std::string reading_;
     std::string field_code_;
     std::string child_name_;
     /// How much text there was when the last of several alternatives began.
     uint64_t size_before_choice_ = 0;
-    bool run_is_hidden_ = false;
+    size_t open_choices_ = 0;
     /// In a master or layout, whose placeholders hold only prompts.
     bool in_template_ = false;
     bool in_prompt_ = false;
@@ -64,10 +75,11 @@ class OfficeMarkup : public XmlReader {
     size_t definitions_depth_ = 0;
     unsigned list_level_ = 0;
 
-    /// Of the last drop-down. Its choice is shown at the end of its field, unless that has text.
+    /// Of the last drop-down.
     size_t entries_ = 0;
     std::optional<size_t> chosen_entry_;
-    std::string choice_;
+    /// Shown at the end of the open field, unless that has text.
+    std::string field_text_;
 };
 
 }  // namespace windrow::formats

@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "formats/sdk/equation_parts.h"
+
 namespace windrow::formats {
 
 const OfficeRule& rule_for(std::string_view name) {
@@ -11,7 +13,9 @@ const OfficeRule& rule_for(std::string_view name) {
         const auto add = [&](std::initializer_list<std::string_view> names, const OfficeRule& rule) {
             for (const std::string_view element : names) table[element] = rule;
         };
-        add({"p", "si", "is", "text", "rt"}, {paragraph});
+        for (const EquationPart& part : equation_parts) add({part.name}, {OfficeRole::equation_part});
+        add({"p", "si", "is", "text"}, {paragraph});
+        add({"rt", "rPh"}, {reading});
         add({"r"}, {run});
         add({"t", "delText"}, {run_text});
         add({"tab", "ptab"}, {tab});
@@ -20,6 +24,8 @@ const OfficeRule& rule_for(std::string_view name) {
         add({"sym"}, {symbol});
         add({"framePr"}, {frame});
         add({"tc"}, {cell});
+        add({"gridSpan"}, {cell_span});
+        add({"gridBefore"}, {cells_before});
         add({"tr"}, {row});
         add({"ins", "moveTo"}, {insertion});
         add({"del", "moveFrom"}, {deletion});
@@ -28,7 +34,8 @@ const OfficeRule& rule_for(std::string_view name) {
             {reformatting});
         add({"annotation"}, {annotation});
         add({"vanish"}, {hidden_run});
-        add({"pStyle", "rStyle"}, {style});
+        add({"pStyle"}, {paragraph_style});
+        add({"rStyle"}, {run_style});
         add({"ilvl"}, {list_level});
         add({"numId", "ilfo"}, {list});
         add({"styles", "numbering", "lists"}, {definitions});
@@ -44,6 +51,13 @@ const OfficeRule& rule_for(std::string_view name) {
         add({"sp"}, {shape});
         add({"ph"}, {placeholder});
         add({"v"}, {value});
+        add({"formula", "calculatedColumnFormula", "totalsRowFormula"}, {formula});
+        add({"definedName"}, {formula, {"comment"}});
+        add({"DataMashup"}, {power_query});
+        add({"ocxPr"}, {control_setting});
+        add({"imagedata", "attachedTemplate", "dataSource", "headerSource", "src", "sourceFileName",
+             "subDoc"},
+            {linked_source});
         add({"oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter"},
             {page_header});
         add({"coreProperties", "Properties", "DocumentProperties"}, {properties});
@@ -51,48 +65,49 @@ const OfficeRule& rule_for(std::string_view name) {
         add({"binData", "binaryData"}, {base64});
         add({"Cell"}, {shape_cell});
         add({"Relationship"}, {relationship});
-        // Geometry, formulas, phonetic guides and schemas.
-        add({"posOffset",
-             "align",
-             "pctWidth",
-             "pctHeight",
-             "pctPosHOffset",
-             "pctPosVOffset",
-             "from",
-             "to",
-             "tabs",
-             "tabLst",
-             "f",
-             "formula",
-             "sqref",
-             "formatCode",
-             "ClientData",
-             "tableStyleId",
-             "timing",
-             "fldData",
-             "rPh",
-             "contentTypeSchema",
-             "FormTemplates",
-             "StyleSheets",
-             "DocumentSettings",
-             "OLEObject",
-             "Icon",
+        // Geometry, references and schemas.
+        add({"posOffset", "align", "pctWidth", "pctHeight", "pctPosHOffset", "pctPosVOffset", "from", "to",
+             "tabs", "tabLst", "sqref", "formatCode", "ClientData", "tableStyleId", "timing", "fldData"},
+            {skipped});
+        add({"contentTypeSchema", "FormTemplates", "StyleSheets", "DocumentSettings", "Icon",
              "PreviewPicture"},
             {skipped});
-        add({"docPr", "cNvPr"}, {other, {"title", "descr"}});
+        add({"OLEObject"}, {skipped, {"Moniker"}});
+        add({"docPr", "cNvPr"}, {shape_settings, {"title", "descr"}});
         add({"shape"}, {other, {"alt"}});
         add({"textpath"}, {other, {"string"}});
         add({"comment"}, {other, {"author"}});
-        add({"cmAuthor", "author", "section", "sheet", "sheetName", "cacheField"}, {other, {"name"}});
+        add({"cmAuthor", "author", "section", "sheet", "cacheField"}, {other, {"name"}});
         add({"person"}, {other, {"displayName", "userId"}});
         add({"hlink"}, {other, {"dest"}});
-        add({"docVar"}, {other, {"val"}});
+        add({"docVar", "alias", "tblCaption", "tblDescription", "helpText", "statusText"}, {other, {"val"}});
+        add({"signatureline"}, {other, {"suggestedsigner", "suggestedsigner2", "suggestedsigneremail"}});
         add({"hyperlink", "hlinkClick"}, {other, {"tooltip"}});
         add({"listItem"}, {other, {"displayText"}});
-        add({"s"}, {other, {"v"}});
+        add({"s", "n"}, {other, {"v"}});
+        add({"d"}, {OfficeRole::equation_part, {"v"}});  // In a pivot cache it is a date.
         add({"dataValidation"}, {other, {"promptTitle", "prompt", "errorTitle", "error"}});
-        add({"definedName"}, {skipped, {"comment"}});
-        add({"dbPr"}, {other, {"command"}});
+        add({"table"}, {other, {"displayName", "comment", "altText", "altTextSummary", "val"}});
+        add({"scenario"}, {other, {"name", "user", "comment"}});
+        add({"inputCells", "filter", "customFilter"}, {other, {"val"}});
+        add({"pivotCacheDefinition"}, {other, {"refreshedBy"}});
+        add({"fileSharing", "header"}, {other, {"userName"}});
+        add({"userInfo", "customWorkbookView", "dataField"}, {other, {"name"}});
+        // Where data comes from or goes to.
+        add({"connection"}, {other, {"name", "description", "sourceFile", "odcFile"}});
+        add({"dbPr"}, {other, {"connection", "command", "serverCommand"}});
+        add({"olapPr"}, {other, {"localConnection"}});
+        add({"webPr"}, {other, {"url", "post", "editPage"}});
+        add({"textPr"}, {other, {"sourceFile"}});
+        add({"parameter"}, {other, {"name", "prompt", "string"}});
+        add({"queryTable", "queryTableField", "deletedField", "ddeItem", "oleItem"}, {other, {"name"}});
+        add({"ddeLink"}, {other, {"ddeService", "ddeTopic"}});
+        add({"sheetName", "connectString", "query", "mailSubject", "udl"}, {other, {"val"}});
+        add({"Map"}, {other, {"Name", "RootElement"}});
+        add({"DataBinding"}, {other, {"FileBindingName"}});
+        add({"xmlPr", "xmlColumnPr"}, {other, {"xpath"}});
+        add({"absPath"}, {other, {"url"}});
+        add({"webPublishItem", "webPublishObject"}, {other, {"destinationFile", "title"}});
         add({"Page"}, {other, {"Name"}});
         add({"fldSimple"}, {field_mark});
         return table;

@@ -19,6 +19,8 @@ enum class OfficeRole : uint8_t {
     symbol,
     frame,
     cell,
+    cell_span,
+    cells_before,
     row,
     insertion,
     deletion,
@@ -26,7 +28,10 @@ enum class OfficeRole : uint8_t {
     reformatting,
     annotation,
     hidden_run,
-    style,
+    paragraph_style,
+    run_style,
+    reading,
+    equation_part,
     list_level,
     list,
     definitions,
@@ -40,21 +45,26 @@ enum class OfficeRole : uint8_t {
     slide,
     slide_template,
     shape,
+    shape_settings,
     placeholder,
     value,
+    formula,
+    power_query,
     page_header,
     properties,
     property,
     flat_part,
     base64,
     shape_cell,
+    control_setting,
+    linked_source,
     relationship,
 };
 
 struct OfficeRule {
     OfficeRole role = OfficeRole::other;
     /// Those that hold text.
-    std::array<std::string_view, 4> attributes = {};
+    std::array<std::string_view, 5> attributes = {};
 };
 
 const OfficeRule& rule_for(std::string_view name);

@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/scratch.h"
 #include "formats/packages/formats.h"
+#include "formats/packages/styles.h"
 #include "model/parse_settings.h"
 
 namespace windrow::formats {
@@ -38,6 +39,16 @@ bool read_manifest(Package& package) {
     return is_encrypted;
 }
 
+/// The text needs to know them, but the rest of their part, such as headers, follows it.
+void read_hiding_styles(Package& package) {
+    Part* styles = package.find("styles.xml");
+    if (styles == nullptr) return;
+    const std::vector<bool> holds = package.may_hold(*styles, {"display=\"none", "display='none"});
+    if (!holds[0] && !holds[1]) return;
+    OpenDocumentDefinitions definitions(package.prose.styles(), {});
+    package.read_elements(*styles, [&](const Element& element) { definitions.take(element); });
+}
+
 void read_package(const Input& input, Sink& sink, bool is_outermost);
 
 /// LibreOffice 24 and later encrypt a whole package as one part of another.
@@ -61,6 +72,7 @@ void read_package(const Input& input, Sink& sink, bool is_outermost) {
         package.unlock(sample != nullptr ? *sample : Part(), input.settings->passwords);
         if (inner != nullptr) return read_inner_package(package, *inner, input, sink);
     }
+    read_hiding_styles(package);
     for (const std::string_view name : {"meta.xml", "content.xml", "styles.xml"}) {
         if (Part* part = package.find(name)) read_opendocument_part(package, *part);
     }

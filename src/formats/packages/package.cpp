@@ -22,6 +22,31 @@ class ElementReader : public XmlReader {
     const std::function<void(const Element&)>& take_;
 };
 
+/// Looks for short ASCII words in XML that comes in pieces. XML in UTF-16 may hold any.
+class WordSearch {
+  public:
+    explicit WordSearch(std::initializer_list<std::string_view> words)
+        : may_be_there(words.size()), words_(words) {}
+
+    void feed(std::string_view bytes) {
+        constexpr size_t longest_word = 32;
+        text_.erase(0, text_.size() - std::min(text_.size(), longest_word));
+        text_ += bytes;
+        const bool is_wide = text_.find('\0') != std::string::npos;
+        for (size_t number = 0; number < words_.size(); ++number) {
+            const std::string_view word = words_[number];
+            may_be_there[number] = may_be_there[number] || is_wide ||
+                                   ::memmem(text_.data(), text_.size(), word.data(), word.size()) != nullptr;
+        }
+    }
+
+    std::vector<bool> may_be_there;
+
+  private:
+    std::vector<std::string_view> words_;
+    std::string text_;
+};
+
 }  // namespace
 
 std::string_view Part::extension() const {
@@ -99,10 +124,10 @@ void Package::read_elements(Part& part, const std::function<void(const Element&)
     read_xml(part, ElementReader(take));
 }
 
-void Package::skim_elements(const Part& part, const std::function<void(const Element&)>& take) const {
-    ElementReader reader(take);
-    unpack(part, [&](std::string_view bytes) { reader.feed(bytes); });
-    reader.finish();
+std::vector<bool> Package::may_hold(const Part& part, std::initializer_list<std::string_view> words) const {
+    WordSearch search(words);
+    const Outcome outcome = unpack(part, [&](std::string_view bytes) { search.feed(bytes); });
+    return outcome.ok() ? search.may_be_there : std::vector<bool>(words.size(), true);
 }
 
 void Package::unlock(const Part& sample, const std::vector<std::string>& passwords) {
@@ -114,10 +139,6 @@ void Package::unlock(const Part& sample, const std::vector<std::string>& passwor
     }
     throw Trouble(Status::encrypted,
                   passwords.empty() ? "it needs a password" : "none of the passwords opens it");
-}
-
-void Package::note(const Outcome& outcome) {
-    if (outcome_.ok()) outcome_ = outcome;
 }
 
 void Package::finish(bool gave_other_text) {
@@ -132,14 +153,27 @@ void Package::finish(bool gave_other_text) {
         sink_.begin_child({++locator, part.name.empty() ? "part" : part.name, part.name.empty()});
         sink_.end_child(unpack(part, [&](std::string_view bytes) { sink_.child_bytes(bytes); }));
     }
-    throw_if_damaged(outcome_, gave_other_text || prose.size() > 0 || count > 0);
+    throw_if_damaged(prose.loss(), gave_other_text || prose.size() > 0 || count > 0);
 }
 
 void read_flat_document(const Input& input, XmlReader&& reader, Prose& prose) {
     input.content.for_each_chunk([&](std::string_view bytes) { reader.feed(bytes); });
-    const bool is_well_formed = reader.finish();
+    if (!reader.finish()) prose.note_loss({Status::corrupt, "it is not well-formed XML"});
     prose.finish();
-    if (!is_well_formed) throw_if_damaged({Status::corrupt, "it is not well-formed XML"}, prose.size() > 0);
+    throw_if_damaged(prose.loss(), prose.size() > 0);
+}
+
+void look_ahead(const Content& content, std::string_view word, XmlReader& reader) {
+    std::string buffer;
+    const auto feed = [&](auto& taker) {
+        for (uint64_t at = 0; at < content.size(); at += Content::chunk_size)
+            taker.feed(content.read(at, Content::chunk_size, buffer));
+    };
+    WordSearch search({word});
+    feed(search);
+    if (!search.may_be_there.front()) return;
+    feed(reader);
+    reader.finish();
 }
 
 bool is_font(const Part& part) {

@@ -41,12 +41,13 @@ class Package {
     void read_xml(Part& part, XmlReader&& reader);
     /// For a small part whose tags are all that matters.
     void read_elements(Part& part, const std::function<void(const Element&)>& take);
-    /// The same for a part that the text can do without: its damage is not noted.
-    void skim_elements(const Part& part, const std::function<void(const Element&)>& take) const;
+    /// For each word, whether the part may hold it. A search is much cheaper than parsing. A part that is
+    /// damaged, or in UTF-16, may hold any.
+    std::vector<bool> may_hold(const Part& part, std::initializer_list<std::string_view> words) const;
     /// Finds the password for all parts that have a cipher by trying this one. Throws Trouble (encrypted).
     void unlock(const Part& sample, const std::vector<std::string>& passwords);
     /// The first trouble counts.
-    void note(const Outcome& outcome);
+    void note(const Outcome& outcome) { prose.note_loss(outcome); }
 
     /// Ends the text, gives the children, and throws any trouble that was noted.
     void finish(bool gave_other_text = false);
@@ -60,11 +61,13 @@ class Package {
     ZipDirectory zip_;
     std::vector<Part> parts_;
     std::string password_;
-    Outcome outcome_;
 };
 
 /// Reads a document that is a single XML file.
 void read_flat_document(const Input& input, XmlReader&& reader, Prose& prose);
+
+/// Gives the reader a whole flat document ahead of its reading, if that may hold the word.
+void look_ahead(const Content& content, std::string_view word, XmlReader& reader);
 
 /// Whether a part is a font, which is no evidence.
 bool is_font(const Part& part);

@@ -65,20 +65,30 @@ void WordDefinitions::take_in_list(const Element& element) {
 
 void OpenDocumentDefinitions::take(const Element& element) {
     const std::string_view name = element.name;
+    // These have a display of their own, and follow the styles.
+    if (name == "page-layout" || name == "page-master" || name == "master-page") style_ = nullptr;
     if (name == "style" || name == "default-style") {
-        const bool is_for_text = element["family"] == "paragraph" || element["family"] == "text";
-        style_ = is_for_text ? &sheet_.define_style(element.text("name")) : nullptr;
-        if (style_ != nullptr) style_->base = element.text("parent-style-name");
+        const std::string_view family = element["family"];
+        const bool can_hide =
+            family == "paragraph" || family == "text" || family == "table" || family == "drawing-page";
+        style_ = can_hide ? &sheet_.define_style(scoped(element, "name")) : nullptr;
+        if (style_ != nullptr) style_->base = scoped(element, "parent-style-name");
     } else if (name == "list-style" || name == "outline-style") {
-        list_ = &sheet_.define_list(name == "list-style" ? element.text("name") : outline);
+        list_ = &sheet_.define_list(name == "list-style" ? scoped(element, "name") : outline);
         style_ = nullptr;
     } else if (name == "list-level-style-number" || name == "outline-level-style") {
         if (list_ == nullptr) return;
         list_->labels[number_in<unsigned>(element["level"])] =
             element.text("num-prefix") + ' ' + element.text("num-suffix");
     } else if (style_ != nullptr && !element["display"].empty()) {
-        style_->is_hidden = element["display"] == "none";
+        style_->is_hidden = element["display"] == "none" || element["display"] == "false";
+    } else if (style_ != nullptr && !element["visibility"].empty()) {
+        style_->is_hidden = element["visibility"] == "hidden";
     }
+}
+
+std::string OpenDocumentDefinitions::scoped(const Element& element, std::string_view attribute) const {
+    return element[attribute].empty() ? "" : scopes_.back() + element.text(attribute);
 }
 
 }  // namespace windrow::formats

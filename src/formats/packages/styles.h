@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "formats/packages/xml_reader.h"
 #include "formats/sdk/style_sheet.h"
 
@@ -31,12 +33,24 @@ class OpenDocumentDefinitions {
     /// The list that numbers headings. No other can have this name.
     static constexpr const char* outline = " outline";
 
-    explicit OpenDocumentDefinitions(StyleSheet& sheet) : sheet_(sheet) {}
+    /// Names get `scope` before them, since each embedded document has styles of its own.
+    OpenDocumentDefinitions(StyleSheet& sheet, std::string scope)
+        : sheet_(sheet), scopes_{std::move(scope)} {}
 
     void take(const Element& element);
+    /// The name, in the style sheet, of the style or list that an element uses. Empty if it has none.
+    std::string style_of(const Element& element) const { return scoped(element, "style-name"); }
+
+    /// For one in a flat file.
+    void enter_embedded_document() { scopes_.push_back(std::to_string(++embedded_documents_) + '#'); }
+    void leave_embedded_document() { scopes_.pop_back(); }
 
   private:
+    std::string scoped(const Element& element, std::string_view attribute) const;
+
     StyleSheet& sheet_;
+    std::vector<std::string> scopes_;
+    size_t embedded_documents_ = 0;
     StyleSheet::Style* style_ = nullptr;
     StyleSheet::List* list_ = nullptr;
 };

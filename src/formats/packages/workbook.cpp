@@ -16,21 +16,20 @@ void Workbook::add_style(uint32_t format_id) {
     styles_.push_back(custom != formats_.end() ? custom->second : NumberStyle::built_in(format_id));
 }
 
-void Workbook::write_text(std::string_view text) {
-    prose_.line(text);
-    prose_.end_cell();
+std::string_view Workbook::shared_string(size_t index) const {
+    const size_t begin = index == 0 ? 0 : string_ends_[index - 1];
+    return std::string_view(strings_).substr(begin, string_ends_[index] - begin);
 }
 
 void Workbook::write_shared_string(size_t index) {
-    if (index >= string_ends_.size()) return;
-    const size_t begin = index == 0 ? 0 : string_ends_[index - 1];
+    if (index >= string_ends_.size())
+        return prose_.note_loss({Status::corrupt, "a cell refers to a shared string that is missing"});
     string_is_used_[index] = true;
-    write_text(std::string_view(strings_).substr(begin, string_ends_[index] - begin));
+    write_text(shared_string(index));
 }
 
-void Workbook::write_number(double value, size_t style) {
-    write_text(is_plain(style) ? format_number(value)
-                               : format_number(value, styles_[style], counts_from_1904));
+std::string Workbook::number_text(double value, size_t style) const {
+    return is_plain(style) ? format_number(value) : format_number(value, styles_[style], counts_from_1904);
 }
 
 bool Workbook::is_plain(size_t style) const {
@@ -40,9 +39,7 @@ bool Workbook::is_plain(size_t style) const {
 
 void Workbook::write_unused_strings() {
     for (size_t index = 0; index < string_ends_.size(); ++index) {
-        if (string_is_used_[index]) continue;
-        write_shared_string(index);
-        prose_.end_row();
+        if (!string_is_used_[index]) prose_.line(shared_string(index));
     }
 }
 

@@ -2,7 +2,11 @@
 
 #include <initializer_list>
 #include <map>
+#include <string>
 #include <unordered_map>
+#include <vector>
+
+#include "formats/sdk/equation_parts.h"
 
 namespace windrow::formats::rtf {
 namespace {
@@ -13,11 +17,13 @@ Controls list_controls() {
     using enum Action;
     // clang-format off
     Controls controls = {
-        {"*", {optional_group}}, {"u", {unicode}}, {"uc", {fallback_size}}, {"upr", {two_versions}},
+        {"u", {unicode}}, {"uc", {fallback_size}}, {"upr", {two_versions}},
         {"ansicpg", {document_code_page}},
         {"mac", {character_set, 10000}}, {"pc", {character_set, 437}}, {"pca", {character_set, 850}},
         {"deff", {default_font}}, {"f", {font}}, {"fcharset", {font_charset}}, {"cpg", {font_code_page}},
         {"plain", {plain}}, {"v", {hidden}}, {"deleted", {deleted}}, {"revised", {inserted}},
+        {"mvf", {deleted}}, {"mvt", {inserted}}, {"cell", {cell}}, {"row", {row}},
+        {"intbl", {in_table}}, {"docvar", {document_variable}},
         {"pard", {plain_paragraph}}, {"dropcapt", {drop_cap}},
         {"fromhtml", {from_html}}, {"htmlrtf", {rtf_only}},
         {"result", {object_result}}, {"sv", {shape_property_value}},
@@ -36,10 +42,9 @@ Controls list_controls() {
         for (const std::string_view name : names)
             controls.emplace(name, Control{action, static_cast<int>(value)});
     };
-    add(character, '\n', {"par", "line", "row", "nestrow", "sect", "page", "column"});
+    add(character, '\n', {"par", "line", "nestrow", "sect", "page", "column"});
     add(character, '\t',
-        {"tab", "cell", "nestcell", "pmartabql", "pmartabqc", "pmartabqr", "pindtabql", "pindtabqc",
-         "pindtabqr"});
+        {"tab", "nestcell", "pmartabql", "pmartabqc", "pmartabqr", "pindtabql", "pindtabqc", "pindtabqr"});
     add(character, ' ', {"~", "emspace", "enspace", "qmspace", "objattph"});
     add(property, Field::title, {"title"});
     add(property, Field::author, {"author", "operator"});
@@ -48,13 +53,31 @@ Controls list_controls() {
         {"colortbl", "stylesheet", "listtable", "listoverridetable", "revtim", "printim", "buptim", "pn",
          "objclass", "objname", "objalias", "objsect", "objtime", "rxe", "nonshppict", "shprslt",
          "nonesttables"});
+    // The settings of an equation's parts. Their values are text, such as "undOvr".
+    add(destination, Destination::skipped,
+        {"maccPr",     "margPr",  "mbarPr",       "mborderBoxPr", "mboxPr",    "mdPr",
+         "meqArrPr",   "mfPr",    "mfuncPr",      "mgroupChrPr",  "mlimLowPr", "mlimUppPr",
+         "mmPr",       "mnaryPr", "mphantPr",     "mradPr",       "msPrePr",   "msSubPr",
+         "msSubSupPr", "msSupPr", "moMathParaPr", "mctrlPr"});
+    static const auto equation_words = [] {
+        std::vector<std::string> words;
+        for (const EquationPart& part : equation_parts) words.push_back('m' + std::string(part.name));
+        return words;
+    }();
+    for (const std::string_view word : equation_words)
+        controls.emplace(word, Control{Action::equation_part, 0, word.substr(1)});
     add(destination, Destination::muted,
-        {"info", "userprops", "shpinst", "shppict", "picprop", "do", "formfield", "background"});
+        {"info", "userprops", "shpinst", "shppict", "picprop", "do", "formfield", "background", "mailmerge",
+         "mmodso", "hl"});
     add(destination, Destination::aside,
         {"header",    "headerl",   "headerr",    "headerf",   "footer",  "footerl",    "footerr",
          "footerf",   "footnote",  "annotation", "atnauthor", "shptxt",  "dptxbxtext", "subject",
          "keywords",  "doccomm",   "comment",    "company",   "manager", "category",   "propname",
          "staticval", "ffdeftext", "ffl",        "xe",        "tc"});
+    add(destination, Destination::aside,
+        {"template", "nextfile", "hlinkbase", "linkval", "ffhelptext", "ffstattext", "mmconnectstr",
+         "mmquery", "mmdatasource", "mmheadersource", "mmmailsubject", "mmodsoudl", "mmodsosrc",
+         "mmodsotable", "hlsrc", "hlfr"});
     add(destination, Destination::html_tag, {"htmltag"});
     add(destination, Destination::font_table, {"fonttbl"});
     add(destination, Destination::creation_time, {"creatim"});
@@ -63,7 +86,7 @@ Controls list_controls() {
     add(destination, Destination::shape_property_name, {"sn"});
     add(destination, Destination::picture, {"pict"});
     add(destination, Destination::object, {"objdata"});
-    add(same_destination, 0, {"ud", "nesttableprops", "moMath", "moMathPara", "listtext"});
+    add(same_destination, 0, {"ud", "nesttableprops", "moMathPara", "listtext"});
     return controls;
 }
 

@@ -33,8 +33,8 @@ enum class Action : uint8_t {
     time_part,         ///< `value` counts from the year.
     character_set,     ///< `value` is the document's code page.
     picture_format,    ///< `text` is the ending of the file's name.
+    equation_part,     ///< `text` is its name in OMML.
     same_destination,  ///< Starts a group whose text runs on with that around it.
-    optional_group,
     unicode,
     fallback_size,
     two_versions,
@@ -48,6 +48,10 @@ enum class Action : uint8_t {
     deleted,
     inserted,
     plain_paragraph,
+    in_table,
+    cell,
+    document_variable,
+    row,
     drop_cap,
     from_html,
     rtf_only,

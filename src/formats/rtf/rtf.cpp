@@ -16,8 +16,9 @@
 #include "formats/rtf/controls.h"
 #include "formats/rtf/output.h"
 #include "formats/rtf/tokenizer.h"
-#include "formats/sdk/button_field.h"
 #include "formats/sdk/drop_cap.h"
+#include "formats/sdk/equation_parts.h"
+#include "formats/sdk/field_code.h"
 #include "formats/sdk/ole1_object.h"
 
 namespace windrow::formats::rtf {
@@ -28,6 +29,10 @@ constexpr size_t largest_collected = size_t{256} << 20;
 constexpr size_t longest_run = size_t{1} << 20;
 constexpr int replacement_character = 0xFFFD;
 
+/// Where the \* before a control word stands. At the start of a group, it says to skip the group if the word
+/// is not known.
+enum class Star : uint8_t { none, starts_group, stray };
+
 /// What a group inherits from the one around it.
 struct State {
     Destination destination = Destination::body;
@@ -36,11 +41,23 @@ struct State {
     int fallback_size = 1;
     bool is_hidden = false;
     bool is_deleted = false;
+    bool is_inserted = false;
     bool is_rtf_only = false;
     bool is_drop_cap = false;
+    bool is_in_table = false;
+    /// Its groups hold a name and a value.
+    bool is_variable = false;
+    bool follows_stray_star = false;
     /// Its pictures only show what an embedded object holds.
     bool is_preview = false;
     bool skips_next_group = false;
+    /// Whether the innermost part of an equation is set off, and whether this very group is that part.
+    bool is_set_off = true;
+    bool ends_equation_part = false;
+
+    RunState run() const {
+        return {is_deleted ? Change::deleted : is_inserted ? Change::inserted : Change::none, is_hidden};
+    }
 };
 
 /// The contents of a group that mean something only as a whole.
@@ -52,7 +69,15 @@ struct Collected {
     std::string_view name_ending = {};
     int high_digit = -1;
     std::array<int, 6> time = {};
+    /// Stored indexes number the children without those that follow a stray star, so these come last.
+    bool is_given_last = false;
 };
+
+/// Of the properties of shapes: WordArt, alt text, tooltips, and the files of linked pictures.
+bool holds_words(std::string_view property) {
+    return property == "gtextUNICODE" || property == "wzDescription" || property == "wzTooltip" ||
+           property == "pibName" || property == "fillBlipName" || property == "pihlShape";
+}
 
 class Reader {
   public:
@@ -66,6 +91,8 @@ class Reader {
         const size_t unclosed = groups_.size();
         decode_run();
         while (!collected_.empty()) end_collecting({Status::partial, "the document ends inside it"});
+        for (const auto& [group, outcome] : last_children_) give_child(group, outcome);
+        output_.line(field_text_);
         output_.finish();
         if (has_hidden_text_) sink_.value(Field::flag, flags::hidden);
         if (has_revisions_) sink_.value(Field::flag, flags::revisions);
@@ -81,15 +108,18 @@ class Reader {
         if (token.type == Token::Type::text) return take_text(token.bytes);
         if (token.type == Token::Type::binary) return holds_data() ? collect(token.bytes) : void();
         const Control* control = find_control(token.bytes);
-        const bool is_optional = std::exchange(is_optional_, false);
+        const bool at_group_start = std::exchange(at_group_start_, false);
+        const Star star = std::exchange(star_, Star::none);
+        if (token.bytes == "*") return void(star_ = at_group_start ? Star::starts_group : Star::stray);
         if (fallback_left_ > 0 && (control == nullptr || control->action == Action::character)) {
             --fallback_left_;
         } else if (control != nullptr) {
             decode_run();
             obey(*control, token.number);
-        } else if (is_optional) {
-            decode_run();
+        } else if (star == Star::starts_group) {
             state_.destination = Destination::skipped;
+        } else if (star == Star::stray) {
+            state_.follows_stray_star = true;
         }
     }
 
@@ -98,6 +128,8 @@ class Reader {
         fallback_left_ = 0;
         const bool is_skipped = std::exchange(state_.skips_next_group, false);
         groups_.push_back(state_);
+        at_group_start_ = true;
+        state_.ends_equation_part = false;
         if (is_skipped) state_.destination = Destination::skipped;
     }
 
@@ -105,8 +137,11 @@ class Reader {
     void close_group() {
         decode_run();
         fallback_left_ = 0;
-        is_optional_ = false;
+        star_ = Star::none;
+        at_group_start_ = false;
         if (groups_.empty()) return;
+        if (state_.ends_equation_part || state_.is_variable) write_separator(" ");
+        if (!field_text_.empty() && groups_.size() <= field_depth_) write(std::exchange(field_text_, {}));
         while (!collected_.empty() && collected_.back().depth == groups_.size()) end_collecting({});
         state_ = groups_.back();
         groups_.pop_back();
@@ -118,13 +153,17 @@ class Reader {
         switch (control.action) {
             case Action::character:
                 if (control.value == '\n' && ends_dropped_letter()) return;
-                return write_character(control.value);
-            case Action::plain_paragraph: state_.is_drop_cap = false; return;
+                return write_character(control.value == '\t' && state_.is_in_table ? ' ' : control.value);
+            case Action::plain_paragraph: state_.is_drop_cap = state_.is_in_table = false; return;
+            case Action::in_table: state_.is_in_table = true; return;
+            case Action::document_variable: state_.is_variable = true; return enter(Destination::aside);
             case Action::drop_cap: state_.is_drop_cap = number != 0; return dropped_text_.clear();
             case Action::destination: return enter(static_cast<Destination>(control.value));
             case Action::property: return enter(Destination::property, static_cast<Field>(control.value));
             case Action::same_destination: return;
-            case Action::optional_group: is_optional_ = true; return;
+            case Action::equation_part: return begin_equation_part(control.text);
+            case Action::cell: return is_in_running_text() ? output_.end_cell() : write("\t");
+            case Action::row: return is_in_running_text() ? output_.end_row() : write("\n");
             case Action::unicode:
                 fallback_left_ = state_.fallback_size;
                 return write_character(number > 0xFFFF && number <= 0x10FFFF ? number : number & 0xFFFF);
@@ -142,11 +181,14 @@ class Reader {
                 return;
             case Action::plain:
                 state_.font.reset();
-                state_.is_hidden = state_.is_deleted = false;
+                state_.is_hidden = state_.is_deleted = state_.is_inserted = false;
                 return;
             case Action::hidden: state_.is_hidden = number != 0; return;
-            case Action::deleted: state_.is_deleted = number != 0; [[fallthrough]];
-            case Action::inserted: has_revisions_ |= number != 0; return;
+            case Action::deleted:
+            case Action::inserted:
+                (control.action == Action::deleted ? state_.is_deleted : state_.is_inserted) = number != 0;
+                has_revisions_ |= number != 0;
+                return;
             case Action::from_html: return number != 0 ? output_.start_html() : void();
             case Action::rtf_only: state_.is_rtf_only = number != 0 && output_.is_html(); return;
             case Action::time_part:
@@ -157,9 +199,7 @@ class Reader {
                 return;
             case Action::object_result: state_.is_preview = std::exchange(had_object_, false); return;
             case Action::shape_property_value:
-                return enter(shape_property_ == "gtextUNICODE" || shape_property_ == "wzDescription"
-                                 ? Destination::aside
-                                 : Destination::muted);
+                return enter(holds_words(shape_property_) ? Destination::aside : Destination::muted);
         }
     }
 
@@ -167,9 +207,28 @@ class Reader {
         if (destination == Destination::picture && state_.is_preview) destination = Destination::skipped;
         if (!collected_.empty() && collected_.back().depth == groups_.size()) end_collecting({});
         state_.destination = destination;
-        if (destination == Destination::aside) state_.story = ++stories_;
+        if (destination == Destination::aside) {
+            state_.story = ++stories_;
+            // Word hides the marks of comments and index entries, which is no hiding of their text.
+            state_.is_hidden = false;
+        }
         if (destination >= Destination::property) collected_.push_back({destination, groups_.size(), field});
+        if (destination >= Destination::picture) collected_.back().is_given_last = state_.follows_stray_star;
     }
+
+    void begin_equation_part(std::string_view name) {
+        const EquationPart& part = equation_part(name);
+        if (name != equation_operand) state_.is_set_off = part.is_set_off;
+        state_.ends_equation_part = state_.is_set_off;
+        if (state_.is_set_off) write_separator(part.opening);
+    }
+
+    void write_separator(std::string_view sign) {
+        if (state_.destination == Destination::aside) output_.separator(state_.story, sign, state_.run());
+        if (is_in_running_text()) output_.separator(std::nullopt, sign, state_.run());
+    }
+
+    bool is_in_running_text() const { return state_.destination == Destination::body && !state_.is_rtf_only; }
 
     bool ends_dropped_letter() {
         return std::exchange(state_.is_drop_cap, false) &&
@@ -179,7 +238,8 @@ class Reader {
     bool holds_data() const { return state_.destination >= Destination::picture; }
 
     void take_text(std::string_view bytes) {
-        is_optional_ = false;
+        star_ = Star::none;
+        at_group_start_ = at_group_start_ && trim(bytes).empty();
         const size_t skipped = std::min(fallback_left_, bytes.size());
         fallback_left_ -= skipped;
         bytes.remove_prefix(skipped);
@@ -224,14 +284,15 @@ class Reader {
         if (state_.is_rtf_only) return;
         if (state_.is_drop_cap && !state_.is_deleted) dropped_text_ += text;
         has_hidden_text_ |= state_.is_hidden && destination == Destination::body && !trim(text).empty();
-        if (destination == Destination::aside || state_.is_hidden || state_.is_deleted)
-            return output_.aside(2 * state_.story + (state_.is_deleted ? 1 : 0), text);
+        if (!field_text_.empty() && !trim(text).empty()) field_text_.clear();
+        if (destination == Destination::aside || (output_.is_html() && state_.run().mark() != Mark::none))
+            return output_.aside(state_.story, text, state_.run());
         // Some writers leave a less-than sign outside tags as it is.
         for (size_t at = 0; output_.is_html() && (at = text.find('<')) != std::string_view::npos;) {
             output_.body(std::string(text.substr(0, at)) + "&lt;");
             text.remove_prefix(at + 1);
         }
-        output_.body(text);
+        output_.body(text, state_.run());
     }
 
     void collect(std::string_view bytes) {
@@ -250,7 +311,7 @@ class Reader {
     }
 
     void end_collecting(Outcome outcome) {
-        const Collected group = std::move(collected_.back());
+        Collected group = std::move(collected_.back());
         collected_.pop_back();
         if (group.bytes.size() > largest_collected) outcome = {Status::limit, "it is larger than 256 MiB"};
         switch (group.destination) {
@@ -259,10 +320,16 @@ class Reader {
             case Destination::field_instruction: return write_instruction(group.bytes);
             case Destination::revision_authors: return write_authors(group.bytes);
             case Destination::shape_property_name: shape_property_ = trim(group.bytes); return;
-            case Destination::picture:
-                return give({.bytes = group.bytes}, "picture", group.name_ending, outcome);
-            default: return give_object(group.bytes, outcome);
+            default: break;
         }
+        if (group.is_given_last)
+            return void(last_children_.emplace_back(std::move(group), std::move(outcome)));
+        give_child(group, outcome);
+    }
+
+    void give_child(const Collected& group, const Outcome& outcome) {
+        if (group.destination == Destination::object) return give_object(group.bytes, outcome);
+        give({.bytes = group.bytes}, "picture", group.name_ending, outcome);
     }
 
     void write_date(const std::array<int, 6>& time) {
@@ -276,20 +343,17 @@ class Reader {
         while (!table.empty()) {
             const std::string_view author = table.substr(0, table.find(';'));
             table.remove_prefix(std::min(author.size() + 1, table.size()));
-            if (trim(author) != "Unknown") output_.aside(2 * ++stories_, trim(author));
+            if (trim(author) != "Unknown") output_.line(trim(author));
         }
     }
 
     void write_instruction(std::string_view instruction) {
-        constexpr std::string_view keyword = "HYPERLINK";
-        if (const std::string_view text = button_text(instruction); !text.empty())
-            return output_.aside(2 * ++stories_, text);
-        instruction = trim(instruction);
-        if (!equal_ignoring_case(instruction.substr(0, keyword.size()), keyword) || output_.is_html()) return;
-        instruction = trim(instruction.substr(keyword.size()));
-        if (instruction.starts_with("\\l")) return;  // A place in this document.
-        if (instruction.starts_with('"')) instruction = instruction.substr(1, instruction.find('"', 1) - 1);
-        output_.aside(2 * ++stories_, instruction);
+        FieldWords words = words_of_field(instruction);
+        // The HTML has its links itself.
+        if (!output_.is_html()) output_.line(words.aside, state_.story, {state_.run().change});
+        if (words.shown.empty()) return;
+        field_text_ = std::move(words.shown);
+        field_depth_ = groups_.size() - 1;
     }
 
     void give_object(std::string_view bytes, Outcome outcome) {
@@ -299,7 +363,7 @@ class Reader {
         } catch (const DamageError&) {
             if (outcome.ok()) outcome = {Status::corrupt, "the object's header is damaged"};
         }
-        output_.aside(2 * ++stories_, object.link);
+        output_.line(object.link);
         had_object_ = !object.bytes.empty() && outcome.ok();
         give(object, "object", {}, outcome);
     }
@@ -319,6 +383,7 @@ class Reader {
     State state_;
     std::vector<State> groups_;
     std::vector<Collected> collected_;
+    std::vector<std::pair<Collected, Outcome>> last_children_;
     std::string run_;
 
     unsigned code_page_ = 1252;
@@ -327,7 +392,11 @@ class Reader {
     /// How many bytes still stand in for the last \u.
     size_t fallback_left_ = 0;
     int lead_surrogate_ = 0;
-    bool is_optional_ = false;
+    bool at_group_start_ = false;
+    Star star_ = Star::none;
+    /// Shown when the field's group, at this depth, ends without a result.
+    std::string field_text_;
+    size_t field_depth_ = 0;
     std::string shape_property_;
     bool had_object_ = false;
     std::string dropped_text_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/words/folding.h"
 #include "base/ascii.h"
 #include "base/utf8.h"
 #include "model/text_marks.h"
@@ -9,20 +10,19 @@
 namespace windrow::formats {
 namespace {
 
-/// Thai, Lao, Myanmar, Khmer, and the characters and punctuation of Chinese and Japanese.
-bool is_written_without_spaces(int c) {
-    return (c >= 0x0E00 && c <= 0x0EFF) || (c >= 0x1000 && c <= 0x109F) || (c >= 0x1780 && c <= 0x17FF) ||
-           (c >= 0x2E80 && c <= 0x9FFF) || (c >= 0xF900 && c <= 0xFAFF) || (c >= 0xFF61 && c <= 0xFF9F) ||
-           (c >= 0x20000 && c <= 0x3FFFF);
+analysis::Role role_at(std::string_view text, size_t at) {
+    const int character = next_character(text, at);
+    return character < 0x80 ? analysis::Role::letter : analysis::look_up_character(character).role;
 }
 
 /// Whether a mark may open or close before byte `at`.
 bool is_boundary(std::string_view text, size_t at) {
     if (at == 0 || at >= text.size() || is_space(text[at - 1]) || is_space(text[at])) return true;
     if (is_continuation_byte(text[at])) return false;
-    size_t before = character_start(text, at - 1);
-    return is_written_without_spaces(next_character(text, before)) ||
-           is_written_without_spaces(next_character(text, at));
+    const analysis::Role next = role_at(text, at);
+    if (next == analysis::Role::mark) return false;
+    return next == analysis::Role::unspaced ||
+           role_at(text, character_start(text, at - 1)) == analysis::Role::unspaced;
 }
 
 void append_marked(std::string& out, std::string_view text, Mark mark) {

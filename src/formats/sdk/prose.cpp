@@ -13,7 +13,9 @@ namespace windrow::formats {
 namespace {
 
 constexpr size_t flush_size = size_t{64} << 10;
-constexpr size_t longest_paragraph = size_t{4} << 20;
+constexpr size_t most_held = size_t{64} << 20;
+/// Word allows 63. The bound keeps a few tags from making many tabs.
+constexpr size_t most_table_columns = 128;
 constexpr size_t largest_base64 = size_t{256} << 20;
 
 constexpr auto author_names =
@@ -23,7 +25,7 @@ constexpr auto date_names =
 constexpr auto prose_names = std::to_array<std::string_view>(
     {"title", "subject", "description", "keyword", "keywords", "category", "contentstatus", "company",
      "manager", "user-defined", "printed-by", "publisher", "contributor", "rights", "identifier", "source",
-     "coverage"});
+     "coverage", "hyperlinkbase"});
 
 bool is_among(std::string_view name, std::span<const std::string_view> names) {
     return std::find(names.begin(), names.end(), name) != names.end();
@@ -48,26 +50,34 @@ std::optional<int64_t> parse_date(std::string_view text) {
 
 }  // namespace
 
+Prose::Prose(Sink& sink) : sink_(sink), sheets_([this](std::string_view text) { append(text); }) {}
+
 void Prose::open_paragraph() {
     if (++open_paragraphs_ > paragraphs_.size()) paragraphs_.emplace_back();
 }
 
-void Prose::add(std::string_view text, Change change) {
+Prose::Paragraph& Prose::paragraph() {
     if (open_paragraphs_ == 0) open_paragraph();
-    Paragraph& paragraph = paragraphs_[open_paragraphs_ - 1];
+    return paragraphs_[open_paragraphs_ - 1];
+}
+
+void Prose::note_text(std::string_view text, RunState state) {
     size_ += text.size();
-    if (change != Change::none && !paragraph.earlier) paragraph.earlier = paragraph.text;
-    if (change == Change::none || change == Change::inserted) {
-        paragraph.text += text;
-    } else {
-        paragraph.has_deletions = true;
-    }
-    if (!paragraph.earlier && paragraph.text.size() < longest_paragraph) return;
-    if (paragraph.earlier && change != Change::inserted) *paragraph.earlier += text;
-    const size_t size = paragraph.text.size() + (paragraph.earlier ? paragraph.earlier->size() : 0);
-    // Best cut between words.
-    if (size >= longest_paragraph * (!text.empty() && is_space(text.back()) ? 1 : 2))
-        write_paragraph(paragraph);
+    if (state.is_hidden && !trim(text).empty()) flag(flags::hidden);
+}
+
+void Prose::add(std::string_view text, RunState state) {
+    note_text(text, state);
+    Paragraph& open = paragraph();
+    open.text.add(text, state);
+    if (open.text.is_overlong()) write_paragraph(open);
+}
+
+void Prose::add_reading(std::string_view text, RunState state) {
+    note_text(text, state);
+    Paragraph& open = paragraph();
+    open.readings += marked(text, state.mark()) + ' ';
+    if (open.readings.size() >= most_held) write_paragraph(open);
 }
 
 void Prose::close_paragraph() {
@@ -77,38 +87,108 @@ void Prose::close_paragraph() {
 void Prose::close_paragraphs() {
     while (open_paragraphs_ > 0) close_paragraph();
     in_tag_ = false;
+    row_columns_.clear();
     end_row();
+    end_sheet();
 }
 
 void Prose::write_paragraph(Paragraph& paragraph) {
-    if (std::exchange(paragraph.has_deletions, false) && paragraph.earlier) write(*paragraph.earlier);
-    write(paragraph.text);
-    paragraph.text.clear();
-    paragraph.earlier.reset();
+    paragraph.text.take_versions([&](std::string_view text) { write(text); });
+    if (!paragraph.readings.empty()) line(std::exchange(paragraph.readings, {}));
 }
 
-void Prose::line(std::string_view text) {
-    size_ += text.size();
-    write(text);
+void Prose::line(std::string_view text, RunState state) {
+    if (text.empty()) return;
+    note_text(text, state);
+    if (row_columns_.empty()) return write(marked(text, state.mark()));
+    hold(marked(text, state.mark()));
+}
+
+void Prose::postscript(std::string_view text) {
+    if (!postscripts_.contains(text)) postscripts_.emplace(text);
 }
 
 void Prose::link(std::string_view target) {
-    if (target.find_first_of(":@\\/") != std::string_view::npos && !target.starts_with('#'))
-        line(extract::to_utf8(decode_hex_escapes(target, '%')));
+    if (!target.empty() && !target.starts_with('#')) line(extract::to_utf8(decode_hex_escapes(target, '%')));
 }
 
 void Prose::write(std::string_view text) {
     text = trim(text);
     if (text.empty()) return;
-    if (body_is_open_ || !body_.empty()) body_ += separator_;
+    if (in_sheet_) return hold(text);
+    const bool stays_on_line = written_column_ && *written_column_ < column_;
+    if (!stays_on_line && !at_line_start_) body_ += '\n';
+    body_.append(column_ - (stays_on_line ? *written_column_ : 0), '\t');
+    written_column_ = column_;
+    if (row_columns_.empty()) return append(text);
+    std::string in_cell(text);
+    std::replace_if(in_cell.begin(), in_cell.end(), is_space, ' ');
+    append(in_cell);
+}
+
+void Prose::hold(std::string_view text) {
+    text = trim(text);
+    if (text.empty()) return;
+    if (!held_.empty()) held_ += '\n';
+    held_ += text;
+    if (held_.size() < most_held) return;
+    sheets_.end();
+    write_held();
+    append("\n");
+}
+
+void Prose::write_held() {
+    if (held_.empty()) return;
+    if (!at_line_start_) body_ += '\n';
+    append(std::exchange(held_, {}));
+    written_column_.reset();
+}
+
+void Prose::append(std::string_view text) {
     body_ += text;
-    separator_ = '\n';
-    cell_has_text_ = true;
+    at_line_start_ = text.ends_with('\n');
     if (body_.size() >= flush_size) flush();
 }
 
-void Prose::end_cell() {
-    if (std::exchange(cell_has_text_, false)) separator_ = '\t';
+void Prose::end_cell(size_t columns) {
+    column_ = std::min(column_ + std::min(columns, most_table_columns), most_table_columns);
+}
+
+void Prose::end_row() {
+    written_column_.reset();
+    column_ = row_columns_.empty() ? 0 : row_columns_.back();
+    if (!row_columns_.empty()) row_columns_.pop_back();
+    if (row_columns_.empty() && !in_sheet_) write_held();
+}
+
+void Prose::begin_sheet(std::string_view name, bool is_hidden) {
+    end_sheet();
+    if (is_hidden) flag(flags::hidden);
+    if (!at_line_start_) append("\n");
+    sheets_.begin(name, is_hidden);
+    in_sheet_ = true;
+}
+
+void Prose::hide_columns(uint64_t first, uint64_t last) {
+    flag(flags::hidden);
+    hidden_columns_[first] = last;
+}
+
+void Prose::cell(uint64_t row, uint64_t column, std::string_view text, bool is_in_hidden_row) {
+    if (!in_sheet_) return line(text, {.is_hidden = is_in_hidden_row});
+    const auto later = hidden_columns_.upper_bound(column);
+    const RunState state{.is_hidden = is_in_hidden_row || (later != hidden_columns_.begin() &&
+                                                           std::prev(later)->second >= column)};
+    note_text(text, state);
+    sheets_.cell(row, column, text, state.mark());
+}
+
+void Prose::end_sheet() {
+    hidden_columns_.clear();
+    if (!std::exchange(in_sheet_, false)) return;
+    sheets_.end();
+    written_column_.reset();
+    write_held();
 }
 
 void Prose::add_markup(std::string_view markup) {
@@ -133,12 +213,18 @@ void Prose::flush() {
 
 void Prose::interrupt() {
     flush();
+    end_value();
+}
+
+void Prose::end_value() {
     body_is_open_ = false;
+    // The next value starts a line by itself.
+    at_line_start_ = at_line_start_ || body_.empty();
 }
 
 void Prose::value(Field field, std::string_view text) {
     sink_.value(field, text);
-    body_is_open_ = false;
+    end_value();
 }
 
 void Prose::property(std::string_view name, std::string_view text) {
@@ -151,7 +237,7 @@ void Prose::property(std::string_view name, std::string_view text) {
         if (authors_.emplace(text).second) value(Field::author, text);
     } else if (is_among(key, date_names)) {
         date_ = std::max(date_, parse_date(text));
-    } else if (is_among(key, prose_names)) {
+    } else if (is_among(key, prose_names) || (key == "template" && !text.starts_with("Normal"))) {
         line(text);
     }
 }
@@ -163,7 +249,7 @@ void Prose::add_base64(std::string_view text) {
 void Prose::give_base64(std::string_view name) {
     const std::string encoded = std::exchange(base64_, {});
     ++children_;
-    body_is_open_ = false;
+    end_value();
     sink_.begin_child(
         {children_, name.empty() ? "object-" + std::to_string(children_) : std::string(name), name.empty()});
     sink_.child_bytes(decode_base64(encoded));

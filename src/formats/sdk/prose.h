@@ -1,11 +1,14 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "formats/sdk/paragraph_text.h"
+#include "formats/sdk/sheet_text.h"
 #include "formats/sdk/style_sheet.h"
 #include "model/sink.h"
 
@@ -16,24 +19,44 @@ namespace windrow::formats {
 /// A paragraph is written when it closes, so a note or text box within it does not interrupt its sentence.
 class Prose {
   public:
-    enum class Change : uint8_t { none, inserted, deleted };
-
-    explicit Prose(Sink& sink) : sink_(sink) {}
+    explicit Prose(Sink& sink);
+    Prose(const Prose&) = delete;
+    Prose& operator=(const Prose&) = delete;
 
     void open_paragraph();
-    /// Adds to the innermost open paragraph. One with deletions is written twice: as it was, and as it is.
-    void add(std::string_view text, Change change = Change::none);
+    /// Adds to the innermost open paragraph.
+    void add(std::string_view text, RunState state = {});
+    /// The same for a sign that parts two words, such as " / ". It doubles no space.
+    void add_separator(std::string_view sign, RunState state = {}) {
+        paragraph().text.add_separator(sign, state);
+    }
+    /// Furigana, which follows the innermost open paragraph.
+    void add_reading(std::string_view text, RunState state = {});
     void close_paragraph();
+    /// Also ends any table or sheet.
     void close_paragraphs();
 
-    void line(std::string_view text);
+    /// Text that is no paragraph. It waits for the end of an open row or sheet.
+    void line(std::string_view text, RunState state = {});
     /// Comes once, at the end, where it breaks no phrase.
-    void postscript(std::string_view text) { postscripts_.emplace(text); }
-    /// A web or mail address, which may have % escapes.
+    void postscript(std::string_view text);
+    /// An address or a path, which may have % escapes.
     void link(std::string_view target);
-    /// Makes what follows a new cell of the same row.
-    void end_cell();
-    void end_row() { separator_ = '\n'; }
+
+    /// A table in running text has a tab before each column but the first. A cell's later paragraphs start
+    /// new lines, in the same column. Tables may nest.
+    void begin_row() { row_columns_.push_back(column_); }
+    /// Moves on by this many columns.
+    void end_cell(size_t columns = 1);
+    void end_row();
+
+    /// Until the sheet ends, all text but its cells waits.
+    void begin_sheet(std::string_view name, bool is_hidden);
+    /// Rows and columns count from 0.
+    void hide_columns(uint64_t first, uint64_t last);
+    void cell(uint64_t row, uint64_t column, std::string_view text, bool is_in_hidden_row);
+    void end_sheet();
+
     /// What remains of XML after a fault, in pieces. Tags are dropped.
     void add_markup(std::string_view markup);
 
@@ -41,7 +64,11 @@ class Prose {
     void property(std::string_view name, std::string_view text);
     void flag(std::string_view flag) { flags_.insert(flag); }
 
-    /// It is read at the end.
+    /// Notes that a reader could not get at some text. The first counts.
+    void note_loss(const Outcome& outcome) { loss_ = loss_.ok() ? outcome : loss_; }
+    const Outcome& loss() const { return loss_; }
+
+    /// Its labels are written at the end.
     StyleSheet& styles() { return styles_; }
 
     /// Collects a child that the XML holds as base64.
@@ -58,37 +85,53 @@ class Prose {
 
   private:
     struct Paragraph {
-        std::string text;
-        /// As it was, kept only from the first change on.
-        std::optional<std::string> earlier;
-        bool has_deletions = false;
+        ParagraphText text;
+        std::string readings;
     };
 
-    void write(std::string_view text);
+    Paragraph& paragraph();
+    void note_text(std::string_view text, RunState state);
     void write_paragraph(Paragraph& paragraph);
+    void write(std::string_view text);
+    void hold(std::string_view text);
+    void write_held();
+    void append(std::string_view text);
     void flush();
+    void end_value();
     void value(Field field, std::string_view text);
 
     Sink& sink_;
     std::string body_;
     bool body_is_open_ = false;
-    /// What is due before the next text.
-    char separator_ = '\n';
-    bool cell_has_text_ = false;
+    bool at_line_start_ = true;
     uint64_t size_ = 0;
     /// Closed ones stay, for their memory.
     std::vector<Paragraph> paragraphs_;
     size_t open_paragraphs_ = 0;
     bool in_tag_ = false;
 
+    size_t column_ = 0;
+    /// That of the last text, while its row is open.
+    std::optional<size_t> written_column_;
+    /// For each open row, the column in which it starts.
+    std::vector<size_t> row_columns_;
+
+    SheetText sheets_;
+    bool in_sheet_ = false;
+    /// The last of each range by its first.
+    std::map<uint64_t, uint64_t> hidden_columns_;
+    /// Lines that wait for the end of a row or sheet.
+    std::string held_;
+
     StyleSheet styles_;
-    std::set<std::string> postscripts_;
+    std::set<std::string, std::less<>> postscripts_;
     std::set<std::string> authors_;
     std::set<std::string_view> flags_;
     bool has_title_ = false;
     std::optional<int64_t> date_;
     std::string base64_;
     uint64_t children_ = 0;
+    Outcome loss_;
 };
 
 }  // namespace windrow::formats

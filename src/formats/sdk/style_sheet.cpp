@@ -25,11 +25,19 @@ void StyleSheet::use_style(const std::string& name) {
     if (!name.empty()) used_styles_.insert(name);
 }
 
-bool StyleSheet::hides_text() const {
-    return std::ranges::any_of(used_styles_, [&](const std::string& name) {
-        const Style* style = nearest(styles_, name, &Style::is_hidden);
-        return style != nullptr && style->is_hidden == true;
+bool StyleSheet::is_list_used() const {
+    return !used_levels_.empty() || std::ranges::any_of(used_styles_, [&](const std::string& name) {
+        return nearest(styles_, name, &Style::list) != nullptr;
     });
+}
+
+std::optional<bool> StyleSheet::hides(const std::string& name) const {
+    const Style* style = nearest(styles_, name, &Style::is_hidden);
+    return style != nullptr ? style->is_hidden : std::nullopt;
+}
+
+bool StyleSheet::hides_text() const {
+    return std::ranges::any_of(used_styles_, [&](const std::string& name) { return hides(name) == true; });
 }
 
 std::set<std::string_view> StyleSheet::labels() const {

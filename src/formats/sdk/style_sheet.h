@@ -34,6 +34,10 @@ class StyleSheet {
     void use_list(const std::string& name, unsigned level) { used_levels_.insert({name, level}); }
 
     bool is_used() const { return !used_styles_.empty() || !used_levels_.empty(); }
+    bool is_list_used() const;
+    /// Whether the style hides what it is applied to. Nothing if neither it nor a base says.
+    std::optional<bool> hides(const std::string& name) const;
+    /// Whether any style in use does.
     bool hides_text() const;
     /// Those that are more than punctuation.
     std::set<std::string_view> labels() const;

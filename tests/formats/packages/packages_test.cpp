@@ -1,6 +1,4 @@
-#include "base/bytes.h"
-#include "packages/zip_of.h"
-#include "recorder.h"
+#include "packages/documents.h"
 
 namespace windrow {
 namespace {
@@ -9,38 +7,11 @@ using testing::EndsWith;
 using testing::HasSubstr;
 using testing::Not;
 
-const std::string word = " xmlns='http://schemas.openxmlformats.org/wordprocessingml/2006/main'";
-const std::string excel = " xmlns='http://purl.oclc.org/ooxml/spreadsheetml/main'";
-
-std::string body(const Recorder& result) {
-    std::string text;
-    for (const std::string& value : result.of(Field::body)) text += (text.empty() ? "" : "|") + value;
-    return text;
-}
-
-std::string package(Members members, const std::string& overrides = {}) {
-    members.emplace_back("[Content_Types].xml", "<Types>" + overrides + "</Types>");
-    return zip_of(members);
-}
-
-std::string run(const std::string& text) {
-    return "<r><t>" + text + "</t></r>";
-}
-
-std::string docx(const std::string& content, Members others = {}) {
-    others.emplace_back("word/document.xml", "<document" + word + ">" + content + "</document>");
-    return package(others);
-}
-
-Recorder xml(const std::string& text) {
-    return parse(text, refine_type(Content(text), "application/xml"));
-}
-
 TEST(Word, ARevisedParagraphReadsAsItWasAndAsItIs) {
     const Recorder result =
         parse(docx("<p>" + run("a wind") + run("fall ") + "<del><r><delText>bribe</delText></r></del><ins>" +
                    run("fee") + "</ins>" + run(" paid") + "</p>"));
-    EXPECT_EQ(body(result), "a windfall bribe paid\na windfall fee paid");
+    EXPECT_EQ(body(result), "a windfall ⟦deleted: bribe⟧ paid\na windfall fee paid");
     EXPECT_EQ(result.of(Field::flag), Strings{"revisions"});
 }
 
@@ -62,7 +33,7 @@ TEST(Word, GivesTablesPropertiesLinksAndChildren) {
               {"word/header1.xml", "<hdr><p>" + run("head") + "</p></hdr>"},
               {"word/media/image1.png", "picture"},
               {"stowaway.txt", "secret"}}));
-    EXPECT_EQ(body(result), "a\tb\nhead\nmailto:a@b.org?x&y");
+    EXPECT_EQ(body(result), "a\t⟦hidden: b⟧\nhead\nmailto:a@b.org?x&y");
     EXPECT_EQ(result.of(Field::title), Strings{"T"});
     EXPECT_EQ(result.of(Field::author), Strings{"Ann"});
     EXPECT_EQ(result.of(Field::date), Strings{"2020-01-02T02:04:05Z"});
@@ -132,7 +103,7 @@ TEST(Word, OnlyStylesAndListsInUseCount) {
         }
     };
     expect("<pStyle val='Loop'/>", "x");
-    expect("<rStyle val='Aside'/>", "x", {"hidden"});
+    expect("<pStyle val='Aside'/>", "⟦hidden: x⟧", {"hidden"});
     expect("<pStyle val='Open'/>", "x\nArticle");
     expect("<ilvl val='0'/><numId val='2'/>", "x\nExhibit");
     expect("<ilvl val='1'/><numId val='2'/>", "x\nClause   .");
@@ -144,6 +115,18 @@ TEST(Word, AFlawInItsStylesIsNoDamage) {
                                        {{"word/styles.xml", "<styles><name val='R&D'/></styles>"}}));
     EXPECT_EQ(body(result), "x");
     EXPECT_TRUE(result.outcome.ok());
+}
+
+TEST(Word, AFlawThatMayCostLabelsOrMarksIsDamage) {
+    const auto status = [](const std::string& settings, const std::string& part, const std::string& after) {
+        return parse(docx("<p>" + settings + run("x") + "</p>",
+                          {{part, "<a><name val='R&D'/>" + after + "</a>"}}))
+            .outcome.status;
+    };
+    EXPECT_EQ(status("<numId val='1'/>", "word/numbering.xml", ""), Status::partial);
+    EXPECT_EQ(status("<pStyle val='N'/>", "word/numbering.xml", ""), Status::ok);
+    EXPECT_EQ(status("<pStyle val='N'/>", "word/styles.xml", "<numId val='1'/>"), Status::partial);
+    EXPECT_EQ(status("<pStyle val='N'/>", "word/styles.xml", "<vanish/>"), Status::partial);
 }
 
 TEST(Package, TheMainPartGivesTheTypeWhateverItsName) {
@@ -188,7 +171,8 @@ TEST(Package, ReadsZip64) {
 
 TEST(Excel, CellsReadAsShownAndAsTyped) {
     const Recorder result = parse(package(
-        {{"xl/workbook.xml", "<workbook><sheet name='Secret' state='veryHidden'/></workbook>"},
+        {{"xl/workbook.xml", "<workbook><sheet name='Secret' state='veryHidden' id='a'/></workbook>"},
+         {"xl/_rels/workbook.xml.rels", "<Relationship Id='a' Target='worksheets/sheet1.xml'/>"},
          {"xl/styles.xml",
           "<s><numFmt numFmtId='164' formatCode='00000'/><cellXfs><xf/><xf numFmtId='14'/>"
           "<xf numFmtId='9'/><xf numFmtId='164'/></cellXfs></s>"},
@@ -202,7 +186,8 @@ TEST(Excel, CellsReadAsShownAndAsTyped) {
               "<oddHeader>&amp;L&amp;\"Arial\"&amp;12left&amp;Rright</oddHeader></worksheet>"}}));
     EXPECT_EQ(
         body(result),
-        "Secret\njoin ed\t123456789012\t4.4\n1/1/2020\t2020-01-01\t7%\t02139\t2139\town\nleft right\norphan");
+        "⟦sheet: ⟦hidden: Secret⟧⟧\njoin ed\t123456789012\t4.4\n1/1/2020 2020-01-01\t7%\t02139 2139\town\n\n"
+        "left right\norphan\nno");
     EXPECT_EQ(result.of(Field::flag), Strings{"hidden"});
 }
 
@@ -210,7 +195,7 @@ TEST(Excel, ALongNumberKeepsItsStoredDigits) {
     EXPECT_EQ(body(parse(package(
                   {{"xl/styles.xml", "<cellXfs><xf numFmtId='1'/></cellXfs>"},
                    {"xl/worksheets/sheet1.xml", "<sheetData><c><v>4111111111111111</v></c></sheetData>"}}))),
-              "4111111111111110\t4111111111111111");
+              "⟦sheet: sheet1⟧\n4111111111111110 4111111111111111\n\n");
 }
 
 TEST(Excel, GivesNamesAndTooltips) {
@@ -219,27 +204,7 @@ TEST(Excel, GivesNamesAndTooltips) {
                                        "><definedName name='Bonus'>A1</definedName>"
                                        "<definedName name='_xlnm.Print_Area'>A1</definedName></workbook>"},
                                   {"xl/worksheets/sheet1.xml", "<hyperlink tooltip='our site'/>"}}))),
-              "Bonus\nour site");
-}
-
-TEST(Excel, ReadsBinaryRecords) {
-    const auto record = [](char type, const std::string& data) {
-        return std::string{type, static_cast<char>(data.size())} + data;
-    };
-    const auto number = [](uint32_t value) { return std::string(bytes_of(value)); };
-    const std::string cell(8, '\0');
-    const std::string cells = record(7, cell + number(0)) + record(2, cell + number(1234 << 2 | 3));
-    const auto workbook = [&](const std::string& sheet) {
-        return parse(package({{"xl/workbook.bin", ""},
-                              {"xl/sharedStrings.bin", record(19, '\0' + number(2) + "\x14\x04\x30\x04")},
-                              {"xl/worksheets/sheet1.bin", sheet}}));
-    };
-    EXPECT_EQ(body(workbook(cells)), "Да\t12.34");
-    EXPECT_TRUE(workbook(cells).outcome.ok());
-    const std::string name = record(39, cell + '\0' + number(1) + "N" + '\0');
-    const std::string link = '\xEE' + record(3, cell + cell + number(0) + number(0) + number(1) + "T" + '\0');
-    EXPECT_EQ(body(workbook(name + link)), "N\nT\nДа");
-    EXPECT_EQ(workbook(cells + record(6, cell + number(99))).outcome.status, Status::partial);
+              "Bonus\n⟦sheet: sheet1⟧\n\nour site");
 }
 
 TEST(PowerPoint, SlidesComeInOrderWithoutTheLayoutsPrompts) {
@@ -252,7 +217,7 @@ TEST(PowerPoint, SlidesComeInOrderWithoutTheLayoutsPrompts) {
                        {"ppt/slides/slide2.xml", "<sld>" + shape("", "two") + "</sld>"},
                        {"ppt/slideLayouts/slideLayout1.xml",
                         "<sldLayout>" + shape("<ph/>", "Click") + shape("", "motto") + "</sldLayout>"}}));
-    EXPECT_EQ(body(result), "two\nten\nmotto");
+    EXPECT_EQ(body(result), "two\n⟦hidden: ten⟧\nmotto");
     EXPECT_EQ(result.of(Field::flag), Strings{"hidden"});
 }
 
@@ -280,17 +245,11 @@ TEST(OpenDocument, ReadsNotesChangesAndNumbers) {
     for (const Recorder& result :
          {xml(content), parse(zip_of({{"mimetype", "application/vnd.oasis.opendocument.text"},
                                       {"content.xml", content}}))}) {
-        EXPECT_EQ(body(result), "note\na word on\n1,234.50\t1234.5\t7");
+        EXPECT_EQ(body(result), "note\na word on\n⟦hidden: 1,234.50⟧\t⟦hidden: 7⟧\n⟦hidden: 1234.5⟧");
         EXPECT_EQ(result.of(Field::title), Strings{"T"});
         EXPECT_EQ(result.of(Field::flag), (Strings{"hidden", "revisions"}));
         EXPECT_EQ(result.listing(), Strings{"object-1=hi"});
     }
-}
-
-Recorder odt(const std::string& content, const std::string& styles = {}) {
-    return parse(zip_of({{"mimetype", "application/vnd.oasis.opendocument.text"},
-                         {"content.xml", "<d>" + content + "</d>"},
-                         {"styles.xml", "<styles>" + styles + "</styles>"}}));
 }
 
 TEST(OpenDocument, OnlyStylesAndListsInUseCount) {
@@ -307,7 +266,7 @@ TEST(OpenDocument, OnlyStylesAndListsInUseCount) {
         "<automatic-styles><style name='P1' family='paragraph' parent-style-name='Note'/></automatic-styles>"
         "<p style-name='P1'>x</p>",
         styles);
-    EXPECT_EQ(body(hidden), "x");
+    EXPECT_EQ(body(hidden), "⟦hidden: x⟧");
     EXPECT_EQ(hidden.of(Field::flag), Strings{"hidden"});
 }
 
@@ -411,7 +370,7 @@ TEST(Xml, Office2003ReadsAsADocument) {
                        "Name='S'><Row><Cell><Data>a<B>b</B></Data></Cell>"
                        "<Cell><Data "
                        "Type='DateTime'>2020-01-02T00:00:00.000</Data></Cell></Row></Worksheet></Workbook>")),
-              "S\nab\t2020-01-02");
+              "⟦sheet: S⟧\nab\t2020-01-02\n\n");
 }
 
 }  // namespace

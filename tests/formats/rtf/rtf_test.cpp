@@ -36,11 +36,13 @@ TEST(Rtf, ReadsUnicodeWithoutItsFallback) {
 
 TEST(Rtf, SetsAsideWhatWouldBreakAPhrase) {
     const Recorder rtf = parse_rtf(
-        R"({\header top}one {\footnote note}{\deleted old}{\revised two} {\v secret}{\*\annotation why})"
+        R"({\header top}one {\footnote note}{\deleted old}{\revised two} {\v secret }{\*\annotation why})"
         R"({\field{\*\fldinst{HYPERLINK "mailto:a@x.org"}}{\fldrslt three}})"
         R"({\shp{\*\shpinst{\sp{\sn fill}{\sv 1}}{\shptxt box}}{\shprslt box}})");
-    EXPECT_EQ(rtf.of(Field::body),
-              (Strings{"one two three", "top\nnote\nold\nsecret\nwhy\nmailto:a@x.org\nbox"}));
+    EXPECT_EQ(
+        rtf.of(Field::body),
+        (Strings{"one ⟦deleted: old⟧ ⟦hidden: secret⟧ three\none two ⟦hidden: secret⟧ three\none two three",
+                 "top\nnote\nwhy\nmailto:a@x.org\nbox"}));
     EXPECT_EQ(rtf.of(Field::flag), (Strings{"hidden", "revisions"}));
 }
 
@@ -56,6 +58,44 @@ TEST(Rtf, JoinsOnlyADroppedLetter) {
     EXPECT_EQ(body_of(R"(\dropcapt1 Once\par\pard upon)"), Strings{"Once\nupon"});
     EXPECT_EQ(body_of(R"(\dropcapt1\pard A\par B)"), Strings{"A\nB"});
     EXPECT_EQ(body_of(R"({\header\dropcapt1 W}A\par B)"), (Strings{"A\nB", "W"}));
+}
+
+TEST(Rtf, MarksMovedTextAndChangesInNotes) {
+    EXPECT_EQ(body_of(R"({\mvf gone\par}{\mvt here}{\footnote a wind{\deleted fall}})"),
+              (Strings{"⟦deleted: gone⟧\nhere", "a ⟦deleted: windfall⟧\na wind"}));
+}
+
+TEST(Rtf, TablesKeepTheirColumns) {
+    EXPECT_EQ(body_of(R"(\intbl a\tab b\cell\cell c\par d\cell\cell\row\cell e\cell\row\pard f\tab g)"),
+              Strings{"a b\t\tc\n\t\td\n\te\nf\tg"});
+}
+
+TEST(Rtf, OnlyAStarThatStartsItsGroupSkipsIt) {
+    const Recorder rtf = parse_rtf(R"({\b\*\cs7 kept{\pict 41}}{ \*\new lost}{\pict 42})");
+    EXPECT_EQ(rtf.of(Field::body), Strings{"kept"});
+    EXPECT_EQ(rtf.listing(), (Strings{"picture-1=B", "picture-2=A"}));
+}
+
+TEST(Rtf, FuriganaComesApartFromItsSentence) {
+    const std::string field =
+        R"({\field{\*\fldinst EQ \\* jc2 \\* "Font:M S" \\* hps22 \\o\\ad(\\s\\up 10(\u12420?),\u23665?)})";
+    EXPECT_EQ(body_of("a" + field + R"({\fldrslt}}b{\footnote c)" + field + "}d}"),
+              (Strings{"a山b", "や\nや\nc山d"}));
+    EXPECT_EQ(body_of(field + R"({\fldrslt own}})"), (Strings{"own", "や"}));
+}
+
+TEST(Rtf, PartsOfAnEquationDoNotRunTogether) {
+    EXPECT_EQ(body_of(R"(so{\mmath{\*\moMath{\mf{\mfPr{\mtype lin}}{\mnum{\mr net}{\mr t}}{\mden{\mr rat})"
+                      R"({\msSup{\me{\mr e}}{\msup{\mr 2}}}}}{\meqArr{\me{\mr one}}{\me{\mr two}}}}}end)"),
+              Strings{"so nett / rate ^ 2 one two end"});
+}
+
+TEST(Rtf, GivesPathsAndSources) {
+    EXPECT_EQ(
+        body_of(R"({\*\template C:\\t.dot}{\*\docvar {client}{Acme}}{\*\mailmerge\mmmaintypeletters)"
+                R"({\mmquery SELECT x}}{\field{\*\fldinst INCLUDETEXT C:\\\\a.doc}}{\field{\*\fldinst PAGE}})"
+                R"({\sp{\sn pibName}{\sv logo.png}}{\field{\*\fldinst HYPERLINK \\l "_Toc1" \\o "tip"}})"),
+        Strings{"C:\\t.dot\nclient Acme\nSELECT x\nINCLUDETEXT C:\\a.doc\nlogo.png\ntip"});
 }
 
 TEST(Rtf, GivesProperties) {
