@@ -16,6 +16,8 @@ void parse_epub(const Input& input, Sink& sink);
 void parse_xml(const Input& input, Sink& sink);
 
 void read_opendocument_part(Package& package, Part& part);
+/// An XML signature, of either family of formats.
+void read_signature(Package& package, Part& part);
 void read_xps_page(Package& package, Part& part);
 
 /// By its root element.

@@ -59,10 +59,13 @@ class OpenDocumentReader : public XmlReader {
         const Role outer = open_.back().role;
         open_.push_back(open_.back());
         open_.back().role = Role::other;
-        if (in_styles_) return;
+        // Automatic styles have no text, but may have a picture.
+        if (in_styles_ ||
+            (in_automatic_styles_ && element.name != "binary-data" && !element.name.ends_with("image")))
+            return;
         const OdfRule& rule = odf_rule_for(element.name);
         if (rule.role != Role::math_token) follows_letter_ = false;
-        if (element["display"] == "none" && !in_automatic_styles_) open_.back().state.is_hidden = true;
+        if (element["display"] == "none") open_.back().state.is_hidden = true;
         const bool is_property = outer == Role::properties || outer == Role::property;
         const Role role = is_property ? Role::property : begin(rule.role, outer, element);
         open_.back().role = role;

@@ -269,7 +269,8 @@ void OfficeMarkup::end(std::string_view name) {
 void OfficeMarkup::end_field_code() {
     if (field_code_.empty()) return;
     FieldWords words = words_of_field(std::exchange(field_code_, {}));
-    if (words.shown.empty()) return line(words.aside);
+    // Word hides the fields of index entries, which is no hiding of text.
+    if (words.shown.empty()) return prose_.line(words.aside, {open_.back().state.change});
     prose_.add_reading(words.aside, open_.back().state);
     field_text_ = std::move(words.shown);
 }

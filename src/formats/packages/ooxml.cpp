@@ -208,10 +208,18 @@ class Reader {
         if (use == Use::main && main_ == nullptr) main_ = &part;
         if (use == Use::none) {
             part.is_used = true;
+            if (part.key.starts_with("_xmlsignatures/") && part.extension() == "xml")
+                read_signature(package_, part);
         } else if (use == Use::fixed_page) {
             read_xps_page(package_, part);
         } else if (part.extension() == "bin") {
             read_binary_workbook_part(package_, part, workbook_);
+            // A cache's records can be read only by its definition, so they follow at once.
+            if (part.key.find("pivotcachedefinition") == std::string::npos) return;
+            for (const auto& [id, records] : related_parts(part)) {
+                if (records != nullptr && records->key.find("pivotcachedefinition") == std::string::npos)
+                    read_with_related_parts(records, Use::extra, 1);
+            }
         } else if (is_workbook_ && use >= Use::main && use <= Use::sheet) {
             read_xml_workbook_part(package_, part, workbook_);
         } else {

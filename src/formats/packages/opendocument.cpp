@@ -81,6 +81,8 @@ void read_package(const Input& input, Sink& sink, bool is_outermost) {
         // An embedded chart or document is a folder of parts, with no bytes of its own to make a child of.
         if (part.key.ends_with("/content.xml") || part.key.ends_with("/styles.xml"))
             read_opendocument_part(package, part);
+        if (part.key.starts_with("meta-inf/") && part.key.ends_with("signatures.xml"))
+            read_signature(package, part);
         if (is_furniture(part)) part.is_used = true;
     }
     package.finish();

@@ -22,30 +22,11 @@ class ElementReader : public XmlReader {
     const std::function<void(const Element&)>& take_;
 };
 
-/// Looks for short ASCII words in XML that comes in pieces. XML in UTF-16 may hold any.
-class WordSearch {
-  public:
-    explicit WordSearch(std::initializer_list<std::string_view> words)
-        : may_be_there(words.size()), words_(words) {}
-
-    void feed(std::string_view bytes) {
-        constexpr size_t longest_word = 32;
-        text_.erase(0, text_.size() - std::min(text_.size(), longest_word));
-        text_ += bytes;
-        const bool is_wide = text_.find('\0') != std::string::npos;
-        for (size_t number = 0; number < words_.size(); ++number) {
-            const std::string_view word = words_[number];
-            may_be_there[number] = may_be_there[number] || is_wide ||
-                                   ::memmem(text_.data(), text_.size(), word.data(), word.size()) != nullptr;
-        }
-    }
-
-    std::vector<bool> may_be_there;
-
-  private:
-    std::vector<std::string_view> words_;
-    std::string text_;
-};
+/// The word is ASCII. XML in UTF-16 may have any.
+bool may_have_word(std::string_view xml, std::string_view word) {
+    return xml.find('\0') != std::string_view::npos ||
+           ::memmem(xml.data(), xml.size(), word.data(), word.size()) != nullptr;
+}
 
 }  // namespace
 
@@ -90,6 +71,10 @@ Part* Package::find(std::string_view name) {
 
 Outcome Package::unpack(const Part& part, const ZipDirectory::Take& take) const {
     Outcome outcome;
+    if (part.unpacked) {
+        take(*part.unpacked);
+        return outcome;
+    }
     if (part.cipher) {
         constexpr size_t largest = size_t{256} << 20;
         std::string stored;
@@ -124,10 +109,17 @@ void Package::read_elements(Part& part, const std::function<void(const Element&)
     read_xml(part, ElementReader(take));
 }
 
-std::vector<bool> Package::may_hold(const Part& part, std::initializer_list<std::string_view> words) const {
-    WordSearch search(words);
-    const Outcome outcome = unpack(part, [&](std::string_view bytes) { search.feed(bytes); });
-    return outcome.ok() ? search.may_be_there : std::vector<bool>(words.size(), true);
+std::vector<bool> Package::may_hold(Part& part, std::initializer_list<std::string_view> words) {
+    std::string text;
+    const Outcome outcome = unpack(part, [&](std::string_view bytes) {
+        if (text.size() <= room_) text += bytes;
+    });
+    if (!outcome.ok() || text.size() > room_) return std::vector<bool>(words.size(), true);
+    std::vector<bool> found;
+    for (const std::string_view word : words) found.push_back(may_have_word(text, word));
+    room_ -= text.size();
+    part.unpacked = std::move(text);
+    return found;
 }
 
 void Package::unlock(const Part& sample, const std::vector<std::string>& passwords) {
@@ -165,14 +157,12 @@ void read_flat_document(const Input& input, XmlReader&& reader, Prose& prose) {
 
 void look_ahead(const Content& content, std::string_view word, XmlReader& reader) {
     std::string buffer;
-    const auto feed = [&](auto& taker) {
-        for (uint64_t at = 0; at < content.size(); at += Content::chunk_size)
-            taker.feed(content.read(at, Content::chunk_size, buffer));
-    };
-    WordSearch search({word});
-    feed(search);
-    if (!search.may_be_there.front()) return;
-    feed(reader);
+    bool is_worth_reading = false;
+    for (uint64_t at = 0; at < content.size() && !is_worth_reading; at += Content::chunk_size)
+        is_worth_reading = may_have_word(content.read(at, Content::chunk_size + word.size(), buffer), word);
+    if (!is_worth_reading) return;
+    for (uint64_t at = 0; at < content.size(); at += Content::chunk_size)
+        reader.feed(content.read(at, Content::chunk_size, buffer));
     reader.finish();
 }
 

@@ -22,6 +22,8 @@ struct Part {
     std::vector<const ZipMember*> pieces;
     bool is_used = false;
     std::optional<OdfCipher> cipher = {};
+    /// Kept after a search, so that reading a small part does not unpack it again.
+    std::optional<std::string> unpacked = {};
 
     std::string_view extension() const;
 };
@@ -42,8 +44,8 @@ class Package {
     /// For a small part whose tags are all that matters.
     void read_elements(Part& part, const std::function<void(const Element&)>& take);
     /// For each word, whether the part may hold it. A search is much cheaper than parsing. A part that is
-    /// damaged, or in UTF-16, may hold any.
-    std::vector<bool> may_hold(const Part& part, std::initializer_list<std::string_view> words) const;
+    /// damaged, very large or in UTF-16 may hold any.
+    std::vector<bool> may_hold(Part& part, std::initializer_list<std::string_view> words);
     /// Finds the password for all parts that have a cipher by trying this one. Throws Trouble (encrypted).
     void unlock(const Part& sample, const std::vector<std::string>& passwords);
     /// The first trouble counts.
@@ -61,6 +63,8 @@ class Package {
     ZipDirectory zip_;
     std::vector<Part> parts_;
     std::string password_;
+    /// How many more bytes of parts may be kept unpacked.
+    size_t room_ = size_t{4} << 20;
 };
 
 /// Reads a document that is a single XML file.

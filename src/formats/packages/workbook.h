@@ -45,6 +45,11 @@ class Workbook {
     std::vector<Sheet> sheets;
     Cursor at;
 
+    /// How the binary records of a pivot cache hold a field's value.
+    enum class PivotField : uint8_t { index, number, date, text };
+    /// Those of the cache whose definition was read last.
+    std::vector<PivotField> pivot_fields;
+
   private:
     std::string_view shared_string(size_t index) const;
 

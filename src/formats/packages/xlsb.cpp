@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -30,6 +32,10 @@ enum Record : uint16_t {
     short_shared = 18,
     shared_string = 19,
     pivot_number = 21,
+    pivot_date = 25,
+    pivot_added_number = 28,
+    pivot_added_date = 32,
+    pivot_record = 33,
     defined_name = 39,
     number_format = 44,
     cell_style = 47,
@@ -39,6 +45,8 @@ enum Record : uint16_t {
     validation = 64,
     workbook_properties = 153,
     sheet = 156,
+    pivot_cache = 179,
+    pivot_field_items = 189,
     pivot_items = 191,
     linked_sheet_names = 359,
     linked_book = 360,
@@ -90,6 +98,13 @@ std::string read_string(ByteReader& record) {
         ascii += units[at];
     }
     return ascii;
+}
+
+/// The time of day that follows is left out.
+std::string read_pivot_date(ByteReader& record) {
+    const auto year = record.fixed<uint16_t>();
+    const auto month = record.fixed<uint16_t>();
+    return fmt::format("{}-{:02}-{:02}", year, month, static_cast<uint8_t>(record.take(4).front()));
 }
 
 std::string_view error_text(uint8_t code) {
@@ -217,7 +232,13 @@ class RecordReader {
             case linked_sheet_names: return write_strings(record, record.fixed<uint32_t>());
             case linked_real: record.take(4); [[fallthrough]];
             case linked_name_real:
+            case pivot_added_number:
             case pivot_number: return prose_.line(format_number(record.fixed<double>()));
+            case pivot_added_date:
+            case pivot_date: return prose_.line(read_pivot_date(record));
+            case pivot_cache: return workbook_.pivot_fields.clear();
+            case pivot_field_items: return add_pivot_field(record);
+            case pivot_record: return read_pivot_record(record);
             case pivot_items: return read_pivot_items(record);
             default: break;
         }
@@ -237,12 +258,36 @@ class RecordReader {
         write_strings(record, 1);  // Its comment.
     }
 
+    void add_pivot_field(ByteReader& record) {
+        using enum Workbook::PivotField;
+        enum Holds : uint16_t { dates = 0x04, strings = 0x08, numbers = 0x40 };
+        const auto holds = record.fixed<uint16_t>();
+        const bool has_shared_items = record.fixed<uint32_t>() > 0;
+        workbook_.pivot_fields.push_back(has_shared_items                       ? index
+                                         : (holds & numbers) != 0               ? number
+                                         : (holds & (dates | strings)) == dates ? date
+                                                                                : text);
+    }
+
+    void read_pivot_record(ByteReader& record) {
+        using enum Workbook::PivotField;
+        for (const Workbook::PivotField field : workbook_.pivot_fields) {
+            if (record.done()) break;  // Calculated fields come last, and have no values.
+            if (field == index) record.take(4);
+            if (field == number) prose_.line(format_number(record.fixed<double>()));
+            if (field == date) prose_.line(read_pivot_date(record));
+            if (field == text) prose_.line(read_string(record));
+        }
+        if (!record.done()) is_damaged_ = true;
+    }
+
     void read_pivot_items(ByteReader& record) {
-        enum Kind : uint16_t { numbers = 1, strings = 2 };
+        enum Kind : uint16_t { numbers = 1, strings = 2, dates = 0x20 };
         const auto kind = record.fixed<uint16_t>();
         auto count = record.fixed<uint32_t>();
         if (kind == strings) write_strings(record, count);
         for (; kind == numbers && count > 0; --count) prose_.line(format_number(record.fixed<double>()));
+        for (; kind == dates && count > 0; --count) prose_.line(read_pivot_date(record));
     }
 
     void write_strings(ByteReader& record, size_t most) {

@@ -132,7 +132,7 @@ class WorkbookMarkup : public OfficeMarkup {
         if (!value_.empty()) write_value();
         if (has_macros_) {
             prose_.line(formula_);
-        } else {
+        } else if (!formula_.empty()) {
             write_formula_strings(formula_, prose_);
         }
         write_reading();

@@ -12,8 +12,6 @@
 namespace windrow::formats {
 namespace {
 
-/// libxml2 gives an attribute as its name, prefix, namespace, and the start and end of its value.
-constexpr size_t attribute_size = 5;
 constexpr size_t deepest = 4096;
 /// A longer entity is reported where it is declared, so that repeating it multiplies nothing.
 constexpr size_t longest_replacement = 256;
@@ -22,18 +20,28 @@ const char* chars(const xmlChar* text) {
     return reinterpret_cast<const char*>(text);
 }
 
+#if LIBXML_VERSION >= 21500
+bool is_stopped(xmlParserCtxt* parser) {
+    return xmlCtxtIsStopped(parser) != 0;
+}
+
+bool takes_one_byte_of_entity(const xmlParserCtxt* /*parser*/) {
+    return false;
+}
+#else
+bool is_stopped(const xmlParserCtxt* parser) {
+    return parser->disableSAX != 0;
+}
+
+bool takes_one_byte_of_entity(const xmlParserCtxt* parser) {
+    return parser->instate == XML_PARSER_ATTRIBUTE_VALUE;
+}
+#endif
+
 }  // namespace
 
 bool Element::is_in(std::string_view part_of_namespace) const {
     return space_ != nullptr && std::string_view(space_).find(part_of_namespace) != std::string_view::npos;
-}
-
-std::string_view Element::operator[](std::string_view attribute) const {
-    for (const char* const* at = attributes_; at != attributes_ + count_ * attribute_size;
-         at += attribute_size) {
-        if (at[0][0] == attribute[0] && attribute == at[0]) return {at[3], at[4]};
-    }
-    return {};
 }
 
 bool Element::is_set(std::string_view attribute) const {
@@ -130,8 +138,8 @@ struct XmlReader::Callbacks {
         xmlEntity* found = nullptr;
         guarded(self, [&](XmlReader& reader) {
             if (reader.parser_->inSubset != 0) return;
-            if (reader.parser_->instate == XML_PARSER_ATTRIBUTE_VALUE) {
-                reader.replacement_ = " ";  // There the parser takes only one byte.
+            if (takes_one_byte_of_entity(reader.parser_)) {
+                reader.replacement_ = " ";
             } else {
                 std::string markup;
                 size_t budget = longest_replacement;
@@ -206,7 +214,7 @@ void XmlReader::parse(std::string_view utf8, bool last) {
     const int error = xmlParseChunk(parser_, utf8.data(), static_cast<int>(utf8.size()), last ? 1 : 0);
     if (exception_) std::rethrow_exception(exception_);
     if (error == XML_ERR_NO_MEMORY) throw std::bad_alloc();
-    failed_ = failed_ || parser_->wellFormed == 0 || parser_->disableSAX != 0;
+    failed_ = failed_ || parser_->wellFormed == 0 || is_stopped(parser_);
     if (!failed_) settle(parser_->input->cur);
     const size_t reported =
         std::clamp<uint64_t>(settled_, held_from_, held_from_ + held_.size()) - held_from_;

@@ -21,7 +21,15 @@ class Element {
 
     bool is_in(std::string_view part_of_namespace) const;
     /// An attribute that holds a number or a keyword; empty if there is none.
-    std::string_view operator[](std::string_view attribute) const;
+    std::string_view operator[](std::string_view attribute) const {
+        for (const char* const* at = attributes_; at != attributes_ + count_ * attribute_size;
+             at += attribute_size) {
+            size_t same = 0;
+            while (same < attribute.size() && at[0][same] == attribute[same]) ++same;
+            if (same == attribute.size() && at[0][same] == '\0') return {at[3], at[4]};
+        }
+        return {};
+    }
     /// An attribute that may hold any text.
     std::string text(std::string_view attribute) const { return unescape((*this)[attribute]); }
     bool is_set(std::string_view attribute) const;
@@ -33,6 +41,9 @@ class Element {
     const std::string_view name;
 
   private:
+    /// libxml2 gives an attribute as its name, prefix, namespace, and the start and end of its value.
+    static constexpr size_t attribute_size = 5;
+
     static std::string unescape(std::string_view value);
 
     const char* space_;

@@ -35,7 +35,11 @@ void SheetText::cell(uint64_t row, uint64_t column, std::string_view utf8, Mark 
     spare_tabs_ += tabs_per_cell;
     gap = std::min(gap, spare_tabs_);
     spare_tabs_ -= gap;
-    piece_.append(gap, '\t');
+    if (gap == 1) {
+        piece_ += '\t';  // Much the most common, and cheaper.
+    } else {
+        piece_.append(gap, '\t');
+    }
     append_on_one_line(utf8, mark);
     write_(piece_);
 }
@@ -48,7 +52,9 @@ void SheetText::end() {
 void SheetText::append_on_one_line(std::string_view utf8, Mark mark) {
     const size_t start = piece_.size();
     piece_ += utf8;
-    for (char& c : std::span(piece_).subspan(start)) c = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+    for (char& c : std::span(piece_).subspan(start)) {
+        if (static_cast<unsigned char>(c) < ' ') c = ' ';
+    }
     if (mark != Mark::none) piece_.replace(start, utf8.size(), marked(piece_.substr(start), mark));
 }
 

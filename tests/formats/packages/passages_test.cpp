@@ -77,6 +77,13 @@ TEST(Word, GivesPathsAndSources) {
               "DDEAUTO c:\\cmd.exe\nDSN=x\nSELECT\nFirm.dotm");
 }
 
+TEST(Word, GivesWhatASignerWrote) {
+    EXPECT_EQ(word_text("", {{"_xmlsignatures/sig1.xml",
+                              "<S><DigestValue>QUJD</DigestValue>"
+                              "<SignatureComments>I agree</SignatureComments></S>"}}),
+              "I agree");
+}
+
 TEST(PowerPoint, MarksAHiddenShape) {
     EXPECT_EQ(body(parse(package(
                   {{"ppt/presentation.xml", "<presentation/>"},

@@ -146,6 +146,27 @@ TEST(Xlsb, ReadsCellsFormulasAndLinks) {
     EXPECT_EQ(xlsb(record(6, cell_at(0) + number(99))).outcome.status, Status::partial);
 }
 
+TEST(Xlsb, ReadsTheRecordsOfAPivotCache) {
+    const auto field = [](char holds, uint32_t items) { return record(189, holds + "\0"s + number(items)); };
+    Members parts = {{"xl/workbook.bin", ""}};
+    std::string types;
+    const auto add = [&](const std::string& name, const std::string& records) {
+        parts.emplace_back("xl/" + name + ".bin", records);
+        types += "<Override PartName='/xl/" + name + ".bin' ContentType='application/vnd.ms-excel.pivot'/>";
+    };
+    add("pivotCacheDefinition1", record(179, "") + field(8, 1) + field(8, 0) + field(0x40, 0) + field(4, 0));
+    add("pivotCacheDefinition2", record(179, ""));
+    add("pivotCacheRecords1",
+        record(33, number(0) + wide("Ann") + std::string(bytes_of(std::bit_cast<uint64_t>(2.5))) +
+                       number(2020 | 3 << 16) + number(9)));
+    parts.emplace_back("xl/_rels/pivotCacheDefinition1.bin.rels",
+                       "<R Id='a' Target='pivotCacheRecords1.bin'/>");
+    const Recorder result =
+        parse(package(parts, types), "application/vnd.ms-excel.sheet.binary.macroenabled.12");
+    EXPECT_EQ(body(result), "Ann\n2.5\n2020-03-09");
+    EXPECT_TRUE(result.outcome.ok());
+}
+
 TEST(Xlsb, SurvivesMutatedRecords) {
     std::mt19937 random(19);
     for (int round = 0; round < 200; ++round) {
