@@ -232,7 +232,6 @@ class OpenDocumentReader : public XmlReader {
             return role;
         }
         sheet_cell_.typed = typed_value(element);
-        sheet_cell_.shown.clear();
         open.target = Target::sheet_cell;
         return Role::sheet_cell;
     }
@@ -240,6 +239,7 @@ class OpenDocumentReader : public XmlReader {
     void end_sheet_cell(uint32_t columns) {
         if (sheet_cell_.needs_typed()) sheet_cell_.shown += sheet_cell_.typed;
         sheets_.add_cell(sheet_cell_.shown, columns);
+        sheet_cell_.shown.clear();
     }
 
     void end_table_cell(const Open& cell) {
@@ -294,6 +294,7 @@ class OpenDocumentReader : public XmlReader {
     /// MathML's tokens are words of their own. But converters often make each letter of a word a token.
     void end_math_token(std::string_view name) {
         const std::string token = std::exchange(gathered_, {});
+        if (!open_.back().is_in_paragraph) return prose_.line(token);
         size_t first_size = 0;
         if (!token.empty()) next_character(token, first_size);
         const bool is_one_letter = name == "mi" && first_size == token.size();

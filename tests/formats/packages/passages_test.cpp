@@ -126,5 +126,42 @@ TEST(OpenDocument, GivesLinksAndSources) {
         "../logo.png\nfile:///a.odt\nclients\nrates");
 }
 
+/// Nests the tags at random around paragraphs, and expects the word of each.
+void expect_no_loss(const Strings& tags, const std::function<std::string(const std::string&)>& read) {
+    std::mt19937 random(19);
+    for (int round = 0; round < 100; ++round) {
+        std::string content;
+        Strings open;
+        Strings words;
+        for (int step = 0; step < 60 || !open.empty(); ++step) {
+            const auto choice = step < 60 ? random() % 3 : 0;
+            if (choice == 0 && !open.empty()) {
+                content += "</" + open.back().substr(0, open.back().find(' ')) + ">";
+                open.pop_back();
+            } else if (choice == 1) {
+                content += "<" + open.emplace_back(tags[random() % tags.size()]) + ">";
+            } else {
+                content += paragraph(words.emplace_back("w" + std::to_string(step) + "x"));
+            }
+        }
+        const std::string text = read(content);
+        for (const std::string& each : words) ASSERT_THAT(text, testing::HasSubstr(each)) << content;
+    }
+}
+
+TEST(Word, NoNestingLosesAWord) {
+    expect_no_loss(
+        {"p", "r", "tr", "tc", "ins", "del", "rt", "vanish", "gridSpan val='9'", "cNvPr hidden='1'",
+         "fldSimple instr='EQ x'", "oMath xmlns='urn:/math'", "e", "sSub", "den"},
+        [](const std::string& content) { return word_text(content); });
+}
+
+TEST(OpenDocument, NoNestingLosesAWord) {
+    expect_no_loss({"p", "note", "frame", "spreadsheet", "table", "table-row number-rows-repeated='2'",
+                    "table-cell", "changed-region id='a'", "deletion", "change change-id='a'", "ruby-text",
+                    "math", "mi", "document", "hidden-paragraph is-hidden='true'", "list"},
+                   [](const std::string& content) { return body(odt(content)); });
+}
+
 }  // namespace
 }  // namespace windrow
