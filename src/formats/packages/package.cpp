@@ -22,6 +22,12 @@ class ElementReader : public XmlReader {
     const std::function<void(const Element&)>& take_;
 };
 
+/// The word is ASCII. XML in UTF-16 may have any.
+bool may_have_word(std::string_view xml, std::string_view word) {
+    return xml.find('\0') != std::string_view::npos ||
+           ::memmem(xml.data(), xml.size(), word.data(), word.size()) != nullptr;
+}
+
 }  // namespace
 
 std::string_view Part::extension() const {
@@ -65,6 +71,10 @@ Part* Package::find(std::string_view name) {
 
 Outcome Package::unpack(const Part& part, const ZipDirectory::Take& take) const {
     Outcome outcome;
+    if (part.unpacked) {
+        take(*part.unpacked);
+        return outcome;
+    }
     if (part.cipher) {
         constexpr size_t largest = size_t{256} << 20;
         std::string stored;
@@ -99,10 +109,17 @@ void Package::read_elements(Part& part, const std::function<void(const Element&)
     read_xml(part, ElementReader(take));
 }
 
-void Package::skim_elements(const Part& part, const std::function<void(const Element&)>& take) const {
-    ElementReader reader(take);
-    unpack(part, [&](std::string_view bytes) { reader.feed(bytes); });
-    reader.finish();
+std::vector<bool> Package::may_hold(Part& part, std::initializer_list<std::string_view> words) {
+    std::string text;
+    const Outcome outcome = unpack(part, [&](std::string_view bytes) {
+        if (text.size() <= room_) text += bytes;
+    });
+    if (!outcome.ok() || text.size() > room_) return std::vector<bool>(words.size(), true);
+    std::vector<bool> found;
+    for (const std::string_view word : words) found.push_back(may_have_word(text, word));
+    room_ -= text.size();
+    part.unpacked = std::move(text);
+    return found;
 }
 
 void Package::unlock(const Part& sample, const std::vector<std::string>& passwords) {
@@ -114,10 +131,6 @@ void Package::unlock(const Part& sample, const std::vector<std::string>& passwor
     }
     throw Trouble(Status::encrypted,
                   passwords.empty() ? "it needs a password" : "none of the passwords opens it");
-}
-
-void Package::note(const Outcome& outcome) {
-    if (outcome_.ok()) outcome_ = outcome;
 }
 
 void Package::finish(bool gave_other_text) {
@@ -132,14 +145,25 @@ void Package::finish(bool gave_other_text) {
         sink_.begin_child({++locator, part.name.empty() ? "part" : part.name, part.name.empty()});
         sink_.end_child(unpack(part, [&](std::string_view bytes) { sink_.child_bytes(bytes); }));
     }
-    throw_if_damaged(outcome_, gave_other_text || prose.size() > 0 || count > 0);
+    throw_if_damaged(prose.loss(), gave_other_text || prose.size() > 0 || count > 0);
 }
 
 void read_flat_document(const Input& input, XmlReader&& reader, Prose& prose) {
     input.content.for_each_chunk([&](std::string_view bytes) { reader.feed(bytes); });
-    const bool is_well_formed = reader.finish();
+    if (!reader.finish()) prose.note_loss({Status::corrupt, "it is not well-formed XML"});
     prose.finish();
-    if (!is_well_formed) throw_if_damaged({Status::corrupt, "it is not well-formed XML"}, prose.size() > 0);
+    throw_if_damaged(prose.loss(), prose.size() > 0);
+}
+
+void look_ahead(const Content& content, std::string_view word, XmlReader& reader) {
+    std::string buffer;
+    bool is_worth_reading = false;
+    for (uint64_t at = 0; at < content.size() && !is_worth_reading; at += Content::chunk_size)
+        is_worth_reading = may_have_word(content.read(at, Content::chunk_size + word.size(), buffer), word);
+    if (!is_worth_reading) return;
+    for (uint64_t at = 0; at < content.size(); at += Content::chunk_size)
+        reader.feed(content.read(at, Content::chunk_size, buffer));
+    reader.finish();
 }
 
 bool is_font(const Part& part) {
