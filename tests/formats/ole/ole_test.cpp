@@ -9,6 +9,9 @@ TEST(Ole, TypesComeFromStreamNamesInAnyCase) {
         {"Book", "application/vnd.ms-excel"},
         {"VisioDocument", "application/vnd.visio"},
         {"__properties_version1.0", "application/vnd.ms-outlook"},
+        {"PP40", "application/x-powerpoint-legacy"},
+        {"PersistentStorage Directory", "application/x-powerpoint-legacy"},
+        {"StarCalcDocument", "application/x-staroffice"},
         {"Other", "application/x-ole-storage"}};
     for (const auto& [name, type] : types)
         EXPECT_EQ(refine_type(Content(compound({{name, "x"}})), "application/x-ole-storage"), type);
