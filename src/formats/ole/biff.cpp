@@ -1,10 +1,8 @@
 #include "formats/ole/biff.h"
 
-#include <utility>
-
 #include "base/error.h"
+#include "extract/charset/charset.h"
 #include "formats/ole/binary.h"
-#include "formats/ole/crypto.h"
 
 namespace windrow::formats::ole {
 namespace {
@@ -12,22 +10,27 @@ namespace {
 constexpr size_t header_size = 4;
 constexpr uint16_t continuation = 0x003C;
 
-/// How much of the start of a record is never encrypted.
-size_t plain_size(uint16_t type, size_t size) {
-    switch (type) {
-        case 0x0809:  // BOF, FilePass, InterfaceHdr, RRDHead, UsrExcl, FileLock, RRDInfo
-        case 0x002F:
-        case 0x00E1:
-        case 0x0138:
-        case 0x0194:
-        case 0x0195:
-        case 0x0196: return size;
-        case 0x0085: return std::min<size_t>(size, 4);  // BoundSheet8
-        default: return 0;
+}  // namespace
+
+void BiffReader::restart(std::string_view stream) {
+    rest_ = stream;
+    size_ = stream.size();
+    unread_ = data_ = {};
+}
+
+void BiffReader::take_version() {
+    const auto stated = at<uint16_t>(data_, 0);
+    is_graph_ = stated == 0x0680;
+    if (type_ != 0x0809) {
+        version_ = 2 + (type_ >> 9);
+    } else {
+        version_ = stated >= 0x0600 || (stated == 0 && data_.size() >= 16) ? 8 : 5;
     }
 }
 
-}  // namespace
+uint64_t BiffReader::offset() const {
+    return size_ - rest_.size() - data_.size() - header_size;
+}
 
 bool BiffReader::step() {
     if (rest_.size() < header_size) return false;
@@ -68,6 +71,17 @@ std::string BiffReader::bytes(size_t size) {
     return all;
 }
 
+std::string BiffReader::rest() {
+    std::string all(std::exchange(unread_, {}));
+    while (next_part()) all += std::exchange(unread_, {});
+    return all;
+}
+
+std::string BiffReader::characters(size_t length, unsigned font_code_page) {
+    if (version_ == 8) return unicode(length);
+    return extract::from_code_page(bytes(length), font_code_page != 0 ? font_code_page : code_page_);
+}
+
 uint64_t BiffReader::number(size_t size) {
     uint64_t value = 0;
     std::memcpy(&value, bytes(size).data(), size);
@@ -76,10 +90,11 @@ uint64_t BiffReader::number(size_t size) {
 
 std::string BiffReader::unicode(size_t length) {
     enum Flag : uint8_t { wide = 1, phonetic = 4, rich = 8 };
+    reading_.clear();
     if (length == 0 && unread_.empty()) return {};
     uint64_t options = number(1);
-    uint64_t trailer = (options & rich) != 0 ? 4 * number(2) : 0;
-    if ((options & phonetic) != 0) trailer += number(4);
+    const uint64_t formats_size = (options & rich) != 0 ? 4 * number(2) : 0;
+    const uint64_t phonetic_size = (options & phonetic) != 0 ? number(4) : 0;
     std::string text;
     // Held back, since a continuation may fall between the halves of a character.
     std::string wide_text;
@@ -97,20 +112,11 @@ std::string BiffReader::unicode(size_t length) {
             length -= taken.size();
         }
     }
-    skip(trailer);
+    skip(formats_size);
+    constexpr size_t reading_start = 14;
+    if (const std::string extra = bytes(phonetic_size); extra.size() > reading_start)
+        reading_ = from_utf16(from(extra, reading_start).substr(0, size_t{2} * at<uint16_t>(extra, 12)));
     return text.append(from_utf16(wide_text));
-}
-
-void decrypt_biff(std::string& stream, const Rc4Key& key) {
-    // The key stream runs on over the bytes that stay plain.
-    const std::string original = stream;
-    key.decrypt_stream(stream, 1024);
-    for (size_t offset = 0; offset + header_size <= original.size();) {
-        const size_t size = at<uint16_t>(original, offset + 2);
-        original.copy(&stream[offset], header_size + plain_size(at<uint16_t>(original, offset), size),
-                      offset);
-        offset += header_size + size;
-    }
 }
 
 }  // namespace windrow::formats::ole

@@ -1,8 +1,10 @@
 #include "formats/ole/crypto.h"
 
+#include <fmt/core.h>
 #include <openssl/evp.h>
 
 #include <array>
+#include <bit>
 #include <numeric>
 
 #include "formats/ole/binary.h"
@@ -32,6 +34,44 @@ void apply_rc4(std::string_view key, std::span<char> bytes) {
     }
 }
 
+const unsigned char* unsigned_bytes(std::string_view bytes) {
+    return reinterpret_cast<const unsigned char*>(bytes.data());
+}
+
+/// XOR takes one byte of each of the first 15 characters.
+std::string narrow_password(std::string_view utf16) {
+    constexpr size_t longest = 15;
+    std::string bytes;
+    for (size_t at = 0; at + 1 < utf16.size() && bytes.size() < longest; at += 2)
+        bytes += utf16[at] != 0 ? utf16[at] : utf16[at + 1];
+    return bytes;
+}
+
+uint16_t xor_verifier(std::string_view password) {
+    unsigned sum = 0;
+    for (size_t at = password.size(); at-- > 0;) {
+        sum ^= static_cast<uint8_t>(password[at]);
+        sum = (sum << 1 & 0x7FFF) | sum >> 14;
+    }
+    return sum ^ password.size() ^ 0xCE4B;
+}
+
+/// The tables in the specification are those of a CRC-16 over seven bits of each character.
+uint16_t xor_key(std::string_view password) {
+    const auto step = [](unsigned value) { return (value << 1 ^ (value >> 15 != 0 ? 0x1021 : 0)) & 0xFFFF; };
+    unsigned key = 0;
+    unsigned weight = 0x8000;
+    unsigned start = 0xFFFF;
+    for (size_t at = password.size(); at-- > 0;) {
+        for (unsigned bit = 0; bit < 8; ++bit) {
+            weight = step(weight);
+            start = step(start);
+            if (((password[at] & 0x7F) >> bit & 1) != 0) key ^= weight;
+        }
+    }
+    return key ^ start;
+}
+
 }  // namespace
 
 std::vector<std::string> passwords_to_try(const ParseSettings& settings) {
@@ -48,6 +88,22 @@ void throw_locked(const ParseSettings& settings) {
 
 void throw_unknown_cipher() {
     throw Trouble(Status::encrypted, "Windrow cannot undo its kind of encryption");
+}
+
+std::string decrypt_aes(std::string_view key, std::string_view iv, std::string_view bytes) {
+    const EVP_CIPHER* cipher =
+        EVP_get_cipherbyname(fmt::format("AES-{}-{}", key.size() * 8, iv.empty() ? "ECB" : "CBC").c_str());
+    const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> context(EVP_CIPHER_CTX_new(),
+                                                                             EVP_CIPHER_CTX_free);
+    std::string plain(bytes.size() - bytes.size() % aes_block_size, '\0');
+    int size = 0;
+    if (cipher == nullptr ||
+        EVP_DecryptInit_ex(context.get(), cipher, nullptr, unsigned_bytes(key), unsigned_bytes(iv)) != 1 ||
+        EVP_CIPHER_CTX_set_padding(context.get(), 0) != 1 ||
+        EVP_DecryptUpdate(context.get(), reinterpret_cast<unsigned char*>(plain.data()), &size,
+                          unsigned_bytes(bytes), static_cast<int>(plain.size())) != 1)
+        throw_unknown_cipher();
+    return plain;
 }
 
 Hash::Hash(const std::string& name)
@@ -119,6 +175,34 @@ void Rc4Key::decrypt_block(uint32_t block, std::span<char> bytes) const {
 void Rc4Key::decrypt_stream(std::string& stream, size_t block_size) const {
     for (size_t offset = 0; offset < stream.size(); offset += block_size)
         decrypt_block(offset / block_size, {&stream[offset], std::min(block_size, stream.size() - offset)});
+}
+
+XorKey::XorKey(uint16_t key, uint16_t verifier, const ParseSettings& settings) {
+    using namespace std::string_view_literals;
+    constexpr std::string_view filler = "\xBB\xFF\xFF\xBA\xFF\xFF\xB9\x80\0\xBE\x0F\0\xBF\x0F\0\0"sv;
+    for (const std::string& wide : passwords_to_try(settings)) {
+        std::string password = narrow_password(wide);
+        if (xor_key(password) != key || xor_verifier(password) != verifier) continue;
+        password += filler;
+        for (size_t at = 0; at < pad_.size(); ++at) pad_[at] = password[at] ^ key >> (at % 2 * 8);
+        return;
+    }
+    throw_locked(settings);
+}
+
+void XorKey::decrypt_word(std::string& stream) const {
+    for (size_t at = 0; at < stream.size(); ++at) {
+        const auto plain = static_cast<char>(stream[at] ^ std::rotr(pad_[at % pad_.size()], 1));
+        // Word leaves a byte alone if it is zero, or would become zero.
+        if (stream[at] != 0 && plain != 0) stream[at] = plain;
+    }
+}
+
+void XorKey::decrypt_excel(std::span<char> bytes, size_t position) const {
+    for (char& byte : bytes) {
+        const uint8_t pad = std::rotl(pad_[position++ % pad_.size()], 2);
+        byte = static_cast<char>(std::rotl(static_cast<uint8_t>(byte), 3) ^ pad);
+    }
 }
 
 }  // namespace windrow::formats::ole

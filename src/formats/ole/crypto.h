@@ -2,6 +2,7 @@
 
 #include <openssl/types.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -18,6 +19,11 @@ namespace windrow::formats::ole {
 std::vector<std::string> passwords_to_try(const ParseSettings& settings);
 [[noreturn]] void throw_locked(const ParseSettings& settings);
 [[noreturn]] void throw_unknown_cipher();
+
+constexpr size_t aes_block_size = 16;
+
+/// Chained if there is an `iv`.
+std::string decrypt_aes(std::string_view key, std::string_view iv, std::string_view bytes);
 
 class Hash {
   public:
@@ -59,6 +65,20 @@ class Rc4Key {
     Hash hash_;
     std::string secret_;
     size_t key_size_ = 16;
+};
+
+/// The XOR obfuscation of Word and Excel 95, which later versions can write too.
+class XorKey {
+  public:
+    /// The file states both numbers. Throws Trouble (encrypted) unless a password gives them.
+    XorKey(uint16_t key, uint16_t verifier, const ParseSettings& settings);
+
+    void decrypt_word(std::string& stream) const;
+    /// `position` is where in the repeating key the bytes start.
+    void decrypt_excel(std::span<char> bytes, size_t position) const;
+
+  private:
+    std::array<uint8_t, 16> pad_{};
 };
 
 }  // namespace windrow::formats::ole

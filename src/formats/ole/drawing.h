@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "formats/ole/findings.h"
@@ -16,17 +17,25 @@ struct RecordHeader {
 
     bool is_container() const { return (version_and_instance & 0xF) == 0xF; }
     unsigned instance() const { return version_and_instance >> 4; }
+    bool has_shape_properties() const { return type == 0xF00B || type == 0xF121 || type == 0xF122; }
     /// For a picture: the bytes of the one or two digests that come first.
     size_t digests_size() const { return (instance() & 1) != 0 ? 32 : 16; }
-    bool is_metafile() const { return type == 0xF01A || type == 0xF01B; }
+    bool is_metafile() const { return type >= 0xF01A && type <= 0xF01C; }
     /// For a picture: the bytes between its digests and its file.
     size_t description_size() const { return is_metafile() ? 34 : 1; }
 };
 
-/// Gives the WordArt and alt text of the shapes in a run of records, which may stop anywhere.
-void read_shape_text(std::string_view records, Findings& findings);
+/// One record of a shape's properties.
+struct ShapeProperties {
+    ShapeProperties(RecordHeader header, std::string_view data, Findings& findings);
 
-/// Makes a child of each JPEG, PNG, TIFF, EMF and WMF picture record, wherever it lies in `bytes`.
-void give_pictures(std::string_view bytes, Findings& findings);
+    /// WordArt, SmartArt, alt text, links and their tips, a line each.
+    std::string text;
+    bool is_hidden = false;
+    bool is_table = false;
+};
+
+/// The text in the properties of the shapes in a run of records, which may stop anywhere.
+std::string shape_text(std::string_view records, Findings& findings);
 
 }  // namespace windrow::formats::ole

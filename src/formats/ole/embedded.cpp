@@ -1,11 +1,14 @@
 // Embedded objects, as in [MS-OLEDS].
-#include <zlib.h>
-
 #include <array>
 
 #include "extract/charset/charset.h"
 #include "formats/ole/binary.h"
 #include "formats/ole/formats.h"
+#include "formats/ole/forms.h"
+#include "formats/ole/inflate.h"
+#include "formats/ole/loose_text.h"
+#include "formats/ole/moniker.h"
+#include "formats/ole/vba.h"
 #include "formats/sdk/ole1_object.h"
 
 namespace windrow::formats::ole {
@@ -62,6 +65,9 @@ bool give_wrapped(const Storage& object, Findings& findings) {
         // An object that keeps more than CONTENTS has a format of its own.
         if (name == "CONTENTS" && object.head(name, 4) != "%PDF" && count_own_streams(object) > 1)
             return false;
+        // A control of Microsoft Forms is no file that any reader knows.
+        if (object.head(name, 2) == std::string{'\0', '\2'})
+            findings.line(form_text(findings.salvage(object, name)));
         findings.child({}, stem, [&](const Storage::Take& take) { object.read(name, take); });
         return true;
     }
@@ -91,17 +97,16 @@ void give_object(const Storage& folder, const std::string& name, Findings& findi
 }
 
 std::string inflate_object(std::string_view record) {
-    constexpr uint64_t best_ratio = 1032;
-    constexpr uint64_t largest = uint64_t{1} << 30;
-    const std::string_view packed = from(record, 4);
-    const uint64_t size = std::min<uint64_t>(at<uint32_t>(record, 0), packed.size() * best_ratio);
-    if (size > largest) throw Trouble(Status::limit, "it is over 1 GiB");
-    std::string bytes(size, '\0');
-    uLongf written = size;
-    // PowerPoint often leaves the stream unfinished, so only the size tells.
-    uncompress(reinterpret_cast<Bytef*>(bytes.data()), &written,
-               reinterpret_cast<const Bytef*>(packed.data()), packed.size());
-    if (written < at<uint32_t>(record, 0)) throw Trouble(Status::corrupt, "its compressed bytes are damaged");
+    const Deflated stream = Deflated::after_size(record);
+    std::string bytes;
+    try {
+        stream.read_into(bytes);
+    } catch (const Trouble&) {
+        // PowerPoint may leave any bytes after an unfinished stream, so only the size tells.
+        if (bytes.size() < stream.size) throw;
+    }
+    if (bytes.size() < stream.size) throw Trouble(Status::corrupt, "its compressed bytes are damaged");
+    bytes.resize(stream.size);
     return bytes;
 }
 
@@ -112,6 +117,25 @@ bool is_compressed_object(const Storage& root, const std::string& name) {
     return head.size() == 5 && head.back() == zlib_start;
 }
 
+void give_if_document(const Storage& root, const std::string& name, Findings& findings) {
+    const auto inner = root.storage(name);
+    if (!inner) return;
+    const std::string_view type = type_of_storage(*inner);
+    if (type == generic_type && !inner->has(native_stream)) return;
+    // The library for StarOffice reads its own objects.
+    if (type == star_office_type && type_of_storage(root) == type) return;
+    if (type == equation_type || type == hwp_type || type == star_office_type || inner->has("PP40"))
+        return findings.postpone([root, name, &findings] { give_object(root, name, findings); });
+    give_object(root, name, findings);
+}
+
+/// What a linked object points to. Empty for an embedded one.
+std::string link_text(const Storage& object, Findings& findings) {
+    const std::string stream = findings.salvage(object, "\1Ole");
+    if (stream.size() < 8 || (at<uint32_t>(stream, 4) & 1) == 0) return {};
+    return text_or_strings(stream, [&] { return moniker_text(stream); });
+}
+
 }  // namespace
 
 void give_objects(const Storage& folder, std::string_view prefix, Findings& findings) {
@@ -119,6 +143,11 @@ void give_objects(const Storage& folder, std::string_view prefix, Findings& find
     std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix); });
     if (!names.empty()) findings.expect_children(names.size());
     for (const std::string& name : names) give_object(folder, name, findings);
+}
+
+void give_inner_documents(const Storage& root, Findings& findings) {
+    for (const std::string& name : root.names())
+        findings.attempt([&] { give_if_document(root, name, findings); });
 }
 
 void give_object_file(std::string_view bytes, Findings& findings) {
@@ -136,6 +165,8 @@ void give_compressed_object(std::string_view record, Findings& findings) {
 }
 
 void read_wrapper(const Storage& root, const Input& /*input*/, Findings& findings) {
+    if (is_vba_project(root)) return read_vba_project(root, findings);
+    findings.line(link_text(root, findings));
     if (give_wrapped(root, findings)) return;
     auto unread = count_own_streams(root);
     for (const std::string& name : root.names()) {
@@ -144,9 +175,8 @@ void read_wrapper(const Storage& root, const Input& /*input*/, Findings& finding
             --unread;
             continue;
         }
-        const auto inner = root.storage(name);
-        if (inner && (type_of_storage(*inner) != generic_type || inner->has(native_stream)))
-            give_object(root, name, findings);
+        if (holds_macros(root, name)) --unread;
+        give_if_document(root, name, findings);
     }
     root.throw_if_incomplete();
     if (unread > 0) throw Trouble(Status::unsupported, "Windrow has no reader for this kind of OLE file");

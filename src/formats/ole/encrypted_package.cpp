@@ -19,30 +19,8 @@ namespace windrow::formats::ole {
 namespace {
 
 constexpr size_t segment_size = 4096;
-constexpr size_t aes_block_size = 16;
 
 using DecryptSegment = std::function<std::string(uint32_t number, std::string_view bytes)>;
-
-const unsigned char* unsigned_bytes(std::string_view bytes) {
-    return reinterpret_cast<const unsigned char*>(bytes.data());
-}
-
-/// Chained if there is an `iv`.
-std::string decrypt_aes(std::string_view key, std::string_view iv, std::string_view bytes) {
-    const EVP_CIPHER* cipher =
-        EVP_get_cipherbyname(fmt::format("AES-{}-{}", key.size() * 8, iv.empty() ? "ECB" : "CBC").c_str());
-    const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> context(EVP_CIPHER_CTX_new(),
-                                                                             EVP_CIPHER_CTX_free);
-    std::string plain(bytes.size() - bytes.size() % aes_block_size, '\0');
-    int size = 0;
-    if (cipher == nullptr ||
-        EVP_DecryptInit_ex(context.get(), cipher, nullptr, unsigned_bytes(key), unsigned_bytes(iv)) != 1 ||
-        EVP_CIPHER_CTX_set_padding(context.get(), 0) != 1 ||
-        EVP_DecryptUpdate(context.get(), reinterpret_cast<unsigned char*>(plain.data()), &size,
-                          unsigned_bytes(bytes), static_cast<int>(plain.size())) != 1)
-        throw_unknown_cipher();
-    return plain;
-}
 
 std::string stretch(const Hash& hash, std::string_view salt, std::string_view password, uint32_t rounds,
                     Sink& sink) {

@@ -1,16 +1,18 @@
 // Excel 97 and later (BIFF8), as in [MS-XLS], and the versions back to Excel 2, whose records differ little.
+#include <bitset>
 #include <map>
 
-#include "extract/charset/charset.h"
 #include "formats/ole/biff.h"
+#include "formats/ole/biff_cipher.h"
 #include "formats/ole/binary.h"
-#include "formats/ole/crypto.h"
-#include "formats/ole/drawing.h"
+#include "formats/ole/excel_links.h"
 #include "formats/ole/excel_text.h"
 #include "formats/ole/formats.h"
-#include "formats/sdk/header_codes.h"
+#include "formats/ole/forms.h"
+#include "formats/ole/loose_text.h"
+#include "formats/ole/pictures.h"
 #include "formats/sdk/numbers.h"
-#include "model/parse_settings.h"
+#include "formats/sdk/sheet_text.h"
 
 namespace windrow::formats::ole {
 namespace {
@@ -18,15 +20,12 @@ namespace {
 /// A digit in a name is the one version that has that record.
 // clang-format off
 enum Record : uint16_t {
-    integer_2 = 0x02, number_2 = 0x03, label_2 = 0x04, formula = 0x06, result_2 = 0x07, begin_2 = 0x09,
-    end = 0x0A, header = 0x14, footer = 0x15, defined_name = 0x18, note = 0x1C, format_3 = 0x1E,
-    date_mode = 0x22, file_password = 0x2F, code_page = 0x42, object = 0x5D, column_info = 0x7D,
-    sheet = 0x85, packed_numbers = 0xBD, rich_label = 0xD6, cell_format = 0xE0, drawing_group = 0xEB,
-    drawing = 0xEC, shared_strings = 0xFC, shared_label = 0xFD, cell_change = 0x13B, text_object = 0x1B6,
-    hyperlink = 0x1B8, validation = 0x1BE, number = 0x203, label = 0x204, truth = 0x205, formula_3 = 0x206,
-    result = 0x207, row = 0x208, begin_3 = 0x209, cell_format_3 = 0x243, packed_number = 0x27E,
-    formula_4 = 0x406, begin_4 = 0x409, format = 0x41E, cell_format_4 = 0x443, tooltip = 0x800,
-    begin = 0x809, more_headers = 0x89C, chart_text = 0x100D,
+    integer_2 = 0x02, number_2 = 0x03, label_2 = 0x04, truth_2 = 0x05, formula = 0x06, result_2 = 0x07,
+    end = 0x0A, format_3 = 0x1E, date_mode = 0x22, font = 0x31, code_page = 0x42, column_info = 0x7D,
+    sheet = 0x85, sheet_4 = 0x8F, packed_numbers = 0xBD, rich_label = 0xD6, cell_format = 0xE0,
+    drawing_group = 0xEB, shared_strings = 0xFC, shared_label = 0xFD, cell_change = 0x13B, number = 0x203,
+    label = 0x204, truth = 0x205, formula_3 = 0x206, result = 0x207, row = 0x208, cell_format_3 = 0x243,
+    packed_number = 0x27E, formula_4 = 0x406, format = 0x41E, cell_format_4 = 0x443, header_picture = 0x866,
 };
 // clang-format on
 
@@ -46,302 +45,325 @@ double unpack_number(uint32_t packed) {
 
 class ExcelReader {
   public:
-    ExcelReader(std::string_view stream, Findings& findings) : in_(stream), findings_(findings) {}
+    ExcelReader(std::string_view stream, Findings& findings)
+        : in_(stream), findings_(findings), side_text_(findings) {}
 
     void read() {
-        if (!in_.next() || (in_.type() & 0xFF) != begin_2)
+        if (!in_.next() || !begins_part(in_.type()))
             throw Trouble(Status::corrupt, "it does not start as a workbook");
-        set_version();
+        in_.take_version();
         // Only a new sheet may follow a finished one; anything else there is padding.
-        int64_t depth = 1;
         while (in_.next()) {
-            const uint16_t type = in_.type();
-            if (type == begin || type == begin_4 || type == begin_3 || type == begin_2) {
-                if (depth++ == 0) begin_sheet();
-            } else if (depth > 0 && type == end) {
-                --depth;
-            } else if (depth > 0) {
+            if (begins_part(in_.type())) {
+                if (depth_++ == 0) begin_next_sheet();
+            } else if (depth_ > 0 && in_.type() == end) {
+                --depth_;
+            } else if (depth_ > 0) {
                 findings_.attempt([&] { read_record(); });
             }
         }
-        if (depth > 0 || sheets_begun_ < sheet_names_.size())
-            findings_.note({Status::corrupt, "it is cut short"});
-        while (sheets_begun_ < sheet_names_.size()) begin_sheet();
+        if (depth_ > 0 || !sheets_.empty()) findings_.note({Status::corrupt, "it is cut short"});
+        while (!sheets_.empty()) begin_next_sheet();
+        end_sheet();
+        findings_.line(book_text_);
         // Whatever became of their cells, these are in the file.
         for (const SharedString& shared : strings_) {
-            if (!shared.is_used) findings_.line(shared.text);
+            if (!shared.is_used) findings_.line(shared.text + "\n" + shared.reading);
         }
+        links_.finish(findings_);
     }
 
     void read_revisions(std::string_view stream) {
-        for (in_ = BiffReader(stream); in_.next();) {
-            if (in_.type() != cell_change) continue;
+        for (in_.restart(stream); in_.next();) {
+            if (in_.type() != cell_change) {
+                side_text_.read(in_);
+                continue;
+            }
             findings_.flag(flags::revisions);
-            findings_.attempt([&] { read_old_value(); });
+            findings_.attempt([&] { findings_.line(old_value(), Mark::deleted); });
         }
+        findings_.line(side_text_.take());
     }
 
-    std::string take_drawings() { return std::move(drawing_group_); }
+    void read_pivot_cache(std::string_view stream) {
+        for (in_.restart(stream); in_.next();) side_text_.read(in_);
+        findings_.line(side_text_.take());
+    }
+
+    void give_drawings() {
+        give_pictures(drawing_group_, findings_);
+        give_pictures(header_pictures_, findings_, true);
+    }
 
   private:
     struct SharedString {
         std::string text;
+        /// Its furigana.
+        std::string reading;
         bool is_used = false;
     };
+    struct Sheet {
+        std::string name;
+        bool is_hidden;
+    };
+    struct CellFormat {
+        uint16_t number_format;
+        uint16_t font;
+    };
+    struct Cell {
+        uint16_t row;
+        uint16_t column;
+        uint64_t format;
+    };
 
-    void set_version() {
-        const auto stated = at<uint16_t>(in_.data(), 0);
-        is_graph_ = stated == 0x0680;
-        if (in_.type() != begin) {
-            version_ = 2 + (in_.type() >> 9);
-        } else {
-            version_ = stated >= 0x0600 || (stated == 0 && in_.data().size() >= 16) ? 8 : 5;
-        }
+    void begin_next_sheet() {
+        if (sheets_.empty()) return begin_sheet(std::nullopt);
+        // Some writers state wrong offsets, and then only the order tells.
+        const auto stated = sheets_.find(in_.offset());
+        begin_sheet(sheets_.extract(stated != sheets_.end() ? stated : sheets_.begin()).mapped());
     }
 
-    void begin_sheet() {
-        if (sheets_begun_ < sheet_names_.size()) line(sheet_names_[sheets_begun_++]);
+    void begin_sheet(const std::optional<Sheet>& next) {
+        // What comes before the first sheet belongs to the whole workbook.
+        if (!std::exchange(has_begun_sheet_, true)) book_text_ = side_text_.take();
+        end_sheet();
+        hidden_rows_.clear();
+        hidden_columns_.reset();
+        if (next) grid_.begin(next->name, next->is_hidden);
     }
 
-    void line(std::string_view text) {
-        if (std::exchange(row_, std::nullopt)) findings_.text("\n");
-        findings_.line(text);
+    void end_sheet() {
+        grid_.end();
+        findings_.line(side_text_.take());
     }
-
-    std::string characters(size_t length) {
-        return version_ == 8 ? in_.unicode(length) : extract::from_code_page(in_.bytes(length), code_page_);
-    }
-    std::string short_string() { return characters(in_.number(1)); }
-    std::string long_string() { return characters(in_.number(2)); }
-    /// Where Excel 97 widened the length.
-    std::string widened_string() { return version_ == 8 ? long_string() : short_string(); }
 
     void read_record() {
         const std::string_view data = in_.data();
         switch (in_.type()) {
-            case code_page: code_page_ = windows_code_page(at<uint16_t>(data, 0)); break;
+            case code_page: in_.set_code_page(windows_code_page(at<uint16_t>(data, 0))); break;
             case date_mode: counts_from_1904_ = at<uint16_t>(data, 0) != 0; break;
+            case font:
+                // No font has the number 4.
+                if (font_code_pages_.size() == 4) font_code_pages_.push_back(0);
+                font_code_pages_.push_back(
+                    in_.version() == 5 && data.size() > 12 ? code_page_of_font(data[12]) : 0);
+                break;
             case format:
             case format_3: {
                 const uint64_t id = in_.type() == format ? in_.number(2) : 0;
-                const uint64_t index = version_ >= 5 ? id : formats_.size();
-                formats_[index] = NumberStyle::from_code(widened_string());
+                const uint64_t index = in_.version() >= 5 ? id : formats_.size();
+                formats_[index] = NumberStyle::from_code(in_.widened_string());
                 break;
             }
-            case cell_format: cell_formats_.push_back(at<uint16_t>(data, 2)); break;
+            case cell_format: cell_formats_.push_back({at<uint16_t>(data, 2), at<uint16_t>(data, 0)}); break;
             case cell_format_3:
-            case cell_format_4: cell_formats_.push_back(at<uint8_t>(data, 1)); break;
+            case cell_format_4: cell_formats_.push_back({at<uint8_t>(data, 1), 0}); break;
             case sheet:
-                if (version_ < 5 || is_graph_) break;
-                if ((at<uint8_t>(data, 4) & 3) != 0) findings_.flag(flags::hidden);
-                in_.skip(6);
-                sheet_names_.push_back(short_string());
-                break;
+            case sheet_4: read_sheet_entry(); break;
             case row:
-                if (data.size() > 12 && (data[12] & 0x20) != 0) findings_.flag(flags::hidden);
+                if (data.size() <= 12 || (data[12] & 0x20) == 0) break;
+                findings_.flag(flags::hidden);
+                hidden_rows_.insert(at<uint16_t>(data, 0));
                 break;
             case column_info:
-                if (data.size() > 8 && (data[8] & 1) != 0) findings_.flag(flags::hidden);
+                if (data.size() <= 8 || (data[8] & 1) == 0) break;
+                findings_.flag(flags::hidden);
+                for (size_t column = at<uint16_t>(data, 0);
+                     column <= at<uint16_t>(data, 2) && column < hidden_columns_.size(); ++column)
+                    hidden_columns_.set(column);
                 break;
             case shared_strings:
                 in_.skip(4);
-                for (uint64_t left = in_.number(4); left > 0 && !in_.done(); --left)
-                    strings_.push_back({long_string()});
+                for (uint64_t left = in_.number(4); left > 0 && !in_.done(); --left) {
+                    std::string text = in_.long_string();
+                    strings_.push_back({std::move(text), in_.take_reading()});
+                }
                 break;
-            case drawing_group:
-                do drawing_group_ += in_.data();
-                while (in_.next_part());
+            case drawing_group: drawing_group_ += in_.rest(); break;
+            case header_picture:
+                in_.skip(14);
+                header_pictures_ += in_.rest();
                 break;
             default: read_cell_or_text();
         }
     }
 
+    void read_sheet_entry() {
+        if (in_.type() == sheet_4) {
+            // In a workbook of Excel 4, each sheet lies inside it and has formats of its own.
+            if (in_.version() != 4) return;
+            in_.skip(4);
+            begin_sheet(Sheet{in_.short_string(), false});
+            formats_.clear();
+            cell_formats_.clear();
+            grid_depth_ = 2;
+        } else if (in_.version() >= 5 && !in_.is_graph()) {
+            const uint64_t offset = in_.number(4);
+            const bool is_hidden = (in_.number(2) & 3) != 0;
+            if (is_hidden) findings_.flag(flags::hidden);
+            sheets_.emplace(offset, Sheet{in_.short_string(), is_hidden});
+        }
+    }
+
     void read_cell_or_text() {
         switch (in_.type()) {
-            case shared_label: {
-                begin_cell();
-                const uint64_t index = in_.number(4);
-                if (index >= strings_.size()) throw Trouble(Status::corrupt, "the text of a cell is missing");
-                strings_[index].is_used = true;
-                return findings_.text(strings_[index].text);
-            }
+            case shared_label: begin_cell(); return read_shared_label();
             case label:
             case label_2:
             case rich_label: begin_cell(); [[fallthrough]];
             case result:
-            case result_2: return findings_.text(has_old_cells() ? short_string() : long_string());
-            case integer_2:
+            case result_2: return put(label_text());
+            case integer_2: begin_cell(); return put_number(static_cast<double>(in_.number(2)));
             case number_2:
-            case number:
-            case packed_number: return read_number(begin_cell());
-            case truth:  // Greater values are errors.
-                begin_cell();
-                if (const uint64_t value = in_.number(2); value <= 1)
-                    findings_.text(value == 1 ? "TRUE" : "FALSE");
-                return;
+            case number: begin_cell(); return put_number(std::bit_cast<double>(in_.number(8)));
+            case packed_number: begin_cell(); return put_number(unpack_number(in_.number(4)));
+            case truth_2:
+            case truth: begin_cell(); return put_truth(in_.number(2));
             case packed_numbers:
-                for (size_t offset = 4; offset + 6 <= in_.data().size(); offset += 6) {
-                    move_to_cell();
-                    cell_number(unpack_number(at<uint32_t>(in_.data(), offset + 2)),
-                                at<uint16_t>(in_.data(), offset));
+                for (begin_cell(); in_.left() >= 4; ++cell_.column) {
+                    put_number(unpack_number(in_.number(4)));
+                    if (in_.left() >= 6) cell_.format = in_.number(2);
                 }
                 return;
             case formula:
             case formula_3:
-            case formula_4: {
-                const uint64_t cell_format_index = begin_cell();
-                // Anything but a number has this mark, and text comes in a record of its own.
-                if (const uint64_t bits = in_.number(8); bits >> 48 != 0xFFFF)
-                    cell_number(std::bit_cast<double>(bits), cell_format_index);
-                return;
-            }
-            default: read_text();
+            case formula_4: return read_formula();
+            default:
+                if (!links_.read(in_)) side_text_.read(in_);
         }
     }
 
-    void read_text() {
-        const std::string_view data = in_.data();
-        switch (in_.type()) {
-            case header:
-            case footer:
-                if (!data.empty()) line(without_header_codes(widened_string()));
-                return;
-            case more_headers:  // For even pages and the first.
-                for (in_.skip(38); !in_.done();) line(without_header_codes(long_string()));
-                return;
-            case note:  // Since Excel 97 only its author is here.
-                in_.skip(version_ == 8 ? 8 : 6);
-                return line(version_ == 8 ? long_string()
-                                          : extract::from_code_page(from(data, 6), code_page_));
-            case text_object:
-                if (const size_t length = at<uint16_t>(data, 10); length > 0 && in_.next_part())
-                    line(in_.unicode(length));
-                return;
-            case object:
-                if (version_ < 8) read_old_text_box(data);
-                return;
-            case chart_text: in_.skip(2); return line(short_string());
-            case validation: return line(validation_text(in_));
-            case defined_name:
-                if (version_ >= 5) read_name(data);
-                return;
-            case tooltip: return line(from_utf16(data.substr(std::min<size_t>(data.size(), 10))));
-            case hyperlink: return line(hyperlink_text(data));
-            case drawing: return read_shape_text(data, findings_);
-            default: return;
+    void read_shared_label() {
+        const uint64_t index = in_.number(4);
+        if (index >= strings_.size()) throw Trouble(Status::corrupt, "the text of a cell is missing");
+        SharedString& shared = strings_[index];
+        if (!std::exchange(shared.is_used, true)) side_text_.add_once(shared.reading);
+        put(shared.text);
+    }
+
+    /// Before Excel 97 each font has a charset.
+    std::string label_text() {
+        const size_t length = in_.number(has_old_cells() ? 1 : 2);
+        const size_t font_index = cell_.format < cell_formats_.size() ? cell_formats_[cell_.format].font : 0;
+        return in_.characters(length,
+                              font_index < font_code_pages_.size() ? font_code_pages_[font_index] : 0);
+    }
+
+    void read_formula() {
+        constexpr uint64_t no_number = 0xFFFF;
+        constexpr uint64_t is_truth = 1;
+        begin_cell();
+        // A result that is text comes in a record of its own.
+        const uint64_t bits = in_.number(8);
+        if (bits >> 48 != no_number) {
+            put_number(std::bit_cast<double>(bits));
+        } else if ((bits & 0xFF) == is_truth) {
+            put_truth(bits >> 16 & 1);
         }
+        const size_t options_size = in_.version() >= 5 ? 6 : in_.version() > 2 ? 2 : 1;
+        if (in_.left() <= options_size) return;
+        in_.skip(options_size);
+        side_text_.read_formula(in_);
     }
 
-    void read_name(std::string_view data) {
-        constexpr uint16_t built_in = 0x20;
-        if (is_graph_ || data.size() <= 14 || (at<uint16_t>(data, 0) & built_in) != 0) return;
-        in_.skip(14);
-        if (const std::string name = characters(at<uint8_t>(data, 3)); !name.starts_with("_xl")) line(name);
-    }
-
-    void read_old_text_box(std::string_view data) {
-        constexpr uint16_t text_box = 6;
-        constexpr uint16_t button = 7;
-        if (const auto kind = at<uint16_t>(data, 4); kind != text_box && kind != button) return;
-        size_t offset = 70;
-        if (version_ == 5 && at<uint16_t>(data, 30) > 0) offset += 1 + at<uint8_t>(data, offset);
-        offset += offset % 2 + at<uint16_t>(data, 26);
-        in_.skip(offset + (version_ < 5 ? offset % 2 : 0));
-        line(characters(at<uint16_t>(data, 44)));
-    }
-
-    void read_old_value() {
+    std::string old_value() {
         enum Kind : uint8_t { packed = 1, real, text };
         const auto kinds = at<uint16_t>(in_.data(), 14);
         const unsigned formats = kinds >> 8;
-        if (formats != 0 && formats != 0x11 && formats != 0x13) return;
+        if (formats != 0 && formats != 0x11 && formats != 0x13) return readable_strings(in_.data());
         in_.skip(28 + (formats == 0x11 ? 16 : formats == 0x13 ? 8 : 0));
         switch ((kinds >> 3) & 7) {
-            case packed: return line(format_number(unpack_number(in_.number(4))));
-            case real: return line(format_number(std::bit_cast<double>(in_.number(8))));
-            case text: return line(long_string());
-            default: return;
+            case packed: return format_number(unpack_number(in_.number(4)));
+            case real: return format_number(std::bit_cast<double>(in_.number(8)));
+            case text: return in_.long_string();
+            default: return {};
         }
     }
 
     /// The data sheet of Microsoft Graph kept the cells of Excel 2.
-    bool has_old_cells() const { return version_ == 2 || is_graph_; }
+    bool has_old_cells() const { return in_.version() == 2 || in_.is_graph(); }
 
-    void move_to_cell() {
-        const auto cell_row = at<uint16_t>(in_.data(), 0);
-        if (row_) findings_.text(*row_ == cell_row ? "\t" : "\n");
-        row_ = cell_row;
+    void begin_cell() {
+        cell_.row = in_.number(2);
+        cell_.column = in_.number(2);
+        cell_.format = in_.number(has_old_cells() ? 3 : 2);
     }
 
-    /// Returns the index of the cell's format.
-    uint64_t begin_cell() {
-        move_to_cell();
-        in_.skip(4);
-        return in_.number(has_old_cells() ? 3 : 2);
+    void put(std::string_view text) {
+        // A chart on the sheet keeps copies of its values, in rows and columns of its own.
+        if (depth_ > grid_depth_) return side_text_.add_once(text);
+        const bool is_hidden = hidden_rows_.contains(cell_.row) ||
+                               (cell_.column < hidden_columns_.size() && hidden_columns_[cell_.column]);
+        grid_.cell(cell_.row, cell_.column, text, is_hidden ? Mark::hidden : Mark::none);
     }
 
-    void read_number(uint64_t format_index) {
-        if (in_.type() == integer_2) return cell_number(static_cast<double>(in_.number(2)), format_index);
-        if (in_.type() == packed_number) return cell_number(unpack_number(in_.number(4)), format_index);
-        cell_number(std::bit_cast<double>(in_.number(8)), format_index);
+    /// Greater values are errors.
+    void put_truth(uint64_t value) {
+        if (value <= 1) put(value == 1 ? "TRUE" : "FALSE");
     }
 
-    void cell_number(double value, uint64_t format_index) {
-        if (format_index >= cell_formats_.size()) return findings_.text(format_number(value));
-        const uint16_t id = cell_formats_[format_index];
+    void put_number(double value) {
+        if (cell_.format >= cell_formats_.size()) return put(format_number(value));
+        const uint16_t id = cell_formats_[cell_.format].number_format;
         const auto found = formats_.find(id);
         const NumberStyle& style = found != formats_.end() ? found->second : NumberStyle::built_in(id);
-        findings_.text(format_number(value, style, counts_from_1904_));
+        put(format_number(value, style, counts_from_1904_));
     }
 
     BiffReader in_;
     Findings& findings_;
-    int version_ = 8;
-    bool is_graph_ = false;
+    SheetText grid_{[this](std::string_view text) { findings_.text(text); }};
+    SideText side_text_;
+    LinkedBooks links_;
+    std::string book_text_;
     bool counts_from_1904_ = false;
-    unsigned code_page_ = 0;
     std::map<uint64_t, NumberStyle> formats_;
-    std::vector<uint16_t> cell_formats_;
+    std::vector<CellFormat> cell_formats_;
+    std::vector<unsigned> font_code_pages_;
     std::vector<SharedString> strings_;
-    std::vector<std::string> sheet_names_;
-    size_t sheets_begun_ = 0;
-    /// The row whose line is open.
-    std::optional<uint16_t> row_;
+    /// Those that have not begun, by their offsets.
+    std::multimap<uint64_t, Sheet> sheets_;
+    bool has_begun_sheet_ = false;
+    /// How many parts are open, and how many are around a sheet's own cells.
+    int64_t depth_ = 1;
+    int64_t grid_depth_ = 1;
+    std::set<uint16_t> hidden_rows_;
+    std::bitset<256> hidden_columns_;
+    Cell cell_{};
     std::string drawing_group_;
+    std::string header_pictures_;
 };
 
-/// None if the stream is not encrypted.
-std::optional<Rc4Key> find_key(std::string_view stream, const ParseSettings& settings) {
-    for (BiffReader reader(stream); reader.next() && reader.type() != end;) {
-        if (reader.type() != file_password) continue;
-        if (reader.data().size() <= 6) throw_unknown_cipher();  // The XOR of Excel 95.
-        return Rc4Key(from(reader.data(), 2), settings);
-    }
-    return std::nullopt;
-}
-
-void read_workbook(std::string stream, std::string revisions, const Input& input, Findings& findings) {
-    if (const auto key = find_key(stream, *input.settings)) {
-        decrypt_biff(stream, *key);
-        decrypt_biff(revisions, *key);
-    }
+/// `root` is null for a workbook that is no compound file.
+void read_workbook(std::string stream, const Storage* root, const Input& input, Findings& findings) {
+    const BiffCipher cipher(stream, *input.settings);
+    cipher.decrypt(stream);
     ExcelReader reader(stream, findings);
     reader.read();
-    reader.read_revisions(revisions);
-    give_pictures(reader.take_drawings(), findings);
+    const auto open = [&](const Storage& folder, std::string_view name) {
+        std::string bytes = findings.salvage(folder, name);
+        cipher.decrypt(bytes);
+        return bytes;
+    };
+    if (root != nullptr) reader.read_revisions(open(*root, "Revision Log"));
+    reader.give_drawings();
+    if (root == nullptr) return;
+    if (const auto caches = root->storage(root->has("_SX_DB_CUR") ? "_SX_DB_CUR" : "_SX_DB")) {
+        for (const std::string& name : caches->names()) reader.read_pivot_cache(open(*caches, name));
+    }
 }
 
 }  // namespace
 
 void read_excel(const Storage& root, const Input& input, Findings& findings) {
     std::string stream = findings.salvage(root, root.has("Workbook") ? "Workbook" : "Book");
-    std::string revisions = findings.salvage(root, "Revision Log");
-    findings.attempt([&] { read_workbook(std::move(stream), std::move(revisions), input, findings); });
+    findings.attempt([&] { read_workbook(std::move(stream), &root, input, findings); });
     give_objects(root, "MBD", findings);
+    findings.line(form_text(findings.salvage(root, "Ctls")));
 }
 
 void read_bare_excel(std::string_view bytes, const Input& input, Findings& findings) {
-    read_workbook(std::string(bytes), {}, input, findings);
+    read_workbook(std::string(bytes), nullptr, input, findings);
 }
 
 }  // namespace windrow::formats::ole

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/ascii.h"
+#include "formats/ole/binary.h"
 
 namespace windrow::formats::ole {
 
@@ -15,15 +15,16 @@ void Findings::text(std::string_view utf8) {
     if (body_.size() >= batch_size) flush();
 }
 
-void Findings::line(std::string_view utf8) {
-    std::string mended(utf8);
-    for (char& c : mended) {
-        if (static_cast<unsigned char>(c) < ' ' && c != '\t') c = '\n';
-    }
-    if (trim(mended).empty()) return;
+void Findings::line(std::string_view utf8, Mark mark) {
+    for_each_line(utf8, [&](std::string_view one) {
+        end_line();
+        text(marked(trim(one), mark));
+        end_line();
+    });
+}
+
+void Findings::end_line() {
     if (!at_line_start_) text("\n");
-    text(trim(mended));
-    text("\n");
 }
 
 void Findings::flush() {
@@ -33,16 +34,20 @@ void Findings::flush() {
     body_.clear();
 }
 
-void Findings::value(Field field, std::string_view utf8) {
-    if (utf8.empty()) return;
+void Findings::end_value() {
     flush();
     in_body_ = false;
+    at_line_start_ = true;
+}
+
+void Findings::value(Field field, std::string_view utf8) {
+    if (utf8.empty()) return;
+    end_value();
     sink_.value(field, utf8);
 }
 
 void Findings::child(std::string_view name, std::string_view stem, const Producer& produce) {
-    flush();
-    in_body_ = false;
+    end_value();
     if (declared_ <= children_) expect_children(1);
     ++children_;
     sink_.begin_child(
@@ -62,6 +67,14 @@ void Findings::child(std::string_view name, std::string_view stem, std::string_v
     child(name, stem, [&](const Storage::Take& take) { take(bytes); });
 }
 
+void Findings::last_child(std::string_view stem, Producer produce) {
+    postpone([this, stem, produce = std::move(produce)] { child({}, stem, produce); });
+}
+
+void Findings::last_child(std::string_view stem, std::string bytes) {
+    postpone([this, stem, bytes = std::move(bytes)] { child({}, stem, bytes); });
+}
+
 std::string Findings::salvage(const Storage& storage, std::string_view name) {
     std::string bytes;
     attempt([&] { storage.read_into(name, bytes); });
@@ -73,10 +86,11 @@ void Findings::note(const Outcome& outcome) {
 }
 
 void Findings::finish() {
+    for (const auto& give : std::exchange(postponed_, {})) attempt(give);
     flush();
     for (const std::string_view name : flags_) sink_.value(Field::flag, name);
     if (outcome_.ok()) return;
-    const bool is_partial = outcome_.status == Status::corrupt && (has_text_ || children_ > 0);
+    const bool is_partial = outcome_.status == Status::corrupt && has_yielded();
     throw Trouble(is_partial ? Status::partial : outcome_.status, outcome_.reason);
 }
 

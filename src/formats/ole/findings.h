@@ -3,9 +3,11 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "formats/ole/storage.h"
+#include "formats/sdk/marked_text.h"
 #include "model/sink.h"
 
 namespace windrow::formats::ole {
@@ -21,8 +23,11 @@ class Findings {
 
     /// Adds to the body.
     void text(std::string_view utf8);
-    /// Adds to the body on lines of its own. Control characters become breaks.
-    void line(std::string_view utf8);
+    /// Adds to the body on lines of its own. Control characters become breaks, and blank lines are dropped.
+    void line(std::string_view utf8, Mark mark = Mark::none);
+    void end_line();
+    /// Text that follows is a new value of the body.
+    void end_value();
     void value(Field field, std::string_view utf8);
     void flag(std::string_view name) { flags_.insert(name); }
 
@@ -31,6 +36,12 @@ class Findings {
     /// Without a name, it is called `stem` and its number.
     void child(std::string_view name, std::string_view stem, const Producer& produce);
     void child(std::string_view name, std::string_view stem, std::string_view bytes);
+    /// Runs `give` in `finish`, so it must own what it uses. Stored indexes know children by their numbers,
+    /// so kinds of child that earlier versions skipped come after all others.
+    void postpone(std::function<void()> give) { postponed_.push_back(std::move(give)); }
+    void last_child(std::string_view stem, Producer produce);
+    void last_child(std::string_view stem, std::string bytes);
+    bool has_yielded() const { return has_text_ || children_ > 0; }
 
     template <class Work>
     void attempt(Work work) {
@@ -39,6 +50,7 @@ class Findings {
     /// As much of a stream as can be had; none if it is missing.
     std::string salvage(const Storage& storage, std::string_view name);
     void note(const Outcome& outcome);
+    const Outcome& outcome() const { return outcome_; }
     /// Throws the first trouble. Damage is `partial` if there was any text or child, else `corrupt`.
     void finish();
 
@@ -65,6 +77,7 @@ class Findings {
     std::set<std::string_view> flags_;
     uint64_t children_ = 0;
     uint64_t declared_ = 0;
+    std::vector<std::function<void()>> postponed_;
     Outcome outcome_;
 };
 

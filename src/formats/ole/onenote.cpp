@@ -6,6 +6,7 @@
 
 #include "formats/ole/binary.h"
 #include "formats/ole/formats.h"
+#include "formats/ole/onenote_package.h"
 
 namespace windrow::formats::ole {
 namespace {
@@ -42,10 +43,11 @@ class SectionReader {
     void read() {
         constexpr uint32_t revision_store = 0x109ADD3F;
         const std::string header = load_chunk({0, 184});
-        if (at<uint32_t>(header, 48) != revision_store)
-            throw Trouble(Status::unsupported, "Windrow has no reader for OneNote's online packaging");
         ByteReader root(from(header, 172));
-        findings_.attempt([&] { read_list(take_chunk(root, 8, 4), 0); });
+        findings_.attempt([&] {
+            if (at<uint32_t>(header, 48) != revision_store) return read_package();
+            read_list(take_chunk(root, 8, 4), 0);
+        });
         if (is_encrypted_) throw Trouble(Status::encrypted, "Windrow cannot open a locked OneNote section");
         for (const std::string& author : authors_) findings_.value(Field::author, author);
         if (!files_.empty()) findings_.expect_children(files_.size());
@@ -70,6 +72,14 @@ class SectionReader {
     }
 
     bool is_new(Chunk chunk) { return chunk.size > 0 && seen_.insert(chunk.offset).second; }
+
+    void read_package() {
+        const std::string bytes = load_chunk({0, content_.size()});
+        for_each_packaged_object(bytes, [&](std::string_view object, bool is_file) {
+            if (is_file) return findings_.child({}, "file", object);
+            findings_.attempt([&] { read_object(object); });
+        });
+    }
 
     void read_list(Chunk fragment, int depth) {
         constexpr uint64_t magic = 0xA4567AB1F5F7F4C4;

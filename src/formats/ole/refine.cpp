@@ -12,8 +12,6 @@ struct Marker {
 
 constexpr std::string_view outlook_type = "application/vnd.ms-outlook";
 constexpr std::string_view works_type = "application/vnd.ms-works";
-constexpr std::string_view old_powerpoint_type = "application/x-powerpoint-legacy";
-constexpr std::string_view star_office_type = "application/x-staroffice";
 
 /// The first match counts.
 constexpr auto markers = std::to_array<Marker>({
@@ -35,6 +33,7 @@ constexpr auto markers = std::to_array<Marker>({
     {"MN0", works_type},
     {"NativeContent_MAIN", "application/x-quattro-pro"},
     {"PerfectOffice_MAIN", "application/vnd.wordperfect"},
+    {equation_stream, equation_type},
     {"StarWriterDocument", star_office_type},
     {"StarCalcDocument", star_office_type},
     {"StarDrawDocument", star_office_type},
@@ -48,6 +47,7 @@ std::string_view type_of_storage(const Storage& storage) {
     for (const Marker& marker : markers) {
         if (storage.has(marker.name)) return marker.type;
     }
+    if (storage.head("FileHeader", 17) == "HWP Document File") return hwp_type;
     // Many programs call their one stream CONTENTS.
     if (storage.head("CONTENTS", 4) == "CHNK") return works_type;
     return generic_type;

@@ -24,7 +24,6 @@ namespace {
 
 constexpr size_t class_id_size = 16;
 constexpr size_t sector_size = 512;
-constexpr uint64_t largest_in_memory = uint64_t{1} << 30;
 
 /// While it lives, libgsf's complaints come here. They are its only sign of having dropped an entry.
 class Complaints {

@@ -16,6 +16,10 @@ struct _GsfOutput;
 
 namespace windrow::formats {
 
+constexpr std::string_view compound_magic = "\xD0\xCF\x11\xE0";
+/// The limit on a stream or object that is held whole.
+constexpr uint64_t largest_in_memory = uint64_t{1} << 30;
+
 /// A folder of an OLE compound file, read through libgsf. Names are UTF-8 and match in any case.
 /// Whatever is there but cannot be read throws Trouble.
 class Storage {

@@ -4,6 +4,7 @@
 #include "base/ascii.h"
 #include "base/time.h"
 #include "extract/charset/charset.h"
+#include "formats/builtin/text/html_tokenizer.h"
 #include "formats/ole/binary.h"
 #include "formats/ole/formats.h"
 
@@ -78,6 +79,31 @@ class Properties {
     unsigned code_page_ = 0;
 };
 
+struct ElementText : HtmlTokenizer::Handler {
+    std::string lines;
+
+    void text(std::string_view text) override { lines += text; }
+    bool wants_attributes(std::string_view /*tag_name*/) override { return false; }
+    void tag(const HtmlTag& /*tag*/) override { lines += '\n'; }
+};
+
+/// Office 2007 and later keep a bibliography, and the columns of a SharePoint library, as XML.
+std::string custom_xml_text(const Storage& store) {
+    ElementText elements;
+    for (const std::string& name : store.names()) {
+        const auto item = store.storage(name);
+        const std::string bytes = item ? item->read("Item").value_or("") : "";
+        const std::string xml =
+            bytes.starts_with("\xFF\xFE") ? from_utf16(from(bytes, 2)) : extract::to_utf8(bytes);
+        // The schemas of the columns hold only SharePoint's own words.
+        if (xml.find("<xsd:schema") != std::string::npos) continue;
+        HtmlTokenizer tokenizer(elements);
+        tokenizer.feed(std::string_view(xml).substr(std::min(xml.find('<'), xml.size())));
+        tokenizer.finish();
+    }
+    return std::move(elements.lines);
+}
+
 }  // namespace
 
 std::string read_summary(const Storage& root, Findings& findings) {
@@ -86,7 +112,9 @@ std::string read_summary(const Storage& root, Findings& findings) {
         if (!text.empty()) others.append(text).append("\n");
     };
 
-    const std::string summary_stream = root.read("\5SummaryInformation").value_or("");
+    const std::string summary_stream =
+        root.read(root.has("\5HwpSummaryInformation") ? "\5HwpSummaryInformation" : "\5SummaryInformation")
+            .value_or("");
     const Properties summary(summary_stream, 0);
     findings.value(Field::title, summary.text(title));
     findings.value(Field::subject, summary.text(subject));
@@ -102,6 +130,9 @@ std::string read_summary(const Storage& root, Findings& findings) {
         for (const DocumentSummaryId id : {category, manager, company}) add(document.text(id));
         const Properties custom(stream, 1);
         for (const auto& [id, value] : custom.values()) add(custom.text(id));
+    });
+    findings.attempt([&] {
+        if (const auto store = root.storage("MsoDataStore")) add(custom_xml_text(*store));
     });
     return others;
 }

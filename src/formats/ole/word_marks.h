@@ -1,29 +1,56 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
+#include <optional>
 #include <string_view>
 
-#include "formats/ole/word_text.h"
+#include "formats/ole/word_file.h"
 
 namespace windrow::formats::ole {
 
-/// Calls `take` with the code of each modifier of Word 97, and up to four bytes of its operand.
-void for_each_modifier(std::string_view modifiers, const std::function<void(uint16_t, uint32_t)>& take);
-/// Applies a list of Word's property modifiers. `is_old` is for Word 6 and 95.
-void apply_modifiers(std::string_view modifiers, bool is_old, Marks& marks);
-/// Applies one modifier that has a one-byte code.
-void apply_short_modifier(unsigned code, unsigned operand, Marks& marks);
+struct ParagraphMarks {
+    uint16_t style = 0;
+    bool in_table = false;
+    bool ends_row = false;
+    bool is_drop_cap = false;
+    std::optional<uint16_t> list;
+    std::optional<uint8_t> list_level;
+
+    bool operator==(const ParagraphMarks&) const = default;
+};
+
+/// The formatting of a run of characters, a paragraph or a style, as far as it bears on the text.
+struct Marks {
+    enum Hiding : uint8_t { shown, hidden, as_style = 0x80, unlike_style };
+
+    bool deleted = false;
+    bool inserted = false;
+    uint8_t hiding = as_style;
+    /// It stands for an embedded object.
+    bool object = false;
+    /// The record at `data_offset` is a field's, and not a picture's.
+    bool has_field_data = false;
+    std::optional<uint32_t> data_offset;
+    std::optional<uint16_t> font;
+    /// The number of its character style, or 0.
+    uint16_t style = 0;
+
+    ParagraphMarks paragraph;
+
+    bool operator==(const Marks&) const = default;
+};
+
+/// Applies a list of Word's property modifiers.
+void apply_modifiers(std::string_view modifiers, const WordFile& file, Marks& marks);
+/// Applies one modifier that has a one-byte code, as all have before Word 97.
+void apply_short_modifier(unsigned code, uint32_t operand, Marks& marks);
 
 /// The marks of each byte of the document stream: each entry holds from its offset to the next.
 using MarkMap = std::map<uint64_t, Marks>;
 
-/// Calls `take` with the bounds of each run in the pages of formatting that `page_table` lists, and with its
-/// page from its format on, or nothing if it has none.
-void for_each_run(std::string_view document, std::string_view page_table, bool is_old, size_t entry_size,
-                  const std::function<void(uint32_t, uint32_t, std::string_view)>& take);
-/// Reads the pages of character formatting that `page_table` lists.
-void read_marks(std::string_view document, std::string_view page_table, bool is_old, MarkMap& map);
+/// These read the pages of formatting. `map` keeps what came before any damage.
+void read_character_marks(const WordFile& file, MarkMap& map);
+void read_paragraph_marks(const WordFile& file, MarkMap& map);
 
 }  // namespace windrow::formats::ole

@@ -1,12 +1,9 @@
 #include "formats/ole/word_styles.h"
 
-#include "formats/ole/binary.h"
-#include "formats/ole/word_marks.h"
+#include <array>
 
 namespace windrow::formats::ole {
 namespace {
-
-enum Modifier : uint16_t { hidden = 0x083C, list_level = 0x260A, drop_cap = 0x442C, list_number = 0x460B };
 
 /// Takes a part that has its size before it and is padded to an even one.
 std::string_view take_padded(ByteReader& reader) {
@@ -15,28 +12,21 @@ std::string_view take_padded(ByteReader& reader) {
     return bytes;
 }
 
-void apply_to_style(std::string_view modifiers, StyleSheet::Style& style) {
-    constexpr uint8_t as_in_base = 0x80;
-    for_each_modifier(modifiers, [&](uint16_t code, uint32_t operand) {
-        if (code == hidden && operand != as_in_base) style.is_hidden = operand != 0;
-        if (code == list_level) style.level = operand;
-        if (code == list_number) style.list = std::to_string(operand);
-    });
-}
-
-void read_style(std::string_view definition, size_t fixed_size, StyleSheet::Style& style) {
+Marks marks_of_style(std::string_view definition, size_t fixed_size, const WordFile& file) {
     enum Kind : uint8_t { paragraph = 1, character };
-    const auto kind_and_base = at<uint16_t>(definition, 2);
-    const unsigned kind = kind_and_base & 0xF;
-    if (kind != paragraph && kind != character) return;
-    style.base = std::to_string(kind_and_base >> 4);
-    ByteReader reader(from(definition, fixed_size));
-    reader.take(uint64_t{2} * reader.fixed<uint16_t>() + 2);  // Its name.
-    if (kind == paragraph) {
+    const unsigned kind = at<uint16_t>(definition, 2) & 0xF;
+    Marks marks;
+    if (kind != paragraph && kind != character) return marks;
+    // Its name ends in a zero, and is padded to an even offset.
+    const size_t name_size = file.is_old() ? 2 + at<uint8_t>(definition, fixed_size)
+                                           : 4 + 2 * at<uint16_t>(definition, fixed_size);
+    ByteReader reader(definition.substr(std::min((fixed_size + name_size + 1) / 2 * 2, definition.size())));
+    if (kind == paragraph && !reader.done()) {
         const std::string_view number_and_modifiers = take_padded(reader);
-        if (number_and_modifiers.size() > 2) apply_to_style(number_and_modifiers.substr(2), style);
+        if (number_and_modifiers.size() > 2) apply_modifiers(number_and_modifiers.substr(2), file, marks);
     }
-    if (!reader.done()) apply_to_style(take_padded(reader), style);
+    if (!reader.done()) apply_modifiers(take_padded(reader), file, marks);
+    return marks;
 }
 
 std::string take_label(ByteReader& levels) {
@@ -54,35 +44,55 @@ std::string shared_name(std::string_view list_or_override) {
     return "shared " + std::to_string(at<uint32_t>(list_or_override, 0));
 }
 
+/// Windows 3 had a font for each script, and only its name tells which.
+unsigned code_page_of_name(std::string_view name) {
+    constexpr auto endings = std::to_array<std::pair<std::string_view, unsigned>>(
+        {{" ce", 1250}, {" cyr", 1251}, {" greek", 1253}, {" tur", 1254}, {" baltic", 1257}});
+    const std::string lower = to_lower(name);
+    for (const auto& [ending, code_page] : endings) {
+        if (lower.ends_with(ending)) return code_page;
+    }
+    return 0;
+}
+
 }  // namespace
 
-void read_styles(std::string_view table, StyleSheet& sheet) {
-    if (table.empty()) return;
-    ByteReader reader(table);
+void WordStyles::read_styles(const WordFile& file) {
+    ByteReader reader(file.table(WordFile::styles));
+    if (reader.done()) return;
     const std::string_view header = take_padded(reader);
-    for (unsigned number = 0; number < at<uint16_t>(header, 0); ++number) {
+    while (styles_.size() < at<uint16_t>(header, 0)) {
         const std::string_view definition = take_padded(reader);
-        if (!definition.empty())
-            read_style(definition, at<uint16_t>(header, 2), sheet.define_style(std::to_string(number)));
+        const std::string name = std::to_string(styles_.size());
+        Style& style = styles_.emplace_back();
+        if (definition.empty()) continue;
+        style.base = at<uint16_t>(definition, 2) >> 4;
+        style.marks = marks_of_style(definition, at<uint16_t>(header, 2), file);
+        StyleSheet::Style& listed = sheet_.define_style(name);
+        listed.base = std::to_string(style.base);
+        listed.level = style.marks.paragraph.list_level;
+        if (style.marks.paragraph.list) listed.list = std::to_string(*style.marks.paragraph.list);
     }
 }
 
-void read_lists(std::string_view lists, std::string_view overrides, StyleSheet& sheet) {
+void WordStyles::read_lists(const WordFile& file) {
     constexpr uint64_t list_size = 28;
     constexpr uint64_t override_size = 16;
     constexpr uint32_t has_label = 0x20;
-    ByteReader reader(lists);
+    // The levels of the lists lie past the table's stated size.
+    ByteReader reader(file.from_table(WordFile::lists));
+    if (reader.done()) return;
     for (ByteReader heads(reader.take(list_size * reader.fixed<uint16_t>())); !heads.done();) {
         const std::string_view head = heads.take(list_size);
-        StyleSheet::List& list = sheet.define_list(shared_name(head));
+        StyleSheet::List& list = sheet_.define_list(shared_name(head));
         const unsigned levels = (at<uint8_t>(head, 26) & 1) != 0 ? 1 : 9;
         for (unsigned level = 0; level < levels; ++level) list.labels[level] = take_label(reader);
     }
-    reader = ByteReader(overrides);
+    reader = ByteReader(file.table(WordFile::list_overrides));
     ByteReader heads(reader.take(override_size * reader.fixed<uint32_t>()));
     for (unsigned number = 1; !heads.done(); ++number) {
         const std::string_view head = heads.take(override_size);
-        StyleSheet::List& list = sheet.define_list(std::to_string(number));
+        StyleSheet::List& list = sheet_.define_list(std::to_string(number));
         list.base = shared_name(head);
         if (reader.done()) continue;
         reader.take(4);
@@ -93,26 +103,50 @@ void read_lists(std::string_view lists, std::string_view overrides, StyleSheet& 
     }
 }
 
-void read_paragraphs(std::string_view document, std::string_view page_table, StyleSheet& sheet,
-                     std::set<uint64_t>& drop_cap_ends) {
-    constexpr size_t entry_size = 13;
-    for_each_run(document, page_table, false, entry_size,
-                 [&](uint32_t, uint32_t end, std::string_view format) {
-                     if (format.empty()) return;
-                     const size_t words = at<uint8_t>(format, 0);
-                     format = words != 0 ? format.substr(1, 2 * words - 1)
-                                         : from(format, 2).substr(0, size_t{2} * at<uint8_t>(format, 1));
-                     if (format.size() < 2) return;
-                     sheet.use_style(std::to_string(at<uint16_t>(format, 0)));
-                     uint32_t list = 0;
-                     uint32_t level = 0;
-                     for_each_modifier(format.substr(2), [&](uint16_t code, uint32_t operand) {
-                         if (code == list_number) list = operand;
-                         if (code == list_level) level = operand;
-                         if (code == drop_cap && (operand & 7) != 0) drop_cap_ends.insert(end);
-                     });
-                     if (list != 0) sheet.use_list(std::to_string(list), level);
-                 });
+void WordStyles::read_old_fonts(const WordFile& file) {
+    if (!file.is_old() || file.table(WordFile::fonts).empty()) return;
+    for (ByteReader reader(from(file.table(WordFile::fonts), 2)); !reader.done();) {
+        const std::string_view font = reader.take(reader.fixed<uint8_t>());
+        const unsigned stated = code_page_of_font(at<uint8_t>(font, 3));
+        font_code_pages_.push_back(stated != 0 ? stated : code_page_of_name(before_zero(from(font, 5))));
+    }
+}
+
+template <class Fits>
+const Marks* WordStyles::nearest(uint16_t number, Fits fits) const {
+    constexpr int most_bases = 32;
+    for (int bases = 0; bases < most_bases && number < styles_.size(); ++bases) {
+        if (fits(styles_[number].marks)) return &styles_[number].marks;
+        number = styles_[number].base;
+    }
+    return nullptr;
+}
+
+bool WordStyles::is_hidden(const Marks& run) const {
+    if (run.hiding < Marks::as_style) return run.hiding != Marks::shown;
+    const auto hides = [&](uint16_t number) {
+        const Marks* style =
+            nearest(number, [](const Marks& marks) { return marks.hiding != Marks::as_style; });
+        return style != nullptr && style->hiding != Marks::shown;
+    };
+    return (hides(run.paragraph.style) || (run.style != 0 && hides(run.style))) !=
+           (run.hiding == Marks::unlike_style);
+}
+
+std::optional<unsigned> WordStyles::code_page(const Marks& run) const {
+    if (font_code_pages_.empty()) return std::nullopt;
+    const auto has_font = [](const Marks& marks) { return marks.font.has_value(); };
+    const Marks* source = run.font ? &run : run.style != 0 ? nearest(run.style, has_font) : nullptr;
+    if (source == nullptr) source = nearest(run.paragraph.style, has_font);
+    const size_t font = source != nullptr ? source->font.value_or(0) : 0;
+    if (font >= font_code_pages_.size() || font_code_pages_[font] == 0) return std::nullopt;
+    return font_code_pages_[font];
+}
+
+void WordStyles::use(const ParagraphMarks& paragraph) {
+    sheet_.use_style(std::to_string(paragraph.style));
+    if (paragraph.list.value_or(0) != 0)
+        sheet_.use_list(std::to_string(paragraph.list.value_or(0)), paragraph.list_level.value_or(0));
 }
 
 }  // namespace windrow::formats::ole

@@ -10,6 +10,7 @@
 #include "formats/builtin/text/readable_strings.h"
 #include "formats/sdk/annotator.h"
 #include "formats/sdk/forwarding_sink.h"
+#include "formats/sdk/ole_parts.h"
 #include "formats/sdk/program.h"
 #include "formats/sdk/registry.h"
 #include "formats/sdk/slicing.h"
@@ -106,7 +107,7 @@ void read_unannotated(const Input& input, Sink& sink) {
     WatchedSink watched(sink);
     try {
         if (converter != nullptr) return convert(*converter, input, watched);
-        parse_as_typed(input, watched);
+        parse_with_ole_parts(input, watched);
     } catch (const Trouble& trouble) {
         const Status status = trouble.outcome().status;
         if (!watched.has_yielded() && (status == Status::unsupported || status == Status::corrupt))

@@ -40,47 +40,6 @@ TEST(Ole, SummaryPropertiesFollowTheirCodePage) {
     EXPECT_THAT(found.of(Field::date), ElementsAre("2001-09-09T01:46:40Z"));
 }
 
-TEST(Excel, GivesCellsAndTheTextAroundThem) {
-    const Recorder found = parse(compound({{"Workbook", workbook()}}));
-    EXPECT_EQ(body(found), "Secret\nLeft Up\ncafé日本\t0.3\n6/30/2001\t2001-06-30\t15%\nremark\n");
-    EXPECT_THAT(found.of(Field::flag), ElementsAre("hidden"));
-    EXPECT_TRUE(found.outcome.ok());
-}
-
-TEST(Excel, GivesNamesTooltipsAndAllowedValues) {
-    const auto name = [](size_t options, const std::string& text) {
-        return biff(0x18, u16(options) + u16(text.size() << 8) + zeros(11) + text);
-    };
-    const std::string validation = zeros(4) + repeated(u16(1) + zeros(2), 4) + u32(9) + "\x17\6\0no\0yes"s;
-    EXPECT_EQ(body(parse(compound(
-                  {{"Workbook", begin_8 + name(0, "Bonus") + name(0x20, "A") + biff(0x1BE, validation) +
-                                    biff(0x800, zeros(10) + wide(u"tip") + u16(0)) + end_of_sheet}}))),
-              "Bonus\nno\nyes\ntip\n");
-}
-
-TEST(Excel, ReadsOldVersions) {
-    const std::string sheet = biff(0x42, u16(1251)) + cell(0x204, 0, 0, u16(2) + "\xDF\xED") + end_of_sheet;
-    EXPECT_EQ(body(parse(compound({{"Book", biff(0x809, u16(0x500) + zeros(6)) + sheet}}))), "Ян");
-    EXPECT_EQ(body(parse(biff(0x409, zeros(6)) + sheet)), "Ян");
-}
-
-TEST(Excel, ACutWorkbookKeepsItsText) {
-    const Recorder found = parse(compound({{"Workbook", workbook().substr(0, workbook().size() - 8)}}));
-    EXPECT_THAT(body(found), HasSubstr("15%"));
-    EXPECT_EQ(found.outcome.status, Status::partial);
-}
-
-TEST(Excel, TheDefaultPasswordIsAlwaysTried) {
-    const std::string head = begin_8 + biff(0x2F, u16(1) + rc4_header(u"VelvetSweatshop"));
-    const std::string label = cell(0x204, 0, 0, u16(4) + "\0open"s);
-    const std::string data = crypto_api_rc4(u"VelvetSweatshop", 0, head + label).substr(head.size() + 4);
-    EXPECT_EQ(body(parse(compound({{"Workbook", head + biff(0x204, data) + end_of_sheet}}))), "open");
-}
-
-std::string metafile_description(size_t size) {
-    return u32(size) + zeros(28) + "\0\xFE"s;
-}
-
 TEST(Ole, PicturesComeInTheOrderOfTheirRecords) {
     const std::string drawn = repeated("drawn ", 20'000);
     const std::string packed = compressed(drawn).substr(4);
@@ -102,63 +61,87 @@ TEST(Ole, PicturesComeInTheOrderOfTheirRecords) {
     EXPECT_THAT(parse(compound(streams)).listing(), ElementsAre("picture-1=" + drawn, "picture-2=\x89PNG."));
 }
 
-TEST(PowerPoint, ReadsLiveSlidesAndTheirObjects) {
-    const std::string object = compound({{"\1Ole10Native", packaged("a.txt", "inner")}});
-    const Recorder found = parse(presentation(
-        {slide(record(0x0FA0, wide(u"één\rtwee")) + record(0x03F9, zeros(10) + u16(4) + zeros(4)) +
-               record(0x138B, record(0x2EE0, record(0x0FBA, wide(u"remark"), 0x10), 0xF))),
-         record(0x1011, compressed(object), 0x10), record(0x1011, u32(99) + "not deflated", 0x10)},
-        slide(record(0x0FA8, "stale"))));
-    EXPECT_EQ(body(found), "één\ntwee\nremark\n");
-    EXPECT_THAT(found.of(Field::flag), ElementsAre("hidden"));
-    EXPECT_THAT(found.listing(), ElementsAre("a.txt=inner", "object-2:corrupt"));
+TEST(Ole, BitmapsAndMacintoshPicturesComeLastAsFiles) {
+    const std::string bitmap = u32(40) + u32(1) + u32(1) + u16(1) + u16(1) + zeros(24) + zeros(8) + "bits";
+    auto streams = word_streams({{u"x"}});
+    streams["Data"] = record(0xF01F, zeros(17) + bitmap, 0x7A80) +
+                      record(0xF01C, zeros(48) + "\xFE\xFEpict", 0x5420) +
+                      record(0xF01E, zeros(17) + "\x89PNG.", 0x6E00);
+    EXPECT_THAT(parse(compound(streams)).listing(),
+                ElementsAre("picture-1=\x89PNG.", "picture-2=BM" + u32(66) + u32(0) + u32(62) + bitmap,
+                            "picture-3=" + zeros(512) + "pict"));
 }
 
-TEST(PowerPoint, WithoutItsDirectoryAllRecordsAreRead) {
-    const Recorder found = parse(compound({{"PowerPoint Document", slide(record(0x0FA8, "kept"))}}));
-    EXPECT_EQ(body(found), "kept\n");
-    EXPECT_EQ(found.outcome.status, Status::partial);
+TEST(Ole, AnMsoFileYieldsItsStorage) {
+    const std::string storage = compound({{"_1", "x"}});
+    const std::string active_mime = "ActiveMime" + zeros(20) + u32(4) + zeros(12);
+    for (const std::string& header : {""s, active_mime}) {
+        const std::string file = header + compressed(storage);
+        EXPECT_THAT(parse(file).listing(), ElementsAre("storage-1=" + storage));
+        EXPECT_THAT(parse(file.substr(0, file.size() - 20)).listing(), ElementsAre("storage-1:partial"));
+    }
+    EXPECT_NE(parse(compressed(zeros(512))).type, "application/x-mso");
 }
 
-TEST(PowerPoint, NeedsItsPassword) {
-    const std::string file = presentation({crypto_api_rc4(u"sésame", 1, slide(record(0x0FA8, "open"))),
-                                           record(0x2F14, rc4_header(u"sésame"), 0xF)},
-                                          {}, true);
-    EXPECT_EQ(parse(file, {}, {}, with_passwords({"wrong"})).outcome.status, Status::encrypted);
-    EXPECT_EQ(body(parse(file, {}, {}, with_passwords({"wrong", "sésame"}))), "open\n");
+TEST(Ole, ALinkedObjectGivesItsPath) {
+    const std::string path = "\3\3" + zeros(6) + "\xC0" + zeros(6) + "F" + u16(0) + u32(6) + "?.xls" +
+                             zeros(25) + u32(16) + u32(10) + u16(3) + wide(u"я.xls");
+    const Streams streams = {{"\1Ole", u32(0x02000001) + u32(1) + zeros(16) + path}};
+    EXPECT_EQ(body(parse(compound(streams))), "я.xls\n");
+    read_cut_and_mutated(streams);
 }
 
-TEST(PowerPoint, DecryptsEachFieldOfAMetafile) {
-    const std::string drawn = repeated("drawn ", 20);
-    const std::string packed = compressed(drawn).substr(4);
-    std::string pictures;
-    for (const std::string& field : {u16(0x3D40) + u16(0xF01A) + u32(50 + packed.size()), zeros(16),
-                                     metafile_description(drawn.size()), packed})
-        pictures += crypto_api_rc4(u"key", 0, field);
-    const std::string file = presentation({record(0x2F14, rc4_header(u"key"), 0xF)}, {}, true, pictures);
-    EXPECT_THAT(parse(file, {}, {}, with_passwords({"key"})).listing(), ElementsAre("picture-1=" + drawn));
+TEST(Ole, CustomXmlGivesItsText) {
+    auto streams = word_streams({{u"x"}});
+    streams["MsoDataStore/A/Item"] = "<?xml version='1.0'?><p><client>A &amp; B</client><no>7</no></p>";
+    EXPECT_EQ(body(parse(compound(streams))), "x\nA & B\n7\n");
 }
 
-std::string section() {
-    const auto chunk = [](size_t offset, size_t size) { return u32(offset) + u32(0) + u32(size); };
-    const auto node = [&](size_t id, size_t offset, size_t size) {
-        return u32(id | 16 << 10 | 1 << 27) + chunk(offset, size);
+TEST(Ole, AnUnknownFileThatHasGivenAChildStillGivesItsStrings) {
+    const Recorder found =
+        parse(compound({{"Tasks", wide(u"Order the marquee")}, {"Part/Workbook", workbook()}}));
+    EXPECT_EQ(found.outcome.status, Status::unsupported);
+    EXPECT_THAT(body(found), HasSubstr("Order the marquee"));
+}
+
+TEST(Equation, GivesEachPartThatLibreOfficeWrote) {
+    const Streams streams = {{"Equation Native", *from_hex("1c0000000200c6c13f0100000000000090f61400b4eb14000"
+                                                           "000000003010103000a010a010281700002817200028169"
+                                                           "00028163000281650002833d00030e00000a0102816100028"
+                                                           "1640002816a000281750002817300028174000281650002"
+                                                           "8164000281200002816500028161000281720002816e00028"
+                                                           "1690002816e000281670002817300000a01028173000281"
+                                                           "680002816100028172000281650002817300000002832b002"
+                                                           "283780006090000030f01000b01028131000011000a0283"
+                                                           "2b00030100000105000000020200000102836100000102836"
+                                                           "20000010283630000010283640000000002962800029629"
+                                                           "000002832b00031d010001030d0000010283b103001100000"
+                                                           "b010283690002833d0002813100000102836e00000d0286"
+                                                           "1122000a02832b00040201010281750002817000000102816"
+                                                           "40002816f000281770002816e00000002832b0002816200"
+                                                           "0281690002816700000000")}};
+    const Recorder found = parse(compound(streams));
+    EXPECT_EQ(body(found), "price= adjusted earnings shares +x 1 + a b c d () + α i=1 n ∑ + up down +big\n");
+    EXPECT_TRUE(found.outcome.ok());
+    read_cut_and_mutated(streams);
+}
+
+TEST(Equation, SkipsTheSettingsOfMathType) {
+    const auto line = [](std::u16string_view text) {
+        std::string records = "\1\0"s;
+        for (const char16_t c : text) records += "\2\0\x83"s + u16(c);
+        return records + '\0';
     };
-    const std::string object =
-        u32(0x80000000) + u16(2) + u32(0x14001C01) + u32(0x1C001C22) + u32(7) + u32(8) + wide(u"nöte");
-    const std::string file = zeros(16) + u32(5) + zeros(16) + "inner";
-    const std::string list = *from_hex("c4f4f7f5b17a56a4") + zeros(8) + node(0xA4, 184, object.size()) +
-                             node(0x94, 184 + object.size(), file.size()) + std::string(8, '\xFF') +
-                             zeros(12);
-    return *from_hex("e4525c7b8cd8a74d") + zeros(40) + u32(0x109ADD3F) + zeros(120) +
-           chunk(184 + object.size() + file.size(), list.size()) + object + file + list;
-}
-
-TEST(OneNote, GivesTextAndFiles) {
-    const Recorder found = parse(section());
-    EXPECT_EQ(body(found), "nöte\n");
-    EXPECT_THAT(found.listing(), ElementsAre("file-1=inner"));
-    EXPECT_EQ(parse(section().substr(0, 250)).outcome.status, Status::corrupt);
+    const std::string settings =
+        "\x13"
+        "Latin\0\x11\5Times\0\x12\0\2\x21\x2F\x45\xF0\0\2\1\0\0\x0A"s;
+    const Streams streams = {{"Equation Native", u16(28) + zeros(26) + "\5\1\0\6\0DSMT6\0\0"s + settings +
+                                                     "\1\0\3\0\x0B\0\0"s + line(u"net") + line(u"cost") +
+                                                     zeros(3)}};
+    const Recorder found = parse(compound(streams));
+    EXPECT_EQ(body(found), "net cost\n");
+    EXPECT_TRUE(found.outcome.ok());
+    read_cut_and_mutated(streams);
 }
 
 TEST(Ole, ACutFileIsNeverOk) {

@@ -37,24 +37,45 @@ inline std::string wide(std::u16string_view text) {
     return std::string(bytes_of_array<char16_t>(text));
 }
 
-/// A path such as "a/b" makes a storage of its own for that stream.
-inline std::string compound(const std::map<std::string, std::string>& streams) {
+using Streams = std::map<std::string, std::string>;
+
+/// A path such as "a/b" puts its stream in a storage.
+inline std::string compound(const Streams& streams) {
     StorageWriter writer;
+    std::string open;
     for (const auto& [path, bytes] : streams) {
-        size_t start = 0;
-        int depth = 0;
-        for (size_t slash = 0; (slash = path.find('/', start)) != std::string::npos;
-             start = slash + 1, ++depth)
-            writer.enter(path.substr(start, slash - start));
-        writer.add(path.substr(start), bytes);
-        while (depth-- > 0) writer.leave();
+        for (; !path.starts_with(open); writer.leave()) open.resize(open.rfind('/', open.size() - 2) + 1);
+        for (size_t slash = 0; (slash = path.find('/', open.size())) != std::string::npos;
+             open = path.substr(0, slash + 1))
+            writer.enter(path.substr(open.size(), slash - open.size()));
+        writer.add(path.substr(open.size()), bytes);
     }
+    for (auto depth = std::ranges::count(open, '/'); depth > 0; --depth) writer.leave();
     return writer.finish();
 }
 
 inline std::string body(const Recorder& recorder) {
     const Strings values = recorder.of(Field::body);
     return std::accumulate(values.begin(), values.end(), ""s);
+}
+
+/// Any other exception than Trouble fails the test, and so does a breach of the sink's contract.
+inline void read_cut_and_mutated(const Streams& whole) {
+    std::mt19937 random(19);
+    for (const auto& [name, bytes] : whole) {
+        for (int round = 0; round < 60 && !bytes.empty(); ++round) {
+            Streams streams = whole;
+            std::string& damaged = streams[name];
+            for (int left = 1 + round % 4; left > 0; --left)
+                damaged[random() % damaged.size()] = static_cast<char>(random());
+            if (round % 3 == 0) damaged.resize(random() % damaged.size());
+            EXPECT_NO_THROW(parse(compound(streams))) << name << " in round " << round;
+        }
+    }
+}
+
+inline std::string counted(std::u16string_view text) {
+    return u16(text.size()) + wide(text);
 }
 
 inline std::string packaged(const std::string& name, const std::string& bytes) {
@@ -64,7 +85,7 @@ inline std::string packaged(const std::string& name, const std::string& bytes) {
 }
 
 inline std::string compressed(const std::string& object) {
-    std::string packed = zeros(object.size());
+    std::string packed = zeros(compressBound(object.size()));
     uLongf size = packed.size();
     compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(object.data()),
              object.size());
@@ -170,8 +191,8 @@ inline std::string biff(size_t type, const std::string& data = {}) {
 inline const std::string begin_8 = biff(0x809, u16(0x600) + zeros(14));
 inline const std::string end_of_sheet = biff(0x0A);
 
-inline std::string cell(size_t type, size_t row, size_t format, const std::string& value) {
-    return biff(type, u16(row) + u16(0) + u16(format) + value);
+inline std::string cell(size_t type, size_t row, size_t column, const std::string& value, size_t format = 0) {
+    return biff(type, u16(row) + u16(column) + u16(format) + value);
 }
 
 inline std::string real(double value) {
@@ -183,13 +204,17 @@ inline std::string workbook() {
     return begin_8 + format(0) + format(14) + format(9) + biff(0x85, u32(0) + "\1\0\6\0Secret"s) +
            biff(0xFC, u32(1) + u32(1) + u16(6) + "\0caf\xE9"s) + biff(0x3C, "\1" + wide(u"日本")) +
            end_of_sheet + begin_8 + biff(0x14, u16(13) + "\0&LLeft&R&12Up"s) + cell(0xFD, 0, 0, u32(0)) +
-           cell(0x203, 0, 0, real(0.1 + 0.2)) + cell(0x27E, 1, 1, u32(37072 << 2 | 2)) +
-           cell(0x27E, 1, 2, u32(15 << 2 | 3)) + biff(0x1B6, zeros(10) + u16(6) + zeros(6)) +
+           cell(0x203, 0, 1, real(0.1 + 0.2)) + cell(0x27E, 1, 0, u32(37072 << 2 | 2), 1) +
+           cell(0x27E, 1, 2, u32(15 << 2 | 3), 2) + biff(0x1B6, zeros(10) + u16(6) + zeros(6)) +
            biff(0x3C, "\0remark"s) + end_of_sheet;
 }
 
 inline std::string record(size_t type, const std::string& data, size_t version_and_instance = 0) {
     return u16(version_and_instance) + u16(type) + u32(data.size()) + data;
+}
+
+inline std::string metafile_description(size_t size) {
+    return u32(size) + zeros(28) + "\0\xFE"s;
 }
 
 inline std::string slide(const std::string& atoms) {

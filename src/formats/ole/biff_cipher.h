@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "formats/ole/crypto.h"
+
+namespace windrow::formats::ole {
+
+/// How a workbook's streams are encrypted, if they are.
+class BiffCipher {
+  public:
+    /// Throws Trouble (encrypted) unless a password fits.
+    BiffCipher(std::string_view workbook, const ParseSettings& settings);
+
+    void decrypt(std::string& stream) const;
+
+  private:
+    std::optional<Rc4Key> rc4_;
+    std::optional<XorKey> xor_;
+};
+
+}  // namespace windrow::formats::ole
