@@ -68,7 +68,4 @@ struct Control {
 /// Null for the many that only shape the page.
 const Control* find_control(std::string_view name);
 
-/// For \fcharset. 0 if it leaves the choice to the document.
-unsigned code_page_of_charset(int charset);
-
 }  // namespace windrow::formats::rtf

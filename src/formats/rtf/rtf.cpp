@@ -19,6 +19,7 @@
 #include "formats/sdk/drop_cap.h"
 #include "formats/sdk/equation_parts.h"
 #include "formats/sdk/field_code.h"
+#include "formats/sdk/font_charset.h"
 #include "formats/sdk/ole1_object.h"
 
 namespace windrow::formats::rtf {
