@@ -15,6 +15,7 @@ class BiffCipher {
     BiffCipher(std::string_view workbook, const ParseSettings& settings);
 
     void decrypt(std::string& stream) const;
+    const std::optional<Rc4Key>& rc4_key() const { return rc4_; }
 
   private:
     std::optional<Rc4Key> rc4_;

@@ -30,6 +30,10 @@ inline std::string_view before_zero(std::string_view text) {
     return text.substr(0, text.find('\0'));
 }
 
+inline bool has_word_character(std::string_view text) {
+    return std::ranges::any_of(text, [](char c) { return is_alphanumeric(c) || !is_ascii(c); });
+}
+
 /// Calls `take` with each line that is not blank.
 template <class Take>
 void for_each_line(std::string_view text, Take take) {

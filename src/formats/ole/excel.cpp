@@ -348,6 +348,8 @@ void read_workbook(std::string stream, const Storage* root, const Input& input, 
     if (root != nullptr) reader.read_revisions(open(*root, "Revision Log"));
     reader.give_drawings();
     if (root == nullptr) return;
+    if (const auto& key = cipher.rc4_key())
+        findings.attempt([&] { read_encrypted_summary(*root, *key, findings); });
     if (const auto caches = root->storage(root->has("_SX_DB_CUR") ? "_SX_DB_CUR" : "_SX_DB")) {
         for (const std::string& name : caches->names()) reader.read_pivot_cache(open(*caches, name));
     }

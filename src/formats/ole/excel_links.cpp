@@ -17,6 +17,9 @@ enum Record : uint16_t {
     name_3 = 0x223,
 };
 
+/// Any number of records may repeat a name, so a hostile one must not be long.
+constexpr size_t longest_label = 1024;
+
 /// Control characters stand for the parts of a path, so that it suits both Windows and the Macintosh.
 std::string decode_path(std::string_view encoded) {
     enum Code : char { volume = 1, same_volume, folder, parent, url };
@@ -54,7 +57,8 @@ bool LinkedBooks::read(BiffReader& in) {
         if (type == begin_values) {
             in.skip(2);
             const uint64_t index = in.version() == 8 ? in.number(2) : 0;
-            next_sheet_ = index < sheet_names_.size() ? sheet_names_[index] : path_;
+            const std::string& label = index < sheet_names_.size() ? sheet_names_[index] : path_;
+            next_sheet_ = label.substr(0, character_start(label, longest_label));
         }
         return std::string();
     });

@@ -180,9 +180,7 @@ void SideText::read_formula(BiffReader& in) {
 
 void SideText::add_once(std::string_view lines) {
     for_each_line(lines, [&](std::string_view line) {
-        const bool has_word =
-            std::ranges::any_of(line, [](char c) { return is_alphanumeric(c) || !is_ascii(c); });
-        if (has_word && seen_.emplace(line).second) text_.append(line).append("\n");
+        if (has_word_character(line) && seen_.emplace(line).second) text_.append(line).append("\n");
     });
 }
 

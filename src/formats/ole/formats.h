@@ -9,6 +9,8 @@
 
 namespace windrow::formats::ole {
 
+class Rc4Key;
+
 constexpr std::string_view generic_type = "application/x-ole-storage";
 constexpr std::string_view word_type = "application/msword";
 constexpr std::string_view excel_type = "application/vnd.ms-excel";
@@ -34,6 +36,8 @@ void read_hwp(const Storage& root, const Input& input, Findings& findings);
 void read_wrapper(const Storage& root, const Input& input, Findings& findings);
 /// Gives the title, authors and date, and returns the other properties, which belong in the body.
 std::string read_summary(const Storage& root, Findings& findings);
+/// Gives all of them, if the file has encrypted its properties too.
+void read_encrypted_summary(const Storage& root, const Rc4Key& key, Findings& findings);
 
 // These read the versions that came before compound files.
 void read_bare_word(std::string_view bytes, const Input& input, Findings& findings);

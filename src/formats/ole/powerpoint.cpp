@@ -112,6 +112,7 @@ void read_presentation(const Storage& root, const Input& input, Findings& findin
     std::string pictures = findings.salvage(root, "Pictures");
     if (key) findings.attempt([&] { decrypt_pictures(pictures, *key); });
     give_pictures(pictures, findings);
+    if (key) read_encrypted_summary(root, *key, findings);
 }
 
 }  // namespace

@@ -1,15 +1,21 @@
 // Summary properties, as in [MS-OLEPS].
 #include <map>
+#include <set>
 
 #include "base/ascii.h"
 #include "base/time.h"
 #include "extract/charset/charset.h"
 #include "formats/builtin/text/html_tokenizer.h"
 #include "formats/ole/binary.h"
+#include "formats/ole/crypto.h"
 #include "formats/ole/formats.h"
 
 namespace windrow::formats::ole {
 namespace {
+
+constexpr std::string_view summary_name = "\5SummaryInformation";
+constexpr std::string_view document_summary_name = "\5DocumentSummaryInformation";
+constexpr std::string_view hwp_summary_name = "\5HwpSummaryInformation";
 
 enum SummaryId : uint8_t {
     code_page = 1,
@@ -113,8 +119,7 @@ std::string read_summary(const Storage& root, Findings& findings) {
     };
 
     const std::string summary_stream =
-        root.read(root.has("\5HwpSummaryInformation") ? "\5HwpSummaryInformation" : "\5SummaryInformation")
-            .value_or("");
+        root.read(root.has(hwp_summary_name) ? hwp_summary_name : summary_name).value_or("");
     const Properties summary(summary_stream, 0);
     findings.value(Field::title, summary.text(title));
     findings.value(Field::subject, summary.text(subject));
@@ -125,7 +130,7 @@ std::string read_summary(const Storage& root, Findings& findings) {
     for (const SummaryId id : {keywords, comments}) add(summary.text(id));
 
     findings.attempt([&] {
-        const std::string stream = root.read("\5DocumentSummaryInformation").value_or("");
+        const std::string stream = root.read(document_summary_name).value_or("");
         const Properties document(stream, 0);
         for (const DocumentSummaryId id : {category, manager, company}) add(document.text(id));
         const Properties custom(stream, 1);
@@ -135,6 +140,30 @@ std::string read_summary(const Storage& root, Findings& findings) {
         if (const auto store = root.storage("MsoDataStore")) add(custom_xml_text(*store));
     });
     return others;
+}
+
+void read_encrypted_summary(const Storage& root, const Rc4Key& key, Findings& findings) {
+    const auto stream = root.read(root.has("EncryptedSummary") ? "EncryptedSummary" : "encryption");
+    if (!stream) return;
+    const auto decrypted = [&](std::string_view locked, uint32_t block) {
+        std::string bytes(locked);
+        key.decrypt_block(block, bytes);
+        return bytes;
+    };
+    const std::string directory =
+        decrypted(from(*stream, at<uint32_t>(decrypted(part(*stream, 0, 4), 0), 0)), 0);
+    ByteReader entries(directory);
+    StorageWriter writer;
+    std::set<std::string> wanted = {std::string(summary_name), std::string(document_summary_name)};
+    for (auto left = entries.fixed<uint32_t>(); left > 0; --left) {
+        const std::string_view entry = entries.take(16);
+        const std::string name(before_zero(from_utf16(entries.take(2 * at<uint8_t>(entry, 10) + 2))));
+        if (wanted.erase(name) == 0) continue;
+        const std::string_view locked = part(*stream, at<uint32_t>(entry, 0), at<uint32_t>(entry, 4));
+        writer.add(name, decrypted(locked, at<uint16_t>(entry, 8)));
+    }
+    const std::string file = writer.finish();
+    findings.line(read_summary(Storage(Content(file)), findings));
 }
 
 }  // namespace windrow::formats::ole

@@ -63,6 +63,8 @@ class WordReader {
         });
         text_.finish();
         for (const std::string_view label : styles_.labels()) findings_.line(label);
+        for (const std::string_view label : old_labels_)
+            findings_.line(extract::from_code_page(label, code_page_));
         findings_.attempt([&] { read_drawings(); });
         findings_.line(table_text(file_, code_page_));
         if (file_.has(WordFile::fast_saved)) read_superseded();
@@ -129,12 +131,20 @@ class WordReader {
             const std::string text =
                 is_wide ? from_utf16(run)
                         : extract::from_code_page(run, styles_.code_page(marks).value_or(code_page_));
-            if (text.ends_with('\r') || text.ends_with('\a')) styles_.use(marks.paragraph);
+            if (text.ends_with('\r') || text.ends_with('\a')) use(marks.paragraph);
             if (marks.data_offset && (marks.has_field_data || text == "\1") && !marks.object)
                 ignoring_damage([&] { read_data(*marks.data_offset, marks.has_field_data); });
             text_.add(text, marks, styles_.is_hidden(marks));
             offset = stop;
         }
+    }
+
+    void use(const ParagraphMarks& paragraph) {
+        styles_.use(paragraph);
+        const std::string_view label = styles_.old_label(paragraph);
+        // One character is a bullet.
+        if (std::ranges::count_if(label, [](char c) { return is_letter(c) || !is_ascii(c); }) > 1)
+            old_labels_.insert(label);
     }
 
     /// The record of a field, or of a picture in the text.
@@ -180,23 +190,28 @@ class WordReader {
     MarkMap paragraphs_ = characters_;
     std::vector<std::string_view> modifier_lists_;
     WordStyles styles_;
+    std::set<std::string_view> old_labels_;
     std::vector<Piece> pieces_;
     std::set<uint32_t> data_offsets_;
     uint64_t data_bytes_ = 0;
 };
 
-void decrypt(std::string& document, std::string& tables, std::string& data, const ParseSettings& settings) {
+/// Returns the key, unless it is one for XOR.
+std::optional<Rc4Key> decrypt(std::string& document, std::string& tables, std::string& data,
+                              const ParseSettings& settings) {
     const std::string header(part(document, 0, WordFile{document}.is_old() ? 0x34 : 0x44));
     const WordFile file{header};
+    std::optional<Rc4Key> rc4;
     if (file.is_old() || file.has(WordFile::obfuscated)) {
         const XorKey key(at<uint16_t>(header, WordFile::encryption + 2),
                          at<uint16_t>(header, WordFile::encryption), settings);
         for (std::string* stream : {&document, &tables, &data}) key.decrypt_word(*stream);
     } else {
-        const Rc4Key key(part(tables, 0, at<uint32_t>(header, WordFile::encryption)), settings);
-        for (std::string* stream : {&document, &tables, &data}) key.decrypt_stream(*stream, 512);
+        rc4.emplace(part(tables, 0, at<uint32_t>(header, WordFile::encryption)), settings);
+        for (std::string* stream : {&document, &tables, &data}) rc4->decrypt_stream(*stream, 512);
     }
     document.replace(0, header.size(), header);
+    return rc4;
 }
 
 /// A template keeps its AutoText as a second document in the same streams.
@@ -216,12 +231,14 @@ void read_word(const Storage& root, const Input& input, Findings& findings) {
     std::string tables =
         findings.salvage(root, WordFile{document}.has(WordFile::second_table) ? "1Table" : "0Table");
     std::string data = findings.salvage(root, "Data");
-    if (WordFile{document}.has(WordFile::encrypted)) decrypt(document, tables, data, *input.settings);
+    std::optional<Rc4Key> key;
+    if (WordFile{document}.has(WordFile::encrypted)) key = decrypt(document, tables, data, *input.settings);
     const WordFile file{document, document, WordFile{document}.is_old() ? document : tables, data};
 
     WordReader reader(file, findings);
     findings.attempt([&] { reader.read(); });
     findings.attempt([&] { read_auto_text(file, findings); });
+    if (key) findings.attempt([&] { read_encrypted_summary(root, *key, findings); });
     if (const auto pool = root.storage("ObjectPool")) {
         give_objects(*pool, "_", findings);
     } else if (file.has(WordFile::encrypted) && reader.has_objects()) {

@@ -48,6 +48,8 @@ uint32_t operand_of(std::string_view bytes) {
 
 /// Word 6 writes modifiers in the order of their codes, so those past the font's need no size here.
 void apply_old_modifiers(std::string_view modifiers, Marks& marks) {
+    constexpr uint8_t numbering = 12;
+    constexpr size_t label_start = 21;
     // By code, the size of each operand. `n` is for one that starts with its size, and `-` for no modifier.
     constexpr std::string_view sizes =
         "0-2n11111111n11n2222422n11222122222221222222122222110-----------n111n24123n1-n-n2nn0-111111112";
@@ -57,6 +59,8 @@ void apply_old_modifiers(std::string_view modifiers, Marks& marks) {
         const size_t size = sizes[code] == 'n' ? 1 + at<uint8_t>(modifiers, 1) : sizes[code] - '0';
         const std::string_view operand = modifiers.substr(1, size);
         apply_short_modifier(code, operand_of(operand), marks);
+        if (code == numbering && operand.size() > label_start)
+            marks.paragraph.old_label = operand.substr(label_start, at<uint8_t>(operand, 3));
         modifiers.remove_prefix(1 + operand.size());
     }
 }

@@ -16,6 +16,8 @@ struct ParagraphMarks {
     bool is_drop_cap = false;
     std::optional<uint16_t> list;
     std::optional<uint8_t> list_level;
+    /// Before Word 97: the text around its automatic number, in the code page.
+    std::string_view old_label;
 
     bool operator==(const ParagraphMarks&) const = default;
 };

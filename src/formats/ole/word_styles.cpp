@@ -143,6 +143,13 @@ std::optional<unsigned> WordStyles::code_page(const Marks& run) const {
     return font_code_pages_[font];
 }
 
+std::string_view WordStyles::old_label(const ParagraphMarks& paragraph) const {
+    if (!paragraph.old_label.empty()) return paragraph.old_label;
+    const Marks* style =
+        nearest(paragraph.style, [](const Marks& marks) { return !marks.paragraph.old_label.empty(); });
+    return style != nullptr ? style->paragraph.old_label : "";
+}
+
 void WordStyles::use(const ParagraphMarks& paragraph) {
     sheet_.use_style(std::to_string(paragraph.style));
     if (paragraph.list.value_or(0) != 0)

@@ -22,6 +22,9 @@ class WordStyles {
     /// None unless the run's font has a charset of its own.
     std::optional<unsigned> code_page(const Marks& run) const;
 
+    /// That of the paragraph or its style.
+    std::string_view old_label(const ParagraphMarks& paragraph) const;
+
     void use(const ParagraphMarks& paragraph);
     /// The words in the automatic numbering of the paragraphs in use.
     auto labels() const { return sheet_.labels(); }

@@ -93,7 +93,7 @@ class GapReader {
 
     void add(const Piece& before, const Piece& gone, const Piece& after) {
         const std::string text = text_of(gone);
-        if (std::ranges::none_of(text, [](char c) { return is_alphanumeric(c) || !is_ascii(c); })) return;
+        if (!has_word_character(text)) return;
         const std::string start = text_of(before);
         const std::string rest = text.ends_with('\n') ? "" : text_of(after);
         MarkedText paragraphs;

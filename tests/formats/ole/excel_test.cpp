@@ -41,6 +41,22 @@ TEST(Excel, TheDefaultPasswordIsAlwaysTried) {
     EXPECT_EQ(body(parse(compound({{"Workbook", head + biff(0x204, data) + end_of_sheet}}))), "open\n");
 }
 
+TEST(Excel, EncryptedPropertiesAreReadToo) {
+    const auto lock = [](size_t block, const std::string& bytes) {
+        return crypto_api_rc4(u"VelvetSweatshop", block, bytes);
+    };
+    const std::string summary = u16(0xFFFE) + zeros(22) + u32(1) + zeros(16) + u32(48) + u32(28) + u32(1) +
+                                u32(2) + u32(16) + u32(30) + u32(4) + "Plan";
+    const std::string directory = u32(1) + u32(8) + u32(summary.size()) + u16(7) + "\x13\1" + zeros(4) +
+                                  wide(u"\5SummaryInformation") + u16(0);
+    const Streams streams = {
+        {"Workbook", begin_8 + biff(0x2F, u16(1) + rc4_header(u"VelvetSweatshop")) + end_of_sheet},
+        {"encryption",
+         lock(0, u32(8 + summary.size()) + u32(directory.size())) + lock(7, summary) + lock(0, directory)}};
+    EXPECT_THAT(parse(compound(streams)).of(Field::title), ElementsAre("Plan"));
+    read_cut_and_mutated(streams);
+}
+
 std::string text(const std::string& ascii) {
     return u16(ascii.size()) + '\0' + ascii;
 }

@@ -104,6 +104,16 @@ TEST(Word, Version95FollowsItsFontsOrIsInUtf16) {
     EXPECT_EQ(read_old(old_document(0x1000, wide(u"傳真 fax"))), "傳真 fax\n");
 }
 
+TEST(Word, Version95GivesItsRowsAndTheWordsInItsNumbering) {
+    std::string document = old_document(0, "a\a\ab\r").replace(0xC0, 8, u32(720) + u32(10));
+    document.replace(720, 10, u32(768) + u32(773) + u16(2)).resize(1024);
+    std::string page = u32(770) + u32(771) + u32(773) + "\x20" + zeros(6) + "\x28";
+    page.resize(64);
+    (page += "\3" + u16(0) + "\x18\1\x19\1").resize(80);
+    (page += "\x1C" + u16(0) + "\x0C\x34\0\x08\x08"s + zeros(17) + "Article ").resize(511);
+    EXPECT_EQ(read_old(document + page + '\2'), "a\nb\nArticle\n");
+}
+
 TEST(Word, UndoesXorObfuscation) {
     std::string document = old_document(0x100, "open").replace(0x0E, 4, u16(0x9A0A) + u16(0xB359));
     for (size_t at = 0x34; at < document.size(); ++at) {
