@@ -20,7 +20,11 @@ constexpr auto markers = std::to_array<Marker>({
     {"WordDocument", word_type},
     {"Workbook", excel_type},
     {"Book", excel_type},
+    // A file saved for both PowerPoint 95 and 97 is read as the newer one.
+    {"PP97_DUALSTORAGE", powerpoint_type},
+    {"PersistentStorage Directory", old_powerpoint_type},
     {"PowerPoint Document", powerpoint_type},
+    {"PP40", old_powerpoint_type},
     {"__properties_version1.0", outlook_type},
     {"__nameid_version1.0", outlook_type},
     {"VisioDocument", "application/vnd.visio"},
@@ -29,6 +33,12 @@ constexpr auto markers = std::to_array<Marker>({
     {"MN0", works_type},
     {"NativeContent_MAIN", "application/x-quattro-pro"},
     {"PerfectOffice_MAIN", "application/vnd.wordperfect"},
+    {equation_stream, equation_type},
+    {"StarWriterDocument", star_office_type},
+    {"StarCalcDocument", star_office_type},
+    {"StarDrawDocument", star_office_type},
+    {"StarDrawDocument3", star_office_type},
+    {"StarMathDocument", star_office_type},
 });
 
 }  // namespace
@@ -37,6 +47,7 @@ std::string_view type_of_storage(const Storage& storage) {
     for (const Marker& marker : markers) {
         if (storage.has(marker.name)) return marker.type;
     }
+    if (storage.head("FileHeader", 17) == "HWP Document File") return hwp_type;
     // Many programs call their one stream CONTENTS.
     if (storage.head("CONTENTS", 4) == "CHNK") return works_type;
     return generic_type;
