@@ -13,6 +13,6 @@ constexpr std::string_view deleted = "⟦deleted: ";
 constexpr std::string_view sheet = "⟦sheet: ";
 constexpr std::string_view end = "⟧";
 
-constexpr std::array openings = {hidden, deleted, sheet};
+inline constexpr std::array openings = {hidden, deleted, sheet};
 
 }  // namespace windrow::inline model::marks
