@@ -30,6 +30,11 @@ foreach(module IN LISTS folders)
     endif()
 endforeach()
 
+if(TARGET parquet-tests)
+    target_compile_definitions(parquet-tests PRIVATE
+                               PARQUET_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/formats/parquet/samples.tar.xz")
+endif()
+
 # One program tests both readers of MAPI items.
 if(TARGET outlook-tests)
     target_link_libraries(outlook-tests PRIVATE msg-storage PkgConfig::msg_libraries)

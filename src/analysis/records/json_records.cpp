@@ -63,7 +63,7 @@ class JsonGrammar : public RecordSplitter::Grammar {
             if (text[0] == '"') return member(text, is_last);
             if (text[0] == '{') wrappers_.pop_back();
         }
-        if (const size_t size = wrappers_.empty() ? label_size(text) : 0; size > 0)
+        if (const size_t size = wrappers_.empty() ? label_size(text) + script_prefix_size(text) : 0; size > 0)
             return {Kind::between, text.substr(0, size)};
         if (is_json_opener(text[0])) return container(text, is_last);
         return scalar(text, 0, is_last);

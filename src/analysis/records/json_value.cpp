@@ -6,6 +6,7 @@
 
 #include "analysis/records/rows.h"
 #include "base/ascii.h"
+#include "base/parsing.h"
 #include "base/simd.h"
 
 namespace windrow::analysis {
@@ -75,14 +76,38 @@ size_t label_size(std::string_view text) {
     return is_list ? 0 : close + 1;
 }
 
+size_t script_prefix_size(std::string_view text) {
+    constexpr size_t longest = 256;
+    std::string_view rest = text.substr(0, longest);
+    const size_t start_size = rest.size();
+    const auto skip = [&](auto test) { rest = {std::ranges::find_if_not(rest, test), rest.end()}; };
+    // Servers put these first so that no other site can run the answer.
+    const bool is_guard = take_prefix(rest, "for (;;);") || take_prefix(rest, "for(;;);") ||
+                          take_prefix(rest, "while(1);") || take_prefix(rest, ")]}',") ||
+                          take_prefix(rest, ")]}'") || take_prefix(rest, "export default ");
+    if (!is_guard) {
+        for (const std::string_view word : {"/**/ ", "/**/", "export ", "var ", "let ", "const "})
+            take_prefix(rest, word);
+        if (rest.empty() || !(is_letter(rest[0]) || rest[0] == '_' || rest[0] == '$')) return 0;
+        skip([](char c) { return is_alphanumeric(c) || std::string_view("_$.[]'\"").find(c) != npos; });
+        skip(is_space);
+        if (!take_prefix(rest, "=") && !take_prefix(rest, "(")) return 0;
+    }
+    skip(is_space);
+    return !rest.empty() && is_json_opener(rest[0]) ? start_size - rest.size() : 0;
+}
+
 std::string_view find_lone_json(std::string_view text) {
     constexpr int most_titles = 5;
     for (int line = 0; line <= most_titles && !(text = trim(text)).empty(); ++line) {
         for (size_t size = 0; (size = label_size(text)) > 0;) text = trim(text.substr(size));
+        const size_t script = script_prefix_size(text);
+        text.remove_prefix(script);
         if (!text.empty() && is_json_opener(text[0])) {
             const std::string_view value = text.substr(0, json_container_size(text));
             const std::string_view rest = trim(text.substr(value.size()));
-            return rest.empty() || is_fence(rest) ? value : "";
+            const bool ends_statement = script > 0 && rest.find_first_not_of("); ") == npos;
+            return rest.empty() || ends_statement || is_fence(rest) ? value : "";
         }
         text.remove_prefix(std::min(text.find('\n'), text.size()));
     }

@@ -24,7 +24,11 @@ size_t json_container_size(std::string_view text);
 /// The size of the label in brackets that starts a text, such as "[+]" or "[INFO]"; 0 for JSON or other text.
 size_t label_size(std::string_view text);
 
-/// The one object or array that a text holds, below any titles and within any Markdown fence; else empty.
+/// The size of the JavaScript before an object or array, such as "window.data = " or "callback("; else 0.
+size_t script_prefix_size(std::string_view text);
+
+/// The one object or array that a text holds, below any titles, and within any Markdown fence or statement of
+/// JavaScript; else empty.
 /// The text may stop before the value does.
 std::string_view find_lone_json(std::string_view text);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "analysis/records/rows.h"
 
 namespace windrow::analysis {
@@ -27,7 +29,9 @@ void append_escape(std::string& out, char escaped) {
                          : std::string{'\\', letters[known]};
 }
 
-std::string restore(std::string_view text, void (*append_escaped)(std::string&, char)) {
+std::string restore(std::string_view text, bool is_as_written) {
+    // The mark that ends an addition comes after its space.
+    constexpr std::string_view addition_closer = marks::addition_end.substr(1);
     std::string out;
     for (size_t at = 0; (at = text.find(mark_lead)) != npos;) {
         out += text.substr(0, at);
@@ -39,8 +43,20 @@ std::string restore(std::string_view text, void (*append_escaped)(std::string&, 
             size += next == ' ' || next == '\n' ? 1 : 0;
         } else if (text.starts_with(marks::escaped) &&
                    (next == '"' || next == '\\' || next == ' ' || (is_control(next) && next != '\n'))) {
-            append_escaped(out, next);
+            is_as_written ? append_escape(out, next) : append_decoded(out, next);
             ++size;
+        } else if (text.starts_with(marks::addition_start)) {
+            size = marks::addition_start.size();
+            if (is_as_written) {
+                size = std::min(text.find(addition_closer), text.size() - addition_closer.size()) +
+                       addition_closer.size();
+            } else {
+                out += " (";
+            }
+        } else if (text.starts_with(addition_closer)) {
+            if (out.ends_with(' ')) out.pop_back();
+            out += ')';
+            size = addition_closer.size();
         } else {
             out += text.substr(0, size = mark_lead.size());
         }
@@ -52,17 +68,16 @@ std::string restore(std::string_view text, void (*append_escaped)(std::string&, 
 }  // namespace
 
 std::string without_marks(std::string_view text) {
-    return restore(text, append_decoded);
+    return restore(text, false);
 }
 
 std::string record_on_line(std::string_view line) {
-    if (!line.ends_with(marks::record_end)) return restore(without_line_end(line), append_escape);
+    if (!line.ends_with(marks::record_end)) return restore(without_line_end(line), true);
     size_t start = line.find(marks::record_start);
     while (line.substr(start).starts_with(marks::inner_break))
         start = line.find(marks::record_start, start + 1);
     // A line of a giant text may have been read without its start.
-    return restore(line.substr(start).starts_with(marks::record_end) ? line : line.substr(start),
-                   append_escape);
+    return restore(line.substr(start).starts_with(marks::record_end) ? line : line.substr(start), true);
 }
 
 }  // namespace windrow::analysis

@@ -16,9 +16,12 @@ constexpr std::string_view record_end = "\u2063\n";
 constexpr std::string_view inner_break = "\u2063 ";
 /// The next byte was written with a backslash. A space stands for \n.
 constexpr std::string_view escaped = "\u2064";
+/// What lies between these is not in the file. It says in another form what the value before it holds.
+constexpr std::string_view addition_start = "\u2064( ";
+constexpr std::string_view addition_end = " \u2064)";
 }  // namespace marks
 
-/// Stored text with the lines that its file has, and with escapes decoded.
+/// Stored text with the lines that its file has, with escapes decoded, and with additions in brackets.
 std::string without_marks(std::string_view text);
 
 /// The record on a stored line, as its file has it. A marked line comes with its line end.

@@ -8,6 +8,7 @@
 #include "base/utf8.h"
 #include "extract/charset/charset.h"
 #include "extract/charset/wide_text.h"
+#include "extract/identify/bson_syntax.h"
 #include "extract/identify/encoded_text.h"
 #include "extract/identify/file_types.h"
 #include "extract/identify/mail_syntax.h"
@@ -112,6 +113,7 @@ std::string_view type_of_bytes(const Content& content, std::string_view head, st
     const std::string_view sample = head.substr(0, character_start(head, text_test_size));
     const bool has_binary = has_binary_byte(sample);
     if (has_binary && starts_as_tar(head)) return types::tar;
+    if (has_binary && starts_as_bson(content, head)) return bson_type;
     if (const std::string_view type = type_by_magic(head, !has_binary && is_utf8(sample)); !type.empty())
         return type;
     if (declared_type == types::mail) return types::mail;

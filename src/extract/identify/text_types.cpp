@@ -4,11 +4,13 @@
 #include <array>
 #include <string>
 
+#include "analysis/records/encoded_values.h"
 #include "analysis/records/json_value.h"
 #include "analysis/records/rows.h"
 #include "base/ascii.h"
 #include "extract/identify/file_types.h"
 #include "extract/identify/mail_syntax.h"
+#include "extract/identify/xml_syntax.h"
 
 namespace windrow::extract {
 namespace {
@@ -55,7 +57,7 @@ std::string_view markup_type(std::string_view text) {
     if (name == "plist") return types::plist;
     if (is_xml) return types::xml;
     if (std::find(first_tags.begin(), first_tags.end(), name) != first_tags.end()) return types::html;
-    return declares_namespace(text) ? types::xml : types::text;
+    return declares_namespace(text) || starts_as_xml(text) ? types::xml : types::text;
 }
 
 /// The size of the JSON string, number or word that `text` starts with; 0 if there is none.
@@ -181,10 +183,27 @@ bool is_json_below_title(std::string_view head) {
     return json_type(value, SIZE_MAX) == types::json;
 }
 
+/// Whether the text is statements of JavaScript that only assign JSON or pass it to a function.
+bool is_json_in_script(std::string_view text) {
+    bool has_string = false;
+    while (!(text = trim(text)).empty()) {
+        const size_t prefix = analysis::script_prefix_size(text);
+        // The head may end within a prefix.
+        if (prefix == 0) return has_string && text.find_first_of("\n;({") == npos;
+        text.remove_prefix(prefix);
+        std::string_view value = text.substr(0, analysis::json_container_size(text));
+        text.remove_prefix(std::min(text.find_first_not_of("); ", value.size()), text.size()));
+        while (is_letter(value.back())) value.remove_suffix(1);
+        if (json_type(value, SIZE_MAX) == types::text) return false;
+        has_string |= value.find('"') != npos;
+    }
+    return has_string;
+}
+
 std::string_view dump_type(std::string_view head) {
     if (starts_as_sql(trim(head)) || has_line_near_start(head, starts_sql_dump)) return sql_type;
     if (has_line_near_start(head, starts_json_lines)) return types::json_lines;
-    if (is_json_below_title(head)) return types::json;
+    if (is_json_in_script(head) || is_json_below_title(head)) return types::json;
     const analysis::TableShape shape = analysis::find_table_shape(head);
     const size_t rows_needed = shape.has_quoted_break                       ? 2
                                : shape.columns == 2 || shape.title_rows > 0 ? 4
@@ -212,7 +231,10 @@ std::string_view type_of_text(std::string_view head) {
 }
 
 bool is_stored_as_written(std::string_view type, std::string_view text) {
-    if (type == types::json_lines) return text.find('\\') == npos;
+    if (type == types::json_lines) {
+        return text.find('\\') == npos && analysis::find_base64_block(text) == npos &&
+               !analysis::may_hold_text_runs(text) && !analysis::mentions_base64(text);
+    }
     if (type == types::csv || type == types::tsv) return text.find('"') == npos;
     return type == types::text;
 }

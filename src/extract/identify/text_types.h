@@ -10,7 +10,8 @@ constexpr std::string_view sql_type = "application/sql";
 /// text.
 std::string_view type_of_text(std::string_view head);
 
-/// Whether a text of this type is stored as it is: it has no escapes, and each line is a record.
+/// Whether a text of this type is stored as it is: it has no escapes or encoded values, and each line is a
+/// record.
 bool is_stored_as_written(std::string_view type, std::string_view text);
 
 }  // namespace windrow::extract

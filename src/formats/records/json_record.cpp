@@ -2,12 +2,15 @@
 #include <rapidjson/error/en.h>
 
 #include <array>
+#include <optional>
 #include <unordered_set>
 
 #include "formats/records/decimal_marks.h"
 #include "formats/records/formats.h"
 #include "formats/records/json_paths.h"
 #include "formats/records/record_file.h"
+#include "formats/sdk/escapes.h"
+#include "formats/sdk/json_inspector.h"
 
 namespace windrow::formats {
 namespace {
@@ -50,12 +53,20 @@ void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Pa
                                                    rapidjson::GetParseError_En(root.GetParseError())));
     }
 
+    const bool has_escapes = text.find('\\') != std::string_view::npos;
+    std::string decoded;
+    const auto read = [&](const Json& value) -> std::string_view {
+        if (!has_escapes) return text_of(value);
+        decoded = unescaped(text_of(value));
+        join_escaped_bytes(decoded);
+        return decoded;
+    };
     FieldWriter writer(sink);
     std::unordered_set<const Json*> taken;
     for (const FieldRule<Path>& rule : rules) {
         writer.write(rule, [&](const Path& path) {
             for (const Json* value : with_descendants(find(root, path))) {
-                writer.add(text_of(*value), number_style_of(*value, root, input.charset));
+                writer.add(read(*value), number_style_of(*value, root, input.charset));
                 if (rule.takes_text()) taken.insert(value);
             }
         });
@@ -63,9 +74,17 @@ void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Pa
     if (input.settings->schema.records.other_text) {
         std::string other;
         other.reserve(text.size());
-        for (const Json* value : with_descendants({&root})) {
-            if (!text_of(*value).empty() && !taken.contains(value)) other.append(text_of(*value)) += '\n';
+        JsonFindings found = inspect_json(text, input.settings->schema, sink);
+        const JsonValues values = with_descendants({&root});
+        // The same tree without its files.
+        std::optional<rapidjson::Document> lean;
+        if (!found.lean_text.empty()) lean = read_json_tree(found.lean_text);
+        const JsonValues lean_values = lean ? with_descendants({&*lean}) : JsonValues();
+        for (size_t at = 0; at < values.size(); ++at) {
+            const Json& value = *(lean_values.size() == values.size() ? lean_values : values)[at];
+            if (!text_of(value).empty() && !taken.contains(values[at])) other.append(read(value)) += '\n';
         }
+        other += found.additions;
         if (!extract::is_utf8(other)) other = extract::to_utf8(other, "utf-8");
         sink.value(Field::body, other);
     }

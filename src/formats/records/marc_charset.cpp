@@ -8,6 +8,8 @@
 #include <optional>
 
 #include "extract/charset/charset.h"
+#include "formats/builtin/text/html_entities.h"
+#include "formats/sdk/xml_scanner.h"
 
 namespace windrow::formats {
 namespace {
@@ -30,12 +32,32 @@ std::optional<std::string> from_marc8(std::string_view bytes) {
     return text;
 }
 
+/// MARC-8 writes a character that it lacks as "&#x20AC;", and conversions to Unicode often leave it so.
+std::string without_references(std::string_view text) {
+    std::string decoded;
+    for (size_t at = 0; (at = text.find("&#")) != std::string_view::npos;) {
+        decoded += text.substr(0, at);
+        text.remove_prefix(at);
+        size_t size = append_surrogate_pair(decoded, text);
+        if (size == 0) {
+            size = std::min(text.find_first_not_of("xX0123456789abcdefABCDEF", 2), text.size() - 1) + 1;
+            if (text[size - 1] == ';') {
+                append_without_references(decoded, text.substr(0, size), true);
+            } else {
+                decoded += text.substr(0, size = 2);
+            }
+        }
+        text.remove_prefix(size);
+    }
+    return decoded += text;
+}
+
 }  // namespace
 
 std::string marc_to_utf8(std::string_view bytes) {
     const bool is_marc8 = bytes.find('\x1B') != std::string_view::npos || !extract::is_utf8(bytes);
     const std::optional<std::string> converted = is_marc8 ? from_marc8(bytes) : std::nullopt;
-    const std::string text = extract::to_utf8(converted ? *converted : bytes);
+    const std::string text = without_references(extract::to_utf8(converted ? *converted : bytes));
     std::string composed;
     icu::StringByteSink<std::string> out(&composed);
     UErrorCode error = U_ZERO_ERROR;

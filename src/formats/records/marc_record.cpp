@@ -9,6 +9,7 @@
 #include "formats/records/record_file.h"
 #include "formats/records/xml.h"
 #include "formats/sdk/job_fields.h"
+#include "formats/sdk/marked_text.h"
 
 namespace windrow::formats {
 namespace {
@@ -18,6 +19,9 @@ constexpr size_t leader_size = 24;
 constexpr size_t entry_size = 12;
 constexpr char field_end = '\x1E';
 constexpr char subfield_start = '\x1F';
+/// Such a field repeats another in the script of the book, where that one is romanised.
+constexpr std::string_view other_script_tag = "880";
+constexpr char linkage_code = '6';
 
 const std::vector<FieldRule<analysis::MarcPath>>& marc_rules(const Schema& schema) {
     static const auto jobs = make_rules(schema, schema.fields, &JobField::marc, analysis::read_marc_path);
@@ -32,11 +36,15 @@ const std::vector<FieldRule<analysis::MarcPath>>& marc_rules(const Schema& schem
 
 class MarcRecord {
   public:
-    void begin_field(std::string_view tag) { fields_.push_back({tag, subfields_.size(), 0}); }
+    void begin_field(std::string_view tag) {
+        fields_.push_back({tag, subfields_.size(), 0});
+        has_other_scripts_ |= tag == other_script_tag;
+    }
 
     /// A control field has one subfield, with the code 0.
     void add(char code, std::string_view bytes) {
-        const bool is_plain = std::ranges::all_of(bytes, [](char c) { return is_ascii(c) && c != '\x1B'; });
+        const bool is_plain =
+            std::ranges::all_of(bytes, [](char c) { return is_ascii(c) && c != '\x1B' && c != '&'; });
         subfields_.push_back({code, is_plain ? bytes : converted_.emplace_front(marc_to_utf8(bytes))});
         ++fields_.back().count;
     }
@@ -48,14 +56,17 @@ class MarcRecord {
                 for (const MarcField& field : fields_) {
                     if (path.has_tag(field.tag)) writer.add(value_of(field, path, rule.takes_text()));
                 }
+                for (const MarcField& field : fields_) {
+                    if (!has_other_scripts_) break;
+                    if (path.has_tag(linked_tag(field))) writer.add(value_of(field, path, rule.takes_text()));
+                }
             });
         }
         if (schema.records.other_text) write_other_text(sink);
+        if (is_deleted()) sink.value(Field::flag, flags::recovered);
         if (!is_sound) return;
         write_key(sink, record_key, writer.key());
-        const std::string_view leader =
-            !fields_.empty() && fields_[0].tag == analysis::leader_tag ? subfields_[0].text : "";
-        if (leader.size() > 5 && leader[5] == 'd') write_key(sink, deleted_key, writer.key());
+        if (is_deleted()) write_key(sink, deleted_key, writer.key());
         // A date such as 19uu is a cataloguer's way to say that it is not known, and no trouble to report.
     }
 
@@ -74,6 +85,16 @@ class MarcRecord {
 
     std::span<Subfield> subfields_of(const MarcField& field) {
         return std::span(subfields_).subspan(field.first, field.count);
+    }
+
+    /// The tag of the field that this one repeats in another script, from a linkage such as "245-01/$1".
+    std::string_view linked_tag(const MarcField& field) {
+        constexpr std::string_view none = "   ";
+        if (field.tag != other_script_tag) return none;
+        for (const Subfield& subfield : subfields_of(field)) {
+            if (subfield.code == linkage_code && subfield.text.size() >= 3) return subfield.text.substr(0, 3);
+        }
+        return none;
     }
 
     std::string_view value_of(const MarcField& field, const analysis::MarcPath& path, bool takes_text) {
@@ -95,17 +116,27 @@ class MarcRecord {
                 continue;
             const size_t start = text_.size();
             for (const Subfield& subfield : subfields_of(field)) {
-                if (!subfield.is_taken) text_.append(trim(subfield.text)) += ' ';
+                if (!subfield.is_taken && subfield.code != linkage_code)
+                    text_.append(trim(subfield.text)) += ' ';
             }
             if (text_.size() > start) text_.back() = '\n';
         }
-        sink.value(Field::body, text_);
+        sink.value(Field::body, is_deleted() ? marked(text_, Mark::deleted) : text_);
+    }
+
+    /// Authority records have two more statuses, for a heading that was split or replaced.
+    bool is_deleted() const {
+        const std::string_view leader =
+            !fields_.empty() && fields_[0].tag == analysis::leader_tag ? subfields_[0].text : "";
+        if (leader.size() < 7) return false;
+        return leader[5] == 'd' || (leader[6] == 'z' && (leader[5] == 's' || leader[5] == 'x'));
     }
 
     std::vector<MarcField> fields_;
     std::vector<Subfield> subfields_;
     std::forward_list<std::string> converted_;
     std::string text_;
+    bool has_other_scripts_ = false;
 };
 
 void add_field(MarcRecord& record, std::string_view tag, std::string_view bytes) {

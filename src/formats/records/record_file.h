@@ -7,6 +7,7 @@
 
 #include "extract/charset/charset.h"
 #include "formats/builtin/archives/gzip_stream.h"
+#include "formats/sdk/forwarding_sink.h"
 #include "model/sink.h"
 
 namespace windrow::formats {
@@ -62,6 +63,22 @@ class RecordFile {
     uint64_t buffer_offset_ = 0;
     uint64_t begin_ = 0;
     uint64_t records_ = 0;
+};
+
+/// For the files that lie between records. A record's locator is its offset, so theirs are moved to lie
+/// there.
+class SinkAtOffset : public ForwardingSink {
+  public:
+    SinkAtOffset(Sink& sink, uint64_t offset) : ForwardingSink(sink), offset_(offset) {}
+
+    void begin_child(const Child& child) override {
+        Child moved = child;
+        moved.locator += offset_;
+        sink_.begin_child(moved);
+    }
+
+  private:
+    uint64_t offset_;
 };
 
 /// A record's bytes, which may lie in `buffer`. Throws Trouble if they are too many.

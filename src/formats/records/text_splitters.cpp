@@ -19,6 +19,8 @@
 #include "formats/records/formats.h"
 #include "formats/records/json_wrapper.h"
 #include "formats/records/record_file.h"
+#include "formats/sdk/escapes.h"
+#include "formats/sdk/json_inspector.h"
 #include "model/parse_settings.h"
 
 namespace windrow::formats {
@@ -92,7 +94,15 @@ class TextRecords {
     void give_text(std::string_view text) {
         if (!keeps_text_) return;
         if (text_end_ != offset_) sink_.begin_value(Field::body);
-        sink_.text(text);
+        // At offset 0 it is a title, or what lies around a lone record.
+        if (input_.type == extract::types::json_records && offset_ > 0) {
+            SinkAtOffset here(sink_, offset_);
+            const JsonFindings found = inspect_json(text, input_.settings->schema, here);
+            sink_.text(unescaped(found.lean_text.empty() ? text : found.lean_text, Escapes::cut_json));
+            if (!found.additions.empty()) sink_.text("\n" + found.additions);
+        } else {
+            sink_.text(text);
+        }
         text_end_ = offset_ + text.size();
     }
 

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/ascii.h"
 #include "formats/builtin/text/html_entities.h"
 #include "formats/records/record_file.h"
 #include "formats/sdk/job_fields.h"
+#include "formats/sdk/xml_scanner.h"
 
 namespace windrow::formats {
 namespace {
@@ -12,19 +14,26 @@ namespace {
 constexpr size_t npos = std::string_view::npos;
 
 /// A record has no DTD, and the entities that DTDs define, as DBLP's does, are nearly always HTML's.
-/// Empty if there are none.
+/// The parser also knows no surrogate pairs. Empty if the text has neither.
 std::string with_entities_decoded(std::string_view text) {
     std::string decoded;
     size_t copied = 0;
     for (size_t at = text.find('&'); at != npos; at = text.find('&', at + 1)) {
         const std::string_view start = text.substr(at, longest_reference);
         const std::string_view name = start.substr(0, start.find(';') + 1);
-        if (name.empty() || name[1] == '#' || name == "&amp;" || name == "&lt;" || name == "&gt;") continue;
+        if (name.empty() || name == "&amp;" || name == "&lt;" || name == "&gt;" || at < copied) continue;
         std::string meaning;
-        append_without_references(meaning, name, true);
-        if (meaning.find_first_of("&<>\"'") != npos || at < copied) continue;
+        size_t size = name.size();
+        if (name[1] != '#') {
+            append_without_references(meaning, name, true);
+        } else if (name == "&#0;" || name == "&#x0;") {
+            meaning = " ";  // The parser's strings would end there.
+        } else {
+            size = append_surrogate_pair(meaning, start);
+        }
+        if (size == 0 || meaning.find_first_of("&<>\"'") != npos) continue;
         decoded.append(text.substr(copied, at - copied)).append(meaning);
-        copied = at + name.size();
+        copied = at + size;
     }
     return copied == 0 ? decoded : decoded.append(text.substr(copied));
 }
@@ -38,6 +47,12 @@ XmlRecord::XmlRecord(const Content& content, std::string_view charset)
         text_ = buffer_ = std::move(decoded);
     result_ = document_.load_buffer(text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);
     if (result_.status == pugi::status_out_of_memory) throw std::bad_alloc();
+}
+
+bool XmlRecord::follows_space(pugi::xml_node element) const {
+    // The offset is that of the name, just after the bracket.
+    const ptrdiff_t before = element.offset_debug() - 2;
+    return before >= 0 && before < std::ssize(text_) && is_space(text_[before]);
 }
 
 void XmlRecord::require_whole(Sink& sink) const {

@@ -15,6 +15,8 @@ class XmlRecord {
 
     pugi::xml_node root() const { return document_.document_element(); }
     bool is_whole() const { return result_; }
+    /// Whether white space comes before the element's start tag. The tree has none between two tags.
+    bool follows_space(pugi::xml_node element) const;
     /// Gives all its text as body and throws Trouble, unless it is well-formed.
     void require_whole(Sink& sink) const;
 

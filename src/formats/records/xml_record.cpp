@@ -7,10 +7,16 @@
 #include "extract/charset/charset.h"
 #include "formats/records/formats.h"
 #include "formats/records/xml.h"
+#include "formats/sdk/encoded_files.h"
+#include "formats/sdk/escapes.h"
 #include "formats/sdk/job_fields.h"
+#include "formats/sdk/loose_html.h"
+#include "formats/sdk/running_text.h"
 
 namespace windrow::formats {
 namespace {
+
+constexpr size_t npos = std::string_view::npos;
 
 struct XmlPath {
     pugi::xpath_query nodes;
@@ -46,11 +52,9 @@ const XmlRules& pubmed_rules(const Schema& schema) {
     return rules;
 }
 
-/// Whether the element only styles a part of a sentence, or of a word.
-bool is_inline(pugi::xml_node element) {
-    constexpr auto names = std::to_array<std::string_view>(
-        {"i", "b", "u", "sub", "sup", "em", "strong", "span", "italic", "bold", "sc", "hi"});
-    return std::ranges::count(names, std::string_view(element.name())) > 0;
+bool is_script(pugi::xml_node node) {
+    constexpr auto names = std::to_array<std::string_view>({"sub", "sup", "inf", "mn"});
+    return std::ranges::count(names, local_name(node)) > 0;
 }
 
 /// Turns each run of white space into one space.
@@ -63,8 +67,8 @@ void collapse_spaces(std::string& text) {
 
 class XmlFields {
   public:
-    XmlFields(pugi::xml_node root, Sink& sink, bool has_other_text)
-        : root_(root), sink_(sink), writer_(sink), has_other_text_(has_other_text) {}
+    XmlFields(const XmlRecord& record, Sink& sink, const Schema& schema, bool is_the_jobs)
+        : record_(record), sink_(sink), schema_(schema), is_the_jobs_(is_the_jobs) {}
 
     void write(const FieldRule<XmlPath>& rule) {
         writer_.write(rule, [&](const XmlPath& path) {
@@ -76,10 +80,13 @@ class XmlFields {
         });
     }
 
-    void write_other_text(bool with_attributes) {
-        if (!has_other_text_) return;
+    void write_other_text() {
+        if (!schema_.records.other_text) return;
         text_.clear();
-        append_text(root_, '\n', with_attributes, taken_);
+        EncodedFiles files(sink_, schema_);
+        append_text(root_, &files);
+        files.flush();
+        text_ += after_text_;
         sink_.value(Field::body, extract::is_utf8(text_) ? text_ : extract::to_utf8(text_, "utf-8"));
     }
 
@@ -89,17 +96,15 @@ class XmlFields {
     }
 
   private:
-    using Nodes = std::unordered_set<const void*>;
-
     void take(const FieldRule<XmlPath>& rule, const XmlPath& path, const pugi::xpath_node& found) {
         const pugi::xml_node node = found.node();
         if (rule.is_key && writer_.key().empty()) version_ = node.attribute("Version").as_uint(1);
         if (path.each) return add(path.each->evaluate_string(found));
-        if (has_other_text_ && rule.takes_text())
+        if (schema_.records.other_text && rule.takes_text())
             taken_.insert(node ? static_cast<const void*>(node.internal_object())
                                : found.attribute().internal_object());
         text_ = found.attribute().value();
-        append_text(node, ' ', false, {});
+        append_text(node, nullptr);
         collapse_spaces(text_);
         writer_.add(text_);
     }
@@ -109,42 +114,92 @@ class XmlFields {
         writer_.add(text);
     }
 
-    void append_text(pugi::xml_node top, char separator, bool with_attributes, const Nodes& left_out) {
-        const auto separate = [&] {
-            if (!text_.empty() && text_.back() != separator) text_ += separator;
-        };
-        const auto enter = [&](pugi::xml_node node) {
-            const bool is_element = node.type() == pugi::node_element;
-            // The parser drops the white space between two elements.
-            if (is_element && (!is_inline(node) || node.previous_sibling().type() == pugi::node_element))
-                separate();
-            for (pugi::xml_attribute each = node.first_attribute(); each && with_attributes;
-                 each = each.next_attribute()) {
-                if (left_out.contains(each.internal_object()) ||
-                    std::string_view(each.name()).starts_with("xmlns"))
-                    continue;
-                attributes_.append(each.value()) += separator;
-            }
-            if (!left_out.empty() && left_out.contains(node.internal_object())) return false;
-            text_ += node.value();
-            return true;
-        };
-        walk(top, enter, [&](pugi::xml_node node) {
-            if (node != top && node.type() == pugi::node_element && !is_inline(node)) separate();
-        });
-        if (attributes_.empty()) return;
-        separate();
-        text_ += attributes_;
+    /// Whether a word may run into the element.
+    bool goes_on_in(pugi::xml_node element) const {
+        if (!is_inline_element(local_name(element))) return false;
+        if (!element.first_child() || record_.follows_space(element)) return false;
+        // In a record, such as <row><a>1</a><b>2</b></row>, short names are no styles.
+        const pugi::xml_node before = element.previous_sibling();
+        return before.type() != pugi::node_element || is_script(element) || is_script(before);
     }
 
-    pugi::xml_node root_;
+    /// With `files`, it is the record's other text, with a line for each element.
+    void append_text(pugi::xml_node top, EncodedFiles* files) {
+        const auto separate = [&] {
+            running_.end_passage();
+            if (files != nullptr && running_.size() > line_start_) {
+                running_.add("\n");
+                line_start_ = running_.size();
+            }
+        };
+        const auto enter = [&](pugi::xml_node node) {
+            const bool is_left_out = files != nullptr && taken_.contains(node.internal_object());
+            if (node.type() != pugi::node_element) {
+                if (!is_left_out) add_value(node, files);
+                return false;
+            }
+            if (local_name(node) == "lb") {
+                running_.end_line(std::string_view(node.attribute("break").value()) == "no");
+            } else if (!goes_on_in(node)) {
+                is_inline_element(local_name(node)) ? running_.end_word() : separate();
+            }
+            if (files != nullptr && is_the_jobs_) read_attributes(node, *files);
+            return !is_left_out;
+        };
+        line_start_ = 0;
+        walk(top, enter, [&](pugi::xml_node node) {
+            if (node.type() != pugi::node_element) return;
+            if (files != nullptr && is_the_jobs_) files->leave();
+            if (node != top && !is_inline_element(local_name(node)) && local_name(node) != "lb") separate();
+        });
+        if (files != nullptr && !after_text_.empty()) separate();
+        text_ += running_.take();
+        running_.end_passage();
+    }
+
+    void add_value(pugi::xml_node node, EncodedFiles* files) {
+        const std::string_view value = node.value();
+        if (!is_the_jobs_) {
+            // Some publishers send PubMed their markup escaped.
+            if (value.find("</") == npos) return running_.add(value);
+            return running_.add(text_of_loose_html(extract::to_utf8(value, "utf-8")));
+        }
+        std::optional<std::string> read;
+        if (files != nullptr) {
+            const pugi::xml_node element = node.parent();
+            read = files->read_text(value, declares_base64(element.name(), {}) || declared_in_ == element);
+        }
+        running_.add(unescaped(read ? *read : value));
+    }
+
+    void read_attributes(pugi::xml_node element, EncodedFiles& files) {
+        files.enter();
+        files.note(local_name(element), element.child_value());
+        for (const pugi::xml_attribute each : element.attributes()) {
+            if (std::string_view(each.name()).starts_with("xmlns")) continue;
+            if (declares_base64(each.name(), each.value())) declared_in_ = element;
+            files.note(each.name(), each.value());
+            if (taken_.contains(each.internal_object())) continue;
+            const std::optional<std::string> read = files.read_text(each.value(), false);
+            after_text_.append(unescaped(read ? std::string_view(*read) : each.value())) += '\n';
+        }
+    }
+
+    const XmlRecord& record_;
+    pugi::xml_node root_ = record_.root();
     Sink& sink_;
-    FieldWriter writer_;
-    bool has_other_text_;
-    Nodes taken_;
+    const Schema& schema_;
+    /// Otherwise it is an article of PubMed, whose attributes are settings and which holds no files.
+    bool is_the_jobs_;
+    FieldWriter writer_{sink_};
+    std::unordered_set<const void*> taken_;
     std::string text_;
-    /// They follow the text, where they interrupt no phrase.
-    std::string attributes_;
+    /// Attributes and the parts of words follow the text, where they interrupt no phrase.
+    std::string after_text_;
+    RunningText running_{after_text_};
+    size_t line_start_ = 0;
+    /// The last element whose attributes said that its text is base64.
+    pugi::xml_node declared_in_;
     uint64_t version_ = 1;
 };
 
@@ -157,11 +212,11 @@ void parse_xml_record(const Input& input, Sink& sink) {
     const bool is_the_jobs = std::ranges::any_of(schema.records.xml, [&](const std::string& name) {
         return name == local_name(record.root()) || name == record.root().name();
     });
-    XmlFields fields(record.root(), sink, schema.records.other_text);
+    XmlFields fields(record, sink, schema, is_the_jobs);
     for (const FieldRule<XmlPath>& rule : is_the_jobs ? job_rules : pubmed_rules(schema)) fields.write(rule);
     // Before the key, so that a broken record replaces no sound one.
     record.require_whole(sink);
-    fields.write_other_text(is_the_jobs);
+    fields.write_other_text();
     fields.finish();
 }
 

@@ -100,7 +100,8 @@ class XmlSplitter {
             release(!goes_on);
             if (starts_.empty()) pass_to(goes_on ? std::max(file_.begin(), scanned_ - margin) : file_.end());
         }
-        if (rules_.other_text) other_.write(sink_);
+        SinkAtOffset after_records(sink_, file_.end());
+        if (rules_.other_text) other_.write(after_records);
         file_.finish();
         if (is_in_root_ && has_records_) throw Trouble(Status::partial, "it is cut short");
         if (!is_expanded_)

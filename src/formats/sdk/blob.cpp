@@ -39,4 +39,23 @@ std::optional<std::string> text_of_blob(std::string_view bytes, const Schema& sc
     return readable_runs(bytes);
 }
 
+std::string text_of_short_blob(std::string_view bytes) {
+    constexpr size_t shortest = 4;
+    const auto count = [&](auto test) { return static_cast<size_t>(std::ranges::count_if(bytes, test)); };
+    const size_t printable = count([](char c) { return c >= ' ' && c <= '~'; });
+    // The high bytes of UTF-16 in the Latin, Greek, Cyrillic, Hebrew and Arabic alphabets.
+    size_t wide = 0;
+    for (size_t at = 1; at < bytes.size(); at += 2) wide += static_cast<uint8_t>(bytes[at]) <= 6 ? 2 : 0;
+    if (bytes.size() < shortest) return {};
+    std::string text;
+    if (wide == bytes.size() && 4 * printable >= bytes.size()) {
+        text = extract::to_utf8(bytes, "utf-16le");
+    } else if (4 * printable >= 3 * bytes.size()) {
+        text = extract::to_utf8(bytes);
+    }
+    std::ranges::replace_if(
+        text, [](unsigned char c) { return c < ' '; }, ' ');
+    return std::string(trim(text));
+}
+
 }  // namespace windrow::formats

@@ -1,12 +1,19 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <functional>
+#include <map>
 #include <vector>
 
+#include "base/ascii.h"
 #include "base/bytes.h"
+#include "base/parsing.h"
 #include "extract/charset/charset.h"
 #include "formats/builtin/text/readable_strings.h"
 #include "formats/sdk/blob.h"
+#include "formats/sdk/escapes.h"
 #include "formats/sdk/loose_html.h"
 #include "formats/sdk/program.h"
 #include "formats/tables/access_files.h"
@@ -21,6 +28,13 @@ constexpr char cell_end = '\x1F';
 constexpr char row_end = '\x1E';
 /// Access keeps attachments and lists of values in system tables with such names.
 constexpr std::string_view hidden_prefix = "f_";
+
+// Values of the column Type in MSysObjects.
+constexpr int query_type = 5;
+/// Tables in an ODBC source, and in another file.
+constexpr std::array link_types = {4, 6};
+/// Forms, macros, reports and modules.
+constexpr std::array program_types = {-32768, -32766, -32764, -32761};
 
 struct Catalog {
     std::vector<std::string> tables;
@@ -52,42 +66,106 @@ int64_t stated_rows(const File& file, const std::string& table) {
 std::string text_of_cell(std::string_view cell) {
     const bool is_rich = cell.starts_with("<div") || cell.starts_with("<ul>") || cell.starts_with("<ol>") ||
                          cell.starts_with("<blockquote>");
-    return is_rich ? text_of_loose_html(extract::to_utf8(cell)) : extract::to_utf8(cell);
+    return is_rich ? text_of_loose_html(extract::to_utf8(cell)) : unescaped(extract::to_utf8(cell));
+}
+
+using Cells = std::vector<std::string>;
+
+/// Calls `take` with the names of the columns, and then with each row. Throws Trouble after any damage.
+void export_table(const File& file, const std::string& table, const std::function<void(const Cells&)>& take) {
+    Program program({{"mdb-export",
+                      "--no-quote",
+                      "--bin=hex",
+                      "--date-format=%F",
+                      "--datetime-format=%F %T",
+                      "-d",
+                      {cell_end},
+                      "-R",
+                      {row_end},
+                      "--",
+                      Program::file_path,
+                      table},
+                     &file});
+    Cells cells = {""};
+    for (std::string_view bytes; !(bytes = program.read()).empty();) {
+        for (const char c : bytes) {
+            if (c == row_end) take(std::exchange(cells, {}));
+            if (c == row_end || c == cell_end) {
+                cells.emplace_back();
+            } else {
+                cells.back() += c;
+            }
+        }
+    }
+    program.finish();
+    if (!program.errors().empty()) throw Trouble(Status::partial, "mdb-export met damage");
+}
+
+/// Gives the queries and the links to other databases, a line each. Returns whether the database also has
+/// forms, reports, macros or modules.
+bool read_objects(const File& file, Sink& sink) {
+    Cells columns;
+    const auto cell_in = [&](const Cells& row, std::string_view name) {
+        const size_t column = std::ranges::find(columns, name) - columns.begin();
+        return column < std::min(columns.size(), row.size()) ? extract::to_utf8(row[column]) : std::string();
+    };
+    std::map<std::string, std::string> lines_by_id;
+    const auto note = [&](const Cells& row, std::string_view id,
+                          std::initializer_list<std::string_view> names) {
+        for (const std::string_view name : names) {
+            if (const std::string text = cell_in(row, name); !text.empty())
+                lines_by_id[cell_in(row, id)].append(text) += ' ';
+        }
+    };
+    bool has_programs = false;
+    bool has_queries = false;
+    export_table(file, "MSysObjects", [&](const Cells& row) {
+        if (columns.empty()) columns = row;
+        const int type = number_in<int>(cell_in(row, "Type"));
+        const bool is_program = std::ranges::count(program_types, type) > 0;
+        has_programs |= is_program;
+        has_queries |= type == query_type;
+        if (is_program || type == query_type || std::ranges::count(link_types, type) > 0)
+            note(row, "Id", {"Name", "ForeignName", "Database", "Connect"});
+    });
+    columns.clear();
+    if (has_queries) {
+        export_table(file, "MSysQueries", [&](const Cells& row) {
+            if (columns.empty()) return void(columns = row);
+            note(row, "ObjectId", {"Name1", "Name2", "Expression"});
+        });
+    }
+    std::string text;
+    for (const auto& [id, line] : lines_by_id) text.append(trim(line)) += '\n';
+    sink.value(Field::body, text);
+    return has_programs;
 }
 
 class TableReader {
   public:
     TableReader(std::string_view name, const Schema& schema, Sink& sink, uint64_t& children)
-        : name_(extract::to_utf8(name)), sink_(sink), schema_(schema), rows_(sink), children_(children) {}
+        : name_(extract::to_utf8(name)),
+          sink_(sink),
+          schema_(schema),
+          rows_(sink, name_),
+          children_(children) {}
 
-    void feed(std::string_view bytes) {
-        for (const char c : bytes) {
-            if (c == row_end) end_row();
-            if (c == row_end || c == cell_end) {
-                cells_.emplace_back();
-            } else {
-                cells_.back() += c;
-            }
-        }
-    }
-
-    int64_t row_count() const { return row_count_; }
-
-  private:
-    void end_row() {
+    void add_row(const Cells& cells) {
+        cells_ = cells;
         if (!columns_.empty()) ++row_count_;
         if (columns_.empty()) {
             columns_ = cells_;
-            rows_.cell(name_);
-            rows_.end_row();
             for (const std::string& column : columns_) rows_.cell(extract::to_utf8(column));
         } else if (!column_of("MSysResources_Data")) {  // Such a table holds the program's own themes.
             for (size_t column = 0; column < cells_.size(); ++column) rows_.cell(read_cell(column));
         }
         rows_.end_row();
-        cells_.clear();
     }
 
+    void end() { rows_.end(); }
+    int64_t row_count() const { return row_count_; }
+
+  private:
     std::optional<size_t> column_of(std::string_view name) const {
         const size_t column = std::find(columns_.begin(), columns_.end(), name) - columns_.begin();
         return column < std::min(columns_.size(), cells_.size()) ? std::optional(column) : std::nullopt;
@@ -124,8 +202,8 @@ class TableReader {
     RowWriter rows_;
     uint64_t& children_;
     int64_t row_count_ = 0;
-    std::vector<std::string> columns_;
-    std::vector<std::string> cells_ = {""};
+    Cells columns_;
+    Cells cells_;
 };
 
 }  // namespace
@@ -141,24 +219,9 @@ void parse_access(const Input& input, Sink& sink) {
         if (catalog.tables.empty()) throw Trouble(Status::corrupt, outcome.reason);
     }
     for (const std::string& table : catalog.tables) {
-        Program program({{"mdb-export",
-                          "--no-quote",
-                          "--bin=hex",
-                          "--date-format=%F",
-                          "--datetime-format=%F %T",
-                          "-d",
-                          {cell_end},
-                          "-R",
-                          {row_end},
-                          "--",
-                          Program::file_path,
-                          table},
-                         &file});
         TableReader reader(table, input.settings->schema, sink, children);
-        for (std::string_view bytes; !(bytes = program.read()).empty();) reader.feed(bytes);
         try {
-            program.finish();
-            if (!program.errors().empty()) throw Trouble(Status::partial, "mdb-export met damage");
+            export_table(file, table, [&](const Cells& row) { reader.add_row(row); });
             if (const int64_t stated = stated_rows(file, table); reader.row_count() < stated)
                 throw Trouble(Status::partial,
                               fmt::format("found {} of its {} rows", reader.row_count(), stated));
@@ -166,6 +229,14 @@ void parse_access(const Input& input, Sink& sink) {
             outcome = {Status::partial, fmt::format("cannot read all of the table {}: {}",
                                                     extract::to_utf8(table), trouble.what())};
         }
+        reader.end();
+    }
+    try {
+        if (read_objects(file, sink) && outcome.ok())
+            outcome = {Status::partial, "only the readable strings of its forms, reports and code are read"};
+    } catch (const Trouble& trouble) {
+        if (outcome.ok())
+            outcome = {Status::partial, fmt::format("cannot read its queries: {}", trouble.what())};
     }
     if (outcome.ok()) return;
     give_readable_strings(input, sink);

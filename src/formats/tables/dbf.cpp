@@ -6,9 +6,10 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/time.h"
+#include "extract/charset/charset.h"
 #include "extract/identify/window.h"
-#include "formats/builtin/text/plain_text.h"
 #include "formats/tables/dbf_charset.h"
+#include "formats/tables/rows.h"
 #include "formats/tables/tables.h"
 
 namespace windrow::formats {
@@ -102,6 +103,38 @@ std::string cell_text(const Header& header, const Column& column, std::string_vi
     return std::string(trim(text));
 }
 
+/// Takes lines of cells with tabs between them. Each starts with a space, or with a star if it is deleted.
+class DecodedRows {
+  public:
+    explicit DecodedRows(Sink& sink) : rows_(sink, std::nullopt) {}
+
+    void feed(std::string_view text) {
+        for (const char c : text) {
+            if (!mark_) {
+                mark_ = c == '*' ? Mark::deleted : Mark::none;
+            } else if (c != '\t' && c != '\n') {
+                cell_ += c;
+            } else {
+                rows_.cell(std::exchange(cell_, {}), *mark_);
+            }
+            if (c != '\n') continue;
+            rows_.end_row();
+            mark_.reset();
+        }
+    }
+
+    void finish() {
+        if (mark_) feed("\n");
+        rows_.end();
+    }
+
+  private:
+    RowWriter rows_;
+    /// That of the row in hand.
+    std::optional<Mark> mark_;
+    std::string cell_;
+};
+
 Header open_table(extract::Window& window) {
     try {
         return read_header(window.first({}, UINT16_MAX));
@@ -117,8 +150,9 @@ void parse_dbf(const Input& input, Sink& sink) {
     const Header header = open_table(window);
     if (header.is_encrypted) throw Trouble(Status::encrypted, "the table is encrypted");
     // Rows are decoded together, as one cell is too little to guess a charset from.
-    PlainTextReader text(sink, header.charset);
-    std::string line;
+    DecodedRows decoded(sink);
+    extract::Decoder text(header.charset, [&](std::string_view utf8) { decoded.feed(utf8); });
+    std::string line = " ";
     for (const Column& column : header.columns) line.append(column.name).append("\t");
     line.back() = '\n';
     text.feed(line);
@@ -133,13 +167,14 @@ void parse_dbf(const Input& input, Sink& sink) {
         if (rows >= header.rows && row[0] != ' ' && row[0] != '*') break;
         has_deleted_rows |= row[0] == '*';
         ByteReader cells(row.substr(1));
-        line.clear();
+        line = row[0] == '*' ? "*" : " ";
         for (const Column& column : header.columns)
             line.append(cell_text(header, column, cells.take(column.size))).append("\t");
         line.back() = '\n';
         text.feed(line);
     }
     text.finish();
+    decoded.finish();
     if (has_deleted_rows) sink.value(Field::flag, flags::hidden);
     if (rows < header.rows) throw Trouble(Status::partial, "the table is cut short");
 }

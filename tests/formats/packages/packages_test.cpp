@@ -377,32 +377,6 @@ TEST(Epub, AChapterUnderAnotherSpellingIsNotMissing) {
     EXPECT_FALSE(is_whole("caf\u00e9.html", "b/caf\u00e9.png"));
 }
 
-TEST(Xml, KeepsLinesAndSentences) {
-    EXPECT_EQ(body(xml("<?xml version='1.0' encoding='ISO-8859-2'?>\n<a\n n='1'><b who='Ann &amp; Bo'>see <i "
-                       "href='a@b.org'>this</i>"
-                       " \xB3&#10;x</b>\n<!--note-->\n<![CDATA[<raw>]]>&eacute;</a>")),
-              "\n\nAnn & Bo see this ł x a@b.org \nnote\n<raw>é");
-}
-
-TEST(Xml, GoesOnAsPlainTextAfterAFault) {
-    EXPECT_EQ(body(xml("<a><b>one</b>\n<b>R & D</c> two</a>")), "one\nR & D</c> two</a>");
-    EXPECT_EQ(body(xml("<a>one</a><a>two</a>")), "one <a>two</a>");
-    EXPECT_THAT(body(xml("<a>one <b c='cut")), HasSubstr("cut"));
-    EXPECT_EQ(body(xml("<a>" + repeated("<b>é</b>\n", 30'000) + "<\1 end")),
-              repeated("é\n", 30'000) + "<\1 end");
-    EXPECT_THAT(body(xml(repeated("<a>", 10'000) + "deep")), EndsWith("deep"));
-}
-
-TEST(Xml, EntitiesNeitherLoadFilesNorMultiply) {
-    const TemporaryFolder folder;
-    replace_file(folder / "private", "leaked");
-    const std::string text =
-        body(xml("<!DOCTYPE a [<!ENTITY f SYSTEM '" + folder / "private" + "'><!ENTITY % p SYSTEM '" +
-                 folder / "private" + "'><!ENTITY x 'ha'><!ENTITY y '&x;&x;'>]><a>&f; say &x; &y; end</a>"));
-    EXPECT_THAT(text, EndsWith("say ha haha end"));
-    EXPECT_THAT(text, Not(HasSubstr("leaked")));
-}
-
 TEST(Xml, Office2003ReadsAsADocument) {
     EXPECT_EQ(body(xml("<wordDocument xmlns='http://schemas.microsoft.com/office/word/2003/wordml'><p>" +
                        run("jo") + run("in") + "</p></wordDocument>")),

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <sqlite3.h>
 #include <zlib.h>
 
@@ -6,14 +7,16 @@
 #include <map>
 
 #include "base/bytes.h"
-#include "recorder.h"
+#include "damaged.h"
 
 namespace windrow {
 namespace {
 
 using namespace std::string_literals;
 using testing::Contains;
+using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Not;
 using testing::StartsWith;
 
 std::string database_of(const std::string& script) {
@@ -43,7 +46,7 @@ TEST(Sqlite, GivesARowALineAndFilesAsChildren) {
                     R"(INSERT INTO "a""b" VALUES ('Zoë' || char(10) || 'Lee', 7, CAST('%PDF-1.4' AS BLOB)))");
     bytes[18] = bytes[19] = 2;  // As in write-ahead mode.
     const Recorder database = parse(bytes);
-    EXPECT_EQ(database.of(Field::body), Strings{"a\"b\nwho\tn\tfile\nZoë Lee\t7\n"});
+    EXPECT_EQ(database.of(Field::body), Strings{"⟦sheet: a\"b⟧\nwho\tn\tfile\nZoë Lee\t7\n\n"});
     EXPECT_EQ(database.listing(), Strings{"a\"b/file-1=%PDF-1.4"});
     EXPECT_TRUE(database.outcome.ok());
 }
@@ -52,7 +55,8 @@ TEST(Sqlite, RunsNothingThatTheDatabaseDefines) {
     const Recorder database = parse(database_of(
         "CREATE TABLE t(a, b AS (upper(a))); INSERT INTO t VALUES ('x');"
         "CREATE VIEW v AS WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT n FROM r"));
-    EXPECT_EQ(database.of(Field::body), Strings{"t\na\nx\n"});
+    EXPECT_THAT(database.of(Field::body),
+                ElementsAre("⟦sheet: t⟧\na\nx\n\n", StartsWith("CREATE VIEW v AS WITH")));
     EXPECT_TRUE(database.outcome.ok());
 }
 
@@ -75,8 +79,8 @@ TEST(Sqlite, ReadsPastDamagedPages) {
     const Recorder database = parse(bytes);
     EXPECT_EQ(database.outcome.status, Status::partial);
     EXPECT_THAT(database.of(Field::body),
-                testing::ElementsAre(StartsWith("t\na\tb\nentry 1 here\t7\n"),
-                                     StartsWith("entry 2000 here\t7\n"), HasSubstr("entry 1000 here")));
+                ElementsAre(StartsWith("⟦sheet: t⟧\na\tb\nentry 1 here\t7\n"),
+                            StartsWith("⟦sheet: t⟧\nentry 2000 here\t7\n"), HasSubstr("entry 1000 here")));
 }
 
 TEST(Sqlite, KeepsTheWordsInSmallBlobs) {
@@ -87,8 +91,75 @@ TEST(Sqlite, KeepsTheWordsInSmallBlobs) {
     const std::string binary = "\4\0\0\1\2\0\3\0"s;
     EXPECT_EQ(
         cell_of(binary + "Müller, договор" + binary + "Z\0o\0\xEB\0 \0L\0e\0e\0"s + binary + "A1-B2-C3"),
-        "t\na\nMüller, договор Zoë Lee A1-B2-C3\n");
+        "⟦sheet: t⟧\na\nMüller, договор Zoë Lee A1-B2-C3\n\n");
     EXPECT_THAT(cell_of(random_bytes(200) + "\1Ann Lee\1"), HasSubstr("Ann Lee"));
+}
+
+TEST(Sqlite, KeepsColumnsAndDecodesJsonInCells) {
+    const Recorder database = parse(database_of(
+        R"(CREATE TABLE t(a, debit, credit); INSERT INTO t VALUES ('{"b":"one\ntwo"}', NULL, 5), ('C:\new', 6, ''))"));
+    EXPECT_EQ(database.of(Field::body),
+              Strings{"⟦sheet: t⟧\na\tdebit\tcredit\n{\"b\":\"one two\"}\t\t5\nC:\\new\t6\n\n"});
+}
+
+const std::string two_thousand_rows =
+    "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 2000) "
+    "INSERT INTO t(name, mail, age) SELECT 'Name ' || n, 'u' || n || '@example.org', n + 5 FROM r;";
+
+TEST(Sqlite, FindsDeletedRows) {
+    for (const std::string start : {"CREATE TABLE t(id INTEGER PRIMARY KEY, ", "CREATE TABLE t(",
+                                    "PRAGMA encoding = 'UTF-16'; CREATE TABLE t(id INTEGER PRIMARY KEY, "}) {
+        const std::string table =
+            "PRAGMA secure_delete = OFF;" + start + "name, mail, age);" + two_thousand_rows;
+        EXPECT_EQ(parse(database_of(table)).of(Field::flag), Strings{}) << start;
+        const Recorder database = parse(database_of(
+            table + "DELETE FROM t WHERE rowid IN (7, 300, 301, 302) OR rowid BETWEEN 1000 AND 1600"));
+        const std::string found = database.of(Field::body).back();
+        for (const int row : {7, 300, 301, 302, 1300}) {
+            EXPECT_THAT(found, HasSubstr(fmt::format(
+                                   "⟦deleted: Name {0}⟧\t⟦deleted: u{0}@example.org⟧\t⟦deleted: {1}⟧\n", row,
+                                   row + 5)))
+                << start;
+        }
+        EXPECT_THAT(found, Not(HasSubstr("u8@")));
+        EXPECT_EQ(database.of(Field::flag), Strings{"hidden"});
+        EXPECT_TRUE(database.outcome.ok());
+    }
+}
+
+std::string log_of(const std::string& script) {
+    const TemporaryFolder folder;
+    sqlite3* database = nullptr;
+    sqlite3_open((folder / "a").c_str(), &database);
+    EXPECT_EQ(
+        sqlite3_exec(database, ("PRAGMA journal_mode = WAL;" + script).c_str(), nullptr, nullptr, nullptr),
+        SQLITE_OK);
+    std::string log = read_file(folder / "a-wal");
+    sqlite3_close(database);
+    return log;
+}
+
+TEST(Sqlite, ReadsALogByItself) {
+    const std::string script =
+        "CREATE TABLE t(a, b UNIQUE); INSERT INTO t VALUES ('Ann', 'a@example.org');"
+        "INSERT INTO t VALUES ('Bo', '" +
+        repeated("long ", 2000) + "closing words');";
+    const Recorder log = parse(log_of(script));
+    const std::string text = log.of(Field::body).at(0);
+    EXPECT_THAT(text, testing::AllOf(HasSubstr("\nAnn\ta@example.org\n"), HasSubstr("\nBo\tlong long"),
+                                     HasSubstr("long closing words")));
+    EXPECT_EQ(text.find("Ann"), text.rfind("Ann"));
+    EXPECT_TRUE(log.outcome.ok());
+    EXPECT_EQ(parse(log_of(script + "INSERT INTO t VALUES (randomblob(9000), 1)")).outcome.status,
+              Status::partial);
+}
+
+TEST(Sqlite, SurvivesDamageToFreeSpaceAndLogs) {
+    const std::string script =
+        "PRAGMA secure_delete = OFF; PRAGMA page_size = 512; CREATE TABLE t(name, mail, age);" +
+        two_thousand_rows + "DELETE FROM t WHERE rowid % 3 = 0 OR rowid > 200";
+    parse_damaged(database_of(script).substr(0, 16'384), 40);
+    parse_damaged(log_of(script).substr(0, 16'384), 40);
 }
 
 std::string dbf_cell(char driver, const std::string& cell) {
@@ -117,7 +188,8 @@ TEST(Dbf, ReadsRowsInTheTablesCodePage) {
                         column("WHO", 'C', 4) + column("DAY", 'D', 8) + column("N", 'I', 4) +
                         "\r \x8F\xA8\xE0 20190305\7\0\0\0*gone        \0\0\0\0"s;
     const Recorder whole = parse(table + "\x1A");
-    EXPECT_EQ(whole.of(Field::body), Strings{"WHO\tDAY\tN\nПир\t2019-03-05\t7\ngone\t\t0\n"});
+    EXPECT_EQ(whole.of(Field::body),
+              Strings{"WHO\tDAY\tN\nПир\t2019-03-05\t7\n⟦deleted: gone⟧\t\t⟦deleted: 0⟧\n"});
     EXPECT_EQ(whole.of(Field::flag), Strings{"hidden"});
     table.pop_back();
     EXPECT_EQ(parse(table).outcome.status, Status::partial);
@@ -161,7 +233,7 @@ TEST(Access, GivesRowsAndUnwrapsFiles) {
                           "printf 'FileData\037FileName\037Ole\036" + to_hex(compressed_attachment("words")) +
                               "\037a\nb\037" + to_hex(ole_cell) + "\036'",
                           "echo 1");
-    EXPECT_EQ(database.of(Field::body), Strings{"f_1\nFileData\tFileName\tOle\n\ta b\n"});
+    EXPECT_EQ(database.of(Field::body), Strings{"⟦sheet: f_1⟧\nFileData\tFileName\tOle\n\ta b\n\n"});
     EXPECT_EQ(database.listing(), (Strings{"a\nb=words", "f_1/object-2=" + object}));
     EXPECT_TRUE(database.outcome.ok());
 }
@@ -170,7 +242,21 @@ TEST(Access, ReadsRichText) {
     const Recorder database = parse_access_with(
         "echo MSysObjects; echo t",
         "printf 'a\036<div><font color=red>fox</font> jumped</div>\036<a b=c>\036'", "echo 2");
-    EXPECT_EQ(database.of(Field::body), Strings{"t\na\nfox jumped\n<a b=c>\n"});
+    EXPECT_EQ(database.of(Field::body), Strings{"⟦sheet: t⟧\na\nfox jumped\n<a b=c>\n\n"});
+}
+
+TEST(Access, ReadsQueriesAndLinksAndSaysThatFormsAreNotRead) {
+    const auto with_objects = [](const std::string& objects) {
+        return parse_access_with("echo MSysObjects",
+                                 "case $* in *MSysObjects) printf 'Id\037Name\037Type\037Connect\036" +
+                                     objects +
+                                     "';; *) printf 'ObjectId\037Expression\0361\037a > 5\036';; esac",
+                                 "");
+    };
+    const Recorder database = with_objects("1\037Debts\0375\037\0362\037Far\0374\037DSN=main\036");
+    EXPECT_EQ(database.of(Field::body), Strings{"Debts a > 5\nFar DSN=main\n"});
+    EXPECT_TRUE(database.outcome.ok());
+    EXPECT_EQ(with_objects("3\037Entry\037-32768\037\036").outcome.status, Status::partial);
 }
 
 TEST(Access, NoticesDamageThatMdbtoolsPassesOver) {
@@ -183,7 +269,7 @@ TEST(Access, NoticesDamageThatMdbtoolsPassesOver) {
          {parse_access_with(tables + "; echo warning >&2", row, "echo 1"),
           parse_access_with(tables, row + "; exit 1", "echo 1"), parse_access_with(tables, row, "echo 2")}) {
         EXPECT_EQ(database.outcome.status, Status::partial);
-        EXPECT_EQ(database.of(Field::body), (Strings{"t\na\nx\n", "Standard ACE DB\n"}));
+        EXPECT_EQ(database.of(Field::body), (Strings{"⟦sheet: t⟧\na\nx\n\n", "Standard ACE DB\n"}));
     }
 }
 
