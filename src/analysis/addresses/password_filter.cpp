@@ -18,6 +18,7 @@
 #include "base/simd.h"
 #include "model/document.h"
 #include "model/schema.h"
+#include "model/text_marks.h"
 
 namespace windrow::analysis {
 namespace {
@@ -46,6 +47,18 @@ void replace_dashes(std::span<char> text) {
         at = copy_bytes(":   ", &text[at]) - text.data();
 }
 
+/// A mark's colon and space would make a separator in a sheet's name, and a sentence of each marked cell.
+void blank_marks(std::span<char> text) {
+    const std::string_view view(text.data(), text.size());
+    if (find_bytes(view, model::marks::end) == npos) return;
+    const auto blank = [&](std::string_view mark) {
+        for (size_t at = 0; (at = find_bytes(view, mark, at)) != npos;)
+            std::fill_n(&text[at], mark.size(), ' ');
+    };
+    std::ranges::for_each(model::marks::openings, blank);
+    blank(model::marks::end);
+}
+
 /// Also the later signs of "a@b.org@c.org", which would otherwise give another address.
 void remove_signs(std::span<char> text, size_t at) {
     for (; at < text.size() && !is_safe_cut_after(text[at]); ++at) {
@@ -66,6 +79,7 @@ class PasswordFilter::Census {
             if (!schema_.info(span.field).has(FieldInfo::addresses)) continue;
             span_ = {copy_.data() + (span.text.data() - copy_.data()), span.text.size()};
             replace_dashes(span_);
+            blank_marks(span_);
             read_span(span);
         }
         return copy_;
