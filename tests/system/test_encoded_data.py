@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import sqlite3
 import struct
 import tarfile
 
@@ -32,7 +33,7 @@ def test_the_records_of_a_job_are_decoded_and_give_their_files(index_of):
     files = {"a.json": json.dumps({"about": "two\nlines", "logo": DIGITS, "items": [record, {"who": "Bo"}]}),
              "b.xml": f"<all><logo>{DIGITS}</logo><m t='&#55357;&#56838; glad'><data>{DIGITS}</data>"
                       "<filename>in-element.zip</filename></m></all>"}
-    index = index_of(files, *settings("records", json="true", xml='["m"]'), "--set=fields.who.json=$.who")
+    index = index_of(files, *settings("records", json="true", xml="m"), "--set=fields.who.json=$.who")
     assert set(index.statuses().values()) == {"ok"}
     archives = [item for item in index.items() if item["type"] == "application/zip"]
     assert sorted(item["name"] for item in archives) == ["file-1", "file-1", "in-element.zip", "in-record.zip"]
@@ -68,6 +69,13 @@ def test_an_encoded_password_stays_out_of_an_index_without_text(index_of):
             for number in range(20)]
     lines = [json.dumps({"email": mail, "password": base64.b64encode(word).decode()}) for mail, word in rows]
     tuples = ",".join(f"('{mail}',0x{word.hex()})" for mail, word in rows)
-    index = index_of({"a": "\n".join(lines), "b": f"INSERT INTO t (email, password) VALUES {tuples};"},
-                     *shipped("exposure"))
-    assert (len(index.email("@example.org")), index.email("@secret.example")) == (40, [])
+    elements = "".join(f"<row pwd='{word.decode()}'>\n<mail>{mail}</mail>\n<password>{word.decode()}</password>\n"
+                       f"<field name='pass'>{base64.b64encode(word).decode()}</field></row>\n" for mail, word in rows)
+    database = sqlite3.connect(":memory:")
+    database.executescript("pragma secure_delete = off; create table t (id integer primary key, email, password)")
+    database.executemany("insert into t values (null, ?, ?)",
+                         [(mail, word.decode().replace(" ", "")) for mail, word in rows])
+    database.executescript("delete from t where id < 15")
+    index = index_of({"a": "\n".join(lines), "b": f"INSERT INTO t (email, password) VALUES {tuples};",
+                      "c": f"<all>{elements}</all>", "d": database.serialize()}, *shipped("exposure"))
+    assert (len(index.email("@example.org")), index.email("@secret.example")) == (80, [])

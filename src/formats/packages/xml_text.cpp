@@ -2,6 +2,7 @@
 #include <optional>
 #include <utility>
 
+#include "analysis/addresses/column_names.h"
 #include "base/ascii.h"
 #include "extract/charset/line_decoder.h"
 #include "formats/packages/formats.h"
@@ -31,6 +32,13 @@ bool is_worth_keeping(const XmlScanner::Attribute& attribute) {
     return name.empty() ||
            (value.size() > 1 && value != "true" && value != "false" && !name.starts_with("xmlns") &&
             !name.starts_with("xsi:") && !name.starts_with("xml:"));
+}
+
+/// Names are not written, but an index without text needs this one to keep "P@ss.word" out of its addresses.
+std::string_view label_for(std::string_view name, std::string_view value) {
+    const bool is_password =
+        value.find('@') != npos && analysis::role_of_column(name) == analysis::ColumnRole::password;
+    return is_password ? " password: " : "";
 }
 
 std::string on_one_line(std::string text) {
@@ -143,6 +151,8 @@ class XmlTextWriter : public XmlScanner {
     void read_attributes(Attributes attributes) {
         Level& level = levels_.back();
         for (const Attribute& attribute : attributes) {
+            // As in <field name="password">.
+            if (attribute.name == "name" && level.name == "field") level.name = attribute.value;
             level.declares_base64 |= declares_base64(attribute.name, attribute.value);
             if (!is_worth_keeping(attribute) || is_about_layout(attribute.name, level.vocabulary)) continue;
             std::optional<std::string> read = read_value(attribute.name, attribute.value, false);
@@ -157,6 +167,10 @@ class XmlTextWriter : public XmlScanner {
         files_.note(key, value);
         std::optional<std::string> read = files_.read_text(value, is_base64);
         if (read) value = *read;
+        if (const std::string_view label = label_for(key, value); !label.empty()) {
+            const std::string_view last_word = trim(value).substr(trim(value).rfind(' ') + 1);
+            return on_one_line(std::string(value.begin(), last_word.begin()).append(label).append(last_word));
+        }
         if (value.find('\\') != npos) {
             if (std::string plain = unescaped(value); plain != value) value = read.emplace(std::move(plain));
         }
