@@ -15,6 +15,9 @@ constexpr auto is_base64_digit = [](auto byte) {
 /// is a number in hexadecimal, as hashes are.
 size_t find_base64_block(std::string_view text, size_t from = 0);
 
+/// The digits of base64 around `at`, with any escapes among them.
+std::string_view base64_around(std::string_view text, size_t at);
+
 /// Whether JSON may have a list whose elements are the pieces of one text.
 bool may_hold_text_runs(std::string_view json);
 

@@ -8,7 +8,8 @@
 namespace windrow::formats {
 namespace {
 
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+[[gnu::always_inline]] inline bool is_one_of(std::string_view name,
+                                             std::initializer_list<std::string_view> names) {
     return std::ranges::find(names, name) != names.end();
 }
 

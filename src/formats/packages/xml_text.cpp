@@ -4,6 +4,7 @@
 
 #include "analysis/addresses/column_names.h"
 #include "base/ascii.h"
+#include "base/simd.h"
 #include "extract/charset/line_decoder.h"
 #include "formats/packages/formats.h"
 #include "formats/packages/xml_roles.h"
@@ -92,12 +93,12 @@ class XmlTextWriter : public XmlScanner {
         if (vocabulary == Vocabulary::alto) read_alto_word(name, attributes);
         read_attributes(attributes);
         if (value_of(attributes, "break") == "no") text_in(levels_.back()).end_line(true);
-        pass_tag(false);
+        pass_tag();
     }
 
     void end(std::string_view /*name*/) override {
         files_.leave();
-        pass_tag(true);
+        pass_tag();
         levels_.pop_back();
     }
 
@@ -166,6 +167,8 @@ class XmlTextWriter : public XmlScanner {
     std::optional<std::string> read_value(std::string_view key, std::string_view value, bool is_base64) {
         files_.note(key, value);
         std::optional<std::string> read = files_.read_text(value, is_base64);
+        if (!read && !has_byte(value, [](auto c) { return (c == '@') | (c == '\\') | (c == '<'); }))
+            return read;
         if (read) value = *read;
         if (const std::string_view label = label_for(key, value); !label.empty()) {
             const std::string_view last_word = trim(value).substr(trim(value).rfind(' ') + 1);
@@ -183,8 +186,7 @@ class XmlTextWriter : public XmlScanner {
 
     RunningText& text_in(const Level& level) { return level.is_aside ? aside_ : body_; }
 
-    void pass_tag(bool is_end) {
-        constexpr size_t longest_wait = size_t{1} << 20;
+    void pass_tag() {
         const Level& level = levels_.back();
         const Level& parent = levels_[levels_.size() - 2];
         RunningText& text = text_in(level);
@@ -198,8 +200,7 @@ class XmlTextWriter : public XmlScanner {
         // Words often follow a note without a space.
         if (level.role == Role::aside && level.name == "note" && !parent.is_aside) body_.end_word();
         const bool ends_phrases = level.role == Role::block && !parent.is_in_sentence && !parent.is_aside;
-        const bool is_full = is_end && waiting_.size() + aside_.size() > longest_wait;
-        if (ends_phrases || is_full) write_waiting();
+        if (ends_phrases) write_waiting();
         if (!body_.is_within_word()) reach_line(line());
         flush_if_full();
     }
@@ -221,6 +222,8 @@ class XmlTextWriter : public XmlScanner {
         constexpr size_t full_size = size_t{64} << 10;
         // Enough for a hyphen and the indentation after it.
         constexpr size_t kept_size = 512;
+        constexpr size_t longest_wait = size_t{1} << 20;
+        if (waiting_.size() + aside_.size() > longest_wait && !body_.is_within_word()) write_waiting();
         if (body_.size() >= full_size) flush(kept_size);
     }
 

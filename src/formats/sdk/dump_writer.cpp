@@ -92,7 +92,7 @@ void DumpWriter::add_whole(const TextPiece& piece) {
 
 std::string_view DumpWriter::with_values_decoded(const TextPiece& piece) {
     const std::string_view text = piece.text;
-    if (layout_ == Layout::sql && piece.kind != Kind::between && may_hold_hex(text))
+    if (layout_ == Layout::sql && may_hold_hex(text))
         return edited_ = with_hex_decoded(piece, files_, schema_);
     if (!is_json_) return text;
     // The other pieces may open or close an object, or name the file in the next.

@@ -38,6 +38,14 @@ bool is_key_of_file_name(std::string_view key) {
     return folded.ends_with("filename") || folded == "attachmentname";
 }
 
+/// Other values, such as a host or a version, can have an extension too. A cell of a row has no key.
+bool may_name_file(std::string_view key) {
+    using namespace std::literals;
+    constexpr std::array keys = {"name"sv, "file"sv, "path"sv, "title"sv, "cl"sv, "id"sv};
+    return key.empty() || key.ends_with("ame") ||
+           std::ranges::any_of(keys, [&](std::string_view word) { return equal_ignoring_case(key, word); });
+}
+
 std::string decoded(std::string_view digits) {
     if (digits.find_first_of("-_") == npos) return decode_base64(digits);
     std::string standard(digits);
@@ -111,7 +119,8 @@ std::optional<std::string_view> data_url_type(std::string_view before) {
 bool declares_base64(std::string_view name, std::string_view value) {
     constexpr size_t longest_label = 24;
     const auto is_label = [](std::string_view text) {
-        return text.size() <= longest_label && (text.find("ase64") != npos || text.find("ASE64") != npos);
+        return text.size() >= 6 && text.size() <= longest_label && text.find('4') != npos &&
+               (text.find("ase64") != npos || text.find("ASE64") != npos);
     };
     return is_label(value) || (is_label(name) && value != "false");
 }
@@ -152,22 +161,18 @@ void EncodedFiles::leave() {
 }
 
 void EncodedFiles::note(std::string_view key, std::string_view value) {
+    const Certainty certainty = is_key_of_file_name(key) ? Certainty::stated
+                                : key == "url"           ? Certainty::url
+                                : may_name_file(key)     ? Certainty::likely
+                                                         : Certainty::none;
+    if (certainty <= names_.back().certainty) return;
     value = trim(value);
-    if (value.empty() || value == "null") return;
-    Certainty certainty = is_key_of_file_name(key) ? Certainty::stated : Certainty::likely;
     if (value.starts_with("http") && value.find("://") != npos) {
         value = value.substr(0, value.find_first_of("?#"));
-        if (key != "url" || std::ranges::count(value, '/') < 3) return;
+        if (certainty != Certainty::url || std::ranges::count(value, '/') < 3) return;
         value.remove_prefix(value.rfind('/') + 1);
-        certainty = Certainty::url;
     }
-    if (value.size() > longest_name || certainty <= names_.back().certainty) return;
-    // Other values, such as a host or a version, can have an extension too.
-    const auto is_key = [&](std::string_view word) { return equal_ignoring_case(key, word); };
-    const bool may_name =
-        key.empty() || key.ends_with("ame") ||
-        std::ranges::any_of(std::array{"name", "file", "path", "title", "cl", "id"}, is_key);
-    if (certainty == Certainty::likely && !may_name) return;
+    if (value.empty() || value == "null" || value.size() > longest_name) return;
     if (certainty == Certainty::stated || has_extension(value))
         names_.back() = {extract::to_utf8(value), certainty};
 }
@@ -178,11 +183,16 @@ EncodedFiles::Reading EncodedFiles::read_base64(std::string_view digits, bool is
     constexpr size_t smallest_file = 64;
     constexpr size_t smallest_taken = 192;
     constexpr size_t smallest_unknown = 1024;
+    constexpr size_t smallest_any_text = 12;
     std::string bytes = decoded(digits);
     if (bytes.empty()) return {};
     const size_t size = bytes.size();
     const bool is_text = is_clean_text(bytes);
     if (!is_text && size < smallest_file && !is_declared) return {};
+    // A short word can decode to clean text, but seldom to letters.
+    const auto letters = static_cast<size_t>(std::ranges::count_if(bytes, is_alphanumeric));
+    if (size < smallest_any_text && !is_declared && !digits.ends_with('=') && 4 * letters < 3 * size)
+        return {};
     const std::string_view type = extract::identify(Content(bytes), {}, {}, schema_);
     const bool is_plain = type == extract::types::text || type == extract::types::json;
     if (is_text && is_plain && size < smallest_taken) {

@@ -40,7 +40,7 @@ class Unescaper {
         : out_(out), text_(text), escapes_(escapes), string_start_(out.size()) {}
 
     void run() {
-        for (size_t at = 0; (at = find_syntax(at)) < text_.size();) {
+        for (size_t at = 0; (at = is_json_ ? skip_plain_json(at) : find_syntax(at)) < text_.size();) {
             size_t end = at;
             while (end < text_.size() && text_[end] == '\\') ++end;
             if (end < text_.size() && text_[end] == '"') {
@@ -49,7 +49,7 @@ class Unescaper {
             } else if (end > at) {
                 at = pass_escape(at, end);
             } else {
-                if (is_json_ || (at > 0 && analysis::is_json_closer(text_[at - 1]))) widest_ = own_width_;
+                if (at > 0 && analysis::is_json_closer(text_[at - 1])) widest_ = own_width_;
                 ++at;
             }
         }
@@ -58,11 +58,30 @@ class Unescaper {
     }
 
   private:
-    /// The next backslash or double quote, or what else may end a value.
+    /// Returns the place of the next backslash. JSON is mostly quotes, which before that need only be
+    /// counted.
+    size_t skip_plain_json(size_t at) {
+        if (at == text_.size() || text_[at] == '\\') return at;
+        const size_t end = std::min(text_.find('\\', at), text_.size());
+        std::string_view plain = text_.substr(at, end - at);
+        if (const size_t quote = plain.find('"'); quote != npos) {
+            end_string(at + quote);
+            string_start_ = out_.size() + (at + plain.rfind('"') - copied_);
+        }
+        if (end == text_.size()) return end;
+        if (plain.find('\n') != npos) {
+            plain.remove_prefix(plain.rfind('\n'));
+            widest_ = own_width_;
+        }
+        if (const size_t quotes = count_byte(plain, '"'); quotes > 0)
+            widest_ = (widest_ > 0) == (quotes % 2 == 0) ? 1 : own_width_;
+        return end;
+    }
+
+    /// Outside JSON: the next backslash or double quote, or what else may end a value.
     size_t find_syntax(size_t at) const {
-        const auto is_syntax = [first = static_cast<signed char>(is_json_ ? '\n' : '\''),
-                                second = static_cast<signed char>(is_json_ ? '\n' : '\t')](auto bytes) {
-            return (bytes == '\\') | (bytes == '"') | (bytes == first) | (bytes == second);
+        const auto is_syntax = [](auto bytes) {
+            return (bytes == '\\') | (bytes == '"') | (bytes == '\'') | (bytes == '\t');
         };
         for (; at + sizeof(ByteVector) <= text_.size(); at += sizeof(ByteVector)) {
             if (const uint64_t found = top_bits(is_syntax(load<ByteVector>(&text_[at]))); found != 0)

@@ -1,12 +1,12 @@
 #include "formats/sdk/json_inspector.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "analysis/records/encoded_values.h"
 #include "analysis/records/json_value.h"
 #include "base/ascii.h"
+#include "base/utf8.h"
 #include "formats/builtin/mail/transfer_encoding.h"
 #include "formats/sdk/escapes.h"
 
@@ -15,15 +15,6 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 constexpr size_t longest_joined = size_t{1} << 20;
-
-/// The base64 around `at`, with any escapes in it.
-std::string_view run_around(std::string_view json, size_t at) {
-    const auto is_in_run = [](char c) { return analysis::is_base64_digit(c) != 0 || c == '\\'; };
-    size_t begin = at;
-    while (begin > 0 && is_in_run(json[begin - 1])) --begin;
-    while (at < json.size() && is_in_run(json[at])) ++at;
-    return json.substr(begin, at - begin);
-}
 
 /// Whether the run is all of a string, at any depth, or of a `data:` URL.
 bool is_whole_value(std::string_view json, std::string_view run) {
@@ -37,11 +28,12 @@ bool may_be_token(std::string_view run) {
     constexpr size_t sample_size = 12;
     if (run.size() > longest_token) return false;
     const std::string start = decode_base64(run.substr(0, sample_size));
-    const auto is_whole_text = [&](size_t cut) {
-        return is_clean_text(std::string_view(start).substr(0, cut));
-    };
     // The sample may end within a character.
-    return std::ranges::none_of(std::array<size_t, 3>{9, 8, 7}, is_whole_text);
+    for (size_t at = 0; at + 3 < start.size();) {
+        const int character = next_character(start, at);
+        if (character < '\t' || (character > '\r' && character < ' ')) return true;
+    }
+    return false;
 }
 
 /// Writers escape line breaks and slashes, and some escape + and = too.
@@ -74,7 +66,7 @@ bool starts_with_gap(std::string_view run) {
 
 bool JsonInspector::may_find(std::string_view json) {
     for (size_t at = 0; (at = analysis::find_base64_block(json, at)) != npos;) {
-        const std::string_view run = run_around(json, at);
+        const std::string_view run = analysis::base64_around(json, at);
         if (is_whole_value(json, run) && !may_be_token(run)) return true;
         at = run.end() - json.begin();
     }
@@ -145,7 +137,7 @@ void JsonInspector::read_value(std::string_view json, size_t begin, size_t end) 
     const std::string_view quoted = json.substr(begin - 1, value.size() + 2);
     const bool is_expected = expects_base64_ && value.size() >= shortest_expected && value.size() % 4 == 0;
     for (size_t at = is_expected ? 1 : analysis::find_base64_block(quoted); at != npos;) {
-        const std::string_view run = run_around(quoted, at);
+        const std::string_view run = analysis::base64_around(quoted, at);
         at = analysis::find_base64_block(quoted, run.end() - quoted.begin());
         if (!is_whole_value(quoted, run)) continue;
         const std::string digits = digits_of(run);

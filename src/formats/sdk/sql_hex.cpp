@@ -20,7 +20,8 @@ constexpr size_t npos = std::string_view::npos;
 /// Whether two bytes end the opening of a literal, or are the last letter and bracket of a function.
 constexpr auto is_opening = [](auto first, auto second) {
     return ((second == 'x') & ((first == '0') | (first == '\\'))) |
-           ((second == '\'') & (((first | 0x20) == 'x'))) | ((second == '(') & (first >= 'A'));
+           ((second == '\'') & (((first | 0x20) == 'x'))) |
+           ((second == '(') & (((first | 0x20) == 'x') | ((first | 0x20) == 'w') | ((first | 0x20) == 'e')));
 };
 
 /// The place of the first of two such bytes, or npos.
@@ -83,9 +84,9 @@ std::optional<Literal> literal_at(std::string_view sql, size_t at) {
         if (before != '\'' || after != '\'') return std::nullopt;
         return Literal{begin - 1, end + 1, digits};
     }
-    if (before != '(' && before != ',' && !is_space(before)) return std::nullopt;
+    if (before != '(' && before != ',' && before != '=' && !is_space(before)) return std::nullopt;
     if (sql[at] != '0') return after == '\'' ? std::optional(Literal{begin, end + 1, digits}) : std::nullopt;
-    if (after != ',' && after != ')' && !is_space(after)) return std::nullopt;
+    if (after != ',' && after != ')' && after != ';' && !is_space(after)) return std::nullopt;
     return Literal{begin, end, digits, before == '\t' && after == '\t'};
 }
 
@@ -128,7 +129,8 @@ std::string with_hex_decoded(const analysis::TextPiece& row, EncodedFiles& files
                                                 : is_text                    ? std::string(filled)
                                                                              : text_of_short_blob(*bytes);
         if (text && text->empty()) continue;
-        const bool replaces = !text || (is_text && filled.size() > longest_number) || text->find('@') != npos;
+        const bool replaces =
+            !text || (is_text && (filled.size() > longest_number || text->find('@') != npos));
         out += sql.substr(copied, (replaces ? literal->begin : literal->end) - copied);
         copied = literal->end;
         if (!replaces) out += analysis::marks::addition_start;

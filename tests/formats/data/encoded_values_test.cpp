@@ -142,6 +142,8 @@ TEST(Sql, DecodesHexadecimal) {
             << form;
     EXPECT_THAT(text_of("COPY t FROM stdin;\n1\t\\\\x" + digits + "\n\\.\n"),
                 HasSubstr("1\tann's note is long\n"));
+    EXPECT_EQ(text_of("UPDATE t SET a=0x" + to_hex("a@example.org") + ";", sql_type),
+              "UPDATE t SET a='a@example.org';");
     EXPECT_EQ(tuple_of("0x416E6E, 0x" + to_hex("Z\0o\0\xEB\0"s)), "(0x416E6E (Ann), 0x5a006f00eb00 (Zoë));");
     for (const std::string& kept : {"0x" + to_hex(random_bytes(16)), "'0x" + digits + "'", "0x01"s, "0xABC"s})
         EXPECT_EQ(tuple_of(kept), "(" + kept + ");");
