@@ -253,16 +253,17 @@ def test_marc_has_references_other_scripts_and_deleted_records(index_of):
                    ("880", "10$6245-01/(N$aВойна и мир"), ("880", "1 $6100-02/(N$aТолстой, Лев"))
     index = index_of({"a.mrc": russian + marc(("245", "10$aGone"), ("500", "  $aburnt"), status="d")})
     live, deleted = records_of(index)
-    assert [index.count(query) for query in ('title:"война и мир"', "title:voina", "author:толстой")] == [1, 1, 1]
+    assert index.count('title:"война и мир" title:voina author:толстой') == 1
     assert "Sold for €5 at Gdańsk, R&D &#; &#x\n" in index.text(live) and "880-01" not in index.text(live)
     assert index.paths("flag:recovered") == [deleted["path"]] and "⟦deleted: burnt⟧" in index.text(deleted)
 
 
 def test_a_styled_word_is_found_whole_and_in_parts(index_of):
     abstract = ("<Abstract><AbstractText>An <i>EC</i><sub>90</sub> value by Smith<sup>2</sup> and "
-                "LD&lt;sub&gt;10&lt;/sub&gt; <mml:math><mml:msub><mml:mi>K</mml:mi><mml:mn>7</mml:mn></mml:msub>"
-                "</mml:math></AbstractText></Abstract>")
-    index = index_of({"a": pubmed(article(1, "The IC<sub>50</sub> of <i>a</i> <i>pear</i>", inside=abstract))})
+                "LD&lt;sub&gt;10&lt;/sub&gt; <mml:math><mml:msub><mml:mi>K</mml:mi>"
+                "<mml:mn>7</mml:mn></mml:msub></mml:math></AbstractText></Abstract>")
+    title = "The IC<sub>50</sub> of <i>a</i> <i>pear</i>"
+    index = index_of({"a": pubmed(article(1, title, inside=abstract))})
     assert records_of(index)[0]["meta"]["title"] == "The IC50 of a pear"
     for query in "title:ic50", '"IC 50"', '"an EC90 value"', '"EC 90"', "smith", "ld10", "k7":
         assert index.count(query) == 1, query

@@ -131,8 +131,8 @@ bool read_objects(const File& file, Sink& sink) {
     columns.clear();
     if (has_queries) {
         export_table(file, "MSysQueries", [&](const Cells& row) {
-            if (columns.empty()) return void(columns = row);
-            note(row, "ObjectId", {"Name1", "Name2", "Expression"});
+            if (!columns.empty()) note(row, "ObjectId", {"Name1", "Name2", "Expression"});
+            if (columns.empty()) columns = row;
         });
     }
     std::string text;

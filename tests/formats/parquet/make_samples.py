@@ -44,10 +44,12 @@ for version in "1.0", "2.0":
                                  ("split", "BYTE_STREAM_SPLIT", "DELTA_LENGTH_BYTE_ARRAY")):
         encodings = {"id": numbers, "big": numbers, "mail": texts, "paid": "RLE", "sum": "BYTE_STREAM_SPLIT"}
         write(f"flat-{name}-{version}", table, use_dictionary=False, column_encoding=encodings,
-              data_page_version=version, compression="none" if version == "1.0" else "zstd", row_group_size=200)
+              data_page_version=version, compression="none" if version == "1.0" else "zstd",
+              row_group_size=200)
 
 nested = [{"tags": ["a", None, "b"], "grid": [[1, 2], [], None, [3]], "map": {"k": [1], "l": []},
-           "who": {"name": "Zoë", "jobs": [{"at": "mill", "years": [1, 2]}, None, {"at": None, "years": None}]}},
+           "who": {"name": "Zoë",
+                   "jobs": [{"at": "mill", "years": [1, 2]}, None, {"at": None, "years": None}]}},
           {"tags": [], "grid": None, "map": {}, "who": None},
           {"tags": None, "grid": [[]], "map": None, "who": {"name": None, "jobs": []}}] * 5
 numbers = pa.list_(pa.int64())
@@ -79,7 +81,8 @@ write("types-1", table, compression="none")
 write("types-2", table, store_decimal_as_integer=True)
 expect("int96", [{"local": types["local"][2]}])
 write("int96", table.select(["local"]), use_deprecated_int96_timestamps=True)
-write("with_file", pa.Table.from_pylist([{"scan": {"bytes": b"%PDF-1.4\n" + bytes(range(256)), "path": "a.pdf"}}]))
+scan = {"bytes": b"%PDF-1.4\n" + bytes(range(256)), "path": "a.pdf"}
+write("with_file", pa.Table.from_pylist([{"scan": scan}]))
 
 with tarfile.open(Path(__file__).with_name("samples.tar.xz"), "w:xz") as archive:
     for name, content in files.items():
