@@ -1,6 +1,7 @@
 #include "formats/sdk/running_text.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 
 #include "base/ascii.h"
@@ -44,18 +45,20 @@ void RunningText::add(std::string_view piece) {
         const bool starts_anew =
             is_digit(piece[0]) || (is_letter(piece[0]) && to_lower(piece[0]) != piece[0]);
         if (!starts_anew) text_.resize(text_.size() - final_hyphen_size(text_));
-        last_part_ = last_letters(text_);
+        ends_with_letter_ = !text_.empty() && is_in_word(text_.back());
+        last_piece_size_ = text_.size();
         goes_on_ = is_apart_ = is_last_part_noted_ = false;
     }
     if (piece.empty()) return;
     if (is_apart_ && !text_.empty() && !is_space(text_.back()) && !is_space(piece[0])) text_ += ' ';
-    const bool joins = !is_apart_ && !last_part_.empty() && is_in_word(piece[0]);
+    const bool joins = !is_apart_ && ends_with_letter_ && is_in_word(piece[0]);
     if (joins) note_parts(piece);
-    last_part_ = last_letters(piece);
-    is_last_part_noted_ = joins && last_part_.size() == piece.size();
+    is_last_part_noted_ = joins && last_letters(piece).size() == piece.size();
+    ends_with_letter_ = is_in_word(piece.back());
+    last_piece_size_ = piece.size();
     is_apart_ = false;
     text_ += piece;
-    breaks_ += static_cast<int64_t>(count_byte(piece, '\n'));
+    for (size_t at = 0; (at = piece.find('\n', at)) != piece.npos; ++at) ++breaks_;
 }
 
 void RunningText::end_passage() {
@@ -80,8 +83,10 @@ std::string RunningText::take(size_t kept) {
 
 void RunningText::note_parts(std::string_view piece) {
     const std::string_view next(piece.begin(), std::ranges::find_if_not(piece, is_in_word));
-    if (next.size() > longest_part) return;
-    if (!is_last_part_noted_) word_parts_.append(last_part_) += ' ';
+    const std::string_view last =
+        last_letters(std::string_view(text_).substr(text_.size() - std::min(text_.size(), last_piece_size_)));
+    if (last.empty() || next.size() > longest_part) return;
+    if (!is_last_part_noted_) word_parts_.append(last) += ' ';
     word_parts_.append(next) += ' ';
 }
 
@@ -98,7 +103,14 @@ bool is_inline_element(std::string_view local_name) {
         // TEI
         "hi", "emph", "add", "am", "c", "corr", "damage", "ex", "expan", "g", "lem", "reg", "seg", "supplied",
         "unclear"};
-    return names.contains(local_name);
+    // For each first letter, a bit for each size. It spares most names the look-up.
+    static const auto sizes = [] {
+        std::array<uint32_t, 32> bits{};
+        for (const std::string_view name : names) bits[name[0] & 31] |= 1U << name.size();
+        return bits;
+    }();
+    return !local_name.empty() && (sizes[local_name[0] & 31] >> local_name.size() % 32 & 1) != 0 &&
+           names.contains(local_name);
 }
 
 }  // namespace windrow::formats

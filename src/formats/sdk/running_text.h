@@ -22,7 +22,7 @@ class RunningText {
     /// A printed line ends. Its last word goes on if it has a hyphen, or if the markup says so.
     void end_line(bool is_within_word = false);
 
-    bool is_within_word() const { return goes_on_ || (!is_apart_ && !last_part_.empty()); }
+    bool is_within_word() const { return goes_on_ || (!is_apart_ && ends_with_letter_); }
     /// The line breaks in all the text so far.
     int64_t breaks() const { return breaks_; }
     size_t size() const { return text_.size(); }
@@ -36,8 +36,9 @@ class RunningText {
     std::string text_;
     bool is_apart_ = false;
     bool goes_on_ = false;
-    /// The letters with which the text ends, back to the last tag or space.
-    std::string last_part_;
+    bool ends_with_letter_ = false;
+    size_t last_piece_size_ = 0;
+    /// The last piece was all letters, and is among the parts already.
     bool is_last_part_noted_ = false;
     int64_t breaks_ = 0;
 };

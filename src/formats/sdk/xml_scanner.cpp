@@ -3,6 +3,7 @@
 #include <unicode/utf16.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <utility>
 
@@ -18,15 +19,22 @@ namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
+constexpr auto is_control = [](auto c) { return (c >= 0) & (c < ' ') & (c != '\n') & (c != '\t'); };
 
-bool is_name_start(char c) {
+constexpr bool is_name_start(char c) {
     return is_letter(c) || !is_ascii(c) || c == '_';
 }
 
 size_t name_end(std::string_view text, size_t at) {
-    while (at < text.size() && (is_name_start(text[at]) || is_digit(text[at]) || text[at] == ':' ||
-                                text[at] == '-' || text[at] == '.'))
-        ++at;
+    static constexpr auto is_in_name = [] {
+        std::array<bool, 256> table{};
+        for (size_t byte = 0; byte < table.size(); ++byte) {
+            const auto c = static_cast<char>(byte);
+            table[byte] = is_name_start(c) || is_digit(c) || c == ':' || c == '-' || c == '.';
+        }
+        return table;
+    }();
+    while (at < text.size() && is_in_name[static_cast<uint8_t>(text[at])]) ++at;
     return at;
 }
 
@@ -68,7 +76,6 @@ uint32_t take_numbered_reference(std::string_view& text) {
 
 /// Drops the CR of each line end, and makes a space of any other control character.
 void append_printable(std::string& out, std::string_view text) {
-    const auto is_control = [](auto c) { return (c >= 0) & (c < ' ') & (c != '\n') & (c != '\t'); };
     if (!has_byte(text, is_control)) {
         out += text;
         return;
@@ -101,6 +108,7 @@ void XmlScanner::finish() {
 
 void XmlScanner::scan(bool is_last) {
     std::string_view rest = held_;
+    next_break_ = held_.find('\n');
     while (!rest.empty()) {
         const bool is_too_long = rest.size() >= longest_encoded_value;
         size_t size = 0;
@@ -133,9 +141,10 @@ size_t XmlScanner::scan_text(std::string_view rest, bool must_end) {
         remark({});
         return source.size();
     }
+    const bool is_plain = !has_byte(source, [](auto c) { return is_control(c) | (c == '&'); });
     decoded_.clear();
-    append_decoded(decoded_, source);
-    text(decoded_);
+    if (!is_plain) append_decoded(decoded_, source);
+    text(is_plain ? source : decoded_);
     return source.size();
 }
 
@@ -211,7 +220,7 @@ size_t XmlScanner::scan_tag(std::string_view rest, bool must_end) {
         return scan_text(rest, must_end);
     const std::string_view source = rest.substr(0, is_closed ? stop + 1 : stop);
     pass(source);
-    name.remove_prefix(name.find(':') + 1);
+    if (const auto* colon = std::ranges::find(name, ':'); colon != name.end()) name = {colon + 1, name.end()};
     if (closes && attributes_.empty()) {
         close(name);
     } else {
@@ -268,7 +277,8 @@ void XmlScanner::close(std::string_view name) {
 }
 
 void XmlScanner::pass(std::string_view source) {
-    line_ += static_cast<int64_t>(count_byte(source, '\n'));
+    const auto end = static_cast<size_t>(source.end() - held_.data());
+    for (; next_break_ < end; next_break_ = held_.find('\n', next_break_ + 1)) ++line_;
 }
 
 void XmlScanner::append_decoded(std::string& out, std::string_view source) const {

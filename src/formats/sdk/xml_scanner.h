@@ -65,6 +65,8 @@ class XmlScanner {
     /// Scanning waits until this much is held, so that a long token is not scanned again for each piece.
     size_t wanted_ = 0;
     int64_t line_ = 1;
+    /// The place in `held_` of the first line break that is not yet counted.
+    size_t next_break_ = 0;
     bool has_cut_value_ = false;
     bool is_in_doctype_ = false;
     XmlEntities entities_;
