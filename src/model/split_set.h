@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -8,6 +9,10 @@
 // A split set is one container, at its first volume. The others are found by their numbering alone, never by
 // a name that a document holds.
 namespace windrow::inline model {
+
+/// A set whose volumes are children of an item becomes one more child: its first volume's locator with this
+/// bit.
+constexpr uint64_t inner_set_bit = uint64_t{1} << 62;
 
 using HasVolume = std::function<bool(const std::string& path)>;
 

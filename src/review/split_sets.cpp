@@ -4,12 +4,14 @@
 #include <array>
 
 #include "base/ascii.h"
+#include "extract/digest/digests.h"
 #include "extract/identify/file_types.h"
 #include "index/format2/later_volume.h"
 #include "index/read/journal.h"
 #include "model/field_table.h"
 #include "model/meta.h"
 #include "model/sink.h"
+#include "model/split_set.h"
 
 namespace windrow::review {
 namespace {
@@ -63,7 +65,14 @@ bool SplitSets::is_first_volume(const Item& item) {
            });
 }
 
+bool SplitSets::is_read_as_joined(const Item& first) const {
+    const std::optional<RowRef> set =
+        index_.find(extract::child_id(first.parent, inner_set_bit | first.locator));
+    return set && index_.item(*set).outcome.ok();
+}
+
 bool SplitSets::is_later_volume(const Item& item) {
+    if (item.parent && (item.locator & (inner_set_bit | lost_slice_bit)) == inner_set_bit) return true;
     if (is_flagged_as_later_volume(item) || index::format2::is_later_volume(item.outcome)) return true;
     return std::ranges::any_of(numberings, [&](const Numbering& numbering) {
         if (!ends_as(item.path, numbering.later) || ends_as(item.path, numbering.first)) return false;

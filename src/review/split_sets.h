@@ -16,7 +16,10 @@ class SplitSets {
     explicit SplitSets(const index::Index& index) : index_(index) {}
 
     bool is_first_volume(const Item& item);
+    /// Also true of the child that joins the volumes of a set inside a container.
     bool is_later_volume(const Item& item);
+    /// For a first volume inside a container: whether its set was joined, and read in full.
+    bool is_read_as_joined(const Item& first) const;
 
   private:
     /// The item beside this one whose name has `ending`, in either case, in place of its last `cut` bytes.

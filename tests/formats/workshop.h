@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/sdk/program.h"
+#include "formats/sdk/read_item.h"
 #include "model/parse_settings.h"
 #include "recorder.h"
 
@@ -36,6 +37,17 @@ class Workshop {
         }
         EXPECT_FALSE(recorder.in_child);
         return recorder;
+    }
+
+    /// The last child of a container, which must be a split set whose volumes lie in it.
+    Recorder parse_inner_set(std::string_view name) const {
+        const ParseSettings settings{.scratch = folder_.path()};
+        const std::string bytes = read(name);
+        const Content content(bytes);
+        Recorder outer;
+        read_item({.content = content, .type = identify(content), .settings = &settings}, outer);
+        EXPECT_THAT(outer.children.back().name, testing::EndsWith(" (joined)"));
+        return windrow::parse(outer.children.back().bytes, {}, {}, settings);
     }
 
   private:

@@ -22,6 +22,7 @@ constexpr size_t npos = std::string_view::npos;
 /// Enough for the longest run of headers that says nothing.
 constexpr size_t head_size = size_t{64} << 10;
 constexpr size_t text_test_size = 4096;
+constexpr size_t header_size = 128;
 
 /// Control bytes that text does not hold. Bell, backspace, shifts, escape and separators occur in it.
 constexpr bool is_binary_byte(unsigned char byte) {
@@ -41,7 +42,6 @@ bool has_binary_byte(std::string_view bytes) {
 /// Random bytes are one in 15 binary. A run of zeros, as a crash leaves in a log, counts once.
 bool is_mostly_text(std::string_view bytes) {
     // Databases are mostly text too, but behind a binary header.
-    constexpr size_t header_size = 128;
     constexpr size_t most_in_header = 5;
     size_t binary = 0;
     size_t text = 0;
@@ -143,6 +143,10 @@ std::string_view type_of_bytes(const Content& content, std::string_view head, st
 
 }  // namespace
 
+bool has_binary_header(std::string_view head) {
+    return has_binary_byte(head.substr(0, header_size));
+}
+
 bool starts_as_tar(std::string_view head) {
     constexpr size_t block_size = 512;
     constexpr size_t sum_offset = 148;
@@ -173,7 +177,7 @@ std::string_view identify(const Content& content, std::string_view declared_type
 }
 
 bool is_own_text(std::string_view type, std::string_view bytes, std::string_view declared_charset) {
-    if (!is_stored_as_written(type, bytes)) return false;
+    if (!is_stored_as_written(type, bytes) || has_binary_header(bytes)) return false;
     for (size_t at = bytes.find('\r'); at != npos; at = bytes.find('\r', at + 1)) {
         if (!bytes.substr(at).starts_with("\r\n")) return false;
     }

@@ -17,6 +17,9 @@ std::string_view identify(const Content& content, std::string_view declared_type
 /// Whether the type's format would give these bytes back as they are, so that no parser need run.
 bool is_own_text(std::string_view type, std::string_view bytes, std::string_view declared_charset);
 
+/// Whether a control byte that text does not hold comes near the start, as in the header of a binary file.
+bool has_binary_header(std::string_view head);
+
 /// Whether a stream that starts with `head` is a tar archive, of any age. It takes 512 bytes to tell.
 bool starts_as_tar(std::string_view head);
 

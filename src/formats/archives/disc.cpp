@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <optional>
+#include <unordered_set>
 
 #include "base/bytes.h"
 #include "formats/archives/formats.h"
@@ -59,6 +60,31 @@ std::string head_for_session(const Content& content, uint64_t descriptor) {
     return head;
 }
 
+int enable_without_joliet(archive* reader) {
+    archive_read_support_format_iso9660(reader);
+    return archive_read_set_format_option(reader, "iso9660", "joliet", nullptr);
+}
+
+/// Without Rock Ridge, libarchive prefers the Joliet tree.
+int enable_without_rock_ridge(archive* reader) {
+    archive_read_support_format_iso9660(reader);
+    return archive_read_set_format_option(reader, "iso9660", "rockridge", nullptr);
+}
+
+/// A disc has a directory tree for each kind of system, and a file may be left out of some.
+void give_files_of_other_trees(const Content& content, uint64_t& entries, Sink& sink) {
+    std::unordered_set<uint64_t> places;
+    for (ArchiveReader reader(content, archive_read_support_format_iso9660); reader.next();) {
+        if (reader.size() > 0) places.insert(reader.position());
+    }
+    for (const ArchiveReader::Setup setup : {enable_without_joliet, enable_without_rock_ridge}) {
+        for (ArchiveReader reader(content, setup); reader.next();) {
+            if (!reader.is_folder() && reader.size() > 0 && places.insert(reader.position()).second)
+                reader.give_entry(sink, ++entries);
+        }
+    }
+}
+
 }  // namespace
 
 void parse_disc(const Input& input, Sink& sink) {
@@ -83,6 +109,7 @@ void parse_disc(const Input& input, Sink& sink) {
         }
         if (outcome.ok()) outcome = reader.outcome();
     }
+    if (outcome.ok()) give_files_of_other_trees(content, entries, sink);
     throw_if_damaged(outcome, entries > 0);
 }
 

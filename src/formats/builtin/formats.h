@@ -6,6 +6,8 @@
 namespace windrow::formats {
 
 void parse_plain_text(const Input& input, Sink& sink);
+/// For a whole item: it also reports binary data that follows the text.
+void parse_text_file(const Input& input, Sink& sink);
 void parse_html(const Input& input, Sink& sink);
 void parse_eml(const Input& input, Sink& sink);
 void parse_mbox(const Input& input, Sink& sink);
@@ -18,6 +20,8 @@ void parse_compressed(const Input& input, Sink& sink);
 std::string refine_zip(const Content& content);
 /// By libmagic, and by the signs that a table of magic cannot hold.
 std::string refine_unknown(const Content& content);
+/// A binary file can be mostly text, or have few control bytes, so this gives its own type if it has one.
+std::string refine_text(const Content& content);
 
 constexpr std::string_view apple_disk_image = "application/x-apple-diskimage";
 bool is_apple_disk_image(const Content& content);

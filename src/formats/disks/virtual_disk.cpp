@@ -10,6 +10,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/scratch.h"
+#include "formats/builtin/archives/seven_zip.h"
 #include "formats/builtin/archives/volumes.h"
 #include "formats/sdk/numbers.h"
 #include "formats/sdk/program.h"
@@ -256,6 +257,7 @@ RawImage flatten_with_7z(const Input& input, Sink& sink, const std::string& form
         if ((size + bytes.size()) / gib > size / gib) sink.allow_seconds(10);
         writer.write(size, bytes);
     }
+    if (size == 0) check_7z();
     return writer.finish(size, program.wait() == 0);
 }
 

@@ -15,8 +15,8 @@ namespace windrow::formats {
 
 class MissingProgram : public Trouble {
   public:
-    explicit MissingProgram(const std::string& name)
-        : Trouble(Status::unsupported, "it needs the program " + name + ", which is not installed") {}
+    explicit MissingProgram(const std::string& name, const std::string& fault = "is not installed")
+        : Trouble(Status::unsupported, "it needs the program " + name + ", which " + fault) {}
 };
 
 struct Invocation {

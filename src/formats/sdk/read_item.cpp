@@ -6,6 +6,7 @@
 
 #include "base/ascii.h"
 #include "extract/identify/file_types.h"
+#include "formats/builtin/archives/inner_sets.h"
 #include "formats/builtin/text/plain_text.h"
 #include "formats/builtin/text/readable_strings.h"
 #include "formats/sdk/annotator.h"
@@ -100,13 +101,13 @@ void read_unannotated(const Input& input, Sink& sink) {
     const Converter* converter = find_converter(input);
     if (!wants_outline(input)) {
         if (converter == nullptr && (input.scope != Scope::pages || has_pages(input.type)))
-            parse_as_typed(input, sink);
+            parse_with_inner_sets(parse_as_typed, input, sink);
         return;
     }
     WatchedSink watched(sink);
     try {
         if (converter != nullptr) return convert(*converter, input, watched);
-        parse_as_typed(input, watched);
+        parse_with_inner_sets(parse_as_typed, input, watched);
     } catch (const Trouble& trouble) {
         const Status status = trouble.outcome().status;
         if (!watched.has_yielded() && (status == Status::unsupported || status == Status::corrupt))

@@ -13,6 +13,8 @@
 #include "base/file.h"
 #include "base/parts.h"
 #include "extract/identify/file_types.h"
+#include "formats/builtin/archives/inner_sets.h"
+#include "formats/builtin/archives/zlib_stream.h"
 #include "formats/builtin/formats.h"
 #include "formats/sdk/format_module.h"
 
@@ -21,7 +23,7 @@ namespace {
 
 // clang-format off
 constexpr auto built_in_formats = std::to_array<Format>({
-    {extract::types::text, parse_plain_text},
+    {extract::types::text, parse_text_file, refine_text},
     {extract::types::html, parse_html},
     {extract::types::xhtml, parse_html},
     {extract::types::mail, parse_eml},
@@ -33,6 +35,8 @@ constexpr auto built_in_formats = std::to_array<Format>({
     {extract::types::bzip2, parse_compressed, unless_disk_image<extract::types::bzip2>},
     {extract::types::xz, parse_compressed, unless_disk_image<extract::types::xz>},
     {extract::types::zstd, parse_compressed},
+    {zlib_type, parse_compressed},
+    {split_set_type, parse_split_set},
     {extract::types::unknown, nullptr, refine_unknown},
 });
 // clang-format on

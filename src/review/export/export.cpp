@@ -117,7 +117,8 @@ class Export {
         for (size_t family = 0; family < selection.families().size(); ++family) {
             if (selection.fate(family) != Fate::container) continue;
             const Item head = index_.item(selection.families().head(family));
-            if (is_trouble(head.outcome.status) && sets.is_first_volume(head))
+            if (is_trouble(head.outcome.status) && sets.is_first_volume(head) &&
+                !sets.is_read_as_joined(head))
                 print_diagnostic(
                     fmt::format("{} starts a split set that could not be read in full, so no volume of it is "
                                 "delivered; unpack it and index that",

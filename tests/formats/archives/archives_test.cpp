@@ -125,5 +125,45 @@ TEST_F(Archives, SevenZipIsFoundBehindAProgramAndInVolumesButNotThroughLinks) {
     EXPECT_THAT(parse("set.7z.001").outcome.status, AnyOf(Status::corrupt, Status::partial));
 }
 
+TEST_F(Archives, AZipGivesTheCommentsOfItsMembers) {
+    run("echo final draft | zip -qc x.zip a; echo for Ann | zip -qz x.zip");
+    EXPECT_THAT(parse("x.zip").of(Field::body), ElementsAre("for Ann\nfinal draft"));
+}
+
+TEST_F(Archives, ArjGivesItsMembersAndComment) {
+    run("echo tide tables > note; arj a -znote x.arj a b c; arj a -gsecret locked.arj a");
+    const Recorder whole = parse("x.arj");
+    EXPECT_THAT(whole.listing(), testing::UnorderedElementsAreArray(all));
+    EXPECT_THAT(whole.of(Field::body), ElementsAre("tide tables\n"));
+    EXPECT_THAT(parse("locked.arj").listing(), ElementsAre("a:encrypted"));
+    write("cut", read("x.arj").substr(0, read("x.arj").find("second") + 2));
+    EXPECT_EQ(parse("cut").outcome.status, Status::partial);
+
+    write("b", random_bytes(30'000));
+    run("arj a -v20k -y set.arj a b");
+    EXPECT_THAT(parse("set.arj").listing(), testing::UnorderedElementsAre("a=first", "b:partial"));
+}
+
+TEST_F(Archives, ADiscGivesTheFilesThatOnlyOneOfItsTreesLists) {
+    for (const std::string options : {"-J -hide-joliet b", "-J -R -hide b", "-J -R"}) {
+        run("genisoimage -quiet -o x.iso " + options + " a b c");
+        Strings contents;
+        for (const Recorder::Member& child : parse("x.iso").children) contents.push_back(child.bytes);
+        EXPECT_THAT(contents, testing::UnorderedElementsAre("first", "second", "third")) << options;
+    }
+}
+
+TEST_F(Archives, A7zWithoutItsCodecsIsBlamedInPlaceOfTheFile) {
+    // The program looks for its codecs beside itself.
+    run("7z a x.7z a; mkdir bin; cp $(ls /usr/lib/7zip/7z /usr/lib/p7zip/7z | head -1) bin; printf %s "
+        "$PWD/bin > path");
+    const std::string usual = std::getenv("PATH");
+    ::setenv("PATH", read("path").c_str(), 1);
+    const Outcome outcome = parse("x.7z").outcome;
+    ::setenv("PATH", usual.c_str(), 1);
+    EXPECT_EQ(outcome.status, Status::unsupported);
+    EXPECT_EQ(outcome.reason, "it needs the program 7z, which cannot load its codecs");
+}
+
 }  // namespace
 }  // namespace windrow

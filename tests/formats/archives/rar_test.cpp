@@ -141,6 +141,9 @@ TEST(Rar, VolumesAreOneContainer) {
     shop.write("x.part2.rar", RarWriter().start(3, 1).file('a', "in two", RarWriter::stored, 8, "two").end());
     EXPECT_THAT(shop.parse("x.part1.rar").listing(), ElementsAre("a=in two"));
     EXPECT_THAT(shop.parse("x.part2.rar").of(Field::flag), testing::ElementsAre("later-volume"));
+
+    shop.run("tar cf outer x.part2.rar x.part1.rar");
+    EXPECT_THAT(shop.parse_inner_set("outer").listing(), ElementsAre("a=in two"));
 }
 
 }  // namespace

@@ -195,7 +195,7 @@ TEST(Identify, NamesMarkupAndWhatHasNoFormat) {
     expect_type("audio/x-wav",
                 {"RIFF\x24\0\0\0WAVEfmt \x10\0\0\0\1\0\1\0\x44\xAC\0\0\x88\x58\1\0\2\0\x10\0data\0\0\0\0"s});
     expect_type(types::unknown, {std::string(2000, '\0'), random_bytes(3000)});
-    EXPECT_EQ(find_format("audio/x-wav"), nullptr);
+    EXPECT_EQ(find_format("audio/midi"), nullptr);
 }
 
 TEST(Identify, KnowsKinds) {

@@ -38,6 +38,13 @@ struct DamagedDisks : testing::Test, Workshop {
     }
 };
 
+TEST_F(DamagedDisks, SegmentsInAnArchiveAreNoDamage) {
+    run("ewfacquire -uq -c none -S 1048576 -t e fat.raw; zip -q outer.zip e.E0*");
+    const Recorder disk = parse_inner_set("outer.zip");
+    EXPECT_THAT(disk.listing(), Contains("second=" + read("t/second")));
+    EXPECT_EQ(disk.outcome.reason, "");
+}
+
 TEST_F(DamagedDisks, AWrongChunkTroublesTheImageAndTheFileInIt) {
     for (const char* compression : {"none", "fast"}) {
         run(fmt::format("rm -f e.E01; ewfacquire -uq -c {} -t e fat.raw", compression));

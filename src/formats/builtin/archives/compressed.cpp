@@ -10,6 +10,7 @@
 #include "extract/identify/record_types.h"
 #include "formats/builtin/archives/archive_reader.h"
 #include "formats/builtin/archives/gzip_stream.h"
+#include "formats/builtin/archives/zlib_stream.h"
 #include "formats/builtin/formats.h"
 #include "formats/sdk/registry.h"
 #include "model/parse_settings.h"
@@ -56,8 +57,9 @@ class PeekedStream {
 
 /// The stored name comes second, as it is often that of some temporary file.
 Child only_child(std::string_view container_name, std::string_view stored_name) {
-    constexpr auto suffixes = std::to_array<std::string_view>(
-        {".gz", ".gzip", ".z", ".bz2", ".bz", ".xz", ".zst", ".zstd", ".lz", ".lz4", ".lzma"});
+    constexpr auto suffixes =
+        std::to_array<std::string_view>({".gz", ".gzip", ".z", ".bz2", ".bz", ".xz", ".zst", ".zstd", ".lz",
+                                         ".lz4", ".lzma", ".zlib", ".zz"});
     const std::string_view name = base_name(container_name);
     for (const std::string_view suffix : suffixes) {
         if (name.size() > suffix.size() && to_lower(name).ends_with(suffix))
@@ -99,6 +101,14 @@ void parse_gzip(const Input& input, Sink& sink) {
     if (gzip.has_trailing_bytes()) throw Trouble(Status::partial, "other bytes follow the compressed data");
 }
 
+void parse_zlib(const Input& input, Sink& sink) {
+    ZlibStream zlib(input.content);
+    PeekedStream stream([&] { return zlib.read(); });
+    unpack(stream, only_child(input.name, {}), sink);
+    if (zlib.position() < input.content.size())
+        throw Trouble(Status::partial, "other bytes follow the compressed data");
+}
+
 }  // namespace
 
 void enable_raw_format(archive* reader) {
@@ -108,6 +118,7 @@ void enable_raw_format(archive* reader) {
 
 void parse_compressed(const Input& input, Sink& sink) {
     if (input.type == extract::types::gzip) return parse_gzip(input, sink);
+    if (input.type == zlib_type) return parse_zlib(input, sink);
     read_compressed(input, sink, setup_for(input.type));
 }
 

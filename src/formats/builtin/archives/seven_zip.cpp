@@ -23,6 +23,9 @@ struct Member {
     std::optional<uint64_t> checksum;
     /// The solid block that holds it.
     std::optional<uint64_t> block;
+    std::string comment = {};
+    /// The rest of it is in another volume.
+    bool is_split = false;
     bool is_folder = false;
     bool is_link = false;
     bool is_encrypted = false;
@@ -41,6 +44,8 @@ void set_property(Member& member, std::string_view key, std::string_view value) 
     if (key == "Size") member.size = number_in(value).value_or(0);
     if (key == "CRC") member.checksum = number_in(value, 16);
     if (key == "Block") member.block = number_in(value);
+    if (key == "Comment") member.comment = value;
+    if (key == "Position") member.is_split = !value.empty();
     if (key == "Encrypted") member.is_encrypted = value == "+";
     if (key == "Folder" || key == "Anti") member.is_folder |= value == "+";
     if (key == "Attributes" || key == "Mode") {
@@ -84,6 +89,7 @@ class SevenZipReader {
 
     void read() {
         Outcome listed = list();
+        if (!listed.ok() && members_.empty()) check_7z();
         for (const std::string& password : settings_.passwords) {
             if (listed.status != Status::encrypted) break;
             try_password(password);
@@ -92,6 +98,10 @@ class SevenZipReader {
         std::erase_if(members_, [](const Member& member) { return member.is_folder && member.size == 0; });
         if (listed.ok() || !members_.empty()) sink_.declare_children(members_.size());
         const std::string charset = charset_of_names();
+        std::string comments;
+        for (const Member& member : members_)
+            comments.append(member.comment).append(member.comment.empty() ? "" : "\n");
+        sink_.value(Field::body, extract::to_utf8(comments));
         const bool lacks_checksums = std::ranges::any_of(
             members_, [](const Member& member) { return member.size > 0 && !member.checksum; });
         const uint64_t last_chosen = input_.chosen.empty() ? 0 : input_.chosen.back();
@@ -108,7 +118,10 @@ class SevenZipReader {
                 {index + 1,
                  name.empty() ? "member-" + std::to_string(index + 1) : extract::to_utf8(name, charset),
                  name.empty()});
-            sink_.end_child(unpacks ? give_bytes(index) : Outcome());
+            const Outcome outcome = unpacks ? give_bytes(index) : Outcome();
+            sink_.end_child(outcome.ok() && members_[index].is_split
+                                ? Outcome{Status::partial, "the rest of it is in another volume"}
+                                : outcome);
         }
         throw_if_damaged(listed, !members_.empty());
         // Without checksums, only this shows that a member came out wrong.
@@ -150,6 +163,7 @@ class SevenZipReader {
         while (const std::optional<std::string> line = program->read_line()) {
             // A value of several lines stands between braces.
             if (*line == "{" || *line == "}") in_comment = *line == "{";
+            if (in_comment && *line != "{" && !members_.empty()) members_.back().comment += *line + '\n';
             const size_t equals = line->find(" = ");
             if (in_comment || equals == std::string::npos) continue;
             const std::string_view key = std::string_view(*line).substr(0, equals);
@@ -275,6 +289,15 @@ class SevenZipReader {
 };
 
 }  // namespace
+
+void check_7z() {
+    Program program({{"7z", "i"}});
+    while (const std::optional<std::string> line = program.read_line()) {
+        // Its list of codecs has this one whenever it has found them.
+        if (line->ends_with(" LZMA2")) return;
+    }
+    throw MissingProgram("7z", "cannot load its codecs");
+}
 
 void read_with_7z(const Input& input, Sink& sink, std::string_view format,
                   const std::vector<std::string>& volumes) {

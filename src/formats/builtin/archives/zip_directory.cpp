@@ -88,7 +88,7 @@ bool ZipDirectory::read_directory() try {
     std::string buffer;
     ByteReader directory(content_.read(end->directory_offset, end->directory_size, buffer));
     while (directory.rest().starts_with("PK\1\2")) {
-        const auto [name, listed] = read_zip_entry(directory);
+        const auto [name, listed, comment] = read_zip_entry(directory);
         members_.push_back({.name = std::string(name),
                             .offset = listed.offset,
                             .stored_size = listed.packed_size,

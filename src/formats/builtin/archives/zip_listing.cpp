@@ -90,13 +90,13 @@ ZipEntry read_zip_entry(ByteReader& directory) {
                            .time = load<uint16_t>(entry + 12)};
     const std::string_view name = directory.take(member.name_size);
     read_extra_fields(directory.take(load<uint16_t>(entry + 30)), member);
-    directory.take(load<uint16_t>(entry + 32));
+    const std::string_view comment = directory.take(load<uint16_t>(entry + 32));
     constexpr char dos = 0;
     constexpr char posix = 3;
     const bool is_marked = (entry[5] == dos && (entry[38] & 0x10) != 0) ||
                            (entry[5] == posix && load<uint16_t>(entry + 40) >> 12 == 4);
     member.is_folder = member.size == 0 && (is_marked || name.ends_with('/'));
-    return {name, std::move(member)};
+    return {name, std::move(member), comment};
 }
 
 std::optional<ZipEnd> read_zip_end(const Content& content) {
@@ -130,7 +130,8 @@ std::optional<ZipListing> read_zip_listing(const Content& content) try {
     std::string buffer;
     listing.offset = end->position - size;
     for (ByteReader in(content.read(listing.offset, size, buffer)); !in.done();) {
-        auto [name, member] = read_zip_entry(in);
+        auto [name, member, comment] = read_zip_entry(in);
+        if (!comment.empty()) listing.comment.append(listing.comment.empty() ? "" : "\n").append(comment);
         member.offset += prefix;
         member.name_offset = listing.names.size();
         listing.names += name;

@@ -38,6 +38,7 @@ struct ZipEntry {
     /// As stored, in the directory's bytes.
     std::string_view name;
     ListedZipMember member;
+    std::string_view comment;
 };
 
 /// Takes one entry of the central directory. Throws DamageError.
@@ -59,6 +60,7 @@ struct ZipListing {
     /// In the order of their offsets.
     std::vector<ListedZipMember> members;
     std::string names;
+    /// The archive's own, and then a line for that of each member.
     std::string comment;
     /// Where the directory starts, in the file.
     uint64_t offset = 0;

@@ -10,6 +10,7 @@
 #include "base/simd.h"
 #include "base/utf8.h"
 #include "extract/charset/charset.h"
+#include "extract/identify/file_types.h"
 
 namespace windrow::formats {
 namespace {
@@ -242,7 +243,7 @@ void scan(const Input& input, Sink& sink, bool is_resumable) {
     // Recordings and pictures keep their tags at either end.
     constexpr uint64_t tag_space = uint64_t{16} << 10;
     const bool is_media = input.type.starts_with("audio/") || input.type.starts_with("video/") ||
-                          input.type.starts_with("image/");
+                          extract::kind_of_type(input.type) == Kind::image;
     if (is_media && content.size() > 2 * tag_space) {
         search(0, tag_space);
         return search(content.size() - tag_space, content.size());
