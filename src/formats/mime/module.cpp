@@ -5,6 +5,7 @@
 #include "extract/identify/encoded_text.h"
 #include "extract/identify/file_types.h"
 #include "formats/mime/mime.h"
+#include "formats/mime/time_stamped.h"
 
 void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
     using namespace windrow;
@@ -13,6 +14,7 @@ void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
         {extract::types::emlx, parse_emlx},
         {extract::types::mht, parse_mht},
         {extract::types::smime, parse_smime, refine_smime},
+        {"application/timestamped-data", parse_time_stamped},
         {signature_type, parse_smime},
         {extract::uuencoded_type, parse_uuencoded},
         {extract::pgp_type, parse_pgp},
