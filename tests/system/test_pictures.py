@@ -55,12 +55,21 @@ def test_each_encoding_is_recognised(index, sources, tmp_path):
     assert index.paths(f'"{PHRASE}" status:ok') == sorted(path.name for path in sources.iterdir())
 
 
+def test_every_picture_of_a_heic_is_read(tmp_path, sources, index):
+    picture().save(tmp_path / "second.png")
+    Image.new("RGB", picture().size, "white").save(tmp_path / "first.png")
+    sources.mkdir(exist_ok=True)
+    subprocess.run(["heif-enc", "first.png", "second.png", "-o", sources / "burst"], cwd=tmp_path, check=True,
+                   capture_output=True)
+    assert index.build(sources).paths(f'"{PHRASE}" status:ok') == ["burst"]
+
+
 def test_an_animation_with_unread_frames_is_partial(index_of):
     image = picture()
     later = [Image.new("RGB", image.size, (shade, shade, shade)) for shade in range(100, 220, 10)]
     index = index_of({kind: saved(image, kind, save_all=True, append_images=later, duration=900)
-                      for kind in ("GIF", "WEBP")})
-    assert index.paths(f'"{PHRASE}" status:partial') == ["GIF", "WEBP"]
+                      for kind in ("GIF", "PNG", "WEBP")})
+    assert index.paths(f'"{PHRASE}" status:partial') == ["GIF", "PNG", "WEBP"]
 
 
 def test_small_pictures_in_mail_are_recognised(index_of):

@@ -8,8 +8,11 @@
 #include <tuple>
 #include <vector>
 
+#include "base/ascii.h"
 #include "base/bytes.h"
 #include "extract/charset/charset.h"
+#include "extract/identify/file_types.h"
+#include "formats/builtin/text/readable_strings.h"
 #include "formats/chm/sitemap.h"
 #include "formats/sdk/program_file.h"
 
@@ -73,6 +76,20 @@ std::string read_title(chmFile* help) {
     return {};
 }
 
+/// The titles of topics, and the keywords of an index that was compiled in place of being stored.
+void give_compiled_lists(chmFile* help, Sink& sink) {
+    for (const char* path : {"/#STRINGS", "/$WWKeywordLinks/BTree"}) {
+        chmUnitInfo unit{};
+        if (chm_resolve_object(help, path, &unit) != CHM_RESOLVE_SUCCESS) continue;
+        std::string buffer;
+        for (uint64_t offset = 0; offset < unit.length; offset += Content::chunk_size) {
+            const std::string_view bytes = read_bytes(help, unit, offset, buffer);
+            if (bytes.empty()) break;
+            give_readable_strings({Content(bytes), extract::types::unknown}, sink);
+        }
+    }
+}
+
 Outcome give_bytes(chmFile* help, const Member& member, Sink& sink, std::string* copy) {
     chmUnitInfo unit{member.start, member.size, member.space};
     std::string buffer;
@@ -107,6 +124,8 @@ void parse_chm(const Input& input, Sink& sink) {
         sink.value(Field::body, entries_of_sitemap(sitemap));
         directory.is_whole &= outcome.ok();
     }
+    const auto is_index = [](const Member& member) { return to_lower(member.path).ends_with(".hhk"); };
+    if (std::ranges::none_of(directory.members, is_index)) give_compiled_lists(help.get(), sink);
     if (!directory.is_whole)
         throw Trouble(locator == 0 ? Status::corrupt : Status::partial, "the help file is damaged");
 }

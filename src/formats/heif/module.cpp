@@ -6,6 +6,7 @@
 
 #include <array>
 #include <memory>
+#include <vector>
 
 #include "formats/sdk/recognition.h"
 #include "formats/sdk/registry.h"
@@ -19,14 +20,10 @@ void check(const heif_error& error) {
         throw Trouble(Status::partial, "its pixels are damaged, or in an encoding that libheif lacks");
 }
 
-/// The main picture as a PGM file, on white.
-std::string decode(std::string_view file) {
-    const std::unique_ptr<heif_context, void (*)(heif_context*)> context(heif_context_alloc(),
-                                                                         heif_context_free);
-    heif_context_set_max_decoding_threads(context.get(), 0);
-    check(heif_context_read_from_memory_without_copy(context.get(), file.data(), file.size(), nullptr));
+/// A picture as a PGM file, on white.
+std::string decode(heif_context* context, heif_item_id picture) {
     heif_image_handle* handle = nullptr;
-    check(heif_context_get_primary_image_handle(context.get(), &handle));
+    check(heif_context_get_image_handle(context, picture, &handle));
     heif_image* decoded = nullptr;
     const heif_error error =
         heif_decode_image(handle, &decoded, heif_colorspace_RGB, heif_chroma_interleaved_RGBA, nullptr);
@@ -49,8 +46,19 @@ std::string decode(std::string_view file) {
 
 void parse_pixels(const Input& input, Sink& sink) {
     std::string buffer;
-    const std::string grey = decode(input.content.read(0, input.content.size(), buffer));
-    parse_as_typed({.content = Content(grey), .type = pixels_type, .settings = input.settings}, sink);
+    const std::string_view file = input.content.read(0, input.content.size(), buffer);
+    const std::unique_ptr<heif_context, void (*)(heif_context*)> context(heif_context_alloc(),
+                                                                         heif_context_free);
+    heif_context_set_max_decoding_threads(context.get(), 0);
+    check(heif_context_read_from_memory_without_copy(context.get(), file.data(), file.size(), nullptr));
+    // Tiles, thumbnails and depth maps are not among these.
+    const int count = heif_context_get_number_of_top_level_images(context.get());
+    std::vector<heif_item_id> pictures(count);
+    heif_context_get_list_of_top_level_image_IDs(context.get(), pictures.data(), count);
+    for (const heif_item_id picture : pictures) {
+        const std::string grey = decode(context.get(), picture);
+        parse_as_typed({.content = Content(grey), .type = pixels_type, .settings = input.settings}, sink);
+    }
 }
 
 constexpr auto heif_formats = std::to_array<Format>({{heif_pixels_type, parse_pixels}});

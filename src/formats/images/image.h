@@ -31,6 +31,8 @@ struct Image {
     std::string drawn_text;
     /// Some of that is only numbers of glyphs in a font.
     bool has_unnamed_glyphs = false;
+    /// Files that it holds, such as the PDF from which a Mac made a drawing.
+    std::vector<std::string> files;
     /// It is an animation, and `pages` lacks frames that a viewer could read.
     bool has_unread_frames = false;
 };

@@ -82,6 +82,11 @@ void read_image(void (*read_structure)(std::string_view, Image&), const Input& i
     for (uint64_t page = 0; page < image.pages.size(); ++page)
         text.add_page(read_page(input, bytes, image, page, recognition));
     text.finish();
+    for (uint64_t number = 1; number <= image.files.size(); ++number) {
+        sink.begin_child({number, fmt::format("object-{}", number), true});
+        sink.child_bytes(image.files[number - 1]);
+        sink.end_child({});
+    }
     if (image.has_unread_frames && !image.pages.empty() &&
         could_hold_a_word(image.pages[0].width, image.pages[0].height))
         recognition.note({Status::partial, "some frames of the animation are not read"});

@@ -94,6 +94,7 @@ void read_png(std::string_view bytes, Image& image) {
         if (type == "IEND") return;
         const ByteReader chunk(in.take(size));
         if (type == "IHDR" && image.pages.empty()) image.pages.push_back(read_header(chunk));
+        if (type == "fdAT") image.has_unread_frames = true;
         if (type == "eXIf") read_exif(chunk.rest(), image.description);
         if (type == "tEXt" || type == "zTXt" || type == "iTXt")
             read_text(type, chunk, image.description, room);

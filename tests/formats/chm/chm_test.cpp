@@ -56,5 +56,11 @@ TEST(Chm, GivesTheEntriesOfItsContentsAndIndex) {
     EXPECT_EQ(help.children.at(0).bytes, contents);
 }
 
+TEST(Chm, GivesTheKeywordsOfACompiledIndex) {
+    const Recorder help =
+        parse(help_file({{"/$WWKeywordLinks/BTree", "\1\1s\0o\0r\0r\0e\0l\0\0\0"s}, {"/a.htm", "one"}}));
+    EXPECT_EQ(help.of(Field::body), Strings{"sorrel\n"});
+}
+
 }  // namespace
 }  // namespace windrow

@@ -4,7 +4,7 @@
 #include "extract/identify/identify.h"
 #include "formats/sdk/utf16.h"
 #include "model/parse_settings.h"
-#include "recorder.h"
+#include "mutation.h"
 
 namespace windrow {
 namespace {
@@ -165,6 +165,40 @@ TEST(Images, SaysWhyThereIsNoOcr) {
     EXPECT_THAT(outcome_in_mail(png(99, 100), on), is_pending_on("ocr.least_pixels_in_mail"));
     EXPECT_TRUE(outcome_in_mail(png(500, 2), on).ok());
     EXPECT_EQ(outcome_in_mail(png(50'000, 50'000), on).status, Status::limit);
+}
+
+const std::string emf_header = numbers<int32_t>({1, 44, 0, 0, 0, 0, 0, 0, 0, 0}) + " EMF";
+
+std::string emf_comment(const std::string& data) {
+    const auto size = static_cast<int>(data.size());
+    return numbers<int32_t>({70, 12 + size, size}) + data;
+}
+
+TEST(Images, JoinsLettersThatAreDrawnOneByOneWithWrongAdvances) {
+    std::string emf = emf_header;
+    int x = 0;
+    for (const char letter : "a bold head"s) {
+        emf += numbers<int32_t>({84, 84, 0, 0, 0, 0, 1, 0, 0, x, 5, 1, 76, 0, 0, 0, 0, 0, 80, letter, 10});
+        x += x < 20 ? 10 : 17;
+    }
+    EXPECT_THAT(parse(emf).of(Field::body), ElementsAre("a bold head\n\n"));
+}
+
+TEST(Images, GivesTheFilesAndListsOfStringsInAMetafile) {
+    const std::string pdf = emf_comment("GDIC" + numbers<int32_t>({0x40000004, 0, 0, 0, 0, 1}) + " FDP" +
+                                        numbers<int32_t>({1, 4, 44}) + "%PDF");
+    const std::string picture =
+        emf_comment("EMF+" + numbers<int32_t>({0x05004008, 44, 32, 0, 1, 0, 0, 0, 0, 1}) + "JPEG");
+    const std::string placed = emf_comment("EMF+" + numbers<int32_t>({0x4036, 48, 36, 0, 1, 0, 2}) +
+                                           to_utf16("ox") + numbers<int32_t>({0, 7, 0, 7}));
+    const std::string list =
+        numbers<int32_t>({97, 88, 0, 0, 0, 0, 1, 0, 0, 1, 0, 50, 4, 80, 0, 0, 0, 0, 0, 0}) + to_utf16("wren");
+    const std::string emf = emf_header + pdf + picture + placed + list;
+    const Recorder read = parse(emf);
+    EXPECT_THAT(read.listing(), ElementsAre("object-1=%PDF", "object-2=JPEG"));
+    EXPECT_THAT(read.of(Field::body), ElementsAre("ox\nwren\n\n"));
+    EXPECT_TRUE(read.outcome.ok());
+    expect_damage_is_survived(emf);
 }
 
 }  // namespace
