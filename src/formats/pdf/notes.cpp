@@ -18,8 +18,22 @@ void add_plain_or_rich(const Object& dictionary, const char* plain_key, const ch
     if (const std::string rich = dictionary[rich_key].text(); !rich.empty()) read_xml_text(rich, notes);
 }
 
+/// Its script, and the address or file that it opens.
+void read_action(const Object& action, Description& notes) {
+    add_entries(action, {"URI", "JS"}, notes);
+    if (action["F"].is_string()) add_entries(action, {"F"}, notes);
+    add_entries(action["F"], {"UF", "F"}, notes);
+}
+
+/// Those of the catalog, a page, a field or an annotation.
+void read_actions(const Object& owner, Description& notes) {
+    read_action(owner["A"], notes);
+    owner["AA"].for_each_entry([&](std::string_view, const Object& action) { read_action(action, notes); });
+}
+
 void read_field(const Object& field, Description& notes) {
     add_entries(field, {"TU"}, notes);
+    read_actions(field, notes);
     const Object value = field["V"];
     if (value.is_array()) {
         for (int index = 0; index < value.size(); ++index) notes.add(Field::body, value.at(index).text());
@@ -69,6 +83,10 @@ void read_catalog(const PdfDocument& document, Description& notes, Attachments& 
     });
     walk(catalog["Outlines"], {"First", "Next"},
          [&](const Object& bookmark) { add_entries(bookmark, {"Title"}, notes); });
+    walk(catalog["Names"]["JavaScript"], {"Kids", "Names"},
+         [&](const Object& action) { read_action(action, notes); });
+    read_action(catalog["OpenAction"], notes);
+    read_actions(catalog, notes);
     const Object form = catalog["AcroForm"];
     walk(form["Fields"], {"Kids"}, [&](const Object& field) { read_field(field, notes); });
     read_xfa(form["XFA"], notes);
@@ -76,18 +94,18 @@ void read_catalog(const PdfDocument& document, Description& notes, Attachments& 
 
 void read_annotations(const Object& page, Description& notes, Attachments& attachments) {
     attachments.add(page["AF"], notes);
+    read_actions(page, notes);
     walk(page["Annots"], {}, [&](const Object& annotation) {
         // A form's list of fields often omits some.
         if (annotation["Subtype"].is_name("Widget")) return read_field(annotation, notes);
         add_entries(annotation, {"T", "Subj", "OverlayText"}, notes);
         add_plain_or_rich(annotation, "Contents", "RC", notes);
-        const Object action = annotation["A"];
-        add_entries(action, {"URI"}, notes);
+        read_actions(annotation, notes);
         attachments.add(annotation["FS"], notes);
         attachments.add(annotation["AF"], notes);
         attachments.add(annotation["RichMediaContent"]["Assets"], notes);
         attachments.add(annotation["Movie"]["F"], notes);
-        attachments.add(action["R"]["C"]["D"], notes);
+        attachments.add(annotation["A"]["R"]["C"]["D"], notes);
     });
 }
 

@@ -8,6 +8,8 @@
 #include "formats/pdf/notes.h"
 #include "formats/pdf/page_batches.h"
 #include "formats/pdf/revisions.h"
+#include "formats/sdk/forwarding_sink.h"
+#include "formats/sdk/marked_text.h"
 #include "formats/sdk/printed_text.h"
 #include "formats/sdk/text_sink.h"
 #include "model/parse_settings.h"
@@ -34,6 +36,20 @@ std::string wrapping_of(const Content& content, Slice range) {
     const std::string_view tail = content.read(range.end - size, size, buffer);
     const size_t end = tail.rfind(end_mark);
     return end == std::string_view::npos ? before : before + std::string(tail.substr(end + end_mark.size()));
+}
+
+/// Marks all text as deleted. It must come in whole lines.
+class DeletedText : public ForwardingSink {
+  public:
+    using ForwardingSink::ForwardingSink;
+
+    void text(std::string_view utf8) override { sink_.text(marked(utf8, Mark::deleted)); }
+};
+
+void write_printed(std::string_view page, Sink& sink) {
+    PrintedText text(sink);
+    text.add_page(page);
+    text.finish();
 }
 
 /// Reads the first PDF of a file.
@@ -134,15 +150,9 @@ class PdfReader {
             }
         }
         text.finish();
-        write_printed(other_readings);
+        write_printed(other_readings, sink_);
         if (damaged > 0)
             note({Status::partial, fmt::format("{} of its {} pages cannot be wholly read", damaged, count)});
-    }
-
-    void write_printed(std::string_view page) {
-        PrintedText text(sink_);
-        text.add_page(page);
-        text.finish();
     }
 
     void read_earlier_revisions() {
@@ -171,6 +181,7 @@ class PdfReader {
     /// save.
     bool read_revision(PdfDocument& revision) {
         bool has_more = false;
+        DeletedText deleted(sink_);
         PageReader pages(revision);
         for (const size_t page : known_streams_.add(revision.pages())) {
             const TypedPage typed = pages.read(page);
@@ -180,18 +191,18 @@ class PdfReader {
             if (typed.needs_ocr) text += '\n' + pages.recognise(page, recognition_, next_ocr_key_++);
             // The whole page is given, since a phrase may run from a changed line into the next.
             if (!known_lines_.add(text)) continue;
-            write_printed(text);
-            write_printed(typed.readings.others);
+            write_printed(text, deleted);
+            write_printed(typed.readings.others, deleted);
             has_more = true;
         }
         Description metadata;
         read_objects([&] { read_metadata(revision, metadata); });
         if (const std::string lines = lines_of(metadata); known_lines_.add(lines))
-            sink_.value(Field::body, lines);
+            deleted.value(Field::body, lines);
         Description notes;
         read_notes(revision, notes);
         if (const std::string lines = lines_of(notes); known_lines_.add(lines)) {
-            sink_.value(Field::body, lines);
+            deleted.value(Field::body, lines);
             has_more = true;
         }
         return attachments_.write(sink_) || has_more;

@@ -8,6 +8,7 @@
 
 #include "base/ascii.h"
 #include "base/utf8.h"
+#include "formats/pdf/furigana.h"
 #include "formats/pdf/line_numbers.h"
 #include "formats/pdf/line_order.h"
 #include "formats/pdf/lines.h"
@@ -280,7 +281,9 @@ struct PageWriter {
 
 Readings readings_of(std::vector<Glyph> glyphs) {
     const double page_share = right_to_left_share(glyphs);
-    std::vector<PrintedLine> lines = in_reading_order(find_lines(std::move(glyphs)));
+    std::vector<PrintedLine> lines = find_lines(std::move(glyphs));
+    const std::string furigana = take_furigana(lines);
+    lines = in_reading_order(std::move(lines));
     const std::string line_numbers = take_line_numbers(lines);
     const std::vector<const PrintedWord*> caps = drop_caps_of(lines);
     PageWriter page;
@@ -290,7 +293,7 @@ Readings readings_of(std::vector<Glyph> glyphs) {
     }
     return {std::move(page.main.text.append(line_numbers)),
             excerpts(page.other.text, page.other.differences) +
-                excerpts(page.joined.text, page.joined.differences)};
+                excerpts(page.joined.text, page.joined.differences) + furigana};
 }
 
 }  // namespace windrow::formats

@@ -267,5 +267,14 @@ TEST(PdfLayout, ReadsVerticalTextDownEachColumn) {
         ElementsAre("ok"));
 }
 
+TEST(PdfLayout, FuriganaBreakNoPhrase) {
+    const Strings characters = {"5927", "962A", "672C", "793E", "307B", "3093"};
+    const std::string base = typed(50, 400, "ab") + typed(50, 380, "cd");
+    const std::string with_reading = typed(50, 400, "ab") + typed(50, 391, "ef", 0, 6) + typed(50, 380, "cd");
+    EXPECT_THAT(readings_in(characters, with_reading),
+                ElementsAre(readings_in(characters, base).at(0),
+                            readings_in(characters, typed(50, 400, "ef")).at(0)));
+}
+
 }  // namespace
 }  // namespace windrow

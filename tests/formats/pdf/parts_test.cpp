@@ -20,7 +20,8 @@ TEST(PdfRevisions, GiveTheTextThatWasReplacedAfterTheCurrentText) {
     for (const std::string prefix : {"", "HTTP/1.1 200 OK\r\n\r\n"}) {
         const Recorder read = parse(prefix + revised(second, 4, stream(line(50, "pay 100"))));
         EXPECT_TRUE(read.outcome.ok());
-        EXPECT_THAT(body_of(read), AllOf(StartsWith("pay 100"), HasSubstr("pay 500"), HasSubstr("pay 900")));
+        EXPECT_THAT(body_of(read), AllOf(StartsWith("pay 100"), HasSubstr("⟦deleted: pay 500⟧"),
+                                         HasSubstr("⟦deleted: pay 900⟧")));
         EXPECT_THAT(read.of(Field::flag), ElementsAre("revisions"));
     }
 }

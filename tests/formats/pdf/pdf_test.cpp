@@ -260,7 +260,7 @@ TEST(Pdf, ReadsTextInFormsPatternsMasksAndStampsDespiteCyclesAndBadPictures) {
                                      HasSubstr("stamped"), HasSubstr("last")));
 }
 
-TEST(Pdf, RunsNoScript) {
+TEST(Pdf, IndexesScriptsAndRunsNone) {
     const std::string script =
         "<< /S /JavaScript /JS (this.getField('a').value = event.value = 'scr' + 'ipted') >>";
     Pdf pdf = scan_of("purple elephant");
@@ -270,7 +270,7 @@ TEST(Pdf, RunsNoScript) {
     pdf.objects.push_back("<< /Subtype /Widget /Rect [0 0 200 30] /FT /Tx /T (a) /V (stored) /AA << /C " +
                           script + " /F " + script + " >> >>");
     EXPECT_THAT(body_of(parse(pdf.bytes(), {}, {}, with_ocr)),
-                AllOf(HasSubstr("stored"), Not(HasSubstr("ipted"))));
+                AllOf(HasSubstr("stored"), HasSubstr("'scr' + 'ipted'"), Not(HasSubstr("scripted"))));
 }
 
 TEST(Pdf, LeavesAScanPendingWithoutOcrUnlessItHasATextLayer) {
