@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 #include "base/ascii.h"
 #include "extract/charset/charset.h"
@@ -49,6 +50,17 @@ std::unique_ptr<librevenge::RVNGInputStream> stream_of(const Content& content) {
         reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
+void refuse_version() {
+    throw Trouble(Status::unsupported, "it is of a version that cannot be read, or its start is damaged");
+}
+
+void refuse_locked() {
+    throw Trouble(Status::encrypted, "it needs a password");
+}
+
+Collector::Collector(Sink& sink)
+    : prose(sink), sink_(sink), sheets_([this](std::string_view text) { rows_ += text; }) {}
+
 template <class Work>
 void Collector::guarded(Work work) {
     try {
@@ -59,19 +71,46 @@ void Collector::guarded(Work work) {
 }
 
 void Collector::add(std::string_view text) {
-    has_text_ = has_text_ || !trim(text).empty();
-    recent_ += text;
-    guarded([&] { prose.add(extract::to_utf8(text)); });
+    const bool has_words = !trim(text).empty();
+    has_text_ |= has_words;
+    if (has_words && mark_ == Mark::hidden) prose.flag(flags::hidden);
+    if (paragraphs_.empty()) open_paragraph();
+    guarded([&] { paragraphs_.back().add(extract::to_utf8(text), mark_); });
 }
 
 void Collector::open_paragraph() {
-    recent_.clear();
-    prose.open_paragraph();
+    paragraphs_.emplace_back();
 }
 
 void Collector::close_paragraph() {
-    if (remembers) is_new(recent_);
-    guarded([&] { prose.close_paragraph(); });
+    if (paragraphs_.empty()) return;
+    if (remembers) is_new(paragraphs_.back().plain());
+    write(paragraphs_.back().str());
+    paragraphs_.pop_back();
+}
+
+void Collector::write(std::string_view text) {
+    if (trim(text).empty()) return;
+    if (cell_ && open_asides_ == 0) {
+        cell_->text.append(cell_->text.empty() ? "" : " ").append(trim(text));
+    } else if (is_in_sheet_) {
+        after_rows_.append(trim(text)).append("\n");
+    } else {
+        guarded([&] { prose.line(text); });
+    }
+}
+
+void Collector::add_missed(std::string_view text) {
+    for (size_t at = 0; at < text.size();) {
+        // The control characters are breaks of pages, sections and columns.
+        const size_t end = std::min(text.find_first_of("\n\r\f\4\5", at), text.size());
+        const std::string_view paragraph = text.substr(at, end - at);
+        at = end + 1;
+        if (!is_new(paragraph)) continue;
+        open_paragraph();
+        add(paragraph);
+        close_paragraph();
+    }
 }
 
 bool Collector::is_new(std::string_view paragraph) {
@@ -98,8 +137,7 @@ void Collector::metadata(const Properties& properties) {
 
 void Collector::page(const Properties& properties) {
     prose.end_row();
-    for (const char* key : {"librevenge:sheet-name", "draw:name"})
-        guarded([&] { prose.line(text_of(properties, key)); });
+    write(text_of(properties, "draw:name"));
 }
 
 void Collector::link(const Properties& properties) {
@@ -107,31 +145,77 @@ void Collector::link(const Properties& properties) {
 }
 
 void Collector::picture(const Properties& properties) {
+    constexpr int deepest_object = 16;
     if (!gives_pictures) return;
     const std::string base64 = text_of(properties, "office:binary-data");
     // A drawing repeats a picture for each shape that shows it.
     if (base64.empty() || !picture_hashes_.insert(std::hash<std::string>()(base64)).second) return;
+    if (read_object && open_objects_ < deepest_object) {
+        ++open_objects_;
+        const bool is_read = read_object(text_of(properties, "librevenge:mime-type"),
+                                         librevenge::RVNGBinaryData(base64.c_str()));
+        --open_objects_;
+        if (is_read) return;
+    }
     prose.add_base64(base64);
     guarded([&] { prose.give_base64({}); });
 }
 
+void Collector::open_span(const Properties& properties) {
+    mark_ = text_of(properties, "text:display") == "none" ? Mark::hidden : Mark::none;
+}
+
+void Collector::field(const Properties& properties) {
+    for (const char* key : {"librevenge:field-content", "office:string-value", "text:string-value"}) {
+        if (properties[key] != nullptr) return add(text_of(properties, key));
+    }
+}
+
+void Collector::open_sheet(const Properties& properties) {
+    close_sheet();
+    const std::string name = text_of(properties, "librevenge:sheet-name");
+    if (remembers) is_new(name);
+    sheets_.begin(name);
+    is_in_sheet_ = true;
+    open_asides_ = 0;
+}
+
+void Collector::close_sheet() {
+    close_cell();
+    if (!std::exchange(is_in_sheet_, false)) return;
+    sheets_.end();
+    guarded([&] {
+        prose.interrupt();
+        sink_.value(Field::body, rows_ + after_rows_);
+    });
+    rows_.clear();
+    after_rows_.clear();
+}
+
 void Collector::open_cell(const Properties& properties) {
-    recent_.clear();
-    cell_value_ = value_of(properties);
+    close_cell();
+    const auto place = [&](const char* key) {
+        return static_cast<uint64_t>(std::max(number_of(properties, key), 0));
+    };
+    if (is_in_sheet_) cell_ = Cell{place("librevenge:row"), place("librevenge:column"), value_of(properties)};
 }
 
 void Collector::close_cell() {
-    if (!cell_value_.empty() && cell_value_ != recent_) {
-        prose.end_cell();
-        open_paragraph();
-        add(cell_value_);
-        close_paragraph();
-    }
-    cell_value_.clear();
-    prose.end_cell();
+    if (!cell_) return;
+    // Some libraries give a cell's text outside any paragraph.
+    while (open_objects_ == 0 && !paragraphs_.empty()) close_paragraph();
+    std::string& text = cell_->text;
+    if (!cell_->value.empty() && cell_->value != text)
+        text.append(text.empty() ? "" : " ").append(cell_->value);
+    has_text_ |= !text.empty();
+    sheets_.cell(cell_->row, cell_->column, text);
+    cell_.reset();
 }
 
 bool Collector::found_text() {
+    // A library that fails leaves these open.
+    while (!paragraphs_.empty()) close_paragraph();
+    close_sheet();
     if (exception_) std::rethrow_exception(exception_);
     return has_text_;
 }
@@ -142,7 +226,7 @@ void Collector::finish(bool succeeded) {
     if (!succeeded)
         throw Trouble(has_content ? Status::partial : Status::corrupt,
                       "it is damaged, or of a version that cannot be read");
-    if (!has_content) throw Trouble(Status::partial, "no text was found in it");
+    if (!has_content && expects_text) throw Trouble(Status::partial, "no text was found in it");
 }
 
 }  // namespace windrow::formats

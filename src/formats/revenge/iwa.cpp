@@ -11,9 +11,13 @@ namespace windrow::formats {
 namespace {
 
 enum MessageType : uint16_t {
+    sheet = 2,
     text_storage = 2001,
     other_text_storage = 2005,
     comment = 3056,
+    chart = 5021,
+    chart_settings = 5023,
+    axis_settings = 5027,
     table = 6001,
     table_data = 6005,
     table_data_segment = 6011,
@@ -56,6 +60,14 @@ void for_each_field(std::string_view message, uint64_t number,
     }
 }
 
+/// Follows the numbers of fields through messages within messages.
+void for_each_at(std::string_view message, std::initializer_list<uint64_t> path,
+                 const std::function<void(std::string_view)>& take, size_t step = 0) {
+    if (step == path.size()) return take(message);
+    for_each_field(message, path.begin()[step],
+                   [&](std::string_view inner) { for_each_at(inner, path, take, step + 1); });
+}
+
 uint64_t number_field(std::string_view message, uint64_t number) {
     uint64_t value = 0;
     for_each_field(message, number, [&](std::string_view bytes) { value = ByteReader(bytes).varint(); });
@@ -65,6 +77,7 @@ uint64_t number_field(std::string_view message, uint64_t number) {
 }  // namespace
 
 void for_each_iwa_text(std::string_view file, const std::function<void(std::string_view)>& take) {
+    constexpr uint64_t extension = 10000;
     const std::string bytes = unpack(ByteReader(file));
     for (ByteReader stream(bytes); !stream.done();) {
         for_each_field(stream.counted(), 2, [&](std::string_view description) {
@@ -76,9 +89,19 @@ void for_each_iwa_text(std::string_view file, const std::function<void(std::stri
                 case table: return for_each_field(message, 8, take);
                 case table_data:
                 case table_data_segment:
-                case other_table_data:
-                    return for_each_field(message, 3,
-                                          [&](std::string_view entry) { for_each_field(entry, 3, take); });
+                case other_table_data: return for_each_at(message, {3, 3}, take);
+                case chart:
+                    for_each_at(message, {extension, 7, 1}, take);
+                    return for_each_at(message, {extension, 7, 2}, take);
+                case chart_settings: return for_each_at(message, {extension, 23}, take);
+                case axis_settings:
+                    for_each_at(message, {extension, 15}, take);
+                    return for_each_at(message, {extension, 16}, take);
+                case sheet:
+                    // In Keynote this type is the show, and its first field is a reference.
+                    return for_each_field(message, 1, [&](std::string_view name) {
+                        if (!name.starts_with('\b')) take(name);
+                    });
                 default: return;
             }
         });

@@ -3,9 +3,12 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "extract/charset/charset.h"
+#include "formats/builtin/archives/archive_reader.h"
+#include "formats/builtin/archives/gzip_stream.h"
 #include "formats/builtin/archives/zip_directory.h"
 #include "formats/revenge/formats.h"
 #include "formats/revenge/iwa.h"
+#include "formats/revenge/iwork_xml.h"
 #include "formats/revenge/listener.h"
 
 namespace windrow::formats {
@@ -46,38 +49,47 @@ bool run_library(const Content& content, Collector& collector) {
     return EtonyekDocument::parse(stream.get(), &text);
 }
 
-void add_new_paragraphs(std::string_view text, Collector& collector) {
-    for (size_t at = 0; at < text.size();) {
-        // The control characters are breaks of pages, sections and columns.
-        const size_t end = std::min(text.find_first_of("\n\r\f\4\5", at), text.size());
-        const std::string_view paragraph = text.substr(at, end - at);
-        at = end + 1;
-        if (!collector.is_new(paragraph)) continue;
-        collector.open_paragraph();
-        collector.add(paragraph);
-        collector.close_paragraph();
-    }
+void append_within_limit(std::string& bytes, std::string_view piece) {
+    constexpr size_t largest = size_t{512} << 20;
+    if ((bytes += piece).size() > largest) throw Trouble(Status::limit, "a part of it is over 512 MB");
+}
+
+Outcome read_member(const ZipDirectory& zip, const ZipMember& member, std::string& bytes) {
+    return zip.read(member, [&](std::string_view piece) { append_within_limit(bytes, piece); });
+}
+
+/// For a file from before 2013: adds the text that libetonyek has not given, and says if all was read.
+bool add_missed_xml(const ZipDirectory& zip, bool was_read, Collector& collector) {
+    const auto main = std::ranges::find_if(
+        zip.members(), [](const ZipMember& member) { return is_main_xml(to_lower(member.name)); });
+    std::string bytes;
+    if (main == zip.members().end() || !read_member(zip, *main, bytes).ok()) return false;
+    if (!main->name.ends_with(".gz")) return add_missed_xml_text(bytes, !was_read, collector);
+    const Content packed(bytes);
+    GzipStream gzip(packed);
+    std::string xml;
+    const Outcome outcome = drain([&] {
+        const std::string_view piece = gzip.read();
+        append_within_limit(xml, piece);
+        return piece;
+    });
+    return add_missed_xml_text(xml, !was_read, collector) && outcome.ok();
 }
 
 /// libetonyek passes over the objects that it does not know. This adds their text, and says if all was read.
 bool add_missed_text(const ZipDirectory& zip, Collector& collector, bool is_outermost = true) {
-    constexpr size_t largest = size_t{512} << 20;
     bool is_whole = zip.is_whole();
     for (const ZipMember& member : zip.members()) {
         const bool is_inner_zip = is_outermost && member.name == "Index.zip";
         if (!is_inner_zip && !member.name.ends_with(".iwa")) continue;
         std::string bytes;
-        const Outcome outcome = zip.read(member, [&](std::string_view piece) {
-            if ((bytes += piece).size() > largest)
-                throw Trouble(Status::limit, "a part of it is over 512 MB");
-        });
-        is_whole &= outcome.ok();
+        is_whole &= read_member(zip, member, bytes).ok();
         try {
             if (is_inner_zip) {
                 const Content inner(bytes);
                 is_whole &= add_missed_text(ZipDirectory(inner), collector, false);
             } else if (bytes.starts_with('\0')) {  // The log of a shared document is in another form.
-                for_each_iwa_text(bytes, [&](std::string_view text) { add_new_paragraphs(text, collector); });
+                for_each_iwa_text(bytes, [&](std::string_view text) { collector.add_missed(text); });
             }
         } catch (const DamageError&) {
             is_whole = false;
@@ -114,11 +126,12 @@ void parse_iwork(const Input& input, Sink& sink) {
     const bool succeeded = run_library(input.content, collector);
     const bool was_read = collector.found_text() && succeeded;
     const bool is_whole = add_missed_text(zip, collector);
+    const bool is_xml_read = add_missed_xml(zip, was_read, collector);
     const bool has_text = collector.found_text();
     collector.prose.finish();
     give_members(zip, was_read, sink);
     if (!is_whole) throw Trouble(has_text ? Status::partial : Status::corrupt, "it is damaged");
-    if (was_read) return;
+    if (was_read || (is_xml_read && has_text)) return;
     throw Trouble(Status::partial,
                   has_text ? "its layout could not be read, so numbers in tables may be missing"
                            : "no text was found in it; any XML and preview that it has are its children");

@@ -1,4 +1,3 @@
-#include <libmspub/libmspub.h>
 #include <libvisio/libvisio.h>
 #include <libwpd/libwpd.h>
 #include <libwps/libwps.h>
@@ -10,29 +9,12 @@
 namespace windrow::formats {
 namespace {
 
-[[noreturn]] void refuse_version() {
-    throw Trouble(Status::unsupported, "it is of a version that cannot be read, or its start is damaged");
-}
-
-[[noreturn]] void refuse_locked() {
-    throw Trouble(Status::encrypted, "it needs a password");
-}
-
 const char* wordperfect_password(librevenge::RVNGInputStream& stream, const ParseSettings& settings) {
     for (const std::string& password : settings.passwords) {
         if (libwpd::WPDocument::verifyPassword(&stream, password.c_str()) == libwpd::WPD_PASSWORD_MATCH_OK)
             return password.c_str();
     }
     refuse_locked();
-}
-
-template <class Document>
-void parse_drawing(const Input& input, Sink& sink) {
-    const auto stream = stream_of(input.content);
-    if (!Document::isSupported(stream.get())) refuse_version();
-    Collector collector(sink);
-    DrawingListener listener(collector);
-    collector.finish(Document::parse(stream.get(), &listener));
 }
 
 }  // namespace
@@ -82,10 +64,6 @@ void parse_works(const Input& input, Sink& sink) {
 
 void parse_visio(const Input& input, Sink& sink) {
     parse_drawing<libvisio::VisioDocument>(input, sink);
-}
-
-void parse_publisher(const Input& input, Sink& sink) {
-    parse_drawing<libmspub::MSPUBDocument>(input, sink);
 }
 
 }  // namespace windrow::formats

@@ -1,15 +1,16 @@
 #include <snappy.h>
 
 #include "base/bytes.h"
+#include "formats/sdk/utf16.h"
+#include "mutation.h"
 #include "packages/zip_of.h"
-#include "recorder.h"
+#include "workshop.h"
 
 namespace windrow {
 namespace {
 
 using namespace std::string_literals;
 using testing::ElementsAre;
-using testing::EndsWith;
 
 /// WordPerfect 5.1: a header that points at the text and holds the checksum of any password.
 std::string wordperfect(const std::string& text, const std::string& key = "\0\0"s) {
@@ -27,20 +28,29 @@ TEST(WordPerfect, NoTextAndNoPasswordAreTrouble) {
     EXPECT_EQ(parse(wordperfect("scrambled", "ab")).outcome.status, Status::encrypted);
 }
 
-TEST(Lotus, GivesLabelsAndNumbers) {
+TEST(WordPerfect, Version4IsToldByItsCodes) {
+    const std::string file =
+        "\xC0\x0A\x4A\x09\x4A\xC0The \x9D"
+        "barn\x9C is\rsold\n";
+    EXPECT_EQ(parse(file).of(Field::body), Strings{"The barn is sold"});
+    expect_damage_is_survived(file);
+}
+
+TEST(Lotus, KeepsItsColumnsUnderItsName) {
     const auto record = [](uint16_t type, const std::string& data) {
         return std::string(bytes_of(type)) + std::string(bytes_of(static_cast<uint16_t>(data.size()))) + data;
     };
+    const std::string number(bytes_of(std::bit_cast<uint64_t>(1234.56789)));
     const Recorder result =
-        parse(record(0, "\6\4") + record(6, "\0\0\0\0\1\0\0\0"s) + record(15, "\xFF\0\0\0\0'Barley\0"s) +
-              record(14, "\xFF\1\0\0\0"s + std::string(bytes_of(std::bit_cast<uint64_t>(1234.56789)))) +
-              record(1, ""));
-    EXPECT_THAT(result.of(Field::body), ElementsAre(EndsWith("Barley\t1234.56789")));
+        parse(record(0, "\6\4") + record(6, "\0\0\0\0\2\0\1\0"s) + record(15, "\xFF\0\0\0\0'Barley\0"s) +
+              record(14, "\xFF\2\0\0\0"s + number) + record(15, "\xFF\1\0\1\0'Oats\0"s) + record(1, ""));
+    EXPECT_THAT(result.of(Field::body), ElementsAre("⟦sheet: Sheet1⟧\nBarley\t\t1234.56789\n\tOats\n\n"));
     EXPECT_TRUE(result.outcome.ok());
 }
 
-std::string field(char number, const std::string& bytes) {
-    std::string encoded(1, static_cast<char>(number << 3 | 2));
+std::string field(uint64_t number, const std::string& bytes) {
+    std::string encoded;
+    append_varint(encoded, number << 3 | 2);
     append_counted(encoded, bytes);
     return encoded;
 }
@@ -67,6 +77,47 @@ TEST(IWork, TextSurvivesAnUnknownLayout) {
     EXPECT_EQ(result.of(Field::body), Strings{"one\ntwo\nremark\ncell"});
     EXPECT_EQ(result.listing(), Strings{"Data/photo.png=picture"});
     EXPECT_EQ(result.outcome.status, Status::partial);
+}
+
+TEST(IWork, GivesTheLabelsOfChartsAndSheets) {
+    const std::string objects = iwa(2, field(1, "Budget")) + iwa(2, field(1, "\x08\x41")) +
+                                iwa(5023, field(10000, field(23, "Yield"))) +
+                                iwa(5027, field(10000, field(16, "Tons"))) +
+                                iwa(5021, field(10000, field(7, field(1, "Rye"))));
+    EXPECT_EQ(parse(zip_of({{"Index/Document.iwa", objects}})).of(Field::body),
+              Strings{"Budget\nYield\nTons\nRye"});
+}
+
+TEST(IWork, XmlThatTheLibraryCannotFollowIsReadWithoutItsTemplates) {
+    const std::string xml =
+        R"(<d xmlns:sf="f" xmlns:sfa="a"><section-prototypes><sf:p>Lorem</sf:p></section-prototypes>
+        <sf:p>late <sf:span>har</sf:span>vest<sf:tab/>home</sf:p><sf:chart-name sfa:string="Yield"/>
+        <sf:ct sfa:s="Rye"/><sf:n sf:v="42"/><sf:d sf:cell-date="86400"/></d>)";
+    const auto file_of = [](const std::string& text) {
+        return zip_of({{"index.xml", text}, {"buildVersionHistory.plist", ""}});
+    };
+    const Recorder result = parse(file_of(xml));
+    EXPECT_EQ(result.of(Field::body), Strings{"late harvest home\nYield\nRye\n42\n2001-01-02"});
+    EXPECT_TRUE(result.outcome.ok());
+    EXPECT_EQ(parse(file_of(xml.substr(0, xml.size() - 9))).outcome.status, Status::partial);
+    expect_damage_is_survived(file_of(xml));
+}
+
+TEST(Publisher, TextSurvivesALayoutThatTheLibraryCannotFollow) {
+    const Workshop workshop;
+    const std::string text = to_utf16("Open daily\rFree entry\r");
+    const std::string entry =
+        "\x18\0TEXT\0\0\1\0\0\0TEXT\x40\0\0\0"s + std::string(bytes_of(static_cast<uint32_t>(text.size())));
+    workshop.run(
+        "mkdir -p Quill/QuillSub Escher; printf '\\350\\254\\054\\000' > Contents; echo art > "
+        "Escher/EscherDelayStm");
+    workshop.write("Quill/QuillSub/CONTENTS",
+                   "CHNKINK " + std::string(24, '\0') + entry + std::string(8, '\0') + text);
+    workshop.run("echo shapes > Escher/EscherStm; gsf createole a.pub Contents Quill Escher");
+    const Recorder result = workshop.parse("a.pub");
+    EXPECT_EQ(result.of(Field::body), Strings{"Open daily\nFree entry"});
+    EXPECT_EQ(result.listing(), Strings{"pictures=art\n"});
+    EXPECT_TRUE(result.outcome.ok());
 }
 
 TEST(IWork, UnreadXmlBecomesAChildAndAPasswordIsReported) {
