@@ -79,7 +79,7 @@ def test_the_family_is_the_outermost_message_and_containers_do_not_count(nested)
 def test_types_come_from_the_bytes(nested):
     expected = {"note.txt": ("document", "text/plain", "ok"),
                 "page.html": ("document", "text/html", "ok"),
-                "sound.txt": ("other", "audio/x-wav", "unsupported"),
+                "sound.txt": ("other", "audio/x-wav", "ok"),
                 LETTER_PATH: ("message", "message/rfc822", "ok"),
                 f"{LETTER_PATH}!/inner.zip": ("container", "application/zip", "ok"),
                 f"{LETTER_PATH}!/scan.ps": ("document", "application/postscript", "unsupported")}
@@ -114,7 +114,7 @@ def test_show_prints_facts_and_text(nested):
 
 
 def test_items_can_be_filtered_and_cut_down(nested):
-    unsupported = [f"{LETTER_PATH}!/scan.ps", "sound.txt"]
+    unsupported = [f"{LETTER_PATH}!/scan.ps"]
     for status in ("unsupported", "trouble"):
         listed = output_of("items", nested.folder, "--status", status, "--fields", "path")
         assert listed.splitlines() == unsupported

@@ -1,0 +1,1 @@
+windrow_format_module(audio taglib)
