@@ -40,13 +40,18 @@ dependencies:
   - libcurl
   - libmicrohttpd
   # Formats
+  - brotli
+  - ffmpeg
+  - libbson
   - libgcrypt
   - libgsf
   - libheif
   - libxml2-devel
+  - lz4-c
   - mdbtools
   - mupdf
   - p7zip  # The 7z of the package 7zip does not find its codecs.
+  - snappy
   - tesseract
   # pkg-config refuses a library unless it also finds those that the library names.
   - liblzma-devel

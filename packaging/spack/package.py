@@ -9,16 +9,20 @@ PARTS = {
     "s3": ["curl@7.88:"],
     "server": ["libmicrohttpd@0.9.71:"],
     "archives": ["p7zip"],
+    "audio": ["taglib"],
     "images": ["libxml2"],
     "msg": ["libgsf"],
     "ocr": ["tesseract@5:", "leptonica", "libtiff", "libwebp+libwebpdemux", "stb"],
     "ole": ["libgsf"],
     "packages": ["libgcrypt@1.10:", "libxml2"],
+    "parquet": ["brotli", "lz4", "snappy"],
     "pdf": ["mupdf@1.21:", "libxml2"],
     "thumbnails": ["leptonica", "libgsf"],
+    "video": ["ffmpeg@5:"],
 }
 # The parts whose libraries this recipe does not name.
-LEFT_OUT = ["apple", "chm", "disks", "heif", "outlook", "records", "revenge", "sru"]
+LEFT_OUT = ["apple", "bson", "chm", "disks", "heif", "mobi", "outlook", "records", "revenge", "shortcuts",
+            "sru", "vintage"]
 
 
 class Windrow(CMakePackage):

@@ -62,6 +62,7 @@ TEST(ManifestFile, AbsentSettingsHaveDefaultsAndUnknownOnesAreIgnored) {
     Schema expected;
     expected.positions = false;
     expected.xapian = "full";
+    expected.analysis = 1;
     expected.fields = {{"farm"}};
     const Manifest manifest = read_with(R"("index.positions":false,"index.later":1)");
     EXPECT_EQ(pack(manifest.schema), pack(expected));

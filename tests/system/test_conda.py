@@ -36,7 +36,8 @@ def assert_does_the_main_job(home):
         return in_environment(home, "run", "--prefix", home / "env", *command)
 
     assert run("windrow", "--version").splitlines()[2].split() == [
-        "without:", "sru", "apple", "chm", "disks", "outlook", "records", "revenge"]
+        "without:", "sru", "apple", "audio", "chm", "disks", "mobi", "outlook", "records", "revenge",
+        "shortcuts", "vintage"]
     write_files(home / "case", {
         "mail.mbox": mbox([message("barley", {"a.rtf": r"{\rtf1 millet}"})]),
         "a.pdf": pdf_of([typed_page("sorghum"), scanned_page("the orchard report")]),

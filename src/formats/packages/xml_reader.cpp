@@ -114,11 +114,8 @@ struct XmlReader::Callbacks {
         });
     }
 
-    static void comment(void* self, const xmlChar* text) {
-        guarded(self, [&](XmlReader& reader) {
-            reader.settle(reader.parser_->input->cur);
-            if (text != nullptr) reader.remark(chars(text));
-        });
+    static void comment(void* self, const xmlChar* /*text*/) {
+        guarded(self, [&](XmlReader& reader) { reader.settle(reader.parser_->input->cur); });
     }
 
     static void declare_entity(void* self, const xmlChar* name, int type, const xmlChar* /*public_id*/,
@@ -127,7 +124,6 @@ struct XmlReader::Callbacks {
             if (type != XML_INTERNAL_GENERAL_ENTITY || value == nullptr) return;
             std::string text = chars(value);
             std::replace_if(text.begin(), text.end(), is_space, ' ');
-            reader.remark(text);
             reader.entities_.declare(chars(name), text);
         });
     }
@@ -198,10 +194,6 @@ bool XmlReader::finish() {
     decoder_->finish();
     parse({}, true);
     return !failed_;
-}
-
-int XmlReader::line() const {
-    return parser_->input->line;
 }
 
 void XmlReader::settle(const unsigned char* position) {

@@ -68,8 +68,6 @@ class XmlReader {
     virtual void start(const Element& element) = 0;
     virtual void end(std::string_view /*name*/) {}
     virtual void text(std::string_view /*text*/) {}
-    /// A comment, or the value that a DTD gives an entity.
-    virtual void remark(std::string_view /*text*/) {}
     /// All that follows the first fault, as written, in pieces.
     virtual void unparsed(std::string_view /*text*/) {}
 
@@ -77,8 +75,6 @@ class XmlReader {
     void skip_element() { skipped_depth_ = depth_; }
     /// 1 within the root, its own start and end included.
     size_t depth() const { return depth_; }
-    /// The line on which the last tag ended, from 1.
-    int line() const;
 
   private:
     struct Callbacks;
