@@ -103,6 +103,12 @@ def test_one_message_folds_however_it_is_stored_and_no_other_does(tmp_path, inde
     assert groups(index) == [sorted([*same, "box!/0.eml"])]
 
 
+def test_marks_and_comments_do_not_count(index_of):
+    page = PAGE.replace("<b>", "<!-- note --><b hidden>")
+    index = index_of({"a.eml": letter(), "b.eml": letter(page=page), "c.eml": letter(None, page)})
+    assert groups(index) == [["a.eml", "b.eml", "c.eml"]]
+
+
 def test_an_attached_message_counts_by_its_digest(index_of):
     index = index_of({"a.eml": message("see", {"x.eml": letter()}),
                       "b.eml": message("see", {"Prices.eml": letter(encoding="base64")}),

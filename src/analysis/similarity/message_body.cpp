@@ -5,11 +5,13 @@
 #include <unordered_set>
 
 #include "analysis/words/folding.h"
+#include "analysis/words/written_links.h"
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/simd.h"
 #include "base/utf8.h"
+#include "model/text_marks.h"
 
 namespace windrow::analysis {
 namespace {
@@ -23,15 +25,14 @@ bool is_blank(int character) {
            character == 0xFEFF;
 }
 
-/// The size of the link or picture that a text starts with, as mailers write one into plain text, or 0.
-size_t link_size(std::string_view text) {
-    constexpr auto starts = std::to_array<std::string_view>(
-        {"<http:", "<https:", "<mailto:", "<ftp:", "<file:", "<tel:", "[cid:", "[image:", "[http"});
-    constexpr size_t longest_link = 4096;
-    if (std::ranges::none_of(starts, [&](std::string_view start) { return text.starts_with(start); }))
-        return 0;
-    const size_t end = text.substr(0, longest_link).find_first_of(text[0] == '<' ? "<>" : "[]", 1);
-    return end != npos && text[end] != text[0] ? end + 1 : 0;
+/// The size of the opening or the end of a mark that a text starts with, or 0. Marks do not count, as only
+/// some forms of a text have them.
+size_t mark_size(std::string_view text) {
+    if (text[0] != marks::end[0]) return 0;
+    for (const std::string_view opening : marks::openings) {
+        if (text.starts_with(opening)) return opening.size();
+    }
+    return text.starts_with(marks::end) ? marks::end.size() : 0;
 }
 
 /// A hash of the letters and digits outside links, which the plain, RTF and HTML forms of a text share.
@@ -56,7 +57,9 @@ uint64_t gist_of(std::string_view text, size_t enough, std::string& letters) {
             *out = text[at++];
             out += kind;
         } else if (is_ascii(text[at])) {
-            at += std::max<size_t>(link_size(text.substr(at)), 1);
+            at += std::max<size_t>(written_link_size(text.substr(at)), 1);
+        } else if (const size_t size = mark_size(text.substr(at)); size > 0) {
+            at += size;
         } else {
             size_t end = at;
             const Role role = look_up_character(next_character(text, end)).role;
@@ -126,6 +129,8 @@ void append_visible(std::string& out, std::string_view text) {
             at += 8;
         } else if (is_ascii(text[at])) {
             put_ascii(text[at++]);
+        } else if (const size_t size = mark_size(text.substr(at)); size > 0) {
+            at += size;
         } else {
             size_t next = at;
             if (!is_blank(next_character(text, next)))
