@@ -72,11 +72,19 @@ bool holds_uuencoded_file(std::string_view type, std::string_view head) {
     return type == types::text || type_of_text(head.substr(0, file->range.begin)) == types::text;
 }
 
+/// Where the first line from `from` on starts that starts so; else the range's end.
+uint64_t find_line(Window& window, Slice range, uint64_t from, std::string_view start, char line_end) {
+    while ((from = window.find({from, range.end}, start)) < range.end && from > range.begin &&
+           window.first({from - 1}, 1)[0] != line_end)
+        ++from;
+    return from;
+}
+
 }  // namespace
 
 std::optional<UuencodedFile> find_uuencoded_file(Window& window, Slice range, char line_end) {
-    for (uint64_t at = range.begin; (at = window.find({at, range.end}, "begin")) < range.end; ++at) {
-        if (at > range.begin && window.first({at - 1}, 1)[0] != line_end) continue;
+    for (uint64_t at = range.begin; (at = find_line(window, range, at, "begin", line_end)) < range.end;
+         ++at) {
         std::string_view bytes = window.first({at, range.end}, longest_line);
         const std::string_view line = take_line(bytes, line_end);
         const bool is_base64 = line.starts_with(base64_start);
@@ -87,6 +95,35 @@ std::optional<UuencodedFile> find_uuencoded_file(Window& window, Slice range, ch
         if (file.name.empty()) continue;
         (is_base64 ? find_base64_end : find_uuencoded_end)(window, {data, range.end}, line_end, file);
         if (file.range.end > data) return file;
+    }
+    return std::nullopt;
+}
+
+std::optional<Slice> find_binhex_start(Window& window, Slice range, char line_end) {
+    constexpr std::string_view banner = "(This file must be converted";
+    // No file has fewer, as its header alone takes more.
+    constexpr size_t least_digits = 16;
+    for (uint64_t at = range.begin; (at = find_line(window, range, at, banner, line_end)) < range.end; ++at) {
+        const std::string_view head = window.first({at, range.end}, longest_line);
+        std::string_view rest = head;
+        take_line(rest, line_end);
+        rest = trim(rest);
+        if (rest.starts_with(':') &&
+            std::min(rest.find_first_not_of(binhex_digits, 1), rest.size()) > least_digits)
+            return Slice{at, at + (rest.data() - head.data()) + 1};
+    }
+    return std::nullopt;
+}
+
+std::optional<uint64_t> find_yenc_start(Window& window, Slice range, char line_end) {
+    for (uint64_t at = range.begin; (at = find_line(window, range, at, yenc_start, line_end)) < range.end;
+         ++at) {
+        std::string_view bytes = window.first({at, range.end}, longest_line);
+        const std::string_view line = take_line(bytes, line_end);
+        // Prose about yEnc may start a line so, but the format's text asks for all three keys.
+        if (std::ranges::all_of(std::array{" line=", " size=", " name="},
+                                [&](const char* key) { return line.find(key) != std::string_view::npos; }))
+            return at;
     }
     return std::nullopt;
 }
@@ -120,7 +157,15 @@ bool starts_encrypted_pgp(std::string_view text) {
 }
 
 std::string_view with_encodings(std::string_view type, std::string_view head) {
-    if (type != types::text && type != types::csv) return type;
+    if (type != types::text && type != types::csv && type != types::unknown) return type;
+    const Content content(head);
+    Window window(content);
+    // yEnc has control bytes, so only the lines before it can show that this is text.
+    if (const std::optional<uint64_t> start = find_yenc_start(window, {0, head.size()}, line_end_of(head));
+        start && head.find('\0') > *start)
+        return yenc_type;
+    if (type == types::unknown) return type;
+    if (find_binhex_start(window, {0, head.size()}, line_end_of(head))) return binhex_type;
     if (type == types::text && find_base64_pkcs7(head)) return types::smime;
     if (starts_encrypted_pgp(head.substr(blank_start_size(head)))) return pgp_type;
     return holds_uuencoded_file(type, head) ? uuencoded_type : type;

@@ -8,6 +8,7 @@
 #include "analysis/records/rows.h"
 #include "base/ascii.h"
 #include "extract/identify/file_types.h"
+#include "extract/identify/html_syntax.h"
 #include "extract/identify/mail_syntax.h"
 
 namespace windrow::extract {
@@ -197,6 +198,7 @@ std::string_view dump_type(std::string_view head) {
 
 std::string_view type_of_text(std::string_view head) {
     const std::string_view text = head.substr(std::min(head.find_first_not_of(" \t\r\n"), head.size()));
+    if (is_html_fragment(text)) return types::html;
     if (text.starts_with('<')) return markup_type(text);
     if (text.starts_with('{') || text.starts_with('[')) {
         if (const std::string_view type = json_type(text); type != types::text) return type;
