@@ -36,6 +36,11 @@ if(TARGET outlook-tests)
     add_dependencies(outlook-tests windrow-msg)
 endif()
 
+# Files that are encoded as text have a type of the mime module.
+if(TARGET windrow-mime)
+    add_dependencies(builtin-tests windrow-mime)
+endif()
+
 if(TARGET ocr-network)
     windrow_tests(formats/ocr/network ocr-network PkgConfig::ocr_libraries base)
     set_tests_properties(network PROPERTIES ENVIRONMENT OMP_THREAD_LIMIT=1)

@@ -9,11 +9,13 @@
 
 namespace windrow::formats {
 
-void parse_uuencoded(const Input& input, Sink& sink) {
+void parse_text_with_files(const Input& input, Sink& sink) {
     extract::Window window(input.content);
     const char line_end = extract::line_end_of(window.first({}, extract::from_line_reach));
     uint64_t count = 0;
-    read_text_and_files(window, {0, window.size()}, input.charset, line_end, sink, count);
+    FoundFiles files;
+    read_text_and_files(window, {0, window.size()}, input.charset, line_end, sink, count, files);
+    files.give(sink);
 }
 
 void parse_pgp(const Input& input, Sink& sink) {

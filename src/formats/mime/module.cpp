@@ -14,7 +14,9 @@ void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
         {extract::types::mht, parse_mht},
         {extract::types::smime, parse_smime, refine_smime},
         {signature_type, parse_smime},
-        {extract::uuencoded_type, parse_uuencoded},
+        {extract::uuencoded_type, parse_text_with_files},
+        {extract::binhex_type, parse_text_with_files},
+        {extract::yenc_type, parse_text_with_files},
         {extract::pgp_type, parse_pgp},
     });
     *formats = list;

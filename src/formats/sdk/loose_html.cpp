@@ -56,13 +56,14 @@ size_t reference_size(std::string_view text) {
 
 }  // namespace
 
-std::string text_of_loose_html(std::string_view field) {
+std::string text_of_loose_html(std::string_view field, FoundFiles* files) {
     std::string html;
     bool has_markup = false;
     for (size_t at = 0; at < field.size();) {
         const std::string_view rest = field.substr(at);
         const char c = rest[0];
-        const size_t markup = c == '<' ? tag_size(rest) : c == '&' ? reference_size(rest) : 0;
+        size_t markup = c == '<' ? tag_size(rest) : c == '&' ? reference_size(rest) : 0;
+        if (files == nullptr && rest.substr(0, markup).find("data:") != std::string_view::npos) markup = 0;
         const std::string_view piece = rest.substr(0, std::max<size_t>(markup, 1));
         html += piece == "<" ? "&lt;" : piece == "&" ? "&amp;" : piece == "\n" ? "<br>" : piece;
         has_markup |= markup > 0;
@@ -70,7 +71,8 @@ std::string text_of_loose_html(std::string_view field) {
     }
     if (!has_markup) return std::string(field);
     TextSink text;
-    HtmlReader reader(text, "utf-8", HtmlReader::Role::part);
+    FoundFiles copies_of_text;
+    HtmlReader reader(text, files != nullptr ? *files : copies_of_text, "utf-8", HtmlReader::Role::part);
     reader.feed(html);
     reader.finish();
     return std::move(text.lines);

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "formats/sdk/found_files.h"
 #include "model/schema.h"
 #include "model/sink.h"
 
@@ -13,8 +16,8 @@ namespace windrow::formats {
 /// and it cannot change the message's own fields.
 class BodySink : public Sink {
   public:
-    BodySink(const Schema& schema, Sink& message, uint64_t& last_locator)
-        : schema_(schema), message_(message), last_locator_(last_locator) {}
+    BodySink(const Schema& schema, Sink& message, uint64_t& last_locator, FoundFiles& files)
+        : schema_(schema), message_(message), last_locator_(last_locator), files_(files) {}
 
     void begin_value(Field field) override {
         field_ = field;
@@ -28,13 +31,24 @@ class BodySink : public Sink {
     }
 
     void begin_child(const Child& child) override {
+        if (child.locator >= FoundFiles::first_locator) return void(found_ = {child, {}});
         Child numbered = child;
         numbered.locator = ++last_locator_;
         message_.begin_child(numbered);
     }
 
-    void child_bytes(std::string_view bytes) override { message_.child_bytes(bytes); }
-    void end_child(const Outcome& outcome) override { message_.end_child(outcome); }
+    void child_bytes(std::string_view bytes) override {
+        if (!found_) return message_.child_bytes(bytes);
+        found_->bytes += bytes;
+    }
+
+    void end_child(const Outcome& outcome) override {
+        if (!found_) return message_.end_child(outcome);
+        if (found_->child.name_is_made_up) found_->child.name.clear();
+        found_->outcome = outcome;
+        files_.add(*std::exchange(found_, std::nullopt));
+    }
+
     void allow_seconds(uint64_t seconds) override { message_.allow_seconds(seconds); }
     void expect_ocr(uint64_t page, uint64_t pages) override { message_.expect_ocr(page, pages); }
 
@@ -44,6 +58,9 @@ class BodySink : public Sink {
     const Schema& schema_;
     Sink& message_;
     uint64_t& last_locator_;
+    FoundFiles& files_;
+    /// The child that is being given, if the body found it in its text.
+    std::optional<FoundFiles::File> found_;
     Field field_ = Field::body;
     std::vector<std::string> flags_;
 };

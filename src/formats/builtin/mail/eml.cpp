@@ -9,7 +9,9 @@
 #include "extract/identify/identify.h"
 #include "extract/identify/mail_syntax.h"
 #include "formats/builtin/formats.h"
+#include "formats/builtin/mail/alternative_bodies.h"
 #include "formats/builtin/mail/body_sink.h"
+#include "formats/builtin/mail/flowed_text.h"
 #include "formats/builtin/mail/inline_pictures.h"
 #include "formats/builtin/mail/mail_fields.h"
 #include "formats/builtin/mail/mime_headers.h"
@@ -76,6 +78,9 @@ struct Part {
     bool is_detached = false;
     /// Why a message that was made from a store lacks some of this part.
     std::string damage = {};
+    /// Its text has `format=flowed`, and `delsp=yes`.
+    bool is_flowed = false;
+    bool deletes_space = false;
 };
 
 struct Delimiter {
@@ -90,10 +95,15 @@ class MessageReader {
         : input_(input),
           window_(input.content),
           sink_(sink),
-          body_sink_(input.settings->schema, sink, attachments_),
+          body_sink_(input.settings->schema, sink_, attachments_, files_),
           role_(role) {}
 
     void read(uint64_t start) {
+        files_.give_after(sink_, [&] { read_message(start); });
+    }
+
+  private:
+    void read_message(uint64_t start) {
         const Slice message{skip_envelope(start), window_.size()};
         const MimeHeaders headers(window_, message, line_end_);
         charset_ = charset_of(headers);
@@ -106,12 +116,11 @@ class MessageReader {
         }
         read_entity(headers, message, extract::types::text, 0);
         if (role_ != MimeRole::page) fields.write_other_headers();
-        if (role_ == MimeRole::message) pictures_.write(sink_);
+        if (role_ == MimeRole::message) pictures_.write(files_, sink_);
         if (outcome_.ok() && has_pgp_) outcome_ = {Status::encrypted, "it holds a PGP message"};
         if (!outcome_.ok()) throw Trouble(outcome_.status, outcome_.reason);
     }
 
-  private:
     uint64_t skip_envelope(uint64_t start) {
         start += extract::blank_start_size(window_.first({start}, extract::from_line_reach));
         std::string_view text = window_.first({start}, extract::from_line_reach);
@@ -139,7 +148,11 @@ class MessageReader {
             if (depth == deepest_multipart)
                 return read_attachment(
                     {std::string(extract::types::mail), {}, {}, TransferEncoding::none, entity});
-            if (read_multipart(part, find_parameter(content_type, "boundary"), depth)) return;
+            const bool has_forms = part.type == "multipart/alternative" && !sink_.is_holding();
+            const bool has_parts =
+                read_multipart(part, find_parameter(content_type, "boundary"), depth, has_forms);
+            if (has_forms) sink_.finish();
+            if (has_parts) return;
             part.type = extract::types::text;
         }
         if (depth > 0) sink_.value(Field::body, decode_header(headers.find("content-description"), charset_));
@@ -157,8 +170,10 @@ class MessageReader {
             read_attachment(part);
             if (part.type.starts_with("image/")) pictures_.add_picture(attachments_, headers);
         } else if (part.type == extract::types::html) {
-            read_body(part, HtmlReader(sink_, part.charset, HtmlReader::Role::part));
+            read_body(part, HtmlReader(sink_, files_, part.charset, HtmlReader::Role::part));
         } else {
+            part.is_flowed = main_value(find_parameter(content_type, "format")) == "flowed";
+            part.deletes_space = part.is_flowed && main_value(find_parameter(content_type, "delsp")) == "yes";
             read_plain_body(part);
         }
     }
@@ -168,7 +183,7 @@ class MessageReader {
         if (part.type == extract::types::html || part.type == extract::types::xhtml) {
             const auto role =
                 std::exchange(wants_title_, false) ? HtmlReader::Role::document : HtmlReader::Role::part;
-            return read_body(part, HtmlReader(sink_, part.charset, role));
+            return read_body(part, HtmlReader(sink_, files_, part.charset, role));
         }
         if (part.name.empty()) part.name = name_in_url(unfold(location));
         if (part.name.empty() && part.type == extract::types::text) return read_plain_body(part);
@@ -176,7 +191,7 @@ class MessageReader {
     }
 
     /// False if it has no delimiter at all.
-    bool read_multipart(const Part& multipart, std::string_view boundary, int depth) {
+    bool read_multipart(const Part& multipart, std::string_view boundary, int depth, bool has_forms) {
         Slice rest = multipart.body;
         std::string marker = "--" + std::string(trim(boundary));
         std::optional<Delimiter> delimiter = boundary.empty() ? std::nullopt : find_delimiter(rest, marker);
@@ -194,6 +209,7 @@ class MessageReader {
             const Slice piece{rest.begin, delimiter ? delimiter->range.begin : rest.end};
             if (in_part) {
                 if (!delimiter && piece.end == window_.size()) note_missing_close();
+                if (has_forms) sink_.begin_form();
                 read_entity(MimeHeaders(window_, piece, line_end_), piece, default_type, depth + 1);
             } else {
                 read_loose_text(piece);
@@ -298,27 +314,39 @@ class MessageReader {
     }
 
     void read_plain_body(const Part& part) {
-        if (part.encoding == TransferEncoding::none) return read_plain_text(window_, part.body, part.charset);
+        if (part.encoding == TransferEncoding::none) return read_plain_text(window_, part.body, part);
         if (part.body.end - part.body.begin > largest_held_body)
-            return read_body(part, PlainTextReader(sink_, part.charset));
+            return with_line_breaks_of(
+                part, [&](Sink& sink) { read_body(part, PlainTextReader(sink, part.charset)); });
         struct Holder {
             MessageReader& message;
-            std::string_view charset;
+            const Part& part;
             std::string bytes = {};
 
             void feed(std::string_view more) { bytes += more; }
             void finish() {
                 const Content content(bytes);
                 extract::Window window(content);
-                message.read_plain_text(window, {0, bytes.size()}, charset);
+                message.read_plain_text(window, {0, bytes.size()}, part);
             }
         };
-        read_body(part, Holder{*this, part.charset});
+        read_body(part, Holder{*this, part});
     }
 
-    void read_plain_text(extract::Window& window, Slice range, std::string_view charset) {
+    void read_plain_text(extract::Window& window, Slice range, const Part& part) {
         has_pgp_ |= has_pgp_message(window, range);
-        read_text_and_files(window, range, charset, line_end_, sink_, attachments_);
+        with_line_breaks_of(part, [&](Sink& sink) {
+            read_text_and_files(window, range, part.charset, line_end_, sink, attachments_, files_);
+        });
+    }
+
+    /// Calls `read` with the sink for the part's text.
+    template <class Read>
+    void with_line_breaks_of(const Part& part, Read read) {
+        if (!part.is_flowed) return read(sink_);
+        FlowedTextSink flowed(sink_, part.deletes_space);
+        read(flowed);
+        flowed.finish();
     }
 
     void read_attachment(const Part& part) {
@@ -353,8 +381,9 @@ class MessageReader {
 
     const Input& input_;
     extract::Window window_;
-    Sink& sink_;
+    AlternativeBodies sink_;
     uint64_t attachments_ = 0;
+    FoundFiles files_;
     BodySink body_sink_;
     MimeRole role_;
     bool wants_title_ = false;

@@ -35,10 +35,14 @@ void InlinePictures::add_picture(uint64_t locator, const MimeHeaders& headers) {
     pictures_.push_back({locator, std::move(id), is_declared_inline});
 }
 
-void InlinePictures::write(Sink& sink) const {
+void InlinePictures::write(const FoundFiles& files, Sink& sink) const {
     for (const Picture& picture : pictures_) {
         if (picture.is_declared_inline || (!picture.id.empty() && shown_ids_.contains(picture.id)))
             sink.value(Field::header, inline_picture_header(picture.locator));
+    }
+    for (const FoundFiles::File& file : files.all()) {
+        if (file.child.declared_type.starts_with("image/"))
+            sink.value(Field::header, inline_picture_header(file.child.locator));
     }
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/builtin/mail/mime_headers.h"
+#include "formats/sdk/found_files.h"
 #include "model/sink.h"
 
 namespace windrow::formats {
@@ -17,8 +18,8 @@ class InlinePictures {
     /// Notes the Content-IDs to which a piece of an HTML body refers.
     void add_html(std::string_view html);
     void add_picture(uint64_t locator, const MimeHeaders& headers);
-    /// Marks each inline picture, as model/inline_pictures.h says.
-    void write(Sink& sink) const;
+    /// Marks each inline picture, as model/inline_pictures.h says. Those in data: URLs are among `files`.
+    void write(const FoundFiles& files, Sink& sink) const;
 
   private:
     struct Picture {

@@ -114,6 +114,10 @@ void MailFields::write_other_headers() {
             value = delivery_clause(value);
             if (value.empty() || value == std::exchange(last_recipient, value)) continue;
         }
+        if (name == other_field_header && (line = decode_header(value, charset_)).find(':') != npos) {
+            sink_.value(Field::header, trim(line));
+            continue;
+        }
         if (written_[number] || !is_worth_keeping(name, value)) continue;
         line.assign(name).append(": ").append(decode_header(value, charset_));
         sink_.value(Field::header, trim(line));

@@ -9,6 +9,9 @@
 
 namespace windrow::formats {
 
+/// In a message that was made from a store, it holds "Name: value" for a field that mail has no header for.
+constexpr std::string_view other_field_header = "X-Windrow-Field";
+
 /// Turns a message's headers into fields.
 class MailFields {
   public:

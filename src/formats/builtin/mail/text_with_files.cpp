@@ -1,8 +1,10 @@
 #include "formats/builtin/mail/text_with_files.h"
 
 #include "extract/identify/mail_syntax.h"
+#include "formats/builtin/mail/binhex.h"
 #include "formats/builtin/mail/mime_headers.h"
 #include "formats/builtin/mail/transfer_encoding.h"
+#include "formats/builtin/mail/yenc.h"
 #include "formats/builtin/text/plain_text.h"
 
 namespace windrow::formats {
@@ -17,6 +19,26 @@ void give_uuencoded_file(extract::Window& window, const extract::UuencodedFile& 
     sink.end_child(file.is_whole ? Outcome{} : Outcome{Status::partial, "the uuencoded file has no end"});
 }
 
+void read_text_and_binhex(extract::Window& window, Slice range, std::string_view charset, char line_end,
+                          Sink& sink, FoundFiles& files) {
+    while (const std::optional<Slice> start = extract::find_binhex_start(window, range, line_end)) {
+        read_text(window, {range.begin, start->begin}, charset, sink);
+        range.begin = read_binhex(window, {start->end, range.end}, line_end, files);
+    }
+    read_text(window, range, charset, sink);
+}
+
+void read_text_binhex_and_yenc(extract::Window& window, Slice range, std::string_view charset, char line_end,
+                               Sink& sink, FoundFiles& files) {
+    YencFiles yenc;
+    while (const std::optional<uint64_t> start = extract::find_yenc_start(window, range, line_end)) {
+        read_text_and_binhex(window, {range.begin, *start}, charset, line_end, sink, files);
+        range.begin = yenc.read_block(window, {*start, range.end}, line_end, charset);
+    }
+    yenc.add_to(files);
+    read_text_and_binhex(window, range, charset, line_end, sink, files);
+}
+
 }  // namespace
 
 void read_text(extract::Window& window, Slice range, std::string_view charset, Sink& sink) {
@@ -26,15 +48,15 @@ void read_text(extract::Window& window, Slice range, std::string_view charset, S
 }
 
 void read_text_and_files(extract::Window& window, Slice range, std::string_view charset, char line_end,
-                         Sink& sink, uint64_t& last_locator) {
+                         Sink& sink, uint64_t& last_locator, FoundFiles& files) {
     while (std::optional<extract::UuencodedFile> file =
                extract::find_uuencoded_file(window, range, line_end)) {
-        read_text(window, {range.begin, file->range.begin}, charset, sink);
+        read_text_binhex_and_yenc(window, {range.begin, file->range.begin}, charset, line_end, sink, files);
         file->name = decode_header(file->name, charset);
         give_uuencoded_file(window, *file, ++last_locator, line_end, sink);
         range.begin = file->range.end;
     }
-    read_text(window, range, charset, sink);
+    read_text_binhex_and_yenc(window, range, charset, line_end, sink, files);
 }
 
 bool has_pgp_message(extract::Window& window, Slice range) {

@@ -6,30 +6,37 @@
 #include <utility>
 
 #include "base/ascii.h"
+#include "base/utf8.h"
+#include "extract/identify/file_types.h"
 #include "formats/builtin/formats.h"
 #include "formats/builtin/mail/transfer_encoding.h"
+#include "formats/sdk/text_sink.h"
 
 namespace windrow::formats {
 namespace {
+
+using namespace std::string_view_literals;
 
 constexpr size_t npos = std::string_view::npos;
 constexpr size_t charset_reach = size_t{16} << 10;
 constexpr size_t longest_title = 4096;
 constexpr size_t body_buffer_size = size_t{64} << 10;
 constexpr size_t aside_buffer_size = size_t{1} << 20;
+constexpr std::string_view comment_label = "Comment";
+constexpr std::string_view data_label = "Data";
 
 /// Whether the element starts a new line or box. Unknown ones do not, as in a browser.
 bool separates_words(std::string_view name) {
     static const std::unordered_set<std::string_view> names = {
-        "address",  "article",    "aside",   "blockquote", "body",     "br",       "button",   "caption",
-        "center",   "dd",         "details", "dialog",     "dir",      "div",      "dl",       "dt",
-        "fieldset", "figcaption", "figure",  "footer",     "form",     "frame",    "h1",       "h2",
-        "h3",       "h4",         "h5",      "h6",         "head",     "header",   "hgroup",   "hr",
-        "html",     "iframe",     "img",     "input",      "legend",   "li",       "listing",  "main",
-        "marquee",  "menu",       "nav",     "noframes",   "noscript", "ol",       "optgroup", "option",
-        "p",        "plaintext",  "pre",     "rt",         "section",  "select",   "summary",  "svg",
-        "table",    "tbody",      "td",      "template",   "text",     "textarea", "tfoot",    "th",
-        "thead",    "title",      "tr",      "ul",         "xmp"};
+        "address",  "article",    "aside",    "blockquote", "body",     "br",      "button",   "caption",
+        "center",   "dd",         "details",  "dialog",     "dir",      "div",     "dl",       "dt",
+        "fieldset", "figcaption", "figure",   "footer",     "form",     "frame",   "h1",       "h2",
+        "h3",       "h4",         "h5",       "h6",         "head",     "header",  "hgroup",   "hr",
+        "html",     "iframe",     "img",      "input",      "legend",   "li",      "listing",  "main",
+        "marquee",  "menu",       "nav",      "noframes",   "noscript", "ol",      "optgroup", "option",
+        "p",        "plaintext",  "pre",      "section",    "select",   "summary", "svg",      "table",
+        "tbody",    "td",         "template", "text",       "textarea", "tfoot",   "th",       "thead",
+        "title",    "tr",         "ul",       "xmp"};
     return names.contains(name);
 }
 
@@ -88,10 +95,30 @@ std::string collapse_spaces(std::string_view text) {
     return collapsed;
 }
 
+/// Whether a script of this type is data, such as JSON-LD or a template, and not a program.
+bool is_data_type(std::string_view type) {
+    const std::string lower = to_lower(type);
+    return lower.find('/') != npos && lower.find("script") == npos;
+}
+
+/// Whether Outlook or Internet Explorer prints what a comment holds. An <xml> there has Office's properties.
+bool is_conditional_text(std::string_view comment) {
+    return comment.starts_with("[if") && comment.find("<xml") == npos;
+}
+
+/// Whether a byte starts a character from U+3000 on, as those of Chinese and Japanese are.
+bool starts_wide_character(char byte) {
+    return static_cast<unsigned char>(byte) >= 0xE3;
+}
+
+bool ends_with_wide_character(std::string_view text) {
+    return !text.empty() && starts_wide_character(text[character_start(text, text.size() - 1)]);
+}
+
 }  // namespace
 
-HtmlReader::HtmlReader(Sink& sink, std::string_view declared_charset, Role role)
-    : sink_(sink), role_(role), declared_charset_(declared_charset) {}
+HtmlReader::HtmlReader(Sink& sink, FoundFiles& files, std::string_view declared_charset, Role role)
+    : sink_(sink), files_(files), role_(role), declared_charset_(declared_charset) {}
 
 void HtmlReader::feed(std::string_view bytes) {
     if (!decoder_) {
@@ -107,8 +134,17 @@ void HtmlReader::feed(std::string_view bytes) {
 void HtmlReader::finish() {
     if (!decoder_) start_decoding();
     decoder_->finish();
+    data_urls_.finish();
+    end_text();
+    if (role_ != Role::document) return;
+    if (has_hidden_text_) sink_.value(Field::flag, flags::hidden);
+    if (has_deleted_text_) sink_.value(Field::flag, flags::revisions);
+}
+
+void HtmlReader::end_text() {
     tokenizer_.finish();
     end_title();
+    end_unprinted();
     write_asides();
 }
 
@@ -118,8 +154,10 @@ void HtmlReader::start_decoding() {
     if (charset.empty() || equal_ignoring_case(charset, "us-ascii")) {
         if (std::string own = charset_in_markup(head_); !own.empty()) charset = std::move(own);
     }
-    decoder_ =
-        std::make_unique<extract::Decoder>(charset, [this](std::string_view html) { tokenizer_.feed(html); });
+    decoder_ = std::make_unique<extract::Decoder>(charset, [this](std::string_view html) {
+        data_urls_.feed(html);
+        tokenizer_.feed(html);
+    });
     decoder_->feed(head_);
 }
 
@@ -129,78 +167,256 @@ void HtmlReader::text(std::string_view text) {
         if (title_.size() > longest_title) end_title();
         return;
     }
+    if (ruby_ == Ruby::outside) {
+        if (!readings_.empty() && !trim(text).empty()) is_after_readings_ = true;
+        return add_to_body(text);
+    }
+    const std::string_view words = trim(text);
+    // A bracket is for browsers that cannot set the reading above its base.
+    if (ruby_ == Ruby::bracket && words.size() <= "（"sv.size()) return;
+    // The white space that lays out a ruby's markup is no gap between wide characters.
+    if (ends_with_wide_character(words.empty() ? body_ : words)) text = words;
+    ruby_ == Ruby::base ? add_to_body(text) : add_reading(text);
+}
+
+void HtmlReader::add_to_body(std::string_view text) {
+    if (separator_ == '\n' || separator_ == '\t') {
+        while (!text.empty() && (is_space(text[0]) || text[0] == '\0')) text.remove_prefix(1);
+        if (text.empty()) return;
+        start_line_or_cell();
+    }
+    const bool had_text = has_text();
     const size_t used = body_.size();
     body_.resize(used + text.size() + 1);
-    char* out = body_.data() + used;
+    char* const start = body_.data() + used;
+    char* out = start;
     char separator = separator_;
     for (const char c : text) {
         if (is_space(c)) {
             if (separator != '\n') separator = preformatted_ && c == '\n' ? '\n' : ' ';
         } else if (c != '\0') {
-            if (separator != 0 && (body_begun_ || out != body_.data())) *out++ = separator;
+            if (separator != 0 && (had_text || out != start)) *out++ = separator;
             separator = 0;
             *out++ = c;
         }
     }
     separator_ = separator;
     body_.resize(out - body_.data());
-    if (body_.size() >= body_buffer_size) write_body();
+    // A mark is widened to whole words, so the text is best cut between two.
+    const size_t held = body_.size() + marked_.plain().size();
+    if (held >= (separator != 0 ? body_buffer_size : aside_buffer_size)) write_body();
+}
+
+/// Text stands after as many tabs as its cell has columns before it, also on the later lines of the cell.
+void HtmlReader::start_line_or_cell() {
+    const bool continues_row = std::exchange(separator_, 0) == '\t' && has_text();
+    if (!continues_row) {
+        if (has_text()) body_ += '\n';
+        last_column_ = 0;
+    }
+    const size_t tabs = std::min(tables_.column() - last_column_, spare_tabs_);
+    spare_tabs_ -= tabs;
+    body_.append(continues_row ? std::max<size_t>(tabs, 1) : tabs, '\t');
+    last_row_ = tables_.row();
+    last_column_ = tables_.column();
+}
+
+void HtmlReader::set_mark(Mark mark) {
+    if (!trim(body_).empty()) {
+        has_hidden_text_ |= mark_ == Mark::hidden;
+        has_deleted_text_ |= mark_ == Mark::deleted;
+    }
+    marked_.add(body_, std::exchange(mark_, mark));
+    body_.clear();
+}
+
+void HtmlReader::read_ruby_tag(const HtmlTag& tag) {
+    const std::string_view name = tag.name;
+    if (name == "ruby") {
+        ruby_ = tag.is_end ? Ruby::outside : Ruby::base;
+    } else if (name == "rb" || name == "rp" || name == "rt" || name == "rtc") {
+        const bool is_base = tag.is_end || tag.closes_itself || name == "rb";
+        ruby_ = is_base ? Ruby::base : name == "rp" ? Ruby::bracket : Ruby::reading;
+        // Syllables in kana make one word, but those in Latin letters are words themselves.
+        if (!ends_with_wide_character(readings_)) is_after_readings_ = true;
+    }
+}
+
+void HtmlReader::add_reading(std::string_view text) {
+    if (std::exchange(is_after_readings_, false)) readings_ += ' ';
+    readings_ += text;
+    aside_bytes_ += text.size();
 }
 
 bool HtmlReader::wants_attributes(std::string_view tag_name) {
-    return tag_name == "a" || tag_name == "img" || tag_name == "area" || tag_name == "meta" ||
-           tag_name == "input" || tag_name == "form";
+    return tag_name == "meta" || tag_name == "input" || tag_name == "form" || tag_name == "script";
+}
+
+bool HtmlReader::wants_attribute(std::string_view name) {
+    return name == "href" || name == "alt" || name == "style" || name == "hidden" || name == "colspan" ||
+           name == "rowspan" || name == "title" || name == "aria-label" || name == "placeholder" ||
+           name == "download" || name == "srcdoc";
 }
 
 void HtmlReader::tag(const HtmlTag& tag) {
+    constexpr size_t tabs_per_tag = 8;
     const std::string_view name = tag.name;
+    end_unprinted();
     const bool separates = separates_words(name);
     if (separates) {
         // Any block ends a title, so one that is never closed does not swallow the page.
         end_title();
-        separator_ = '\n';
+        if (name != "br" && name != "img") ruby_ = Ruby::outside;
+        is_after_readings_ = true;
+        if (name[0] == 't') tables_.take(tag);
+        spare_tabs_ += tabs_per_tag;
+        separator_ = tables_.row() == last_row_ && tables_.column() > last_column_ ? '\t' : '\n';
         if (name == "pre" || name == "textarea" || name == "xmp") preformatted_ = !tag.is_end;
         if (name == "title" && !tag.is_end && !tag.closes_itself)
             in_title_ = !std::exchange(had_title_, true);
+    } else if (name[0] == 'r') {
+        read_ruby_tag(tag);
     }
+    marks_.take(tag, separates);
+    if (marks_.current() != mark_) set_mark(marks_.current());
     if (!tag.attributes.empty()) read_attributes(tag);
     // Writing them ends the body value, which does least harm between blocks.
     if (aside_bytes_ > (separates ? 1 : 2) * aside_buffer_size) write_asides();
 }
 
 void HtmlReader::read_attributes(const HtmlTag& tag) {
-    if (tag.name == "meta") {
+    const std::string_view element = tag.name;
+    if (element == "meta") {
         const std::string name = to_lower(tag.attribute("name"));
-        if (name == "author") set_aside(Field::author, tag.attribute("content"));
-        if (name == "description" || name == "keywords") set_aside(Field::body, tag.attribute("content"));
+        const std::string content = tag.attribute("content");
+        if (name == "author") return set_aside(Field::author, content);
+        if (name == "description" || name == "keywords") return set_aside(Field::body, content);
+        // The others steer browsers and crawlers, unless they describe the page in a named scheme.
+        const std::string key = name.empty() ? tag.attribute("property") : name;
+        if (key.find_first_of(".:") != npos) set_aside_header("Meta", content);
         return;
     }
-    set_aside(Field::body, tag.attribute("alt"));
-    set_aside(Field::body, link_evidence(tag.attribute(tag.name == "form" ? "action" : "href")));
-    if (tag.name == "input") {
+    if (element == "script" && !tag.closes_itself && is_data_type(tag.attribute("type")))
+        unprinted_label_ = data_label;
+    if (element == "a" || element == "area" || element == "img" || element == "input" || element == "form") {
+        set_aside(Field::body, tag.attribute("alt"));
+        set_aside(Field::body, link_evidence(tag.attribute(element == "form" ? "action" : "href")));
+    }
+    if (element == "input") {
         // Hidden fields are mostly tokens, but mail forms name their recipient in one.
         const std::string value = tag.attribute("value");
-        if (to_lower(tag.attribute("type")) != "hidden" || value.find('@') != npos)
+        if (to_lower(tag.attribute("type")) != "hidden" || value.find('@') != npos) {
             set_aside(Field::body, value);
+        } else if (value.find(' ') != npos) {
+            set_aside_header(data_label, value);
+        }
     }
+    for (const HtmlTag::Attribute& attribute : tag.attributes) {
+        const std::string_view name = attribute.name;
+        if (name == "srcdoc") {
+            set_aside(Field::body, text_of_inner_page(tag.attribute(name)));
+        } else if (name == "title" || name == "aria-label" || name == "placeholder" || name == "download") {
+            set_aside_header("Label", tag.attribute(name));
+        }
+    }
+}
+
+void HtmlReader::code(std::string_view text) {
+    if (!unprinted_label_.empty()) add_unprinted(text);
+}
+
+void HtmlReader::comment(std::string_view text) {
+    if (unprinted_label_.empty()) {
+        unprinted_label_ = comment_label;
+        // The tokenizer gives the opening dashes too.
+        text.remove_prefix(std::min(text.find_first_not_of('-'), text.size()));
+    }
+    add_unprinted(text);
+}
+
+void HtmlReader::end_comment() {
+    end_unprinted();
+    if (aside_bytes_ > 2 * aside_buffer_size) write_asides();
+}
+
+void HtmlReader::add_unprinted(std::string_view text) {
+    unprinted_ += text;
+    if (unprinted_.size() < 16 * aside_buffer_size) return;
+    const std::string_view label = unprinted_label_;
+    end_comment();
+    unprinted_label_ = label;
+}
+
+void HtmlReader::end_unprinted() {
+    const std::string_view label = std::exchange(unprinted_label_, {});
+    if (unprinted_.empty()) return;
+    std::string text = std::exchange(unprinted_, {});
+    const std::string_view start = trim(text);
+    if (label == data_label && !start.starts_with('<'))
+        return set_aside_header(label, without_script_escapes(text));
+    if (label == comment_label && start.starts_with("[if")) {
+        const bool is_printed = is_conditional_text(start);
+        text = text_of_inner_page(start.substr(std::min(start.find('>'), start.size() - 1) + 1));
+        if (is_printed) return set_aside(Field::body, text);
+    } else if (text.find("</") != npos || start.starts_with("<![") || text.find("=\"") != npos) {
+        text = text_of_inner_page(text);
+    }
+    set_aside_header(label, text);
+}
+
+/// A deeper page becomes a child, where the caller's limits apply.
+std::string HtmlReader::text_of_inner_page(std::string_view html) {
+    constexpr int deepest = 4;
+    if (depth_ == deepest) {
+        files_.add(
+            {{.charset = "utf-8", .declared_type = std::string(extract::types::html)}, std::string(html)});
+        return {};
+    }
+    /// Keeps the inner page's headers apart from its text.
+    struct InnerSink : TextSink {
+        std::vector<std::string> headers;
+        bool is_header = false;
+
+        void begin_value(Field field) override {
+            is_header = field == Field::header;
+            is_header ? void(headers.emplace_back()) : TextSink::begin_value(field);
+        }
+        void text(std::string_view utf8) override { (is_header ? headers.back() : lines) += utf8; }
+    } inner;
+    HtmlReader reader(inner, files_, {}, Role::part);
+    reader.depth_ = depth_ + 1;
+    reader.tokenizer_.feed(html);
+    reader.end_text();
+    for (const std::string& header : inner.headers) set_aside(Field::header, header);
+    return std::move(inner.lines);
 }
 
 void HtmlReader::end_title() {
     if (!std::exchange(in_title_, false)) return;
     if (title_.size() > longest_title) return text(title_);
     set_aside(Field::title, title_);
-    if (!body_begun_ && body_.empty()) write_asides();
+    if (!has_text()) write_asides();
 }
 
 void HtmlReader::set_aside(Field field, std::string_view text) {
     if (text.empty()) return;
-    Aside aside{role_ == Role::part ? Field::body : field, collapse_spaces(text)};
+    Aside aside{role_ == Role::part && field != Field::header ? Field::body : field, collapse_spaces(text)};
     if (!asides_.empty() && asides_.back().field == aside.field && asides_.back().text == aside.text) return;
     aside_bytes_ += sizeof aside + aside.text.size();
     asides_.push_back(std::move(aside));
 }
 
+void HtmlReader::set_aside_header(std::string_view label, std::string_view text) {
+    if (std::ranges::any_of(text, [](char c) { return is_alphanumeric(c) || !is_ascii(c); }))
+        set_aside(Field::header, std::string(label).append(": ").append(text));
+}
+
 void HtmlReader::write_body() {
+    if (mark_ != Mark::none || !marked_.plain().empty()) {
+        set_mark(mark_);
+        body_ = marked_.str();
+        marked_.clear();
+    }
     if (body_.empty()) return;
     if (!std::exchange(body_begun_, true)) sink_.begin_value(Field::body);
     sink_.text(body_);
@@ -209,6 +425,7 @@ void HtmlReader::write_body() {
 
 void HtmlReader::write_asides() {
     write_body();
+    sink_.value(Field::body, collapse_spaces(std::exchange(readings_, {})));
     for (const Aside& aside : asides_) sink_.value(aside.field, aside.text);
     asides_.clear();
     aside_bytes_ = 0;
@@ -216,9 +433,11 @@ void HtmlReader::write_asides() {
 }
 
 void parse_html(const Input& input, Sink& sink) {
-    HtmlReader reader(sink, input.charset, HtmlReader::Role::document);
+    FoundFiles files;
+    HtmlReader reader(sink, files, input.charset, HtmlReader::Role::document);
     input.content.for_each_chunk([&](std::string_view bytes) { reader.feed(bytes); });
     reader.finish();
+    files.give(sink);
 }
 
 }  // namespace windrow::formats

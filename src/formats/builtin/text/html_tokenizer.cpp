@@ -13,6 +13,8 @@ using namespace std::string_view_literals;
 
 constexpr size_t longest_name = 32;
 constexpr size_t longest_value = size_t{64} << 10;
+/// A frame's whole page may stand in `srcdoc`.
+constexpr size_t longest_page = size_t{256} << 20;
 constexpr size_t most_attributes = 64;
 constexpr std::string_view cdata_opener = "<![CDATA[";
 
@@ -35,6 +37,10 @@ void extend_name(std::string& name, std::string_view more) {
     for (const char c : more.substr(0, longest_name - name.size())) name += to_lower(c);
 }
 
+size_t longest_value_of(std::string_view attribute_name) {
+    return attribute_name == "srcdoc" ? longest_page : longest_value;
+}
+
 constexpr bool ends_name(char c) {
     return is_space(c) || c == '/' || c == '>';
 }
@@ -46,7 +52,8 @@ std::string HtmlTag::attribute(std::string_view attribute_name) const {
     for (const Attribute& candidate : attributes) {
         if (candidate.name != attribute_name) continue;
         const std::string_view value = candidate.value;
-        append_without_references(decoded, value.substr(0, character_start(value, longest_value)), true);
+        const size_t size = character_start(value, longest_value_of(attribute_name));
+        append_without_references(decoded, value.substr(0, size), true);
         break;
     }
     return decoded;
@@ -158,8 +165,8 @@ void HtmlTokenizer::read_between_attributes(std::string_view& rest) {
     } else if (next == '=' && state_ == State::after_attribute_name) {
         state_ = State::before_value;
     } else {
-        keeps_attributes_ &= tag_.attributes.size() < most_attributes;
-        if (keeps_attributes_) tag_.attributes.push_back({std::string(1, to_lower(next)), {}});
+        attribute_name_.clear();
+        attribute_name_ += to_lower(next);
         state_ = State::attribute_name;
     }
     rest.remove_prefix(1);
@@ -167,18 +174,23 @@ void HtmlTokenizer::read_between_attributes(std::string_view& rest) {
 
 void HtmlTokenizer::read_attribute_name(std::string_view& rest) {
     const std::string_view name = take_until(rest, [](char c) { return ends_name(c) || c == '='; });
-    if (keeps_attributes_) extend_name(tag_.attributes.back().name, name);
-    if (!rest.empty()) state_ = State::after_attribute_name;
+    extend_name(attribute_name_, name);
+    if (rest.empty()) return;
+    state_ = State::after_attribute_name;
+    const bool is_kept = !tag_.is_end && tag_.attributes.size() < most_attributes &&
+                         (keeps_attributes_ || handler_.wants_attribute(attribute_name_));
+    if (is_kept) tag_.attributes.push_back({attribute_name_, {}});
+    // One byte past the limit shows whether a character is cut there.
+    value_limit_ = is_kept ? longest_value_of(attribute_name_) + 1 : 0;
 }
 
 void HtmlTokenizer::read_value(std::string_view& rest) {
     const std::string_view more = quote_ == ' '
                                       ? take_until(rest, [](char c) { return is_space(c) || c == '>'; })
                                       : take_before(rest, quote_);
-    if (keeps_attributes_) {
-        // One byte past the limit shows whether a character is cut there.
+    if (value_limit_ > 0) {
         std::string& value = tag_.attributes.back().value;
-        value += more.substr(0, longest_value + 1 - value.size());
+        value += more.substr(0, value_limit_ - value.size());
     }
     if (rest.empty()) return;
     if (quote_ != ' ') rest.remove_prefix(1);
@@ -186,16 +198,26 @@ void HtmlTokenizer::read_value(std::string_view& rest) {
 }
 
 bool HtmlTokenizer::read_comment(std::string_view& rest) {
-    for (take_before(rest, '-'); !rest.empty(); take_before(rest, '-')) {
-        if (rest.size() < 4 && !at_end_) return false;
+    constexpr size_t longest_closer = 4;
+    const auto give = [&](size_t size) {
+        handler_.comment(rest.substr(0, size));
+        rest.remove_prefix(size);
+    };
+    for (size_t at = 0; (at = rest.find('-', at)) != std::string_view::npos; ++at) {
+        if (rest.size() - at < longest_closer && !at_end_) {
+            give(at);
+            return false;
+        }
         for (const std::string_view closer : {"-->"sv, "--!>"sv}) {
-            if (!rest.starts_with(closer)) continue;
+            if (!rest.substr(at).starts_with(closer)) continue;
+            give(at);
             rest.remove_prefix(closer.size());
             state_ = State::text;
+            handler_.end_comment();
             return true;
         }
-        rest.remove_prefix(1);
     }
+    give(rest.size());
     return true;
 }
 
@@ -204,7 +226,8 @@ bool HtmlTokenizer::read_raw(std::string_view& rest) {
     const std::string_view text = has_references
                                       ? take_until(rest, [](char c) { return c == '<' || c == '&'; })
                                       : take_before(rest, raw_closer_[0]);
-    if (raw_is_shown_ && !text.empty()) handler_.text(text);
+    const auto give = [&](std::string_view raw) { raw_is_shown_ ? handler_.text(raw) : handler_.code(raw); };
+    if (!text.empty()) give(text);
     if (rest.empty()) return true;
     if (rest[0] == '&') return read_reference(rest);
 
@@ -216,7 +239,7 @@ bool HtmlTokenizer::read_raw(std::string_view& rest) {
         if (!is_tag) rest.remove_prefix(size);
         state_ = State::text;
     } else {
-        if (raw_is_shown_) handler_.text(rest.substr(0, 1));
+        give(rest.substr(0, 1));
         rest.remove_prefix(1);
     }
     return true;

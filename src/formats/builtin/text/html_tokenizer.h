@@ -24,7 +24,7 @@ struct HtmlTag {
 };
 
 /// Cuts a stream of HTML into text and tags, after the HTML Standard's tokenizer, in bounded memory.
-/// Comments, declarations, scripts and styles are dropped.
+/// Declarations are dropped.
 class HtmlTokenizer {
   public:
     class Handler {
@@ -33,7 +33,14 @@ class HtmlTokenizer {
         /// With references decoded. A run of text may come in pieces.
         virtual void text(std::string_view text) = 0;
         virtual bool wants_attributes(std::string_view tag_name) = 0;
+        /// For a tag whose attributes are not all wanted.
+        virtual bool wants_attribute(std::string_view /*name*/) { return false; }
         virtual void tag(const HtmlTag& tag) = 0;
+        /// A piece of a script or a style sheet, as written.
+        virtual void code(std::string_view /*text*/) {}
+        /// A piece of a comment, as written.
+        virtual void comment(std::string_view /*text*/) {}
+        virtual void end_comment() {}
     };
 
     explicit HtmlTokenizer(Handler& handler) : handler_(handler) {}
@@ -78,6 +85,9 @@ class HtmlTokenizer {
 
     HtmlTag tag_;
     bool keeps_attributes_ = false;
+    std::string attribute_name_;
+    /// How much of the attribute's value is kept.
+    size_t value_limit_ = 0;
     /// What ends the attribute's value: a quote, or a space if it has none.
     char quote_ = ' ';
 
