@@ -40,13 +40,14 @@ void parse_webarchive(const Input& input, Sink& sink) {
     const Plist root = load_plist(input.content);
     if (!root) throw Trouble(Status::corrupt, "the web archive is damaged");
     uint64_t children = 0;
+    FoundFiles files;
     for (std::deque<plist_t> frames = {root.get()}; !frames.empty(); frames.pop_front()) {
         plist_t frame = frames.front();
         const bool is_page = frame == root.get();
         const Resource main(plist_dict_get_item(frame, "WebMainResource"));
         if (is_page) sink.value(Field::url, main.url);
         if (main.type == extract::types::html || main.type == extract::types::xhtml) {
-            HtmlReader html(sink, main.charset,
+            HtmlReader html(sink, files, main.charset,
                             is_page ? HtmlReader::Role::document : HtmlReader::Role::part);
             html.feed(main.bytes);
             html.finish();
@@ -58,6 +59,7 @@ void parse_webarchive(const Input& input, Sink& sink) {
         for_each_element(plist_dict_get_item(frame, "WebSubframeArchives"),
                          [&](plist_t inner) { frames.push_back(inner); });
     }
+    files.give(sink);
 }
 
 }  // namespace windrow::formats

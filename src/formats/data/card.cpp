@@ -57,6 +57,7 @@ class CardReader {
         if (const std::optional<int64_t> start = start_ ? zones_.seconds_of(*start_) : std::nullopt)
             sink_.value(Field::date, format_utc(*start));
         sink_.value(Field::body, body_);
+        files_.give(sink_);
         if (depth_ > 0 && !last_was_end_) throw Trouble(Status::partial, "the file is cut short");
         if (start_ && zones_.lacks_zone_of(*start_))
             throw Trouble(Status::partial,
@@ -102,11 +103,11 @@ class CardReader {
 
     void write(const ContentLine& line, std::string text) {
         if (equal_ignoring_case(line.parameter("fmttype"), "text/html")) {
-            HtmlReader html(sink_, "utf-8", HtmlReader::Role::part);
+            HtmlReader html(sink_, files_, "utf-8", HtmlReader::Role::part);
             html.feed(text);
             return html.finish();
         }
-        if (line.name == "description") text = text_of_loose_html(text);
+        if (line.name == "description") text = text_of_loose_html(text, &files_);
         if (text == "invalid:nomail") text.clear();  // Outlook's word for a person without an address.
         if (const std::string name = decode(line, line.parameter("cn")); !name.empty() && name != text)
             text = text.empty() ? name : fmt::format("{} <{}>", name, text);
@@ -153,6 +154,7 @@ class CardReader {
 
     const Input& input_;
     Sink& sink_;
+    FoundFiles files_;
     std::string body_;
     TimeZones zones_;
     std::optional<ContentLine> start_;

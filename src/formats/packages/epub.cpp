@@ -128,9 +128,10 @@ void parse_epub(const Input& input, Sink& sink) {
     }
     contents.spine.insert(contents.spine.end(), contents.pages.begin(), contents.pages.end());
     package.prose.interrupt();
+    FoundFiles files;
     for (Part* page : contents.spine) {
         if (page->is_used) continue;
-        HtmlReader reader(sink, {}, HtmlReader::Role::part);
+        HtmlReader reader(sink, files, {}, HtmlReader::Role::part);
         package.read(*page, [&](std::string_view bytes) { reader.feed(bytes); });
         reader.finish();
     }
@@ -140,7 +141,7 @@ void parse_epub(const Input& input, Sink& sink) {
             part.is_used = true;
     }
     note_missing_chapters(package, contents.unresolved);
-    package.finish(!contents.pages.empty());
+    files.give_after(sink, [&] { package.finish(!contents.pages.empty()); });
 }
 
 }  // namespace windrow::formats

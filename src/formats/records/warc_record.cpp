@@ -109,8 +109,11 @@ Outcome give_payload(const ByteSource& source, const Child& child, const Schema&
     const std::string_view type =
         extract::identify(Content(head), child.declared_type, child.charset, schema);
     if (type == extract::types::html || type == extract::types::xhtml) {
-        HtmlReader reader(sink, child.charset, HtmlReader::Role::document);
-        return read_text(reader, whole);
+        FoundFiles files;
+        HtmlReader reader(sink, files, child.charset, HtmlReader::Role::document);
+        Outcome outcome = read_text(reader, whole);
+        files.give(sink);
+        return outcome;
     }
     if (type == extract::types::text) {
         PlainTextReader reader(sink, child.charset);

@@ -18,7 +18,7 @@ constexpr size_t most_properties = 16;
 void Output::start_html() {
     if (html_) return;
     write_body();
-    html_.emplace(sink_, "utf-8", HtmlReader::Role::part);
+    html_.emplace(sink_, files_, "utf-8", HtmlReader::Role::part);
 }
 
 void Output::body(std::string_view utf8) {
@@ -48,6 +48,7 @@ void Output::finish() {
     if (html_) html_->finish();
     write_asides();
     write_properties();
+    files_.give(sink_);
 }
 
 void Output::write_properties() {

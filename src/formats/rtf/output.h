@@ -31,6 +31,7 @@ class Output {
     void write_asides();
 
     Sink& sink_;
+    FoundFiles files_;
     std::optional<HtmlReader> html_;
     std::vector<std::pair<Field, std::string>> properties_;
     std::string body_;
