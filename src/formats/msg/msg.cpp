@@ -21,7 +21,7 @@ class MsgReader {
   public:
     Message read(const Storage& root) {
         Message message;
-        attempt(message.outcome, [&] { read_names(root, message); });
+        attempt(message.outcome, [&] { read_names(root); });
         read_message(root, message, 0);
         attempt(message.outcome, [&] { root.throw_if_incomplete(); });
         message.settle_charsets();
@@ -29,7 +29,7 @@ class MsgReader {
     }
 
   private:
-    void read_names(const Storage& root, Message& message) {
+    void read_names(const Storage& root) {
         const std::optional<Storage> names = root.storage("__nameid_version1.0");
         if (!names) return;
         const std::string sets = names->read("__substg1.0_00020102").value_or("");
@@ -38,25 +38,26 @@ class MsgReader {
         for (ByteReader in(entries); in.rest().size() >= 8;) {
             const auto number_or_offset = in.fixed<uint32_t>();
             const auto set_and_kind = in.fixed<uint16_t>();
-            Tag& tag = named_[first_named_id + in.fixed<uint16_t>()];
+            const uint32_t id = first_named_id + in.fixed<uint16_t>();
             // Sets 1 and 2 are implied, and the listed ones count from 3.
             const size_t set = set_and_kind >> 1;
             if ((set_and_kind & 1) == 0) {
                 if (set >= 3 && (set - 2) * 16 <= sets.size())
-                    tag = tag_for_number(sets.substr((set - 3) * 16, 16), number_or_offset);
+                    numbered_[id] = tag_for_number(sets.substr((set - 3) * 16, 16), number_or_offset);
             } else if (set == 2 && size_t{number_or_offset} + 4 <= strings.size()) {
-                constexpr uint32_t longest_name = 128;
+                constexpr uint32_t longest_name = 512;
                 const uint32_t size = std::min(load<uint32_t>(&strings[number_or_offset]), longest_name);
-                tag = message.add_name(public_strings_set,
-                                       decode_string(strings.substr(number_or_offset + 4, size), true));
+                public_names_[id] = decode_string(strings.substr(number_or_offset + 4, size), true);
             }
         }
     }
 
-    Tag tag_of(uint32_t id) const {
+    Tag tag_of(uint32_t id, Properties& properties) const {
         if (id < first_named_id) return id;
-        const auto found = named_.find(id);
-        return found == named_.end() ? tags::none : found->second;
+        if (const auto name = public_names_.find(id); name != public_names_.end())
+            return properties.tag_for_name(public_strings_set, name->second);
+        const auto found = numbered_.find(id);
+        return found == numbered_.end() ? tags::none : found->second;
     }
 
     void read_message(const Storage& storage, Message& message, int depth) {
@@ -116,7 +117,7 @@ class MsgReader {
             if (name.size() != value_prefix.size() + 8 || !to_lower(name).starts_with(value_prefix)) continue;
             uint32_t id_and_type = 0;
             std::from_chars(&name[value_prefix.size()], name.data() + name.size(), id_and_type, 16);
-            const Tag tag = tag_of(id_and_type >> 16);
+            const Tag tag = tag_of(id_and_type >> 16, properties);
             const auto type = static_cast<uint16_t>(id_and_type);
             if (tag == tags::none || type == types::object) continue;
             std::vector<std::string> values;
@@ -146,12 +147,15 @@ class MsgReader {
         for (size_t at = header_size; at + entry_size <= table.size(); at += entry_size) {
             const auto type = load<uint16_t>(&table[at]);
             if (has_variable_size(type) || (type & types::multiple) != 0) continue;
-            properties.set(tag_of(load<uint16_t>(&table[at + 2])), type,
-                           table.substr(at + 8, type == types::time ? 8 : 4));
+            const bool is_long = type == types::time || type == types::long_integer ||
+                                 (type >= types::real && type <= types::days);
+            properties.set(tag_of(load<uint16_t>(&table[at + 2]), properties), type,
+                           table.substr(at + 8, is_long ? 8 : 4));
         }
     }
 
-    std::map<uint32_t, Tag> named_;
+    std::map<uint32_t, Tag> numbered_;
+    std::map<uint32_t, std::string> public_names_;
     Budget budget_;
 };
 

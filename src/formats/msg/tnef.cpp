@@ -150,14 +150,14 @@ class TnefReader {
         fill(message_.properties, roles::sender.search_key, in.take(address_size), types::binary);
     }
 
-    Tag read_tag(ByteReader& in) {
+    static Tag read_tag(ByteReader& in, Properties& properties) {
         const auto id = in.fixed<uint16_t>();
         if (id < first_named_id) return id;
         const std::string_view set = in.take(16);
         const bool is_number = in.fixed<uint32_t>() == 0;
         const auto number_or_size = in.fixed<uint32_t>();
         return is_number ? tag_for_number(set, number_or_size)
-                         : message_.add_name(set, decode_string(take_padded(in, number_or_size), true));
+                         : properties.tag_for_name(set, decode_string(take_padded(in, number_or_size), true));
     }
 
     void read_properties(ByteReader& in, Properties& properties, Attachment* owner = nullptr) {
@@ -165,7 +165,7 @@ class TnefReader {
         for (auto count = in.fixed<uint32_t>(); count > 0; --count) {
             const auto stated_type = in.fixed<uint16_t>();
             const uint16_t type = stated_type & ~types::multiple;
-            const Tag tag = read_tag(in);
+            const Tag tag = read_tag(in, properties);
             const bool is_variable = has_variable_size(type);
             std::vector<std::string> values;
             for (auto left = is_variable || type != stated_type ? in.fixed<uint32_t>() : 1; left > 0;

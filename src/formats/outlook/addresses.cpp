@@ -6,11 +6,13 @@
 #include "base/bytes.h"
 #include "extract/charset/charset.h"
 #include "formats/builtin/mail/transfer_encoding.h"
+#include "formats/outlook/headers.h"
 
 namespace windrow::formats::mapi {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
+constexpr size_t most_known = 500'000;
 
 bool is_smtp(std::string_view text) {
     const size_t at = text.rfind('@');
@@ -111,7 +113,6 @@ RecipientType type_of(const Properties& recipient) {
 }
 
 void AddressBook::learn_from(const Message& message) {
-    constexpr size_t most_known = 500'000;
     const auto learn = [&](const Mailbox& mailbox) {
         if (!mailbox.smtp.empty() && mailbox.other.starts_with('/') && known_.size() < most_known)
             known_.try_emplace(to_lower(mailbox.other), mailbox.smtp);
@@ -119,6 +120,44 @@ void AddressBook::learn_from(const Message& message) {
     for (const Role& role : {roles::author, roles::sender, roles::receiver, roles::addressee})
         learn(read_mailbox(message.properties, role));
     for (const Properties& recipient : message.recipients) learn(read_mailbox(recipient, roles::recipient));
+}
+
+void AddressBook::infer_from(const Message& message) {
+    // Gives whether the mailbox's address is still to be found.
+    const auto infer = [&](Mailbox mailbox) {
+        const std::string key = to_lower(mailbox.other);
+        if (!key.starts_with('/') || knows(key) || inferred_.contains(key) || inferred_.size() >= most_known)
+            return false;
+        if (mailbox.name.find(' ') == npos) offer(mailbox, "", mailbox.name);
+        if (!mailbox.smtp.empty()) inferred_.emplace(key, mailbox.smtp);
+        return mailbox.smtp.empty();
+    };
+    const auto infer_as = [&](Mailbox mailbox, const Mailbox& received) {
+        offer(mailbox, "SMTP", received.smtp);
+        infer(std::move(mailbox));
+    };
+    for (const Role& role : roles::contact) infer(read_mailbox(message.properties, role));
+    for (const Role& role : roles::bystanders) infer(read_mailbox(message.properties, role));
+    for (const auto& [role, header] :
+         {std::pair(roles::author, "From"), std::pair(roles::sender, "Sender")}) {
+        const Mailbox mailbox = read_mailbox(message.properties, role);
+        if (!infer(mailbox)) continue;
+        if (const auto received = received_mailboxes(message, header); received.size() == 1)
+            infer_as(mailbox, received.front());
+    }
+    std::optional<std::unordered_multimap<std::string, Mailbox>> by_name;
+    for (const Properties& recipient : message.recipients) {
+        const Mailbox mailbox = read_mailbox(recipient, roles::recipient);
+        if (!infer(mailbox) || mailbox.name.empty()) continue;
+        if (!by_name) {
+            by_name.emplace();
+            for (const char* header : {"To", "Cc"}) {
+                for (const Mailbox& each : received_mailboxes(message, header))
+                    by_name->emplace(each.name, each);
+            }
+        }
+        if (by_name->count(mailbox.name) == 1) infer_as(mailbox, by_name->find(mailbox.name)->second);
+    }
 }
 
 Mailbox AddressBook::find(const Properties& properties, const Role& role) const {
@@ -147,11 +186,14 @@ void AddressBook::resolve(Mailbox& mailbox) const {
     if (!mailbox.smtp.empty()) return;
     const std::string key = to_lower(mailbox.other);
     const bool asks_fallback = fallback_ && key.starts_with('/') && !known_.contains(key);
-    const auto& known = asks_fallback ? fallback_().known_ : known_;
-    if (const auto found = known.find(key); found != known.end()) {
+    const AddressBook& book = asks_fallback ? fallback_(key) : *this;
+    if (const auto found = book.known_.find(key); found != book.known_.end()) {
         mailbox.smtp = found->second;
     } else if (is_smtp(mailbox.name) && mailbox.name.find(' ') == npos) {
         offer(mailbox, "SMTP", mailbox.name);
+    } else if (const auto guess = book.inferred_.find(key); guess != book.inferred_.end()) {
+        mailbox.smtp = guess->second;
+        mailbox.is_inferred = true;
     }
 }
 

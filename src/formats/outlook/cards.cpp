@@ -8,6 +8,7 @@
 #include "base/time.h"
 #include "base/utf8.h"
 #include "formats/outlook/mime_writer.h"
+#include "formats/outlook/other_fields.h"
 
 namespace windrow::formats::mapi {
 namespace {
@@ -60,8 +61,7 @@ class CardWriter {
         add_line("FN:" + escape(name.empty() ? message_.subject() : name));
         add_line("N:" + join({0x3A11, 0x3A06, 0x3A44, 0x3A45, 0x3A05}));
         add_joined("ORG", {0x3A16, 0x3A18});
-        for (const Tag first : {0x048080, 0x048090, 0x0480A0})
-            add_email(addresses_.find(properties_, {first + 4, first + 2, first + 3, tags::none, first + 5}));
+        for (const Role& role : roles::contact) add_email(addresses_.find(properties_, role));
         add_members();
         add_joined("ADR;TYPE=WORK", {0x04804A, tags::none, 0x048045, 0x048046, 0x048047, 0x048048, 0x048049});
         add_joined("ADR;TYPE=HOME", {0x3A5E, tags::none, 0x3A5D, 0x3A59, 0x3A5C, 0x3A5B, 0x3A5A});
@@ -70,6 +70,7 @@ class CardWriter {
         add_day("BDAY", 0x3A42);
         add_day("X-MS-ANNIVERSARY", 0x3A41);
         add_texts(contact_lines);
+        for (const std::string& field : other_fields(message_)) add_text("X-MS-TEXT", field);
         if (!photo.empty()) add_line("PHOTO;ENCODING=b:" + to_base64(photo));
         add_line("END:VCARD");
         return std::move(lines_);
@@ -101,6 +102,7 @@ class CardWriter {
         // The attendees' names, for items that were stored without their table.
         if (message_.recipients.empty()) add_text("CONTACT", properties_.text(0x028238));
         add_texts(calendar_lines);
+        for (const std::string& field : other_fields(message_)) add_text("COMMENT", field);
         add_line("END:" + component);
         add_line("END:VCALENDAR");
         return std::move(lines_);

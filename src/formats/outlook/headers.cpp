@@ -6,7 +6,10 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "extract/identify/mail_syntax.h"
+#include "formats/builtin/mail/mail_fields.h"
+#include "formats/builtin/mail/mailboxes.h"
 #include "formats/outlook/mime_writer.h"
+#include "formats/outlook/other_fields.h"
 
 namespace windrow::formats::mapi {
 namespace {
@@ -42,6 +45,15 @@ std::vector<Header> split_headers(std::string_view text) {
         }
     }
     return headers;
+}
+
+std::string values_of(const std::vector<Header>& headers, std::string_view name) {
+    std::string values;
+    for (const Header& header : headers) {
+        if (equal_ignoring_case(header.name, name))
+            values.append(values.empty() ? "" : ", ").append(trim(header.value));
+    }
+    return values;
 }
 
 bool names_others(std::string_view list, const std::vector<Mailbox>& mailboxes) {
@@ -80,6 +92,8 @@ class HeaderWriter {
         if (const int64_t level = properties_.number(importance).value_or(1); level != 1)
             add("Importance", raw_header("Importance", level == 0 ? "low" : "high"));
         add("X-Message-Class", text_header("X-Message-Class", properties_.text(tags::message_class)));
+        for (const std::string& field : other_fields(message_))
+            lines_ += text_header(other_field_header, field);
         add("MIME-Version", "MIME-Version: 1.0\r\n");
         for (const Header& header : received_) {
             if (!to_lower(header.name).starts_with("content-"))
@@ -97,14 +111,7 @@ class HeaderWriter {
                       [&](const Header& header) { return equal_ignoring_case(header.name, name); });
     }
 
-    std::string received(std::string_view name) const {
-        std::string values;
-        for (const Header& header : received_) {
-            if (equal_ignoring_case(header.name, name))
-                values.append(values.empty() ? "" : ", ").append(trim(header.value));
-        }
-        return values;
-    }
+    std::string received(std::string_view name) const { return values_of(received_, name); }
 
     void add_date() {
         std::optional<int64_t> time = properties_.time(tags::submit_time);
@@ -128,8 +135,12 @@ class HeaderWriter {
     }
 
     /// The header that it arrived with may have addresses that the properties lack.
-    void add_addresses(std::string_view name, const std::vector<Mailbox>& mailboxes) {
+    void add_addresses(std::string_view name, std::vector<Mailbox> mailboxes) {
         const std::string original = received(name);
+        for (Mailbox& mailbox : mailboxes) {
+            // The header is the better witness.
+            if (mailbox.is_inferred && original.find(mailbox.smtp) != npos) mailbox.smtp.clear();
+        }
         std::string lines = address_header(name, mailboxes);
         if (names_others(original, mailboxes)) {
             const auto has_smtp = [](const Mailbox& mailbox) { return !mailbox.smtp.empty(); };
@@ -182,6 +193,19 @@ class HeaderWriter {
 
 std::string mail_headers(const Message& message, const AddressBook& addresses) {
     return HeaderWriter(message, addresses).write();
+}
+
+std::vector<Mailbox> received_mailboxes(const Message& message, std::string_view header) {
+    const std::string list = values_of(split_headers(message.properties.text(transport_headers)), header);
+    std::vector<Mailbox> mailboxes;
+    if (list.find('@') == npos) return mailboxes;
+    for (const std::string& text : parse_mailboxes(list)) {
+        const size_t bracket = text.ends_with('>') ? text.rfind('<') : npos;
+        Mailbox& mailbox = mailboxes.emplace_back();
+        mailbox.smtp = bracket == npos ? text : text.substr(bracket + 1, text.size() - bracket - 2);
+        if (bracket != npos) mailbox.name = trim(std::string_view(text).substr(0, bracket));
+    }
+    return mailboxes;
 }
 
 }  // namespace windrow::formats::mapi

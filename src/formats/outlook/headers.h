@@ -10,4 +10,7 @@ namespace windrow::formats::mapi {
 /// those that it arrived with.
 std::string mail_headers(const Message& message, const AddressBook& addresses);
 
+/// Those in one of the headers that it arrived with, such as "To".
+std::vector<Mailbox> received_mailboxes(const Message& message, std::string_view header);
+
 }  // namespace windrow::formats::mapi

@@ -9,7 +9,6 @@
 #include "formats/outlook/compressed_rtf.h"
 #include "formats/outlook/headers.h"
 #include "formats/outlook/mime_writer.h"
-#include "formats/outlook/other_fields.h"
 #include "formats/sdk/registry.h"
 
 namespace windrow::formats::mapi {
@@ -21,6 +20,7 @@ constexpr Tag short_path = 0x3708;
 constexpr Tag long_path = 0x370D;
 constexpr Tag media_type = 0x370E;
 constexpr Tag content_id = 0x3712;
+constexpr Tag last_modifier = 0x3FFA;
 
 /// A file that a message holds.
 struct Enclosure {
@@ -113,7 +113,8 @@ class Item {
         as_mail.type = extract::types::mail;
         as_mail.charset = {};
         attempt(outcome_, [&] { parse_as_typed(as_mail, sink); });
-        give_other_fields(message_, sink);
+        if (const std::string name = message_.properties.first_text({last_modifier}); !name.empty())
+            sink.value(Field::header, "Last-Modified-By: " + name);
         // Above those of any children that the bodies hold.
         constexpr uint64_t first_locator = uint64_t{1} << 48;
         for (size_t number = 1; const Enclosure& file : files_) {

@@ -94,10 +94,6 @@ Tag tag_for_number(std::string_view set, uint32_t number) {
                                                   : tags::none;
 }
 
-Tag tag_for_name(std::string_view set, std::string_view utf8) {
-    return set == public_strings_set && utf8 == "Keywords" ? tags::categories : tags::none;
-}
-
 bool has_variable_size(uint16_t type) {
     return type == types::narrow_string || type == types::wide_string || type == types::binary ||
            type == types::object;
@@ -161,10 +157,21 @@ void Properties::set(Tag tag, uint16_t type, std::string value) {
     set(tag, type, std::move(one));
 }
 
-bool Properties::is_string(Tag tag) const {
+Tag Properties::tag_for_name(std::string_view set, std::string_view utf8) {
+    if (set != public_strings_set) return tags::none;
+    if (utf8 == "Keywords") return tags::categories;
+    const auto next = static_cast<Tag>(tags::first_user_field + user_fields_.size());
+    return user_fields_.try_emplace(std::string(utf8), next).first->second;
+}
+
+uint16_t Properties::type(Tag tag) const {
     const auto found = values_.find(tag);
-    return found != values_.end() &&
-           (found->second.type == types::narrow_string || found->second.type == types::wide_string);
+    return found == values_.end() ? 0 : found->second.type;
+}
+
+bool Properties::is_string(Tag tag) const {
+    const uint16_t its_type = type(tag);
+    return its_type == types::narrow_string || its_type == types::wide_string;
 }
 
 std::span<const std::string> Properties::values(Tag tag) const {
@@ -219,7 +226,7 @@ std::string Properties::narrow_sample() const {
     constexpr size_t enough = 4096;
     std::string sample;
     for (const auto& [tag, value] : values_) {
-        // The guess decides the bytes of children, which hold no user's fields.
+        // A user's field must not change how the rest of the item reads.
         if (value.type != types::narrow_string || tag >= tags::first_user_field) continue;
         for (const std::string_view item : value.items) {
             const size_t first = std::find_if_not(item.begin(), item.end(), is_ascii) - item.begin();
@@ -234,13 +241,6 @@ std::string Properties::narrow_sample() const {
 std::string Attachment::name() const {
     constexpr Tag long_file_name = 0x3707;
     return properties.first_text({long_file_name, tags::short_file_name, tags::display_name});
-}
-
-Tag Message::add_name(std::string_view set, std::string utf8) {
-    const Tag known = tag_for_name(set, utf8);
-    if (known != tags::none || set != public_strings_set) return known;
-    user_field_names.push_back(std::move(utf8));
-    return tags::first_user_field + user_field_names.size() - 1;
 }
 
 bool Message::is_a(std::string_view base_class) const {

@@ -35,14 +35,21 @@ constexpr Tag short_file_name = 0x3704;
 constexpr Tag attachment_method = 0x3705;
 constexpr Tag internet_code_page = 0x3FDE;
 constexpr Tag code_page = 0x3FFD;
-/// These are named by strings. For the user's own fields, see Message::user_field_names.
+/// These are named by strings. For the user's own fields, see Properties::tag_for_name.
 constexpr Tag categories = 0x1000000;
 constexpr Tag first_user_field = 0x2000000;
 }  // namespace tags
 
 namespace types {
+constexpr uint16_t short_integer = 0x0002;
 constexpr uint16_t integer = 0x0003;
+constexpr uint16_t short_real = 0x0004;
+constexpr uint16_t real = 0x0005;
+constexpr uint16_t currency = 0x0006;
+constexpr uint16_t days = 0x0007;
+constexpr uint16_t boolean = 0x000B;
 constexpr uint16_t object = 0x000D;
+constexpr uint16_t long_integer = 0x0014;
 constexpr uint16_t narrow_string = 0x001E;
 constexpr uint16_t wide_string = 0x001F;
 constexpr uint16_t time = 0x0040;
@@ -57,9 +64,8 @@ constexpr int64_t seconds_from_1601_to_1970 = 11'644'473'600;
 constexpr int64_t ticks_per_second = 10'000'000;
 constexpr std::string_view public_strings_set{"\x29\x03\x02\0\0\0\0\0\xC0\0\0\0\0\0\0\x46", 16};
 
-/// These give tags::none for a property that Windrow does not use.
+/// Gives tags::none for a property that Windrow does not use.
 Tag tag_for_number(std::string_view set, uint32_t number);
-Tag tag_for_name(std::string_view set, std::string_view utf8);
 
 /// For one value of a string, binary or object type.
 bool has_variable_size(uint16_t type);
@@ -77,7 +83,14 @@ class Properties {
     void set(Tag tag, uint16_t type, std::vector<std::string> values);
     void set(Tag tag, uint16_t type, std::string value);
 
+    /// For a property that a string names. Any public name but that of the categories is a user's field.
+    Tag tag_for_name(std::string_view set, std::string_view utf8);
+    /// By name.
+    const std::map<std::string, Tag>& user_fields() const { return user_fields_; }
+
     bool has(Tag tag) const { return values_.contains(tag); }
+    /// 0 if it is missing.
+    uint16_t type(Tag tag) const;
     bool is_string(Tag tag) const;
     std::span<const std::string> values(Tag tag) const;
     std::string_view bytes(Tag tag) const;
@@ -101,6 +114,7 @@ class Properties {
     };
 
     std::map<Tag, Value> values_;
+    std::map<std::string, Tag> user_fields_;
 };
 
 struct Message;
@@ -121,11 +135,7 @@ struct Message {
     std::vector<Attachment> attachments;
     /// Of its properties and its tables. Each attachment has its own.
     Outcome outcome;
-    /// For tags::first_user_field and the tags after it. Only a message that is a file of its own needs them.
-    std::vector<std::string> user_field_names;
 
-    /// As tag_for_name, but any other public name becomes a user's field.
-    Tag add_name(std::string_view set, std::string utf8);
     /// Whether its class is this one, such as "IPM.Contact", or derives from it.
     bool is_a(std::string_view base_class) const;
     std::string subject() const;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "formats/outlook/mapi.h"
-#include "model/sink.h"
 
 namespace windrow::formats::mapi {
 
-/// Gives, as other headers, what people type or choose that an item's EML and card have no place for.
-void give_other_fields(const Message& message, Sink& sink);
+/// What people type or choose that neither mail nor a card has a place for, each as "Name: value".
+std::vector<std::string> other_fields(const Message& message);
 
 }  // namespace windrow::formats::mapi

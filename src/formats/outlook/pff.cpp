@@ -13,7 +13,7 @@ uint8_t* as_bytes(char* text) {
     return reinterpret_cast<uint8_t*>(text);
 }
 
-Tag tag_of(libpff_record_entry_t* entry) {
+Tag tag_of(libpff_record_entry_t* entry, Properties& properties) {
     uint32_t id = 0;
     if (libpff_record_entry_get_entry_type(entry, &id, nullptr) != 1) return tags::none;
     if (id < first_named_id) return id;
@@ -25,11 +25,11 @@ Tag tag_of(libpff_record_entry_t* entry) {
     const std::string_view set(guid.data(), guid.size());
     if (uint32_t number = 0; libpff_name_to_id_map_entry_get_number(name, &number, nullptr) == 1)
         return tag_for_number(set, number);
-    std::array<char, 64> text{};
+    std::array<char, 1024> text{};
     if (set != public_strings_set || libpff_name_to_id_map_entry_get_utf8_string(
                                          name, as_bytes(text.data()), text.size() - 1, nullptr) != 1)
         return tags::none;
-    return tag_for_name(set, text.data());
+    return properties.tag_for_name(set, text.data());
 }
 
 /// A count, the offset of each value, and the values.
@@ -47,7 +47,7 @@ std::vector<std::string> split_values(std::string_view bytes, Budget& budget) {
 }
 
 void read_entry(libpff_record_entry_t* entry, Properties& properties, Budget& budget) {
-    const Tag tag = tag_of(entry);
+    const Tag tag = tag_of(entry, properties);
     if (tag == tags::none) return;
     uint32_t type = 0;
     size_t size = 0;

@@ -29,7 +29,8 @@ void give(Store& store, const Store::Entry& entry, Scope scope, Sink& sink) {
         sink.begin_child(store.child_for(entry));
         return sink.end_child(failure);
     }
-    AddressBook addresses([&]() -> const AddressBook& { return store.addresses(); });
+    AddressBook addresses(
+        [&](const std::string& wanted) -> const AddressBook& { return store.look_for(wanted); });
     give_as_child(message, addresses, store.child_for(entry), sink);
 }
 

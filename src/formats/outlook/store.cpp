@@ -1,6 +1,7 @@
 #include "formats/outlook/store.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/bytes.h"
 
@@ -26,6 +27,13 @@ uint32_t id_of(const PffItem& item) {
 bool has_items(const PffItem& item) {
     int count = 0;
     return libpff_item_get_number_of_sub_items(item.get(), &count, nullptr) == 1 && count > 0;
+}
+
+/// With a slash at its end.
+std::string folder_name(const Properties& folder, uint32_t id) {
+    std::string name = folder.first_text({tags::display_name});
+    std::replace(name.begin(), name.end(), '/', '_');
+    return (name.empty() ? std::to_string(id) : name) + '/';
 }
 
 int place_in_list(uint64_t locator) {
@@ -67,6 +75,7 @@ void Store::find_top_folder() {
 
 void Store::list(const PffItem& folder, const std::string& path, int depth) {
     constexpr int deepest = 256;
+    constexpr Tag folder_class = 0x3613;
     if (depth > deepest) throw Trouble(Status::limit, "its folders are nested too deeply");
     const auto number = static_cast<uint32_t>(paths_.size());
     paths_.push_back(path);
@@ -79,18 +88,15 @@ void Store::list(const PffItem& folder, const std::string& path, int depth) {
             const uint32_t id = id_of(item);
             if (is_message(id)) entries_.push_back({id, id, number});
             if (!has_items(item)) return;
-            const std::string below = depth == 0 || id == top_folder_ ? "" : path + name_of(item);
+            const bool is_top = depth == 0 || id == top_folder_;
+            Properties properties;
+            if (!is_top) attempt(outcome_, [&] { properties = read_pff_properties(item.get()); });
+            if (properties.text(folder_class).starts_with("IPF.Contact"))
+                contact_folders_.insert(paths_.size());
+            const std::string below = is_top ? "" : path + folder_name(properties, id);
             list(item, below == top_of_offline_store ? "" : below, depth + 1);
         });
     }
-}
-
-/// With a slash at its end.
-std::string Store::name_of(const PffItem& folder) {
-    std::string name;
-    attempt(outcome_, [&] { name = read_pff_properties(folder.get()).first_text({tags::display_name}); });
-    std::replace(name.begin(), name.end(), '/', '_');
-    return (name.empty() ? std::to_string(id_of(folder)) : name) + '/';
 }
 
 void Store::list_loose(uint64_t first_locator, int count, std::vector<Entry>& entries) {
@@ -146,29 +152,40 @@ Message Store::read(const Entry& entry) const {
     return read_pff_message(item.get());
 }
 
-const AddressBook& Store::addresses() {
-    if (addresses_) return *addresses_;
-    AddressBook& book = addresses_.emplace();
-    // Every parser that meets a large store pays for the sample, so it ends once it teaches nothing more.
-    constexpr size_t patience = 512;
-    constexpr uint32_t golden_step = 0x9E3779B9;
-    const bool is_sample = entries_.size() > address_sample_size;
-    size_t last_lesson = 0;
-    for (uint32_t number = 0; number < std::min(entries_.size(), address_sample_size); ++number) {
-        if (is_sample && number > last_lesson + patience) break;
-        const size_t place = is_sample ? uint32_t{number * golden_step} * entries_.size() >> 32 : number;
-        const size_t known = book.size();
+/// Contacts first, and then items that lie ever closer together, so that any start is spread over the store.
+std::vector<uint32_t> Store::order_of_search() const {
+    std::vector<uint32_t> order;
+    std::vector<bool> is_listed(entries_.size());
+    const auto add = [&](uint32_t place) {
+        if (!is_listed[place]) order.push_back(place);
+        is_listed[place] = true;
+    };
+    for (uint32_t place = 0; place < entries_.size() && order.size() < most_searched; ++place) {
+        if (contact_folders_.contains(entries_[place].folder)) add(place);
+    }
+    const size_t wanted = std::min(entries_.size(), order.size() + most_searched);
+    for (size_t step = std::bit_ceil(entries_.size()); order.size() < wanted; step /= 2) {
+        for (size_t place = 0; place < entries_.size() && order.size() < wanted; place += step) add(place);
+    }
+    std::ranges::reverse(order);
+    return order;
+}
+
+const AddressBook& Store::look_for(const std::string& wanted) {
+    if (!unsearched_) unsearched_ = order_of_search();
+    for (; !unsearched_->empty() && !addresses_.knows(wanted); unsearched_->pop_back()) {
         // The parse that gives the item reports its trouble.
         Outcome ignored;
         attempt(ignored, [&] {
             PffItem item;
-            open(entries_[place].locator, item);
-            book.learn_from(read_pff_envelope(item.get()));
+            open(entries_[unsearched_->back()].locator, item);
+            const Message envelope = read_pff_envelope(item.get());
+            addresses_.learn_from(envelope);
+            addresses_.infer_from(envelope);
         });
-        if (book.size() > known) last_lesson = number;
+        file_.throw_if_unreadable();
     }
-    file_.throw_if_unreadable();
-    return book;
+    return addresses_;
 }
 
 }  // namespace windrow::formats::mapi

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "formats/outlook/addresses.h"
 #include "formats/outlook/pff.h"
 #include "model/sink.h"
@@ -19,8 +21,9 @@ class Store {
 
     static constexpr uint64_t first_orphan = uint64_t{1} << 32;
     static constexpr uint64_t first_recovered = uint64_t{2} << 32;
-    /// The most items that addresses are learnt from.
-    static constexpr size_t address_sample_size = 8192;
+    /// The most contacts, and the most other items, that are searched for an address. Each parser that meets
+    /// an unknown one pays for the search, even if it only fetches one message.
+    static constexpr size_t most_searched = 32'768;
 
     /// Throws Trouble.
     explicit Store(const Content& content);
@@ -38,13 +41,13 @@ class Store {
     Child child_for(const Entry& entry) const;
     /// Throws Trouble if none of it can be read.
     Message read(const Entry& entry) const;
-    /// Learnt at the first call, from items spread evenly over the store.
-    const AddressBook& addresses();
+    /// Reads items, always in the same order, until one states the SMTP address for an Exchange address.
+    const AddressBook& look_for(const std::string& wanted);
 
   private:
     void find_top_folder();
     void list(const PffItem& folder, const std::string& path, int depth);
-    std::string name_of(const PffItem& folder);
+    std::vector<uint32_t> order_of_search() const;
     void list_loose(uint64_t first_locator, int count, std::vector<Entry>& entries);
     void open(uint64_t locator, PffItem& item) const;
 
@@ -53,7 +56,11 @@ class Store {
     std::vector<std::string> paths_;
     std::vector<Entry> entries_;
     std::optional<std::vector<Entry>> recovered_;
-    std::optional<AddressBook> addresses_;
+    /// The numbers of the folders that are for contacts.
+    std::set<uint32_t> contact_folders_;
+    AddressBook addresses_;
+    /// The places in `entries_` that are still to be searched, the next one last.
+    std::optional<std::vector<uint32_t>> unsearched_;
     Outcome outcome_;
 };
 

@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 
+#include <bit>
 #include <ctime>
 
 #include "formats/ole/storage.h"
@@ -234,10 +235,50 @@ TEST(Msg, GivesWhatPeopleTypedInOtherFields) {
         add_values(writer, 8, {{0x3001001E, shown}, {0x3707001E, "a.txt"}, {0x37010102, "one"}});
         writer.leave();
     }
-    EXPECT_THAT(
-        parse(writer.finish(), "application/vnd.ms-outlook").of(Field::header),
-        ElementsAre("Flag: Call her", "Vote: Approve", "Last-Modified-By: Ann", "Original-Subject: Offer",
-                    "Original-To: Bo", "Matter: Müller", "Attachment: Draft"));
+    EXPECT_THAT(parse(writer.finish(), "application/vnd.ms-outlook").of(Field::header),
+                ElementsAre("Flag: Call her", "Vote: Approve", "Original-Subject: Offer", "Original-To: Bo",
+                            "Matter: Müller", "Attachment: Draft", "Last-Modified-By: Ann"));
+}
+
+TEST(Msg, GivesUsersNumbersAndDatesAlsoOfAnEmbeddedMessage) {
+    StorageWriter writer;
+    writer.add("__properties_version1.0", std::string(32, '\0') +
+                                              packed(0x80000005, 0, std::bit_cast<int64_t>(12.5)) +
+                                              packed(0x80010040, 0) + some_time());
+    writer.enter("__nameid_version1.0");
+    writer.add("__substg1.0_00030102", packed(0, 0x5, 12, 0x10005));
+    writer.add("__substg1.0_00040102", packed(8) + wide(u"Rate") + packed(8) + wide(u"Paid"));
+    writer.leave();
+    writer.enter("__attach_version1.0_#00000000");
+    writer.enter("__substg1.0_3701000D");
+    add_values(writer, 24, {{0x0037001E, "Inner"}, {0x80000003, packed(-7)}});
+    writer.leave();
+    writer.leave();
+    const Recorder item = parse(writer.finish(), "application/vnd.ms-outlook");
+    EXPECT_THAT(item.of(Field::header), ElementsAre("Paid: 2001-09-09T01:46:40Z", "Rate: 12.5"));
+    EXPECT_THAT(parse(item.children.at(0).bytes).of(Field::header), ElementsAre("Rate: -7"));
+}
+
+TEST(Tnef, GivesUsersFields) {
+    const std::string field = packed(1, 0x8000001F) + packed(0x00020329, 0, 0xC0, 0x46000000) +
+                              packed(1, 12) + wide(u"Matter") + packed(1, 8) + wide(u"Zoë!");
+    EXPECT_THAT(parse(tnef({}) + attribute(1, 0x69003, field)).of(Field::header),
+                ElementsAre("Matter: Zoë!"));
+}
+
+TEST(Mapi, StoresAgreeingBodiesAndTheirFilesOnce) {
+    const std::string html = "<p>the same <b>words</b><img src='data:text/plain,inner'>";
+    const std::string rtf = "{\\rtf1\\fromhtml1 {\\*\\htmltag " + html + "}}";
+    const auto size = static_cast<int>(rtf.size());
+    const Values bodies = {{0x1000001E, "the same\r\nwords"},
+                           {0x10090102, packed(size + 12, size) + "MELA" + packed(0) + rtf}};
+    for (const bool has_html : {false, true}) {
+        Values values = bodies;
+        if (has_html) values[0x10130102] = html;
+        const Recorder item = parse(tnef(values) + tnef_attachment({{0x3707001E, "a"}, {0x37010102, "one"}}));
+        EXPECT_THAT(item.of(Field::body), ElementsAre("the same words"));
+        EXPECT_THAT(item.listing(), ElementsAre("embedded-1=inner", "a=one"));
+    }
 }
 
 // PST
@@ -436,6 +477,61 @@ TEST(Pst, ResolvesAnAddressThatAnotherSliceHolds) {
     const Recorder first = store.parse(Scope::slice, {0, 1});
     ASSERT_THAT(names_in(first), ElementsAre("Inbox/2097188.eml", "Recovered/2098180-0.eml"));
     EXPECT_THAT(parse(first.children[0].bytes).of(Field::from), ElementsAre("ann@example.org"));
+}
+
+/// The names of the store's properties from 0x8000 on: a user's "Matter", and a contact's first address.
+void add_property_names(StoreWriter& store) {
+    const std::string entries = packed(0, 0x5, 0x8083, 0x10006, 0x8084, 0x20006);
+    store.add(0x61, 0,
+              {store.properties({{0x00020102, packed(0x00062004, 0, 0xC0, 0x46000000)},
+                                 {0x00030102, entries},
+                                 {0x00040102, packed(12) + wide(u"Matter")}})});
+}
+
+TEST(Pst, GivesUsersFields) {
+    StoreWriter store = store_with_inbox();
+    add_property_names(store);
+    Values values = note("filed");
+    values[0x8000001F] = wide(u"Müller v. Voss");
+    store.add(first_message, inbox, {store.properties(values)});
+    store.add(first_message + 32, inbox,
+              {store.properties({{0x001A001E, "IPM.Task"}, {0x80000003, packed(41)}})});
+    const Recorder items = parse(store.finish());
+    EXPECT_THAT(parse(items.children.at(0).bytes).of(Field::header), ElementsAre("Matter: Müller v. Voss"));
+    EXPECT_THAT(items.children.at(1).bytes, HasSubstr("COMMENT:Matter: 41\r\n"));
+}
+
+Values note_from(const std::string& user, const Values& more = {}) {
+    Values values = note("from " + user);
+    values.insert({{0x0064001E, "EX"}, {0x0065001E, "/O=ACME/CN=" + user}});
+    values.insert(more.begin(), more.end());
+    return values;
+}
+
+TEST(Pst, FindsAnAddressWhereverTheStoreHasIt) {
+    StoreWriter store = store_with_inbox();
+    add_property_names(store);
+    uint32_t id = first_message;
+    const auto add = [&](uint64_t data) { store.add(std::exchange(id, id + 32), inbox, {data}); };
+    for (const char* user : {"ANN", "BO", "CY", "DI", "ED"}) add(store.properties(note_from(user)));
+    const uint64_t other = store.properties(note("one of many"));
+    for (int count = 0; count < 9000; ++count) add(other);
+    add(store.properties(note_from("ANN", {{0x5D02001E, "ann@example.org"}})));
+    add(store.properties(note_from("BO", {{0x007D001E, "From: Bo <bo@example.org>\r\n"}})));
+    add(store.properties(
+        {{0x001A001E, "IPM.Contact"}, {0x8001001E, "/o=acme/cn=cy"}, {0x8002001E, "cy@example.org"}}));
+    add(store.properties(note_from("FAY", {{0x4025001E, "/O=ACME/CN=DI"}, {0x5D0B001E, "di@example.org"}})));
+    const Scopes scopes(store.finish(), pst);
+    const auto author_of = [&](uint64_t number) {
+        const std::vector<uint64_t> chosen = {first_message + 32 * number};
+        return parse(scopes.parse(Scope::chosen, {}, chosen).children.at(0).bytes).of(Field::from).at(0);
+    };
+    EXPECT_EQ(author_of(0), "ann@example.org");
+    EXPECT_EQ(author_of(1), "bo@example.org");
+    EXPECT_EQ(author_of(2), "cy@example.org");
+    EXPECT_EQ(author_of(3), "di@example.org");
+    EXPECT_THAT(author_of(4), HasSubstr("@EX"));
+    EXPECT_EQ(author_of(9006), "Bo <bo@example.org>");
 }
 
 TEST(Pst, ItsPartsMakeTheWhole) {
