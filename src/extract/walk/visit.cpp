@@ -124,6 +124,11 @@ void Visit::find_type() {
         is_uncut() && item_.size > tools_.settings.slice_size && is_sliceable(item_.type);
     if (scope_ == Scope::whole && (may_be_sliced || tools_.steering.steers_types()))
         item_.type = tools_.parsers.find_free().refine_type(content, item_.type);
+    if (scope_ == Scope::whole || item_.type != types::zip) return;
+    // It may be an OLM. Telling reads its whole directory, so that is not done again for each slice.
+    if (tools_.sliced_zip.first != identity())
+        tools_.sliced_zip = {identity(), tools_.parsers.find_free().refine_type(content, item_.type)};
+    item_.type = tools_.sliced_zip.second;
 }
 
 bool Visit::is_known() {
@@ -142,11 +147,11 @@ bool Visit::is_uncut() {
 void Visit::cut_into_slices(const Tags& needs) {
     const ExtractSettings& settings = tools_.settings;
     const uint64_t slice_size = size_of_slices(item_, settings.slice_size);
-    // A slice does not refine its type.
-    if (item_.size <= slice_size || !is_sliceable(item_.type) ||
-        has_converter(settings.formats, item_.type) ||
-        item_.type != identify(*work_item_.content, {}, {}, settings.formats.schema))
+    // A slice refines its type only if it is a ZIP.
+    if (item_.size <= slice_size || !is_sliceable(item_.type) || has_converter(settings.formats, item_.type))
         return;
+    const std::string_view plain_type = identify(*work_item_.content, {}, {}, settings.formats.schema);
+    if (plain_type != item_.type && plain_type != types::zip) return;
     walk_.progress.slice_size = slice_size;
     scope_ = Scope::outline;
     walk_.host.sharer.share_slices(slice_size, needs);

@@ -35,6 +35,8 @@ struct WalkTools {
     std::deque<WalkLevel> levels = {};
     ParserPool parsers{settings.parser, settings.formats};
     Thumbnailer thumbnailer{settings.thumbnails, settings.parser, settings.formats};
+    /// The identity and the type of the last ZIP of which this rank has read a slice.
+    std::pair<std::string, std::string> sliced_zip = {};
 
     WalkLevel& level(size_t number) {
         return number < levels.size() ? levels[number] : levels.emplace_back(settings);

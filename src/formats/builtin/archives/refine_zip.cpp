@@ -19,6 +19,7 @@ constexpr std::string_view content_types = "[content_types].xml";
 constexpr std::string_view docx = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
 constexpr std::string_view xlsx = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 constexpr std::string_view pptx = "application/vnd.openxmlformats-officedocument.presentationml.presentation";
+constexpr std::string_view olm = "application/x-outlook-olm";
 
 constexpr auto packages = std::to_array<Package>({
     {content_types, "word/", docx},
@@ -35,7 +36,8 @@ constexpr auto packages = std::to_array<Package>({
     {"index.xml", "buildversionhistory.plist", "application/vnd.apple.iwork"},
     {"index.xml", "quicklook/", "application/vnd.apple.iwork"},
     {"meta-inf/container.xml", "mimetype", "application/epub+zip"},
-
+    {"categories.xml", "accounts/", olm},
+    {"categories.xml", "local/", olm},
 });
 
 /// Many writers put the list of content types last, where a file that is cut short loses it.
@@ -90,6 +92,7 @@ std::string type_by_main_part(std::string_view list) {
 
 std::string stated_type(const ZipDirectory& zip, const ZipMember& member, std::string_view name) {
     if (name == "mimetype") return checked(trim(head_of(zip, member)));
+    if (name.find("/com.microsoft.__messages/") != name.npos && !member.is_encrypted) return std::string(olm);
     if (name == content_types) return type_by_main_part(head_of(zip, member));
     if (name != "meta-inf/manifest.xml") return {};
     // OpenOffice 1 states its type only here.

@@ -70,7 +70,8 @@ Outcome inflate_range(const Content& content, Slice range, const ZipDirectory::T
 
 }  // namespace
 
-ZipDirectory::ZipDirectory(const Content& content) : content_(content), is_whole_(read_directory()) {
+ZipDirectory::ZipDirectory(const Content& content, uint64_t largest)
+    : content_(content), is_whole_(read_directory(largest)) {
     if (!is_whole_) search_for_members();
     std::stable_sort(members_.begin(), members_.end(),
                      [](const ZipMember& a, const ZipMember& b) { return a.offset < b.offset; });
@@ -80,11 +81,9 @@ ZipDirectory::ZipDirectory(const Content& content) : content_(content), is_whole
     std::erase_if(members_, [](const ZipMember& member) { return member.name.ends_with('/'); });
 }
 
-bool ZipDirectory::read_directory() try {
-    constexpr size_t largest_directory = size_t{64} << 20;
+bool ZipDirectory::read_directory(uint64_t largest) try {
     const std::optional<ZipEnd> end = read_zip_end(content_);
-    if (!end || end->directory_size > largest_directory || end->directory_offset > content_.size())
-        return false;
+    if (!end || end->directory_size > largest || end->directory_offset > content_.size()) return false;
     std::string buffer;
     ByteReader directory(content_.read(end->directory_offset, end->directory_size, buffer));
     while (directory.rest().starts_with("PK\1\2")) {

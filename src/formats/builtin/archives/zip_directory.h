@@ -30,7 +30,8 @@ class ZipDirectory {
   public:
     using Take = std::function<void(std::string_view)>;
 
-    explicit ZipDirectory(const Content& content);
+    /// A directory of more bytes than `largest` counts as damaged.
+    explicit ZipDirectory(const Content& content, uint64_t largest = uint64_t{64} << 20);
 
     /// In the order of their bytes, without folders.
     const std::vector<ZipMember>& members() const { return members_; }
@@ -41,7 +42,7 @@ class ZipDirectory {
     Outcome read(const ZipMember& member, const Take& take) const;
 
   private:
-    bool read_directory();
+    bool read_directory(uint64_t largest);
     void search_for_members();
     uint64_t find_header(uint64_t from) const;
 
