@@ -13,6 +13,7 @@ PARTS = {
     "msg": ["libgsf"],
     "ocr": ["tesseract@5:", "leptonica", "libtiff", "libwebp+libwebpdemux", "stb"],
     "ole": ["libgsf"],
+    "olm": ["libxml2"],
     "packages": ["libgcrypt@1.10:", "libxml2"],
     "pdf": ["mupdf@1.21:", "libxml2"],
     "thumbnails": ["leptonica", "libgsf"],
