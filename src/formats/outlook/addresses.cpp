@@ -104,6 +104,29 @@ Mailbox read_mailbox(const Properties& properties, const Role& role) {
     return mailbox;
 }
 
+/// A recipient whose mailbox has moved has its earlier Exchange address in one of these.
+constexpr std::array<Role, 2> other_recipient_addresses = {Role{.entry_id = 0x5FF7},
+                                                           Role{.search_key = 0x300B}};
+
+/// The accounts that sent or received an item. Outlook stamps it with "NUMBER\1ADDRESS\1NAME", and as a rule
+/// names an Exchange account by its SMTP address.
+std::vector<Mailbox> accounts_of(const Properties& properties) {
+    constexpr Tag primary_account = 0x0E28;
+    constexpr Tag next_account = 0x0E29;
+    constexpr Tag account_name = 0x088580;
+    constexpr Tag account_stamp = 0x088581;
+    std::vector<Mailbox> accounts;
+    for (const std::string& stamp : {properties.text(primary_account), properties.text(next_account),
+                                     properties.text(account_stamp) + '\1' + properties.text(account_name)}) {
+        const size_t first = stamp.find('\1');
+        const size_t last = stamp.rfind('\1');
+        if (first != last)
+            accounts.push_back(
+                {.name = stamp.substr(last + 1), .other = stamp.substr(first + 1, last - first - 1)});
+    }
+    return accounts;
+}
+
 }  // namespace
 
 RecipientType type_of(const Properties& recipient) {
@@ -122,30 +145,36 @@ void AddressBook::learn_from(const Message& message) {
     for (const Properties& recipient : message.recipients) learn(read_mailbox(recipient, roles::recipient));
 }
 
+bool AddressBook::infer(Mailbox mailbox, std::string_view smtp) {
+    const std::string key = to_lower(mailbox.other);
+    if (!key.starts_with('/') || knows(key) || inferred_.contains(key) || inferred_.size() >= most_known)
+        return false;
+    offer(mailbox, "SMTP", smtp);
+    if (mailbox.name.find(' ') == npos) offer(mailbox, "", mailbox.name);
+    if (!mailbox.smtp.empty()) inferred_.emplace(key, mailbox.smtp);
+    return mailbox.smtp.empty();
+}
+
 void AddressBook::infer_from(const Message& message) {
-    // Gives whether the mailbox's address is still to be found.
-    const auto infer = [&](Mailbox mailbox) {
-        const std::string key = to_lower(mailbox.other);
-        if (!key.starts_with('/') || knows(key) || inferred_.contains(key) || inferred_.size() >= most_known)
-            return false;
-        if (mailbox.name.find(' ') == npos) offer(mailbox, "", mailbox.name);
-        if (!mailbox.smtp.empty()) inferred_.emplace(key, mailbox.smtp);
-        return mailbox.smtp.empty();
-    };
-    const auto infer_as = [&](Mailbox mailbox, const Mailbox& received) {
-        offer(mailbox, "SMTP", received.smtp);
-        infer(std::move(mailbox));
-    };
+    for (Mailbox& account : accounts_of(message.properties)) infer(std::move(account));
     for (const Role& role : roles::contact) infer(read_mailbox(message.properties, role));
     for (const Role& role : roles::bystanders) infer(read_mailbox(message.properties, role));
+    for (const Properties& recipient : message.recipients) {
+        const std::string smtp = recipient.text(roles::recipient.smtp);
+        if (smtp.empty()) continue;
+        for (const Role& role : other_recipient_addresses) infer(read_mailbox(recipient, role), smtp);
+    }
+}
+
+void AddressBook::infer_from_headers(const Message& message) {
     for (const auto& [role, header] :
          {std::pair(roles::author, "From"), std::pair(roles::sender, "Sender")}) {
         const Mailbox mailbox = read_mailbox(message.properties, role);
         if (!infer(mailbox)) continue;
         if (const auto received = received_mailboxes(message, header); received.size() == 1)
-            infer_as(mailbox, received.front());
+            infer(mailbox, received.front().smtp);
     }
-    std::optional<std::unordered_multimap<std::string, Mailbox>> by_name;
+    std::optional<std::unordered_multimap<std::string, std::string>> by_name;
     for (const Properties& recipient : message.recipients) {
         const Mailbox mailbox = read_mailbox(recipient, roles::recipient);
         if (!infer(mailbox) || mailbox.name.empty()) continue;
@@ -153,10 +182,10 @@ void AddressBook::infer_from(const Message& message) {
             by_name.emplace();
             for (const char* header : {"To", "Cc"}) {
                 for (const Mailbox& each : received_mailboxes(message, header))
-                    by_name->emplace(each.name, each);
+                    by_name->emplace(each.name, each.smtp);
             }
         }
-        if (by_name->count(mailbox.name) == 1) infer_as(mailbox, by_name->find(mailbox.name)->second);
+        if (by_name->count(mailbox.name) == 1) infer(mailbox, by_name->find(mailbox.name)->second);
     }
 }
 
@@ -185,7 +214,7 @@ Mailbox AddressBook::author_of(const Message& message) const {
 void AddressBook::resolve(Mailbox& mailbox) const {
     if (!mailbox.smtp.empty()) return;
     const std::string key = to_lower(mailbox.other);
-    const bool asks_fallback = fallback_ && key.starts_with('/') && !known_.contains(key);
+    const bool asks_fallback = fallback_ && key.starts_with('/') && !knows(key) && !inferred_.contains(key);
     const AddressBook& book = asks_fallback ? fallback_(key) : *this;
     if (const auto found = book.known_.find(key); found != book.known_.end()) {
         mailbox.smtp = found->second;

@@ -65,8 +65,10 @@ class AddressBook {
     explicit AddressBook(Fallback fallback = {}) : fallback_(std::move(fallback)) {}
 
     void learn_from(const Message& message);
-    /// Learns from weaker evidence: contacts, names that are addresses, and the headers that it arrived with.
+    /// Learns from weaker evidence, such as an account or a contact whose name is an address.
     void infer_from(const Message& message);
+    /// The same from the headers that it arrived with.
+    void infer_from_headers(const Message& message);
     /// Whether an item has stated the SMTP address for this Exchange address, in lower case.
     bool knows(const std::string& address) const { return known_.contains(address); }
 
@@ -76,6 +78,8 @@ class AddressBook {
     Mailbox author_of(const Message& message) const;
 
   private:
+    /// Notes the mailbox's own SMTP address, or else `smtp`. Returns whether one is still to be found.
+    bool infer(Mailbox mailbox, std::string_view smtp = {});
     void resolve(Mailbox& mailbox) const;
 
     Fallback fallback_;

@@ -69,6 +69,7 @@ class Item {
     Item(const Message& message, AddressBook& addresses, bool may_be_card)
         : message_(message), addresses_(addresses), outcome_(message.outcome) {
         addresses.learn_from(message);
+        addresses.infer_from(message);
         std::optional<Card> card = card_of(message, addresses);
         if (card && card->is_whole && may_be_card) {
             card_ = std::move(card);

@@ -48,7 +48,8 @@ std::string scalar_text(const Properties& properties, Tag tag) {
     }
 }
 
-/// Outlook keeps stamps and flags of its own among the users' fields, and names them as schemas do.
+/// Outlook keeps stamps, flags and version numbers of its own among the users' fields, and names them as
+/// schemas do.
 bool is_outlooks_name(std::string_view name) {
     return name.starts_with("http://schemas.") || name.starts_with("urn:schemas");
 }
@@ -56,6 +57,7 @@ bool is_outlooks_name(std::string_view name) {
 }  // namespace
 
 std::vector<std::string> other_fields(const Message& message) {
+    constexpr int64_t ole_object_method = 6;
     std::vector<std::string> lines;
     const auto add = [&](std::string_view label, std::string_view text) {
         if (trim(text).empty()) return;
@@ -66,12 +68,17 @@ std::vector<std::string> other_fields(const Message& message) {
     const Properties& properties = message.properties;
     for (const auto& [tag, label] : labels) add(label, properties.text(tag));
     for (const auto& [name, tag] : properties.user_fields()) {
-        for (const std::string& text : properties.texts(tag)) add(name, text);
+        for (const std::string& text : properties.texts(tag)) {
+            if (!is_outlooks_name(name) || text.find_first_not_of("0123456789.") != std::string::npos)
+                add(name, text);
+        }
         if (!is_outlooks_name(name)) add(name, scalar_text(properties, tag));
     }
     for (const Attachment& attachment : message.attachments) {
         const std::string shown = attachment.properties.first_text({tags::display_name});
-        if (shown != attachment.name()) add("Attachment", shown);
+        // Outlook itself names an OLE object, by its kind.
+        const bool is_object = attachment.properties.number(tags::attachment_method) == ole_object_method;
+        if (shown != attachment.name() && !is_object) add("Attachment", shown);
     }
     return lines;
 }

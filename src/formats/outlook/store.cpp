@@ -182,6 +182,7 @@ const AddressBook& Store::look_for(const std::string& wanted) {
             const Message envelope = read_pff_envelope(item.get());
             addresses_.learn_from(envelope);
             addresses_.infer_from(envelope);
+            addresses_.infer_from_headers(envelope);
         });
         file_.throw_if_unreadable();
     }

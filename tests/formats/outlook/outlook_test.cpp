@@ -115,6 +115,18 @@ TEST(Mapi, ResolvesAddresses) {
     EXPECT_THAT(item.of(Field::bcc), ElementsAre(HasSubstr("/O=ACME/CN=CY")));
 }
 
+TEST(Mapi, TakesAnAddressFromAnAccountOrAMovedMailbox) {
+    const Values author = {{0x0064001E, "EX"}, {0x0065001E, "/O=ACME/CN=ANN"}};
+    Values stamped = author;
+    stamped[0x0E28001E] = "00000002\1/o=Acme/cn=Ann\1ann@example.org";
+    EXPECT_THAT(parse(tnef(stamped)).of(Field::from), ElementsAre("ann@example.org"));
+    stamped[0x0E28001E] = "00000002\1/o=Acme/cn=Bo\1bo@example.org";
+    EXPECT_THAT(parse(tnef(stamped)).of(Field::from), ElementsAre(HasSubstr("@EX")));
+    const Values moved = {
+        {0x3003001E, "/O=NEW/CN=ANN"}, {0x39FE001E, "ann@example.org"}, {0x300B0102, "EX:/O=ACME/CN=ANN"}};
+    EXPECT_THAT(parse(tnef(author, {moved})).of(Field::from), ElementsAre("ann@example.org"));
+}
+
 TEST(Mapi, FallsBackOnTheHeadersThatItArrivedWith) {
     const Recorder item =
         parse(tnef({{0x0042001E, "Ann"},
