@@ -104,7 +104,7 @@ def test_one_message_folds_however_it_is_stored_and_no_other_does(tmp_path, inde
 
 
 def test_marks_and_comments_do_not_count(index_of):
-    page = PAGE.replace("<b>", "<!-- note --><b hidden>")
+    page = PAGE.replace("<p>Bob", "<!-- note --><p hidden>Bob")
     index = index_of({"a.eml": letter(), "b.eml": letter(page=page), "c.eml": letter(None, page)})
     assert groups(index) == [["a.eml", "b.eml", "c.eml"]]
 

@@ -96,7 +96,10 @@ TEST(Html, MarksHiddenAndDeletedText) {
         "wi<span hidden>nd</span>fall<p hidden>e<p>f<div><b style=visibility:hidden>g</div>h");
     EXPECT_THAT(page.of(Field::body),
                 ElementsAre("pay ⟦deleted: ten⟧ six\n⟦hidden: a⟧\n⟦hidden: b⟧\n⟦hidden: c⟧\nd "
-                            "⟦hidden: windfall⟧\n⟦hidden: e⟧\nf\n⟦hidden: g⟧\nh"));
+                            "⟦hidden: windfall⟧\n⟦hidden: e⟧\nf\n⟦hidden: g⟧\nh",
+                            "pay six", "d wifall", "nd"));
+    EXPECT_THAT(text_of("pay <del>ten</del><ins>six</ins> now"),
+                ElementsAre("pay ⟦deleted: ten⟧ six now", "pay six now"));
     EXPECT_THAT(page.of(Field::flag), ElementsAre("hidden", "revisions"));
     EXPECT_THAT(text_of("<table><tr><td hidden>a<td>b<tr hidden><td>c<tr><td>d<img hidden>e</table>"),
                 ElementsAre("⟦hidden: a⟧\tb\n⟦hidden: c⟧\nd\ne"));

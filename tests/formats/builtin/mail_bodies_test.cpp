@@ -50,7 +50,7 @@ TEST(AlternativeBodies, ThatAgreeAreStoredOnce) {
     EXPECT_THAT(alternatives("See this<http://x.org/a%20b>. [cid:1] [image: a cat]",
                              "See <a href='http://x.org/a%20b'>this</a>.<img alt='a cat' src=cid:1>"),
                 ElementsAre("See this.", "http://x.org/a b", "a cat"));
-    EXPECT_THAT(alternatives("one two", "one <i hidden>two</i>"), ElementsAre("one ⟦hidden: two⟧"));
+    EXPECT_THAT(alternatives("one two", "one <i hidden>two</i>"), ElementsAre("one ⟦hidden: two⟧", "one"));
 }
 
 TEST(AlternativeBodies, ThatDifferAreBothStored) {

@@ -167,6 +167,7 @@ void HtmlReader::text(std::string_view text) {
         if (title_.size() > longest_title) end_title();
         return;
     }
+    is_after_edit_ = false;
     if (ruby_ == Ruby::outside) {
         if (!readings_.empty() && !trim(text).empty()) is_after_readings_ = true;
         return add_to_body(text);
@@ -226,6 +227,7 @@ void HtmlReader::set_mark(Mark mark) {
         has_hidden_text_ |= mark_ == Mark::hidden;
         has_deleted_text_ |= mark_ == Mark::deleted;
     }
+    other_readings_.add(body_, mark_);
     marked_.add(body_, std::exchange(mark_, mark));
     body_.clear();
 }
@@ -277,6 +279,10 @@ void HtmlReader::tag(const HtmlTag& tag) {
     } else if (name[0] == 'r') {
         read_ruby_tag(tag);
     }
+    // A word and its replacement are two words.
+    const bool is_edit = name == "del" || name == "ins";
+    if (std::exchange(is_after_edit_, is_edit && tag.is_end) && is_edit && !tag.is_end && separator_ == 0)
+        separator_ = ' ';
     marks_.take(tag, separates);
     if (marks_.current() != mark_) set_mark(marks_.current());
     if (!tag.attributes.empty()) read_attributes(tag);
@@ -416,6 +422,7 @@ void HtmlReader::write_body() {
         set_mark(mark_);
         body_ = marked_.str();
         marked_.clear();
+        for (const std::string& reading : other_readings_.take()) set_aside(Field::body, reading);
     }
     if (body_.empty()) return;
     if (!std::exchange(body_begun_, true)) sink_.begin_value(Field::body);

@@ -86,6 +86,9 @@ class HtmlReader : private HtmlTokenizer::Handler {
     /// The mark of `body_`. Text from before the mark last changed waits in `marked_`.
     Mark mark_ = Mark::none;
     MarkedText marked_;
+    OtherReadings other_readings_;
+    /// Whether the last thing read was the end of a <del> or an <ins>.
+    bool is_after_edit_ = false;
     bool has_hidden_text_ = false;
     bool has_deleted_text_ = false;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
+#include <utility>
 
 #include "base/ascii.h"
 
@@ -72,6 +73,38 @@ void HtmlMarks::end_implied_by(std::string_view name, bool is_block) {
         if (open == name || ((is_cell || name == "tr") && is_one_of(open, {"td", "th"})))
             open_.erase(open_.begin() + static_cast<std::ptrdiff_t>(depth), open_.end());
     }
+}
+
+void OtherReadings::add(std::string_view text, Mark mark) {
+    const auto is_in_word = [](char c) { return is_alphanumeric(c) || !is_ascii(c); };
+    while (!text.empty()) {
+        const std::string_view piece = text.substr(0, text.find_first_of("\n\t"));
+        if (!piece.empty()) {
+            has_split_word_ |= is_within_word_ && is_in_word(piece.front());
+            is_within_word_ = is_in_word(piece.back());
+            // The space before a word comes with that word, wherever it stood.
+            shown_ += mark == Mark::none ? piece : piece.starts_with(' ') ? " " : "";
+            if (mark != Mark::none) marked_.append(piece) += ' ';
+        }
+        if (piece.size() == text.size()) return;
+        text.remove_prefix(piece.size() + 1);
+        end_line();
+    }
+}
+
+std::vector<std::string> OtherReadings::take() {
+    end_line();
+    return std::exchange(readings_, {});
+}
+
+void OtherReadings::end_line() {
+    if (!trim(marked_).empty() && !trim(shown_).empty()) {
+        readings_.push_back(shown_);
+        if (has_split_word_) readings_.push_back(marked_);
+    }
+    shown_.clear();
+    marked_.clear();
+    is_within_word_ = has_split_word_ = false;
 }
 
 }  // namespace windrow::formats

@@ -27,4 +27,22 @@ class HtmlMarks {
     std::vector<Element> open_;
 };
 
+/// Finds the other ways to read each line or cell that is marked only in part, so that a marked passage
+/// breaks no word or phrase of the text around it.
+class OtherReadings {
+  public:
+    void add(std::string_view text, Mark mark);
+    /// Each such line as it is shown, and then its marked passages if one of them touches a word.
+    std::vector<std::string> take();
+
+  private:
+    void end_line();
+
+    std::string shown_;
+    std::string marked_;
+    bool is_within_word_ = false;
+    bool has_split_word_ = false;
+    std::vector<std::string> readings_;
+};
+
 }  // namespace windrow::formats
