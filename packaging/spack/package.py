@@ -14,6 +14,7 @@ PARTS = {
     "msg": ["libgsf"],
     "ocr": ["tesseract@5:", "leptonica", "libtiff", "libwebp+libwebpdemux", "stb"],
     "ole": ["libgsf"],
+    "olm": ["libxml2"],
     "packages": ["libgcrypt@1.10:", "libxml2"],
     "parquet": ["brotli", "lz4", "snappy"],
     "pdf": ["mupdf@1.21:", "libxml2"],

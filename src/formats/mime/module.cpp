@@ -16,7 +16,9 @@ void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
         {extract::types::smime, parse_smime, refine_smime},
         {"application/timestamped-data", parse_time_stamped},
         {signature_type, parse_smime},
-        {extract::uuencoded_type, parse_uuencoded},
+        {extract::uuencoded_type, parse_text_with_files},
+        {extract::binhex_type, parse_text_with_files},
+        {extract::yenc_type, parse_text_with_files},
         {extract::pgp_type, parse_pgp},
     });
     *formats = list;

@@ -13,7 +13,7 @@ namespace windrow::formats {
 namespace {
 
 constexpr size_t deepest = 4096;
-/// A longer entity is reported where it is declared, so that repeating it multiplies nothing.
+/// No office program defines entities. A longer one is cut short, so that repeating it multiplies little.
 constexpr size_t longest_replacement = 256;
 
 const char* chars(const xmlChar* text) {

@@ -19,7 +19,7 @@ void Output::start_html() {
     if (html_) return;
     end_paragraph();
     write_body();
-    html_.emplace(sink_, "utf-8", HtmlReader::Role::part);
+    html_.emplace(sink_, files_, "utf-8", HtmlReader::Role::part);
 }
 
 void Output::body(std::string_view utf8, RunState state) {
@@ -101,6 +101,7 @@ void Output::finish() {
     if (html_) html_->finish();
     write_asides();
     write_properties();
+    files_.give(sink_);
 }
 
 void Output::write_properties() {
