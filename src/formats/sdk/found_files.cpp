@@ -9,7 +9,11 @@ namespace windrow::formats {
 
 void FoundFiles::add(File file) {
     constexpr size_t cost_of_any_file = 512;
-    if (is_full_ || !digests_.insert(hash128(file.bytes) + file.child.name).second) return;
+    if (is_full_) return;
+    const auto [place, is_new] =
+        places_.try_emplace(hash64(file.bytes, hash64(file.child.name)), files_.size());
+    // The hash alone would let one file hide behind another.
+    if (!is_new && files_[place->second].bytes == file.bytes) return;
     held_bytes_ += cost_of_any_file + file.bytes.size();
     if (held_bytes_ > most_bytes) {
         is_full_ = true;
@@ -25,8 +29,8 @@ void FoundFiles::add(File file) {
     files_.push_back(std::move(file));
 }
 
-void FoundFiles::give(Sink& sink) {
-    for (const File& file : std::exchange(files_, {})) {
+void FoundFiles::give(Sink& sink) const {
+    for (const File& file : files_) {
         sink.begin_child(file.child);
         sink.child_bytes(file.bytes);
         sink.end_child(file.outcome);

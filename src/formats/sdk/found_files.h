@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <string>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 #include "model/sink.h"
@@ -28,8 +28,7 @@ class FoundFiles {
     void add(File file);
     const std::vector<File>& all() const { return files_; }
 
-    /// Gives the files, and forgets them.
-    void give(Sink& sink);
+    void give(Sink& sink) const;
 
     /// Calls `read`, and then gives the files, even if it has met damage.
     template <class Read>
@@ -45,7 +44,8 @@ class FoundFiles {
 
   private:
     std::vector<File> files_;
-    std::unordered_set<std::string> digests_;
+    /// Places in `files_`, by a hash of the name and the bytes.
+    std::unordered_map<uint64_t, size_t> places_;
     size_t held_bytes_ = 0;
     /// The last file is the one that met the limit.
     bool is_full_ = false;

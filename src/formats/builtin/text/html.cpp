@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/ascii.h"
-#include "base/utf8.h"
 #include "extract/identify/file_types.h"
 #include "formats/builtin/formats.h"
 #include "formats/builtin/mail/transfer_encoding.h"
@@ -14,8 +13,6 @@
 
 namespace windrow::formats {
 namespace {
-
-using namespace std::string_view_literals;
 
 constexpr size_t npos = std::string_view::npos;
 constexpr size_t charset_reach = size_t{16} << 10;
@@ -106,15 +103,6 @@ bool is_conditional_text(std::string_view comment) {
     return comment.starts_with("[if") && comment.find("<xml") == npos;
 }
 
-/// Whether a byte starts a character from U+3000 on, as those of Chinese and Japanese are.
-bool starts_wide_character(char byte) {
-    return static_cast<unsigned char>(byte) >= 0xE3;
-}
-
-bool ends_with_wide_character(std::string_view text) {
-    return !text.empty() && starts_wide_character(text[character_start(text, text.size() - 1)]);
-}
-
 }  // namespace
 
 HtmlReader::HtmlReader(Sink& sink, FoundFiles& files, std::string_view declared_charset, Role role)
@@ -168,16 +156,7 @@ void HtmlReader::text(std::string_view text) {
         return;
     }
     is_after_edit_ = false;
-    if (ruby_ == Ruby::outside) {
-        if (!readings_.empty() && !trim(text).empty()) is_after_readings_ = true;
-        return add_to_body(text);
-    }
-    const std::string_view words = trim(text);
-    // A bracket is for browsers that cannot set the reading above its base.
-    if (ruby_ == Ruby::bracket && words.size() <= "（"sv.size()) return;
-    // The white space that lays out a ruby's markup is no gap between wide characters.
-    if (ends_with_wide_character(words.empty() ? body_ : words)) text = words;
-    ruby_ == Ruby::base ? add_to_body(text) : add_reading(text);
+    add_to_body(ruby_.base_of(text, body_));
 }
 
 void HtmlReader::add_to_body(std::string_view text) {
@@ -232,24 +211,6 @@ void HtmlReader::set_mark(Mark mark) {
     body_.clear();
 }
 
-void HtmlReader::read_ruby_tag(const HtmlTag& tag) {
-    const std::string_view name = tag.name;
-    if (name == "ruby") {
-        ruby_ = tag.is_end ? Ruby::outside : Ruby::base;
-    } else if (name == "rb" || name == "rp" || name == "rt" || name == "rtc") {
-        const bool is_base = tag.is_end || tag.closes_itself || name == "rb";
-        ruby_ = is_base ? Ruby::base : name == "rp" ? Ruby::bracket : Ruby::reading;
-        // Syllables in kana make one word, but those in Latin letters are words themselves.
-        if (!ends_with_wide_character(readings_)) is_after_readings_ = true;
-    }
-}
-
-void HtmlReader::add_reading(std::string_view text) {
-    if (std::exchange(is_after_readings_, false)) readings_ += ' ';
-    readings_ += text;
-    aside_bytes_ += text.size();
-}
-
 bool HtmlReader::wants_attributes(std::string_view tag_name) {
     return tag_name == "meta" || tag_name == "input" || tag_name == "form" || tag_name == "script";
 }
@@ -268,17 +229,14 @@ void HtmlReader::tag(const HtmlTag& tag) {
     if (separates) {
         // Any block ends a title, so one that is never closed does not swallow the page.
         end_title();
-        if (name != "br" && name != "img") ruby_ = Ruby::outside;
-        is_after_readings_ = true;
         if (name[0] == 't') tables_.take(tag);
         spare_tabs_ += tabs_per_tag;
         separator_ = tables_.row() == last_row_ && tables_.column() > last_column_ ? '\t' : '\n';
         if (name == "pre" || name == "textarea" || name == "xmp") preformatted_ = !tag.is_end;
         if (name == "title" && !tag.is_end && !tag.closes_itself)
             in_title_ = !std::exchange(had_title_, true);
-    } else if (name[0] == 'r') {
-        read_ruby_tag(tag);
     }
+    ruby_.take(tag, separates);
     // A word and its replacement are two words.
     const bool is_edit = name == "del" || name == "ins";
     if (std::exchange(is_after_edit_, is_edit && tag.is_end) && is_edit && !tag.is_end && separator_ == 0)
@@ -287,7 +245,7 @@ void HtmlReader::tag(const HtmlTag& tag) {
     if (marks_.current() != mark_) set_mark(marks_.current());
     if (!tag.attributes.empty()) read_attributes(tag);
     // Writing them ends the body value, which does least harm between blocks.
-    if (aside_bytes_ > (separates ? 1 : 2) * aside_buffer_size) write_asides();
+    if (aside_bytes_ + ruby_.held_bytes() > (separates ? 1 : 2) * aside_buffer_size) write_asides();
 }
 
 void HtmlReader::read_attributes(const HtmlTag& tag) {
@@ -432,7 +390,7 @@ void HtmlReader::write_body() {
 
 void HtmlReader::write_asides() {
     write_body();
-    sink_.value(Field::body, collapse_spaces(std::exchange(readings_, {})));
+    sink_.value(Field::body, collapse_spaces(ruby_.take_readings()));
     for (const Aside& aside : asides_) sink_.value(aside.field, aside.text);
     asides_.clear();
     aside_bytes_ = 0;

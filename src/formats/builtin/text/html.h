@@ -8,6 +8,7 @@
 #include "extract/charset/charset.h"
 #include "formats/builtin/text/html_data_urls.h"
 #include "formats/builtin/text/html_marks.h"
+#include "formats/builtin/text/html_ruby.h"
 #include "formats/builtin/text/html_tables.h"
 #include "formats/builtin/text/html_tokenizer.h"
 #include "formats/sdk/found_files.h"
@@ -36,8 +37,6 @@ class HtmlReader : private HtmlTokenizer::Handler {
         std::string text;
     };
 
-    enum class Ruby : uint8_t { outside, base, reading, bracket };
-
     void text(std::string_view text) override;
     bool wants_attributes(std::string_view tag_name) override;
     bool wants_attribute(std::string_view name) override;
@@ -52,8 +51,6 @@ class HtmlReader : private HtmlTokenizer::Handler {
     void add_to_body(std::string_view text);
     void start_line_or_cell();
     void set_mark(Mark mark);
-    void read_ruby_tag(const HtmlTag& tag);
-    void add_reading(std::string_view text);
     void read_attributes(const HtmlTag& tag);
     void add_unprinted(std::string_view text);
     void end_unprinted();
@@ -99,10 +96,7 @@ class HtmlReader : private HtmlTokenizer::Handler {
     /// Each tag adds a few, so that wide gaps cannot make the text grow faster than the page.
     size_t spare_tabs_ = size_t{1} << 16;
 
-    Ruby ruby_ = Ruby::outside;
-    std::string readings_;
-    /// Other text has come since the last reading.
-    bool is_after_readings_ = false;
+    HtmlRuby ruby_;
 
     /// The comment or the block of data that is being read, and the label of its header.
     std::string unprinted_;
