@@ -63,6 +63,7 @@ void read_parts(const MOBIData* book, Sink& sink) {
     if (!parts) throw std::bad_alloc();
     check(mobi_parse_rawml_opt(parts.get(), book, false, false, false));
     uint64_t children = 0;
+    FoundFiles files;
     const auto give = [&](const MOBIPart& part) {
         const MOBIFiletype type = part.type;
         if (type == T_CSS || type == T_OTF || type == T_TTF || type == T_FONT || type == T_UNKNOWN ||
@@ -80,7 +81,7 @@ void read_parts(const MOBIData* book, Sink& sink) {
             give(*part);
             continue;
         }
-        HtmlReader page(sink, "utf-8", HtmlReader::Role::part);
+        HtmlReader page(sink, files, "utf-8", HtmlReader::Role::part);
         page.feed(bytes_in(*part));
         page.finish();
     }
@@ -89,6 +90,7 @@ void read_parts(const MOBIData* book, Sink& sink) {
         if (part != parts->flow) give(*part);
     }
     for (const MOBIPart* part = parts->resources; part != nullptr; part = part->next) give(*part);
+    files.give(sink);
 }
 
 void read_plain_text(const MOBIData* book, Sink& sink) {

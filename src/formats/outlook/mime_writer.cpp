@@ -9,6 +9,7 @@
 #include "base/ascii.h"
 #include "base/checksum.h"
 #include "base/utf8.h"
+#include "formats/builtin/mail/transfer_encoding.h"
 
 namespace windrow::formats::mapi {
 namespace {
@@ -29,21 +30,6 @@ bool is_plain(std::string_view text) {
 void append_escape(std::string& out, char mark, char byte) {
     constexpr std::string_view digits = "0123456789ABCDEF";
     out += {mark, digits[static_cast<uint8_t>(byte) >> 4], digits[byte & 15]};
-}
-
-void append_base64(std::string& out, std::string_view bytes) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    size_t end = out.size();
-    out.resize(end + (bytes.size() + 2) / 3 * 4);
-    char* const text = out.data();
-    const auto byte = [&](size_t at) { return at < bytes.size() ? static_cast<uint8_t>(bytes[at]) : 0; };
-    for (size_t at = 0; at < bytes.size(); at += 3, end += 4) {
-        const int bits = byte(at) << 16 | byte(at + 1) << 8 | byte(at + 2);
-        text[end] = digits[bits >> 18];
-        text[end + 1] = digits[bits >> 12 & 63];
-        text[end + 2] = at + 1 < bytes.size() ? digits[bits >> 6 & 63] : '=';
-        text[end + 3] = at + 2 < bytes.size() ? digits[bits & 63] : '=';
-    }
 }
 
 void write_base64_lines(std::string_view bytes, const Output& output) {

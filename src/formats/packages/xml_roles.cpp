@@ -3,15 +3,11 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "formats/sdk/names.h"
 #include "formats/sdk/running_text.h"
 
 namespace windrow::formats {
 namespace {
-
-[[gnu::always_inline]] inline bool is_one_of(std::string_view name,
-                                             std::initializer_list<std::string_view> names) {
-    return std::ranges::find(names, name) != names.end();
-}
 
 Role role_in_tei(std::string_view element, Role parent) {
     if (is_one_of(element, {"lb", "pb", "cb", "line"})) return Role::line;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/time.h"
+#include "formats/sdk/names.h"
 #include "formats/sdk/numbers.h"
 
 namespace windrow::formats {
@@ -12,10 +13,6 @@ namespace {
 
 std::string_view view_of(const xmlChar* text) {
     return text != nullptr ? reinterpret_cast<const char*>(text) : "";
-}
-
-bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
-    return std::ranges::find(names, name) != names.end();
 }
 
 /// Templates, and the sample text in them, are no part of the document.
@@ -53,7 +50,7 @@ class XmlScanner {
 
   private:
     static bool holds_labels(std::string_view name) {
-        return is_among(name, {"chart-column_names", "chart-row_names", "metadata"});
+        return is_one_of(name, {"chart-column_names", "chart-row_names", "metadata"});
     }
 
     std::string attribute(const char* name) const {
@@ -68,7 +65,7 @@ class XmlScanner {
         if (name == "p" && !is_empty) paragraphs_.emplace_back();
         if (holds_labels(name) && !is_empty) is_among_labels_ = true;
         if (!paragraphs_.empty() && (name == "tab" || name.ends_with("br"))) paragraphs_.back() += ' ';
-        if (is_among(name, {"chart-name", "category-title", "value-title"}) ||
+        if (is_one_of(name, {"chart-name", "category-title", "value-title"}) ||
             (is_among_labels_ && name == "string"))
             collector_.add_missed(attribute("sfa:string"));
         if (name == "ct") collector_.add_missed(attribute("sfa:s"));

@@ -5,24 +5,13 @@
 #include "base/time.h"
 #include "extract/charset/charset.h"
 #include "extract/identify/record_types.h"
+#include "formats/builtin/mail/transfer_encoding.h"
 #include "formats/sdk/blob.h"
 
 namespace windrow::formats {
 namespace {
 
 constexpr int64_t seconds_per_day = 86'400;
-
-void append_base64(std::string& out, std::string_view bytes) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < bytes.size(); at += 3) {
-        const std::string_view group = bytes.substr(at, 3);
-        uint32_t bits = 0;
-        for (size_t byte = 0; byte < 3; ++byte)
-            bits = bits << 8 | (byte < group.size() ? static_cast<uint8_t>(group[byte]) : 0);
-        for (size_t digit = 0; digit < 4; ++digit)
-            out += digit <= group.size() ? digits[bits >> (18 - 6 * digit) & 63] : '=';
-    }
-}
 
 }  // namespace
 

@@ -171,6 +171,21 @@ DecodingEnd decode_transfer(extract::Window& window, Slice range, TransferEncodi
     return {range.end, false};
 }
 
+void append_base64(std::string& out, std::string_view bytes) {
+    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    size_t end = out.size();
+    out.resize(end + (bytes.size() + 2) / 3 * 4);
+    char* const text = out.data();
+    const auto byte = [&](size_t at) { return at < bytes.size() ? static_cast<uint8_t>(bytes[at]) : 0; };
+    for (size_t at = 0; at < bytes.size(); at += 3, end += 4) {
+        const int bits = byte(at) << 16 | byte(at + 1) << 8 | byte(at + 2);
+        text[end] = digits[bits >> 18];
+        text[end + 1] = digits[bits >> 12 & 63];
+        text[end + 2] = at + 1 < bytes.size() ? digits[bits >> 6 & 63] : '=';
+        text[end + 3] = at + 2 < bytes.size() ? digits[bits & 63] : '=';
+    }
+}
+
 std::string decode_base64(std::string_view text) {
     std::string bytes;
     Base64().append(text, bytes);

@@ -25,6 +25,8 @@ DecodingEnd decode_transfer(extract::Window& window, Slice range, TransferEncodi
                             const std::function<void(std::string_view)>& take);
 
 std::string decode_base64(std::string_view text);
+/// On one line, with padding.
+void append_base64(std::string& out, std::string_view bytes);
 
 /// Decodes `escape` and two hex digits, as in "%41" or "=41", and keeps all else.
 std::string decode_hex_escapes(std::string_view text, char escape);

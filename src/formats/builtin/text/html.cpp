@@ -9,6 +9,7 @@
 #include "extract/identify/file_types.h"
 #include "formats/builtin/formats.h"
 #include "formats/builtin/mail/transfer_encoding.h"
+#include "formats/sdk/escapes.h"
 #include "formats/sdk/text_sink.h"
 
 namespace windrow::formats {
@@ -317,7 +318,7 @@ void HtmlReader::end_unprinted() {
     std::string text = std::exchange(unprinted_, {});
     const std::string_view start = trim(text);
     if (label == data_label && !start.starts_with('<'))
-        return set_aside_header(label, without_script_escapes(text));
+        return set_aside_header(label, unescaped(text, Escapes::cut_json));
     if (label == comment_label && start.starts_with("[if")) {
         const bool is_printed = is_conditional_text(start);
         text = text_of_inner_page(start.substr(std::min(start.find('>'), start.size() - 1) + 1));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <utility>
 
 #include "base/ascii.h"
@@ -12,6 +11,7 @@
 #include "formats/builtin/mail/mime_headers.h"
 #include "formats/builtin/mail/transfer_encoding.h"
 #include "formats/builtin/text/html_entities.h"
+#include "formats/sdk/escapes.h"
 
 namespace windrow::formats {
 namespace {
@@ -56,7 +56,7 @@ bool is_heading(std::string_view heading) {
 std::string without_escapes(std::string_view text, bool is_base64) {
     std::string plain;
     append_without_references(plain, text, true);
-    return decode_hex_escapes(is_base64 ? without_script_escapes(plain) : plain, '%');
+    return decode_hex_escapes(is_base64 ? unescaped(plain, Escapes::cut_json) : plain, '%');
 }
 
 /// In `srcset`, a URL is followed by a size such as "2x" or "640w".
@@ -77,13 +77,6 @@ bool is_font(std::string_view bytes) {
            start == "OTTO\0"sv || start == "\0\1\0\0\0"sv ||
            (bytes.size() > embedded_open_type_mark && bytes[3] == 0 &&
             bytes.substr(embedded_open_type_mark).starts_with("LP"));
-}
-
-/// The code unit of the \uXXXX that starts `text`, or -1.
-int code_unit_at(std::string_view text) {
-    if (text.size() < 6 || !text.starts_with("\\u")) return -1;
-    uint16_t unit = 0;
-    return std::from_chars(&text[2], text.data() + 6, unit, 16).ptr == text.data() + 6 ? unit : -1;
 }
 
 }  // namespace
@@ -160,28 +153,6 @@ bool DataUrlFinder::take_data(bool is_last) {
     if (!bytes.empty() && !is_font(bytes)) files_.add({std::move(url.child), std::move(bytes), outcome});
     url_.reset();
     return true;
-}
-
-std::string without_script_escapes(std::string_view text) {
-    std::string plain;
-    for (size_t at = 0; (at = text.find('\\')) != npos && at + 1 < text.size();) {
-        plain += text.substr(0, at);
-        text.remove_prefix(at);
-        int character = code_unit_at(text);
-        if (character < 0) {
-            const bool is_blank = "nrt"sv.find(text[1]) != npos;
-            plain += is_blank ? '\n' : text[1];
-            text.remove_prefix(2);
-            continue;
-        }
-        text.remove_prefix(6);
-        if (const int low = code_unit_at(text); character >> 10 == 0x36 && low >> 10 == 0x37) {
-            character = 0x10000 + ((character & 0x3FF) << 10 | (low & 0x3FF));
-            text.remove_prefix(6);
-        }
-        append_character(plain, character == 0 || character >> 11 == 0x1B ? ' ' : character);
-    }
-    return plain += text;
 }
 
 }  // namespace windrow::formats

@@ -38,7 +38,4 @@ class DataUrlFinder {
     std::optional<Url> url_;
 };
 
-/// Decodes the escapes of a string in JavaScript or JSON, such as \u00e9 and \/.
-std::string without_script_escapes(std::string_view text);
-
 }  // namespace windrow::formats

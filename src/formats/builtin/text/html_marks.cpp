@@ -6,15 +6,12 @@
 #include <utility>
 
 #include "base/ascii.h"
+#include "formats/sdk/names.h"
 
 namespace windrow::formats {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
-
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
-    return std::ranges::find(names, name) != names.end();
-}
 
 bool has_no_content(std::string_view name) {
     return is_one_of(name, {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta",
