@@ -1,6 +1,7 @@
 """One running LibreOffice, which reads and writes files, but runs no macro and follows no link."""
 
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -29,6 +30,8 @@ MADE_UP = {"binary-data", "page-number", "page-count", "date", "time", "date-tim
 INLINE = {"span", "a", "ruby", "ruby-base", "meta-field", "soft-page-break", "bookmark", "bookmark-start",
           "bookmark-end", "change", "change-start", "change-end", "reference-mark", "reference-mark-start",
           "reference-mark-end", "fieldmark-start", "fieldmark-separator", "fieldmark-end"}
+# LibreOffice puts these lines before each VBA module.
+MACRO_PREAMBLE = re.compile(r"^(Rem Attribute VBA_ModuleType=|Option (VBASupport|ClassModule)).*", re.MULTILINE)
 UnoError: Any = uno.getClass("com.sun.star.uno.Exception")
 
 
@@ -51,13 +54,15 @@ def pieces_of(element: ElementTree.Element, is_in_master: bool = False) -> Itera
     attributes = {local_name(key): value for key, value in element.attrib.items()}
     is_prompt = is_in_master and attributes.get("class", "footer") not in ("footer", "header")
     is_unused = name.startswith(("header", "footer")) and attributes.get("display") == "false"
+    # LibreOffice may work a formula out anew, and get another result than the file holds.
+    is_worked_out = "formula" in attributes and name == "table-cell"
     edge = "" if name in INLINE else " "
     yield edge
-    if name in MADE_UP or is_prompt or is_unused:
+    if name in MADE_UP or is_prompt or is_unused or is_worked_out:
         return
     # Calc gives each sheet the footer "Page 1".
     is_page_label = is_in_master and (element.text or "").strip() == "Page"
-    yield "" if is_page_label else element.text or ""
+    yield "" if is_page_label else MACRO_PREAMBLE.sub("", element.text or "")
     for child in element:
         yield from pieces_of(child, is_in_master or name == "master-styles")
         yield child.tail or ""

@@ -55,7 +55,7 @@ class WordReader {
         findings_.attempt([&] { read_character_marks(file_, characters_); });
         ignoring_damage([&] { read_paragraph_marks(file_, paragraphs_); });
         ignoring_damage([&] { styles_.read_styles(file_); });
-        ignoring_damage([&] { styles_.read_lists(file_); });
+        ignoring_damage([&] { read_lists(); });
         ignoring_damage([&] { styles_.read_old_fonts(file_); });
         findings_.attempt([&] {
             if (file_.is_old() && !file_.has(WordFile::fast_saved)) return read_unbroken(is_all_wide());
@@ -85,6 +85,13 @@ class WordReader {
   private:
     /// So it is in the Word 95 for East Asia.
     bool is_all_wide() const { return file_.is_old() && file_.has(WordFile::wide_characters); }
+
+    void read_lists() {
+        text_.add_aside(text_or_strings(file_.from_table(WordFile::lists), [&] {
+            styles_.read_lists(file_);
+            return std::string();
+        }));
+    }
 
     void read_unbroken(bool is_wide) {
         const auto begin = at<uint32_t>(file_.header, WordFile::text_begin);
@@ -149,15 +156,22 @@ class WordReader {
 
     /// The record of a field, or of a picture in the text.
     void read_data(uint32_t offset, bool is_field) {
-        constexpr uint16_t named_shape = 0x66;
         if (!data_offsets_.insert(offset).second) return;
         const std::string_view record = from(file_.data, offset).substr(0, at<uint32_t>(file_.data, offset));
         // Records must not share their bytes without end.
         if ((data_bytes_ += record.size()) > 2 * file_.data.size()) return;
-        if (is_field) return text_.add_form_field(read_form_field(record));
+        text_.add_aside(text_or_strings(record, [&] {
+            if (!is_field) return picture_text(record);
+            text_.add_form_field(read_form_field(record));
+            return std::string();
+        }));
+    }
+
+    std::string picture_text(std::string_view record) {
+        constexpr uint16_t named_shape = 0x66;
         ByteReader reader(from(record, at<uint16_t>(record, 4)));
         if (at<uint16_t>(record, 6) == named_shape) reader.take(reader.fixed<uint8_t>());
-        text_.add_aside(shape_text(reader.take(reader.fixed<RecordHeader>().size), findings_));
+        return shape_text(reader.take(reader.fixed<RecordHeader>().size), findings_);
     }
 
     /// After the drawing group come the drawings, each behind a byte that says where it is shown.

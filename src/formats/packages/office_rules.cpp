@@ -83,7 +83,7 @@ const OfficeRule& rule_for(std::string_view name) {
         add({"docVar", "alias", "tblCaption", "tblDescription", "helpText", "statusText"}, {other, {"val"}});
         add({"signatureline"}, {other, {"suggestedsigner", "suggestedsigner2", "suggestedsigneremail"}});
         add({"hyperlink", "hlinkClick"}, {other, {"tooltip"}});
-        add({"listItem"}, {other, {"displayText"}});
+        add({"listItem"}, {other, {"displayText", "value"}});
         add({"s", "n"}, {other, {"v"}});
         add({"d"}, {OfficeRole::equation_part, {"v"}});  // In a pivot cache it is a date.
         add({"dataValidation"}, {other, {"promptTitle", "prompt", "errorTitle", "error"}});

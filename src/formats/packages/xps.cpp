@@ -1,4 +1,5 @@
 #include <cmath>
+#include <utility>
 
 #include "base/utf8.h"
 #include "formats/packages/formats.h"
@@ -50,11 +51,15 @@ class PageReader : public XmlReader {
 
         constexpr double narrowest_space = 0.15;
         if (std::abs(y - y_) > em / 2) {
-            prose_.close_paragraph();
+            end_line();
         } else if (std::abs(x - end_x_) > em * (narrowest_space + doubt_)) {
-            prose_.add(" ");
+            add(" ");
+        } else if (std::abs(x - end_x_) > em * narrowest_space && !spaced_line_.ends_with(' ') &&
+                   !text.starts_with(' ')) {
+            spaced_line_ += ' ';
+            is_in_doubt_ = true;
         }
-        prose_.add(text);
+        add(text);
 
         const Width width = measure(text, element["Indices"]);
         const bool runs_left = number_in<unsigned>(element["BidiLevel"]) % 2 == 1;
@@ -63,7 +68,25 @@ class PageReader : public XmlReader {
         y_ = y;
     }
 
+    void end(std::string_view /*name*/) override {
+        if (depth() == 1) end_line();
+    }
+
+    void add(std::string_view text) {
+        prose_.add(text);
+        spaced_line_ += text;
+    }
+
+    void end_line() {
+        prose_.close_paragraph();
+        if (std::exchange(is_in_doubt_, false)) prose_.postscript(spaced_line_);
+        spaced_line_.clear();
+    }
+
     Prose& prose_;
+    /// The open line with a space in each gap that may be one. If any is in doubt, both readings are written.
+    std::string spaced_line_;
+    bool is_in_doubt_ = false;
     double end_x_ = 0;
     double doubt_ = 0;
     double y_ = 0;

@@ -189,6 +189,10 @@ TEST(Word, GivesDropDownsAndRevisers) {
     streams["Data"] = "junk" + u32(68 + form.size()) + u16(68) + zeros(62) + form;
     add_table(streams, 0x232, strings(u"Unknown", u"Zoë"));
     EXPECT_EQ(body(parse(compound(streams))), "say yes now\nno\nyes\nZoë\n");
+
+    const std::string cut = u32(0xFFFFFFFF) + zeros(6) + u16(999) + wide(u"granted");
+    streams["Data"] = "junk" + u32(68 + cut.size()) + u16(68) + zeros(62) + cut;
+    EXPECT_THAT(body(parse(compound(streams))), testing::HasSubstr("granted"));
 }
 
 TEST(Word, Version6TakesItsCharsetFromItsLanguage) {

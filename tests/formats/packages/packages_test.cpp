@@ -235,6 +235,15 @@ TEST(Xps, JoinsPiecesAndAdjacentRuns) {
     EXPECT_TRUE(result.outcome.ok());
 }
 
+TEST(Xps, GivesBothReadingsOfAGapThatOnlyTheFontCouldSettle) {
+    const Recorder result = parse(
+        zip_of({{"_rels/.rels", "<R/>"},
+                {"Documents/1/Pages/1.fpage",
+                 "<FixedPage><Glyphs FontRenderingEmSize='10' Indices=',50;' UnicodeString='to' OriginX='0'/>"
+                 "<Glyphs FontRenderingEmSize='10' UnicodeString='me' OriginX='12'/></FixedPage>"}}));
+    EXPECT_EQ(body(result), "tome\nto me");
+}
+
 TEST(OpenDocument, ReadsNotesChangesAndNumbers) {
     const std::string content =
         "<document xmlns='urn:oasis:names:tc:opendocument:xmlns:office:1.0'><meta><title>T</title></meta>"
