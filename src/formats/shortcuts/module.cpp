@@ -19,6 +19,9 @@ struct Property {
     int (*get)(liblnk_file_t*, uint8_t*, size_t, liblnk_error_t**);
 };
 
+// Later versions of liblnk deprecate two of these, for functions that Debian 12's lacks.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #define PROPERTY(name) \
     { liblnk_file_get_utf8_##name##_size, liblnk_file_get_utf8_##name }
 constexpr Property properties[] = {PROPERTY(local_path),        PROPERTY(network_path),
@@ -27,6 +30,7 @@ constexpr Property properties[] = {PROPERTY(local_path),        PROPERTY(network
                                    PROPERTY(icon_location),     PROPERTY(environment_variables_location),
                                    PROPERTY(volume_label),      PROPERTY(machine_identifier)};
 #undef PROPERTY
+#pragma GCC diagnostic pop
 
 /// When its target was last changed.
 void add_date(liblnk_file_t* link, Description& description) {

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "formats/sdk/marked_text.h"
 #include "formats/sdk/sheet_text.h"
 
