@@ -13,6 +13,6 @@ constexpr std::string_view deleted = "⟦deleted: ";
 constexpr std::string_view sheet = "⟦sheet: ";
 constexpr std::string_view end = "⟧";
 
-inline constexpr std::array openings = {hidden, deleted, sheet};
+inline constexpr std::array<std::string_view, 3> openings = {hidden, deleted, sheet};
 
 }  // namespace windrow::inline model::marks
