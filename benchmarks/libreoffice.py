@@ -31,7 +31,7 @@ INLINE = {"span", "a", "ruby", "ruby-base", "meta-field", "soft-page-break", "bo
           "bookmark-end", "change", "change-start", "change-end", "reference-mark", "reference-mark-start",
           "reference-mark-end", "fieldmark-start", "fieldmark-separator", "fieldmark-end"}
 # LibreOffice puts these lines before each VBA module.
-MACRO_PREAMBLE = re.compile(r"^(Rem Attribute VBA_ModuleType=|Option (VBASupport|ClassModule)).*", re.MULTILINE)
+MACRO_PREAMBLE = re.compile(r"(?m)^(Rem Attribute VBA_ModuleType=|Option (VBASupport|ClassModule)).*")
 UnoError: Any = uno.getClass("com.sun.star.uno.Exception")
 
 

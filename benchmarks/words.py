@@ -50,9 +50,10 @@ def is_right_to_left(word: str) -> bool:
 
 def mupdf_text(file: Path) -> str:
     try:
-        # Its status is 1 also after a harmless error on one page.
-        return subprocess.run(["mutool", "draw", "-q", "-F", "txt", "-o", "-", file], capture_output=True,
-                              timeout=SECONDS_FOR_A_FILE).stdout.decode(errors="replace")
+        # On a narrow page it breaks the words of an e-book's tables. Its status is 1 also after a harmless
+        # error on one page.
+        return subprocess.run(["mutool", "draw", "-q", "-W", "5000", "-F", "txt", "-o", "-", file],
+                              capture_output=True, timeout=SECONDS_FOR_A_FILE).stdout.decode(errors="replace")
     except subprocess.TimeoutExpired as error:
         raise Unreadable from error
 

@@ -63,7 +63,8 @@ def dovecot_serving(maildir):
     version = output_of("--version", program="/usr/sbin/dovecot").split()[0].split("-")[0]
     settings = (f"mail_location = maildir:{maildir}\n" if version.startswith("2.3") else
                 f"dovecot_config_version = {version}\ndovecot_storage_version = {version}\n"
-                f"mail_driver = maildir\nmail_path = {maildir}\n")
+                f"mail_driver = maildir\nmail_path = {maildir}\n"
+                "import_environment {\n  USER = ann\n}\n")
     config = write_files(maildir.parent, {"dovecot.conf": settings + "ssl = no\n"}) / "dovecot.conf"
     # Dovecot refuses to read mail as root.
     nobody = pwd.getpwnam("nobody")

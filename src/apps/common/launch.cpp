@@ -106,6 +106,13 @@ size_t drop_exit_notices(std::string& text) {
                                      "prterun detected that one or more processes exited with non-zero"};
     // A zero byte follows some notices.
     std::erase(text, '\0');
+    // Its launcher may also complain, in one line, that it cannot reach a rank that has ended.
+    for (const char* complaint : {"] PMIX ERROR: PMIX_ERR_UNREACH in file ", "[warn] Epoll MOD("}) {
+        for (size_t at = 0; (at = text.find(complaint)) != std::string::npos;) {
+            const size_t start = text.rfind('\n', at) + 1;
+            text.erase(start, std::min(text.find('\n', at), text.size() - 1) + 1 - start);
+        }
+    }
     for (size_t at = 0; (at = text.find(rule, at)) != std::string::npos;) {
         const std::string_view body = std::string_view(text).substr(at + rule.size());
         if (body.find('\n') == std::string_view::npos) return at;
