@@ -40,10 +40,11 @@ run_image() {
     APPTAINER_BIND=$binds apptainer --silent run "$@"
 }
 
-# run_unpacked IMAGE ARGUMENT...: Slurm's signals would kill the process that mounts an image, and with it the rank.
-# So a node's ranks share one unpacked copy, which the first makes and the last removes.
+# run_unpacked NAME IMAGE ARGUMENT...: Slurm's signals would kill the process that mounts an image, and with it the
+# rank. So a node's ranks share one unpacked copy, which the first makes and the last removes.
 run_unpacked() {
-    local copy=${TMPDIR:-/tmp}/windrow-image.$SLURM_JOB_ID.$SLURM_STEP_ID.$SLURMD_NODENAME status=1
+    local copy=${TMPDIR:-/tmp}/$1.$SLURM_STEP_ID.$SLURMD_NODENAME status=1
+    shift
     # shellcheck disable=SC2016
     local unpack='[ -d "$0" ] || { apptainer --silent build --force --sandbox "$0.part" "$1" && mv "$0.part" "$0"; }'
     # The rank gets these signals too, and this shell must outlast it.
@@ -67,7 +68,8 @@ image=$(realpath -m -- "$windrow")
 if [[ $image == *.sif ]]; then
     functions="$(declare -f run_image run_unpacked); \"\$0\" \"\$@\""
     launch=(bash -c "$functions" run_image "$image")
-    launch_rank=(bash -c "$functions" run_unpacked "$image")
+    # An attempt that was killed may have left a part of a copy, so each has a name of its own.
+    launch_rank=(bash -c "$functions" run_unpacked "windrow-image.$SLURM_JOB_ID.$RANDOM$RANDOM" "$image")
     # The image has no sinfo.
     WINDROW_NODE_FEATURES=$(sinfo --all --noheader --Node --nodes="$SLURM_JOB_NODELIST" --format='%N %f' | xargs)
     export WINDROW_NODE_FEATURES

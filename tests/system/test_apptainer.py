@@ -118,10 +118,10 @@ def test_the_image_has_every_part_and_does_the_main_job(image, home, as_user, wi
 
 def test_a_folder_that_the_image_sees_only_in_part_is_refused(image, data, as_user, with_fuse, reference):
     """Apptainer binds the current folder, so the image has the one above it, but not its other files."""
-    options = {"program": image, "launcher": [*with_fuse, *as_user], "cwd": data / "case" / "empty"}
+    options = {"program": image, "launcher": [*with_fuse, *as_user], "cwd": data / "case" / "here"}
     options["cwd"].mkdir()
     job = "index", data / "case", "-o", data / "index"
-    assert "APPTAINER_BIND" in refusal("index", data / "case", "-o", "index", **options)
+    assert "APPTAINER_BIND" in refusal("index", data / "case", "-o", "index", status=2, **options)
     output_of(*job, **options, env={"APPTAINER_BIND": "/srv"})
     assert_has_the_collection(data / "index", reference)
 
