@@ -90,6 +90,23 @@ function(windrow_format_module name)
                           LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/windrow")
 endfunction()
 
+# windrow_link_without_pkg_config(NAME LIBRARY HEADER): gives the format module NAME, if it is built, a library that has
+# no pkg-config file. The cache variables <LIBRARY>_LIBRARY and <LIBRARY>_INCLUDE_DIR say where it is.
+function(windrow_link_without_pkg_config name library header)
+    if(NOT TARGET windrow-${name})
+        return()
+    endif()
+    string(TOUPPER ${library} prefix)
+    find_library(${prefix}_LIBRARY ${library})
+    find_path(${prefix}_INCLUDE_DIR ${header})
+    if(NOT ${prefix}_LIBRARY OR NOT ${prefix}_INCLUDE_DIR)
+        windrow_part_lacks(${name} lib${library})
+        return()
+    endif()
+    target_include_directories(windrow-${name} SYSTEM PRIVATE "${${prefix}_INCLUDE_DIR}")
+    target_link_libraries(windrow-${name} PRIVATE "${${prefix}_LIBRARY}")
+endfunction()
+
 # windrow_program(NAME FOLDER LIBRARY...): the program in src/apps/FOLDER.
 function(windrow_program name folder)
     file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/apps/${folder}/*.cpp")

@@ -1,12 +1,2 @@
 windrow_format_module(chm)
-if(TARGET windrow-chm)
-    # libchm has no pkg-config file.
-    find_library(CHM_LIBRARY chm)
-    find_path(CHM_INCLUDE_DIR chm_lib.h)
-    if(NOT CHM_LIBRARY OR NOT CHM_INCLUDE_DIR)
-        windrow_part_lacks(chm libchm)
-        return()
-    endif()
-    target_include_directories(windrow-chm SYSTEM PRIVATE "${CHM_INCLUDE_DIR}")
-    target_link_libraries(windrow-chm PRIVATE "${CHM_LIBRARY}")
-endif()
+windrow_link_without_pkg_config(chm chm chm_lib.h)
