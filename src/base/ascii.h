@@ -48,4 +48,14 @@ constexpr std::string_view trim(std::string_view text) {
     return text;
 }
 
+inline bool is_one_of_ignoring_case(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words,
+                               [&](std::string_view other) { return equal_ignoring_case(word, other); });
+}
+
+inline size_t skip_spaces(std::string_view text, size_t at) {
+    while (at < text.size() && is_space(text[at])) ++at;
+    return at;
+}
+
 }  // namespace windrow::inline base

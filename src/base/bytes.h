@@ -60,6 +60,13 @@ T load(const char* bytes) {
     return value;
 }
 
+/// The number that up to eight bytes spell, highest first.
+inline uint64_t load_big_endian(std::string_view bytes) {
+    uint64_t number = 0;
+    for (const unsigned char byte : bytes) number = number << 8 | byte;
+    return number;
+}
+
 /// Reads encoded values in order, and throws DamageError rather than pass the end.
 class ByteReader {
   public:

@@ -122,14 +122,9 @@ bool is_capitalised(std::string_view word) {
     return word.size() > 1 && word[0] != to_lower(word[0]) && word[1] >= 'a' && word[1] <= 'z';
 }
 
-bool is_one_of(std::string_view label, std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words,
-                               [&](std::string_view word) { return equal_ignoring_case(label, word); });
-}
-
 bool is_common_ending(std::string_view label) {
     return label == "com" ||
-           is_one_of(label, {"com", "net", "org", "edu", "gov", "mil", "int", "info", "biz"});
+           is_one_of_ignoring_case(label, {"com", "net", "org", "edu", "gov", "mil", "int", "info", "biz"});
 }
 
 /// As in "logo@2x.png" and "ann@example.org.pdf". None of these is a real top-level domain.

@@ -13,11 +13,6 @@ using Kind = TextPiece::Kind;
 
 constexpr size_t npos = std::string_view::npos;
 
-size_t skip_spaces(std::string_view text, size_t at) {
-    while (at < text.size() && is_space(text[at])) ++at;
-    return at;
-}
-
 /// Whether a value is there only to hold records, as {"count": 2, "users": [{…}, {…}]} is. One that has an
 /// address of its own, and none in its lists, is a person with orders or the like.
 bool is_wrapper(std::string_view value) {

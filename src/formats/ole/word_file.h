@@ -28,7 +28,7 @@ struct WordFile {
         fast_saved = 0x4,
         encrypted = 0x100,
         second_table = 0x200,
-        /// Before Word 97, it says that all text is in UTF-16.
+        /// Before Word 97, this option says that all text is in UTF-16.
         wide_characters = 0x1000,
         obfuscated = 0x8000,
     };

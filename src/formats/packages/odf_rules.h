@@ -59,7 +59,7 @@ enum class OdfRole : uint8_t {
 
 struct OdfRule {
     OdfRole role = OdfRole::other;
-    /// Those that hold text.
+    /// The element's attributes that hold text.
     std::array<std::string_view, 5> attributes = {};
 };
 

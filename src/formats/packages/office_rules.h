@@ -63,7 +63,7 @@ enum class OfficeRole : uint8_t {
 
 struct OfficeRule {
     OfficeRole role = OfficeRole::other;
-    /// Those that hold text.
+    /// The element's attributes that hold text.
     std::array<std::string_view, 5> attributes = {};
 };
 

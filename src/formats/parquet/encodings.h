@@ -49,7 +49,7 @@ class DeltaDecoder {
     uint64_t last_ = 0;
     bool has_begun_ = false;
     uint64_t least_delta_ = 0;
-    /// Those of the block's miniblocks that have not begun.
+    /// The bit widths of the block's miniblocks that have not begun.
     std::string_view widths_;
     unsigned width_ = 0;
     std::string_view packed_;

@@ -11,11 +11,6 @@
 namespace windrow::formats {
 namespace {
 
-bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
-    return std::ranges::any_of(names,
-                               [&](std::string_view other) { return equal_ignoring_case(name, other); });
-}
-
 template <class Test>
 std::string_view take_while(std::string_view& text, Test test) {
     const std::string_view taken = text.substr(0, std::ranges::find_if_not(text, test) - text.begin());
@@ -92,15 +87,17 @@ FieldWords words_of_field(std::string_view instruction) {
         return {.aside = std::string(caption)};
     std::string_view arguments = trim(instruction);
     const std::string_view name = take_while(arguments, is_letter);
-    if (is_among(name, {"EQ"})) return words_of_equation(arguments);
-    if (is_among(name, {"HYPERLINK"})) return {.aside = words_of_hyperlink(arguments)};
+    if (is_one_of_ignoring_case(name, {"EQ"})) return words_of_equation(arguments);
+    if (is_one_of_ignoring_case(name, {"HYPERLINK"})) return {.aside = words_of_hyperlink(arguments)};
     // What these quote is a format, or the name of a style or font.
-    if (is_among(name, {"TOC", "INDEX", "DATE", "TIME", "CREATEDATE", "SAVEDATE", "PRINTDATE", "SYMBOL"}))
+    if (is_one_of_ignoring_case(
+            name, {"TOC", "INDEX", "DATE", "TIME", "CREATEDATE", "SAVEDATE", "PRINTDATE", "SYMBOL"}))
         return {};
-    const bool has_words = is_among(name, {"INCLUDETEXT", "INCLUDEPICTURE", "INCLUDE", "IMPORT", "LINK",
-                                           "DDE", "DDEAUTO", "DATABASE", "RD", "SET", "XE", "TC"}) ||
-                           arguments.find_first_of("\"@/") != std::string_view::npos ||
-                           arguments.find("\\\\") != std::string_view::npos;
+    const bool has_words =
+        is_one_of_ignoring_case(name, {"INCLUDETEXT", "INCLUDEPICTURE", "INCLUDE", "IMPORT", "LINK", "DDE",
+                                       "DDEAUTO", "DATABASE", "RD", "SET", "XE", "TC"}) ||
+        arguments.find_first_of("\"@/") != std::string_view::npos ||
+        arguments.find("\\\\") != std::string_view::npos;
     return {.aside = has_words ? with_single_backslashes(trim(instruction)) : ""};
 }
 

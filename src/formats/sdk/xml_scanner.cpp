@@ -38,11 +38,6 @@ size_t name_end(std::string_view text, size_t at) {
     return at;
 }
 
-size_t skip_spaces(std::string_view text, size_t at) {
-    while (at < text.size() && is_space(text[at])) ++at;
-    return at;
-}
-
 /// The quote that closes the value which opens at `open`, or npos. One within a word does not.
 size_t find_closing_quote(std::string_view text, size_t open) {
     for (size_t at = open; (at = text.find(text[open], at + 1)) < text.size() - 1;) {

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "base/ascii.h"
+#include "base/bytes.h"
 #include "extract/charset/charset.h"
 #include "extract/identify/file_types.h"
 #include "extract/identify/mail_syntax.h"
@@ -100,10 +101,7 @@ void carve_table_leaf(SqliteCarver& carver, std::string_view page, size_t header
 }  // namespace
 
 uint64_t number_at(std::string_view bytes, size_t at, size_t size) {
-    uint64_t number = 0;
-    for (const char byte : bytes.substr(std::min(at, bytes.size()), size))
-        number = number << 8 | static_cast<uint8_t>(byte);
-    return number;
+    return load_big_endian(bytes.substr(std::min(at, bytes.size()), size));
 }
 
 void SqliteCarver::carve(std::string_view bytes, char page_type) {

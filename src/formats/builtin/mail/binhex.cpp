@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/ascii.h"
+#include "base/bytes.h"
 #include "extract/charset/charset.h"
 #include "extract/identify/mail_syntax.h"
 
@@ -28,12 +29,6 @@ uint16_t checksum(std::string_view bytes) {
         crc = static_cast<uint16_t>(crc << 8 ^ top << 12 ^ top << 5 ^ top);
     }
     return crc;
-}
-
-size_t big_endian(std::string_view bytes) {
-    size_t number = 0;
-    for (const unsigned char byte : bytes) number = number << 8 | byte;
-    return number;
 }
 
 /// Undoes the digits, and then the runs: 0x90 and a count repeat the byte before them.
@@ -73,7 +68,7 @@ FoundFiles::File take_checked(std::string_view& rest, size_t size) {
     rest.remove_prefix(part.bytes.size());
     if (rest.size() < 2) {
         part.outcome = {Status::partial, "the BinHex data is cut short"};
-    } else if (big_endian(rest.substr(0, 2)) != checksum(part.bytes)) {
+    } else if (load_big_endian(rest.substr(0, 2)) != checksum(part.bytes)) {
         part.outcome = {Status::corrupt, "its BinHex checksum is wrong"};
     }
     rest.remove_prefix(std::min<size_t>(2, rest.size()));
@@ -84,12 +79,12 @@ void add_forks(std::string_view rest, FoundFiles& files) {
     // A version, a type, a creator, flags and the sizes of the two forks follow the name.
     constexpr size_t size_after_name = 19;
     if (rest.size() > FoundFiles::most_bytes) return files.add({{}, std::string(rest)});
-    const size_t name_size = big_endian(rest.substr(0, 1));
+    const size_t name_size = load_big_endian(rest.substr(0, 1));
     const FoundFiles::File header = take_checked(rest, 1 + name_size + size_after_name);
     if (!header.outcome.ok()) return files.add({{}, header.bytes + std::string(rest), header.outcome});
     const std::string_view fields = std::string_view(header.bytes).substr(1);
-    const size_t resource_size = big_endian(fields.substr(fields.size() - 4));
-    FoundFiles::File data = take_checked(rest, big_endian(fields.substr(fields.size() - 8, 4)));
+    const size_t resource_size = load_big_endian(fields.substr(fields.size() - 4));
+    FoundFiles::File data = take_checked(rest, load_big_endian(fields.substr(fields.size() - 8, 4)));
     data.child.name = extract::to_utf8(fields.substr(0, name_size), "macintosh");
     files.add(std::move(data));
     if (resource_size == 0) return;
