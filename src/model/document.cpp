@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/error.h"
 #include "base/simd.h"
 
 namespace windrow::inline model {
@@ -42,9 +41,7 @@ bool DocumentReader::next(Span& span) {
     if (in_.done()) return false;
     const auto tag = in_.fixed<uint8_t>();
     const auto field = static_cast<Field>(tag & ~continues_bit);
-    // Schema::info checks the numbers of a job's own fields.
-    if (field > Field::sha256 && field < Field::first_custom)
-        throw DamageError("stored text is damaged: it names an unknown field");
+    // Schema::info checks the field's number.
     span = {field, (tag & continues_bit) != 0, in_.take(in_.fixed<uint32_t>())};
     return true;
 }

@@ -66,10 +66,24 @@ inline constexpr auto field_table = [] {
         {"md5", exact, "XMD", 0},
         {"sha1", exact, "XSA", 0},
         {"sha256", exact, "XSB", 0},
+        {"modified", date, "", meta},
+        {"created", date, "", meta},
+        {"accessed", date, "", meta},
+        {"received", date, "", meta},
+        {"document_created", date, "", meta},
+        {"document_modified", date, "", meta},
+        {"editor", words, "XE", heading | repeats},
+        {"property", exact, "XP", meta},
     });
 }();
 
-static_assert(field_table.size() == static_cast<size_t>(Field::sha256) + 1);
+static_assert(field_table.size() == static_cast<size_t>(Field::first_custom));
+
+/// Whether a job's field of the same name is a field of its own that hides this one. A job fills the other
+/// built-in fields by naming them.
+constexpr bool can_be_hidden(Field field) {
+    return field > Field::sha256 && field < Field::first_custom;
+}
 
 /// Two fields that no query or listing names. analysis/records/record_keys.h says what they hold.
 constexpr auto record_key = static_cast<Field>(126);

@@ -12,7 +12,8 @@ namespace {
 
 bool examine(int folder, const char* name, int flags, struct statx& status) {
     const auto succeeds = [&](int sync) {
-        return ::statx(folder, name, flags | sync | AT_NO_AUTOMOUNT, STATX_BASIC_STATS, &status) == 0;
+        return ::statx(folder, name, flags | sync | AT_NO_AUTOMOUNT, STATX_BASIC_STATS | STATX_BTIME,
+                       &status) == 0;
     };
     // Linux before 4.11 has no way to ask the server.
     return retry_storage([&] { return succeeds(AT_STATX_FORCE_SYNC) || (errno == EINVAL && succeeds(0)); });
@@ -27,11 +28,20 @@ FileSignature signature_of(const struct statx& found) {
     return FileSignature::of(status);
 }
 
+FileTimes times_of(const struct statx& found) {
+    const auto if_kept = [&](unsigned bit, const statx_timestamp& time) {
+        return (found.stx_mask & bit) != 0 ? time.tv_sec : 0;
+    };
+    return {if_kept(STATX_MTIME, found.stx_mtime), if_kept(STATX_BTIME, found.stx_btime),
+            if_kept(STATX_ATIME, found.stx_atime)};
+}
+
 }  // namespace
 
-FileSignature fresh_signature(const File& file) {
+FileSignature fresh_signature(const File& file, FileTimes* times) {
     struct statx status {};
     if (!examine(file.descriptor(), "", AT_EMPTY_PATH, status)) throw SystemError("examine", file.path());
+    if (times != nullptr) *times = times_of(status);
     return signature_of(status);
 }
 

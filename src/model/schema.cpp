@@ -24,8 +24,15 @@ Indexing indexing_of(std::string_view type) {
                               : Indexing::words;
 }
 
+std::optional<Field> find_built_in(std::string_view name) {
+    const auto* found = std::ranges::find(field_table, name, &FieldInfo::name);
+    if (found == field_table.end()) return std::nullopt;
+    return static_cast<Field>(found - field_table.begin());
+}
+
 bool is_built_in(const JobField& field) {
-    return std::ranges::find(field_table, field.name, &FieldInfo::name) != field_table.end();
+    const std::optional<Field> built_in = find_built_in(field.name);
+    return built_in && !can_be_hidden(*built_in);
 }
 
 }  // namespace
@@ -56,18 +63,27 @@ bool Schema::is_field(Field field) const {
            !is_built_in(fields[number - first_custom]);
 }
 
+bool Schema::is_readers_field(Field field) const {
+    return is_field(field) && (field < Field::name || field > Field::accessed);
+}
+
+bool Schema::is_hidden(Field field) const {
+    return can_be_hidden(field) && std::ranges::count(fields, built_in_info(field).name, &JobField::name) > 0;
+}
+
 std::vector<Field> Schema::all_fields() const {
     std::vector<Field> all;
     all.reserve(field_table.size() + fields.size());
     for (size_t number = 0; number < first_custom + std::min(fields.size(), most_job_fields); ++number) {
-        if (is_field(static_cast<Field>(number))) all.push_back(static_cast<Field>(number));
+        if (const auto field = static_cast<Field>(number); is_field(field) && !is_hidden(field))
+            all.push_back(field);
     }
     return all;
 }
 
 std::optional<Field> Schema::find_field(std::string_view name) const {
-    const auto built_in = std::ranges::find(field_table, name, &FieldInfo::name);
-    if (built_in != field_table.end()) return static_cast<Field>(built_in - field_table.begin());
+    if (const std::optional<Field> built_in = find_built_in(name); built_in && !is_hidden(*built_in))
+        return built_in;
     const auto own = std::ranges::find(fields, name, &JobField::name);
     if (own == fields.end()) return std::nullopt;
     return static_cast<Field>(first_custom + static_cast<size_t>(own - fields.begin()));

@@ -91,6 +91,10 @@ struct Schema {
 
     /// For a number that came from another process.
     bool is_field(Field field) const;
+    /// The same, for a field that a reader may give.
+    bool is_readers_field(Field field) const;
+    /// Whether a job's own field has taken this built-in field's name.
+    bool is_hidden(Field field) const;
     /// The fields that have names, in the order of their numbers.
     std::vector<Field> all_fields() const;
     std::optional<Field> find_field(std::string_view name) const;

@@ -5,9 +5,11 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 #include "model/content.h"
 #include "model/field.h"
+#include "model/file_times.h"
 #include "model/status.h"
 
 // The contract between a format and the rest of Windrow: bytes in; spans and children out.
@@ -28,6 +30,12 @@ constexpr std::string_view ocr = "ocr";
 /// Its bytes say that it is a volume of a split set, and not the first.
 constexpr std::string_view later_volume = "later-volume";
 }  // namespace flags
+
+/// A value of Field::property: a fact that only some kinds of item have, such as a message's importance. The
+/// name has lower-case letters, digits and _. An item has one value for each name. Empty if the value is.
+inline std::string make_property(std::string_view name, std::string_view value) {
+    return value.empty() ? std::string() : std::string(name).append("=").append(value);
+}
 
 /// How much of an item a parse is for. A format is asked for `outline` or `slice` only if its type is
 /// sliceable. The outline and all slices together must give just what `whole` gives.
@@ -69,6 +77,17 @@ struct Input {
     uint64_t scanned = 0;
 };
 
+struct FieldValue {
+    Field field = Field::body;
+    std::string text;
+
+    auto members() { return std::tie(field, text); }
+    void tagged_fields(auto&& tagged) {
+        tagged(1, field);
+        tagged(2, text);
+    }
+};
+
 /// An item inside another.
 struct Child {
     /// Where it lies in its parent: a byte offset or an ordinal. It makes the child's id, so it depends on
@@ -84,8 +103,13 @@ struct Child {
     std::string declared_type = {};
     /// It had been deleted from its parent.
     bool is_recovered = false;
+    FileTimes times = {};
+    /// What only the parent knows of it, such as a flag or a property. These follow the child's own values.
+    std::vector<FieldValue> values = {};
 
-    auto members() { return std::tie(locator, name, name_is_made_up, charset, declared_type, is_recovered); }
+    auto members() {
+        return std::tie(locator, name, name_is_made_up, charset, declared_type, is_recovered, times, values);
+    }
 };
 
 /// Takes what a format finds. The same input must always lead to the same calls.
@@ -102,6 +126,10 @@ class Sink {
         if (utf8.empty()) return;
         begin_value(field);
         text(utf8);
+    }
+
+    void property(std::string_view name, std::string_view utf8) {
+        value(Field::property, make_property(name, utf8));
     }
 
     /// Between this and end_child, call only child_bytes.

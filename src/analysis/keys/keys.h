@@ -59,9 +59,9 @@ struct PartSize {
     auto members() { return std::tie(last_position, words); }
 };
 
-/// Xapian's value slots. Both hold sortable_serialise of a number: seconds since 1970, or bytes.
+/// Xapian's value slots. Each holds sortable_serialise of a number, such as seconds since 1970.
 constexpr uint8_t value_slot(Field field) {
-    return field >= Field::first_custom ? static_cast<uint8_t>(field) : field == Field::date ? 0 : 1;
+    return field == Field::date ? 0 : field == Field::size ? 1 : static_cast<uint8_t>(field);
 }
 
 }  // namespace windrow::analysis

@@ -41,13 +41,19 @@ std::optional<ParseResult> deliver_events(std::string_view& rest, const Schema& 
                 case Event::type: sink.set_type(payload.rest()); break;
                 case Event::value: {
                     const auto field = payload.fixed<Field>();
-                    if (!schema.is_field(field) || (field >= Field::name && field < Field::first_custom))
-                        return garbled();
+                    if (!schema.is_readers_field(field)) return garbled();
                     sink.begin_value(field);
                     break;
                 }
                 case Event::text: sink.text(payload.rest()); break;
-                case Event::child: sink.begin_child(unpack<Child>(payload.rest())); break;
+                case Event::child: {
+                    const auto child = unpack<Child>(payload.rest());
+                    for (const FieldValue& value : child.values) {
+                        if (!schema.is_readers_field(value.field)) return garbled();
+                    }
+                    sink.begin_child(child);
+                    break;
+                }
                 case Event::child_bytes: sink.child_bytes(payload.rest()); break;
                 case Event::child_end: sink.end_child(read_outcome(payload)); break;
                 case Event::declared_children: sink.declare_children(payload.varint()); break;

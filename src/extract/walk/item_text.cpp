@@ -1,11 +1,13 @@
 #include "extract/walk/item_text.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "analysis/addresses/addresses.h"
 #include "analysis/words/folding.h"
 #include "base/ascii.h"
+#include "base/time.h"
 #include "base/utf8.h"
 #include "model/field_table.h"
 #include "model/meta.h"
@@ -30,6 +32,16 @@ size_t find_word_break(std::string_view text) {
     return end;
 }
 
+/// The first value of each name counts, unless a field has that name.
+void add_properties(const std::vector<std::string>& properties, const Schema& schema, Meta& meta) {
+    std::unordered_set<std::string_view> names;
+    for (const std::string_view property : properties) {
+        const std::string_view name = property.substr(0, property.find('='));
+        if (name.size() < property.size() && !schema.find_field(name) && names.insert(name).second)
+            meta.push_back({std::string(name), {std::string(property.substr(name.size() + 1))}, false});
+    }
+}
+
 }  // namespace
 
 void ItemText::reset(TakePart take_text_chunk) {
@@ -45,10 +57,22 @@ void ItemText::reset(TakePart take_text_chunk) {
 void ItemText::begin_value(Field field) {
     field_ = field;
     value_is_new_ = true;
+    field_is_hidden_ = can_be_hidden(field) && schema_.is_hidden(field);
+}
+
+void ItemText::add(Field field, std::string_view text) {
+    begin_value(field);
+    append(text);
+}
+
+void ItemText::add_time(Field field, int64_t seconds) {
+    constexpr int64_t year_1000 = -30'610'224'000;
+    constexpr int64_t year_10000 = 253'402'300'800;
+    if (seconds != 0 && seconds >= year_1000 && seconds < year_10000) add(field, format_utc(seconds));
 }
 
 void ItemText::append(std::string_view text) {
-    if (text.empty()) return;
+    if (text.empty() || field_is_hidden_) return;
     if (schema_.info(field_).has(FieldInfo::meta)) note_meta(text);
     if (std::exchange(value_is_new_, false)) document_.begin_span(field_);
     while (document_.bytes().size() + text.size() > part_size_) {
@@ -70,7 +94,7 @@ void ItemText::resume_body(const DocumentHeader& header) {
     part_ = header.part;
     document_.reset(header);
     document_.begin_span(field_ = Field::body, true);
-    value_is_new_ = false;
+    value_is_new_ = field_is_hidden_ = false;
 }
 
 void ItemText::cut() {
@@ -116,6 +140,10 @@ std::string ItemText::take_meta() {
     Meta meta;
     meta.reserve(meta_.size());
     for (auto& [field, values] : meta_) {
+        if (field == Field::property) {
+            add_properties(values, schema_, meta);
+            continue;
+        }
         const bool repeats = schema_.info(field).has(FieldInfo::repeats);
         if (!repeats) values.resize(1);
         meta.push_back({std::string(schema_.info(field).name), std::move(values), repeats});

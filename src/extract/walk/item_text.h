@@ -25,6 +25,9 @@ class ItemText {
     void reset(TakePart take_text_chunk);
     void begin_value(Field field);
     void append(std::string_view text);
+    void add(Field field, std::string_view text);
+    /// Leaves out zero, and what cannot be a date.
+    void add_time(Field field, int64_t seconds);
 
     /// Requires that the text so far ends a line. If a body is open, this ends the part and returns the
     /// header of the next, with which `resume_body` can stand in for all that came before.
@@ -49,6 +52,8 @@ class ItemText {
     uint64_t part_ = 0;
     Field field_ = Field::body;
     bool value_is_new_ = true;
+    /// A job's own field has the name of the one in hand.
+    bool field_is_hidden_ = false;
 
     std::map<Field, std::vector<std::string>> meta_;
     size_t meta_size_ = 0;

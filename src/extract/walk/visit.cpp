@@ -280,6 +280,15 @@ ParseResult Visit::run_parser(Input input, OcrMode ocr) {
     }
 }
 
+void Visit::add_outer_values() {
+    ItemText& text = level_.text;
+    for (const FieldValue& value : work_item_.values) text.add(value.field, value.text);
+    if (work_item_.is_recovered) text.add(Field::flag, flags::recovered);
+    text.add_time(Field::modified, work_item_.times.modified);
+    text.add_time(Field::created, work_item_.times.created);
+    text.add_time(Field::accessed, work_item_.times.accessed);
+}
+
 void Visit::finish(const std::function<Outcome()>& last_check) {
     finish_hashing();
     std::string_view thumbnails;
@@ -301,10 +310,7 @@ void Visit::finish(const std::function<Outcome()>& last_check) {
     if (item_.type.empty()) item_.type = types::unknown;
     item_.kind = kind_of_type(item_.type);
     item_.children = std::max(item_.children, progress().children);
-    if (work_item_.is_recovered) {
-        level_.text.begin_value(Field::flag);
-        level_.text.append(flags::recovered);
-    }
+    add_outer_values();
     item_.meta = level_.text.take_meta();
     const std::string_view name = work_item_.name_is_made_up ? std::string_view() : item_.name();
     walk_.host.rows.add({item_, false, level_.text.finish(name, progress().parts), thumbnails});

@@ -65,6 +65,8 @@ class Visit : public ParserSink {
     void parse_ahead(const Input& record);
     ParseResult run_parser(Input input, OcrMode ocr);
     void restart();
+    /// Adds what the item's disk or parent says of it.
+    void add_outer_values();
     void add_text_chunk(uint64_t number, std::string_view document);
     void set_restart_point(uint64_t offset);
     void end_step(uint64_t bytes);

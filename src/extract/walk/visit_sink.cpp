@@ -28,7 +28,9 @@ WorkItem find_child(const WorkItem& parent, const Child& child) {
             .name_is_made_up = child.name_is_made_up,
             .charset = child.charset,
             .declared_type = child.declared_type,
-            .is_recovered = child.is_recovered};
+            .is_recovered = child.is_recovered,
+            .times = child.times,
+            .values = child.values};
 }
 
 }  // namespace

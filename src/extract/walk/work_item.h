@@ -4,9 +4,11 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "model/content.h"
 #include "model/item.h"
+#include "model/sink.h"
 #include "model/work_unit.h"
 
 namespace windrow::extract {
@@ -31,6 +33,9 @@ struct WorkItem {
     std::string charset = {};
     std::string declared_type = {};
     bool is_recovered = false;
+    FileTimes times = {};
+    /// What its parent says of it.
+    std::vector<FieldValue> values = {};
     /// What is done of it already. For a part, its number.
     ItemProgress progress = {};
     /// Then the content is the part's document.
@@ -65,6 +70,10 @@ struct WorkItem {
         field(21, progress.restart.offset);
         field(22, progress.restart.part);
         field(23, progress.restart.first_line);
+        field(24, times.modified);
+        field(25, times.created);
+        field(26, times.accessed);
+        field(27, values);
     }
 };
 

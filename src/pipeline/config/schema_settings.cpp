@@ -45,9 +45,10 @@ std::string read_element_name(std::string_view text) {
     return std::string(name);
 }
 
+/// Null also if a job's field of that name would hide it.
 const FieldInfo* find_built_in(std::string_view name) {
-    const auto* found = std::ranges::find(field_table, name, &FieldInfo::name);
-    return found == field_table.end() ? nullptr : found;
+    const std::optional<Field> field = Schema().find_field(name);
+    return field && !can_be_hidden(*field) ? &built_in_info(*field) : nullptr;
 }
 
 /// With what a built-in field of that name is.
@@ -59,7 +60,7 @@ JobField new_field(const std::string& name) {
     const FieldInfo* built_in = find_built_in(name);
     const bool is_open =
         built_in != nullptr && (built_in->has(FieldInfo::meta) || name == "body") && name != "flag";
-    if (!is_open && (built_in != nullptr || search::is_query_field(name, Schema())))
+    if (!is_open && (built_in != nullptr || search::is_reserved_field(name)))
         throw UsageError(fmt::format("`{}` is a field of Windrow's own; choose another name", name));
     if (built_in == nullptr) return {name};
     const Indexing indexing = built_in->indexing;

@@ -132,8 +132,12 @@ std::vector<Field> correspondent_fields() {
 
 bool is_query_field(std::string_view name, const Schema& schema) {
     const std::string lower = to_lower(name);
-    return schema.find_field(lower) || is_cull_field(lower) || lower == "participant" || lower == "address" ||
-           lower == "familydate";
+    return schema.find_field(lower) || is_reserved_field(lower);
+}
+
+bool is_reserved_field(std::string_view name) {
+    const std::string lower = to_lower(name);
+    return is_cull_field(lower) || lower == "participant" || lower == "address" || lower == "familydate";
 }
 
 Query read_clause(const Clause& clause) {

@@ -26,6 +26,9 @@ struct Clause {
 std::vector<Field> bare_fields(const Schema& schema);
 std::vector<Field> correspondent_fields();
 bool is_query_field(std::string_view name, const Schema& schema);
+/// Whether no job may give a field of its own this name, though it is not in the table of built-in fields.
+/// Any other field of queries gives way to a job's field of the same name.
+bool is_reserved_field(std::string_view name);
 
 /// Throws QueryError.
 Query read_clause(const Clause& clause);
