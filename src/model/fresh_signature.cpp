@@ -25,23 +25,20 @@ FileSignature signature_of(const struct statx& found) {
     status.st_mtim = {found.stx_mtime.tv_sec, found.stx_mtime.tv_nsec};
     status.st_ctim = {found.stx_ctime.tv_sec, found.stx_ctime.tv_nsec};
     status.st_mode = found.stx_mode;
-    return FileSignature::of(status);
-}
-
-FileTimes times_of(const struct statx& found) {
+    FileSignature signature = FileSignature::of(status);
     const auto if_kept = [&](unsigned bit, const statx_timestamp& time) {
         return (found.stx_mask & bit) != 0 ? time.tv_sec : 0;
     };
-    return {if_kept(STATX_MTIME, found.stx_mtime), if_kept(STATX_BTIME, found.stx_btime),
-            if_kept(STATX_ATIME, found.stx_atime)};
+    signature.times = {if_kept(STATX_MTIME, found.stx_mtime), if_kept(STATX_BTIME, found.stx_btime),
+                       if_kept(STATX_ATIME, found.stx_atime)};
+    return signature;
 }
 
 }  // namespace
 
-FileSignature fresh_signature(const File& file, FileTimes* times) {
+FileSignature fresh_signature(const File& file) {
     struct statx status {};
     if (!examine(file.descriptor(), "", AT_EMPTY_PATH, status)) throw SystemError("examine", file.path());
-    if (times != nullptr) *times = times_of(status);
     return signature_of(status);
 }
 

@@ -4,15 +4,14 @@
 #include <string>
 
 #include "base/file.h"
-#include "model/file_times.h"
 #include "model/source.h"
 
 // A client of a shared file system caches names and attributes, so two nodes may disagree about a file that
 // nobody is changing. These functions ask the server, and repeat a call that storage has failed.
 namespace windrow::inline model {
 
-/// It also sets `times`, unless that is null. Throws SystemError.
-FileSignature fresh_signature(const File& file, FileTimes* times = nullptr);
+/// Throws SystemError.
+FileSignature fresh_signature(const File& file);
 
 /// It does not follow a link. Nothing if the path cannot be examined, and then errno says why.
 std::optional<FileSignature> fresh_signature(const std::string& path);

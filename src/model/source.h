@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/content.h"
+#include "model/file_times.h"
 
 struct stat;
 
@@ -22,10 +23,15 @@ struct FileSignature {
     int64_t changed = 0;
     /// The S_IFMT bits of its mode.
     uint32_t file_type = 0;
+    /// As they were before Windrow first read this state of the file. Comparisons ignore them, since reading
+    /// may move the access time.
+    FileTimes times = {};
 
     static FileSignature of(const struct stat& status);
-    bool operator==(const FileSignature&) const = default;
-    auto members() { return std::tie(size, modified, changed, file_type); }
+    /// What comparisons use.
+    auto state() const { return std::tuple(size, modified, changed, file_type); }
+    bool operator==(const FileSignature& other) const { return state() == other.state(); }
+    auto members() { return std::tie(size, modified, changed, file_type, times); }
 };
 
 /// One indexing of a top-level file. Its work is done in work units: work unit 0 is the file's own item, with

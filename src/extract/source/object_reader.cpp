@@ -24,10 +24,12 @@ Content ObjectReader::open(const WorkUnit& unit, FileSignature& signature) {
                                   unit.is<Slice>() ? unit.as<Slice>().end : signature.size);
     const Content content = opener_.open({unit.source, signature.size});
     // The reply for an empty object has no ETag.
-    if (opener_.object_signature() == signature || (signature.size == 0 && content.size() == 0))
-        return content;
-    if (!unit.is_new) throw Trouble(Status::unreadable, "the object changed while it was being read");
-    signature = opener_.object_signature();
+    if (signature.size == 0 && content.size() == 0) return content;
+    if (unit.is_new) {
+        signature = opener_.object_signature();
+    } else if (opener_.object_signature() != signature) {
+        throw Trouble(Status::unreadable, "the object changed while it was being read");
+    }
     return content;
 }
 

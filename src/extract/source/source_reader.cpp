@@ -101,6 +101,10 @@ WorkItem SourceReader::open(const WorkUnit& unit) {
         }
         file.item.size = signature_.size;
     }
+    file.times = signature_.times;
+    // A file that is migrated from format 2 may be gone, but its signature has this one time.
+    if (file.times == FileTimes() && !is_url(unit.source))
+        file.times.modified = signature_.modified / 1'000'000'000;
     return file;
 }
 
@@ -138,7 +142,7 @@ Content SourceReader::load(const WorkUnit& unit) {
         opened = examine(unit.source);
     }
     if (opened.file_type != S_IFREG) throw Trouble(Status::unreadable, "it is no longer a regular file");
-    if (unit.is_new) signature_ = opened;
+    if (unit.is_new && opened != signature_) signature_ = opened;
     const Content content(file_, signature_.size);
     return content.size() > largest_item_in_memory ? content
                                                    : Content(content.read(0, content.size(), buffer_));

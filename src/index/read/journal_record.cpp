@@ -50,6 +50,9 @@ struct StoredEntry : JournalEntry {
         field(22, statuses);
         field(23, overlay);
         field(24, readers_hash);
+        field(25, version.signature.times.modified);
+        field(26, version.signature.times.created);
+        field(27, version.signature.times.accessed);
     }
 };
 

@@ -112,6 +112,10 @@ extract::WorkItem OcrOverlays::make_work_item(RowRef row, const Content& content
     for (Span span; reader.next(span);) {
         work_item.name_is_made_up &= span.field != Field::name;
         work_item.is_recovered |= span.field == Field::flag && span.text == flags::recovered;
+        if (span.field >= Field::modified && span.field <= Field::accessed)
+            work_item.values.push_back({span.field, std::string(span.text)});
+        // The reader gives its own properties again, but not those that came from the parent.
+        if (span.field == Field::property) work_item.values.push_back({span.field, std::string(span.text)});
     }
     return work_item;
 }

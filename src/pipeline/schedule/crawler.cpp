@@ -52,7 +52,9 @@ uint64_t hash_settings(extract::ExtractSettings settings) {
 
 /// A hash of the passwords themselves would let a reader of the index test guesses.
 uint64_t hash_passwords(const std::string& path) {
-    return path.empty() ? 0 : hash64(pack(examine(AT_FDCWD, path)));
+    if (path.empty()) return 0;
+    const auto pack_all = [](const auto&... members) { return (pack(members) + ...); };
+    return hash64(std::apply(pack_all, examine(AT_FDCWD, path).state()));
 }
 
 std::map<std::string, FileSignature> examine_later_volumes(const std::string& first) {
@@ -261,6 +263,9 @@ SourceVersion Crawler::make_version(const index::SourceHistory& history,
         current == nullptr || newest.can_go_on() ? newest.version : current->version;
     if (version.custodian.empty()) version.custodian = latest.custodian;
     if (version.timezone.empty()) version.timezone = latest.timezone;
+    // An earlier job's reading may have moved the access time.
+    if (latest.signature == signature && latest.signature.times != FileTimes())
+        version.signature.times = latest.signature.times;
     return version;
 }
 

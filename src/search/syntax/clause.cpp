@@ -12,6 +12,7 @@
 #include "base/quantity.h"
 #include "base/time.h"
 #include "base/utf8.h"
+#include "model/family_date.h"
 #include "model/field_table.h"
 #include "model/schema.h"
 #include "model/status.h"
@@ -67,6 +68,16 @@ Query read_range(Field field, std::string_view value, const Clause& clause) {
     return {range};
 }
 
+/// Matches an item if the first of `fields` that it has lies in the range.
+Query read_first_date(std::span<const Field> fields, std::string_view value, const Clause& clause) {
+    if (equal_ignoring_case(value, "none")) return {Not{{read_first_date(fields, "..", clause)}}};
+    Query first = read_range(fields.front(), value, clause);
+    if (fields.size() == 1) return first;
+    Query later{AllOf{
+        {read_first_date(fields.subspan(1), value, clause), read_range(fields.front(), "none", clause)}}};
+    return {AnyOf{{std::move(first), std::move(later)}}};
+}
+
 Query read_exact(Field field, std::string_view value) {
     std::string text = analysis::fold_case(escape_stray_bytes(trim(value)));
     const auto require_one_of = [&](const auto& names) {
@@ -94,7 +105,7 @@ Query read_value(const Clause& clause) {
     const std::string name = to_lower(clause.field);
     if (name.empty()) return value == "*" ? Query{Everything()} : read_phrase(bare_fields(schema), clause);
     if (name == "participant") return read_correspondent(correspondent_fields(), clause);
-    if (name == "familydate") return {Family{{read_range(Field::date, value, clause)}, true}};
+    if (name == "familydate") return {Family{{read_first_date(family_date_fields, value, clause)}, true}};
     if (name == "address") {
         const std::optional<AddressPattern> pattern = parse_address_pattern(value);
         if (!pattern) throw UsageError(fmt::format("address: takes {}", address_pattern_forms));

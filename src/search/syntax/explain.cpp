@@ -79,9 +79,11 @@ std::string explain(const Query& query, const Schema& schema, const TimeZone& zo
                                           near.in_order ? "pre" : "w", near.distance));
             },
             [&](const Family& family) {
-                std::string inner = explain(family.operands[0], schema, zone);
-                if (!family.by_head) return "family(" + inner + ')';
-                return inner.starts_with("NOT") ? "familydate:none" : "family" + inner;
+                const Query& inner = family.operands[0];
+                if (!family.by_head) return "family(" + explain(inner, schema, zone) + ')';
+                // The first alternative of a family's date is the range of `date`.
+                if (std::holds_alternative<Not>(inner.node)) return std::string("familydate:none");
+                return "family" + explain(operands_of(inner).front(), schema, zone);
             },
         },
         query.node);

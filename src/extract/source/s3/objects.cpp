@@ -4,25 +4,43 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <ctime>
 #include <optional>
 
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/error.h"
+#include "base/parsing.h"
 #include "model/status.h"
 #include "model/url.h"
 
 namespace windrow::extract::s3 {
 namespace {
 
-FileSignature signature_of(uint64_t size, std::string etag) {
+FileSignature signature_of(uint64_t size, std::string etag, const FileTimes& times = {}) {
     std::erase(etag, '"');
-    return {.size = size, .modified = static_cast<int64_t>(hash64(etag)), .file_type = S_IFREG};
+    return {
+        .size = size, .modified = static_cast<int64_t>(hash64(etag)), .file_type = S_IFREG, .times = times};
 }
 
 uint64_t number_in(std::string_view text) {
     return std::strtoull(std::string(text).c_str(), nullptr, 10);
+}
+
+/// Zero unless the text starts with a time in UTC of that pattern.
+int64_t time_in(const std::string& text, const char* pattern) {
+    std::tm parts{};
+    return ::strptime(text.c_str(), pattern, &parts) == nullptr ? 0 : ::timegm(&parts);
+}
+
+/// S3 knows only when an object was uploaded. rclone and s3fs keep the file's own time beside that.
+FileTimes times_in(HttpReply& http) {
+    // Other tools use the same name for finer units, which would give a far later year.
+    constexpr double year_3000 = 32'503'680'000;
+    const std::optional<double> own = exact_number<double>(http.headers["x-amz-meta-mtime"]);
+    if (own && *own > 0 && *own < year_3000) return {.modified = static_cast<int64_t>(*own)};
+    return {.modified = time_in(http.headers["last-modified"], "%a, %d %b %Y %H:%M:%S")};
 }
 
 std::string unescaped(std::string_view text) {
@@ -65,7 +83,8 @@ Listing read_listing(const std::string& url, Reply reply) {
         const std::string& key = fields["Contents/Key"];
         listing.objects.push_back(
             {bucket + '/' + (is_escaped ? unescaped(key) : key),
-             signature_of(number_in(fields["Contents/Size"]), fields["Contents/ETag"])});
+             signature_of(number_in(fields["Contents/Size"]), fields["Contents/ETag"],
+                          {.modified = time_in(fields["Contents/LastModified"], "%Y-%m-%dT%H:%M:%S")})});
     }
     if (xml.text("IsTruncated") == "true" && (listing.token = xml.text("NextContinuationToken")).empty())
         throw Error(fmt::format("cannot list {}: the server lacks the paging of ListObjectsV2", url));
@@ -84,7 +103,7 @@ Listing list_below(const std::string& url, Query query) {
 FileSignature signature_in(HttpReply& http) {
     const std::string& range = http.headers["content-range"];
     return signature_of(http.status == 206 ? number_in(range.substr(range.find('/') + 1)) : http.body.size(),
-                        http.headers["etag"]);
+                        http.headers["etag"], times_in(http));
 }
 
 /// The range begins at or past the end, which for an empty object any range does.
