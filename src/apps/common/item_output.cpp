@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "base/utf8.h"
+#include "index/read/meta_fields.h"
 #include "index/read/natives.h"
 #include "model/field_table.h"
 #include "model/meta.h"
@@ -32,7 +33,7 @@ class ItemCaches : public search::Relations {
 
 namespace {
 
-constexpr std::string_view meta_prefix = "meta.";
+using index::meta_prefix;
 
 struct Subject {
     const index::Index& index;
@@ -161,15 +162,10 @@ struct AsJson {
     }
 };
 
-bool is_meta_key(std::string_view key, const Schema& schema) {
-    const std::optional<Field> field =
-        key.starts_with(meta_prefix) ? schema.find_field(key.substr(meta_prefix.size())) : std::nullopt;
-    return field && schema.info(*field).has(FieldInfo::meta);
-}
-
 }  // namespace
 
-ItemPrinter::ItemPrinter(const Schema& schema, const std::optional<std::string>& keys, bool with_ranking) {
+ItemPrinter::ItemPrinter(const index::Index& index, const std::optional<std::string>& keys,
+                         bool with_ranking) {
     std::vector<std::string_view> known;
     for (const Key& key : all_keys) {
         if (key.when == When::ranked && !with_ranking) continue;
@@ -179,7 +175,7 @@ ItemPrinter::ItemPrinter(const Schema& schema, const std::optional<std::string>&
     for (size_t start = 0, end = 0; keys && start <= keys->size(); start = end + 1) {
         end = std::min(keys->find(',', start), keys->size());
         const std::string key = to_lower(trim(keys->substr(start, end - start)));
-        if (std::ranges::count(known, key) == 0 && !is_meta_key(key, schema)) {
+        if (std::ranges::count(known, key) == 0 && !index::find_meta_field(index, key)) {
             throw UsageError(
                 fmt::format("there is no field `{}`; there are {}, and parts of meta such as meta.subject",
                             key, fmt::join(known, ", ")));
@@ -202,7 +198,7 @@ void ItemPrinter::write_members(JsonWriter& json, const index::Index& index, Row
     const Subject subject{index, item, caches(index), ranking};
     bool has_meta = wants("meta");
     for (const std::string& key : keys_) {
-        if (!is_meta_key(key, index.schema())) {
+        if (!key.starts_with(meta_prefix)) {
             std::visit(AsJson{json.key(key)}, value_of(key, subject));
         } else if (!std::exchange(has_meta, true)) {
             Meta meta = parse_meta(subject.item.meta);

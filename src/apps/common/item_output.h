@@ -24,7 +24,7 @@ class ItemCaches;
 class ItemPrinter {
   public:
     /// `keys` is a list with commas, or nothing for the usual ones. Throws UsageError.
-    ItemPrinter(const Schema& schema, const std::optional<std::string>& keys, bool with_ranking);
+    ItemPrinter(const index::Index& index, const std::optional<std::string>& keys, bool with_ranking);
 
     bool wants(std::string_view key) const;
 

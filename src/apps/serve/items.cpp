@@ -116,7 +116,7 @@ void write_summary_members(JsonWriter& json, const index::Index& index, RowRef r
 Response get_item(const Request&, const Reader& reader, RowRef item) {
     const index::Index& index = reader.index;
     JsonWriter json;
-    ItemPrinter(index.schema(), std::nullopt, false).write_members(json.begin_object(), index, item);
+    ItemPrinter(index, std::nullopt, false).write_members(json.begin_object(), index, item);
     json.key("lineage").begin_array();
     for (const Item& each : index::lineage_of(index, item)) {
         write_summary_members(json.begin_object(), index, index.require(each.id));

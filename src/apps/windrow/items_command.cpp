@@ -24,7 +24,7 @@ ExitStatus run(const Arguments& arguments) {
     const std::function<bool(Status)> is_wanted = read_status_filter(arguments.value("status"));
     const bool as_json = arguments.has("json");
     const index::Index index(index::open_folder(arguments.operands[0]));
-    ItemPrinter printer(index.schema(),
+    ItemPrinter printer(index,
                         as_json ? arguments.value("fields")
                                 : arguments.value("fields").value_or("id,status,type,size,path,reason"),
                         false);

@@ -58,7 +58,7 @@ ExitStatus run(const Arguments& arguments) {
     const uint64_t limit = arguments.number("limit", 10);
     const index::Index index(index::open_folder(arguments.operands[0]));
     if (arguments.has("explain")) return print_explanation(index, criteria, arguments.has("json"));
-    ItemPrinter printer(index.schema(), arguments.value("fields"), true);
+    ItemPrinter printer(index, arguments.value("fields"), true);
     // One query reads most pages only once, so keeping them mapped would gain nothing.
     const auto trim = [&] { index.storage().trim_mappings(); };
     review::Selector selector(index, criteria, {.scores = !arguments.has("count"), .check = trim});

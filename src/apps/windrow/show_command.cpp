@@ -42,16 +42,16 @@ ExitStatus run(const Arguments& arguments) {
     }
     if (!arguments.has("text") || arguments.has("json")) index.prefetch_item(item);
     if (arguments.has("json") && arguments.has("text")) {
-        ItemPrinter(index.schema(), "id,text", false).print_json(index, item);
+        ItemPrinter(index, "id,text", false).print_json(index, item);
     } else if (arguments.has("json")) {
         JsonWriter json;
-        ItemPrinter(index.schema(), std::nullopt, false).write_members(json.begin_object(), index, item);
+        ItemPrinter(index, std::nullopt, false).write_members(json.begin_object(), index, item);
         write_related(json, index, item);
         print_line(json.end_object().take());
     } else if (arguments.has("text")) {
         print_text(index, item);
     } else {
-        ItemPrinter(index.schema(), std::nullopt, false).print_list(index, item);
+        ItemPrinter(index, std::nullopt, false).print_list(index, item);
         print_related(index, item);
     }
     return exit_done;

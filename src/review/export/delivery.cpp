@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <map>
 #include <utility>
 
 #include "base/stop.h"
@@ -16,7 +17,7 @@ namespace windrow::review {
 
 FamilyFacts gather_family_facts(const index::Index& index, const search::Copies& copies, RowRef head,
                                 bool stands_for_copies) {
-    FamilyFacts facts{.date = first_value(parse_meta(index.item(head).meta), "date"),
+    FamilyFacts facts{.date = family_date_of(index.item(head), index.schema()),
                       .custodians = copies.custodians(head)};
     for (const RowRef row : stands_for_copies ? copies.copies(head) : std::vector{head})
         facts.locations.push_back(index::location_of(index.item(row)));
@@ -45,9 +46,18 @@ void Delivery::add_family(std::span<const RowRef> members, FamilyFacts family, s
     family.first_number = control_number(numbering_, numbering_.next_number);
     family.last_number = control_number(numbering_, numbering_.next_number + members.size() - 1);
 
+    const std::vector<RowRef> rows = in_tree_order(index_, members);
+    std::map<ItemId, Attachments> attachments;
+    for (size_t place = 1; place < rows.size(); ++place) {
+        const Item item = index_.item(rows[place]);
+        Attachments& of_parent = attachments[item.parent];
+        of_parent.numbers.push_back(control_number(numbering_, numbering_.next_number + place));
+        of_parent.names.emplace_back(item.name());
+    }
+
     // Of the members in the lineage.
     std::vector<std::string> numbers;
-    for (const RowRef row : in_tree_order(index_, members)) {
+    for (const RowRef row : rows) {
         throw_if_stopped();
         Item item = index_.item(row);
         for (; !numbers.empty() && lineage.back().id != item.parent; numbers.pop_back()) lineage.pop_back();
@@ -56,6 +66,7 @@ void Delivery::add_family(std::span<const RowRef> members, FamilyFacts family, s
         Document document{
             .row = row, .item = item, .family = family, .number = control_number(numbering_, number)};
         if (!numbers.empty()) document.parent_number = numbers.back();
+        if (auto own = attachments.extract(item.id)) document.attachments = std::move(own.mapped());
         if (request_.with_text) write_text(row, document.text_path = path_for("TEXT", number, "txt"));
         if (request_.with_natives && item.digests.sha256) document.native_path = native_path(item, number);
         load_file_.add(document);

@@ -10,7 +10,9 @@
 #include "base/error.h"
 #include "base/time.h"
 #include "extract/digest/digests.h"
+#include "index/read/meta_fields.h"
 #include "index/read/whole_text.h"
+#include "model/family_date.h"
 #include "model/field_table.h"
 #include "search/relations/relations.h"
 
@@ -24,8 +26,10 @@ using Of = const Document&;
 constexpr std::string_view usual_fields =
     "BEGBATES,ENDBATES,BEGATTACH,ENDATTACH,PARENTBATES,CUSTODIAN,ALLCUSTODIANS,FILEPATH,ALLPATHS,FILENAME,"
     "FILEEXT,FILESIZE,DOCTYPE,FROM,TO,CC,BCC,SUBJECT,DATESENT,TIMESENT,TITLE,AUTHOR,DOCDATE,DOCTIME,"
-    "FAMILYDATE,"
-    "TIMEZONE,MESSAGEID,MD5HASH,SHA1HASH,SHA256HASH,STATUS,REASON,FLAGS,ITEMID,NATIVEPATH,TEXTPATH";
+    "FAMILYDATE,TIMEZONE,MESSAGEID,MD5HASH,SHA1HASH,SHA256HASH,STATUS,REASON,FLAGS,ITEMID,NATIVEPATH,"
+    "TEXTPATH,ATTACHBATES,ATTACHNAMES,DATERCVD,TIMERCVD,DATECREATED,TIMECREATED,DATEMOD,TIMEMOD,"
+    "DOCDATECREATED,DOCTIMECREATED,DOCDATEMOD,DOCTIMEMOD,LASTMODIFIEDBY,IMPORTANCE,SENSITIVITY,READSTATUS,"
+    "CONVERSATIONINDEX,MESSAGECLASS";
 
 template <class Get>
 LoadField single(const char* name, Get get, Shape shape = Shape::text) {
@@ -39,6 +43,11 @@ LoadField from_meta(std::string heading, const FieldInfo& field) {
                 const auto found = std::ranges::find(of.meta, name, &MetaField::name);
                 return found != of.meta.end() ? found->values : Values(repeats ? 0 : 1);
             }};
+}
+
+LoadField from_property(std::string heading, std::string name) {
+    return {std::move(heading), Shape::text,
+            [key = std::move(name)](Of of) { return Values{first_value(of.meta, key)}; }};
 }
 
 std::string format_moment(const std::string& utc, const TimeZone& zone, const std::string& pattern) {
@@ -71,9 +80,15 @@ Values other_custodians(Of of) {
 
 std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyle& dates) {
     const auto relations = std::make_shared<const search::Relations>(index);
-    const auto date = [dates](Of of) { return format_date(first_value(of.meta, "date"), dates); };
-    const auto time = [dates](Of of) {
-        return format_moment(first_value(of.meta, "date"), dates.zone, "%H:%M:%S");
+    const auto date_of = [&](Field field) {
+        return [dates, name = built_in_info(field).name](Of of) {
+            return format_date(first_value(of.meta, name), dates);
+        };
+    };
+    const auto time_of = [&](Field field) {
+        return [dates, name = built_in_info(field).name](Of of) {
+            return format_moment(first_value(of.meta, name), dates.zone, "%H:%M:%S");
+        };
     };
     const auto if_sent = [](auto get) {
         return [get](Of of) { return of.item.kind == Kind::message ? get(of) : std::string(); };
@@ -86,6 +101,8 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
         single("PARENTBATES", [](Of of) { return of.parent_number; }),
         single(
             "ATTACHCOUNT", [](Of of) { return std::to_string(of.item.children); }, Shape::number),
+        {"ATTACHBATES", Shape::list, [](Of of) { return of.attachments.numbers; }},
+        {"ATTACHNAMES", Shape::list, [](Of of) { return of.attachments.names; }},
         single("CUSTODIAN", [](Of of) { return of.item.custodian; }),
         {"ALLCUSTODIANS", Shape::list, [](Of of) { return of.family.custodians; }},
         {"DUPCUSTODIAN", Shape::list, other_custodians},
@@ -106,10 +123,28 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
         from_meta("AUTHOR", built_in_info(Field::author)),
         from_meta("MESSAGEID", built_in_info(Field::message_id)),
         from_meta("FLAGS", built_in_info(Field::flag)),
-        single("DATESENT", if_sent(date)),
-        single("TIMESENT", if_sent(time)),
-        single("DOCDATE", date),
-        single("DOCTIME", time),
+        from_meta("LASTMODIFIEDBY", built_in_info(Field::editor)),
+        from_property("IMPORTANCE", "importance"),
+        from_property("SENSITIVITY", "sensitivity"),
+        from_property("READSTATUS", "read_status"),
+        from_property("CONVERSATIONINDEX", "conversation_index"),
+        from_property("MESSAGECLASS", "message_class"),
+        single("DATESENT", if_sent(date_of(Field::date))),
+        single("TIMESENT", if_sent(time_of(Field::date))),
+        single("DATERCVD", date_of(Field::received)),
+        single("TIMERCVD", time_of(Field::received)),
+        single("DATECREATED", date_of(Field::created)),
+        single("TIMECREATED", time_of(Field::created)),
+        single("DATEMOD", date_of(Field::modified)),
+        single("TIMEMOD", time_of(Field::modified)),
+        single("DATEACCESSED", date_of(Field::accessed)),
+        single("TIMEACCESSED", time_of(Field::accessed)),
+        single("DOCDATECREATED", date_of(Field::document_created)),
+        single("DOCTIMECREATED", time_of(Field::document_created)),
+        single("DOCDATEMOD", date_of(Field::document_modified)),
+        single("DOCTIMEMOD", time_of(Field::document_modified)),
+        single("DOCDATE", date_of(Field::date)),
+        single("DOCTIME", time_of(Field::date)),
         single("DATETIME",
                [dates](Of of) {
                    return format_moment(first_value(of.meta, "date"), dates.zone, "%E4Y-%m-%dT%H:%M:%S%Ez");
@@ -132,12 +167,11 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
     };
 }
 
-LoadField find_load_field(std::string_view name, const std::vector<LoadField>& known, const Schema& schema) {
-    constexpr std::string_view meta_prefix = "meta.";
+LoadField find_load_field(std::string_view name, const std::vector<LoadField>& known,
+                          const index::Index& index) {
     const std::string lower = to_lower(name);
-    const std::optional<Field> field =
-        lower.starts_with(meta_prefix) ? schema.find_field(lower.substr(meta_prefix.size())) : std::nullopt;
-    if (field && schema.info(*field).has(FieldInfo::meta)) return from_meta(lower, schema.info(*field));
+    if (const std::optional<FieldInfo> field = index::find_meta_field(index, lower))
+        return from_meta(lower, *field);
     std::vector<std::string_view> names;
     for (const LoadField& each : known) {
         if (equal_ignoring_case(each.heading, name)) return each;
@@ -159,7 +193,7 @@ std::vector<LoadField> choose_fields(const index::Index& index, std::string_view
         end = std::min(list.find(',', start), list.size());
         const std::string_view entry = list.substr(start, end - start);
         const size_t sign = entry.find('=');
-        LoadField field = find_load_field(trim(entry.substr(sign + 1)), known, index.schema());
+        LoadField field = find_load_field(trim(entry.substr(sign + 1)), known, index);
         if (sign != std::string_view::npos) field.heading = trim(entry.substr(0, sign));
         if (field.heading.empty() || std::ranges::count(chosen, field.heading, &LoadField::heading) > 0)
             throw UsageError(
@@ -172,6 +206,15 @@ std::vector<LoadField> choose_fields(const index::Index& index, std::string_view
 std::string first_value(const Meta& meta, std::string_view name) {
     const auto found = std::ranges::find(meta, name, &MetaField::name);
     return found == meta.end() || found->values.empty() ? std::string() : found->values[0];
+}
+
+std::string family_date_of(const Item& head, const Schema& schema) {
+    const Meta meta = parse_meta(head.meta);
+    for (const Field field : family_date_fields) {
+        std::string date = schema.is_hidden(field) ? "" : first_value(meta, built_in_info(field).name);
+        if (!date.empty()) return date;
+    }
+    return {};
 }
 
 std::string extension_of(const Item& item) {

@@ -23,6 +23,12 @@ struct FamilyFacts {
     std::vector<std::string> locations = {};
 };
 
+/// The delivered documents directly inside one.
+struct Attachments {
+    std::vector<std::string> numbers;
+    std::vector<std::string> names;
+};
+
 /// One line of a load file.
 struct Document {
     RowRef row;
@@ -31,6 +37,7 @@ struct Document {
     Meta meta = parse_meta(item.meta);
     std::string number = {};
     std::string parent_number = {};
+    Attachments attachments = {};
     /// From the delivery's folder. Empty for none.
     std::string native_path = {};
     std::string text_path = {};
@@ -59,6 +66,8 @@ std::vector<LoadField> choose_fields(const index::Index& index, std::string_view
 
 /// The first value of a part of meta, or empty.
 std::string first_value(const Meta& meta, std::string_view name);
+/// In UTC, or empty if the family has none.
+std::string family_date_of(const Item& head, const Schema& schema);
 /// Lower-case letters and digits from after the name's last dot, or empty if it has anything else there.
 std::string extension_of(const Item& item);
 
