@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/words/terms.h"
+#include "index/postings/segment_postings.h"
 
 namespace windrow::index {
 
