@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/byte_source.h"
 #include "base/error.h"
@@ -27,6 +28,8 @@ class RemoteFolder {
 
     /// Whether there is such a file or folder.
     virtual bool has(std::string_view name) const = 0;
+    /// The paths of the files below a folder, from that folder, sorted.
+    virtual std::vector<std::string> list(std::string_view folder) const = 0;
     /// All of a small file that the manifest does not list. Nothing if there is no such file.
     virtual std::optional<std::string> read(std::string_view name) const = 0;
     /// Makes no request. Throws DamageError if the file is missing or has another size.

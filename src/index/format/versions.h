@@ -26,6 +26,7 @@ enum class FileKind : uint8_t {
     native_list,
     native_journal,
     server_job,
+    tags,
 };
 
 /// The version that this release writes.
@@ -45,7 +46,8 @@ constexpr uint32_t current_version(FileKind kind) {
         case FileKind::unfinished:
         case FileKind::native_list:
         case FileKind::native_journal:
-        case FileKind::server_job: return 3;
+        case FileKind::server_job:
+        case FileKind::tags: return 3;
     }
     return 0;
 }

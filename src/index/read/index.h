@@ -16,6 +16,8 @@
 
 namespace windrow::index {
 
+class Tags;
+
 /// One row of an item whose text is in several.
 struct TextPart {
     RowRef row;
@@ -84,6 +86,9 @@ class Index {
     /// Null if the index has no such column.
     const SideColumn* side_column(std::string_view name) const;
 
+    /// The tags and notes as they are now. They change apart from commits, so each call looks for changes.
+    std::shared_ptr<const Tags> tags() const;
+
     /// In row order.
     void for_each_item(const std::function<void(RowRef)>& take) const;
 
@@ -133,6 +138,7 @@ class Index {
     std::map<uint32_t, std::string> readers_;
 
     mutable uint32_t last_segment_ = 0;
+    mutable std::shared_ptr<const Tags> tags_;
     mutable std::map<Field, bool> fields_with_terms_;
     /// Of the items in parts that have been asked for.
     mutable std::map<RowRef, TextPart> parts_;

@@ -94,6 +94,15 @@ class BucketFolder final : public RemoteFolder, public std::enable_shared_from_t
         return listing_.contains(name) || (below != listing_.end() && below->first.starts_with(folder));
     }
 
+    std::vector<std::string> list(std::string_view folder) const override {
+        const std::string start = std::string(folder) + '/';
+        std::vector<std::string> paths;
+        for (auto at = listing_.lower_bound(start); at != listing_.end() && at->first.starts_with(start);
+             ++at)
+            paths.push_back(at->first.substr(start.size()));
+        return paths;
+    }
+
     std::optional<std::string> read(std::string_view name) const override {
         const ListedObject* object = find(name);
         if (object == nullptr) return std::nullopt;
