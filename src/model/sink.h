@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/content.h"
+#include "model/deleted_data.h"
 #include "model/field.h"
 #include "model/file_times.h"
 #include "model/status.h"
@@ -26,6 +27,10 @@ constexpr std::string_view hidden = "hidden";
 constexpr std::string_view revisions = "revisions";
 /// It had been deleted from its container.
 constexpr std::string_view recovered = "recovered";
+/// It was found by its content alone, in unallocated space or in data of unknown type.
+constexpr std::string_view carved = "carved";
+/// It is what lies between the end of a file and the end of the space that the file was given.
+constexpr std::string_view slack = "slack";
 constexpr std::string_view ocr = "ocr";
 /// Its bytes say that it is a volume of a split set, and not the first.
 constexpr std::string_view later_volume = "later-volume";
@@ -75,6 +80,8 @@ struct Input {
     bool is_in_message = false;
     /// An offset that an earlier parse gave to Sink::note_scanned. The scan for strings may start there.
     uint64_t scanned = 0;
+    /// What to look for besides its listed children.
+    DeletedData deleted = {};
 };
 
 struct FieldValue {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/content.h"
+#include "model/deleted_data.h"
 #include "model/file_times.h"
 
 struct stat;
@@ -53,10 +54,12 @@ struct SourceVersion {
     bool has_thumbnails = false;
     /// Of its dates that state none. Empty for UTC.
     std::string timezone = {};
+    /// What this job or an earlier one has asked for.
+    DeletedData deleted = {};
 
     auto members() {
         return std::tie(generation, signature, custodian, slice_size, settings, passwords, keeps_ocr,
-                        has_thumbnails, timezone);
+                        has_thumbnails, timezone, deleted);
     }
 
     /// Spill files aside.

@@ -13,6 +13,7 @@ enum class CullKey : char {
     copy = 'c',    ///< + the start of a fingerprint.
     entity = 'e',  ///< + an EntityKind and the entity's key.
     band = 'n',    ///< + a band's number and its bytes of a sketch.
+    ssdeep = 'z',  ///< + a block size and a piece of an ssdeep hash.
 };
 
 inline std::string make_key(CullKey kind, std::string_view rest = {}) {

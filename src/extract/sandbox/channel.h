@@ -67,6 +67,7 @@ struct ParseRequest {
     std::string source = {};
     bool is_in_message = false;
     uint64_t scanned = 0;
+    DeletedData deleted = {};
     OcrMode ocr = OcrMode::as_set;
     std::string timezone = local_zone().name();
     /// These are parsed in turn, instead of one item.
@@ -74,7 +75,7 @@ struct ParseRequest {
 
     auto members() {
         return std::tie(type, size, only_refines, name, charset, scope, slice.begin, slice.end, chosen,
-                        identity, source, is_in_message, scanned, ocr, timezone, records);
+                        identity, source, is_in_message, scanned, deleted, ocr, timezone, records);
     }
 };
 

@@ -142,6 +142,7 @@ ParseResult ParserProcess::parse(const Input& input, ParserSink& sink, OcrMode o
                 std::string(input.source),
                 input.is_in_message,
                 input.scanned,
+                input.deleted | needed_for(input.chosen),
                 ocr},
                input.content, sink);
 }

@@ -118,10 +118,10 @@ Outcome run_format(const ParseRequest& request, const Content& content, const Pa
         const std::string type = is_final ? request.type : formats.refine_type(content, request.type);
         events.type(type);
         if (request.only_refines) return {};
-        formats.read(
-            {content, type, request.name, request.charset, request.scope, request.slice, request.chosen,
-             request.identity, &settings, request.source, request.is_in_message, request.scanned},
-            events);
+        formats.read({content, type, request.name, request.charset, request.scope, request.slice,
+                      request.chosen, request.identity, &settings, request.source, request.is_in_message,
+                      request.scanned, request.deleted},
+                     events);
         return {};
     } catch (const OcrIsElsewhere&) {
         events.write_outcome(Event::needs_ocr, {});

@@ -46,6 +46,7 @@ struct Settings {
     uint64_t commit_seconds = 0;
     uint64_t segment_words = 0;
     extract::ExtractSettings extract;
+    DeletedData deleted;
     NativeSettings natives;
     extract::ThumbnailSettings thumbnails;
 
@@ -66,7 +67,7 @@ struct Settings {
             retry, tags, steering,
             inputs, timezone, include, exclude,
             batch_files, commit_seconds, segment_words, extract,
-            natives, thumbnails,
+            deleted, natives, thumbnails,
             json, terminal);
         // clang-format on
     }
