@@ -19,18 +19,15 @@ struct DeletedData {
     auto members() { return std::tie(carve, slack, ssdeep); }
 };
 
-/// The locators of slack and of carved files start at these, so asking for them changes no other child's id.
-constexpr uint64_t first_slack_locator = uint64_t{1} << 61;
-constexpr uint64_t first_carved_locator = uint64_t{1} << 62;
+/// These mark the locators of slack and of carved files, so that asking for them changes no other child's id.
+constexpr uint64_t slack_bit = uint64_t{1} << 59;
+constexpr uint64_t carved_bit = uint64_t{1} << 60;
 
 /// What a reader must look for to find these children again.
 inline DeletedData needed_for(std::span<const uint64_t> locators) {
-    DeletedData needed;
-    for (const uint64_t locator : locators) {
-        if (locator >= first_slack_locator)
-            (locator < first_carved_locator ? needed.slack : needed.carve) = true;
-    }
-    return needed;
+    uint64_t bits = 0;
+    for (const uint64_t locator : locators) bits |= locator;
+    return {.carve = (bits & carved_bit) != 0, .slack = (bits & slack_bit) != 0};
 }
 
 }  // namespace windrow::inline model
