@@ -2,6 +2,7 @@
 
 #include <string>
 #include <tuple>
+#include <vector>
 
 namespace windrow::inline model {
 
@@ -15,8 +16,10 @@ struct CullRules {
     /// The least share of shingles that near copies have in common, in percent.
     std::string similarity = "70";
     bool entities = false;
+    /// The custodians whose copies are kept before others', best first. Any later job may change it.
+    std::vector<std::string> priority = {};
 
-    auto members() { return std::tie(scope, bcc, date, near_duplicates, similarity, entities); }
+    auto members() { return std::tie(scope, bcc, date, near_duplicates, similarity, entities, priority); }
 };
 
 }  // namespace windrow::inline model

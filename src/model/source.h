@@ -56,10 +56,13 @@ struct SourceVersion {
     std::string timezone = {};
     /// What this job or an earlier one has asked for.
     DeletedData deleted = {};
+    /// Orders sources by the commit that first held them, and passes from each version to the next. It is 0
+    /// for a source that was indexed before this was recorded.
+    uint64_t arrival = 0;
 
     auto members() {
         return std::tie(generation, signature, custodian, slice_size, settings, passwords, keeps_ocr,
-                        has_thumbnails, timezone, deleted);
+                        has_thumbnails, timezone, deleted, arrival);
     }
 
     /// Spill files aside.

@@ -92,6 +92,7 @@ class Searcher {
     Hits fold(Hits hits) const;
 
     const index::Index& index() const { return index_; }
+    const QueryOptions& options() const { return options_; }
     const TimeZone& zone() const { return options_.zone; }
     Postings& postings() { return matcher_.postings(); }
     /// Bad terms are here too. They are an error only once they are run.

@@ -53,6 +53,7 @@ struct StoredEntry : JournalEntry {
         field(25, version.signature.times.modified);
         field(26, version.signature.times.created);
         field(27, version.signature.times.accessed);
+        field(28, version.arrival);
     }
 };
 
