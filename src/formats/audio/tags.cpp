@@ -9,8 +9,8 @@ namespace windrow::formats {
 void MediaTags::add(std::string_view key, std::string_view text) {
     const std::string name = to_lower(key);
     // A file's time of creation is a mere date, but the year of a song is also a word to search for.
-    if (name == "creation_time") return void(description_.add_date(text, true));
-    if (name == "date") description_.add_date(text, true);
+    if (name == "creation_time") return void(description_.add_date(Field::document_created, text));
+    if (name == "date") description_.add_date(Field::document_created, text);
     const bool is_author = name == "artist" || name == "author";
     description_.add(name == "title" ? Field::title : is_author ? Field::author : Field::body, text);
 }

@@ -35,7 +35,7 @@ void read_iptc(std::string_view bytes, Description& description) {
     } catch (const DamageError&) {
         // The data sets before the damage count.
     }
-    description.add_date(date + time, true);
+    description.add_date(Field::document_created, date + time);
 }
 
 void read_photoshop_resources(std::string_view bytes, Description& description) {

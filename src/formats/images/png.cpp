@@ -66,8 +66,8 @@ void read_text(std::string_view type, ByteReader in, Description& description, s
     if (keyword == "XML:com.adobe.xmp") return read_xmp(text, description);
     if (keyword.starts_with(profile))
         return read_raw_profile(keyword.substr(profile.size()), text, description);
-    if (keyword == "Creation Time" && description.add_date(text, true)) return;
-    if (keyword.starts_with("date:") && description.add_date(text, false)) return;
+    if (keyword == "Creation Time" && description.add_date(Field::document_created, text)) return;
+    if (keyword.starts_with("date:") && description.add_date(Field::date, text)) return;
     description.add(keyword == "Title"    ? Field::title
                     : keyword == "Author" ? Field::author
                                           : Field::body,

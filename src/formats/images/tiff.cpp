@@ -143,8 +143,9 @@ class TiffReader {
             return value(tag).empty() ? "" : extract::to_utf8("\xFF\xFE" + std::string(directory[tag]));
         };
 
-        description_.add_date(std::string(text(date_taken)).append(text(zone_taken)), true);
-        description_.add_date(text(date_changed), false);
+        description_.add_date(Field::document_created,
+                              std::string(text(date_taken)).append(text(zone_taken)));
+        description_.add_date(Field::document_modified, text(date_changed));
         if (!value(xmp).empty()) read_xmp(directory[xmp], description_);
         description_.add(Field::title, wide(windows_title));
         description_.add(Field::title, value(document_name));

@@ -7,6 +7,8 @@
 #include <climits>
 #include <memory>
 
+#include "model/field_table.h"
+
 namespace windrow::formats {
 namespace {
 
@@ -18,7 +20,6 @@ struct Property {
     /// Between spaces. Empty stands for all.
     std::string_view names;
     Field field;
-    bool is_of_creation = false;
 };
 
 constexpr std::string_view dublin_core = "http://purl.org/dc/elements/1.1/";
@@ -31,13 +32,13 @@ constexpr auto properties = std::to_array<Property>({
     {dublin_core, " creator ", Field::author},
     {dublin_core, " date ", Field::date},
     {dublin_core, " description subject rights publisher contributor coverage source ", Field::body},
-    {basic, " CreateDate ", Field::date, true},
-    {basic, " ModifyDate ", Field::date},
+    {basic, " CreateDate ", Field::document_created},
+    {basic, " ModifyDate ", Field::document_modified},
     {basic, " Label Nickname Owner UsageTerms ", Field::body},
-    {photoshop, " DateCreated ", Field::date, true},
+    {photoshop, " DateCreated ", Field::document_created},
     {photoshop, " Headline Instructions Credit Source CaptionWriter City State Country LayerText ",
      Field::body},
-    {exif, " DateTimeOriginal ", Field::date, true},
+    {exif, " DateTimeOriginal ", Field::document_created},
     {exif, " UserComment ", Field::body},
     {"http://ns.adobe.com/tiff/1.0/", " ImageDescription Make Model ", Field::body},
     {"http://ns.adobe.com/pdf/1.3/", " Keywords ", Field::body},
@@ -73,8 +74,8 @@ const Property* find_property(const xmlNs* space, const xmlChar* name) {
 void read_properties(const xmlNode* node, const Property* enclosing, Description& description) {
     for (; node != nullptr; node = node->next) {
         if (node->type == XML_TEXT_NODE && enclosing != nullptr) {
-            if (enclosing->field == Field::date) {
-                description.add_date(view(node->content), enclosing->is_of_creation);
+            if (built_in_info(enclosing->field).indexing == Indexing::date) {
+                description.add_date(enclosing->field, view(node->content));
             } else {
                 description.add(enclosing->field, view(node->content));
             }

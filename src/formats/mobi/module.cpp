@@ -45,7 +45,7 @@ void describe(const MOBIData* book, Sink& sink) {
     Description description;
     description.add(Field::title, adopt(mobi_meta_get_title(book)));
     description.add(Field::author, adopt(mobi_meta_get_author(book)));
-    description.add_date(adopt(mobi_meta_get_publishdate(book)), true);
+    description.add_date(Field::date, adopt(mobi_meta_get_publishdate(book)));
     for (const auto get :
          {mobi_meta_get_publisher, mobi_meta_get_imprint, mobi_meta_get_description, mobi_meta_get_isbn,
           mobi_meta_get_subject, mobi_meta_get_review, mobi_meta_get_contributor, mobi_meta_get_copyright})

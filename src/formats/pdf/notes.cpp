@@ -62,7 +62,8 @@ void read_metadata(const PdfDocument& document, Description& description) {
     document.trailer()["Info"].for_each_entry([&](std::string_view key, const Object& value) {
         if (!value.is_string()) return;
         if (key == "CreationDate" || key == "ModDate") {
-            description.add_date(value.text(), key == "CreationDate");
+            description.add_date(key == "ModDate" ? Field::document_modified : Field::document_created,
+                                 value.text());
         } else {
             description.add(key == "Title"    ? Field::title
                             : key == "Author" ? Field::author

@@ -3,11 +3,8 @@
 #include <array>
 
 #include "base/ascii.h"
-#include "base/local_zone.h"
-#include "base/time.h"
 #include "extract/charset/charset.h"
 #include "formats/builtin/mail/transfer_encoding.h"
-#include "formats/sdk/numbers.h"
 
 namespace windrow::formats {
 namespace {
@@ -29,23 +26,6 @@ constexpr auto prose_names = std::to_array<std::string_view>(
 
 bool is_among(std::string_view name, std::span<const std::string_view> names) {
     return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-/// An ISO 8601 date. One without a zone is in the local zone.
-std::optional<int64_t> parse_date(std::string_view text) {
-    constexpr size_t day_size = 10;
-    constexpr size_t second_size = 19;
-    const size_t zone = std::min(text.find_first_of("Z+-", day_size), text.size());
-    std::string local(text.substr(0, std::min(zone, second_size)));
-    if (local.size() == second_size) local += 'Z';
-    const std::optional<Period> period = parse_period(local);
-    if (!period) return std::nullopt;
-    const std::string_view offset = text.substr(zone);
-    if (offset.empty() && text.size() > day_size) return local_zone().to_utc(period->first);
-    if (offset.size() != 6) return period->first;
-    const int64_t minutes =
-        number_in<uint8_t>(offset.substr(1, 2)) * 60 + number_in<uint8_t>(offset.substr(4));
-    return period->first + (offset[0] == '-' ? 60 : -60) * minutes;
 }
 
 }  // namespace
@@ -236,7 +216,7 @@ void Prose::property(std::string_view name, std::string_view text) {
     } else if (is_among(key, author_names)) {
         if (authors_.emplace(text).second) value(Field::author, text);
     } else if (is_among(key, date_names)) {
-        date_ = std::max(date_, parse_date(text));
+        dates_.add(Field::date, parse_document_date(text));
     } else if (is_among(key, prose_names) || (key == "template" && !text.starts_with("Normal"))) {
         line(text);
     }
@@ -258,14 +238,12 @@ void Prose::give_base64(std::string_view name) {
 }
 
 void Prose::finish() {
-    constexpr int64_t year_1000 = -30'610'224'000;
-    constexpr int64_t year_10000 = 253'402'300'800;
     close_paragraphs();
     if (styles_.hides_text()) flag(flags::hidden);
     for (const std::string_view label : styles_.labels()) line(label);
     for (const std::string& text : postscripts_) line(text);
     if (body_is_open_) flush();
-    if (date_ && *date_ >= year_1000 && *date_ < year_10000) value(Field::date, format_utc(*date_));
+    for (const FieldValue& date : dates_.values(DocumentDates::OwnDate::latest)) value(date.field, date.text);
     for (const std::string_view flag : flags_) value(Field::flag, flag);
     flush();
 }

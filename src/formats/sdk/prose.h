@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/sdk/document_dates.h"
 #include "formats/sdk/paragraph_text.h"
 #include "formats/sdk/sheet_text.h"
 #include "formats/sdk/style_sheet.h"
@@ -61,6 +62,7 @@ class Prose {
     void add_markup(std::string_view markup);
 
     /// Takes an entry of any of the formats' lists of properties, and ignores those that are statistics.
+    /// The names `creator` and `date` mean what they do in Dublin Core, not in OpenDocument.
     void property(std::string_view name, std::string_view text);
     void flag(std::string_view flag) { flags_.insert(flag); }
 
@@ -128,7 +130,8 @@ class Prose {
     std::set<std::string> authors_;
     std::set<std::string_view> flags_;
     bool has_title_ = false;
-    std::optional<int64_t> date_;
+    bool has_editor_ = false;
+    DocumentDates dates_;
     std::string base64_;
     uint64_t children_ = 0;
     Outcome loss_;

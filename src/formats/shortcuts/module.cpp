@@ -40,7 +40,7 @@ void add_date(liblnk_file_t* link, Description& description) {
     uint64_t ticks = 0;
     liblnk_file_get_file_modification_time(link, &ticks, nullptr);
     const int64_t time = start_of_1601 + static_cast<int64_t>(ticks / ticks_a_second);
-    if (time > 0 && time < year_10000) description.add_date(format_utc(time), false);
+    if (time > 0 && time < year_10000) description.add_date(Field::date, format_utc(time));
 }
 
 void parse_shortcut(const Input& input, Sink& sink) {
