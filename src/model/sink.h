@@ -34,6 +34,8 @@ constexpr std::string_view slack = "slack";
 constexpr std::string_view ocr = "ocr";
 /// Its bytes say that it is a volume of a split set, and not the first.
 constexpr std::string_view later_volume = "later-volume";
+/// Its name ends as that of another type of file does.
+constexpr std::string_view wrong_extension = "wrong-extension";
 }  // namespace flags
 
 /// A value of Field::property: a fact that only some kinds of item have, such as a message's importance. The

@@ -30,6 +30,9 @@ class CatalogReader {
     Status status(uint32_t row) const;
     std::string type(uint32_t row) const { return string(dictionaries_[catalog::type], row); }
     std::string custodian(uint32_t row) const { return string(dictionaries_[catalog::custodian], row); }
+    /// As it is recorded: see places.h.
+    Bytes source(uint32_t row) const { return bytes(dictionaries_[catalog::source], row); }
+    Bytes path(uint32_t row) const { return bytes(strings_[catalog::path], row); }
     std::string meta(uint32_t row) const;
     std::string sketch(uint32_t row) const { return string(strings_[catalog::sketch], row); }
     /// As index/read/thumbnails.h describes them.

@@ -126,6 +126,39 @@ struct SideColumnRecord {
     auto members() { return std::tie(name, type, shards); }
 };
 
+/// A folder, S3 prefix or file that a job was given.
+struct Root {
+    std::string path;
+    /// What the collection's paths start with in place of `path`. A move does not change it.
+    std::string name = {};
+    std::string custodian = {};
+    std::string timezone = {};
+    /// No job named it: it is the common folder of sources that were indexed before roots were kept.
+    bool is_inferred = false;
+
+    auto members() { return std::tie(path, name, custodian, timezone, is_inferred); }
+};
+
+/// One `windrow move`.
+struct Move {
+    std::string from;
+    std::string to;
+
+    auto members() { return std::tie(from, to); }
+};
+
+/// Where the sources lie: see places.h.
+struct Places {
+    /// At their present paths, oldest first.
+    std::vector<Root> roots = {};
+    /// Oldest first.
+    std::vector<Move> moves = {};
+    /// False for an index whose jobs did not keep their roots.
+    bool has_roots = false;
+
+    auto members() { return std::tie(roots, moves, has_roots); }
+};
+
 struct Manifest {
     /// The job that wrote it. Each job's number is above all before.
     uint64_t generation = 0;
@@ -135,10 +168,11 @@ struct Manifest {
 
     /// Transaction carries these from one commit to the next.
     std::vector<SideColumnRecord> side_columns = {};
+    Places places = {};
     /// The version that it was read with. It is always written with the current one.
     uint64_t version = current_version(FileKind::manifest);
 
-    auto members() { return std::tie(generation, segments, schema, side_columns, version); }
+    auto members() { return std::tie(generation, segments, schema, side_columns, places, version); }
 
     /// Those of the segments and of the side columns.
     std::vector<StoredFile> files() const;

@@ -18,6 +18,8 @@ namespace windrow::index {
 
 class Tags;
 
+class CollectionPaths;
+
 /// One row of an item whose text is in several.
 struct TextPart {
     RowRef row;
@@ -42,6 +44,9 @@ class Index {
     const std::string& folder() const { return folder_.path(); }
     const Folder& storage() const { return folder_; }
     const Schema& schema() const { return schema_; }
+    const Places& places() const { return places_; }
+    /// Any thread may use the result.
+    const CollectionPaths& collection_paths() const;
     /// For the matcher's threads, and for code that checks or changes the stored files.
     const std::vector<Segment>& segments() const { return segments_; }
     uint32_t segment_count() const { return static_cast<uint32_t>(segments_.size()); }
@@ -130,6 +135,7 @@ class Index {
 
     Folder folder_;
     Schema schema_;
+    Places places_;
     std::vector<Segment> segments_;
     std::vector<SideColumn> side_columns_;
     uint64_t live_rows_ = 0;
@@ -138,6 +144,7 @@ class Index {
     std::map<uint32_t, std::string> readers_;
 
     mutable uint32_t last_segment_ = 0;
+    mutable std::shared_ptr<const CollectionPaths> collection_paths_;
     mutable std::shared_ptr<const Tags> tags_;
     mutable std::map<Field, bool> fields_with_terms_;
     /// Of the items in parts that have been asked for.

@@ -32,6 +32,11 @@ class Transaction {
     void begin(uint64_t job, const std::vector<std::string>& inputs, std::vector<std::string> others,
                const std::string& scratch_root);
 
+    /// The committed places, with the roots of any stopped jobs.
+    Places places_so_far() const;
+    /// Call after `begin`. Keeps the places for the job that takes over this one's work.
+    void note_places(const Places& places);
+
     /// Adds a side column to the next commit, in place of any with that name. Its files must be this job's.
     void put_side_column(SideColumnRecord column);
     void remove_side_column(std::string_view name);

@@ -22,7 +22,18 @@ inline extract::ExtractSettings prepare_extraction(const Settings& settings, con
     return extract;
 }
 
-enum class JobKind : uint8_t { index, ocr, reindex, migrate };
+enum class JobKind : uint8_t { index, ocr, reindex, migrate, move };
+
+struct MoveRequest {
+    std::string from;
+    std::string to;
+    /// A file with the same size and modification time is taken for the same without being read.
+    bool is_quick = false;
+    /// Files may be missing from the new place.
+    bool is_forced = false;
+
+    auto members() { return std::tie(from, to, is_quick, is_forced); }
+};
 
 /// What `windrow index`, `ocr`, `reindex` or `migrate` asks of its ranks. The paths are canonical. The inputs
 /// are sorted, and none lies within another.
@@ -37,14 +48,18 @@ struct JobRequest {
     bool migrates_all = false;
     /// For `windrow status`.
     std::vector<index::NamedValue> listed_settings = {};
+    /// For `windrow move`, which has no inputs.
+    MoveRequest move = {};
+    /// The inputs as they were given, with those that lie within others.
+    std::vector<std::string> roots = {};
 
     auto members() {
-        return std::tie(index, inputs, settings, ocr_query, kind, migrates_all, listed_settings);
+        return std::tie(index, inputs, settings, ocr_query, kind, migrates_all, listed_settings, move, roots);
     }
 
     /// The name of the command that starts such a job.
     std::string command() const {
-        return std::array{"index", "ocr", "reindex", "migrate"}.at(static_cast<size_t>(kind));
+        return std::array{"index", "ocr", "reindex", "migrate", "move"}.at(static_cast<size_t>(kind));
     }
 
     /// Whether a path is an input, or lies within one.

@@ -19,7 +19,10 @@ struct Rank {
     Workspace* workspace;
 
     /// Describes the index as the job has it so far, with the segments that are not committed yet.
-    index::Manifest manifest() const { return {state.generation, state.segments, request.settings.schema()}; }
+    index::Manifest manifest() const {
+        return {state.generation, state.segments, request.settings.schema(), state.side_columns,
+                state.places};
+    }
 };
 
 }  // namespace windrow::pipeline

@@ -30,10 +30,14 @@ struct JobState {
     std::vector<std::string> leftover_runs;
     /// What the ranks of killed jobs had in hand, sorted by id.
     std::vector<ItemInHand> in_hand_at_crash;
+    /// As they are committed.
+    std::vector<index::SideColumnRecord> side_columns;
+    /// With the roots of this job, and of the killed jobs whose work it takes over.
+    index::Places places;
 
     auto members() {
         return std::tie(generation, committed_generation, committed_segments, is_reindex, umask, scratch_root,
-                        segments, leftover_runs, in_hand_at_crash);
+                        segments, leftover_runs, in_hand_at_crash, side_columns, places);
     }
 
     std::string scratch() const;

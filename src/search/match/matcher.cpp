@@ -170,6 +170,7 @@ Plan Matcher::plan_in_fields(const Query& query) {
             [&](const Range&) { return Plan{.kind = Plan::Kind::range, .query = &query}; },
             [&](const Addresses& wanted) { return Plan::of(find_addresses(index_, wanted, check)); },
             [&](const Lookup& lookup) { return Plan::of(look_up(index_, lookup, check)); },
+            [&](const PathFilter&) { return Plan::of({}); },
             [&](const Family& family) { return Plan::of(families(family)); },
             [&](const AllOf&) { return Plan::all_of(plan_operands()); },
             [&](const AnyOf&) { return Plan::any_of(plan_operands()); },

@@ -20,7 +20,7 @@ struct Plan {
         range,
         /// Hits that are known already.
         list,
-        /// The items that pass a test, which only the calling thread may run.
+        /// The items that pass a test.
         test,
         all_of,
         any_of,
@@ -41,9 +41,12 @@ struct Plan {
     /// A range, phrase or proximity. For `placed`, its operand's.
     const Query* query = nullptr;
     std::shared_ptr<const Hits> list = {};
+    /// Only the calling thread may run it.
     std::function<bool(RowRef item)> test = {};
     /// False for a term or list that only narrows the hits.
     bool is_scored = true;
+    /// In place of `test`, for one that any thread may run: each cursor makes its own.
+    std::function<std::function<bool(RowRef item)>()> make_test = {};
 
     static Plan of(Hits hits);
     /// It points to the hits.

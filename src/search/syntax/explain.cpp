@@ -70,6 +70,7 @@ std::string explain(const Query& query, const Schema& schema, const TimeZone& zo
             [&](const Addresses& wanted) {
                 return label_of(wanted.fields, schema) + quoted_if_needed(wanted.text);
             },
+            [](const PathFilter& filter) { return filter.field + ':' + quoted_if_needed(filter.value); },
             [](const Lookup& lookup) { return lookup.field + ':' + quoted_if_needed(lookup.value); },
             [&](const AllOf&) { return joined(" AND "); },
             [&](const AnyOf&) { return joined(" OR "); },

@@ -73,6 +73,13 @@ struct Lookup {
     std::string value;
 };
 
+/// `path:`, `folder:` or `ext:`.
+struct PathFilter {
+    std::string field;
+    /// As it was written.
+    std::string value;
+};
+
 struct AllOf {
     std::vector<Query> operands;
 };
@@ -103,7 +110,8 @@ struct Family {
 };
 
 struct Query {
-    std::variant<Everything, Phrase, Range, Addresses, Lookup, AllOf, AnyOf, Not, Near, Family> node;
+    std::variant<Everything, Phrase, Range, Addresses, Lookup, PathFilter, AllOf, AnyOf, Not, Near, Family>
+        node;
 };
 
 /// Whether its matches have places in the text, as the operands of Near must.
