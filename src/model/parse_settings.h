@@ -39,8 +39,11 @@ struct ParseSettings {
     /// A program and its arguments, to which each item's text is shown.
     std::vector<std::string> annotator;
     Schema schema;
+    /// The canonical paths of the folders in which the job reads every file. A reader may leave part of its
+    /// work to another file only if that lies in one of these.
+    std::vector<std::string> whole_folders = {};
 
-    auto members() { return std::tie(ocr, converters, passwords, scratch, annotator, schema); }
+    auto members() { return std::tie(ocr, converters, passwords, scratch, annotator, schema, whole_folders); }
 };
 
 }  // namespace windrow::inline model
