@@ -59,10 +59,14 @@ struct SourceVersion {
     /// Orders sources by the commit that first held them, and passes from each version to the next. It is 0
     /// for a source that was indexed before this was recorded.
     uint64_t arrival = 0;
+    /// Empty unless it is read as a load file. Then the job's `date_order`.
+    std::string load_file = {};
+    /// Of a load file: when the job found it, in nanoseconds. A file of its production may change later.
+    int64_t found_at = 0;
 
     auto members() {
         return std::tie(generation, signature, custodian, slice_size, settings, passwords, keeps_ocr,
-                        has_thumbnails, timezone, deleted, arrival);
+                        has_thumbnails, timezone, deleted, arrival, load_file, found_at);
     }
 
     /// Spill files aside.

@@ -10,7 +10,6 @@
 #include "base/time.h"
 #include "base/utf8.h"
 #include "model/field_table.h"
-#include "model/meta.h"
 #include "model/schema.h"
 
 namespace windrow::extract {
@@ -135,8 +134,8 @@ void ItemText::note_meta(std::string_view text) {
     meta_size_ += text.size();
 }
 
-std::string ItemText::take_meta() {
-    if (meta_.empty()) return "{}";
+std::string ItemText::take_meta(const Meta& more) {
+    if (meta_.empty() && more.empty()) return "{}";
     Meta meta;
     meta.reserve(meta_.size());
     for (auto& [field, values] : meta_) {
@@ -149,6 +148,7 @@ std::string ItemText::take_meta() {
         meta.push_back({std::string(schema_.info(field).name), std::move(values), repeats});
     }
     meta_.clear();
+    meta.insert(meta.end(), more.begin(), more.end());
     JsonWriter json;
     write_meta(json, meta);
     return json.take();

@@ -10,6 +10,7 @@
 
 #include "analysis/addresses/password_filter.h"
 #include "model/document.h"
+#include "model/meta.h"
 
 namespace windrow::extract {
 
@@ -34,8 +35,8 @@ class ItemText {
     std::optional<DocumentHeader> end_part();
     void resume_body(const DocumentHeader& header);
 
-    /// The fields for Item::meta.
-    std::string take_meta();
+    /// The fields for Item::meta, and then `more`, which is not searched.
+    std::string take_meta(const Meta& more = {});
     /// The last part, which is at least number `part`, with the item's name added.
     std::string_view finish(std::string_view searchable_name, uint64_t part);
 

@@ -14,6 +14,8 @@
 
 namespace windrow::extract {
 
+class ProductionFolder;
+
 /// The buffers for the item in hand at one depth of nesting.
 struct WalkLevel {
     explicit WalkLevel(const ExtractSettings& settings)
@@ -37,6 +39,8 @@ struct WalkTools {
     Thumbnailer thumbnailer{settings.thumbnails, settings.parser, settings.formats};
     /// The identity and the type of the last ZIP of which this rank has read a slice.
     std::pair<std::string, std::string> sliced_zip = {};
+    /// Of the last load file of which this rank has read a row.
+    std::shared_ptr<ProductionFolder> production = {};
 
     WalkLevel& level(size_t number) {
         return number < levels.size() ? levels[number] : levels.emplace_back(settings);

@@ -40,12 +40,14 @@ struct WorkItem {
     ItemProgress progress = {};
     /// Then the content is the part's document.
     bool is_part = false;
+    /// Then it is a row of a load file, and the content is a packed ProducedDocument.
+    bool is_produced = false;
     /// Nothing if it has no bytes to parse. Its outcome says why.
     std::optional<Content> content = {};
     /// Of a top-level file: where a parser finds it, with the other volumes of its set beside it.
     std::string_view local_path = {};
 
-    /// A work unit knows the source and custodian, and the content goes beside these.
+    /// A work unit knows the source, and the content goes beside these.
     void tagged_fields(auto&& field) {
         field(1, item.id.value);
         field(2, item.parent.value);
@@ -74,6 +76,8 @@ struct WorkItem {
         field(25, times.created);
         field(26, times.accessed);
         field(27, values);
+        field(30, is_produced);
+        field(31, item.custodian);
     }
 };
 

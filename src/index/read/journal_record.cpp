@@ -54,6 +54,8 @@ struct StoredEntry : JournalEntry {
         field(26, version.signature.times.created);
         field(27, version.signature.times.accessed);
         field(28, version.arrival);
+        field(32, version.load_file);
+        field(33, version.found_at);
     }
 };
 

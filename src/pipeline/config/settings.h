@@ -41,6 +41,8 @@ struct Settings {
     std::string timezone;
     std::vector<std::string> include;
     std::vector<std::string> exclude;
+    std::vector<std::string> load_files;
+    std::string date_order;
 
     uint64_t batch_files = 0;
     uint64_t commit_seconds = 0;
@@ -65,7 +67,7 @@ struct Settings {
         return std::tie(
             ranks, memory, scratch, custodian, readers, passwords, strict, prune,
             retry, tags, steering,
-            inputs, timezone, include, exclude,
+            inputs, timezone, include, exclude, load_files, date_order,
             batch_files, commit_seconds, segment_words, extract,
             deleted, natives, thumbnails,
             json, terminal);
