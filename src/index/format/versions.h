@@ -27,6 +27,7 @@ enum class FileKind : uint8_t {
     native_journal,
     server_job,
     tags,
+    produced_volume,
 };
 
 /// The version that this release writes.
@@ -47,7 +48,8 @@ constexpr uint32_t current_version(FileKind kind) {
         case FileKind::native_list:
         case FileKind::native_journal:
         case FileKind::server_job:
-        case FileKind::tags: return 3;
+        case FileKind::tags:
+        case FileKind::produced_volume: return 3;
     }
     return 0;
 }
