@@ -130,7 +130,7 @@ void CatalogReader::prefetch_item(uint32_t row) const {
     for (const NumberColumn column :
          {locator, catalog::size, children, declared_children, declares_children, kind, catalog::status})
         prefetch(numbers_[column], row);
-    std::vector<const Strings*> columns = {&strings_[path], &strings_[catalog::meta]};
+    std::vector<const Strings*> columns = {&strings_[catalog::path], &strings_[catalog::meta]};
     for (const Strings& column : dictionaries_) columns.push_back(&column);
     if (is_format2_) {
         for (const Array& column : plain_relatives_) prefetch(column, row);
