@@ -85,15 +85,19 @@ std::vector<std::string> ListRow::cells() const {
     return all;
 }
 
-void for_each_list_row(const std::string& path, const std::function<void(const ListRow&)>& take) {
-    ListReader reader(path, take);
-    LineDecoder decoder({}, [&](std::string_view text) { reader.feed(text); });
+void for_each_chunk_of_file(const std::string& path, const std::function<void(std::string_view)>& take) {
     const File file = File::open_to_read(path);
     std::string buffer(size_t{256} << 10, '\0');
     for (ssize_t size = 0; (size = ::read(file.descriptor(), buffer.data(), buffer.size())) != 0;) {
         if (size < 0) throw SystemError("read", path);
-        decoder.feed({buffer.data(), static_cast<size_t>(size)});
+        take({buffer.data(), static_cast<size_t>(size)});
     }
+}
+
+void for_each_list_row(const std::string& path, const std::function<void(const ListRow&)>& take) {
+    ListReader reader(path, take);
+    LineDecoder decoder({}, [&](std::string_view text) { reader.feed(text); });
+    for_each_chunk_of_file(path, [&](std::string_view bytes) { decoder.feed(bytes); });
     decoder.finish();
     reader.read_rows(0);
 }

@@ -22,6 +22,9 @@ struct ListRow {
     std::vector<std::string> cells() const;
 };
 
+/// Streams the bytes of a file, which may be a pipe.
+void for_each_chunk_of_file(const std::string& path, const std::function<void(std::string_view)>& take);
+
 /// Streams the rows that hold anything, headings included. The file may be a pipe. Throws Error if it is not
 /// text, as a workbook is not.
 void for_each_list_row(const std::string& path, const std::function<void(const ListRow&)>& take);
