@@ -8,6 +8,7 @@
 #include "extract/identify/file_types.h"
 #include "extract/identify/identify.h"
 #include "extract/walk/visit.h"
+#include "model/parent_time.h"
 
 namespace windrow::extract {
 namespace {
@@ -16,6 +17,8 @@ WorkItem find_child(const WorkItem& parent, const Child& child) {
     const Item& item = parent.item;
     const Surroundings& around = parent.around;
     const Kind kind = kind_of_type(item.type);
+    FileTimes times = child.times;
+    if (times.modified == parent_time) times.modified = parent.times.modified;
     return {.item{.id = child_id(item.id, child.locator),
                   .parent = item.id,
                   .locator = child.locator,
@@ -29,7 +32,7 @@ WorkItem find_child(const WorkItem& parent, const Child& child) {
             .charset = child.charset,
             .declared_type = child.declared_type,
             .is_recovered = child.is_recovered,
-            .times = child.times,
+            .times = times,
             .values = child.values};
 }
 
