@@ -146,10 +146,10 @@ def test_a_migration_from_0_4_0_reads_just_what_has_changed_since(tmp_path):
     read = index.ranks_by_path(index.folder.glob("catalog/0005-*"))
     assert {path for path in read if "!" not in path} == {
         "inbox.mbox", "copy.mbox", "growers.csv", "encoded.eml", "large-sectors.img", "minutes.doc",
-        "store.pst",
+        "store.pst", "scan.png",
         # The job splits tables into records, and more texts now count as tables.
         "almanac.html", "ledger.txt", "tally.txt", "accounts.pdf"}
-    assert summary["files_unchanged"] == 1
+    assert summary["files_unchanged"] == 0
     assert sorted((item["sha256"], item["status"], item["custodian"]) for item in index.items()) == sorted(
         (item["sha256"], item["status"], item["custodian"]) for item in items_as_released(index))
     assert {query: index.paths(query) for query in HITS_IN_FORMATS} == HITS_IN_FORMATS

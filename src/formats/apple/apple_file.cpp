@@ -7,6 +7,7 @@
 #include "extract/identify/window.h"
 #include "formats/apple/apple.h"
 #include "formats/sdk/blob.h"
+#include "formats/sdk/timestamps.h"
 
 // AppleSingle and AppleDouble, as in RFC 1740: a list of numbered entries.
 namespace windrow::formats {
@@ -47,9 +48,11 @@ class AppleFileReader {
         const std::string name = mac_text(note(real_name));
         sink_.value(Field::title, name);
         sink_.value(Field::body, mac_text(note(comment)));
-        write_date();
+        const FileTimes times = read_times();
+        if (times.created != 0) sink_.value(Field::date, format_utc(times.created));
         if (entries_.contains(data_fork))
-            give({0, name.empty() ? "data" : name, name.empty()}, entries_[data_fork]);
+            give({.name = name.empty() ? "data" : name, .name_is_made_up = name.empty(), .times = times},
+                 entries_[data_fork]);
         if (!is_empty_fork(entries_[resource_fork]))
             give({0, "resource-fork", true}, entries_[resource_fork]);
         read_attributes();
@@ -74,12 +77,18 @@ class AppleFileReader {
 
     std::string_view note(Entry id) { return window_.first(entries_[id], largest_note); }
 
-    void write_date() {
+    FileTimes read_times() {
         constexpr int64_t start_of_2000 = 946'684'800;
         ByteReader in(note(dates));
-        if (in.rest().size() < 4) return;
-        const auto created = static_cast<int32_t>(take_32(in));
-        if (created != INT32_MIN) sink_.value(Field::date, format_utc(start_of_2000 + created));
+        const auto take_time = [&] {
+            const int32_t seconds = in.rest().size() < 4 ? INT32_MIN : static_cast<int32_t>(take_32(in));
+            // Many programs write zero for an unknown time.
+            return seconds == INT32_MIN || seconds == 0 ? 0 : if_set(start_of_2000 + seconds);
+        };
+        const int64_t created = take_time();
+        const int64_t modified = take_time();
+        take_time();  // That of its last backup.
+        return {modified, created, take_time()};
     }
 
     /// macOS writes a header and a map without resources for a file that has no fork.

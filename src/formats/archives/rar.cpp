@@ -30,9 +30,11 @@ class RarReader {
         if (archive_.outcome().ok()) sink_.declare_children(members.size());
         for (size_t index = 0; index < members.size(); ++index) {
             const RarMember& member = members[index];
-            sink_.begin_child({index + 1,
-                               member.name.empty() ? "member-" + std::to_string(index + 1) : member.name,
-                               member.name.empty()});
+            sink_.begin_child(
+                {.locator = index + 1,
+                 .name = member.name.empty() ? "member-" + std::to_string(index + 1) : member.name,
+                 .name_is_made_up = member.name.empty(),
+                 .times = member.times});
             const bool continues = is_compressed(member) && member.is_solid && index > 0;
             // What follows a failure in a solid run cannot be read either.
             const Outcome outcome = continues && !run_outcome_.ok() ? run_outcome_ : give_bytes(index);

@@ -19,6 +19,7 @@ struct RarMember {
     /// UTF-8.
     std::string name;
     uint64_t size = 0;
+    FileTimes times;
     std::optional<uint32_t> checksum;
     /// RAR 5's record of a BLAKE2 digest, as stored.
     std::string digest_record;

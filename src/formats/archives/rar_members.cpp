@@ -1,7 +1,10 @@
 #include "formats/archives/rar_members.h"
 
+#include <utility>
+
 #include "base/error.h"
 #include "extract/charset/charset.h"
+#include "formats/sdk/timestamps.h"
 
 namespace windrow::formats {
 namespace {
@@ -45,6 +48,32 @@ Outcome read_redirection(ByteReader fields) {
     return {Status::unsupported, words + extract::to_utf8(fields.counted())};
 }
 
+/// Four bits for each time say whether it follows, whether its second is odd, and how long its fraction is.
+void read_rar4_times(ByteReader fields, FileTimes& times) try {
+    enum : uint8_t { fraction_size = 3, odd_second = 4, is_present = 8 };
+    unsigned flags = fields.fixed<uint16_t>();
+    for (int64_t* time : {&times.modified, &times.created, &times.accessed}) {
+        const unsigned own = std::exchange(flags, flags << 4) >> 12 & 15;
+        if ((own & is_present) == 0) continue;
+        if (time != &times.modified) *time = from_dos_time(fields.fixed<uint32_t>());
+        if (*time != 0 && (own & odd_second) != 0) ++*time;
+        fields.take(own & fraction_size);
+    }
+} catch (const DamageError&) {
+    // The member can be read without them.
+}
+
+void read_rar5_times(ByteReader record, FileTimes& times) try {
+    const uint64_t flags = record.varint();
+    const bool is_unix_time = (flags & 1) != 0;
+    for (uint64_t bit = 1; int64_t * time : {&times.modified, &times.created, &times.accessed}) {
+        if ((flags & (bit <<= 1)) == 0) continue;
+        *time = is_unix_time ? if_set(record.fixed<uint32_t>()) : from_windows_time(record.fixed<uint64_t>());
+    }
+} catch (const DamageError&) {
+    // The member can be read without them.
+}
+
 }  // namespace
 
 RarMember read_rar4_member(ByteReader fields, uint16_t flags, uint64_t& packed_size) {
@@ -54,7 +83,8 @@ RarMember read_rar4_member(ByteReader fields, uint16_t flags, uint64_t& packed_s
         solid = 0x10,
         folder = 0xE0,
         large = 0x100,
-        salted = 0x400
+        salted = 0x400,
+        has_more_times = 0x1000
     };
     constexpr uint8_t posix = 3;
     constexpr uint8_t first_with_aes = 29;
@@ -62,7 +92,7 @@ RarMember read_rar4_member(ByteReader fields, uint16_t flags, uint64_t& packed_s
     member.size = fields.fixed<uint32_t>();
     const auto system = fields.fixed<uint8_t>();
     member.checksum = fields.fixed<uint32_t>();
-    fields.take(4);
+    member.times.modified = from_dos_time(fields.fixed<uint32_t>());
     member.version = fields.fixed<uint8_t>();
     member.method = fields.fixed<uint8_t>() - '0';
     const auto name_size = fields.fixed<uint16_t>();
@@ -83,6 +113,9 @@ RarMember read_rar4_member(ByteReader fields, uint16_t flags, uint64_t& packed_s
         if (member.version < first_with_aes)
             member.obstacle = {Status::encrypted, "the cipher of RAR 2 and older is not supported"};
     }
+    if ((flags & has_more_times) != 0) read_rar4_times(fields, member.times);
+    // On Unix, RAR stores the time of the last change of status there.
+    if (system == posix) member.times.created = 0;
     return member;
 }
 
@@ -103,20 +136,21 @@ RarLock read_rar5_lock(ByteReader fields, bool has_iv) {
 
 RarMember read_rar5_member(ByteReader fields, ByteReader extras) {
     enum : uint8_t { folder = 1, has_time = 2, has_checksum = 4, lacks_size = 8 };
-    enum : uint8_t { encryption = 1, digest = 2, redirection = 5 };
+    enum : uint8_t { encryption = 1, digest = 2, times = 3, redirection = 5 };
+    constexpr uint64_t posix = 1;
     RarMember member;
     const uint64_t flags = fields.varint();
     member.is_folder = (flags & folder) != 0;
     member.size = fields.varint();
     fields.varint();
-    if ((flags & has_time) != 0) fields.take(4);
+    if ((flags & has_time) != 0) member.times.modified = if_set(fields.fixed<uint32_t>());
     if ((flags & has_checksum) != 0) member.checksum = fields.fixed<uint32_t>();
     const uint64_t compression = fields.varint();
     member.version = 50 + (compression & 0x3F);
     member.is_solid = (compression & 0x40) != 0;
     member.method = compression >> 7 & 7;
     member.window_log = compression >> 10 & 15;
-    fields.varint();
+    const uint64_t system = fields.varint();
     member.name = extract::to_utf8(fields.counted());
     if ((member.version != 50 && member.method != 0) || (flags & lacks_size) != 0)
         member.obstacle = {Status::unsupported, "its compression method is not supported"};
@@ -127,7 +161,9 @@ RarMember read_rar5_member(ByteReader fields, ByteReader extras) {
         if (kind == encryption) member.lock = read_rar5_lock(record, true);
         if (kind == digest) append_counted(member.digest_record, bytes);
         if (kind == redirection) member.obstacle = read_redirection(record);
+        if (kind == times) read_rar5_times(record, member.times);
     }
+    if (system == posix) member.times.created = 0;
     if (member.lock && member.lock->disguises_checksum) member.digest_record.clear();
     return member;
 }

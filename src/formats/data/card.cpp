@@ -11,6 +11,7 @@
 #include "formats/data/calendar_time.h"
 #include "formats/data/content_lines.h"
 #include "formats/data/data.h"
+#include "formats/sdk/created_and_modified.h"
 #include "formats/sdk/loose_html.h"
 
 namespace windrow::formats {
@@ -56,6 +57,7 @@ class CardReader {
         }
         if (const std::optional<int64_t> start = start_ ? zones_.seconds_of(*start_) : std::nullopt)
             sink_.value(Field::date, format_utc(*start));
+        write_created_and_modified(dates_, sink_);
         sink_.value(Field::body, body_);
         files_.give(sink_);
         if (depth_ > 0 && !last_was_end_) throw Trouble(Status::partial, "the file is cut short");
@@ -74,7 +76,11 @@ class CardReader {
         if (component == "vevent" || component == "vtodo") in_zone_ = false;
         if (!component.empty()) in_alarm_ = component == "valarm" && line.name == "begin";
         if (in_zone_ && component != "vtimezone") zones_.add(line);
-        if (in_zone_ || !component.empty() || is_bookkeeping(line.name)) return;
+        if (in_zone_ || !component.empty()) return;
+        if (line.name == "created") dates_.add(Field::document_created, parse_document_date(line.value));
+        if (line.name == "last-modified" || line.name == "rev")
+            dates_.add(Field::document_modified, parse_document_date(line.value));
+        if (is_bookkeeping(line.name)) return;
         if (line.name == "dtstart" && !start_) start_ = line;
 
         const std::string_view value = line.value;
@@ -154,6 +160,7 @@ class CardReader {
 
     const Input& input_;
     Sink& sink_;
+    DocumentDates dates_;
     FoundFiles files_;
     std::string body_;
     TimeZones zones_;

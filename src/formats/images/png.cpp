@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -67,11 +68,21 @@ void read_text(std::string_view type, ByteReader in, Description& description, s
     if (keyword.starts_with(profile))
         return read_raw_profile(keyword.substr(profile.size()), text, description);
     if (keyword == "Creation Time" && description.add_date(Field::document_created, text)) return;
-    if (keyword.starts_with("date:") && description.add_date(Field::date, text)) return;
+    const Field date_field = keyword == "date:modify" ? Field::document_modified : Field::date;
+    if (keyword.starts_with("date:") && description.add_date(date_field, text)) return;
     description.add(keyword == "Title"    ? Field::title
                     : keyword == "Author" ? Field::author
                                           : Field::body,
                     text);
+}
+
+/// A year of two bytes, and then a byte each from the month to the second, in UTC.
+void read_time(std::string_view chunk, Description& description) {
+    if (chunk.size() != 7) return;
+    const auto at = [&](size_t place) { return unsigned{static_cast<uint8_t>(chunk[place])}; };
+    description.add_date(Field::document_modified,
+                         fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", at(0) << 8 | at(1), at(2), at(3),
+                                     at(4), at(5), at(6)));
 }
 
 Image::Page read_header(ByteReader in) {
@@ -95,6 +106,7 @@ void read_png(std::string_view bytes, Image& image) {
         const ByteReader chunk(in.take(size));
         if (type == "IHDR" && image.pages.empty()) image.pages.push_back(read_header(chunk));
         if (type == "fdAT") image.has_unread_frames = true;
+        if (type == "tIME") read_time(chunk.rest(), image.description);
         if (type == "eXIf") read_exif(chunk.rest(), image.description);
         if (type == "tEXt" || type == "zTXt" || type == "iTXt")
             read_text(type, chunk, image.description, room);

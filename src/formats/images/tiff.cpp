@@ -32,6 +32,7 @@ enum Tag : uint16_t {
     photoshop = 34377,
     exif_directory = 34665,
     date_taken = 36867,
+    zone_changed = 36880,
     zone_taken = 36881,
     user_comment = 37510,
     windows_title = 40091,
@@ -133,6 +134,17 @@ class TiffReader {
         return in.done() ? 0 : take(in, directory.entries.at(tag).element_size);
     }
 
+    /// EXIF keeps it in its own directory, apart from the date.
+    std::string_view zone_of_change(const Directory& directory) try {
+        constexpr size_t zone_size = 6;
+        const uint64_t exif = number(directory, exif_directory);
+        const std::string_view zone =
+            exif == 0 ? "" : read_directory(exif)[zone_changed].substr(0, zone_size);
+        return zone.substr(0, zone.find('\0'));
+    } catch (const DamageError&) {
+        return {};
+    }
+
     void describe(const Directory& directory) {
         const auto value = [&](Tag tag) {
             charge(directory[tag].size());
@@ -145,7 +157,9 @@ class TiffReader {
 
         description_.add_date(Field::document_created,
                               std::string(text(date_taken)).append(text(zone_taken)));
-        description_.add_date(Field::document_modified, text(date_changed));
+        if (!text(date_changed).empty())
+            description_.add_date(Field::document_modified,
+                                  std::string(text(date_changed)).append(zone_of_change(directory)));
         if (!value(xmp).empty()) read_xmp(directory[xmp], description_);
         description_.add(Field::title, wide(windows_title));
         description_.add(Field::title, value(document_name));

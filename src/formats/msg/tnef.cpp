@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "base/bytes.h"
+#include "base/local_zone.h"
 #include "formats/outlook/formats.h"
 #include "formats/outlook/item.h"
 
@@ -16,8 +17,12 @@ enum class Attribute : uint16_t {
     date_received = 0x8006,
     message_class = 0x8008,
     body = 0x800C,
+    priority = 0x800D,
     attachment_data = 0x800F,
     attachment_title = 0x8010,
+    attachment_created = 0x8012,
+    attachment_modified = 0x8013,
+    date_modified = 0x8020,
     attachment_start = 0x9002,
     message_properties = 0x9003,
     recipients = 0x9004,
@@ -49,16 +54,23 @@ size_t fixed_size(uint16_t type) {
     }
 }
 
-/// The attribute has no zone, so it is taken as UTC.
-std::string as_file_time(std::string_view attribute) {
+/// The attribute has no zone.
+std::string as_file_time(std::string_view attribute, const TimeZone& zone) {
     ByteReader in(attribute);
-    std::tm utc{};
-    for (int* field : {&utc.tm_year, &utc.tm_mon, &utc.tm_mday, &utc.tm_hour, &utc.tm_min, &utc.tm_sec})
+    std::tm clock{};
+    for (int* field :
+         {&clock.tm_year, &clock.tm_mon, &clock.tm_mday, &clock.tm_hour, &clock.tm_min, &clock.tm_sec})
         *field = in.fixed<uint16_t>();
-    utc.tm_year -= 1900;
-    utc.tm_mon -= 1;
+    clock.tm_year -= 1900;
+    clock.tm_mon -= 1;
+    const int64_t seconds = zone.to_utc(::timegm(&clock));
     return std::string(
-        bytes_of(static_cast<uint64_t>(::timegm(&utc) + seconds_from_1601_to_1970) * ticks_per_second));
+        bytes_of(static_cast<uint64_t>(seconds + seconds_from_1601_to_1970) * ticks_per_second));
+}
+
+/// The attribute has the name that Microsoft Mail had for a plain message.
+std::string_view modern_class(std::string_view attribute) {
+    return attribute.starts_with("IPM.Microsoft Mail.Note") ? "IPM.Note" : attribute;
 }
 
 class TnefReader {
@@ -113,12 +125,18 @@ class TnefReader {
         switch (attribute) {
             case Attribute::from: return read_author(in);
             case Attribute::subject: return fill(properties, tags::subject, bytes);
-            case Attribute::message_class: return fill(properties, tags::message_class, bytes);
+            case Attribute::message_class: return fill(properties, tags::message_class, modern_class(bytes));
             case Attribute::body: return fill(properties, tags::body, bytes);
-            case Attribute::date_sent:
-                return fill(properties, tags::submit_time, as_file_time(bytes), types::time);
-            case Attribute::date_received:
-                return fill(properties, tags::delivery_time, as_file_time(bytes), types::time);
+            case Attribute::date_sent: return fill_time(properties, tags::submit_time, bytes);
+            case Attribute::date_received: return fill_time(properties, tags::delivery_time, bytes);
+            case Attribute::date_modified: return fill_time(properties, tags::modification_time, bytes);
+            case Attribute::attachment_created:
+                return fill_time(attachment().properties, tags::creation_time, bytes);
+            case Attribute::attachment_modified:
+                return fill_time(attachment().properties, tags::modification_time, bytes);
+            case Attribute::priority:
+                // It runs from 1 for high to 3 for low.
+                return fill(properties, tags::importance, bytes_of(3 - in.fixed<uint16_t>()), types::integer);
             case Attribute::code_page: return fill(properties, tags::code_page, in.take(4), types::integer);
             case Attribute::attachment_title:
                 return fill(attachment().properties, tags::short_file_name, bytes);
@@ -139,6 +157,11 @@ class TnefReader {
     void fill(Properties& properties, Tag tag, std::string_view bytes, uint16_t type = types::narrow_string) {
         budget_.spend(bytes.size());
         if (!properties.has(tag)) properties.set(tag, type, std::string(bytes));
+    }
+
+    /// An embedded message's times become part of its bytes, which must not depend on a job's zone.
+    void fill_time(Properties& properties, Tag tag, std::string_view bytes) {
+        fill(properties, tag, as_file_time(bytes, depth_ == 0 ? local_zone() : TimeZone()), types::time);
     }
 
     void read_author(ByteReader& in) {

@@ -9,6 +9,7 @@
 #include "formats/ole/binary.h"
 #include "formats/ole/crypto.h"
 #include "formats/ole/formats.h"
+#include "formats/sdk/timestamps.h"
 
 namespace windrow::formats::ole {
 namespace {
@@ -64,13 +65,10 @@ class Properties {
     }
 
     std::string date(uint32_t id) const {
-        constexpr int64_t seconds_before_1970 = 11'644'473'600;
-        constexpr int64_t year_10000 = 253'402'300'800;
         const std::string_view value = find(id);
         if (value.size() < 12 || at<uint16_t>(value, 0) != file_time) return {};
-        const int64_t seconds =
-            static_cast<int64_t>(at<uint64_t>(value, 4) / 10'000'000) - seconds_before_1970;
-        return seconds > 0 && seconds < year_10000 ? format_utc(seconds) : "";
+        const int64_t seconds = from_windows_time(at<uint64_t>(value, 4));
+        return seconds > 0 ? format_utc(seconds) : "";
     }
 
     const std::map<uint32_t, std::string_view>& values() const { return values_; }
@@ -124,9 +122,10 @@ std::string read_summary(const Storage& root, Findings& findings) {
     findings.value(Field::title, summary.text(title));
     findings.value(Field::subject, summary.text(subject));
     findings.value(Field::author, summary.text(author));
-    if (summary.text(last_author) != summary.text(author))
-        findings.value(Field::author, summary.text(last_author));
+    findings.value(Field::editor, summary.text(last_author));
     findings.value(Field::date, summary.date(summary.date(saved).empty() ? created : saved));
+    findings.value(Field::document_created, summary.date(created));
+    findings.value(Field::document_modified, summary.date(saved));
     for (const SummaryId id : {keywords, comments}) add(summary.text(id));
 
     findings.attempt([&] {

@@ -7,6 +7,7 @@
 
 #include "base/ascii.h"
 #include "base/bytes.h"
+#include "base/parsing.h"
 #include "base/time.h"
 #include "extract/identify/mail_syntax.h"
 #include "extract/identify/text_types.h"
@@ -54,6 +55,7 @@ const TagsByField text_tags = {
 
 const TagsByField time_tags = {
     {"MessageSentTime", tags::submit_time}, {"MessageReceivedTime", tags::delivery_time},
+    {"MessageModDate", tags::modification_time}, {"NoteModDate", tags::modification_time},
     {"CalendarEventStartTime", 0x02820D}, {"CalendarEventEndTime", 0x02820E},
     {"TaskStartDateTime", 0x038104}, {"TaskDueDateTime", 0x038105}, {"TaskCompletedDateTime", 0x03810F},
     {"NoteCreationDate", tags::creation_time}, {"ContactBirthday", 0x3A42}, {"ContactAnniversary", 0x3A41},
@@ -130,7 +132,9 @@ class Converter {
         const size_t copy = name.find("Copy");
         const std::string label = name.substr(copy == npos ? 0 : copy + 4);
         if (copy != npos) name.erase(copy, 4);
-        if (add_text(name, field.text) || add_people(name, field) || add_files(name, field)) return;
+        if (add_state(name, trim(field.text)) || add_text(name, field.text) || add_people(name, field) ||
+            add_files(name, field))
+            return;
         const bool is_category = name.ends_with("CategoryList");
         std::vector<std::string> texts;
         collect_texts(field, texts);
@@ -139,6 +143,27 @@ class Converter {
 
     void add_to_list(std::string_view label, std::string text) {
         lists_[properties_.tag_for_name(public_strings_set, label)].push_back(std::move(text));
+    }
+
+    /// A yes is written as "1", "1E0" or "true". Priorities run from 1 for the highest to 5.
+    bool add_state(std::string_view name, std::string_view text) {
+        const auto set_number = [&](Tag tag, int64_t number) {
+            properties_.set(tag, types::integer, std::string(bytes_of(number)));
+        };
+        if (text.empty()) return false;
+        const int number = text == "true" ? 1 : number_in<int>(text);
+        if (name == "MessageGetIsRead") {
+            set_number(tags::message_flags, number > 0 ? read_flag : 0);
+        } else if (name == "MessageGetPriority" && number > 0) {
+            set_number(tags::importance, number < 3 ? 2 : number == 3 ? 1 : 0);
+        } else if (name == "MessageGetFlagStatus" && number > 0) {
+            set_number(tags::flag_status, number);
+        } else if (name == "MessageThreadIndex") {
+            properties_.set(tags::conversation_index, types::binary, decode_base64(text));
+        } else {
+            return false;
+        }
+        return true;
     }
 
     bool add_text(std::string_view name, const std::string& text) {

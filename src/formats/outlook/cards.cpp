@@ -78,13 +78,12 @@ class CardWriter {
 
     std::string write_calendar(const std::string& component) {
         constexpr Tag search_key = 0x300B;
-        constexpr Tag change_time = 0x3008;
         add_line("BEGIN:VCALENDAR");
         add_line("VERSION:2.0");
         add_line("PRODID:-//Windrow//EN");
         add_line("BEGIN:" + component);
         add_text("UID", to_base64(properties_.bytes(search_key)));
-        add_time("DTSTAMP", {change_time, tags::creation_time, tags::submit_time});
+        add_time("DTSTAMP", {tags::modification_time, tags::creation_time, tags::submit_time});
         add_text("SUMMARY", message_.subject());
         if (component == "VEVENT") {
             add_time("DTSTART", {0x02820D, 0x0060, 0x088516});

@@ -1,6 +1,7 @@
 #include "formats/outlook/headers.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/ascii.h"
@@ -16,7 +17,9 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
-constexpr Tag importance = 0x0017;
+constexpr Tag wants_delivery_receipt = 0x0023;
+constexpr Tag wants_read_receipt = 0x0029;
+constexpr Tag sensitivity = 0x0036;
 constexpr Tag reply_recipients = 0x004F;
 constexpr Tag topic = 0x0070;
 constexpr Tag transport_headers = 0x007D;
@@ -77,7 +80,7 @@ class HeaderWriter {
 
     std::string write() {
         add_people();
-        add_date();
+        add_dates();
         const std::string subject = message_.subject();
         add("Subject", text_header("Subject", subject));
         if (const std::string text = properties_.text(topic); !subject.ends_with(text))
@@ -89,8 +92,7 @@ class HeaderWriter {
         for (const std::string& category : properties_.texts(tags::categories))
             categories.append(categories.empty() ? "" : ", ").append(category);
         add("Keywords", text_header("Keywords", categories));
-        if (const int64_t level = properties_.number(importance).value_or(1); level != 1)
-            add("Importance", raw_header("Importance", level == 0 ? "low" : "high"));
+        add_properties();
         add("X-Message-Class", text_header("X-Message-Class", properties_.text(tags::message_class)));
         for (const std::string& field : other_fields(message_))
             lines_ += text_header(other_field_header, field);
@@ -107,18 +109,69 @@ class HeaderWriter {
     void add(std::string_view name, const std::string& lines) {
         if (lines.empty()) return;
         lines_ += lines;
+        drop_received(name);
+    }
+
+    void drop_received(std::string_view name) {
         std::erase_if(received_,
                       [&](const Header& header) { return equal_ignoring_case(header.name, name); });
     }
 
     std::string received(std::string_view name) const { return values_of(received_, name); }
 
-    void add_date() {
-        std::optional<int64_t> time = properties_.time(tags::submit_time);
-        if (!time && !received("Date").empty()) return;
-        if (!time) time = properties_.time(tags::delivery_time);
-        if (!time) time = properties_.time(tags::creation_time);
-        if (time) add("Date", date_header(*time));
+    void add_raw(std::string_view name, std::string_view value) { add(name, raw_header(name, value)); }
+
+    /// Notes, contacts and calendar items need not be sent, and are then dated by their creation.
+    bool is_kept_unsent() const {
+        return std::ranges::any_of(std::array{"IPM.StickyNote", "IPM.Contact", "IPM.DistList",
+                                              "IPM.Appointment", "IPM.Task", "IPM.Activity"},
+                                   [&](std::string_view base_class) { return message_.is_a(base_class); });
+    }
+
+    void add_dates() {
+        std::optional<int64_t> date = properties_.time(tags::submit_time);
+        if (!date && received("Date").empty() && is_kept_unsent())
+            date = properties_.time(tags::creation_time);
+        if (date) add_raw("Date", mail_date(*date));
+        if (const auto time = properties_.time(tags::delivery_time))
+            add_raw("Delivery-Date", mail_date(*time));
+    }
+
+    /// For a property whose number is a place among `words`.
+    void add_choice(std::string_view name, Tag tag, std::initializer_list<std::string_view> words) {
+        const int64_t place = properties_.number(tag).value_or(-1);
+        if (place >= 0 && place < std::ssize(words)) add_raw(name, std::data(words)[place]);
+    }
+
+    /// Each has the header that mail programs use for it, so that the mail reader finds it.
+    void add_properties() {
+        add_choice("Importance", tags::importance, {"low", "normal", "high"});
+        add_choice("Sensitivity", sensitivity, {"Normal", "Personal", "Private", "Company-Confidential"});
+        add_thread_index();
+        if (const std::optional<int64_t> flags = properties_.number(tags::message_flags)) {
+            add_raw("Status", (*flags & read_flag) != 0 ? "RO" : "O");
+            drop_received("X-Mozilla-Status");
+        }
+        if (properties_.number(tags::flag_status).value_or(0) != 0) add_raw("X-Status", "F");
+        add_receipt_request("Disposition-Notification-To", wants_read_receipt);
+        add_receipt_request("Return-Receipt-To", wants_delivery_receipt);
+    }
+
+    /// It grows with each reply, and a line of mail has a limit.
+    void add_thread_index() {
+        constexpr size_t bytes_per_line = 45;
+        const std::string_view index = properties_.bytes(tags::conversation_index);
+        std::string words;
+        for (size_t at = 0; at < index.size(); at += bytes_per_line)
+            words += to_base64(index.substr(at, bytes_per_line)) + ' ';
+        add_raw("Thread-Index", words);
+    }
+
+    void add_receipt_request(std::string_view name, Tag tag) {
+        if ((properties_.number(tag).value_or(0) & 0xFF) == 0 || !received(name).empty()) return;
+        const std::string lines = address_header(name, {addresses_.author_of(message_)});
+        // A draft may have no author yet.
+        lines.empty() ? add_raw(name, "<>") : add(name, lines);
     }
 
     void add_people() {

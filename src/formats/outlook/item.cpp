@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/ascii.h"
+#include "base/time.h"
 #include "extract/identify/file_types.h"
 #include "extract/identify/mail_syntax.h"
 #include "formats/outlook/cards.h"
@@ -32,6 +33,7 @@ struct Enclosure {
     std::string_view stored = {};
     std::string made = {};
     Outcome outcome = {};
+    FileTimes times = {};
 
     std::string_view bytes() const { return made.empty() ? stored : made; }
 };
@@ -49,9 +51,15 @@ std::string safe_type(const std::string& stated) {
     return type;
 }
 
+std::string date_parameter(std::string_view name, int64_t seconds) {
+    return seconds == 0 ? "" : parameter(name, mail_date(seconds));
+}
+
 MimePart part_for(const Enclosure& file) {
     const std::string headers = "Content-Type: " + file.type + "\r\nContent-Disposition: attachment" +
-                                (file.name.empty() ? "" : parameter("filename", file.name)) + "\r\n" +
+                                (file.name.empty() ? "" : parameter("filename", file.name)) +
+                                date_parameter("creation-date", file.times.created) +
+                                date_parameter("modification-date", file.times.modified) + "\r\n" +
                                 raw_header("Content-ID", file.id.empty() ? "" : '<' + file.id + '>') +
                                 text_header("X-Windrow-Damage", file.outcome.reason);
     if (file.type == extract::types::mail) return {headers + "\r\n" + file.made};
@@ -112,15 +120,22 @@ class Item {
         Input as_mail = input;
         as_mail.content = Content(mail);
         as_mail.type = extract::types::mail;
-        as_mail.charset = {};
+        as_mail.name = as_mail.charset = {};
         attempt(outcome_, [&] { parse_as_typed(as_mail, sink); });
         if (const std::string name = message_.properties.first_text({last_modifier}); !name.empty())
             sink.value(Field::header, "Last-Modified-By: " + name);
+        const FileTimes times = message_.properties.file_times();
+        if (times.created != 0) sink.value(Field::document_created, format_utc(times.created));
+        if (times.modified != 0) sink.value(Field::document_modified, format_utc(times.modified));
         // Above those of any children that the bodies hold.
         constexpr uint64_t first_locator = uint64_t{1} << 48;
         for (size_t number = 1; const Enclosure& file : files_) {
             const std::string name = file.name.empty() ? "attachment-" + std::to_string(number) : file.name;
-            sink.begin_child({first_locator + number++, name, file.name.empty(), {}, file.type});
+            sink.begin_child({.locator = first_locator + number++,
+                              .name = name,
+                              .name_is_made_up = file.name.empty(),
+                              .declared_type = file.type,
+                              .times = file.times});
             sink.child_bytes(file.bytes());
             sink.end_child(file.outcome);
         }
@@ -171,7 +186,8 @@ class Item {
                        .type = safe_type(properties.text(media_type)),
                        .id = properties.text(content_id),
                        .stored = properties.bytes(tags::attachment_data),
-                       .outcome = attachment.outcome};
+                       .outcome = attachment.outcome,
+                       .times = properties.file_times()};
         std::erase_if(file.id, [](char c) { return c == '<' || c == '>'; });
         if (attachment.message) return add_embedded(*attachment.message, std::move(file));
         if (file.stored.empty() && file.outcome.ok()) {
@@ -225,6 +241,7 @@ void give_as_child(const Message& message, AddressBook& addresses, Child child, 
     Item item(message, addresses, true);
     child.name += item.suffix();
     child.declared_type = item.type();
+    child.times = message.properties.file_times();
     sink.begin_child(child);
     sink.end_child(item.write([&](std::string_view bytes) { sink.child_bytes(bytes); }));
 }

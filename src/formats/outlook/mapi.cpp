@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "base/quantity.h"
 #include "extract/charset/charset.h"
+#include "formats/sdk/timestamps.h"
 
 namespace windrow::formats::mapi {
 namespace {
@@ -198,6 +199,11 @@ std::optional<int64_t> Properties::time(Tag tag) const {
     constexpr int64_t year_1602 = -11'612'937'600;
     const int64_t seconds = number(tag).value_or(0) / ticks_per_second - seconds_from_1601_to_1970;
     return seconds >= year_1602 && seconds < year_4500 ? std::optional(seconds) : std::nullopt;
+}
+
+FileTimes Properties::file_times() const {
+    return {.modified = if_set(time(tags::modification_time).value_or(0)),
+            .created = if_set(time(tags::creation_time).value_or(0))};
 }
 
 std::vector<std::string> Properties::texts(Tag tag) const {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "model/file_times.h"
 #include "model/status.h"
 
 // What PST, OST, MSG and TNEF all hold: MAPI messages. [MS-OXPROPS] lists the properties.
@@ -21,15 +22,20 @@ using Tag = uint32_t;
 
 namespace tags {
 constexpr Tag none = 0;
+constexpr Tag importance = 0x0017;
 constexpr Tag message_class = 0x001A;
 constexpr Tag subject = 0x0037;
 constexpr Tag submit_time = 0x0039;
+constexpr Tag conversation_index = 0x0071;
 constexpr Tag delivery_time = 0x0E06;
+constexpr Tag message_flags = 0x0E07;
 constexpr Tag body = 0x1000;
 constexpr Tag rtf_body = 0x1009;
 constexpr Tag html_body = 0x1013;
+constexpr Tag flag_status = 0x1090;
 constexpr Tag display_name = 0x3001;
 constexpr Tag creation_time = 0x3007;
+constexpr Tag modification_time = 0x3008;
 constexpr Tag attachment_data = 0x3701;
 constexpr Tag short_file_name = 0x3704;
 constexpr Tag attachment_method = 0x3705;
@@ -59,6 +65,8 @@ constexpr uint16_t multiple = 0x1000;
 }  // namespace types
 
 constexpr uint16_t first_named_id = 0x8000;
+/// The bit of tags::message_flags.
+constexpr int64_t read_flag = 1;
 constexpr int64_t embedded_message_method = 5;
 constexpr int64_t seconds_from_1601_to_1970 = 11'644'473'600;
 constexpr int64_t ticks_per_second = 10'000'000;
@@ -97,6 +105,8 @@ class Properties {
     std::optional<int64_t> number(Tag tag) const;
     /// Seconds since 1970.
     std::optional<int64_t> time(Tag tag) const;
+    /// When the item or attachment was created and last changed.
+    FileTimes file_times() const;
     std::vector<std::string> texts(Tag tag) const;
     std::string text(Tag tag) const;
     /// The first that is not blank, trimmed.

@@ -164,12 +164,12 @@ std::string address_header(std::string_view name, const std::vector<Mailbox>& ma
     return fold(name, list);
 }
 
-std::string date_header(int64_t seconds) {
+std::string mail_date(int64_t seconds) {
     constexpr std::string_view days = "SunMonTueWedThuFriSat";
     constexpr std::string_view months = "JanFebMarAprMayJunJulAugSepOctNovDec";
     std::tm utc{};
     ::gmtime_r(&seconds, &utc);
-    return fmt::format("Date: {}, {:02} {} {} {:02}:{:02}:{:02} +0000\r\n", days.substr(3 * utc.tm_wday, 3),
+    return fmt::format("{}, {:02} {} {} {:02}:{:02}:{:02} +0000", days.substr(3 * utc.tm_wday, 3),
                        utc.tm_mday, months.substr(3 * utc.tm_mon, 3), utc.tm_year + 1900, utc.tm_hour,
                        utc.tm_min, utc.tm_sec);
 }

@@ -18,7 +18,9 @@ std::string text_header(std::string_view name, std::string_view utf8);
 /// For a value that already has the syntax of its header.
 std::string raw_header(std::string_view name, std::string_view utf8);
 std::string address_header(std::string_view name, const std::vector<Mailbox>& mailboxes);
-std::string date_header(int64_t seconds);
+
+/// Such as "Mon, 01 Jan 2001 12:00:00 +0000".
+std::string mail_date(int64_t seconds);
 
 /// Such as `; filename="a.txt"`, in the form of RFC 2231 if need be.
 std::string parameter(std::string_view name, std::string_view utf8);

@@ -5,6 +5,7 @@
 #include "formats/builtin/mail/transfer_encoding.h"
 #include "formats/builtin/text/html.h"
 #include "formats/packages/formats.h"
+#include "formats/sdk/created_and_modified.h"
 
 namespace windrow::formats {
 namespace {
@@ -22,7 +23,19 @@ struct Contents {
     std::vector<Part*> pages;
     /// The URLs of chapters that name no part.
     std::vector<std::string> unresolved;
+    /// When its files were made and changed. The book's own date is that of its publication.
+    DocumentDates dates;
 };
+
+/// EPUB 2 gives a date an event, and EPUB 3 has a meta element for each.
+std::optional<Field> date_field_of(const Element& element) {
+    const std::string_view kind = element.name == "date"   ? element["event"]
+                                  : element.name == "meta" ? element["property"]
+                                                           : "";
+    if (kind == "creation" || kind == "dcterms:created") return Field::document_created;
+    if (kind == "modification" || kind == "dcterms:modified") return Field::document_modified;
+    return std::nullopt;
+}
 
 /// Reads the package document: the book's properties, its files and their order.
 class PublicationReader : public XmlReader {
@@ -32,7 +45,8 @@ class PublicationReader : public XmlReader {
 
   private:
     void start(const Element& element) override {
-        in_property_ = element.is_in("purl.org/dc/");
+        date_field_ = date_field_of(element);
+        in_property_ = element.is_in("purl.org/dc/") || date_field_;
         if (element.name == "itemref") {
             const auto page = pages_by_id_.find(element.text("idref"));
             if (page != pages_by_id_.end()) contents_.spine.push_back(page->second);
@@ -58,7 +72,9 @@ class PublicationReader : public XmlReader {
     }
 
     void end(std::string_view name) override {
-        if (std::exchange(in_property_, false)) package_.prose.property(name, std::exchange(property_, {}));
+        if (!std::exchange(in_property_, false)) return;
+        if (date_field_) contents_.dates.add(*date_field_, parse_document_date(trim(property_)));
+        package_.prose.property(name, std::exchange(property_, {}));
     }
 
     Package& package_;
@@ -68,6 +84,7 @@ class PublicationReader : public XmlReader {
     std::map<std::string, Part*> pages_by_id_;
     std::map<std::string, std::string> missing_by_id_;
     bool in_property_ = false;
+    std::optional<Field> date_field_;
     std::string property_;
 };
 
@@ -128,6 +145,7 @@ void parse_epub(const Input& input, Sink& sink) {
     }
     contents.spine.insert(contents.spine.end(), contents.pages.begin(), contents.pages.end());
     package.prose.interrupt();
+    write_created_and_modified(contents.dates, sink);
     FoundFiles files;
     for (Part* page : contents.spine) {
         if (page->is_used) continue;

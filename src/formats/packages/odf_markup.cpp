@@ -8,6 +8,7 @@
 #include "formats/packages/styles.h"
 #include "formats/sdk/field_code.h"
 #include "formats/sdk/numbers.h"
+#include "formats/sdk/odf_property.h"
 
 namespace windrow::formats {
 namespace {
@@ -355,7 +356,8 @@ class OpenDocumentReader : public XmlReader {
             case Role::row: return prose_.end_row();
             case Role::sheet_row: return sheets_.end_row();
             case Role::master_page: in_master_page_ = false; return;
-            case Role::property: return prose_.property(name, std::exchange(gathered_, {}));
+            case Role::property:
+                return prose_.property(from_odf_property(name), std::exchange(gathered_, {}));
             case Role::base64: return prose_.give_base64({});
             default: break;
         }

@@ -26,6 +26,13 @@ Outcome copy_stream(const Object& stream, Sink& sink) {
     return {has_bytes ? Status::partial : Status::corrupt, "its stream in the PDF is damaged"};
 }
 
+FileTimes times_of(const Object& stream) {
+    const auto time_of = [&](const char* key) {
+        return parse_document_date(stream["Params"][key].text()).value_or(0);
+    };
+    return {.modified = time_of("ModDate"), .created = time_of("CreationDate")};
+}
+
 }  // namespace
 
 void Attachments::add(const Object& specifications, Description& notes) {
@@ -61,8 +68,10 @@ bool Attachments::write(Sink& sink) {
     for (const Attachment& attachment : std::exchange(waiting_, {})) {
         ++count_;
         const bool is_unnamed = attachment.name.empty();
-        sink.begin_child(
-            {count_, is_unnamed ? fmt::format("attachment-{}", count_) : attachment.name, is_unnamed});
+        sink.begin_child({.locator = count_,
+                          .name = is_unnamed ? fmt::format("attachment-{}", count_) : attachment.name,
+                          .name_is_made_up = is_unnamed,
+                          .times = times_of(attachment.stream)});
         sink.end_child(copy_stream(attachment.stream, sink));
     }
     return true;

@@ -5,6 +5,7 @@
 #include "base/ascii.h"
 #include "extract/identify/file_types.h"
 #include "extract/identify/identify.h"
+#include "formats/builtin/mail/mail_dates.h"
 #include "formats/builtin/mail/mime_headers.h"
 #include "formats/builtin/mail/transfer_encoding.h"
 #include "formats/builtin/text/html.h"
@@ -12,6 +13,7 @@
 #include "formats/records/formats.h"
 #include "formats/records/http.h"
 #include "formats/sdk/job_fields.h"
+#include "formats/sdk/timestamps.h"
 
 namespace windrow::formats {
 namespace {
@@ -88,7 +90,8 @@ Outcome read_text(Reader& reader, const ByteSource& source) {
 }
 
 /// A page or a text is the record's own. Any other file is its child.
-Outcome give_payload(const ByteSource& source, const Child& child, const Schema& schema, Sink& sink) {
+Outcome give_payload(const ByteSource& source, const Response& response, const Schema& schema, Sink& sink) {
+    Child child = response.payload();
     constexpr size_t head_size = 4096;
     std::string head;
     bool has_more = true;
@@ -119,6 +122,7 @@ Outcome give_payload(const ByteSource& source, const Child& child, const Schema&
         PlainTextReader reader(sink, child.charset);
         return read_text(reader, whole);
     }
+    child.times.modified = if_set(parse_mail_date(response.http.find("Last-Modified")).value_or(0));
     sink.begin_child(child);
     Outcome outcome = give_child_bytes(whole, sink);
     sink.end_child(outcome);
@@ -147,8 +151,8 @@ void parse_warc_record(const Input& input, Sink& sink) {
     FieldWriter writer(sink);
     for (const FieldRule<std::string>& rule : rules)
         writer.write(rule, [&](const std::string& name) { response.find(name, writer); });
-    const Outcome outcome = give_payload(decoded_body(window, rest, response.http), response.payload(),
-                                         input.settings->schema, sink);
+    const Outcome outcome =
+        give_payload(decoded_body(window, rest, response.http), response, input.settings->schema, sink);
     if (!response.warc.find("WARC-Truncated").empty())
         throw Trouble(Status::partial, "the crawler cut it short");
     if (!outcome.ok()) throw Trouble(outcome.status, outcome.reason);

@@ -8,6 +8,7 @@
 #include "base/ascii.h"
 #include "extract/charset/charset.h"
 #include "formats/sdk/numbers.h"
+#include "formats/sdk/odf_property.h"
 
 namespace windrow::formats {
 namespace {
@@ -127,11 +128,19 @@ bool Collector::is_new(std::string_view paragraph) {
 }
 
 void Collector::metadata(const Properties& properties) {
+    // The libraries use OpenDocument's names, but some give a lone author or date under both of its names.
     Properties::Iter entry(properties);
     for (entry.rewind(); entry.next();) {
-        const std::string_view key = entry.key();
-        if (entry.child() == nullptr)
-            guarded([&] { prose.property(key.substr(key.find(':') + 1), text_of(properties, entry.key())); });
+        if (entry.child() != nullptr) continue;
+        guarded([&] {
+            const std::string_view key = entry.key();
+            const std::string_view name = key.substr(key.find(':') + 1);
+            const std::string text = text_of(properties, entry.key());
+            if (key == "meta:creation-date" && text == text_of(properties, "dc:date")) return;
+            const std::string author = text_of(properties, "meta:initial-creator");
+            const bool is_author = key == "dc:creator" && (author.empty() || author == text);
+            prose.property(is_author ? name : from_odf_property(name), text);
+        });
     }
 }
 

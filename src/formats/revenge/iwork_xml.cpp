@@ -71,6 +71,10 @@ class XmlScanner {
         if (name == "ct") collector_.add_missed(attribute("sfa:s"));
         if (name == "workspace") collector_.add_missed(attribute("ls:workspace-name"));
         if (name == "tabular-model") collector_.add_missed(attribute("sf:name"));
+        if (name == "date" && !date_name_.empty()) collector_.prose.property(date_name_, attribute("sf:val"));
+        date_name_ = name == "SLCreationDateProperty"       ? "created"
+                     : name == "SLLastModifiedDateProperty" ? "modified"
+                                                            : "";
         if (with_values_) add_value();
     }
 
@@ -93,6 +97,8 @@ class XmlScanner {
     Collector& collector_;
     std::vector<std::string> paragraphs_;
     bool is_among_labels_ = false;
+    /// If the last element announced one of the document's dates, its name as a property.
+    std::string_view date_name_;
 };
 
 }  // namespace

@@ -46,12 +46,12 @@ Controls list_controls() {
         {"tab", "nestcell", "pmartabql", "pmartabqc", "pmartabqr", "pindtabql", "pindtabqc", "pindtabqr"});
     add(character, ' ', {"~", "emspace", "enspace", "qmspace", "objattph"});
     add(property, Field::title, {"title"});
-    add(property, Field::author, {"author", "operator"});
+    add(property, Field::author, {"author"});
+    add(property, Field::editor, {"operator"});
     // The last three repeat, for older readers, what stands beside them.
     add(destination, Destination::skipped,
-        {"colortbl", "stylesheet", "listtable", "listoverridetable", "revtim", "printim", "buptim", "pn",
-         "objclass", "objname", "objalias", "objsect", "objtime", "rxe", "nonshppict", "shprslt",
-         "nonesttables"});
+        {"colortbl", "stylesheet", "listtable", "listoverridetable", "printim", "buptim", "pn", "objclass",
+         "objname", "objalias", "objsect", "objtime", "rxe", "nonshppict", "shprslt", "nonesttables"});
     // The settings of an equation's parts. Their values are text, such as "undOvr".
     add(destination, Destination::skipped,
         {"maccPr",     "margPr",  "mbarPr",       "mborderBoxPr", "mboxPr",    "mdPr",
@@ -80,6 +80,7 @@ Controls list_controls() {
     add(destination, Destination::html_tag, {"htmltag"});
     add(destination, Destination::font_table, {"fonttbl"});
     add(destination, Destination::creation_time, {"creatim"});
+    add(destination, Destination::revision_time, {"revtim"});
     add(destination, Destination::field_instruction, {"fldinst"});
     add(destination, Destination::revision_authors, {"revtbl"});
     add(destination, Destination::shape_property_name, {"sn"});

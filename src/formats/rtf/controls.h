@@ -19,6 +19,7 @@ enum class Destination : uint8_t {
     // The rest are collected until their group ends.
     property,
     creation_time,
+    revision_time,
     field_instruction,
     revision_authors,
     shape_property_name,

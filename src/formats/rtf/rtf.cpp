@@ -9,7 +9,6 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
-#include "base/local_zone.h"
 #include "base/time.h"
 #include "base/utf8.h"
 #include "extract/charset/charset.h"
@@ -21,6 +20,7 @@
 #include "formats/sdk/field_code.h"
 #include "formats/sdk/font_charset.h"
 #include "formats/sdk/ole1_object.h"
+#include "formats/sdk/timestamps.h"
 
 namespace windrow::formats::rtf {
 namespace {
@@ -317,7 +317,9 @@ class Reader {
         if (group.bytes.size() > largest_collected) outcome = {Status::limit, "it is larger than 256 MiB"};
         switch (group.destination) {
             case Destination::property: return output_.property(group.field, group.bytes);
-            case Destination::creation_time: return write_date(group.time);
+            case Destination::creation_time:
+                return write_date(group.time, {Field::date, Field::document_created});
+            case Destination::revision_time: return write_date(group.time, {Field::document_modified});
             case Destination::field_instruction: return write_instruction(group.bytes);
             case Destination::revision_authors: return write_authors(group.bytes);
             case Destination::shape_property_name: shape_property_ = trim(group.bytes); return;
@@ -333,11 +335,13 @@ class Reader {
         give({.bytes = group.bytes}, "picture", group.name_ending, outcome);
     }
 
-    void write_date(const std::array<int, 6>& time) {
+    void write_date(const std::array<int, 6>& time, std::initializer_list<Field> fields) {
         const std::string text =
             fmt::format("{}-{}-{}T{}:{}:{}", time[0], time[1], time[2], time[3], time[4], time[5]);
-        if (const std::optional<Period> period = parse_period(text))
-            output_.property(Field::date, format_utc(local_zone().to_utc(period->first)));
+        const std::optional<Period> period = parse_period(text);
+        const int64_t seconds = period ? from_local_clock(period->first) : 0;
+        if (seconds == 0) return;
+        for (const Field field : fields) output_.property(field, format_utc(seconds));
     }
 
     void write_authors(std::string_view table) {

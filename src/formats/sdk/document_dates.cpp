@@ -6,6 +6,7 @@
 #include "base/ascii.h"
 #include "base/local_zone.h"
 #include "base/time.h"
+#include "formats/sdk/timestamps.h"
 
 namespace windrow::formats {
 namespace {
@@ -37,6 +38,9 @@ std::optional<int64_t> parse_document_date(std::string_view text) {
     const std::optional<Period> period = parse_period(regular);
     // A clock that was never set gives zeros, and the zone must not move a date out of range.
     if (!period || regular.starts_with("0") || regular.starts_with("9")) return std::nullopt;
+
+    // A mere year, such as that of a song, may well be 1970 or 1980.
+    if (regular.find('T') != std::string::npos && if_set(period->first) == 0) return std::nullopt;
 
     while (!text.empty() && (text[0] == '.' || is_digit(text[0]))) text.remove_prefix(1);
     if (text.empty() && regular.find('T') != std::string::npos) return local_zone().to_utc(period->first);

@@ -15,10 +15,10 @@ constexpr size_t most_held = size_t{64} << 20;
 constexpr size_t most_table_columns = 128;
 constexpr size_t largest_base64 = size_t{256} << 20;
 
-constexpr auto author_names =
-    std::to_array<std::string_view>({"creator", "initial-creator", "author", "lastmodifiedby", "lastauthor"});
-constexpr auto date_names =
-    std::to_array<std::string_view>({"created", "creation-date", "modified", "lastsaved", "date"});
+constexpr auto author_names = std::to_array<std::string_view>({"creator", "initial-creator", "author"});
+constexpr auto editor_names = std::to_array<std::string_view>({"lastmodifiedby", "lastauthor"});
+constexpr auto creation_names = std::to_array<std::string_view>({"created", "creation-date"});
+constexpr auto modification_names = std::to_array<std::string_view>({"modified", "lastsaved"});
 constexpr auto prose_names = std::to_array<std::string_view>(
     {"title", "subject", "description", "keyword", "keywords", "category", "contentstatus", "company",
      "manager", "user-defined", "printed-by", "publisher", "contributor", "rights", "identifier", "source",
@@ -215,7 +215,13 @@ void Prose::property(std::string_view name, std::string_view text) {
         value(Field::title, text);
     } else if (is_among(key, author_names)) {
         if (authors_.emplace(text).second) value(Field::author, text);
-    } else if (is_among(key, date_names)) {
+    } else if (is_among(key, editor_names)) {
+        if (!std::exchange(has_editor_, true)) value(Field::editor, text);
+    } else if (is_among(key, creation_names)) {
+        dates_.add(Field::document_created, parse_document_date(text));
+    } else if (is_among(key, modification_names)) {
+        dates_.add(Field::document_modified, parse_document_date(text));
+    } else if (key == "date") {
         dates_.add(Field::date, parse_document_date(text));
     } else if (is_among(key, prose_names) || (key == "template" && !text.starts_with("Normal"))) {
         line(text);

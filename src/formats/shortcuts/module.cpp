@@ -10,6 +10,7 @@
 #include "formats/builtin/text/readable_strings.h"
 #include "formats/sdk/description.h"
 #include "formats/sdk/program_file.h"
+#include "formats/sdk/timestamps.h"
 
 namespace windrow::formats {
 namespace {
@@ -34,13 +35,10 @@ constexpr Property properties[] = {PROPERTY(local_path),        PROPERTY(network
 
 /// When its target was last changed.
 void add_date(liblnk_file_t* link, Description& description) {
-    constexpr uint64_t ticks_a_second = 10'000'000;
-    constexpr int64_t start_of_1601 = -11'644'473'600;
-    constexpr int64_t year_10000 = 253'402'300'800;
     uint64_t ticks = 0;
     liblnk_file_get_file_modification_time(link, &ticks, nullptr);
-    const int64_t time = start_of_1601 + static_cast<int64_t>(ticks / ticks_a_second);
-    if (time > 0 && time < year_10000) description.add_date(Field::date, format_utc(time));
+    const int64_t time = from_windows_time(ticks);
+    if (time > 0) description.add_date(Field::date, format_utc(time));
 }
 
 void parse_shortcut(const Input& input, Sink& sink) {

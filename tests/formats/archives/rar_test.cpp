@@ -134,6 +134,33 @@ TEST(Rar, ADamagedMemberCostsNoOther) {
     EXPECT_EQ(parse(bytes).outcome.status, Status::partial);
 }
 
+TEST(Rar, GivesTheTimesOfVersion5) {
+    const auto times_with = [](const std::string& record, uint64_t system) {
+        std::string extra;
+        append_counted(extra, record);
+        const std::string fields = numbers({2, 3, extra.size(), 0, 0, 0, 0, 0, system, 1}) + 'a' + extra;
+        return parse(RarWriter().start().header(fields).end()).children.at(0).times;
+    };
+    const std::string seconds(bytes_of(std::array<uint32_t, 3>{1'000'000'001, 1'000'000'002, 1'000'000'003}));
+    const std::string ticks(bytes_of(uint64_t{126'444'736'000'000'000}));
+    EXPECT_EQ(times_with(numbers({3, 15}) + seconds, 0),
+              (FileTimes{1'000'000'001, 1'000'000'002, 1'000'000'003}));
+    EXPECT_EQ(times_with(numbers({3, 15}) + seconds, 1), (FileTimes{1'000'000'001, 0, 1'000'000'003}));
+    EXPECT_EQ(times_with(numbers({3, 10}) + ticks + "cut", 0), FileTimes{1'000'000'000});
+}
+
+TEST(Rar, GivesTheTimesOfVersion4) {
+    const auto block = [](const std::string& fields) { return checksum(fields).substr(0, 2) + fields; };
+    // 2001-09-09 01:46:40. The modified time has an odd second and a fraction, and the accessed time follows.
+    const std::string stamp = "\xD4\x0D\x29\x2B";
+    const std::string file = "t\0\x90\x28\0"s + std::string(13, '\0') + stamp +
+                             "\x1D"
+                             "0\1\0\0\0\0\0a\x80\xD0\7"s +
+                             stamp;
+    const Recorder archive = parse("Rar!\x1A\7\0"s + block("s\0\0\x0D\0\0\0\0\0\0\0"s) + block(file));
+    EXPECT_EQ(archive.children.at(0).times, (FileTimes{1'000'000'001, 0, 1'000'000'000}));
+}
+
 TEST(Rar, VolumesAreOneContainer) {
     const Workshop shop;
     shop.write("x.part1.rar", RarWriter().start(1).file('a', "in two", RarWriter::stored, 16, "in ").end(1));

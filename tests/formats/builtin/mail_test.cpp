@@ -69,24 +69,24 @@ TEST(Mail, GivesFieldsInOrderWithAnyLineEnd) {
         "Date: Tue, 05 Mar 2019 10:00:00 +0100\nBcc: d@x\nCc: Team: \"Lee, Cy\" <c@x>;\nTo: b@x (Bob), e@x\n"
         "From: Ann <a@x>\nIn-Reply-To: <b@x>\nContent-Transfer-Encoding: quoted-printable\n\nso=\nft "
         "caf=C3=A9";
-    const std::vector<std::pair<Field, std::string>> expected = {
-        {Field::from, "Ann <a@x>"},
-        {Field::to, "Bob <b@x>"},
-        {Field::to, "e@x"},
-        {Field::cc, "Lee, Cy <c@x>"},
-        {Field::bcc, "d@x"},
-        {Field::date, "2019-03-05T09:00:00Z"},
-        {Field::subject, "Plan"},
-        {Field::message_id, "<m@x>"},
-        {Field::in_reply_to, "<b@x>"},
-        {Field::references, "<a@x>"},
-        {Field::references, "<b@x>"},
-        {Field::body, "soft café"},
-        {Field::header, "Keywords: one two"},
-        {Field::header, "Received: for <f@x>"},
-        {Field::header, "Cc: Team: \"Lee, Cy\" <c@x>;"}};
+    std::vector<std::pair<Field, std::string>> expected = {{Field::from, "Ann <a@x>"},
+                                                           {Field::to, "Bob <b@x>"},
+                                                           {Field::to, "e@x"},
+                                                           {Field::cc, "Lee, Cy <c@x>"},
+                                                           {Field::bcc, "d@x"},
+                                                           {Field::date, "2019-03-05T09:00:00Z"},
+                                                           {Field::subject, "Plan"},
+                                                           {Field::message_id, "<m@x>"},
+                                                           {Field::in_reply_to, "<b@x>"},
+                                                           {Field::references, "<a@x>"},
+                                                           {Field::references, "<b@x>"},
+                                                           {Field::body, "soft café"},
+                                                           {Field::header, "Keywords: one two"},
+                                                           {Field::header, "Received: for <f@x>"},
+                                                           {Field::header, "Cc: Team: \"Lee, Cy\" <c@x>;"}};
     for (const char* line_end : {"\n", "\r\n", "\r"})
         EXPECT_EQ(parse(with_line_ends(message, line_end)).values, expected);
+    expected.insert(expected.end() - 4, {Field::received, "2019-03-05T10:00:00Z"});
     EXPECT_EQ(parse("\uFEFF\n" + from_line + message).values, expected);
     EXPECT_EQ(parse(">>" + from_line + message).values, expected);
 }

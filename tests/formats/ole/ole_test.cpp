@@ -38,6 +38,8 @@ TEST(Ole, SummaryPropertiesFollowTheirCodePage) {
     const Recorder found = parse(compound(streams));
     EXPECT_THAT(found.of(Field::author), ElementsAre("Ян"));
     EXPECT_THAT(found.of(Field::date), ElementsAre("2001-09-09T01:46:40Z"));
+    EXPECT_EQ(found.of(Field::document_modified), found.of(Field::date));
+    EXPECT_THAT(found.of(Field::document_created), ElementsAre());
 }
 
 TEST(Ole, PicturesComeInTheOrderOfTheirRecords) {

@@ -57,13 +57,21 @@ class StoreWriter {
         return heap_block(0xBC, heap);
     }
 
-    /// A table of attachments with one row, and only the column of ids.
-    uint64_t attachment_table(uint32_t id) {
+    /// A table with only the column of ids, which must rise. It is one block, so it holds some 600.
+    uint64_t table(const std::vector<uint32_t>& ids) {
         constexpr uint16_t four = 4;
+        std::string index;
+        std::string rows;
+        for (uint32_t row = 0; row < ids.size(); ++row) {
+            index += packed(ids[row], row);
+            rows += packed(ids[row]) + '\x80';
+        }
         return heap_block(0x7C, {packed(uint16_t{0x017C}, four, four, four, uint16_t{5}, 0x40, 0x80, 0) +
                                      packed(0x67F20003, uint16_t{0}, four),
-                                 packed(0x000404B5, 0x60), packed(id, 0), packed(id) + '\x80'});
+                                 packed(0x000404B5, 0x60), index, rows});
     }
+
+    uint64_t attachment_table(uint32_t id) { return table({id}); }
 
     uint64_t subnodes(const std::map<uint64_t, Node>& nodes) {
         std::string bytes = packed(uint16_t{2}, static_cast<uint16_t>(nodes.size()), 0);

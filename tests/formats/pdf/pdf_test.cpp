@@ -109,6 +109,7 @@ TEST(Pdf, ReadsMetadata) {
     EXPECT_THAT(read.of(Field::title), ElementsAre("Мир"));
     EXPECT_THAT(read.of(Field::author), ElementsAre("René ﬁ"));
     EXPECT_THAT(read.of(Field::date), ElementsAre("2001-06-30T17:30:00Z"));
+    EXPECT_EQ(read.of(Field::document_created), read.of(Field::date));
     EXPECT_EQ(body_of(read), "Oak v Ash\n");
 }
 

@@ -101,10 +101,13 @@ TEST(Rtf, GivesPathsAndSources) {
 TEST(Rtf, GivesProperties) {
     const Recorder rtf =
         parse_rtf(R"({\info{\title Plan}{\author Ann}{\operator Ann}{\creatim\yr2019\mo3\dy5\hr9\min7}}x)");
-    const std::vector<std::pair<Field, std::string>> expected = {{Field::title, "Plan"},
-                                                                 {Field::author, "Ann"},
-                                                                 {Field::date, "2019-03-05T09:07:00Z"},
-                                                                 {Field::body, "x"}};
+    const std::vector<std::pair<Field, std::string>> expected = {
+        {Field::title, "Plan"},
+        {Field::author, "Ann"},
+        {Field::editor, "Ann"},
+        {Field::date, "2019-03-05T09:07:00Z"},
+        {Field::document_created, "2019-03-05T09:07:00Z"},
+        {Field::body, "x"}};
     EXPECT_EQ(rtf.values, expected);
 }
 

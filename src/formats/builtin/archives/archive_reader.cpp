@@ -6,10 +6,14 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <ctime>
 #include <utility>
 
 #include "base/ascii.h"
+#include "base/bytes.h"
 #include "extract/charset/charset.h"
+#include "formats/builtin/archives/zip_times.h"
+#include "formats/sdk/timestamps.h"
 
 namespace windrow::formats {
 namespace {
@@ -215,7 +219,47 @@ uint64_t ArchiveReader::size() const {
 }
 
 Child ArchiveReader::child(uint64_t locator, std::string_view charset) const {
-    return member_child(locator, raw_name(), charset);
+    Child child = member_child(locator, raw_name(), charset);
+    child.times = times();
+    return child;
+}
+
+FileTimes ArchiveReader::times() const {
+    const int format = archive_format(archive_.get());
+    const int family = format & ARCHIVE_FORMAT_BASE_MASK;
+    // A directory that was given has no times, so whoever wrote it must set them.
+    if (family == ARCHIVE_FORMAT_ZIP)
+        return content_ != nullptr && tail_.empty() ? find_zip_times(*content_, position()) : FileTimes();
+
+    const time_t modified = archive_entry_mtime(entry_);
+    FileTimes times{if_set(modified), if_set(archive_entry_birthtime(entry_)),
+                    if_set(archive_entry_atime(entry_))};
+    // Without Rock Ridge a disc has one time, which libarchive gives as all three.
+    if (format == ARCHIVE_FORMAT_ISO9660) times.accessed = 0;
+    if (family == ARCHIVE_FORMAT_CAB || family == ARCHIVE_FORMAT_LHA) {
+        // libarchive has read a DOS time in this machine's zone.
+        constexpr int64_t start_of_1980 = 315'532'800;
+        std::tm parts{};
+        const int64_t clock = ::localtime_r(&modified, &parts) != nullptr ? ::timegm(&parts) : 0;
+        if (family == ARCHIVE_FORMAT_CAB || lha_has_dos_time(clock))
+            times.modified = clock < start_of_1980 ? 0 : from_local_clock(clock);
+    }
+    return times;
+}
+
+/// Headers of level 0 and 1 have a DOS time, and a time in UTC too if Unix wrote them.
+bool ArchiveReader::lha_has_dos_time(int64_t clock) const {
+    constexpr size_t name_offset = 22;
+    std::string buffer;
+    const uint64_t offset =
+        std::min<uint64_t>(archive_read_header_position(archive_.get()), content_->size());
+    const std::string_view header = content_->read(offset, name_offset + UINT8_MAX + 3, buffer);
+    if (header.size() < name_offset || header[20] > 1) return false;
+    const size_t system = name_offset + static_cast<uint8_t>(header[21]) + 2;
+    if (system < header.size() && system < static_cast<uint8_t>(header[0]) + 2U && header[system] == 'U')
+        return false;
+    const int64_t stored = read_dos_clock(load<uint32_t>(&header[15]));
+    return stored == clock || stored == 0;
 }
 
 Outcome ArchiveReader::give_bytes(Sink& sink, std::string_view charset) {

@@ -64,6 +64,8 @@ class ArchiveReader {
     std::string_view read_content();
     void open(Setup setup, Passwords passwords);
     Outcome failure() const;
+    FileTimes times() const;
+    bool lha_has_dos_time(int64_t clock) const;
 
     const Content* content_ = nullptr;
     std::string head_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/ascii.h"
+#include "base/bytes.h"
 #include "extract/charset/charset.h"
 #include "extract/identify/file_types.h"
 #include "extract/identify/identify.h"
@@ -13,6 +14,8 @@
 #include "formats/builtin/archives/zlib_stream.h"
 #include "formats/builtin/formats.h"
 #include "formats/sdk/registry.h"
+#include "formats/sdk/timestamps.h"
+#include "model/parent_time.h"
 #include "model/parse_settings.h"
 
 namespace windrow::formats {
@@ -56,7 +59,7 @@ class PeekedStream {
 };
 
 /// The stored name comes second, as it is often that of some temporary file.
-Child only_child(std::string_view container_name, std::string_view stored_name) {
+Child name_only_child(std::string_view container_name, std::string_view stored_name) {
     constexpr auto suffixes =
         std::to_array<std::string_view>({".gz", ".gzip", ".z", ".bz2", ".bz", ".xz", ".zst", ".zstd", ".lz",
                                          ".lz4", ".lzma", ".zlib", ".zz"});
@@ -67,6 +70,20 @@ Child only_child(std::string_view container_name, std::string_view stored_name) 
     }
     if (!base_name(stored_name).empty()) return {0, extract::to_utf8(base_name(stored_name))};
     return {0, name.empty() ? "data" : std::string(name), true};
+}
+
+/// Packing programs give the packed file the time of the original, so that stands in for a stored time.
+Child only_child(std::string_view container_name, std::string_view stored_name = {},
+                 int64_t stored_time = 0) {
+    Child child = name_only_child(container_name, stored_name);
+    child.times.modified = if_set(stored_time) != 0 ? stored_time : parent_time;
+    return child;
+}
+
+int64_t time_in_gzip_header(const Content& content) {
+    std::string buffer;
+    const std::string_view header = content.read(0, 8, buffer);
+    return header.size() < 8 ? 0 : load<uint32_t>(&header[4]);
 }
 
 void unpack(PeekedStream& stream, const Child& child, Sink& sink) {
@@ -97,14 +114,14 @@ void parse_gzip(const Input& input, Sink& sink) {
         packed.type = type;
         return parse_as_typed(packed, sink);
     }
-    unpack(stream, only_child(input.name, gzip.stored_name()), sink);
+    unpack(stream, only_child(input.name, gzip.stored_name(), time_in_gzip_header(input.content)), sink);
     if (gzip.has_trailing_bytes()) throw Trouble(Status::partial, "other bytes follow the compressed data");
 }
 
 void parse_zlib(const Input& input, Sink& sink) {
     ZlibStream zlib(input.content);
     PeekedStream stream([&] { return zlib.read(); });
-    unpack(stream, only_child(input.name, {}), sink);
+    unpack(stream, only_child(input.name), sink);
     if (zlib.position() < input.content.size())
         throw Trouble(Status::partial, "other bytes follow the compressed data");
 }
@@ -131,7 +148,7 @@ void read_compressed(const Input& input, Sink& sink, ArchiveReader::Setup setup)
         if (!reader.is_filtered()) throw Trouble(Status::corrupt, "its data is damaged");
         return has_bytes ? reader.read() : std::string_view();
     });
-    unpack(stream, only_child(input.name, {}), sink);
+    unpack(stream, only_child(input.name), sink);
     if (reader.position() < input.content.size())
         throw Trouble(Status::partial, "other bytes follow the compressed data");
 }

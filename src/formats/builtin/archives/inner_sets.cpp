@@ -166,7 +166,8 @@ void give_set(const Set& set, const Content& store, Sink& sink) {
     sink.begin_child({.locator = inner_set_bit | first.locator,
                       .name = first.name.substr(0, first.name.size() - (is_one_file ? 4 : 0)) +
                               (is_one_file && first.name.size() > 4 ? "" : " (joined)"),
-                      .is_recovered = first.is_recovered});
+                      .is_recovered = first.is_recovered,
+                      .times = first.times});
     if (!is_one_file) sink.child_bytes(signature);
     const size_t prefix_size = prefix_of_set(first.name).size();
     // What is kept of the prefix holds any ".part" or "-s".

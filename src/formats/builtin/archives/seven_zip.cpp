@@ -7,10 +7,13 @@
 #include <set>
 
 #include "base/ascii.h"
+#include "base/time.h"
 #include "extract/charset/charset.h"
 #include "formats/builtin/archives/archive_reader.h"
 #include "formats/builtin/archives/volumes.h"
 #include "formats/sdk/program.h"
+#include "formats/sdk/take_word.h"
+#include "formats/sdk/timestamps.h"
 #include "model/parse_settings.h"
 
 namespace windrow::formats {
@@ -24,6 +27,10 @@ struct Member {
     /// The solid block that holds it.
     std::optional<uint64_t> block;
     std::string comment = {};
+    /// As printed. 7z runs in UTC, so it prints a DOS time as it is stored.
+    FileTimes times = {};
+    /// It is in a ZIP, and has an extra field with times in UTC.
+    bool has_time_field = false;
     /// The rest of it is in another volume.
     bool is_split = false;
     bool is_folder = false;
@@ -40,7 +47,23 @@ std::optional<uint64_t> number_in(std::string_view text, int base = 10) {
     return number;
 }
 
+/// For "2001-06-30 12:00:00", which a fraction may follow.
+int64_t time_in(std::string_view text) {
+    const std::optional<Period> second = parse_period(text.substr(0, text.find('.')));
+    return second ? if_set(second->first) : 0;
+}
+
 void set_property(Member& member, std::string_view key, std::string_view value) {
+    if (key == "Modified") member.times.modified = time_in(value);
+    if (key == "Created") member.times.created = time_in(value);
+    if (key == "Accessed") member.times.accessed = time_in(value);
+    if (key == "Characteristics") {
+        for (std::string_view rest = value; !rest.empty();) {
+            const std::string_view word = take_word(rest);
+            member.has_time_field |=
+                word == "NTFS" || word == "UNIX" || word == "UX" || word.starts_with("UT:");
+        }
+    }
     if (key == "Size") member.size = number_in(value).value_or(0);
     if (key == "CRC") member.checksum = number_in(value, 16);
     if (key == "Block") member.block = number_in(value);
@@ -114,10 +137,11 @@ class SevenZipReader {
                 continue;
             }
             const std::string& name = members_[index].name;
-            sink_.begin_child(
-                {index + 1,
-                 name.empty() ? "member-" + std::to_string(index + 1) : extract::to_utf8(name, charset),
-                 name.empty()});
+            sink_.begin_child({.locator = index + 1,
+                               .name = name.empty() ? "member-" + std::to_string(index + 1)
+                                                    : extract::to_utf8(name, charset),
+                               .name_is_made_up = name.empty(),
+                               .times = times_of(members_[index])});
             const Outcome outcome = unpacks ? give_bytes(index) : Outcome();
             sink_.end_child(outcome.ok() && members_[index].is_split
                                 ? Outcome{Status::partial, "the rest of it is in another volume"}
@@ -139,6 +163,14 @@ class SevenZipReader {
         if (!format_.empty()) arguments.push_back("-t" + format_);
         arguments.push_back(volumes_ ? volumes_->links().front() : Program::file_path);
         program.emplace(Invocation{arguments, volumes_ ? nullptr : &file_->file(), password_ + "\n"});
+    }
+
+    FileTimes times_of(const Member& member) const {
+        const FileTimes& times = member.times;
+        const bool is_local = format_ == "arj" || (format_.starts_with("zip") && !member.has_time_field);
+        if (!is_local) return times;
+        return {from_local_clock(times.modified), from_local_clock(times.created),
+                from_local_clock(times.accessed)};
     }
 
     std::string charset_of_names() const {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "formats/builtin/archives/zip_times.h"
 
 namespace windrow::formats {
 namespace {
@@ -28,6 +29,7 @@ std::string extra_fields(const ListedZipMember& member, const std::string& wide_
 
 void read_extra_fields(std::string_view bytes, ListedZipMember& member) {
     constexpr size_t aes_field_size = 7;
+    member.times = read_zip_extra_times(bytes);
     for (ByteReader fields(bytes); fields.rest().size() >= 4;) {
         const auto id = fields.fixed<uint16_t>();
         const size_t size = fields.fixed<uint16_t>();

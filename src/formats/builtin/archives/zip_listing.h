@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "model/content.h"
+#include "model/file_times.h"
 
 // What libarchive keeps to itself about a ZIP.
 namespace windrow::formats {
@@ -28,6 +29,8 @@ struct ListedZipMember {
     bool is_folder;
     /// WinZip's extra field, if it uses AES.
     std::string aes_field;
+    /// Those that its extra fields in the directory state.
+    FileTimes times = {};
 
     bool is_encrypted() const { return (flags & 1) != 0; }
     /// Whether libarchive lacks its compression or its cipher.

@@ -6,6 +6,7 @@
 
 #include "extract/charset/charset.h"
 #include "formats/builtin/archives/archive_reader.h"
+#include "formats/builtin/archives/zip_times.h"
 
 // libarchive cannot go to a member: it reads a whole directory and walks it from the start. So it is shown a
 // directory of just the members that are wanted next.
@@ -85,7 +86,9 @@ size_t ZipMembers::give_some(const Input& input, Selection selection, Sink& sink
                      sink);
             break;
         }
-        sink.begin_child(reader.child(locator_of(*member), charset_));
+        Child child = reader.child(locator_of(*member), charset_);
+        child.times = read_zip_times(input.content, member->offset, member->times);
+        sink.begin_child(child);
         const bool is_for_keys = member->is_encrypted() && !reader.is_link();
         const Outcome outcome =
             is_for_keys ? keys_.give_bytes(input, *member, sink) : reader.give_bytes(sink, charset_);
@@ -96,7 +99,9 @@ size_t ZipMembers::give_some(const Input& input, Selection selection, Sink& sink
 }
 
 void ZipMembers::announce(const ListedZipMember& member, const Outcome& outcome, Sink& sink) const {
-    sink.begin_child(member_child(locator_of(member), listing_.name_of(member), charset_));
+    Child child = member_child(locator_of(member), listing_.name_of(member), charset_);
+    child.times = member.times;
+    sink.begin_child(child);
     sink.end_child(outcome);
 }
 

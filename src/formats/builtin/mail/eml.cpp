@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/ascii.h"
+#include "base/time.h"
 #include "extract/identify/file_types.h"
 #include "extract/identify/identify.h"
 #include "extract/identify/mail_syntax.h"
@@ -13,6 +14,7 @@
 #include "formats/builtin/mail/body_sink.h"
 #include "formats/builtin/mail/flowed_text.h"
 #include "formats/builtin/mail/inline_pictures.h"
+#include "formats/builtin/mail/mail_dates.h"
 #include "formats/builtin/mail/mail_fields.h"
 #include "formats/builtin/mail/mime_headers.h"
 #include "formats/builtin/mail/text_with_files.h"
@@ -81,6 +83,7 @@ struct Part {
     /// Its text has `format=flowed`, and `delsp=yes`.
     bool is_flowed = false;
     bool deletes_space = false;
+    FileTimes times = {};
 };
 
 struct Delimiter {
@@ -98,12 +101,12 @@ class MessageReader {
           body_sink_(input.settings->schema, sink_, attachments_, files_),
           role_(role) {}
 
-    void read(uint64_t start) {
-        files_.give_after(sink_, [&] { read_message(start); });
+    void read(uint64_t start, const MailboxState& state) {
+        files_.give_after(sink_, [&] { read_message(start, state); });
     }
 
   private:
-    void read_message(uint64_t start) {
+    void read_message(uint64_t start, const MailboxState& state) {
         const Slice message{skip_envelope(start), window_.size()};
         const MimeHeaders headers(window_, message, line_end_);
         charset_ = charset_of(headers);
@@ -113,6 +116,8 @@ class MessageReader {
             wants_title_ = !fields.write_page_heading();
         } else {
             fields.write_heading();
+            write_received_time(headers, state);
+            write_mail_properties(headers, state, sink_);
         }
         read_entity(headers, message, extract::types::text, 0);
         if (role_ != MimeRole::page) fields.write_other_headers();
@@ -121,13 +126,20 @@ class MessageReader {
         if (!outcome_.ok()) throw Trouble(outcome_.status, outcome_.reason);
     }
 
+    void write_received_time(const MimeHeaders& headers, const MailboxState& state) {
+        std::optional<int64_t> time = state.received ? state.received : find_received_time(headers);
+        if (!time) time = parse_from_line_date(from_line_);
+        if (time) sink_.value(Field::received, format_utc(*time));
+    }
+
     uint64_t skip_envelope(uint64_t start) {
         start += extract::blank_start_size(window_.first({start}, extract::from_line_reach));
         std::string_view text = window_.first({start}, extract::from_line_reach);
         line_end_ = extract::line_end_of(text);
         const std::string_view line = extract::take_line(text, line_end_);
         const size_t quote_marks = std::min(line.find_first_not_of('>'), line.size());
-        return extract::is_from_line(line.substr(quote_marks)) ? start + line.size() : start;
+        if (extract::is_from_line(line.substr(quote_marks))) from_line_ = line;
+        return start + from_line_.size();
     }
 
     void read_entity(const MimeHeaders& headers, Slice entity, std::string_view default_type, int depth) {
@@ -167,6 +179,7 @@ class MessageReader {
             part.is_detached =
                 part.body.end - part.body.begin <= 2 && !headers.find("x-apple-content-length").empty();
             part.damage = trim(decode_header(headers.find("x-windrow-damage"), charset_));
+            part.times = read_disposition_times(disposition);
             read_attachment(part);
             if (part.type.starts_with("image/")) pictures_.add_picture(attachments_, headers);
         } else if (part.type == extract::types::html) {
@@ -357,6 +370,7 @@ class MessageReader {
             child.name = "part-" + std::to_string(child.locator) + (is_message ? ".eml" : "");
             child.name_is_made_up = true;
         }
+        child.times = part.times;
         sink_.begin_child(child);
         if (part.is_detached)
             return sink_.end_child({Status::unreadable, std::string(detached_attachment_reason)});
@@ -388,6 +402,7 @@ class MessageReader {
     MimeRole role_;
     bool wants_title_ = false;
     char line_end_ = '\n';
+    std::string from_line_;
     std::string charset_;
     bool never_closed_ = false;
     bool has_pgp_ = false;
@@ -402,12 +417,12 @@ std::string name_in_url(std::string_view url) {
     return extract::to_utf8(decode_hex_escapes(url.substr(url.find_last_of("/\\") + 1), '%'));
 }
 
-void read_mime(const Input& input, Sink& sink, MimeRole role, uint64_t start) {
-    MessageReader(input, sink, role).read(start);
+void read_mime(const Input& input, Sink& sink, MimeRole role, uint64_t start, const MailboxState& state) {
+    MessageReader(input, sink, role).read(start, state);
 }
 
 void parse_eml(const Input& input, Sink& sink) {
-    read_mime(input, sink, MimeRole::message);
+    read_mime(input, sink, MimeRole::message, 0, read_maildir_state(input));
 }
 
 }  // namespace windrow::formats

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/builtin/mail/mail_properties.h"
 #include "model/sink.h"
 
 namespace windrow::formats {
@@ -14,6 +15,7 @@ enum class MimeRole : uint8_t {
 std::string name_in_url(std::string_view url);
 
 /// Reads the MIME entity that runs from `start` to the end of the input, as a Parse does.
-void read_mime(const Input& input, Sink& sink, MimeRole role, uint64_t start = 0);
+void read_mime(const Input& input, Sink& sink, MimeRole role, uint64_t start = 0,
+               const MailboxState& state = {});
 
 }  // namespace windrow::formats

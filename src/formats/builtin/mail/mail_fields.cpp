@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "base/ascii.h"
-#include "base/local_zone.h"
 #include "base/time.h"
 #include "extract/charset/charset.h"
+#include "formats/builtin/mail/mail_dates.h"
 #include "formats/builtin/mail/mailboxes.h"
 #include "model/field_table.h"
 
@@ -157,29 +157,9 @@ bool MailFields::write_addresses(Field field, std::string_view value) {
 }
 
 bool MailFields::write_date(std::string_view value) {
-    const std::string text = unfold(trim(value));
-    const std::string_view from_time = std::string_view(text).substr(std::min(text.find(':'), text.size()));
-    const bool lacks_zone =
-        !from_time.empty() && from_time.find_first_not_of("0123456789:. \taApPmM") == npos;
-    const auto write_time = [&](int64_t seconds) {
-        sink_.value(Field::date, format_utc(lacks_zone ? local_zone().to_utc(seconds) : seconds));
-    };
-    if (text.size() >= 10 && text[4] == '-') {
-        const std::unique_ptr<GTimeZone, decltype(&g_time_zone_unref)> utc(g_time_zone_new_utc(),
-                                                                           g_time_zone_unref);
-        if (GDateTime* iso = g_date_time_new_from_iso8601(text.c_str(), utc.get())) {
-            write_time(g_date_time_to_unix(iso));
-            g_date_time_unref(iso);
-            return true;
-        }
-    }
-    start_gmime();
-    GDateTime* date = g_mime_utils_header_decode_date(text.c_str());
-    if (date == nullptr) return false;
-    const int64_t seconds = g_date_time_to_unix(date);
-    g_date_time_unref(date);
-    write_time(seconds);
-    return true;
+    const std::optional<int64_t> seconds = parse_mail_date(value);
+    if (seconds) sink_.value(Field::date, format_utc(*seconds));
+    return seconds.has_value();
 }
 
 bool MailFields::write_ids(Field field, std::string_view value) {

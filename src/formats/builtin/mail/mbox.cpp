@@ -1,6 +1,8 @@
+#include "base/time.h"
 #include "extract/identify/file_types.h"
 #include "extract/identify/mail_syntax.h"
 #include "formats/builtin/formats.h"
+#include "formats/builtin/mail/mail_dates.h"
 
 namespace windrow::formats {
 namespace {
@@ -52,13 +54,24 @@ uint64_t first_message(extract::Window& window, Slice slice) {
     return extract::find_mbox_message(window, slice);
 }
 
+/// The date of its From line follows the message's own values, so any date in its headers counts first.
+Child child_at(extract::Window& window, Slice entry) {
+    Child child{
+        entry.begin, std::to_string(entry.begin) + ".eml", true, {}, std::string(extract::types::mail)};
+    std::string_view head = window.first(entry, extract::from_line_reach);
+    if (!head.starts_with("From ")) return child;
+    if (const auto time = parse_from_line_date(extract::take_line(head, extract::line_end_of(head))))
+        child.values.push_back({Field::received, format_utc(*time)});
+    return child;
+}
+
 /// Gives the messages that start in the slice.
 void give_messages(extract::Window& window, Slice slice, bool with_bytes, Sink& sink) {
     slice.end = std::min(slice.end, window.size());
     if (slice.begin >= slice.end) return;
     for (uint64_t at = first_message(window, slice); at < slice.end;) {
         const uint64_t next = extract::find_mbox_message(window, {at + 1, window.size()});
-        sink.begin_child({at, std::to_string(at) + ".eml", true, {}, std::string(extract::types::mail)});
+        sink.begin_child(child_at(window, {at, next}));
         if (with_bytes) give_unquoted(window, message_within(window, {at, next}), sink);
         sink.end_child({});
         at = next;

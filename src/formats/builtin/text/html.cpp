@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "base/ascii.h"
+#include "base/time.h"
 #include "extract/identify/file_types.h"
 #include "formats/builtin/formats.h"
 #include "formats/builtin/mail/transfer_encoding.h"
+#include "formats/sdk/document_dates.h"
 #include "formats/sdk/escapes.h"
 #include "formats/sdk/text_sink.h"
 
@@ -102,6 +104,17 @@ bool is_data_type(std::string_view type) {
 /// Whether Outlook or Internet Explorer prints what a comment holds. An <xml> there has Office's properties.
 bool is_conditional_text(std::string_view comment) {
     return comment.starts_with("[if") && comment.find("<xml") == npos;
+}
+
+/// The names of LibreOffice, Dublin Core and Open Graph.
+std::optional<Field> date_field_of_meta(std::string_view name) {
+    if (is_one_of_ignoring_case(name,
+                                {"created", "dcterms.created", "dc.date.created", "article:published_time"}))
+        return Field::document_created;
+    if (is_one_of_ignoring_case(name, {"changed", "last-modified", "dcterms.modified", "dc.date.modified",
+                                       "article:modified_time"}))
+        return Field::document_modified;
+    return std::nullopt;
 }
 
 }  // namespace
@@ -256,8 +269,12 @@ void HtmlReader::read_attributes(const HtmlTag& tag) {
         const std::string content = tag.attribute("content");
         if (name == "author") return set_aside(Field::author, content);
         if (name == "description" || name == "keywords") return set_aside(Field::body, content);
-        // The others steer browsers and crawlers, unless they describe the page in a named scheme.
+        if (name == "changedby" && role_ == Role::document) return set_aside(Field::editor, content);
         const std::string key = name.empty() ? tag.attribute("property") : name;
+        if (const std::optional<Field> field = date_field_of_meta(key); field && role_ == Role::document) {
+            if (const auto date = parse_document_date(trim(content))) set_aside(*field, format_utc(*date));
+        }
+        // The others steer browsers and crawlers, unless they describe the page in a named scheme.
         if (key.find_first_of(".:") != npos) set_aside_header("Meta", content);
         return;
     }
