@@ -151,10 +151,10 @@ def test_what_was_not_read_whole_does_not_fold(index_of):
 def test_the_kept_copy_lists_all_and_follows_updates(tmp_path, scope):
     people = {"ann": {"1.eml": letter(), "terms.txt": FILES["terms.txt"]},
               "bob": {"2.eml": letter(line_end="\r\n"), "3.zip": zip_of({"4.eml": letter()})}}
-    indexes = [Index(tmp_path / "forward"), Index(tmp_path / "backward")]
-    for index, names, ranks in zip(indexes, (["ann", "bob"], ["bob", "ann"]), (1, 3)):
-        for name in names:
-            index.build(write_files(tmp_path / name, people[name]), "--custodian", name,
+    indexes = [Index(tmp_path / "one"), Index(tmp_path / "three")]
+    for index, ranks in zip(indexes, (1, 3)):
+        for name, files in people.items():
+            index.build(write_files(tmp_path / name, files), "--custodian", name,
                         *settings("duplicates", scope=scope), ranks=ranks)
     fields = ["--fields", "id,path,digest,kept_family,all_custodians,all_paths,thread_id"]
     assert indexes[0].items(*fields) == index.items(*fields)

@@ -167,6 +167,14 @@ def test_readers_see_the_old_index_during_and_after_a_killed_update(case, index,
     index.assert_answers(before)
 
 
+def test_what_a_killed_job_read_does_not_count_as_indexed_first(case, index, tmp_path_factory):
+    case.kill_after_runs(index, 5)
+    copy = write_files(tmp_path_factory.mktemp("a"), {"copy.eml": numbered_messages(random.Random(7), 1)[0]})
+    index.build(case.sources, copy, *SETTINGS)
+    assert index.count("serial0 kind:message") == 2
+    assert [hit["path"] for hit in index.search("serial0 kind:message", "--unique")] == ["copy.eml"]
+
+
 def test_scratch_that_a_resumed_job_does_not_use_is_removed(case, index, tmp_path):
     scratch = tmp_path / "elsewhere"
     with case.start(index, 1, "--scratch", scratch) as job:

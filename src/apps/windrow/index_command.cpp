@@ -8,6 +8,8 @@
 #include "apps/windrow/job_options.h"
 #include "base/ascii.h"
 #include "base/container.h"
+#include "index/format/manifest.h"
+#include "index/format/unfinished.h"
 #include "model/url.h"
 #include "pipeline/config/job_check.h"
 
@@ -38,8 +40,16 @@ std::vector<std::string> read_inputs(const std::vector<std::string>& paths, cons
     return inputs;
 }
 
+/// A job without inputs would drop what a stopped job has half read.
+void require_finished_index(const std::string& index) {
+    index::read_manifest(index);
+    const std::vector<std::string> unfinished = index::describe_unfinished(index);
+    if (!unfinished.empty()) throw Error(unfinished.front());
+}
+
 ExitStatus run(const Arguments& arguments) {
-    if (arguments.operands.empty() && !arguments.has("job"))
+    const bool has_inputs = !arguments.operands.empty() || arguments.has("job");
+    if (!has_inputs && !arguments.has("priority"))
         throw UsageError("usage: windrow index PATH... -o INDEX [OPTIONS]");
     const std::string output = arguments.value("output").value_or("");
     if (output.empty()) throw UsageError("-o INDEX is missing: the folder to write the index to");
@@ -47,9 +57,11 @@ ExitStatus run(const Arguments& arguments) {
         throw UsageError("an index is written to a folder; to search it in S3, copy it there afterwards");
     const std::string index = canonical_path(output);
     require_bound_into_image(index);
+    if (!has_inputs) require_finished_index(index);
     pipeline::Settings settings = read_job_settings(arguments, index);
     pipeline::resolve_schema(settings, index);
-    const std::vector<std::string> paths = pipeline::resolve_inputs(settings, arguments.operands);
+    const std::vector<std::string> paths =
+        has_inputs ? pipeline::resolve_inputs(settings, arguments.operands) : std::vector<std::string>();
     const std::vector<std::string> inputs = read_inputs(paths, index);
     if (const std::optional<std::string> folder = arguments.value("confine")) {
         for (const std::string& input : inputs) {
@@ -68,6 +80,8 @@ Command index_command() {
         with_job_options(
             {{"output,o", "INDEX", "the index folder; required"},
              {"custodian", "NAME", "whose files these are"},
+             {"priority", "NAMES", "the custodians whose duplicates are kept, best first; needs no PATH",
+              true},
              {"known", "SET", "set aside the files in a set that `windrow known` made"},
              {"readers", "WHO", "who may read the index: owner, group or all (owner)"},
              {"natives", "", "keep a copy of each distinct file in the index"},

@@ -9,6 +9,7 @@
 #include "base/output.h"
 #include "base/utf8.h"
 #include "extract/identify/known_set.h"
+#include "pipeline/config/priority.h"
 
 namespace windrow::apps {
 namespace {
@@ -68,6 +69,10 @@ pipeline::Settings read_job_settings(const Arguments& arguments, const std::stri
     if (arguments.has("natives")) pipeline::apply_setting(settings, "natives.enabled", "true");
     if (const std::optional<std::string> place = arguments.value("natives-in"))
         pipeline::apply_setting(settings, "natives.store", *place);
+    if (const auto names = arguments.options.find("priority"); names != arguments.options.end()) {
+        pipeline::apply_setting(settings, "duplicates.priority", names->second[0]);
+        if (names->second.size() > 1) settings.schema().cull.priority = names->second;
+    }
     settings.json = arguments.has("json");
     settings.terminal = ::isatty(STDERR_FILENO) != 0;
     settings.custodian = escape_stray_bytes(settings.custodian);
@@ -75,6 +80,7 @@ pipeline::Settings read_job_settings(const Arguments& arguments, const std::stri
     if (is_within(settings.scratch, index))
         throw UsageError(
             "scratch is inside the index by default; give --scratch only for a folder elsewhere");
+    if (settings.origins.contains("duplicates.priority")) pipeline::resolve_priority(settings, index);
     pipeline::locate_passwords(settings);
     if (extract::open_known_set(settings.extract.known))
         settings.extract.known = canonical_path(settings.extract.known);

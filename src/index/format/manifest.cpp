@@ -235,8 +235,12 @@ JobField read_job_field(const Fields& fields) {
     return field;
 }
 
+/// The one setting of the schema that any job may change.
+constexpr const char* priority_key = "duplicates.priority";
+
 void write_schema_fields(JsonWriter& json, const Schema& schema) {
     for_each_schema_setting(schema, WriteSetting{json.key("schema").begin_object()});
+    WriteSetting{json}(priority_key, schema.cull.priority);
     write_array(json, "fields", schema.fields, write_job_field);
     json.key("analysis").number(schema.analysis).end_object();
 }
@@ -246,6 +250,7 @@ Schema read_schema_fields(const Fields& holder) {
     // Format 2 had no such setting, and kept everything in Xapian.
     Schema schema{.xapian = "full"};
     for_each_schema_setting(schema, [&](const char* name, auto& value) { fields.read_setting(name, value); });
+    fields.read_setting(priority_key, schema.cull.priority);
     schema.fields = fields.array("fields", read_job_field);
     const uint64_t analysis = fields.has("analysis") ? fields.number("analysis") : 1;
     if (analysis > newest_analysis)
@@ -376,9 +381,10 @@ std::optional<Schema> read_schema(const std::string& index) {
 }
 
 void claim_schema(const std::string& index, const Schema& schema) {
-    const std::optional<Schema> stored = read_schema(index);
+    std::optional<Schema> stored = read_schema(index);
     if (!stored)
         return replace_file(join_path(index, layout::first_schema), format_json(schema, write_schema_fields));
+    stored->cull.priority = schema.cull.priority;
     if (pack(*stored) != pack(schema))
         throw Error("another job has just given " + index + " other fields or analysis settings");
 }

@@ -180,6 +180,7 @@ bool Transaction::commit(Manifest manifest, bool purges) {
     // current versions, so an earlier release must refuse the whole index.
     const bool is_new = pack(manifest.segments) != pack(committed_.segments) ||
                         pack(side_columns_) != pack(committed_.side_columns) ||
+                        manifest.schema.cull.priority != committed_.schema.cull.priority ||
                         committed_.version < current_version(FileKind::manifest) ||
                         !has_right_stub(index_, manifest);
     if (is_new) stage_manifest(index_, manifest);

@@ -25,6 +25,16 @@ Setting similarity_setting(std::string& similarity) {
     return {key, read, [key, &similarity] { return std::vector<index::NamedValue>{{key, similarity}}; }};
 }
 
+/// A name may hold a comma, so resolve_priority parts a single text.
+Setting priority_setting(std::vector<std::string>& names) {
+    Setting setting = list_setting("duplicates.priority", names);
+    setting.read = [&names](Given given) {
+        given.is_list = true;
+        names = given.list();
+    };
+    return setting;
+}
+
 }  // namespace
 
 SettingList cull_settings(Settings& settings) {
@@ -34,6 +44,7 @@ SettingList cull_settings(Settings& settings) {
         scope_setting(rules.scope),
         switch_setting("duplicates.bcc", rules.bcc),
         switch_setting("duplicates.date", rules.date),
+        priority_setting(rules.priority),
         switch_setting("near_duplicates.enabled", rules.near_duplicates),
         similarity_setting(rules.similarity),
         switch_setting("entities.enabled", rules.entities),

@@ -140,11 +140,12 @@ void check_annotator(const Settings& settings) {
 
 void resolve_schema(Settings& settings, const std::string& index) {
     Schema& schema = settings.schema();
-    const std::optional<Schema> stored = index::read_schema(index);
+    std::optional<Schema> stored = index::read_schema(index);
     if (stored) schema.analysis = stored->analysis;
     analysis::fold_stop_words(schema);
     if (stored) {
         require_same(settings, *stored, index);
+        if (settings.origins.contains("duplicates.priority")) stored->cull.priority = schema.cull.priority;
         schema = *stored;
     }
     for (const JobField& field : schema.fields) check_field(settings, field);

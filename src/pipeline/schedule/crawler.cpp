@@ -256,6 +256,8 @@ SourceVersion Crawler::make_version(const index::SourceHistory& history,
         .keeps_ocr = current != nullptr && (current->version.keeps_ocr || !current->overlays.empty()),
         .has_thumbnails = settings.thumbnails.enabled,
         .timezone = timezone_for(settings, history.source)};
+    // Unlike the job's own number, this is the same for a job that is resumed.
+    version.arrival = current != nullptr ? current->version.arrival : state_.committed_generation + 1;
     if (history.versions.empty()) return version;
     // A job that names no custodian or time zone keeps those that the source has.
     const index::VersionState& newest = history.versions.front();

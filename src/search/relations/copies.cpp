@@ -6,6 +6,7 @@
 #include "analysis/keys/cull_keys.h"
 #include "base/checksum.h"
 #include "index/read/merged_entries.h"
+#include "search/custodians.h"
 
 namespace windrow::search {
 namespace {
@@ -21,22 +22,25 @@ uint64_t count_trouble(const index::Index& index, const Item& item) {
     return count;
 }
 
-/// Sorts copies, the one to keep first: the one with the fewest members in trouble, and then by where they
-/// lie.
-void sort_copies(const index::Index& index, std::vector<RowRef>& rows) {
+}  // namespace
+
+/// The one to keep comes first: that with the fewest members in trouble, then by its custodian's priority, by
+/// when its source arrived, and by where it lies.
+void Copies::sort_copies(std::vector<RowRef>& rows) const {
     if (rows.size() < 2) return;
-    std::vector<std::tuple<uint64_t, std::string, size_t, std::string, ItemId, RowRef>> places;
+    const std::vector<std::string>& priority = index_.schema().cull.priority;
+    std::vector<std::tuple<uint64_t, ptrdiff_t, uint64_t, std::string, size_t, std::string, ItemId, RowRef>>
+        places;
     places.reserve(rows.size());
     for (const RowRef row : rows) {
-        const Item item = index.item(row);
-        places.emplace_back(count_trouble(index, item), item.source, item.path.size(), item.path, item.id,
-                            row);
+        const Item item = index_.item(row);
+        places.emplace_back(
+            count_trouble(index_, item), find_custodian(priority, item.custodian) - priority.begin(),
+            arrivals_.of(item.source), item.source, item.path.size(), item.path, item.id, row);
     }
     std::ranges::sort(places);
     std::ranges::transform(places, rows.begin(), [](const auto& place) { return std::get<RowRef>(place); });
 }
-
-}  // namespace
 
 Hash<16> Copies::digest(RowRef item) const {
     return digest(item, index_.item(item));
@@ -106,7 +110,7 @@ RowRef Copies::head_of(RowRef item) const {
 }
 
 Copies::Group Copies::make_group(std::vector<RowRef> heads) const {
-    sort_copies(index_, heads);
+    sort_copies(heads);
     std::set<std::string> names;
     for (const RowRef head : heads) names.insert(index_.item(head).custodian);
     names.erase("");
@@ -139,7 +143,7 @@ std::vector<RowRef> Copies::identical(RowRef item) const {
     if (!content) return {item};
     std::vector<RowRef> rows = candidates(item);
     std::erase_if(rows, [&](RowRef row) { return digest(row) != content; });
-    sort_copies(index_, rows);
+    sort_copies(rows);
     return rows;
 }
 

@@ -8,6 +8,7 @@
 
 #include "analysis/similarity/fingerprint.h"
 #include "index/read/index.h"
+#include "search/relations/arrivals.h"
 #include "search/relations/bounded_cache.h"
 
 namespace windrow::search {
@@ -15,7 +16,7 @@ namespace windrow::search {
 /// Exact duplicates. It caches, so it belongs to one thread; keep one for many questions.
 class Copies {
   public:
-    explicit Copies(const index::Index& index) : index_(index) {}
+    explicit Copies(const index::Index& index) : index_(index), arrivals_(index) {}
 
     /// Of a file's bytes, or of a message's heading, body and attachments. None if its content is unknown.
     Hash<16> digest(RowRef item) const;
@@ -46,12 +47,14 @@ class Copies {
     Hash<16> digest(RowRef row, const Item& item) const;
     Hash<16> key(RowRef row, const Item& item) const;
     RowRef head_of(RowRef item) const;
+    void sort_copies(std::vector<RowRef>& rows) const;
     Group make_group(std::vector<RowRef> heads) const;
     const Group& group_of_head(RowRef head) const;
     std::vector<RowRef> candidates(RowRef row) const;
     void load_all_candidates() const;
 
     const index::Index& index_;
+    Arrivals arrivals_;
     mutable BoundedCache<RowRef, std::shared_ptr<const Group>> groups_;
     mutable Group lone_;
     mutable std::vector<RowRef> answer_;
