@@ -143,7 +143,39 @@ Positional random_positional(Random& random, int depth) {
             }};
 }
 
+/// Such as (a AND b) w/3 c, which finds each of a and b near some c.
+Boolean random_proximity_of_both(Random& random) {
+    const std::array both = {random_phrase(random), random_phrase(random)};
+    const Positional other = random_phrase(random);
+    const bool both_come_first = random.one_in(2);
+    const std::string verb = random.pick<std::string>({"w/", "w/", "pre/", "NOT w/"});
+    const size_t distance = random.pick<size_t>({1, 2, 3, 7, 30});
+    const auto has_place = [=](const Values& values, const Positional& left, const Positional& right) {
+        return std::ranges::any_of(values, [&](const auto& value) {
+            const std::vector<std::string> words = split_words(value.second);
+            const Places others = right.places(value.first, words);
+            return std::ranges::any_of(left.places(value.first, words), [&](const auto& a) {
+                const auto is_near = [&](const auto& b) {
+                    return (b.first > a.second && b.first - a.second <= distance) ||
+                           (verb != "pre/" && a.first > b.second && a.first - b.second <= distance);
+                };
+                return std::ranges::any_of(others, is_near) != (verb == "NOT w/");
+            });
+        });
+    };
+    const std::string group = '(' + both[0].text + " AND " + both[1].text + ')';
+    const std::string between = ' ' + verb + std::to_string(distance) + ' ';
+    return {'(' + (both_come_first ? group + between + other.text : other.text + between + group) + ')',
+            [=](const Values& values) {
+                const auto count = std::ranges::count_if(both, [&](const Positional& each) {
+                    return both_come_first ? has_place(values, each, other) : has_place(values, other, each);
+                });
+                return count >= (verb == "NOT w/" && !both_come_first ? 1 : 2);
+            }};
+}
+
 Boolean random_boolean(Random& random, int depth) {
+    if (random.one_in(6)) return random_proximity_of_both(random);
     if (depth == 0 || random.one_in(2)) {
         const Positional query = random_positional(random, 2);
         return {query.text, [=](const Values& values) {

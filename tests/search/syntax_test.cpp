@@ -50,6 +50,10 @@ TEST(Syntax, DtSearchJoinsWordsIntoPhrases) {
             {"apple and not (pear or \"salt and pepper\")", "apple AND NOT (pear OR \"salt and pepper\")"},
             {"not pear", "NOT pear"},
             {"apple not w/5 pear", "apple NOT w/5 pear"},
+            {"(a and b) w/10 (c or d)", "(a w/10 (c OR d)) AND (b w/10 (c OR d))"},
+            {"orange tree pre/3 (a or (b and c))",
+             "(\"orange tree\" pre/3 a) OR ((\"orange tree\" pre/3 b) AND (\"orange tree\" pre/3 c))"},
+            {"up 50%", "\"up 50\""},
             {"b%%anana split~ or \"sm%ith\"", "\"b%%anana split~\" OR sm%ith"},
             {"form a== and wom?n", "\"form a==\" AND wom?n"},
             {"Johnson & Johnson to AT&T", "\"johnson johnson to at t\""},
@@ -77,7 +81,10 @@ TEST(Syntax, WhatDtSearchHasAndWindrowLacksIsRefused) {
                       {"do not share", "in capitals"},
                       {"colour contains red", "follows a field"},
                       {"custodian:ann fraud", "operator is missing"},
-                      {"up 50%", "cannot be searched"},
+                      {"(a and b) w/10 (c and d)", "ambiguous"},
+                      {"(a w/10 b) w/10 (c and d)", "ambiguous"},
+                      {"(a and not b) w/10 c", "both sides"},
+                      {"a not w/10 (b or (c and d))", "for each part"},
                       {"b%%%%anana", "1 to 3"},
                   });
 }

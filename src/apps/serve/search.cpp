@@ -5,6 +5,7 @@
 #include "analysis/records/record_marks.h"
 #include "apps/serve/items.h"
 #include "search/timeline.h"
+#include "search/warnings.h"
 
 namespace windrow::apps {
 namespace {
@@ -112,7 +113,13 @@ Response get_search(const Request& request, const Reader& reader) {
 
     JsonWriter json;
     json.begin_object().key("total").number(results.total).key("folded").number(results.folded);
-    json.key("hits").begin_array();
+    json.key("warnings").begin_array();
+    for (const search::Criterion& criterion : searcher.criteria()) {
+        for (const std::string& warning :
+             search::QueryChecker(reader.index).warnings(criterion, searcher.options()))
+            json.string(warning);
+    }
+    json.end_array().key("hits").begin_array();
     searcher.prefetch(results.page, true);
     searcher.show(results.page, true, [&](const search::Hit& hit, const search::Snippet& snippet) {
         write_summary_members(json.begin_object(), reader.index, hit.item);

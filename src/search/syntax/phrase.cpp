@@ -112,7 +112,10 @@ class PieceReader {
             if (!is_dtsearch_) throw UsageError("write * for any ending, or quote this to search for it");
             return read(std::string(piece.substr(0, piece.size() - 1)) + '*');
         }
-        if (piece.find('%') != npos && (is_dtsearch_ || std::ranges::none_of(piece, is_digit)))
+        const bool is_percentage =
+            piece.ends_with('%') && (piece.size() == 1 || is_digit(piece[piece.size() - 2]));
+        if (piece.find('%') != npos &&
+            (is_dtsearch_ ? !is_percentage : std::ranges::none_of(piece, is_digit)))
             return read_fuzzy(piece);
         if (const size_t tilde = piece.rfind('~'); piece.ends_with('~') || ends_with_number_after(piece, '~'))
             return read_loose(piece.substr(0, tilde), piece.substr(tilde + 1));
@@ -140,9 +143,8 @@ class PieceReader {
         const size_t edits = std::erase(letters, '%');
         Words words = read_words(letters, signs(), schema_);
         const bool is_inside = first > 0 && !piece.ends_with('%');
-        const bool is_percentage = first > 0 && is_digit(piece[first - 1]) && piece.ends_with('%');
         if (words.size() != 1 || words[0].match != Word::Match::exact || piece.ends_with('~') ||
-            is_percentage || !(is_dtsearch_ || is_inside)) {
+            !(is_dtsearch_ || is_inside)) {
             throw UsageError(
                 "% makes one plain word fuzzy, as in ba%nana; the sign itself cannot be searched for");
         }

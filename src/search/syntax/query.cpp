@@ -12,6 +12,8 @@
 #include "model/field_table.h"
 #include "search/syntax/clause.h"
 #include "search/syntax/lexer.h"
+#include "search/syntax/parser.h"
+#include "search/syntax/proximity.h"
 #include "search/syntax/term_lookup.h"
 
 namespace windrow::search {
@@ -22,10 +24,11 @@ using Type = Token::Type;
 /// From loosest to tightest: OR; AND, written or not; NOT; w/N and pre/N.
 class Parser {
   public:
-    Parser(std::string_view text, const Schema& schema, const QueryOptions& options)
+    Parser(std::string_view text, const Schema& schema, const QueryOptions& options, TakeClause take = {})
         : text_(text),
           schema_(schema),
           options_(options),
+          take_clause_(std::move(take)),
           tokens_(split_query(text, schema, options.syntax)) {}
 
     Query parse() {
@@ -71,8 +74,11 @@ class Parser {
     std::vector<Query> all_of(std::string_view field) {
         std::vector<Query> operands = list(negation(field));
         while (peek().type != Type::or_ && peek().type != Type::close && peek().type != Type::end) {
-            if (!accept(Type::and_) && is_dtsearch() && (peek().is_text() || peek().type == Type::open))
-                reject(peek(), "an operator is missing before this");
+            if (!accept(Type::and_)) {
+                if (is_dtsearch() && (peek().is_text() || peek().type == Type::open))
+                    reject(peek(), "an operator is missing before this");
+                ++implied_ands_;
+            }
             operands.push_back(negation(field));
         }
         return operands;
@@ -86,6 +92,7 @@ class Parser {
 
     Query proximity(std::string_view field) {
         const int outer_depth = depth_;
+        const size_t earlier_ands = implied_ands_;
         Query left = operand(field);
         while (peek().type == Type::near || (peek().type == Type::not_ && peek(1).type == Type::near)) {
             const bool negated = accept(Type::not_);
@@ -93,11 +100,16 @@ class Parser {
             descend(near);
             const uint32_t distance = read_distance(near);
             Query right = operand(field);
-            if (!has_positions(left) || !has_positions(right)) {
-                reject(near, "both sides must be words, phrases, or groups of them joined by OR");
+            // Whoever writes (price fixing) w/5 deal may mean a phrase.
+            if (implied_ands_ > earlier_ands)
+                reject(near,
+                       "both sides must be words, phrases in quotes, or groups with OR or AND written out");
+            try {
+                left = spread_proximity({list(std::move(left), std::move(right)), distance,
+                                         to_lower(near.text[0]) == 'p', negated});
+            } catch (const UsageError& error) {
+                reject(near, error.what());
             }
-            left = {Near{list(std::move(left), std::move(right)), distance, to_lower(near.text[0]) == 'p',
-                         negated}};
         }
         depth_ = outer_depth;
         return left;
@@ -130,8 +142,11 @@ class Parser {
         const size_t first = next_ - 1;
         const bool is_after_colon = first > 0 && tokens_[first - 1].type == Type::field;
         while (is_dtsearch() && !is_after_colon && peek().is_text()) take();
-        return read_clause(
-            {text_, field, std::span(tokens_).subspan(first, next_ - first), schema_, options_});
+        const Clause written{text_, field, std::span(tokens_).subspan(first, next_ - first), schema_,
+                             options_};
+        Query query = read_clause(written);
+        if (take_clause_) take_clause_(written, query);
+        return query;
     }
 
     uint32_t read_distance(const Token& token) const {
@@ -171,9 +186,12 @@ class Parser {
     std::string_view text_;
     const Schema& schema_;
     const QueryOptions& options_;
+    TakeClause take_clause_;
     std::vector<Token> tokens_;
     size_t next_ = 0;
     int depth_ = 0;
+    /// The places so far where two operands follow each other with no AND.
+    size_t implied_ands_ = 0;
 };
 
 /// A field that the index leaves out would find nothing, and say nothing of it.
@@ -224,6 +242,11 @@ std::span<const Query> operands_of(const Query& query) {
             return {};
         },
         query.node);
+}
+
+void for_each_clause(std::string_view text, const Schema& schema, const QueryOptions& options,
+                     const TakeClause& take) {
+    Parser(text, schema, options, take).parse();
 }
 
 Query parse_query(std::string_view text, const Schema& schema, const QueryOptions& options) {
