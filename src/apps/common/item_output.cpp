@@ -49,7 +49,7 @@ struct Optional {
 };
 
 using List = std::vector<std::string>;
-using Value = std::variant<std::string, Optional, uint64_t, double, Meta, List>;
+using Value = std::variant<std::string, Optional, uint64_t, double, bool, Meta, List>;
 
 Value whole_text(const Subject& of) {
     std::string text;
@@ -68,6 +68,11 @@ Value kept_family(const Subject& of) {
     return of.index.id(of.caches.copies.kept_family(of.row)).hex();
 }
 
+Value inclusive(const Subject& of) {
+    const std::optional<bool> answer = of.caches.inclusive.is_inclusive(of.row);
+    return answer ? Value(*answer) : Value(Optional());
+}
+
 enum class When : uint8_t { always, ranked, asked };
 
 struct Key {
@@ -76,7 +81,7 @@ struct Key {
     When when = When::always;
 };
 
-const std::array<Key, 29> all_keys = {{
+const auto all_keys = std::to_array<Key>({
     {"id", [](const Subject& of) -> Value { return of.item.id.hex(); }},
     {"source", [](const Subject& of) -> Value { return of.item.source; }},
     {"path", [](const Subject& of) -> Value { return of.item.path; }},
@@ -114,12 +119,13 @@ const std::array<Key, 29> all_keys = {{
     {"all_paths", all_paths, When::asked},
     {"thread_id", [](const Subject& of) -> Value { return Optional{of.caches.threads.id(of.row).hex()}; },
      When::asked},
+    {"inclusive", inclusive, When::asked},
     {"near_group",
      [](const Subject& of) -> Value { return Optional{of.caches.near_copies.group(of.row).hex()}; },
      When::asked},
     {"entities", [](const Subject& of) -> Value { return search::list_entities(of.index, of.row); },
      When::asked},
-}};
+});
 
 Value value_of(const std::string& key, const Subject& of) {
     if (!key.starts_with(meta_prefix)) return std::ranges::find(all_keys, key, &Key::name)->get(of);
@@ -135,6 +141,7 @@ struct AsText {
     std::string operator()(const Optional& value) const { return printable_line(value.text); }
     std::string operator()(uint64_t number) const { return std::to_string(number); }
     std::string operator()(double number) const { return fmt::format("{:.6f}", number); }
+    std::string operator()(bool value) const { return value ? "yes" : "no"; }
     std::string operator()(const List& list) const {
         return printable_line(fmt::to_string(fmt::join(list, "; ")));
     }
@@ -153,6 +160,7 @@ struct AsJson {
     void operator()(const Optional& value) const { json.string_or_null(value.text); }
     void operator()(uint64_t number) const { json.number(number); }
     void operator()(double number) const { json.real(number); }
+    void operator()(bool value) const { json.boolean(value); }
     void operator()(const Meta& meta) const { write_meta(json, meta); }
 
     void operator()(const List& list) const {

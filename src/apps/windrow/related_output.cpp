@@ -20,8 +20,7 @@ constexpr size_t most_printed = 20;
 
 /// No item is in two of the first three lists.
 struct Related {
-    Related(const index::Index& index, RowRef item) {
-        const search::Relations relations(index);
+    Related(const index::Index& index, RowRef item) : relations(index) {
         copies = relations.copies.copies(item);
         std::set<RowRef> listed(copies.begin(), copies.end());
         for (const RowRef row : relations.copies.identical(item)) {
@@ -34,6 +33,7 @@ struct Related {
             entities = search::list_entities(index, item);
     }
 
+    search::Relations relations;
     std::vector<RowRef> copies;
     std::vector<RowRef> identical;
     std::vector<search::NearCopy> near_copies;
@@ -45,6 +45,11 @@ JsonWriter& begin_item(JsonWriter& json, const Item& item) {
     json.begin_object().key("id").string(item.id.hex());
     json.key("source").string(item.source).key("path").string(item.path);
     return json.key("custodian").string_or_null(item.custodian);
+}
+
+JsonWriter& write_inclusive(JsonWriter& json, const Related& related, RowRef item) {
+    const std::optional<bool> inclusive = related.relations.inclusive.is_inclusive(item);
+    return inclusive ? json.key("inclusive").boolean(*inclusive) : json.key("inclusive").string_or_null("");
 }
 
 std::string place_of(const Item& item) {
@@ -77,7 +82,7 @@ void print_section(std::string_view title, const std::vector<Entry>& entries, De
 
 void write_related(JsonWriter& json, const index::Index& index, RowRef item) {
     const Related related(index, item);
-    json.key("copies").begin_array();
+    write_inclusive(json, related, item).key("copies").begin_array();
     for (const RowRef row : related.copies)
         begin_item(json, index.item(row)).key("kept").boolean(row == related.copies.front()).end_object();
     json.end_array().key("identical").begin_array();
@@ -87,7 +92,7 @@ void write_related(JsonWriter& json, const index::Index& index, RowRef item) {
         begin_item(json, index.item(copy.item)).key("similarity").real(copy.similarity).end_object();
     json.end_array().key("thread").begin_array();
     for (const search::ThreadMember& member : related.thread) {
-        begin_item(json, index.item(member.item)).key("answers");
+        write_inclusive(begin_item(json, index.item(member.item)), related, member.item).key("answers");
         json.string_or_null(member.parent ? index.id(*member.parent).hex() : "").end_object();
     }
     write_meta(json.end_array().key("entities"), related.entities);
@@ -104,7 +109,8 @@ void print_related(const index::Index& index, RowRef item) {
     });
     const auto indented = [&](const search::ThreadMember& member) {
         const std::string indent(size_t{2} * std::min(member.depth, deepest_indent), ' ');
-        return index.id(member.item).hex() + "  " + indent + heading_of(index.item(member.item));
+        return index.id(member.item).hex() + "  " + indent + heading_of(index.item(member.item)) +
+               (related.relations.inclusive.is_inclusive(member.item).value_or(false) ? "  (inclusive)" : "");
     };
     if (related.thread.size() > 1) print_section("Thread", related.thread, indented);
     for (const MetaField& kind : related.entities)

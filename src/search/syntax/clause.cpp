@@ -143,7 +143,7 @@ std::vector<Field> correspondent_fields() {
 
 bool is_query_field(std::string_view name, const Schema& schema) {
     const std::string lower = to_lower(name);
-    return schema.find_field(lower) || is_reserved_field(lower);
+    return schema.find_field(lower) || is_reserved_field(lower) || lower == "inclusive";
 }
 
 bool is_reserved_field(std::string_view name) {

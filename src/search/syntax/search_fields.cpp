@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "model/schema.h"
 #include "search/relations/copies.h"
+#include "search/relations/inclusive.h"
 #include "search/relations/near_copies.h"
 #include "search/relations/threads.h"
 
@@ -177,6 +178,17 @@ RowFinder find_related(std::string_view name, std::string_view value, const Sche
     };
 }
 
+RowFinder find_inclusive(std::string_view value, const Schema& schema) {
+    const std::string answer = to_lower(value);
+    const bool inclusive = answer == "yes" || answer == "y" || answer == "true";
+    if (!inclusive && answer != "no" && answer != "n" && answer != "false")
+        throw UsageError("inclusive: takes yes or no");
+    if (!schema.text) throw UsageError("this index stores no text, so its messages cannot be compared");
+    return [inclusive](const index::Index& index, const Take& take) {
+        InclusiveMessages(index).for_each(inclusive, take);
+    };
+}
+
 bool is_relation(std::string_view name) {
     return name == "copies" || name == "similar" || name == "thread";
 }
@@ -188,6 +200,7 @@ bool is_cull_field(std::string_view name) {
 }
 
 RowFinder read_cull_field(std::string_view name, std::string_view value, const Schema& schema) {
+    if (name == "inclusive") return find_inclusive(trim(value), schema);
     return is_relation(name) ? find_related(name, trim(value), schema)
                              : find_entity(name, trim(value), schema);
 }
