@@ -78,6 +78,12 @@ Values other_custodians(Of of) {
     return others;
 }
 
+std::string_view inclusive_mark(Of of) {
+    const std::optional<bool> inclusive =
+        of.family.inclusive == nullptr ? std::nullopt : of.family.inclusive->is_inclusive(of.row);
+    return !inclusive ? "" : *inclusive ? "Y" : "N";
+}
+
 std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyle& dates) {
     const auto relations = std::make_shared<const search::Relations>(index);
     const auto date_of = [&](Field field) {
@@ -100,7 +106,8 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
         single("ENDATTACH", [](Of of) { return of.family.last_number; }),
         single("PARENTBATES", [](Of of) { return of.parent_number; }),
         single(
-            "ATTACHCOUNT", [](Of of) { return std::to_string(of.item.children); }, Shape::number),
+            "ATTACHCOUNT", [](Of of) { return std::to_string(of.attachments.numbers.size()); },
+            Shape::number),
         {"ATTACHBATES", Shape::list, [](Of of) { return of.attachments.numbers; }},
         {"ATTACHNAMES", Shape::list, [](Of of) { return of.attachments.names; }},
         single("CUSTODIAN", [](Of of) { return of.item.custodian; }),
@@ -161,6 +168,7 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
         single("FAMILYID", [](Of of) { return of.item.family.hex(); }),
         single("DUPHASH", [relations](Of of) { return relations->copies.digest(of.row).hex(); }),
         single("THREADID", [relations](Of of) { return relations->threads.id(of.row).hex(); }),
+        single("INCLUSIVE", inclusive_mark),
         single("NEARDUPGROUP", [relations](Of of) { return relations->near_copies.group(of.row).hex(); }),
         single("NATIVEPATH", [](Of of) { return of.native_path; }),
         single("TEXTPATH", [](Of of) { return of.text_path; }),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "base/time_zone.h"
 #include "index/read/index.h"
 #include "model/meta.h"
+#include "search/relations/inclusive.h"
 
 // The columns of a load file.
 namespace windrow::review {
@@ -21,6 +23,10 @@ struct FamilyFacts {
     /// Of all its copies.
     std::vector<std::string> custodians = {};
     std::vector<std::string> locations = {};
+    /// The inline pictures that are no documents, by their parents' ids.
+    std::map<ItemId, std::vector<RowRef>> pictures = {};
+    /// That of the delivery, or null.
+    const search::InclusiveMessages* inclusive = nullptr;
 };
 
 /// The delivered documents directly inside one.
