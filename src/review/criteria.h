@@ -56,14 +56,20 @@ struct Criteria {
     /// The folders of earlier exports.
     std::vector<std::string> after;
     bool unique = false;
+    /// Leaves out each message that another of the delivery holds in full.
+    bool inclusive_only = false;
+    /// "omit", "keep", or empty for what the earlier exports did.
+    std::string inline_pictures = {};
 
     search::Syntax syntax = search::Syntax::windrow;
     /// Empty if none is given.
     std::string timezone;
 
+    bool omits_inline_pictures() const { return inline_pictures == "omit"; }
     auto members() {
         return std::tie(query, terms, ids, within, screen, replaces_screen, release, releases_unscreened,
-                        releases_copies, releases_earlier, after, unique, syntax, timezone);
+                        releases_copies, releases_earlier, after, unique, inclusive_only, inline_pictures,
+                        syntax, timezone);
     }
 };
 

@@ -111,6 +111,9 @@ bool History::add_withheld_list(const std::string& folder) {
 Criteria History::inherit(Criteria criteria) const {
     criteria.timezone = inherit(&VolumeStyle::timezone, criteria.timezone, "--timezone");
     if (criteria.timezone.empty()) criteria.timezone = TimeZone().name();
+    criteria.inline_pictures =
+        inherit(&VolumeStyle::inline_pictures, criteria.inline_pictures, "--inline-pictures");
+    if (!criteria.omits_inline_pictures()) criteria.inline_pictures.clear();
 
     std::vector<ScreenLine> lines = criteria.replaces_screen ? std::vector<ScreenLine>() : screen_.lines;
     for (ScreenLine& line : lines) line.is_inherited = true;

@@ -15,8 +15,9 @@ class History {
     /// Joins their records. One that is missing or damaged is an Error.
     explicit History(const Criteria& criteria);
 
-    /// The criteria, with the earlier screens' lines before their own, and with the earlier zone unless they
-    /// have one. Throws UsageError if an earlier screen is not known and they give none.
+    /// The criteria, with the earlier screens' lines before their own, and with the earlier zone and choice
+    /// of inline pictures unless they have their own. Throws UsageError if an earlier screen is not known and
+    /// they give none.
     Criteria inherit(Criteria criteria) const;
     /// One part of the style: `given`, or else that of the latest volume. Throws UsageError, which asks for
     /// `option`, if the latest volumes of two chains differ in it.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "review/incidental.h"
+
 namespace windrow::review {
 namespace {
 
@@ -24,35 +26,40 @@ void Account::add(const Item& item, Fate fate) {
     containers += uint64_t{fate == Fate::container};
     known += uint64_t{fate == Fate::known};
     duplicates += uint64_t{fate == Fate::duplicate};
+    inline_pictures += uint64_t{fate == Fate::inline_picture};
     to_review += uint64_t{fate == Fate::delivered};
     in_trouble += uint64_t{is_trouble(item.outcome.status)};
 }
 
-Reconciliation reconcile(const index::Index& index, bool unique, const std::optional<search::Hits>& scope,
-                         const std::function<void(RowRef, const Item&)>& also) {
+Reconciliation reconcile(const index::Index& index, const Criteria& criteria,
+                         const std::optional<search::Hits>& scope,
+                         const std::function<void(const Item&)>& also) {
     Reconciliation result;
-    const auto add = [&](RowRef row, const Item& item, Fate fate) {
+    const auto add = [&](const Item& item, Fate fate) {
         result.by_custodian[item.custodian].add(item, fate);
         result.total.add(item, fate);
-        also(row, item);
+        also(item);
     };
     if (scope) {
-        const Selection selection(index, *scope, unique);
+        const Selection selection(index, *scope, criteria.unique, criteria.omits_inline_pictures());
         for (size_t family = 0; family < selection.families().size(); ++family) {
             for (const RowRef row : selection.families().members(family))
-                add(row, index.item(row), selection.fate(family));
+                add(index.item(row), selection.fate(family, row));
         }
         return result;
     }
     // The same as a selection of everything, but with memory only for the duplicates.
-    const std::vector<ItemId> duplicates = unique ? list_duplicate_families(index) : std::vector<ItemId>();
+    const std::vector<ItemId> duplicates =
+        criteria.unique ? list_duplicate_families(index) : std::vector<ItemId>();
     SplitSets sets(index);
     index.for_each_item([&](RowRef row) {
         const Item item = index.item(row);
-        const Fate fate = item.family == item.id ? fate_of_head(index, sets, item) : Fate::delivered;
-        add(row, item,
-            fate == Fate::delivered && std::ranges::binary_search(duplicates, item.family) ? Fate::duplicate
-                                                                                           : fate);
+        Fate fate = item.family == item.id ? fate_of_head(index, sets, item) : Fate::delivered;
+        if (fate == Fate::delivered && std::ranges::binary_search(duplicates, item.family))
+            fate = Fate::duplicate;
+        if (fate == Fate::delivered && criteria.omits_inline_pictures() && is_shown_by_parent(index, item))
+            fate = Fate::inline_picture;
+        add(item, fate);
     });
     return result;
 }

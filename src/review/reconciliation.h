@@ -10,7 +10,7 @@
 
 namespace windrow::review {
 
-/// Where the items went: they equal containers + known + duplicates + to_review.
+/// Where the items went: they equal containers + known + duplicates + inline_pictures + to_review.
 struct Account {
     /// Top-level ones.
     uint64_t files = 0;
@@ -18,6 +18,8 @@ struct Account {
     uint64_t containers = 0;
     uint64_t known = 0;
     uint64_t duplicates = 0;
+    /// Those that are left inside the documents to review.
+    uint64_t inline_pictures = 0;
     /// What an export of everything writes.
     uint64_t to_review = 0;
     /// Among all the items, wherever they went.
@@ -33,8 +35,9 @@ struct Reconciliation {
 };
 
 /// Accounts for all items, or for the families of those in `scope`, and shows each to `also`.
-Reconciliation reconcile(
-    const index::Index& index, bool unique = true, const std::optional<search::Hits>& scope = {},
-    const std::function<void(RowRef, const Item&)>& also = [](RowRef, const Item&) {});
+/// Of the criteria, only the choices about duplicates and inline pictures count.
+Reconciliation reconcile(const index::Index& index, const Criteria& criteria,
+                         const std::optional<search::Hits>& scope,
+                         const std::function<void(const Item&)>& also);
 
 }  // namespace windrow::review

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "review/incidental.h"
+
 namespace windrow::review {
 
 Fate fate_of_head(const index::Index& index, SplitSets& sets, const Item& head) {
@@ -18,21 +20,34 @@ Fate fate_of_head(const index::Index& index, SplitSets& sets, const Item& head) 
     return is_unopened && !sets.is_first_volume(head) ? Fate::delivered : Fate::container;
 }
 
-Selection::Selection(const index::Index& index, const search::Hits& hits, bool unique)
+Selection::Selection(const index::Index& index, const search::Hits& hits, bool unique,
+                     bool omits_inline_pictures)
     : families_(index, hits),
       copies_(index),
       folds_(search::fold_families(copies_, families_, unique)),
-      fates_(families_.size()) {
+      fates_(families_.size()),
+      inclusive_(index,
+                 [this](RowRef head) { return std::ranges::binary_search(heads_that_go_out_, head); }) {
     SplitSets sets(index);
     for (const auto& [head, family] : search::list_heads(families_)) {
         const Fate fate = fate_of_head(index, sets, index.item(head));
         fates_[family] = fate == Fate::delivered && kept(family) != family ? Fate::duplicate : fate;
     }
+    if (omits_inline_pictures) find_inline_pictures(index);
+}
+
+void Selection::find_inline_pictures(const index::Index& index) {
+    for (const auto& [head, family] : search::list_heads(families_)) {
+        for (const RowRef member : families_.members(family).subspan(1)) {
+            if (is_shown_by_parent(index, index.item(member))) inside_parents_.push_back(member);
+        }
+    }
+    std::ranges::sort(inside_parents_);
 }
 
 Selection::Selection(Selector& selector, const search::Hits& hits, const Criteria& criteria,
                      const History& history)
-    : Selection(selector.index(), hits, criteria.unique) {
+    : Selection(selector.index(), hits, criteria.unique, criteria.omits_inline_pictures()) {
     const Screening& screening = screening_.emplace(selector, criteria, history, families_, copies_);
     for (const auto& [head, family] : search::list_heads(families_)) {
         Fate& fate = fates_[family];
@@ -50,15 +65,28 @@ Selection::Selection(Selector& selector, const search::Hits& hits, const Criteri
         } else if (reasons != 0) {
             fate = Fate::unscreened;
         }
+        if (fate == Fate::delivered || fate == Fate::delivered_earlier) heads_that_go_out_.push_back(head);
     }
+    if (!criteria.inclusive_only) return;
+    for (const auto& [head, family] : search::list_heads(families_)) {
+        if (fates_[family] == Fate::delivered && !inclusive_.is_inclusive(head).value_or(true))
+            fates_[family] = Fate::not_inclusive;
+    }
+}
+
+std::vector<RowRef> Selection::documents(size_t family) const {
+    const std::span<const RowRef> members = families_.members(family);
+    std::vector<RowRef> rows(members.begin(), members.end());
+    std::erase_if(rows, [&](RowRef member) { return is_inside_parent(member); });
+    return rows;
 }
 
 Selection::Count Selection::count(Fate fate) const {
     Count count;
     for (size_t family = 0; family < fates_.size(); ++family) {
-        if (fates_[family] != fate) continue;
-        count.families += 1;
-        count.documents += families_.members(family).size();
+        count.families += uint64_t{fates_[family] == fate};
+        for (const RowRef member : families_.members(family))
+            count.documents += uint64_t{this->fate(family, member) == fate};
     }
     return count;
 }

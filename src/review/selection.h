@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -9,6 +10,7 @@
 #include "review/screening.h"
 #include "review/split_sets.h"
 #include "search/relations/folding.h"
+#include "search/relations/inclusive.h"
 
 namespace windrow::review {
 
@@ -25,6 +27,10 @@ enum class Fate : uint8_t {
     delivered_earlier,
     /// There is a screen, and a member is in trouble.
     unscreened,
+    /// With --inclusive-only: a message that another of the delivery holds in full.
+    not_inclusive,
+    /// Of one member of a delivered family, and never of a family: its parent's native stands for it.
+    inline_picture,
     delivered,
 };
 
@@ -47,6 +53,10 @@ constexpr auto left_out = std::to_array<LeftOut>({
      "withheld as unscreened, with an item in trouble; see --release-unscreened", "unscreened"},
     {Fate::duplicate, "duplicates", "left out as duplicates", "duplicates"},
     {Fate::delivered_earlier, "delivered_earlier", "left out as delivered earlier", "delivered earlier"},
+    {Fate::not_inclusive, "not_inclusive", "left out because a later message holds them in full",
+     "held by later messages"},
+    {Fate::inline_picture, "inline_pictures", "left inside their parents as inline pictures",
+     "inline pictures"},
     {Fate::known, "known", "left out as known files"},
     {Fate::container, "containers", "left out as containers, whose contents are documents of their own"},
 });
@@ -58,7 +68,8 @@ Fate fate_of_head(const index::Index& index, SplitSets& sets, const Item& head);
 class Selection {
   public:
     /// Without a screen or earlier exports.
-    Selection(const index::Index& index, const search::Hits& hits, bool unique);
+    Selection(const index::Index& index, const search::Hits& hits, bool unique,
+              bool omits_inline_pictures = false);
     /// `criteria` are the selector's, and have inherited from `history`. Both must outlive the selection.
     Selection(Selector& selector, const search::Hits& hits, const Criteria& criteria, const History& history);
     Selection(const Selection&) = delete;
@@ -68,6 +79,18 @@ class Selection {
     const Screening& screening() const { return screening_.value(); }
     const search::Families& families() const { return families_; }
     Fate fate(size_t family) const { return fates_[family]; }
+    /// That of its family, unless it is an inline picture.
+    Fate fate(size_t family, RowRef member) const {
+        return fate(family) == Fate::delivered && is_inside_parent(member) ? Fate::inline_picture
+                                                                           : fate(family);
+    }
+    /// Whether a member would be left inside its parent if its family went out.
+    bool is_inside_parent(RowRef member) const { return std::ranges::binary_search(inside_parents_, member); }
+    /// The members of a family but for those, with the head first.
+    std::vector<RowRef> documents(size_t family) const;
+    /// Judged among the messages that go out, or went out earlier: one that is withheld or not hit holds
+    /// nothing.
+    const search::InclusiveMessages& inclusive() const { return inclusive_; }
     const search::Copies& copies() const { return copies_; }
     /// The family into which it folds, or itself.
     size_t kept(size_t family) const { return folds_[family].kept; }
@@ -81,11 +104,17 @@ class Selection {
     Count count(Fate fate) const;
 
   private:
+    void find_inline_pictures(const index::Index& index);
+
     search::Families families_;
     search::Copies copies_;
     std::vector<search::Fold> folds_;
     std::vector<Fate> fates_;
     std::optional<Screening> screening_;
+    /// Both sorted.
+    std::vector<RowRef> inside_parents_;
+    std::vector<RowRef> heads_that_go_out_;
+    search::InclusiveMessages inclusive_;
 };
 
 /// A family's members, each before those inside it. The order does not depend on the number of ranks.

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "base/bytes.h"
+#include "review/undated.h"
+#include "search/custodians.h"
 
 namespace windrow::review {
 namespace {
@@ -67,83 +69,107 @@ class PackedHits {
     std::vector<std::string> gaps_;
 };
 
+/// Counts the hits in each of some shares of the families, such as the custodians'. Within a share, the first
+/// copy of a family stands for the others.
 class Tally {
   public:
-    Tally(const index::Index& index, const search::Hits& all, const Selection& selection)
+    /// `shares` has each family's share, as a number below `share_count`.
+    Tally(const index::Index& index, const search::Hits& all, const Selection& selection,
+          std::vector<size_t> shares, size_t share_count, size_t terms)
         : index_(index),
           all_(all),
           selection_(selection),
           families_(selection.families()),
-          entries_(all.size()),
+          shares_(std::move(shares)),
+          counts_(share_count, {std::vector<TermCounts>(terms)}),
+          kept_(families_.size(), nobody),
+          document_of_(all.size(), nobody),
           groups_(families_.size()),
-          hitters_(families_.member_count(), nobody) {
-        for (size_t place = 0; place < all.size(); ++place) {
-            const size_t family = families_.of_item(place);
-            const size_t kept = selection.kept(family);
-            if (selection.fate(kept) == Fate::delivered) entries_[place] = {kept, selection.place(family)};
-            groups_[kept].documents = families_.members(kept).size();
+          documents_(families_.member_count()) {
+        std::vector<size_t> order;
+        for (size_t family = 0; family < families_.size(); ++family) {
+            if (selection.fate(selection.kept(family)) == Fate::delivered) order.push_back(family);
+        }
+        const auto group_of = [&](size_t family) {
+            return std::pair(selection.kept(family), shares_[family]);
+        };
+        std::ranges::sort(
+            order, {}, [&](size_t family) { return std::pair(group_of(family), selection.place(family)); });
+        size_t first = nobody;
+        for (const size_t family : order) {
+            if (first == nobody || group_of(first) != group_of(family)) {
+                first = family;
+                groups_[first].documents = selection.documents(first).size();
+                counts_[shares_[first]].total.with_families += groups_[first].documents;
+            }
+            kept_[family] = first;
         }
     }
 
     /// Where a term hits several copies of a family, the first of those stands for them all.
-    TermCounts count(size_t term, const std::vector<size_t>& places) {
-        TermCounts counts;
+    void add_term(size_t term, const std::vector<size_t>& places) {
         for (const size_t place : places) {
-            const Entry& entry = entries_[place];
-            if (entry.kept == nobody) continue;
-            Group& group = groups_[entry.kept];
+            const size_t family = families_.of_item(place);
+            if (kept_[family] == nobody) continue;
+            Group& group = groups_[kept_[family]];
             const bool is_new = std::exchange(group.last_term, term) != term;
-            if (is_new) counts.with_families += group.documents;
-            if (is_new || entry.copy < group.first_copy) group.first_copy = entry.copy;
+            if (is_new) counts_[shares_[family]].terms[term].with_families += group.documents;
+            if (is_new || selection_.place(family) < group.first_copy)
+                group.first_copy = selection_.place(family);
         }
         for (const size_t place : places) {
-            Entry& entry = entries_[place];
-            if (entry.kept == nobody || groups_[entry.kept].first_copy != entry.copy) continue;
-            if (entry.document == nobody)
-                entry.document = document_for(families_.of_item(place), all_[place].item);
-            size_t& hitter = hitters_[entry.document];
-            hitter = hitter == nobody || hitter == term ? term : several;
-            ++counts.hits;
+            const size_t family = families_.of_item(place);
+            if (kept_[family] == nobody || groups_[kept_[family]].first_copy != selection_.place(family))
+                continue;
+            if (document_of_[place] == nobody) document_of_[place] = document_for(family, all_[place].item);
+            Document& document = documents_[document_of_[place]];
+            if (document.last_term == term) continue;
+            document = {term, document.last_term == nobody};
+            ++counts_[shares_[family]].terms[term].hits;
         }
-        return counts;
     }
 
-    void finish(TermReport& report) const {
-        for (const size_t hitter : hitters_) {
-            if (hitter != nobody) ++report.total.hits;
-            if (hitter >= several) continue;
-            ++report.rows[hitter].counts.unique;
-            ++report.total.unique;
+    /// For each share.
+    std::vector<ListCounts> finish() && {
+        for (size_t family = 0; family < families_.size(); ++family) {
+            ListCounts& counts = counts_[shares_[family]];
+            for (const Document& document :
+                 std::span(documents_)
+                     .subspan(families_.first_member(family), families_.members(family).size())) {
+                if (document.last_term != nobody) ++counts.total.hits;
+                if (!document.has_one_term) continue;
+                ++counts.terms[document.last_term].unique;
+                ++counts.total.unique;
+            }
         }
+        return std::move(counts_);
     }
 
   private:
     static constexpr size_t nobody = SIZE_MAX;
-    static constexpr size_t several = SIZE_MAX - 1;
 
-    /// For a hit.
-    struct Entry {
-        /// The family that is delivered for its own, if any.
-        size_t kept = nobody;
-        size_t copy = 0;
-        size_t document = nobody;
-    };
-
-    /// For a kept family and its copies.
+    /// For a family that stands for its copies.
     struct Group {
         size_t documents = 0;
         size_t last_term = nobody;
         size_t first_copy = 0;
     };
 
-    /// The number of the member that stands for this one in the kept copy.
+    struct Document {
+        size_t last_term = nobody;
+        bool has_one_term = false;
+    };
+
+    /// The number of the member that stands for this one in the kept copy. For an inline picture that is left
+    /// out, that is its parent.
     size_t document_for(size_t family, RowRef member) {
-        const size_t kept = selection_.kept(family);
+        const size_t kept = kept_[family];
         if (member == families_.head(family)) return families_.first_member(kept);
         if (kept != family) {
             const size_t place = std::ranges::find(ordered(family), member) - ordered(family).begin();
             member = ordered(kept)[std::min(place, ordered(kept).size() - 1)];
         }
+        if (selection_.is_inside_parent(member)) member = index_.require(index_.item(member).parent);
         const std::span<const RowRef> members = families_.members(kept);
         if (member == members[0]) return families_.first_member(kept);
         return families_.first_member(kept) +
@@ -160,16 +186,36 @@ class Tally {
     const search::Hits& all_;
     const Selection& selection_;
     const search::Families& families_;
-    std::vector<Entry> entries_;
+    std::vector<size_t> shares_;
+    std::vector<ListCounts> counts_;
+    /// For each family, the copy that stands for it, or nobody if none is delivered.
+    std::vector<size_t> kept_;
+    /// For each hit, once it is known.
+    std::vector<size_t> document_of_;
     std::vector<Group> groups_;
-    /// For each member, the term that hits it.
-    std::vector<size_t> hitters_;
+    /// For each member.
+    std::vector<Document> documents_;
     std::map<size_t, std::vector<RowRef>> ordered_;
 };
 
+/// The number of each family's custodian among `names`, to which it adds those that are missing.
+std::vector<size_t> number_custodians(const index::Index& index, const search::Families& families,
+                                      std::vector<std::string>& names) {
+    std::map<std::string, size_t> numbers;
+    std::vector<size_t> of_families(families.size());
+    for (const auto& [head, family] : search::list_heads(families)) {
+        const auto [entry, is_new] = numbers.try_emplace(index.item(head).custodian);
+        if (is_new) entry->second = search::find_custodian(names, entry->first) - names.begin();
+        if (entry->second == names.size()) names.push_back(entry->first);
+        of_families[family] = entry->second;
+    }
+    return of_families;
+}
+
 }  // namespace
 
-TermReport report_terms(Selector& selector, const Criteria& criteria, const History& history) {
+TermReport report_terms(Selector& selector, const Criteria& criteria, const History& history,
+                        bool by_custodian) {
     // First, so that a fault in `within` is not taken for one in every term.
     selector.scope();
     TermReport report;
@@ -188,14 +234,23 @@ TermReport report_terms(Selector& selector, const Criteria& criteria, const Hist
 
     const search::Hits all = packed.unite_all();
     const Selection selection(selector, all, criteria, history);
-    Tally tally(selector.index(), all, selection);
-    std::vector<size_t> places;
-    for (size_t term = 0; term < report.rows.size(); ++term) {
-        packed.find_places(term, places);
-        report.rows[term].counts = tally.count(term, places);
+    const auto count = [&](std::vector<size_t> shares, size_t share_count) {
+        Tally tally(selector.index(), all, selection, std::move(shares), share_count, report.rows.size());
+        std::vector<size_t> places;
+        for (size_t term = 0; term < report.rows.size(); ++term) {
+            packed.find_places(term, places);
+            tally.add_term(term, places);
+        }
+        return std::move(tally).finish();
+    };
+    report.counts = count(std::vector<size_t>(selection.families().size()), 1).front();
+    if (by_custodian) {
+        std::vector<std::string> names = search::list_custodians(selector.index());
+        std::vector<size_t> shares = number_custodians(selector.index(), selection.families(), names);
+        std::vector<ListCounts> counts = count(std::move(shares), names.size());
+        for (size_t at = 0; at < names.size(); ++at) report.by_custodian[names[at]] = std::move(counts[at]);
     }
-    tally.finish(report);
-    report.total.with_families = selection.count(Fate::delivered).documents;
+    report.undated_families = count_undated_families(selector, criteria, all);
     for (const LeftOut& kind : left_out) report.left_out[kind.fate] = selection.count(kind.fate).documents;
     report.screen = ScreenSummary(selector.index(), criteria, selection.screening());
     return report;

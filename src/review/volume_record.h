@@ -47,8 +47,9 @@ struct VolumeStyle {
     std::string timezone;
     std::string date_format;
     std::string fields;
+    std::string inline_pictures = {};
 
-    auto members() { return std::tie(timezone, date_format, fields); }
+    auto members() { return std::tie(timezone, date_format, fields, inline_pictures); }
 };
 
 /// It covers the volume and all that it came after.

@@ -90,6 +90,8 @@ std::vector<Option> with_criteria_options(bool for_export, const std::vector<Opt
         options.insert(
             options.end(),
             {{"keep-duplicates", "", "do not fold them"},
+             {"inclusive-only", "", "leave out each message that a later one of the delivery holds in full"},
+             {"inline-pictures", "HOW", "keep them as documents, or omit them (keep, or that of --after)"},
              {"withhold", "QUERY", "keep back each family in which any member matches", true},
              {"withhold-terms", "FILE", "the same for each query in this list"},
              {"after", "DIR", "go on from this earlier export, with its screen and zone", true},
@@ -110,6 +112,9 @@ review::Criteria read_criteria(const Arguments& arguments, bool for_export) {
     const std::string syntax = to_lower(arguments.value("syntax").value_or("windrow"));
     if (syntax != "windrow" && syntax != "dtsearch")
         throw UsageError(fmt::format("--syntax is windrow or dtsearch, not `{}`", syntax));
+    const std::string pictures = to_lower(arguments.value("inline-pictures").value_or(""));
+    if (arguments.has("inline-pictures") && pictures != "keep" && pictures != "omit")
+        throw UsageError(fmt::format("--inline-pictures is keep or omit, not `{}`", pictures));
 
     review::Criteria criteria{
         .query = fmt::to_string(fmt::join(arguments.operands.begin() + 1, arguments.operands.end(), " ")),
@@ -120,6 +125,8 @@ review::Criteria read_criteria(const Arguments& arguments, bool for_export) {
         .releases_earlier = arguments.has("release-earlier"),
         .after = all_values(arguments, "after"),
         .unique = for_export ? !arguments.has("keep-duplicates") : arguments.has("unique"),
+        .inclusive_only = arguments.has("inclusive-only"),
+        .inline_pictures = pictures,
         .syntax = syntax == "windrow" ? search::Syntax::windrow : search::Syntax::dtsearch,
         .timezone = arguments.has("timezone") ? TimeZone(*arguments.value("timezone")).name() : ""};
     if (const auto path = arguments.value("terms")) criteria.terms = review::read_term_list(*path);
@@ -142,6 +149,7 @@ void require_query(const review::Criteria& criteria) {
 
 ExitStatus print_explanation(const index::Index& index, const review::Criteria& criteria, bool as_json) {
     review::Selector selector(index, review::History(criteria).inherit(criteria));
+    selector.warn();
     ExitStatus status = exit_done;
     for (const review::Criterion& criterion : selector.criteria()) {
         Expansions expansions;

@@ -63,6 +63,7 @@ ExitStatus run(const Arguments& arguments) {
     const auto trim = [&] { index.storage().trim_mappings(); };
     review::Selector selector(index, criteria, {.scores = !arguments.has("count"), .check = trim});
     selector.require_sound_terms();
+    selector.warn();
     if (arguments.has("count")) {
         print_line(std::to_string(selector.search({}).total));
         return exit_done;

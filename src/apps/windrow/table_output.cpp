@@ -6,7 +6,9 @@
 #include <functional>
 #include <span>
 
+#include "base/ascii.h"
 #include "base/csv.h"
+#include "base/error.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "base/quantity.h"
@@ -76,6 +78,11 @@ void print_objects(const Table& table) {
 }
 
 }  // namespace
+
+void print_note(std::string_view line, ReportFormat format) {
+    if (format == ReportFormat::table) print_line(line);
+    if (format == ReportFormat::csv) print_diagnostic(trim(line));
+}
 
 void print_table(const Table& table, ReportFormat format) {
     if (format == ReportFormat::json) return print_objects(table);

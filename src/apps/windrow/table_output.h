@@ -36,5 +36,8 @@ struct Table {
 };
 
 void print_table(const Table& table, ReportFormat format);
+/// A line under a table. A spreadsheet gets the one table alone, so with CSV it goes to standard error. JSON
+/// has keys instead.
+void print_note(std::string_view line, ReportFormat format);
 
 }  // namespace windrow::apps

@@ -67,7 +67,10 @@ void Delivery::add_family(std::span<const RowRef> members, FamilyFacts family, s
             .row = row, .item = item, .family = family, .number = control_number(numbering_, number)};
         if (!numbers.empty()) document.parent_number = numbers.back();
         if (auto own = attachments.extract(item.id)) document.attachments = std::move(own.mapped());
-        if (request_.with_text) write_text(row, document.text_path = path_for("TEXT", number, "txt"));
+        // The text of its inline pictures follows its own, so that a review platform finds the same hits.
+        std::vector<RowRef>& texts = family.pictures[item.id];
+        texts.insert(texts.begin(), row);
+        if (request_.with_text) write_text(texts, document.text_path = path_for("TEXT", number, "txt"));
         if (request_.with_natives && item.digests.sha256) document.native_path = native_path(item, number);
         load_file_.add(document);
         in_trouble_ += uint64_t{is_trouble(item.outcome.status)};
@@ -100,7 +103,7 @@ File Delivery::create(const std::string& path) {
     return File::create(join_path(folder_, path));
 }
 
-void Delivery::write_text(RowRef row, const std::string& path) {
+void Delivery::write_text(const std::vector<RowRef>& rows, const std::string& path) {
     File file = create(path);
     // Without the mark, a review platform reads the text in whatever charset its operator chose.
     std::string text(extract::utf8_mark);
@@ -109,12 +112,16 @@ void Delivery::write_text(RowRef row, const std::string& path) {
         file.write_at(std::exchange(size, size + text.size()), text);
         text.clear();
     };
-    index::for_each_text_piece(
-        index_, row,
-        [&](std::string_view piece) {
-            if ((text += piece).size() > Content::chunk_size) flush();
-        },
-        zone_);
+    for (const RowRef row : rows) {
+        bool needs_break = row != rows.front();
+        index::for_each_text_piece(
+            index_, row,
+            [&](std::string_view piece) {
+                if (std::exchange(needs_break, false)) text += '\n';
+                if ((text += piece).size() > Content::chunk_size) flush();
+            },
+            zone_);
+    }
     flush();
     file.close();
 }

@@ -38,7 +38,7 @@ class Delivery {
     std::string path_for(std::string_view kind, uint64_t number, const std::string& extension) const;
     std::string native_path(const Item& item, uint64_t number) const;
     File create(const std::string& path);
-    void write_text(RowRef row, const std::string& path);
+    void write_text(const std::vector<RowRef>& rows, const std::string& path);
     void write_native(const extract::Wanted& wanted, const Content& content);
     void want_native(const std::vector<Item>& lineage, uint64_t number);
     void fetch_first_source();

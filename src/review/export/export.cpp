@@ -18,6 +18,7 @@
 #include "review/export/delivery.h"
 #include "review/export/withheld_list.h"
 #include "review/screen_summary.h"
+#include "review/undated.h"
 
 namespace windrow::review {
 namespace {
@@ -61,12 +62,15 @@ class Export {
           criteria_(history_.inherit(request.criteria)),
           style_{criteria_.timezone,
                  history_.inherit(&VolumeStyle::date_format, request.date_format, "--date-format"),
-                 history_.inherit(&VolumeStyle::fields, request.fields, "--fields")},
+                 history_.inherit(&VolumeStyle::fields, request.fields, "--fields"),
+                 criteria_.inline_pictures},
           selector_(index_, criteria_, {.scores = false}),
           dates_{selector_.zone(), style_.date_format.empty() ? "%E4Y-%m-%d" : style_.date_format},
           fields_(choose_fields(index_, style_.fields, dates_)),
           lineages_(index_) {
         selector_.require_sound_terms();
+        selector_.warn();
+        selector_.warn_of_inclusive_queries();
         check_folder(request);
         settle_numbering(history_, request);
         first_number_ = history_.next_number;
@@ -75,7 +79,9 @@ class Export {
     }
 
     void run() {
-        const Selection selection(selector_, selector_.hits(), criteria_, history_);
+        const search::Hits hits = selector_.hits();
+        const Selection selection(selector_, hits, criteria_, history_);
+        undated_families_ = count_undated_families(selector_, criteria_, hits);
         if (std::to_string(first_number_ + selection.count(Fate::delivered).documents - 1).size() >
             history_.digits)
             throw UsageError(fmt::format("the control numbers would outgrow their {}; raise --digits",
@@ -143,10 +149,13 @@ class Export {
         for (const size_t family : lineages_.in_order(selection, Fate::delivered)) {
             const std::span<const RowRef> members = selection.families().members(family);
             const uint64_t first = history_.next_number;
-            delivery.add_family(
-                members,
-                gather_family_facts(index_, selection.copies(), members[0], request_.criteria.unique),
-                lineages_.above(index_.item(members[0])));
+            FamilyFacts facts = gather_family_facts(index_, selection.copies(), members[0], criteria_.unique);
+            facts.inclusive = &selection.inclusive();
+            for (const RowRef row : in_tree_order(index_, members)) {
+                if (selection.is_inside_parent(row)) facts.pictures[index_.item(row).parent].push_back(row);
+            }
+            delivery.add_family(selection.documents(family), std::move(facts),
+                                lineages_.above(index_.item(members[0])));
             delivered.push_back({control_number(history_, first),
                                  control_number(history_, history_.next_number - 1),
                                  describe_family(index_, selection.copies(), members)});
@@ -184,6 +193,7 @@ class Export {
             .string_or_null(number(history_.next_number - 1));
         json.key("in_trouble").number(in_trouble_).key("without_bytes").number(without_bytes_);
         for (const LeftOut& kind : left_out) json.key(kind.key).number(selection.count(kind.fate).documents);
+        add_undated_families(json, undated_families_);
         screen.add_to(json);
         print_line(json.key("withheld_list")
                        .string_or_null(has_screen() ? withheld_path() : "")
@@ -205,6 +215,7 @@ class Export {
         note(in_trouble_, "of them in trouble, so not searched or screened in full");
         note(without_bytes_, "of them without a native, as their bytes could never be read");
         for (const LeftOut& kind : left_out) note(selection.count(kind.fate).documents, kind.words);
+        if (undated_families_) print_line(describe_undated_families(*undated_families_));
         for (const std::string& line : screen.describe_lines()) print_line(line);
         if (!has_screen()) return;
         print_line(
@@ -226,6 +237,7 @@ class Export {
     uint64_t first_number_ = 0;
     uint64_t in_trouble_ = 0;
     uint64_t without_bytes_ = 0;
+    std::optional<uint64_t> undated_families_;
 };
 
 }  // namespace
