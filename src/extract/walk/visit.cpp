@@ -7,6 +7,7 @@
 #include "base/activity.h"
 #include "base/checksum.h"
 #include "base/serial.h"
+#include "extract/identify/extensions.h"
 #include "extract/identify/file_types.h"
 #include "extract/identify/identify.h"
 #include "extract/identify/record_types.h"
@@ -284,6 +285,8 @@ void Visit::add_outer_values() {
     ItemText& text = level_.text;
     for (const FieldValue& value : work_item_.values) text.add(value.field, value.text);
     if (work_item_.is_recovered) text.add(Field::flag, flags::recovered);
+    if (!work_item_.name_is_made_up && has_wrong_extension(item_))
+        text.add(Field::flag, flags::wrong_extension);
     text.add_time(Field::modified, work_item_.times.modified);
     text.add_time(Field::created, work_item_.times.created);
     text.add_time(Field::accessed, work_item_.times.accessed);
