@@ -59,6 +59,7 @@ Command cancel_command();
 Command verify_command();
 Command reindex_command();
 Command migrate_command();
+Command move_command();
 Command ocr_command();
 Command known_command();
 

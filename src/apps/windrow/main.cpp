@@ -34,6 +34,7 @@ ExitStatus run(std::span<const std::string> words) {
         verify_command(),
         reindex_command(),
         migrate_command(),
+        move_command(),
     };
     // clang-format on
     if (words.empty()) throw UsageError("a command is missing; see `windrow --help`");

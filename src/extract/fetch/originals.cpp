@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "extract/digest/sha256.h"
+#include "index/format/places.h"
 #include "index/read/journal.h"
 #include "model/url.h"
 
@@ -53,7 +54,8 @@ std::map<std::string, ByteRange> Originals::find_stored(std::string_view prefix)
             }
             return true;
         },
-        KeyRange::starting_with(analysis::make_key(analysis::Space::source, prefix)));
+        KeyRange::starting_with(analysis::make_key(
+            analysis::Space::source, index::recorded_path(index_->places().moves, std::string(prefix)))));
     return found;
 }
 

@@ -18,6 +18,7 @@
 #include "extract/digest/digests.h"
 #include "extract/digest/sha256.h"
 #include "extract/sandbox/channel.h"
+#include "index/format/places.h"
 #include "index/read/journal.h"
 #include "model/fresh_signature.h"
 #include "model/url.h"
@@ -78,7 +79,7 @@ File open_source(const std::string& path, bool is_canonical) {
 
 WorkItem SourceReader::open(const WorkUnit& unit) {
     const Doing doing(Activity::reading);
-    WorkItem file{{.id = source_id(unit.source),
+    WorkItem file{{.id = source_id(index::recorded_path(moves_, unit.source)),
                    .source = unit.source,
                    .path = to_utf8(base_name(unit.source)),
                    .custodian = unit.version.custodian}};

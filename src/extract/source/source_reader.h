@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "extract/fetch/originals.h"
@@ -16,11 +17,13 @@ File open_source(const std::string& path, bool is_canonical = false);
 /// Opens top-level files for the walker.
 class SourceReader {
   public:
-    /// With `natives_of`, a file that has a stored native in that index is read from there.
+    /// With `natives_of`, a file that has a stored native in that index is read from there. `moves` are
+    /// those of the job's index, and must outlive the reader.
     SourceReader(std::string password_file, const std::string& scratch,
-                 const index::Index* natives_of = nullptr)
+                 const index::Index* natives_of = nullptr, std::span<const index::Move> moves = {})
         : password_file_(std::move(password_file)),
           objects_(scratch),
+          moves_(moves),
           index_(natives_of),
           originals_(natives_of, scratch) {}
 
@@ -45,6 +48,7 @@ class SourceReader {
 
     std::string password_file_;
     ObjectReader objects_;
+    std::span<const index::Move> moves_;
     const index::Index* index_;
     Originals originals_;
     std::string staged_path_;

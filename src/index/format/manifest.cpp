@@ -13,6 +13,7 @@
 #include "base/json.h"
 #include "base/serial.h"
 #include "base/shared_files.h"
+#include "base/utf8.h"
 #include "index/format/claim.h"
 #include "model/schema_keys.h"
 
@@ -55,6 +56,11 @@ class Fields {
         const std::optional<std::string> bytes = from_hex(text(name));
         if (!bytes || bytes->empty()) fail(name);
         return *bytes;
+    }
+
+    /// As write_path wrote it.
+    std::string path(const char* name) const {
+        return has(name) && object_[name].IsObject() ? object(name).bytes("hex") : text(name);
     }
 
     template <class T>
@@ -225,6 +231,37 @@ SideColumnRecord read_side_column(const Fields& fields) {
             fields.array("tables", read_shard)};
 }
 
+/// A path may have any bytes, but JSON only UTF-8.
+void write_path(JsonWriter& json, const char* name, const std::string& path) {
+    if (escape_stray_bytes(path) == path) return WriteSetting{json}(name, path);
+    json.key(name).begin_object().key("hex").string(to_hex(path)).end_object();
+}
+
+void write_root(JsonWriter& json, const Root& root) {
+    write_path(json, "path", root.path);
+    write_path(json, "name", root.name);
+    if (!root.custodian.empty()) json.key("custodian").string(root.custodian);
+    if (!root.timezone.empty()) json.key("timezone").string(root.timezone);
+    if (root.is_inferred) json.key("inferred").boolean(true);
+}
+
+Root read_root(const Fields& fields) {
+    Root root{fields.path("path"), fields.path("name")};
+    fields.read_setting("custodian", root.custodian);
+    fields.read_setting("timezone", root.timezone);
+    fields.read_setting("inferred", root.is_inferred);
+    return root;
+}
+
+void write_move(JsonWriter& json, const Move& move) {
+    write_path(json, "from", move.from);
+    write_path(json, "to", move.to);
+}
+
+Move read_move(const Fields& fields) {
+    return {fields.path("from"), fields.path("to")};
+}
+
 void write_job_field(JsonWriter& json, const JobField& field) {
     for_each_field_setting(field, WriteSetting{json.key("name").string(field.name)});
 }
@@ -264,12 +301,17 @@ void write_manifest_fields(JsonWriter& json, const Manifest& manifest) {
     write_array(json, "segments", manifest.segments, write_segment);
     write_schema_fields(json, manifest.schema);
     write_array(json, "side_columns", manifest.side_columns, write_side_column);
+    if (manifest.places.has_roots) write_array(json, "roots", manifest.places.roots, write_root);
+    if (!manifest.places.moves.empty()) write_array(json, "moves", manifest.places.moves, write_move);
 }
 
 Manifest read_manifest_fields(const Fields& fields) {
     Manifest manifest{fields.number("generation"), fields.array("segments", read_segment),
                       read_schema_fields(fields)};
     if (fields.has("side_columns")) manifest.side_columns = fields.array("side_columns", read_side_column);
+    manifest.places.has_roots = fields.has("roots");
+    if (manifest.places.has_roots) manifest.places.roots = fields.array("roots", read_root);
+    if (fields.has("moves")) manifest.places.moves = fields.array("moves", read_move);
     manifest.version = fields.number("version");
     return manifest;
 }

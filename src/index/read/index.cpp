@@ -7,11 +7,13 @@
 #include "base/error.h"
 #include "base/serial.h"
 #include "index/postings/segment_postings.h"
+#include "index/read/collection_paths.h"
 #include "index/read/journal_record.h"
 
 namespace windrow::index {
 
-Index::Index(const Folder& folder, const Manifest& manifest) : folder_(folder), schema_(manifest.schema) {
+Index::Index(const Folder& folder, const Manifest& manifest)
+    : folder_(folder), schema_(manifest.schema), places_(manifest.places) {
     if (schema_.fields.size() > most_job_fields) throw DamageError("the index has too many fields");
     folder.prefetch(manifest.segments.size(), [&](size_t number) {
         if (manifest.segments[number].removed_rows > 0) folder.read(manifest.segments[number].removed);
@@ -26,6 +28,11 @@ Index::Index(const Folder& folder, const Manifest& manifest) : folder_(folder), 
             readers_.try_emplace(hash_readers(readers), readers);
     }
     for (const SideColumnRecord& record : manifest.side_columns) side_columns_.emplace_back(folder, record);
+}
+
+const CollectionPaths& Index::collection_paths() const {
+    if (!collection_paths_) collection_paths_ = std::make_shared<const CollectionPaths>(roots_of(*this));
+    return *collection_paths_;
 }
 
 const SideColumn* Index::side_column(std::string_view name) const {
@@ -43,11 +50,15 @@ const Segment& Index::segment_for(RowRef row) const {
 }
 
 Item Index::item(RowRef row) const {
-    return std::apply(&CatalogReader::item, catalog(row));
+    Item item = std::apply(&CatalogReader::item, catalog(row));
+    item.source = present_path(places_.moves, std::move(item.source));
+    return item;
 }
 
 Item Index::heading(RowRef row) const {
-    return std::apply(&CatalogReader::heading, catalog(row));
+    Item item = std::apply(&CatalogReader::heading, catalog(row));
+    item.source = present_path(places_.moves, std::move(item.source));
+    return item;
 }
 
 void Index::prefetch_item(RowRef row) const {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <span>
 
+#include "index/format/places.h"
 #include "index/read/journal_record.h"
 #include "index/read/merged_entries.h"
+#include "index/read/moved_signatures.h"
 #include "model/detached_attachment.h"
 
 namespace windrow::index {
@@ -116,7 +118,16 @@ SourceHistory read_next_history(const Index& index, MergedEntries& cursor) {
     std::vector<JournalRows> entries;
     for (; !cursor.done() && cursor.key() == key; cursor.next())
         entries.push_back({cursor.row(), decode_journal_entry(cursor.posting().payload, index)});
-    return make_history(index, key.substr(1), entries);
+    std::string recorded = key.substr(1);
+    if (const std::optional<MovedSignature> moved = find_moved_signature(index, recorded)) {
+        for (JournalRows& rows : entries) {
+            SourceVersion& version = rows.entry.version;
+            if (std::ranges::count(moved->generations, version.generation) == 0) continue;
+            version.signature.modified = moved->modified;
+            version.signature.changed = moved->changed;
+        }
+    }
+    return make_history(index, present_path(index.places().moves, std::move(recorded)), entries);
 }
 
 }  // namespace
@@ -135,7 +146,8 @@ const VersionState* SourceHistory::current() const {
 }
 
 SourceHistory read_history(const Index& index, const std::string& source) {
-    MergedEntries cursor(index, KeyRange::exactly(analysis::make_key(analysis::Space::source, source)));
+    const std::string recorded = recorded_path(index.places().moves, source);
+    MergedEntries cursor(index, KeyRange::exactly(analysis::make_key(analysis::Space::source, recorded)));
     std::vector<JournalRows> none;
     return cursor.done() ? make_history(index, source, none) : read_next_history(index, cursor);
 }

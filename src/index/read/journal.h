@@ -86,7 +86,7 @@ bool is_read_failure(const Outcome& outcome);
 /// Why some of a version could not be read, if that is so. Its rows may have been removed.
 std::optional<std::string> find_read_failure(const Index& index, const VersionState& version);
 
-/// In the order of their paths, for as long as `take` returns true.
+/// In the order of their recorded paths, as `keys` are, for as long as `take` returns true.
 void for_each_source(
     const Index& index, const std::function<bool(const SourceHistory&)>& take,
     const KeyRange& keys = KeyRange::starting_with(analysis::make_key(analysis::Space::source)));

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/checksum.h"
+#include "index/format/places.h"
 #include "index/read/journal.h"
 #include "index/read/merged_entries.h"
 
@@ -130,7 +131,7 @@ class RecordResolver {
             const std::string file =
                 item.path.substr(0, is_record ? item.path.rfind("!/") : std::string::npos);
             mention.file_name = base_name(file);
-            mention.file_path = item.source + '/' + file;
+            mention.file_path = recorded_path(index_.places().moves, item.source) + '/' + file;
             if (is_record) mention.locator = item.locator;
         }
         std::ranges::sort(mentions_, is_earlier);

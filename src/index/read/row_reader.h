@@ -19,6 +19,9 @@ class RowReader {
 
     uint32_t words(uint32_t row) { return enter(row).words(row - part_.first_row); }
     ItemId id(uint32_t row) { return enter(row).id(row - part_.first_row); }
+    /// These two are valid until the next call. The source is as it is recorded.
+    Bytes source(uint32_t row) { return enter(row).source(row - part_.first_row); }
+    Bytes path(uint32_t row) { return enter(row).path(row - part_.first_row); }
 
     /// Of a date or number field. NaN for none.
     double value(uint8_t slot, uint32_t row) {

@@ -13,45 +13,14 @@
 #include <thread>
 
 #include "base/error.h"
-#include "index/format/record_file.h"
+#include "base/serial.h"
+#include "base/shared_files.h"
+#include "index/format/places.h"
 #include "index/format/unfinished.h"
+#include "index/write/undo_record.h"
 
 namespace windrow::index {
 namespace {
-
-/// What a job that has not committed leaves for whoever rolls it back.
-struct UndoRecord {
-    /// A copy of the index has this record too, and must leave the original's scratch alone.
-    std::string index;
-    std::string scratch_root;
-    /// The unfinished paths as of the last commit, which may hold a part of each.
-    std::vector<std::string> unfinished_at_commit;
-    /// The unfinished paths of other jobs.
-    std::vector<std::string> others_unfinished;
-
-    void tagged_fields(auto&& field) {
-        field(1, index);
-        field(2, scratch_root);
-        field(3, unfinished_at_commit);
-        field(4, others_unfinished);
-    }
-};
-
-std::optional<UndoRecord> read_undo_record(const std::string& index) {
-    try {
-        return read_record_file<UndoRecord>(FileKind::undo, join_path(index, layout::undo));
-    } catch (const DamageError& error) {
-        // Without it, an old scratch folder may stay, and more paths count as unfinished.
-        print_diagnostic(fmt::format("{}, and is ignored", error.what()));
-        return std::nullopt;
-    }
-}
-
-/// Whether the record's scratch folder is this index's, perhaps from before the index was moved.
-bool owns_scratch(const std::string& index, const UndoRecord& record) {
-    return record.index == index ||
-           (!is_within(record.scratch_root, record.index) && !path_exists(record.index));
-}
 
 std::string refusal_for(const std::string& index) {
     return "another job is writing to " + index;
@@ -73,6 +42,16 @@ File lock_marker(const std::string& index) {
 void add_paths(std::set<std::string>& paths, const Manifest& manifest) {
     for (const SegmentRecord& segment : manifest.segments) paths.insert(segment.folder());
     for (const StoredFile& file : manifest.files()) paths.insert(file.path);
+}
+
+/// What holds the files of `paths` after a move.
+std::vector<std::string> after_move(const std::vector<std::string>& paths, const Move& move) {
+    std::set<std::string> moved;
+    for (const std::string& path : paths) {
+        moved.insert(is_within(path, move.from) ? rebased(path, move.from, move.to) : path);
+        if (is_within(move.from, path) && !is_within(move.to, path)) moved.insert(move.to);
+    }
+    return {moved.begin(), moved.end()};
 }
 
 /// Gives each name in the data folders, with its path from the index's folder.
@@ -141,11 +120,11 @@ void Transaction::begin(uint64_t job, const std::vector<std::string>& inputs, st
     const std::optional<UndoRecord> earlier =
         before.job == before.finished ? std::nullopt : read_undo_record(index_);
     // No later job would find the old scratch, which holds the sources' text.
-    if (earlier && owns_scratch(index_, *earlier) && earlier->scratch_root != scratch_root)
+    if (earlier && earlier->has_scratch_of(index_) && earlier->scratch_root != scratch_root)
         remove_tree(earlier->scratch_root);
-    const UndoRecord record{index_, scratch_root,
-                            earlier ? earlier->unfinished_at_commit : read_unfinished(index_), others};
-    write_record_file(FileKind::undo, join_path(index_, layout::undo), record);
+    write_undo_record(
+        index_, {index_, scratch_root, earlier ? earlier->unfinished_at_commit : read_unfinished(index_),
+                 others, earlier ? earlier->roots : std::vector<UndoRecord::StoredRoot>()});
     claim_.change([&](ClaimState& next) {
         // The earlier job was cancelled a moment ago. This one has adopted its work, so it is cancelled too.
         if (next.needs_rollback()) next.discarded = next.cancelled = job;
@@ -158,6 +137,26 @@ void Transaction::begin(uint64_t job, const std::vector<std::string>& inputs, st
     others_unfinished_ = others;
     others.insert(others.end(), inputs.begin(), inputs.end());
     write_unfinished(index_, others);
+}
+
+Places Transaction::places_so_far() const {
+    Places places = committed_.places;
+    const ClaimState state = claim_.state();
+    const std::optional<UndoRecord> stopped =
+        state.job == state.finished ? std::nullopt : read_undo_record(index_);
+    if (stopped && !stopped->roots.empty()) {
+        places.roots.assign(stopped->roots.begin(), stopped->roots.end());
+        places.has_roots = true;
+    }
+    return places;
+}
+
+void Transaction::note_places(const Places& places) {
+    std::optional<UndoRecord> record = read_undo_record(index_);
+    if (!record || (record->roots.empty() && pack(places) == pack(committed_.places))) return;
+    record->roots.clear();
+    for (const Root& root : places.roots) record->roots.push_back({root});
+    write_undo_record(index_, *record);
 }
 
 void Transaction::put_side_column(SideColumnRecord column) {
@@ -181,9 +180,17 @@ bool Transaction::commit(Manifest manifest, bool purges) {
     const bool is_new = pack(manifest.segments) != pack(committed_.segments) ||
                         pack(side_columns_) != pack(committed_.side_columns) ||
                         manifest.schema.cull.priority != committed_.schema.cull.priority ||
+                        pack(manifest.places) != pack(committed_.places) ||
                         committed_.version < current_version(FileKind::manifest) ||
                         !has_right_stub(index_, manifest);
     if (is_new) stage_manifest(index_, manifest);
+    if (manifest.places.moves.size() > committed_.places.moves.size()) {
+        // Until it is known whether this job commits, a path is unfinished at both of its places.
+        std::vector<std::string> both = others_unfinished_;
+        others_unfinished_ = after_move(both, manifest.places.moves.back());
+        both.insert(both.end(), others_unfinished_.begin(), others_unfinished_.end());
+        write_unfinished(index_, both);
+    }
     // This swap is the commit. It fails for a job that has lost the claim, and it settles a race with
     // `cancel`.
     const ClaimState state = claim_.change([&](ClaimState& next) {
@@ -230,7 +237,7 @@ bool Transaction::roll_back() {
     remove_tree(join_path(index_, layout::scratch));
     remove_tree(join_path(index_, layout::first_schema));
     if (const std::optional<UndoRecord> record = read_undo_record(index_)) {
-        if (owns_scratch(index_, *record)) remove_tree(record->scratch_root);
+        if (record->has_scratch_of(index_)) remove_tree(record->scratch_root);
         std::set<std::string> paths(record->unfinished_at_commit.begin(), record->unfinished_at_commit.end());
         paths.insert(record->others_unfinished.begin(), record->others_unfinished.end());
         write_unfinished(index_, {paths.begin(), paths.end()});

@@ -181,6 +181,7 @@ std::vector<std::string> resolve_inputs(Settings& settings, std::vector<std::str
 void require_parts(const JobRequest& request) {
     const Settings& settings = request.settings;
     if (request.kind == JobKind::ocr) require_part("ocr", "`windrow ocr`");
+    if (is_url(request.move.to)) require_part("s3", "an s3:// URL");
     if (request.kind != JobKind::index) return;
     if (std::ranges::any_of(request.inputs, is_url) || is_url(settings.natives.store))
         require_part("s3", "an s3:// URL");

@@ -35,8 +35,8 @@ struct MoveRequest {
     auto members() { return std::tie(from, to, is_quick, is_forced); }
 };
 
-/// What `windrow index`, `ocr`, `reindex` or `migrate` asks of its ranks. The paths are canonical. The inputs
-/// are sorted, and none lies within another.
+/// What `windrow index`, `ocr`, `reindex`, `migrate` or `move` asks of its ranks. The paths are canonical.
+/// The inputs are sorted, and none lies within another.
 struct JobRequest {
     std::string index;
     std::vector<std::string> inputs;
@@ -50,11 +50,9 @@ struct JobRequest {
     std::vector<index::NamedValue> listed_settings = {};
     /// For `windrow move`, which has no inputs.
     MoveRequest move = {};
-    /// The inputs as they were given, with those that lie within others.
-    std::vector<std::string> roots = {};
 
     auto members() {
-        return std::tie(index, inputs, settings, ocr_query, kind, migrates_all, listed_settings, move, roots);
+        return std::tie(index, inputs, settings, ocr_query, kind, migrates_all, listed_settings, move);
     }
 
     /// The name of the command that starts such a job.

@@ -13,6 +13,7 @@
 #include "pipeline/phases/commit_phase.h"
 #include "pipeline/phases/fold_phase.h"
 #include "pipeline/phases/merge_phase.h"
+#include "pipeline/phases/move_phase.h"
 #include "pipeline/phases/natives_phase.h"
 #include "pipeline/phases/read_phase.h"
 #include "pipeline/phases/recovery_phase.h"
@@ -65,13 +66,18 @@ void check_visible(const JobRequest& request, const JobState& state, int rank) {
 std::vector<std::unique_ptr<Phase>> list_phases(JobKind kind) {
     std::vector<std::unique_ptr<Phase>> phases;
     phases.push_back(std::make_unique<RecoveryPhase>());
-    if (kind != JobKind::reindex) phases.push_back(std::make_unique<ReadPhase>());
-    if (kind == JobKind::reindex) phases.push_back(std::make_unique<ReindexPhase>());
+    if (kind == JobKind::reindex) {
+        phases.push_back(std::make_unique<ReindexPhase>());
+    } else if (kind == JobKind::move) {
+        phases.push_back(std::make_unique<MovePhase>());
+    } else {
+        phases.push_back(std::make_unique<ReadPhase>());
+    }
     phases.push_back(std::make_unique<MergePhase>());
     phases.push_back(std::make_unique<ResolvePhase>());
     phases.push_back(std::make_unique<FoldPhase>());
     phases.push_back(std::make_unique<CommitPhase>());
-    if (kind != JobKind::ocr) phases.push_back(std::make_unique<NativesPhase>());
+    if (kind != JobKind::ocr && kind != JobKind::move) phases.push_back(std::make_unique<NativesPhase>());
     return phases;
 }
 
@@ -122,6 +128,7 @@ ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
         for (const std::string& input : request.inputs) {
             if (is_url(input)) extract::s3::check_exists(input);
         }
+        if (is_url(request.move.to)) extract::s3::check_exists(request.move.to);
         workspace.emplace(request);
         if (request.kind == JobKind::index)
             check_native_store(request.index, request.settings.natives, request.inputs);

@@ -70,7 +70,7 @@ class Reader final : private extract::Checkpointer {
           walker_(prepare_extraction(settings_, rank.state.parser_scratch()), rank.steering,
                   {rows_, *this, sharer_}),
           sources_(settings_.passwords, rank.state.parser_scratch(),
-                   rank.request.kind == JobKind::migrate ? &index_ : nullptr),
+                   rank.request.kind == JobKind::migrate ? &index_ : nullptr, rank.state.places.moves),
           overlays_(rank, index_, {rows_, *this, sharer_}) {}
 
     void run(PhaseResults& results) {

@@ -9,6 +9,7 @@
 #include "base/serial.h"
 #include "base/shared_files.h"
 #include "extract/walk/spill_file.h"
+#include "index/format/places.h"
 
 namespace windrow::pipeline {
 namespace {
@@ -50,7 +51,13 @@ index::RunBuilder& RunKeeper::run() {
 
 void RunKeeper::add(const Row& row) {
     const Doing doing(Activity::indexing);
-    run().add(row);
+    if (state_.places.moves.empty()) {
+        run().add(row);
+    } else {
+        Item item = row.item;
+        item.source = index::recorded_path(state_.places.moves, std::move(item.source));
+        run().add({item, row.is_text_chunk, row.document, row.thumbnails});
+    }
     ++entry_.rows;
     if (!row.is_text_chunk) entry_.note(row.item.outcome.status);
 }
@@ -94,7 +101,7 @@ void RunKeeper::add_entry() {
     entry_.version.slice_size = recorded_.slice_size;
     entry_.unit = unit_->number;
     entry_.overlay = unit_->overlay;
-    run().add(unit_->source, entry_);
+    run().add(index::recorded_path(state_.places.moves, unit_->source), entry_);
 }
 
 bool RunKeeper::is_run_full() const {

@@ -14,7 +14,9 @@
 #include "base/shared_files.h"
 #include "index/format/unfinished.h"
 #include "index/write/invert/run.h"
+#include "index/write/undo_record.h"
 #include "model/url.h"
+#include "pipeline/recovery/roots.h"
 
 namespace windrow::pipeline {
 namespace fs = std::filesystem;
@@ -119,11 +121,17 @@ void Workspace::begin(const JobRequest& request) {
     if (!state_.is_reindex) index::claim_schema(index_, settings.schema());
     state_.scratch_root = settings.scratch.empty() ? join_path(index_, index::layout::scratch)
                                                    : join_path(settings.scratch, "windrow-" + name);
+    const bool is_move = request.kind == JobKind::move;
+    // A move needs no scratch of its own, and must not cost a stopped job the work that it saved there.
+    if (const auto stopped = is_move ? index::read_undo_record(index_) : std::nullopt;
+        stopped && stopped->index == index_ && path_exists(stopped->scratch_root))
+        state_.scratch_root = stopped->scratch_root;
     find_earlier_work();
     // `reindex` would throw an unfinished job's work away, and `ocr` would take it for part of the index. But
     // `ocr` may go on with its own work, which leaves no path unfinished.
     const std::vector<std::string> unfinished = index::read_unfinished(index_);
-    const bool is_in_the_way = state_.is_reindex || (request.kind != JobKind::index && !unfinished.empty());
+    const bool is_in_the_way =
+        state_.is_reindex || (request.kind != JobKind::index && !is_move && !unfinished.empty());
     if (is_in_the_way &&
         (state_.segments.size() > state_.committed_segments || !state_.leftover_runs.empty())) {
         throw Error(index_ +
@@ -131,14 +139,17 @@ void Workspace::begin(const JobRequest& request) {
                     "it with `windrow cancel`");
     }
 
+    state_.places = find_places(request, transaction_, unfinished);
+
     std::vector<std::string> others;
     for (const std::string& path : unfinished) {
         // A path that is no more can never be finished.
         if (std::error_code error;
-            !request.covers(path) && (is_url(path) || fs::exists(path, error) || error))
+            !request.covers(path) && (is_move || is_url(path) || fs::exists(path, error) || error))
             others.push_back(path);
     }
     transaction_.begin(state_.generation, request.inputs, std::move(others), state_.scratch_root);
+    transaction_.note_places(state_.places);
     for (const std::string_view folder : index::layout::data_folders) make_folders(join_path(index_, folder));
     // The job's own folder comes last: a rank that sees it sees the others.
     for (const std::string& folder :
@@ -154,6 +165,7 @@ void Workspace::find_earlier_work() {
     const index::Manifest& committed = transaction_.committed();
     const index::ClaimState claim = transaction_.claim().state();
     state_.segments = committed.segments;
+    state_.side_columns = committed.side_columns;
     state_.committed_generation = committed.generation;
     state_.committed_segments = committed.segments.size();
     std::set<std::string> merged_runs;

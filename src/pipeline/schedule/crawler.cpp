@@ -258,6 +258,13 @@ SourceVersion Crawler::make_version(const index::SourceHistory& history,
         .timezone = timezone_for(settings, history.source)};
     // Unlike the job's own number, this is the same for a job that is resumed.
     version.arrival = current != nullptr ? current->version.arrival : state_.committed_generation + 1;
+    if (current == nullptr && (history.versions.empty() || !history.versions.front().can_go_on())) {
+        // A new file is of the folder that it lies in.
+        if (version.custodian.empty())
+            version.custodian = roots_.inherited(history.source, &index::Root::custodian);
+        if (version.timezone.empty())
+            version.timezone = roots_.inherited(history.source, &index::Root::timezone);
+    }
     if (history.versions.empty()) return version;
     // A job that names no custodian or time zone keeps those that the source has.
     const index::VersionState& newest = history.versions.front();

@@ -6,6 +6,7 @@
 
 #include "extract/fetch/outdated_sources.h"
 #include "extract/identify/known_set.h"
+#include "index/format/places.h"
 #include "index/read/index.h"
 #include "index/read/journal.h"
 #include "pipeline/phases/rank.h"
@@ -57,6 +58,7 @@ class Crawler {
     uint64_t passwords_hash_;
     std::unique_ptr<const extract::KnownSet> known_ =
         extract::open_known_set(request_.settings.extract.known);
+    index::RootFinder roots_{state_.places.roots};
     extract::OutdatedSources outdated_{index_};
     uint64_t files_outdated_ = 0;
     uint64_t batch_bytes_;

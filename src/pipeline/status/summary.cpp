@@ -92,6 +92,7 @@ void print_json(const JobRequest& request, const JobSummary& summary, const Coun
         json.begin_object().key("source").string(source).key("reason").string(reason).end_object();
     json.end_array();
     json.key("files_gone").number(summary.gone).key("seconds").real(std::round(seconds * 100) / 100);
+    if (request.kind == JobKind::move) json.key("files_moved").number(summary.read.files_found);
     if (summary.outdated > 0) json.key("files_outdated").number(summary.outdated);
     if (summary.natives_copied) json.key("natives_copied").number(*summary.natives_copied);
     json.key("items").number(counts.items).key("statuses").begin_object();
@@ -102,6 +103,9 @@ void print_json(const JobRequest& request, const JobSummary& summary, const Coun
 }
 
 void print_text(const JobRequest& request, const JobSummary& summary, const Counts& counts, double seconds) {
+    if (request.kind == JobKind::move)
+        print(fmt::format("Moved {} to {}.\n", format_count(summary.read.files_found, "file"),
+                          printable_line(request.move.to)));
     print(fmt::format(
         "{} {} in {:.1f} s", request.kind == JobKind::reindex ? "Rebuilt the index of" : "Read",
         format_count(summary.read.files_done, request.kind != JobKind::ocr ? "file" : "pending item"),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "index/format/places.h"
 #include "index/read/journal_record.h"
 #include "index/read/merged_entries.h"
 
@@ -20,8 +21,13 @@ DeadRows::DeadRows(const Index& index, Fold fold, const std::vector<bool>& is_fo
         for (EntryCursor entry = index.entries(segment, journal); entry.next();) {
             const bool may_be_dead = index.is_removed({segment, entry.posting().row}) ||
                                      decode_journal_entry(entry.posting().payload, index).rows == 0;
-            if (may_be_dead && entry.key() != last)
-                add(read_history(index, (last = entry.key()).substr(1)), is_folded);
+            if (may_be_dead && entry.key() != last) {
+                const std::string recorded = (last = entry.key()).substr(1);
+                SourceHistory history = read_history(index, present_path(index.places().moves, recorded));
+                // The fold asks by the journal's keys.
+                history.source = recorded;
+                add(history, is_folded);
+            }
         }
     }
 
