@@ -5,6 +5,7 @@
 
 #include "analysis/keys/cull_keys.h"
 #include "base/checksum.h"
+#include "index/format/places.h"
 #include "index/read/merged_entries.h"
 #include "search/custodians.h"
 
@@ -25,7 +26,7 @@ uint64_t count_trouble(const index::Index& index, const Item& item) {
 }  // namespace
 
 /// The one to keep comes first: that with the fewest members in trouble, then by its custodian's priority, by
-/// when its source arrived, and by where it lies.
+/// when its source arrived, and by where it was first found.
 void Copies::sort_copies(std::vector<RowRef>& rows) const {
     if (rows.size() < 2) return;
     const std::vector<std::string>& priority = index_.schema().cull.priority;
@@ -36,7 +37,8 @@ void Copies::sort_copies(std::vector<RowRef>& rows) const {
         const Item item = index_.item(row);
         places.emplace_back(
             count_trouble(index_, item), find_custodian(priority, item.custodian) - priority.begin(),
-            arrivals_.of(item.source), item.source, item.path.size(), item.path, item.id, row);
+            arrivals_.of(item.source), index::recorded_path(index_.places().moves, item.source),
+            item.path.size(), item.path, item.id, row);
     }
     std::ranges::sort(places);
     std::ranges::transform(places, rows.begin(), [](const auto& place) { return std::get<RowRef>(place); });
