@@ -12,8 +12,10 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "base/utf8.h"
+#include "index/read/collection_paths.h"
 #include "index/read/meta_fields.h"
 #include "index/read/natives.h"
+#include "model/extension.h"
 #include "model/field_table.h"
 #include "model/meta.h"
 #include "search/relations/entity_list.h"
@@ -64,6 +66,13 @@ Value all_paths(const Subject& of) {
     return paths;
 }
 
+/// An attachment lies where its family does.
+Value folder(const Subject& of) {
+    const bool is_head = of.item.family == of.item.id;
+    return of.index.collection_paths().folder_of(is_head ? of.item
+                                                         : of.index.item(of.index.require(of.item.family)));
+}
+
 Value kept_family(const Subject& of) {
     return of.index.id(of.caches.copies.kept_family(of.row)).hex();
 }
@@ -106,6 +115,10 @@ const auto all_keys = std::to_array<Key>({
     {"score", [](const Subject& of) -> Value { return of.ranking.score; }, When::ranked},
     {"snippet", [](const Subject& of) -> Value { return std::string(of.ranking.snippet); }, When::ranked},
     {"text", whole_text, When::asked},
+    {"collection_path",
+     [](const Subject& of) -> Value { return of.index.collection_paths().path_of(of.item); }, When::asked},
+    {"folder", folder, When::asked},
+    {"ext", [](const Subject& of) -> Value { return Optional{extension_of(of.item.name())}; }, When::asked},
     {"native",
      [](const Subject& of) -> Value {
          return Optional{of.caches.natives().describe(of.item.digests.sha256)};

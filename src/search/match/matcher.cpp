@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "search/match/look_ups.h"
+#include "search/match/path_filter.h"
 #include "search/match/scope.h"
 #include "search/match/senders.h"
 #include "search/match/tasks.h"
@@ -170,7 +171,7 @@ Plan Matcher::plan_in_fields(const Query& query) {
             [&](const Range&) { return Plan{.kind = Plan::Kind::range, .query = &query}; },
             [&](const Addresses& wanted) { return Plan::of(find_addresses(index_, wanted, check)); },
             [&](const Lookup& lookup) { return Plan::of(look_up(index_, lookup, check)); },
-            [&](const PathFilter&) { return Plan::of({}); },
+            [&](const PathFilter& filter) { return plan_path_filter(index_, filter); },
             [&](const Family& family) { return Plan::of(families(family)); },
             [&](const AllOf&) { return Plan::all_of(plan_operands()); },
             [&](const AnyOf&) { return Plan::any_of(plan_operands()); },

@@ -35,7 +35,7 @@ Plan around(Kind kind, uint64_t estimate, Plan operand) {
 }
 
 bool has_test(const Plan& plan) {
-    return plan.kind == Kind::test || std::ranges::any_of(plan.operands, has_test);
+    return plan.test || std::ranges::any_of(plan.operands, has_test);
 }
 
 /// If it is asked about no more than `rows`.

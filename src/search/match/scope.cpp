@@ -108,7 +108,9 @@ std::unique_ptr<Cursor> Scope::open(const Plan& plan) const {
         case term: return open_term(*plan.term, plan.is_scored);
         case range: return open_range(std::get<Range>(plan.query->node));
         case list: return open_list(*plan.list, plan.is_scored);
-        case test: return make_filter(docs_, [this, &plan](uint32_t doc) { return plan.test(item(doc)); });
+        case test:
+            return make_filter(docs_, [this, passes = plan.test ? plan.test : plan.make_test()](
+                                          uint32_t doc) { return passes(item(doc)); });
         case all_of: return std::make_unique<Conjunction>(open_operands());
         case negation: return make_negation(docs_, open(plan.operands.front()));
         case placed: return open_placed(plan);

@@ -16,6 +16,7 @@
 #include "model/field_table.h"
 #include "model/schema.h"
 #include "model/status.h"
+#include "search/syntax/path_pattern.h"
 #include "search/syntax/phrase.h"
 #include "search/syntax/search_fields.h"
 
@@ -115,8 +116,9 @@ Query read_value(const Clause& clause) {
     const auto look_up = [&] {
         return Query{Lookup{read_cull_field(name, value, schema), name, std::string(value)}};
     };
-    // A job's own field takes the name from an entity.
-    if (!schema.find_field(name)) return look_up();
+    // A job's own field takes the name from a path field or an entity.
+    if (!schema.find_field(name))
+        return is_path_field(name) ? Query{PathFilter{name, std::string(value)}} : look_up();
     if (name == "url" && schema.cull.entities)
         return value == "*" ? look_up() : Query{AnyOf{{look_up(), read_phrase({Field::url}, clause)}}};
 
@@ -143,7 +145,8 @@ std::vector<Field> correspondent_fields() {
 
 bool is_query_field(std::string_view name, const Schema& schema) {
     const std::string lower = to_lower(name);
-    return schema.find_field(lower) || is_reserved_field(lower) || lower == "inclusive";
+    return schema.find_field(lower) || is_reserved_field(lower) || is_path_field(lower) ||
+           lower == "inclusive";
 }
 
 bool is_reserved_field(std::string_view name) {
