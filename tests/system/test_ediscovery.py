@@ -67,7 +67,7 @@ def test_three_custodians_from_index_to_two_rolling_deliveries(index, tmp_path):
         ("", "Ann", "Ann; Bob", "", "", ""),
         ("Lunch", "Bob", "Bob", "2001-03-31", "21:30:00", "2001-03-31")]
     assert columns(rows[:1], "FROM", "TO", "CC") == [(ANN, BOB, CY)]
-    assert rows[2]["ALLPATHS"] == f"{tmp_path}/Ann/memo.txt; {tmp_path}/Bob/copy of memo.txt"
+    assert rows[2]["ALLPATHS"] == "Ann/memo.txt; Bob/copy of memo.txt"
     assert (first / rows[0]["NATIVEPATH"]).read_bytes() == PLAN
     assert (first / rows[1]["TEXTPATH"]).read_text("utf-8-sig") == "widget list\n"
 

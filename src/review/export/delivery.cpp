@@ -11,16 +11,21 @@
 #include "extract/charset/charset.h"
 #include "extract/digest/sha256.h"
 #include "extract/identify/file_types.h"
+#include "index/read/collection_paths.h"
 #include "index/read/whole_text.h"
+#include "model/extension.h"
 
 namespace windrow::review {
 
 FamilyFacts gather_family_facts(const index::Index& index, const search::Copies& copies, RowRef head,
                                 bool stands_for_copies) {
-    FamilyFacts facts{.date = family_date_of(index.item(head), index.schema()),
+    const index::CollectionPaths& paths = index.collection_paths();
+    const Item own = index.item(head);
+    FamilyFacts facts{.date = family_date_of(own, index.schema()),
+                      .folder = paths.folder_of(own),
                       .custodians = copies.custodians(head)};
     for (const RowRef row : stands_for_copies ? copies.copies(head) : std::vector{head})
-        facts.locations.push_back(index::location_of(index.item(row)));
+        facts.locations.push_back(paths.path_of(index.item(row)));
     return facts;
 }
 
@@ -92,7 +97,7 @@ std::string Delivery::path_for(std::string_view kind, uint64_t number, const std
 
 std::string Delivery::native_path(const Item& item, uint64_t number) const {
     // A message in a Maildir has no telling name.
-    std::string extension = item.type == extract::types::mail ? "eml" : extension_of(item);
+    std::string extension = item.type == extract::types::mail ? "eml" : extension_of(item.name());
     if (extension.empty()) extension = item.type == extract::types::text ? "txt" : "bin";
     return path_for("NATIVES", number, extension);
 }

@@ -10,10 +10,12 @@
 #include "base/error.h"
 #include "base/time.h"
 #include "extract/digest/digests.h"
+#include "index/read/collection_paths.h"
 #include "index/read/meta_fields.h"
-#include "index/read/whole_text.h"
+#include "model/extension.h"
 #include "model/family_date.h"
 #include "model/field_table.h"
+#include "review/export/without_paths.h"
 #include "search/relations/relations.h"
 
 namespace windrow::review {
@@ -29,7 +31,7 @@ constexpr std::string_view usual_fields =
     "FAMILYDATE,TIMEZONE,MESSAGEID,MD5HASH,SHA1HASH,SHA256HASH,STATUS,REASON,FLAGS,ITEMID,NATIVEPATH,"
     "TEXTPATH,ATTACHBATES,ATTACHNAMES,DATERCVD,TIMERCVD,DATECREATED,TIMECREATED,DATEMOD,TIMEMOD,"
     "DOCDATECREATED,DOCTIMECREATED,DOCDATEMOD,DOCTIMEMOD,LASTMODIFIEDBY,IMPORTANCE,SENSITIVITY,READSTATUS,"
-    "CONVERSATIONINDEX,MESSAGECLASS";
+    "CONVERSATIONINDEX,MESSAGECLASS,FOLDER";
 
 template <class Get>
 LoadField single(const char* name, Get get, Shape shape = Shape::text) {
@@ -113,10 +115,11 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
         single("CUSTODIAN", [](Of of) { return of.item.custodian; }),
         {"ALLCUSTODIANS", Shape::list, [](Of of) { return of.family.custodians; }},
         {"DUPCUSTODIAN", Shape::list, other_custodians},
-        single("FILEPATH", [](Of of) { return index::location_of(of.item); }),
+        single("FILEPATH", [&index](Of of) { return index.collection_paths().path_of(of.item); }),
+        single("FOLDER", [](Of of) { return of.family.folder; }),
         {"ALLPATHS", Shape::list, [](Of of) { return of.family.locations; }},
         single("FILENAME", [](Of of) { return of.item.name(); }),
-        single("FILEEXT", [](Of of) { return extension_of(of.item); }),
+        single("FILEEXT", [](Of of) { return extension_of(of.item.name()); }),
         single(
             "FILESIZE", [](Of of) { return std::to_string(of.item.size); }, Shape::number),
         single("DOCTYPE", [](Of of) { return name_of(of.item.kind); }),
@@ -163,7 +166,7 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
         single("SHA256HASH", [](Of of) { return of.item.digests.sha256.hex(); }),
         single("MESSAGEIDHASH", [](Of of) { return md5_of(first_value(of.meta, "message_id")); }),
         single("STATUS", [](Of of) { return name_of(of.item.outcome.status); }),
-        single("REASON", [](Of of) { return of.item.outcome.reason; }),
+        single("REASON", [](Of of) { return without_paths(of.item.outcome.reason); }),
         single("ITEMID", [](Of of) { return of.item.id.hex(); }),
         single("FAMILYID", [](Of of) { return of.item.family.hex(); }),
         single("DUPHASH", [relations](Of of) { return relations->copies.digest(of.row).hex(); }),
@@ -223,15 +226,6 @@ std::string family_date_of(const Item& head, const Schema& schema) {
         if (!date.empty()) return date;
     }
     return {};
-}
-
-std::string extension_of(const Item& item) {
-    constexpr size_t longest = 12;
-    const size_t dot = item.name().rfind('.');
-    const std::string_view ending = item.name().substr(dot + 1);
-    const bool is_plain = dot != std::string_view::npos && ending.size() <= longest &&
-                          std::ranges::all_of(ending, is_alphanumeric);
-    return is_plain ? to_lower(ending) : std::string();
 }
 
 }  // namespace windrow::review

@@ -20,6 +20,8 @@ struct FamilyFacts {
     std::string last_number = {};
     /// The head's, in UTC; empty if it has none.
     std::string date = {};
+    /// The head's, within the collection.
+    std::string folder = {};
     /// Of all its copies.
     std::vector<std::string> custodians = {};
     std::vector<std::string> locations = {};
@@ -74,7 +76,5 @@ std::vector<LoadField> choose_fields(const index::Index& index, std::string_view
 std::string first_value(const Meta& meta, std::string_view name);
 /// In UTC, or empty if the family has none.
 std::string family_date_of(const Item& head, const Schema& schema);
-/// Lower-case letters and digits from after the name's last dot, or empty if it has anything else there.
-std::string extension_of(const Item& item);
 
 }  // namespace windrow::review
