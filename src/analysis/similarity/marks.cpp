@@ -5,6 +5,7 @@
 #include "analysis/keys/cull_keys.h"
 #include "analysis/similarity/fingerprint.h"
 #include "analysis/similarity/sketch.h"
+#include "analysis/similarity/ssdeep.h"
 #include "analysis/words/terms.h"
 #include "model/document.h"
 #include "model/schema.h"
@@ -25,6 +26,8 @@ CullMarks mark_row(const Row& row, const Schema& schema) {
         std::ranges::sort(marks.keys);
         marks.keys.erase(std::unique(marks.keys.begin(), marks.keys.end()), marks.keys.end());
     }
+    if (const std::string hash = row.is_text_chunk ? "" : ssdeep_of(row.item); !hash.empty())
+        std::ranges::move(ssdeep_keys(hash), std::back_inserter(marks.keys));
     return marks;
 }
 

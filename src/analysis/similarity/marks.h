@@ -12,7 +12,7 @@ namespace windrow::analysis {
 /// All that culling derives from a row as it is added to a run.
 struct CullMarks {
     Likeness likeness;
-    /// Those of its bands and entities for the look-up table, each once.
+    /// Those of its bands, entities and ssdeep hash for the look-up table, each once.
     std::vector<std::string> keys;
 };
 

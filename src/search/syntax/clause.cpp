@@ -19,6 +19,7 @@
 #include "search/syntax/path_pattern.h"
 #include "search/syntax/phrase.h"
 #include "search/syntax/search_fields.h"
+#include "search/syntax/ssdeep_field.h"
 
 namespace windrow::search {
 namespace {
@@ -116,6 +117,8 @@ Query read_value(const Clause& clause) {
     const auto look_up = [&] {
         return Query{Lookup{read_cull_field(name, value, schema), name, std::string(value)}};
     };
+    if (name == "ssdeep" && !schema.find_field(name))
+        return {Lookup{read_ssdeep_field(value), name, std::string(value)}};
     // A job's own field takes the name from a path field or an entity.
     if (!schema.find_field(name))
         return is_path_field(name) ? Query{PathFilter{name, std::string(value)}} : look_up();
@@ -146,7 +149,7 @@ std::vector<Field> correspondent_fields() {
 bool is_query_field(std::string_view name, const Schema& schema) {
     const std::string lower = to_lower(name);
     return schema.find_field(lower) || is_reserved_field(lower) || is_path_field(lower) ||
-           lower == "inclusive";
+           lower == "inclusive" || lower == "ssdeep";
 }
 
 bool is_reserved_field(std::string_view name) {
