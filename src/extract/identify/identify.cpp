@@ -14,6 +14,7 @@
 #include "extract/identify/mail_syntax.h"
 #include "extract/identify/pdf_syntax.h"
 #include "extract/identify/record_types.h"
+#include "extract/identify/recycle_bin.h"
 #include "extract/identify/text_types.h"
 
 namespace windrow::extract {
@@ -113,6 +114,7 @@ std::string_view type_of_bytes(const Content& content, std::string_view head, st
     const std::string_view sample = head.substr(0, character_start(head, text_test_size));
     const bool has_binary = has_binary_byte(sample);
     if (has_binary && starts_as_tar(head)) return types::tar;
+    if (has_binary && starts_as_recycle_index(head)) return recycle_index_type;
     if (has_binary && starts_as_bson(content, head)) return bson_type;
     if (const std::string_view type = type_by_magic(head, !has_binary && is_utf8(sample)); !type.empty())
         return type;

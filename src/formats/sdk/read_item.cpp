@@ -5,8 +5,10 @@
 #include <cstring>
 
 #include "base/ascii.h"
+#include "extract/identify/deleted_types.h"
 #include "extract/identify/file_types.h"
 #include "formats/builtin/archives/inner_sets.h"
+#include "formats/builtin/archives/recycled_files.h"
 #include "formats/builtin/text/plain_text.h"
 #include "formats/builtin/text/readable_strings.h"
 #include "formats/sdk/annotator.h"
@@ -15,13 +17,14 @@
 #include "formats/sdk/program.h"
 #include "formats/sdk/registry.h"
 #include "formats/sdk/slicing.h"
+#include "formats/sdk/unknown_data.h"
 #include "model/fault_note.h"
 #include "model/parse_settings.h"
 
 namespace windrow::formats {
 namespace {
 
-/// Notes whether a format gave any body or child.
+/// Notes whether a format gave any body, or a child that was not carved.
 class WatchedSink : public ForwardingSink {
   public:
     using ForwardingSink::ForwardingSink;
@@ -37,7 +40,7 @@ class WatchedSink : public ForwardingSink {
         sink_.text(utf8);
     }
     void begin_child(const Child& child) override {
-        has_yielded_ = true;
+        has_yielded_ |= std::ranges::count(child.values, flags::carved, &FieldValue::text) == 0;
         sink_.begin_child(child);
     }
 
@@ -96,22 +99,33 @@ bool has_pages(std::string_view type) {
     return type == "application/pdf" || type.starts_with("image/");
 }
 
+template <Parse Read>
+void with_deleted_data(const Input& input, Sink& sink) {
+    parse_and_carve([](const Input& item, Sink& out) { parse_with_recycle_bins(Read, item, out); }, input,
+                    sink);
+}
+
 void read_unannotated(const Input& input, Sink& sink) {
     drop_kept_unless(input.identity);
     if (input.type == extract::types::strings) return end_with_readable_strings(input, sink);
     const Converter* converter = find_converter(input);
     if (!wants_outline(input)) {
         if (converter == nullptr && (input.scope != Scope::pages || has_pages(input.type)))
-            parse_with_inner_sets(parse_as_typed, input, sink);
+            parse_with_inner_sets(with_deleted_data<parse_as_typed>, input, sink);
         return;
     }
     WatchedSink watched(sink);
     try {
         if (converter != nullptr) return convert(*converter, input, watched);
-        parse_with_inner_sets(parse_with_ole_parts, input, watched);
+        parse_with_inner_sets(with_deleted_data<parse_with_ole_parts>, input, watched);
     } catch (const Trouble& trouble) {
         const Status status = trouble.outcome().status;
-        if (!watched.has_yielded() && (status == Status::unsupported || status == Status::corrupt))
+        // Carving may have made these partial, though nothing else was read of them.
+        const bool is_only_carved =
+            input.deleted.carve && status == Status::partial &&
+            (extract::is_unknown_data(input.type) || extract::is_disk_type(input.type));
+        if (!watched.has_yielded() &&
+            (status == Status::unsupported || status == Status::corrupt || is_only_carved))
             end_with_readable_strings(input, sink);
         throw;
     }

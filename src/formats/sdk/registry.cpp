@@ -12,10 +12,14 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/parts.h"
+#include "extract/identify/deleted_types.h"
 #include "extract/identify/file_types.h"
+#include "extract/identify/recycle_bin.h"
 #include "formats/builtin/archives/inner_sets.h"
+#include "formats/builtin/archives/recycled_files.h"
 #include "formats/builtin/archives/zlib_stream.h"
 #include "formats/builtin/formats.h"
+#include "formats/builtin/text/readable_strings.h"
 #include "formats/sdk/format_module.h"
 
 namespace windrow::formats {
@@ -37,6 +41,8 @@ constexpr auto built_in_formats = std::to_array<Format>({
     {extract::types::zstd, parse_compressed},
     {zlib_type, parse_compressed},
     {split_set_type, parse_split_set},
+    {extract::recycle_index_type, parse_recycle_index},
+    {extract::slack_type, give_readable_strings},
     {extract::types::unknown, nullptr, refine_unknown},
 });
 // clang-format on

@@ -11,10 +11,10 @@
 #include "extract/identify/identify.h"
 #include "extract/identify/window.h"
 #include "formats/sdk/forwarding_sink.h"
+#include "formats/sdk/parse_again.h"
 #include "formats/sdk/program_file.h"
 #include "formats/sdk/registry.h"
 #include "formats/sdk/slicing.h"
-#include "formats/sdk/text_sink.h"
 #include "model/split_set.h"
 
 // The bytes of split_set_type are its signature, and then for each volume: an entry, its name, and its bytes.
@@ -65,31 +65,6 @@ class NameWatcher : public ForwardingSink {
     std::optional<uint64_t> declared;
     bool is_in_child = false;
 };
-
-/// For a further parse, of which only the children matter.
-class ChildSink : public TextSink {
-  public:
-    explicit ChildSink(Sink& real) : real_(real) {}
-
-    void begin_value(Field /*field*/) override {}
-    void text(std::string_view /*utf8*/) override {}
-    void allow_seconds(uint64_t seconds) override { real_.allow_seconds(seconds); }
-
-  private:
-    Sink& real_;
-};
-
-/// The first parse has reported the item's trouble.
-void parse_again(Parse parse, Input input, Scope scope, std::span<const uint64_t> chosen, Sink& sink) try {
-    constexpr uint64_t bytes_a_second = uint64_t{1} << 20;
-    sink.allow_seconds(1 + input.content.size() / bytes_a_second);
-    input.scope = scope;
-    input.slice = {};
-    input.chosen = chosen;
-    parse(input, sink);
-} catch (const Trouble& trouble) {
-    if (is_passing(trouble)) throw;
-}
 
 struct Volume {
     const Child* child;
