@@ -6,7 +6,8 @@
 namespace windrow::formats {
 
 /// Gives the files of each file system in the image, and as a child each partition that has none it knows.
-/// False, with nothing given, if it finds neither a file system nor partitions nor damage.
+/// Slack and carved files follow, if they are asked for.
+/// False, with no child given, if it finds neither a file system nor partitions nor damage.
 bool read_disk(const DiskImage& image, const Input& input, Sink& sink);
 
 }  // namespace windrow::formats

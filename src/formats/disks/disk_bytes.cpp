@@ -5,12 +5,15 @@
 
 #include <cerrno>
 
+#include "formats/disks/acquisition.h"
+
 namespace windrow::formats {
 namespace {
 
 class EwfBytes : public DiskBytes {
   public:
     explicit EwfBytes(std::vector<std::string> paths) {
+        const ScopedUtc utc;
         if (libewf_handle_initialize(&handle_, nullptr) != 1) throw std::bad_alloc();
         std::vector<char*> names(paths.size());
         std::ranges::transform(paths, names.begin(), [](std::string& path) { return path.data(); });
@@ -19,6 +22,7 @@ class EwfBytes : public DiskBytes {
             return;
         libewf_handle_get_media_size(handle_, &size_, nullptr);
         libewf_handle_get_bytes_per_sector(handle_, &sector_size_, nullptr);
+        record_ = read_acquisition_record(handle_);
     }
     EwfBytes(const EwfBytes&) = delete;
     EwfBytes& operator=(const EwfBytes&) = delete;
@@ -27,6 +31,7 @@ class EwfBytes : public DiskBytes {
     uint64_t size() const override { return size_; }
     void read(uint64_t offset, std::span<char> buffer) const override { fill(offset, buffer); }
     uint64_t next_data(uint64_t offset) const override { return is_past_all_data(offset) ? size_ : offset; }
+    std::vector<FieldValue> acquisition_record() const override { return record_; }
 
     /// libewf does not fail on a chunk that is wrong or missing. It only notes it in a list.
     void find_gaps(Gaps& gaps, Sink& sink) const override {
@@ -86,6 +91,7 @@ class EwfBytes : public DiskBytes {
     libewf_handle_t* handle_ = nullptr;
     size64_t size_ = 0;
     uint32_t sector_size_ = 0;
+    std::vector<FieldValue> record_;
 };
 
 /// A set may have more volumes than a process may hold open.

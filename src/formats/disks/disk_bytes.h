@@ -18,6 +18,8 @@ class DiskBytes {
     virtual uint64_t next_data(uint64_t offset) const { return offset; }
     /// It reads all of an image that has checksums.
     virtual void find_gaps(Gaps& /*gaps*/, Sink& /*sink*/) const {}
+    /// What the image says of how it was made.
+    virtual std::vector<FieldValue> acquisition_record() const { return {}; }
 };
 
 /// The image must outlive the result.

@@ -25,4 +25,12 @@ Program DiskImage::start_as_given(std::vector<std::string> arguments) const {
                     .preload = format == "ewf" ? libewf_file_name() : std::string_view()});
 }
 
+bool succeeded(Program& program) {
+    try {
+        return program.wait() == 0;
+    } catch (const Trouble&) {
+        return false;
+    }
+}
+
 }  // namespace windrow::formats

@@ -31,4 +31,7 @@ struct DiskImage {
     Program start_as_given(std::vector<std::string> arguments) const;
 };
 
+/// Waits for its end.
+bool succeeded(Program& program);
+
 }  // namespace windrow::formats

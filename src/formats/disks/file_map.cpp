@@ -70,6 +70,7 @@ void FileMap::walk(Program program, const Gaps& gaps) {
         } else if (line.starts_with("<byte_run ") && line.find(" fill=") == std::string_view::npos) {
             const Run run{number_after(line, " file_offset='"), number_after(line, " img_offset='"),
                           number_after(line, " len='")};
+            layout.is_resident |= line.find(" type='resident'") != std::string_view::npos;
             if (layout.size <= largest_file) layout.runs.push_back(run);
             const uint64_t rest = layout.size - std::min(run.in_file, layout.size);
             const uint64_t size =
@@ -95,6 +96,15 @@ std::optional<std::string> FileMap::read(const Key& key) const {
     }
     if (md5_of(bytes) != found->second.md5) return std::nullopt;
     return bytes;
+}
+
+std::optional<uint64_t> FileMap::end_of(const Key& key) const {
+    const Layout& layout = layouts_.at(key);
+    for (const Run& run : layout.runs) {
+        if (run.in_file < layout.size && layout.size - run.in_file <= run.size && !layout.is_resident)
+            return run.in_image + layout.size - run.in_file;
+    }
+    return std::nullopt;
 }
 
 }  // namespace windrow::formats

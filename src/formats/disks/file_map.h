@@ -22,6 +22,8 @@ class FileMap {
 
     /// None if the file is not simply its runs, as when compressed.
     std::optional<std::string> read(const Key& key) const;
+    /// Where the file's last byte ends in the disk. Ask only if read() has given the file.
+    std::optional<uint64_t> end_of(const Key& key) const;
     /// For a file of any size.
     bool has_gap(const Key& key) const { return with_gaps_.contains(key); }
 
@@ -35,6 +37,8 @@ class FileMap {
         uint64_t size = 0;
         std::vector<Run> runs;
         std::string md5;
+        /// It lies in its record of the master file table, and so has no cluster.
+        bool is_resident = false;
     };
 
     void walk(Program program, const Gaps& gaps);

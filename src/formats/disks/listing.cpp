@@ -23,7 +23,7 @@ bool is_dot_entry(std::string_view path) {
 
 }  // namespace
 
-/// A line is 0|NAME|ADDRESS|MODE|USER|GROUP|SIZE and four times.
+/// A line is 0|NAME|ADDRESS|MODE|USER|GROUP|SIZE and then ACCESSED|MODIFIED|CHANGED|CREATED.
 std::optional<Entry> Listing::read(std::string_view line) {
     std::array<std::string_view, 9> fields;
     for (size_t index = fields.size(); index-- > 0;) {
@@ -67,6 +67,12 @@ std::optional<Entry> Listing::read(std::string_view line) {
     Entry entry{{}, std::string(address), size, is_deleted};
     if (entry.size == 0 && name.starts_with("$OrphanFiles/OrphanFile-"))
         return std::nullopt;  // No name, no bytes.
+    // A record that was used again has the times of another file.
+    if (!is_reused) {
+        entry.times = {.modified = number_in<int64_t>(fields[6]),
+                       .created = number_in<int64_t>(fields[8]),
+                       .accessed = number_in<int64_t>(fields[5])};
+    }
     if (is_reused || (is_deleted && entry.size == 0)) {
         entry.obstacle = {Status::corrupt, "it was deleted, and only its name is left"};
     } else if (lacks_record) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/file_times.h"
 #include "model/status.h"
 
 namespace windrow::formats {
@@ -16,6 +17,8 @@ struct Entry {
     bool is_deleted = false;
     /// Why it has no bytes to read; else ok.
     Outcome obstacle = {};
+    /// As fls gives them.
+    FileTimes times = {};
 };
 
 /// Reads what `fls -r -m /` prints.

@@ -55,6 +55,16 @@ void search(const DiskBytes& disk, uint64_t begin, uint64_t end, Sink& sink,
 
 }  // namespace
 
+Program start_on(const DiskImage& image, const Partition& partition, Sink& sink,
+                 std::vector<std::string> arguments, const std::string& last) {
+    // Each run opens the image anew, however little it then reads.
+    sink.allow_seconds(1);
+    arguments.insert(arguments.end(), {"-b", std::to_string(partition.sector_size)});
+    if (const uint64_t sector = partition.begin / partition.sector_size; sector > 0)
+        arguments.insert(arguments.end(), {arguments[0] == "img_cat" ? "-s" : "-o", std::to_string(sector)});
+    return image.start(arguments, last);
+}
+
 /// Reads lines such as "002:  000:000   0000002048   0000004095   0000002048   Linux (0x83)".
 std::vector<Partition> list_partitions(const DiskImage& image, uint64_t sector_size) {
     std::vector<std::string> arguments = {"mmls", "-a"};

@@ -14,6 +14,10 @@ struct Partition {
     uint64_t sector_size = 512;
 };
 
+/// Runs one of The Sleuth Kit's programs on a partition. `last` follows the image's name.
+Program start_on(const DiskImage& image, const Partition& partition, Sink& sink,
+                 std::vector<std::string> arguments, const std::string& last = {});
+
 /// A GPT has its own size of sectors. None if there is no table, or the image ends before its first entries.
 std::vector<Partition> list_partitions(const DiskImage& image, uint64_t sector_size = 512);
 
