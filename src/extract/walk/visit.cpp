@@ -7,10 +7,12 @@
 #include "base/activity.h"
 #include "base/checksum.h"
 #include "base/serial.h"
+#include "extract/identify/deleted_types.h"
 #include "extract/identify/extensions.h"
 #include "extract/identify/file_types.h"
 #include "extract/identify/identify.h"
 #include "extract/identify/record_types.h"
+#include "extract/walk/forensics.h"
 
 namespace windrow::extract {
 namespace {
@@ -117,6 +119,7 @@ Tags Visit::read() {
 
 void Visit::find_type() {
     const Content& content = *work_item_.content;
+    if (has_flag(work_item_, flags::slack)) item_.type = slack_type;
     if (item_.type.empty())
         item_.type =
             identify(content, work_item_.declared_type, work_item_.charset, tools_.settings.formats.schema);
@@ -220,6 +223,7 @@ bool Visit::parse(const Tags& needs) {
     Input whole = input();
     whole.type = type;
     whole.identity = content_identity;
+    whole.deleted = deleted_data_wanted(work_item_, unit);
     if (is_record_type(type) && !has_converter(formats, type) && formats.annotator.empty())
         parse_ahead(whole);
     ParseResult result = run_parser(whole, ocr);
@@ -297,6 +301,8 @@ void Visit::finish(const std::function<Outcome()>& last_check) {
     std::string_view thumbnails;
     try {
         if (work_item_.content) thumbnails = tools_.thumbnailer.make(item_, *work_item_.content);
+        if (scope_ != Scope::slice)
+            add_forensic_values(work_item_, walk_.unit, [&] { walk_.host.checkpointer.poll(); });
     } catch (const Trouble& trouble) {
         note_if_unreadable(trouble.outcome());
     }
