@@ -66,6 +66,9 @@ pipeline::Settings read_job_settings(const Arguments& arguments, const std::stri
     for (const char* key : {"strict", "prune", "retry"}) {
         if (arguments.has(key)) pipeline::apply_setting(settings, key, "true");
     }
+    for (const std::string key : {"carve", "slack", "ssdeep"}) {
+        if (arguments.has(key)) pipeline::apply_setting(settings, "deleted." + key, "true");
+    }
     if (arguments.has("natives")) pipeline::apply_setting(settings, "natives.enabled", "true");
     if (const std::optional<std::string> place = arguments.value("natives-in"))
         pipeline::apply_setting(settings, "natives.store", *place);

@@ -56,6 +56,9 @@ struct StoredEntry : JournalEntry {
         field(28, version.arrival);
         field(32, version.load_file);
         field(33, version.found_at);
+        field(40, version.deleted.carve);
+        field(41, version.deleted.slack);
+        field(42, version.deleted.ssdeep);
     }
 };
 

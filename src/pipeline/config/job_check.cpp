@@ -17,6 +17,7 @@
 #include "index/format/manifest.h"
 #include "model/schema_keys.h"
 #include "model/url.h"
+#include "pipeline/config/deleted_settings.h"
 
 namespace windrow::pipeline {
 namespace {
@@ -186,6 +187,7 @@ void require_parts(const JobRequest& request) {
     if (std::ranges::any_of(request.inputs, is_url) || is_url(settings.natives.store))
         require_part("s3", "an s3:// URL");
     if (settings.thumbnails.enabled) require_part("thumbnails", "thumbnails.enabled");
+    check_deleted_settings(settings);
     // OCR is on by default. A job that did not ask for it leaves pictures pending, for a build that has it.
     if (settings.extract.formats.ocr.enabled && find_origin(settings, "ocr.") != nullptr)
         require_part("ocr", "a job with settings for OCR");

@@ -13,9 +13,10 @@ SettingList input_settings(Settings& settings);
 SettingList schema_settings(Settings& settings);
 SettingList storage_settings(Settings& settings);
 SettingList cull_settings(Settings& settings);
+SettingList deleted_settings(Settings& settings);
 
 inline constexpr std::array setting_lists = {
-    &core_settings, &input_settings, &schema_settings, &storage_settings, &cull_settings,
+    &core_settings, &input_settings, &schema_settings, &storage_settings, &cull_settings, &deleted_settings,
 };
 
 }  // namespace windrow::pipeline

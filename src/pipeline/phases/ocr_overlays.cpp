@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/checksum.h"
+#include "extract/identify/recycle_bin.h"
 #include "extract/walk/spill_file.h"
 #include "index/read/item_tree.h"
 #include "index/read/journal.h"
@@ -113,6 +114,8 @@ extract::WorkItem OcrOverlays::make_work_item(RowRef row, const Content& content
         work_item.name_is_made_up &= span.field != Field::name;
         work_item.is_recovered |= span.field == Field::flag && span.text == flags::recovered;
         if (span.field >= Field::modified && span.field <= Field::accessed)
+            work_item.values.push_back({span.field, std::string(span.text)});
+        if (span.field == Field::flag && (span.text == flags::carved || span.text == extract::recycled_flag))
             work_item.values.push_back({span.field, std::string(span.text)});
         // The reader gives its own properties again, but not those that came from the parent.
         if (span.field == Field::property) work_item.values.push_back({span.field, std::string(span.text)});

@@ -21,6 +21,7 @@
 #include "model/split_set.h"
 #include "model/url.h"
 #include "pipeline/config/source_patterns.h"
+#include "pipeline/schedule/deleted_probe.h"
 #include "search/relations/copies.h"
 
 namespace windrow::pipeline {
@@ -255,7 +256,8 @@ SourceVersion Crawler::make_version(const index::SourceHistory& history,
         .passwords = passwords_hash_,
         .keeps_ocr = current != nullptr && (current->version.keeps_ocr || !current->overlays.empty()),
         .has_thumbnails = settings.thumbnails.enabled,
-        .timezone = timezone_for(settings, history.source)};
+        .timezone = timezone_for(settings, history.source),
+        .deleted = settings.deleted};
     // Unlike the job's own number, this is the same for a job that is resumed.
     version.arrival = current != nullptr ? current->version.arrival : state_.committed_generation + 1;
     if (current == nullptr && (history.versions.empty() || !history.versions.front().can_go_on())) {
@@ -272,6 +274,8 @@ SourceVersion Crawler::make_version(const index::SourceHistory& history,
         current == nullptr || newest.can_go_on() ? newest.version : current->version;
     if (version.custodian.empty()) version.custodian = latest.custodian;
     if (version.timezone.empty()) version.timezone = latest.timezone;
+    // Reading a source again must not lose what an earlier job has carved.
+    version.deleted = version.deleted | latest.deleted;
     // An earlier job's reading may have moved the access time.
     if (latest.signature == signature && latest.signature.times != FileTimes())
         version.signature.times = latest.signature.times;
@@ -314,6 +318,8 @@ bool Crawler::answer(Probe probe, const index::SourceHistory& history) const {
             return index_.status(history.current()->item()) != Status::known;
         case Probe::known_set_disagrees: return disagrees_with_known_set(*history.current());
         case Probe::later_volume_changed: return has_changed_volume(path, *history.current());
+        case Probe::may_hold_deleted_data:
+            return may_hold_deleted_data(index_, *history.current(), request_.settings.deleted);
         case Probe::access_is_denied:
             return !is_url(path) && ::access(path.c_str(), R_OK) != 0 && errno == EACCES;
     }

@@ -22,7 +22,7 @@ bool is_resumable(const UpdateFacts& facts) {
     // New passwords might open what the first ones left locked, and no passwords would lock what they opened.
     const bool passwords_fit = begun.passwords == wanted.passwords ||
                                (wanted.passwords != 0 && !facts.newest.has(Status::encrypted));
-    return passwords_fit && begun.settings == wanted.settings &&
+    return passwords_fit && begun.settings == wanted.settings && begun.deleted == wanted.deleted &&
            begun.has_thumbnails == wanted.has_thumbnails;
 }
 
@@ -38,6 +38,7 @@ bool may_improve(const UpdateFacts& facts, bool is_committed) {
     const bool is_asked = facts.retries && is_committed;
     const bool has_new_passwords = wanted.passwords != 0 && wanted.passwords != current.passwords;
     return facts.has_outdated_reader || (wanted.has_thumbnails && !current.has_thumbnails) ||
+           (wanted.deleted.ssdeep && !current.deleted.ssdeep) ||
            (is_asked && has_any({partial, corrupt, unreadable})) ||
            ((is_asked || wanted.settings != current.settings) &&
             has_any({limit, crashed, pending, unsupported})) ||
@@ -51,11 +52,13 @@ UpdateAction decide(const UpdateFacts& facts, Ask ask) {
     if (is_resumable(facts) && ask(spills_are_sound)) return UpdateAction::resume;
     if (!is_same_file(facts.current, *facts.wanted)) return UpdateAction::read;
     const bool is_committed = facts.current.version->generation <= facts.committed_generation;
-    const bool is_stale = facts.is_password_file
-                              ? ask(password_file_was_indexed)
-                              : may_improve(facts, is_committed) ||
-                                    (facts.has_known_set && ask(known_set_disagrees)) ||
-                                    (facts.may_start_split_set && is_committed && ask(later_volume_changed));
+    const bool is_stale =
+        facts.is_password_file
+            ? ask(password_file_was_indexed)
+            : may_improve(facts, is_committed) ||
+                  (facts.wanted->deleted != facts.current.version->deleted && ask(may_hold_deleted_data)) ||
+                  (facts.has_known_set && ask(known_set_disagrees)) ||
+                  (facts.may_start_split_set && is_committed && ask(later_volume_changed));
     // The newest version counts here too, as it may have been dropped for being unreadable.
     const bool read_failed = facts.current.has(Status::unreadable) || facts.newest.has(Status::unreadable);
     return is_stale || (read_failed && !ask(access_is_denied)) ? UpdateAction::read : UpdateAction::skip;

@@ -32,6 +32,8 @@ enum class Probe : uint8_t {
     later_volume_changed,
     /// Is the job denied permission to read the source?
     access_is_denied,
+    /// Has it a disk image, or unknown data that the job would carve?
+    may_hold_deleted_data,
 };
 
 struct UpdateFacts {
