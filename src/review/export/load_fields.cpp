@@ -139,6 +139,7 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
         from_property("READSTATUS", "read_status"),
         from_property("CONVERSATIONINDEX", "conversation_index"),
         from_property("MESSAGECLASS", "message_class"),
+        from_property("SSDEEP", "ssdeep"),
         single("DATESENT", if_sent(date_of(Field::date))),
         single("TIMESENT", if_sent(time_of(Field::date))),
         single("DATERCVD", date_of(Field::received)),
