@@ -3,6 +3,7 @@
 #include <array>
 
 #include "formats/outlook/formats.h"
+#include "formats/sdk/page_sources.h"
 
 namespace windrow::formats::mapi {
 namespace {
@@ -13,6 +14,7 @@ void refuse_protected_message(const Input& /*input*/, Sink& /*sink*/) {
 
 constexpr auto message_formats = std::to_array<Format>({
     {"application/vnd.ms-outlook", parse_msg},
+    {msg_as_mail_type, give_msg_as_mail},
     {"application/vnd.ms-tnef", parse_tnef},
     {"application/x-microsoft-rpmsg-message", refuse_protected_message},
 });

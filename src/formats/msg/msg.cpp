@@ -161,6 +161,11 @@ class MsgReader {
 
 }  // namespace
 
+void give_msg_as_mail(const Input& input, Sink& sink) {
+    AddressBook addresses;
+    give_as_child(MsgReader().read(Storage(input.content)), addresses, {}, sink);
+}
+
 void parse_msg(const Input& input, Sink& sink) {
     read_as_item(MsgReader().read(Storage(input.content)), input, sink);
 }

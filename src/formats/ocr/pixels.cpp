@@ -14,24 +14,6 @@ namespace {
 /// Tesseract counts in 16 bits.
 constexpr double longest_side = 32'000;
 
-/// What to lay a picture on. Light letters on a clear ground would vanish on white.
-int backdrop_for(Pix& colours, Pix& grey) {
-    constexpr int light = 200;
-    constexpr int dark_grey = 96;
-    uint64_t sum = 0;
-    uint64_t weight = 0;
-    for (int y = 0; y < pixGetHeight(&grey); y += 2) {
-        const l_uint32* colour_row = pixGetData(&colours) + ptrdiff_t{y} * pixGetWpl(&colours);
-        l_uint32* row = pixGetData(&grey) + ptrdiff_t{y} * pixGetWpl(&grey);
-        for (int x = 0, width = pixGetWidth(&grey); x < width; ++x) {
-            const uint64_t opacity = colour_row[x] >> L_ALPHA_SHIFT & 0xFF;
-            sum += opacity * GET_DATA_BYTE(row, x);
-            weight += opacity;
-        }
-    }
-    return sum > light * weight ? dark_grey : 255;
-}
-
 Pixels to_grey(Pixels pixels) {
     if (PIXCMAP* palette = pixGetColormap(pixels.get())) {
         int is_opaque = 1;
@@ -66,6 +48,23 @@ double pixel_aspect(Pix& pixels) {
 Pixels own(Pix* made) {
     if (made == nullptr) throw std::bad_alloc();
     return Pixels(made);
+}
+
+int backdrop_for(Pix& colours, Pix& grey) {
+    constexpr int light = 200;
+    constexpr int dark_grey = 96;
+    uint64_t sum = 0;
+    uint64_t weight = 0;
+    for (int y = 0; y < pixGetHeight(&grey); y += 2) {
+        const l_uint32* colour_row = pixGetData(&colours) + ptrdiff_t{y} * pixGetWpl(&colours);
+        l_uint32* row = pixGetData(&grey) + ptrdiff_t{y} * pixGetWpl(&grey);
+        for (int x = 0, width = pixGetWidth(&grey); x < width; ++x) {
+            const uint64_t opacity = colour_row[x] >> L_ALPHA_SHIFT & 0xFF;
+            sum += opacity * GET_DATA_BYTE(row, x);
+            weight += opacity;
+        }
+    }
+    return sum > light * weight ? dark_grey : 255;
 }
 
 Pixels decode_page(std::string_view file, uint64_t part) {

@@ -18,6 +18,9 @@ using Pixels = std::unique_ptr<Pix, FreePixels>;
 /// Takes what Leptonica made from a valid image, which fails only for want of memory.
 Pixels own(Pix* made);
 
+/// The grey to lay a picture on. Light letters on a clear ground would vanish on white.
+int backdrop_for(Pix& colours, Pix& grey);
+
 /// One page of an image file, in grey, opaque, with square pixels and at a size that suits recognition.
 /// Throws Trouble if it cannot be decoded.
 Pixels decode_page(std::string_view file, uint64_t part);

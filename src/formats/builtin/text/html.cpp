@@ -10,6 +10,7 @@
 #include "extract/identify/file_types.h"
 #include "formats/builtin/formats.h"
 #include "formats/builtin/mail/transfer_encoding.h"
+#include "formats/builtin/text/html_charset.h"
 #include "formats/sdk/document_dates.h"
 #include "formats/sdk/escapes.h"
 #include "formats/sdk/text_sink.h"
@@ -71,6 +72,14 @@ std::string charset_in_markup(std::string_view head) {
         finder.charset = setting_in(head.substr(0, head.find('>')), "encoding");
     // A declaration that could be read as ASCII is not in UTF-16.
     return extract::non_ascii_charset({}, finder.charset).empty() ? finder.charset : "";
+}
+
+std::string charset_of_page(std::string_view head, std::string_view declared) {
+    // Mailers write us-ascii when they have not looked.
+    if (declared.empty() || equal_ignoring_case(declared, "us-ascii")) {
+        if (std::string own = charset_in_markup(head); !own.empty()) return own;
+    }
+    return std::string(declared);
 }
 
 /// The part of a link's target that is worth finding. Relative links and scripts have none.
@@ -151,11 +160,7 @@ void HtmlReader::end_text() {
 }
 
 void HtmlReader::start_decoding() {
-    std::string charset = declared_charset_;
-    // Mailers write us-ascii when they have not looked.
-    if (charset.empty() || equal_ignoring_case(charset, "us-ascii")) {
-        if (std::string own = charset_in_markup(head_); !own.empty()) charset = std::move(own);
-    }
+    const std::string charset = charset_of_page(head_, declared_charset_);
     decoder_ = std::make_unique<extract::Decoder>(charset, [this](std::string_view html) {
         data_urls_.feed(html);
         tokenizer_.feed(html);
@@ -413,6 +418,15 @@ void HtmlReader::write_asides() {
     asides_.clear();
     aside_bytes_ = 0;
     body_begun_ = false;
+}
+
+std::string html_to_utf8(std::string_view html, std::string_view declared_charset) {
+    std::string utf8;
+    extract::Decoder decoder(charset_of_page(html.substr(0, charset_reach), declared_charset),
+                             [&](std::string_view more) { utf8 += more; });
+    decoder.feed(html);
+    decoder.finish();
+    return utf8;
 }
 
 void parse_html(const Input& input, Sink& sink) {
