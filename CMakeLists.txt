@@ -42,7 +42,7 @@ windrow_component(extract-identify FOLDERS extract/charset extract/identify
 windrow_component(extract-sandbox FOLDERS extract/sandbox USES model)
 windrow_component(extract FOLDERS extract/digest extract/source extract/source/s3 extract/walk extract/fetch
                   extract/pages
-                  USES extract-identify extract-sandbox index quick::expat)
+                  USES extract-identify extract-sandbox index quick::expat ZLIB::ZLIB)
 windrow_component(index-remote FOLDERS index/remote USES extract)
 windrow_component(formats FOLDERS formats/sdk formats/builtin formats/builtin/*
                   USES extract-identify PkgConfig::gmime PkgConfig::archive PkgConfig::isal PkgConfig::magic ZLIB::ZLIB)

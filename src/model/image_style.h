@@ -18,7 +18,7 @@ enum class Paper : uint8_t { letter, a4 };
 /// How the pages of a production look.
 struct ImageStyle {
     ImageFormat format = ImageFormat::tiff;
-    /// A page that has colour becomes a JPEG. A PDF keeps its colours in any case.
+    /// A page that has colour is a JPEG, also inside a PDF. All others are black and white.
     bool keeps_colour = false;
     /// For the time at which a message was sent. Empty is UTC.
     std::string timezone;

@@ -23,3 +23,8 @@ set_target_properties(library-probe PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 add_executable(search-timer search_timer.cpp)
 target_link_libraries(search-timer PRIVATE library)
 set_target_properties(search-timer PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+
+add_executable(pages-probe pages_probe.cpp)
+target_link_libraries(pages-probe PRIVATE extract)
+# It must lie beside the parser, which it starts.
+set_target_properties(pages-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

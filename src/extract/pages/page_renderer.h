@@ -15,6 +15,8 @@
 
 namespace windrow::extract {
 
+class PageParsers;
+
 /// How an item falls into pages.
 struct Layout {
     /// 0 if it cannot be drawn. The outcome then says why.
@@ -64,7 +66,8 @@ class PageRenderer {
     ~PageRenderer();
 
     /// Unless there are no pages, writes a file at `path` for `draw`, and closes but does not sync it.
-    /// `native` may be null. The text serves for what has no better form.
+    /// `native` may be null. The text serves for what has no better form. A message's native shows the
+    /// pictures in its body, so leave it out if one of those is withheld.
     Layout lay_out(const Item& item, const Content* native, const TextSource& text,
                    const std::vector<std::string>& attachment_names, const std::string& path);
 
@@ -76,10 +79,8 @@ class PageRenderer {
     void draw_slip_sheet(const std::vector<std::string>& lines, const Stamps& stamps, const TakeFile& take);
 
   private:
-    class Parsers;
-
     ImageStyle style_;
-    std::unique_ptr<Parsers> parsers_;
+    std::unique_ptr<PageParsers> parsers_;
 };
 
 /// Throws UsageError, naming what to install, if this build or machine cannot draw pages.
