@@ -33,7 +33,7 @@ windrow_component(model FOLDERS model USES base)
 windrow_component(analysis-text FOLDERS analysis/words analysis/addresses analysis/records USES model)
 windrow_component(analysis FOLDERS analysis/keys analysis/entities analysis/similarity
                   USES analysis-text PkgConfig::xapian quick::crypto)
-windrow_component(index FOLDERS index/format index/format2 index/sort index/postings index/read index/verify
+windrow_component(index FOLDERS index/format index/format2 index/sort index/postings index/read index/tags index/verify
                   USES analysis quick::zstd Threads::Threads)
 windrow_component(index-writer FOLDERS index/write index/write/* USES index PRIVATE ${hdf5_library})
 windrow_component(search FOLDERS search search/* USES index)
@@ -49,7 +49,7 @@ windrow_component(formats FOLDERS formats/sdk formats/builtin formats/builtin/*
 windrow_component(pipeline-config FOLDERS pipeline/config USES index-remote search)
 windrow_component(pipeline FOLDERS pipeline/mpi pipeline/schedule pipeline/recovery pipeline/natives pipeline/status
                   pipeline/phases USES pipeline-config index-writer PRIVATE MPI::MPI_CXX)
-windrow_component(review FOLDERS review review/export USES pipeline-config)
+windrow_component(review FOLDERS review review/export review/tags USES pipeline-config)
 windrow_component(apps-common FOLDERS apps/common USES pipeline-config quick::program_options)
 windrow_component(web FOLDERS apps/serve/web USES search)
 windrow_embed(extract-identify types)
