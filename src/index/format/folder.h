@@ -28,7 +28,7 @@ class RemoteFolder {
 
     /// Whether there is such a file or folder.
     virtual bool has(std::string_view name) const = 0;
-    /// The paths of the files below a folder, from that folder, sorted.
+    /// The files in a folder as the server has them now, sorted. `read` then goes by this list.
     virtual std::vector<std::string> list(std::string_view folder) const = 0;
     /// All of a small file that the manifest does not list. Nothing if there is no such file.
     virtual std::optional<std::string> read(std::string_view name) const = 0;

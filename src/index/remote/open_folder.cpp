@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 #include <future>
 #include <map>
+#include <mutex>
 
 #include "base/ascii.h"
 #include "base/checksum.h"
@@ -95,16 +97,25 @@ class BucketFolder final : public RemoteFolder, public std::enable_shared_from_t
     }
 
     std::vector<std::string> list(std::string_view folder) const override {
-        const std::string start = std::string(folder) + '/';
+        const std::string start = join_path(url_, folder) + '/';
         std::vector<std::string> paths;
-        for (auto at = listing_.lower_bound(start); at != listing_.end() && at->first.starts_with(start);
-             ++at)
-            paths.push_back(at->first.substr(start.size()));
+        try {
+            for (const s3::Object& object : s3::list_starting_with(start))
+                paths.push_back(object.url.substr(start.size()));
+        } catch (const Error& error) {
+            throw RequestError(error.what());
+        }
+        std::ranges::sort(paths);
+        const std::scoped_lock lock(mutex_);
+        listed_later_[std::string(folder)] = paths;
         return paths;
     }
 
     std::optional<std::string> read(std::string_view name) const override {
+        const ListedObject unlisted{join_path(url_, name)};
         const ListedObject* object = find(name);
+        if (const std::optional<bool> is_listed = is_listed_later(name))
+            object = *is_listed ? &unlisted : nullptr;
         if (object == nullptr) return std::nullopt;
         if (name == layout::manifest) return manifest_;
         s3::Fetch fetch(object->url, 0, largest_small_file);
@@ -158,6 +169,14 @@ class BucketFolder final : public RemoteFolder, public std::enable_shared_from_t
         return found == listed.signature || (found.size == 0 && listed.signature.size == 0);
     }
 
+    /// Nothing unless the file's folder has been listed again.
+    std::optional<bool> is_listed_later(std::string_view name) const {
+        const std::scoped_lock lock(mutex_);
+        const auto listed = listed_later_.find(parent_folder(name));
+        if (listed == listed_later_.end()) return std::nullopt;
+        return std::ranges::binary_search(listed->second, base_name(name));
+    }
+
     const ListedObject* find(std::string_view name) const {
         const auto found = listing_.find(name);
         return found == listing_.end() ? nullptr : &found->second;
@@ -175,6 +194,9 @@ class BucketFolder final : public RemoteFolder, public std::enable_shared_from_t
     Listing listing_;
     std::string manifest_;
     mutable PageCache cache_;
+    mutable std::mutex mutex_;
+    /// By folder, the last answer of `list`.
+    mutable std::map<std::string, std::vector<std::string>> listed_later_;
     /// A copy that was under way may have brought the file by now.
     mutable std::atomic<bool> lacks_file_ = false;
     mutable std::once_flag has_version_;

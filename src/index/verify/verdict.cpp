@@ -8,6 +8,7 @@
 #include "base/quantity.h"
 #include "base/utf8.h"
 #include "index/format/unfinished.h"
+#include "index/tags/tag_log.h"
 #include "index/verify/verify.h"
 
 namespace windrow::index {
@@ -17,6 +18,11 @@ Verdict::Verdict(const VerifyRequest& request, const Folder& folder, const Manif
     for (const std::string& sentence : describe_unfinished(folder)) print_diagnostic(sentence);
     if (!has_right_stub(folder, manifest))
         report(folder.path_of(layout::fulltext) + " is missing or wrong; `windrow index` writes it again");
+    try {
+        TagLog().catch_up(folder);
+    } catch (const DamageError& error) {
+        report(error.what());
+    }
 }
 
 void Verdict::report(const std::string& problem) {

@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/shared_files.h"
 #include "index/format/unfinished.h"
+#include "index/tags/tag_writer.h"
 #include "index/write/invert/run.h"
 #include "index/write/undo_record.h"
 #include "model/url.h"
@@ -41,7 +42,13 @@ void set_permissions(const std::string& path, fs::perms permissions) {
             fs::permissions(path, permissions & static_cast<fs::perms>(0666), error);
         if ((errno = error.value()) != 0) throw SystemError("set the permissions of", path);
         if (!fs::is_directory(status)) return;
-        for (const std::string& name : list_folder(path)) set_permissions(join_path(path, name), permissions);
+        for (const std::string& name : list_folder(path)) {
+            if (name == index::layout::tags || name == index::layout::has_tags) {
+                index::set_tag_permissions(join_path(path, name), static_cast<uint32_t>(permissions));
+            } else {
+                set_permissions(join_path(path, name), permissions);
+            }
+        }
     } catch (const SystemError& error) {
         // Names vanish meanwhile: the claim's file, and the temporary folders of jobs that try to start.
         if (!is_absence(error.code())) throw;
