@@ -12,6 +12,7 @@
 #include "search/custodians.h"
 #include "search/match/vocabulary.h"
 #include "search/syntax/parser.h"
+#include "search/syntax/tag_fields.h"
 
 namespace windrow::search {
 namespace {
@@ -99,9 +100,12 @@ std::vector<std::string> QueryChecker::warnings(const Criterion& criterion, cons
     if (!criterion.problem.empty()) return found;
     for_each_clause(criterion.text, index_.schema(), options, [&](const Clause& clause, const Query& query) {
         const Phrase* phrase = phrase_in(query);
-        if (phrase == nullptr) return;
+        const auto* lookup = std::get_if<Lookup>(&query.node);
         std::string warning;
-        if (phrase->has_positions) {
+        if (phrase == nullptr) {
+            if (lookup != nullptr && lookup->field == "tag")
+                warning = describe_doubtful_tag(index_, lookup->value);
+        } else if (phrase->has_positions) {
             warning = describe_lost_signs(clause, *phrase);
         } else if (phrase->fields == std::vector{Field::custodian}) {
             if (!custodians_) custodians_ = list_custodians(index_);

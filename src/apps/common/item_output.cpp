@@ -15,6 +15,7 @@
 #include "index/read/collection_paths.h"
 #include "index/read/meta_fields.h"
 #include "index/read/natives.h"
+#include "index/tags/tags.h"
 #include "model/extension.h"
 #include "model/field_table.h"
 #include "model/meta.h"
@@ -28,9 +29,11 @@ class ItemCaches : public search::Relations {
     using Relations::Relations;
 
     const index::Natives& natives() { return natives_ ? *natives_ : natives_.emplace(index.storage()); }
+    const index::Tags& tags() { return tags_ ? *tags_ : *(tags_ = index.tags()); }
 
   private:
     std::optional<index::Natives> natives_;
+    std::shared_ptr<const index::Tags> tags_;
 };
 
 namespace {
@@ -80,6 +83,15 @@ Value kept_family(const Subject& of) {
 Value inclusive(const Subject& of) {
     const std::optional<bool> answer = of.caches.inclusive.is_inclusive(of.row);
     return answer ? Value(*answer) : Value(Optional());
+}
+
+/// An item's tags or notes: all, or only those in one state.
+Value list_labels(const Subject& of, bool are_notes, std::optional<index::TagState> state = {}) {
+    List texts;
+    for (const index::Tags::Held& held : of.caches.tags().held_by(of.row, are_notes)) {
+        if (!state || held.state == *state) texts.emplace_back(held.label->text);
+    }
+    return texts;
 }
 
 enum class When : uint8_t { always, ranked, asked };
@@ -138,6 +150,12 @@ const auto all_keys = std::to_array<Key>({
      When::asked},
     {"entities", [](const Subject& of) -> Value { return search::list_entities(of.index, of.row); },
      When::asked},
+    {"tags", [](const Subject& of) { return list_labels(of, false); }, When::asked},
+    {"changed_tags", [](const Subject& of) { return list_labels(of, false, index::TagState::changed); },
+     When::asked},
+    {"moved_tags", [](const Subject& of) { return list_labels(of, false, index::TagState::moved); },
+     When::asked},
+    {"notes", [](const Subject& of) { return list_labels(of, true); }, When::asked},
 });
 
 Value value_of(const std::string& key, const Subject& of) {

@@ -20,6 +20,7 @@
 #include "search/syntax/phrase.h"
 #include "search/syntax/search_fields.h"
 #include "search/syntax/ssdeep_field.h"
+#include "search/syntax/tag_fields.h"
 
 namespace windrow::search {
 namespace {
@@ -108,6 +109,8 @@ Query read_value(const Clause& clause) {
     if (name.empty()) return value == "*" ? Query{Everything()} : read_phrase(bare_fields(schema), clause);
     if (name == "participant") return read_correspondent(correspondent_fields(), clause);
     if (name == "familydate") return {Family{{read_first_date(family_date_fields, value, clause)}, true}};
+    if (is_tag_field(name) && !schema.find_field(name))
+        return {Lookup{read_tag_field(name, value), name, std::string(value)}};
     if (name == "address") {
         const std::optional<AddressPattern> pattern = parse_address_pattern(value);
         if (!pattern) throw UsageError(fmt::format("address: takes {}", address_pattern_forms));
@@ -149,7 +152,7 @@ std::vector<Field> correspondent_fields() {
 bool is_query_field(std::string_view name, const Schema& schema) {
     const std::string lower = to_lower(name);
     return schema.find_field(lower) || is_reserved_field(lower) || is_path_field(lower) ||
-           lower == "inclusive" || lower == "ssdeep";
+           lower == "inclusive" || lower == "ssdeep" || is_tag_field(lower);
 }
 
 bool is_reserved_field(std::string_view name) {
