@@ -70,12 +70,12 @@ void print_reading_as_json(const review::Criterion& criterion, const std::string
     print_line(json.end_object().end_object().take());
 }
 
+}  // namespace
+
 std::vector<std::string> all_values(const Arguments& arguments, std::string_view option) {
     const auto given = arguments.options.find(option);
     return given == arguments.options.end() ? std::vector<std::string>() : given->second;
 }
-
-}  // namespace
 
 std::vector<Option> with_criteria_options(bool for_export, const std::vector<Option>& own) {
     std::vector<Option> options = {

@@ -8,6 +8,9 @@
 // What `search`, `report` and `export` share.
 namespace windrow::apps {
 
+/// Of an option that may be given any number of times.
+std::vector<std::string> all_values(const Arguments& arguments, std::string_view option);
+
 /// A command's own options, after those that choose hits. `for_export` adds those that keep families back.
 std::vector<Option> with_criteria_options(bool for_export, const std::vector<Option>& own);
 

@@ -9,6 +9,7 @@
 #include "apps/common/command.h"
 #include "apps/common/launch.h"
 #include "apps/common/serve_command.h"
+#include "apps/windrow/tag_commands.h"
 #include "apps/windrow/version.h"
 #include "base/mapping_faults.h"
 #include "base/output.h"
@@ -29,6 +30,8 @@ ExitStatus run(std::span<const std::string> words) {
         items_command(),
         show_command(),
         report_command(),
+        tag_command(),
+        predict_command(),
         export_command(),
         serve_command(),
         verify_command(),

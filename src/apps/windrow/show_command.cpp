@@ -4,6 +4,7 @@
 #include "apps/common/item_output.h"
 #include "apps/common/launch.h"
 #include "apps/windrow/related_output.h"
+#include "apps/windrow/tag_output.h"
 #include "base/ascii.h"
 #include "base/output.h"
 #include "base/utf8.h"
@@ -46,12 +47,14 @@ ExitStatus run(const Arguments& arguments) {
     } else if (arguments.has("json")) {
         JsonWriter json;
         ItemPrinter(index, std::nullopt, false).write_members(json.begin_object(), index, item);
+        ItemPrinter(index, "tags,changed_tags,moved_tags,notes", false).write_members(json, index, item);
         write_related(json, index, item);
         print_line(json.end_object().take());
     } else if (arguments.has("text")) {
         print_text(index, item);
     } else {
         ItemPrinter(index, std::nullopt, false).print_list(index, item);
+        print_tags(index, item);
         print_related(index, item);
     }
     return exit_done;
