@@ -9,6 +9,7 @@
 #include "extract/charset/charset.h"
 #include "extract/charset/wide_text.h"
 #include "extract/identify/bson_syntax.h"
+#include "extract/identify/chat_types.h"
 #include "extract/identify/encoded_text.h"
 #include "extract/identify/file_types.h"
 #include "extract/identify/mail_syntax.h"
@@ -177,7 +178,7 @@ std::string_view identify(const Content& content, std::string_view declared_type
     const std::string_view head = content.read(0, head_size, buffer);
     const std::string_view type =
         with_records(type_of_bytes(content, head, declared_type, declared_charset), head, content, schema);
-    return with_encodings(type, head);
+    return with_encodings(with_chats(type, head, declared_type), head);
 }
 
 bool is_own_text(std::string_view type, std::string_view bytes, std::string_view declared_charset) {

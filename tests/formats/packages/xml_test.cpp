@@ -61,7 +61,7 @@ TEST(Xml, StreamsLongTexts) {
 }
 
 TEST(Xml, NeedsNoDeclaration) {
-    for (const char* xml : {"<smses count='1'><sms body='a'/></smses>", "<log>a</log>\n<log>b & c</log>",
+    for (const char* xml : {"<calls count='1'><call name='a'/></calls>", "<log>a</log>\n<log>b & c</log>",
                             "<!-- c --><r><file name='a'>cut sho"})
         EXPECT_EQ(parse(xml).type, types::xml) << xml;
     for (const char* text :

@@ -1,9 +1,12 @@
 #include <array>
 
 #include "base/ascii.h"
+#include "extract/identify/chat_types.h"
 #include "extract/identify/file_types.h"
+#include "extract/identify/identify.h"
 #include "formats/builtin/archives/zip_directory.h"
 #include "formats/builtin/formats.h"
+#include "model/chat_export.h"
 
 namespace windrow::formats {
 namespace {
@@ -47,9 +50,8 @@ constexpr auto remains = std::to_array<Package>({
     {"ppt/slides/", "ppt/", pptx},
 });
 
-/// Enough of a small member to tell a type by, in lower case. Whoever parses the file reports any damage.
-std::string head_of(const ZipDirectory& zip, const ZipMember& member) {
-    constexpr size_t enough = size_t{1} << 20;
+/// Whoever parses the file reports any damage.
+std::string first_bytes(const ZipDirectory& zip, const ZipMember& member, size_t enough) {
     struct Enough {};
     std::string text;
     try {
@@ -60,7 +62,27 @@ std::string head_of(const ZipDirectory& zip, const ZipMember& member) {
     } catch (const Enough&) {
         text.resize(enough);
     }
-    return to_lower(text);
+    return text;
+}
+
+/// Enough of a small member to tell a type by, in lower case.
+std::string head_of(const ZipDirectory& zip, const ZipMember& member) {
+    return to_lower(first_bytes(zip, member, size_t{1} << 20));
+}
+
+/// Only a few members are opened, so that other archives cost no more.
+bool holds_chats(const ZipDirectory& zip, const std::vector<std::string>& names) {
+    constexpr size_t most_opened = 16;
+    constexpr size_t head_size = size_t{64} << 10;
+    for (size_t place = 0, opened = 0; place < names.size() && opened < most_opened; ++place) {
+        if (!extract::is_named_as_chat(names[place])) continue;
+        ++opened;
+        const std::string head = first_bytes(zip, zip.members()[place], head_size);
+        const std::string_view type = extract::identify(Content(head));
+        if (extract::module_of_type(type) == extract::module_of_type(chat_types::archive)) return true;
+        if (type == extract::types::json && names[place] == "rsmf_manifest.json") return true;
+    }
+    return false;
 }
 
 /// The name if it is that of a document's type; else empty.
@@ -127,6 +149,8 @@ std::string refine_zip(const Content& content) try {
     const bool is_locked = std::any_of(zip.members().begin(), zip.members().end(),
                                        [](const ZipMember& member) { return member.is_encrypted; });
     if (is_locked && !type.starts_with("application/vnd.apple.")) return std::string(extract::types::zip);
+    if (type == extract::types::zip && zip.is_whole() && holds_chats(zip, names))
+        return std::string(chat_types::archive);
     return std::string(type == extract::types::zip && !zip.is_whole() ? type_by_names(names, remains) : type);
 } catch (const Trouble&) {
     return std::string(extract::types::zip);
