@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/local_zone.h"
 #include "base/stop.h"
 #include "extract/digest/sha256.h"
 #include "extract/fetch/outdated_sources.h"
@@ -204,6 +205,8 @@ void NativeFetcher::fetch(const Wanted& source, bool check_size) {
         const index::SourceHistory history = index::read_history(*index_, source.item.source);
         const index::VersionState* current = history.current();
         if (current != nullptr && !current->is_read_by(reader_versions())) by_other_readers_ = *current;
+        // The zone decides where the days of a chat end.
+        if (current != nullptr) set_local_zone(current->version.timezone);
     }
     try {
         content_ = originals_.open(source.item);

@@ -5,6 +5,8 @@
 #include "extract/digest/sha256.h"
 #include "index/format/places.h"
 #include "index/read/journal.h"
+#include "model/chat_export.h"
+#include "model/split_set.h"
 #include "model/url.h"
 
 namespace windrow::extract {
@@ -60,12 +62,13 @@ std::map<std::string, ByteRange> Originals::find_stored(std::string_view prefix)
 }
 
 std::string Originals::stage_volumes(const Item& file) {
-    if (place_ != file.source) {
-        return volumes_
-            .emplace(
-                file.source, [this](std::string_view prefix) { return find_stored(prefix); }, scratch_)
-            .path();
+    const FindVolumes find = [this](std::string_view prefix) { return find_stored(prefix); };
+    if (const std::string_view folder = chat_export_folder(file.type, file.source); folder.starts_with('/')) {
+        if (place_ == file.source || is_regular_file(file.source)) return file.source;
+        if (!export_ || export_->folder() != folder) export_.emplace(folder, find, scratch_);
+        return export_->path_of(file.source);
     }
+    if (place_ != file.source) return volumes_.emplace(file.source, find, scratch_).path();
     return is_url(place_) ? volumes_.emplace(place_, find_objects, scratch_).path() : place_;
 }
 

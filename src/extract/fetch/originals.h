@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "extract/fetch/staged_export.h"
 #include "extract/source/opener.h"
 #include "extract/source/staged_volumes.h"
 #include "index/read/natives.h"
@@ -25,7 +26,8 @@ class Originals {
 
     /// The path or URL that the last came from.
     const std::string& place() const { return place_; }
-    /// What to give a parser as Input::source for the last, so that it finds the rest of a split set.
+    /// What to give a parser as Input::source for the last, so that it finds the rest of a split set or
+    /// of a chat export.
     std::string stage_volumes(const Item& file);
 
   private:
@@ -38,6 +40,8 @@ class Originals {
     Opener opener_;
     std::string place_;
     std::optional<StagedVolumes> volumes_;
+    /// It is kept for the other files of its export.
+    std::optional<StagedExport> export_;
 };
 
 }  // namespace windrow::extract

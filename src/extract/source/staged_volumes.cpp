@@ -16,6 +16,16 @@ std::map<std::string, ByteRange> find_objects(std::string_view prefix) {
     return found;
 }
 
+void stage_file(const Content& content, const std::string& path) {
+    File copy = File::create(path);
+    uint64_t offset = 0;
+    content.for_each_chunk([&](std::string_view bytes) {
+        throw_if_stopped();
+        copy.write_at(std::exchange(offset, offset + bytes.size()), bytes);
+    });
+    copy.close();
+}
+
 StagedVolumes::StagedVolumes(const std::string& source, const FindVolumes& find, const std::string& scratch) {
     const std::string_view prefix = prefix_of_set(source);
     if (prefix.empty()) return;
@@ -31,15 +41,7 @@ StagedVolumes::StagedVolumes(const std::string& source, const FindVolumes& find,
     const auto staged = [&](const std::string& path) { return *folder_ / ("set" + path.substr(cut)); };
     folder_.emplace(scratch);
     Opener opener(scratch);
-    for (const std::string& path : paths) {
-        File copy = File::create(staged(path));
-        uint64_t offset = 0;
-        opener.open(found.at(path)).for_each_chunk([&](std::string_view bytes) {
-            throw_if_stopped();
-            copy.write_at(std::exchange(offset, offset + bytes.size()), bytes);
-        });
-        copy.close();
-    }
+    for (const std::string& path : paths) stage_file(opener.open(found.at(path)), staged(path));
     path_ = staged(source);
 }
 

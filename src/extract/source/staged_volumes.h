@@ -15,6 +15,8 @@ using FindVolumes = std::function<std::map<std::string, ByteRange>(std::string_v
 
 std::map<std::string, ByteRange> find_objects(std::string_view prefix);
 
+void stage_file(const Content& content, const std::string& path);
+
 /// Formats look for the volumes of a split set in the folder of the first. This makes such a folder in
 /// scratch for volumes that are objects or stored natives.
 class StagedVolumes {

@@ -54,6 +54,17 @@ class RunSink final : public extract::RowSink {
     std::optional<Item> overlaid_;
 };
 
+extract::ExtractSettings prepare_reading(const Rank& rank) {
+    // Each parser gets a copy of the list.
+    constexpr size_t most_whole_folders = 256;
+    const JobRequest& request = rank.request;
+    extract::ExtractSettings extract = prepare_extraction(request.settings, rank.state.parser_scratch());
+    if (request.settings.include.empty() && request.settings.exclude.empty() &&
+        request.inputs.size() <= most_whole_folders)
+        extract.formats.whole_folders = request.inputs;
+    return extract;
+}
+
 /// Does one rank's tasks, and commits its runs with a checkpoint of the work unit in hand.
 class Reader final : private extract::Checkpointer {
   public:
@@ -67,8 +78,7 @@ class Reader final : private extract::Checkpointer {
           note_(rank.state.in_hand_notes(), rank.state.name(rank.cluster.rank())),
           rows_(index_, keeper_, rank.monitor),
           sharer_(rank, dispatcher, keeper_),
-          walker_(prepare_extraction(settings_, rank.state.parser_scratch()), rank.steering,
-                  {rows_, *this, sharer_}),
+          walker_(prepare_reading(rank), rank.steering, {rows_, *this, sharer_}),
           sources_(settings_.passwords, rank.state.parser_scratch(),
                    rank.request.kind == JobKind::migrate ? &index_ : nullptr, rank.state.places.moves),
           overlays_(rank, index_, {rows_, *this, sharer_}) {}

@@ -17,10 +17,12 @@
 #include "base/stop.h"
 #include "extract/source/s3/objects.h"
 #include "extract/walk/spill_file.h"
+#include "model/chat_export.h"
 #include "model/fresh_signature.h"
 #include "model/split_set.h"
 #include "model/url.h"
 #include "pipeline/config/source_patterns.h"
+#include "pipeline/schedule/chat_parts.h"
 #include "pipeline/schedule/deleted_probe.h"
 #include "search/relations/copies.h"
 
@@ -297,7 +299,8 @@ UpdateFacts Crawler::describe(const index::SourceHistory& history, const SourceV
             .retries = request_.settings.retry,
             .is_password_file = history.source == request_.settings.passwords,
             .has_known_set = known_ != nullptr,
-            .may_start_split_set = current != nullptr && !prefix_of_set(history.source).empty()};
+            .may_start_split_set = current != nullptr && (!prefix_of_set(history.source).empty() ||
+                                                          adjacent_parts(history.source))};
 }
 
 bool Crawler::is_outdated(const index::VersionState& current) const {
@@ -327,6 +330,7 @@ bool Crawler::answer(Probe probe, const index::SourceHistory& history) const {
 }
 
 bool Crawler::has_changed_volume(const std::string& path, const index::VersionState& current) const {
+    if (adjacent_parts(path)) return has_changed_chat_part(request_, index_, path, current);
     const Status status = index_.status(current.item());
     if (status == Status::unsupported) return false;
     const bool may_lack_one = status == Status::partial || status == Status::corrupt;

@@ -7,6 +7,7 @@
 #include "base/checksum.h"
 #include "index/format/places.h"
 #include "index/read/merged_entries.h"
+#include "model/chat_export.h"
 #include "search/custodians.h"
 
 namespace windrow::search {
@@ -59,6 +60,8 @@ Hash<16> Copies::digest(RowRef row, const Item& item) const {
         // A message that is sound gave all the bytes that its attachment's reader then failed on.
         if (!content && (child.outcome.status == Status::corrupt || child.outcome.status == Status::crashed))
             content = analysis::digest_of_bytes(child);
+        // Most chat exports lack their files. The day's own text names each, with its sender and its time.
+        if (!content && child.size == 0 && item.type == chat_types::day) content = own;
         if (!content) return analysis::digest_of_bytes(item);
         // Each store has its own way to name attached messages and the pictures in a body.
         const bool name_counts = child.kind != Kind::message && child.kind != Kind::image;
