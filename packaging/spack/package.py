@@ -22,8 +22,8 @@ PARTS = {
     "video": ["ffmpeg@5:"],
 }
 # The parts whose libraries this recipe does not name.
-LEFT_OUT = ["apple", "bson", "chm", "disks", "heif", "mobi", "outlook", "records", "revenge", "shortcuts",
-            "sru", "vintage"]
+LEFT_OUT = ["apple", "bson", "chm", "disks", "heif", "mobi", "outlook", "pages", "records", "revenge",
+            "shortcuts", "sru", "vintage"]
 
 
 class Windrow(CMakePackage):

@@ -17,7 +17,7 @@ namespace windrow::inline model::pages {
 constexpr std::string_view layout_type = "x-pages/layout";
 /// Takes a DrawingRequest, and a section's bytes in Input::slice. Gives a packed DrawnPage for each page.
 constexpr std::string_view drawing_type = "x-pages/drawing";
-/// Takes an OfficeRequest. Gives a PDF as child 0, and then a packed Form. The outcome is `unsupported` only
+/// Takes an OfficeRequest. Gives a PDF as child 0, and then a packed OfficeReply. The outcome is `unsupported` only
 /// if LibreOffice does not start.
 constexpr std::string_view office_type = "x-pages/office";
 
@@ -70,8 +70,10 @@ struct LayoutRequest {
     std::vector<Heading> headings = {};
     /// Some of a spreadsheet's text, which its pages must show.
     std::string cells = {};
+    /// How many a presentation has.
+    uint64_t slides = 0;
 
-    auto members() { return std::tie(form, type, paper, headings, cells); }
+    auto members() { return std::tie(form, type, paper, headings, cells, slides); }
 };
 
 struct LayoutReply {
@@ -135,6 +137,13 @@ struct OfficeRequest {
     int64_t time = 0;
 
     auto members() { return std::tie(installation, name, time); }
+};
+
+struct OfficeReply {
+    Form form = Form::pdf;
+    uint64_t slides = 0;
+
+    auto members() { return std::tie(form, slides); }
 };
 
 }  // namespace windrow::inline model::pages

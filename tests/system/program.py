@@ -34,6 +34,7 @@ def copy_programs(folder, parser=BUILD / "bin" / "windrow-parser", with_modules=
     programs = folder / "bin"
     programs.mkdir()
     shutil.copy(BUILD / "bin" / "windrow-worker", programs)
+    shutil.copy(BUILD / "bin" / "windrow-office", programs)
     shutil.copy(parser, programs / "windrow-parser")
     shutil.copytree(BUILD / "lib", folder / "lib")
     for library in (folder / "lib" / "windrow").iterdir():

@@ -124,16 +124,16 @@ class ItemLayout {
     }
 
     /// Returns whether it is a scan.
-    bool add(Form form, const Content& content, std::vector<pages::Heading> headings = {}) {
-        const std::string request = pack(pages::LayoutRequest{
-            form, item_.type, style_.paper, std::move(headings), form == Form::sheets ? first_rows() : ""});
+    bool add(const Content& content, pages::LayoutRequest request) {
+        request.type = item_.type;
+        request.paper = style_.paper;
         pages::LayoutReply reply;
         uint64_t start = 0;
         with_second_try([&] {
             start = file_.size();
             Answers answers([&](std::string_view bytes) { reply = unpack<pages::LayoutReply>(bytes); },
                             [&](std::string_view bytes) { file_.append(bytes); });
-            return parsers_.ask(pages::layout_type, request, content, answers);
+            return parsers_.ask(pages::layout_type, pack(request), content, answers);
         });
         for (pages::Section& section : reply.sections) {
             section.offset += start;
@@ -147,17 +147,17 @@ class ItemLayout {
         switch (route) {
             case Route::pdf:
             case Route::picture: {
-                const bool is_scan = add(route == Route::pdf ? Form::pdf : Form::picture, native);
+                const bool is_scan = add(native, {route == Route::pdf ? Form::pdf : Form::picture});
                 if (style_.format == ImageFormat::pdf && (is_scan || has_flag(flags::ocr)) &&
                     has_sound_text())
                     text_([&](std::string_view piece) { index_.scanned_text += piece; });
                 return;
             }
-            case Route::xps: return void(add(Form::xps, native));
-            case Route::html: return void(add(Form::html, native));
-            case Route::web_archive: return void(add(Form::mail, native));
+            case Route::xps: return void(add(native, {Form::xps}));
+            case Route::html: return void(add(native, {Form::html}));
+            case Route::web_archive: return void(add(native, {Form::mail}));
             case Route::mail:
-                add(Form::mail, native, mail_headings());
+                add(native, {.form = Form::mail, .headings = mail_headings()});
                 if (is_trouble(item_.outcome.status)) note_loss(item_.outcome);
                 return;
             case Route::office: return add_converted(native);
@@ -178,10 +178,10 @@ class ItemLayout {
             installation, std::string(item_.name()), saved ? std::max<int64_t>(saved->first, 0) : 0});
         const File pdf = memory_file("a converted document");
         uint64_t size = 0;
-        Form form = Form::pdf;
+        pages::OfficeReply reply;
         with_second_try([&] {
             size = 0;
-            Answers answers([&](std::string_view bytes) { form = unpack<Form>(bytes); },
+            Answers answers([&](std::string_view bytes) { reply = unpack<pages::OfficeReply>(bytes); },
                             [&](std::string_view bytes) {
                                 pdf.write_at(std::exchange(size, size + bytes.size()), bytes);
                             });
@@ -191,8 +191,10 @@ class ItemLayout {
                             result.outcome.reason);
             return result;
         });
-        add(form, Content(pdf, size));
-        if (form != Form::slides && has_flag(flags::hidden))
+        add(Content(pdf, size), {.form = reply.form,
+                                 .cells = reply.form == Form::sheets ? first_rows() : "",
+                                 .slides = reply.slides});
+        if (reply.form != Form::slides && has_flag(flags::hidden))
             note_loss({Status::partial, "its pages do not show its hidden text, rows or sheets"});
         if (item_.outcome.status == Status::partial) note_loss(item_.outcome);
     }
@@ -220,7 +222,7 @@ class ItemLayout {
     }
 
     void add_text_section(std::string_view text) {
-        if (!trim(text).empty()) add(Form::text, Content(text));
+        if (!trim(text).empty()) add(Content(text), {Form::text});
     }
 
     PageParsers& parsers_;

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <set>
 #include <string>
-#include <vector>
 
 namespace windrow::formats {
 
-/// For good, takes from this thread and those that it starts the means to open a socket or run a program.
-/// Where the kernel has Landlock, they can also open no file but libraries, fonts and the like, what lies in
-/// `readable`, and what lies in `writable`. Throws SystemError.
-void confine_renderer(const std::vector<std::string>& readable, const std::vector<std::string>& writable);
+/// What libraries read by themselves, such as fonts. None of it is anyone's document.
+std::set<std::string> system_paths();
+
+/// For good, takes from this thread and those that it starts the means to open a socket, to run a program,
+/// and to open any file but those in these paths. False if the kernel has no Landlock, which the last needs.
+/// Throws SystemError.
+bool confine_renderer(const std::set<std::string>& readable, const std::set<std::string>& writable);
 
 }  // namespace windrow::formats

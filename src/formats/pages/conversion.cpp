@@ -19,6 +19,7 @@ namespace windrow::formats {
 namespace {
 
 using office::Receipt;
+using office::Result;
 
 class Office {
   public:
@@ -63,13 +64,13 @@ void copy_to(const std::string& path, const Content& content) {
     copy.close();
 }
 
-pages::Form form_of(Receipt receipt) {
-    switch (receipt) {
-        case Receipt::text: return pages::Form::pdf;
-        case Receipt::slides: return pages::Form::slides;
-        case Receipt::sheets: return pages::Form::sheets;
-        case Receipt::locked: throw Trouble(Status::encrypted, "LibreOffice cannot unlock it");
-        case Receipt::unread: throw Trouble(Status::corrupt, "LibreOffice cannot read it");
+pages::Form form_of(Result result) {
+    switch (result) {
+        case Result::text: return pages::Form::pdf;
+        case Result::slides: return pages::Form::slides;
+        case Result::sheets: return pages::Form::sheets;
+        case Result::locked: throw Trouble(Status::encrypted, "LibreOffice cannot unlock it");
+        case Result::unread: throw Trouble(Status::corrupt, "LibreOffice cannot read it");
         default: throw Trouble(Status::corrupt, "LibreOffice cannot print it");
     }
 }
@@ -94,12 +95,13 @@ void convert_with_office(const Input& input, Sink& sink) {
 
     const office::Order order{as_file_name(request.name), request.time, input.settings->passwords};
     copy_to(join_path(documents, order.name), input.content);
-    const pages::Form form = form_of(running->convert(order));
+    const Receipt receipt = running->convert(order);
+    const pages::OfficeReply reply{form_of(receipt.result), receipt.slides};
     const File pdf = File::open_to_read(result);
     sink.begin_child({0});
     Content(pdf, pdf.size()).for_each_chunk([&](std::string_view bytes) { sink.child_bytes(bytes); });
     sink.end_child({});
-    give_answer(1, pack(form), sink);
+    give_answer(1, pack(reply), sink);
 }
 
 }  // namespace windrow::formats

@@ -206,9 +206,12 @@ class Typesetter {
 
     /// Each slide, and after it its page of notes if that has words of its own. Notes that run off their page
     /// go among the remarks.
-    static std::vector<uint64_t> choose_slides(PdfDocument& pdf, std::vector<Heading>& remarks) {
-        const size_t slides = pdf.pages().size() / 2;
-        if (pdf.pages().size() % 2 != 0) return first_places(pdf.pages().size());
+    std::vector<uint64_t> choose_slides(PdfDocument& pdf, std::vector<Heading>& remarks) {
+        const uint64_t slides = request_.slides;
+        if (pdf.pages().size() != 2 * slides) {
+            note_loss("its pages may lack hidden slides or notes");
+            return first_places(pdf.pages().size());
+        }
         const auto letters_of = [](const fz_stext_line& line) {
             std::string letters = text_of(line);
             std::erase_if(letters, is_space);

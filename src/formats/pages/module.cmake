@@ -15,9 +15,10 @@ if(TARGET windrow-pages)
     target_link_libraries(windrow-pages PRIVATE mupdf)
     target_link_options(windrow-pages PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:--as-needed)
 
-    # It loads LibreOffice at run time, and exports its own clock to it.
-    add_executable(windrow-office "${CMAKE_CURRENT_LIST_DIR}/office/main.cpp" "${CMAKE_CURRENT_LIST_DIR}/office/clock.cpp"
-                   "${CMAKE_CURRENT_LIST_DIR}/office/profile.cpp" "${CMAKE_CURRENT_LIST_DIR}/confinement.cpp")
+    # It loads LibreOffice at run time, and gives it its own clock and its own way to open files.
+    file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/office/*.cpp")
+    add_executable(windrow-office ${sources} "${CMAKE_CURRENT_LIST_DIR}/confinement.cpp")
+    set_target_properties(windrow-office PROPERTIES ENABLE_EXPORTS ON)
     target_include_directories(windrow-office SYSTEM PRIVATE "${LIBREOFFICEKIT_INCLUDE_DIR}")
     target_link_libraries(windrow-office PRIVATE base PkgConfig::pages_libraries ${CMAKE_DL_LIBS})
     add_dependencies(windrow-pages windrow-office)

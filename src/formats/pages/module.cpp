@@ -10,7 +10,8 @@ namespace windrow::formats {
 namespace {
 
 void confine_once() {
-    [[maybe_unused]] static const bool is_confined = (confine_renderer({}, {}), true);
+    // MuPDF gets nothing that names a file, so it is safe without Landlock too.
+    [[maybe_unused]] static const bool has_landlock = confine_renderer(system_paths(), {});
 }
 
 /// Such a parser can start no LibreOffice, so a rank keeps another for that.

@@ -20,7 +20,7 @@ void stop_clock_at(int64_t seconds) {
 
 }  // namespace windrow::formats::office
 
-// These stand in for the C library's functions. The linker exports them because that library has them too.
+// These stand in for the C library's functions.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
 

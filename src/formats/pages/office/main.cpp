@@ -17,6 +17,7 @@
 #include "base/serial.h"
 #include "formats/pages/confinement.h"
 #include "formats/pages/office/clock.h"
+#include "formats/pages/office/file_gate.h"
 #include "formats/pages/office/order.h"
 #include "formats/pages/office/profile.h"
 
@@ -30,6 +31,21 @@ std::string url_of(std::string_view path) {
         url += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
     }
     return url;
+}
+
+std::string pdf_options() {
+    // Pictures are passed on at their own size, which is quicker and loses nothing.
+    std::string json;
+    for (const auto& [name, is_on] : {std::pair{"ExportNotes", true},
+                                      {"ExportNotesPages", true},
+                                      {"ExportHiddenSlides", true},
+                                      {"ExportFormFields", false},
+                                      {"ExportBookmarks", false},
+                                      {"UseTaggedPDF", false},
+                                      {"ReduceImageResolution", false}})
+        json +=
+            fmt::format(R"({}"{}":{{"type":"boolean","value":"{}"}})", json.empty() ? '{' : ',', name, is_on);
+    return json + '}';
 }
 
 class Converter {
@@ -94,17 +110,18 @@ class Converter {
         const std::unique_ptr<LibreOfficeKitDocument, void (*)(LibreOfficeKitDocument*)> document(
             kit_.pClass->documentLoad(&kit_, url.c_str()),
             [](LibreOfficeKitDocument* loaded) { loaded->pClass->destroy(loaded); });
-        if (!document) return passwords_asked_ > order_.passwords.size() ? Receipt::locked : Receipt::unread;
+        if (!document) return {passwords_asked_ > order_.passwords.size() ? Result::locked : Result::unread};
         const LibreOfficeKitDocumentClass& methods = *document->pClass;
         const int type = methods.getDocumentType(document.get());
         if (type == LOK_DOCTYPE_TEXT)
             methods.postUnoCommand(document.get(), ".uno:ShowTrackedChanges",
                                    R"({"ShowTrackedChanges": {"type": "boolean", "value": "true"}})", false);
         const std::string result = url_of(join_path(folder_, result_name));
-        if (methods.saveAs(document.get(), result.c_str(), "pdf", nullptr) == 0) return Receipt::unwritten;
-        return type == LOK_DOCTYPE_PRESENTATION  ? Receipt::slides
-               : type == LOK_DOCTYPE_SPREADSHEET ? Receipt::sheets
-                                                 : Receipt::text;
+        if (methods.saveAs(document.get(), result.c_str(), "pdf", pdf_options().c_str()) == 0)
+            return {Result::unwritten};
+        if (type == LOK_DOCTYPE_PRESENTATION)
+            return {Result::slides, static_cast<uint64_t>(methods.getParts(document.get()))};
+        return {type == LOK_DOCTYPE_SPREADSHEET ? Result::sheets : Result::text};
     }
 
     LibreOfficeKit& kit_;
@@ -133,10 +150,14 @@ void run(const std::string& installation, const std::string& folder) {
     // Each rank has one core.
     ::setenv("MAX_CONCURRENCY", "1", 1);
     // NOLINTEND(concurrency-mt-unsafe)
+    std::set<std::string> readable = system_paths();
     // Debian spreads the installation over several folders.
-    confine_renderer({parent_folder(installation), "/etc/libreoffice", "/usr/share/libreoffice",
-                      "/var/lib/libreoffice", "/var/spool/libreoffice"},
-                     {folder});
+    readable.insert({parent_folder(installation), "/etc/libreoffice", "/usr/share/libreoffice",
+                     "/var/lib/libreoffice", "/var/spool/libreoffice"});
+    if (std::set<std::string> writable = {folder, "/dev/null"}; !confine_renderer(readable, writable)) {
+        readable.merge(writable);
+        open_only(readable);
+    }
     LibreOfficeKit* kit = lok_init_2(installation.c_str(), url_of(profile).c_str());
     if (kit == nullptr) throw Error("cannot load LibreOffice from " + installation);
     if (!LIBREOFFICEKIT_HAS(kit, runLoop)) throw Error("this LibreOffice is too old");

@@ -25,6 +25,14 @@ struct Order {
     auto members() { return std::tie(name, time, passwords); }
 };
 
-enum class Receipt : uint8_t { text, slides, sheets, locked, unread, unwritten };
+enum class Result : uint8_t { text, slides, sheets, locked, unread, unwritten };
+
+struct Receipt {
+    Result result = Result::unread;
+    /// With the hidden ones.
+    uint64_t slides = 0;
+
+    auto members() { return std::tie(result, slides); }
+};
 
 }  // namespace windrow::formats::office

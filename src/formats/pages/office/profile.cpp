@@ -17,7 +17,6 @@ struct Setting {
 };
 
 constexpr std::string_view scripting = "Office.Common/Security/Scripting";
-constexpr std::string_view pdf = "Office.Common/Filter/PDF/Export";
 
 constexpr auto settings = std::to_array<Setting>({
     {scripting, "DisableMacrosExecution", "true"},
@@ -35,14 +34,6 @@ constexpr auto settings = std::to_array<Setting>({
     {"Office.Recovery/RecoveryInfo", "Enabled", "false"},
     {"Office.Linguistic/SpellChecking", "IsSpellAuto", "false"},
     {"Office.Linguistic/GrammarChecking", "IsAutoCheck", "false"},
-    {pdf, "ExportNotes", "true"},
-    {pdf, "ExportNotesPages", "true"},
-    {pdf, "ExportHiddenSlides", "true"},
-    {pdf, "ExportFormFields", "false"},
-    {pdf, "ExportBookmarks", "false"},
-    {pdf, "UseTaggedPDF", "false"},
-    // Pictures are then passed on as they are, which is quicker and loses nothing.
-    {pdf, "ReduceImageResolution", "false"},
 });
 
 }  // namespace

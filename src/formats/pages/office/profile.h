@@ -4,7 +4,7 @@
 
 namespace windrow::formats::office {
 
-/// Makes a LibreOffice profile that runs no macro, follows no link, and exports all that a reviewer must see.
+/// Makes a LibreOffice profile that runs no macro and follows no link.
 void write_profile(const std::string& folder);
 
 }  // namespace windrow::formats::office
