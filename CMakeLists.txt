@@ -41,7 +41,7 @@ windrow_component(extract-identify FOLDERS extract/charset extract/identify
                   USES analysis-text quick::uchardet simdjson::simdjson ${toml_library})
 windrow_component(extract-sandbox FOLDERS extract/sandbox USES model)
 windrow_component(extract FOLDERS extract/digest extract/source extract/source/s3 extract/walk extract/fetch
-                  extract/pages
+                  extract/pages extract/production
                   USES extract-identify extract-sandbox index quick::expat ZLIB::ZLIB)
 windrow_component(index-remote FOLDERS index/remote USES extract)
 windrow_component(formats FOLDERS formats/sdk formats/builtin formats/builtin/*

@@ -11,6 +11,7 @@
 #include "base/ascii.h"
 #include "base/quantity.h"
 #include "extract/charset/lists.h"
+#include "extract/charset/load_table.h"
 #include "model/item.h"
 #include "search/syntax/lexer.h"
 
@@ -212,6 +213,17 @@ List read_term_list(const std::string& path, bool is_screen) {
 
 List read_id_list(const std::string& path) {
     constexpr auto headings = std::to_array<std::string_view>({"id", "itemid", "windrowid"});
+    if (extract::is_dat_or_json(path)) {
+        constexpr auto keys = std::to_array<std::string_view>({"itemid", "windrowid", "id"});
+        List ids{path};
+        extract::for_each_load_row(path, keys, [&](const extract::LoadRow& row) {
+            if (!row.fault.empty())
+                throw UsageError(fmt::format("{}, line {} {}", path, row.line, row.fault));
+            if (const std::string_view id = row.find(keys); !id.empty())
+                ids.entries.push_back({row.line, std::string(id)});
+        });
+        return require_entries(std::move(ids), "ids");
+    }
     List list = ColumnReader(path, headings).read();
     // Any words above the first id are a title.
     list.entries.erase(list.entries.begin(), std::ranges::find_if(list.entries, [](const ListEntry& entry) {

@@ -4,12 +4,13 @@
 #include <map>
 
 #include "review/incidental.h"
+#include "extract/production/produced_document.h"
 
 namespace windrow::review {
 
 Fate fate_of_head(const index::Index& index, SplitSets& sets, const Item& head) {
     if (head.outcome.status == Status::known) return Fate::known;
-    if (sets.is_later_volume(head)) return Fate::container;
+    if (sets.is_later_volume(head) || head.type == extract::types::load_file) return Fate::container;
     if (head.kind != Kind::container) return Fate::delivered;
     // One that gave up no bytes, such as a locked archive, is all there is to review of it.
     const std::vector<RowRef> inside = index.children(head);

@@ -13,6 +13,7 @@
 #include "base/ascii.h"
 #include "base/checksum.h"
 #include "model/document.h"
+#include "model/produced_files.h"
 
 namespace windrow::analysis {
 namespace {
@@ -112,7 +113,8 @@ Fingerprint take_fingerprint(const Row& row, const CullRules& rules) {
     const Item& item = row.item;
     if (row.is_text_chunk) return {};
     Fingerprint fingerprint{.name = item.family == item.id ? 0 : hash_name(row.document)};
-    if (!has_whole_bytes(item)) return fingerprint;
+    // A received document must be answered for under its own number, so it is a copy of nothing.
+    if (!has_whole_bytes(item) || is_produced(item)) return fingerprint;
     if (item.kind == Kind::message && item.outcome.ok() && DocumentReader(row.document).header().part == 0)
         fingerprint.content = hash_message(row.document, rules);
     if (!fingerprint.content) fingerprint.content = digest_of_bytes(item);

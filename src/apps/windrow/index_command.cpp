@@ -10,6 +10,7 @@
 #include "base/container.h"
 #include "index/format/manifest.h"
 #include "index/format/unfinished.h"
+#include "extract/production/production_folder.h"
 #include "model/url.h"
 #include "pipeline/config/job_check.h"
 
@@ -48,7 +49,7 @@ void require_finished_index(const std::string& index) {
 }
 
 ExitStatus run(const Arguments& arguments) {
-    const bool has_inputs = !arguments.operands.empty() || arguments.has("job");
+    const bool has_inputs = !arguments.operands.empty() || arguments.has("job") || arguments.has("load-file");
     if (!has_inputs && !arguments.has("priority"))
         throw UsageError("usage: windrow index PATH... -o INDEX [OPTIONS]");
     const std::string output = arguments.value("output").value_or("");
@@ -59,12 +60,16 @@ ExitStatus run(const Arguments& arguments) {
     require_bound_into_image(index);
     if (!has_inputs) require_finished_index(index);
     pipeline::Settings settings = read_job_settings(arguments, index);
+    if (const auto given = arguments.options.find("load-file"); given != arguments.options.end())
+        settings.load_files.insert(settings.load_files.end(), given->second.begin(), given->second.end());
     pipeline::resolve_schema(settings, index);
     const std::vector<std::string> paths =
         has_inputs ? pipeline::resolve_inputs(settings, arguments.operands) : std::vector<std::string>();
     const std::vector<std::string> inputs = read_inputs(paths, index);
     if (const std::optional<std::string> folder = arguments.value("confine")) {
-        for (const std::string& input : inputs) {
+        std::vector<std::string> places = inputs;
+        std::ranges::transform(settings.load_files, std::back_inserter(places), extract::volume_of);
+        for (const std::string& input : places) {
             if (!is_within(input, canonical_path(*folder)))
                 throw UsageError(input + " lies outside " + *folder);
         }
@@ -82,6 +87,7 @@ Command index_command() {
              {"custodian", "NAME", "whose files these are"},
              {"priority", "NAMES", "the custodians whose duplicates are kept, best first; needs no PATH",
               true},
+             {"load-file", "FILE", "a received production's DAT, CSV or OPT file", true},
              {"known", "SET", "set aside the files in a set that `windrow known` made"},
              {"readers", "WHO", "who may read the index: owner, group or all (owner)"},
              {"natives", "", "keep a copy of each distinct file in the index"},

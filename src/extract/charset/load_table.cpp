@@ -4,10 +4,12 @@
 #include <rapidjson/document.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <optional>
 #include <unordered_map>
 
 #include "base/ascii.h"
+#include "base/file.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
 #include "extract/charset/delimited_row.h"
@@ -256,6 +258,15 @@ void LoadTableReader::feed(std::string_view bytes) {
 
 void LoadTableReader::finish() {
     state_->finish();
+}
+
+bool is_dat_or_json(const std::string& path) {
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
+    std::string head(head_size, '\0');
+    head.resize(File::open_to_read(path).read_at(0, head));
+    const std::string text = to_utf8(head, declared_charset(head));
+    const bool is_dat = text.starts_with("þ") || text.find('\x14') != npos;
+    return (is_dat || trim(text).starts_with('{')) && text.find('\0') == npos;
 }
 
 void for_each_load_row(const std::string& path, std::span<const std::string_view> keys,

@@ -55,6 +55,9 @@ class LoadTableReader {
     std::unique_ptr<State> state_;
 };
 
+/// Whether a file starts as a DAT or JSON Lines file does. A pipe cannot be tested, and never counts.
+bool is_dat_or_json(const std::string& path);
+
 /// Reads a whole file, which may be a pipe.
 void for_each_load_row(const std::string& path, std::span<const std::string_view> keys,
                        const TakeLoadRow& take);

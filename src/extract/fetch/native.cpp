@@ -10,6 +10,7 @@
 #include "base/stop.h"
 #include "extract/digest/sha256.h"
 #include "extract/fetch/outdated_sources.h"
+#include "extract/production/produced_document.h"
 
 namespace windrow::extract {
 namespace {
@@ -198,8 +199,6 @@ NativeFetcher::NativeFetcher(ExtractSettings settings, Take take, Fail fail, con
 }
 
 void NativeFetcher::fetch(const Wanted& source, bool check_size) {
-    file_ = &source.item;
-    mismatch_.clear();
     by_other_readers_.reset();
     if (index_ != nullptr && !source.children.empty()) {
         const index::SourceHistory history = index::read_history(*index_, source.item.source);
@@ -208,17 +207,46 @@ void NativeFetcher::fetch(const Wanted& source, bool check_size) {
         // The zone decides where the days of a chat end.
         if (current != nullptr) set_local_zone(current->version.timezone);
     }
+    if (source.item.type != types::load_file) return fetch_file(source, source.item, check_size);
+    if (source.is_taken) fetch_file({source.item, true, source.tag}, source.item, check_size);
+    fetch_produced(source, check_size);
+}
+
+void NativeFetcher::fetch_file(const Wanted& wanted, const Item& file, bool check_size) {
+    file_ = &file;
+    mismatch_.clear();
     try {
-        content_ = originals_.open(source.item);
-        local_path_ = source.children.empty() ? std::string() : originals_.stage_volumes(source.item);
+        content_ = originals_.open(file);
+        const bool may_have_volumes = !wanted.children.empty() && !wanted.item.parent;
+        local_path_ = may_have_volumes ? originals_.stage_volumes(file) : std::string();
     } catch (const Trouble& trouble) {
-        return give_up(source, fmt::format("cannot be opened ({})", trouble.what()));
+        return give_up(wanted, fmt::format("cannot be opened ({})", trouble.what()));
     }
-    if (check_size && content_->size() != source.item.size) return give_up(source, changed);
+    if (check_size && content_->size() != file.size) return give_up(wanted, changed);
     try {
-        visit(source, *content_, {}, 0);
+        visit(wanted, *content_, {}, 0);
     } catch (const Trouble& trouble) {
         throw Error(fmt::format("cannot read {}: {}", originals_.place(), trouble.what()));
+    }
+}
+
+void NativeFetcher::fetch_produced(const Wanted& parent, bool check_size) {
+    // A caller may have dropped the items' `meta` to save memory.
+    const auto whole = [&](const Wanted& each) {
+        return index_ == nullptr ? each.item : index_->item(index_->require(each.item.id));
+    };
+    for (const Wanted& row : parent.children) {
+        throw_if_stopped();
+        // A row has either attachments with rows or items that were unpacked from its native, never both.
+        const bool has_rows_below = !row.children.empty() && is_produced(whole(row.children.front()));
+        if (row.is_taken || !has_rows_below) {
+            const Item item = whole(row);
+            if (!is_produced(item) || !item.digests.sha256)
+                throw Error(fmt::format("the index does not say where {} lies", item.path));
+            const Wanted alone{row.item, true, row.tag};
+            fetch_file(has_rows_below ? alone : row, native_and_pages_of(item).front(), check_size);
+        }
+        if (has_rows_below) fetch_produced(row, check_size);
     }
 }
 
@@ -275,6 +303,8 @@ void NativeFetcher::give_up(const Wanted& wanted, const std::string& cause) {
 void fetch_native(const std::vector<Item>& lineage, const ExtractSettings& settings,
                   const std::function<void(std::string_view)>& take, const index::Index* index) {
     const Item& item = lineage.back();
+    if (item.type == types::produced_document && item.outcome.ok())
+        throw Error(item.path + " was produced without a native");
     if (!item.digests.sha256)
         throw Error(fmt::format("{} has no bytes to give: {}", item.path, item.outcome.reason));
     Wanted source{lineage.front()};

@@ -61,6 +61,9 @@ class NativeFetcher {
         Spool child;
     };
 
+    void fetch_file(const Wanted& wanted, const Item& file, bool check_size);
+    /// For the children of a load file or of one of its rows: each row's native is a file of its own.
+    void fetch_produced(const Wanted& parent, bool check_size);
     /// `is_verified` says that the content is known to have the item's SHA-256.
     void visit(const Wanted& wanted, const Content& content, std::string_view charset, size_t depth,
                bool is_verified = false);

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "base/error.h"
 #include "extract/sandbox/channel.h"
@@ -78,8 +77,7 @@ Content Opener::open_file(const ByteRange& extent) {
         check_holds(size, extent);
         if (extent.offset.value_or(0) == 0) return {file_, extent.offset ? extent.size : size};
     } catch (const SystemError& error) {
-        if (error.code() == EMFILE || error.code() == ENFILE || error.code() == ENOMEM) throw;
-        throw Trouble(Status::unreadable, error.cause());
+        throw_as_trouble(error);
     }
     const Content whole(file_, *extent.offset + extent.size);
     if (extent.size <= largest_item_in_memory)

@@ -77,6 +77,11 @@ File open_source(const std::string& path, bool is_canonical) {
     return {descriptor, path};
 }
 
+void throw_as_trouble(const SystemError& error) {
+    if (error.code() == EMFILE || error.code() == ENFILE || error.code() == ENOMEM) throw SystemError(error);
+    throw Trouble(Status::unreadable, error.cause());
+}
+
 WorkItem SourceReader::open(const WorkUnit& unit) {
     const Doing doing(Activity::reading);
     WorkItem file{{.id = source_id(index::recorded_path(moves_, unit.source)),
@@ -91,7 +96,8 @@ WorkItem SourceReader::open(const WorkUnit& unit) {
         file.item.outcome = {Status::known, "the job's list of passwords, which is never indexed"};
     } else {
         try {
-            if (index_ == nullptr || !load_native(unit, file)) {
+            // A stored load file is of no use without the folder that holds its production.
+            if (index_ == nullptr || !unit.version.load_file.empty() || !load_native(unit, file)) {
                 const bool is_object = is_url(unit.source);
                 file.local_path = is_object ? objects_.stage_volumes(unit.source) : unit.source;
                 file.content = is_object ? objects_.open(unit, signature_) : load(unit);
@@ -128,9 +134,7 @@ FileSignature SourceReader::examine(const std::string& source) {
         if (!file_.is_open()) file_ = open_source(source, true);
         return fresh_signature(file_);
     } catch (const SystemError& error) {
-        // These are the job's trouble, not the file's.
-        if (error.code() == EMFILE || error.code() == ENFILE || error.code() == ENOMEM) throw;
-        throw Trouble(Status::unreadable, error.cause());
+        throw_as_trouble(error);
     }
 }
 

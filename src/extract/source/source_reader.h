@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "base/error.h"
 #include "extract/fetch/originals.h"
 #include "extract/source/object_reader.h"
 #include "extract/walk/work_item.h"
@@ -13,6 +14,9 @@ namespace windrow::extract {
 /// Opens a regular file without following a link, waiting on a FIFO or, if it may, moving the access time.
 /// With `is_canonical`, it follows no link among the path's folders either.
 File open_source(const std::string& path, bool is_canonical = false);
+
+/// Throws Trouble (unreadable) for a file that has failed, unless the fault is the job's.
+[[noreturn]] void throw_as_trouble(const SystemError& error);
 
 /// Opens top-level files for the walker.
 class SourceReader {

@@ -20,7 +20,9 @@ void UnpackBudget::charge(uint64_t bytes, uint64_t ceiling) {
     if (unpacked_ - unpacked_and_shared_ >= step) {
         const uint64_t total =
             sharer_.add_unpacked(unpacked_ - std::exchange(unpacked_and_shared_, unpacked_));
-        is_source_exhausted_ = total > allowance_for(unit_.version.signature.size);
+        // A load file's size says nothing of its natives', each of which has its own allowance.
+        is_source_exhausted_ =
+            unit_.version.load_file.empty() && total > allowance_for(unit_.version.signature.size);
     }
     if (unpacked_ + bytes > ceiling || is_source_exhausted_) {
         throw Trouble(Status::limit,

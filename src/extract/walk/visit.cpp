@@ -13,6 +13,7 @@
 #include "extract/identify/identify.h"
 #include "extract/identify/record_types.h"
 #include "extract/walk/forensics.h"
+#include "extract/walk/produced_visit.h"
 
 namespace windrow::extract {
 namespace {
@@ -39,13 +40,16 @@ void visit_or_donate(Walk& walk, WorkItem work_item, size_t level_number, bool m
         walk.donor.is_donating())
         return walk.donor.donate(work_item);
     walk.donor.flush();
-    Visit visit(walk, std::move(work_item), level_number);
-    if (const Tags needs = visit.read(); needs.empty()) {
-        visit.finish();
-    } else {
-        walk.donor.send(visit.rest(), needs);
-    }
-    levels.resize(level_number);
+    const auto complete = [&](Visit&& visit) {
+        if (const Tags needs = visit.read(); needs.empty()) {
+            visit.finish();
+        } else {
+            walk.donor.send(visit.rest(), needs);
+        }
+        levels.resize(level_number);
+    };
+    if (work_item.is_produced) return complete(ProducedVisit(walk, std::move(work_item), level_number));
+    complete(Visit(walk, std::move(work_item), level_number));
 }
 
 Visit::Visit(Walk& walk, WorkItem work_item, size_t level_number)
@@ -64,7 +68,7 @@ Visit::Visit(Walk& walk, WorkItem work_item, size_t level_number)
     if (is_file() && walk_.progress.slice_size > 0)
         scope_ = walk_.unit.is<Slice>() ? Scope::slice : Scope::outline;
     if (scope_ == Scope::slice) id_in_hand_ = slice_stand_in().item.id;
-    restart();
+    Visit::restart();
 }
 
 Visit::~Visit() {
@@ -89,14 +93,19 @@ WorkItem Visit::rest() {
     return work_item;
 }
 
+bool Visit::take_in_hand() {
+    walk_.host.checkpointer.note_in_hand(id_in_hand_, progress());
+    work_item_.progress = progress();
+    if (!walk_.host.checkpointer.is_poison(id_in_hand_, work_item_)) return false;
+    item_.outcome = poison_outcome();
+    return true;
+}
+
 Tags Visit::read() {
     if (!work_item_.content) return {};
     const Doing doing(Activity::reading);
-    walk_.host.checkpointer.note_in_hand(id_in_hand_, progress());
-    work_item_.progress = progress();
     try {
-        if (walk_.host.checkpointer.is_poison(id_in_hand_, work_item_)) {
-            item_.outcome = poison_outcome();
+        if (take_in_hand()) {
             start_hashing();
             return {};
         }
@@ -201,6 +210,19 @@ Input Visit::input() const {
             .is_in_message = work_item_.around.is_in_message};
 }
 
+OcrMode Visit::choose_ocr(const Tags& needs) {
+    const WorkUnit& unit = walk_.unit;
+    const Tags needs_for_ocr = tools_.steering.with_ocr(needs);
+    OcrMode ocr = OcrMode::as_set;
+    if (unit.version.keeps_ocr) finish_hashing();
+    if (unit.overlay != OcrOverlay::none || (unit.version.keeps_ocr && walk_.host.rows.was_recognised(item_)))
+        ocr = OcrMode::forced;
+    if (!tools_.steering.is_here(needs_for_ocr) &&
+        (ocr == OcrMode::forced || tools_.settings.formats.ocr.enabled))
+        ocr = tools_.steering.is_anywhere(needs_for_ocr) ? OcrMode::elsewhere : OcrMode::off;
+    return ocr;
+}
+
 bool Visit::parse(const Tags& needs) {
     const Content& content = *work_item_.content;
     const ParseSettings& formats = tools_.settings.formats;
@@ -209,15 +231,7 @@ bool Visit::parse(const Tags& needs) {
         level_.text.append(content.bytes());
         return true;
     }
-    const WorkUnit& unit = walk_.unit;
-    const Tags needs_for_ocr = tools_.steering.with_ocr(needs);
-    OcrMode ocr = OcrMode::as_set;
-    if (unit.version.keeps_ocr) finish_hashing();
-    if (unit.overlay != OcrOverlay::none || (unit.version.keeps_ocr && walk_.host.rows.was_recognised(item_)))
-        ocr = OcrMode::forced;
-    if (!tools_.steering.is_here(needs_for_ocr) && (ocr == OcrMode::forced || formats.ocr.enabled))
-        ocr = tools_.steering.is_anywhere(needs_for_ocr) ? OcrMode::elsewhere : OcrMode::off;
-
+    const OcrMode ocr = choose_ocr(needs);
     const std::string type = item_.type;
     const std::string content_identity = identity();
     Input whole = input();
@@ -320,7 +334,7 @@ void Visit::finish(const std::function<Outcome()>& last_check) {
     item_.kind = kind_of_type(item_.type);
     item_.children = std::max(item_.children, progress().children);
     add_outer_values();
-    item_.meta = level_.text.take_meta();
+    item_.meta = level_.text.take_meta(complete_item());
     const std::string_view name = work_item_.name_is_made_up ? std::string_view() : item_.name();
     walk_.host.rows.add({item_, false, level_.text.finish(name, progress().parts), thumbnails});
 }

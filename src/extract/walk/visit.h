@@ -20,9 +20,9 @@ class Visit : public ParserSink {
 
     /// Identifies, hashes and parses it, and so does all inside it. Returns the tags that this rank lacks to
     /// go on, and then nothing more may be called but rest().
-    Tags read();
+    virtual Tags read();
     /// What is left to do of it.
-    WorkItem rest();
+    virtual WorkItem rest();
     /// Gives the item's own row.
     void finish(const std::function<Outcome()>& last_check = {});
 
@@ -43,7 +43,12 @@ class Visit : public ParserSink {
     void expect_ocr(uint64_t page, uint64_t pages) override;
     void note_scanned(uint64_t offset) override;
 
-  private:
+  protected:
+    /// The last step before the item's row is made. Returns what `meta` holds besides the item's values.
+    virtual Meta complete_item() { return {}; }
+    /// Notes that the item is in hand. Returns true, and sets its outcome, if it is known to kill a rank.
+    bool take_in_hand();
+
     ItemProgress& progress() { return walk_.progress.checkpoint.levels[level_number_]; }
     bool is_file() const { return level_number_ == 0 && !walk_.unit.is<SpilledItems>(); }
     WorkItem slice_stand_in() const;
@@ -58,13 +63,14 @@ class Visit : public ParserSink {
     std::string identity() const;
     /// False if it needs OCR, which is for other ranks.
     bool parse(const Tags& needs);
+    OcrMode choose_ocr(const Tags& needs);
     /// A fault of storage goes before any other trouble, since it has the next job read the source again.
     void note_if_unreadable(const Outcome& outcome);
     Input input() const;
     /// Unless the next free parser has done so, has it parse this record together with those that follow.
     void parse_ahead(const Input& record);
     ParseResult run_parser(Input input, OcrMode ocr);
-    void restart();
+    virtual void restart();
     /// Adds what the item's disk or parent says of it.
     void add_outer_values();
     void add_text_chunk(uint64_t number, std::string_view document);

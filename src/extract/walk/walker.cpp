@@ -8,7 +8,7 @@
 #include "base/activity.h"
 #include "base/error.h"
 #include "base/scratch.h"
-#include "extract/walk/visit.h"
+#include "extract/walk/load_file_visit.h"
 
 namespace windrow::extract {
 namespace {
@@ -46,11 +46,14 @@ void Walker::prepare_checkpoint() {
 Tags Walker::walk_file(const WorkUnit& unit, WorkItem file, const std::function<Outcome()>& last_check) {
     assert(!unit.is<SpilledItems>());
     Walk& walk = start(unit);
-    Visit visit(walk, std::move(file), 0);
-    Tags needs = visit.read();
-    walk.donor.flush();
-    if (needs.empty()) visit.finish(last_check);
-    return needs;
+    const auto complete = [&](Visit&& visit) {
+        Tags needs = visit.read();
+        walk.donor.flush();
+        if (needs.empty()) visit.finish(last_check);
+        return needs;
+    };
+    if (!unit.version.load_file.empty()) return complete(LoadFileVisit(walk, std::move(file)));
+    return complete(Visit(walk, std::move(file), 0));
 }
 
 void Walker::walk_spill(const WorkUnit& unit, SpillReader reader) {
@@ -60,7 +63,7 @@ void Walker::walk_spill(const WorkUnit& unit, SpillReader reader) {
     for (uint64_t& done = walk.progress.checkpoint.work_items; done < spill.work_items();) {
         WorkItem work_item = spill.read(done);
         work_item.item.source = unit.source;
-        work_item.item.custodian = unit.version.custodian;
+        if (work_item.item.custodian.empty()) work_item.item.custodian = unit.version.custodian;
         if (work_item.is_part) {
             add_text_chunk(walk, work_item);
         } else {

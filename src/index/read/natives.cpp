@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "index/format/record_file.h"
+#include "model/produced_files.h"
 #include "model/url.h"
 
 namespace windrow::index {
@@ -67,7 +68,10 @@ void for_each_file_in_share(const Index& index, uint64_t number, uint64_t count,
         for (uint64_t row = begin - std::min(begin, base); row < rows; ++row) {
             at.row = static_cast<uint32_t>(row);
             if (index.is_removed(at) || index.is_text_chunk(at)) continue;
-            if (const Item item = index.item(at); !item.parent && item.digests.sha256) take(at, item);
+            const Item item = index.item(at);
+            if (!item.parent && item.digests.sha256) take(at, item);
+            if (!is_produced(item)) continue;
+            for (const Item& file : native_and_pages_of(item)) take(at, file);
         }
     }
 }

@@ -13,7 +13,8 @@
 #include "index/read/index.h"
 #include "model/item.h"
 
-// Where the copies of an index's top-level files lie. All other items are inside those.
+// Where the copies of an index's top-level files lie, and of its productions' natives and pages. All other
+// items are inside those.
 namespace windrow::index {
 
 namespace layout {
@@ -66,7 +67,8 @@ std::string pack_name(uint64_t pack);
 KeyRange share_of_natives(uint64_t number, uint64_t count);
 uint64_t share_for(const Hash<32>& sha256, uint64_t count);
 
-/// The top-level files that have bytes, in part `number` of `count` equal stretches of the rows.
+/// The top-level files that have bytes, and the natives and pages of load files' rows, in part `number` of
+/// `count` equal stretches of the rows.
 void for_each_file_in_share(const Index& index, uint64_t number, uint64_t count,
                             const std::function<void(RowRef, const Item&)>& take);
 

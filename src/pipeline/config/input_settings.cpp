@@ -30,6 +30,16 @@ Setting paths_setting(std::vector<JobInput>& inputs) {
     return {"inputs", read, [] { return std::vector<index::NamedValue>(); }};
 }
 
+Setting load_files_setting(std::vector<std::string>& paths) {
+    Setting setting = list_setting("load_files", paths);
+    setting.read = [&paths](Given given) {
+        given.is_list = true;
+        paths.clear();
+        for (const std::string& path : given.list()) paths.push_back(given.locate(path));
+    };
+    return setting;
+}
+
 /// The keys are such as "inputs.2.path", or "inputs.path" where there is only one.
 Setting tables_setting(std::vector<JobInput>& inputs) {
     const auto read = [&inputs](const Given& given) {
@@ -82,6 +92,8 @@ SettingList input_settings(Settings& settings) {
         zone_setting(settings.timezone),
         list_setting("include", settings.include),
         list_setting("exclude", settings.exclude),
+        load_files_setting(settings.load_files),
+        choice_setting("date_order", settings.date_order, {"month-first", "day-first"}),
         annotator_setting(settings.extract.formats.annotator),
     };
 }

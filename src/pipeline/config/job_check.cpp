@@ -14,8 +14,10 @@
 #include "base/parts.h"
 #include "base/serial.h"
 #include "base/spawn.h"
+#include "extract/production/production.h"
 #include "index/format/manifest.h"
 #include "model/schema_keys.h"
+#include "model/split_set.h"
 #include "model/url.h"
 #include "pipeline/config/deleted_settings.h"
 
@@ -137,6 +139,19 @@ void check_annotator(const Settings& settings) {
                fmt::format("there is no program `{}`; one beside the job file starts with ./", name));
 }
 
+/// Makes them canonical and sorted.
+void resolve_load_files(std::vector<std::string>& paths) {
+    for (std::string& path : paths) {
+        if (is_url(path)) throw UsageError(path + " is a URL; copy a production to a folder to index it");
+        if (path_exists(path) && !is_regular_file(canonical_path(path)))
+            throw UsageError(path + " is not a file; a load file is a DAT, CSV, OPT or JSONL file");
+        extract::check_load_file(path);
+        path = canonical_path(path);
+    }
+    std::ranges::sort(paths);
+    paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+}
+
 }  // namespace
 
 void resolve_schema(Settings& settings, const std::string& index) {
@@ -172,6 +187,8 @@ std::vector<std::string> resolve_inputs(Settings& settings, std::vector<std::str
         if (!by_path.emplace(input.path, input).second) refuse(settings, key, input.path + " is given twice");
         paths.push_back(input.path);
     }
+    resolve_load_files(settings.load_files);
+    paths.insert(paths.end(), settings.load_files.begin(), settings.load_files.end());
     if (paths.empty())
         throw UsageError("PATH is missing: the files or folders to index, unless the job file has inputs");
     settings.inputs.clear();

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/stop.h"
 #include "base/time.h"
+#include "model/produced_files.h"
 
 namespace windrow::pipeline {
 namespace {
@@ -23,10 +25,10 @@ class Copier {
            CopyReport& report)
         : index_(index), natives_(natives), opener_(scratch), report_(report) {}
 
-    extract::ByteRange first_extent(const Copy& copy) const {
+    extract::ByteRange first_extent(const Copy& copy) {
         const index::NativePlace& old = copy.old_place;
         return old.pack != 0 ? extract::ByteRange{natives_.await_pack(old.pack), old.size, old.offset}
-                             : extent_of(copy.files[0]);
+                             : extent_of(copy.files[0], copy.sha256);
     }
 
     void expect(const Copy& copy) { opener_.expect(first_extent(copy)); }
@@ -34,7 +36,9 @@ class Copier {
     void copy(const Copy& copy) {
         const extract::ByteRange first = first_extent(copy);
         const Outcome outcome = try_copy(copy.sha256, first);
-        const auto serves = [&](RowRef file) { return try_copy(copy.sha256, extent_of(file)).ok(); };
+        const auto serves = [&](RowRef file) {
+            return try_copy(copy.sha256, extent_of(file, copy.sha256)).ok();
+        };
         if (outcome.ok() || (!first.offset && std::any_of(copy.files.begin() + 1, copy.files.end(), serves)))
             return;
         if (first.offset) {
@@ -43,9 +47,9 @@ class Copier {
             copied_.push_back({copy.sha256, copy.old_place});
         }
         if (++report_.failures <= most_examples)
-            report_.examples.push_back(fmt::format("cannot {} the native of {}: {}",
-                                                   first.offset ? "move" : "store",
-                                                   extent_of(copy.files[0]).place, outcome.reason));
+            report_.examples.push_back(
+                fmt::format("cannot {} the native of {}: {}", first.offset ? "move" : "store",
+                            extent_of(copy.files[0], copy.sha256).place, outcome.reason));
     }
 
     std::vector<Native> finish() && {
@@ -54,9 +58,17 @@ class Copier {
     }
 
   private:
-    extract::ByteRange extent_of(RowRef file) const {
-        Item item = index_.item(file);
-        return {std::move(item.source), item.size};
+    extract::ByteRange extent_of(RowRef row, const Hash<32>& sha256) {
+        // Copies are asked about twice, some way apart, and a row of a load file may have thousands of pages.
+        constexpr size_t most_rows = 1024;
+        if (files_of_rows_.size() > most_rows) files_of_rows_.clear();
+        const auto [known, is_new] = files_of_rows_.try_emplace(row);
+        if (is_new) {
+            const Item item = index_.item(row);
+            for (const Item& file : is_produced(item) ? native_and_pages_of(item) : std::vector{item})
+                known->second.emplace(file.digests.sha256, extract::ByteRange{file.source, file.size});
+        }
+        return known->second.at(sha256);
     }
 
     Outcome try_copy(const Hash<32>& sha256, const extract::ByteRange& extent) {
@@ -96,6 +108,7 @@ class Copier {
     std::optional<PackWriter> shared_;
     Stopwatch age_;
     std::vector<Native> copied_;
+    std::map<RowRef, std::map<Hash<32>, extract::ByteRange>> files_of_rows_;
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ struct Copy {
     Hash<32> sha256;
     /// In a doomed pack. Its pack is 0 if it has none.
     index::NativePlace old_place;
-    /// The top-level files that should have these bytes.
+    /// The top-level files, or rows of load files, that should have these bytes.
     std::vector<RowRef> files;
 };
 

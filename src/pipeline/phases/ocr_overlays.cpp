@@ -10,6 +10,7 @@
 #include "index/read/item_tree.h"
 #include "index/read/journal.h"
 #include "model/document.h"
+#include "pipeline/phases/produced_overlay.h"
 #include "pipeline/schedule/work.h"
 #include "search/match/matcher.h"
 
@@ -18,6 +19,22 @@ namespace {
 
 void warn(const Item& item, std::string_view why) {
     print_diagnostic(fmt::format("{} in {} stays pending: {}", item.path, item.source, why));
+}
+
+/// A row of a load file is read from its own files, and not from its source.
+void send_produced(const index::Index& index, RowRef row,
+                   const std::function<void(const extract::WorkItem&)>& send) {
+    Item item = index.item(row);
+    try {
+        const std::string packed = pack(recall_produced_document(index, row));
+        item.outcome = {};
+        send({.item = item,
+              .around{.depth = 1, .family = item.family},
+              .is_produced = true,
+              .content = Content(packed)});
+    } catch (const Trouble& trouble) {
+        warn(item, fmt::format("its files cannot be read again ({})", trouble.what()));
+    }
 }
 
 }  // namespace
@@ -71,26 +88,35 @@ void OcrOverlays::fetch_from_source(std::span<const RowRef> items,
     for (const auto& [first, end] : current.overlays)
         overlaid.insert(index_.id(current.rows[end - 1].last()));
 
-    extract::Wanted wanted{file};
-    for (size_t number = 0; number < items.size(); ++number) {
-        if (!overlaid.contains(index_.id(items[number])))
-            wanted.add(index::lineage_of(index_, items[number]), number);
-    }
-    const auto take = [&](const extract::Wanted& each, const Content& content) {
+    const auto send = [&](const extract::WorkItem& each) {
         // An OCR overlay is one work unit, so it goes straight to a rank that can finish it.
         const Tags needs = rank_.steering.with_ocr(rank_.steering.needs_of_type(each.item.type));
         if (!rank_.steering.is_anywhere(needs))
             return warn(each.item, "no rank has the tags for both OCR and its type");
         const auto [number, path] = host_.sharer.name_spill();
         extract::SpillWriter spill(path);
-        spill.add(make_work_item(items[each.tag], content));
+        spill.add(each);
         spill.finish();
         const OcrOverlay overlay = each.item.parent ? OcrOverlay::inner_item : OcrOverlay::source;
         const WorkUnit unit{
             .source = file.source, .version = current.version, .number = number, .overlay = overlay};
-        rank_.monitor.add({.files_found = 1, .bytes_found = content.size()});
+        rank_.monitor.add({.files_found = 1, .bytes_found = each.item.size});
         add_task({.bytes = pack_work(ReadUnits{{unit}}), .order = Task::Order::urgent, .needs = needs});
         host_.checkpointer.poll();
+    };
+
+    extract::Wanted wanted{file};
+    for (size_t number = 0; number < items.size(); ++number) {
+        if (overlaid.contains(index_.id(items[number]))) continue;
+        const std::vector<Item> lineage = index::lineage_of(index_, items[number]);
+        if (is_produced(lineage.back())) {
+            send_produced(index_, items[number], send);
+        } else {
+            wanted.add(lineage, number);
+        }
+    }
+    const auto take = [&](const extract::Wanted& each, const Content& content) {
+        send(make_work_item(items[each.tag], content));
     };
     extract::NativeFetcher(
         prepare_extraction(rank_.request.settings, rank_.state.parser_scratch()), take,

@@ -16,6 +16,7 @@
 #include "model/url.h"
 #include "pipeline/config/source_patterns.h"
 #include "pipeline/recovery/version_resolution.h"
+#include "pipeline/schedule/productions.h"
 
 namespace windrow::pipeline {
 namespace {
@@ -96,7 +97,11 @@ using RowBits = std::vector<std::vector<uint64_t>>;
 class RemovalPlanner {
   public:
     RemovalPlanner(const Rank& rank, const index::Index& index, const RowBits& unchanged)
-        : request_(rank.request), state_(rank.state), index_(index), unchanged_(unchanged) {}
+        : request_(rank.request),
+          state_(rank.state),
+          index_(index),
+          unchanged_(unchanged),
+          production_files_(indexed_load_files(request_, index), index.schema(), state_.scratch_root) {}
 
     void add(const index::SourceHistory& history) {
         SourceFacts facts = describe(history);
@@ -104,6 +109,8 @@ class RemovalPlanner {
         if (!resolution) {
             facts.presence = find_presence(request_, history.source);
             resolution = resolve_versions(facts);
+            // An earlier job took it for a loose file, and now it belongs to a row of a load file.
+            if (resolution && production_files_.holds(history.source)) resolution->kept.reset();
         }
         report(history, resolution.value());
         for (const index::VersionState& version : history.versions) {
@@ -218,6 +225,7 @@ class RemovalPlanner {
     const JobState& state_;
     const index::Index& index_;
     const RowBits& unchanged_;
+    ProductionFiles production_files_;
     Removals removals_;
 };
 

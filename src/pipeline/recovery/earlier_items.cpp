@@ -2,6 +2,7 @@
 
 #include "extract/identify/file_types.h"
 #include "extract/identify/reader_versions.h"
+#include "extract/production/produced_document.h"
 #include "index/read/journal.h"
 
 namespace windrow::pipeline {
@@ -16,6 +17,8 @@ bool may_have_pictures(const Item& item) {
 }  // namespace
 
 std::optional<RowRef> EarlierItems::find(const Item& item) {
+    // Its pictures are its pages, and its id comes from its Bates number.
+    if (item.type == extract::types::produced_document) return index_.find(item.id);
     if (!item.digests.sha256 || !may_have_pictures(item)) return std::nullopt;
     const std::optional<RowRef> row = index_.find(item.id);
     if (row && index_.item(*row).digests.sha256 == item.digests.sha256) return row;

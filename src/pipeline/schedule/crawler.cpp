@@ -218,10 +218,13 @@ void Crawler::list(const std::string& folder, std::vector<std::string>& subfolde
 }
 
 void Crawler::consider(const std::string& path, const FileSignature& signature) {
-    if (is_excluded(request_, path, signature.file_type == S_IFDIR))
+    if (!is_named_as_load_file(request_.settings, path) &&
+        is_excluded(request_, path, signature.file_type == S_IFDIR))
         return monitor_.add({.files_excluded = 1});
+    if (production_files_.holds(path)) return;
     const index::SourceHistory history = index::read_history(index_, path);
     SourceVersion version = make_version(history, signature);
+    note_if_load_file(request_.settings, history, version);
     UpdateFacts facts = describe(history, version);
     std::variant<UpdateAction, Probe> plan = plan_update(facts);
     while (const Probe* probe = std::get_if<Probe>(&plan)) {
@@ -323,6 +326,7 @@ bool Crawler::answer(Probe probe, const index::SourceHistory& history) const {
         case Probe::later_volume_changed: return has_changed_volume(path, *history.current());
         case Probe::may_hold_deleted_data:
             return may_hold_deleted_data(index_, *history.current(), request_.settings.deleted);
+        case Probe::production_changed: return has_production_changed(index_, path, *history.current());
         case Probe::access_is_denied:
             return !is_url(path) && ::access(path.c_str(), R_OK) != 0 && errno == EACCES;
     }

@@ -11,6 +11,7 @@
 #include "index/read/journal.h"
 #include "pipeline/phases/rank.h"
 #include "pipeline/schedule/dispatcher.h"
+#include "pipeline/schedule/productions.h"
 #include "pipeline/schedule/update_policy.h"
 #include "pipeline/schedule/work.h"
 
@@ -60,6 +61,8 @@ class Crawler {
         extract::open_known_set(request_.settings.extract.known);
     index::RootFinder roots_{state_.places.roots};
     extract::OutdatedSources outdated_{index_};
+    ProductionFiles production_files_{all_load_files(request_, index_), index_.schema(),
+                                      state_.parser_scratch()};
     uint64_t files_outdated_ = 0;
     uint64_t batch_bytes_;
     uint64_t bytes_found_ = 0;

@@ -9,7 +9,8 @@ namespace {
 
 bool is_same_file(const StoredVersion& stored, const SourceVersion& wanted) {
     return stored.version != nullptr && stored.version->signature == wanted.signature &&
-           stored.version->custodian == wanted.custodian && stored.version->timezone == wanted.timezone;
+           stored.version->custodian == wanted.custodian && stored.version->timezone == wanted.timezone &&
+           stored.version->load_file == wanted.load_file;
 }
 
 /// Whether the rest of the newest version would come out as its beginning did.
@@ -58,6 +59,7 @@ UpdateAction decide(const UpdateFacts& facts, Ask ask) {
             : may_improve(facts, is_committed) ||
                   (facts.wanted->deleted != facts.current.version->deleted && ask(may_hold_deleted_data)) ||
                   (facts.has_known_set && ask(known_set_disagrees)) ||
+                  (!facts.wanted->load_file.empty() && is_committed && ask(production_changed)) ||
                   (facts.may_start_split_set && is_committed && ask(later_volume_changed));
     // The newest version counts here too, as it may have been dropped for being unreadable.
     const bool read_failed = facts.current.has(Status::unreadable) || facts.newest.has(Status::unreadable);

@@ -30,6 +30,8 @@ enum class Probe : uint8_t {
     known_set_disagrees,
     /// Has a later volume of the split set appeared or changed?
     later_volume_changed,
+    /// Has a file of the load file's production appeared or changed?
+    production_changed,
     /// Is the job denied permission to read the source?
     access_is_denied,
     /// Has it a disk image, or unknown data that the job would carve?

@@ -12,11 +12,13 @@
 #include "base/quantity.h"
 #include "base/time.h"
 #include "base/utf8.h"
+#include "model/bates.h"
 #include "model/family_date.h"
 #include "model/field_table.h"
 #include "model/schema.h"
 #include "model/status.h"
 #include "search/syntax/path_pattern.h"
+#include "search/syntax/bates_field.h"
 #include "search/syntax/phrase.h"
 #include "search/syntax/search_fields.h"
 #include "search/syntax/ssdeep_field.h"
@@ -120,6 +122,8 @@ Query read_value(const Clause& clause) {
     const auto look_up = [&] {
         return Query{Lookup{read_cull_field(name, value, schema), name, std::string(value)}};
     };
+    if (name == bates_property && !schema.find_field(name))
+        return {Lookup{read_bates_field(value, schema), name, std::string(value)}};
     if (name == "ssdeep" && !schema.find_field(name))
         return {Lookup{read_ssdeep_field(value), name, std::string(value)}};
     // A job's own field takes the name from a path field or an entity.
@@ -152,7 +156,7 @@ std::vector<Field> correspondent_fields() {
 bool is_query_field(std::string_view name, const Schema& schema) {
     const std::string lower = to_lower(name);
     return schema.find_field(lower) || is_reserved_field(lower) || is_path_field(lower) ||
-           lower == "inclusive" || lower == "ssdeep" || is_tag_field(lower);
+           lower == "inclusive" || lower == "ssdeep" || lower == bates_property || is_tag_field(lower);
 }
 
 bool is_reserved_field(std::string_view name) {
