@@ -50,6 +50,7 @@ windrow_component(pipeline-config FOLDERS pipeline/config USES index-remote sear
 windrow_component(pipeline FOLDERS pipeline/mpi pipeline/schedule pipeline/recovery pipeline/natives pipeline/status
                   pipeline/phases USES pipeline-config index-writer PRIVATE MPI::MPI_CXX)
 windrow_component(review FOLDERS review review/export review/tags USES pipeline-config)
+windrow_component(production FOLDERS review/production USES review pipeline)
 windrow_component(apps-common FOLDERS apps/common USES pipeline-config quick::program_options)
 windrow_component(web FOLDERS apps/serve/web USES search)
 windrow_embed(extract-identify types)
@@ -63,7 +64,7 @@ set_target_properties(windrow PROPERTIES WINDROW_STATIC ON)
 # Most symbols that the loader looks for are libstdc++'s, and it tries the libraries in this order.
 target_link_options(windrow PRIVATE $<$<CXX_COMPILER_ID:GNU>:LINKER:--no-as-needed,-lstdc++,--as-needed>
                     LINKER:--gc-sections,-O1)
-windrow_program(windrow-worker worker pipeline review)
+windrow_program(windrow-worker worker production)
 windrow_program(windrow-parser parser formats extract-sandbox)
 windrow_program(windrow-known known search extract-identify PkgConfig::sqlite)
 windrow_host_formats(windrow-parser)

@@ -27,12 +27,16 @@ struct ScreenLine {
     /// In its list; else 0.
     uint64_t line = 0;
     search::Syntax syntax = search::Syntax::windrow;
+    /// The ground for withholding, as a privilege log gives it. Empty for the usual one.
+    std::string basis = {};
+    /// An attachment that it matches is withheld alone.
+    bool spares_family = false;
     /// History::inherit sets these two.
     std::string timezone = {};
     bool is_inherited = false;
 
     std::string origin() const { return is_inherited ? place + " of an earlier export" : place; }
-    auto members() { return std::tie(text, place, line, syntax, timezone); }
+    auto members() { return std::tie(text, place, line, syntax, basis, spares_family, timezone); }
 };
 
 /// What `search`, `report` and `export` choose items by. A hit meets all of the first four that are given.

@@ -25,7 +25,8 @@ void append(std::vector<T>& values, const std::vector<T>& more) {
 
 bool has_line(const std::vector<ScreenLine>& lines, const ScreenLine& line) {
     return std::ranges::any_of(lines, [&](const ScreenLine& each) {
-        return each.text == line.text && each.syntax == line.syntax && each.timezone == line.timezone;
+        return each.text == line.text && each.syntax == line.syntax && each.timezone == line.timezone &&
+               each.spares_family == line.spares_family;
     });
 }
 
@@ -33,8 +34,8 @@ bool has_line(const std::vector<ScreenLine>& lines, const ScreenLine& line) {
 
 History::History(const Criteria& criteria) {
     for (const std::string& given : criteria.after) {
-        VolumeRecord record = read_volume_record(given);
         const std::string folder = canonical_path(given);
+        VolumeRecord record = read_volume_record(folder);
         if (record.is_old()) {
             const std::vector<std::string> chain = find_old_chain(folder, record);
             recover_from_load_files(chain, record);

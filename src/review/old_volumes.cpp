@@ -98,7 +98,7 @@ std::vector<std::string> find_old_chain(const std::string& folder, const VolumeR
     for (const std::string& name : list_folder(parent)) {
         const std::string other = parent + name;
         try {
-            if (other == folder || !has_volume_record(other)) continue;
+            if (other == folder || !has_old_volume_record(other)) continue;
         } catch (const SystemError& error) {
             // Another user's folder is no volume of this chain.
             if (error.code() == EACCES) continue;
@@ -114,12 +114,14 @@ std::vector<std::string> find_old_chain(const std::string& folder, const VolumeR
 
 void recover_from_load_files(const std::vector<std::string>& chain, VolumeRecord& record) {
     std::multimap<ItemId, BatesRange> found;
+    std::map<std::string, std::vector<std::string>> documents;
     std::string& zone = record.extension.style.timezone;
     for (const std::string& folder : chain) {
         read_load_file(folder, [&](Cells& cells) {
             if (zone.empty()) zone = cells["TIMEZONE"];
             const std::string& first = cells["BEGBATES"];
             const std::string& last = cells["ENDATTACH"];
+            documents[cells["BEGATTACH"].empty() ? first : cells["BEGATTACH"]].push_back(first);
             if (const std::optional<ItemId> id = ItemId::parse(cells["ITEMID"]))
                 found.emplace(*id, BatesRange{first, last.empty() ? first : last, {}});
         });
@@ -130,7 +132,8 @@ void recover_from_load_files(const std::vector<std::string>& chain, VolumeRecord
         const auto [begin, end] = found.equal_range(family.id);
         if (begin == end) record.extension.numbers.push_back({{}, {}, family});
         for (auto each = begin; each != end; ++each)
-            record.extension.numbers.push_back({each->second.first, each->second.last, family});
+            record.extension.numbers.push_back(
+                {each->second.first, each->second.last, family, documents[each->second.first]});
     }
 }
 

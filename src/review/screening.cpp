@@ -1,9 +1,13 @@
 #include "review/screening.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <iterator>
 
 #include "review/incidental.h"
+#include "review/withheld_attachments.h"
 
 namespace windrow::review {
 namespace {
@@ -31,9 +35,7 @@ Screening::Screening(Selector& selector, const Criteria& criteria, const History
       chosen_(chosen),
       copies_(copies),
       matches_(selector.screen_matches()) {
-    search::HitsUnion any;
-    for (const search::Hits& hits : matches_) any.add(hits);
-    for (const RowRef head : find_heads(any.take())) held_[head] |= reason::screen;
+    for (size_t line = 0; line < matches_.size(); ++line) apply_line(line);
     hold_earlier();
 
     renew_releases();
@@ -48,6 +50,17 @@ Screening::Screening(Selector& selector, const Criteria& criteria, const History
         }
     }
     if (!history.empty()) find_clawbacks();
+}
+
+void Screening::apply_line(size_t line) {
+    WithheldAlone alone;
+    const bool spares_family = criteria_.screen[line].spares_family;
+    if (spares_family) alone = withhold_alone(index_, copies_, matches_[line]);
+    for (const RowRef attachment : alone.attachments) attachment_lines_[attachment].push_back(line);
+    for (const RowRef head : find_heads(spares_family ? alone.heads : matches_[line])) {
+        held_[head] |= reason::screen;
+        family_lines_[head].push_back(line);
+    }
 }
 
 /// The heads of the items' families, of all in a container among them, and of the copies of those.
@@ -155,20 +168,33 @@ void Screening::hold_copies() {
 }
 
 void Screening::find_clawbacks() {
-    const search::Families held = families_held_for(reason::all);
+    search::Hits items;
+    for (const auto& [head, reasons] : held_) {
+        if (standing(head) != 0) items.push_back({head});
+    }
+    for (const auto& [attachment, lines] : attachment_lines_) items.push_back({attachment});
+    const search::Families held(index_, search::gather(std::move(items)));
+    // For a family that may still go out: how many of its natives may.
+    std::map<RowRef, uint64_t> allowed;
     std::map<std::pair<ItemId, Hash<16>>, RowRef> by_version;
     std::map<Hash<16>, RowRef> by_key;
     for (size_t family = 0; family < held.size(); ++family) {
-        const FamilyRecord record = describe_family(index_, copies_, held.members(family));
+        const FamilyRecord record = describe(held.members(family));
+        if (standing(held.head(family)) == 0) allowed[held.head(family)] = record.natives;
         by_version.emplace(std::pair(record.id, record.version), held.head(family));
         if (record.key) by_key.emplace(record.key, held.head(family));
     }
     for (const BatesRange& numbers : history_.numbers()) {
+        const auto note = [&](RowRef head) {
+            const auto most = allowed.find(head);
+            if (most == allowed.end() || numbers.family.natives > most->second)
+                clawbacks_.push_back({head, &numbers});
+        };
         if (const auto same = by_version.find({numbers.family.id, numbers.family.version});
             same != by_version.end()) {
-            clawbacks_.push_back({same->second, &numbers});
+            note(same->second);
         } else if (const auto copy = by_key.find(numbers.family.key); copy != by_key.end()) {
-            clawbacks_.push_back({copy->second, &numbers});
+            note(copy->second);
         }
     }
 }
@@ -183,6 +209,36 @@ Reasons Screening::reasons(std::span<const RowRef> members) const {
         (std::ranges::any_of(members, [&](RowRef row) { return is_trouble(index_.status(row)); }) ||
          index_.item(head).kind == Kind::container);
     return standing(head) | (is_unscreened ? reason::unscreened : 0);
+}
+
+std::vector<size_t> Screening::lines_holding(RowRef head) const {
+    return value_or_none(family_lines_, head);
+}
+
+std::vector<size_t> Screening::lines_withholding(RowRef attachment) const {
+    std::vector<size_t> lines = value_or_none(attachment_lines_, attachment);
+    if (!lines.empty() && (value_or_none(released_, head_of(index_, attachment)) & reason::screen) != 0)
+        lines.clear();
+    return lines;
+}
+
+std::string Screening::basis_of(const std::vector<size_t>& lines) const {
+    constexpr std::string_view usual = "Privileged";
+    std::vector<std::string_view> grounds;
+    for (const size_t line : lines) {
+        const std::string& given = criteria_.screen[line].basis;
+        const std::string_view basis = given.empty() ? usual : given;
+        if (std::ranges::count(grounds, basis) == 0) grounds.push_back(basis);
+    }
+    return grounds.empty() ? std::string(usual) : fmt::to_string(fmt::join(grounds, "; "));
+}
+
+FamilyRecord Screening::describe(std::span<const RowRef> members) const {
+    FamilyRecord record = describe_family(index_, copies_, members);
+    for (const RowRef row : members) {
+        if (!lines_withholding(row).empty() && index_.item(row).digests.sha256) --record.natives;
+    }
+    return record;
 }
 
 ItemId Screening::original_of(RowRef item) const {

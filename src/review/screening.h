@@ -20,8 +20,18 @@ class Screening {
 
     /// What no release has overridden. 0 if the family may go out.
     Reasons reasons(std::span<const RowRef> members) const;
+    const std::vector<ScreenLine>& lines() const { return criteria_.screen; }
     /// For each line of the screen, the items that it matches.
     const std::vector<search::Hits>& matches() const { return matches_; }
+    /// The lines of the screen that keep a family back, by their places.
+    std::vector<size_t> lines_holding(RowRef head) const;
+    /// The lines that keep an attachment back while its family may go out.
+    std::vector<size_t> lines_withholding(RowRef attachment) const;
+    /// The grounds that these lines give, each once.
+    std::string basis_of(const std::vector<size_t>& lines) const;
+    /// As describe_family, but withheld attachments count as without natives. So a family goes out again when
+    /// one of them is cleared.
+    FamilyRecord describe(std::span<const RowRef> members) const;
     /// The document in a withheld family of which this item is a copy, or none.
     ItemId original_of(RowRef item) const;
 
@@ -40,6 +50,7 @@ class Screening {
     std::set<RowRef> find_heads(const search::Hits& items) const;
     search::Families families_held_for(Reasons wanted) const;
     Reasons standing(RowRef head) const;
+    void apply_line(size_t line);
     void hold_earlier();
     void renew_releases();
     void hold_copies();
@@ -55,6 +66,9 @@ class Screening {
     std::map<RowRef, Reasons> held_;
     std::map<RowRef, Reasons> released_;
     std::map<RowRef, ItemId> originals_;
+    /// The lines that withhold each family, by its head, and each attachment that is withheld alone.
+    std::map<RowRef, std::vector<size_t>> family_lines_;
+    std::map<RowRef, std::vector<size_t>> attachment_lines_;
     std::vector<Clawback> clawbacks_;
 };
 

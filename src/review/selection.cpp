@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "review/incidental.h"
 #include "extract/production/produced_document.h"
@@ -59,15 +60,14 @@ Selection::Selection(Selector& selector, const search::Hits& hits, const Criteri
             fate = Fate::withheld;
         } else if ((reasons & reason::copy) != 0) {
             fate = Fate::withheld_copy;
-        } else if (!history.empty() &&
-                   history.has_delivered(describe_family(selector.index(), copies_, members),
-                                         criteria.unique)) {
+        } else if (!history.empty() && history.has_delivered(screening.describe(members), criteria.unique)) {
             fate = Fate::delivered_earlier;
         } else if (reasons != 0) {
             fate = Fate::unscreened;
         }
         if (fate == Fate::delivered || fate == Fate::delivered_earlier) heads_that_go_out_.push_back(head);
     }
+    account_for_withheld_attachments(selector.index());
     if (!criteria.inclusive_only) return;
     for (const auto& [head, family] : search::list_heads(families_)) {
         if (fates_[family] == Fate::delivered && !inclusive_.is_inclusive(head).value_or(true))
@@ -75,10 +75,34 @@ Selection::Selection(Selector& selector, const search::Hits& hits, const Criteri
     }
 }
 
+void Selection::account_for_withheld_attachments(const index::Index& index) {
+    const auto is_withheld = [&](RowRef row) { return !screening().lines_withholding(row).empty(); };
+    std::set<RowRef> without_native;
+    for (const auto& [head, family] : search::list_heads(families_)) {
+        const std::span<const RowRef> members = families_.members(family);
+        if (std::ranges::none_of(members, is_withheld)) continue;
+        without_native.insert(members.begin(), members.end());
+        for (const RowRef member : members.subspan(1)) {
+            if (is_withheld(index.require(index.item(member).parent))) inside_withheld_.push_back(member);
+        }
+    }
+    std::ranges::sort(inside_withheld_);
+    // No native would stand for these pictures.
+    std::erase_if(inside_parents_, [&](RowRef picture) { return without_native.contains(picture); });
+}
+
+Fate Selection::fate(size_t family, RowRef member) const {
+    if (fate(family) != Fate::delivered) return fate(family);
+    if (std::ranges::binary_search(inside_withheld_, member)) return Fate::withheld;
+    return is_inside_parent(member) ? Fate::inline_picture : Fate::delivered;
+}
+
 std::vector<RowRef> Selection::documents(size_t family) const {
     const std::span<const RowRef> members = families_.members(family);
     std::vector<RowRef> rows(members.begin(), members.end());
-    std::erase_if(rows, [&](RowRef member) { return is_inside_parent(member); });
+    std::erase_if(rows, [&](RowRef member) {
+        return is_inside_parent(member) || std::ranges::binary_search(inside_withheld_, member);
+    });
     return rows;
 }
 

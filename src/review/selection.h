@@ -79,14 +79,11 @@ class Selection {
     const Screening& screening() const { return screening_.value(); }
     const search::Families& families() const { return families_; }
     Fate fate(size_t family) const { return fates_[family]; }
-    /// That of its family, unless it is an inline picture.
-    Fate fate(size_t family, RowRef member) const {
-        return fate(family) == Fate::delivered && is_inside_parent(member) ? Fate::inline_picture
-                                                                           : fate(family);
-    }
+    /// That of its family, unless it is an inline picture or lies inside an attachment that is withheld.
+    Fate fate(size_t family, RowRef member) const;
     /// Whether a member would be left inside its parent if its family went out.
     bool is_inside_parent(RowRef member) const { return std::ranges::binary_search(inside_parents_, member); }
-    /// The members of a family but for those, with the head first.
+    /// The members of a family that get lines of their own if it goes out, with the head first.
     std::vector<RowRef> documents(size_t family) const;
     /// Judged among the messages that go out, or went out earlier: one that is withheld or not hit holds
     /// nothing.
@@ -105,13 +102,15 @@ class Selection {
 
   private:
     void find_inline_pictures(const index::Index& index);
+    void account_for_withheld_attachments(const index::Index& index);
 
     search::Families families_;
     search::Copies copies_;
     std::vector<search::Fold> folds_;
     std::vector<Fate> fates_;
     std::optional<Screening> screening_;
-    /// Both sorted.
+    /// All sorted.
+    std::vector<RowRef> inside_withheld_;
     std::vector<RowRef> inside_parents_;
     std::vector<RowRef> heads_that_go_out_;
     search::InclusiveMessages inclusive_;

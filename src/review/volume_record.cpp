@@ -13,8 +13,7 @@
 namespace windrow::review {
 namespace {
 
-/// Binary, so that no transfer or editor mends its line ends, and no importer takes it for a load file.
-constexpr std::string_view record_name = "windrow-export.bin";
+constexpr std::string_view old_record_name = "windrow-export.bin";
 
 /// A file is the format's version, a checksum and the body.
 std::string read_body(const std::string& path) {
@@ -45,6 +44,10 @@ FamilyRecord describe_family(const index::Index& index, const search::Copies& co
     return {head.id, analysis::digest_of_bytes(head), copies.key(members[0]), static_cast<uint64_t>(natives)};
 }
 
+std::string volume_record_path(const std::string& folder) {
+    return folder + ".export.bin";
+}
+
 std::string screen_record_path(const std::string& folder) {
     return folder + ".screen.bin";
 }
@@ -53,14 +56,18 @@ std::string withheld_list_path(const std::string& folder) {
     return folder + ".withheld.csv";
 }
 
-bool has_volume_record(const std::string& folder) {
-    return path_exists(join_path(folder, record_name));
+bool has_old_volume_record(const std::string& folder) {
+    return await_file(join_path(folder, old_record_name), std::nullopt, Patience::none);
 }
 
 VolumeRecord read_volume_record(const std::string& folder) {
-    if (!await_file(join_path(folder, record_name), std::nullopt, Patience::none))
-        throw Error(fmt::format("{} is not a whole export: it has no {}", folder, record_name));
-    const std::string body = read_body(join_path(folder, record_name));
+    if (!await_file(folder, std::nullopt, Patience::none))
+        throw Error(folder + " is not a whole export: there is no such folder");
+    const std::string path =
+        has_old_volume_record(folder) ? join_path(folder, old_record_name) : volume_record_path(folder);
+    if (!await_file(path, std::nullopt, Patience::none))
+        throw Error(fmt::format("{} is not a whole export: {} is missing", folder, path));
+    const std::string body = read_body(path);
     ByteReader in(body);
     VolumeRecord record;
     unpack_from(in, record);
@@ -69,8 +76,8 @@ VolumeRecord read_volume_record(const std::string& folder) {
     return record;
 }
 
-uint64_t write_volume_record(const std::string& folder, const VolumeRecord& record) {
-    return write_body(join_path(folder, record_name), pack(record) + pack(record.extension));
+uint64_t write_volume_record(const std::string& path, const VolumeRecord& record) {
+    return write_body(path, pack(record) + pack(record.extension));
 }
 
 ScreenRecord read_screen_record(const std::string& path) {

@@ -8,10 +8,11 @@
 #include <vector>
 
 #include "review/criteria.h"
+#include "review/volume_style.h"
 #include "search/relations/copies.h"
 
-// What an export leaves for later ones, in two files. The volume's record lies in the delivery, and holds
-// only what its recipient may know. The screen's record lies beside the delivery, and is never handed over.
+// What an export leaves for later ones, in two files that lie beside the delivery and are never handed over:
+// the volume's record, and the screen's.
 namespace windrow::review {
 
 /// Identifies a family across exports.
@@ -37,19 +38,13 @@ struct BatesRange {
     std::string first;
     std::string last;
     FamilyRecord family;
+    /// The first number of each of its documents.
+    std::vector<std::string> documents = {};
+    /// Of the custodians and locations that the other side was last told, or 0 if that is not known.
+    uint64_t copies_hash = 0;
 
     auto operator<=>(const BatesRange&) const = default;
-    auto members() { return std::tie(first, last, family); }
-};
-
-/// The options that shape a load file, as they were given. Each is empty for the default.
-struct VolumeStyle {
-    std::string timezone;
-    std::string date_format;
-    std::string fields;
-    std::string inline_pictures = {};
-
-    auto members() { return std::tie(timezone, date_format, fields, inline_pictures); }
+    auto members() { return std::tie(first, last, family, documents, copies_hash); }
 };
 
 /// It covers the volume and all that it came after.
@@ -129,15 +124,17 @@ struct ScreenRecord {
     auto members() { return std::tie(lines, withheld, released, volume_checksum); }
 };
 
-/// The two files that lie beside a delivery's canonical folder.
+/// The files that lie beside a delivery's canonical folder.
+std::string volume_record_path(const std::string& folder);
 std::string screen_record_path(const std::string& folder);
 std::string withheld_list_path(const std::string& folder);
 
-bool has_volume_record(const std::string& folder);
-/// A folder that holds no whole record is an Error.
+/// Windrow 0.4 and earlier put the record inside the folder.
+bool has_old_volume_record(const std::string& folder);
+/// The folder is canonical. One that has no whole record is an Error.
 VolumeRecord read_volume_record(const std::string& folder);
 /// Returns its checksum.
-uint64_t write_volume_record(const std::string& folder, const VolumeRecord& record);
+uint64_t write_volume_record(const std::string& path, const VolumeRecord& record);
 
 ScreenRecord read_screen_record(const std::string& path);
 void write_screen_record(const std::string& path, const ScreenRecord& record);

@@ -1,5 +1,6 @@
 import os
 import pwd
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -37,11 +38,25 @@ def sources(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def index_of(tmp_path_factory):
+def shared_indexes():
+    return []
+
+
+@pytest.fixture(autouse=True)
+def unused_bates_numbers(shared_indexes):
+    """An index that several tests use forgets the exports of each."""
+    yield
+    for each in shared_indexes:
+        shutil.rmtree(each.folder / "produced", ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def index_of(tmp_path_factory, shared_indexes):
     """Writes files, given by name, and indexes them."""
     def build(files, *arguments, **options):
         folder = tmp_path_factory.mktemp("case")
-        return Index(folder / "index").build(write_files(folder / "sources", files), *arguments, **options)
+        shared_indexes.append(Index(folder / "index"))
+        return shared_indexes[-1].build(write_files(folder / "sources", files), *arguments, **options)
     return build
 
 
@@ -51,9 +66,10 @@ def collection(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def reference(tmp_path_factory, collection):
+def reference(tmp_path_factory, collection, shared_indexes):
     """The collection as one rank indexes it at default settings. Tests leave it unchanged."""
-    return Index(tmp_path_factory.mktemp("reference") / "index").build(collection)
+    shared_indexes.append(Index(tmp_path_factory.mktemp("reference") / "index"))
+    return shared_indexes[-1].build(collection)
 
 
 @pytest.fixture(scope="session")

@@ -12,8 +12,14 @@ def read_csv(content, **dialect):
     return [dict(zip(heading, row)) for row in rows]
 
 
-def read_dat(folder):
-    content = (folder / f"{folder.name}.dat").read_bytes()
+def read_opt(folder):
+    pages = list(csv.reader(io.StringIO((folder / f"{folder.name}.opt").read_text(), newline=""), strict=True))
+    assert all(len(page) == 7 for page in pages)
+    return pages
+
+
+def read_dat(folder, ending=".dat"):
+    content = (folder / f"{folder.name}{ending}").read_bytes()
     rows = read_csv(content, delimiter="\x14", quotechar="\u00fe")
     # Importers that split blindly must see the same table.
     lines = content.decode().splitlines()
@@ -25,8 +31,12 @@ def read_delivery(folder):
     """The rows, after a check that the folder holds just their files, each native with its hashes."""
     rows = read_dat(folder)
     named = {row[key] for row in rows for key in ("NATIVEPATH", "TEXTPATH")} - {""}
+    opt = folder / f"{folder.name}.opt"
+    if opt.exists():
+        named |= {opt.name, *(page[2] for page in read_opt(folder))}
     found = {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
-    assert found == named | {f"{folder.name}.dat", "windrow-export.bin"}
+    found.discard(f"{folder.name}-overlay.dat")
+    assert found == named | {f"{folder.name}.dat"}
     for row in rows:
         if row["TEXTPATH"]:
             assert (folder / row["TEXTPATH"]).read_bytes().startswith(b"\xef\xbb\xbf")
@@ -39,3 +49,7 @@ def read_delivery(folder):
 
 def columns(rows, *names):
     return [tuple(row[name] for name in names) if len(names) > 1 else row[names[0]] for row in rows]
+
+
+def files_of(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -69,7 +69,7 @@ def test_odd_values_and_names_stay_text_in_a_dat(odd, out):
     assert len(mail["TO"].split(";")) == 2
     assert files[2]["FILENAME"] == "line\u00aebreak\u00ae.TXT"
     assert columns(files, "NATIVEPATH") == [f"NATIVES/0001/WR-00000000{number}.txt" for number in range(2, 7)]
-    assert list(out.parent.iterdir()) == [out]
+    assert sorted(out.parent.iterdir()) == [out, out.with_name("VOL1.export.bin")]
 
 
 def test_no_cell_of_a_csv_is_a_formula(odd, out):
@@ -110,7 +110,7 @@ def test_an_earlier_delivery_is_neither_overwritten_nor_trusted_when_damaged(odd
     assert "lies inside" in refusal("export", odd.folder, "*", "-o", out / "more", "--after", out, status=2)
     assert "up to 6" in refusal(*later, "--after", out, "--start", 6, status=2)
     assert "not a whole export" in refusal(*later, "--after", out / "TEXT", status=1)
-    record = out / "windrow-export.bin"
+    record = out.with_name("VOL1.export.bin")
     record.write_bytes(record.read_bytes()[:-48])
     assert "damaged" in refusal(*later, "--after", out, status=1)
 
@@ -130,20 +130,26 @@ def test_a_changed_or_missing_source_is_an_error_that_names_it(index, sources, o
 def test_a_failed_write_leaves_no_delivery(reference, out):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
-    assert "too large" in assert_fails_cleanly(reference, out, "*", "--no-natives", preexec_fn=limit_files)
+    complaint = run("export", reference.folder, "*", "--no-natives", "--ranks", 1, "-o", out, status=1,
+                    preexec_fn=limit_files).stderr
+    assert "too large" in complaint and not out.exists()
 
 
 @pytest.mark.parametrize("operation, pattern, error", [
     ("close", "*/NATIVES/*2.txt", errno.EDQUOT), ("close", "*/TEXT/*.txt", errno.EDQUOT),
-    ("close", "*/load", errno.EDQUOT), ("close", "*/windrow-export.bin*", errno.EDQUOT),
+    ("close", "*/load", errno.EDQUOT), ("close", "*/record*", errno.EDQUOT),
     ("close", "*/withheld", errno.EDQUOT), ("close", "*/screen*", errno.EDQUOT),
     ("write", "*/NATIVES/*.eml", errno.ESTALE), ("fsync", "*/NATIVES/*2.txt", errno.EIO),
     ("fsync", "*/TEXT/*.txt", errno.EIO)])
 def test_a_fault_of_the_deliverys_storage_leaves_no_delivery(odd, faulty_fs, operation, pattern, error):
     fs = faulty_fs()
     rule = fs.fail(operation, pattern, error, count=1)
-    complaint = assert_fails_cleanly(odd, fs.path / "VOL1", "word", "--withhold", "name:abs")
+    command = ["export", odd.folder, "word", "--withhold", "name:abs", "-o", fs.path / "VOL1"]
+    complaint = run(*command, status=1).stderr
     assert rule.fired() == 1 and os.strerror(error) in complaint
+    assert not [path for path in fs.backing.rglob("*") if path.name == "VOL1" or path.suffix == ".dat"]
+    run(*command)
+    assert columns(read_delivery(fs.backing / "VOL1"), "BEGBATES") == [f"WR-00000000{n}" for n in range(1, 6)]
 
 
 @pytest.mark.parametrize("name", ["large.txt", "large.zip"])
@@ -173,7 +179,7 @@ def test_volumes_follow_each_other_on_nodes_that_cache_names(odd, faulty_fs, unl
     run("export", odd.folder, "kind:message", "--withhold", "name:abs", "-o", first)
     run(*later, launcher=fs.node(1))
     assert [len(read_delivery(fs.backing / "case" / name)) for name in ("VOL1", "VOL2")] == [1, 4]
-    assert not list(fs.backing.glob("case/windrow-*"))
+    assert not list(fs.backing.glob("case/*.unfinished"))
 
 
 def test_texts_have_their_dates_in_the_zone_of_the_load_file(odd, out):
@@ -190,15 +196,18 @@ def test_locked_files_need_a_password_and_unread_ones_have_no_native(index, sour
     first = tmp_path / "first"
     summary = export(index.build(sources), first, "*")
     assert (summary["documents"], summary["without_bytes"]) == (4, 2)
-    assert [(row["FILENAME"], row["STATUS"]) for row in read_delivery(first) if not row["NATIVEPATH"]] == [
-        ("secret.txt", "encrypted"), ("link", "unsupported")]
+    assert [(row["FILENAME"], row["EXCEPTION"]) for row in read_delivery(first) if not row["NATIVEPATH"]] == [
+        ("secret.txt", "locked; unreadable"), ("link", "unreadable")]
+    exceptions = read_csv((tmp_path / "first.exceptions.csv").read_bytes())
+    assert columns(exceptions, "STATUS")[-2:] == ["encrypted", "unsupported"]
 
     # The family has gained its content since, so it is delivered again.
     opened = Index(tmp_path / "opened").build(sources, "--passwords", tmp_path / "passwords")
     assert "--passwords" in assert_fails_cleanly(opened, out, "*", "--after", first)
     export(opened, out, "*", "--after", first, "--passwords", tmp_path / "passwords")
     rows = read_delivery(out)
-    assert columns(rows, "FILENAME") == ["a.eml", "locked.zip", "secret.txt"]
+    # Windrow could open the archive, but the other side cannot.
+    assert columns(rows, "FILENAME", "EXCEPTION") == [("a.eml", ""), ("locked.zip", "locked"), ("secret.txt", "")]
     assert (out / rows[2]["NATIVEPATH"]).read_text() == "hidden treasure\n"
 
 
@@ -277,7 +286,7 @@ def test_the_copy_that_could_be_opened_is_the_one_delivered(index, locked_zip, t
     passwords = ["--passwords", tmp_path / "passwords"]
     index.build(write_files(tmp_path / "Bob", mail), *passwords)
     export(index, out.with_name("VOL2"), "cover", "--after", out, *passwords)
-    assert columns(read_delivery(out.with_name("VOL2")), "STATUS") == ["ok"] * 3
+    assert all(columns(read_delivery(out.with_name("VOL2")), "NATIVEPATH"))
 
 
 def test_no_number_is_used_twice_when_a_prefix_returns(odd, out):

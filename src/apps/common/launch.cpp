@@ -174,9 +174,12 @@ void launch_job(pipeline::JobRequest request) {
     pipeline::require_parts(request);
     request.listed_settings = pipeline::list_values(request.settings);
     note_slurm_attempt(request.listed_settings);
-    uint64_t ranks = request.settings.ranks;
-    if (ranks == 0) ranks = std::min(allotted_cores(), ranks_that_fit(request.settings.memory));
-    launch_ranks("index", pack(request), ranks);
+    const uint64_t ranks = request.settings.ranks;
+    launch_ranks("index", pack(request), ranks != 0 ? ranks : usual_ranks(request.settings.memory));
+}
+
+uint64_t usual_ranks(uint64_t budget) {
+    return std::min(allotted_cores(), ranks_that_fit(budget));
 }
 
 bool is_rank() {

@@ -13,6 +13,8 @@ namespace windrow::apps {
 bool is_rank();
 /// How many ranks with this budget the memory of this machine holds; at least 1.
 uint64_t ranks_that_fit(uint64_t budget);
+/// One for each core, or as many as fit.
+uint64_t usual_ranks(uint64_t budget);
 /// Becomes one worker, without MPI.
 [[noreturn]] void launch_worker(const char* verb, const std::string& packed_request);
 [[noreturn]] void launch_native(const pipeline::NativeRequest& request);

@@ -89,11 +89,15 @@ std::vector<Option> with_criteria_options(bool for_export, const std::vector<Opt
     if (for_export) {
         options.insert(
             options.end(),
-            {{"keep-duplicates", "", "do not fold them"},
+            {{"protocol", "FILE", "a matter's terms, screen and form of production; options override it"},
+             {"keep-duplicates", "", "do not fold them"},
              {"inclusive-only", "", "leave out each message that a later one of the delivery holds in full"},
              {"inline-pictures", "HOW", "keep them as documents, or omit them (keep, or that of --after)"},
              {"withhold", "QUERY", "keep back each family in which any member matches", true},
              {"withhold-terms", "FILE", "the same for each query in this list"},
+             {"withhold-alone", "QUERY", "keep back just the attachment that matches, where that can be done",
+              true},
+             {"basis", "TEXT", "the ground for withholding those, for the privilege log (Privileged)"},
              {"after", "DIR", "go on from this earlier export, with its screen and zone", true},
              {"replace-screen", "", "do not inherit the screen's queries; what they withheld stays so"},
              {"release", "FILE", "let the families of the items with these ids go out"},
@@ -107,6 +111,11 @@ std::vector<Option> with_criteria_options(bool for_export, const std::vector<Opt
 }
 
 review::Criteria read_criteria(const Arguments& arguments, bool for_export) {
+    return read_criteria(apply_protocol(arguments), for_export);
+}
+
+review::Criteria read_criteria(const Choices& choices, bool for_export) {
+    const Arguments& arguments = choices.arguments;
     if (arguments.has("unique") && arguments.has("keep-duplicates"))
         throw UsageError("give --unique or --keep-duplicates, not both");
     const std::string syntax = to_lower(arguments.value("syntax").value_or("windrow"));
@@ -129,15 +138,21 @@ review::Criteria read_criteria(const Arguments& arguments, bool for_export) {
         .inline_pictures = pictures,
         .syntax = syntax == "windrow" ? search::Syntax::windrow : search::Syntax::dtsearch,
         .timezone = arguments.has("timezone") ? TimeZone(*arguments.value("timezone")).name() : ""};
+    criteria.terms = choices.terms;
     if (const auto path = arguments.value("terms")) criteria.terms = review::read_term_list(*path);
     if (const auto path = arguments.value("ids")) criteria.ids = review::read_id_list(*path);
     if (const auto path = arguments.value("release")) criteria.release = review::read_id_list(*path);
+    criteria.screen = choices.screen;
+    for (review::ScreenLine& line : criteria.screen) line.syntax = criteria.syntax;
+    const std::string basis = arguments.value("basis").value_or("");
     for (const std::string& text : all_values(arguments, "withhold"))
-        criteria.screen.push_back({text, "--withhold", 0, criteria.syntax});
+        criteria.screen.push_back({text, "--withhold", 0, criteria.syntax, basis});
+    for (const std::string& text : all_values(arguments, "withhold-alone"))
+        criteria.screen.push_back({text, "--withhold-alone", 0, criteria.syntax, basis, true});
     if (const auto path = arguments.value("withhold-terms")) {
         const review::List list = review::read_term_list(*path, true);
         for (const review::ListEntry& term : list.entries)
-            criteria.screen.push_back({term.text, list.place_of(term), term.line, criteria.syntax});
+            criteria.screen.push_back({term.text, list.place_of(term), term.line, criteria.syntax, basis});
     }
     return criteria;
 }

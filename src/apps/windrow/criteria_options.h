@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "apps/common/command.h"
+#include "apps/windrow/protocol.h"
 #include "review/selector.h"
 
 // What `search`, `report` and `export` share.
@@ -16,6 +17,7 @@ std::vector<Option> with_criteria_options(bool for_export, const std::vector<Opt
 
 /// The operands after the first are the query. `for_export` folds copies unless told otherwise.
 review::Criteria read_criteria(const Arguments& arguments, bool for_export);
+review::Criteria read_criteria(const Choices& choices, bool for_export);
 /// Throws UsageError if they would choose everything only because nothing was asked.
 void require_query(const review::Criteria& criteria);
 

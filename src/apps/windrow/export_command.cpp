@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -8,6 +9,7 @@
 #include "base/serial.h"
 #include "index/remote/open_folder.h"
 #include "pipeline/config/settings_reader.h"
+#include "review/export/form.h"
 #include "review/export/request.h"
 
 namespace windrow::apps {
@@ -29,8 +31,27 @@ uint64_t positive_number(const Arguments& arguments, std::string_view option, ui
     return number;
 }
 
-ExitStatus run(const Arguments& arguments) {
-    const review::Criteria criteria = read_criteria(arguments, true);
+review::VolumeStyle read_style(const Arguments& arguments) {
+    review::VolumeStyle style;
+    for (const auto& [part, option] : review::style_options) {
+        const auto given = arguments.options.find(option.substr(2));
+        if (given == arguments.options.end()) continue;
+        const std::vector<std::string>& values = given->second;
+        const bool is_query = part == &review::VolumeStyle::natives && values.size() > 1;
+        style.*part = is_query ? fmt::format("({})", fmt::join(values, ") OR ("))
+                               : fmt::to_string(fmt::join(values, "\n"));
+        if ((style.*part).empty() && part != &review::VolumeStyle::fields)
+            throw UsageError(fmt::format("{} is empty", option));
+    }
+    // What is wrong is refused before any rank starts.
+    const review::Form checked(style);
+    return style;
+}
+
+ExitStatus run(const Arguments& given) {
+    const Choices choices = apply_protocol(given);
+    const Arguments& arguments = choices.arguments;
+    const review::Criteria criteria = read_criteria(choices, true);
     require_query(criteria);
     if (arguments.has("explain"))
         return print_explanation(index::Index(index::open_folder(arguments.operands[0])), criteria,
@@ -40,26 +61,29 @@ ExitStatus run(const Arguments& arguments) {
     const std::optional<review::LoadFormat> format = find_named<review::LoadFormat>(
         review::load_format_names, to_lower(arguments.value("format").value_or("dat")));
     if (!format) throw UsageError("--format is dat, csv or jsonl");
-    review::ExportRequest request{.index = arguments.operands[0],
-                                  .folder = canonical_path(*arguments.value("output")),
-                                  .criteria = criteria,
-                                  .format = *format,
-                                  .fields = arguments.value("fields").value_or(""),
-                                  .date_format = arguments.value("date-format").value_or(""),
-                                  .prefix = arguments.value("prefix").value_or(""),
-                                  .start = positive_number(arguments, "start", 999'999'999'999),
-                                  .digits = positive_number(arguments, "digits", 18),
-                                  .with_natives = !arguments.has("no-natives"),
-                                  .with_text = !arguments.has("no-text"),
-                                  .json = arguments.has("json"),
-                                  .settings = pipeline::default_settings()};
+    review::ExportRequest request{
+        .index = arguments.operands[0],
+        .folder = canonical_path(*arguments.value("output")),
+        .criteria = criteria,
+        .format = *format,
+        .style = read_style(arguments),
+        .prefix = arguments.value("prefix").value_or(""),
+        .start = positive_number(arguments, "start", 999'999'999'999),
+        .digits = positive_number(arguments, "digits", 18),
+        .wants_images = arguments.has("images") && arguments.value("image-format") != "none",
+        .with_natives = !arguments.has("no-natives"),
+        .with_all_natives = arguments.has("all-natives"),
+        .with_text = !arguments.has("no-text"),
+        .json = arguments.has("json"),
+        .settings = pipeline::default_settings()};
     if (arguments.has("prefix") && !is_plain_prefix(request.prefix))
         throw UsageError("--prefix starts with a letter or digit, and may go on with those and - _ .");
-    if (arguments.has("date-format") && request.date_format.find('%') == std::string::npos)
-        throw UsageError("--date-format is written as for strftime, such as %m/%d/%Y");
+    if (request.with_all_natives && !request.with_natives)
+        throw UsageError("give --all-natives or --no-natives, not both");
     request.settings.passwords = arguments.value("passwords").value_or("");
     pipeline::locate_passwords(request.settings);
-    launch_worker("export", pack(request));
+    const uint64_t ranks = positive_number(arguments, "ranks", 65'536);
+    launch_ranks("export", pack(request), ranks != 0 ? ranks : usual_ranks(request.settings.memory));
 }
 
 }  // namespace
@@ -67,17 +91,29 @@ ExitStatus run(const Arguments& arguments) {
 Command export_command() {
     return {"export", "INDEX [QUERY...]", "Write the hits and their families for a review platform.",
             with_criteria_options(
-                true, {{"output,o", "DIR", "a new folder for the delivery"},
-                       {"format", "NAME", "of the load file: dat, csv or jsonl (dat)"},
-                       {"fields", "LIST", "its columns, such as DOCID=BEGBATES,CUSTODIAN,meta.url"},
-                       {"date-format", "FORM", "such as %m/%d/%Y (%Y-%m-%d, or that of --after)"},
-                       {"prefix", "TEXT", "of the control numbers (WR-, or that of --after)"},
-                       {"start", "N", "the first of them (1, or the next after --after)"},
-                       {"digits", "N", "their width (9, or that of --after)"},
-                       {"no-natives", "", "write no native files"},
-                       {"no-text", "", "write no text files"},
-                       passwords_option,
-                       json_option}),
+                true,
+                {{"output,o", "DIR", "a new folder for the delivery"},
+                 {"format", "NAME", "of the load file: dat, csv or jsonl (dat)"},
+                 {"fields", "LIST", "its columns, such as DOCID=BEGBATES,CUSTODIAN,meta.url"},
+                 {"date-format", "FORM", "such as %m/%d/%Y (%Y-%m-%d, or that of --after)"},
+                 {"prefix", "TEXT", "of the control numbers (WR-, or that of --after)"},
+                 {"start", "N", "the first of them (1, or the next after --after)"},
+                 {"digits", "N", "their width (9, or that of --after)"},
+                 {"path-style", "NAME", "in load files: slash, backslash, or volume for .\\VOL\\… (slash)"},
+                 {"images", "", "write numbered page images and an OPT file, and natives only by type"},
+                 {"image-format", "NAME", "tiff, tiff-jpeg to keep colour, pdf, or none"},
+                 {"paper", "NAME", "of the pages: letter or a4 (letter)"},
+                 {"legend", "TAG=TEXT", "stamp TEXT on documents with that tag; without TAG=, on all", true},
+                 {"native", "QUERY", "what goes as a native with a slip sheet (sheets, sound and the like)",
+                  true},
+                 {"all-natives", "", "write every native beside its page images"},
+                 {"no-natives", "", "write no native files"},
+                 {"mail-format", "NAME", "of natives from a mail store: eml or msg (eml)"},
+                 {"chat-format", "NAME", "of the natives of chats: zip or rsmf (zip)"},
+                 {"no-text", "", "write no text files"},
+                 {"ranks", "N", "processes to start, unless under srun or mpirun (one a core)"},
+                 passwords_option,
+                 json_option}),
             run};
 }
 

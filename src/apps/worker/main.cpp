@@ -22,7 +22,7 @@
 #include "pipeline/phases/job.h"
 #include "pipeline/recovery/isolated_retry.h"
 #include "pipeline/schedule/memory_budget.h"
-#include "review/export/export.h"
+#include "review/production/export_job.h"
 
 namespace windrow::apps {
 namespace {
@@ -60,7 +60,10 @@ int run(std::span<const std::string> arguments) {
     if (arguments.size() != 2) throw UsageError("this program is for `windrow` to start");
     const std::string request = read_file(arguments[1]);
     if (arguments[0] == "native") return print_native(unpack<pipeline::NativeRequest>(request));
-    if (arguments[0] == "export") return review::run_export(unpack<review::ExportRequest>(request));
+    if (arguments[0] == "export")
+        return run_rank([&](pipeline::Cluster& cluster) {
+            return review::run_export(cluster, unpack<review::ExportRequest>(request));
+        });
     if (arguments[0] == "retry")
         return pipeline::run_isolated_retry(unpack<pipeline::IsolatedRetry>(request)), exit_done;
     if (arguments[0] == "verify")

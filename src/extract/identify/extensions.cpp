@@ -21,7 +21,8 @@ constexpr std::string_view table_text =
 
 struct TypeRow {
     std::string group;
-    std::string usual_extension;
+    /// The usual one is first.
+    std::vector<std::string> extensions;
 };
 
 struct Table {
@@ -53,7 +54,7 @@ void add_group(Table& table, const std::string& group, const toml::table& rows) 
             passes_for.insert(words.begin(), words.end());
             continue;
         }
-        table.types[name] = {group, words.empty() ? std::string() : words.front()};
+        table.types[name] = {group, words};
         if (name.ends_with('*')) table.patterns.push_back(name);
         for (const std::string& extension : words) {
             if (table.group_of_extension.try_emplace(extension, group).first->second != group)
@@ -89,9 +90,19 @@ const TypeRow* find_row(std::string_view type) {
 
 }  // namespace
 
-std::string_view usual_extension(std::string_view type) {
-    const TypeRow* row = find_row(type);
-    return row == nullptr ? std::string_view() : row->usual_extension;
+std::string real_extension(const Item& item) {
+    std::string own = extension_of(item.name());
+    const TypeRow* row = find_row(item.type);
+    if (row == nullptr || row->extensions.empty()) return own.empty() ? "bin" : own;
+    const auto claimed = table().group_of_extension.find(own);
+    const bool is_known = claimed != table().group_of_extension.end();
+    // Countless formats are plain text, XML, JSON or ZIP to Windrow, and only their extensions tell them
+    // apart.
+    const bool is_general = item.type == types::text || item.type == types::xml || item.type == types::json ||
+                            item.type == types::csv || item.type == types::zip;
+    const bool fits = std::ranges::count(row->extensions, own) > 0 ||
+                      (is_general && !own.empty() && (!is_known || claimed->second == row->group));
+    return fits ? own : row->extensions.front();
 }
 
 bool has_wrong_extension(const Item& item) {

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <string_view>
+#include <string>
 
 #include "model/item.h"
 
 // The table in config/extensions.toml.
 namespace windrow::extract {
 
-/// In lower case and without a dot. Empty if the type has none.
-std::string_view usual_extension(std::string_view type);
+/// The extension by which programs will open the item: its own if that fits its type, and otherwise the
+/// type's usual one. It is in lower case, without a dot, and never empty.
+std::string real_extension(const Item& item);
 
 /// Whether the item's name ends as only those of other types do.
 bool has_wrong_extension(const Item& item);

@@ -1,4 +1,4 @@
-windrow_format_module(msg libgsf-1 zlib)
+windrow_format_module(msg libgsf-1 zlib gmime-3.0)
 if(TARGET windrow-msg)
     # A library, so that the tests get it too.
     add_library(msg-storage OBJECT "${PROJECT_SOURCE_DIR}/src/formats/ole/storage.cpp")

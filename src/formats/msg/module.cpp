@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "formats/msg/conversions.h"
 #include "formats/outlook/formats.h"
 #include "formats/sdk/page_sources.h"
 
@@ -17,6 +18,8 @@ constexpr auto message_formats = std::to_array<Format>({
     {msg_as_mail_type, give_msg_as_mail},
     {"application/vnd.ms-tnef", parse_tnef},
     {"application/x-microsoft-rpmsg-message", refuse_protected_message},
+    {"x-convert/msg", convert_to_msg},
+    {"x-convert/rsmf", convert_to_rsmf},
 });
 
 }  // namespace

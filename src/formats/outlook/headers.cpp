@@ -17,18 +17,9 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 
-constexpr Tag wants_delivery_receipt = 0x0023;
-constexpr Tag wants_read_receipt = 0x0029;
-constexpr Tag sensitivity = 0x0036;
 constexpr Tag reply_recipients = 0x004F;
 constexpr Tag topic = 0x0070;
-constexpr Tag transport_headers = 0x007D;
-constexpr Tag shown_bcc = 0x0E02;
-constexpr Tag shown_cc = 0x0E03;
-constexpr Tag shown_to = 0x0E04;
-constexpr Tag message_id = 0x1035;
 constexpr Tag references = 0x1039;
-constexpr Tag in_reply_to = 0x1042;
 
 struct Header {
     std::string name;
@@ -76,7 +67,7 @@ class HeaderWriter {
         : message_(message),
           properties_(message.properties),
           addresses_(addresses),
-          received_(split_headers(properties_.text(transport_headers))) {}
+          received_(split_headers(properties_.text(tags::transport_headers))) {}
 
     std::string write() {
         add_people();
@@ -85,8 +76,8 @@ class HeaderWriter {
         add("Subject", text_header("Subject", subject));
         if (const std::string text = properties_.text(topic); !subject.ends_with(text))
             add("Thread-Topic", text_header("Thread-Topic", text));
-        add("Message-ID", raw_header("Message-ID", properties_.text(message_id)));
-        add("In-Reply-To", raw_header("In-Reply-To", properties_.text(in_reply_to)));
+        add("Message-ID", raw_header("Message-ID", properties_.text(tags::message_id)));
+        add("In-Reply-To", raw_header("In-Reply-To", properties_.text(tags::in_reply_to)));
         add("References", raw_header("References", properties_.text(references)));
         std::string categories;
         for (const std::string& category : properties_.texts(tags::categories))
@@ -146,15 +137,16 @@ class HeaderWriter {
     /// Each has the header that mail programs use for it, so that the mail reader finds it.
     void add_properties() {
         add_choice("Importance", tags::importance, {"low", "normal", "high"});
-        add_choice("Sensitivity", sensitivity, {"Normal", "Personal", "Private", "Company-Confidential"});
+        add_choice("Sensitivity", tags::sensitivity,
+                   {"Normal", "Personal", "Private", "Company-Confidential"});
         add_thread_index();
         if (const std::optional<int64_t> flags = properties_.number(tags::message_flags)) {
             add_raw("Status", (*flags & read_flag) != 0 ? "RO" : "O");
             drop_received("X-Mozilla-Status");
         }
         if (properties_.number(tags::flag_status).value_or(0) != 0) add_raw("X-Status", "F");
-        add_receipt_request("Disposition-Notification-To", wants_read_receipt);
-        add_receipt_request("Return-Receipt-To", wants_delivery_receipt);
+        add_receipt_request("Disposition-Notification-To", tags::wants_read_receipt);
+        add_receipt_request("Return-Receipt-To", tags::wants_delivery_receipt);
     }
 
     /// It grows with each reply, and a line of mail has a limit.
@@ -181,9 +173,9 @@ class HeaderWriter {
         const bool is_author =
             sender.smtp.empty() ? sender.name == author.name : equal_ignoring_case(sender.smtp, author.smtp);
         if (!is_author) add_addresses("Sender", {sender});
-        add_addresses("To", recipients(RecipientType::to, shown_to));
-        add_addresses("Cc", recipients(RecipientType::cc, shown_cc));
-        add_addresses("Bcc", recipients(RecipientType::bcc, shown_bcc));
+        add_addresses("To", recipients(RecipientType::to, tags::shown_to));
+        add_addresses("Cc", recipients(RecipientType::cc, tags::shown_cc));
+        add_addresses("Bcc", recipients(RecipientType::bcc, tags::shown_bcc));
         add_addresses("Reply-To", reply_list());
     }
 
@@ -248,16 +240,19 @@ std::string mail_headers(const Message& message, const AddressBook& addresses) {
     return HeaderWriter(message, addresses).write();
 }
 
+Mailbox split_mailbox(std::string_view text) {
+    const size_t bracket = text.ends_with('>') ? text.rfind('<') : npos;
+    if (bracket == npos) return {.smtp = std::string(text)};
+    return {std::string(trim(text.substr(0, bracket))),
+            std::string(text.substr(bracket + 1, text.size() - bracket - 2))};
+}
+
 std::vector<Mailbox> received_mailboxes(const Message& message, std::string_view header) {
-    const std::string list = values_of(split_headers(message.properties.text(transport_headers)), header);
+    const std::string list =
+        values_of(split_headers(message.properties.text(tags::transport_headers)), header);
     std::vector<Mailbox> mailboxes;
     if (list.find('@') == npos) return mailboxes;
-    for (const std::string& text : parse_mailboxes(list)) {
-        const size_t bracket = text.ends_with('>') ? text.rfind('<') : npos;
-        Mailbox& mailbox = mailboxes.emplace_back();
-        mailbox.smtp = bracket == npos ? text : text.substr(bracket + 1, text.size() - bracket - 2);
-        if (bracket != npos) mailbox.name = trim(std::string_view(text).substr(0, bracket));
-    }
+    for (const std::string& text : parse_mailboxes(list)) mailboxes.push_back(split_mailbox(text));
     return mailboxes;
 }
 

@@ -13,4 +13,7 @@ std::string mail_headers(const Message& message, const AddressBook& addresses);
 /// Those in one of the headers that it arrived with, such as "To".
 std::vector<Mailbox> received_mailboxes(const Message& message, std::string_view header);
 
+/// For "Name <address>", or an address alone.
+Mailbox split_mailbox(std::string_view text);
+
 }  // namespace windrow::formats::mapi

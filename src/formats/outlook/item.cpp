@@ -19,8 +19,6 @@ constexpr Tag report_text = 0x1001;
 constexpr Tag report_details = 0x0C1B;
 constexpr Tag short_path = 0x3708;
 constexpr Tag long_path = 0x370D;
-constexpr Tag media_type = 0x370E;
-constexpr Tag content_id = 0x3712;
 constexpr Tag last_modifier = 0x3FFA;
 
 /// A file that a message holds.
@@ -183,8 +181,8 @@ class Item {
     void add_attachment(const Attachment& attachment) {
         const Properties& properties = attachment.properties;
         Enclosure file{.name = attachment.name(),
-                       .type = safe_type(properties.text(media_type)),
-                       .id = properties.text(content_id),
+                       .type = safe_type(properties.text(tags::media_type)),
+                       .id = properties.text(tags::content_id),
                        .stored = properties.bytes(tags::attachment_data),
                        .outcome = attachment.outcome,
                        .times = properties.file_times()};
@@ -197,7 +195,7 @@ class Item {
             if (!properties.has(tags::attachment_data))
                 file.outcome = {Status::partial, "its bytes are not in this file"};
         }
-        if (!add_signed(to_lower(properties.text(media_type)), file)) files_.push_back(std::move(file));
+        if (!add_signed(to_lower(properties.text(tags::media_type)), file)) files_.push_back(std::move(file));
     }
 
     void add_embedded(const Message& message, Enclosure file) {

@@ -165,6 +165,13 @@ Tag Properties::tag_for_name(std::string_view set, std::string_view utf8) {
     return user_fields_.try_emplace(std::string(utf8), next).first->second;
 }
 
+std::vector<Tag> Properties::all_tags() const {
+    std::vector<Tag> all;
+    all.reserve(values_.size());
+    for (const auto& [tag, value] : values_) all.push_back(tag);
+    return all;
+}
+
 uint16_t Properties::type(Tag tag) const {
     const auto found = values_.find(tag);
     return found == values_.end() ? 0 : found->second.type;
@@ -245,8 +252,7 @@ std::string Properties::narrow_sample() const {
 }
 
 std::string Attachment::name() const {
-    constexpr Tag long_file_name = 0x3707;
-    return properties.first_text({long_file_name, tags::short_file_name, tags::display_name});
+    return properties.first_text({tags::long_file_name, tags::short_file_name, tags::display_name});
 }
 
 bool Message::is_a(std::string_view base_class) const {

@@ -24,14 +24,23 @@ namespace tags {
 constexpr Tag none = 0;
 constexpr Tag importance = 0x0017;
 constexpr Tag message_class = 0x001A;
+constexpr Tag wants_delivery_receipt = 0x0023;
+constexpr Tag wants_read_receipt = 0x0029;
+constexpr Tag sensitivity = 0x0036;
 constexpr Tag subject = 0x0037;
 constexpr Tag submit_time = 0x0039;
 constexpr Tag conversation_index = 0x0071;
+constexpr Tag transport_headers = 0x007D;
+constexpr Tag shown_bcc = 0x0E02;
+constexpr Tag shown_cc = 0x0E03;
+constexpr Tag shown_to = 0x0E04;
 constexpr Tag delivery_time = 0x0E06;
 constexpr Tag message_flags = 0x0E07;
 constexpr Tag body = 0x1000;
 constexpr Tag rtf_body = 0x1009;
 constexpr Tag html_body = 0x1013;
+constexpr Tag message_id = 0x1035;
+constexpr Tag in_reply_to = 0x1042;
 constexpr Tag flag_status = 0x1090;
 constexpr Tag display_name = 0x3001;
 constexpr Tag creation_time = 0x3007;
@@ -39,6 +48,9 @@ constexpr Tag modification_time = 0x3008;
 constexpr Tag attachment_data = 0x3701;
 constexpr Tag short_file_name = 0x3704;
 constexpr Tag attachment_method = 0x3705;
+constexpr Tag long_file_name = 0x3707;
+constexpr Tag media_type = 0x370E;
+constexpr Tag content_id = 0x3712;
 constexpr Tag internet_code_page = 0x3FDE;
 constexpr Tag code_page = 0x3FFD;
 /// These are named by strings. For the user's own fields, see Properties::tag_for_name.
@@ -96,6 +108,8 @@ class Properties {
     /// By name.
     const std::map<std::string, Tag>& user_fields() const { return user_fields_; }
 
+    /// In rising order.
+    std::vector<Tag> all_tags() const;
     bool has(Tag tag) const { return values_.contains(tag); }
     /// 0 if it is missing.
     uint16_t type(Tag tag) const;

@@ -64,19 +64,20 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {
-        throw UsageError(fmt::format(R"({}:{}: {} (a job file is TOML, with text in plain "quotes"))", file,
+        throw UsageError(fmt::format(R"({}:{}: {} (the file is TOML, with text in plain "quotes"))", file,
                                      error.source().begin.line, error.description()));
     }
 }
 
-void apply_toml(Settings& settings, std::string_view text, const std::string& file) {
+/// Returns where each key stands, as the start of a message.
+Origins apply_toml(const SettingList& all, std::string_view text, const std::string& file) {
     const toml::table table = parse_toml(text, file);
     Assignments assignments;
     flatten(table, {}, assignments);
     std::ranges::sort(assignments, {}, [](const auto& each) {
         return std::pair(each.second->source().begin.line, each.second->source().begin.column);
     });
-    const SettingList all = list_settings(settings);
+    Origins origins;
     for (const auto& [key, node] : assignments) {
         Given given{key, {}, node->is_array(), file, node->source().begin.line};
         try {
@@ -86,11 +87,12 @@ void apply_toml(Settings& settings, std::string_view text, const std::string& fi
                 for (const toml::node& element : *node->as_array()) given.texts.push_back(text_of(element));
             }
             assign(all, given);
-            settings.origins[key] = fmt::format("{}:{}: ", file, given.line);
+            origins[key] = fmt::format("{}:{}: ", file, given.line);
         } catch (const UsageError& error) {
             throw UsageError(fmt::format("{}:{}: {}", file, given.line, error.what()));
         }
     }
+    return origins;
 }
 
 }  // namespace
@@ -100,22 +102,27 @@ Settings default_settings() {
 #include "config/defaults.toml.inc"
         ;
     Settings settings;
-    apply_toml(settings, defaults, "config/defaults.toml");
-    settings.origins.clear();
+    apply_toml(list_settings(settings), defaults, "config/defaults.toml");
     return settings;
 }
 
-void apply_job_file(Settings& settings, const std::string& path) {
+Origins apply_settings_file(const SettingList& all, const std::string& path) {
     constexpr size_t largest = size_t{16} << 20;
     std::ifstream file(path, std::ios::binary);
     std::string text(largest + 1, '\0');
     text.resize(file.read(text.data(), largest + 1).gcount());
     if (text.size() > largest)
-        throw UsageError(fmt::format("{} is over {}, so it is no job file", path, format_size(largest)));
+        throw UsageError(
+            fmt::format("{} is over {}, so it is no file of settings", path, format_size(largest)));
     if (!file.eof()) throw SystemError("read", path);
     text = extract::to_utf8(text);
     if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-    apply_toml(settings, text, path);
+    return apply_toml(all, text, path);
+}
+
+void apply_job_file(Settings& settings, const std::string& path) {
+    for (auto& [key, origin] : apply_settings_file(list_settings(settings), path))
+        settings.origins[key] = std::move(origin);
 }
 
 void locate_passwords(Settings& settings) {

@@ -5,10 +5,16 @@
 #include <vector>
 
 #include "index/format/job_status.h"
+#include "pipeline/config/setting.h"
 #include "pipeline/config/settings.h"
 
 // Settings come from the defaults, then a job file, then options. What is wrong throws UsageError.
 namespace windrow::pipeline {
+
+using Origins = decltype(Settings::origins);
+
+/// Reads a TOML file, whose keys must all be in the list.
+Origins apply_settings_file(const SettingList& all, const std::string& path);
 
 Settings default_settings();
 void apply_job_file(Settings& settings, const std::string& path);

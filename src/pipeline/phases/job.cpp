@@ -9,6 +9,7 @@
 #include "base/shared_files.h"
 #include "extract/source/s3/objects.h"
 #include "model/url.h"
+#include "pipeline/mpi/failure.h"
 #include "pipeline/natives/keeper.h"
 #include "pipeline/phases/commit_phase.h"
 #include "pipeline/phases/fold_phase.h"
@@ -29,22 +30,11 @@ namespace {
 template <class Step>
 ExitStatus run_on_all(Cluster& cluster, const JobRequest& request, std::optional<Workspace>& workspace,
                       Step step) {
-    struct Failure {
-        std::string message;
-        ExitStatus status;
-
-        auto members() { return std::tie(message, status); }
-    };
-    std::vector<Failure> failures;
-    try {
-        step();
-    } catch (const std::exception& error) {
-        failures.push_back({error.what(), exit_status_for(error)});
-    }
-    failures = cluster.gather(failures);
-    if (!failures.empty()) print_diagnostic(failures.front().message);
-    if (!failures.empty() && workspace) workspace->record_failure(request, failures.front().message);
-    return cluster.broadcast(failures.empty() ? exit_done : failures.front().status);
+    const std::optional<Failure> failure = first_failure(cluster, step);
+    if (failure && cluster.is_first()) print_diagnostic(failure->message);
+    if (failure && workspace) workspace->record_failure(request, failure->message);
+    // No rank may end before the failure is recorded.
+    return cluster.broadcast(failure ? failure->status : exit_done);
 }
 
 void check_visible(const JobRequest& request, const JobState& state, int rank) {

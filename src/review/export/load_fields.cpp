@@ -28,7 +28,7 @@ using Of = const Document&;
 constexpr std::string_view usual_fields =
     "BEGBATES,ENDBATES,BEGATTACH,ENDATTACH,PARENTBATES,CUSTODIAN,ALLCUSTODIANS,FILEPATH,ALLPATHS,FILENAME,"
     "FILEEXT,FILESIZE,DOCTYPE,FROM,TO,CC,BCC,SUBJECT,DATESENT,TIMESENT,TITLE,AUTHOR,DOCDATE,DOCTIME,"
-    "FAMILYDATE,TIMEZONE,MESSAGEID,MD5HASH,SHA1HASH,SHA256HASH,STATUS,REASON,FLAGS,ITEMID,NATIVEPATH,"
+    "FAMILYDATE,TIMEZONE,MESSAGEID,MD5HASH,SHA1HASH,SHA256HASH,EXCEPTION,PAGECOUNT,FLAGS,ITEMID,NATIVEPATH,"
     "TEXTPATH,ATTACHBATES,ATTACHNAMES,DATERCVD,TIMERCVD,DATECREATED,TIMECREATED,DATEMOD,TIMEMOD,"
     "DOCDATECREATED,DOCTIMECREATED,DOCDATEMOD,DOCTIMEMOD,LASTMODIFIEDBY,IMPORTANCE,SENSITIVITY,READSTATUS,"
     "CONVERSATIONINDEX,MESSAGECLASS,FOLDER";
@@ -80,12 +80,6 @@ Values other_custodians(Of of) {
     return others;
 }
 
-std::string_view inclusive_mark(Of of) {
-    const std::optional<bool> inclusive =
-        of.family.inclusive == nullptr ? std::nullopt : of.family.inclusive->is_inclusive(of.row);
-    return !inclusive ? "" : *inclusive ? "Y" : "N";
-}
-
 std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyle& dates) {
     const auto relations = std::make_shared<const search::Relations>(index);
     const auto date_of = [&](Field field) {
@@ -103,7 +97,12 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
     };
     return {
         single("BEGBATES", [](Of of) { return of.number; }),
-        single("ENDBATES", [](Of of) { return of.number; }),
+        single("ENDBATES", [](Of of) { return of.last_number; }),
+        single(
+            "PAGECOUNT", [](Of of) { return of.pages == 0 ? "" : std::to_string(of.pages); }, Shape::number),
+        single("PRODVOL", [](Of of) { return of.volume; }),
+        single("LEGEND", [](Of of) { return of.legend; }),
+        {"EXCEPTION", Shape::list, [](Of of) { return of.exceptions; }},
         single("BEGATTACH", [](Of of) { return of.family.first_number; }),
         single("ENDATTACH", [](Of of) { return of.family.last_number; }),
         single("PARENTBATES", [](Of of) { return of.parent_number; }),
@@ -172,21 +171,54 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
         single("FAMILYID", [](Of of) { return of.item.family.hex(); }),
         single("DUPHASH", [relations](Of of) { return relations->copies.digest(of.row).hex(); }),
         single("THREADID", [relations](Of of) { return relations->threads.id(of.row).hex(); }),
-        single("INCLUSIVE", inclusive_mark),
+        single("INCLUSIVE", [](Of of) { return of.inclusive; }),
         single("NEARDUPGROUP", [relations](Of of) { return relations->near_copies.group(of.row).hex(); }),
         single("NATIVEPATH", [](Of of) { return of.native_path; }),
         single("TEXTPATH", [](Of of) { return of.text_path; }),
     };
 }
 
+LoadField::Role role_of(std::string_view name) {
+    using enum LoadField::Role;
+    const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+        return std::ranges::count(names, name) > 0;
+    };
+    if (name == "BEGBATES") return key;
+    if (name == "LEGEND") return legend;
+    if (name == "INCLUSIVE") return inclusive;
+    if (is_one_of({"ALLCUSTODIANS", "DUPCUSTODIAN", "ALLPATHS"})) return copies;
+    return is_one_of({"ENDBATES", "BEGATTACH", "ENDATTACH", "PARENTBATES", "PAGECOUNT", "PRODVOL",
+                      "EXCEPTION", "CUSTODIAN", "FAMILYDATE", "TIMEZONE", "TEXTPATH"})
+               ? production
+               : content;
+}
+
+/// Where the entry that starts at `start` ends. A constant in quotes may hold commas.
+size_t end_of_entry(std::string_view list, size_t start) {
+    const size_t sign = list.find_first_of("=,", start);
+    const size_t value =
+        sign < list.size() && list[sign] == '=' ? list.find_first_not_of(' ', sign + 1) : list.size();
+    if (value < list.size() && (list[value] == '"' || list[value] == '\''))
+        start = list.find(list[value], value + 1);
+    if (start == std::string_view::npos) throw UsageError("a quote in --fields is never closed");
+    return std::min(list.find(',', start), list.size());
+}
+
 LoadField find_load_field(std::string_view name, const std::vector<LoadField>& known,
                           const index::Index& index) {
+    if (name.size() >= 2 && (name.front() == '"' || name.front() == '\'') && name.back() == name.front()) {
+        return {{},
+                Shape::text,
+                [text = std::string(name.substr(1, name.size() - 2))](Of) { return Values{text}; },
+                LoadField::Role::production};
+    }
     const std::string lower = to_lower(name);
     if (const std::optional<FieldInfo> field = index::find_meta_field(index, lower))
         return from_meta(lower, *field);
     std::vector<std::string_view> names;
     for (const LoadField& each : known) {
-        if (equal_ignoring_case(each.heading, name)) return each;
+        if (equal_ignoring_case(each.heading, name))
+            return {each.heading, each.shape, each.get, role_of(each.heading)};
         names.emplace_back(each.heading);
     }
     throw UsageError(
@@ -202,7 +234,7 @@ std::vector<LoadField> choose_fields(const index::Index& index, std::string_view
     const std::vector<LoadField> known = all_load_fields(index, dates);
     std::vector<LoadField> chosen;
     for (size_t start = 0, end = 0; start <= list.size(); start = end + 1) {
-        end = std::min(list.find(',', start), list.size());
+        end = end_of_entry(list, start);
         const std::string_view entry = list.substr(start, end - start);
         const size_t sign = entry.find('=');
         LoadField field = find_load_field(trim(entry.substr(sign + 1)), known, index);

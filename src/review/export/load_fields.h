@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,7 +8,6 @@
 #include "base/time_zone.h"
 #include "index/read/index.h"
 #include "model/meta.h"
-#include "search/relations/inclusive.h"
 
 // The columns of a load file.
 namespace windrow::review {
@@ -25,10 +23,6 @@ struct FamilyFacts {
     /// Of all its copies.
     std::vector<std::string> custodians = {};
     std::vector<std::string> locations = {};
-    /// The inline pictures that are no documents, by their parents' ids.
-    std::map<ItemId, std::vector<RowRef>> pictures = {};
-    /// That of the delivery, or null.
-    const search::InclusiveMessages* inclusive = nullptr;
 };
 
 /// The delivered documents directly inside one.
@@ -44,11 +38,20 @@ struct Document {
     const FamilyFacts& family;
     Meta meta = parse_meta(item.meta);
     std::string number = {};
+    std::string last_number = {};
+    /// 0 in a volume without page images.
+    uint64_t pages = 0;
+    std::string_view volume = {};
     std::string parent_number = {};
     Attachments attachments = {};
     /// From the delivery's folder. Empty for none.
     std::string native_path = {};
     std::string text_path = {};
+    std::string_view legend = {};
+    std::string_view inclusive = {};
+    std::vector<std::string> exceptions = {};
+    /// Then the line says nothing of its content.
+    bool is_withheld = false;
 };
 
 struct DateStyle {
@@ -59,16 +62,20 @@ struct DateStyle {
 
 struct LoadField {
     enum class Shape : uint8_t { text, number, list };
+    /// A withheld attachment's line has all but the fields of its `content`. An overlay has the `key`, and
+    /// the fields that depend on a family's `copies`.
+    enum class Role : uint8_t { content, key, copies, legend, inclusive, production };
     using Values = std::vector<std::string>;
 
     std::string heading;
     Shape shape;
     /// One value, which may be empty, unless it is a list.
     std::function<Values(const Document&)> get;
+    Role role = Role::content;
 };
 
-/// Reads a list such as "BEGBATES,Author=FROM,meta.pmid"; an empty one or "usual" gives the usual fields.
-/// Throws UsageError.
+/// Reads a list such as "BEGBATES,Author=FROM,meta.pmid,PARTY='Acme, Inc.'"; an empty one or "usual" gives
+/// the usual fields. Throws UsageError.
 std::vector<LoadField> choose_fields(const index::Index& index, std::string_view list,
                                      const DateStyle& dates);
 

@@ -48,46 +48,54 @@ std::string join_list(LoadField::Values values) {
     return cell;
 }
 
-}  // namespace
-
-LoadFile::LoadFile(const std::string& path, LoadFormat format, std::vector<LoadField> fields)
-    : file_(path), format_(format), fields_(std::move(fields)) {
-    if (format == LoadFormat::jsonl) return;
-    // Importers and spreadsheets know the encoding only by this.
-    file_.append(extract::utf8_mark);
-    std::vector<std::string> headings(fields_.size());
-    std::ranges::transform(fields_, headings.begin(), &LoadField::heading);
-    add_row(headings);
+std::string table_line(LoadFormat format, const std::vector<std::string>& cells) {
+    return format == LoadFormat::dat ? dat_line(cells) : csv_line(cells);
 }
 
-void LoadFile::add(const Document& document) {
-    if (format_ == LoadFormat::jsonl) return add_object(document);
+LoadField::Values values_of(const LoadField& field, const Document& document) {
+    if (!document.is_withheld || field.role != LoadField::Role::content) return field.get(document);
+    return LoadField::Values(field.shape == LoadField::Shape::list ? 0 : 1);
+}
+
+std::string json_line(const std::vector<LoadField>& fields, const Document& document) {
+    JsonWriter json;
+    json.begin_object();
+    for (const LoadField& field : fields) {
+        const LoadField::Values values = values_of(field, document);
+        json.key(field.heading);
+        if (field.shape == LoadField::Shape::list) {
+            json.begin_array();
+            for (const std::string& value : values) json.string(value);
+            json.end_array();
+        } else if (field.shape == LoadField::Shape::number && !values[0].empty()) {
+            json.number(std::stoull(values[0]));
+        } else {
+            json.string_or_null(values[0]);
+        }
+    }
+    return json.end_object().take() + '\n';
+}
+
+}  // namespace
+
+std::string load_file_heading(LoadFormat format, const std::vector<LoadField>& fields) {
+    if (format == LoadFormat::jsonl) return {};
+    std::vector<std::string> headings(fields.size());
+    std::ranges::transform(fields, headings.begin(), &LoadField::heading);
+    // Importers and spreadsheets know the encoding only by the mark.
+    return std::string(extract::utf8_mark) + table_line(format, headings);
+}
+
+std::string load_file_line(LoadFormat format, const std::vector<LoadField>& fields,
+                           const Document& document) {
+    if (format == LoadFormat::jsonl) return json_line(fields, document);
     std::vector<std::string> cells;
-    for (const LoadField& field : fields_) {
-        LoadField::Values values = field.get(document);
+    for (const LoadField& field : fields) {
+        LoadField::Values values = values_of(field, document);
         cells.push_back(field.shape == LoadField::Shape::list ? join_list(std::move(values))
                                                               : std::move(values[0]));
     }
-    add_row(cells);
-}
-
-void LoadFile::add_row(const std::vector<std::string>& cells) {
-    file_.append(format_ == LoadFormat::dat ? dat_line(cells) : csv_line(cells));
-}
-
-void LoadFile::add_object(const Document& document) {
-    json_.begin_object();
-    for (const LoadField& field : fields_) {
-        const LoadField::Values values = field.get(document);
-        json_.key(field.heading);
-        if (field.shape == LoadField::Shape::text) json_.string_or_null(values[0]);
-        if (field.shape == LoadField::Shape::number) json_.number(std::stoull(values[0]));
-        if (field.shape != LoadField::Shape::list) continue;
-        json_.begin_array();
-        for (const std::string& value : values) json_.string(value);
-        json_.end_array();
-    }
-    file_.append(json_.end_object().take() + '\n');
+    return table_line(format, cells);
 }
 
 }  // namespace windrow::review

@@ -9,22 +9,26 @@
 
 namespace windrow::review {
 
-/// Writes a line for each document. No value can end its cell or line.
+/// What a load file starts with.
+std::string load_file_heading(LoadFormat format, const std::vector<LoadField>& fields);
+/// With its line end. No value can end its cell or line.
+std::string load_file_line(LoadFormat format, const std::vector<LoadField>& fields, const Document& document);
+
+/// Writes a whole load file.
 class LoadFile {
   public:
-    LoadFile(const std::string& path, LoadFormat format, std::vector<LoadField> fields);
+    LoadFile(const std::string& path, LoadFormat format, std::vector<LoadField> fields)
+        : file_(path), format_(format), fields_(std::move(fields)) {
+        file_.append(load_file_heading(format_, fields_));
+    }
 
-    void add(const Document& document);
+    void add(const Document& document) { file_.append(load_file_line(format_, fields_, document)); }
     void finish() { file_.finish(); }
 
   private:
-    void add_row(const std::vector<std::string>& cells);
-    void add_object(const Document& document);
-
     FileWriter file_;
     LoadFormat format_;
     std::vector<LoadField> fields_;
-    JsonWriter json_;
 };
 
 }  // namespace windrow::review

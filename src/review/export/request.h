@@ -8,6 +8,7 @@
 
 #include "pipeline/config/settings.h"
 #include "review/criteria.h"
+#include "review/volume_style.h"
 
 namespace windrow::review {
 
@@ -22,21 +23,24 @@ struct ExportRequest {
     std::string folder;
     Criteria criteria;
     LoadFormat format = LoadFormat::dat;
-    /// As their options take them. Empty for those of the earlier exports, or else the usual ones.
-    std::string fields;
-    std::string date_format;
+    /// Each part is empty for that of the earlier exports, or else the usual one.
+    VolumeStyle style;
     /// Empty or 0 for what the earlier exports lead to.
     std::string prefix;
     uint64_t start = 0;
     uint64_t digits = 0;
+    /// The volume has page images, in the style's format if that names one.
+    bool wants_images = false;
     bool with_natives = true;
+    /// Beside page images.
+    bool with_all_natives = false;
     bool with_text = true;
     bool json = false;
     pipeline::Settings settings;
 
     auto members() {
-        return std::tie(index, folder, criteria, format, fields, date_format, prefix, start, digits,
-                        with_natives, with_text, json, settings);
+        return std::tie(index, folder, criteria, format, style, prefix, start, digits, wants_images,
+                        with_natives, with_all_natives, with_text, json, settings);
     }
 };
 
