@@ -17,8 +17,8 @@ namespace windrow::inline model::pages {
 constexpr std::string_view layout_type = "x-pages/layout";
 /// Takes a DrawingRequest, and a section's bytes in Input::slice. Gives a packed DrawnPage for each page.
 constexpr std::string_view drawing_type = "x-pages/drawing";
-/// Takes an OfficeRequest. Gives a PDF as child 0, and then a packed OfficeReply. The outcome is `unsupported` only
-/// if LibreOffice does not start.
+/// Takes an OfficeRequest. Gives a PDF as child 0, and then a packed OfficeReply. The outcome is
+/// `unsupported` only if LibreOffice does not start.
 constexpr std::string_view office_type = "x-pages/office";
 
 constexpr int dots_per_inch = 300;

@@ -12,6 +12,8 @@
 #include "base/quantity.h"
 #include "extract/charset/lists.h"
 #include "extract/charset/load_table.h"
+#include "extract/production/columns.h"
+#include "model/bates.h"
 #include "model/item.h"
 #include "search/syntax/lexer.h"
 
@@ -31,7 +33,7 @@ struct Line {
 bool is_heading(std::string_view cell, Headings headings) {
     std::string letters = to_lower(cell);
     std::erase_if(letters, [](char c) { return is_ascii(c) && !is_alphanumeric(c) && c != '*' && c != '~'; });
-    if (letters.ends_with('s')) letters.pop_back();
+    if (letters.ends_with('s') && std::ranges::count(headings, letters) == 0) letters.pop_back();
     return std::ranges::count(headings, letters) > 0;
 }
 
@@ -121,12 +123,22 @@ class ColumnReader {
   private:
     bool is_csv() const { return to_lower(list_.path).ends_with(".csv"); }
 
+    /// The cell with the earliest of the headings.
+    std::vector<std::string>::const_iterator find_heading(const std::vector<std::string>& cells) const {
+        for (const std::string_view& heading : headings_) {
+            const auto cell = std::ranges::find_if(cells, [&](const std::string& each) {
+                return is_heading(each, {&heading, 1});
+            });
+            if (cell != cells.end()) return cell;
+        }
+        return cells.end();
+    }
+
     bool heads_columns(std::string_view line) const {
         const size_t separator = line.find_first_of(",;\t");
         if (separator == npos) return false;
         const std::vector<std::string> cells = analysis::split_cells(line, line[separator]);
-        return std::ranges::any_of(cells,
-                                   [&](const std::string& cell) { return is_heading(cell, headings_); });
+        return find_heading(cells) != cells.end();
     }
 
     void pass_over(const Line& line, bool may_be_a_term) const {
@@ -143,8 +155,7 @@ class ColumnReader {
         constexpr size_t most_titles = 5;
         for (size_t at = 0; at < std::min(lines_.size(), most_titles + 1); ++at) {
             const std::vector<std::string>& cells = lines_[at].cells;
-            const auto cell = std::ranges::find_if(
-                cells, [&](const std::string& each) { return is_heading(each, headings_); });
+            const auto cell = find_heading(cells);
             if (cell == cells.end() || lines_.size() == at + 1) continue;
             const bool heads_table =
                 std::ranges::count(cells, "") + 1 < std::ssize(cells) && !is_numbering(cells[0], true);
@@ -197,6 +208,13 @@ class ColumnReader {
     bool quotes_all_ = false;
 };
 
+bool may_name_an_item(const ListEntry& entry) {
+    constexpr size_t digits_of_a_year = 4;
+    const std::optional<BatesNumber> number = BatesNumber::parse(entry.text);
+    return ItemId::parse(entry.text) || std::ranges::count_if(entry.text, is_digit) > 8 ||
+           (number && (number->digits > digits_of_a_year || entry.text.find(' ') == npos));
+}
+
 List require_entries(List list, std::string_view noun) {
     if (list.entries.empty()) throw UsageError(fmt::format("{} holds no {}", list.path, noun));
     return list;
@@ -212,24 +230,22 @@ List read_term_list(const std::string& path, bool is_screen) {
 }
 
 List read_id_list(const std::string& path) {
-    constexpr auto headings = std::to_array<std::string_view>({"id", "itemid", "windrowid"});
+    // An id comes before a Bates number, as an index may not know the numbers of its deliveries.
+    std::vector<std::string_view> headings = {"id", "itemid", "windrowid"};
+    std::ranges::copy(extract::number_headings(), std::back_inserter(headings));
     if (extract::is_dat_or_json(path)) {
-        constexpr auto keys = std::to_array<std::string_view>({"itemid", "windrowid", "id"});
         List ids{path};
-        extract::for_each_load_row(path, keys, [&](const extract::LoadRow& row) {
+        extract::for_each_load_row(path, headings, [&](const extract::LoadRow& row) {
             if (!row.fault.empty())
                 throw UsageError(fmt::format("{}, line {} {}", path, row.line, row.fault));
-            if (const std::string_view id = row.find(keys); !id.empty())
+            if (const std::string_view id = row.find(headings); !id.empty())
                 ids.entries.push_back({row.line, std::string(id)});
         });
         return require_entries(std::move(ids), "ids");
     }
     List list = ColumnReader(path, headings).read();
     // Any words above the first id are a title.
-    list.entries.erase(list.entries.begin(), std::ranges::find_if(list.entries, [](const ListEntry& entry) {
-                           return std::ranges::count_if(entry.text, is_digit) > 8 ||
-                                  ItemId::parse(entry.text);
-                       }));
+    list.entries.erase(list.entries.begin(), std::ranges::find_if(list.entries, may_name_an_item));
     return require_entries(std::move(list), "ids");
 }
 

@@ -6,7 +6,7 @@
 #include "extract/identify/file_types.h"
 #include "model/document.h"
 #include "model/inline_pictures.h"
-#include "model/meta.h"
+#include "model/produced_files.h"
 #include "model/schema.h"
 
 namespace windrow::review {
@@ -42,7 +42,7 @@ bool is_inline_picture(const index::Index& index, const Item& item) {
 bool is_shown_by_parent(const index::Index& index, const Item& item) {
     if (item.children > 0 || !item.digests.sha256 || !is_inline_picture(index, item)) return false;
     // A received production, a chat and some mail stores keep such a picture in a file of its own.
-    if (std::ranges::count(parse_meta(item.meta), "bates", &MetaField::name) > 0) return false;
+    if (is_produced(item)) return false;
     const Item parent = index.item(index.require(item.parent));
     return parent.digests.sha256 && (parent.kind != Kind::message || parent.type == extract::types::mail ||
                                      parent.type == "application/vnd.ms-outlook");

@@ -157,7 +157,7 @@ void Screening::hold_copies() {
             seen.insert(digest);
             for (const RowRef at : copies_.identical(row)) {
                 const RowRef head = head_of(index_, at);
-                if ((standing(head) & privileged) != 0) continue;
+                if ((standing(head) & privileged) != 0 || !lines_withholding(at).empty()) continue;
                 const Item copy = index_.item(at);
                 if (head != at && (is_like_a_signature(copy) || is_inline_picture(index_, copy))) continue;
                 held_[head] |= reason::copy;

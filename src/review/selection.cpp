@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "review/incidental.h"
 #include "extract/production/produced_document.h"
+#include "review/incidental.h"
 
 namespace windrow::review {
 

@@ -6,6 +6,7 @@
 #include <cassert>
 #include <utility>
 
+#include "search/bates_numbers.h"
 #include "search/match/prefetch.h"
 #include "search/relations/folding.h"
 
@@ -15,16 +16,22 @@ using Role = Criterion::Role;
 
 Hits find_ids(const index::Index& index, const List& list) {
     std::vector<std::pair<ItemId, const ListEntry*>> ids;
+    Hits hits;
+    std::optional<BatesNumbers> numbers;
     for (const ListEntry& entry : list.entries) {
-        const std::optional<ItemId> id = ItemId::parse(entry.text);
-        if (!id)
-            throw UsageError(fmt::format("{}: `{}` is not an id, which has 32 hex digits",
-                                         list.place_of(entry), entry.text));
-        ids.emplace_back(*id, &entry);
+        if (const std::optional<ItemId> id = ItemId::parse(entry.text)) {
+            ids.emplace_back(*id, &entry);
+            continue;
+        }
+        const std::vector<RowRef> rows = (numbers ? *numbers : numbers.emplace(index)).find(entry.text);
+        if (rows.empty())
+            throw UsageError(
+                fmt::format("{}: `{}` is not an id, which has 32 hex digits, or an item's Bates number",
+                            list.place_of(entry), entry.text));
+        for (const RowRef row : rows) hits.push_back({row});
     }
     // In this order, each block of the table is unpacked once.
     std::ranges::sort(ids);
-    Hits hits;
     for (const auto& [id, entry] : ids) {
         const std::optional<RowRef> row = index.find(id);
         if (!row)

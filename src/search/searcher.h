@@ -55,7 +55,7 @@ struct Results {
     std::vector<Hit> page;
 };
 
-/// An entry that is not the id of an item in the index is a UsageError.
+/// An entry that is not the id or Bates number of an item in the index is a UsageError.
 Hits find_ids(const index::Index& index, const List& list);
 
 /// Runs one request: parses, matches, filters, folds copies, ranks and makes snippets. The library, the

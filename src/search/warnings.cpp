@@ -9,6 +9,8 @@
 #include "analysis/words/words.h"
 #include "base/ascii.h"
 #include "base/utf8.h"
+#include "model/bates.h"
+#include "search/bates_numbers.h"
 #include "search/custodians.h"
 #include "search/match/vocabulary.h"
 #include "search/syntax/parser.h"
@@ -105,6 +107,8 @@ std::vector<std::string> QueryChecker::warnings(const Criterion& criterion, cons
         if (phrase == nullptr) {
             if (lookup != nullptr && lookup->field == "tag")
                 warning = describe_doubtful_tag(index_, lookup->value);
+            if (lookup != nullptr && lookup->field == bates_property)
+                warning = describe_doubtful_numbers(index_, lookup->value);
         } else if (phrase->has_positions) {
             warning = describe_lost_signs(clause, *phrase);
         } else if (phrase->fields == std::vector{Field::custodian}) {

@@ -19,6 +19,7 @@
 #include "model/extension.h"
 #include "model/field_table.h"
 #include "model/meta.h"
+#include "search/bates_numbers.h"
 #include "search/relations/entity_list.h"
 #include "search/relations/relations.h"
 
@@ -30,8 +31,10 @@ class ItemCaches : public search::Relations {
 
     const index::Natives& natives() { return natives_ ? *natives_ : natives_.emplace(index.storage()); }
     const index::Tags& tags() { return tags_ ? *tags_ : *(tags_ = index.tags()); }
+    search::BatesNumbers& bates() { return bates_ ? *bates_ : bates_.emplace(index); }
 
   private:
+    std::optional<search::BatesNumbers> bates_;
     std::optional<index::Natives> natives_;
     std::shared_ptr<const index::Tags> tags_;
 };
@@ -150,6 +153,7 @@ const auto all_keys = std::to_array<Key>({
      When::asked},
     {"entities", [](const Subject& of) -> Value { return search::list_entities(of.index, of.row); },
      When::asked},
+    {"bates", [](const Subject& of) -> Value { return of.caches.bates().of(of.item); }, When::asked},
     {"tags", [](const Subject& of) { return list_labels(of, false); }, When::asked},
     {"changed_tags", [](const Subject& of) { return list_labels(of, false, index::TagState::changed); },
      When::asked},

@@ -8,9 +8,9 @@
 #include "apps/windrow/job_options.h"
 #include "base/ascii.h"
 #include "base/container.h"
+#include "extract/production/production_folder.h"
 #include "index/format/manifest.h"
 #include "index/format/unfinished.h"
-#include "extract/production/production_folder.h"
 #include "model/url.h"
 #include "pipeline/config/job_check.h"
 

@@ -153,10 +153,11 @@ ExitStatus run(const Arguments& arguments) {
     if (wants_html_report(arguments)) return write_html_report(arguments);
     review::Criteria criteria = read_criteria(arguments, true);
     const ReportFormat format = read_format(arguments);
+    const bool has_terms = !criteria.terms.entries.empty();
     for (const std::string_view option :
          {"withhold", "withhold-terms", "after", "replace-screen", "release", "release-unscreened",
           "release-copies", "release-earlier", "inclusive-only", "by-custodian"}) {
-        if (arguments.has(option) && !arguments.has("terms"))
+        if (arguments.has(option) && !has_terms)
             throw UsageError(fmt::format("--{} goes with --terms", option));
     }
     if (arguments.has("exceptions") && arguments.has("terms"))
@@ -170,7 +171,7 @@ ExitStatus run(const Arguments& arguments) {
     criteria = history.inherit(std::move(criteria));
     review::Selector selector(index, criteria, {.scores = false});
     selector.warn();
-    if (arguments.has("terms")) {
+    if (has_terms && !arguments.has("exceptions")) {
         selector.warn_of_inclusive_queries();
         const bool by_custodian = arguments.has("by-custodian");
         return print_term_report(review::report_terms(selector, criteria, history, by_custodian), selector,

@@ -27,7 +27,7 @@ constexpr auto usual_headings = std::to_array<std::pair<Role, std::string_view>>
      "batesno "
      "begno begnum begdoc begdocno begindoc begcontrol"},
     {Role::control_number,
-     "controlnumber controlno controlid docid documentid docno docnumber documentnumber itemid id"},
+     "controlnumber controlno controlid docid documentid docno docnumber documentnumber itemid windrowid id"},
     {Role::last_number,
      "endbates prodendbates productionendbates productionbatesend prodend productionend prodenddoc prodendno "
      "endingbates batesend lastbates endbatesnumber endingbatesnumber batesnumberend endno endnum enddoc "

@@ -106,8 +106,10 @@ std::vector<ProducedPage> PageLists::pages_of(const Document& document) const {
 
 std::vector<ProducedPage> PageLists::take(std::string_view number) {
     if (documents_.empty()) return {};
-    const auto same = std::ranges::equal_range(by_key_, number_key(number), {},
-                                               [&](uint32_t place) { return documents_[place].key; });
+    const uint64_t key = number_key(number);
+    const auto key_at = [&](uint32_t place) { return documents_[place].key; };
+    const std::span same(std::ranges::lower_bound(by_key_, key, {}, key_at),
+                         std::ranges::upper_bound(by_key_, key, {}, key_at));
     if (same.empty()) return {};
     // A production may have one list for its TIFFs and another for its PDFs.
     for (const uint32_t place : same) {

@@ -137,8 +137,9 @@ std::optional<ProductionFolder::Entry> ProductionFolder::find_entry(const std::s
     if (!signature && errno != ENOENT && errno != ENAMETOOLONG) problem_ = "cannot be examined";
     if (!signature) {
         const Listing& listing = listing_of(folder);
-        const auto same =
-            std::ranges::equal_range(listing, hash_folded(name), {}, &Listing::value_type::first);
+        const uint64_t hash = hash_folded(name);
+        const std::span same(std::ranges::lower_bound(listing, hash, {}, &Listing::value_type::first),
+                             std::ranges::upper_bound(listing, hash, {}, &Listing::value_type::first));
         if (same.size() > 1) problem_ = "fits several names that differ only in case";
         if (same.size() != 1) return std::nullopt;
         signature = fresh_signature(path = join_path(folder, same.front().second));

@@ -237,7 +237,7 @@ bool Visit::parse(const Tags& needs) {
     Input whole = input();
     whole.type = type;
     whole.identity = content_identity;
-    whole.deleted = deleted_data_wanted(work_item_, unit);
+    whole.deleted = deleted_data_wanted(work_item_, walk_.unit);
     if (is_record_type(type) && !has_converter(formats, type) && formats.annotator.empty())
         parse_ahead(whole);
     ParseResult result = run_parser(whole, ocr);

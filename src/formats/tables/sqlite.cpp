@@ -23,7 +23,7 @@ constexpr size_t npos = std::string_view::npos;
 
 using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
-std::string quoted(std::string_view name) {
+std::string as_identifier(std::string_view name) {
     std::string text = "\"";
     for (const char c : name) text.append(c == '"' ? 2 : 1, c);
     return text + '"';
@@ -87,7 +87,7 @@ class DatabaseReader {
     std::vector<std::string> columns_of(const std::string& table) {
         constexpr int computed_when_read = 2;
         std::vector<std::string> names;
-        for_each_row(fmt::format("PRAGMA table_xinfo({})", quoted(table)), [&](sqlite3_stmt* column) {
+        for_each_row(fmt::format("PRAGMA table_xinfo({})", as_identifier(table)), [&](sqlite3_stmt* column) {
             if (sqlite3_column_int(column, 6) != computed_when_read) names.emplace_back(text_in(column, 1));
         });
         return names;
@@ -97,11 +97,11 @@ class DatabaseReader {
         RowWriter rows(sink_, extract::to_utf8(table));
         std::string columns;
         for (const std::string& name : columns_of(table)) {
-            columns.append(columns.empty() ? "" : ",").append(quoted(name));
+            columns.append(columns.empty() ? "" : ",").append(as_identifier(name));
             rows.cell(extract::to_utf8(name));
         }
         rows.end_row();
-        Scan scan{table, fmt::format("SELECT {} FROM {} NOT INDEXED", columns, quoted(table))};
+        Scan scan{table, fmt::format("SELECT {} FROM {} NOT INDEXED", columns, as_identifier(table))};
         if (!read_rows(scan, rows)) stopped_.push_back(std::move(scan));
         rows.end();
     }

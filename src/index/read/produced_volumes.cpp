@@ -10,6 +10,7 @@
 #include "base/ascii.h"
 #include "index/format/manifest.h"
 #include "index/format/record_file.h"
+#include "index/read/index.h"
 
 namespace windrow::index {
 namespace {
@@ -41,19 +42,24 @@ std::string BatesSeries::format(uint64_t number) const {
     return fmt::format("{}{:0{}}", prefix, number, digits);
 }
 
-void ProducedVolume::add(const ItemId& id, uint64_t numbers) {
-    append_varint(documents += id.bytes(), numbers);
+uint32_t content_check(const Index& index, RowRef item) {
+    const Hash<32> sha256 = std::apply(&CatalogReader::digests, index.catalog(item)).sha256;
+    return ByteReader(sha256.bytes()).fixed<uint32_t>();
+}
+
+void ProducedVolume::add(const Index& index, RowRef item, uint64_t numbers) {
+    append_varint(documents += index.id(item).bytes(), content_check(index, item));
+    append_varint(documents, numbers);
     end += numbers;
 }
 
-void ProducedVolume::for_each_document(
-    const std::function<void(const ItemId&, uint64_t first, uint64_t last)>& take) const {
+void ProducedVolume::for_each_document(const std::function<void(const ProducedDocument&)>& take) const {
     uint64_t next = first;
     for (ByteReader in(documents); !in.done();) {
-        const auto id = in.fixed<ItemId>();
-        const uint64_t begin = next;
+        ProducedDocument document{in.fixed<ItemId>(), static_cast<uint32_t>(in.varint()), next};
         next += in.varint();
-        take(id, begin, next - 1);
+        document.last = next - 1;
+        take(document);
     }
 }
 

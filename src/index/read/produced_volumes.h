@@ -9,6 +9,7 @@
 
 #include "index/format/folder.h"
 #include "model/item.h"
+#include "model/row_ref.h"
 
 // What an index remembers of its exports. Each volume has one file that is never changed, so exports need no
 // writer's claim, and no job touches these files.
@@ -23,6 +24,18 @@ struct BatesSeries {
     auto members() { return std::tie(prefix, digits); }
 };
 
+class Index;
+
+/// The start of an item's SHA-256, by which a later change shows.
+uint32_t content_check(const Index& index, RowRef item);
+
+struct ProducedDocument {
+    ItemId id;
+    uint32_t content_check = 0;
+    uint64_t first = 0;
+    uint64_t last = 0;
+};
+
 struct ProducedVolume {
     /// Of its folder.
     std::string name;
@@ -30,13 +43,12 @@ struct ProducedVolume {
     uint64_t first = 0;
     /// One more than its last number.
     uint64_t end = 0;
-    /// For each document in order: its id, and as a varint how many numbers it takes.
+    /// For each document in order: its id, and as varints its content check and how many numbers it takes.
     std::string documents = {};
 
     /// Appends a document, which takes the next numbers.
-    void add(const ItemId& id, uint64_t numbers);
-    void for_each_document(
-        const std::function<void(const ItemId&, uint64_t first, uint64_t last)>& take) const;
+    void add(const Index& index, RowRef item, uint64_t numbers);
+    void for_each_document(const std::function<void(const ProducedDocument&)>& take) const;
 
     void tagged_fields(auto&& field) {
         field(1, name);

@@ -8,6 +8,7 @@
 #include "base/quantity.h"
 #include "base/utf8.h"
 #include "index/format/unfinished.h"
+#include "index/read/produced_volumes.h"
 #include "index/tags/tag_log.h"
 #include "index/verify/verify.h"
 
@@ -20,6 +21,11 @@ Verdict::Verdict(const VerifyRequest& request, const Folder& folder, const Manif
         report(folder.path_of(layout::fulltext) + " is missing or wrong; `windrow index` writes it again");
     try {
         TagLog().catch_up(folder);
+    } catch (const DamageError& error) {
+        report(error.what());
+    }
+    try {
+        read_produced_volumes(folder);
     } catch (const DamageError& error) {
         report(error.what());
     }

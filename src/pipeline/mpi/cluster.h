@@ -66,7 +66,7 @@ class Cluster {
     /// Collective: rank 0 takes each rank's value, in the order of the ranks. It never holds more than one
     /// large value at a time.
     template <class T, class Take>
-    void collect(T value, Take take) {
+    void collect(T value, Take take) {  // NOLINT(performance-unnecessary-value-param): `take` may keep it.
         if (!is_first()) return gather_bytes(pack(value), {});
         take(std::move(value));
         gather_bytes({}, [&](std::string_view bytes) { take(unpack<T>(bytes)); });

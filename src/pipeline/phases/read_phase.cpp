@@ -96,7 +96,7 @@ class Reader final : private extract::Checkpointer {
             }
             while (const auto task = dispatcher_.next([this] { commit_if_due(); })) {
                 throw_if_stopped();
-                std::visit([&](auto work) { perform(std::move(work), task->copy); },
+                std::visit([&](auto&& work) { perform(std::move(work), task->copy); },
                            unpack_work(task->bytes));
                 rank_.monitor.note_source({});
             }

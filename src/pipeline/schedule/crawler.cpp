@@ -47,10 +47,10 @@ uint64_t hash_settings(extract::ExtractSettings settings) {
     settings.formats.schema = {};
     // The items themselves tell whether another set changes anything.
     settings.known.clear();
-    // The journal holds these hashes, and the version of the analysis, which is packed last, is no part of
-    // them.
+    // The journal holds these hashes. The two settings that are packed last are no part of them.
+    const size_t tail = pack(newest_analysis).size() + pack(settings.formats.whole_folders).size();
     const std::string bytes = pack(settings);
-    return hash64(std::string_view(bytes).substr(0, bytes.size() - pack(newest_analysis).size()));
+    return hash64(std::string_view(bytes).substr(0, bytes.size() - tail));
 }
 
 /// A hash of the passwords themselves would let a reader of the index test guesses.

@@ -34,7 +34,7 @@ constexpr std::string_view usual_fields =
     "CONVERSATIONINDEX,MESSAGECLASS,FOLDER";
 
 template <class Get>
-LoadField single(const char* name, Get get, Shape shape = Shape::text) {
+LoadField single(const char* name, const Get& get, Shape shape = Shape::text) {
     return {name, shape, [get](Of of) { return Values{std::string(get(of))}; }};
 }
 
@@ -92,7 +92,7 @@ std::vector<LoadField> all_load_fields(const index::Index& index, const DateStyl
             return format_moment(first_value(of.meta, name), dates.zone, "%H:%M:%S");
         };
     };
-    const auto if_sent = [](auto get) {
+    const auto if_sent = [](const auto& get) {
         return [get](Of of) { return of.item.kind == Kind::message ? get(of) : std::string(); };
     };
     return {

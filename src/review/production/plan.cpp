@@ -150,7 +150,7 @@ void assign_numbers(const index::Index& index, Plan& plan, index::ProducedVolume
     for (PlannedFamily& family : plan) {
         for (PlannedDocument& document : family.documents) {
             document.number = volume.end;
-            volume.add(index.id(document.row), document.numbers());
+            volume.add(index, document.row, document.numbers());
         }
     }
 }

@@ -243,9 +243,10 @@ void Volume::remember() const {
 void Volume::warn_of_repeats() const {
     if (summary_.is_remade || !criteria_.after.empty() || earlier_.empty()) return;
     std::set<ItemId> before;
-    earlier_.back().for_each_document([&](const ItemId& id, uint64_t, uint64_t) { before.insert(id); });
+    earlier_.back().for_each_document([&](const index::ProducedDocument& each) { before.insert(each.id); });
     uint64_t repeats = 0;
-    produced_.for_each_document([&](const ItemId& id, uint64_t, uint64_t) { repeats += before.count(id); });
+    produced_.for_each_document(
+        [&](const index::ProducedDocument& each) { repeats += before.count(each.id); });
     if (repeats > 0)
         print_diagnostic(
             fmt::format("{} of this volume went out before, in {}; --after leaves such documents out",

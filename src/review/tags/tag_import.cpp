@@ -8,8 +8,9 @@
 
 #include "base/ascii.h"
 #include "extract/charset/load_table.h"
-#include "search/searcher.h"
-#include "search/syntax/clause.h"
+#include "extract/production/columns.h"
+#include "index/tags/marks.h"
+#include "search/bates_numbers.h"
 
 namespace windrow::review {
 namespace {
@@ -17,10 +18,6 @@ namespace {
 using Action = index::TagOrder::Action;
 using Keys = std::span<const std::string_view>;
 
-constexpr auto item_keys =
-    std::to_array<std::string_view>({"itemid", "windrowid", "id", "begbates", "batesbegin", "batesbeg",
-                                     "beginbates", "batesstart", "startbates", "bates", "batesnumber",
-                                     "prodbeg", "prodbegbates", "begdoc", "begno", "controlnumber", "docid"});
 constexpr auto tag_keys = std::to_array<std::string_view>({"tag", "tags", "taglist", "label", "labels"});
 constexpr auto note_keys = std::to_array<std::string_view>({"note", "notes", "reviewnotes", "reviewernotes"});
 
@@ -40,7 +37,7 @@ class Importer {
         : index_(index), path_(path), columns_(columns) {}
 
     TagImport read() {
-        extract::for_each_load_row(path_, item_keys, [&](const extract::LoadRow& row) {
+        extract::for_each_load_row(path_, extract::number_headings(), [&](const extract::LoadRow& row) {
             try {
                 take(row);
             } catch (const UsageError& error) {
@@ -97,7 +94,7 @@ class Importer {
     Column::Role role_of(const std::string& key) const {
         using enum Column::Role;
         const auto is_among = [&](Keys keys) { return std::ranges::count(keys, key) > 0; };
-        if (is_among(item_keys)) return item;
+        if (is_among(extract::number_headings())) return item;
         if (is_among(tag_keys)) return tags;
         if (is_among(note_keys)) return note;
         if (std::ranges::count(columns_, key, extract::heading_key) > 0) return coding;
@@ -153,24 +150,15 @@ class Importer {
             numbers.emplace_back(row.cells[at]);
         }
         if (numbers.empty()) throw UsageError("this row has neither an id nor a Bates number");
+        if (!bates_) bates_.emplace(index_);
         for (const std::string_view number : numbers) {
-            const search::Hits hits = find_bates(number);
-            if (hits.size() == 1) return index_.id(hits.front().item);
+            const std::vector<RowRef> hits = bates_->find(number);
+            if (hits.size() == 1) return index_.id(hits.front());
             if (hits.size() > 1)
                 throw UsageError(fmt::format("{} items have the Bates number `{}`", hits.size(), number));
         }
         throw UsageError(
             fmt::format("`{}` is neither an id nor the Bates number of an item", numbers.front()));
-    }
-
-    search::Hits find_bates(std::string_view number) {
-        const bool is_pattern = number.find_first_of("*?\"") != std::string_view::npos ||
-                                number.find("..") != std::string_view::npos;
-        if (is_pattern || !search::is_query_field("bates", index_.schema())) return {};
-        if (!searcher_) searcher_.emplace(index_, search::Request(), search::MatchOptions{.scores = false});
-        search::Criterion criterion{.role = search::Criterion::Role::term, .line = 1};
-        criterion.query = search::parse_query(fmt::format("bates:\"{}\"", number), index_.schema());
-        return searcher_->hits_of(criterion);
     }
 
     /// The id may have come to mean another document since the file was exported.
@@ -184,7 +172,7 @@ class Importer {
     const index::Index& index_;
     const std::string& path_;
     const std::vector<std::string>& columns_;
-    std::optional<search::Searcher> searcher_;
+    std::optional<search::BatesNumbers> bates_;
 
     std::vector<Column> headings_;
     /// For each row of the file.
