@@ -40,12 +40,15 @@ def generate_rows(count: int, with_text: bool) -> Iterator[list[str]]:
             attachments -= 1
             own = ["", "", "", "", "", "", day, f"{writer.title(number)[-40:]}.doc", "doc"]
         else:
-            attachments, head, custodian = rng.choice((0, 0, 0, 0, 1, 2)), first, " ".join(rng.choice(names[:40]))
+            attachments, head, custodian = rng.choice((0, 0, 0, 0, 1, 2)), first, " ".join(
+                rng.choice(names[:40]))
             time = f"{rng.randint(1, 12)}:{rng.randrange(60):02} {rng.choice('AP')}M"
             own = [rng.choice(people), "; ".join(rng.choices(people, k=rng.randint(1, 3))),
-                   "; ".join(rng.choices(people, k=rng.randint(0, 2))), writer.title(number), day, time, "", "", "msg"]
+                   "; ".join(rng.choices(people, k=rng.randint(0, 2))), writer.title(number), day, time, "",
+                   "", "msg"]
         yield [first, last, head, custodian, *own, str(rng.randrange(1000, 10**6)),
-               f"{custodian}\\{rng.choice(('Inbox', 'Sent Items', 'Archive'))}", f"{rng.getrandbits(128):032X}",
+               f"{custodian}\\{rng.choice(('Inbox', 'Sent Items', 'Archive'))}",
+               f"{rng.getrandbits(128):032X}",
                rng.choice(("", "Confidential")), writer.words.text(20, 300) if with_text else ""]
 
 
@@ -70,7 +73,8 @@ def measure(options: argparse.Namespace, work: Path) -> None:
         cost = median(timing.cpu_seconds for timing in timings) / size * 1e9
         peaks.append(max(watcher.peak_bytes_by_rank.values()) / 2**20)
         rows.append([name, f"{size / 1e6:,.0f}", median_and_range([each.cpu_seconds for each in timings]),
-                     median_and_range([each.wall_seconds for each in timings]), f"{cost:.0f}", f"{peaks[-1]:.0f}"])
+                     median_and_range([each.wall_seconds for each in timings]), f"{cost:.0f}",
+                     f"{peaks[-1]:.0f}"])
         return cost
 
     mail = mail_messages(options.work)
@@ -83,8 +87,8 @@ def measure(options: argparse.Namespace, work: Path) -> None:
                  for query in ("bates:* status:ok", f'"{PLANTED_PHRASE}"')]
         if found != [options.rows, len(range(0, options.rows, PLANTED_EVERY))]:
             raise BenchmarkError(f"the index has {found[0]} rows and {found[1]} hits")
-        verdicts.append(verdict(f"{name} cost {ratio:.1f} times as much a byte as mail; at most {MOST_TIMES_MAIL}",
-                                ratio <= MOST_TIMES_MAIL))
+        claim = f"{name} cost {ratio:.1f} times as much a byte as mail; at most {MOST_TIMES_MAIL}"
+        verdicts.append(verdict(claim, ratio <= MOST_TIMES_MAIL))
     print(f"## A load file of {options.rows:,} rows\n")
     print(table(["input", "MB", "CPU s", "wall s", "CPU ns a byte", "peak MiB"], rows), end="\n\n")
     print(*verdicts, verdict(f"Each rank stays within {MEMORY_MIB} MiB", max(peaks) <= MEMORY_MIB), sep="\n")

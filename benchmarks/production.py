@@ -103,8 +103,9 @@ def measure(windrow: Path, work: Path, repeat: int) -> str:
     run_script([path for path in files if path.suffix != ".pdf"][:1], work)
     runs = {"Windrow": [run_windrow(windrow, work) for _ in range(repeat)],
             "soffice and Ghostscript": [run_script(files, work) for _ in range(repeat)]}
-    rates = {name: [pages / timing.cpu_seconds for timing, pages in samples] for name, samples in runs.items()}
-    ours, theirs = map(median, rates.values())
+    rates = {name: [pages / timing.cpu_seconds for timing, pages in samples]
+             for name, samples in runs.items()}
+    ours, theirs = (median(each) for each in rates.values())
     if not ours or not theirs:
         raise BenchmarkError("one of the two made no pages")
     rows = [[name, f"{samples[0][1]:,}", median_and_range([timing.cpu_seconds for timing, _ in samples]),
@@ -136,7 +137,8 @@ def main() -> None:
         if not shutil.which(program):
             raise BenchmarkError(f"cannot find {program}; see benchmarks/packages.txt")
     candidates = (files_in(options.folder) if options.folder else
-                  files_in(mail_messages(options.work))[::ONE_MESSAGE_IN] + files_in(office_files(options.work)))
+                  files_in(mail_messages(options.work))[::ONE_MESSAGE_IN]
+                  + files_in(office_files(options.work)))
     options.work.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=options.work) as name:
         windrow, work = options.windrow.resolve(), Path(name).resolve()

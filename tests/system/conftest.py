@@ -37,6 +37,12 @@ def sources(tmp_path):
     return write_files(tmp_path / "sources", {})
 
 
+@pytest.fixture
+def fresh_times(monkeypatch):
+    """Lets a test see all of its files' times."""
+    monkeypatch.setattr("program.FRESH_DAYS", ())
+
+
 @pytest.fixture(scope="session")
 def shared_indexes():
     return []

@@ -3,6 +3,8 @@
 import csv
 import hashlib
 import io
+import os
+import subprocess
 
 
 def read_csv(content, **dialect):
@@ -13,7 +15,8 @@ def read_csv(content, **dialect):
 
 
 def read_opt(folder):
-    pages = list(csv.reader(io.StringIO((folder / f"{folder.name}.opt").read_text(), newline=""), strict=True))
+    pages = list(csv.reader(io.StringIO((folder / f"{folder.name}.opt").read_text(), newline=""),
+                            strict=True))
     assert all(len(page) == 7 for page in pages)
     return pages
 
@@ -45,6 +48,16 @@ def read_delivery(folder):
             assert row["SHA256HASH"] == hashlib.sha256(native).hexdigest()
             assert (row["MD5HASH"], int(row["FILESIZE"])) == (hashlib.md5(native).hexdigest(), len(native))
     return rows
+
+
+def stdout_of(*command, **options):
+    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+
+
+def recognise(page):
+    """The words that Tesseract's own program reads in a picture."""
+    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+    return " ".join(stdout_of("tesseract", page, "-", "--psm", "6", env=environment).split())
 
 
 def columns(rows, *names):

@@ -10,7 +10,8 @@ ODF = " ".join([
       for name in ("office", "text", "table", "style", "presentation", "script", "meta")),
     'xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"',
     'xmlns:svg="urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0"',
-    'xmlns:of="urn:oasis:names:tc:opendocument:xmlns:of:1.2"', 'xmlns:dom="http://www.w3.org/2001/xml-events"',
+    'xmlns:of="urn:oasis:names:tc:opendocument:xmlns:of:1.2"',
+    'xmlns:dom="http://www.w3.org/2001/xml-events"',
     'xmlns:ooo="http://openoffice.org/2004/office"', 'xmlns:xlink="http://www.w3.org/1999/xlink"',
     'xmlns:dc="http://purl.org/dc/elements/1.1/"'])
 
@@ -18,10 +19,12 @@ ODF = " ".join([
 def pdf_of(*pages, size=(612, 792), annotations="", catalog="", resources=""):
     """Each page is its operators, in which /F is Helvetica. The first has the annotations."""
     objects = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
-               f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(f'{4 + 2 * n} 0 R' for n in range(len(pages)))}]>>",
+               f"<</Type/Pages/Count {len(pages)}"
+               f"/Kids[{' '.join(f'{4 + 2 * n} 0 R' for n in range(len(pages)))}]>>",
                "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
     for number, operators in enumerate(pages):
-        objects += [f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {size[0]} {size[1]}]/Contents {5 + 2 * number} 0 R"
+        objects += [f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {size[0]} {size[1]}]"
+                    f"/Contents {5 + 2 * number} 0 R"
                     f"/Resources<</Font<</F 3 0 R>>{resources}>>/Annots[{'' if number else annotations}]>>",
                     f"<</Length {len(operators)}>>stream\n{operators}\nendstream"]
     file, table = "%PDF-1.4\n", ""
@@ -63,7 +66,8 @@ def word_document(body, comment="", links=()):
     return zip_of({
         "[Content_Types].xml": f'<Types xmlns="{PACKAGE}/content-types"><Default Extension="rels" '
         f'ContentType="{office}package.relationships+xml"/>' + "".join(
-            f'<Override PartName="/{name}" ContentType="{office}{kind}+xml"/>' for name, kind in types.items())
+            f'<Override PartName="/{name}" ContentType="{office}{kind}+xml"/>'
+            for name, kind in types.items())
         + "</Types>",
         "_rels/.rels": relations((f"{RELATIONS}/officeDocument", "word/document.xml"),
                                  (f"{PACKAGE}/relationships/metadata/core-properties", "docProps/core.xml")),
@@ -107,7 +111,8 @@ def sheet(*cells, before=""):
 def with_macro(statement):
     """A text that asks for the statement to be run when it is opened."""
     events = "".join(
-        f'<script:event-listener script:language="ooo:script" script:event-name="{event}" xlink:type="simple" '
+        f'<script:event-listener script:language="ooo:script" script:event-name="{event}" '
+        'xlink:type="simple" '
         'xlink:href="vnd.sun.star.script:Standard.Code.Main?language=Basic&amp;location=document"/>'
         for event in ("dom:load", "office:load-finished", "office:view-created", "office:copy-to"))
     library = 'xmlns:library="http://openoffice.org/2000/library"'
@@ -137,12 +142,14 @@ def linking_documents(name, text, picture, workbook):
         f"{name}.docx": word_document(
             field(f'INCLUDETEXT "{text}"', "harmless") + field(f'INCLUDEPICTURE "{picture}" \\d', "")
             + shape + "</w:pict></w:r></w:p>", links=[picture]),
-        f"{name}.rtf": rf'{{\rtf1 harmless {{\field{{\*\fldinst INCLUDEPICTURE "{picture}" \\d}}{{\fldrslt}}}}}}',
+        f"{name}.rtf": rf'{{\rtf1 harmless {{\field{{\*\fldinst INCLUDEPICTURE "{picture}" \\d}}'
+                       r"{\fldrslt}}}",
         f"{name}.ods": open_document("spreadsheet", sheet(
             cell("harmless"), cell("", f"COM.MICROSOFT.WEBSERVICE(&quot;{text}&quot;)"),
             cell("", f"['{workbook}'#$One.A1]"))),
         f"{name}-sheet.ods": open_document("spreadsheet", sheet(cell("harmless"), before=linked_sheet)),
-        f"{name}.html": f'<html><link rel=stylesheet href="{text}"><style>@font-face{{src:url({text})}}</style>'
+        f"{name}.html": f'<html><link rel=stylesheet href="{text}">'
+                        f'<style>@font-face{{src:url({text})}}</style>'
         f'<p>harmless<img src="{picture}"><img src="{picture.removeprefix("file://")}">'
         f'<iframe src="{text}"></iframe><object data="{picture}"></object>'
         f'<svg width=400 height=400><image href="{picture}" width=400 height=400 /></svg>'}

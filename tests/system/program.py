@@ -19,6 +19,8 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WINDROW_BUILD", CHECKOUT / "build")).resolve()
 WINDROW = BUILD / "bin" / "windrow"
 TIMEOUT_SECONDS = 300
+FILE_TIMES = ("modified", "created", "accessed")
+FRESH_DAYS = tuple(time.strftime("%F", time.gmtime(time.time() + days * 86_400)) for days in (-1, 0, 1))
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 
 
@@ -116,10 +118,19 @@ def output_of(*arguments, **options):
     return run(*arguments, **options).stdout.decode()
 
 
+def without_fresh_times(answer):
+    """A test's files have the time of their writing, which differs from one copy to the next. So an item's
+    file times are dropped, unless the test has set them to an earlier day."""
+    if isinstance(meta := answer.get("meta"), dict):
+        answer["meta"] = {name: value for name, value in meta.items()
+                          if name not in FILE_TIMES or not str(value).startswith(FRESH_DAYS)}
+    return answer
+
+
 def json_of(*arguments, **options):
     lines = output_of(*arguments, "--json", **options).split("\n")
     assert lines.pop() == ""
-    return [json.loads(line) for line in lines]
+    return [json.loads(line, object_hook=without_fresh_times) for line in lines]
 
 
 def refusal(*arguments, status, **options):

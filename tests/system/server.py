@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import jsonschema
 
-from program import CHECKOUT, TIMEOUT_SECONDS, Process
+from program import CHECKOUT, TIMEOUT_SECONDS, Process, without_fresh_times
 
 OPENAPI = json.loads((CHECKOUT / "src/apps/serve/web/assets/openapi.json").read_text())
 
@@ -39,7 +39,7 @@ class Reply:
 
     @property
     def json(self):
-        return json.loads(self.body)
+        return json.loads(self.body, object_hook=without_fresh_times)
 
 
 class Server(Process):

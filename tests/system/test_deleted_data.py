@@ -46,7 +46,7 @@ def exfat_with_file(folder, zones):
     return bytes(disk)
 
 
-def test_files_in_images_have_the_times_that_fls_gives(index, sources, tmp_path):
+def test_files_in_images_have_the_times_that_fls_gives(index, sources, tmp_path, fresh_times):
     write_files(tmp_path, {"a": "barley"})
     write_files(sources, {"fat": evidence_disk(), "exfat": exfat_with_file(tmp_path, bytes(3)),
                           "zoned": exfat_with_file(tmp_path, bytes([0x80 | 8, 0x80 | -20 & 0x7F, 0x80]))})

@@ -1,8 +1,12 @@
 """The walk of docs/ediscovery.md. Every count here is worked out from the messages below."""
 
-from deliveries import columns, read_csv, read_delivery
-from program import json_of
+import os
+import re
+
+from deliveries import columns, read_csv, read_dat, read_delivery, read_opt, recognise
+from program import CHECKOUT, json_of, run
 from samples import mbox, message, write_files, zip_of
+from test_file_times import JUNE_2002
 
 ANN, BOB, CY = "Ann Archer <ann@example.org>", "Bob Baker <bob@example.org>", "Cy Cole <cy@example.org>"
 COUNSEL = "Lee Law <lee@mail.lawfirm.example>"
@@ -31,12 +35,17 @@ COLLECTIONS = {
                              for number, mail in enumerate([PLAN, LUNCH, FORWARD, HOLIDAY, MINUTES])})},
 }
 TERMS = 'agree* w/5 price*\n"price fixing"\nwidget\ncartel\nprices\n'
+PROTOCOL = CHECKOUT / "jobs/protocol.toml"
+
+
+def collect(index, name):
+    folder = write_files(index.folder.parent / name, COLLECTIONS[name])
+    for file in folder.iterdir():
+        os.utime(file, (JUNE_2002, JUNE_2002))
+    index.build(folder, "--custodian", name)
 
 
 def test_three_custodians_from_index_to_two_rolling_deliveries(index, tmp_path):
-    def collect(name):
-        index.build(write_files(tmp_path / name, COLLECTIONS[name]), "--custodian", name)
-
     def term_counts(*options):
         return columns(json_of("report", index.folder, *choice, *options), "hits", "with_families", "unique")
 
@@ -49,8 +58,8 @@ def test_three_custodians_from_index_to_two_rolling_deliveries(index, tmp_path):
               "--withhold", "address:@*.lawfirm.example"]
     first, second = tmp_path / "VOL001", tmp_path / "VOL002"
 
-    collect("Ann")
-    collect("Bob")
+    collect(index, "Ann")
+    collect(index, "Bob")
     assert term_counts() == [(1, 2, 0), (1, 1, 1), (2, 3, 1), (0, 0, 0), (2, 2, 0), (4, 4, 2)]
     # Lunch was on 31 March in Chicago. Bob's copy of the plan counts when the search is of his files alone.
     assert term_counts("--within", "familydate:2001-03 custodian:bob")[-1] == (3, 3, 1)
@@ -64,14 +73,14 @@ def test_three_custodians_from_index_to_two_rolling_deliveries(index, tmp_path):
     assert columns(rows, "SUBJECT", "CUSTODIAN", "ALLCUSTODIANS", "DATESENT", "TIMESENT", "FAMILYDATE") == [
         ("Plan", "Ann", "Ann; Bob", "2001-03-01", "09:00:00", "2001-03-01"),
         ("", "Ann", "Ann; Bob", "", "", "2001-03-01"),
-        ("", "Ann", "Ann; Bob", "", "", ""),
+        ("", "Ann", "Ann; Bob", "", "", "2002-06-02"),
         ("Lunch", "Bob", "Bob", "2001-03-31", "21:30:00", "2001-03-31")]
     assert columns(rows[:1], "FROM", "TO", "CC") == [(ANN, BOB, CY)]
     assert rows[2]["ALLPATHS"] == "Ann/memo.txt; Bob/copy of memo.txt"
     assert (first / rows[0]["NATIVEPATH"]).read_bytes() == PLAN
     assert (first / rows[1]["TEXTPATH"]).read_text("utf-8-sig") == "widget list\n"
 
-    collect("Cy")
+    collect(index, "Cy")
     accounts = [line for line in json_of("report", index.folder) if line["section"] in ("custodian", "total")]
     assert columns(accounts, "custodian", "files", "items", "containers", "duplicates", "to_review") == [
         ("Ann", 2, 7, 1, 0, 6), ("Bob", 2, 5, 1, 3, 1), ("Cy", 1, 11, 1, 4, 6), (None, 5, 23, 3, 7, 13)]
@@ -95,3 +104,53 @@ def test_three_custodians_from_index_to_two_rolling_deliveries(index, tmp_path):
     assert export(tmp_path / "VOL003", "--after", second)[0] == 0
     [everything] = json_of("export", index.folder, "*", "-o", tmp_path / "ALL")
     assert everything["documents"] == len(read_delivery(tmp_path / "ALL")) == 13
+
+
+def test_three_custodians_through_tags_to_two_volumes_of_pages(index, tmp_path):
+    def tag(query, *options):
+        run("tag", index.folder, query, *options)
+
+    def produce(folder, *options):
+        [summary] = json_of("export", index.folder, "tag:responsive", "--protocol", PROTOCOL, "-o", folder,
+                            "--timezone", "America/Chicago", *options)
+        assert all(path.suffix in (".dat", ".opt", ".tif", ".txt") for path in folder.rglob("*.*"))
+        return columns([summary], "documents", "pages", "withheld", "overlay_rows")[0]
+
+    def pages_of(folder):
+        return {number: recognise(tmp_path / path.replace("\\", "/")) for number, _, path,
+                *_ in read_opt(folder)}
+
+    collect(index, "Ann")
+    collect(index, "Bob")
+    tag("subject:plan OR subject:advice", "--add", "responsive", "--families", "--copies")
+    tag("subject:holiday", "--add", "irrelevant")
+    assert json_of("predict", index.folder, "--yes", "responsive", "--no", "irrelevant", "--within",
+                   "kind:document",
+                   "--limit", 1)[0]["name"].endswith("memo.txt")
+    tag("subject:lunch", "--add", "responsive", "--add", "confidential")
+    tag("address:@*.lawfirm.example", "--add", "privileged")
+    first, second = tmp_path / "VOL001", tmp_path / "VOL002"
+    assert produce(first) == (3, 3, 2, 0)
+    assert columns(read_dat(first), "BEGBATES", "SUBJECT", "ALLCUSTODIANS", "DATESENT",
+                   "CONFIDENTIALITY") == [
+        ("PROD-000000001", "Plan", "Ann; Bob", "03/01/2001", ""), ("PROD-000000002", "", "Ann; Bob", "", ""),
+        ("PROD-000000003", "Lunch", "Bob", "03/31/2001", "CONFIDENTIAL")]
+    pages = pages_of(first)
+    assert re.search("2001-03-01 09:00.*prices.txt.*agree to fix prices", pages["PROD-000000001"])
+    assert re.search("price fixing talk.*CONFIDENTIAL", pages["PROD-000000003"])
+
+    collect(index, "Cy")
+    tag("cartel", "--add", "responsive")
+    tag("address:@*.lawfirm.example", "--add", "privileged")
+    assert produce(second, "--after", first) == (4, 4, 4, 3)
+    assert columns(read_dat(second, "-overlay.dat"), "BEGBATES", "ALLCUSTODIANS") == [
+        ("PROD-000000001", "Ann; Bob; Cy"), ("PROD-000000002", "Ann; Bob; Cy"), ("PROD-000000003", "Bob; Cy")]
+    pages |= pages_of(second)
+    assert list(pages) == [f"PROD-{number:09}" for number in range(1, 8)]
+    assert all(text.endswith(number) for number, text in pages.items())
+    assert "cartel minutes" in pages["PROD-000000006"] and not any("confidence" in text
+                                                                   for text in pages.values())
+    assert index.paths("bates:PROD-000000006") == ["cy.zip!/4.eml!/bundle.zip!/notes.txt"]
+    assert columns(read_csv((tmp_path / "VOL002.withheld.csv").read_bytes()), "SUBJECT", "BASIS", "RULE") == [
+        (subject, "Attorney-client privilege", "#1 tag:privileged")
+        for subject in ("Advice", "", "Forward", "Opinion")]

@@ -207,7 +207,8 @@ def test_locked_files_need_a_password_and_unread_ones_have_no_native(index, sour
     export(opened, out, "*", "--after", first, "--passwords", tmp_path / "passwords")
     rows = read_delivery(out)
     # Windrow could open the archive, but the other side cannot.
-    assert columns(rows, "FILENAME", "EXCEPTION") == [("a.eml", ""), ("locked.zip", "locked"), ("secret.txt", "")]
+    assert columns(rows, "FILENAME", "EXCEPTION") == [
+        ("a.eml", ""), ("locked.zip", "locked"), ("secret.txt", "")]
     assert (out / rows[2]["NATIVEPATH"]).read_text() == "hidden treasure\n"
 
 

@@ -8,6 +8,7 @@ import signal
 import pytest
 
 from deliveries import columns, files_of, read_csv, read_dat, read_delivery
+from production_samples import dat
 from program import MPIRUN, WINDROW, Index, Process, json_of, output_of, refusal, run
 from samples import mbox, message, numbered_messages, tar_gz_of, write_files, zip_of
 
@@ -42,7 +43,8 @@ def export(index, out, *arguments):
 
 
 def test_the_ranks_of_a_launcher_give_the_same_delivery(large, expected, tmp_path):
-    run(*MPIRUN[1:], "-n", 3, WINDROW, "export", large.folder, "*", "-o", tmp_path / "VOL1", program=MPIRUN[0])
+    run(*MPIRUN[1:], "-n", 3, WINDROW, "export", large.folder, "*", "-o", tmp_path / "VOL1",
+        program=MPIRUN[0])
     assert files_of(tmp_path / "VOL1") == expected
     assert sorted(path.name for path in tmp_path.iterdir()) == ["VOL1", "VOL1.export.bin"]
 
@@ -75,7 +77,8 @@ def test_work_for_other_documents_is_not_used(large, tmp_path, faulty_fs):
     assert "keeps the work" in run("export", large.folder, "serial7 OR serial8", "-o", fs.path / "VOL1",
                                    status=1).stderr
     assert "starting over" in run("export", large.folder, "serial8", "-o", fs.path / "VOL1").stderr
-    assert columns(read_delivery(fs.backing / "VOL1"), "BEGBATES", "SUBJECT") == [("WR-000000001", "Number 8")]
+    assert columns(read_delivery(fs.backing / "VOL1"), "BEGBATES", "SUBJECT") == [
+        ("WR-000000001", "Number 8")]
 
 
 def test_the_index_remembers_its_numbers(small, tmp_path):
@@ -90,9 +93,27 @@ def test_the_index_remembers_its_numbers(small, tmp_path):
         assert small.paths("bates:X*") == ["one"]
         assert small.search("two", "--fields", "bates") == [{"bates": ["WR-000000002", "wr-000000004"]}]
         run("reindex", small.folder, "--ranks", 1)
-    assert [hit["path"] for hit in json_of("search", small.folder, "--ids", tmp_path / "B/B.dat")] != []
-    ids = write_files(tmp_path, {"ids.csv": "BegBates\nWR-000000003\n"}) / "ids.csv"
-    assert [hit["path"] for hit in json_of("search", small.folder, "--ids", ids)] == ["three"]
+    assert sorted(hit["path"] for hit in json_of("search", small.folder, "--ids", tmp_path / "B/B.dat")) == [
+        "three", "two"]
+    lists = {"headed.csv": "Name,Beg Bates\nx,WR-000000003\n",
+             "plain.txt": "Chosen in 2001\n\nwr-000000003\n",
+             "theirs.dat": dat([{"PRODBEG": "WR-000000003", "Hot": "Yes"}])}
+    for path in write_files(tmp_path / "lists", lists).iterdir():
+        assert [hit["path"] for hit in json_of("search", small.folder, "--ids", path)] == ["three"]
+    ids = write_files(tmp_path, {"unused.txt": "WR-000000005\n"}) / "unused.txt"
+    assert "line 1: `WR-000000005` is not" in refusal("search", small.folder, "--ids", ids, status=2)
+
+
+def test_a_number_imports_tags_and_tells_when_its_document_has_changed(index, sources, tmp_path):
+    export(index.build(write_files(sources, {"a.txt": "oats", "b.txt": "rye", "c.txt": "corn"})),
+           tmp_path / "A", "*")
+    coding = write_files(tmp_path, {"coding.dat": dat([{"BEGBATES": "WR-000000002", "Tags": "hot"}])})
+    run("tag", index.folder, "--import", coding / "coding.dat")
+    assert index.paths("tag:hot") == ["b.txt"]
+    (sources / "c.txt").unlink()
+    index.build(write_files(sources, {"b.txt": "more rye"}), "--prune")
+    assert "1 changed since and 1 left the index" in run("search", index.folder, "bates:WR*").stderr
+    assert "changed" not in run("search", index.folder, "bates:WR-000000001").stderr
 
 
 def test_a_number_is_given_again_only_to_the_same_page(small, tmp_path):
@@ -143,19 +164,22 @@ def test_an_overlay_tells_of_new_custodians_once(index, tmp_path):
 def test_an_attachment_withheld_alone_is_nowhere_in_the_delivery(index, sources, tmp_path):
     advice = message("in confidence", {"draft.txt": DRAFT}, subject="Secret")
     index.build(write_files(sources, {
-        "a.eml": message("cover", {"plain.txt": "open", "more.zip": zip_of({"advice.eml": advice, "b.txt": "free"})}),
+        "a.eml": message("cover",
+                         {"plain.txt": "open", "more.zip": zip_of({"advice.eml": advice, "b.txt": "free"})}),
         "b.eml": message("a copy", {"renamed.txt": DRAFT}), "loose.txt": DRAFT, "other.txt": "other"}))
     out = tmp_path / "V1"
     summary = export(index, out, "*", "--withhold-alone", "subject:secret", "--basis", "Work product")
     assert (summary["documents"], summary["withheld_attachments"], summary["withheld"]) == (8, 2, 2)
     rows = read_delivery(out)
     assert [(row["FILENAME"], row["EXCEPTION"], bool(row["NATIVEPATH"])) for row in rows] == [
-        ("a.eml", "attachment withheld", False), ("plain.txt", "", True), ("more.zip", "attachment withheld", False),
+        ("a.eml", "attachment withheld", False), ("plain.txt", "", True),
+        ("more.zip", "attachment withheld", False),
         ("", "withheld", False), ("b.txt", "", True), ("b.eml", "attachment withheld", False),
         ("", "withheld", False), ("other.txt", "", True)]
     assert (out / rows[3]["TEXTPATH"]).read_text("utf-8-sig") == "Withheld: Work product\n"
     delivered = b"".join(files_of(out).values())
-    assert not any(word in delivered for word in (b"confidence", b"settlement", b"Secret", b"advice", b"renamed"))
+    assert not any(word in delivered
+                   for word in (b"confidence", b"settlement", b"Secret", b"advice", b"renamed"))
     log = read_csv((tmp_path / "V1.withheld.csv").read_bytes())
     assert columns(log, "FILENAME", "SLIPSHEET") == [
         ("loose.txt", ""), ("advice.eml", "WR-000000004"), ("draft.txt", "WR-000000004"),
@@ -166,14 +190,16 @@ def test_an_attachment_withheld_alone_is_nowhere_in_the_delivery(index, sources,
     cleared = export(index, tmp_path / "V3", "cover", "--after", tmp_path / "V2", "--replace-screen",
                      "--release-earlier")
     assert (cleared["documents"], cleared["withheld_attachments"]) == (6, 0)
-    late = export(index, tmp_path / "V4", "cover", "--after", tmp_path / "V3", "--withhold-alone", "name:plain")
+    late = export(index, tmp_path / "V4", "cover", "--after", tmp_path / "V3", "--withhold-alone",
+                  "name:plain")
     assert "WR-000000009" in columns(late["already_delivered"], "first")
 
 
 def test_a_protocol_holds_the_choices_and_options_override_it(index, sources, tmp_path):
-    index.build(write_files(sources, {"a.eml": message("prices", to="lee@law.example"), "b.eml": message("prices"),
+    index.build(write_files(sources, {"a.eml": message("prices", to="lee@law.example"),
+                                      "b.eml": message("prices"),
                                       "c.txt": "prices in a draft", "d.txt": "lunch"}))
-    protocol = write_files(tmp_path / "matter", {"drafts.txt": "Term\ndraft\n", "protocol.toml": """
+    protocol = write_files(tmp_path / "matter", {"drafts.txt": "Search terms:\ndraft\n", "protocol.toml": """
         Terms = ["price*"]
         prefix = "ACME"
         digits = 4
@@ -192,18 +218,21 @@ def test_a_protocol_holds_the_choices_and_options_override_it(index, sources, tm
                                           "PRODVOL": "V1", "NATIVEPATH": r".\V1\NATIVES\0001\ACME01.eml"}]
     assert columns(read_csv((tmp_path / "V1.withheld.csv").read_bytes()), "FILENAME", "BASIS", "RULE") == [
         ("a.eml", "Attorney-client", "#1 to:@law.example"), ("c.txt", "Work product", "#2 draft")]
-    assert json_of("report", index.folder, "--protocol", protocol)[0]["hits"] == 1
+    lines = json_of("report", index.folder, "--protocol", protocol)
+    assert columns([line for line in lines if line["section"] == "term"], "term", "hits") == [("price*", 1)]
 
 
 @pytest.mark.parametrize("text, cause", [
     ("prefx = 'A'", "p.toml:1: there is no setting `prefx`"), ("images = 'perhaps'", "p.toml:1"),
     ("[[screen]]\nbasis = 'x'", "p.toml:2: this [[screen]] has no `query`"), ("terms = []", "empty"),
-    ("[[screen]]\nquery = 'a'\nwithhold = 'page'", "p.toml:3"), ("image_format = 'png'", "none, tiff, tiff-jpeg"),
+    ("[[screen]]\nquery = 'a'\nwithhold = 'page'", "p.toml:3"),
+    ("image_format = 'png'", "none, tiff, tiff-jpeg"),
     ("[[screen]]\nquery = '(a'", "p.toml, line 2"), ("fields = [\"A='x\"]", "never closed"),
     ("legend = ['x=y']", "needs --images")])
 def test_a_wrong_protocol_is_refused(small, tmp_path, text, cause):
     protocol = write_files(tmp_path, {"p.toml": text}) / "p.toml"
-    assert cause in refusal("export", small.folder, "*", "--protocol", protocol, "-o", tmp_path / "V", status=2)
+    assert cause in refusal("export", small.folder, "*", "--protocol", protocol, "-o", tmp_path / "V",
+                            status=2)
 
 
 def test_an_index_that_cannot_be_written_says_that_it_forgets(unprivileged):

@@ -15,6 +15,7 @@ from scans import png_of
 
 DAY = 86_400
 JUNE_2002 = 1_023_000_000
+pytestmark = pytest.mark.usefixtures("fresh_times")
 
 
 def utc(seconds):

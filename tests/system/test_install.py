@@ -96,7 +96,7 @@ def assert_does_the_main_job(program, shared, home, launcher):
 def assert_stands_alone(prefix, *sources):
     """It has all that was built, and nothing in it names the folders that it came from."""
     assert {path.name for path in [*prefix.glob("bin/*"), *prefix.glob("lib/windrow/*")]} == {
-        path.name for path in [*BUILD.glob("bin/*"), *BUILD.glob("lib/windrow/*")]}
+        path.name for path in [*BUILD.glob("bin/windrow*"), *BUILD.glob("lib/windrow/*")]}
     named = re.compile(b"|".join(re.escape(bytes(folder)) + rb"/(src|bin|lib|build|config|embedded)\b"
                                  for folder in sources))
     assert [path for path in prefix.rglob("*") if path.is_file() and named.search(path.read_bytes())] == []

@@ -101,6 +101,7 @@ def test_pages_orders_and_marks(mail):
         assert [dates[hit[0]] for hit in ordered] == [*expected, "none"] and sorted(ordered) == sorted(hits)
 
 
+@pytest.mark.usefixtures("fresh_times")
 def test_items_text_and_addresses_are_the_commands(mail):
     def cells(item):
         meta = [f"{name}={value}\n" for name, values in sorted(item["meta"].items())
@@ -180,7 +181,7 @@ def test_it_has_no_state_that_one_index_could_pass_to_another():
                            check=True, timeout=60).stdout
     variables = {name.split("::")[-1]
                  for name in re.findall(r" O \.(?:data|bss)	[0-9a-f]+ +(?:\.hidden )?(windrow::.*)", table)}
-    constants_made_at_run_time = {"columns", "seed", "stray_byte"}
+    constants_made_at_run_time = {"columns", "seed", "stray_byte", "family_date_fields", "library", "compare"}
     # The pool of spare memory pages is empty unless an indexing rank turns it on.
     page_pool = {"spares", "spares_mutex", "keepers"}
     # When storage last failed for good. It only shortens the pauses between retries.

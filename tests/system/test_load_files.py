@@ -24,7 +24,8 @@ NO_OCR = "--set=ocr.enabled=false"
 
 def documents():
     return [
-        Produced({"Custodian": "Lay, Ken", "Email From": "Lay, Ken <ken@example.org>", "Email Subject": "Café",
+        Produced({"Custodian": "Lay, Ken", "Email From": "Lay, Ken <ken@example.org>",
+                  "Email Subject": "Café",
                   "Email To": 'a@example.org, "Lee; Ann" <b@example.org>; Carl', "Date Sent": "05/21/2001",
                   "Time Sent": "3:48 PM", "Time Zone": "CST", "Confidentiality": "Outside Counsel Only",
                   "Folder Path": "Ken\\Deleted Items", "Importance": "High"},
@@ -72,7 +73,8 @@ def index_tables(folder, tables, *options):
 def received(tmp_path_factory):
     folder = tmp_path_factory.mktemp("received")
     load_file = write_production(folder / "matter", documents())
-    write_files(folder / "matter", {"ours/mail.eml": MAIL, "ours/prices.txt": PRICES, "VOL01/letter.txt": "Sirs"})
+    write_files(folder / "matter",
+                {"ours/mail.eml": MAIL, "ours/prices.txt": PRICES, "VOL01/letter.txt": "Sirs"})
     return Index(folder / "index").build(folder / "matter", "--load-file", load_file, "--custodian=Us")
 
 
@@ -92,7 +94,8 @@ def test_a_row_has_its_fields_family_text_and_native(received):
     assert prices["path"] == "VOL01.dat!/THEM000004/prices.txt"
     assert received.text(mail).endswith("supplied words")
     assert (received.native(mail), received.native(prices)) == (MAIL, PRICES.encode())
-    assert "without a native" in refusal("show", received.folder, rows["THEM000005"]["id"], "--native", status=1)
+    assert "without a native" in refusal("show", received.folder, rows["THEM000005"]["id"], "--native",
+                                         status=1)
     received.assert_whole()
 
 
@@ -112,7 +115,8 @@ def test_nothing_is_doubled_and_nothing_is_lost(received):
     assert others == ["VOL01.dat", "VOL01.dat!/THEM000007.eml!/annex.txt", "letter.txt", "mail.eml",
                       "mail.eml!/prices.txt", "prices.txt"]
     [annex] = received.search("sorghum")
-    assert (annex["family"], received.native(annex)) == (by_number(received)["THEM000007"]["id"], b"sorghum\n")
+    assert (annex["family"], received.native(annex)) == (
+        by_number(received)["THEM000007"]["id"], b"sorghum\n")
 
 
 def test_received_documents_never_fold(tmp_path):
@@ -141,7 +145,8 @@ def test_any_delimiters_encoding_and_date_style_give_the_same_rows(tmp_path):
         "tabs.txt": delimited(iso, "utf-16", delimiter="\t"),
         "lines.jsonl": "".join(json.dumps(row) + "\n" for row in iso)})
     for name, items in found.items():
-        assert [(item["status"], item["meta"].get("subject"), item["meta"].get("date")) for item in items.values()] == [
+        assert [(item["status"], item["meta"].get("subject"), item["meta"].get("date"))
+                for item in items.values()] == [
             ("ok", None, None), ("ok", 'Grüße, "Tom"', "2001-05-21T15:48:00Z"),
             ("ok", 'Grüße, "Tom"', "2001-02-03")], name
     assert index.count('"crème brûlée"') == 2 * len(found)
@@ -168,8 +173,10 @@ def test_each_way_to_state_a_family(tmp_path):
     index, found = index_tables(tmp_path, flat | nested)
     for name in [*flat, "parent.dat", "mixed.dat"]:
         first, second, third, fourth = (found[name][f"A{number}"] for number in range(1, 5))
-        assert [second["parent"], third["parent"]] == [first["id"], (first if name in flat else second)["id"]], name
-        assert [item["family"] for item in (first, second, third, fourth)] == [first["id"]] * 3 + [fourth["id"]]
+        assert [second["parent"], third["parent"]] == [
+            first["id"], (first if name in flat else second)["id"]], name
+        assert [item["family"] for item in (first, second, third, fourth)] == [
+            first["id"]] * 3 + [fourth["id"]]
     assert "A9 (parent of A4)" in found["loop.dat"][None]["reason"]
     assert "form a loop" in found["loop.dat"]["A3"]["reason"]
     index.assert_whole()
@@ -177,7 +184,8 @@ def test_each_way_to_state_a_family(tmp_path):
 
 def test_gaps_overlaps_and_faulty_rows_are_reported(tmp_path):
     rows = [{"BEGBATES": first, "ENDBATES": last, "DATESENT": date} for first, last, date in [
-        ("A001", "A003", "00/00/0000"), ("A007", "A009", "31/31/2001"), ("A009", "A010", ""), ("A009", "A009", ""),
+        ("A001", "A003", "00/00/0000"), ("A007", "A009", "31/31/2001"), ("A009", "A010", ""),
+        ("A009", "A009", ""),
         ("A012", "A012", ""), ("B500", "B500", "")]]
     index, found = index_tables(tmp_path, {"a.dat": dat(rows) + "þB501þ\r\n".encode()})
     meta = found["a.dat"][None]["meta"]
@@ -212,15 +220,18 @@ def test_no_path_leads_outside_but_usual_ones_work(tmp_path, index):
     (volume / "Text/link.txt").symlink_to(secret)
     (volume / "Text/linked").symlink_to(tmp_path)
     os.mkfifo(volume / "Text/pipe.txt")
-    usual = ["TEXT\\001\\A.TXT", ".\\VOL01\\Text\\001\\a.txt", "\\VOL01\\TEXT\\001\\a.txt", "../Text/001/a.txt",
+    usual = ["TEXT\\001\\A.TXT", ".\\VOL01\\Text\\001\\a.txt", "\\VOL01\\TEXT\\001\\a.txt",
+             "../Text/001/a.txt",
              "D:\\Out\\VOL01\\Text\\001\\a.txt", "OLDNAME\\Text\\001\\a.txt"]
-    outside = ["..\\..\\secret.txt", "../secret.txt", "private/secret.txt", "../private/secret.txt", str(secret),
+    outside = ["..\\..\\secret.txt", "../secret.txt", "private/secret.txt", "../private/secret.txt",
+               str(secret),
                "\\\\server\\share\\secret.txt", "Text/link.txt", "Text/linked/secret.txt", "Text/pipe.txt",
                "Text/../../TEXT/secret.txt", "VOL01/../../../secret.txt", "..\0/secret.txt"]
     rows = [{"BEGBATES": f"A{number:02}", "TEXTPATH": path, "NATIVEPATH": path}
             for number, path in enumerate(usual + outside)]
     index.build("--load-file", write_files(volume, {"Data/a.dat": dat(rows)}) / "Data/a.dat")
-    assert [item["status"] for item in by_number(index).values()] == ["ok"] * len(usual) + ["partial"] * len(outside)
+    assert [item["status"] for item in by_number(index).values()] == [
+        "ok"] * len(usual) + ["partial"] * len(outside)
     assert (index.count("barley"), index.count("hemlock"), index.count("size:1.. bates:*")) == (6, 0, 6)
     assert "lies outside the production's folder" in by_number(index)["A06"]["reason"]
 
@@ -264,7 +275,8 @@ def test_later_ocr_keeps_the_row_and_stored_natives_outlast_the_production(tmp_p
     assert numbers(index, "status:pending") == ["THEM000005"]
     run("ocr", index.folder, "*", "--ranks", 1)
     scan, expected = by_number(index)["THEM000005"], by_number(received)["THEM000005"]
-    assert (scan["status"], scan["meta"], index.text(scan)) == ("ok", expected["meta"], received.text(expected))
+    assert (scan["status"], scan["meta"], index.text(scan)) == (
+        "ok", expected["meta"], received.text(expected))
     load_file.touch()
     assert numbers(index.build("--job", job, NO_OCR), "harvest bates:THEM000006") == ["THEM000005"]
 
@@ -274,13 +286,14 @@ def test_later_ocr_keeps_the_row_and_stored_natives_outlast_the_production(tmp_p
     run("export", index.folder, "*", "-o", tmp_path / "out")
     assert [row["MD5HASH"] for row in read_delivery(tmp_path / "out")] == [
         hashlib.md5(native).hexdigest() if native else ""
-        for native in [MAIL, PRICES.encode(), None, HIDING, b"sorghum\n"]]
+        for native in [None, HIDING, b"sorghum\n", MAIL, PRICES.encode()]]
 
 
 @pytest.mark.parametrize("form", ["dat", "csv", "jsonl"])
-def test_a_delivery_is_read_back_with_the_same_families_and_fields(tmp_path, index, form):
+def test_a_delivery_is_read_back_with_the_same_families_and_fields(tmp_path, index, form, fresh_times):
     inner = message("inner", {"prices.txt": PRICES}, subject="=Inner þ", cc='"Lee, Ann" <lee@example.org>')
-    sources = write_files(tmp_path / "sources", {"a.eml": message("outer", {"inner.eml": inner}), "b.txt": "rye"})
+    sources = write_files(tmp_path / "sources",
+                          {"a.eml": message("outer", {"inner.eml": inner}), "b.txt": "rye"})
     index.build(sources, "--custodian=Ann")
     run("export", index.folder, "*", "-o", tmp_path / "VOL", "--format", form, "--timezone=+09:00")
     load_file = tmp_path / "VOL" / f"VOL.{form}"
@@ -314,7 +327,8 @@ def test_the_deliveries_of_earlier_releases_are_read_back(tmp_path):
 
 def test_ranks_share_the_rows_and_a_stopped_job_resumes(tmp_path):
     chance = random.Random(1)
-    rows = [{"BEGBATES": f"A{number:05}", "BEGATTACH": f"A{number - number % 3:05}", "CUSTODIAN": f"C{number % 7}",
+    rows = [{"BEGBATES": f"A{number:05}", "BEGATTACH": f"A{number - number % 3:05}",
+             "CUSTODIAN": f"C{number % 7}",
              "TEXT": prose(chance, 3)} for number in range(20_000)]
     chance.shuffle(rows)
     arguments = ["--load-file", write_files(tmp_path, {"a.dat": dat(rows)}) / "a.dat"]
@@ -328,4 +342,4 @@ def test_ranks_share_the_rows_and_a_stopped_job_resumes(tmp_path):
     fields = ["--fields", "id,parent,family,custodian,text"]
     assert output_of("items", shared.folder, *fields) == output_of("items", alone.folder, *fields)
     two = Index(tmp_path / "two").build(*arguments, ranks=2)
-    assert all(rank["items"] > 0 for rank in two.status()["ranks"])
+    assert set.union(*two.ranks_by_path().values()) == {0, 1}

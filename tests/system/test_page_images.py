@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageStat
 
+from deliveries import recognise, stdout_of
 from page_samples import (cell, field, linking_documents, open_document, pdf_of, printed, run_of, sheet,
                           text_box, with_macro, word_document)
 from program import BUILD, Index, Process
@@ -23,10 +24,6 @@ from samples import SOUND, message, write_files
 PROBE = BUILD / "bin" / "pages-probe"
 LETTER = (2550, 3300)
 NO_OCR = "--set=ocr.enabled=false"
-
-
-def output(*command, **options):
-    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
 
 
 @dataclass
@@ -39,7 +36,8 @@ class Drawn:
 
     def texts(self):
         """The words on each page of a PDF."""
-        return [" ".join(page.split()) for page in output("pdftotext", self.files[0], "-").split("\f")[:-1]]
+        return [" ".join(page.split())
+                for page in stdout_of("pdftotext", self.files[0], "-").split("\f")[:-1]]
 
     def text(self):
         return " ".join(self.texts())
@@ -48,8 +46,7 @@ class Drawn:
         return Image.open(self.files[page])
 
     def recognised(self, page=0):
-        environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
-        return " ".join(output("tesseract", self.files[page], "-", "--psm", "6", env=environment).split())
+        return recognise(self.files[page])
 
 
 class Renderer(Process):
@@ -102,7 +99,8 @@ def darkness(image, left=0.0, top=0.0, right=1.0, bottom=0.9):
 
 def html_mail():
     mail = email.message.EmailMessage()
-    for name, value in {"From": "Ann Archer <ann@example.org>", "To": "bob@example.org", "Cc": "cy@example.org",
+    for name, value in {"From": "Ann Archer <ann@example.org>", "To": "bob@example.org",
+                        "Cc": "cy@example.org",
                         "Bcc": "di@example.org", "Subject": "Turbine <b>order</b>",
                         "Date": "Mon, 01 Jan 2001 03:00:00 +0000"}.items():
         mail[name] = value
@@ -150,17 +148,23 @@ FILES = PICTURES | {
     "broken.png": saved(corner(), "PNG")[:60],
     "edited.docx": word_document(
         f'<w:p>{run_of("kept ")}<w:del w:id="1" w:author="Ann">{run_of("struck ", "delText")}</w:del>'
-        f'<w:ins w:id="2" w:author="Ann">{run_of("added")}</w:ins><w:r><w:commentReference w:id="0"/></w:r></w:p>'
-        + field(r'DATE \@ "yyyy-MM-dd"', "2011-03-04") + field(r"FILENAME \p", "edited.docx"), "margin remark"),
+        f'<w:ins w:id="2" w:author="Ann">{run_of("added")}</w:ins>'
+        '<w:r><w:commentReference w:id="0"/></w:r></w:p>'
+        + field(r'DATE \@ "yyyy-MM-dd"', "2011-03-04") + field(r"FILENAME \p", "edited.docx"),
+        "margin remark"),
     "unshown.odt": open_document("text", (
-        '<text:tracked-changes><text:changed-region text:id="c"><text:deletion><office:change-info><dc:creator>'
+        '<text:tracked-changes><text:changed-region text:id="c"><text:deletion>'
+        '<office:change-info><dc:creator>'
         "Ann</dc:creator><dc:date>2011-03-04T12:00:00</dc:date></office:change-info><text:p>struck</text:p>"
         '</text:deletion></text:changed-region></text:tracked-changes><text:p>kept <text:change '
         'text:change-id="c"/></text:p>'), files={"settings.xml": (
-            '<o:document-settings xmlns:o="urn:oasis:names:tc:opendocument:xmlns:office:1.0" xmlns:c="urn:oasis:'
-            'names:tc:opendocument:xmlns:config:1.0" xmlns:ooo="http://openoffice.org/2004/office"><o:settings>'
+            '<o:document-settings xmlns:o="urn:oasis:names:tc:opendocument:xmlns:office:1.0" '
+            'xmlns:c="urn:oasis:'
+            'names:tc:opendocument:xmlns:config:1.0" xmlns:ooo="http://openoffice.org/2004/office">'
+            '<o:settings>'
             '<c:config-item-set c:name="ooo:view-settings"><c:config-item c:name="ShowRedlineChanges" '
-            'c:type="boolean">false</c:config-item></c:config-item-set></o:settings></o:document-settings>')}),
+            'c:type="boolean">false</c:config-item></c:config-item-set>'
+            '</o:settings></o:document-settings>')}),
     "deck.odp": open_document("presentation", (
         f"<draw:page>{text_box('opening')}<presentation:notes>{NOTES}</presentation:notes></draw:page>"
         f'<draw:page draw:style-name="hidden">{text_box("skipped")}</draw:page>'), HIDDEN_SLIDE),
@@ -175,16 +179,18 @@ FILES = PICTURES | {
 def case(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     sources = write_files(folder / "sources", FILES)
-    output("qpdf", "--encrypt", "opener", "owner", "256", "--", sources / "shades.pdf", sources / "locked.pdf")
-    output("heif-enc", sources / "corner.png", "-o", sources / "corner.heic")
-    output("soffice", f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--convert-to", "xlsx",
-           "--outdir", sources, sources / "whole.ods")
+    stdout_of("qpdf", "--encrypt", "opener", "owner", "256", "--", sources / "shades.pdf",
+              sources / "locked.pdf")
+    stdout_of("heif-enc", sources / "corner.png", "-o", sources / "corner.heic")
+    stdout_of("soffice", f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--convert-to", "xlsx",
+              "--outdir", sources, sources / "whole.ods")
     return Index(folder / "index").build(sources, NO_OCR)
 
 
 @pytest.fixture(scope="module")
 def tiff(case):
-    with Renderer(case, case.folder.parent / "tiff", legend="CONFIDENTIAL", zone="America/Chicago") as renderer:
+    with Renderer(case, case.folder.parent / "tiff", legend="CONFIDENTIAL",
+                  zone="America/Chicago") as renderer:
         yield renderer.draw
 
 
@@ -207,7 +213,8 @@ def test_pages_are_group_4_at_300_dpi_with_legible_words_and_stamps(tiff):
     assert re.search("bottom corner.*ABC-000000002", drawn.recognised(1))
 
 
-@pytest.mark.parametrize("name, size", [("black.pdf", LETTER), ("tiny.pdf", LETTER), ("huge.pdf", LETTER[::-1])])
+@pytest.mark.parametrize("name, size",
+                         [("black.pdf", LETTER), ("tiny.pdf", LETTER), ("huge.pdf", LETTER[::-1])])
 def test_content_of_any_size_fills_the_page_above_the_stamps(tiff, name, size):
     image = tiff(name).image()
     assert image.size == size
@@ -251,7 +258,7 @@ def test_every_page_of_a_tiff_is_drawn(tiff):
 
 def test_mail_has_its_headers_in_the_zone_above_its_html_and_pictures(pdf, tiff):
     drawn = pdf("mail.eml")
-    output("qpdf", "--check", drawn.files[0])
+    stdout_of("qpdf", "--check", drawn.files[0])
     assert drawn.text() == (
         "From: Ann Archer <ann@example.org> Sent: 2000-12-31 21:00:00 -06:00 (America/Chicago) "
         "To: bob@example.org Cc: cy@example.org Bcc: di@example.org Subject: Turbine <b>order</b> "
@@ -261,7 +268,8 @@ def test_mail_has_its_headers_in_the_zone_above_its_html_and_pictures(pdf, tiff)
 
 def test_mail_without_its_native_is_drawn_from_its_text(case, tmp_path):
     with Renderer(case, tmp_path / "pages", format="pdf", **{"no-natives": 1}) as renderer:
-        assert re.search("Turbine.*richer form.*Attachments: part-1; terms.txt", renderer.draw("mail.eml").text())
+        assert re.search("Turbine.*richer form.*Attachments: part-1; terms.txt",
+                         renderer.draw("mail.eml").text())
 
 
 @pytest.mark.parametrize("name, words", [
@@ -377,7 +385,8 @@ def test_no_document_reads_a_file_fetches_a_url_or_runs_a_macro(index, sources, 
                 assert "only its text" not in drawn.reason, name
                 assert "harmless" in drawn.text() and "classified" not in drawn.text(), name
                 # The picture would blacken a third of the page.
-                small = subprocess.run(["pdftoppm", "-r", "10", "-gray", "-l", "1", drawn.files[0]], check=True,
+                small = subprocess.run(["pdftoppm", "-r", "10", "-gray", "-l", "1", drawn.files[0]],
+                                       check=True,
                                        capture_output=True).stdout
                 assert darkness(Image.open(io.BytesIO(small))) < 0.1, name
             assert "Seccomp:\t2" in Path(f"/proc/{renderer.office()}/status").read_text()

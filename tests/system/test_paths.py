@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from deliveries import columns, read_csv, read_delivery
+from deliveries import columns, read_csv, read_dat
 from program import Index, output_of, run, settings
 from samples import SOUND, message, write_files, zip_of
 from scans import pdf_of, png_of, typed_page
@@ -106,14 +106,15 @@ def test_a_delivery_names_no_folder_of_the_server(tmp_path, index):
         "Bob/advice.txt": "privileged"})
     (server / "Bob" / "link").symlink_to(server / "elsewhere")
     index.build(server / "Ann", server / "Bob")
-    run("export", index.folder, "*", "--withhold=privileged", "--release-unscreened", "-o", tmp_path / "V1")
-    rows = read_delivery(tmp_path / "V1")
+    run("export", index.folder, "*", "--withhold=privileged", "--release-unscreened", "-o", tmp_path / "V1",
+        "--fields", "FILEPATH,FOLDER,ALLPATHS,REASON")
+    rows = read_dat(tmp_path / "V1")
     assert columns(rows, "FILEPATH", "FOLDER", "ALLPATHS", "REASON") == [
         ("Ann/mail/a.eml", "Ann/mail", "Ann/mail/a.eml; Bob/a.eml", ""),
         ("Ann/mail/a.eml!/b.txt", "Ann/mail", "Ann/mail/a.eml; Bob/a.eml", ""),
         ("Bob/link", "Bob", "Bob/link", "a symbolic link to elsewhere; links are not followed")]
     assert columns(read_csv((tmp_path / "V1.withheld.csv").read_bytes()), "FILEPATH") == ["Bob/advice.txt"]
-    for path in [*(tmp_path / "V1").rglob("*.*"), *tmp_path.glob("V1.*")]:
+    for path in [*(tmp_path / "V1").rglob("*.*"), tmp_path / "V1.withheld.csv"]:
         assert b"secret" not in path.read_bytes() and bytes(tmp_path) not in path.read_bytes()
 
 

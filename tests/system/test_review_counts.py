@@ -3,6 +3,8 @@
 import email.message
 import random
 
+import re
+
 import pytest
 
 from deliveries import columns, read_csv, read_delivery
@@ -102,7 +104,8 @@ def undated(body):
 def test_a_date_filter_counts_the_undated_families_that_it_leaves_out(index_of, tmp_path):
     dated = [message("turbine"), message("turbine", {"a.txt": "turbine"}, date="1 Jan 1999 12:00:00 +0000")]
     box = mbox([*dated, undated("turbine"), undated("turbine"), undated("turbine blade"), undated("pump")])
-    index = index_of({"box": box})
+    # The date on a mailbox's own lines would count as the time of arrival.
+    index = index_of({"box": re.sub(rb"(?m)^(From \S+) .*", rb"\1 Thu Jan  1 00:00:00 1970", box)})
     terms = term_file(tmp_path, "turbine")
 
     def left_out(*options, terms=terms):

@@ -126,6 +126,7 @@ def test_an_index_of_nothing_opens_everywhere(index, sources, ranks):
     index.assert_whole()
 
 
+@pytest.mark.usefixtures("fresh_times")
 def test_h5py_reads_the_same_items(built):
     rows = [row for path in (built.folder / "catalog").iterdir() for row in catalog_rows(path)]
     items = {item["id"]: item for item in built.items()}
