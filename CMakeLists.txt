@@ -33,12 +33,13 @@ windrow_component(model FOLDERS model USES base)
 windrow_component(analysis-text FOLDERS analysis/words analysis/addresses analysis/records USES model)
 windrow_component(analysis FOLDERS analysis/keys analysis/entities analysis/similarity
                   USES analysis-text PkgConfig::xapian quick::crypto)
+windrow_component(analysis-clusters FOLDERS analysis/clusters USES base PRIVATE Eigen3::Eigen)
 windrow_component(index FOLDERS index/format index/format2 index/sort index/postings index/read index/tags index/verify
                   USES analysis quick::zstd Threads::Threads)
 windrow_component(index-writer FOLDERS index/write index/write/* USES index PRIVATE ${hdf5_library})
 windrow_component(search FOLDERS search search/* USES index)
-windrow_component(extract-identify FOLDERS extract/charset extract/identify
-                  USES analysis-text quick::uchardet simdjson::simdjson ${toml_library})
+windrow_component(extract-identify FOLDERS extract/annotator extract/charset extract/identify
+                  USES analysis-text quick::uchardet simdjson::simdjson ${toml_library} ZLIB::ZLIB)
 windrow_component(extract-sandbox FOLDERS extract/sandbox USES model)
 windrow_component(extract FOLDERS extract/digest extract/source extract/source/s3 extract/walk extract/fetch
                   extract/pages extract/production
@@ -48,7 +49,7 @@ windrow_component(formats FOLDERS formats/sdk formats/builtin formats/builtin/*
                   USES extract-identify PkgConfig::gmime PkgConfig::archive PkgConfig::isal PkgConfig::magic ZLIB::ZLIB)
 windrow_component(pipeline-config FOLDERS pipeline/config USES index-remote search)
 windrow_component(pipeline FOLDERS pipeline/mpi pipeline/schedule pipeline/recovery pipeline/natives pipeline/status
-                  pipeline/phases USES pipeline-config index-writer PRIVATE MPI::MPI_CXX)
+                  pipeline/phases pipeline/mining USES pipeline-config index-writer analysis-clusters PRIVATE MPI::MPI_CXX)
 windrow_component(review FOLDERS review review/export review/tags USES pipeline-config)
 windrow_component(production FOLDERS review/production USES review pipeline)
 windrow_component(apps-common FOLDERS apps/common USES pipeline-config quick::program_options)

@@ -15,6 +15,7 @@ dependencies:
   - pkg-config
   - sysroot_linux-64=2.34
   # Libraries of every build
+  - eigen
   - expat
   - fmt
   - glib

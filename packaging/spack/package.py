@@ -41,9 +41,10 @@ class Windrow(CMakePackage):
     depends_on("cmake@3.25:", type="build")
     depends_on("pkgconfig", type="build")
 
-    for spec in ["boost@1.74: +program_options", "cctz", "expat", "file", "fmt@9:", "gmime@3", "hdf5@1.10.7:",
-                 "icu4c", "libarchive", "libisal@2.30:", "mpi", "openssl@3:", "protozero", "rapidjson",
-                 "simdjson", "sqlite", "tomlplusplus", "uchardet", "xapian-core@1.4:", "xxhash@0.8:",
+    for spec in ["boost@1.74: +program_options", "cctz", "eigen@3.4:", "expat", "file", "fmt@9:", "gmime@3",
+                 "hdf5@1.10.7:", "icu4c", "libarchive", "libisal@2.30:", "mpi", "openssl@3:", "protozero",
+                 "rapidjson", "simdjson", "sqlite", "tomlplusplus", "uchardet", "xapian-core@1.4:",
+                 "xxhash@0.8:",
                  "zlib-api", "zstd"]:
         depends_on(spec)
 

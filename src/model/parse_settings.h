@@ -38,12 +38,17 @@ struct ParseSettings {
     std::string scratch;
     /// A program and its arguments, to which each item's text is shown.
     std::vector<std::string> annotator;
+    /// In a job's settings, NAME or NAME=VALUE. A parser gets only the second form.
+    std::vector<std::string> annotator_environment = {};
     Schema schema;
     /// The canonical paths of the folders in which the job reads every file. A reader may leave part of its
     /// work to another file only if that lies in one of these.
     std::vector<std::string> whole_folders = {};
 
-    auto members() { return std::tie(ocr, converters, passwords, scratch, annotator, schema, whole_folders); }
+    auto members() {
+        return std::tie(ocr, converters, passwords, scratch, annotator, annotator_environment, schema,
+                        whole_folders);
+    }
 };
 
 }  // namespace windrow::inline model

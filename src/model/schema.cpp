@@ -89,4 +89,9 @@ std::optional<Field> Schema::find_field(std::string_view name) const {
     return static_cast<Field>(first_custom + static_cast<size_t>(own - fields.begin()));
 }
 
+const ColumnField* Schema::find_column(std::string_view name) const {
+    const auto found = std::ranges::find(columns, name, &ColumnField::name);
+    return found == columns.end() ? nullptr : &*found;
+}
+
 }  // namespace windrow::inline model

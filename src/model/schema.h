@@ -49,8 +49,29 @@ struct RecordRules {
     std::string key;
     /// What no field takes is body text.
     bool other_text = true;
+    /// Whether the elements of `xml` follow SGML's looser rules.
+    bool sgml = false;
+    /// What a record of plain text is: "line", "paragraph", "section", or empty for none.
+    std::string text = {};
+    /// A section begins at each line that starts with one of these.
+    std::vector<std::string> headings = {};
 
-    auto members() { return std::tie(xml, json, rows, header, key, other_text); }
+    bool are_given() const { return !xml.empty() || json || rows || !text.empty(); }
+    auto members() { return std::tie(xml, json, rows, header, key, other_text, sgml, text, headings); }
+};
+
+/// A field whose values were added after indexing, and lie in a side column.
+struct ColumnField {
+    std::string name;
+    /// As a JobField's, or "span".
+    std::string type;
+    bool repeats = false;
+    /// What made the values, such as a hash of an annotator. Empty if they were imported.
+    std::string maker = {};
+    /// The index's number of words, if every item then had its values. Otherwise 0.
+    uint64_t index_words = 0;
+
+    auto members() { return std::tie(name, type, repeats, maker, index_words); }
 };
 
 /// The version of the analysis, which derives terms, values, addresses and sketches from stored text. To
@@ -76,6 +97,8 @@ struct Schema {
     RecordRules records;
     /// Unless it is built in, each has the number Field::first_custom plus its place here.
     std::vector<JobField> fields;
+    /// Only an open index's own schema lists these. One hides a job's field of the same name.
+    std::vector<ColumnField> columns = {};
 
     auto members() {
         return std::tie(text, fulltext, positions, xapian, stop_words, addresses, domains, cull, records,
@@ -98,6 +121,8 @@ struct Schema {
     /// The fields that have names, in the order of their numbers.
     std::vector<Field> all_fields() const;
     std::optional<Field> find_field(std::string_view name) const;
+    /// Null if there is none.
+    const ColumnField* find_column(std::string_view name) const;
 
   private:
     FieldInfo job_field_info(Field field) const;

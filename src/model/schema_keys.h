@@ -27,6 +27,9 @@ void for_each_schema_setting(MaybeConstSchema& schema, Take take) {
     take("records.header", schema.records.header);
     take("records.key", schema.records.key);
     take("records.other_text", schema.records.other_text);
+    take("records.sgml", schema.records.sgml);
+    take("records.text", schema.records.text);
+    take("records.headings", schema.records.headings);
 }
 
 template <class MaybeConstField, class Take>

@@ -34,9 +34,11 @@ struct ScreenLine {
     /// History::inherit sets these two.
     std::string timezone = {};
     bool is_inherited = false;
+    /// As search::QueryOptions has it.
+    std::string stemmer = {};
 
     std::string origin() const { return is_inherited ? place + " of an earlier export" : place; }
-    auto members() { return std::tie(text, place, line, syntax, basis, spares_family, timezone); }
+    auto members() { return std::tie(text, place, line, syntax, basis, spares_family, timezone, stemmer); }
 };
 
 /// What `search`, `report` and `export` choose items by. A hit meets all of the first four that are given.
@@ -68,12 +70,14 @@ struct Criteria {
     search::Syntax syntax = search::Syntax::windrow;
     /// Empty if none is given.
     std::string timezone;
+    /// As search::QueryOptions has it.
+    std::string stemmer = {};
 
     bool omits_inline_pictures() const { return inline_pictures == "omit"; }
     auto members() {
         return std::tie(query, terms, ids, within, screen, replaces_screen, release, releases_unscreened,
                         releases_copies, releases_earlier, after, unique, inclusive_only, inline_pictures,
-                        syntax, timezone);
+                        syntax, timezone, stemmer);
     }
 };
 

@@ -22,7 +22,7 @@ search::Request request_for(const Criteria& criteria) {
             .terms = criteria.terms,
             .ids = criteria.ids,
             .within = criteria.within,
-            .options = {criteria.syntax, zone_named(criteria.timezone)},
+            .options = {criteria.syntax, zone_named(criteria.timezone), criteria.stemmer},
             .unique = criteria.unique};
 }
 
@@ -38,7 +38,7 @@ Selector::Selector(const index::Index& index, const Criteria& criteria, const se
     : Searcher(index, request_for(criteria), options) {
     options_read_with_.assign(Searcher::criteria().size(), Searcher::options());
     for (const ScreenLine& line : criteria.screen) {
-        options_read_with_.push_back({line.syntax, zone_named(line.timezone)});
+        options_read_with_.push_back({line.syntax, zone_named(line.timezone), line.stemmer});
         add(Role::withhold, line.origin(), line.line, line.text, options_read_with_.back());
     }
 }

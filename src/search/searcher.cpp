@@ -163,10 +163,34 @@ Results Searcher::stream(const Page& page) {
     return {found.total, 0, rank_page(std::move(found.best), page)};
 }
 
+Ranker& Searcher::ranker() {
+    return ranker_ ? *ranker_ : ranker_.emplace(matcher_, model_.value_or(RankingModel()), options_.stemmer);
+}
+
+Hits Searcher::search_topic(std::string_view text) {
+    const std::optional<Hits>& within = scope();
+    return ranker().rank(ranker().read_prose(text), within ? &*within : nullptr);
+}
+
+Hits Searcher::rescore(Hits hits) {
+    const Query query = shown_query();
+    std::vector<Phrase> phrases;
+    const std::function<void(const Query&)> collect = [&](const Query& part) {
+        if (const auto* phrase = std::get_if<Phrase>(&part.node); phrase != nullptr && phrase->has_positions)
+            phrases.push_back(*phrase);
+        if (!std::holds_alternative<Not>(part.node)) std::ranges::for_each(operands_of(part), collect);
+    };
+    collect(query);
+    for (Hit& hit : hits) hit.score = 0;
+    return unite(hits, ranker().rank(std::move(phrases), &hits));
+}
+
 Results Searcher::search(const Page& page, const Filters& filters) {
-    if (!unique_ && filters.empty() && (page.order == Order::relevance || page.limit == 0))
+    if (!unique_ && !(model_ && page.limit > 0) && filters.empty() &&
+        (page.order == Order::relevance || page.limit == 0))
         return stream(page);
     Hits found = filter(hits(), filters);
+    if (model_) found = rescore(std::move(found));
     const size_t with_copies = found.size();
     found = fold(std::move(found));
     return {found.size(), with_copies - found.size(), rank_page(std::move(found), page)};

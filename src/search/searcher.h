@@ -8,6 +8,7 @@
 
 #include "search/facets.h"
 #include "search/match/matcher.h"
+#include "search/ranking/ranker.h"
 #include "search/request.h"
 #include "search/snippet.h"
 
@@ -67,7 +68,12 @@ class Searcher {
     Searcher(const index::Index& index, const Request& request, const MatchOptions& options = {},
              FacetTable* facets = nullptr);
 
+    /// From now on the hits are scored by this model, in place of Xapian's BM25.
+    void rank_by(const RankingModel& model) { model_ = model; }
+
     Results search(const Page& page, const Filters& filters = {});
+    /// All items in the scope that have any of a topic's words, scored by the model.
+    Hits search_topic(std::string_view text);
     /// For an index in object storage, fetches at once what it takes to show the start of a page.
     /// `only_headings` says that no more of an item is shown than Index::heading.
     void prefetch(const std::vector<Hit>& page, bool with_snippets, bool only_headings = false);
@@ -91,6 +97,9 @@ class Searcher {
     /// Call it after filter(), or a custodian's copy would vanish behind another's.
     Hits fold(Hits hits) const;
 
+    /// The query and terms, whose matches snippets and marks show.
+    Query shown_query() const;
+
     const index::Index& index() const { return index_; }
     const QueryOptions& options() const { return options_; }
     const TimeZone& zone() const { return options_.zone; }
@@ -104,10 +113,10 @@ class Searcher {
     Hits match(const Criterion& criterion, const std::optional<Hits>& within);
 
   private:
-    /// The query and terms, whose matches snippets and marks show.
-    Query shown_query() const;
     Plan plan(const Criterion& criterion);
     Hits hits_of_terms();
+    Ranker& ranker();
+    Hits rescore(Hits hits);
     /// As search(), without holding all hits.
     Results stream(const Page& page);
     std::vector<Hit> rank_page(Hits hits, const Page& page) const;
@@ -119,6 +128,8 @@ class Searcher {
     FacetTable* facets_;
     Matcher matcher_;
     std::vector<Criterion> criteria_;
+    std::optional<RankingModel> model_;
+    std::optional<Ranker> ranker_;
     std::optional<Hits> scope_;
     bool scope_is_known_ = false;
 };

@@ -26,17 +26,6 @@ struct Mark {
     uint64_t clauses;
 };
 
-/// The parts of a query whose matches are worth showing.
-void collect_clauses(const Query& query, std::vector<const Query*>& clauses) {
-    const auto collect_all = [&](const std::vector<Query>& operands) {
-        for (const Query& operand : operands) collect_clauses(operand, clauses);
-    };
-    if (const auto* all = std::get_if<AllOf>(&query.node)) return collect_all(all->operands);
-    if (const auto* any = std::get_if<AnyOf>(&query.node)) return collect_all(any->operands);
-    if (const auto* family = std::get_if<Family>(&query.node)) return collect_all(family->operands);
-    if (has_positions(query)) clauses.push_back(&query);
-}
-
 void note_match(const Query& clause, size_t number, const Extent& extent, Matches& matches) {
     const bool only_ends = std::holds_alternative<Near>(clause.node);
     const uint64_t step = only_ends ? std::max<uint64_t>(extent.last - extent.first, 1) : 1;
@@ -69,7 +58,7 @@ Matches find_in_text(Postings& postings, const Query& query, RowRef row) {
         const std::span<const Query> group = operands_of(*clauses[number]);
         for (const Query& each : group.empty() ? std::span(clauses[number], 1) : group) {
             const auto* phrase = std::get_if<Phrase>(&each.node);
-            if (phrase == nullptr) continue;
+            if (phrase == nullptr || phrase->words.empty()) continue;
             for (const Postings::Term& term : postings.terms(phrase->words[0], phrase->fields))
                 wanted[term.text] |= uint64_t{1} << number % 64;
         }

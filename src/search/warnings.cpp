@@ -11,6 +11,8 @@
 #include "base/utf8.h"
 #include "model/bates.h"
 #include "search/bates_numbers.h"
+#include "search/columns/columns.h"
+#include "search/columns/likeness.h"
 #include "search/custodians.h"
 #include "search/match/vocabulary.h"
 #include "search/syntax/parser.h"
@@ -109,6 +111,11 @@ std::vector<std::string> QueryChecker::warnings(const Criterion& criterion, cons
                 warning = describe_doubtful_tag(index_, lookup->value);
             if (lookup != nullptr && lookup->field == bates_property)
                 warning = describe_doubtful_numbers(index_, lookup->value);
+            if (const auto* test = std::get_if<ColumnTest>(&query.node))
+                warning = describe_outdated_column(index_, test->field);
+            if (lookup != nullptr && lookup->rank) warning = describe_outdated_column(index_, cluster_field);
+        } else if (!phrase->spans.empty()) {
+            warning = describe_outdated_column(index_, phrase->spans);
         } else if (phrase->has_positions) {
             warning = describe_lost_signs(clause, *phrase);
         } else if (phrase->fields == std::vector{Field::custodian}) {

@@ -234,7 +234,8 @@ def test_topics_give_a_trec_run(orchard, tmp_path, topics):
     assert [(*row[:4], row[5]) for row in rows] == [
         ("51", "Q0", "1", "1", "windrow"), ("51", "Q0", "2", "2", "windrow"),
         ("52", "Q0", "3", "1", "windrow")]
-    assert [float(row[4]) for row in rows[:2]] == [hit["score"] for hit in orchard.search("quince OR pear")]
+    assert [float(row[4]) for row in rows[:2]] == [
+        hit["score"] for hit in orchard.search("quince OR pear", "--model=bm25")]
 
 
 def test_a_rebuilt_index_keeps_its_fields_and_takes_later_updates(index, sources):

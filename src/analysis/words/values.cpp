@@ -118,6 +118,17 @@ Reading read_day(std::string_view text, std::string_view style) {
     return {day};
 }
 
+/// Such as "1500 bc" and "1500 years ago", whose number is no year of our era.
+bool is_outside_calendar(std::string text) {
+    std::erase(text, '.');
+    for (std::string_view rest = text; !rest.empty(); take_run(rest, [](char c) { return !is_letter(c); })) {
+        if (is_one_of_ignoring_case(take_run(rest, is_letter),
+                                    {"bc", "bce", "bp", "ago", "years", "months", "weeks", "days", "hours"}))
+            return true;
+    }
+    return false;
+}
+
 /// From 1973 on, in seconds or in their thousandths, millionths or billionths.
 std::optional<int64_t> unix_time(std::string_view text) {
     if (text.size() < 9 || text.size() > 19 || text.size() % 3 == 2 || text.find_first_not_of(digits) != npos)
@@ -158,7 +169,7 @@ Reading read_date(std::string_view text, std::string_view style) {
     if (text.size() > longest_value) return {};
     std::string date = to_lower(trim(text));
     if (const std::optional<int64_t> seconds = unix_time(date)) return {format_utc(*seconds)};
-    if (!add_separators(date)) return {};
+    if (is_outside_calendar(date) || !add_separators(date)) return {};
     const size_t colon = date.find(':');
     if (colon == npos || colon == 0 || !is_digit(date[colon - 1])) return read_day(date, style);
 

@@ -60,6 +60,10 @@ Command verify_command();
 Command reindex_command();
 Command migrate_command();
 Command move_command();
+Command annotate_command();
+Command cluster_command();
+Command terms_command();
+Command concordance_command();
 Command ocr_command();
 Command known_command();
 

@@ -11,6 +11,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "base/output.h"
+#include "base/parsing.h"
 #include "base/utf8.h"
 #include "index/read/collection_paths.h"
 #include "index/read/meta_fields.h"
@@ -20,6 +21,8 @@
 #include "model/field_table.h"
 #include "model/meta.h"
 #include "search/bates_numbers.h"
+#include "search/columns/columns.h"
+#include "search/columns/likeness.h"
 #include "search/relations/entity_list.h"
 #include "search/relations/relations.h"
 
@@ -32,6 +35,9 @@ class ItemCaches : public search::Relations {
     const index::Natives& natives() { return natives_ ? *natives_ : natives_.emplace(index.storage()); }
     const index::Tags& tags() { return tags_ ? *tags_ : *(tags_ = index.tags()); }
     search::BatesNumbers& bates() { return bates_ ? *bates_ : bates_.emplace(index); }
+
+    /// The fields of side columns that are asked for as parts of `meta`.
+    std::vector<std::string> columns_in_meta;
 
   private:
     std::optional<search::BatesNumbers> bates_;
@@ -49,6 +55,8 @@ struct Subject {
     ItemCaches& caches;
     Ranking ranking;
     Item item = index.item(row);
+
+    Meta meta() const { return search::meta_with_columns(index, row, item, caches.columns_in_meta); }
 };
 
 /// Empty for null.
@@ -56,8 +64,13 @@ struct Optional {
     std::string text;
 };
 
+/// A number as it was written.
+struct Decimal {
+    std::string text;
+};
+
 using List = std::vector<std::string>;
-using Value = std::variant<std::string, Optional, uint64_t, double, bool, Meta, List>;
+using Value = std::variant<std::string, Optional, uint64_t, double, Decimal, bool, Meta, List>;
 
 Value whole_text(const Subject& of) {
     std::string text;
@@ -126,7 +139,7 @@ const auto all_keys = std::to_array<Key>({
      [](const Subject& of) -> Value {
          return of.item.declared_children ? Value(*of.item.declared_children) : Value(Optional());
      }},
-    {"meta", [](const Subject& of) -> Value { return parse_meta(of.item.meta); }},
+    {"meta", [](const Subject& of) -> Value { return of.meta(); }},
     {"score", [](const Subject& of) -> Value { return of.ranking.score; }, When::ranked},
     {"snippet", [](const Subject& of) -> Value { return std::string(of.ranking.snippet); }, When::ranked},
     {"text", whole_text, When::asked},
@@ -162,9 +175,20 @@ const auto all_keys = std::to_array<Key>({
     {"notes", [](const Subject& of) { return list_labels(of, true); }, When::asked},
 });
 
+Value column_value(const ColumnField& field, const Subject& of) {
+    const std::optional<MetaField> listed = search::list_values(of.index, field, of.row);
+    if (field.repeats) return listed ? listed->values : List();
+    if (!listed || field.type != "number") return Optional{listed ? listed->values.front() : ""};
+    if (const std::optional<uint64_t> whole = exact_number<uint64_t>(listed->values.front())) return *whole;
+    return Decimal{listed->values.front()};
+}
+
 Value value_of(const std::string& key, const Subject& of) {
-    if (!key.starts_with(meta_prefix)) return std::ranges::find(all_keys, key, &Key::name)->get(of);
-    for (const MetaField& field : parse_meta(of.item.meta)) {
+    if (const auto* known = std::ranges::find(all_keys, key, &Key::name); known != all_keys.end())
+        return known->get(of);
+    if (!key.starts_with(meta_prefix))
+        return column_value(*search::find_column_field(of.index.schema(), key), of);
+    for (const MetaField& field : of.meta()) {
         if (field.name == key.substr(meta_prefix.size()))
             return fmt::to_string(fmt::join(field.values, "; "));
     }
@@ -176,6 +200,7 @@ struct AsText {
     std::string operator()(const Optional& value) const { return printable_line(value.text); }
     std::string operator()(uint64_t number) const { return std::to_string(number); }
     std::string operator()(double number) const { return fmt::format("{:.6f}", number); }
+    std::string operator()(const Decimal& number) const { return number.text; }
     std::string operator()(bool value) const { return value ? "yes" : "no"; }
     std::string operator()(const List& list) const {
         return printable_line(fmt::to_string(fmt::join(list, "; ")));
@@ -195,6 +220,7 @@ struct AsJson {
     void operator()(const Optional& value) const { json.string_or_null(value.text); }
     void operator()(uint64_t number) const { json.number(number); }
     void operator()(double number) const { json.real(number); }
+    void operator()(const Decimal& number) const { json.real(exact_number<double>(number.text).value_or(0)); }
     void operator()(bool value) const { json.boolean(value); }
     void operator()(const Meta& meta) const { write_meta(json, meta); }
 
@@ -218,7 +244,11 @@ ItemPrinter::ItemPrinter(const index::Index& index, const std::optional<std::str
     for (size_t start = 0, end = 0; keys && start <= keys->size(); start = end + 1) {
         end = std::min(keys->find(',', start), keys->size());
         const std::string key = to_lower(trim(keys->substr(start, end - start)));
-        if (std::ranges::count(known, key) == 0 && !index::find_meta_field(index, key)) {
+        const std::string name = key.substr(key.starts_with(meta_prefix) ? meta_prefix.size() : 0);
+        const bool is_column = search::find_column_field(index.schema(), name) != nullptr;
+        if (is_column && name != key) caches(index).columns_in_meta.push_back(name);
+        if (!is_column && key == search::cluster_field) search::refuse_without_clusters();
+        if (!is_column && std::ranges::count(known, key) == 0 && !index::find_meta_field(index, key)) {
             throw UsageError(
                 fmt::format("there is no field `{}`; there are {}, and parts of meta such as meta.subject",
                             key, fmt::join(known, ", ")));
@@ -244,7 +274,7 @@ void ItemPrinter::write_members(JsonWriter& json, const index::Index& index, Row
         if (!key.starts_with(meta_prefix)) {
             std::visit(AsJson{json.key(key)}, value_of(key, subject));
         } else if (!std::exchange(has_meta, true)) {
-            Meta meta = parse_meta(subject.item.meta);
+            Meta meta = subject.meta();
             std::erase_if(
                 meta, [&](const MetaField& field) { return !wants(std::string(meta_prefix) + field.name); });
             write_meta(json.key("meta"), meta);
@@ -273,7 +303,7 @@ void ItemPrinter::print_list(const index::Index& index, RowRef item) const {
     for (const std::string& key : keys_) {
         if (key != "meta") print_value(key, std::visit(AsText(), value_of(key, subject)));
     }
-    for (const MetaField& field : parse_meta(subject.item.meta)) {
+    for (const MetaField& field : subject.meta()) {
         for (const std::string& value : field.values) print_value(field.name, printable_line(value));
     }
 }

@@ -16,6 +16,7 @@
 #include "model/field_table.h"
 #include "review/history.h"
 #include "search/match/look_ups.h"
+#include "search/ranking/stemming.h"
 
 namespace windrow::apps {
 namespace {
@@ -83,6 +84,7 @@ std::vector<Option> with_criteria_options(bool for_export, const std::vector<Opt
         {"ids", "FILE", "take the items with these ids"},
         {"within", "QUERY", "only hits that also match this, such as dates or custodians", true},
         {"syntax", "NAME", "windrow, or dtsearch for lists written for that tool"},
+        {"stem", "LANGUAGE", "the language of stems such as agree~, or none (by their script)"},
         {"timezone", "ZONE", "the zone of dates, such as America/Chicago or +02:00 (UTC)"},
         {"unique", "", for_export ? "fold duplicate families, as is the default" : "fold duplicate families"},
     };
@@ -138,6 +140,7 @@ review::Criteria read_criteria(const Choices& choices, bool for_export) {
         .inline_pictures = pictures,
         .syntax = syntax == "windrow" ? search::Syntax::windrow : search::Syntax::dtsearch,
         .timezone = arguments.has("timezone") ? TimeZone(*arguments.value("timezone")).name() : ""};
+    if (const auto language = arguments.value("stem")) criteria.stemmer = search::find_stemmer(*language);
     criteria.terms = choices.terms;
     if (const auto path = arguments.value("terms")) criteria.terms = review::read_term_list(*path);
     if (const auto path = arguments.value("ids")) criteria.ids = review::read_id_list(*path);
@@ -154,6 +157,7 @@ review::Criteria read_criteria(const Choices& choices, bool for_export) {
         for (const review::ListEntry& term : list.entries)
             criteria.screen.push_back({term.text, list.place_of(term), term.line, criteria.syntax, basis});
     }
+    for (review::ScreenLine& line : criteria.screen) line.stemmer = criteria.stemmer;
     return criteria;
 }
 

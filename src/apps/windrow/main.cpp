@@ -33,6 +33,10 @@ ExitStatus run(std::span<const std::string> words) {
         tag_command(),
         predict_command(),
         export_command(),
+        terms_command(),
+        concordance_command(),
+        annotate_command(),
+        cluster_command(),
         serve_command(),
         verify_command(),
         reindex_command(),
@@ -49,7 +53,7 @@ ExitStatus run(std::span<const std::string> words) {
     if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
         print("Windrow indexes collections of mixed files under MPI, and searches them.\n\n");
         for (const Command& command : commands) {
-            print(fmt::format("  windrow {:<8}{:<18}{}\n", command.name, command.operands, command.summary));
+            print(fmt::format("  windrow {:<12}{:<18}{}\n", command.name, command.operands, command.summary));
         }
         print("\n`windrow COMMAND --help` lists a command's options.\n");
         return exit_done;

@@ -3,8 +3,10 @@
 
 #include <cstdio>
 
+#include "analysis/words/words.h"
 #include "apps/common/item_output.h"
 #include "apps/windrow/criteria_options.h"
+#include "apps/windrow/ranking_options.h"
 #include "apps/windrow/trec_run.h"
 #include "base/output.h"
 #include "base/quantity.h"
@@ -12,6 +14,7 @@
 #include "index/remote/open_folder.h"
 #include "model/meta.h"
 #include "review/selector.h"
+#include "search/ranking/stemming.h"
 
 namespace windrow::apps {
 namespace {
@@ -43,12 +46,22 @@ void print_hit(const Item& item, size_t number, const search::Snippet& snippet) 
     print("\n");
 }
 
-ExitStatus run_topics(const Arguments& arguments, const review::Criteria& criteria) {
+ExitStatus run_topics(const Arguments& arguments, review::Criteria criteria) {
     if (!criteria.query.empty() || arguments.has("terms"))
         throw UsageError("--topics takes the place of a QUERY and of --terms");
     const index::Index index(index::open_folder(arguments.operands[0]));
+    const std::vector<Topic> topics = read_topics(arguments);
+    if (criteria.stemmer.empty()) {
+        std::string all;
+        for (const Topic& topic : topics) (all += topic.text) += '\n';
+        criteria.stemmer = search::guess_stemmer(analysis::split_words(all));
+        if (criteria.stemmer != "english")
+            print_diagnostic(fmt::format("the topics are taken for {}; --stem chooses another language",
+                                         criteria.stemmer));
+    }
     review::Selector selector(index, criteria);
-    return print_trec_run(selector, arguments);
+    selector.rank_by(read_ranking_model(arguments).value_or(search::RankingModel()));
+    return print_trec_run(selector, topics, arguments);
 }
 
 ExitStatus run(const Arguments& arguments) {
@@ -64,6 +77,8 @@ ExitStatus run(const Arguments& arguments) {
     review::Selector selector(index, criteria, {.scores = !arguments.has("count"), .check = trim});
     selector.require_sound_terms();
     selector.warn();
+    if (const std::optional<search::RankingModel> model = read_ranking_model(arguments))
+        selector.rank_by(*model);
     if (arguments.has("count")) {
         print_line(std::to_string(selector.search({}).total));
         return exit_done;
@@ -101,11 +116,11 @@ ExitStatus run(const Arguments& arguments) {
 
 Command search_command() {
     return {"search", "INDEX [QUERY...]", "Show the items that match a query, best first.",
-            with_topic_options(with_criteria_options(
+            with_topic_options(with_ranking_options(with_criteria_options(
                 false, {{"count", "", "print only the number of hits"},
                         {"limit", "N", "show N hits, or all for 0 (10)"},
                         {"fields", "LIST", "print only these, such as id,path,meta.subject"},
-                        json_option})),
+                        json_option}))),
             run};
 }
 

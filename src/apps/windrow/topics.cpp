@@ -1,6 +1,7 @@
 #include "apps/windrow/topics.h"
 
 #include <fmt/format.h>
+#include <rapidjson/document.h>
 
 #include <algorithm>
 #include <array>
@@ -8,8 +9,8 @@
 
 #include "analysis/words/terms.h"
 #include "base/ascii.h"
+#include "base/error.h"
 #include "extract/charset/lists.h"
-#include "search/syntax/clause.h"
 
 namespace windrow::apps {
 namespace {
@@ -124,6 +125,25 @@ void read_lines(const std::vector<Row>& rows, Topics& topics) {
     }
 }
 
+/// As BEIR's queries.jsonl has them.
+void read_json_lines(const std::vector<Row>& rows, Topics& topics) {
+    for (const Row& row : rows) {
+        if (trim(row.text).empty()) continue;
+        rapidjson::Document topic;
+        topic.Parse<rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag>(row.text.c_str());
+        if (topic.HasParseError() || !topic.IsObject())
+            topics.refuse(row.line, "this line is not one JSON object");
+        const auto first_of = [&](std::initializer_list<const char*> keys) -> std::string {
+            for (const char* key : keys) {
+                if (topic.HasMember(key) && topic[key].IsString()) return topic[key].GetString();
+            }
+            return {};
+        };
+        topics.add(row.line, first_of({"_id", "id", "qid", "query_id"}),
+                   first_of({"text", "query", "question", "title"}));
+    }
+}
+
 }  // namespace
 
 std::vector<Topic> read_topics(const std::string& path, const std::vector<std::string>& parts) {
@@ -136,22 +156,15 @@ std::vector<Topic> read_topics(const std::string& path, const std::vector<std::s
         line = row.line + std::ranges::count(row.text, '\n');
     });
     Topics topics(path);
-    if (find_topic(to_lower(text), 0) != npos) {
+    if (trim(text).starts_with('{')) {
+        read_json_lines(rows, topics);
+    } else if (find_topic(to_lower(text), 0) != npos) {
         read_tagged(text, parts, topics);
     } else {
         read_lines(rows, topics);
     }
     if (topics.all.empty()) topics.refuse(1, "there are no topics");
     return std::move(topics.all);
-}
-
-search::AnyOf query_for(const Topic& topic, const Schema& schema) {
-    search::AnyOf any;
-    for (const std::string& word : analysis::split_words(topic.text, analysis::folding_of(schema))) {
-        if (!analysis::is_stop_word(word, schema))
-            any.operands.push_back({search::Phrase{search::bare_fields(schema), {{word}}}});
-    }
-    return any;
 }
 
 }  // namespace windrow::apps

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "apps/windrow/topics.h"
 #include "base/ascii.h"
 #include "base/json.h"
 #include "base/output.h"
@@ -65,28 +64,29 @@ std::vector<Option> with_topic_options(std::vector<Option> options) {
     options.insert(options.end(),
                    {{"topics", "FILE", "write a TREC run of these topics, 1,000 hits each unless limited"},
                     {"topic-parts", "LIST", "the parts of a topic to search for, such as title,desc (title)"},
+                    {"keep-stop-words", "", "search for a topic's articles, pronouns and the like too"},
                     {"docno", "FIELD", "what names an item in the run (the records' key, or id)"},
                     {"run-name", "NAME", "the run's last column (windrow)"}});
     return options;
 }
 
-ExitStatus print_trec_run(search::Searcher& searcher, const Arguments& arguments) {
+std::vector<Topic> read_topics(const Arguments& arguments) {
+    const pipeline::Given parts{"--topic-parts", {to_lower(arguments.value("topic-parts").value_or(""))}};
+    return read_topics(arguments.value("topics").value(), parts.list());
+}
+
+ExitStatus print_trec_run(search::Searcher& searcher, const std::vector<Topic>& topics,
+                          const Arguments& arguments) {
     const index::Index& index = searcher.index();
     for (const char* option : {"count", "fields", "explain", "unique"}) {
         if (arguments.has(option)) throw UsageError(fmt::format("--{} does not go with --topics", option));
     }
-    const pipeline::Given parts{"--topic-parts", {to_lower(arguments.value("topic-parts").value_or(""))}};
-    const std::vector<Topic> topics = read_topics(arguments.value("topics").value(), parts.list());
     const std::string field = read_docno_field(arguments, index.schema());
     const std::string run = as_column(arguments.value("run-name").value_or("windrow"));
     const uint64_t limit = arguments.number("limit", 1000);
     JsonWriter json;
     for (const Topic& topic : topics) {
-        const search::Criterion query{.role = search::Criterion::Role::query,
-                                      .query = {query_for(topic, index.schema())}};
-        const search::Hits hits =
-            search::operands_of(query.query).empty() ? search::Hits() : searcher.hits_of(query);
-        searcher.postings().forget();
+        const search::Hits hits = searcher.search_topic(topic.text);
         uint64_t place = 0;
         for (const auto& [docno, hit] : choose(index, hits, field, limit)) {
             const double score = hit.real_score();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
+#include <zlib.h>
+#include <memory>
 
 #include <algorithm>
 #include <optional>
@@ -87,11 +89,18 @@ std::vector<std::string> ListRow::cells() const {
 
 void for_each_chunk_of_file(const std::string& path, const std::function<void(std::string_view)>& take) {
     const File file = File::open_to_read(path);
+    // zlib passes on unchanged what is not gzip.
+    const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(::gzdopen(::dup(file.descriptor()), "rb"),
+                                                            ::gzclose);
+    if (!stream) throw SystemError("read", path);
     std::string buffer(size_t{256} << 10, '\0');
-    for (ssize_t size = 0; (size = ::read(file.descriptor(), buffer.data(), buffer.size())) != 0;) {
-        if (size < 0) throw SystemError("read", path);
+    for (int size = 0;
+         (size = ::gzread(stream.get(), buffer.data(), static_cast<unsigned>(buffer.size()))) > 0;)
         take({buffer.data(), static_cast<size_t>(size)});
-    }
+    int fault = Z_OK;
+    ::gzerror(stream.get(), &fault);
+    if (fault == Z_ERRNO) throw SystemError("read", path);
+    if (fault != Z_OK) throw Error(path + " is a damaged gzip file");
 }
 
 void for_each_list_row(const std::string& path, const std::function<void(const ListRow&)>& take) {

@@ -22,7 +22,7 @@ struct ListRow {
     std::vector<std::string> cells() const;
 };
 
-/// Streams the bytes of a file, which may be a pipe.
+/// Streams the bytes of a file, which may be a pipe, and unpacks it if it is gzip.
 void for_each_chunk_of_file(const std::string& path, const std::function<void(std::string_view)>& take);
 
 /// Streams the rows that hold anything, headings included. The file may be a pipe. Throws Error if it is not

@@ -113,6 +113,8 @@ std::string_view with_records(std::string_view type, std::string_view head, cons
     // A broken record among the first makes JSON look like text, and a root such as <table> makes XML HTML.
     if (rules.json && type == types::text && (start.starts_with("{\"") || start.starts_with("[{")))
         return types::json_records;
+    if (!rules.text.empty() && (is_table || type == types::text) && root_name(head).empty())
+        return types::text_records;
     const bool may_be_xml =
         type == types::html && !rules.xml.empty() && !equal_ignoring_case(root_name(head), "html");
     if (type != types::xml && type != types::text && !may_be_xml) return type;

@@ -18,6 +18,8 @@ constexpr std::string_view xml_records = "application/x-records+xml";
 constexpr std::string_view json_records = "application/x-records+json";
 constexpr std::string_view row_records = "application/x-records+csv";
 
+constexpr std::string_view text_records = "application/x-records+text";
+constexpr std::string_view text_record = "application/x-text-record";
 constexpr std::string_view xml_record = "application/x-xml-record";
 constexpr std::string_view marc_record = "application/x-marc-record";
 constexpr std::string_view marcxml_record = "application/x-marcxml-record";

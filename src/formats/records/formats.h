@@ -18,5 +18,7 @@ void parse_marcxml_record(const Input& input, Sink& sink);
 void parse_warc_record(const Input& input, Sink& sink);
 void parse_json_record(const Input& input, Sink& sink);
 void parse_row_record(const Input& input, Sink& sink);
+void parse_text_record(const Input& input, Sink& sink);
+void split_text(const Input& input, Sink& sink);
 
 }  // namespace windrow::formats

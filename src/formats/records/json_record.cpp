@@ -67,7 +67,7 @@ void parse_record(const Input& input, Sink& sink, const std::vector<FieldRule<Pa
         writer.write(rule, [&](const Path& path) {
             for (const Json* value : with_descendants(find(root, path))) {
                 writer.add(read(*value), number_style_of(*value, root, input.charset));
-                if (rule.takes_text()) taken.insert(value);
+                if (rule.takes_text(text_of(*value))) taken.insert(value);
             }
         });
     }

@@ -54,11 +54,11 @@ class MarcRecord {
         for (const FieldRule<analysis::MarcPath>& rule : marc_rules(schema)) {
             writer.write(rule, [&](const analysis::MarcPath& path) {
                 for (const MarcField& field : fields_) {
-                    if (path.has_tag(field.tag)) writer.add(value_of(field, path, rule.takes_text()));
+                    if (path.has_tag(field.tag)) writer.add(value_of(field, path, rule));
                 }
                 for (const MarcField& field : fields_) {
                     if (!has_other_scripts_) break;
-                    if (path.has_tag(linked_tag(field))) writer.add(value_of(field, path, rule.takes_text()));
+                    if (path.has_tag(linked_tag(field))) writer.add(value_of(field, path, rule));
                 }
             });
         }
@@ -97,13 +97,15 @@ class MarcRecord {
         return none;
     }
 
-    std::string_view value_of(const MarcField& field, const analysis::MarcPath& path, bool takes_text) {
+    std::string_view value_of(const MarcField& field, const analysis::MarcPath& path,
+                              const FieldTarget& target) {
         text_.clear();
         for (Subfield& subfield : subfields_of(field)) {
             if (!path.has_code(subfield.code)) continue;
             if (!text_.empty()) text_ += ' ';
             text_ += subfield.text.substr(std::min(path.first, subfield.text.size()), path.count);
-            subfield.is_taken |= takes_text;
+            // An exact value is often only some positions of a subfield.
+            subfield.is_taken |= target.info.has(FieldInfo::bare);
         }
         // Cataloguers end a subfield with the mark that leads to the next. A bar fills an unused position.
         return std::string_view(text_).substr(0, text_.find_last_not_of(" /:;,=|") + 1);

@@ -15,6 +15,8 @@ void windrow_list_formats(std::span<const windrow::formats::Format>* formats) {
         {extract::types::warc_record, parse_warc_record},
         {extract::types::json_record, parse_json_record},
         {extract::types::row_record, parse_row_record},
+        {extract::types::text_record, parse_text_record},
+        {extract::types::text_records, split_text},
         {extract::types::pubmed, split_xml},
         {extract::types::marcxml, split_xml},
         {extract::types::xml_records, split_xml},

@@ -5,6 +5,7 @@
 #include "base/ascii.h"
 #include "formats/builtin/text/html_entities.h"
 #include "formats/records/record_file.h"
+#include "formats/records/sgml.h"
 #include "formats/sdk/job_fields.h"
 #include "formats/sdk/xml_scanner.h"
 
@@ -40,11 +41,12 @@ std::string with_entities_decoded(std::string_view text) {
 
 }  // namespace
 
-XmlRecord::XmlRecord(const Content& content, std::string_view charset)
+XmlRecord::XmlRecord(const Content& content, std::string_view charset, bool is_sgml)
     : text_(whole_record(content, buffer_)) {
     if (!extract::needs_no_decoding(text_, charset)) text_ = buffer_ = extract::to_utf8(text_, charset);
     if (std::string decoded = with_entities_decoded(text_); !decoded.empty())
         text_ = buffer_ = std::move(decoded);
+    if (is_sgml) text_ = buffer_ = sgml_as_xml(text_);
     result_ = document_.load_buffer(text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);
     if (result_.status == pugi::status_out_of_memory) throw std::bad_alloc();
 }

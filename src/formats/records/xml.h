@@ -11,7 +11,7 @@ namespace windrow::formats {
 /// One record as a tree. It loads nothing that the record names, and keeps what comes before a fault.
 class XmlRecord {
   public:
-    XmlRecord(const Content& content, std::string_view charset);
+    XmlRecord(const Content& content, std::string_view charset, bool is_sgml = false);
 
     pugi::xml_node root() const { return document_.document_element(); }
     bool is_whole() const { return result_; }

@@ -100,12 +100,12 @@ class XmlFields {
         const pugi::xml_node node = found.node();
         if (rule.is_key && writer_.key().empty()) version_ = node.attribute("Version").as_uint(1);
         if (path.each) return add(path.each->evaluate_string(found));
-        if (schema_.records.other_text && rule.takes_text())
-            taken_.insert(node ? static_cast<const void*>(node.internal_object())
-                               : found.attribute().internal_object());
         text_ = found.attribute().value();
         append_text(node, nullptr);
         collapse_spaces(text_);
+        if (schema_.records.other_text && rule.takes_text(text_))
+            taken_.insert(node ? static_cast<const void*>(node.internal_object())
+                               : found.attribute().internal_object());
         writer_.add(text_);
     }
 
@@ -208,7 +208,7 @@ class XmlFields {
 void parse_xml_record(const Input& input, Sink& sink) {
     const Schema& schema = input.settings->schema;
     static const XmlRules job_rules = make_xml_rules(schema, schema.fields);
-    const XmlRecord record(input.content, input.charset);
+    const XmlRecord record(input.content, input.charset, schema.records.sgml);
     const bool is_the_jobs = std::ranges::any_of(schema.records.xml, [&](const std::string& name) {
         return name == local_name(record.root()) || name == record.root().name();
     });

@@ -103,7 +103,7 @@ class XmlSplitter {
         SinkAtOffset after_records(sink_, file_.end());
         if (rules_.other_text) other_.write(after_records);
         file_.finish();
-        if (is_in_root_ && has_records_) throw Trouble(Status::partial, "it is cut short");
+        if (is_in_root_ && has_records_ && !rules_.sgml) throw Trouble(Status::partial, "it is cut short");
         if (!is_expanded_)
             throw Trouble(Status::limit, "its entities expand too far, so some stay as written");
     }

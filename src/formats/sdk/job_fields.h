@@ -21,8 +21,12 @@ struct FieldTarget {
     bool is_key;
     std::string style;
 
-    /// Whether a bare word finds the values, so that a record's other text need not hold them too.
-    bool takes_text() const { return info.has(FieldInfo::bare); }
+    /// Whether a record's other text leaves this value out. A bare word finds words in their field, and an
+    /// exact value is no prose. But one with an address stays, as only text is searched for addresses.
+    bool takes_text(std::string_view value) const {
+        return info.has(FieldInfo::bare) ||
+               (info.indexing == Indexing::exact && value.find('@') == std::string_view::npos);
+    }
 };
 
 template <class Path>

@@ -222,13 +222,24 @@ void write_side_column(JsonWriter& json, const SideColumnRecord& column) {
         .key("type")
         .string(side_type_names.at(static_cast<size_t>(column.type)));
     write_array(json, "tables", column.shards, write_shard);
+    const ColumnField& field = column.field;
+    if (field.name.empty()) return;
+    json.key("field").begin_object().key("name").string(field.name).key("type").string(field.type);
+    json.key("repeats").boolean(field.repeats).key("maker").string(field.maker);
+    json.key("index_words").number(field.index_words).end_object();
 }
 
 SideColumnRecord read_side_column(const Fields& fields) {
     const auto type = std::ranges::find(side_type_names, fields.text("type"));
     if (type == side_type_names.end()) fields.fail("type");
-    return {fields.text("name"), static_cast<SideType>(type - side_type_names.begin()),
-            fields.array("tables", read_shard)};
+    SideColumnRecord column{fields.text("name"), static_cast<SideType>(type - side_type_names.begin()),
+                            fields.array("tables", read_shard)};
+    if (!fields.has("field")) return column;
+    const Fields field = fields.object("field");
+    column.field = {field.text("name"), field.text("type"), false, field.text("maker"),
+                    field.number("index_words")};
+    field.read("repeats", column.field.repeats);
+    return column;
 }
 
 /// A path may have any bytes, but JSON only UTF-8.

@@ -122,8 +122,10 @@ struct SideColumnRecord {
     SideType type = SideType::bytes;
     /// In key order.
     std::vector<ShardRecord> shards;
+    /// Without a name, unless users search and list the column as a field.
+    ColumnField field = {};
 
-    auto members() { return std::tie(name, type, shards); }
+    auto members() { return std::tie(name, type, shards, field); }
 };
 
 /// A folder, S3 prefix or file that a job was given.

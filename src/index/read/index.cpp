@@ -27,7 +27,11 @@ Index::Index(const Folder& folder, const Manifest& manifest)
         for (const std::string& readers : record.readers)
             readers_.try_emplace(hash_readers(readers), readers);
     }
-    for (const SideColumnRecord& record : manifest.side_columns) side_columns_.emplace_back(folder, record);
+    schema_.columns.clear();
+    for (const SideColumnRecord& record : manifest.side_columns) {
+        side_columns_.emplace_back(folder, record);
+        if (!record.field.name.empty()) schema_.columns.push_back(record.field);
+    }
 }
 
 const CollectionPaths& Index::collection_paths() const {

@@ -83,6 +83,18 @@ Setting annotator_setting(std::vector<std::string>& command) {
             }};
 }
 
+Setting variables_setting(std::vector<std::string>& entries) {
+    Setting setting = list_setting("annotator_environment", entries);
+    // Only the names: a value may be a key.
+    setting.show = [&entries] {
+        std::string names;
+        for (const std::string& entry : entries)
+            (names += names.empty() ? "" : ",") += entry.substr(0, entry.find('='));
+        return std::vector<index::NamedValue>{{"annotator_environment", names}};
+    };
+    return setting;
+}
+
 }  // namespace
 
 SettingList input_settings(Settings& settings) {
@@ -95,6 +107,7 @@ SettingList input_settings(Settings& settings) {
         load_files_setting(settings.load_files),
         choice_setting("date_order", settings.date_order, {"month-first", "day-first"}),
         annotator_setting(settings.extract.formats.annotator),
+        variables_setting(settings.extract.formats.annotator_environment),
     };
 }
 

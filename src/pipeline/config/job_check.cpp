@@ -19,6 +19,7 @@
 #include "model/schema_keys.h"
 #include "model/split_set.h"
 #include "model/url.h"
+#include "pipeline/config/column_import.h"
 #include "pipeline/config/deleted_settings.h"
 
 namespace windrow::pipeline {
@@ -59,11 +60,16 @@ void require_same(const Settings& settings, const Schema& stored, const std::str
 
     if (settings.schema().fields.empty()) return;
     std::map<std::string, std::string> fields = packed_fields(stored);
+    for (const JobField& field : settings.annotation.fields) fields.erase(field.name);
     for (const auto& [name, field] : packed_fields(settings.schema())) {
         if (fields[name] != field) refuse_change("fields." + name, "fields." + name + '.');
         fields.erase(name);
     }
     if (!fields.empty()) refuse_change("fields." + fields.begin()->first, "fields.");
+}
+
+bool needs_side_column(const JobField& field) {
+    return field.type == "span" || (field.repeats && (field.type == "date" || field.type == "number"));
 }
 
 void check_field(const Settings& settings, const JobField& field) {
@@ -77,6 +83,9 @@ void check_field(const Settings& settings, const JobField& field) {
                            field.header.size();
     require(sources + field.annotator.size() > 0, "",
             "needs an xpath, json, column, marc, header or annotator");
+    require(!needs_side_column(field) || !field.annotator.empty(), field.repeats ? "repeats" : "type",
+            field.type == "span" ? "is a span, which only an annotator can give"
+                                 : "is a date or number, which cannot repeat unless an annotator gives it");
     require(sources == 0 || field.annotator.empty(), "annotator",
             "comes from records or the annotator, not both");
     require(field.xpath.empty() || !records.xml.empty(), "xpath",
@@ -91,8 +100,9 @@ void check_field(const Settings& settings, const JobField& field) {
             "column", "needs a column's number, as the tables have no header");
     require(field.style.empty() || field.type == (field.style.ends_with("first") ? "date" : "number"),
             "style", "has a style that does not fit its type");
-    require(field.annotator.empty() || !settings.extract.formats.annotator.empty(), "annotator",
-            "comes from an annotator, so the job must name one");
+    require(field.annotator.empty() || !settings.extract.formats.annotator.empty() ||
+                !settings.annotation.command.empty(),
+            "annotator", "comes from an annotator, so the job must name one");
     for (const std::string& path : field.xpath) {
         const std::string first = path.substr(1, path.find_first_of("/[ |", 1) - 1);
         require(!path.starts_with('/') || first.empty() || first == "*" ||
@@ -139,6 +149,21 @@ void check_annotator(const Settings& settings) {
                fmt::format("there is no program `{}`; one beside the job file starts with ./", name));
 }
 
+/// Postings cannot hold spans or several dates. Fields that `annotate` has made stay in side columns.
+bool needs_side_columns(const Schema& schema, const std::string& index) {
+    const auto is_annotated = [](const JobField& field) { return !field.annotator.empty(); };
+    if (std::ranges::none_of(schema.fields, is_annotated)) return false;
+    std::vector<index::SideColumnRecord> columns;
+    if (path_exists(join_path(index, index::layout::manifest)))
+        columns = index::read_whole_manifest(index).side_columns;
+    return std::ranges::any_of(schema.fields, [&](const JobField& field) {
+        const auto has_it = [&](const index::SideColumnRecord& column) {
+            return column.field.name == field.name;
+        };
+        return is_annotated(field) && (needs_side_column(field) || std::ranges::any_of(columns, has_it));
+    });
+}
+
 /// Makes them canonical and sorted.
 void resolve_load_files(std::vector<std::string>& paths) {
     for (std::string& path : paths) {
@@ -154,9 +179,25 @@ void resolve_load_files(std::vector<std::string>& paths) {
 
 }  // namespace
 
+void annotate_afterwards(Settings& settings, const Schema& of_index) {
+    Schema& schema = settings.schema();
+    check_annotator(settings);
+    for (const JobField& field : schema.fields) {
+        if (field.annotator.empty()) continue;
+        check_field(settings, field);
+        check_column_name(field.name, of_index);
+        settings.annotation.fields.push_back(field);
+    }
+    std::erase_if(schema.fields, [](const JobField& field) { return !field.annotator.empty(); });
+    settings.annotation.command = std::exchange(settings.extract.formats.annotator, {});
+    if (!settings.annotation.fields.empty() && !(of_index.text && of_index.fulltext))
+        throw UsageError("these annotations need an index with its text and its words");
+}
+
 void resolve_schema(Settings& settings, const std::string& index) {
     Schema& schema = settings.schema();
     std::optional<Schema> stored = index::read_schema(index);
+    if (needs_side_columns(schema, index)) annotate_afterwards(settings, stored.value_or(schema));
     if (stored) schema.analysis = stored->analysis;
     analysis::fold_stop_words(schema);
     if (stored) {
@@ -170,6 +211,9 @@ void resolve_schema(Settings& settings, const std::string& index) {
         (key == schema.fields.end() || key->repeats || !key->annotator.empty()))
         refuse(settings, "records.key",
                "records.key must name a field of the job's records that does not repeat");
+    if ((schema.records.text == "section") == schema.records.headings.empty())
+        refuse(settings, schema.records.headings.empty() ? "records.text" : "records.headings",
+               R"(records.text = "section" and records.headings go together)");
     check_xpaths(settings);
     check_annotator(settings);
 }
@@ -210,8 +254,7 @@ void require_parts(const JobRequest& request) {
         require_part("ocr", "a job with settings for OCR");
     const Schema& schema = settings.schema();
     const auto takes_from_records = [](const JobField& field) { return field.annotator.empty(); };
-    if (!schema.records.xml.empty() || schema.records.json || schema.records.rows ||
-        std::ranges::any_of(schema.fields, takes_from_records)) {
+    if (schema.records.are_given() || std::ranges::any_of(schema.fields, takes_from_records)) {
         require_part("records", "a job with records");
     }
 }

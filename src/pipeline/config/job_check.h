@@ -19,4 +19,8 @@ std::vector<std::string> resolve_inputs(Settings& settings, std::vector<std::str
 /// Refuses a job that asks for a part that this build lacks.
 void require_parts(const JobRequest& request);
 
+/// Moves the annotator and its fields from the settings for parsers to `settings.annotation`. `of_index` is
+/// the schema of the index that gets them. Throws UsageError.
+void annotate_afterwards(Settings& settings, const Schema& of_index);
+
 }  // namespace windrow::pipeline

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "extract/annotator/annotator.h"
 #include "extract/walk/passwords.h"
 #include "index/format/job_status.h"
 #include "model/url.h"
@@ -18,11 +19,12 @@ inline extract::ExtractSettings prepare_extraction(const Settings& settings, con
     extract::ExtractSettings extract = settings.extract;
     extract.formats.passwords = extract::read_passwords(settings.passwords);
     extract.formats.scratch = scratch;
+    extract.formats.annotator_environment = extract::resolve_variables(extract.formats.annotator_environment);
     extract.thumbnails = settings.thumbnails;
     return extract;
 }
 
-enum class JobKind : uint8_t { index, ocr, reindex, migrate, move };
+enum class JobKind : uint8_t { index, ocr, reindex, migrate, move, annotate, import, cluster };
 
 struct MoveRequest {
     std::string from;
@@ -35,8 +37,8 @@ struct MoveRequest {
     auto members() { return std::tie(from, to, is_quick, is_forced); }
 };
 
-/// What `windrow index`, `ocr`, `reindex`, `migrate` or `move` asks of its ranks. The paths are canonical.
-/// The inputs are sorted, and none lies within another.
+/// What `windrow index`, or another command that changes an index, asks of its ranks. The paths are
+/// canonical. The inputs are sorted, and none lies within another.
 struct JobRequest {
     std::string index;
     std::vector<std::string> inputs;
@@ -50,15 +52,25 @@ struct JobRequest {
     std::vector<index::NamedValue> listed_settings = {};
     /// For `windrow move`, which has no inputs.
     MoveRequest move = {};
+    /// For `windrow annotate --import`.
+    std::string imported_table = {};
+    /// For `windrow cluster`.
+    uint64_t clusters = 0;
+    uint64_t dimensions = 0;
 
     auto members() {
-        return std::tie(index, inputs, settings, ocr_query, kind, migrates_all, listed_settings, move);
+        return std::tie(index, inputs, settings, ocr_query, kind, migrates_all, listed_settings, move,
+                        imported_table, clusters, dimensions);
     }
 
     /// The name of the command that starts such a job.
     std::string command() const {
-        return std::array{"index", "ocr", "reindex", "migrate", "move"}.at(static_cast<size_t>(kind));
+        return std::array{"index", "ocr", "reindex", "migrate", "move", "annotate", "annotate", "cluster"}.at(
+            static_cast<size_t>(kind));
     }
+
+    /// Whether it only adds side columns.
+    bool is_mining() const { return kind >= JobKind::annotate; }
 
     /// Whether a path is an input, or lies within one.
     bool covers(std::string_view path) const {

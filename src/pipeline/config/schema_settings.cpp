@@ -77,7 +77,8 @@ Setting setting_of(const std::string& key, bool& value) {
 
 Setting setting_of(const std::string& key, std::string& value) {
     using std::string;
-    if (key.ends_with(".type")) return choice_setting(key, value, {"words", "exact", "date", "number"});
+    if (key.ends_with(".type"))
+        return choice_setting(key, value, {"words", "exact", "date", "number", "span"});
     if (!key.ends_with(".style")) return text_setting(key, value, 4096);
     return choice_setting(key, value,
                           {string(analysis::styles::day_first), string(analysis::styles::month_first),
@@ -123,8 +124,6 @@ void read_field_setting(std::vector<JobField>& fields, const Given& given) {
     if (field->type.empty()) field->type = fresh.type;
     if (find_built_in(name) != nullptr && (field->type != fresh.type || field->repeats != fresh.repeats))
         throw UsageError(fmt::format("`{}` is built in, so its type and whether it repeats are fixed", name));
-    if (field->repeats && (field->type == "date" || field->type == "number"))
-        throw UsageError("a date or number cannot repeat");
     std::ranges::for_each(field->json, analysis::read_json_path);
     std::ranges::for_each(field->marc, analysis::read_marc_path);
     if (std::ranges::count(field->column, "0") > 0) throw UsageError("columns count from 1");
@@ -174,6 +173,12 @@ SettingList schema_settings(Settings& settings) {
         with_reader(text_setting("records.key", records.key, 100),
                     [&records](const Given& given) { records.key = to_lower(given.text()); }),
         switch_setting("records.other_text", records.other_text),
+        switch_setting("records.sgml", records.sgml),
+        choice_setting("records.text", records.text, {"line", "paragraph", "section"}),
+        with_reader(list_setting("records.headings", records.headings),
+                    [&records](const Given& given) {
+                        records.headings = given.is_list ? given.texts : given.list();
+                    }),
         field_setting(schema.fields),
     };
 }

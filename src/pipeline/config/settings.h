@@ -22,6 +22,14 @@ struct JobInput {
     auto members() { return std::tie(path, custodian, timezone); }
 };
 
+/// An annotator whose answers go into side columns, after the items are indexed.
+struct Annotation {
+    std::vector<std::string> command;
+    std::vector<JobField> fields;
+
+    auto members() { return std::tie(command, fields); }
+};
+
 /// config/defaults.toml explains each of these.
 struct Settings {
     uint64_t ranks = 0;
@@ -48,6 +56,7 @@ struct Settings {
     uint64_t commit_seconds = 0;
     uint64_t segment_words = 0;
     extract::ExtractSettings extract;
+    Annotation annotation;
     DeletedData deleted;
     NativeSettings natives;
     extract::ThumbnailSettings thumbnails;
@@ -69,7 +78,7 @@ struct Settings {
             retry, tags, steering,
             inputs, timezone, include, exclude, load_files, date_order,
             batch_files, commit_seconds, segment_words, extract,
-            deleted, natives, thumbnails,
+            annotation, deleted, natives, thumbnails,
             json, terminal);
         // clang-format on
     }

@@ -9,6 +9,10 @@
 #include "base/shared_files.h"
 #include "extract/source/s3/objects.h"
 #include "model/url.h"
+#include "pipeline/mining/annotate_phase.h"
+#include "pipeline/mining/cluster_phase.h"
+#include "pipeline/mining/import_phase.h"
+#include "pipeline/mining/item_annotator.h"
 #include "pipeline/mpi/failure.h"
 #include "pipeline/natives/keeper.h"
 #include "pipeline/phases/commit_phase.h"
@@ -53,29 +57,44 @@ void check_visible(const JobRequest& request, const JobState& state, int rank) {
     }
 }
 
-std::vector<std::unique_ptr<Phase>> list_phases(JobKind kind) {
+/// A program that cannot even start would otherwise fail on every item.
+void try_out_annotator(const JobRequest& request) {
+    const Settings& settings = request.settings;
+    for (const std::vector<std::string>& command :
+         {settings.extract.formats.annotator, settings.annotation.command}) {
+        if (!command.empty()) TimedAnnotator(command, settings).try_out();
+    }
+}
+
+std::vector<std::unique_ptr<Phase>> list_phases(const JobRequest& request) {
+    const JobKind kind = request.kind;
     std::vector<std::unique_ptr<Phase>> phases;
     phases.push_back(std::make_unique<RecoveryPhase>());
     if (kind == JobKind::reindex) {
         phases.push_back(std::make_unique<ReindexPhase>());
     } else if (kind == JobKind::move) {
         phases.push_back(std::make_unique<MovePhase>());
-    } else {
+    } else if (!request.is_mining()) {
         phases.push_back(std::make_unique<ReadPhase>());
     }
     phases.push_back(std::make_unique<MergePhase>());
     phases.push_back(std::make_unique<ResolvePhase>());
     phases.push_back(std::make_unique<FoldPhase>());
+    if (kind == JobKind::annotate || !request.settings.annotation.fields.empty())
+        phases.push_back(std::make_unique<AnnotatePhase>());
+    if (kind == JobKind::import) phases.push_back(std::make_unique<ImportPhase>());
+    if (kind == JobKind::cluster) phases.push_back(std::make_unique<ClusterPhase>());
     phases.push_back(std::make_unique<CommitPhase>());
-    if (kind != JobKind::ocr && kind != JobKind::move) phases.push_back(std::make_unique<NativesPhase>());
+    if (kind != JobKind::ocr && kind != JobKind::move && !request.is_mining())
+        phases.push_back(std::make_unique<NativesPhase>());
     return phases;
 }
 
 /// Collective. Rank 0 gets the job's exit status.
-ExitStatus run_phases(const Rank& rank, const Stopwatch& stopwatch) {
-    PhaseResults results;
+ExitStatus run_phases(const Rank& rank, const Stopwatch& stopwatch, PhaseResults& results) {
     try {
-        for (const std::unique_ptr<Phase>& phase : list_phases(rank.request.kind)) phase->run(rank, results);
+        for (const std::unique_ptr<Phase>& phase : list_phases(rank.request)) phase->run(rank, results);
+        if (results.is_cut_short) return exit_stopped;
     } catch (const JobStopped&) {
         return exit_stopped;
     }
@@ -85,10 +104,10 @@ ExitStatus run_phases(const Rank& rank, const Stopwatch& stopwatch) {
 
 /// On rank 0, once the other ranks have written their last: records how the job has ended.
 ExitStatus conclude(const JobRequest& request, index::Transaction& transaction, Monitor& monitor,
-                    ExitStatus status) {
+                    ExitStatus status, const std::string& failure) {
     using State = index::JobStatus::State;
     if (status == exit_failed) {
-        monitor.finish(State::failed, "some natives could not be copied");
+        monitor.finish(State::failed, failure.empty() ? "some natives could not be copied" : failure);
     } else if (status != exit_stopped) {
         monitor.finish(State::done);
     } else if (transaction.claim().renew().needs_rollback()) {
@@ -119,6 +138,7 @@ ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
             if (is_url(input)) extract::s3::check_exists(input);
         }
         if (is_url(request.move.to)) extract::s3::check_exists(request.move.to);
+        try_out_annotator(request);
         workspace.emplace(request);
         if (request.kind == JobKind::index)
             check_native_store(request.index, request.settings.natives, request.inputs);
@@ -132,8 +152,11 @@ ExitStatus run_job(Cluster& cluster, const JobRequest& request) {
     Workspace* const own_workspace = workspace ? &*workspace : nullptr;
     Monitor monitor(cluster, request, {node_name(), steering.own_tags}, own_workspace);
     try {
-        status = run_phases({cluster, request, state, monitor, tags, steering, own_workspace}, stopwatch);
-        if (workspace) status = conclude(request, workspace->transaction(), monitor, status);
+        PhaseResults results;
+        status =
+            run_phases({cluster, request, state, monitor, tags, steering, own_workspace}, stopwatch, results);
+        if (workspace)
+            status = conclude(request, workspace->transaction(), monitor, status, results.summary.failure);
     } catch (const std::exception& error) {
         monitor.abort(error.what());
     }

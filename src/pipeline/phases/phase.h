@@ -25,6 +25,8 @@ struct PhaseResults {
     std::set<size_t> segments_with_dead_rows;
     /// Whether the files that only the last manifest names must go at once.
     bool must_purge = false;
+    /// Whether a stop has left work undone. The job still commits what it has.
+    bool is_cut_short = false;
     /// Complete only on rank 0.
     JobSummary summary;
 };

@@ -6,13 +6,16 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/words/terms.h"
 #include "base/checksum.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
 #include "index/format/unfinished.h"
+#include "index/postings/segment_postings.h"
 #include "index/read/journal.h"
+#include "pipeline/config/cluster_output.h"
 
 namespace windrow::pipeline {
 namespace {
@@ -93,6 +96,7 @@ void print_json(const JobRequest& request, const JobSummary& summary, const Coun
     json.end_array();
     json.key("files_gone").number(summary.gone).key("seconds").real(std::round(seconds * 100) / 100);
     if (request.kind == JobKind::move) json.key("files_moved").number(summary.read.files_found);
+    if (summary.annotated) json.key("items_annotated").number(*summary.annotated);
     if (summary.outdated > 0) json.key("files_outdated").number(summary.outdated);
     if (summary.natives_copied) json.key("natives_copied").number(*summary.natives_copied);
     json.key("items").number(counts.items).key("statuses").begin_object();
@@ -103,6 +107,8 @@ void print_json(const JobRequest& request, const JobSummary& summary, const Coun
 }
 
 void print_text(const JobRequest& request, const JobSummary& summary, const Counts& counts, double seconds) {
+    if (summary.annotated) print(fmt::format("Annotated {}.\n", format_count(*summary.annotated, "item")));
+    if (request.is_mining()) return;
     if (request.kind == JobKind::move)
         print(fmt::format("Moved {} to {}.\n", format_count(summary.read.files_found, "file"),
                           printable_line(request.move.to)));
@@ -160,7 +166,15 @@ Census count_statuses(const Rank& rank, const index::Manifest& manifest) {
         for (size_t at = 0; at < share.sources.size(); ++at)
             keep_first(census.unreadable_reasons, share.sources[at], share.reasons[at]);
     };
-    rank.cluster.collect(count_share(rank, index::Index(rank.request.index, manifest)), add);
+    const index::Index index(rank.request.index, manifest);
+    rank.cluster.collect(count_share(rank, index), add);
+    if (rank.cluster.is_first() && rank.request.kind == JobKind::index &&
+        index.schema().records.are_given()) {
+        const std::string term = analysis::exact_term(built_in_info(Field::kind), name_of(Kind::record));
+        census.lacks_records = std::ranges::none_of(index.segments(), [&](const index::Segment& segment) {
+            return segment.postings().postings_of(term).size() > 0;
+        });
+    }
     census.unreadable = unreadable.size();
     return census;
 }
@@ -174,7 +188,11 @@ ExitStatus print_summary(const JobRequest& request, const JobSummary& summary, d
         counts.in_trouble += is_trouble(static_cast<Status>(status)) ? by_status[status] : 0;
     }
     try {
-        (request.settings.json ? print_json : print_text)(request, summary, counts, seconds);
+        if (request.kind == JobKind::cluster) {
+            print_clusters(summary.clusters, request.settings.json);
+        } else {
+            (request.settings.json ? print_json : print_text)(request, summary, counts, seconds);
+        }
         finish_output();
     } catch (const SystemError& error) {
         // The job has committed, whether or not anyone is left to read of it.
@@ -188,7 +206,12 @@ ExitStatus print_summary(const JobRequest& request, const JobSummary& summary, d
     }
     const std::vector<std::string> unfinished = index::describe_unfinished(request.index);
     for (const std::string& sentence : unfinished) print_diagnostic(sentence);
-    if (summary.lacks_natives) return exit_failed;
+    if (census.lacks_records)
+        print_diagnostic(
+            "the job found no record; check that its [records] fit the files, whose types `windrow report` "
+            "lists");
+    if (!summary.failure.empty()) print_diagnostic(summary.failure);
+    if (summary.lacks_natives || !summary.failure.empty()) return exit_failed;
     return request.settings.strict && (counts.in_trouble > 0 || counts.unreadable > 0 || !unfinished.empty())
                ? exit_trouble
                : exit_done;

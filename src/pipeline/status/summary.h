@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "pipeline/config/request.h"
 #include "pipeline/phases/rank.h"
+#include "search/columns/likeness.h"
 
 namespace windrow::pipeline {
 
@@ -19,6 +20,8 @@ struct Census {
     /// They count also if the index keeps an earlier version in their place.
     uint64_t unreadable = 0;
     std::map<std::string, std::string> unreadable_reasons;
+    /// The job has rules for records, and none fits any file.
+    bool lacks_records = false;
 };
 
 /// What a job has done.
@@ -36,6 +39,11 @@ struct JobSummary {
     std::optional<uint64_t> natives_copied;
     /// The job was asked for natives, and some file could not be copied.
     bool lacks_natives = false;
+    /// The items that have got new fields, if the job adds any.
+    std::optional<uint64_t> annotated;
+    std::vector<search::ClusterSummary> clusters;
+    /// Unless empty, why the job has failed although it has committed.
+    std::string failure;
 };
 
 /// Collective, and the result is for rank 0.

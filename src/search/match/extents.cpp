@@ -6,6 +6,16 @@
 
 namespace windrow::search {
 
+void collect_clauses(const Query& query, std::vector<const Query*>& clauses) {
+    const auto collect_all = [&](const std::vector<Query>& operands) {
+        for (const Query& operand : operands) collect_clauses(operand, clauses);
+    };
+    if (const auto* all = std::get_if<AllOf>(&query.node)) return collect_all(all->operands);
+    if (const auto* any = std::get_if<AnyOf>(&query.node)) return collect_all(any->operands);
+    if (const auto* family = std::get_if<Family>(&query.node)) return collect_all(family->operands);
+    if (has_positions(query)) clauses.push_back(&query);
+}
+
 void for_each_first_matches(Postings& postings, const Query& query, const Hits& items,
                             const std::function<void(RowRef, const Extents&)>& take) {
     const Plan plan = plan_places(postings, query);

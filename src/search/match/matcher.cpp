@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <optional>
 
+#include "search/columns/column_plan.h"
 #include "search/match/look_ups.h"
 #include "search/match/path_filter.h"
 #include "search/match/scope.h"
 #include "search/match/senders.h"
 #include "search/match/tasks.h"
+#include "search/ranking/occurrences.h"
 #include "search/relations/families.h"
 
 namespace windrow::search {
@@ -170,7 +172,10 @@ Plan Matcher::plan_in_fields(const Query& query) {
             [&](const Near&) { return plan_places(postings_, query); },
             [&](const Range&) { return Plan{.kind = Plan::Kind::range, .query = &query}; },
             [&](const Addresses& wanted) { return Plan::of(find_addresses(index_, wanted, check)); },
-            [&](const Lookup& lookup) { return Plan::of(look_up(index_, lookup, check)); },
+            [&](const Lookup& lookup) {
+                return Plan::of(lookup.rank ? lookup.rank(index_) : look_up(index_, lookup, check));
+            },
+            [&](const ColumnTest& test) { return plan_column_test(index_, test, check); },
             [&](const PathFilter& filter) { return plan_path_filter(index_, filter); },
             [&](const Family& family) { return Plan::of(families(family)); },
             [&](const AllOf&) { return Plan::all_of(plan_operands()); },
@@ -181,8 +186,11 @@ Plan Matcher::plan_in_fields(const Query& query) {
 }
 
 Plan Matcher::plan_phrase(const Query& query, const Phrase& phrase) {
-    if (phrase.words.size() > 1) return plan_places(postings_, query);
-    if (!is_digest_look_up(index_, phrase)) return plan_word(postings_, phrase.words.front(), phrase.fields);
+    if (phrase.words.size() > 1 || !phrase.spans.empty()) return plan_places(postings_, query);
+    if (phrase.words.front().match == Word::Match::stem && postings_.options().scores)
+        return with_weight(Plan::of(score_as_one_term(postings_, phrase)), query);
+    if (!is_digest_look_up(index_, phrase))
+        return with_weight(plan_word(postings_, phrase.words.front(), phrase.fields), query);
     Hits hits;
     for (const auto& [item, hex] : find_digests(index_, phrase, postings_.options().check))
         hits.push_back({item});

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "search/columns/columns.h"
+
 namespace windrow::search {
 namespace {
 
@@ -11,16 +13,34 @@ uint64_t least_estimate(std::span<const Plan> plans) {
     return std::ranges::min_element(plans, {}, &Plan::estimate)->estimate;
 }
 
-Plan plan_candidates(Postings& postings, const Query& query) {
+Plan around(Kind kind, uint64_t estimate, Plan operand) {
+    Plan plan{kind, estimate};
+    plan.operands.push_back(std::move(operand));
+    return plan;
+}
+
+Plan plan_words(Postings& postings, const Query& query, const Phrase& phrase) {
+    if (phrase.words.empty()) return Plan::of(items_with_values(postings.index(), phrase.spans));
     std::vector<Plan> operands;
-    if (const auto* phrase = std::get_if<Phrase>(&query.node)) {
-        for (const Word& word : phrase->words) {
-            if (word.match != Word::Match::any) operands.push_back(plan_word(postings, word, phrase->fields));
-        }
-        if (phrase->words.size() == 1) return std::move(operands.front());
-        const uint64_t estimate = least_estimate(operands);
-        return {Kind::phrase, estimate, std::move(operands), nullptr, &query};
+    for (const Word& word : phrase.words) {
+        if (word.match != Word::Match::any) operands.push_back(plan_word(postings, word, phrase.fields));
     }
+    if (phrase.words.size() == 1) return std::move(operands.front());
+    const uint64_t estimate = least_estimate(operands);
+    return {Kind::phrase, estimate, std::move(operands), nullptr, &query};
+}
+
+Plan plan_candidates(Postings& postings, const Query& query) {
+    if (const auto* phrase = std::get_if<Phrase>(&query.node)) {
+        Plan words = plan_words(postings, query, *phrase);
+        if (phrase->spans.empty()) return with_weight(std::move(words), query);
+        const uint64_t estimate = words.estimate;
+        Plan in_spans = around(Kind::in_spans, estimate, std::move(words));
+        in_spans.query = &query;
+        in_spans.index = &postings.index();
+        return with_weight(std::move(in_spans), query);
+    }
+    std::vector<Plan> operands;
     for (const Query& operand : operands_of(query)) operands.push_back(plan_candidates(postings, operand));
     const auto* near = std::get_if<Near>(&query.node);
     if (near == nullptr) return Plan::any_of(std::move(operands));
@@ -28,14 +48,8 @@ Plan plan_candidates(Postings& postings, const Query& query) {
     return {Kind::near, estimate, std::move(operands), nullptr, &query};
 }
 
-Plan around(Kind kind, uint64_t estimate, Plan operand) {
-    Plan plan{kind, estimate};
-    plan.operands.push_back(std::move(operand));
-    return plan;
-}
-
 bool has_test(const Plan& plan) {
-    return plan.test || std::ranges::any_of(plan.operands, has_test);
+    return plan.test || plan.kind == Kind::in_spans || std::ranges::any_of(plan.operands, has_test);
 }
 
 /// If it is asked about no more than `rows`.
@@ -103,6 +117,14 @@ Plan plan_word(Postings& postings, const Word& word, const std::vector<Field>& f
     for (const Postings::Term& term : postings.terms(word, fields))
         terms.push_back({.kind = Kind::term, .estimate = term.frequency, .term = &term});
     return Plan::any_of(std::move(terms));
+}
+
+Plan with_weight(Plan plan, const Query& query) {
+    if (std::get<Phrase>(query.node).weight == 1) return plan;
+    const uint64_t estimate = plan.estimate;
+    Plan weighted = around(Kind::weighted, estimate, std::move(plan));
+    weighted.query = &query;
+    return weighted;
 }
 
 Plan plan_places(Postings& postings, const Query& query) {

@@ -30,6 +30,10 @@ struct Plan {
         near,
         /// Those candidates of its operand in which that has a match.
         placed,
+        /// Those places of its operand that lie in a span. If that is a list, the spans themselves.
+        in_spans,
+        /// Its operand, with the score multiplied by a phrase's weight.
+        weighted,
     };
 
     Kind kind = Kind::everything;
@@ -45,6 +49,8 @@ struct Plan {
     std::function<bool(RowRef item)> test = {};
     /// False for a term or list that only narrows the hits.
     bool is_scored = true;
+    /// For `in_spans`.
+    const index::Index* index = nullptr;
     /// In place of `test`, for one that any thread may run: each cursor makes its own.
     std::function<std::function<bool(RowRef item)>()> make_test = {};
 
@@ -59,6 +65,9 @@ struct Plan {
     /// In units of reading one posting. 0 if it must stay on the calling thread.
     uint64_t work_to_share(uint64_t rows) const;
 };
+
+/// Applies the weight of a query that is a phrase.
+Plan with_weight(Plan plan, const Query& query);
 
 /// For a phrase, a proximity, or alternatives of those: a plan of the kind `placed`.
 Plan plan_places(Postings& postings, const Query& query);

@@ -57,12 +57,19 @@ const std::vector<Postings::Term>& Postings::terms(const Word& word, const std::
     std::vector<Term> found;
     for (const Field field : fields) {
         if (!index_.has_terms_in(field)) continue;
-        for (std::string& term : expand_word(index_, word, field, options_.check))
-            found.push_back({std::move(term)});
+        for (const std::string& term : word.match == Word::Match::stem
+                                           ? stems_.of(word, field)
+                                           : expand_word(index_, word, field, options_.check))
+            found.push_back({term});
     }
     prefetch_lists(index_, found, options_.scores);
     add_statistics(found);
     std::erase_if(found, [](const Term& term) { return term.frequency == 0; });
+    // Within a phrase, a rare form of a common stem must not count as a rare word.
+    if (word.match == Word::Match::stem && !found.empty()) {
+        const Bm25 commonest = std::ranges::max_element(found, {}, &Term::frequency)->bm25;
+        for (Term& term : found) term.bm25 = commonest;
+    }
     return terms_.emplace(std::move(key), std::move(found)).first->second;
 }
 

@@ -11,6 +11,7 @@
 #include "search/match/bm25.h"
 #include "search/match/match_options.h"
 #include "search/match/split_items.h"
+#include "search/match/vocabulary.h"
 #include "search/syntax/query.h"
 
 namespace windrow::search {
@@ -47,6 +48,7 @@ class Postings {
     const index::Index& index_;
     MatchOptions options_;
     SplitItems split_items_;
+    StemForms stems_{index_, options_.check};
     std::map<std::pair<Word, std::vector<Field>>, std::vector<Term>> terms_;
 };
 

@@ -139,7 +139,8 @@ std::unique_ptr<Cursor> make_near(const Near& near, std::unique_ptr<Cursor> left
 }
 
 uint64_t reach_of(const Query& query) {
-    if (const auto* phrase = std::get_if<Phrase>(&query.node)) return phrase->words.size() - 1;
+    if (const auto* phrase = std::get_if<Phrase>(&query.node))
+        return std::max<size_t>(phrase->words.size(), 1) - 1;
     if (const auto* near = std::get_if<Near>(&query.node))
         return reach_of(near->operands[0]) + near->distance + reach_of(near->operands[1]);
     uint64_t reach = 0;

@@ -4,6 +4,7 @@
 
 #include "search/match/boolean_cursors.h"
 #include "search/match/proximity_cursors.h"
+#include "search/match/wrapping_cursors.h"
 
 namespace windrow::search {
 namespace {
@@ -114,6 +115,11 @@ std::unique_ptr<Cursor> Scope::open(const Plan& plan) const {
         case all_of: return std::make_unique<Conjunction>(open_operands());
         case negation: return make_negation(docs_, open(plan.operands.front()));
         case placed: return open_placed(plan);
+        case weighted:
+            return make_weighted(open(plan.operands.front()), std::get<Phrase>(plan.query->node).weight);
+        case in_spans:
+            return make_in_spans(*this, *plan.index, open(plan.operands.front()),
+                                 std::get<Phrase>(plan.query->node));
         case near:
             return make_near(std::get<Near>(plan.query->node), open(plan.operands[0]), open(plan.operands[1]),
                              check_);

@@ -15,6 +15,7 @@
 #include "base/quantity.h"
 #include "base/utf8.h"
 #include "model/field_table.h"
+#include "search/ranking/stemming.h"
 
 namespace windrow::search {
 namespace {
@@ -129,6 +130,30 @@ bool fits_wildcard(std::string_view word, std::string_view pattern) {
     return pattern.find_first_not_of('*', next) == std::string_view::npos;
 }
 
+const std::vector<std::string>& StemForms::of(const Word& word, Field field) {
+    const auto stemmer = make_stemmer(word.language);
+    const std::string stem = stemmer(word.text);
+    const std::string_view start = shared_start(stem, word.language);
+    const auto [table, is_new] = tables_.try_emplace({word.language, field, std::string(start)});
+    if (is_new) {
+        const std::string prefix(index_.schema().info(field).prefix);
+        try {
+            scan(index_, field, start, check_, [&](std::string_view form) {
+                std::vector<std::string>& terms = table->second[stemmer(std::string(form))];
+                const std::string term = analysis::shorten_term(prefix + std::string(form));
+                if (std::ranges::count(terms, term) == 0) terms.push_back(term);
+                return false;
+            });
+        } catch (...) {
+            tables_.erase(table);
+            throw;
+        }
+    }
+    std::vector<std::string>& terms = table->second[stem];
+    std::ranges::sort(terms);
+    return terms;
+}
+
 std::vector<std::string> expand_word(const index::Index& index, const Word& word, Field field,
                                      const Check& check) {
     const std::string_view text = word.text;
@@ -141,14 +166,7 @@ std::vector<std::string> expand_word(const index::Index& index, const Word& word
             return candidate.starts_with(start) && is_near(candidate);
         });
     }
-    if (word.match == Word::Match::stem) {
-        const Xapian::Stem stemmer("english");
-        const std::string stem = stemmer(word.text);
-        // Stemming rewrites at most the last two letters that it keeps: "dying" becomes "die".
-        const std::string start = stem.substr(0, character_start(stem, std::max<size_t>(stem.size(), 3) - 2));
-        return scan(index, field, start, check,
-                    [&](std::string_view candidate) { return stemmer(std::string(candidate)) == stem; });
-    }
+    if (word.match == Word::Match::stem) return StemForms(index, check).of(word, field);
     return scan(index, field, text.substr(0, std::min(text.find_first_of("*?"), text.find(Word::any_digit))),
                 check, [&](std::string_view candidate) { return fits_wildcard(candidate, text); });
 }

@@ -12,17 +12,24 @@
 #include "base/quantity.h"
 #include "base/time.h"
 #include "base/utf8.h"
+#include "index/read/column_values.h"
 #include "model/bates.h"
 #include "model/family_date.h"
 #include "model/field_table.h"
 #include "model/schema.h"
 #include "model/status.h"
 #include "search/bates_numbers.h"
+#include "search/columns/columns.h"
+#include "search/columns/likeness.h"
+#include "search/match/vocabulary.h"
+#include "search/mining/profile.h"
+#include "search/mining/prose.h"
 #include "search/syntax/path_pattern.h"
 #include "search/syntax/phrase.h"
 #include "search/syntax/search_fields.h"
 #include "search/syntax/ssdeep_field.h"
 #include "search/syntax/tag_fields.h"
+#include "search/syntax/word_patterns.h"
 
 namespace windrow::search {
 namespace {
@@ -55,22 +62,63 @@ double read_date(std::string_view text, bool is_upper, const TimeZone& given_zon
     return static_cast<double>(is_upper ? zone.to_utc(period->last + 1) - 1 : zone.to_utc(period->first));
 }
 
-Query read_range(Field field, std::string_view value, const Clause& clause) {
-    const TimeZone& zone = clause.options.zone;
-    const bool is_date = clause.schema.info(field).indexing == Indexing::date;
+/// Of dates or numbers. The field matters only if it is `size`.
+Range read_bounds(Field field, bool is_date, std::string_view value, const TimeZone& zone) {
     const auto read_end = [&](std::string_view text, bool is_upper) {
         if (text.empty()) return is_upper ? HUGE_VAL : -HUGE_VAL;
         return is_date                ? read_date(text, is_upper, zone)
                : field == Field::size ? read_size(text)
                                       : read_decimal(text);
     };
-    if (field != Field::size && equal_ignoring_case(value, "none"))
-        return {Not{{read_range(field, "..", clause)}}};
     const size_t dots = value.find("..");
     const Range range{field, read_end(value.substr(0, dots), false),
                       read_end(dots == npos ? value : value.substr(dots + 2), true)};
     if (range.low > range.high) throw UsageError("this range ends before it starts");
-    return {range};
+    return range;
+}
+
+Query read_range(Field field, std::string_view value, const Clause& clause) {
+    if (field != Field::size && equal_ignoring_case(value, "none"))
+        return {Not{{read_range(field, "..", clause)}}};
+    return {
+        read_bounds(field, clause.schema.info(field).indexing == Indexing::date, value, clause.options.zone)};
+}
+
+Query read_spans(const std::string& name, const Clause& clause) {
+    const std::vector<Field> fields = prose_fields(clause.schema);
+    Query query = clause.value() == "*" ? Query{Phrase{fields, {}}} : read_phrase(fields, clause);
+    auto* readings = std::get_if<AnyOf>(&query.node);
+    for (Query& each : readings != nullptr ? std::span(readings->operands) : std::span(&query, 1))
+        std::get<Phrase>(each.node).spans = name;
+    return query;
+}
+
+Query read_column(const ColumnField& column, std::string_view value, const Clause& clause) {
+    using index::ColumnValue;
+    if (column.type == "span") return read_spans(column.name, clause);
+    ColumnTest test{column.name, std::string(value), [](const ColumnValue&) { return true; }};
+    if (value == "*") return {std::move(test)};
+    if (column.type != "words" && equal_ignoring_case(value, "none"))
+        return {Not{{read_column(column, "*", clause)}}};
+    if (column.type == "date" || column.type == "number") {
+        const bool is_date = column.type == "date";
+        test.passes = [is_date, range = read_bounds(Field::body, is_date, value, clause.options.zone)](
+                          const ColumnValue& each) {
+            const double first = is_date ? static_cast<double>(each.first) : each.number();
+            return first <= range.high && (is_date ? static_cast<double>(each.last) : first) >= range.low;
+        };
+    } else if (column.type == "exact") {
+        const bool is_language = column.maker == profile_maker;
+        test.passes = [pattern = is_language ? language_code(value)
+                                             : analysis::fold_case(trim(value))](const ColumnValue& each) {
+            return fits_wildcard(analysis::fold_case(each.text), pattern);
+        };
+    } else {
+        test.passes = [pattern = split_pattern(value)](const ColumnValue& each) {
+            return has_phrase(each.text, pattern);
+        };
+    }
+    return {std::move(test)};
 }
 
 /// Matches an item if the first of `fields` that it has lies in the range.
@@ -109,6 +157,11 @@ Query read_value(const Clause& clause) {
     if (trim(value).empty()) throw UsageError("there is nothing between these quotes");
     const std::string name = to_lower(clause.field);
     if (name.empty()) return value == "*" ? Query{Everything()} : read_phrase(bare_fields(schema), clause);
+    if (const ColumnField* column = find_column_field(schema, name))
+        return read_column(*column, value, clause);
+    if (name == "like" && !schema.find_field(name))
+        return {Lookup{{}, name, std::string(value), read_like_field(value, schema)}};
+    if (name == cluster_field && !schema.find_field(name)) refuse_without_clusters();
     if (name == "participant") return read_correspondent(correspondent_fields(), clause);
     if (name == "familydate") return {Family{{read_first_date(family_date_fields, value, clause)}, true}};
     if (is_tag_field(name) && !schema.find_field(name))
@@ -156,7 +209,8 @@ std::vector<Field> correspondent_fields() {
 bool is_query_field(std::string_view name, const Schema& schema) {
     const std::string lower = to_lower(name);
     return schema.find_field(lower) || is_reserved_field(lower) || is_path_field(lower) ||
-           lower == "inclusive" || lower == "ssdeep" || lower == bates_property || is_tag_field(lower);
+           lower == "inclusive" || lower == "ssdeep" || lower == bates_property || is_tag_field(lower) ||
+           lower == "like" || lower == cluster_field || find_column_field(schema, lower) != nullptr;
 }
 
 bool is_reserved_field(std::string_view name) {

@@ -25,7 +25,9 @@ std::string quoted_if_needed(const std::string& text) {
 std::string explain_phrase(const Phrase& phrase, const Schema& schema) {
     std::vector<std::string> words(phrase.words.size());
     std::ranges::transform(phrase.words, words.begin(), [](const Word& word) { return explain(word); });
-    return label_of(phrase.fields, schema) + quoted_if_needed(fmt::to_string(fmt::join(words, " ")));
+    return (phrase.spans.empty() ? label_of(phrase.fields, schema) : phrase.spans + ':') +
+           (words.empty() ? "*" : quoted_if_needed(fmt::to_string(fmt::join(words, " ")))) +
+           (phrase.weight == 1 ? "" : fmt::format("^{}", phrase.weight));
 }
 
 std::string explain_range(const Range& range, const Schema& schema, const TimeZone& zone) {
@@ -72,6 +74,7 @@ std::string explain(const Query& query, const Schema& schema, const TimeZone& zo
             },
             [](const PathFilter& filter) { return filter.field + ':' + quoted_if_needed(filter.value); },
             [](const Lookup& lookup) { return lookup.field + ':' + quoted_if_needed(lookup.value); },
+            [](const ColumnTest& test) { return test.field + ':' + quoted_if_needed(test.value); },
             [&](const AllOf&) { return joined(" AND "); },
             [&](const AnyOf&) { return joined(" OR "); },
             [&](const Not&) { return "NOT " + joined({}); },

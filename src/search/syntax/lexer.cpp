@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "base/ascii.h"
+#include "base/parsing.h"
 #include "base/utf8.h"
 #include "search/syntax/clause.h"
 
@@ -131,9 +132,24 @@ class Lexer {
                 throw QueryError(query_, word,
                                  "`contains` follows a field's name; quote it to search for it");
             tokens_.back().type = Type::contains;
+        } else if (const size_t caret = find_weight(word, start); caret != std::string_view::npos) {
+            if (caret > 0) tokens_.push_back({Type::text, word.substr(0, caret)});
+            tokens_.push_back({Type::weight, word.substr(caret + 1)});
         } else {
             tokens_.push_back({is_value ? Type::text : classify(word, query_.substr(at_)), word});
         }
+    }
+
+    /// The ^ of `price^2` or `"a b"^0.5`. In `10^6` and `x^2+1` it belongs to the text.
+    size_t find_weight(std::string_view word, size_t start) const {
+        const size_t caret = word.rfind('^');
+        if (syntax_ == Syntax::dtsearch || caret == std::string_view::npos ||
+            !read_weight(word.substr(caret + 1)))
+            return std::string_view::npos;
+        const bool follows_text = caret > 0 ? !is_digit(word[caret - 1])
+                                            : !tokens_.empty() && tokens_.back().type == Type::quoted &&
+                                                  !is_space(query_[start - 1]);
+        return follows_text ? caret : std::string_view::npos;
     }
 
     /// Operators count in any case. But "not" may as well belong to the words around it, as in "do not
@@ -164,6 +180,13 @@ class Lexer {
 };
 
 }  // namespace
+
+std::optional<double> read_weight(std::string_view text) {
+    constexpr double heaviest = 1000;
+    if (text.find_first_not_of("0123456789.") != std::string_view::npos) return std::nullopt;
+    const std::optional<double> weight = exact_number<double>(text);
+    return weight && *weight <= heaviest ? weight : std::nullopt;
+}
 
 std::vector<Token> split_query(std::string_view query, const Schema& schema, Syntax syntax) {
     return Lexer(query, schema, syntax).split();

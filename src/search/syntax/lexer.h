@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct Token {
         not_,
         near,
         family,
+        weight,
         end
     };
 
@@ -31,6 +33,9 @@ struct Token {
 
     bool is_text() const { return type == Type::text || type == Type::quoted; }
 };
+
+/// The number after a ^, from 0 to 1,000.
+std::optional<double> read_weight(std::string_view text);
 
 /// The last token is `end`. Throws QueryError.
 std::vector<Token> split_query(std::string_view query, const Schema& schema, Syntax syntax);

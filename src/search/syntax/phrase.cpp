@@ -6,6 +6,7 @@
 
 #include "analysis/words/terms.h"
 #include "base/ascii.h"
+#include "search/ranking/stemming.h"
 
 namespace windrow::search {
 namespace {
@@ -69,7 +70,7 @@ const char* find_foreign_operator(std::string_view word, const Schema& schema) {
         return "write NOT before a word to leave it out, or quote it to search for it";
     if (word.find('|') != npos || word.find("&&") != npos)
         return "write OR or AND, or quote this to search for it";
-    if (ends_with_number_after(word, '^')) return "words cannot be weighted; quote this to search for it";
+    if (ends_with_number_after(word, '^')) return "a weight follows a word or phrase, as in price^2";
     const size_t sign = word.find_first_of("<>=");
     if (sign != npos && is_query_field(word.substr(0, sign), schema))
         return "a field takes a colon, as in subject:budget or date:2001..";
@@ -201,6 +202,9 @@ Query read_phrase(const std::vector<Field>& fields, const Clause& clause) {
     const std::string_view value = clause.value();
     if (words.empty()) throw QueryError(clause.query, value, "there is no letter or digit to search for");
     settle_lone_stars(words);
+    for (Word& word : words) {
+        if (word.match == Word::Match::stem) word = as_stem(word.text, clause.options.stemmer);
+    }
 
     // In a quoted sentence or a URL, the signs may be mere punctuation. Either reading is a match.
     const bool may_be_punctuation = clause.options.syntax == Syntax::windrow &&

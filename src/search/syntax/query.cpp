@@ -146,7 +146,19 @@ class Parser {
                              options_};
         Query query = read_clause(written);
         if (take_clause_) take_clause_(written, query);
+        if (peek().type == Type::weight) weigh(query, take());
         return query;
+    }
+
+    void weigh(Query& query, const Token& weight) const {
+        if (auto* readings = std::get_if<AnyOf>(&query.node)) {
+            for (Query& reading : readings->operands) weigh(reading, weight);
+        } else if (auto* phrase = std::get_if<Phrase>(&query.node);
+                   phrase != nullptr && phrase->has_positions) {
+            phrase->weight = read_weight(weight.text).value();
+        } else {
+            reject(weight, "only words and phrases have weights; quote this to search for it");
+        }
     }
 
     uint32_t read_distance(const Token& token) const {

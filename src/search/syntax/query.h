@@ -16,11 +16,13 @@
 
 namespace windrow::index {
 class Index;
-}
+struct ColumnValue;
+}  // namespace windrow::index
 
 // A query as a tree. Any syntax that can be read into one can be matched.
 namespace windrow::search {
 
+struct Hit;
 struct Query;
 
 struct Word {
@@ -35,6 +37,8 @@ struct Word {
     /// A fuzzy word may differ by this many characters, though not in its first `fixed_bytes`.
     size_t edits = 0;
     size_t fixed_bytes = 0;
+    /// Of a stem, as Xapian names it.
+    std::string language = {};
 
     auto operator<=>(const Word&) const = default;
 };
@@ -47,6 +51,10 @@ struct Phrase {
     std::vector<Word> words;
     /// False for the value of an exact field.
     bool has_positions = true;
+    /// Its score is multiplied by this.
+    double weight = 1;
+    /// Unless empty, a field of spans, of which one must hold the words. With no words, every span matches.
+    std::string spans = {};
 };
 
 /// Both ends count.
@@ -71,6 +79,16 @@ struct Lookup {
     /// As they were written.
     std::string field;
     std::string value;
+    /// In place of `find`, for hits that have scores. They are in row order.
+    std::function<std::vector<Hit>(const index::Index&)> rank = {};
+};
+
+/// The items of which some value in a side column passes a test.
+struct ColumnTest {
+    std::string field;
+    /// As it was written.
+    std::string value;
+    std::function<bool(const index::ColumnValue&)> passes;
 };
 
 /// `path:`, `folder:` or `ext:`.
@@ -110,7 +128,8 @@ struct Family {
 };
 
 struct Query {
-    std::variant<Everything, Phrase, Range, Addresses, Lookup, PathFilter, AllOf, AnyOf, Not, Near, Family>
+    std::variant<Everything, Phrase, Range, Addresses, Lookup, ColumnTest, PathFilter, AllOf, AnyOf, Not,
+                 Near, Family>
         node;
 };
 
@@ -126,6 +145,8 @@ struct QueryOptions {
     Syntax syntax = Syntax::windrow;
     /// Of dates that do not end in Z.
     TimeZone zone = {};
+    /// The language of stems, as `find_stemmer` gives it. If empty, each word's script decides.
+    std::string stemmer = {};
 };
 
 /// A query cannot be read. The message says where and what is wrong.

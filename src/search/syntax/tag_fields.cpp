@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "analysis/words/words.h"
 #include "base/quantity.h"
 #include "index/tags/tags.h"
 #include "search/match/vocabulary.h"
+#include "search/syntax/word_patterns.h"
 
 namespace windrow::search {
 namespace {
@@ -21,34 +21,11 @@ Labels find_tags(const index::Tags& tags, std::string_view value) {
     return labels;
 }
 
-/// The folded words of a value, with the wildcards in them.
-std::vector<std::string> split_pattern(std::string_view value) {
-    const auto is_wildcard = [](char c) { return c == '*' || c == '?'; };
-    std::vector<std::string> words;
-    size_t last_end = std::string_view::npos;
-    for (size_t at = 0; at < value.size();) {
-        if (is_wildcard(value[at])) {
-            (last_end == at ? words.back() : words.emplace_back()) += value[at];
-            last_end = ++at;
-            continue;
-        }
-        const std::string_view piece = value.substr(at, value.find_first_of("*?", at) - at);
-        for (analysis::WordScanner scanner(piece, analysis::Folding::newest); scanner.next();) {
-            (last_end == at && scanner.begin() == 0 ? words.back() : words.emplace_back()) += scanner.word();
-            last_end = at + scanner.end();
-        }
-        at += piece.size();
-    }
-    return words;
-}
-
 Labels find_notes(const index::Tags& tags, std::string_view value) {
     const std::vector<std::string> phrase = split_pattern(value);
     Labels labels = tags.labels(true);
-    std::erase_if(labels, [&](const index::Label* note) {
-        const std::vector<std::string> words = analysis::split_words(note->text);
-        return value != "*" && std::ranges::search(words, phrase, fits_wildcard).empty();
-    });
+    std::erase_if(labels,
+                  [&](const index::Label* note) { return value != "*" && !has_phrase(note->text, phrase); });
     return labels;
 }
 

@@ -16,7 +16,7 @@ bool is_left_out(const Word& word, const Schema& schema) {
 
 bool has_only_stop_words(const Query& query, const Schema& schema) {
     const auto* phrase = std::get_if<Phrase>(&query.node);
-    return phrase != nullptr && has_positions(query) &&
+    return phrase != nullptr && has_positions(query) && !phrase->words.empty() &&
            std::ranges::all_of(phrase->words, [&](const Word& word) { return is_left_out(word, schema); });
 }
 
@@ -40,8 +40,8 @@ void fit(Query& query, const Schema& schema) {
         throw UsageError(fmt::format("`{}` cannot be searched for: this index leaves out its stop words",
                                      explain(query, schema)));
     if (auto* phrase = std::get_if<Phrase>(&query.node); phrase != nullptr && has_positions(query)) {
-        if (phrase->words.size() > 1) require_positions(query, schema);
-        fit_phrase(phrase->words, schema);
+        if (phrase->words.size() > 1 || !phrase->spans.empty()) require_positions(query, schema);
+        if (!phrase->words.empty()) fit_phrase(phrase->words, schema);
     }
     if (std::holds_alternative<Near>(query.node)) require_positions(query, schema);
     if (auto* all = std::get_if<AllOf>(&query.node)) {
