@@ -10,6 +10,7 @@
 
 #include "apps/common/serve_command.h"
 #include "apps/serve/site.h"
+#include "apps/serve/z3950_server.h"
 #include "base/ascii.h"
 #include "base/mapping_faults.h"
 #include "base/output.h"
@@ -75,15 +76,26 @@ Access read_access(const Arguments& arguments) {
     return access;
 }
 
-void announce(const Arguments& arguments, const std::string& address, uint16_t port,
+uint16_t read_port(const Arguments& arguments, std::string_view option) {
+    const uint64_t port = arguments.number(option, 0);
+    if (port > UINT16_MAX) throw UsageError("a port is at most 65535");
+    return static_cast<uint16_t>(port);
+}
+
+/// `z3950_port` is 0 if there is none.
+void announce(const Arguments& arguments, const std::string& address, uint16_t port, uint16_t z3950_port,
               const std::string& token) {
     const std::string host = address == "0.0.0.0" || address == "::"  ? index::host_name()
                              : address.find(':') == std::string::npos ? address
                                                                       : '[' + address + ']';
     const std::string url =
         fmt::format("http://{}:{}/{}{}", host, port, token.empty() ? "" : "?token=", token);
-    print_line(arguments.has("json") ? JsonWriter().begin_object().key("url").string(url).end_object().take()
-                                     : url);
+    const std::string target = fmt::format("tcp:{}:{}", host, z3950_port);
+    JsonWriter json;
+    json.begin_object().key("url").string(url);
+    if (z3950_port != 0) json.key("z3950").string(target);
+    print_line(arguments.has("json") ? json.end_object().take() : url);
+    if (z3950_port != 0 && !arguments.has("json")) print_line(target);
     finish_output();
     if (address == loopback && std::getenv("SSH_CONNECTION") != nullptr)
         print_diagnostic(fmt::format("to open it on your own computer: ssh -N -L {0}:{1}:{0} {2}", port,
@@ -92,8 +104,8 @@ void announce(const Arguments& arguments, const std::string& address, uint16_t p
 
 ExitStatus serve(const Arguments& arguments) {
     ::umask(S_IRWXG | S_IRWXO);
-    const uint64_t port = arguments.number("port", 0);
-    if (port > UINT16_MAX) throw UsageError("a port is at most 65535");
+    const uint16_t port = read_port(arguments, "port");
+    uint16_t z3950_port = read_port(arguments, "z3950");
     const uint64_t seconds = arguments.number("time-limit", 20);
     if (seconds == 0 || seconds > 3600) throw UsageError("--time-limit takes 1 to 3600 seconds");
     const std::string index = canonical_place(arguments.operands[0]);
@@ -116,13 +128,22 @@ ExitStatus serve(const Arguments& arguments) {
     // For batch scripts.
     ::setenv("WINDROW", sibling_program("windrow").c_str(), 0);
     OverviewCount overview(readers);
-    const Site site{read_access(arguments), readers, overview, jobs ? &*jobs : nullptr,
-                    existing_path(arguments, "passwords")};
+    const Site site{read_access(arguments),
+                    readers,
+                    overview,
+                    jobs ? &*jobs : nullptr,
+                    existing_path(arguments, "passwords"),
+                    arguments.value("contact").value_or("nobody@example.invalid")};
 
     const std::string address = arguments.value("listen").value_or(std::string(loopback));
-    const HttpServer server(address, static_cast<uint16_t>(port),
-                            [&](const Request& request) { return site.answer(request); });
-    announce(arguments, address, server.port(), site.access.token);
+    const HttpServer server(address, port, [&](const Request& request) { return site.answer(request); });
+    std::shared_ptr<void> z3950_server;
+    if (arguments.has("z3950")) {
+        if constexpr (WINDROW_HAS_SRU != 0)
+            z3950_server = serve_z3950(address, z3950_port, site.access, readers);
+        if (!z3950_server) throw Error("this build lacks Z39.50; build with WINDROW_WITH_SRU=ON");
+    }
+    announce(arguments, address, server.port(), z3950_port, site.access.token);
     constexpr timespec moment{.tv_nsec = 200'000'000};
     for (Stopwatch since_look; ::sigtimedwait(&stop_signals, nullptr, &moment) < 0;) {
         if (since_look.seconds() > 1) {

@@ -1,5 +1,5 @@
 windrow_part_option(server "Build `windrow serve`" bin/windrow-serve)
-windrow_part_option(sru "Let the server answer SRU")
+windrow_part_option(sru "Let the server answer SRU, OAI-PMH and Z39.50")
 
 set(has_sru 0)
 if(WINDROW_WITH_SERVER)
@@ -12,11 +12,11 @@ if(WINDROW_WITH_SERVER)
         target_link_libraries(windrow-serve PRIVATE PkgConfig::yaz)
     else()
         get_target_property(sources windrow-serve SOURCES)
-        list(FILTER sources EXCLUDE REGEX "/(cql|sru|sru_records)\\.cpp$")
+        list(FILTER sources EXCLUDE REGEX "/(cql|dublin_core|oai|rpn|sru[^/]*|z3950_[^/]*)\\.cpp$")
         set_target_properties(windrow-serve PROPERTIES SOURCES "${sources}")
     endif()
 else()
     windrow_note_component(windrow-serve "${CMAKE_CURRENT_LIST_FILE}" apps-common review web)
 endif()
-set_property(SOURCE src/apps/serve/site.cpp src/apps/windrow/version.cpp
+set_property(SOURCE src/apps/serve/main.cpp src/apps/serve/site.cpp src/apps/windrow/version.cpp
              APPEND PROPERTY COMPILE_DEFINITIONS WINDROW_HAS_SRU=${has_sru})

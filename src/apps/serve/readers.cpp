@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <ctime>
 #include <thread>
 
 #include "base/mapping_faults.h"
@@ -13,6 +14,18 @@
 #include "model/url.h"
 
 namespace windrow::apps {
+
+namespace {
+
+int64_t time_of_commit(const index::Folder& folder) {
+    // The manifest was written earlier, and renamed to commit.
+    struct stat status {};
+    const bool is_known = folder.remote() == nullptr &&
+                          ::stat(join_path(folder.path(), index::layout::manifest).c_str(), &status) == 0;
+    return is_known ? status.st_ctime : std::time(nullptr);
+}
+
+}  // namespace
 
 class Readers::Loan {
   public:
@@ -29,8 +42,8 @@ class Readers::Loan {
             const index::Manifest manifest = folder.remote() != nullptr ? index::read_whole_manifest(folder)
                                                                         : index::read_manifest(folder);
             auto index = std::make_unique<index::Index>(folder, manifest);
-            lender.snapshot_.reset(
-                new Snapshot{++lender.snapshots_, folder, manifest, search::FacetTable(*index)});
+            lender.snapshot_.reset(new Snapshot{++lender.snapshots_, folder, manifest,
+                                                search::FacetTable(*index), time_of_commit(folder)});
             lender.version_ = version;
             lender.idle_.clear();
             lender.idle_.push_back(std::move(index));

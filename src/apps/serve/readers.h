@@ -20,6 +20,8 @@ struct Snapshot {
     index::Folder folder;
     index::Manifest manifest;
     search::FacetTable facets;
+    /// In seconds since 1970: when the commit was made or, in object storage, first seen.
+    int64_t time;
 };
 
 /// What a request reads with.

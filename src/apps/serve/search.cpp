@@ -4,6 +4,7 @@
 
 #include "analysis/records/record_marks.h"
 #include "apps/serve/items.h"
+#include "search/mining/term_table.h"
 #include "search/timeline.h"
 #include "search/warnings.h"
 
@@ -84,6 +85,25 @@ class FacetCounter {
     search::Hits matches_;
 };
 
+search::FacetCounts count_values(const Reader& reader, const search::Hits& hits, const std::string& field,
+                                 size_t limit) {
+    search::TermTable table = search::total_terms(
+        reader.index, hits, search::choose_terms(reader.index, hits, 1, field, false), 0, reader.check);
+    std::ranges::stable_sort(table.commonest, std::greater(), &search::TermTotal::documents);
+    search::FacetCounts counts;
+    counts.distinct = table.distinct;
+    for (search::TermTotal& each : std::span(table.commonest).first(std::min(limit, table.commonest.size())))
+        counts.values.push_back({std::move(each.term), each.documents});
+    return counts;
+}
+
+void write_counts(JsonWriter& json, const search::FacetCounts& counts) {
+    json.begin_object().key("distinct").number(counts.distinct).key("values").begin_array();
+    for (const search::FacetValue& each : counts.values)
+        json.begin_object().key("value").string(each.value).key("count").number(each.count).end_object();
+    json.end_array().end_object();
+}
+
 }  // namespace
 
 search::Request query_of(const Request& request) {
@@ -136,13 +156,11 @@ Response get_facets(const Request& request, const Reader& reader) {
     JsonWriter json;
     json.begin_object();
     for (size_t facet = 0; facet < search::facet_names.size(); ++facet) {
-        const search::FacetCounts counts = counter.count(static_cast<search::Facet>(facet), limit);
-        json.key(search::facet_names[facet]).begin_object().key("distinct").number(counts.distinct);
-        json.key("values").begin_array();
-        for (const search::FacetValue& each : counts.values)
-            json.begin_object().key("value").string(each.value).key("count").number(each.count).end_object();
-        json.end_array().end_object();
+        write_counts(json.key(search::facet_names[facet]),
+                     counter.count(static_cast<search::Facet>(facet), limit));
     }
+    if (const std::string field = request.text("field"); !field.empty())
+        write_counts(json.key("field"), count_values(reader, counter.hits(), field, limit));
     search::Timeline timeline;
     reader.snapshot.facets.for_each_date(reader.index, reader.check, counter.hits(),
                                          [&](std::optional<int64_t> date) { timeline.add(date); });

@@ -8,6 +8,7 @@
 
 #include "apps/serve/addresses.h"
 #include "apps/serve/items.h"
+#include "apps/serve/oai.h"
 #include "apps/serve/search.h"
 #include "apps/serve/sru.h"
 #include "apps/serve/web/assets.h"
@@ -97,7 +98,7 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "overview", "", [](const Call& call) { return Response{call.site.overview.get()}; }},
     {"GET", "search", " q syntax custodian type status correspondent date unique sort start limit ",
      of_index<get_search>},
-    {"GET", "facets", " q syntax custodian type status correspondent date unique limit ",
+    {"GET", "facets", " q syntax custodian type status correspondent date unique limit field ",
      of_index<get_facets>},
     {"GET", "items/*", "", of_item<get_item>},
     {"GET", "items/*/text", " page q syntax ", of_item<get_text>},
@@ -171,9 +172,11 @@ Response route(const Site& site, const Request& request) {
         return page;
     }
     if (!is_admitted) throw HttpError(Http::unauthorized, "the token is missing or wrong");
-    if (request.path == "/sru") {
-        if constexpr (WINDROW_HAS_SRU != 0) return answer_sru(request, site.readers);
-        throw HttpError(Http::not_found, "this build lacks SRU; build with WINDROW_WITH_SRU=ON");
+    if (request.path == "/sru" || request.path == "/oai") {
+        if constexpr (WINDROW_HAS_SRU != 0)
+            return request.path == "/sru" ? answer_sru(request, site.readers)
+                                          : answer_oai(request, site.readers, site.contact);
+        throw HttpError(Http::not_found, "this build lacks SRU and OAI-PMH; build with WINDROW_WITH_SRU=ON");
     }
     if (request.path.starts_with(api_root)) return answer_api(site, request);
     throw HttpError(Http::not_found, "there is nothing here");

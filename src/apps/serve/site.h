@@ -9,7 +9,7 @@
 
 namespace windrow::apps {
 
-/// All that the server answers: the pages, the REST API and SRU.
+/// All that the server answers: the pages, the REST API, SRU and OAI-PMH.
 struct Site {
     Access access;
     Readers& readers;
@@ -17,6 +17,8 @@ struct Site {
     /// Null unless it takes jobs.
     Jobs* jobs;
     std::string passwords;
+    /// The email address that OAI-PMH gives.
+    std::string contact;
 
     /// Whatever goes wrong is a response.
     Response answer(const Request& request) const;

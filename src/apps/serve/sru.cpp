@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "apps/serve/cql.h"
+#include "apps/serve/dublin_core.h"
 #include "apps/serve/sru_records.h"
 #include "base/ascii.h"
 #include "search/overview.h"
@@ -146,7 +147,7 @@ class Exchange {
         searcher.prefetch(page, true);
         searcher.show(page, true, [&](const search::Hit& hit, const search::Snippet& snippet) {
             records[at] = make_record(dublin_core_schema, packing,
-                                      make_dublin_core(reader.index.item(hit.item), snippet.text));
+                                      to_sru_xml(describe_item(reader.index.item(hit.item), snippet.text)));
             records[at].recordPosition = odr_intdup(memory(), first + at);
             ++at;
         });
