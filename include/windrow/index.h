@@ -44,6 +44,7 @@ class Index {
 
   private:
     friend class Searcher;
+    friend class Selection;
     struct State;
 
     std::shared_ptr<State> state_;

@@ -5,10 +5,10 @@
 
 namespace windrow::inline v1 {
 
-/// A field that the index stores, whether built in or defined by its job.
+/// A field that the index stores, whether built in, defined by its job or added afterwards.
 struct SchemaField {
     std::string name;
-    /// "words", "exact", "date" or "number".
+    /// "words", "exact", "date", "number" or "span".
     std::string type;
     /// Whether an item may have several values.
     bool repeats = false;

@@ -1,6 +1,7 @@
 import os
 import pwd
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from object_store import find_minio, run_minio
 pytest.register_assert_rewrite("program")
 
 from faulty_fs import faulty_fs  # noqa: E402, F401
-from program import BUILD, WINDROW, Index, copy_programs  # noqa: E402
+from program import BUILD, CHECKOUT, WINDROW, Index, copy_programs, run  # noqa: E402
 from samples import QUERIES, mixed_collection, write_files  # noqa: E402
 
 
@@ -88,6 +89,15 @@ def reference_answers(reference):
 @pytest.fixture(scope="session")
 def faulty_windrow(tmp_path_factory):
     return copy_programs(tmp_path_factory.mktemp("faulty"), BUILD / "tests" / "faulty-parser")
+
+
+@pytest.fixture(scope="session")
+def python_package(tmp_path_factory):
+    """The folder into which pip has installed the package, offline."""
+    folder = tmp_path_factory.mktemp("site")
+    run("-m", "pip", "install", "--no-build-isolation", "--no-index", "--target", folder, CHECKOUT,
+        program=sys.executable)
+    return folder
 
 
 @pytest.fixture(scope="module")

@@ -130,7 +130,9 @@ def test_indexes_with_different_schemas_are_open_together_on_several_threads(two
     assert [hits_in(answer) for answer in answers[:4]] == [hits_of_command(*each) for each in searches]
     assert [len(hits_in(answer)) for answer in answers[:4]] == [20, 5, 10, 30]
     assert [answer[0][0] for answer in answers[4:6]] == ["QueryError", "QueryError"]
-    assert [answer[-1] for answer in answers[6:8]] == [["crop", "words"], ["tons", "number"]]
+    assert [answer[-3:] for answer in answers[6:8]] == [
+        [own, ["language", "exact"], ["reading_level", "number"]]
+        for own in (["crop", "words"], ["tons", "number"])]
     assert [row[1] for row in answers[8]] == ["a@example.org"] * 30
     assert answers[9] == [
         ["this index keeps only the addresses in its index.domains; `@example.org` may fit others"]]
@@ -181,7 +183,8 @@ def test_it_has_no_state_that_one_index_could_pass_to_another():
                            check=True, timeout=60).stdout
     variables = {name.split("::")[-1]
                  for name in re.findall(r" O \.(?:data|bss)	[0-9a-f]+ +(?:\.hidden )?(windrow::.*)", table)}
-    constants_made_at_run_time = {"columns", "seed", "stray_byte", "family_date_fields", "library", "compare"}
+    constants_made_at_run_time = {"columns", "seed", "stray_byte", "family_date_fields", "library", "compare",
+                                  "code_of", "detect", "folded_lists", "profile"}
     # The pool of spare memory pages is empty unless an indexing rank turns it on.
     page_pool = {"spares", "spares_mutex", "keepers"}
     # When storage last failed for good. It only shortens the pauses between retries.

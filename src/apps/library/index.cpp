@@ -7,6 +7,8 @@
 #include "model/meta.h"
 #include "search/addresses/record_reader.h"
 #include "search/addresses/records.h"
+#include "search/columns/columns.h"
+#include "search/mining/profile.h"
 
 // Last, for the reason that it gives.
 #include "apps/library/state.h"
@@ -22,6 +24,12 @@ Schema to_public(const model::Schema& own) {
         schema.fields.push_back({std::string(info.name),
                                  std::string(types.at(static_cast<size_t>(info.indexing))),
                                  info.has(FieldInfo::repeats)});
+    }
+    for (const std::span<const ColumnField> columns : {std::span(own.columns), search::profile_fields()}) {
+        for (const ColumnField& column : columns) {
+            if (search::find_column_field(own, column.name) == &column)
+                schema.fields.push_back({column.name, column.type, column.repeats});
+        }
     }
     return schema;
 }
@@ -59,6 +67,21 @@ Item to_public(const model::Item& item) {
     return copy;
 }
 
+Item read_item(const index::Index& index, RowRef row, const std::vector<std::string>& also) {
+    const model::Item item = index.item(row);
+    Item copy = to_public(item);
+    if (also.empty() && index.side_columns().empty()) return copy;
+    for (MetaField& field : search::meta_with_columns(index, row, item, also))
+        copy.meta[field.name] = std::move(field.values);
+    return copy;
+}
+
+std::string read_text(const index::Index& index, RowRef row) {
+    std::string text;
+    index::for_each_text_piece(index, row, [&](std::string_view piece) { text += piece; });
+    return text;
+}
+
 // Files open when they are first needed, so the path must still hold after the program changes its folder.
 Index::State::State(const std::string& folder)
     : index(canonical_path(folder), index::read_whole_manifest(folder)),
@@ -88,7 +111,7 @@ std::optional<Item> Index::find(std::string_view id) const {
     const std::scoped_lock lock(state_->mutex);
     return with_public_errors([&] {
         const std::optional<RowRef> row = find_row(state_->index, id);
-        return row ? std::optional(to_public(state_->index.item(*row))) : std::nullopt;
+        return row ? std::optional(read_item(state_->index, *row)) : std::nullopt;
     });
 }
 
@@ -98,26 +121,22 @@ std::vector<Item> Index::children(std::string_view id) const {
         const index::Index& index = state_->index;
         std::vector<Item> items;
         for (const RowRef child : index.children(index.item(require_row(index, id))))
-            items.push_back(to_public(index.item(child)));
+            items.push_back(read_item(index, child));
         return items;
     });
 }
 
 std::string Index::text(std::string_view id) const {
     const std::scoped_lock lock(state_->mutex);
-    return with_public_errors([&] {
-        std::string text;
-        index::for_each_text_piece(state_->index, require_row(state_->index, id),
-                                   [&](std::string_view piece) { text += piece; });
-        return text;
-    });
+    return with_public_errors([&] { return read_text(state_->index, require_row(state_->index, id)); });
 }
 
 void Index::for_each_item(const std::function<bool(const Item&)>& take) const {
     const std::scoped_lock lock(state_->mutex);
     with_public_errors([&] {
-        index::for_each_item_in_order(state_->index,
-                                      [&](RowRef, const model::Item& item) { return take(to_public(item)); });
+        index::for_each_item_in_order(state_->index, [&](RowRef row, const model::Item&) {
+            return take(read_item(state_->index, row));
+        });
     });
 }
 

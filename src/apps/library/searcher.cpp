@@ -18,6 +18,14 @@ search::List make_list(const char* name, const std::vector<std::string>& texts) 
     return list;
 }
 
+search::MatchOptions make_options(bool scores, const std::function<void()>& check) {
+    search::MatchOptions options{.scores = scores};
+    if (check) options.check = check;
+    return options;
+}
+
+}  // namespace
+
 search::Request make_request(const Query& query) {
     const bool has_lists = !query.terms.empty() || !query.ids.empty();
     // Without lists, an empty text goes to the parser, which refuses it.
@@ -29,14 +37,6 @@ search::Request make_request(const Query& query) {
                         TimeZone(query.timezone)},
             .unique = query.unique};
 }
-
-search::MatchOptions make_options(bool scores, const std::function<void()>& check) {
-    search::MatchOptions options{.scores = scores};
-    if (check) options.check = check;
-    return options;
-}
-
-}  // namespace
 
 uint64_t Searcher::count(const Query& query) const {
     Index::State& state = *index_.state_;
@@ -59,9 +59,9 @@ Results Searcher::search(const Query& query, const Page& page) const {
         Results results{found.total};
         results.hits.reserve(found.page.size());
         searcher.show(found.page, page.snippets, [&](const search::Hit& hit, const search::Snippet& snippet) {
-            results.hits.push_back({page.details ? to_public(state.index.item(hit.item))
-                                                 : Item{.id = state.index.id(hit.item).hex()},
-                                    hit.real_score(), snippet.text, snippet.marks});
+            results.hits.push_back(
+                {page.details ? read_item(state.index, hit.item) : Item{.id = state.index.id(hit.item).hex()},
+                 hit.real_score(), snippet.text, snippet.marks});
         });
         return results;
     });

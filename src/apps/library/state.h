@@ -6,11 +6,13 @@
 
 #include "index/read/index.h"
 #include "search/facets.h"
+#include "search/request.h"
 #include "search/syntax/query.h"
 
 // Some public types have the names of internal ones, such as Item. So a file includes this header after all
 // other internal headers, and then writes model::Item or base::Error for the internal type.
 #include <windrow/index.h>
+#include <windrow/query.h>
 
 namespace windrow::inline v1 {
 
@@ -26,6 +28,10 @@ struct Index::State {
 };
 
 Item to_public(const model::Item& item);
+/// With the values of side columns, as search::meta_with_columns gives them.
+Item read_item(const index::Index& index, RowRef row, const std::vector<std::string>& also = {});
+std::string read_text(const index::Index& index, RowRef row);
+search::Request make_request(const Query& query);
 
 /// Returns what `work` does, and turns internal exceptions into public ones.
 template <class Work>
