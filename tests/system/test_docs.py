@@ -11,7 +11,7 @@ import pytest
 from object_store import environment, find_minio, run_minio
 
 from manual import PAGES, blocks_of, commands, formatted, prose_of
-from program import BUILD, CHECKOUT, Index, output_of, run
+from program import BUILD, CHECKOUT, WINDROW, Index, output_of, run
 from record_samples import article, pubmed
 from samples import write_files
 from scans import pdf_of, scanned_page
@@ -117,11 +117,12 @@ def test_a_pages_commands_run_and_print_what_it_shows(page, desk):
 
 
 @pages_with("toml", "python")
-def test_a_pages_job_files_and_programs_run(page, desk):
+def test_a_pages_job_files_and_programs_run(page, desk, python_package):
     for block in examples_of(page, "python"):
         name = re.match(r"# (\w+\.py)\n", block.text)
         file = name[1] if name else "example.py"
-        run(file, program="/usr/bin/python3", cwd=write_files(desk, {file: block.text}))
+        run(file, program="/usr/bin/python3", cwd=write_files(desk, {file: block.text}),
+            env={"PYTHONPATH": str(python_package), "WINDROW": str(WINDROW)})
     for number, block in enumerate(examples_of(page, "toml")):
         write_files(desk, {"job.toml": block.text})
         Index(desk / str(number)).build(desk / "dumps", "--job", desk / "job.toml", "--strict")
