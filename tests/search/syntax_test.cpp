@@ -112,7 +112,7 @@ TEST(Syntax, ErrorsSayWhereAndWhat) {
                       {"agree!", "write *"},
                       {"agree%", "fuzzy"},
                       {"a~4", "1 to 3"},
-                      {"a^2", "weighted"},
+                      {"kind:message^2", "only words and phrases"},
                       {"a && b", "write OR or AND"},
                       {"a & b", "no letter or digit"},
                       {"date>2001", "takes a colon"},
