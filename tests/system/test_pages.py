@@ -14,7 +14,7 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 from program import CHECKOUT, output_of, run, wait_until
-from samples import POSTSCRIPT, prose, write_files
+from samples import POSTSCRIPT, message, prose, write_files
 from served_case import CONTRACT, SCRIPT, build_case
 from server import Server
 from test_serve_jobs import gate  # noqa: F401
@@ -207,6 +207,77 @@ def test_a_running_job_is_cancelled_after_a_question(browser, index, sources, ga
         browser.find(".job .badge", "cancelled")
         browser.find("nav a", "Overview").click()
         browser.find("main", "its work was discarded")
+
+
+@pytest.fixture
+def slow_link(browser):
+    browser.press("harvest", Keys.ENTER)
+    browser.find("[name=custodian] label", "Ann")
+    browser.driver.set_network_conditions(latency=1000, throughput=-1)
+    yield
+    browser.driver.delete_network_conditions()
+
+
+def test_quick_ticks_and_edits_all_count(browser, server, slow_link):
+    browser.driver.execute_script("""
+        const box = document.querySelector("input[name=q]");
+        box.value = "harvest OR photo";
+        for (const key of ["custodian=Ann", "type=text/plain"])
+            document.querySelector(`[data-key="${key}"]`).click();
+        box.value += " OR more";""")
+    expected = server.hits("harvest OR photo", custodian="Ann", type="text/plain")
+    browser.find(".toolbar h1", f"{len(expected)} hits")
+    assert len(browser.all(".chip")) == 2
+    assert browser.find(".field input").get_attribute("value") == "harvest OR photo OR more"
+
+
+def test_a_querys_warning_is_shown(browser):
+    browser.press("custodian:Anne", Keys.ENTER)
+    browser.find(".results .notice", "Ann")
+
+
+def test_a_filter_lists_more_than_fifty_values(browser, index_of):
+    mail = {f"{number}.eml": message("rye", sender=f"user{number}@example.org") for number in range(60)}
+    with Server(index_of(mail)) as server:
+        browser.driver.get(server.url + "&q=rye")
+        for shown in 6, 50:
+            browser.until(lambda: len(browser.all("[name=correspondent] label")) == shown)
+            browser.find("[name=correspondent] button", "more").click()
+        browser.until(lambda: len(browser.all("[name=correspondent] label")) >= 60)
+
+
+@pytest.mark.parametrize("typed, records",
+                         [("example.org", 2), ("Ann Lee <ann.lee@example.org>", 1), ("ann.l", 1)])
+def test_an_address_as_people_type_it(browser, index_of, typed, records):
+    with Server(index_of({"dump.txt": "ann.lee@example.org\nbob@mail.example.org\n"})) as server:
+        browser.driver.get(server.url)
+        browser.find("nav a", "Addresses").click()
+        browser.find("h1", "Look up")
+        browser.press(typed, Keys.ENTER)
+        browser.find(".toolbar h1", f"{records} record")
+        browser.find(".toolbar a", "Search these items").click()
+        browser.find(".toolbar h1", "1 hit")
+
+
+def test_a_link_with_an_old_token_locks_no_tab_out(browser, server):
+    browser.driver.get(f"{server.root}/?token={'0' * 32}&q=harvest")
+    browser.find(".toolbar h1", "53 hits")
+
+
+def test_a_double_click_submits_one_job_and_a_lost_server_is_shown(browser, index, sources,
+                                                                   gate):  # noqa: F811
+    write_files(sources, {"slow.ps": POSTSCRIPT})
+    with Server(index, "--sources", sources, "--job", gate.with_name("job.toml")) as server:
+        browser.driver.get(server.url)
+        browser.find("nav a", "Jobs").click()
+        browser.find("[name=path]").send_keys("slow.ps")
+        webdriver.ActionChains(browser.driver).double_click(browser.find(".job-form button")).perform()
+        browser.find(".job .ranks", "slow.ps")
+        assert server.get("/jobs")["total"] == 1
+        gate.touch()
+        server.popen.kill()
+        browser.find(".outage", "does not answer")
+        assert not any(each.is_displayed() for each in browser.all(".progress"))
 
 
 def test_the_report_is_the_overview_in_one_private_file(browser, case, server, tmp_path):

@@ -24,6 +24,7 @@ interface Summary {
 interface Results {
   total: number;
   folded: number;
+  warnings: string[];
   hits: (Summary & { snippet: string[] })[];
 }
 

@@ -13,9 +13,24 @@ const FORMS = [
   ["@*.example.org", "those at that domain and below it"],
 ];
 
-/** @param {string} text What has no @ can only be the start of an address. */
+/** @param {string} text */
 function lookUp(text) {
-  go(text ? `/addresses${query({ pattern: /[@*]/.test(text) ? text : `${text}*` })}` : "/addresses");
+  go(text ? `/addresses${query({ pattern: text })}` : "/addresses");
+}
+
+/**
+ * The pattern that a text stands for. One without an @ is a domain that the index has, or else the start
+ * of an address.
+ * @param {string} text
+ * @param {AbortSignal} signal
+ */
+async function patternOf(text, signal) {
+  const bare = text.replace(/^.*<([^<>]+)>$/, "$1").replace(/^mailto:/i, "");
+  if (!bare || /[@*]/.test(bare)) return bare;
+  if (!bare.includes(".")) return `${bare}*`;
+  const domain = `@*.${bare}`;
+  const asked = get(`records${query({ pattern: domain, limit: 1 })}`, signal);
+  return asked.then(({ total }) => (total > 0 ? domain : `${bare}*`), () => `${bare}*`);
 }
 
 /**
@@ -74,7 +89,7 @@ function recordGroups(records) {
 
 /** @type {Page} */
 export async function addressesPage(params, signal) {
-  const pattern = params.get("pattern") || "";
+  const pattern = await patternOf(params.get("pattern") || "", signal);
   const input = h("input", {
     value: pattern, "aria-label": "Address", role: "combobox", "aria-controls": "completions",
     "aria-expanded": "false", "data-first": !pattern,

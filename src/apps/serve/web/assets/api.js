@@ -3,9 +3,16 @@
 const address = new URL(location.href);
 const given = address.searchParams.get("token");
 if (given) {
-  localStorage.setItem("token", given);
   address.searchParams.delete("token");
   history.replaceState(null, "", address);
+}
+
+/** All tabs share the stored token, so one from an old link must not replace it. */
+export async function acceptToken() {
+  if (!given) return;
+  const headers = { Authorization: `Bearer ${given}` };
+  const answer = await fetch("/api/v1/status", { headers }).catch(() => null);
+  if (answer && answer.status !== 401) localStorage.setItem("token", given);
 }
 
 export class ApiError extends Error {
@@ -58,7 +65,8 @@ export function query(changes, params) {
 }
 
 /**
- * Calls `step` again and again until the signal fires. A step that fails is tried again in turn.
+ * Calls `step` again and again until the signal fires. A step that fails is tried again in turn,
+ * and meanwhile the page says that it is out of date.
  * @param {() => Promise<void>} step
  * @param {number} seconds
  * @param {AbortSignal} [signal]
@@ -67,6 +75,8 @@ export async function repeat(step, seconds, signal) {
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
     if (signal && signal.aborted) return;
-    if (!document.hidden) await step().catch(console.warn);
+    if (document.hidden) continue;
+    const problem = await step().then(() => "", (error) => error.message);
+    if (!signal || !signal.aborted) dispatchEvent(new CustomEvent("refreshed", { detail: problem }));
   }
 }

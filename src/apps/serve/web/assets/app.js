@@ -1,10 +1,11 @@
 import { addressesPage } from "./addresses.js";
-import { ApiError, get, repeat } from "./api.js";
+import { ApiError, acceptToken, get, repeat } from "./api.js";
 import { fill, h, notice } from "./dom.js";
 import { itemPage } from "./item.js";
 import { jobsPage } from "./jobs.js";
 import { go, moveFocus, onKeys } from "./navigation.js";
 import { overviewPage } from "./overview_page.js";
+import { typedQuery } from "./query_box.js";
 import { searchPage } from "./search.js";
 
 /** @type {Record<string, Page>} */
@@ -15,6 +16,7 @@ const PAGES = {
 const header = /** @type {HTMLElement} */ (document.querySelector("header"));
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const working = h("a", { class: "working", href: "/overview", hidden: true }, "A job is running");
+const outage = h("div", { class: "outage" });
 const section = () => location.pathname.split("/")[1];
 let leaving = new AbortController();
 let indexName = "Windrow";
@@ -52,17 +54,24 @@ function failurePage(error) {
   return { title, content: h("div", { class: "empty" }, h("h1", {}, title), advice) };
 }
 
-/** The old page stays until the new one is ready, and the control in use keeps the focus. */
+/** The old page stays until the new one is ready, and the control in use keeps the focus and its text. */
 async function show() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   main.setAttribute("aria-busy", "true");
+  const typedBefore = typedQuery();
   const page = await PAGES[section()](new URLSearchParams(location.search), signal).catch(failurePage);
   if (signal.aborted) return;
 
   const inUse = document.activeElement && document.activeElement.getAttribute("data-key");
   document.title = `${page.title} · ${indexName}`;
+  const typed = typedQuery();
   fill(main, page.content);
+  const box = main.querySelector("input[name=q]");
+  if (box instanceof HTMLInputElement && typed !== null && typed !== typedBefore) {
+    box.value = typed;
+    box.setAttribute("data-first", "");
+  }
   main.removeAttribute("aria-busy");
   markCurrentTab();
   const successor = inUse && main.querySelector(`[data-key="${CSS.escape(inUse)}"]`);
@@ -79,12 +88,22 @@ function followLink(event) {
   go(/** @type {HTMLAnchorElement} */ (link).href);
 }
 
+/** @param {Event} event Its detail says why a refresh failed, or is empty. */
+function showOutage(event) {
+  const problem = /** @type {CustomEvent<string>} */ (event).detail;
+  if (Boolean(problem) === document.body.classList.contains("out-of-date")) return;
+  document.body.classList.toggle("out-of-date");
+  fill(outage, problem && notice(`This page is out of date. ${problem}`));
+}
+
+header.after(outage);
+addEventListener("refreshed", showOutage);
 history.scrollRestoration = "manual";
 addEventListener("popstate", show);
 addEventListener("click", followLink);
 onKeys({ "/": () => (main.querySelector(".field input") ? moveFocus(".field input", 0) : go("/")) });
 
-get("status").then((status) => {
+acceptToken().then(() => get("status")).then((status) => {
   showHeader(status);
   if (status.items === undefined && !section()) history.replaceState(null, "", "/overview");
   repeat(async () => showWork(await get("status")), 5);

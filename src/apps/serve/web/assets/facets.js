@@ -2,12 +2,14 @@ import { get, query } from "./api.js";
 import { fill, h, notice } from "./dom.js";
 import { formatCount, formatDate, formatField, formatType } from "./format.js";
 import { icon } from "./icons.js";
-import { go } from "./navigation.js";
+import { reviseSearch } from "./query_box.js";
 
 /** @type {FacetName[]} */
 const FACETS = ["custodian", "type", "status", "correspondent"];
 const FEW = 6;
 const MANY = 50;
+// The server's limit.
+const MOST = 500;
 
 /**
  * The parameters that decide which items are hits.
@@ -43,10 +45,19 @@ function nameValue(filter, value) {
  * @param {string} filter
  * @param {string} value
  */
-function toggled(params, filter, value) {
-  const chosen = params.getAll(filter);
-  const values = chosen.includes(value) ? chosen.filter((each) => each !== value) : [...chosen, value];
-  return `/${query({ [filter]: values, start: null }, params)}`;
+function choicesBut(params, filter, value) {
+  return params.getAll(filter).filter((each) => each !== value);
+}
+
+/**
+ * @param {string} filter
+ * @param {string} value
+ * @param {Event} event A change of the value's box.
+ */
+function choose(filter, value, event) {
+  const others = choicesBut(new URLSearchParams(location.search), filter, value);
+  const { checked } = /** @type {HTMLInputElement} */ (event.target);
+  reviseSearch({ [filter]: checked ? [...others, value] : others });
 }
 
 /**
@@ -62,13 +73,16 @@ function facetList(facet, counts, params, signal) {
     values.map(({ value, count }) => h("label", { title: value },
       h("input", {
         type: "checkbox", checked: params.getAll(facet).includes(value), "data-key": `${facet}=${value}`,
-        onchange: () => go(toggled(params, facet, value)),
+        onchange: (/** @type {Event} */ event) => choose(facet, value, event),
       }),
       h("span", {}, nameValue(facet, value)), h("small", {}, formatCount(count)))),
-    distinct > values.length && h(values.length < MANY ? "button" : "p", { class: "more", onclick: showMore },
-      `${formatCount(distinct - values.length)} more`));
-  const showMore = () =>
-    getFacets(params, signal, MANY).then((all) => show(all[facet]), (error) => fill(list, notice(error)));
+    distinct > values.length && offerMore(values.length, formatCount(distinct - values.length)));
+  /** @type {(shown: number, rest: string) => HTMLElement} */
+  const offerMore = (shown, rest) => (shown < MOST
+    ? h("button", { class: "more", onclick: () => showUpTo(shown < MANY ? MANY : MOST) }, `${rest} more`)
+    : h("p", { class: "caption" }, `Narrow the search to see the other ${rest}.`));
+  const showUpTo = (/** @type {number} */ limit) =>
+    getFacets(params, signal, limit).then((all) => show(all[facet]), (error) => fill(list, notice(error)));
   show(counts);
   return counts.values.length > 0 &&
     h("fieldset", { name: facet }, h("legend", {}, formatField(facet)), list);
@@ -86,6 +100,8 @@ export function facetLists(facets, params, signal) {
 /** @param {URLSearchParams} params */
 export function filterChips(params) {
   return ["date", ...FACETS].flatMap((filter) => params.getAll(filter).map((value) =>
-    h("a", { class: "chip", href: toggled(params, filter, value), title: `Remove this ${filter} filter` },
-      nameValue(filter, value), icon("close"))));
+    h("a", {
+      class: "chip", title: `Remove this ${filter} filter`,
+      href: `/${query({ [filter]: choicesBut(params, filter, value), start: null }, params)}`,
+    }, nameValue(filter, value), icon("close"))));
 }

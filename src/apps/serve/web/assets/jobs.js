@@ -5,6 +5,7 @@ import { progressView } from "./progress.js";
 import { pager } from "./summaries.js";
 
 const PAGE_SIZE = 20;
+const DOUBLE_CLICK_MILLISECONDS = 1000;
 
 /** @param {() => Promise<void>} refresh */
 function submissionCard(refresh) {
@@ -21,6 +22,7 @@ function submissionCard(refresh) {
     },
   }, h("option", { value: "index" }, "Index"), h("option", { value: "ocr" }, "OCR"));
 
+  let justSent = "";
   /** @param {Event} event */
   async function submit(event) {
     event.preventDefault();
@@ -28,8 +30,12 @@ function submissionCard(refresh) {
     const work = kind.value === "ocr" ? { query: value("query") || "status:pending" }
       : { paths: [value("path")], custodian: value("custodian") };
     const job = { kind: kind.value, ...work, tags: value("tags").split(/[\s,]+/).filter(Boolean) };
-    const answer = call("jobs", { method: "POST", body: JSON.stringify(job) });
+    const body = JSON.stringify(job);
+    if (body === justSent) return;
+    justSent = body;
+    const answer = call("jobs", { method: "POST", body });
     fill(problems, await answer.then(() => null, notice));
+    setTimeout(() => (justSent = ""), problems.firstChild ? 0 : DOUBLE_CLICK_MILLISECONDS);
     await refresh();
   }
   const form = h("form", { class: "job-form", onsubmit: submit }, h("label", {}, "Job", kind),

@@ -1,6 +1,7 @@
-import { ApiError } from "./api.js";
+import { ApiError, query } from "./api.js";
 import { h, marked, notice } from "./dom.js";
 import { icon } from "./icons.js";
+import { go } from "./navigation.js";
 
 const EXAMPLES = [
   ["price fixing", "both words"],
@@ -11,6 +12,22 @@ const EXAMPLES = [
   ["subject:budget date:2001-01..2001-06", "also name:, title:, type: and size:"],
   ["family(contract~)", "whole families; ~ is any form of the word"],
 ];
+
+/** What the query box holds, if the page has one. */
+export function typedQuery() {
+  const input = document.querySelector("input[name=q]");
+  return input instanceof HTMLInputElement ? input.value : null;
+}
+
+/**
+ * Changes the search that was last asked for, which on a slow link is not yet the one that is shown.
+ * @param {Changes} changes
+ */
+export function reviseSearch(changes) {
+  const asked = new URLSearchParams(location.search);
+  const q = (typedQuery() || "").trim() || asked.get("q");
+  go(`/${query({ ...(q !== asked.get("q") && { q }), ...changes, start: null, at: null }, asked)}`);
+}
 
 /**
  * @param {HTMLInputElement} input

@@ -4,7 +4,7 @@ import { facetLists, filterChips, getFacets, selectionIn } from "./facets.js";
 import { formatCount, formatDate, formatSize, formatType } from "./format.js";
 import { icon } from "./icons.js";
 import { go, moveFocus, onKeys } from "./navigation.js";
-import { queryProblem, searchForm, syntaxHelp } from "./query_box.js";
+import { queryProblem, reviseSearch, searchForm, syntaxHelp } from "./query_box.js";
 import { pager, personIn, thumbnail, titleOf } from "./summaries.js";
 import { timelineChart } from "./timeline.js";
 
@@ -68,13 +68,11 @@ function hitRow(hit, href) {
  * @param {URLSearchParams} params
  */
 function toolbar({ total, folded }, params) {
-  /** @param {Changes} changes */
-  const change = (changes) => go(`/${query({ ...changes, start: null }, params)}`);
   const unique = h("input", {
     type: "checkbox", checked: ["true", "1"].includes(params.get("unique") || ""), "data-key": "unique",
-    onchange: () => change({ unique: unique.checked ? "true" : null }),
+    onchange: () => reviseSearch({ unique: unique.checked ? "true" : null }),
   });
-  const onchange = () => change({ sort: order.value });
+  const onchange = () => reviseSearch({ sort: order.value });
   const order = h("select", { "aria-label": "Order", "data-key": "sort", onchange },
     ORDERS.map(([value, name]) => h("option", { value, selected: params.get("sort") === value }, name)));
   return h("div", { class: "toolbar" },
@@ -104,7 +102,7 @@ async function startPage(form, signal) {
 export async function searchPage(params, signal) {
   const text = params.get("q") || "";
   const input = h("input", { name: "q", value: text, "aria-label": "Query", "data-first": !text });
-  const form = searchForm(input, "Search", (q) => go(q ? `/${query({ q, start: null }, params)}` : "/"));
+  const form = searchForm(input, "Search", (q) => (q ? reviseSearch({}) : go("/")));
   if (!text) return { title: "Search", content: await startPage(form, signal) };
 
   const sidebar = h("aside", { class: "facets", "aria-label": "Filters" });
@@ -129,7 +127,7 @@ export async function searchPage(params, signal) {
 
   const content = h("div", { class: "search" }, form,
     h("div", { class: "results" },
-      h("div", { class: "card" }, toolbar(results, params), chart,
+      h("div", { class: "card" }, toolbar(results, params), results.warnings.map(notice), chart,
         results.total === 0 && h("div", { class: "empty" }, h("p", {}, "Nothing matches."), syntaxHelp()),
         h("ol", { class: "hits" },
           results.hits.map((hit, at) => hitRow(hit, hitLink(hit, params, start + at))))),
