@@ -231,6 +231,38 @@ def test_quick_ticks_and_edits_all_count(browser, server, slow_link):
     assert browser.find(".field input").get_attribute("value") == "harvest OR photo OR more"
 
 
+@pytest.fixture
+def phone(browser):
+    browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                   {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True})
+    yield
+    browser.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def test_the_pages_fit_a_phone(browser, server, phone):
+    def assert_fits():
+        assert browser.driver.execute_script("return document.documentElement.scrollWidth") <= 390
+
+    browser.press("harvest", Keys.ENTER)
+    assert browser.find("[name=custodian]").rect["y"] < browser.find(".hits").rect["y"]
+    ticks = [tick.rect for tick in browser.all(".bars small")]
+    assert ticks and all(left["x"] + left["width"] <= right["x"] for left, right in zip(ticks, ticks[1:]))
+    assert all(bar.rect["width"] >= 1 for bar in browser.all(".bars i"))
+    assert_fits()
+    browser.driver.get(f"{server.root}/item/{server.hits('name:contract.txt')[0]['id']}")
+    assert browser.find(".item > header .path", "contract.txt").rect["width"] > 300
+    assert_fits()
+
+
+def test_a_hyphened_phrase_is_one_hit_and_a_download_gains_an_extension(browser, index_of):
+    with Server(index_of({"notes": "open-source, and open source\n"})) as server:
+        browser.driver.get(server.url + "&q=%22open+source%22")
+        browser.find(".headline a").click()
+        browser.find(".hit-controls", "Hit 1 of 2")
+        browser.find("#download").click()
+        wait_until((browser.downloads / "notes.txt").exists, "the download")
+
+
 def test_a_querys_warning_is_shown(browser):
     browser.press("custodian:Anne", Keys.ENTER)
     browser.find(".results .notice", "Ann")

@@ -16,12 +16,18 @@ size_t count_pages(const index::Index& index, RowRef row) {
     return std::max<size_t>(index.document_size(row) / least_page_size, 1);
 }
 
-/// Makes one mark of words that only spaces part, so that a phrase is one hit.
+/// Spaces, a hyphen, or one of the signs within a name such as ann@example.org.
+bool is_joint(std::string_view gap) {
+    return trim(gap).empty() || trim(gap) == "-" ||
+           is_one_of_ignoring_case(gap, {".", "@", "/", "_", "'", "’"});
+}
+
+/// Makes one mark of words that only a joint parts, so that a phrase is one hit.
 std::vector<std::pair<size_t, size_t>> join_neighbours(std::string_view text, Marks marks) {
     std::vector<std::pair<size_t, size_t>> joined;
     for (const auto& [begin, end] : marks) {
         const size_t last_end = joined.empty() ? 0 : std::min(joined.back().second, begin);
-        if (!joined.empty() && trim(text.substr(last_end, begin - last_end)).empty()) {
+        if (!joined.empty() && is_joint(text.substr(last_end, begin - last_end))) {
             joined.back().second = end;
         } else {
             joined.emplace_back(begin, end);

@@ -10,6 +10,7 @@
 #include "base/ascii.h"
 #include "base/time.h"
 #include "base/utf8.h"
+#include "extract/identify/extensions.h"
 
 namespace windrow::apps {
 namespace {
@@ -97,7 +98,10 @@ Response get_native(const Readers& readers, const Item& item, const std::string&
         throw HttpError(Http::conflict, error.what());
     }
     std::string name(item.name());
-    if (item.type == "message/rfc822" && !to_lower(name).ends_with(".eml")) name += ".eml";
+    if (const std::string ending = '.' + extract::real_extension(item);
+        !to_lower(name).ends_with(ending) &&
+        (item.type == "message/rfc822" || name.find('.') == std::string::npos))
+        name += ending;
     return {.type = "application/octet-stream",
             .headers = {{"Content-Disposition", "attachment; filename*=" + encode_file_name(name)}},
             .stream = [download](std::span<char> buffer) { return download->read(buffer); },

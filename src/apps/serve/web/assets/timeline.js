@@ -4,6 +4,7 @@ import { formatCount, formatDate } from "./format.js";
 /** How much of a date names a bar of each unit. */
 const SIGNIFICANT = new Map([["day", 10], ["month", 7]]);
 const MOST_TICKS = 9;
+const PIXELS_FOR_A_TICK = 120;
 
 /**
  * @param {Bar} bar
@@ -53,7 +54,8 @@ export function timelineChart({ bars, unit, undated }, linkTo) {
   const highest = Math.max(...bars.map((bar) => bar.count));
   const usual = bars.length ? `By ${unit}${linkTo ? "; click or drag to narrow" : ""}` : "Nothing has a date";
   const caption = h("span", {}, usual);
-  const tickStep = Math.ceil(bars.length / MOST_TICKS);
+  const ticks = Math.min(MOST_TICKS, Math.floor(innerWidth / PIXELS_FOR_A_TICK) || 1);
+  const tickStep = Math.ceil(bars.length / ticks);
   /** @type {(first: number, last: number) => string} */
   const linkToBars = (first, last) => (linkTo ? linkTo(`${bars[first].first}..${bars[last].last}`) : "");
 
