@@ -83,3 +83,5 @@ else()
     add_library(format-fuzzer OBJECT fuzz/format_fuzzer.cpp)
 endif()
 target_link_libraries(format-fuzzer PRIVATE formats)
+
+windrow_precompile()
