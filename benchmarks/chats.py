@@ -53,7 +53,7 @@ def measure(options: argparse.Namespace, work: Path) -> None:
     print("\n" + verdict(f"a rank with its parsers stays within {MEMORY_MIB} MiB", max(peaks) <= MEMORY_MIB))
     if options.no_mail:
         return
-    mail = mail_messages(options.data)
+    mail = mail_messages(options.work)
     seconds = median(time_index([*start, mail], index).cpu_seconds for _ in range(options.repeats))
     cost = seconds * 1e9 / sum(path.stat().st_size for path in files_in(mail))
     print(verdict(f"the dearest export costs {max(costs) / cost:.1f} times the {cost:.1f} ns a byte of mail; "
@@ -63,13 +63,13 @@ def measure(options: argparse.Namespace, work: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benchmarks/run chats", description=__doc__)
     parser.add_argument("--windrow", type=Path, default=CHECKOUT / "build" / "bin" / "windrow")
-    parser.add_argument("--work", type=Path, help="the folder to make a temporary one in")
-    parser.add_argument("--data", type=Path, default=CHECKOUT / "build" / "benchmarks",
-                        help="the folder in which the mail workload is kept")
+    parser.add_argument("--work", type=Path, default=CHECKOUT / "build" / "benchmarks",
+                        help="holds the mail and a temporary folder (default: build/benchmarks)")
     parser.add_argument("--messages", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--no-mail", action="store_true", help="do not fetch and time the mail workload")
     options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
     try:
         with tempfile.TemporaryDirectory(dir=options.work) as work:
             measure(options, Path(work))

@@ -94,15 +94,6 @@ Period read_times(const Request& request) {
     return {from ? from->first : INT64_MIN, until ? until->last : INT64_MAX};
 }
 
-std::optional<RowRef> first_item_from(const index::Index& index, RowRef at) {
-    for (; at.segment < index.segment_count(); at = {at.segment + 1, 0}) {
-        for (; at.row < index.rows_in(at.segment); ++at.row) {
-            if (!index.is_removed(at) && index.item_at(at) == at) return at;
-        }
-    }
-    return std::nullopt;
-}
-
 class Harvest {
   public:
     Harvest(const Request& request, const Reader& reader) : request_(request), reader_(reader) {}
@@ -158,7 +149,7 @@ class Harvest {
         uint64_t cursor = 0;
         char mark = 0;
         numbers >> generation >> mark >> next.segment >> mark >> next.row >> mark >> cursor;
-        if (token == write_token(next, cursor) && first_item_from(reader_.index, next) == next)
+        if (token == write_token(next, cursor) && reader_.index.first_item_from(next) == next)
             return {next, cursor};
         throw Refusal{"badResumptionToken", "the token is wrong, or the index has changed; start again"};
     }
@@ -166,14 +157,14 @@ class Harvest {
     std::string list(Period times, bool with_metadata) const {
         const index::Index& index = reader_.index;
         const auto [start, cursor] = read_token();
-        std::optional<RowRef> next = first_item_from(index, start);
+        std::optional<RowRef> next = index.first_item_from(start);
         if (!next || reader_.snapshot.time < times.first || reader_.snapshot.time > times.last)
             throw Refusal{"noRecordsMatch", "the index did not change in that time, or is empty"};
         std::string xml;
         for (uint64_t count = 0; next && count < records_in_a_page; ++count) {
             reader_.check();
             xml += with_metadata ? write_record(*next) : write_header(*next);
-            next = first_item_from(index, {next->segment, next->row + 1});
+            next = index.first_item_from({next->segment, next->row + 1});
         }
         if (!next && cursor == 0) return xml;
         return xml + fmt::format(R"(<resumptionToken completeListSize="{}" cursor="{}">{}</resumptionToken>)",

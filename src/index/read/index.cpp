@@ -121,11 +121,17 @@ std::string Index::document(RowRef row, uint64_t begin, uint64_t end) const {
 }
 
 void Index::for_each_item(const std::function<void(RowRef)>& take) const {
-    for (RowRef at; at.segment < segments_.size(); ++at.segment) {
-        for (at.row = 0; at.row < segments_[at.segment].rows(); ++at.row) {
-            if (!is_removed(at) && !(is_in_parts(at) && is_text_chunk(at))) take(at);
+    for (auto item = first_item_from({}); item; item = first_item_from({item->segment, item->row + 1}))
+        take(*item);
+}
+
+std::optional<RowRef> Index::first_item_from(RowRef row) const {
+    for (; row.segment < segments_.size(); row = {row.segment + 1, 0}) {
+        for (; row.row < segments_[row.segment].rows(); ++row.row) {
+            if (!is_removed(row) && !(is_in_parts(row) && is_text_chunk(row))) return row;
         }
     }
+    return std::nullopt;
 }
 
 void Index::prefetch_entries(const KeyRange& range) const {

@@ -96,6 +96,8 @@ class Index {
 
     /// In row order.
     void for_each_item(const std::function<void(RowRef)>& take) const;
+    /// The first item at or after a row, in that order.
+    std::optional<RowRef> first_item_from(RowRef row) const;
 
     using TakeEntry = std::function<void(const std::string& key, RowRef row, const Posting& posting)>;
     /// The entries of the sorted tables in a range, segment by segment.

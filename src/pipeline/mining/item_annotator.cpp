@@ -10,6 +10,7 @@
 #include "analysis/words/values.h"
 #include "base/ascii.h"
 #include "base/checksum.h"
+#include "base/one_line.h"
 #include "base/quantity.h"
 #include "base/serial.h"
 #include "base/spawn.h"
@@ -21,14 +22,6 @@ namespace windrow::pipeline {
 namespace {
 
 using search::WordedText;
-
-std::string on_one_line(std::string_view text) {
-    std::string line;
-    for (const char c : trim(text)) {
-        if (!is_space(c) || !line.ends_with(' ')) line += is_space(c) ? ' ' : c;
-    }
-    return line;
-}
 
 /// Gathers one field's values from the answers about the pieces of a text.
 class FieldValues {
@@ -64,7 +57,7 @@ class FieldValues {
         const auto end =
             std::ranges::lower_bound(words, offset + annotation.end, {}, &WordedText::Place::begin);
         if (first < end)
-            values_.push_back({on_one_line(annotation.text), static_cast<int64_t>(first->position),
+            values_.push_back({on_one_line(trim(annotation.text)), static_cast<int64_t>(first->position),
                                static_cast<int64_t>(std::prev(end)->position)});
     }
 
@@ -157,7 +150,7 @@ std::vector<index::ColumnValues> annotate_item(const index::Index& index, RowRef
 }
 
 std::optional<index::ColumnValue> read_column_value(std::string_view text, const JobField& field) {
-    index::ColumnValue value{on_one_line(text)};
+    index::ColumnValue value{on_one_line(trim(text))};
     if (field.type == "number")
         value.text =
             analysis::read_number(text, field.style.empty() ? analysis::styles::decimal_point : field.style)

@@ -4,6 +4,7 @@
 
 #include "analysis/records/record_marks.h"
 #include "base/ascii.h"
+#include "base/one_line.h"
 #include "base/utf8.h"
 #include "search/match/extents.h"
 #include "search/mining/prose.h"
@@ -11,12 +12,8 @@
 namespace windrow::search {
 namespace {
 
-std::string on_one_line(std::string_view text) {
-    std::string line;
-    for (const char c : analysis::without_marks(text)) {
-        if (!is_space(c) || !line.ends_with(' ')) line += is_space(c) ? ' ' : c;
-    }
-    return line;
+std::string as_shown(std::string_view text) {
+    return on_one_line(analysis::without_marks(text));
 }
 
 /// The offset after so many characters, or the size.
@@ -36,15 +33,15 @@ ConcordanceLine cut_line(const WordedText& text, size_t begin, size_t end, size_
         std::max(*std::prev(next_value), character_start(all, begin - std::min(begin, reach)));
     const size_t to = std::max(end, std::min(next_value == starts.end() ? all.size() : *next_value,
                                              character_start(all, end + reach)));
-    std::string left = on_one_line(all.substr(from, begin - from));
-    std::string right = on_one_line(all.substr(end, to - end));
+    std::string left = as_shown(all.substr(from, begin - from));
+    std::string right = as_shown(all.substr(end, to - end));
     const auto characters =
         static_cast<size_t>(std::ranges::count_if(left, std::not_fn(is_continuation_byte)));
     left.erase(0, skip_characters(left, characters - std::min(characters, width)));
     right.resize(skip_characters(right, width));
     if (left.starts_with(' ')) left.erase(0, 1);
     if (right.ends_with(' ')) right.pop_back();
-    return {std::move(left), on_one_line(all.substr(begin, end - begin)), std::move(right)};
+    return {std::move(left), as_shown(all.substr(begin, end - begin)), std::move(right)};
 }
 
 }  // namespace
