@@ -78,7 +78,7 @@ class PdfReader {
     Outcome read(const std::string& wrapping) {
         Description metadata;
         read_objects([&] { read_metadata(document_, metadata); });
-        metadata.write(sink_);
+        metadata.write_headings(sink_);
         if (document_.has_hidden_layers()) sink_.value(Field::flag, flags::hidden);
         if (document_.is_cut_short()) note({Status::partial, "the PDF is cut short"});
         if (document_.is_salvaged()) note({Status::partial, "the PDF's list of pages is damaged"});
@@ -88,6 +88,8 @@ class PdfReader {
         }
 
         read_pages();
+        // Before the pages, the name of the producing software would open every snippet.
+        metadata.write_body(sink_);
         Description notes;
         notes.add(Field::body, wrapping);
         read_notes(document_, notes);

@@ -30,11 +30,19 @@ bool Description::add_date(Field field, std::string_view text) {
 }
 
 void Description::write(Sink& sink) const {
+    write_headings(sink);
+    write_body(sink);
+}
+
+void Description::write_headings(Sink& sink) const {
     sink.value(Field::title, title_);
     for (const std::string& author : authors_) sink.value(Field::author, author);
     sink.value(Field::editor, editor_);
     for (const FieldValue& date : dates_.values(DocumentDates::OwnDate::creation))
         sink.value(date.field, date.text);
+}
+
+void Description::write_body(Sink& sink) const {
     sink.value(Field::body, body_);
 }
 

@@ -20,6 +20,9 @@ class Description {
     bool add_date(Field field, std::string_view text);
 
     void write(Sink& sink) const;
+    /// The two halves of `write`, for a document whose own text should come between them.
+    void write_headings(Sink& sink) const;
+    void write_body(Sink& sink) const;
 
   private:
     std::string title_;
