@@ -55,15 +55,19 @@ std::vector<std::string>::const_iterator find_custodian(const std::vector<std::s
     return std::ranges::find(names, analysis::fold_case(name), analysis::fold_case);
 }
 
-std::string describe_unknown_custodian(const std::string& name, std::vector<std::string> custodians) {
+std::string describe_nearest(const std::string& wrong, std::vector<std::string> names) {
     constexpr size_t most_named = 3;
-    if (custodians.empty()) return fmt::format("there is no custodian `{}`; the index has none", name);
-    const std::set<std::string> pairs = letter_pairs(name);
-    std::ranges::stable_sort(custodians, std::greater(),
+    const std::set<std::string> pairs = letter_pairs(wrong);
+    std::ranges::stable_sort(names, std::greater(),
                              [&](const std::string& each) { return likeness(pairs, letter_pairs(each)); });
-    custodians.resize(std::min(custodians.size(), most_named));
-    return fmt::format("there is no custodian `{}`; the nearest {} \"{}\"", name,
-                       custodians.size() == 1 ? "is" : "are", fmt::join(custodians, "\", \""));
+    names.resize(std::min(names.size(), most_named));
+    return fmt::format("the nearest {} \"{}\"", names.size() == 1 ? "is" : "are", fmt::join(names, "\", \""));
+}
+
+std::string describe_unknown_custodian(const std::string& name, std::vector<std::string> custodians) {
+    return fmt::format(
+        "there is no custodian `{}`; {}", name,
+        custodians.empty() ? "the index has none" : describe_nearest(name, std::move(custodians)));
 }
 
 }  // namespace windrow::search

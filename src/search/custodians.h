@@ -14,6 +14,9 @@ std::vector<std::string> list_custodians(const index::Index& index);
 std::vector<std::string>::const_iterator find_custodian(const std::vector<std::string>& names,
                                                         const std::string& name);
 
+/// Says which of the names, of which there must be one, are nearest to a wrong one.
+std::string describe_nearest(const std::string& wrong, std::vector<std::string> names);
+
 /// Says that no custodian has this name, and which of `custodians` are nearest to it.
 std::string describe_unknown_custodian(const std::string& name, std::vector<std::string> custodians);
 

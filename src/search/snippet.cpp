@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "analysis/addresses/addresses.h"
 #include "analysis/records/record_marks.h"
 #include "analysis/words/terms.h"
 #include "base/ascii.h"
@@ -78,12 +79,50 @@ std::vector<Mark> place_marks(std::string_view document, const Schema& schema, u
                               const Matches& matches) {
     std::vector<Mark> marks;
     auto next = matches.upper_bound(position_base);
+    if (next == matches.end()) return marks;
     analysis::for_each_word(document, schema,
                             [&](const analysis::WordScanner& word, const Span& span, uint32_t position) {
                                 if (next == matches.end() || next->first != position_base + position) return;
                                 marks.push_back({span, word.begin(), word.end(), (next++)->second});
                             });
     return marks;
+}
+
+void collect_addresses(const Query& query, std::vector<const Addresses*>& clauses) {
+    if (const auto* addresses = std::get_if<Addresses>(&query.node)) clauses.push_back(addresses);
+    if (std::holds_alternative<Not>(query.node)) return;
+    for (const Query& operand : operands_of(query)) collect_addresses(operand, clauses);
+}
+
+/// Addresses have no positions, so they are looked for in the text. The marks stay in the document's order.
+void add_address_marks(std::string_view document, const Schema& schema, const Query& query, bool only_in_body,
+                       std::vector<Mark>& marks) {
+    // A good passage is found long before this many.
+    constexpr size_t most_for_a_passage = 200;
+    std::vector<const Addresses*> clauses;
+    collect_addresses(query, clauses);
+    if (clauses.empty()) return;
+    const size_t most = only_in_body ? marks.size() + most_for_a_passage : SIZE_MAX;
+    DocumentReader reader(document);
+    for (Span span; reader.next(span);) {
+        if (only_in_body ? span.field != Field::body : !schema.info(span.field).has(FieldInfo::addresses))
+            continue;
+        std::vector<const Addresses*> here = clauses;
+        std::erase_if(here, [&](const Addresses* clause) {
+            return !clause->fields.empty() && std::ranges::count(clause->fields, span.field) == 0;
+        });
+        for (analysis::AddressScanner scanner(span.text);
+             !here.empty() && marks.size() < most && scanner.next();) {
+            if (std::ranges::any_of(here, [&](const Addresses* clause) {
+                    return covers(clause->pattern, scanner.address());
+                }))
+                marks.push_back({span, scanner.begin(), scanner.end(), uint64_t{1} << 63});
+        }
+    }
+    // Of two that start together, the longer counts.
+    std::ranges::stable_sort(marks, {}, [](const Mark& mark) {
+        return std::pair(mark.span.text.data() + mark.begin, SIZE_MAX - mark.end);
+    });
 }
 
 /// The run of marks that fits a passage and has the most clauses. A heading shows anyway, so the body wins.
@@ -144,7 +183,7 @@ Snippet cut_passage(std::string_view text, std::span<const Mark> marks) {
     return snippet;
 }
 
-Snippet make_snippet(const index::Index& index, RowRef item, const Matches& matches) {
+Snippet make_snippet(const index::Index& index, const Query& query, RowRef item, const Matches& matches) {
     index::TextPart part{item};
     for (const RowRef row : index.rows_of(item)) {
         const index::TextPart* each = index.part_at(row);
@@ -154,11 +193,10 @@ Snippet make_snippet(const index::Index& index, RowRef item, const Matches& matc
         part = *each;
     }
     const std::string document = index.document(part.row);
-    if (!matches.empty()) {
-        const std::vector<Mark> marks = place_marks(document, index.schema(), part.position_base, matches);
-        const std::span<const Mark> chosen = choose_marks(marks);
-        if (!chosen.empty()) return cut_passage(chosen.front().span.text, chosen);
-    }
+    std::vector<Mark> marks = place_marks(document, index.schema(), part.position_base, matches);
+    add_address_marks(document, index.schema(), query, true, marks);
+    if (const std::span<const Mark> chosen = choose_marks(marks); !chosen.empty())
+        return cut_passage(chosen.front().span.text, chosen);
     DocumentReader reader(document);
     for (Span span; reader.next(span);) {
         const bool is_prose =
@@ -185,7 +223,7 @@ std::map<RowRef, Snippet> make_snippets(const index::Index& index, Postings& pos
     }
     for (const Hit& hit : items) {
         postings.options().check();
-        snippets[hit.item] = make_snippet(index, hit.item, matches[hit.item]);
+        snippets[hit.item] = make_snippet(index, query, hit.item, matches[hit.item]);
     }
     return snippets;
 }
@@ -202,9 +240,11 @@ std::vector<std::pair<size_t, size_t>> find_marks(const index::Index& index, Pos
     }
     const index::TextPart* part = index.part_at(row);
     const std::string document = index.document(row);
+    std::vector<Mark> marks =
+        place_marks(document, index.schema(), part == nullptr ? 0 : part->position_base, matches);
+    add_address_marks(document, index.schema(), query, false, marks);
     std::vector<std::pair<size_t, size_t>> ranges;
-    for (const Mark& mark :
-         place_marks(document, index.schema(), part == nullptr ? 0 : part->position_base, matches)) {
+    for (const Mark& mark : marks) {
         const size_t start = mark.span.text.data() - document.data();
         if (ranges.empty() || ranges.back().second <= start + mark.begin)
             ranges.emplace_back(start + mark.begin, start + mark.end);

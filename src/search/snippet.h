@@ -22,7 +22,7 @@ struct Snippet {
 std::map<RowRef, Snippet> make_snippets(const index::Index& index, Postings& postings, const Query& query,
                                         const Hits& items);
 
-/// The byte ranges in Index::document(row) of the words that match, in order.
+/// The byte ranges in Index::document(row) of the words and addresses that match, in order.
 std::vector<std::pair<size_t, size_t>> find_marks(const index::Index& index, Postings& postings,
                                                   const Query& query, RowRef row);
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/words/signs.h"
 #include "analysis/words/words.h"
@@ -97,6 +98,21 @@ std::string describe_custodian(const Clause& clause, const Word& wanted,
     return exists ? std::string() : describe_unknown_custodian(std::string(clause.value()), custodians);
 }
 
+/// Empty if some item has such a type.
+std::string describe_type(const index::Index& index, const Clause& clause, const Word& wanted) {
+    std::set<std::string> subtypes;
+    for (const std::string& term : expand_word(index, {"*", Word::Match::wildcard}, Field::type, [] {})) {
+        const std::string type = term.substr(built_in_info(Field::type).prefix.size());
+        if (fits_wildcard(type, wanted.text)) return {};
+        subtypes.insert(type.substr(type.find('/') + 1));
+    }
+    if (subtypes.empty()) return {};
+    const std::string value(clause.value());
+    return fmt::format(
+        "no item has the type `{}`; {}", value,
+        describe_nearest(value.substr(value.find('/') + 1), {subtypes.begin(), subtypes.end()}));
+}
+
 }  // namespace
 
 std::vector<std::string> QueryChecker::warnings(const Criterion& criterion, const QueryOptions& options) {
@@ -121,6 +137,8 @@ std::vector<std::string> QueryChecker::warnings(const Criterion& criterion, cons
         } else if (phrase->fields == std::vector{Field::custodian}) {
             if (!custodians_) custodians_ = list_custodians(index_);
             warning = describe_custodian(clause, phrase->words.front(), *custodians_);
+        } else if (phrase->fields == std::vector{Field::type}) {
+            warning = describe_type(index_, clause, phrase->words.front());
         }
         if (warning.empty()) return;
         if (!criterion.place.empty()) warning.insert(0, criterion.place + ": ");

@@ -9,7 +9,7 @@
 namespace windrow::search {
 
 /// Finds where a query that can be run may not mean what its author thinks: a word that loses its signs,
-/// such as C++, or a custodian who does not exist.
+/// such as C++, or a custodian or type that does not exist.
 class QueryChecker {
   public:
     explicit QueryChecker(const index::Index& index) : index_(index) {}

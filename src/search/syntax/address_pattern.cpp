@@ -1,6 +1,7 @@
 #include "search/syntax/address_pattern.h"
 
 #include <algorithm>
+#include <array>
 
 #include "analysis/addresses/addresses.h"
 #include "analysis/addresses/domain_spellings.h"
@@ -80,6 +81,16 @@ std::optional<AddressPattern> parse_address_pattern(std::string_view text) {
             pattern->insert(pattern->end(), other->begin(), other->end());
     }
     return pattern;
+}
+
+bool covers(const AddressPattern& pattern, std::string_view address) {
+    const std::array keys = {analysis::make_key(analysis::Space::address, address),
+                             analysis::make_untagged_key(address),
+                             analysis::make_domain_key(address.substr(address.rfind('@') + 1))};
+    return std::ranges::any_of(pattern, [&](const KeyRange& range) {
+        return std::ranges::any_of(
+            keys, [&](const std::string& key) { return key >= range.first && key < range.end; });
+    });
 }
 
 }  // namespace windrow::search

@@ -18,4 +18,7 @@ constexpr std::string_view address_pattern_forms = "ann@example.org, ann*, @exam
 /// domain both its punycode and its Unicode.
 std::optional<AddressPattern> parse_address_pattern(std::string_view text);
 
+/// Whether the pattern finds an address, which is as AddressScanner gives it.
+bool covers(const AddressPattern& pattern, std::string_view address);
+
 }  // namespace windrow::search
