@@ -11,6 +11,8 @@ enum class ImageFormat : uint8_t {
     tiff,
     /// One searchable PDF for each document.
     pdf,
+    /// A JPEG of each page for reading on a screen, in the page's own shape and without stamps.
+    screen,
 };
 
 enum class Paper : uint8_t { letter, a4 };

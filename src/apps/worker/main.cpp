@@ -10,6 +10,7 @@
 #include <functional>
 #include <span>
 
+#include "apps/worker/pictures.h"
 #include "base/cores.h"
 #include "base/output.h"
 #include "base/serial.h"
@@ -60,6 +61,8 @@ int run(std::span<const std::string> arguments) {
     if (arguments.size() != 2) throw UsageError("this program is for `windrow` to start");
     const std::string request = read_file(arguments[1]);
     if (arguments[0] == "native") return print_native(unpack<pipeline::NativeRequest>(request));
+    if (arguments[0] == "pictures")
+        return draw_pictures(unpack<pipeline::PictureRequest>(request)), exit_done;
     if (arguments[0] == "export")
         return run_rank([&](pipeline::Cluster& cluster) {
             return review::run_export(cluster, unpack<review::ExportRequest>(request));

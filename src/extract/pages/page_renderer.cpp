@@ -158,6 +158,23 @@ std::vector<FailedPage> PageRenderer::draw(const std::string& path, uint64_t pag
     return printer.finish();
 }
 
+std::string PageRenderer::draw_one(const std::string& path, uint64_t page) {
+    const File file = File::open_to_read(path);
+    std::string image;
+    const Stamps stamps{[](uint64_t) { return std::string(); }};
+    const TakeFile take = [&](const DrawnFile& drawn) { image = drawn.bytes; };
+    for (model::pages::Section& section : read_layout_index(file).sections) {
+        if (page >= section.places.size()) {
+            page -= section.places.size();
+            continue;
+        }
+        section.places = {section.places[page]};
+        Printer(*parsers_, style_, stamps, take).print(Content(file, file.size()), section);
+        break;
+    }
+    return image;
+}
+
 void PageRenderer::draw_slip_sheet(const std::vector<std::string>& lines, const Stamps& stamps,
                                    const TakeFile& take) {
     Printer printer(*parsers_, style_, stamps, take);

@@ -75,6 +75,10 @@ class PageRenderer {
     std::vector<FailedPage> draw(const std::string& path, uint64_t pages, const Stamps& stamps,
                                  const TakeFile& take);
 
+    /// One page, counted from 0, as the bytes of its file. One that fails says so. Requires a format with a
+    /// file for each page.
+    std::string draw_one(const std::string& path, uint64_t page);
+
     /// One stamped page with these lines in its middle.
     void draw_slip_sheet(const std::vector<std::string>& lines, const Stamps& stamps, const TakeFile& take);
 

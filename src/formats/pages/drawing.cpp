@@ -95,6 +95,7 @@ class Press {
     explicit Press(const pages::DrawingRequest& request) : request_(request) {}
 
     pages::DrawnPage print(const Artwork& content, const std::string& number) {
+        if (request_.style.format == ImageFormat::screen) return print_for_screen(content);
         fz_rect paper = paper_box(request_.style.paper);
         const bool needs_width = content.fills_page || width_of(content.box) > width_of(paper);
         if (needs_width && width_of(content.box) > height_of(content.box)) std::swap(paper.x1, paper.y1);
@@ -124,6 +125,18 @@ class Press {
     static Raster& raster() {
         static Raster kept;
         return kept;
+    }
+
+    pages::DrawnPage print_for_screen(const Artwork& content) {
+        constexpr float longest_side = 2000;
+        const float longer = std::max({width_of(content.box), height_of(content.box), 1.0F});
+        const float scale = longest_side / dots_per_point / longer;
+        const fz_rect area{0, 0, width_of(content.box) * scale, height_of(content.box) * scale};
+        page_ = {std::max(to_dots(area.x1), 1), std::max(to_dots(area.y1), 1), true};
+        raster().reset(page_.width, page_.height, 3);
+        page_.is_damaged = !place({content.box, content.draw}, area);
+        page_.image = encode_jpeg(raster());
+        return std::move(page_);
     }
 
     /// Null if there is none.
