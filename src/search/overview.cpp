@@ -131,7 +131,7 @@ std::string name_of_index(const std::string& folder) {
     return std::string(base_name(canonical_place(folder)));
 }
 
-std::string make_overview(const index::Index& index, const Check& check) {
+std::string count_overview(const index::Index& index, const Check& check) {
     Census census;
     index.for_each_item([&](RowRef row) {
         check();
@@ -150,9 +150,14 @@ std::string make_overview(const index::Index& index, const Check& check) {
     census.timeline.write(json.key("timeline"));
     write_domains(json.key("domains"), index);
     write_problems(json.key("trouble"), census);
-    json.key("warnings").begin_array();
-    for (const std::string& sentence : index::describe_unfinished(index.storage())) json.string(sentence);
-    return json.end_array().end_object().take();
+    return json.end_object().take();
+}
+
+std::string add_warnings(std::string overview, const index::Folder& index) {
+    JsonWriter json;
+    json.begin_array();
+    for (const std::string& sentence : index::describe_unfinished(index)) json.string(sentence);
+    return overview.insert(overview.size() - 1, R"(,"warnings":)" + json.end_array().take());
 }
 
 }  // namespace windrow::search

@@ -114,7 +114,10 @@ Hits Searcher::filter(Hits hits, const Filters& filters) const {
 
 Hits Searcher::fold(Hits hits) const {
     check_();
-    return unique_ ? fold_copies(index_, std::move(hits), check_) : std::move(hits);
+    if (!unique_) return hits;
+    if (facets_ == nullptr) return fold_copies(index_, std::move(hits), check_);
+    const Folding folding = facets_->folding_of(index_, check_, hits);
+    return folding.fold(std::move(hits));
 }
 
 std::vector<Hit> Searcher::rank_page(Hits hits, const Page& page) const {
@@ -128,7 +131,7 @@ std::vector<Hit> Searcher::rank_page(Hits hits, const Page& page) const {
         // The dates stand in for the scores while the hits are ranked.
         Hits dated = hits;
         auto next = dated.begin();
-        facets_->for_each_date(index_, check_, hits, [&](std::optional<int64_t> date) {
+        facets_->for_each_date(index_, check_, hits, DateOf::item, [&](std::optional<int64_t> date) {
             (next++)->score = !date ? -INT64_MAX : page.order == Order::newest ? *date : -*date;
         });
         ranked = rank(index_, std::move(dated), end);

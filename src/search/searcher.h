@@ -96,6 +96,7 @@ class Searcher {
     Hits filter(Hits hits, const Filters& filters) const;
     /// Call it after filter(), or a custodian's copy would vanish behind another's.
     Hits fold(Hits hits) const;
+    std::vector<Hit> rank_page(Hits hits, const Page& page) const;
 
     /// The query and terms, whose matches snippets and marks show.
     Query shown_query() const;
@@ -119,7 +120,6 @@ class Searcher {
     Hits rescore(Hits hits);
     /// As search(), without holding all hits.
     Results stream(const Page& page);
-    std::vector<Hit> rank_page(Hits hits, const Page& page) const;
 
     const index::Index& index_;
     QueryOptions options_;

@@ -68,7 +68,10 @@ std::optional<int64_t> date_in(const Meta& meta) {
 
 void Timeline::add(std::optional<int64_t> date) {
     ++(date ? dated_ : undated_);
-    if (date) ++days_[floor<days>(sys_seconds(seconds(*date)))];
+    if (!date) return;
+    const sys_days day = floor<days>(sys_seconds(seconds(*date)));
+    if (last_ == nullptr || last_->first != day) last_ = &*days_.try_emplace(day).first;
+    ++last_->second;
 }
 
 void Timeline::write(JsonWriter& json) const {

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from object_store import find_minio, run_minio
 
-pytest.register_assert_rewrite("program")
+pytest.register_assert_rewrite("browser", "program")
 
+from browser import browser, chromium  # noqa: E402, F401
 from faulty_fs import faulty_fs  # noqa: E402, F401
 from program import BUILD, CHECKOUT, WINDROW, Index, copy_programs, run  # noqa: E402
 from samples import QUERIES, mixed_collection, write_files  # noqa: E402

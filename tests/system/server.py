@@ -51,10 +51,17 @@ class Server(Process):
         self.port = parts.port
         self.root = f"http://{parts.netloc}"
         self.token = parts.query.removeprefix("token=")
+        if any(str(option).startswith("--review") for option in options):
+            self.review_url = self.popen.stdout.readline().decode().split()[-1]
+            self.review_token = self.review_url.rpartition("token=")[2]
 
     def __exit__(self, *details):
         super().__exit__(*details)
         self.popen.stdout.close()
+
+    def children(self):
+        return subprocess.run(["pgrep", "--parent", str(self.popen.pid)], capture_output=True,
+                              text=True).stdout.split()
 
     def send(self, target, method="GET", body=None, headers=None):
         """Sends just what it is given."""
@@ -66,9 +73,9 @@ class Server(Process):
         finally:
             connection.close()
 
-    def ask(self, target, method="GET", body=None, **parameters):
+    def ask(self, target, method="GET", body=None, token=None, **parameters):
         query = "?" + urllib.parse.urlencode(parameters, doseq=True) if parameters else ""
-        return self.send(target + query, method, body, {"Authorization": f"Bearer {self.token}"})
+        return self.send(target + query, method, body, {"Authorization": f"Bearer {token or self.token}"})
 
     def call(self, method, path, body=None, expect=200, **parameters):
         reply = self.ask(f"/api/v1{path}", method, body and json.dumps(body), **parameters)
@@ -84,6 +91,10 @@ class Server(Process):
 
     def total(self, query, **parameters):
         return self.get("/search", q=query, limit=0, **parameters)["total"]
+
+    def change(self, path="/tags", where=None, expect=200, name="Ann Lee", **body):
+        return self.call("POST", path, {"name": name, **body}, expect, token=self.review_token,
+                         **where or {}).json
 
     def submit(self, expect=202, **job):
         return self.call("POST", "/jobs", job, expect).json

@@ -71,7 +71,7 @@ def test_snippets_counts_and_facets_follow_the_spans(annotated):
     assert "with Watson" in hit["snippet"]
     with Server(annotated) as server:
         answer = server.get("/facets", q="london", field="person", limit=1)
-    assert answer["field"] == {"distinct": 3, "values": [{"value": "Watson", "count": 2}]}
+    assert answer["fields"]["person"] == {"distinct": 3, "values": [{"value": "Watson", "count": 2}]}
 
 
 def test_only_new_items_or_a_changed_annotator_cause_work(index, sources, tmp_path):

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from program import output_of, settings
-from samples import mbox, prose, write_files
+from samples import mbox, message, prose, write_files
 from served_case import CONTRACT, build_case, routine_mail
 from server import OPENAPI, Server, resolve
 
@@ -88,12 +88,14 @@ def test_facets_and_timeline_equal_a_plain_count(case, server):
 
 @pytest.mark.parametrize("filters", [
     {}, {"unique": "true"}, {"custodian": 'Bob "*"', "date": "2001-02-10..2001-05"},
+    {"folder": "ann/inbox.mbox", "familydate": "..March 2001"},
     {"unique": "true", "custodian": "Ann", "correspondent": "ann@example.org"}])
 def test_each_count_is_what_choosing_it_gives(server, filters):
     facets = server.get("/facets", q="harvest", **filters)
     for bar in facets.pop("timeline")["bars"][:6]:
         assert server.total("harvest", **filters | {"date": f"{bar['first']}..{bar['last']}"}) == bar["count"]
-    for name, counts in facets.items():
+    lists = [(name, facets[name]) for name in ("custodian", "type", "status", "correspondent")]
+    for name, counts in [*lists, *(("folder", each) for each in facets["folders"])]:
         assert counts["values"]
         for each in counts["values"]:
             chosen = [
@@ -106,6 +108,26 @@ def test_folding_comes_after_filtering(server):
     assert server.total("subject:report", unique=1, custodian="Ann") == 30
     assert server.total("subject:report", unique=1, custodian='Bob "*"') == 20
     assert server.total("subject:report", custodian=["Ann", 'Bob "*"', "Nobody"]) == 50
+
+
+def test_a_large_index_folds_as_the_command_does_before_and_after_it_is_read_in_advance(index, sources):
+    chance = random.Random(5)
+    for name in "Ann", "Bob":
+        rows = "".join(f'{{"text": "rye lot{chance.randrange(9000)}"}}\n' for _ in range(10_500))
+        mail = mbox(message("rye", {"a.txt": f"rye {number % 3}"}, subject=f"Lot {number}")
+                    for number in chance.sample(range(30), 20))
+        index.build(write_files(sources / name, {"rows.jsonl": rows, "mail.mbox": mail}), "--custodian", name,
+                    *settings("records", json="true"))
+    queries = "rye", "lot1* OR name:a.txt"
+    expected = [{name: len(index.search(f"({query}) custodian:{name}", "--unique"))
+                 for name in ("Ann", "Bob")}
+                for query in queries]
+    best = ids(index.search(queries[1], "--unique"))[:200]
+    with Server(index) as server:
+        for _ in range(15):
+            assert [{each["value"]: each["count"] for each in facets["custodian"]["values"]}
+                    for facets in (server.get("/facets", q=query, unique=1) for query in queries)] == expected
+            assert ids(server.hits(queries[1], unique=1)) == best
 
 
 def test_a_wrong_clock_does_not_stretch_the_timeline(index_of):
@@ -127,6 +149,7 @@ def test_an_item_and_its_relatives(case, server):
     contract = only_hit(server, "signed custodian:Ann")
     item = server.get(f"/items/{contract['id']}")
     lineage = item.pop("lineage")
+    assert (item.pop("folder"), item.pop("has_pages")) == ("ann/inbox.mbox", False)
     assert item in case.items()
     assert [each["kind"] for each in lineage] == ["container", "message", "container", "document"]
     assert [(each["id"], each["depth"])
@@ -209,12 +232,14 @@ def test_the_server_has_just_the_methods_and_parameters_of_its_openapi_file(serv
                 name for name in names | {"custodain"}
                 if b"no parameter" not in server.ask(path, method.upper(), **{name: ""}).body}
             assert taken == set(described), template
-            if template.startswith("/jobs"):
+            if template.startswith(("/jobs", "/sources")) or method == "post":
                 continue
             required = {name: "a*" for name, each in described.items() if each.get("required")}
             for name, each in described.items():
                 most = each["schema"].get("maximum")
                 for value in each["schema"].get("enum", [most] if most else []):
+                    if value == "predicted":
+                        continue
                     assert server.ask(path, **required | {name: value}).status == 200, (template, name, value)
                 if most or "enum" in each["schema"]:
                     wrong = {name: (most or 0) + 1} | ({"q": "a"} if name == "syntax" else {})

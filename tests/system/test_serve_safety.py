@@ -1,5 +1,6 @@
 import base64
 import contextlib
+import os
 import signal
 import socket
 import stat
@@ -7,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from program import CHECKOUT, refusal
+from page_samples import pdf_of, printed
+from program import CHECKOUT, refusal, wait_until
 from samples import message, write_files
 from served_case import FILE_NAME, SCRIPT
 from server import OPENAPI, Server
@@ -98,12 +100,35 @@ def test_a_changed_source_is_an_error_and_no_download(index, sources):
         assert "has changed" in server.get(f"/items/{index.items()[0]['id']}/native", expect=409)["error"]
 
 
+def test_pages_are_drawn_only_from_the_indexed_bytes_and_leave_nothing_behind(index, sources, tmp_path):
+    index.build(write_files(sources,
+                            {name: pdf_of(printed(name), printed("end")) for name in ("a.pdf", "b.pdf")}))
+    write_files(sources, {"b.pdf": pdf_of(printed("other"))})
+    scratch = write_files(tmp_path / "scratch", {})
+    with Server(index, env={"TMPDIR": str(scratch)}) as server:
+        kept, changed = (f"/items/{item['id']}" for item in index.items())
+        assert "has changed" in server.get(f"{changed}/picture", expect=409)["error"]
+        assert server.get(f"{kept}/pages") == {"pages": 2, "problem": None}
+        server.get(f"{kept}/picture", page=3, expect=404)
+        first = server.call("GET", f"{kept}/picture")
+        assert first.body.startswith(b"\xff\xd8") and first.headers["Cache-Control"] == "no-store"
+
+        # A worker that has gone is replaced.
+        for worker in server.children():
+            os.kill(int(worker), signal.SIGKILL)
+        left_by_killed = set(scratch.iterdir())
+        assert server.call("GET", f"{kept}/picture").body == first.body
+        assert set(scratch.iterdir()) > left_by_killed
+        server.popen.kill()
+        wait_until(lambda: set(scratch.iterdir()) == left_by_killed, "the worker to clear its scratch away")
+
+
 def test_an_index_that_keeps_no_text_gives_no_file_either(index_of):
     index = index_of({"dump.txt": "ann@example.org:hunter2\n"}, "--job", CHECKOUT / "jobs/exposure.toml")
     with Server(index) as server:
         [record] = server.get("/records", pattern="ann*")["records"]
         assert record["record"] == ["", "ann@example.org", ""]
-        for part in "text", "native":
+        for part in "text", "native", "pages", "picture", "alike":
             assert "keeps no text" in server.get(f"/items/{record['id']}/{part}", expect=409)["error"]
 
 

@@ -55,8 +55,12 @@ struct Subject {
     ItemCaches& caches;
     Ranking ranking;
     Item item = index.item(row);
+    mutable std::optional<Meta> known_meta = {};
 
-    Meta meta() const { return search::meta_with_columns(index, row, item, caches.columns_in_meta); }
+    const Meta& meta() const {
+        if (!known_meta) known_meta = search::meta_with_columns(index, row, item, caches.columns_in_meta);
+        return *known_meta;
+    }
 };
 
 /// Empty for null.
@@ -196,15 +200,13 @@ Value value_of(const std::string& key, const Subject& of) {
 }
 
 struct AsText {
-    std::string operator()(const std::string& text) const { return printable_line(text); }
-    std::string operator()(const Optional& value) const { return printable_line(value.text); }
+    std::string operator()(const std::string& text) const { return text; }
+    std::string operator()(const Optional& value) const { return value.text; }
     std::string operator()(uint64_t number) const { return std::to_string(number); }
     std::string operator()(double number) const { return fmt::format("{:.6f}", number); }
     std::string operator()(const Decimal& number) const { return number.text; }
     std::string operator()(bool value) const { return value ? "yes" : "no"; }
-    std::string operator()(const List& list) const {
-        return printable_line(fmt::to_string(fmt::join(list, "; ")));
-    }
+    std::string operator()(const List& list) const { return fmt::to_string(fmt::join(list, "; ")); }
 
     std::string operator()(const Meta& meta) const {
         JsonWriter json;
@@ -212,6 +214,12 @@ struct AsText {
         return json.take();
     }
 };
+
+/// JSON has escapes of its own.
+std::string printable(const Value& value) {
+    const std::string text = std::visit(AsText(), value);
+    return std::holds_alternative<Meta>(value) ? text : printable_line(text);
+}
 
 struct AsJson {
     JsonWriter& json;
@@ -287,10 +295,18 @@ void ItemPrinter::print_json(const index::Index& index, RowRef item, const Ranki
     print_line(json_.end_object().take());
 }
 
+std::vector<std::string> ItemPrinter::cells(const index::Index& index, RowRef item) const {
+    const Subject subject{index, item, caches(index)};
+    std::vector<std::string> texts;
+    texts.reserve(keys_.size());
+    for (const std::string& key : keys_) texts.push_back(std::visit(AsText(), value_of(key, subject)));
+    return texts;
+}
+
 void ItemPrinter::print_row(const index::Index& index, RowRef item, const Ranking& ranking) const {
     const Subject subject{index, item, caches(index), ranking};
     for (const std::string& key : keys_) {
-        print(std::visit(AsText(), value_of(key, subject)));
+        print(printable(value_of(key, subject)));
         print(&key == &keys_.back() ? "\n" : "\t");
     }
 }
@@ -301,7 +317,7 @@ void ItemPrinter::print_list(const index::Index& index, RowRef item) const {
     };
     const Subject subject{index, item, caches(index)};
     for (const std::string& key : keys_) {
-        if (key != "meta") print_value(key, std::visit(AsText(), value_of(key, subject)));
+        if (key != "meta") print_value(key, printable(value_of(key, subject)));
     }
     for (const MetaField& field : subject.meta()) {
         for (const std::string& value : field.values) print_value(field.name, printable_line(value));

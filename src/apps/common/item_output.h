@@ -33,6 +33,8 @@ class ItemPrinter {
                        const Ranking& ranking = {}) const;
 
     void print_json(const index::Index& index, RowRef item, const Ranking& ranking = {});
+    /// The values as text, in the order of the keys. Their control characters are not escaped.
+    std::vector<std::string> cells(const index::Index& index, RowRef item) const;
     /// The values on one line, with tabs between.
     void print_row(const index::Index& index, RowRef item, const Ranking& ranking = {}) const;
     /// A line for each value, with its name.

@@ -30,6 +30,8 @@ Command serve_command() {
              {"host", "NAME", "a further name by which clients reach this machine", true},
              {"token-file", "FILE", "keep the token in this file, so that it outlasts a restart"},
              {"no-token", "", "let anybody read the index who can reach the port"},
+             {"review", "", "also print a link for reviewers, whose token may tag and save searches"},
+             {"review-token-file", "FILE", "as --review, and keep that token in this file"},
              {"z3950", "PORT", "also answer Z39.50, on this port (0 for any free one)"},
              {"contact", "ADDRESS", "the email address that OAI-PMH gives harvesters"},
              {"time-limit", "SECONDS", "the longest that a query may run (20)"},

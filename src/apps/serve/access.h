@@ -18,12 +18,15 @@ std::string keep_token_in(const std::string& path);
 struct Access {
     /// Empty to let anybody in.
     std::string token;
+    /// It admits too, and alone may change tags. Empty to let nobody change them.
+    std::string review_token;
     /// The names, in lower case, by which the server may be reached, besides any IP address.
     std::vector<std::string> hosts;
 
     /// Throws if the request came by another name, as it does from a site that has pointed its own here.
     void check_host(const Request& request) const;
     bool admits(const Request& request) const;
+    bool lets_review(const Request& request) const;
 };
 
 }  // namespace windrow::apps

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cerrno>
+#include <optional>
 #include <utility>
 
 #include "base/ascii.h"
@@ -26,16 +27,22 @@ std::string read_tail(const File& file) {
     return std::string(trim(start == 0 ? tail : tail.substr(tail.find('\n') + 1)));
 }
 
-ChildProcess::ChildProcess(const std::vector<std::string>& words)
+ChildProcess::ChildProcess(const std::vector<std::string>& words, Input input)
     : name_(base_name(words[0])), errors_(memory_file("the messages of " + name_)) {
+    std::optional<Pipe> orders;
+    if (input == Input::pipe) input_ = std::move(orders.emplace().writer);
     Pipe pipe;
-    process_ = start_program(words, pipe.writer, errors_);
+    process_ = spawn(words,
+                     {orders ? orders->reader.descriptor() : no_descriptor, pipe.writer.descriptor(),
+                      errors_.descriptor()},
+                     {.is_detached = true});
     output_ = std::move(pipe.reader);
 }
 
 ChildProcess::~ChildProcess() {
     if (process_ == 0) return;
-    // Its next write fails, and it clears its scratch away, as it could not if it were killed.
+    // Its next read or write fails, and it clears its scratch away, as it could not if it were killed.
+    input_ = File();
     output_ = File();
     ::waitpid(process_, nullptr, 0);
 }

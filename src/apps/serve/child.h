@@ -20,10 +20,16 @@ std::string read_tail(const File& file);
 /// A program whose output is read, and which ends when this does.
 class ChildProcess {
   public:
-    explicit ChildProcess(const std::vector<std::string>& words);
+    enum class Input : uint8_t { none, pipe };
+
+    explicit ChildProcess(const std::vector<std::string>& words, Input input = Input::none);
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
     ~ChildProcess();
+
+    /// The descriptors of its pipes.
+    int input() const { return input_.descriptor(); }
+    int output() const { return output_.descriptor(); }
 
     /// Waits for its first byte or its end. Throws Error, with the program's own message, if it has failed.
     void wait_for_output();
@@ -35,6 +41,7 @@ class ChildProcess {
   private:
     std::string name_;
     pid_t process_;
+    File input_;
     File output_;
     File errors_;
 };

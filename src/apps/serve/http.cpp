@@ -29,7 +29,6 @@ constexpr std::pair<const char*, const char*> headers_of_every_response[] = {
     {"Referrer-Policy", "no-referrer"},
     {"Cross-Origin-Resource-Policy", "same-origin"},
     {"Cross-Origin-Opener-Policy", "same-origin"},
-    {"Cache-Control", "no-store"},
 };
 
 std::string_view header(MHD_Connection* connection, const char* name) {
@@ -61,14 +60,20 @@ MHD_Result take_parameter(void* state, MHD_ValueKind, const char* key, size_t ke
 }
 
 MHD_Response* make_stream(const Response& response) {
-    using Stream = decltype(Response::stream);
-    const auto read = [](void* stream, uint64_t, char* buffer, size_t size) -> ssize_t {
-        const size_t given = (*static_cast<Stream*>(stream))({buffer, size});
-        return given > 0 ? static_cast<ssize_t>(given) : MHD_CONTENT_READER_END_WITH_ERROR;
+    const auto read = [](void* state, uint64_t, char* buffer, size_t size) -> ssize_t {
+        const Response& streamed = *static_cast<Response*>(state);
+        try {
+            if (const size_t given = streamed.stream({buffer, size}); given > 0)
+                return static_cast<ssize_t>(given);
+            if (!streamed.stream_size) return MHD_CONTENT_READER_END_OF_STREAM;
+        } catch (const std::exception& error) {
+            print_diagnostic(error.what());
+        }
+        return MHD_CONTENT_READER_END_WITH_ERROR;
     };
-    return MHD_create_response_from_callback(response.stream_size, stream_block_size, read,
-                                             new Stream(response.stream),
-                                             [](void* stream) { delete static_cast<Stream*>(stream); });
+    return MHD_create_response_from_callback(response.stream_size.value_or(MHD_SIZE_UNKNOWN),
+                                             stream_block_size, read, new Response(response),
+                                             [](void* state) { delete static_cast<Response*>(state); });
 }
 
 MHD_Result send(MHD_Connection* connection, Response response) {
@@ -79,6 +84,8 @@ MHD_Result send(MHD_Connection* connection, Response response) {
         MHD_destroy_response);
     response.headers.emplace_back("Content-Type", response.type);
     if (response.status == Http::unauthorized) response.headers.emplace_back("WWW-Authenticate", "Bearer");
+    response.headers.emplace_back("Cache-Control",
+                                  response.never_changes ? "max-age=31536000, immutable" : "no-store");
     response.headers.insert(response.headers.end(), std::begin(headers_of_every_response),
                             std::end(headers_of_every_response));
     for (const auto& [name, value] : response.headers)

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -67,9 +68,12 @@ struct Response {
     std::string type = "application/json";
     Http status = Http::ok;
     std::vector<std::pair<std::string, std::string>> headers = {};
-    /// In place of a body: fills a buffer and returns the bytes given, until there have been `stream_size`.
+    /// In place of a body: fills a buffer and returns the bytes given, or 0 at the end. If it throws, or ends
+    /// before `stream_size`, the client sees the response break off.
     std::function<size_t(std::span<char>)> stream = {};
-    uint64_t stream_size = 0;
+    std::optional<uint64_t> stream_size = {};
+    /// Lets a browser keep it. That must never hold for anything from the index.
+    bool never_changes = false;
 };
 
 Response make_error_response(Http status, std::string_view message);

@@ -5,6 +5,7 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 #include "model/document.h"
+#include "model/text_marks.h"
 
 namespace windrow::apps {
 namespace {
@@ -42,6 +43,8 @@ class PagedText {
     /// What a page shows of one value of a field.
     struct Passage {
         Field field;
+        /// What the row has of the value before this passage.
+        std::string_view before;
         size_t begin;
         size_t end;
         Marks marks;
@@ -64,7 +67,11 @@ class PagedText {
             if (begin == end || !schema_.info(span.field).has(FieldInfo::shown)) continue;
             const auto first = std::ranges::upper_bound(marks_, begin, {}, &Marks::value_type::second);
             const auto last = std::ranges::lower_bound(marks_, end, {}, &Marks::value_type::first);
-            found.push_back({span.field, begin, end, {first, last}});
+            found.push_back({span.field,
+                             span.text.substr(0, document_.data() + begin - span.text.data()),
+                             begin,
+                             end,
+                             {first, last}});
         }
         return found;
     }
@@ -91,6 +98,31 @@ class PagedText {
     std::vector<std::pair<size_t, size_t>> marks_;
 };
 
+/// Whether a passage starts among the rows of a sheet, which an empty line ends.
+bool starts_in_sheet(const index::Index& index, RowRef row, const PagedText::Passage& passage) {
+    constexpr size_t npos = std::string_view::npos;
+    if (passage.field != Field::body) return false;
+    const size_t start = passage.before.rfind(marks::sheet);
+    if (passage.before.find("\n\n", start == npos ? 0 : start) != npos) return false;
+    if (start != npos) return true;
+    // Reading back to the sheet's name could take long, so the start of a long text speaks for it.
+    const RowRef first = index.rows_of(index.item_at(row)).front();
+    return first != row && index.document(first).find(marks::sheet) != npos;
+}
+
+/// The marks that are open where a passage starts. One for hidden or deleted text ends within its line.
+void write_open_marks(JsonWriter& json, const index::Index& index, RowRef row,
+                      const PagedText::Passage& passage) {
+    json.begin_array();
+    if (starts_in_sheet(index, row, passage)) json.string("sheet");
+    const std::string_view line = passage.before.substr(passage.before.rfind('\n') + 1);
+    const size_t last_end = line.rfind(marks::end);
+    const std::string_view open = line.substr(last_end == std::string_view::npos ? 0 : last_end);
+    if (open.find(marks::hidden) != std::string_view::npos) json.string("hidden");
+    if (open.find(marks::deleted) != std::string_view::npos) json.string("deleted");
+    json.end_array();
+}
+
 }  // namespace
 
 Response get_text(const Request& request, const Reader& reader, RowRef item) {
@@ -111,6 +143,7 @@ Response get_text(const Request& request, const Reader& reader, RowRef item) {
     json.begin_object().key("page").number(page).key("pages").number(pages).key("passages").begin_array();
     for (const PagedText::Passage& passage : text.passages(place->second)) {
         json.begin_object().key("field").string(reader.index.schema().info(passage.field).name);
+        write_open_marks(json.key("within"), reader.index, place->first, passage);
         write_pieces(json.key("pieces"), text.document(), passage.begin, passage.end, passage.marks);
         json.end_object();
     }

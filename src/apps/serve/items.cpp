@@ -1,15 +1,22 @@
 #include "apps/serve/items.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 
 #include "apps/common/item_output.h"
+#include "apps/serve/pictures.h"
 #include "base/utf8.h"
 #include "index/read/item_tree.h"
 #include "index/read/thumbnails.h"
 #include "model/meta.h"
 #include "model/schema.h"
+#include "search/columns/columns.h"
+#include "search/columns/likeness.h"
 #include "search/relations/relations.h"
+#include "search/telling_words.h"
 
 namespace windrow::apps {
 namespace {
@@ -117,8 +124,12 @@ Response get_item(const Request&, const Reader& reader, RowRef item) {
     const index::Index& index = reader.index;
     JsonWriter json;
     ItemPrinter(index, std::nullopt, false).write_members(json.begin_object(), index, item);
+    const std::vector<Item> lineage = index::lineage_of(index, item);
+    const auto head = std::ranges::find(lineage, lineage.back().family, &Item::id);
+    json.key("folder").string(search::plain_folder_of(index, head == lineage.end() ? lineage.back() : *head));
+    json.key("has_pages").boolean(index.schema().text && has_pages(lineage.back()));
     json.key("lineage").begin_array();
-    for (const Item& each : index::lineage_of(index, item)) {
+    for (const Item& each : lineage) {
         write_summary_members(json.begin_object(), index, index.require(each.id));
         json.end_object();
     }
@@ -126,17 +137,41 @@ Response get_item(const Request&, const Reader& reader, RowRef item) {
 }
 
 Response get_related(const Request& request, const Reader& reader, RowRef item) {
-    const uint64_t start = request.number("start", 0);
-    const uint64_t end = start + request.number("limit", 50, most_related);
+    const uint64_t limit = request.number("limit", 50, most_related);
     const std::vector<Relative> all = relatives_of(request, reader, item);
+    uint64_t start = request.number("start", 0);
+    if (const auto own = std::ranges::find(all, item, &Relative::row);
+        request.flag("around") && own != all.end()) {
+        const auto place = static_cast<uint64_t>(own - all.begin());
+        start = std::min(place - std::min(place, limit / 2), all.size() - std::min(all.size(), limit));
+    }
+    const uint64_t end = start + limit;
     JsonWriter json;
-    json.begin_object().key("total").number(all.size()).key("items").begin_array();
+    json.begin_object().key("total").number(all.size()).key("start").number(start).key("items").begin_array();
     for (uint64_t at = start; at < std::min<uint64_t>(end, all.size()); ++at) {
         write_summary_members(json.begin_object(), reader.index, all[at].row);
         if (all[at].similarity > 0) json.key("similarity").real(all[at].similarity);
         json.key("depth").number(all[at].depth).end_object();
     }
     return {json.end_array().end_object().take()};
+}
+
+Response get_alike(const Request&, const Reader& reader, RowRef item) {
+    constexpr size_t most_words = 12;
+    const index::Index& index = reader.index;
+    require_stored_text(index);
+    const std::string id = index.id(item).hex();
+    const ColumnField* clusters = index.schema().find_column(search::cluster_field);
+    std::string query = "like:" + id;
+    if (clusters == nullptr || clusters->maker != search::cluster_maker ||
+        search::values_of(index, *clusters, item).empty()) {
+        search::Postings postings(index, {.check = reader.check});
+        const std::vector<std::string> words = search::find_telling_words(postings, item, most_words);
+        if (words.empty()) throw HttpError(Http::conflict, "this item has no words that another has");
+        query = fmt::format(R"(("{}") NOT copies:{})", fmt::join(words, R"(" OR ")"), id);
+    }
+    JsonWriter json;
+    return {json.begin_object().key("query").string(query).end_object().take()};
 }
 
 Response get_thumbnail(const Request& request, const Reader& reader, RowRef item) {

@@ -18,6 +18,8 @@ void write_summary_members(JsonWriter& json, const index::Index& index, RowRef r
 
 Response get_item(const Request& request, const Reader& reader, RowRef item);
 Response get_related(const Request& request, const Reader& reader, RowRef item);
+/// A query for the items that are like it.
+Response get_alike(const Request& request, const Reader& reader, RowRef item);
 Response get_thumbnail(const Request& request, const Reader& reader, RowRef item);
 
 /// One page of its text, of a size that a browser lays out at once.

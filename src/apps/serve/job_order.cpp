@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <rapidjson/document.h>
 
 #include <algorithm>
 
 #include "apps/serve/http.h"
+#include "apps/serve/json_body.h"
 #include "base/ascii.h"
 #include "base/file.h"
 #include "base/utf8.h"
@@ -17,52 +17,17 @@ namespace windrow::apps {
 namespace {
 
 constexpr uint64_t most_nodes = 10'000;
-constexpr size_t longest_text = 16'000;
-
-std::string read_text(std::string_view key, const rapidjson::Value& value) {
-    if (!value.IsString()) throw UsageError(fmt::format("`{}` takes text", key));
-    std::string text(value.GetString(), value.GetStringLength());
-    if (text.size() > longest_text || text.find('\0') != std::string::npos)
-        throw UsageError(fmt::format("`{}` takes up to {} bytes, and no NUL", key, longest_text));
-    return text;
-}
-
-std::vector<std::string> read_list(std::string_view key, const rapidjson::Value& value) {
-    if (!value.IsArray()) throw UsageError(fmt::format("`{}` takes an array", key));
-    std::vector<std::string> texts;
-    for (const rapidjson::Value& each : value.GetArray()) texts.push_back(read_text(key, each));
-    return texts;
-}
 
 JobOrder parse(const std::string& json) {
-    rapidjson::Document document;
-    constexpr unsigned flags = rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag;
-    if (document.Parse<flags>(json.data(), json.size()).HasParseError() || !document.IsObject())
-        throw UsageError(R"(a job is a JSON object, such as {"kind": "index", "paths": ["mail"]})");
-    JobOrder order;
-    for (const auto& member : document.GetObject()) {
-        const std::string key = read_text("a key", member.name);
-        const rapidjson::Value& value = member.value;
-        if (value.IsNull()) continue;
-        if (key == "kind") {
-            order.kind = read_text(key, value);
-        } else if (key == "paths") {
-            order.paths = read_list(key, value);
-        } else if (key == "custodian") {
-            order.custodian = read_text(key, value);
-        } else if (key == "query") {
-            order.query = read_text(key, value);
-        } else if (key == "tags") {
-            order.tags = read_list(key, value);
-        } else if (key == "ocr_tag") {
-            order.ocr_tag = read_text(key, value);
-        } else if (key != "nodes") {
-            throw UsageError(fmt::format("a job has no `{}`", key));
-        } else if (!value.IsUint64() || (order.nodes = value.GetUint64()) == 0 || order.nodes > most_nodes) {
-            throw UsageError(fmt::format("`nodes` is a number from 1 to {}", most_nodes));
-        }
-    }
-    return order;
+    const JsonBody body(json, "a job", R"({"kind": "index", "paths": ["mail"]})",
+                        {"kind", "paths", "custodian", "query", "tags", "ocr_tag", "nodes"});
+    return {.kind = body.text("kind"),
+            .paths = body.texts("paths"),
+            .custodian = body.text("custodian"),
+            .query = body.text("query"),
+            .tags = body.texts("tags"),
+            .ocr_tag = body.text("ocr_tag"),
+            .nodes = body.number("nodes", 1, most_nodes).value_or(0)};
 }
 
 void check_tag(const std::string& tag, const JobRules& rules) {
@@ -73,8 +38,9 @@ void check_tag(const std::string& tag, const JobRules& rules) {
         throw UsageError(fmt::format("jobs run on this machine, which lacks the tag `{}`", tag));
 }
 
-/// One answer for what is outside and what is missing, so that it tells nothing about other folders.
-std::string resolve(const std::string& path, const JobRules& rules) {
+}  // namespace
+
+std::string resolve_source(const std::string& path, const JobRules& rules) {
     const std::string whole = path.starts_with('/') ? path : join_path(rules.sources, path);
     const std::unique_ptr<char, decltype(&std::free)> real(::realpath(whole.c_str(), nullptr), std::free);
     if (path.empty() || !real || !is_within(real.get(), rules.sources))
@@ -83,14 +49,12 @@ std::string resolve(const std::string& path, const JobRules& rules) {
     return real.get();
 }
 
-}  // namespace
-
 JobOrder read_job_order(const std::string& json, const JobRules& rules) {
     const JobOrder order = parse(json);
     if (order.kind == "index") {
         if (order.paths.empty() || !order.query.empty())
             throw UsageError("an index job takes `paths`, and no `query`");
-        for (const std::string& path : order.paths) resolve(path, rules);
+        for (const std::string& path : order.paths) resolve_source(path, rules);
     } else if (order.kind == "ocr") {
         if (!order.paths.empty() || !order.custodian.empty())
             throw UsageError("an OCR job takes a `query`, and no `paths` or `custodian`");
@@ -118,7 +82,7 @@ std::vector<std::string> arguments_for(const JobOrder& order, const JobRules& ru
     add_option("steer", order.ocr_tag.empty() ? "" : "ocr=" + order.ocr_tag);
     words.emplace_back("--");
     if (order.kind == "ocr") words.push_back(order.query);
-    for (const std::string& path : order.paths) words.push_back(resolve(path, rules));
+    for (const std::string& path : order.paths) words.push_back(resolve_source(path, rules));
     return words;
 }
 

@@ -45,6 +45,10 @@ struct JobOrder {
     }
 };
 
+/// The canonical path. It throws the same HttpError for what is outside the sources and what is missing, so
+/// that it tells nothing about other folders.
+std::string resolve_source(const std::string& path, const JobRules& rules);
+
 /// Throws UsageError or HttpError for all that the rules do not allow.
 JobOrder read_job_order(const std::string& json, const JobRules& rules);
 

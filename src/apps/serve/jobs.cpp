@@ -1,5 +1,6 @@
 #include "apps/serve/jobs.h"
 
+#include <fmt/core.h>
 #include <rapidjson/document.h>
 
 #include <algorithm>
@@ -30,6 +31,35 @@ std::string summary_in(const std::string& folder) {
     if (start == std::string::npos) return {};
     std::string line = output.substr(start + 1, output.find('\n', start + 1) - start - 1);
     return rapidjson::Document().Parse(line.c_str()).HasParseError() ? "" : line;
+}
+
+/// The counts of a job's summary.
+void write_result(JsonWriter& json, const std::string& summary) {
+    const auto write_counts = [&](const rapidjson::Value& object) {
+        for (const auto& member : object.GetObject()) {
+            if (member.value.IsUint64()) json.key(member.name.GetString()).number(member.value.GetUint64());
+        }
+    };
+    rapidjson::Document document;
+    document.Parse(summary.c_str());
+    json.begin_object();
+    write_counts(document);
+    json.key("statuses").begin_object();
+    if (const auto statuses = document.FindMember("statuses");
+        statuses != document.MemberEnd() && statuses->value.IsObject())
+        write_counts(statuses->value);
+    json.end_object().end_object();
+}
+
+std::string explain_failure(const Job& job, const std::string& log) {
+    if (!job.progress.error.empty()) return job.progress.error;
+    if (!job.has_begun() && !log.empty()) return log.substr(log.rfind('\n') + 1);
+    // The log of a job that had begun ends with its progress, unless Slurm has said why it ended it.
+    const size_t remark = log.rfind("slurmstepd");
+    return fmt::format(
+        "it was {} before it had finished; submit it again to go on{}",
+        job.progress.state == index::JobStatus::State::stopped ? "stopped" : "killed",
+        remark == std::string::npos ? "" : " (" + log.substr(remark, log.find('\n', remark) - remark) + ')');
 }
 
 std::string fingerprint(const std::optional<index::JobStatus>& status) {
@@ -149,6 +179,9 @@ void Jobs::write(JsonWriter& json, const Job& job) const {
     write_texts(json.key("nodes"), job.nodes);
     json.key("error").string_or_null(job.error).key("log").string(tail_of(folder_of(job), job_log_file));
     if (job.has_begun()) index::write_json(json.key("progress"), job.progress);
+    if (const std::string summary = job.state == Job::State::done ? summary_in(folder_of(job)) : "";
+        !summary.empty())
+        write_result(json.key("result"), summary);
     json.end_object();
 }
 
@@ -210,10 +243,7 @@ void Jobs::watch(Job& job) {
         job.state = Job::State::cancelled;
     } else {
         job.state = Job::State::failed;
-        const std::string log = tail_of(folder_of(job), job_log_file);
-        job.error = !job.progress.error.empty() ? job.progress.error
-                    : !log.empty()              ? log.substr(log.rfind('\n') + 1)
-                                                : "it ended before it had finished; submit it again to go on";
+        job.error = explain_failure(job, tail_of(folder_of(job), job_log_file));
     }
 }
 

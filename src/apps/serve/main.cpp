@@ -50,8 +50,8 @@ std::optional<JobRules> read_job_rules(const Arguments& arguments, const std::st
     if (!std::filesystem::is_directory(rules.sources)) throw UsageError("--sources takes a folder");
     if (is_within(index, rules.sources))
         throw UsageError("the index must lie outside the folder for --sources");
-    // Else a job could index the first two, and whoever writes there could put commands in the others.
-    for (const char* secret : {"passwords", "token-file", "job", "sbatch"}) {
+    // Else a job could index the first three, and whoever writes there could put commands in the others.
+    for (const char* secret : {"passwords", "token-file", "review-token-file", "job", "sbatch"}) {
         if (arguments.has(secret) && is_within(canonical_path(*arguments.value(secret)), rules.sources))
             throw UsageError(
                 fmt::format("the file for --{} must lie outside the folder for --sources", secret));
@@ -61,7 +61,7 @@ std::optional<JobRules> read_job_rules(const Arguments& arguments, const std::st
     return rules;
 }
 
-Access read_access(const Arguments& arguments) {
+Access read_access(const Arguments& arguments, const std::string& index) {
     if (arguments.has("no-token") && arguments.has("token-file"))
         throw UsageError("--no-token and --token-file do not go together");
     Access access{.hosts = {"localhost", to_lower(index::host_name())}};
@@ -73,6 +73,12 @@ Access read_access(const Arguments& arguments) {
     } else if (!arguments.has("no-token")) {
         access.token = make_secret();
     }
+    if (!arguments.has("review") && !arguments.has("review-token-file")) return access;
+    if (is_url(index))
+        throw UsageError("an index in object storage cannot be tagged, so it takes no --review");
+    const std::optional<std::string> path = arguments.value("review-token-file");
+    access.review_token = path ? keep_token_in(*path) : make_secret();
+    if (access.review_token == access.token) throw UsageError("--review-token-file needs a token of its own");
     return access;
 }
 
@@ -84,18 +90,23 @@ uint16_t read_port(const Arguments& arguments, std::string_view option) {
 
 /// `z3950_port` is 0 if there is none.
 void announce(const Arguments& arguments, const std::string& address, uint16_t port, uint16_t z3950_port,
-              const std::string& token) {
+              const Access& access) {
     const std::string host = address == "0.0.0.0" || address == "::"  ? index::host_name()
                              : address.find(':') == std::string::npos ? address
                                                                       : '[' + address + ']';
-    const std::string url =
-        fmt::format("http://{}:{}/{}{}", host, port, token.empty() ? "" : "?token=", token);
+    const auto link = [&](const std::string& token) {
+        return fmt::format("http://{}:{}/{}{}", host, port, token.empty() ? "" : "?token=", token);
+    };
+    const std::string url = link(access.token);
+    const bool has_reviewers = !access.review_token.empty();
     const std::string target = fmt::format("tcp:{}:{}", host, z3950_port);
     JsonWriter json;
     json.begin_object().key("url").string(url);
     if (z3950_port != 0) json.key("z3950").string(target);
+    if (has_reviewers) json.key("review_url").string(link(access.review_token));
     print_line(arguments.has("json") ? json.end_object().take() : url);
     if (z3950_port != 0 && !arguments.has("json")) print_line(target);
+    if (has_reviewers && !arguments.has("json")) print_line("For reviewers: " + link(access.review_token));
     finish_output();
     if (address == loopback && std::getenv("SSH_CONNECTION") != nullptr)
         print_diagnostic(fmt::format("to open it on your own computer: ssh -N -L {0}:{1}:{0} {2}", port,
@@ -128,11 +139,16 @@ ExitStatus serve(const Arguments& arguments) {
     // For batch scripts.
     ::setenv("WINDROW", sibling_program("windrow").c_str(), 0);
     OverviewCount overview(readers);
-    const Site site{read_access(arguments),
+    FacetWarmer warmer(readers);
+    const std::string passwords = existing_path(arguments, "passwords");
+    Pictures pictures(index, passwords, readers.seconds_for_a_request());
+    const Site site{read_access(arguments, index),
                     readers,
                     overview,
+                    warmer,
+                    pictures,
                     jobs ? &*jobs : nullptr,
-                    existing_path(arguments, "passwords"),
+                    passwords,
                     arguments.value("contact").value_or("nobody@example.invalid")};
 
     const std::string address = arguments.value("listen").value_or(std::string(loopback));
@@ -143,7 +159,9 @@ ExitStatus serve(const Arguments& arguments) {
             z3950_server = serve_z3950(address, z3950_port, site.access, readers);
         if (!z3950_server) throw Error("this build lacks Z39.50; build with WINDROW_WITH_SRU=ON");
     }
-    announce(arguments, address, server.port(), z3950_port, site.access.token);
+    announce(arguments, address, server.port(), z3950_port, site.access);
+    if (!is_url(index) && readers.has_index())
+        readers.lend([&](const Reader& reader) { warmer.warm(reader); });
     constexpr timespec moment{.tv_nsec = 200'000'000};
     for (Stopwatch since_look; ::sigtimedwait(&stop_signals, nullptr, &moment) < 0;) {
         if (since_look.seconds() > 1) {

@@ -13,7 +13,7 @@ std::string OverviewCount::get() {
         return std::async(std::launch::async, [this] {
             return readers_.read([](const Reader& reader) {
                 return Overview{reader.snapshot.serial,
-                                search::make_overview(reader.index, throw_if_stopped)};
+                                search::count_overview(reader.index, throw_if_stopped)};
             });
         });
     };
@@ -30,7 +30,7 @@ std::string OverviewCount::get() {
         if (!count_.valid() || count_.wait_for(seconds(0)) != std::future_status::ready) continue;
         const std::shared_future<Overview> ready = std::move(count_);
         if (ready.get().serial < serial) continue;
-        return (count_ = ready).get().json;
+        return search::add_warnings((count_ = ready).get().json, readers_.storage());
     }
 }
 

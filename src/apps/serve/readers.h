@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "apps/serve/http.h"
+#include "apps/serve/shared_tags.h"
 #include "search/facets.h"
 #include "search/searcher.h"
 
@@ -22,6 +23,7 @@ struct Snapshot {
     search::FacetTable facets;
     /// In seconds since 1970: when the commit was made or, in object storage, first seen.
     int64_t time;
+    SharedTags tags{folder, manifest};
 };
 
 /// What a request reads with.

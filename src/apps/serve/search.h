@@ -3,13 +3,10 @@
 #include <span>
 #include <string_view>
 
-#include "apps/serve/readers.h"
+#include "apps/serve/selection.h"
 
 // Searching, as the REST API and SRU offer it.
 namespace windrow::apps {
-
-/// From `q` and `syntax`.
-search::Request query_of(const Request& request);
 
 using Marks = std::span<const std::pair<size_t, size_t>>;
 
@@ -19,5 +16,7 @@ void write_pieces(JsonWriter& json, std::string_view text, size_t begin, size_t 
 
 Response get_search(const Request& request, const Reader& reader);
 Response get_facets(const Request& request, const Reader& reader);
+/// All hits, a row for each.
+Response get_hits_csv(const Request& request, const Reader& reader);
 
 }  // namespace windrow::apps

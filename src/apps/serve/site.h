@@ -3,8 +3,10 @@
 #include <string>
 
 #include "apps/serve/access.h"
+#include "apps/serve/facet_warmer.h"
 #include "apps/serve/jobs.h"
 #include "apps/serve/overview_count.h"
+#include "apps/serve/pictures.h"
 #include "apps/serve/readers.h"
 
 namespace windrow::apps {
@@ -14,6 +16,8 @@ struct Site {
     Access access;
     Readers& readers;
     OverviewCount& overview;
+    FacetWarmer& warmer;
+    Pictures& pictures;
     /// Null unless it takes jobs.
     Jobs* jobs;
     std::string passwords;

@@ -15,10 +15,6 @@ namespace {
 
 using index::TagState;
 
-std::string_view name_of(TagState state) {
-    return index::tag_state_names.at(static_cast<size_t>(state));
-}
-
 std::string_view action_of(const index::TagEdit& edit) {
     return edit.removes ? "remove" : edit.inherited == TagState::current ? "add" : "keep";
 }

@@ -85,7 +85,7 @@ size_t TagChange::size() const {
     constexpr size_t overhead = 16;
     size_t bytes = 2 * overhead + user.size() + name.size();
     for (const TagEdit& edit : edits) bytes += overhead + edit.text.size() + edit.marks.size();
-    return bytes;
+    return search ? bytes + overhead + search->title.size() + search->parameters.size() : bytes;
 }
 
 bool TagLog::catch_up(const Folder& index) {

@@ -61,6 +61,18 @@ struct SampleRecord {
     }
 };
 
+/// It takes the place of an earlier one with the same title.
+struct SavedSearch {
+    std::string title;
+    /// As in the URL of the server's search page. Empty to delete the search.
+    std::string parameters;
+
+    void tagged_fields(auto&& field) {
+        field(1, title);
+        field(2, parameters);
+    }
+};
+
 /// What one command did. It is in the log whole or not at all.
 struct TagChange {
     /// Random.
@@ -72,6 +84,7 @@ struct TagChange {
     std::string name;
     std::vector<TagEdit> edits;
     std::optional<SampleRecord> sample;
+    std::optional<SavedSearch> search;
 
     /// About as it is stored.
     size_t size() const;
@@ -83,6 +96,7 @@ struct TagChange {
         field(4, name);
         field(5, edits);
         field(6, sample);
+        field(7, search);
     }
 };
 

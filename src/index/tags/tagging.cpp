@@ -175,7 +175,8 @@ std::string check_tag_name(std::string_view name) {
 std::vector<uint64_t> change_tags(const Index& index, const TagRequest& request) {
     check_request(request);
     TagWriter writer(index.storage());
-    TagChange change{.user = own_account(), .name = request.name, .sample = request.sample};
+    TagChange change{
+        .user = own_account(), .name = request.name, .sample = request.sample, .search = request.search};
     std::vector<uint64_t> counts;
     TagLog log;
     do {
@@ -187,7 +188,7 @@ std::vector<uint64_t> change_tags(const Index& index, const TagRequest& request)
         change.edits = std::move(planner.edits);
         change.time = std::time(nullptr);
         if (log.heads().empty()) log = tags->log();
-    } while (!change.edits.empty() && !writer.append(log, change));
+    } while ((!change.edits.empty() || change.search) && !writer.append(log, change));
     return counts;
 }
 

@@ -29,6 +29,7 @@ struct TagRequest {
     /// For the record, beside the account of this process.
     std::string name = {};
     std::optional<SampleRecord> sample = {};
+    std::optional<SavedSearch> search = {};
 };
 
 /// Makes all the orders one change, which is on disk when this returns. For each order it returns the number

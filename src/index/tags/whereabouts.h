@@ -22,6 +22,10 @@ enum class TagState : uint8_t {
 
 constexpr std::array<std::string_view, 3> tag_state_names = {"current", "moved", "changed"};
 
+constexpr std::string_view name_of(TagState state) {
+    return tag_state_names.at(static_cast<size_t>(state));
+}
+
 struct Spot {
     RowRef item;
     TagState state = TagState::current;

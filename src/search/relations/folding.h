@@ -23,6 +23,30 @@ std::vector<std::pair<RowRef, size_t>> list_heads(const Families& families);
 std::vector<Fold> fold_families(
     const Copies& copies, const Families& families, bool unique, const Check& check = [] {});
 
+/// Finds the duplicate families among some hits once, and can then fold any part of those hits quickly.
+class Folding {
+  public:
+    Folding(const index::Index& index, const Hits& hits, const Check& check);
+
+    /// The hits whose families may have a copy with a hit. No other is ever dropped.
+    const Hits& contested() const { return contested_; }
+    /// Drops the hits in each family that has an earlier copy with a hit in `part`.
+    Hits fold(Hits part) const;
+    /// The same for a part of the hits, which then folds in a time that follows its own size.
+    Folding restricted_to(const Hits& part) const;
+
+  private:
+    Folding() = default;
+
+    /// Gives each hit of a part, with its fold or null.
+    void for_each_hit(const Hits& part, auto take) const;
+
+    Hits contested_;
+    /// For each of those. The sets of copies are numbered anew, from 0.
+    std::vector<Fold> folds_;
+    size_t sets_ = 0;
+};
+
 /// Drops the hits in each family that has an earlier copy with a hit.
 Hits fold_copies(const index::Index& index, Hits hits, const Check& check);
 

@@ -1,8 +1,14 @@
 // What the pages use of the answers that assets/openapi.json describes.
 
 type Child = Node | string | null | undefined | false | Child[];
-/** Makes the content of a page. The signal fires when the user leaves it. */
-type Page = (params: URLSearchParams, signal: AbortSignal) => Promise<{ title: string; content: Child }>;
+/**
+ * Makes the content of a page. The signal fires when the user leaves it. Content that takes elements over from
+ * the old page is a function, which is called as that goes.
+ */
+type Page = (params: URLSearchParams, signal: AbortSignal) =>
+  Promise<{ title: string; content: Child | (() => Child) }>;
+/** Where the reader is: on the screen, in the text, among its hits and among the pictures. */
+interface Place { scroll?: number; focus?: string | null; page?: number; hit?: number; picture?: number }
 type Changes = Record<string, string | number | string[] | null>;
 
 interface Summary {
@@ -25,20 +31,31 @@ interface Results {
   total: number;
   folded: number;
   warnings: string[];
-  hits: (Summary & { snippet: string[] })[];
+  hits: (Summary & { snippet: string[]; tags: string[] })[];
 }
 
 interface Bar { first: string; last: string; count: number; stray: boolean }
 interface Timeline { unit: string; undated: number; bars: Bar[] }
 interface Listing<Value> { distinct: number; values: Value[] }
-interface Counted { value: string; count: number; at_least?: boolean }
-type FacetName = "custodian" | "type" | "status" | "correspondent";
-type Facets = Record<FacetName, Listing<Counted>> & { timeline: Timeline };
+interface Counted { value: string; count: number; at_least?: boolean; label?: string }
+type FacetName = "custodian" | "type" | "status" | "correspondent" | "tag";
+type Facets = Record<FacetName, Listing<Counted>> & {
+  folders: (Listing<Counted & { has_folders: boolean }> & { folder: string })[];
+  fields: Record<string, Listing<Counted> | null>;
+  timeline: Timeline;
+};
+
+interface Label { text: string; state: string; by: string; time: string }
+interface Labels { tags: Label[]; notes: Label[] }
+interface SavedSearch { title: string; parameters: string; by: string; time: string }
 
 interface Item {
   id: string;
   source: string;
   family: string;
+  kind: string;
+  folder: string;
+  has_pages: boolean;
   status: string;
   reason: string | null;
   md5: string | null;
@@ -48,10 +65,10 @@ interface Item {
   lineage: Summary[];
 }
 
-interface Passage { field: string; pieces: string[] }
+interface Passage { field: string; within: string[]; pieces: string[] }
 interface TextPage { page: number; pages: number; passages: Passage[] }
 interface TextHits { total: number; pages: { page: number; hits: number }[] }
-interface Relatives { total: number; items: (Summary & { depth: number; similarity?: number })[] }
+interface Relatives { total: number; start: number; items: (Summary & { depth: number; similarity?: number })[] }
 
 interface AddressRecord {
   id: string;
@@ -100,7 +117,30 @@ interface Progress {
   ranks: Rank[];
 }
 
-interface Status { name: string; runner: string | null; generation?: number; items?: number; job?: Progress }
+interface Status {
+  name: string;
+  runner: string | null;
+  may_review: boolean;
+  warnings: string[];
+  generation?: number;
+  items?: number;
+  job?: Progress;
+}
+
+interface Sources {
+  path: string;
+  total: number;
+  entries: { name: string; is_folder: boolean }[];
+  custodians: string[];
+}
+
+interface JobResult {
+  files_read: number;
+  files_unchanged: number;
+  files_unreadable: number;
+  items: number;
+  statuses: Record<string, number>;
+}
 
 interface Job {
   key: string;
@@ -116,4 +156,5 @@ interface Job {
   error: string | null;
   log: string;
   progress?: Progress;
+  result?: JobResult;
 }

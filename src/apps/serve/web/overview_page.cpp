@@ -33,8 +33,9 @@ std::string escape_for_script(std::string_view json) {
 
 std::string make_overview_page(const index::Index& index) {
     const std::string style = std::string(find_asset("base.css").value()) += find_asset("charts.css").value();
+    const std::string overview = search::add_warnings(search::count_overview(index, [] {}), index.storage());
     return fmt::format(fmt::runtime(find_asset("report.html").value()), fmt::arg("style", style),
-                       fmt::arg("overview", escape_for_script(search::make_overview(index, [] {}))),
+                       fmt::arg("overview", escape_for_script(overview)),
                        fmt::arg("script", join_modules({"dom.js", "format.js", "timeline.js", "treemap.js",
                                                         "overview.js", "report.js"})));
 }

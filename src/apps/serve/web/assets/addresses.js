@@ -38,7 +38,7 @@ async function patternOf(text, signal) {
  * @param {HTMLInputElement} input
  */
 function completions(input) {
-  const list = h("ul", { id: "completions", role: "listbox", hidden: true });
+  const list = h("ul", { id: "completions", role: "listbox", "aria-label": "Addresses", hidden: true });
   let asking = new AbortController();
   /** @type {Counted[]} */
   let offered = [];
@@ -80,7 +80,7 @@ function completions(input) {
 function recordGroups(records) {
   return records.map((record, at) => [
     (at === 0 || records[at - 1].id !== record.id) && h("div", { class: "record-source" },
-      h("a", { href: `/item/${record.id}${query({ q: `"${record.address}"` })}` }, record.path),
+      h("a", { href: `/item/${record.id}${query({ q: `address:"${record.address}"` })}` }, record.path),
       h("small", {}, record.custodian)),
     h("div", { class: "record" }, h("small", {}, formatCount(record.number)),
       h("code", {}, marked(record.record))),
@@ -108,10 +108,10 @@ export async function addressesPage(params, signal) {
   const found = await answer.then(({ total, records, kept_domains: kept }) => [
     kept.length > 0 && notice(`This index keeps only the addresses at ${kept.join(", ")}.`),
     h("div", { class: "card records" },
-      h("div", { class: "toolbar" }, h("h1", { role: "status" }, formatCount(total, "record")),
+      h("div", { class: "toolbar" }, h("h1", { "aria-live": "polite" }, formatCount(total, "record")),
         total > 0 && h("a", { href: `/${query({ q: `address:${pattern}` })}` }, "Search these items")),
       recordGroups(records)),
     pager(params, PAGE_SIZE, total),
-  ], (error) => [notice(error), help]);
+  ], (error) => [h("h1", {}, "Look up an address"), notice(error), help]);
   return { title: pattern, content: h("div", { class: "stack narrow" }, form, found) };
 }

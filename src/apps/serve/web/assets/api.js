@@ -7,12 +7,22 @@ if (given) {
   history.replaceState(null, "", address);
 }
 
-/** All tabs share the stored token, so one from an old link must not replace it. */
+/**
+ * How much a token may do: 0 for nothing, 1 to read, 2 to review.
+ * @param {string | null} token
+ */
+async function powerOf(token) {
+  const answer = await fetch("/api/v1/status", { headers: { Authorization: `Bearer ${token}` } });
+  if (answer.status === 401) return 0;
+  return answer.ok && (await answer.json()).may_review ? 2 : 1;
+}
+
+/** All tabs share the stored token, so one from an old link, or one that may do less, must not replace it. */
 export async function acceptToken() {
-  if (!given) return;
-  const headers = { Authorization: `Bearer ${given}` };
-  const answer = await fetch("/api/v1/status", { headers }).catch(() => null);
-  if (answer && answer.status !== 401) localStorage.setItem("token", given);
+  const stored = localStorage.getItem("token");
+  if (!given || given === stored) return;
+  const [offered, held] = await Promise.all([powerOf(given), stored ? powerOf(stored) : 0]);
+  if (offered > held) localStorage.setItem("token", given);
 }
 
 export class ApiError extends Error {
@@ -64,6 +74,11 @@ export function query(changes, params) {
   return `?${changed}`;
 }
 
+/** @param {number} milliseconds */
+export function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
 /**
  * Calls `step` again and again until the signal fires. A step that fails is tried again in turn,
  * and meanwhile the page says that it is out of date.
@@ -73,7 +88,7 @@ export function query(changes, params) {
  */
 export async function repeat(step, seconds, signal) {
   for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    await pause(seconds * 1000);
     if (signal && signal.aborted) return;
     if (document.hidden) continue;
     const problem = await step().then(() => "", (error) => error.message);

@@ -1,16 +1,19 @@
 import { addressesPage } from "./addresses.js";
 import { ApiError, acceptToken, get, repeat } from "./api.js";
+import { announcements, failures } from "./changes.js";
 import { fill, h, notice } from "./dom.js";
 import { itemPage } from "./item.js";
 import { jobsPage } from "./jobs.js";
-import { go, moveFocus, onKeys } from "./navigation.js";
+import { findByKey, go, keyInUse, moveFocus, onKeys, rememberPosition, remembered } from "./navigation.js";
 import { overviewPage } from "./overview_page.js";
-import { typedQuery } from "./query_box.js";
+import { reviewPage } from "./review.js";
 import { searchPage } from "./search.js";
+import { site } from "./site.js";
 
 /** @type {Record<string, Page>} */
 const PAGES = {
-  "": searchPage, item: itemPage, addresses: addressesPage, overview: overviewPage, jobs: jobsPage,
+  "": searchPage, item: itemPage, review: reviewPage, addresses: addressesPage, overview: overviewPage,
+  jobs: jobsPage,
 };
 
 const header = /** @type {HTMLElement} */ (document.querySelector("header"));
@@ -19,7 +22,7 @@ const working = h("a", { class: "working", href: "/overview", hidden: true }, "A
 const outage = h("div", { class: "outage" });
 const section = () => location.pathname.split("/")[1];
 let leaving = new AbortController();
-let indexName = "Windrow";
+let scrolling = 0;
 
 function markCurrentTab() {
   for (const tab of header.querySelectorAll("nav a")) {
@@ -37,11 +40,12 @@ function showWork(status) {
 function showHeader(status) {
   /** @type {(href: string, name: string) => Node} */
   const tab = (href, name) => h("a", { href }, name);
-  indexName = status.name;
+  const logo = document.querySelector("link[rel=icon]");
   fill(header,
-    h("a", { class: "brand", href: "/" }, h("img", { src: "/assets/logo.svg", alt: "" }), "Windrow"),
-    h("nav", {}, tab("/", "Search"), tab("/addresses", "Addresses"), tab("/overview", "Overview"),
-      status.runner && tab("/jobs", "Jobs")),
+    h("a", { class: "brand", href: "/" }, h("img", { src: logo && logo.getAttribute("href"), alt: "" }),
+      "Windrow"),
+    h("nav", { "aria-label": "Sections" }, tab("/", "Search"), tab("/review", "Review"),
+      tab("/addresses", "Addresses"), tab("/overview", "Overview"), status.runner && tab("/jobs", "Jobs")),
     working, h("span", { class: "index-name" }, status.name));
   showWork(status);
 }
@@ -54,30 +58,35 @@ function failurePage(error) {
   return { title, content: h("div", { class: "empty" }, h("h1", {}, title), advice) };
 }
 
-/** The old page stays until the new one is ready, and the control in use keeps the focus and its text. */
+/** The page's text boxes. */
+const textBoxes = () =>
+  [...main.querySelectorAll("input")].filter(({ name, type }) => name && type === "text");
+
+/** The old page stays until the new one is ready. What was typed meanwhile stays too, as does the focus. */
 async function show() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   main.setAttribute("aria-busy", "true");
-  const typedBefore = typedQuery();
+  const place = remembered();
+  const untouched = new Map(textBoxes().map((box) => [box, box.value]));
   const page = await PAGES[section()](new URLSearchParams(location.search), signal).catch(failurePage);
   if (signal.aborted) return;
 
-  const inUse = document.activeElement && document.activeElement.getAttribute("data-key");
-  document.title = `${page.title} · ${indexName}`;
-  const typed = typedQuery();
-  fill(main, page.content);
-  const box = main.querySelector("input[name=q]");
-  if (box instanceof HTMLInputElement && typed !== null && typed !== typedBefore) {
-    box.value = typed;
-    box.setAttribute("data-first", "");
-  }
+  const inUse = keyInUse();
+  const edited = textBoxes().filter((box) => box.value !== untouched.get(box));
+  document.title = `${page.title} · ${site.name}`;
+  fill(main, typeof page.content === "function" ? page.content() : page.content);
   main.removeAttribute("aria-busy");
   markCurrentTab();
-  const successor = inUse && main.querySelector(`[data-key="${CSS.escape(inUse)}"]`);
-  const focused = /** @type {HTMLElement} */ (successor || main.querySelector("[data-first]") || main);
-  focused.focus({ preventScroll: true });
-  scrollTo(0, history.state ? history.state.scroll : 0);
+  let focused = findByKey(main, place.focus) || findByKey(main, inUse) || main.querySelector("[data-first]");
+  for (const { name, value } of edited) {
+    const box = textBoxes().find((each) => each.name === name);
+    if (box) focused = Object.assign(box, { value });
+  }
+  (focused || main).focus({ preventScroll: true });
+  scrollTo(0, place.scroll || 0);
+  if (place.scroll === undefined && focused && focused.hasAttribute("data-first"))
+    focused.scrollIntoView({ block: "nearest" });
 }
 
 /** @param {MouseEvent} event */
@@ -96,14 +105,20 @@ function showOutage(event) {
   fill(outage, problem && notice(`This page is out of date. ${problem}`));
 }
 
-header.after(outage);
+header.after(h("aside", { "aria-label": "Messages" }, outage, failures, announcements));
 addEventListener("refreshed", showOutage);
 history.scrollRestoration = "manual";
 addEventListener("popstate", show);
+addEventListener("beforeunload", rememberPosition);
+addEventListener("scroll", () => {
+  clearTimeout(scrolling);
+  scrolling = setTimeout(rememberPosition, 150);
+});
 addEventListener("click", followLink);
 onKeys({ "/": () => (main.querySelector(".field input") ? moveFocus(".field input", 0) : go("/")) });
 
 acceptToken().then(() => get("status")).then((status) => {
+  Object.assign(site, { name: status.name, mayReview: status.may_review });
   showHeader(status);
   if (status.items === undefined && !section()) history.replaceState(null, "", "/overview");
   repeat(async () => showWork(await get("status")), 5);

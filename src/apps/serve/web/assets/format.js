@@ -7,6 +7,7 @@ const TYPE_NAMES = new Map([
   ["application/mbox", "Mailbox"],
   ["application/vnd.ms-tnef", "Outlook attachment"],
   ["application/pkcs7-mime", "S/MIME"],
+  ["application/x-chat-day+zip", "Chat"],
   ["text/plain", "Plain text"],
   ["text/html", "Web page"],
   ["text/calendar", "Calendar"],
@@ -61,6 +62,16 @@ export function formatDuration(seconds) {
   const minutes = Math.round(seconds / 60);
   if (seconds < 90) return `${Math.round(seconds)} s`;
   return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** @param {string} code Such as "de". */
+export function formatLanguage(code) {
+  return (/^[a-z]{2,3}$/.test(code) && new Intl.DisplayNames("en", { type: "language" }).of(code)) || code;
+}
+
+/** @param {string} message As the server words it. */
+export function formatSentence(message) {
+  return `${message.charAt(0).toUpperCase()}${message.slice(1).replace(/\.$/, "")}.`;
 }
 
 /** @param {string} name Such as "in_reply_to". */

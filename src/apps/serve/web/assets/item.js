@@ -1,12 +1,17 @@
-import { call, get, query } from "./api.js";
+import { get, pause, query } from "./api.js";
+import { download, workButton } from "./controls.js";
 import { badge, card, fill, h, notice } from "./dom.js";
 import { formatCount, formatField, formatSize, formatTime, formatType } from "./format.js";
 import { icon } from "./icons.js";
+import { getLabels, tagBar } from "./item_tags.js";
 import { go, onKeys } from "./navigation.js";
+import { pageView } from "./page_view.js";
 import { relativesCards } from "./relatives.js";
-import { getResults, hitLink, resultsLink } from "./search.js";
-import { thumbnail, titleOf } from "./summaries.js";
-import { textView } from "./text_view.js";
+import { prefer, preference } from "./site.js";
+import { personIn, titleOf } from "./summaries.js";
+import { onTagKeys } from "./tagging.js";
+import { openText, textView } from "./text_view.js";
+import { searchTrail } from "./trail.js";
 
 /** The text begins with these. */
 const HEADINGS = ["subject", "title", "author", "from", "to", "cc", "bcc", "date"];
@@ -31,104 +36,102 @@ function detailsCard(item, summary) {
   return card("Details", h("dl", { class: "details" }, list(facts, ""), list(codes, "code")));
 }
 
-/** @param {Summary} item */
-function previewCard(item) {
-  const frame = h("div");
-  const label = h("span");
-  let page = 1;
-  /** @param {number} step */
-  const turn = (step) => {
-    page = ((page - 1 + step + item.thumbnails) % item.thumbnails) + 1;
-    fill(frame, thumbnail(item, "large", page));
-    fill(label, `Page ${page} of ${item.thumbnails}`);
-  };
-  /** @type {(name: string, picture: string, step: number) => Node} */
-  const button = (name, picture, step) =>
-    h("button", { class: "step", "aria-label": name, onclick: () => turn(step) }, icon(picture));
-  turn(0);
-  return h("section", { class: "card preview" }, frame,
-    item.thumbnails > 1 && h("div", { class: "page-controls" },
-      button("Previous picture", "left", -1), label, button("Next picture", "right", 1)));
+/**
+ * The pane of pages, and the button that shows or hides it. A sheet needs the whole width, so it has a choice
+ * of its own.
+ * @param {Summary} item
+ * @param {boolean} canBeDrawn
+ * @param {AbortSignal} signal
+ */
+function pagesPane(item, canBeDrawn, signal) {
+  const isSheet = /spreadsheet|excel/.test(item.type);
+  const choice = isSheet ? "pages of sheets" : "pages";
+  const pane = h("div", { class: "pages-pane" });
+  const button = h("button", { id: "pages", title: "Show or hide the pages (v)", onclick: toggle }, "Pages");
+  function show() {
+    pane.hidden = !preference(choice, !isSheet);
+    button.setAttribute("aria-pressed", String(!pane.hidden));
+    if (!pane.hidden && !pane.firstChild) fill(pane, pageView(item, canBeDrawn, signal));
+  }
+  function toggle() {
+    prefer(choice, pane.hidden);
+    show();
+  }
+  show();
+  onKeys({ v: toggle }, signal);
+  return { pane, button };
 }
 
 /**
  * @param {string} id
  * @param {HTMLElement} problems
+ * @param {AbortSignal} signal
  */
-function downloadButton(id, problems) {
-  async function download() {
-    button.disabled = true;
-    try {
-      const response = await call(`items/${id}/native`);
-      const name = decodeURIComponent(String(response.headers.get("Content-Disposition")).split("''")[1]);
-      const href = URL.createObjectURL(await response.blob());
-      h("a", { href, download: name }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60000);
-      fill(problems);
-    } catch (error) {
-      fill(problems, notice(error));
-    }
-    button.disabled = false;
-  }
-  const button = h("button", { id: "download", onclick: download }, icon("download"), "Download");
+function alikeButton(id, problems, signal) {
+  const button = workButton({ id: "alike", title: "More like this (m)" }, "More like this", problems,
+    async () => go(`/${query({ q: (await get(`items/${id}/alike`, signal)).query })}`));
+  onKeys({ m: () => button.click() }, signal);
   return button;
 }
 
 /**
- * The way back to the search that led here, and on to its other hits.
- * @param {URLSearchParams} params
- * @param {AbortSignal} signal
+ * @param {Item} item
+ * @param {(other: Summary) => string} linkTo
  */
-function searchTrail(params, signal) {
-  const steps = h("div", { class: "page-controls" });
-  const at = Number(params.get("at"));
-  const start = Math.max(at - 1, 0);
-  /** @param {Results} results */
-  function showSteps({ hits, total }) {
-    /** @type {(step: number, name: string, picture: string, key: string) => Node} */
-    const link = (step, name, picture, key) => {
-      const href = hits[at + step - start] && hitLink(hits[at + step - start], params, at + step);
-      if (href) onKeys({ [key]: () => go(href) }, signal);
-      const title = `${name} (${key})`;
-      return h("a", { class: "button step", href, title, "aria-label": title }, icon(picture));
-    };
-    fill(steps, `${formatCount(at + 1)} of ${formatCount(total)}`,
-      link(-1, "Previous item", "left", "k"), link(1, "Next item", "right", "j"));
-  }
-  if (params.has("at")) getResults(params, start, 3, signal).then(showSteps, console.warn);
-  return h("nav", { class: "trail", "aria-label": "Search" },
-    h("a", { href: resultsLink(params) }, icon("left"),
-      h("span", {}, "Hits for ", h("b", {}, params.get("q")))),
-    steps);
+function titleBlock({ lineage, folder }, linkTo) {
+  const summary = lineage[lineage.length - 1];
+  const { type, size, date } = summary;
+  const facts = [formatType(type), formatSize(size), date && formatTime(date)];
+  const wayDown = lineage.slice(0, -1).map((each) => [h("a", { href: linkTo(each) }, each.name), " › "]);
+  return h("div", {},
+    h("h1", { dir: "auto" }, titleOf(summary)),
+    h("p", { class: "facts" }, facts.map((fact) => fact && h("span", {}, fact)),
+      h("span", { class: "path" }, wayDown, summary.name)),
+    folder && h("p", { class: "folder" }, "In ", h("a", { href: `/${query({ q: "*", folder })}` }, folder)));
+}
+
+/**
+ * Those who wrote, if the item is a day of a chat.
+ * @param {Item} item
+ */
+function speakersIn({ kind, meta }) {
+  const isChat = kind === "message" && meta.platform && meta.messages;
+  return isChat ? [meta.from || []].flat().map((mailbox) => String(personIn(mailbox))) : null;
 }
 
 /** @type {Page} */
 export async function itemPage(params, signal) {
   const id = encodeURIComponent(location.pathname.split("/")[2]);
-  /** @type {Item} */
-  const item = await get(`items/${id}`, signal);
-  const summary = item.lineage[item.lineage.length - 1];
   /** @param {Summary} other */
-  const linkTo = (other) => `/item/${other.id}${query({}, params)}`;
-  const { slots, loading } = relativesCards(summary, linkTo, signal);
-  await Promise.race([loading, new Promise((resolve) => setTimeout(resolve, 200))]);
-  const text = await textView(summary, params, signal).catch(notice);
+  const linkTo = (other) =>
+    `/item/${other.id}${query({ hit: params.has("at") ? params.get("hit") || id : null }, params)}`;
+  /** @type {Promise<Item>} */
+  const asked = get(`items/${id}`, signal);
+  const relatives = relativesCards(id, asked, linkTo, signal);
+  const [item, text, labels] = await Promise.all([
+    asked, openText(id, params, signal).catch(notice), getLabels(id, signal).catch(notice)]);
+  await Promise.race([relatives.loading, pause(200)]);
+  if (signal.aborted) throw new Error("The page was left.");
 
+  const summary = item.lineage[item.lineage.length - 1];
+  const tagged = { id, title: titleOf(summary), tags: [] };
+  const trail = params.get("q") ? searchTrail(tagged, params, signal) : null;
+  const target = () => ({ item: tagged, hits: trail ? trail.hits() : undefined });
+  onTagKeys(target, signal);
+  const tags =
+    labels instanceof Element ? { bar: labels, reminder: null } : tagBar(tagged, labels, target, signal);
+  const pages = (item.has_pages || summary.thumbnails > 0) && pagesPane(summary, item.has_pages, signal);
   const problems = h("div");
-  const { type, size, date } = summary;
-  const facts = [formatType(type), formatSize(size), date && formatTime(date)];
-  const wayDown = item.lineage.slice(0, -1).map((each) => [h("a", { href: linkTo(each) }, each.name), " › "]);
   const content = h("div", { class: "item" },
-    params.get("q") && searchTrail(params, signal),
-    h("header", {},
-      h("div", {},
-        h("h1", { dir: "auto" }, titleOf(summary)),
-        h("p", { class: "facts" }, facts.map((fact) => fact && h("span", {}, fact)),
-          h("span", { class: "path" }, wayDown, summary.name))),
-      item.sha256 && downloadButton(id, problems)),
+    trail && trail.element,
+    h("header", {}, titleBlock(item, linkTo), h("div", { class: "actions" },
+      pages && pages.button, alikeButton(id, problems, signal), item.sha256 && workButton({ id: "download" },
+        [icon("download"), "Download"], problems, () => download(`items/${id}/native`)))),
+    tags.bar,
     h("div", { class: "stack" }, problems,
-      item.reason && h("p", { class: "notice" }, badge(item.status), " ", item.reason), text),
-    h("aside", { class: "stack" }, summary.thumbnails > 0 && previewCard(summary), slots,
-      detailsCard(item, summary)));
+      item.reason && h("p", { class: "notice" }, badge(item.status), " ", item.reason),
+      text instanceof Element ? text : textView(summary, text, speakersIn(item), tags.reminder, signal)),
+    pages && pages.pane,
+    h("div", { class: "stack beside" }, relatives.slots, detailsCard(item, summary)));
   return { title: titleOf(summary), content };
 }

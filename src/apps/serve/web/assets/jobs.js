@@ -1,23 +1,42 @@
 import { call, get, query, repeat } from "./api.js";
 import { badge, card, fill, h, notice } from "./dom.js";
-import { formatTime } from "./format.js";
+import { formatCount, formatTime } from "./format.js";
 import { progressView } from "./progress.js";
+import { sourcePicker } from "./source_picker.js";
 import { pager } from "./summaries.js";
 
 const PAGE_SIZE = 20;
 const DOUBLE_CLICK_MILLISECONDS = 1000;
 
-/** @param {() => Promise<void>} refresh */
-function submissionCard(refresh) {
+/**
+ * Asks before a job takes files that the index has from their custodians.
+ * @param {string} path
+ * @param {string} custodian
+ */
+async function confirmCustodian(path, custodian) {
+  if (!custodian) return true;
+  /** @type {Sources} */
+  const { custodians } = await get(`sources${query({ path, custodians: "true" })}`);
+  const others = custodians.filter((each) => each !== custodian);
+  return others.length === 0 || window.confirm(
+    `Files in “${path}” are indexed with the custodian ${others.join(", ")}. Give them all to ${custodian}?`);
+}
+
+/**
+ * @param {() => Promise<void>} refresh
+ * @param {AbortSignal} signal
+ */
+function submissionCard(refresh, signal) {
   const problems = h("div");
   /** @type {(label: string, name: string, placeholder: string) => HTMLElement} */
   const field = (label, name, placeholder) => h("label", {}, label, h("input", { name, placeholder }));
   const path = field("File or folder", "path", "within the folder that jobs may read");
   const custodian = field("Custodian", "custodian", "optional");
   const which = Object.assign(field("Items to recognise", "query", "status:pending"), { hidden: true });
+  const picker = sourcePicker(/** @type {HTMLInputElement} */ (path.lastChild), signal);
   const kind = h("select", {
     onchange: () => {
-      path.hidden = custodian.hidden = kind.value === "ocr";
+      path.hidden = custodian.hidden = picker.hidden = kind.value === "ocr";
       which.hidden = !path.hidden;
     },
   }, h("option", { value: "index" }, "Index"), h("option", { value: "ocr" }, "OCR"));
@@ -33,15 +52,33 @@ function submissionCard(refresh) {
     const body = JSON.stringify(job);
     if (body === justSent) return;
     justSent = body;
-    const answer = call("jobs", { method: "POST", body });
-    fill(problems, await answer.then(() => null, notice));
-    setTimeout(() => (justSent = ""), problems.firstChild ? 0 : DOUBLE_CLICK_MILLISECONDS);
-    await refresh();
+    let isSent = false;
+    try {
+      if (kind.value === "ocr" || await confirmCustodian(value("path"), value("custodian")))
+        isSent = (await call("jobs", { method: "POST", body })).ok;
+      fill(problems);
+    } catch (error) {
+      fill(problems, notice(error));
+    }
+    setTimeout(() => (justSent = ""), isSent ? DOUBLE_CLICK_MILLISECONDS : 0);
+    if (isSent) refresh().catch(console.warn);
   }
-  const form = h("form", { class: "job-form", onsubmit: submit }, h("label", {}, "Job", kind),
+  const form = h("form", { class: "row-form job-form", onsubmit: submit }, h("label", {}, "Job", kind),
     path, custodian, which, field("Node tags", "tags", "optional"),
     h("button", { class: "primary" }, "Submit"));
-  return card("New job", form, problems);
+  return card("New job", form, problems, picker);
+}
+
+/** @param {JobResult} result */
+function resultLine(result) {
+  const { files_read: read, files_unchanged: unchanged, files_unreadable: unreadable, items } = result;
+  const files = [`Read ${formatCount(read, "file")}`, unchanged > 0 && `${formatCount(unchanged)} unchanged`,
+    unreadable > 0 && `${formatCount(unreadable)} unreadable`];
+  return h("div", { class: "result chips" },
+    `${files.filter(Boolean).join(", ")}. The index then held ${formatCount(items, "item")}:`,
+    Object.entries(result.statuses).map(([status, count]) =>
+      h("a", { class: "chip", href: `/${query({ q: "*", status })}` }, status,
+        h("b", {}, formatCount(count)))));
 }
 
 /** @param {Job} job */
@@ -61,7 +98,8 @@ function jobCard(job) {
       badge(job.cancelling ? "cancelling" : job.state),
       isOpen && !job.cancelling && h("button", { onclick: cancel }, "Cancel")),
     h("p", { class: "facts" }, facts.map((fact) => fact && h("span", {}, fact))),
-    problems, job.error && notice(job.error), h("div", { class: "live" }),
+    problems, job.error && notice(job.error), job.result && resultLine(job.result),
+    h("div", { class: "live" }),
     !isOpen && job.log && h("details", {}, h("summary", {}, "Messages"), h("pre", {}, job.log)));
 }
 
@@ -84,6 +122,7 @@ export async function jobsPage(params, signal) {
   }
   await refresh();
   repeat(refresh, 1, signal);
-  const content = h("div", { class: "stack narrow" }, h("h1", {}, "Jobs"), submissionCard(refresh), list);
+  const content = h("div", { class: "stack narrow" }, h("h1", {}, "Jobs"),
+    submissionCard(refresh, signal), list);
   return { title: "Jobs", content };
 }

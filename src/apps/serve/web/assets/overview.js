@@ -1,5 +1,5 @@
-import { badge, card, h, linkOrText, meter, notice } from "./dom.js";
-import { formatCount, formatSize, formatType } from "./format.js";
+import { badge, card, h, linkOrText, meter } from "./dom.js";
+import { formatCount, formatField, formatSize, formatType } from "./format.js";
 import { timelineChart } from "./timeline.js";
 import { treemap } from "./treemap.js";
 
@@ -12,6 +12,8 @@ import { treemap } from "./treemap.js";
  */
 
 const ROWS_AT_FIRST = 10;
+/** The server gathers reasons under this when there are too many. */
+const OTHER_REASONS = "other reasons";
 
 /**
  * @param {Child[]} headings
@@ -36,14 +38,17 @@ function foldedTable(headings, rows, distinct) {
  * @param {Links} [links]
  */
 function totalsCard(facet, { values, distinct }, links) {
+  /** @param {string} value */
+  const linkToTrouble = (value) => links && links.search({ q: "status:trouble", [facet]: value });
   const rows = values.map(({ value, items, bytes, in_trouble: inTrouble }) => h("tr", {},
     h("td", { title: value }, linkOrText(links && links.search({ [facet]: value }), {},
       facet === "type" ? formatType(value) : value || "No custodian")),
     h("td", {}, meter(items / values[0].items)),
     h("td", {}, formatCount(items)),
     h("td", {}, formatSize(bytes)),
-    h("td", { class: inTrouble ? "bad" : "faint" }, formatCount(inTrouble))));
-  const table = foldedTable(["", "", "Items", "Size", "In trouble"], rows, distinct);
+    h("td", {}, linkOrText(inTrouble > 0 ? linkToTrouble(value) : undefined,
+      { class: inTrouble ? "bad" : "faint" }, formatCount(inTrouble)))));
+  const table = foldedTable([formatField(facet), "Share", "Items", "Size", "In trouble"], rows, distinct);
   return card(`By ${facet}`, h("div", { class: "totals" }, table));
 }
 
@@ -59,7 +64,9 @@ function troubleCard({ trouble, statuses }, links) {
       examples.map(({ id, path }) => h("li", {}, linkOrText(links && links.item(id), {}, path))),
       items > examples.length &&
         h("li", { class: "faint" }, `and ${formatCount(items - examples.length)} more`)))),
-    h("td", {}, formatCount(items))));
+    h("td", {}, linkOrText(
+      links && links.search({ status, reason: reason === OTHER_REASONS ? null : reason }),
+      { title: links && "Show these items" }, formatCount(items)))));
   const counts = statuses.values.filter((each) => each.in_trouble).map(({ value, items }) =>
     linkOrText(links && links.search({ status: value }), { class: "chip" },
       value, h("b", {}, formatCount(items))));
@@ -92,7 +99,6 @@ export function overviewContent(overview, links) {
   const share = (count) => `${(overview.items && (100 * count) / overview.items).toFixed(1)}% of all items`;
   const [commonest] = overview.kinds.values;
   return [
-    overview.warnings.map(notice),
     h("div", { class: "figures" },
       figure("Files", overview.files, formatSize(overview.file_bytes), ""),
       figure("Items", overview.items, "with all that lies within files", "*"),

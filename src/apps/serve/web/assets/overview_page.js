@@ -1,4 +1,4 @@
-import { get, query, repeat } from "./api.js";
+import { get, pause, query, repeat } from "./api.js";
 import { card, fill, h, notice } from "./dom.js";
 import { overviewContent } from "./overview.js";
 import { progressView, unfinishedNotice } from "./progress.js";
@@ -35,11 +35,12 @@ export async function overviewPage(_, signal) {
   async function refresh() {
     /** @type {Status} */
     const status = await get("status", signal);
-    const { job } = status;
-    fill(live, job && job.state === "running" ? card("A job is running", progressView(job))
+    const { job, warnings } = status;
+    fill(live, warnings.map(notice), job && job.state === "running"
+      ? card("A job is running", progressView(job))
       : job && job.state !== "done" && unfinishedNotice(job));
     // Counting a large index takes a while, and must not hold the progress up.
-    await Promise.race([showHoldings(status), new Promise((resolve) => setTimeout(resolve, 300))]);
+    await Promise.race([showHoldings(status), pause(300)]);
   }
 
   await refresh();

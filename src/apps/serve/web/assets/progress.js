@@ -8,7 +8,8 @@ const busyPercent = (rank) => `${Math.round(rank.busy * 100)}%`;
 
 /** @param {Rank[]} ranks */
 function rankTable(ranks) {
-  const headings = ["Rank", "Node", "Busy", "", "Doing"].map((name) => h("th", { scope: "col" }, name));
+  const headings = ["Rank", "Node", "Busy", "Doing"].map((name) =>
+    h("th", { scope: "col", colspan: name === "Busy" && 2 }, name));
   const rows = ranks.map((rank) => h("tr", {},
     h("td", {}, String(rank.rank)), h("td", {}, rank.node), h("td", {}, meter(rank.busy)),
     h("td", {}, busyPercent(rank)),

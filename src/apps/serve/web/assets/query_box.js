@@ -1,5 +1,6 @@
 import { ApiError, query } from "./api.js";
 import { h, marked, notice } from "./dom.js";
+import { formatSentence } from "./format.js";
 import { icon } from "./icons.js";
 import { go } from "./navigation.js";
 
@@ -14,7 +15,7 @@ const EXAMPLES = [
 ];
 
 /** What the query box holds, if the page has one. */
-export function typedQuery() {
+function typedQuery() {
   const input = document.querySelector("input[name=q]");
   return input instanceof HTMLInputElement ? input.value : null;
 }
@@ -26,7 +27,7 @@ export function typedQuery() {
 export function reviseSearch(changes) {
   const asked = new URLSearchParams(location.search);
   const q = (typedQuery() || "").trim() || asked.get("q");
-  go(`/${query({ ...(q !== asked.get("q") && { q }), ...changes, start: null, at: null }, asked)}`);
+  go(`/${query({ ...(q !== asked.get("q") && { q }), ...changes, start: null, hit: null }, asked)}`);
 }
 
 /**
@@ -67,5 +68,5 @@ export function queryProblem(error, input) {
   input.setSelectionRange(before.length, before.length + fault.length);
   return h("div", { class: "notice query-problem", role: "alert" },
     h("code", {}, marked([before, fault || "\u00A0", after])),
-    h("p", {}, `${problem.charAt(0).toUpperCase()}${problem.slice(1)}.`));
+    h("p", {}, formatSentence(problem)));
 }

@@ -1,7 +1,9 @@
 import { get, query } from "./api.js";
+import { workButton } from "./controls.js";
 import { badge, card, fill, h, notice } from "./dom.js";
 import { formatCount, formatDate, formatSize } from "./format.js";
 import { icon } from "./icons.js";
+import { onKeys } from "./navigation.js";
 import { personIn, titleOf } from "./summaries.js";
 
 const AT_FIRST = 12;
@@ -21,16 +23,16 @@ const RELATIONS = {
 };
 
 /**
+ * The list starts around the item, so that a step in a long thread keeps the place.
  * @param {string} relation
- * @param {Summary} subject
+ * @param {string} id
  * @param {(item: Summary) => string} linkTo
  * @param {AbortSignal} signal
  */
-async function relativesCard(relation, subject, linkTo, signal) {
+async function relativesCard(relation, id, linkTo, signal) {
   const { title, lines } = RELATIONS[relation];
-  const list = h("ul", { class: "tree" });
-  const more = h("button", { class: "more", onclick: () => extend(AT_A_TIME).catch(showFailure) });
-  const showFailure = (/** @type {unknown} */ error) => more.replaceWith(notice(error));
+  /** @type {(changes: Changes) => Promise<Relatives>} */
+  const ask = (changes) => get(`items/${id}/related${query({ relation, ...changes })}`, signal);
 
   /** @param {Relatives["items"][0]} item */
   function row(item) {
@@ -38,41 +40,68 @@ async function relativesCard(relation, subject, linkTo, signal) {
     const aside = item.similarity ? `${Math.floor(item.similarity * 100)}% alike`
       : relation === "thread" && item.date ? formatDate(item.date) : formatSize(item.size);
     const style = { marginLeft: `${Math.min(item.depth, DEEPEST_INDENT) * 0.8}rem` };
+    const link = {
+      href: linkTo(item), title: item.path, "aria-current": item.id === id && "true",
+      "data-key": `${relation} ${item.id}`,
+    };
     return h("li", { style, class: item.depth > 0 && "nested", "aria-level": item.depth + 1 },
-      h("a", { href: linkTo(item), title: item.path, "aria-current": item.id === subject.id && "true" },
-        icon(item.kind), h("span", {}, first, second && h("small", {}, second)),
+      h("a", link, icon(item.kind), h("span", {}, first, second && h("small", {}, second)),
         item.status === "ok" ? h("small", {}, aside) : badge(item.status)));
   }
 
-  /** @param {number} limit */
-  async function extend(limit) {
-    const asked = query({ relation, start: list.children.length, limit });
-    more.disabled = true;
-    /** @type {Relatives} */
-    const found = await get(`items/${subject.id}/related${asked}`, signal);
-    list.append(...found.items.map(row));
-    Object.assign(more, { disabled: false, hidden: list.children.length >= found.total });
-    fill(more, `${formatCount(found.total - list.children.length)} more`);
-    return found;
+  const { total, items, start: firstStart } = await ask({ around: "true", limit: AT_FIRST });
+  if (items.every((item) => item.id === id)) return null;
+  const list = h("ul", { class: "tree" }, items.map(row));
+  const problems = h("div");
+  let start = firstStart;
+  const earlier = workButton({ class: "more" }, null, problems, async () => {
+    const limit = Math.min(start, AT_A_TIME);
+    list.prepend(...(await ask({ start: start - limit, limit })).items.map(row));
+    start -= limit;
+    showRest();
+  });
+  const later = workButton({ class: "more" }, null, problems, async () => {
+    list.append(...(await ask({ start: start + list.children.length, limit: AT_A_TIME })).items.map(row));
+    showRest();
+  });
+  function showRest() {
+    const after = total - start - list.children.length;
+    Object.assign(earlier, { hidden: start === 0, textContent: `${formatCount(start)} earlier` });
+    Object.assign(later, { hidden: after <= 0, textContent: `${formatCount(after)} more` });
   }
+  showRest();
 
-  const { total, items } = await extend(AT_FIRST);
-  if (items.every((item) => item.id === subject.id)) return null;
-  const section = card([title, h("small", {}, formatCount(total))], list, more);
+  if (relation === "thread") {
+    /** @param {number} by */
+    const step = (by) => {
+      const links = [...list.querySelectorAll("a")];
+      const next = links[links.findIndex((link) => link.hasAttribute("aria-current")) + by];
+      if (next) next.click();
+    };
+    onKeys({ "[": () => step(-1), "]": () => step(1) }, signal);
+  }
+  const section = card([title, h("small", {}, formatCount(total))], earlier, list, later, problems);
   section.id = relation;
   return section;
 }
 
 /**
  * A card for each kind of relative that the item has. They fill in as their answers come.
- * @param {Summary} subject
+ * @param {string} id
+ * @param {Promise<Item>} item
  * @param {(item: Summary) => string} linkTo
  * @param {AbortSignal} signal
  */
-export function relativesCards(subject, linkTo, signal) {
-  const relations = [subject.kind === "container" ? "children" : "family", "thread", "copies", "near_copies"];
+export function relativesCards(id, item, linkTo, signal) {
+  const relations = ["thread", "family", "copies", "near_copies"];
   const slots = relations.map(() => h("div"));
+  /** @param {string} relation */
+  async function load(relation) {
+    const found = await relativesCard(relation, id, linkTo, signal);
+    const isContainer = relation === "family" && (await item).kind === "container";
+    return isContainer ? relativesCard("children", id, linkTo, signal) : found;
+  }
   const loading = Promise.all(relations.map(async (relation, at) =>
-    fill(slots[at], await relativesCard(relation, subject, linkTo, signal).catch(notice))));
+    fill(slots[at], await load(relation).catch(notice))));
   return { slots, loading };
 }

@@ -1,4 +1,4 @@
-import { fill, h } from "./dom.js";
+import { fill, h, notice } from "./dom.js";
 import { formatTime } from "./format.js";
 import { overviewContent } from "./overview.js";
 
@@ -8,4 +8,4 @@ document.title = `${report.name} · Windrow report`;
 fill(/** @type {HTMLElement} */ (document.querySelector("main")), h("div", { class: "stack" },
   h("div", {}, h("h1", {}, report.name),
     h("p", { class: "faint" }, `Windrow report, ${formatTime(report.made)}`)),
-  overviewContent(report)));
+  report.warnings.map(notice), overviewContent(report)));

@@ -16,19 +16,23 @@ export function personIn(mailbox) {
 }
 
 /**
+ * An img cannot send the token itself, so its picture is fetched first.
  * @param {Summary} item
+ * @param {string} path Below the item's own.
  * @param {"small" | "large"} size
  * @param {number} page
  */
-export function thumbnail(item, size, page = 1) {
-  const picture = h("img", { class: `thumbnail ${size}`, alt: `Page ${page} of ${item.name}` });
-  // An img cannot send the token itself.
-  const answer = call(`items/${item.id}/thumbnail${query({ size, page })}`);
-  answer.then((response) => response.blob()).then((blob) => {
-    picture.onload = () => URL.revokeObjectURL(picture.src);
-    picture.src = URL.createObjectURL(blob);
-  }, () => picture.remove());
-  return picture;
+export async function pictureOf(item, path, size, page) {
+  const src = URL.createObjectURL(await (await call(`items/${item.id}/${path}`)).blob());
+  const onload = () => URL.revokeObjectURL(src);
+  return h("img", { class: `thumbnail ${size}`, alt: `Page ${page} of ${item.name}`, src, onload });
+}
+
+/** @param {Summary} item */
+export function thumbnail(item) {
+  const slot = h("span", { class: "thumbnail-slot" });
+  pictureOf(item, "thumbnail", "small", 1).then((picture) => slot.append(picture), () => slot.remove());
+  return slot;
 }
 
 /**
@@ -40,12 +44,11 @@ export function thumbnail(item, size, page = 1) {
 export function pager(params, size, total) {
   const start = Number(params.get("start"));
   /** @type {(to: number, name: string, ...content: Child[]) => Node} */
-  const link = (to, name, ...content) => h("a", {
-    class: "button", rel: name,
-    href: to > -size && to < total && query({ start: to > 0 ? to : null }, params),
-  }, content);
+  const link = (to, name, ...content) => (to > -size && to < total
+    ? h("a", { class: "button", rel: name, href: query({ start: to > 0 ? to : null }, params) }, content)
+    : h("button", { disabled: true }, content));
   const range = `${formatCount(Math.min(start + 1, total))}–${formatCount(Math.min(start + size, total))}`;
-  return (total > size || start > 0) && h("nav", { class: "pager", "aria-label": "Pages" },
+  return (total > size || start > 0) && h("nav", { class: "pager", "aria-label": "More" },
     link(Math.min(start, total) - size, "prev", icon("left"), "Previous"),
     h("span", { class: "faint" }, `${range} of ${formatCount(total)}`),
     link(start + size, "next", "Next", icon("right")));

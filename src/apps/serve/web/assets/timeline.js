@@ -66,8 +66,8 @@ export function timelineChart({ bars, unit, undated }, linkTo) {
     const hasTick = bar.stray ? tickStep <= 2 : at % tickStep === Math.floor(tickStep / 2);
     const tick = bar.stray ? ["Later", "Earlier"][Number(at === 0)] : nameBar(bar, unit);
     return linkOrText(linkToBars(at, at), {
-      class: bar.stray ? "stray" : "", "aria-label": label, draggable: "false", onmouseenter: describe,
-      onfocus: describe,
+      class: bar.stray ? "stray" : "", "aria-label": label, role: !linkTo && "img", draggable: "false",
+      onmouseenter: describe, onfocus: describe,
     }, h("i", { style: { height } }), hasTick && h("small", {}, tick));
   });
   if (linkTo) makeChoosable(columns, linkToBars);

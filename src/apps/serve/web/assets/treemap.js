@@ -55,7 +55,7 @@ export function treemap(values, linkTo) {
     };
     const shade = Math.min(Math.floor(Math.log2(values[0].count / count)), SHADES - 1);
     const title = `${value}: ${formatCount(count)}`;
-    return linkOrText(linkTo && linkTo(value), { class: `shade${shade}`, style, title, "aria-label": title },
+    return linkOrText(linkTo && linkTo(value), { class: `shade${shade}`, style, title },
       box.width > 50 && box.height > 24 && h("b", {}, value),
       box.width > 50 && box.height > 44 && h("small", {}, formatCount(count)));
   });
