@@ -10,6 +10,7 @@ from pathlib import Path
 from commands import output_of
 
 KINDS = ("word", "AND", "OR", "phrase")
+OPERATORS = {"and", "or", "not"}
 WORD = re.compile(r"[^\W_]+")
 
 
@@ -26,7 +27,7 @@ def words_by_decade(index: Path) -> dict[int, list[str]]:
     decades = defaultdict(list)
     for line in output_of(["xapian-delve", "-1", "-a", "-v", index / "fulltext"]).splitlines()[1:]:
         word, frequency = line.rsplit(" ", 1)
-        if re.fullmatch(r"[a-z0-9]{1,100}", word) and word not in ("and", "or", "not"):
+        if re.fullmatch(r"[a-z0-9]{1,100}", word) and word not in OPERATORS:
             decades[len(frequency) - 1].append(word)
     return dict(sorted(decades.items()))
 
@@ -49,8 +50,9 @@ def draw_queries(windrow: Path, index: Path, seed: int, for_each_decade: int) ->
                 continue
             start = min(max(chance.choice(places) - chance.randrange(size), 0), len(passage) - size)
             partners = chance.sample(passage, size - 1)
-            drawn += [Drawn("AND", decade, " AND ".join([word, *partners])),
-                      Drawn("phrase", decade, '"' + " ".join(passage[start:start + size]) + '"')]
+            if OPERATORS.isdisjoint(partners):
+                drawn.append(Drawn("AND", decade, " AND ".join([word, *partners])))
+            drawn.append(Drawn("phrase", decade, '"' + " ".join(passage[start:start + size]) + '"'))
     return [query for query in drawn if query.text.isascii()]
 
 

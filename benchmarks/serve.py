@@ -19,14 +19,13 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
-from urllib.parse import urlencode, urlsplit
 
+from api_client import ApiClient, Latencies
 from commands import BenchmarkError, Command, output_of
 from datasets import files_in, mail_messages
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 CLIENTS = 32
-Latencies = dict[str, list[float]]
 
 
 def make_queries(mail: Path) -> list[str]:
@@ -40,39 +39,24 @@ def make_queries(mail: Path) -> list[str]:
     return [chance.choice(forms).format(*words) for words in chance.choices(usable, k=2000)]
 
 
-class Client:
-    def __init__(self, url: str, latencies: Latencies) -> None:
-        self._url = urlsplit(url)
-        self._latencies = latencies
-
+class Client(ApiClient):
     async def browse(self, queries: list[str], seed: int, until: float) -> None:
-        self._reader, self._writer = await asyncio.open_connection(self._url.hostname, self._url.port)
+        await self.connect()
         chance = random.Random(seed)
         while time.perf_counter() < until:
             query = chance.choice(queries)
-            found = await self._get("search", "search", q=query, sort=chance.choice(["relevance", "newest"]))
-            await self._get("facets", "facets", q=query)
+            found = await self.ask("search", "search", q=query, sort=chance.choice(["relevance", "newest"]))
+            await self.ask("facets", "facets", q=query)
             for hit in json.loads(found)["hits"][:1]:
-                await self._get("item", f"items/{hit['id']}")
-                await self._get("text", f"items/{hit['id']}/text", q=query)
-                await self._get("relatives", f"items/{hit['id']}/related",
-                                relation=chance.choice(["family", "thread", "copies"]))
+                await self.ask("item", f"items/{hit['id']}")
+                await self.ask("text", f"items/{hit['id']}/text", q=query)
+                await self.ask("relatives", f"items/{hit['id']}/related",
+                               relation=chance.choice(["family", "thread", "copies"]))
             prefix = "".join(chance.choices("abcdejkmrst", k=2))
-            completions = json.loads(await self._get("completion", "addresses", prefix=prefix))
+            completions = json.loads(await self.ask("completion", "addresses", prefix=prefix))
             for address in completions["values"][:1]:
-                await self._get("records", "records", pattern=address["value"] + "*")
-        self._writer.close()
-
-    async def _get(self, kind: str, path: str, **parameters: str) -> bytes:
-        start = time.perf_counter()
-        target = f"/api/v1/{path}?{urlencode(parameters)}"
-        self._writer.write(f"GET {target}&{self._url.query} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
-        head = await self._reader.readuntil(b"\r\n\r\n")
-        body = await self._reader.readexactly(int(head.partition(b"Content-Length: ")[2].split()[0]))
-        self._latencies[kind].append(time.perf_counter() - start)
-        if head.split()[1] != b"200":
-            raise BenchmarkError(f"{target} failed: {body.decode()}")
-        return body
+                await self.ask("records", "records", pattern=address["value"] + "*")
+        self.close()
 
 
 async def update_until(until: float, job: Command, mailbox: Path, counts: Counter[str]) -> None:
