@@ -57,6 +57,7 @@ def test_an_item_its_family_and_all_hits_are_tagged_by_keyboard(browser, case):
 
     browser.press("121")
     browser.find(".tag[aria-pressed=false]", "kin")
+    browser.find(".tag[aria-pressed=true]", "hot")
     assert (names_with(case, "tag:hot"), len(case.search("tag:kin"))) == (["terms.txt"], 2)
 
 

@@ -11,6 +11,7 @@ export const announcements = h("p", { class: "announcement", role: "status" });
 const changes = new EventTarget();
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
+let sent = 0;
 let waiting = 0;
 let announcing = 0;
 
@@ -39,6 +40,7 @@ export function announce(text) {
  */
 export function send(path, change) {
   const body = JSON.stringify({ name: reviewerName(), ...change });
+  sent += 1;
   waiting += 1;
   const answer = queue.then(() => call(path, { method: "POST", body })).then((reply) => reply.json());
   queue = answer.catch(() => null).then(() => {
@@ -59,14 +61,16 @@ export function reportFailure(what, error) {
   failures.append(failure);
 }
 
-export const hasChangesUnderWay = () => waiting > 0;
 export const allChangesMade = () => queue;
 
 /**
  * Calls `refresh` whenever all changes have been made, or have failed.
- * @param {() => void} refresh
+ * @param {(isCurrent: () => boolean) => void} refresh What it fetches is out of date after a further change.
  * @param {AbortSignal} signal
  */
 export function afterChanges(refresh, signal) {
-  changes.addEventListener("settled", refresh, { signal });
+  changes.addEventListener("settled", () => {
+    const sentBefore = sent;
+    refresh(() => sent === sentBefore);
+  }, { signal });
 }

@@ -1,5 +1,5 @@
 import { get } from "./api.js";
-import { afterChanges, hasChangesUnderWay } from "./changes.js";
+import { afterChanges } from "./changes.js";
 import { fill, h, notice } from "./dom.js";
 import { formatTime } from "./format.js";
 import { keepingFocus } from "./navigation.js";
@@ -61,7 +61,7 @@ export function tagBar(item, first, target, signal) {
   }
 
   show(first);
-  afterChanges(() => get(`items/${item.id}/tags`, signal).then(
-    (labels) => hasChangesUnderWay() || show(labels), (error) => fill(bar, notice(error))), signal);
+  afterChanges((isCurrent) => get(`items/${item.id}/tags`, signal).then(
+    (labels) => isCurrent() && show(labels), (error) => fill(bar, notice(error))), signal);
   return { bar, reminder };
 }

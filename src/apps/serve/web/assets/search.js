@@ -1,5 +1,5 @@
 import { get, pause, query } from "./api.js";
-import { afterChanges, hasChangesUnderWay } from "./changes.js";
+import { afterChanges } from "./changes.js";
 import { download, workButton } from "./controls.js";
 import { badge, fill, h, marked, notice } from "./dom.js";
 import { filterChips, filterPanel, selectionIn } from "./facets.js";
@@ -158,9 +158,9 @@ function hitList({ hits, total }, params, returningFrom, signal) {
   onTagKeys(() => ({
     item: items.find(({ id }) => id === keyInUse()), hits: { selection: selectionIn(params), total },
   }), signal);
-  afterChanges(async () => {
+  afterChanges(async (isCurrent) => {
     const found = await get(`tags${query({ id: items.map(({ id }) => id) })}`, signal).catch(() => null);
-    if (!found || hasChangesUnderWay()) return;
+    if (!found || !isCurrent()) return;
     items.forEach((item, at) => {
       item.tags = found.items[item.id];
       fill(/** @type {Element} */ (rows[at].querySelector(".chips")), tagChips(item.tags));
