@@ -63,7 +63,10 @@ def test_a_killed_job_can_be_cancelled(left):
 
 def test_the_server_lists_its_old_jobs(left):
     with Server(left, "--sources", left.folder.parent / "sources") as server:
-        assert server.get("/jobs")["jobs"] == printed_by_the_release(left, "jobs.json")
+        jobs = server.get("/jobs")["jobs"]
+    # The release did not give results.
+    assert [bool(job.pop("result", None)) for job in jobs] == [job["state"] == "done" for job in jobs]
+    assert jobs == printed_by_the_release(left, "jobs.json")
 
 
 def test_an_update_leaves_versions_that_the_release_refuses(left):
