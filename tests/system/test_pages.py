@@ -146,7 +146,8 @@ def test_dates_can_be_typed(browser, server):
     browser.find(".toolbar h1", f"{server.total('subject:report date:2001-03-25..')} hits")
 
 
-@pytest.mark.parametrize("query, warning", [("custodian:Anne", '"Ann"'), ("type:pgn", '"png"')])
+@pytest.mark.parametrize("query, warning", [("custodian:Anne", '"Ann"'), ("type:pgn", '"png"'),
+                                            ('custodian:Bob "*"', "with quotes")])
 def test_a_querys_warning_is_shown(browser, query, warning):
     browser.search(query)
     browser.find(".results .notice", warning)

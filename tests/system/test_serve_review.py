@@ -156,6 +156,7 @@ def test_the_csv_has_every_hit_as_text_and_can_be_imported(case, server, tmp_pat
     run("tag", case.folder, "*", "--remove", "a")
     run("tag", case.folder, "--import", write_files(tmp_path, {"hits.csv": body}) / "hits.csv")
     assert ids(case.search("tag:a")) == [offer["id"]]
+    assert sorted(ids(case.search("*", "--ids", tmp_path / "hits.csv"))) == sorted(ids(rows))
 
 
 def test_folder_counts_equal_a_plain_count(case, server):

@@ -18,7 +18,7 @@ std::string keep_token_in(const std::string& path);
 struct Access {
     /// Empty to let anybody in.
     std::string token;
-    /// It admits too, and alone may change tags. Empty to let nobody change them.
+    /// The only token that may change tags; it may also read. Empty to let nobody change them.
     std::string review_token;
     /// The names, in lower case, by which the server may be reached, besides any IP address.
     std::vector<std::string> hosts;

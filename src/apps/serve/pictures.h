@@ -10,10 +10,10 @@
 
 namespace windrow::apps {
 
-/// Whether it is of a kind whose pages show more than its text does, and this build can draw them.
+/// Whether the item's pages show more than its text does, and this build can draw them.
 bool has_pages(const Item& item);
 
-/// Has pages drawn from items' natives. The few workers stay for a while, and so LibreOffice stays warm.
+/// Asks a few worker processes for pictures of pages. They stay for a while, so LibreOffice starts only once.
 class Pictures {
   public:
     Pictures(const std::string& index, const std::string& passwords, double seconds_to_wait);

@@ -38,9 +38,9 @@ TagList SharedTags::list() {
     return list_;
 }
 
-std::vector<uint64_t> SharedTags::change(const index::TagRequest& request) {
+void SharedTags::change(const index::TagRequest& request) {
     if (!writer_) writer_.emplace(folder_, manifest_);
-    return index::change_tags(*writer_, request);
+    index::change_tags(*writer_, request);
 }
 
 }  // namespace windrow::apps

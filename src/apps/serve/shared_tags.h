@@ -22,17 +22,17 @@ struct TaggedItems {
 /// All tags that were ever used, in the order of their first use.
 using TagList = std::vector<std::shared_ptr<const TaggedItems>>;
 
-/// The tags of one commit, for all requests. Each Index works tags out for itself, which takes time and
-/// memory, so one does it for those who read and one for those who write.
+/// The tags of one commit, for all requests. Finding a tag's items takes time and memory in each Index that
+/// does it, so all readers share one Index here, and all writers another.
 class SharedTags {
   public:
     SharedTags(const index::Folder& folder, const index::Manifest& manifest)
         : folder_(folder), manifest_(manifest) {}
 
-    /// As they are now. Only the tags that have changed are worked out again.
+    /// The present tags. Only the tags that have changed are worked out again.
     TagList list();
     /// As index::change_tags. Only one thread at a time may call it.
-    std::vector<uint64_t> change(const index::TagRequest& request);
+    void change(const index::TagRequest& request);
 
   private:
     const index::Folder& folder_;

@@ -5,7 +5,7 @@
 
 namespace windrow::apps {
 
-/// What a job could read at `path`, and whose the index holds it to be.
+/// Lists the files and folders at `path`, and on request the custodians of those that are indexed.
 Response get_sources(const Request& request, const JobRules& rules, Readers& readers);
 
 }  // namespace windrow::apps

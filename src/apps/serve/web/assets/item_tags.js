@@ -4,7 +4,7 @@ import { fill, h, notice } from "./dom.js";
 import { formatTime } from "./format.js";
 import { keepingFocus } from "./navigation.js";
 import { site } from "./site.js";
-import { getTags, hasTag, keyedTags, openTagDialog, toggleTag } from "./tagging.js";
+import { getTags, hasTag, isSameTag, keyedTags, openTagDialog, tagChips, toggleTag } from "./tagging.js";
 
 /** @param {Label} label */
 function authorOf({ by, time, state }) {
@@ -36,11 +36,11 @@ export function tagBar(item, first, target, signal) {
   /** @param {Labels} labels */
   function show({ tags, notes }) {
     item.tags = tags.map((tag) => tag.text);
-    fill(reminder, item.tags.map((name) => h("span", { class: "tag" }, name)));
+    fill(reminder, tagChips(item.tags));
     const keyed = site.mayReview ? keyedTags() : [];
     /** @type {(name: string, key?: number) => Node} */
     const chip = (name, key) => {
-      const held = tags.find((tag) => tag.text.toLowerCase() === name.toLowerCase());
+      const held = tags.find((tag) => isSameTag(tag.text, name));
       const content = [key ? h("kbd", {}, String(key)) : null, name,
         held && held.state !== "current" && h("small", {}, held.state)];
       const title = held && authorOf(held);
@@ -50,7 +50,7 @@ export function tagBar(item, first, target, signal) {
         onclick: () => toggleTag(item, name),
       }, content);
     };
-    const others = item.tags.filter((name) => !keyed.some((key) => key.toLowerCase() === name.toLowerCase()));
+    const others = item.tags.filter((name) => !keyed.some((key) => isSameTag(key, name)));
     const onclick = () => openTagDialog(target(), "item");
     keepingFocus(bar, () => fill(bar,
       item.tags.length + keyed.length > 0 && h("div", { class: "chips" },

@@ -97,9 +97,8 @@ export function relativesCards(id, item, linkTo, signal) {
   const slots = relations.map(() => h("div"));
   /** @param {string} relation */
   async function load(relation) {
-    const found = await relativesCard(relation, id, linkTo, signal);
     const isContainer = relation === "family" && (await item).kind === "container";
-    return isContainer ? relativesCard("children", id, linkTo, signal) : found;
+    return relativesCard(isContainer ? "children" : relation, id, linkTo, signal);
   }
   const loading = Promise.all(relations.map(async (relation, at) =>
     fill(slots[at], await load(relation).catch(notice))));

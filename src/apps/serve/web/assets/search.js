@@ -10,7 +10,7 @@ import { queryProblem, reviseSearch, searchForm, syntaxHelp } from "./query_box.
 import { openSaveDialog, savedSearchesCard } from "./saved_searches.js";
 import { site } from "./site.js";
 import { pager, personIn, thumbnail, titleOf } from "./summaries.js";
-import { getTags, onTagKeys, openTagDialog } from "./tagging.js";
+import { getTags, onTagKeys, openTagDialog, tagChips } from "./tagging.js";
 import { timelineChart } from "./timeline.js";
 
 const PAGE_SIZE = 20;
@@ -51,9 +51,6 @@ export function hitLink(item, params, at) {
 export function resultsLink(params, at, hit) {
   return `/${query({ at: null, start: Math.floor(at / PAGE_SIZE) * PAGE_SIZE || null, hit }, params)}`;
 }
-
-/** @param {string[]} tags */
-const tagChips = (tags) => tags.map((tag) => h("span", { class: "tag" }, tag));
 
 /**
  * @param {Results["hits"][0]} hit

@@ -13,10 +13,13 @@ import { prefer, preference, site } from "./site.js";
  * @property {{selection: URLSearchParams, total: number}} [hits]
  */
 
-export const KEY_COUNT = 9;
+const KEY_COUNT = 9;
 
 /** @type {(a: string, b: string) => boolean} */
-const isSameTag = (a, b) => a.toLowerCase() === b.toLowerCase();
+export const isSameTag = (a, b) => a.toLowerCase() === b.toLowerCase();
+
+/** @param {string[]} tags */
+export const tagChips = (tags) => tags.map((tag) => h("span", { class: "tag" }, tag));
 
 /** The tags of the keys 1 to 9. They never shift, or a finger's habit would set the wrong tag. */
 export const keyedTags = () => preference("tag keys", Array(KEY_COUNT).fill(""));
@@ -25,7 +28,7 @@ export const keyedTags = () => preference("tag keys", Array(KEY_COUNT).fill(""))
  * Gives a free key to each tag that this browser meets for the first time.
  * @param {string[]} names
  */
-export function giveKeys(names) {
+function giveKeys(names) {
   const keyed = keyedTags();
   const met = preference("tags met", /** @type {string[]} */ ([]));
   for (const name of names) {
